@@ -1,0 +1,77 @@
+// Bundles everything that ships into dist/.
+import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { build } from 'esbuild';
+
+const GRAMMARS = ['bash', 'cpp', 'go', 'java', 'javascript', 'python', 'rust', 'tsx', 'typescript'];
+const GRAMMAR_SOURCE = 'node_modules/@vscode/tree-sitter-wasm/wasm';
+
+const common = { bundle: true, minify: true, logLevel: 'warning' };
+const node = { ...common, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
+
+// Bundled CommonJS libraries expect these three names.
+const COMMONJS_GLOBALS = [
+  "import { createRequire as __createRequire } from 'node:module';",
+  'const require = __createRequire(import.meta.url), __filename = import.meta.filename, __dirname = import.meta.dirname;',
+].join('');
+
+/** Files in any folder of this name under server/, as paths from the project's root. */
+function filesInFoldersNamed(name) {
+  return readdirSync('server', { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() && path.basename(entry.parentPath) === name)
+    .map((entry) => path.join(entry.parentPath, entry.name));
+}
+
+const entriesByName = (files) => Object.fromEntries(files.map((file) => [path.parse(file).name, file]));
+const isTypeScript = (file) => file.endsWith('.ts');
+
+function copyInto(folder, files) {
+  mkdirSync(folder, { recursive: true });
+  for (const file of files) cpSync(file, path.join(folder, path.basename(file)));
+}
+
+rmSync('dist', { recursive: true, force: true });
+
+// Probes are loaded by the user's own test processes, which may run an older Node.js.
+const probes = filesInFoldersNamed('probes');
+copyInto(
+  'dist/probes',
+  probes.filter((file) => !isTypeScript(file)),
+);
+copyInto('dist/data', filesInFoldersNamed('data'));
+copyInto(
+  'dist/grammars',
+  ['tree-sitter.wasm', ...GRAMMARS.map((name) => `tree-sitter-${name}.wasm`)].map((file) =>
+    path.join(GRAMMAR_SOURCE, file),
+  ),
+);
+
+const bundles = [
+  {
+    ...node,
+    entryPoints: ['server/cli/launcher.ts'],
+    outfile: 'dist/probative.cjs',
+    external: ['./main.js'],
+  },
+  {
+    ...node,
+    entryPoints: { main: 'server/cli/main.ts', ...entriesByName(filesInFoldersNamed('workers')) },
+    outdir: 'dist',
+    chunkNames: 'chunks/[name]-[hash]',
+    format: 'esm',
+    splitting: true,
+    banner: { js: COMMONJS_GLOBALS },
+  },
+  {
+    ...node,
+    entryPoints: entriesByName(probes.filter(isTypeScript)),
+    outdir: 'dist/probes',
+    outExtension: { '.js': '.cjs' },
+    target: 'node14',
+    minify: false,
+  },
+];
+if (existsSync('scripts/build-editor.mjs'))
+  bundles.push(...(await import('./build-editor.mjs')).editorBundles({ common, node }));
+await Promise.all(bundles.map((options) => build(options)));
+chmodSync('dist/probative.cjs', 0o755);

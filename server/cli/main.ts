@@ -1,0 +1,60 @@
+import manifest from '../../package.json';
+import { UserError } from '../platform/errors';
+import { plainText } from '../platform/text';
+import { EXIT, printJson, type Command } from './command';
+
+/** Each is a module of that name in commands/, loaded on demand so that none pays for another's libraries. */
+const COMMANDS: Record<string, string> = {
+  replay: 'Replay a check on the pre-fix code, and mark each test as evidence or guard',
+  deps: "Find packages, modules, APIs and flags that don't exist",
+  check: 'Gate a change: is it backed by a test that failed before it?',
+  status: 'List the recorded checks, and say what the present change rests on',
+  claim: "Confirm or refute an agent's claim about its tests",
+  init: 'Connect a coding agent through its hooks',
+  hook: "Answer one of an agent's hook calls",
+  mcp: 'Serve the tools for agents over standard input and output',
+  lsp: 'Run the language server over standard input and output',
+  study: 'Measure an agent, or a history, across many bugs',
+};
+
+function overview(): string {
+  const lines = Object.entries(COMMANDS).map(([name, summary]) => `  ${name.padEnd(8)}${summary}`);
+  return [
+    'Usage: probative COMMAND [OPTIONS]',
+    '',
+    ...lines,
+    '',
+    'Run "probative COMMAND --help" for its options.',
+  ].join('\n');
+}
+
+async function dispatch(name: string | undefined, args: string[], flags: string[]): Promise<number> {
+  if (name === undefined) throw new UserError(`Name a command.\n\n${overview()}`);
+  if (name === '--version' || name === '-v') return print(manifest.version);
+  if (['--help', '-h', 'help'].includes(name)) return print(overview());
+  if (!Object.hasOwn(COMMANDS, name)) throw new UserError(`There is no command "${name}".\n\n${overview()}`);
+  const command = (await import(`./commands/${name}.ts`)) as Command;
+  return flags.includes('--help') || flags.includes('-h') ? print(command.help) : command.run(args);
+}
+
+function print(text: string): number {
+  process.stdout.write(`${text}\n`);
+  return EXIT.ok;
+}
+
+export async function main([name, ...args]: string[]): Promise<void> {
+  const flags = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  // A reader that stops early, such as `head`, is no fault.
+  process.stdout.on('error', () => undefined);
+  try {
+    process.exitCode = await dispatch(name, args, flags);
+  } catch (error) {
+    const isUsage = error instanceof UserError;
+    const message = plainText(error instanceof Error ? error.message : String(error));
+    process.stderr.write(
+      `probative: ${isUsage || !(error instanceof Error) ? message : plainText(error.stack ?? message)}\n`,
+    );
+    if (flags.includes('--json')) printJson({ error: message });
+    process.exitCode = isUsage ? EXIT.usage : EXIT.undecided;
+  }
+}

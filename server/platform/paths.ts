@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+
+export function toPosix(file: string): string {
+  return path.sep === '/' ? file : file.replaceAll(path.sep, '/');
+}
+
+/** `file` as a `/` path from `root` (empty for the root itself), or nothing when it lies outside. */
+export function relativeInside(root: string, file: string): string | undefined {
+  const relative = path.relative(root, file);
+  const outside = relative === '..' || relative.startsWith(`..${path.sep}`) || path.isAbsolute(relative);
+  return outside ? undefined : toPosix(relative);
+}
+
+/** The folders that hold a `/` path, nearest first, ending with the root as an empty string. */
+export function foldersAbove(file: string): string[] {
+  const folders: string[] = [];
+  for (let end = file.lastIndexOf('/'); end > 0; end = file.lastIndexOf('/', end - 1))
+    folders.push(file.slice(0, end));
+  return [...folders, ''];
+}
+
+export function cacheDirectory(
+  env: NodeJS.ProcessEnv = process.env,
+  platform: NodeJS.Platform = process.platform,
+  home: string = homedir(),
+): string {
+  const flavour = platform === 'win32' ? path.win32 : path.posix;
+  if (env.XDG_CACHE_HOME) return flavour.join(env.XDG_CACHE_HOME, 'probative');
+  if (platform === 'win32')
+    return flavour.join(env.LOCALAPPDATA ?? flavour.join(home, 'AppData', 'Local'), 'probative');
+  return flavour.join(home, platform === 'darwin' ? 'Library/Caches' : '.cache', 'probative');
+}
+
+let packageRoot: string | undefined;
+
+/** A file that the build put in dist/, found alike from a bundle and from the source. */
+export function assetPath(...parts: string[]): string {
+  if (packageRoot === undefined) {
+    packageRoot = import.meta.dirname;
+    while (!existsSync(path.join(packageRoot, 'package.json')) && path.dirname(packageRoot) !== packageRoot) {
+      packageRoot = path.dirname(packageRoot);
+    }
+  }
+  return path.join(packageRoot, 'dist', ...parts);
+}

@@ -1,0 +1,77 @@
+import path from 'node:path';
+import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import picomatch from 'picomatch';
+import * as z from 'zod/mini';
+import { UserError } from '../platform/errors';
+import { readText } from '../platform/files';
+
+export const CONFIG_FILE = 'probative.json';
+
+function described<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
+  const optional = z.optional(schema);
+  z.globalRegistry.add(optional, { description });
+  return optional;
+}
+
+const strings = (): z.ZodMiniArray<z.ZodMiniString<string>> => z.array(z.string().check(z.minLength(1)));
+
+export const configSchema = z.strictObject({
+  $schema: z.optional(z.string()),
+  version: described(z.literal(1), 'The version of this format. A file without one is version 1.'),
+  test: described(strings(), 'Globs of files that belong to the test side, and so travel to the base.'),
+  production: described(strings(), 'Globs of files that belong to production. They win over "test".'),
+  build: described(
+    z.string(),
+    'A shell line, run at the root of the sandbox before each run, that rebuilds ignored output.',
+  ),
+  link: described(
+    strings(),
+    'Globs of ignored files or folders to link into the sandbox instead of copying. Tests can write through a link.',
+  ),
+  ignore: described(strings(), 'Globs of files that get no findings.'),
+  allow: described(
+    strings(),
+    'Package, module, symbol or flag names that are never reported. "*" stands for any text.',
+  ),
+});
+
+export type Config = z.infer<typeof configSchema>;
+
+/** `text` is the file's content; a project without the file has an empty configuration. */
+export function parseConfig(text: string | undefined): Config {
+  if (!text?.trim()) return {};
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  if (errors[0]) {
+    const line = text.slice(0, errors[0].offset).split('\n').length;
+    throw new UserError(
+      `${CONFIG_FILE}, line ${line}: not valid JSON (${printParseErrorCode(errors[0].error)}).`,
+    );
+  }
+  const result = configSchema.safeParse(value);
+  if (result.success) return result.data;
+  throw new UserError(`${CONFIG_FILE}: ${result.error.issues.map(describeIssue).join('; ')}.`);
+}
+
+function describeIssue(issue: z.core.$ZodIssue): string {
+  const place = issue.path.length > 0 ? `"${issue.path.join('.')}"` : 'the file';
+  if (issue.code === 'unrecognized_keys') {
+    return `unknown key "${issue.keys.join('", "')}" (known: ${Object.keys(configSchema.shape).slice(1).join(', ')})`;
+  }
+  if (issue.path[0] === 'version') return 'this release reads version 1 only, so update Probative';
+  return issue.code === 'invalid_type'
+    ? `${place} must be of type ${issue.expected}`
+    : `${place} must not be empty`;
+}
+
+export function readConfig(root: string): Config {
+  return parseConfig(readText(path.join(root, CONFIG_FILE)));
+}
+
+/** Matches `/` paths from the root. A glob that names a folder covers all that is in it. */
+export function globMatcher(globs: string[] = []): (file: string) => boolean {
+  if (globs.length === 0) return () => false;
+  const plain = globs.map((glob) => glob.replace(/^\.?\//, '').replace(/\/$/, '') || '**');
+  const matches = picomatch([...plain, ...plain.map((glob) => `${glob}/**`)], { dot: true });
+  return (file) => matches(file);
+}

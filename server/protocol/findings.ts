@@ -1,0 +1,46 @@
+export type Severity = 'error' | 'warning' | 'information' | 'hint';
+
+export type DependencyKind =
+  | 'missing-package'
+  | 'missing-version'
+  | 'missing-module'
+  | 'missing-symbol'
+  | 'missing-header'
+  | 'unknown-flag'
+  | 'lookalike'
+  | 'new-package'
+  | 'removed'
+  | 'undeclared'
+  | 'unverified'
+  | 'unreadable-manifest';
+
+export type ReviewKind =
+  | 'unreached-change'
+  | 'unproven-change'
+  | 'weakened-test'
+  | 'special-case'
+  | 'placeholder'
+  | 'swallowed-error';
+
+export type EcosystemId = 'npm' | 'pypi' | 'crates' | 'go' | 'maven' | 'c';
+
+/** A stretch of one file. Lines and columns start at 1; the end column is the first one past it. */
+export interface Span {
+  line: number;
+  column: number;
+  endLine: number;
+  endColumn: number;
+}
+
+export interface Finding extends Span {
+  kind: DependencyKind | ReviewKind;
+  severity: Severity;
+  /** The package, symbol, flag, function or test that the finding is about. */
+  name: string;
+  ecosystem?: EcosystemId;
+  /** From the project's root, with `/`. */
+  file: string;
+  message: string;
+  /** Real names that could replace the text of the span. */
+  suggestions?: string[];
+}

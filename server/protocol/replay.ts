@@ -1,0 +1,70 @@
+import type { Finding } from './findings';
+import type { Verdict } from './verdicts';
+
+/** `unloaded`: the test's file or package did not load or compile. `missing`: the run never reported it. */
+export type Outcome = 'passed' | 'failed' | 'hung' | 'unloaded' | 'skipped' | 'missing';
+
+export interface SideResult {
+  outcome: Outcome;
+  message?: string;
+}
+
+export interface TestVerdict {
+  /** Unique in its report: file, name and occurrence. */
+  key: string;
+  /** Suites and the test's own title, joined by ` > `. */
+  name: string;
+  /** From the project's root, with `/`. A script given on the command line has none. */
+  file?: string;
+  line?: number;
+  /** A skipped test has none. */
+  verdict?: Verdict;
+  reason: string;
+  base?: SideResult;
+  candidate?: SideResult;
+  gold?: SideResult;
+}
+
+export type Side = 'test' | 'production';
+
+export interface ChangedFile {
+  path: string;
+  status: 'added' | 'modified' | 'deleted';
+  /** `both`: split by key or syntax. `other`: prose and the like, which stays with production but is no change to prove. */
+  side: Side | 'both' | 'other';
+  why: string;
+}
+
+export interface BaseChoice {
+  /** A commit. Where the base is a task's beginning, it exists only in our own object store. */
+  commit: string;
+  /** Short, for titles: `HEAD`, `a1b2c3d Fix the parser`, `the start of the task`. */
+  label: string;
+  why: string;
+}
+
+export interface ReplayReport {
+  verdict: Verdict;
+  reason: string;
+  /** The control or the confirming rerun is still to come. No gate acts on a provisional verdict. */
+  provisional: boolean;
+  /** The line as it was seen, less secrets. */
+  command: string;
+  /** The steps of it that were repeated. */
+  replayed: string;
+  /** The runners that reported tests; none when the exit status decided. */
+  runners: string[];
+  /** The commit, in our own object store, that holds the candidate. */
+  snapshot: string;
+  base: BaseChoice;
+  gold?: BaseChoice;
+  split: ChangedFile[];
+  tests: TestVerdict[];
+  /** The end of what the first run on each side printed, without escape codes. */
+  output: { base?: string; candidate?: string; gold?: string };
+  /** Things the user should know about this replay, such as a dropped step or a rebuild. */
+  notes: string[];
+  findings: Finding[];
+  /** Milliseconds in all, and of those in the tests' own processes. */
+  timing: { total: number; tests: number };
+}

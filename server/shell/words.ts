@@ -1,0 +1,62 @@
+import { childrenOf, type SyntaxNode } from '../syntax/parser';
+
+export interface Word {
+  /** As typed, with quotes. */
+  text: string;
+  /** What the program receives. Variables and substitutions stay as typed; `literal` says there are none. */
+  value: string;
+  literal: boolean;
+  /** Offset in the parsed script. */
+  start: number;
+}
+
+const EXPANSIONS = new Set([
+  'simple_expansion',
+  'expansion',
+  'command_substitution',
+  'process_substitution',
+  'arithmetic_expansion',
+]);
+
+function valueOf(node: SyntaxNode): string {
+  switch (node.type) {
+    case 'word':
+      return node.text.replace(/\\(.)/gs, '$1');
+    case 'raw_string':
+      return node.text.slice(1, -1);
+    case 'ansi_c_string':
+      return node.text
+        .slice(2, -1)
+        .replaceAll('\\n', '\n')
+        .replace(/\\(['\\])/g, '$1');
+    case 'string':
+      return node.text.slice(1, -1).replace(/\\(["\\$`])/g, '$1');
+    case 'command_name':
+    case 'concatenation':
+      return node.children.map((child) => (child ? valueOf(child) : '')).join('');
+    case 'variable_assignment': {
+      const value = node.childForFieldName('value');
+      return value ? node.text.slice(0, value.startIndex - node.startIndex) + valueOf(value) : node.text;
+    }
+    default:
+      return node.text;
+  }
+}
+
+function isLiteral(node: SyntaxNode): boolean {
+  return !EXPANSIONS.has(node.type) && childrenOf(node).every(isLiteral);
+}
+
+export function wordOf(node: SyntaxNode): Word {
+  return { text: node.text, value: valueOf(node), literal: isLiteral(node), start: node.startIndex };
+}
+
+/** One shell word that stands for exactly `value`. */
+export function quote(value: string): string {
+  return /^[\w@%+=:,./-]+$/.test(value) ? value : `'${value.replaceAll("'", `'\\''`)}'`;
+}
+
+/** A word of our own making. */
+export function literalWord(value: string): Word {
+  return { text: quote(value), value, literal: true, start: -1 };
+}

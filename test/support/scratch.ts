@@ -1,0 +1,82 @@
+import { execFileSync, spawn } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { onTestFinished } from 'vitest';
+
+export const PROJECT_ROOT = path.resolve(import.meta.dirname, '../..');
+export const CLI = path.join(PROJECT_ROOT, 'dist/probative.cjs');
+
+/** An empty folder that is removed when the test ends. */
+export function scratchFolder() {
+  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'probative-test-')));
+  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  return folder;
+}
+
+export function writeFiles(root: string, files: Record<string, string | Buffer>) {
+  for (const [name, content] of Object.entries(files)) {
+    const target = path.join(root, name);
+    fs.mkdirSync(path.dirname(target), { recursive: true });
+    fs.writeFileSync(target, content, { mode: content.toString().startsWith('#!') ? 0o755 : 0o644 });
+  }
+}
+
+/** This process's environment without what npm, Vitest and CI added, and with a git identity. */
+export function userEnvironment(extra: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
+  const added =
+    /^(npm_|VITEST|TINYPOOL|NODE_ENV$|NODE_OPTIONS$|INIT_CWD$|CI$|GIT_(DIR|INDEX_FILE|WORK_TREE)$)/;
+  const kept = Object.entries(process.env).filter(([name]) => !added.test(name));
+  const PATH = (process.env.PATH ?? '')
+    .split(path.delimiter)
+    .filter((folder) => !folder.endsWith(path.join('node_modules', '.bin')));
+  return {
+    ...Object.fromEntries(kept),
+    PATH: PATH.join(path.delimiter),
+    GIT_AUTHOR_NAME: 'Test',
+    GIT_AUTHOR_EMAIL: 'test@example.invalid',
+    GIT_COMMITTER_NAME: 'Test',
+    GIT_COMMITTER_EMAIL: 'test@example.invalid',
+    ...extra,
+  };
+}
+
+/** Runs the built CLI. `json` is its standard output parsed, when that is JSON. */
+export function runCli(args: string[], options: { cwd: string; env?: NodeJS.ProcessEnv; input?: string }) {
+  const child = spawn(process.execPath, [CLI, ...args], {
+    cwd: options.cwd,
+    env: options.env ?? userEnvironment(),
+  });
+  child.stdin.on('error', () => undefined).end(options.input);
+  let stdout = '';
+  let stderr = '';
+  child.stdout.setEncoding('utf8').on('data', (text) => (stdout += text));
+  child.stderr.setEncoding('utf8').on('data', (text) => (stderr += text));
+  const finish = (status: number | null) => ({
+    status,
+    stdout,
+    stderr,
+    json: stdout.startsWith('{') ? JSON.parse(stdout) : undefined,
+  });
+  return new Promise<number | null>((resolve) => child.on('close', resolve)).then(finish);
+}
+
+/** A git repository with `files` committed, and a cache folder of its own. */
+export function scratchRepository(files: Record<string, string | Buffer>) {
+  const scratch = scratchFolder();
+  const root = path.join(scratch, 'project');
+  const env = userEnvironment({ XDG_CACHE_HOME: path.join(scratch, 'cache') });
+  const sh = (line: string) =>
+    execFileSync('bash', ['-c', line], { cwd: root, env, encoding: 'utf8', stdio: 'pipe' });
+  fs.mkdirSync(root);
+  writeFiles(root, files);
+  sh('git init -q -b main && git add -A && git commit -q --allow-empty -m base');
+  return {
+    scratch,
+    root,
+    env,
+    sh,
+    write: (more: Record<string, string | Buffer>) => writeFiles(root, more),
+    cli: (args: string[], input?: string) => runCli(args, { cwd: root, env, input }),
+  };
+}
