@@ -1,0 +1,41 @@
+import * as vscode from 'vscode';
+import { registerReplayCommands } from './commands/replay';
+import { registerUpkeepCommands } from './commands/upkeep';
+import { Server } from './server';
+import { showContextKeys } from './views/context-keys';
+import { showGutter } from './views/gutter';
+import { ReplayPanel } from './views/panel';
+import { showSidebar } from './views/sidebar';
+import { serveSnapshotFiles } from './views/snapshot-files';
+import { showStatusBar } from './views/status-bar';
+import { watchTasks } from './watch/tasks';
+import { watchTerminals } from './watch/terminals';
+
+let running: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel('Probative', { log: true });
+  const server = (running = new Server(context.asAbsolutePath('dist/probative.cjs'), log));
+  const panel = new ReplayPanel(server, context.extensionUri);
+  context.subscriptions.push(
+    panel,
+    watchTerminals(server, context.globalState),
+    watchTasks(server),
+    showContextKeys(server),
+    showSidebar(server),
+    showStatusBar(server),
+    showGutter(server),
+    serveSnapshotFiles(server),
+    registerReplayCommands(server, panel),
+    registerUpkeepCommands(server),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
+    vscode.workspace.onDidChangeConfiguration(
+      (change) => change.affectsConfiguration('probative') && server.sendOptions(),
+    ),
+    vscode.window.onDidChangeWindowState(({ focused }) => focused && server.tell('probative/refresh', {})),
+  );
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}

@@ -1,0 +1,103 @@
+import * as vscode from 'vscode';
+import type { ProjectState } from '../../server/protocol/messages';
+import type { Server } from '../server';
+import { checkRow } from './check-rows';
+import { currentFindings, findingRows, type Located } from './finding-rows';
+import { Expanded, iconOf, type Row } from './row';
+import { STATUS_LOOKS } from './status';
+import { escapeMarkdown, inert, markdown } from './text';
+
+export function showSidebar(server: Server): vscode.Disposable {
+  const changes = new vscode.EventEmitter<void>();
+  let findings: Located[] = [];
+  const view = vscode.window.createTreeView<Row>('probative.checks', {
+    treeDataProvider: {
+      onDidChangeTreeData: changes.event,
+      getTreeItem: (row) => row,
+      getChildren: (row) => (row ? row.children?.() : topRows(server, findings)),
+    },
+  });
+
+  function update(): void {
+    const errors = findings.filter(
+      ({ diagnostic }) => diagnostic.severity === vscode.DiagnosticSeverity.Error,
+    ).length;
+    view.badge = errors > 0 ? { value: errors, tooltip: 'Errors that Probative found' } : undefined;
+    view.message = messageOf(server, findings);
+    changes.fire();
+  }
+
+  function updateFindings(): void {
+    const key = (list: Located[]): string =>
+      JSON.stringify(list.map(({ uri, diagnostic }) => [uri.path, diagnostic]));
+    const before = key(findings);
+    findings = currentFindings();
+    if (key(findings) !== before) update();
+  }
+
+  return vscode.Disposable.from(
+    view,
+    server.onDidChange(update),
+    vscode.languages.onDidChangeDiagnostics(updateFindings),
+  );
+}
+
+/** A message hides the welcome text of package.json, which says more where it applies. */
+function messageOf({ projects }: Server, findings: Located[]): string | undefined {
+  const problem = projects.length === 1 || !vscode.workspace.isTrusted ? projects[0]?.problem : undefined;
+  return problem && (vscode.workspace.isTrusted || findings.length > 0) ? inert(problem) : undefined;
+}
+
+function topRows(server: Server, findings: Located[]): Row[] {
+  const projects = vscode.workspace.isTrusted ? server.projects : [];
+  const [only] = projects;
+  if (projects.length > 1)
+    return [...findingRows(findings), ...projects.map((project) => projectRow(server, project))];
+  if (!only || (only.checks.length === 0 && findings.length === 0)) return findingRows(findings);
+  return [...statusRows(only), ...findingRows(findings), ...checkRows(server, only)];
+}
+
+function projectRow(server: Server, project: ProjectState): Row {
+  const { root, name, problem, status } = project;
+  return {
+    id: root,
+    label: name,
+    description: status && STATUS_LOOKS[status.state].word,
+    iconPath: new vscode.ThemeIcon(problem ? 'folder' : 'repo'),
+    collapsibleState: Expanded,
+    children: () =>
+      problem
+        ? [
+            {
+              label: problem,
+              tooltip: markdown(escapeMarkdown(problem)),
+              iconPath: new vscode.ThemeIcon('info'),
+            },
+          ]
+        : [...statusRows(project), ...checkRows(server, project)],
+  };
+}
+
+function statusRows({ root, status, automatic }: ProjectState): Row[] {
+  if (!status) return [];
+  const look = STATUS_LOOKS[status.state];
+  const row: Row = {
+    id: `${root} status`,
+    label: look.headline,
+    description: automatic ? undefined : 'automatic replay is off',
+    iconPath: iconOf(look),
+    tooltip: markdown(escapeMarkdown(status.text)),
+  };
+  if (status.checkId)
+    row.command = {
+      command: 'probative.showReplay',
+      title: 'Show Replay',
+      arguments: [{ root, id: status.checkId }],
+    };
+  return [row];
+}
+
+function checkRows(server: Server, { root, checks }: ProjectState): Row[] {
+  const newestJudged = checks.find((check) => check.verdict);
+  return checks.map((check) => checkRow(server, root, check, check === newestJudged));
+}

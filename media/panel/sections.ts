@@ -1,0 +1,39 @@
+import error from '@vscode/codicons/src/icons/error.svg';
+import warning from '@vscode/codicons/src/icons/warning.svg';
+import type { Finding } from '../../server/protocol/findings';
+import type { ReplayReport } from '../../server/protocol/replay';
+import { element, fileLink, icon, output, paged, type Child } from './dom';
+
+export const RUN_LABELS = { base: 'Base', candidate: 'Candidate', gold: 'Known fix' };
+
+export type Run = keyof typeof RUN_LABELS;
+
+export function runsOf({ gold }: ReplayReport): Run[] {
+  return gold ? ['base', 'candidate', 'gold'] : ['base', 'candidate'];
+}
+
+export function findingsSection({ findings }: ReplayReport): Child[] {
+  const grave = findings.filter(({ severity }) => severity === 'error' || severity === 'warning');
+  return grave.length > 0 ? [element('h2', 'Findings'), paged(grave, findingRow)] : [];
+}
+
+function findingRow({ severity, message, file, line }: Finding): HTMLElement {
+  const mark = severity === 'error' ? icon(error, 'red') : icon(warning, 'yellow');
+  return element('div.row', element('span.name', mark, element('span', `${message} `, fileLink(file, line))));
+}
+
+export function outputSection(report: ReplayReport): Child[] {
+  const figures = runsOf(report).flatMap((run) => {
+    const text = report.output[run]?.trim();
+    return text
+      ? [
+          element(
+            'figure',
+            element('figcaption', RUN_LABELS[run]),
+            output(text, `Output on the ${RUN_LABELS[run]}`),
+          ),
+        ]
+      : [];
+  });
+  return figures.length > 0 ? [element('h2', 'Output'), element('div.columns', ...figures)] : [];
+}

@@ -1,0 +1,96 @@
+// A terminal's environment is not ours: nvm, direnv and virtual environments change it from prompt to prompt.
+// The one sure source is the command's own process, while it runs.
+import { execFile } from 'node:child_process';
+import { readFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import type { CommandStart } from '../protocol/messages';
+
+const WAITS_MS = [0, 5, 10, 20, 40, 80, 160, 320, 640];
+/** These tie a process to one editor window, or make Electron apps start as plain Node.js. */
+const EDITOR_ONLY = /^(ELECTRON_RUN_AS_NODE|ELECTRON_NO_ASAR|VSCODE_.*)$/;
+
+interface ProcessTable {
+  /** The leader of the job that has the shell's terminal. */
+  foreground(shell: number): Promise<number>;
+  commandLine(pid: number): Promise<string>;
+  /** Each as `NAME=value`. */
+  variables(pid: number): Promise<string[]>;
+}
+
+const procFiles: ProcessTable = {
+  foreground: async (shell) =>
+    Number((await readFile(`/proc/${shell}/stat`, 'utf8')).split(') ').at(-1)?.split(' ')[5]),
+  commandLine: (pid) => readFile(`/proc/${pid}/cmdline`, 'utf8'),
+  variables: async (pid) => (await readFile(`/proc/${pid}/environ`, 'utf8')).split('\0'),
+};
+
+async function ps(pid: number, ...flags: string[]): Promise<string> {
+  return (await promisify(execFile)('/bin/ps', ['-ww', '-p', String(pid), ...flags])).stdout.trim();
+}
+
+const psCommand: ProcessTable = {
+  foreground: async (shell) => Number(await ps(shell, '-o', 'tpgid=')),
+  commandLine: (pid) => ps(pid, '-o', 'command='),
+  variables: async (pid) =>
+    variablesInPsLine(await ps(pid, '-E', '-o', 'command='), await ps(pid, '-o', 'command=')),
+};
+
+/** `ps -E` prints the variables after the command, with only spaces between them. */
+export function variablesInPsLine(line: string, command: string): string[] {
+  return line.startsWith(command) ? line.slice(command.length).split(/ (?=[A-Za-z_]\w*=)/) : [];
+}
+
+const TABLES: Partial<Record<NodeJS.Platform, ProcessTable>> = { linux: procFiles, darwin: psCommand };
+
+async function sample(
+  table: ProcessTable,
+  source: CommandStart['source'],
+  owner: number,
+): Promise<NodeJS.ProcessEnv | undefined> {
+  const pid = source === 'task' ? owner : await table.foreground(owner);
+  // Until a forked shell starts a program, it shows the environment from before its profile ran.
+  if (source !== 'task' && (await table.commandLine(pid)) === (await table.commandLine(owner)))
+    return undefined;
+  const pairs = (await table.variables(pid))
+    .map((entry) => /^([^=]+)=(.*)$/s.exec(entry)?.slice(1))
+    .filter((pair) => pair !== undefined);
+  const env = Object.fromEntries(pairs) as NodeJS.ProcessEnv;
+  return env.PATH ? env : undefined;
+}
+
+/**
+ * The environment that a command has just started in. Where its process can't be read, on Windows or because it was
+ * over too soon, this is our own with what the editor knows of the terminal's.
+ */
+export async function environmentOf(
+  { source, processId, variables }: CommandStart,
+  ended: AbortSignal,
+  platform: NodeJS.Platform = process.platform,
+): Promise<NodeJS.ProcessEnv> {
+  const table = TABLES[platform];
+  for (const wait of table && processId ? WAITS_MS : []) {
+    await sleep(wait, undefined, { signal: ended }).catch(() => undefined);
+    if (ended.aborted || !table || !processId) break;
+    const env = await sample(table, source, processId).catch(() => undefined);
+    if (env) return forReplay(env);
+  }
+  return forReplay(overlay(process.env, variables, platform));
+}
+
+function overlay(
+  env: NodeJS.ProcessEnv,
+  variables: CommandStart['variables'],
+  platform: NodeJS.Platform,
+): CommandStart['variables'] {
+  const fold = (name: string): string => (platform === 'win32' ? name.toUpperCase() : name);
+  const entries = [...Object.entries(env), ...Object.entries(variables)];
+  return Object.fromEntries(entries.map(([name, value]) => [fold(name), value ?? null]));
+}
+
+export function forReplay(env: Record<string, string | null | undefined>): NodeJS.ProcessEnv {
+  const kept = Object.entries(env).filter(
+    ([name, value]) => typeof value === 'string' && !EDITOR_ONLY.test(name),
+  );
+  return Object.fromEntries(kept) as NodeJS.ProcessEnv;
+}

@@ -1,0 +1,115 @@
+// What the extension and the language server say to each other, beyond the Language Server Protocol.
+import type { ChangeStatus, CheckSummary } from './checks';
+import type { ReplayReport, Side, TestVerdict } from './replay';
+
+/** The `source` of our diagnostics. */
+export const DIAGNOSTIC_SOURCE = 'Probative';
+
+/** The `initializationOptions`. An editor that sends none gets the defaults. */
+export interface ServerOptions {
+  /** When false, nothing is run, not even git, and the workspace's registry settings are not read. Default: true. */
+  trusted?: boolean;
+  /** Replay ad-hoc scripts without being asked, as test runners are. Default: false. */
+  replayScripts?: boolean;
+}
+
+/** A repository that is open in the window, or a folder that lacks one. */
+export interface ProjectState {
+  /** The URI of its root, spelled as the editor spells it. */
+  root: string;
+  name: string;
+  /** Why nothing can be replayed here, and the next step. */
+  problem?: string;
+  status?: ChangeStatus;
+  /** Newest first. */
+  checks: CheckSummary[];
+  /** Checks are replayed without being asked. */
+  automatic: boolean;
+}
+
+export interface CommandStart {
+  /** The same at the command's start and at its end. */
+  run: number;
+  source: 'terminal' | 'task';
+  line: string;
+  /** An absolute path. */
+  directory: string;
+  /** The terminal's shell, or the task's own process. */
+  processId?: number;
+  /** What the editor knows that the terminal adds to its own environment. `null` unsets. */
+  variables: Record<string, string | null>;
+}
+
+export interface CommandEnd {
+  run: number;
+  /** Shell integration can know the line better at the end than at the start. */
+  line: string;
+  exitCode?: number;
+}
+
+export interface CheckId {
+  root: string;
+  id: string;
+}
+
+export interface ReplayOptions {
+  base?: string;
+  gold?: string;
+  /** Files to put on the other side of the split. */
+  sides?: Record<string, Side>;
+}
+
+/** A check that was seen, a line to run at the root, or the test around a line of a file. */
+export type ReplayTarget = { id: string } | { command: string } | { uri: string; line: number };
+
+/** The tests that are declared on one line, which is several for a table of cases. */
+export interface TestMark {
+  check: CheckId;
+  /** In the document as it is now, from 1. */
+  line: number;
+  tests: TestVerdict[];
+  base: string;
+  stale: boolean;
+  provisional: boolean;
+}
+
+export interface FileMarks {
+  tests: TestMark[];
+}
+
+export interface CommitChoice {
+  commit: string;
+  subject: string;
+  /** Such as "3 days ago". */
+  when: string;
+}
+
+/** From the extension, each as its parameters and its result. A refusal's message is fit to show. */
+export interface Requests {
+  /** Answers once the open folders have been looked at. */
+  'probative/projects': [object, { projects: ProjectState[] }];
+  'probative/report': [CheckId, ReplayReport | null];
+  'probative/marks': [{ uri: string }, FileMarks];
+  'probative/fileAt': [CheckId & { file: string; side: 'base' | 'candidate' }, string];
+  'probative/commits': [{ root: string }, CommitChoice[]];
+  'probative/testCommand': [{ root: string }, string | null];
+  'probative/replay': [{ root: string; target: ReplayTarget } & ReplayOptions, CheckId];
+  'probative/cancel': [{ root: string }, void];
+  'probative/setAutomatic': [{ root: string; automatic: boolean }, void];
+  'probative/clearSandboxes': [object, void];
+  'probative/checkWorkspace': [object, { errors: number; warnings: number; unverified: number }];
+}
+
+export interface ClientNotifications {
+  'probative/commandStarted': CommandStart;
+  'probative/commandEnded': CommandEnd;
+  'probative/options': Pick<ServerOptions, 'replayScripts'>;
+  /** Files that the editor does not watch may have changed. */
+  'probative/refresh': object;
+}
+
+export interface ServerNotifications {
+  'probative/projectsChanged': { projects: ProjectState[] };
+  /** An install that has just started names a package that is missing or suspect. */
+  'probative/installWarning': { run: number; message: string };
+}
