@@ -1,0 +1,95 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { DependencyChecker } from '../../deps';
+import { workTreeAround } from '../../deps/project/listing';
+import { UserError } from '../../platform/errors';
+import { decodeText } from '../../platform/files';
+import { relativeInside } from '../../platform/paths';
+import type { Finding } from '../../protocol/findings';
+import { EXIT, printJson, readArguments } from '../command';
+import { countFindings, formatFindings } from '../print-findings';
+import { printSarif } from '../sarif';
+
+export const help = `Usage: probative deps [PATH... | -] [--offline] [--json | --sarif]
+
+Finds packages, versions, modules, APIs and flags that don't exist, in sources, manifests, scripts and
+Markdown. Without a path it checks the current folder.
+
+  -          Check standard input, such as a model's answer
+  --offline  Ask no registry; use local files and cached answers
+  --json     Print one JSON object
+  --sarif    Print a SARIF 2.1.0 log
+
+Exit status: 0 without errors, 1 with errors, 2 for wrong usage or input.`;
+
+const OPTIONS = {
+  offline: { type: 'boolean' },
+  json: { type: 'boolean' },
+  sarif: { type: 'boolean' },
+} as const;
+
+function existingPath(given: string): string {
+  if (!existsSync(given)) throw new UserError(`There is no file or folder "${given}".`);
+  return realpathSync.native(given);
+}
+
+/** The project around the current folder, unless the paths lie in another. */
+function rootFor(cwd: string, [first = cwd]: string[]): string {
+  const here = workTreeAround(cwd, homedir()) ?? cwd;
+  if (relativeInside(here, first) !== undefined) return here;
+  const folder = statSync(first).isDirectory() ? first : path.dirname(first);
+  return workTreeAround(folder, homedir()) ?? folder;
+}
+
+async function checkPaths(
+  checker: DependencyChecker,
+  paths: string[],
+): Promise<{ findings: Finding[]; files: number }> {
+  let files = 0;
+  let shownAt = performance.now();
+  const onProgress = (done: number, total: number): void => {
+    files = total;
+    if (!process.stderr.isTTY || performance.now() - shownAt < 200) return;
+    shownAt = performance.now();
+    process.stderr.write(`\rChecked ${done} of ${total} files`);
+  };
+  const findings = await checker.checkFiles(paths, { onProgress });
+  if (process.stderr.isTTY) process.stderr.write('\r\x1b[K');
+  return { findings, files };
+}
+
+function printReport(findings: Finding[], files: number | undefined): void {
+  const scope = files === undefined ? 'standard input' : `${files} file${files === 1 ? '' : 's'}`;
+  const summary =
+    files === 0
+      ? 'Nothing to check: no source, manifest, script or Markdown file was found.'
+      : `Checked ${scope}: ${countFindings(findings) || 'no findings'}.`;
+  const lines = formatFindings(findings);
+  process.stdout.write(`${[...lines, ...(lines.length > 0 ? [''] : []), summary].join('\n')}\n`);
+}
+
+export async function run(args: string[]): Promise<number> {
+  const { values, positionals, rest } = readArguments(args, OPTIONS);
+  const given = [...positionals, ...rest];
+  const readsInput = given.includes('-');
+  if (values.json && values.sarif) throw new UserError('Choose one of --json and --sarif.');
+  if (readsInput && given.length > 1) throw new UserError('Give either paths or "-", not both.');
+
+  const cwd = realpathSync.native('.');
+  const paths = readsInput || given.length === 0 ? [cwd] : given.map(existingPath);
+  const checker = new DependencyChecker({
+    root: rootFor(cwd, paths),
+    trusted: true,
+    offline: values.offline ?? false,
+  });
+  const { findings, files } = readsInput
+    ? { findings: await checker.checkAnswer(decodeText(await buffer(process.stdin)), cwd), files: undefined }
+    : await checkPaths(checker, paths);
+
+  if (values.json) printJson({ findings });
+  else if (values.sarif) printSarif(findings);
+  else printReport(findings, files);
+  return findings.some(({ severity }) => severity === 'error') ? EXIT.refused : EXIT.ok;
+}

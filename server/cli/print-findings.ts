@@ -1,0 +1,44 @@
+import { styleText } from 'node:util';
+import { plainText } from '../platform/text';
+import type { Finding, Severity } from '../protocol/findings';
+
+const LOOKS = {
+  error: { label: 'error', noun: 'error', colour: 'red' },
+  warning: { label: 'warning', noun: 'warning', colour: 'yellow' },
+  information: { label: 'note', noun: 'note', colour: 'cyan' },
+  hint: { label: 'hint', noun: 'hint', colour: 'gray' },
+} as const satisfies Record<Severity, object>;
+
+/** An outage touches every name, and listing them all would bury the rest. */
+const MOST_UNVERIFIED = 5;
+
+function paint(colour: Parameters<typeof styleText>[0], text: string): string {
+  return process.stdout.isTTY && !process.env.NO_COLOR ? styleText(colour, text) : text;
+}
+
+function lineOf({ file, line, column, severity, message, kind }: Finding): string {
+  const { label, colour } = LOOKS[severity];
+  const place = plainText(`${file === '-' ? '<stdin>' : file}:${line}:${column}`);
+  return `${paint('bold', place)}: ${paint(colour, label)}: ${plainText(message)} ${paint('gray', `[${kind}]`)}`;
+}
+
+/** One line a finding, in the form that terminals and editors turn into links. */
+export function formatFindings(findings: Finding[]): string[] {
+  const leftOut = new Set(findings.filter(({ kind }) => kind === 'unverified').slice(MOST_UNVERIFIED));
+  const lines = findings.filter((finding) => !leftOut.has(finding)).map(lineOf);
+  return leftOut.size > 0
+    ? [...lines, `${leftOut.size} more could not be verified; --json lists them.`]
+    : lines;
+}
+
+/** Such as "2 errors, 1 warning"; empty without findings. */
+export function countFindings(findings: Finding[]): string {
+  return Object.entries(LOOKS)
+    .map(([severity, { noun }]) => ({
+      noun,
+      count: findings.filter((one) => one.severity === severity).length,
+    }))
+    .filter(({ count }) => count > 0)
+    .map(({ noun, count }) => `${count} ${noun}${count === 1 ? '' : 's'}`)
+    .join(', ');
+}

@@ -1,0 +1,145 @@
+import path from 'node:path';
+import { ScriptReader } from './commands/read-script';
+import type { Ecosystem, Resolver, Source } from './ecosystem';
+import { ECOSYSTEMS } from './ecosystems';
+import { CONTAINERS, type Container } from './embedded';
+import type { Excerpt } from './embedded/excerpt';
+import { withoutPrompts } from './embedded/scripts';
+import { folderOf, type Project } from './project/project';
+import type { EmbeddedScript, Range, Reference } from './reference';
+
+/** A reference with its offsets in the whole file. */
+export interface Mention {
+  ecosystem: Ecosystem;
+  reference: Exclude<Reference, EmbeddedScript>;
+  isSnippet: boolean;
+}
+
+type Locate = Excerpt['locate'];
+
+const SHELL_LANGUAGES =
+  /^(|sh|bash|zsh|fish|shell|console|terminal|shell-?session|sh-session|shellscript|powershell|pwsh|ps1?|cmd|bat)$/;
+const INSTALLERS = ECOSYSTEMS.flatMap((ecosystem) =>
+  ecosystem.programs ? [{ ecosystem, program: new RegExp(`^(?:${ecosystem.programs.source})$`) }] : [],
+);
+/** Text without one of these words is not worth a shell parser. */
+const WORTH_PARSING = new RegExp(
+  `(?<![\\w-])(?:${['export', ...INSTALLERS.map(({ ecosystem }) => ecosystem.programs?.source)].join('|')})(?:\\.\\w{3})?["']?\\s`,
+);
+
+const resolvers = new Map<Ecosystem, Promise<Resolver>>();
+
+function resolverOf(ecosystem: Ecosystem): Promise<Resolver> {
+  const resolver = resolvers.get(ecosystem) ?? ecosystem.load();
+  resolvers.set(ecosystem, resolver);
+  return resolver;
+}
+
+export function isReadable(file: string): boolean {
+  return (
+    ECOSYSTEMS.some((ecosystem) => ecosystem.reads(file)) || CONTAINERS.some(({ files }) => files.test(file))
+  );
+}
+
+function moved<T extends Range>(range: T, locate: Locate): T {
+  return { ...range, start: locate(range.start), end: locate(range.end) };
+}
+
+/** Gathers what one file names, in its own language and in the scripts and code blocks inside it. */
+class Collector {
+  readonly mentions: Mention[] = [];
+  private readonly scripts: ScriptReader;
+
+  constructor(
+    private readonly project: Project,
+    private readonly folder: string,
+  ) {
+    this.scripts = new ScriptReader(folder);
+  }
+
+  async addSource(ecosystem: Ecosystem, source: Source, locate?: Locate): Promise<void> {
+    const references = await (await resolverOf(ecosystem)).check(source, this.project);
+    await this.add(ecosystem, references, source.isSnippet, locate);
+  }
+
+  async addContainer(container: Container, text: string, isSnippet: boolean, outer?: Locate): Promise<void> {
+    if (!container.isDocument && !WORTH_PARSING.test(text)) return;
+    for (const inner of await container.excerpts(text)) {
+      const excerpt = outer ? { ...inner, locate: (offset: number) => outer(inner.locate(offset)) } : inner;
+      await (container.isDocument ? this.addCodeBlock(excerpt) : this.addScript(excerpt, isSnippet));
+    }
+  }
+
+  async addScript({ text, locate }: Omit<Excerpt, 'language'>, isSnippet: boolean): Promise<void> {
+    if (!WORTH_PARSING.test(text)) return;
+    for (const invocation of await this.scripts.read(text)) {
+      for (const { ecosystem, program } of INSTALLERS) {
+        if (!program.test(invocation.program)) continue;
+        const references = await (await resolverOf(ecosystem)).checkCommand?.(invocation, this.project);
+        await this.add(ecosystem, references ?? [], isSnippet, locate);
+      }
+    }
+  }
+
+  async addCodeBlock(block: Excerpt): Promise<void> {
+    const { language, text, locate } = block;
+    const container = CONTAINERS.find(({ languages }) => languages.test(language));
+    if (!SHELL_LANGUAGES.test(language)) {
+      if (container) await this.addContainer(container, text, true, locate);
+    } else if (WORTH_PARSING.test(text)) await this.addScript(withoutPrompts(block), true);
+    for (const ecosystem of ECOSYSTEMS) {
+      const name = ecosystem.fence(language, text);
+      if (name)
+        await this.addSource(
+          ecosystem,
+          { file: path.posix.join(this.folder, name), text, isSnippet: true },
+          locate,
+        );
+    }
+  }
+
+  private async add(
+    ecosystem: Ecosystem,
+    references: Reference[],
+    isSnippet: boolean,
+    locate?: Locate,
+  ): Promise<void> {
+    for (const found of references) {
+      if (found.type === 'script') {
+        const inSource = (offset: number): number => locate?.(found.start + offset) ?? found.start + offset;
+        await this.addScript({ text: found.text, locate: inSource }, isSnippet);
+      } else if (!(isSnippet && found.type === 'problem' && found.kind === 'unreadable-manifest')) {
+        const reference = locate ? moved(found, locate) : found;
+        if (locate && reference.type === 'package' && reference.version)
+          reference.version = moved(reference.version, locate);
+        this.mentions.push({ ecosystem, reference, isSnippet });
+      }
+    }
+  }
+}
+
+export async function mentionsInFile(project: Project, file: string, text: string): Promise<Mention[]> {
+  const collector = new Collector(project, file.includes('.github/') ? '' : folderOf(file));
+  for (const ecosystem of ECOSYSTEMS) {
+    if (ecosystem.reads(file)) await collector.addSource(ecosystem, { file, text, isSnippet: false });
+  }
+  const container = CONTAINERS.find(({ files }) => files.test(file));
+  if (container) await collector.addContainer(container, text, false);
+  return collector.mentions;
+}
+
+export async function mentionsInCommand(project: Project, folder: string, line: string): Promise<Mention[]> {
+  const collector = new Collector(project, folder);
+  await collector.addScript({ text: line, locate: (offset) => offset }, false);
+  return collector.mentions;
+}
+
+/** A model's answer: Markdown, or bare code or commands when it has no fence. */
+export async function mentionsInAnswer(project: Project, folder: string, text: string): Promise<Mention[]> {
+  const collector = new Collector(project, folder);
+  const isCode = !/^[\s>]*(```|~~~)/m.test(text);
+  if (isCode) await collector.addCodeBlock({ text, language: '', locate: (offset) => offset });
+  if (collector.mentions.length === 0)
+    await collector.addCodeBlock({ text, language: 'md', locate: (offset) => offset });
+  return collector.mentions;
+}

@@ -1,0 +1,48 @@
+import type { EcosystemId } from '../protocol/findings';
+import type { Invocation } from './commands/invocation';
+import type { Project } from './project/project';
+import type { Reference } from './reference';
+
+/** A text to check: a file, saved or not, or a code block. */
+export interface Source {
+  /** From `project.root`, with `/`. A code block has the name that `fence` gave it, in its document's folder. */
+  file: string;
+  /** Without a byte order mark; line ends are as saved. It may be half-typed. */
+  text: string;
+  /** A code block is an excerpt: it may lean on files that don't exist, and no manifest has to declare what it uses. */
+  isSnippet: boolean;
+}
+
+/**
+ * One language with its package manager. This description is loaded at every start, so it imports nothing
+ * heavy: the work sits behind `load`.
+ */
+export interface Ecosystem {
+  id: EcosystemId;
+  /** What messages call its packages' home, as in "not on PyPI". */
+  title: string;
+  /** Whether this source or manifest is checked. Several ecosystems may read one file. */
+  reads(file: string): boolean;
+  /** The file name to check a Markdown code block under, such as `snippet.py`. `language` is in lower case, or empty. */
+  fence(language: string, text: string): string | undefined;
+  /** Programs whose commands `checkCommand` reads, matched against `Invocation.program`. Without anchors or flags. */
+  programs?: RegExp;
+  /** Globs of the files whose change alters answers about other files: manifests, lockfiles, installs, settings. */
+  watches: string[];
+  /** Names known to be real and popular, the most popular first. The only source of suggestions and lookalikes. */
+  popular?(): Promise<readonly string[]>;
+  /** The form in which the registry compares names. */
+  normalise?(name: string): string;
+  load(): Promise<Resolver>;
+}
+
+/**
+ * Finds what a text names and resolves it locally. What is left becomes a `PackageUse`, which the shared
+ * judgement takes to the registry. `allow`, `ignore`, placeholders and the cursor are handled there too.
+ */
+export interface Resolver {
+  /** Must not throw, whatever the text. */
+  check(source: Source, project: Project): Reference[] | Promise<Reference[]>;
+  /** Offsets are those of the command's words: see `rangeIn`. */
+  checkCommand?(invocation: Invocation, project: Project): Reference[] | Promise<Reference[]>;
+}

@@ -1,0 +1,36 @@
+import type { Excerpt } from './excerpt';
+import { dockerfileScripts, makefileScripts, shellScript } from './scripts';
+
+/** A kind of file that holds commands or code of any ecosystem. */
+export interface Container {
+  files: RegExp;
+  /** The languages of code blocks that hold such a file. */
+  languages: RegExp;
+  /** Its code is for reading, and may be an excerpt with placeholders. */
+  isDocument?: boolean;
+  excerpts(text: string): Excerpt[] | Promise<Excerpt[]>;
+}
+
+export const CONTAINERS: Container[] = [
+  {
+    // A change log speaks of what once was.
+    files:
+      /(^|\/)(?!(change(log|s)|history|news|release[-_]?notes)\b)[^/]*\.(md|mdx|mdc|markdown)$|(^|\/)\.(cursor|windsurf|cline)rules$/i,
+    languages: /^(md|markdown)$/,
+    isDocument: true,
+    excerpts: async (text) => (await import('./markdown')).markdownExcerpts(text),
+  },
+  { files: /\.(sh|bash|zsh)$|(^|\/)\.husky\/[\w-]+$/, languages: /^sh$/, excerpts: shellScript },
+  {
+    files: /(^|[/.])(docker|container)file(\.(?!dockerignore$|[cm]?[jt]s$|py$|go$|rs$|java$)[\w.-]+)?$/i,
+    languages: /^(docker|dockerfile|containerfile)$/,
+    excerpts: dockerfileScripts,
+  },
+  { files: /(^|\/)(gnu)?makefile$|\.mk$/i, languages: /^(make|makefile)$/, excerpts: makefileScripts },
+  {
+    files:
+      /(^|\/)(\.(github|gitea|forgejo)\/workflows\/[^/]+|action|\.gitlab-ci|\.travis|\.circleci\/config|(azure|bitbucket)-pipelines)\.ya?ml$/,
+    languages: /^ya?ml$/,
+    excerpts: async (text) => (await import('./workflow')).workflowScripts(text),
+  },
+];

@@ -1,0 +1,80 @@
+import { dropStart, excerptOf, linesOf, type Excerpt, type Piece } from './excerpt';
+
+const blank = (text: string): string => ' '.repeat(text.length);
+
+/** Groups lines that a backslash continues. */
+function logicalLines(lines: Piece[], continues = /\\\s*$/): Piece[][] {
+  const groups: Piece[][] = [];
+  let isContinued = false;
+  for (const line of lines) {
+    if (!isContinued) groups.push([]);
+    isContinued = continues.test(line.text);
+    groups.at(-1)?.push({ ...line, text: line.text.replace(continues, '\\') });
+  }
+  return groups;
+}
+
+export function shellScript(text: string): Excerpt[] {
+  return [{ text, locate: (offset) => offset, language: 'sh' }];
+}
+
+/** `RUN` in its shell, array and here-document forms, and `ENV` and `ARG` as exports. */
+export function dockerfileScripts(text: string): Excerpt[] {
+  const lines = linesOf(text).filter((line) => !/^\s*(#|$)/.test(line.text));
+  const groups = logicalLines(lines, /^#\s*escape\s*=\s*`/im.test(text) ? /`\s*$/ : undefined);
+  const excerpts: Excerpt[] = [];
+  for (let group = groups.shift(); group?.[0]; group = groups.shift()) {
+    const [first, ...rest] = group;
+    const [opening, keyword] = /^\s*(?:ONBUILD\s+)?(RUN|ENV|ARG)\s+(?:--\S+\s+)*/i.exec(first.text) ?? [];
+    if (!opening) continue;
+    const head = dropStart(first, opening.length);
+    const delimiter = /^<<-?["']?(\w+)["']?\s*(?:(?:ba)?sh\s*)?$/.exec(head.text)?.[1];
+    if (keyword?.toUpperCase() !== 'RUN') {
+      const setting = { ...head, text: `export ${head.text.replace(/^(\w+)\s+/, '$1=')}` };
+      excerpts.push(excerptOf([setting, ...rest]));
+    } else if (delimiter) {
+      const end = groups.findIndex(([line]) => line?.text.trim() === delimiter);
+      excerpts.push(excerptOf(groups.splice(0, end < 0 ? groups.length : end).flat()));
+    } else if (/^\[\s*"/.test(head.text)) {
+      const unlisted = (line: Piece): Piece => ({
+        ...line,
+        text: line.text.replace(/^\[|(?<=")\s*[,\]]/g, blank),
+      });
+      excerpts.push(excerptOf([head, ...rest].map(unlisted)));
+    } else {
+      const unflagged = (line: Piece): Piece => ({
+        ...line,
+        text: line.text.replace(/^\s*--mount=\S+/, blank),
+      });
+      excerpts.push(excerptOf([head, ...rest.map(unflagged)]));
+    }
+  }
+  return excerpts;
+}
+
+/** Each line of a recipe, which Make gives a shell of its own. */
+export function makefileScripts(text: string): Excerpt[] {
+  return logicalLines(linesOf(text)).flatMap(([first, ...rest]) => {
+    const prefix = first && /^\t[\s@+-]*/.exec(first.text)?.[0];
+    return prefix ? [excerptOf([dropStart(first, prefix.length), ...rest])] : [];
+  });
+}
+
+/** The commands of a code block. Where some lines have a prompt, the others are output. */
+export function withoutPrompts({ text, locate }: Excerpt): Excerpt {
+  const prompt = /^\s*(?:(?:\([\w.-]+\)\s*)?(?:[\w.-]+@[\w.-]+:\S*)?[$%❯]|PS[^>\n]*>|>)\s+/;
+  const groups = logicalLines(linesOf(text));
+  const hasPrompts = groups.some(([first]) => first && prompt.test(first.text) && !/^\s*>/.test(first.text));
+  const lines = groups.flatMap(([first, ...rest]) => {
+    const typed = first && prompt.exec(first.text)?.[0];
+    return first && (typed || !hasPrompts) ? [dropStart(first, typed?.length ?? 0), ...rest] : [];
+  });
+  // `<name>` is a hole to fill in, which the shell would take for two redirections.
+  const inner = excerptOf(
+    lines.map((line) => ({
+      ...line,
+      text: line.text.replace(/<[\w@][^<>]*>/g, (hole) => '%'.repeat(hole.length)),
+    })),
+  );
+  return { ...inner, locate: (offset) => locate(inner.locate(offset)) };
+}

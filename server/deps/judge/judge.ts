@@ -1,0 +1,80 @@
+import { escapeRegExp } from '../../platform/text';
+import type { Ecosystem } from '../ecosystem';
+import { ECOSYSTEMS } from '../ecosystems';
+import type { Project } from '../project/project';
+import type { PackageUse, Problem } from '../reference';
+import type { RegistryClient } from '../registry/client';
+import type { Answer } from '../registry/question';
+import { factsIn, isAbsent, judgeAnswers, lacksVersion } from './answers';
+import { isPlaceholder, isTemplate } from './placeholders';
+import { popularNames } from './popular';
+
+/** Where a package is named. */
+export interface Setting {
+  ecosystem: Ecosystem;
+  project: Project;
+  client: RegistryClient;
+  file: string;
+  /** In a document's code block, or on standard input. */
+  isSnippet: boolean;
+}
+
+export interface Judgement {
+  problems: Problem[];
+  /** Sentences on what was found locally and what was asked. */
+  notes: string[];
+}
+
+const committedText = (project: Project, file: string): Promise<string> => project.committedText(file);
+
+async function isNewlyAdded(name: string, { project, file }: Setting): Promise<boolean> {
+  const before = await project.memo(committedText, file);
+  // Maven's `group:artifact` is spelled in two places, and separators are interchangeable in Python and Rust.
+  const spelling = escapeRegExp(name.slice(name.lastIndexOf(':') + 1)).replace(/[-_]|\\\./g, '[-_.]');
+  return !new RegExp(`(?<![\\w-])${spelling}(?![\\w-])`, 'i').test(before);
+}
+
+async function needsRegistry(use: PackageUse, setting: Setting): Promise<boolean> {
+  if (!use.present || use.version) return true;
+  if (use.role === 'declared-import' || use.role === 'import') return false;
+  if ((await popularNames(setting.ecosystem)).has(use.name)) return false;
+  return use.role === 'install' || isNewlyAdded(use.name, setting);
+}
+
+async function lookUp(use: PackageUse, client: RegistryClient): Promise<Answer[]> {
+  const answers = await use.lookUp(client.ask);
+  return lacksVersion(use, answers) ? use.lookUp(client.askAfresh) : answers;
+}
+
+async function otherHomes(name: string, own: Ecosystem): Promise<string[]> {
+  const titles: string[] = [];
+  for (const other of ECOSYSTEMS) {
+    if (other !== own && (await popularNames(other)).has(name)) titles.push(other.title);
+  }
+  return titles;
+}
+
+function describe(answer: Answer): string {
+  if (answer.status === 'unknown') return `Not verified: ${answer.cause}.`;
+  const when = `${new Date(answer.at).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+  const [facts] = factsIn([answer]);
+  const latest = facts?.tags?.latest ?? facts?.versions.at(-1);
+  const result = facts ? `found${latest ? `, latest version ${latest}` : ''}` : 'not found';
+  return `Asked ${answer.registry} at ${when}: ${result}.`;
+}
+
+/** Asks the registries about a package, if local knowledge leaves anything open, and judges their answers. */
+export async function judgePackage(use: PackageUse, setting: Setting): Promise<Judgement> {
+  const { ecosystem, client, isSnippet } = setting;
+  if (isTemplate(use.name) || (!use.present && isPlaceholder(use.name, isSnippet)))
+    return { problems: [], notes: ['Taken for a placeholder, and not looked up.'] };
+
+  const answers = (await needsRegistry(use, setting)) ? await lookUp(use, client) : [];
+  const problems = judgeAnswers(isSnippet ? { ...use, manifest: undefined } : use, answers, {
+    title: ecosystem.title,
+    popular: await popularNames(ecosystem),
+    elsewhere: isAbsent(answers) ? await otherHomes(use.name, ecosystem) : [],
+    now: Date.now(),
+  });
+  return { problems, notes: [...(use.present ? [use.present] : []), ...answers.map(describe)] };
+}

@@ -1,0 +1,69 @@
+import type { Ecosystem } from '../ecosystem';
+import { nearNames, slipsBetween } from './near-names';
+
+/** Squatters imitate the very top; further down, near names are mostly honest neighbours. */
+const IMITATED = 2500;
+const SHORTEST_IMITATED = 5;
+
+const withoutSeparators = (name: string): string => name.replace(/[-_.]/g, '');
+const withoutDigits = (name: string): string => name.replace(/\d+/g, '');
+const scopeOf = (name: string): string | undefined => /^(.+)[/:][^/:]+$/.exec(name)?.[1];
+
+/** One ecosystem's names that are known to be real and popular. */
+export class PopularNames {
+  private readonly names: Set<string>;
+  private readonly imitations = new Map<string, string | undefined>();
+  private readonly suggestions = new Map<string, string[]>();
+
+  constructor(
+    private readonly ranked: readonly string[],
+    private readonly normalise: (name: string) => string = (name) => name,
+  ) {
+    this.names = new Set(ranked.map(normalise));
+  }
+
+  has(name: string): boolean {
+    return this.names.has(this.normalise(name));
+  }
+
+  near(name: string): string[] {
+    if (this.has(name)) return [];
+    const near = this.suggestions.get(name) ?? nearNames(name, this.ranked);
+    this.suggestions.set(name, near);
+    return near;
+  }
+
+  /** The very popular name that this one could be mistaken for. */
+  imitatedBy(name: string): string | undefined {
+    if (this.has(name)) return undefined;
+    if (!this.imitations.has(name)) {
+      const own = this.normalise(name);
+      const top = this.ranked.slice(0, IMITATED);
+      this.imitations.set(
+        name,
+        top.find((popular) => imitates(own, this.normalise(popular))),
+      );
+    }
+    return this.imitations.get(name);
+  }
+}
+
+function imitates(name: string, popular: string): boolean {
+  if (popular.length < SHORTEST_IMITATED || Math.abs(name.length - popular.length) > 2) return false;
+  // Only its owner can publish in a scope, and `base32` beside `base64` is no slip.
+  if (scopeOf(name) !== undefined && scopeOf(name) === scopeOf(popular)) return false;
+  if (/\d/.test(popular) && withoutDigits(name) === withoutDigits(popular)) return false;
+  return withoutSeparators(name) === withoutSeparators(popular) || slipsBetween(name, popular) <= 1;
+}
+
+const loaded = new Map<Ecosystem, Promise<PopularNames>>();
+
+async function load(ecosystem: Ecosystem): Promise<PopularNames> {
+  return new PopularNames((await ecosystem.popular?.()) ?? [], ecosystem.normalise?.bind(ecosystem));
+}
+
+export function popularNames(ecosystem: Ecosystem): Promise<PopularNames> {
+  const names = loaded.get(ecosystem) ?? load(ecosystem);
+  loaded.set(ecosystem, names);
+  return names;
+}

@@ -1,0 +1,160 @@
+import { execFile } from 'node:child_process';
+import { statSync, type Stats } from 'node:fs';
+import path from 'node:path';
+import { decodeText, readText } from '../../platform/files';
+import { foldersAbove } from '../../platform/paths';
+import { gitBytes } from '../../project/git';
+import type { Ask } from '../registry/question';
+import { entriesIn } from './listing';
+
+/** What stays the same while files change. */
+export interface Surroundings {
+  /** The top of the repository, even when a subfolder is being checked. */
+  root: string;
+  env: NodeJS.ProcessEnv;
+  home: string;
+  /** When false, run no program, and let no setting of the workspace choose a registry: see `untrustedRegistry`. */
+  trusted: boolean;
+  /** The commit that "newly added" is measured from. */
+  since: string;
+  ask: Ask;
+  /** The editor's text of open files, by path from the root. */
+  unsaved: ReadonlyMap<string, string>;
+  /** Results of `parsed`, which outlive a change to other files. */
+  parses: Map<unknown, Map<string, { text: string; value: unknown }>>;
+}
+
+const MAX_READ_BYTES = 64 * 2 ** 20;
+
+function remember<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
+  if (!cache.has(key)) cache.set(key, compute());
+  return cache.get(key) as V;
+}
+
+/**
+ * The project and the machine at one moment. Everything is cached, and a change to any file makes a new
+ * `Project`. A path is a `/` path from the root (the root itself is empty), or absolute. Nothing here throws.
+ */
+export class Project {
+  readonly root: string;
+  readonly env: NodeJS.ProcessEnv;
+  readonly home: string;
+  readonly trusted: boolean;
+  /** For what a resolver must know before it can name a package, such as a parent POM. Otherwise use `lookUp`. */
+  readonly ask: Ask;
+  private readonly texts = new Map<string, string | undefined>();
+  private readonly stats = new Map<string, Stats | undefined>();
+  private readonly memos = new Map<unknown, Map<string, unknown>>();
+
+  /** `files` are all that are not ignored or installed. Fixtures and vendored code are among them. */
+  constructor(
+    private readonly around: Surroundings,
+    readonly files: readonly string[],
+  ) {
+    ({ root: this.root, env: this.env, home: this.home, trusted: this.trusted, ask: this.ask } = around);
+  }
+
+  absolute(file: string): string {
+    return path.resolve(this.root, file);
+  }
+
+  /** The editor's text if the file is open, else the decoded file, ignored or not. */
+  read(file: string): string | undefined {
+    return (
+      this.around.unsaved.get(file) ??
+      remember(this.texts, file, () => {
+        const stats = this.stat(file);
+        return stats?.isFile() && stats.size <= MAX_READ_BYTES ? readText(this.absolute(file)) : undefined;
+      })
+    );
+  }
+
+  /** `parse` of a file's text, kept until that text changes. `parse` must be pure, and the same function each time. */
+  parsed<T>(file: string, parse: (text: string) => T): T | undefined {
+    const text = this.read(file);
+    if (text === undefined) return undefined;
+    const results = remember(
+      this.around.parses,
+      parse,
+      () => new Map<string, { text: string; value: unknown }>(),
+    );
+    if (results.get(file)?.text !== text) results.set(file, { text, value: parse(text) });
+    return results.get(file)?.value as T;
+  }
+
+  /** `compute(project, key)`, kept until any file changes. `compute` must be the same function each time. */
+  memo<T>(compute: (project: Project, key: string) => T, key = ''): T {
+    const results = remember(this.memos, compute, () => new Map<string, unknown>());
+    return remember(results, key, () => compute(this, key)) as T;
+  }
+
+  isFile(file: string): boolean {
+    return this.around.unsaved.has(file) || (this.stat(file)?.isFile() ?? false);
+  }
+
+  isFolder(folder: string): boolean {
+    return this.stat(folder)?.isDirectory() ?? false;
+  }
+
+  /** The names in a folder on disk; none if it is absent. */
+  list(folder: string): readonly string[] {
+    return this.memo(namesIn, folder);
+  }
+
+  /** Those of `files` that have this base name. */
+  filesNamed(name: string): readonly string[] {
+    return this.memo(filesByName).get(name) ?? [];
+  }
+
+  /** The files with one of these names in the folders that hold `file`, nearest first, up to the root. */
+  above(file: string, ...names: string[]): string[] {
+    return foldersAbove(file)
+      .flatMap((folder) => names.map((name) => path.posix.join(folder, name)))
+      .filter((candidate) => this.isFile(candidate));
+  }
+
+  /**
+   * The output of a toolchain's program, such as `go env`, or nothing if it fails or the workspace is
+   * untrusted. It runs outside the project, so that no file there chooses what is run. Wrap it in `memo`.
+   */
+  run(program: string, args: string[], env: NodeJS.ProcessEnv = {}): Promise<string | undefined> {
+    if (!this.trusted) return Promise.resolve(undefined);
+    const cwd = path.parse(this.root).root;
+    const options = { cwd, env: { ...this.env, ...env }, timeout: 10_000, windowsHide: true };
+    return new Promise((resolve) => {
+      execFile(program, args, options, (error, stdout) => resolve(error ? undefined : stdout)).stdin?.end();
+    });
+  }
+
+  /** A file's text before the present change; empty if it is new, or there is no history to ask. */
+  async committedText(file: string): Promise<string> {
+    if (!this.trusted) return '';
+    const showing = gitBytes(this.root, ['cat-file', 'blob', `${this.around.since}:./${file}`]);
+    return showing.then(decodeText, () => '');
+  }
+
+  private stat(file: string): Stats | undefined {
+    return remember(this.stats, file, () => {
+      try {
+        return statSync(this.absolute(file), { throwIfNoEntry: false });
+      } catch {
+        return undefined;
+      }
+    });
+  }
+}
+
+function namesIn(project: Project, folder: string): string[] {
+  return entriesIn(project.absolute(folder)).map((entry) => entry.name);
+}
+
+function filesByName(project: Project): Map<string, string[]> {
+  const index = new Map<string, string[]>();
+  for (const file of project.files) remember(index, path.posix.basename(file), () => []).push(file);
+  return index;
+}
+
+/** The folder of a `/` path; the root is empty. */
+export function folderOf(file: string): string {
+  return file.slice(0, Math.max(0, file.lastIndexOf('/')));
+}

@@ -1,0 +1,84 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { relativeInside } from '../../platform/paths';
+import type { Ask } from '../registry/question';
+import { isInstalled, listFiles, workTreeAround } from './listing';
+import { Project, type Surroundings } from './project';
+
+interface WorkspaceOptions {
+  root: string;
+  trusted: boolean;
+  env: NodeJS.ProcessEnv;
+  since: string;
+  ask: Ask;
+}
+
+/**
+ * Keeps a `Project` in step with the disk and the editor. The project spans the whole repository, since a
+ * subfolder's workspaces, settings and lockfile lie above it.
+ */
+export class Workspace {
+  /** The folder being checked, as a path in the project. */
+  readonly folder: string;
+  private readonly around: Surroundings;
+  private readonly unsaved = new Map<string, string>();
+  private readonly usesGit: boolean;
+  private listing?: Promise<string[]>;
+  private listed?: Set<string>;
+  private current?: Promise<Project>;
+
+  constructor(private readonly options: WorkspaceOptions) {
+    const { env, trusted } = options;
+    const home = (process.platform === 'win32' ? env.USERPROFILE : env.HOME) ?? homedir();
+    const top = workTreeAround(options.root, home);
+    this.usesGit = trusted && top !== undefined;
+    this.around = { ...options, root: top ?? options.root, home, unsaved: this.unsaved, parses: new Map() };
+    this.folder = relativeInside(this.around.root, options.root) ?? '';
+  }
+
+  project(): Promise<Project> {
+    this.listing ??= this.list();
+    return (this.current ??= this.listing.then((files) => new Project(this.around, files)));
+  }
+
+  /** The project's path for one that is absolute or from the checked folder; nothing if it lies outside. */
+  inner(file: string): string | undefined {
+    return relativeInside(this.around.root, path.resolve(this.options.root, file));
+  }
+
+  /** The path from the checked folder. */
+  outer(file: string): string {
+    return this.folder ? path.posix.relative(`/${this.folder}`, `/${file}`) : file;
+  }
+
+  /** Records the editor's text, or without one forgets it. `isShared` says that other files' answers rest on it. */
+  setUnsaved(file: string, text: string | undefined, isShared: boolean): void {
+    if (this.unsaved.get(file) === text) return;
+    if (text === undefined) this.unsaved.delete(file);
+    else this.unsaved.set(file, text);
+    if (isShared) this.current = undefined;
+  }
+
+  invalidate(changed?: string[]): void {
+    this.current = undefined;
+    const keepsListing = (file: string): boolean =>
+      isInstalled(file) ||
+      (!file.endsWith('.gitignore') &&
+        this.listed?.has(file) === existsSync(path.join(this.around.root, file)));
+    if (!changed?.every((file) => keepsListing(this.inner(file) ?? '')))
+      this.listing = this.listed = undefined;
+  }
+
+  private async list(): Promise<string[]> {
+    let files = await listFiles(this.around.root, this.usesGit);
+    // The repository may ignore the very folder that is being checked.
+    if (this.folder && !files.some((file) => file.startsWith(`${this.folder}/`))) {
+      files = files.concat(
+        (await listFiles(this.options.root, false)).map((file) => `${this.folder}/${file}`),
+      );
+    }
+    this.listed = new Set(files);
+    return files;
+  }
+}

@@ -1,0 +1,85 @@
+import type { DependencyKind, Severity } from '../protocol/findings';
+import type { Answer, Ask, PackageFacts } from './registry/question';
+
+/** Offsets in a text; `end` is the first one past it. */
+export interface Range {
+  start: number;
+  end: number;
+}
+
+/** A name that is fine. It gives no finding, and a hover shows the note. */
+export interface Resolved extends Range {
+  type: 'resolved';
+  name: string;
+  /** A sentence, such as "Part of the standard library." */
+  note: string;
+}
+
+/** A finding that needed no registry. */
+export interface Problem extends Range {
+  type: 'problem';
+  kind: DependencyKind;
+  name: string;
+  message: string;
+  /** Only where it differs from the kind's usual one. */
+  severity?: Severity;
+  suggestions?: string[];
+}
+
+/** A package that the registry may have to vouch for. The range covers its name as typed. */
+export interface PackageUse extends Range {
+  type: 'package';
+  /** As the registry knows it. */
+  name: string;
+  /**
+   * - `declaration`: an entry of a manifest.
+   * - `install`: an argument of an install command.
+   * - `import`: an import that no manifest declares.
+   * - `declared-import`: an import of a declared package. Only `missing-package` is repeated here.
+   */
+  role: 'declaration' | 'install' | 'import' | 'declared-import';
+  /**
+   * Set when it is installed or locked, to a sentence that says where. It is then never missing, and the
+   * registry is only asked if it is newly added, for the sake of the warnings.
+   */
+  present?: string;
+  /** The versions asked for. Leave it out when the installed or locked version meets it. */
+  version?: Range & { text: string; isMet(facts: PackageFacts): boolean };
+  /** One answer for each registry that applies. It is missing only when all say `absent`. */
+  lookUp(ask: Ask): Promise<Answer[]>;
+  /** A sentence on why its absence proves little, which makes `missing-package` a warning. */
+  doubt?: string;
+  /** For `import`: the manifest that should declare it. Without one there is no `undeclared` finding. */
+  manifest?: string;
+}
+
+/** Shell text inside a manifest, such as a package script, to be searched for install commands. */
+export interface EmbeddedScript {
+  type: 'script';
+  text: string;
+  /** Where `text` begins in the source. */
+  start: number;
+}
+
+export type Reference = Resolved | Problem | PackageUse | EmbeddedScript;
+
+export function resolved({ start, end }: Range, name: string, note: string): Resolved {
+  return { type: 'resolved', start, end, name, note };
+}
+
+export function problem(
+  { start, end }: Range,
+  kind: DependencyKind,
+  name: string,
+  message: string,
+  more: Pick<Problem, 'severity' | 'suggestions'> = {},
+): Problem {
+  return { type: 'problem', start, end, kind, name, message, ...more };
+}
+
+/** The one finding of a manifest that doesn't parse. Return it alone, and stay quiet about what it might declare. */
+export function unreadableManifest(file: string, fault: { offset: number; message: string }): Problem {
+  const name = file.slice(file.lastIndexOf('/') + 1);
+  const message = `${name} can't be read (${fault.message}), so its dependencies are not checked.`;
+  return problem({ start: fault.offset, end: fault.offset + 1 }, 'unreadable-manifest', name, message);
+}

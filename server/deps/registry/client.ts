@@ -1,0 +1,106 @@
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { shortHash } from '../../platform/text';
+import { AnswerCache } from './cache';
+import { notAsked, type Answer, type Ask, type Outcome, type Question } from './question';
+import { publicAddress, request } from './request';
+
+const SECOND = 1000;
+const FOUND_LIFE = 24 * 3600 * SECOND;
+/** A name or a version can be published at any moment, so a "no" is soon asked again. */
+const ABSENT_LIFE = 300 * SECOND;
+/** Long enough that typing doesn't repeat a failing request at every key. */
+const FAILURE_LIFE = 30 * SECOND;
+const LONGEST_WAIT = 3 * SECOND;
+const REQUESTS_AT_ONCE = 8;
+
+export interface ClientOptions {
+  cacheFolder: string;
+  offline: boolean;
+  /** How long a registry may stay silent, in milliseconds. */
+  patience?: number;
+}
+
+interface Host {
+  limit: LimitFunction;
+  outage?: { until: number; outcome: Outcome<never> };
+}
+
+/** Asks registries politely, and remembers what they said. */
+export class RegistryClient {
+  private readonly cache: AnswerCache;
+  private readonly inFlight = new Map<string, Promise<Answer<unknown>>>();
+  private readonly failures = new Map<string, Answer<unknown>>();
+  private readonly hosts = new Map<string, Host>();
+
+  constructor(private readonly options: ClientOptions) {
+    this.cache = new AnswerCache(path.join(options.cacheFolder, 'registry'));
+  }
+
+  readonly ask: Ask = (question) => this.answer(question, FOUND_LIFE);
+
+  /** For an answer that is about to be held against a version, which may be newer than the cache. */
+  readonly askAfresh: Ask = (question) => this.answer(question, ABSENT_LIFE);
+
+  private async answer<Facts>(question: Question<Facts>, foundLife: number): Promise<Answer<Facts>> {
+    const registry = publicAddress(question.registry);
+    if (!registry) return notAsked("the registry's configured address is not an HTTP address");
+    const key = keyOf(question);
+    const known = this.cache.get(key) as Answer<Facts> | undefined;
+    if (known && isYounger(known, known.status === 'found' ? foundLife : ABSENT_LIFE)) return known;
+    const answer = this.options.offline
+      ? notAsked('Probative is offline')
+      : ((await this.shared(key, question, registry)) as Answer<Facts>);
+    // An old "yes" is better than no answer, except to deny a version.
+    const fallsBack = answer.status === 'unknown' && known?.status === 'found' && foundLife === FOUND_LIFE;
+    return fallsBack ? known : answer;
+  }
+
+  private async shared(key: string, question: Question<unknown>, registry: string): Promise<Answer<unknown>> {
+    const failure = this.failures.get(key);
+    if (failure && isYounger(failure, FAILURE_LIFE)) return failure;
+    let pending = this.inFlight.get(key);
+    if (!pending) {
+      pending = this.fetch(key, question, registry).finally(() => this.inFlight.delete(key));
+      this.inFlight.set(key, pending);
+    }
+    return pending;
+  }
+
+  private async fetch(key: string, question: Question<unknown>, registry: string): Promise<Answer<unknown>> {
+    const host = this.hosts.get(registry) ?? { limit: pLimit(REQUESTS_AT_ONCE) };
+    this.hosts.set(registry, host);
+    const outcome = await host.limit(() => this.attempt(question, host));
+    const answer = { ...outcome, registry, at: Date.now() };
+    if (answer.status === 'unknown') {
+      answer.cause = `${registry} ${answer.cause}`;
+      this.failures.set(key, answer);
+    } else this.cache.set(key, answer);
+    return answer;
+  }
+
+  private async attempt(question: Question<unknown>, host: Host, mayRetry = true): Promise<Outcome<unknown>> {
+    if (host.outage && Date.now() < host.outage.until) return host.outage.outcome;
+    const { outcome, isOutage, retryAfter } = await request(question, this.options.patience ?? 6 * SECOND);
+    if (outcome.status !== 'unknown') return outcome;
+    if (mayRetry && retryAfter !== undefined && retryAfter <= LONGEST_WAIT) {
+      await sleep(retryAfter);
+      return this.attempt(question, host, false);
+    }
+    if (isOutage || retryAfter !== undefined)
+      host.outage = { until: Date.now() + Math.max(retryAfter ?? 0, FAILURE_LIFE), outcome };
+    return outcome;
+  }
+}
+
+function isYounger({ at }: Answer<unknown>, life: number): boolean {
+  const age = Date.now() - at;
+  return age >= 0 && age < life;
+}
+
+/** Credentials are part of the key, since a registry hides private packages from strangers. */
+function keyOf({ registry, path, headers, fetchOptions = {} }: Question<unknown>): string {
+  const credentials = Object.entries(fetchOptions).filter(([name]) => name.startsWith('//'));
+  return shortHash(JSON.stringify([registry, path, headers, credentials]));
+}
