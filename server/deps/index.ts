@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { readText } from '../platform/files';
 import { cacheDirectory } from '../platform/paths';
@@ -35,10 +36,17 @@ export interface CheckerOptions {
   /** Answer from the cache alone. */
   offline: boolean;
   env?: NodeJS.ProcessEnv;
-  /** In place of the root's probative.json, which is otherwise read, and read again after `invalidate`. */
+  /** In place of the repository's probative.json, which is otherwise read, and read again after `invalidate`. */
   config?: Config;
   /** The commit that "newly added" is measured from; `HEAD` by default. */
   since?: string;
+}
+
+interface ScanOptions {
+  onProgress?: (done: number, total: number) => void;
+  signal?: AbortSignal;
+  /** Pass over ignored, fixture and vendored files even when they are named outright. */
+  listedOnly?: boolean;
 }
 
 export interface Explanation {
@@ -57,6 +65,8 @@ const touches = ({ start, end }: Range, offset: number): boolean => start <= off
 
 /** Methods throw a `UserError` when probative.json is invalid, and the signal's reason when it aborts. */
 export class DependencyChecker {
+  /** The absolute path of probative.json, at the top of the repository. It need not exist. */
+  readonly configFile: string;
   private readonly client: RegistryClient;
   private readonly workspace: Workspace;
   private readonly isWatched = globMatcher(WATCHED_GLOBS);
@@ -66,6 +76,7 @@ export class DependencyChecker {
     const { root, trusted, offline, env = process.env, since = 'HEAD' } = options;
     this.client = new RegistryClient({ cacheFolder: cacheDirectory(env), offline });
     this.workspace = new Workspace({ root, trusted, env, since, ask: this.client.ask });
+    this.configFile = path.join(this.workspace.root, CONFIG_FILE);
   }
 
   /** Whether the file is of a kind that is checked, and is not ignored, a fixture or vendored. */
@@ -106,10 +117,12 @@ export class DependencyChecker {
   /** Checks files and folders as they are on disk, by default all. A file that is gone has no findings. */
   async checkFiles(
     paths: string[] = ['.'],
-    { onProgress, signal }: { onProgress?: (done: number, total: number) => void; signal?: AbortSignal } = {},
+    { onProgress, signal, listedOnly = false }: ScanOptions = {},
   ): Promise<Finding[]> {
     const project = await this.workspace.project();
-    const files = selectFiles(this.workspace, project, paths).filter((file) => this.accepts(file));
+    const files = selectFiles(this.workspace, project, paths, listedOnly).filter((file) =>
+      this.accepts(file),
+    );
     const reports: Promise<Finding[]>[] = [];
     let done = 0;
     let turnEnds = performance.now() + TURN;
@@ -162,12 +175,12 @@ export class DependencyChecker {
 
   private get rules(): Rules {
     if (this.knownRules) return this.knownRules;
-    const { ignore, allow } = this.options.config ?? readConfig(this.options.root);
+    const { ignore, allow } = this.options.config ?? readConfig(this.workspace.root);
     return (this.knownRules = { isIgnored: globMatcher(ignore), isAllowed: nameMatcher(allow) });
   }
 
   private accepts(file: string): boolean {
-    return isReadable(file) && !this.rules.isIgnored(this.workspace.outer(file));
+    return isReadable(file) && !this.rules.isIgnored(file);
   }
 
   private async startFile(project: Project, file: string): Promise<{ report: Promise<Finding[]> }> {

@@ -3,8 +3,13 @@ import { isPassedOver } from './listing';
 import type { Project } from './project';
 import type { Workspace } from './workspace';
 
-/** The project's files that `paths` name. A file or folder that is named outright is never passed over. */
-export function selectFiles(workspace: Workspace, project: Project, paths: string[]): string[] {
+/** The project's files that `paths` name. What is named outright is passed over only with `listedOnly`. */
+export function selectFiles(
+  workspace: Workspace,
+  project: Project,
+  paths: string[],
+  listedOnly: boolean,
+): string[] {
   const selected = paths.flatMap((given) => {
     const target = workspace.inner(given);
     if (target === undefined)
@@ -17,5 +22,7 @@ export function selectFiles(workspace: Workspace, project: Project, paths: strin
       (file) => file.startsWith(prefix) && !isPassedOver(file.slice(prefix.length)),
     );
   });
-  return [...new Set(selected)];
+  if (!listedOnly) return [...new Set(selected)];
+  const listed = new Set(project.files);
+  return [...new Set(selected)].filter((file) => listed.has(file) && !isPassedOver(workspace.outer(file)));
 }

@@ -20,7 +20,7 @@ interface WorkspaceOptions {
  */
 export class Workspace {
   /** The folder being checked, as a path in the project. */
-  readonly folder: string;
+  private readonly folder: string;
   private readonly around: Surroundings;
   private readonly unsaved = new Map<string, string>();
   private readonly usesGit: boolean;
@@ -35,6 +35,11 @@ export class Workspace {
     this.usesGit = trusted && top !== undefined;
     this.around = { ...options, root: top ?? options.root, home, unsaved: this.unsaved, parses: new Map() };
     this.folder = relativeInside(this.around.root, options.root) ?? '';
+  }
+
+  /** The top of the repository, or the checked folder when there is none. */
+  get root(): string {
+    return this.around.root;
   }
 
   project(): Promise<Project> {

@@ -1,0 +1,102 @@
+import path from 'node:path';
+import { init } from 'es-module-lexer';
+import type { Project } from '../../../project/project';
+import { splitSpecifier, typesPackageOf } from '../names';
+import { entryFiles, filesAt, isDeclaration } from './entries';
+import { readCodeExports, readTypeExports } from './file-exports';
+import { installedPackage } from './packages';
+
+/** Beyond this many files, a package's exports count as unknown. */
+const MOST_FILES = 1500;
+
+const isCode = (file: string): boolean => /\.[cm]?js$/.test(file);
+
+/** The files that a specifier in `from` may load, those of its @types package among them. */
+function filesOf(project: Project, from: string, specifier: string): string[] {
+  if (specifier.startsWith('.')) return filesAt(project, path.join(path.dirname(from), specifier));
+  const { name = '', subpath = '' } = splitSpecifier(specifier) ?? {};
+  return (name ? [name, typesPackageOf(name)] : []).flatMap((key) => {
+    const installed = installedPackage(project, path.dirname(from), key);
+    return installed && !installed.isLinked ? entryFiles(project, installed, subpath) : [];
+  });
+}
+
+/** All names that the entries export, following wholesale re-exports; nothing if any file is open. */
+function closure(
+  project: Project,
+  entries: string[],
+  read: (file: string) => { names: string[]; passesOn: string[]; isOpen: boolean } | undefined,
+  follows: (file: string) => boolean,
+): Set<string> | undefined {
+  const names = new Set<string>();
+  const files = new Set(entries);
+  for (const file of files) {
+    const found = read(file);
+    if (!found || found.isOpen || files.size > MOST_FILES) return undefined;
+    for (const name of found.names) names.add(name);
+    for (const specifier of found.passesOn) {
+      const targets = filesOf(project, file, specifier).filter(follows);
+      if (targets.length === 0) return undefined;
+      for (const target of targets) files.add(target);
+    }
+  }
+  return names;
+}
+
+const entriesOf = (key: string): string[] => key.split('\0');
+
+function codeNames(project: Project, key: string): Set<string> | undefined {
+  return closure(
+    project,
+    entriesOf(key),
+    (file) => (isCode(file) ? project.parsed(file, readCodeExports) : undefined),
+    (file) => !isDeclaration(file),
+  );
+}
+
+function typeNames(project: Project, key: string): Set<string> | undefined {
+  return closure(project, entriesOf(key), (file) => project.parsed(file, readTypeExports), isDeclaration);
+}
+
+function typeAndValueNames(project: Project, key: string): Set<string> | undefined {
+  const read = (file: string): ReturnType<typeof readTypeExports> | undefined => {
+    const found = project.parsed(file, readTypeExports);
+    return found && { ...found, names: [...found.names, ...found.values] };
+  };
+  return closure(project, entriesOf(key), read, isDeclaration);
+}
+
+/** The names that a module can be shown to lack. */
+export interface ExportTable {
+  lacks(name: string): boolean;
+  /** Real names, for suggestions. */
+  known(): Iterable<string>;
+}
+
+/**
+ * The exports of a module with these entry files. Nothing is read until a name is asked for, and types only
+ * when the code lacks it. `allowsTypes` says that the importer may name a type.
+ */
+export async function exportTable(
+  project: Project,
+  entries: string[],
+  allowsTypes: boolean,
+): Promise<ExportTable> {
+  await init();
+  const code = entries.filter(
+    (file) => !isDeclaration(file) && !/\.(json|css|scss|wasm)$|\.[cm]?tsx?$/.test(file),
+  );
+  const types = entries.filter(isDeclaration).join('\0');
+  const isAllRead = entries.every((file) => isDeclaration(file) || code.includes(file) || code.length > 0);
+  const inCode = (files: string[]): Set<string> | undefined => project.memo(codeNames, files.join('\0'));
+  const inTypes = (): Set<string> | undefined =>
+    project.memo(code.length > 0 ? typeNames : typeAndValueNames, types);
+  const lacks = (name: string): boolean => {
+    if (!isAllRead || entries.length === 0) return false;
+    // One build that has the name, or can't be read, settles it, so the others are spared.
+    if (code.some((file) => inCode([file])?.has(name) !== false)) return false;
+    if (!types || (!allowsTypes && code.length > 0)) return code.length > 0;
+    return inTypes()?.has(name) === false;
+  };
+  return { lacks, known: () => (code.length > 0 ? inCode(code.slice(0, 1)) : inTypes()) ?? [] };
+}

@@ -1,0 +1,3 @@
+import { npmHighImpact } from 'npm-high-impact';
+
+export const POPULAR: readonly string[] = npmHighImpact;

@@ -1,0 +1,126 @@
+import { readFileSync } from 'node:fs';
+import minVersion from 'semver/ranges/min-version';
+import { assetPath } from '../../../../platform/paths';
+import { stringAt } from '../../../formats/tree';
+import { nearNames } from '../../../judge/near-names';
+import type { Project } from '../../../project/project';
+import { problem, resolved, type Problem, type Reference } from '../../../reference';
+import { inFolder, manifestsOver } from '../manifest/manifests';
+import { isRange } from '../names';
+import { unknownCalls } from '../source/members';
+import type { Token } from '../source/tokens';
+import type { Site } from './site';
+import { didYouMean, missingSymbol, rangeOf } from './symbols';
+
+interface Table {
+  newest: number;
+  modules: Record<string, { needsPrefix?: boolean; members: string; gone?: string }>;
+}
+
+interface Builtin {
+  needsPrefix: boolean;
+  members: Set<string>;
+  gone: Set<string>;
+}
+
+/** Their members depend on the platform, on how the process was started, or on the program that embeds Node.js. */
+const VARYING = /^(process|constants|cluster|domain|module|console|sys|repl|_.*)$/;
+
+let table: { newest: number; modules: Map<string, Builtin> } | undefined;
+
+function builtins(): NonNullable<typeof table> {
+  if (table) return table;
+  const { newest, modules } = JSON.parse(
+    readFileSync(assetPath('data', 'node-builtins.json'), 'utf8'),
+  ) as Table;
+  const rows = Object.entries(modules).map(
+    ([name, { needsPrefix = false, members, gone }]): [string, Builtin] => [
+      name,
+      { needsPrefix, members: new Set(members.split(' ')), gone: new Set(gone?.split(' ')) },
+    ],
+  );
+  return (table = { newest, modules: new Map(rows) });
+}
+
+/** Whether a name without the `node:` prefix loads one of Node.js's modules. */
+export function isBareBuiltin(name: string): boolean {
+  return builtins().modules.get(name)?.needsPrefix === false;
+}
+
+/** The newest major release that the project says it runs on or is typed against. */
+function projectRelease(project: Project, folder: string): number {
+  const ranges = [
+    ...project
+      .above(inFolder(folder, '_'), '.nvmrc', '.node-version')
+      .map((file) => project.read(file)?.trim()),
+    ...project
+      .memo(manifestsOver, folder)
+      .flatMap(({ root, dependencies }) => [
+        stringAt(root, 'engines', 'node'),
+        stringAt(root, 'volta', 'node'),
+        dependencies.get('@types/node'),
+      ]),
+  ];
+  const majors = ranges.map((range) =>
+    range && isRange(range) ? (minVersion(range, { loose: true })?.major ?? 0) : 0,
+  );
+  return Math.max(parseInt(process.versions.node), ...majors);
+}
+
+/** An unknown name proves nothing when the project's Node.js is newer than the table. */
+function unlessNewer({ project, folder }: Site, found: Problem): Problem {
+  const release = project.memo(projectRelease, folder);
+  if (release <= builtins().newest) return found;
+  const message = `"${found.name}" could not be verified: Node.js ${builtins().newest} lacks it, but this project uses ${release}, which is newer than Probative's tables.`;
+  return problem(found, 'unverified', found.name, message);
+}
+
+function checkMembers(site: Site, module: string, named: Token[], wholes: Token[]): Problem[] {
+  const builtin = builtins().modules.get(module);
+  if (!builtin || VARYING.test(module)) return [];
+  const isKnown = (name: string): boolean =>
+    builtin.members.has(name) || name === 'default' || name.startsWith('_');
+  const unknown = [
+    ...named.filter(({ text }) => !isKnown(text)),
+    ...wholes.flatMap((local) => unknownCalls(site.block, local, isKnown)),
+  ];
+  return unknown.map((name) =>
+    builtin.gone.has(name.text)
+      ? problem(
+          rangeOf(name),
+          'removed',
+          name.text,
+          `"${name.text}" is gone from "node:${module}" in current releases of Node.js.`,
+        )
+      : unlessNewer(site, missingSymbol(name, `"node:${module}"`, builtin.members)),
+  );
+}
+
+/** Checks an import that can only mean one of Node.js's own modules. */
+export function checkBuiltin(site: Site): Reference[] {
+  const { request, specifier, names, wholes, fallback } = site;
+  const module = request.replace(/^node:/, '');
+  const { modules } = builtins();
+  const fine = resolved(rangeOf(specifier), request, 'Built into Node.js.');
+  if (site.isGuarded) return modules.has(module) ? [fine] : [];
+  if (!modules.has(module)) {
+    const suggestions = nearNames(module, modules.keys()).map((name) => `node:${name}`);
+    const message = `Node.js has no module "${request}".${didYouMean(suggestions)}`;
+    return [
+      unlessNewer(site, problem(rangeOf(specifier), 'missing-module', request, message, { suggestions })),
+    ];
+  }
+  return [
+    fine,
+    ...checkMembers(
+      site,
+      module,
+      names.map(({ exported }) => exported),
+      fallback ? [...wholes, fallback] : wholes,
+    ),
+    // `{ promises as fs }` is the module `fs/promises`.
+    ...names.flatMap(({ exported, local }) =>
+      local && exported.text === 'promises' ? checkMembers(site, `${module}/promises`, [], [local]) : [],
+    ),
+  ];
+}

@@ -1,0 +1,141 @@
+import type { CodeBlock } from './blocks';
+import { is, listAt, tokenise, type Token } from './tokens';
+
+/** One place that names a module. Offsets are the block's. */
+export interface Import {
+  specifier: Token;
+  /** The exports that it takes by name, each with the local name that it gets. */
+  names: { exported: Token; local?: Token }[];
+  /** Local names of the whole module. */
+  wholes: Token[];
+  /** The local name of the default export. */
+  fallback?: Token;
+  isTypeOnly: boolean;
+  /** Inside `try`, where the code expects that it may be absent. */
+  isGuarded: boolean;
+}
+
+type Bindings = Pick<Import, 'names' | 'wholes' | 'fallback' | 'isTypeOnly'>;
+
+/** Text that may be a specifier other than a relative path. Nothing after the last one needs reading. */
+const CANDIDATE =
+  /\b(?:from|import|require|resolve)\s*(?:\(\s*)?(?:\/\*[^]{0,200}?\*\/\s*|\/\/.*\n\s*){0,4}['"`][^./]/g;
+/** No real import clause has more tokens than this. */
+const LONGEST_CLAUSE = 5000;
+
+const noBindings = (): Bindings => ({ names: [], wholes: [], isTypeOnly: false });
+const isMember = (tokens: Token[], at: number): boolean => is(tokens[at - 1], '.', '?.');
+
+/** `{ a, b as c, type D }`. */
+function namedImports(parts: Token[][]): Import['names'] {
+  return parts.flatMap((part) => {
+    const words = is(part[0], 'type', 'typeof') && part.length % 2 === 0 ? part.slice(1) : part;
+    const isWhole = words.length === 1 || (words.length === 3 && is(words[1], 'as'));
+    return isWhole && words[0] ? [{ exported: words[0], local: words.at(-1) }] : [];
+  });
+}
+
+/** The statement that the `import` or `export` at `keyword` begins, if it has a `from`. */
+function readClause(tokens: Token[], keyword: number): (Bindings & { specifier: Token }) | undefined {
+  const bindings = noBindings();
+  const isImport = is(tokens[keyword], 'import');
+  for (let at = keyword + 1, token; (token = tokens[at]) && at < keyword + LONGEST_CLAUSE; at += 1) {
+    const next = tokens[at + 1];
+    if (is(token, 'from') && next?.kind === 'string') return { ...bindings, specifier: next };
+    if (is(token, '{')) {
+      const { parts, close } = listAt(tokens, at);
+      if (!is(tokens[close + 1], 'from')) return undefined;
+      bindings.names = namedImports(parts).map((name) => (isImport ? name : { exported: name.exported }));
+      at = close;
+    } else if (is(token, 'as') && next) {
+      if (isImport) bindings.wholes.push(next);
+      at += 1;
+    } else if (is(token, 'type', 'typeof') && at === keyword + 1 && !is(next, ',', 'from'))
+      bindings.isTypeOnly = true;
+    else if (isImport && token.kind === 'word' && !is(token, 'import', 'export') && at < keyword + 3)
+      bindings.fallback = token;
+    else if (!is(token, '*', ',')) return undefined;
+  }
+  return undefined;
+}
+
+/** What `const … =` takes from the call that spans the tokens `first` to `last`. */
+function callBindings(tokens: Token[], first: number, last: number): Bindings {
+  const bindings = noBindings();
+  const isAwaited = is(tokens[first - 1], 'await');
+  if (is(tokens[first], 'import') && !isAwaited)
+    return {
+      ...bindings,
+      isTypeOnly:
+        is(tokens[first - 1], 'typeof') ||
+        (is(tokens[last + 1], '.') && !is(tokens[last + 2], 'then', 'catch')),
+    };
+  const member = is(tokens[last + 1], '.') && tokens[last + 2];
+  if (member && !isAwaited && is(tokens[last + 3], '('))
+    return { ...bindings, names: [{ exported: member }] };
+  const equals = first - (isAwaited ? 2 : 1);
+  const target = tokens[equals - 1];
+  if (!is(tokens[equals], '=') || is(tokens[last + 1], '.', '?.', '(', '[', '||', '??', '&&', '?', 'as'))
+    return bindings;
+  if (target?.kind === 'word' && is(tokens[equals - 2], 'const', 'let', 'var', 'import'))
+    return { ...bindings, wholes: [target] };
+  if (!is(target, '}')) return bindings;
+  let open = equals - 2;
+  while (open > 0 && !is(tokens[open], '{', '}')) open -= 1;
+  if (!is(tokens[open - 1], 'const', 'let', 'var')) return bindings;
+  // A name with a default value may be absent.
+  const plain = listAt(tokens, open).parts.filter(
+    (part) => part[0]?.kind === 'word' && !part.some((token) => is(token, '=')),
+  );
+  return {
+    ...bindings,
+    names: plain.flatMap((part) => (part[0] ? [{ exported: part[0], local: part.at(-1) }] : [])),
+  };
+}
+
+/** `require('x')`, `require.resolve('x')`, `import('x')` or `import.meta.resolve('x')` at `first`. */
+function readCall(tokens: Token[], first: number): (Bindings & { specifier: Token }) | undefined {
+  let open = first + 1;
+  while (is(tokens[open], '.') && is(tokens[open + 1], 'meta', 'resolve')) open += 2;
+  const specifier = tokens[open + 1];
+  if (!is(tokens[open], '(') || specifier?.kind !== 'string' || is(tokens[first - 1], 'function'))
+    return undefined;
+  const hasOptions = is(tokens[open + 2], ',') && !is(tokens[open + 3], ')');
+  // `require.resolve(name, { paths })` looks somewhere else.
+  if (!is(tokens[open + 2], ')', ',') || (hasOptions && is(tokens[first], 'require'))) return undefined;
+  return {
+    ...(open === first + 1 && !hasOptions ? callBindings(tokens, first, open + 2) : noBindings()),
+    specifier,
+  };
+}
+
+function readImport(tokens: Token[], at: number): (Bindings & { specifier: Token }) | undefined {
+  const [token, next] = [tokens[at], tokens[at + 1]];
+  if (is(token, 'export')) return readClause(tokens, at);
+  if (is(token, 'require') || is(next, '(', '.')) return readCall(tokens, at);
+  return next?.kind === 'string' ? { ...noBindings(), specifier: next } : readClause(tokens, at);
+}
+
+export function importsIn(tokens: Token[]): Import[] {
+  const imports: Import[] = [];
+  /** For each open brace, whether it is inside a `try` block. */
+  const braces: boolean[] = [];
+  tokens.forEach((token, at) => {
+    const isGuarded = braces.at(-1) ?? false;
+    if (is(token, '{')) braces.push(isGuarded || is(tokens[at - 1], 'try'));
+    else if (is(token, '}')) braces.pop();
+    else if (is(token, 'import', 'export', 'require') && !isMember(tokens, at)) {
+      const found = readImport(tokens, at);
+      if (found) imports.push({ ...found, isGuarded });
+    }
+  });
+  return imports;
+}
+
+/** The imports of a block that are not relative paths. Most blocks are read only as far as their header. */
+export function scanImports({ text, jsx }: CodeBlock): Import[] {
+  let until = -1;
+  for (const { 0: candidate, index } of text.matchAll(CANDIDATE)) until = index + candidate.length;
+  if (until < 0) return [];
+  return importsIn(tokenise(text, jsx, until)).filter(({ specifier }) => /^[^./]/.test(specifier.text));
+}

@@ -1,0 +1,70 @@
+import jsTokens from 'js-tokens';
+
+export interface Token {
+  /** `other` is all that can't be part of an import: numbers, JSX, templates with holes, unfinished strings. */
+  kind: 'word' | 'string' | 'punctuation' | 'pattern' | 'other';
+  /** A string's text is without its quotes, and `start` is inside them. */
+  text: string;
+  start: number;
+}
+
+const KINDS: Record<string, Token['kind'] | 'blank' | undefined> = {
+  IdentifierName: 'word',
+  StringLiteral: 'string',
+  NoSubstitutionTemplate: 'string',
+  Punctuator: 'punctuation',
+  RegularExpressionLiteral: 'pattern',
+  WhiteSpace: 'blank',
+  LineTerminatorSequence: 'blank',
+  MultiLineComment: 'blank',
+  SingleLineComment: 'blank',
+  HashbangComment: 'blank',
+};
+/** Enough to see what follows the last specifier, such as `).member`. */
+const TOKENS_PAST_END = 4;
+
+/** The tokens of JavaScript or TypeScript, however broken, without comments. Reading stops just after `until`. */
+export function tokenise(text: string, jsx: boolean, until = text.length): Token[] {
+  const tokens: Token[] = [];
+  let start = 0;
+  let spare = TOKENS_PAST_END;
+  try {
+    for (const token of jsTokens(text, { jsx })) {
+      const kind = 'closed' in token && !token.closed ? 'other' : (KINDS[token.type] ?? 'other');
+      if (kind === 'string') tokens.push({ kind, text: token.value.slice(1, -1), start: start + 1 });
+      else if (kind !== 'blank') tokens.push({ kind, text: token.value, start });
+      if (kind !== 'blank' && start > until && (spare -= 1) === 0) break;
+      start += token.value.length;
+    }
+  } catch {
+    // A single literal of megabytes overflows the regular expression engine. What came before it stands.
+  }
+  return tokens;
+}
+
+/** Whether the token is one of these words or punctuators, and not a string that spells one. */
+export function is(token: Token | undefined, ...texts: string[]): boolean {
+  return (
+    token !== undefined &&
+    (token.kind === 'word' || token.kind === 'punctuation') &&
+    texts.includes(token.text)
+  );
+}
+
+/** How a token changes the depth of brackets. */
+export function depthChange(token: Token): number {
+  return is(token, '(', '[', '{') ? 1 : is(token, ')', ']', '}') ? -1 : 0;
+}
+
+/** The comma-separated parts between the bracket at `open` and its partner, without what is nested in them. */
+export function listAt(tokens: Token[], open: number): { parts: Token[][]; close: number } {
+  const parts: Token[][] = [[]];
+  let close = open + 1;
+  for (let depth = 0, token; (token = tokens[close]); close += 1) {
+    if (depth === 0 && is(token, ',')) parts.push([]);
+    else if (depth === 0 && depthChange(token) < 0) break;
+    else if (depth === 0) parts.at(-1)?.push(token);
+    depth += depthChange(token);
+  }
+  return { parts: parts.filter((part) => part.length > 0), close };
+}
