@@ -27,7 +27,9 @@ export function registerUpkeepCommands(server: Server): vscode.Disposable {
 }
 
 async function checkWorkspace(server: Server): Promise<void> {
-  const { errors, warnings, unverified } = await server.ask('probative/checkWorkspace', {});
+  const tally = await server.ask('probative/checkWorkspace', {});
+  if (!tally) return;
+  const { errors, warnings, unverified } = tally;
   const found = errors + warnings > 0;
   const summary = found
     ? `Probative found ${counted(errors, 'error')} and ${counted(warnings, 'warning')}.`

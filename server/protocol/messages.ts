@@ -97,7 +97,8 @@ export interface Requests {
   'probative/cancel': [{ root: string }, void];
   'probative/setAutomatic': [{ root: string; automatic: boolean }, void];
   'probative/clearSandboxes': [object, void];
-  'probative/checkWorkspace': [object, { errors: number; warnings: number; unverified: number }];
+  /** Nothing when the user cancels it. */
+  'probative/checkWorkspace': [object, { errors: number; warnings: number; unverified: number } | null];
 }
 
 export interface ClientNotifications {

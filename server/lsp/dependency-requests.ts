@@ -1,0 +1,53 @@
+import type { Finding } from '../protocol/findings';
+import type { Dependencies } from './dependencies';
+import { ALLOW_COMMAND, allowName, quickFixes } from './quick-fixes';
+import type { Session } from './session';
+
+export function serveDependencies(session: Session, dependencies: Dependencies): void {
+  const { connection, documents, diagnostics } = session;
+
+  connection.onHover(async ({ textDocument, position }) => {
+    const document = documents.get(textDocument.uri);
+    return document && dependencies.hover(document, position).catch(() => undefined);
+  });
+
+  connection.onCodeAction((params) =>
+    quickFixes(params, diagnostics.findingsOf('dependencies', params.textDocument.uri)),
+  );
+
+  connection.onExecuteCommand(async ({ command, arguments: [uri, name] = [] }) => {
+    const document = documents.get(String(uri));
+    const checker = document && dependencies.checkerOf(dependencies.fileOf(document));
+    if (command !== ALLOW_COMMAND || !checker || typeof name !== 'string') return;
+    allowName(checker.configFile, name);
+    await dependencies.refresh();
+  });
+
+  session.onRequest('probative/checkWorkspace', async () => {
+    const progress = await connection.window.createWorkDoneProgress();
+    const abort = new AbortController();
+    progress.token.onCancellationRequested(() => abort.abort());
+    progress.begin('Checking the workspace', 0, undefined, true);
+    let shown = 0;
+    const onProgress = (done: number, total: number): void => {
+      const percent = Math.floor((100 * done) / total);
+      if (percent !== shown) progress.report((shown = percent), `${done} of ${total} files`);
+    };
+    try {
+      return tally(await dependencies.checkWorkspace({ onProgress, signal: abort.signal }));
+    } catch (error) {
+      if (abort.signal.aborted) return null;
+      throw error;
+    } finally {
+      progress.done();
+    }
+  });
+}
+
+function tally(findings: Finding[]): { errors: number; warnings: number; unverified: number } {
+  return {
+    errors: findings.filter(({ severity }) => severity === 'error').length,
+    warnings: findings.filter(({ severity }) => severity === 'warning').length,
+    unverified: findings.filter(({ kind }) => kind === 'unverified').length,
+  };
+}

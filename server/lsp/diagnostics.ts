@@ -1,0 +1,57 @@
+import { DiagnosticSeverity, Range, type Connection, type Diagnostic } from 'vscode-languageserver/node';
+import type { Finding, Severity, Span } from '../protocol/findings';
+import { DIAGNOSTIC_SOURCE } from '../protocol/messages';
+
+/** Each finds its own in its own time, and an editor takes one list for a file. */
+type Finder = 'configuration' | 'dependencies' | 'syntax' | 'execution';
+
+const SEVERITIES: Record<Severity, DiagnosticSeverity> = {
+  error: DiagnosticSeverity.Error,
+  warning: DiagnosticSeverity.Warning,
+  information: DiagnosticSeverity.Information,
+  hint: DiagnosticSeverity.Hint,
+};
+
+export class Diagnostics {
+  private readonly found: Record<Finder, Map<string, Finding[]>> = {
+    configuration: new Map(),
+    dependencies: new Map(),
+    syntax: new Map(),
+    execution: new Map(),
+  };
+
+  constructor(private readonly connection: Connection) {}
+
+  /** `always` answers an editor that waits to hear that a document is clean. */
+  set(finder: Finder, uri: string, findings: Finding[], { always = false } = {}): void {
+    if (findings.length > 0) this.found[finder].set(uri, findings);
+    else if (!this.found[finder].delete(uri) && !always) return;
+    const diagnostics = Object.values(this.found)
+      .flatMap((byUri) => byUri.get(uri) ?? [])
+      .map(diagnosticOf);
+    this.connection.sendDiagnostics({ uri, diagnostics }).catch(() => undefined);
+  }
+
+  findingsOf(finder: Finder, uri: string): Finding[] {
+    return this.found[finder].get(uri) ?? [];
+  }
+
+  urisOf(finder: Finder): string[] {
+    return [...this.found[finder].keys()];
+  }
+}
+
+export function rangeOf({ line, column, endLine, endColumn }: Span): Range {
+  return Range.create(line - 1, column - 1, endLine - 1, endColumn - 1);
+}
+
+export function diagnosticOf(finding: Finding): Diagnostic {
+  const { severity, kind, message } = finding;
+  return {
+    range: rangeOf(finding),
+    severity: SEVERITIES[severity],
+    code: kind,
+    source: DIAGNOSTIC_SOURCE,
+    message,
+  };
+}

@@ -1,0 +1,11 @@
+import { URI } from 'vscode-uri';
+
+export function uriOf(file: string): string {
+  return URI.file(file).toString();
+}
+
+/** Nothing for a document that is not on disk. */
+export function pathOf(uri: string): string | undefined {
+  const parsed = URI.parse(uri);
+  return parsed.scheme === 'file' ? parsed.fsPath : undefined;
+}

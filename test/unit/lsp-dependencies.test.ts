@@ -1,0 +1,170 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { Range } from 'vscode-languageserver/node';
+import { soon, startLanguageServer } from '../support/lsp';
+import { registryEnvironment, startRegistry } from '../support/registry';
+import { scratchRepository } from '../support/scratch';
+
+const MANIFEST = '{ "name": "app", "dependencies": { "express": "^1.0.0" } }\n';
+
+async function setUp(files: Record<string, string> = {}, options?: object) {
+  const registry = await startRegistry(['npm express lodash', 'private-npm in-house']);
+  const project = scratchRepository({ 'package.json': MANIFEST, '.gitignore': 'lib\nnode_modules\n' });
+  project.write(
+    Object.fromEntries(
+      Object.entries(files).map(([name, text]) => [name, text.replace('REGISTRY', registry.url)]),
+    ),
+  );
+  const env = registryEnvironment(registry.url, path.join(project.scratch, 'home'));
+  const editor = await startLanguageServer([project.root], env, options);
+  return { editor, project, registry, asked: () => registry.requests.map((request) => request.path) };
+}
+
+test('underlines a missing package in unsaved text, says what was asked, and clears when it is mended', async () => {
+  const { editor, registry } = await setUp();
+  await editor.open('a.js', "import e from 'express';\nimport p from 'left-padder-pro';\n");
+  await soon(() => editor.findings('a.js')).toEqual(['2:missing-package']);
+  expect(editor.diagnostics('a.js')).toMatchObject([
+    { range: Range.create(1, 15, 1, 30), severity: 1, source: 'Probative' },
+  ]);
+
+  const hover = await editor.ask('textDocument/hover', {
+    textDocument: { uri: editor.uriOf('a.js') },
+    position: { line: 1, character: 20 },
+  });
+  expect(hover.contents).toEqual({
+    kind: 'plaintext',
+    value: expect.stringContaining(new URL(registry.url).host),
+  });
+
+  await editor.edit('a.js', "import e from 'express';\n");
+  await soon(() => editor.findings('a.js')).toEqual([]);
+});
+
+test('checks a document that was never saved', async () => {
+  const { editor } = await setUp();
+  await editor.open('untitled:Untitled-1', "import p from 'left-padder-pro';\n", 'typescript');
+  await soon(() => editor.findings('untitled:Untitled-1')).toEqual(['1:missing-package']);
+  await editor.close('untitled:Untitled-1');
+  await soon(() => editor.findings('untitled:Untitled-1')).toEqual([]);
+});
+
+test('asks about a typed name once it is whole, and never about a part of it', async () => {
+  const { editor, asked } = await setUp();
+  await editor.open('a.js', "import 'other-missing';\nimport p from '';\n");
+  await soon(() => editor.findings('a.js')).toEqual(['1:missing-package']);
+  for (const [index, letter] of [...'padz'].entries()) {
+    const before = editor.diagnostics('a.js');
+    await editor.edit('a.js', letter, Range.create(1, 15 + index, 1, 15 + index));
+    await soon(() => editor.diagnostics('a.js')).not.toBe(before);
+  }
+  await soon(() => editor.findings('a.js')).toEqual(['1:missing-package', '2:missing-package']);
+  expect(asked().filter((route) => /^npm\/p(ad?z?)?$/.test(route))).toEqual(['npm/padz']);
+});
+
+test('checks files that are written on disk, but not ignored build output, and forgets deleted ones', async () => {
+  const { editor, project } = await setUp();
+  project.write({
+    'src/new.js': "require('left-padder-pro');\n",
+    'lib/new.js': "require('left-padder-pro');\n",
+  });
+  await editor.written('lib/new.js', 'src/new.js');
+  await soon(() => editor.findings('src/new.js')).toEqual(['1:missing-package']);
+  expect(editor.findings('lib/new.js')).toBeUndefined();
+
+  project.sh('rm -r src');
+  await editor.written('src');
+  await soon(() => editor.findings('src/new.js')).toEqual([]);
+});
+
+test('follows an unsaved manifest and an install', async () => {
+  const { editor, project } = await setUp();
+  await editor.open('a.js', "import 'lodash';\nimport 'linked-here';\n");
+  await soon(() => editor.findings('a.js')).toEqual(['1:undeclared', '2:missing-package']);
+
+  await editor.open('package.json', MANIFEST, 'json');
+  await editor.edit('package.json', MANIFEST.replace('"express"', '"lodash"'));
+  await soon(() => editor.findings('a.js')).toEqual(['2:missing-package']);
+
+  project.write({
+    'node_modules/linked-here/package.json': '{ "name": "linked-here" }',
+    'node_modules/linked-here/index.js': '',
+  });
+  await editor.written('node_modules/linked-here/package.json');
+  await soon(() => editor.findings('a.js')).not.toContain('2:missing-package');
+});
+
+test('offers a real near name, and allows a name without losing the comments of probative.json', async () => {
+  const { editor, project } = await setUp({
+    'probative.json': '{\n    // Ours.\n    "allow": ["first"]\n}\n',
+  });
+  await editor.open('a.js', "import e from 'expresss';\n");
+  await soon(() => editor.findings('a.js')).toEqual(['1:missing-package']);
+  const uri = editor.uriOf('a.js');
+  const fixes = await editor.ask('textDocument/codeAction', {
+    textDocument: { uri },
+    range: Range.create(0, 16, 0, 16),
+    context: { diagnostics: [] },
+  });
+  expect(fixes[0]).toMatchObject({
+    title: 'Change to "express"',
+    edit: { changes: { [uri]: [{ newText: 'express', range: Range.create(0, 15, 0, 23) }] } },
+  });
+
+  await editor.ask('workspace/executeCommand', fixes.at(-1).command);
+  await soon(() => editor.findings('a.js')).toEqual([]);
+  expect(fs.readFileSync(path.join(project.root, 'probative.json'), 'utf8')).toMatch(
+    /\/\/ Ours\.\n {4}"allow": \[\s*"first",\s*"expresss"/,
+  );
+});
+
+test('says on probative.json itself that it is broken', async () => {
+  const { editor, project } = await setUp({ 'probative.json': '{\n  "allow": [\n' });
+  await editor.open('a.js', "import 'left-padder-pro';\n");
+  await soon(() => editor.diagnostics('probative.json')?.[0].message).toMatch(/not valid JSON/);
+
+  project.write({ 'probative.json': '{}' });
+  await editor.written('probative.json');
+  await soon(() => editor.findings('a.js')).toEqual(['1:missing-package']);
+  expect(editor.findings('probative.json')).toEqual([]);
+});
+
+test('checks the whole workspace on request', async () => {
+  const { editor } = await setUp({
+    'a.js': "import 'left-padder-pro';\n",
+    'b/c.ts': "import 'express';\nimport 'right-padder-pro';\n",
+  });
+  expect(await editor.ask('probative/checkWorkspace')).toEqual({ errors: 2, warnings: 0, unverified: 0 });
+  expect([editor.findings('a.js'), editor.findings('b/c.ts')]).toEqual([
+    ['1:missing-package'],
+    ['2:missing-package'],
+  ]);
+});
+
+test("warns when an install starts, by the terminal's own registry", async () => {
+  const { editor, registry, asked } = await setUp();
+  await editor.startCommand('npm install in-house', {
+    variables: { npm_config_registry: `${registry.url}/private/npm/` },
+  });
+  await soon(asked).toContain('private/npm/in-house');
+  await editor.startCommand('npm install express left-padder-pro');
+  await soon(() => editor.heard('probative/installWarning')).toEqual([
+    { run: 2, message: expect.stringContaining('left-padder-pro') },
+  ]);
+  expect(asked()).not.toContain('npm/in-house');
+});
+
+test("leaves an untrusted workspace's registry alone", async () => {
+  const { editor, asked } = await setUp({ '.npmrc': 'registry=REGISTRY/private/npm/\n' }, { trusted: false });
+  await editor.open('a.js', "import 'lodash';\n");
+  await soon(() => editor.findings('a.js')).toBeDefined();
+  expect(asked().filter((route) => route.startsWith('private/'))).toEqual([]);
+});
+
+test('ends with status 0 when the editor shuts it down', async () => {
+  const { editor } = await setUp();
+  await editor.ask('shutdown');
+  await editor.tell('exit', {});
+  expect(await editor.exited).toEqual([0, null]);
+});
