@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { messageOf } from '../platform/errors';
 import { ScriptReader } from './commands/read-script';
 import type { Ecosystem, Resolver, Source } from './ecosystem';
 import { ECOSYSTEMS } from './ecosystems';
@@ -6,12 +7,12 @@ import { CONTAINERS, type Container } from './embedded';
 import type { Excerpt } from './embedded/excerpt';
 import { withoutPrompts } from './embedded/scripts';
 import { folderOf, type Project } from './project/project';
-import type { EmbeddedScript, Range, Reference } from './reference';
+import { problem, relocated, type Named, type Reference } from './reference';
 
 /** A reference with its offsets in the whole file. */
 export interface Mention {
   ecosystem: Ecosystem;
-  reference: Exclude<Reference, EmbeddedScript>;
+  reference: Named;
   isSnippet: boolean;
 }
 
@@ -19,30 +20,42 @@ type Locate = Excerpt['locate'];
 
 const SHELL_LANGUAGES =
   /^(|sh|bash|zsh|fish|shell|console|terminal|shell-?session|sh-session|shellscript|powershell|pwsh|ps1?|cmd|bat)$/;
+const RUNS_AT_ROOT = /^\.(github|gitea|forgejo|circleci|husky)\//;
 const INSTALLERS = ECOSYSTEMS.flatMap((ecosystem) =>
   ecosystem.programs ? [{ ecosystem, program: new RegExp(`^(?:${ecosystem.programs.source})$`) }] : [],
 );
-/** Text without one of these words is not worth a shell parser. */
+const PROGRAMS = ECOSYSTEMS.flatMap(({ programs }) => programs?.source ?? []).join('|');
+/** Text that neither runs an installer nor may configure one is not worth a shell parser. */
 const WORTH_PARSING = new RegExp(
-  `(?<![\\w-])(?:${['export', ...INSTALLERS.map(({ ecosystem }) => ecosystem.programs?.source)].join('|')})(?:\\.\\w{3})?["']?\\s`,
+  `export \\w+=|registry=|(?<![\\w-])(?:${PROGRAMS})(?:\\.\\w{3})?["']?[\\s,]`,
 );
 
 const resolvers = new Map<Ecosystem, Promise<Resolver>>();
 
-function resolverOf(ecosystem: Ecosystem): Promise<Resolver> {
+/** One text that defeats a reader, as by nesting deeper than the stack, must not end the check of all others. */
+async function consult(
+  ecosystem: Ecosystem,
+  ask: (resolver: Resolver) => Reference[] | Promise<Reference[]>,
+): Promise<Reference[]> {
   const resolver = resolvers.get(ecosystem) ?? ecosystem.load();
   resolvers.set(ecosystem, resolver);
-  return resolver;
+  try {
+    return await ask(await resolver);
+  } catch (error) {
+    const cause =
+      error instanceof RangeError
+        ? 'it is too large or nested too deeply'
+        : `Probative failed on it (${messageOf(error)})`;
+    return [
+      problem({ start: 0, end: 0 }, 'unverified', ecosystem.id, `This text was not checked: ${cause}.`),
+    ];
+  }
 }
 
 export function isReadable(file: string): boolean {
   return (
     ECOSYSTEMS.some((ecosystem) => ecosystem.reads(file)) || CONTAINERS.some(({ files }) => files.test(file))
   );
-}
-
-function moved<T extends Range>(range: T, locate: Locate): T {
-  return { ...range, start: locate(range.start), end: locate(range.end) };
 }
 
 /** Gathers what one file names, in its own language and in the scripts and code blocks inside it. */
@@ -58,7 +71,7 @@ class Collector {
   }
 
   async addSource(ecosystem: Ecosystem, source: Source, locate?: Locate): Promise<void> {
-    const references = await (await resolverOf(ecosystem)).check(source, this.project);
+    const references = await consult(ecosystem, (resolver) => resolver.check(source, this.project));
     await this.add(ecosystem, references, source.isSnippet, locate);
   }
 
@@ -75,15 +88,18 @@ class Collector {
     for (const invocation of await this.scripts.read(text)) {
       for (const { ecosystem, program } of INSTALLERS) {
         if (!program.test(invocation.program)) continue;
-        const references = await (await resolverOf(ecosystem)).checkCommand?.(invocation, this.project);
-        await this.add(ecosystem, references ?? [], isSnippet, locate);
+        const references = await consult(
+          ecosystem,
+          (resolver) => resolver.checkCommand?.(invocation, this.project) ?? [],
+        );
+        await this.add(ecosystem, references, isSnippet, locate);
       }
     }
   }
 
   async addCodeBlock(block: Excerpt): Promise<void> {
     const { language, text, locate } = block;
-    const container = CONTAINERS.find(({ languages }) => languages.test(language));
+    const container = CONTAINERS.find(({ languages }) => languages?.test(language));
     if (!SHELL_LANGUAGES.test(language)) {
       if (container) await this.addContainer(container, text, true, locate);
     } else if (WORTH_PARSING.test(text)) await this.addScript(withoutPrompts(block), true);
@@ -109,17 +125,14 @@ class Collector {
         const inSource = (offset: number): number => locate?.(found.start + offset) ?? found.start + offset;
         await this.addScript({ text: found.text, locate: inSource }, isSnippet);
       } else if (!(isSnippet && found.type === 'problem' && found.kind === 'unreadable-manifest')) {
-        const reference = locate ? moved(found, locate) : found;
-        if (locate && reference.type === 'package' && reference.version)
-          reference.version = moved(reference.version, locate);
-        this.mentions.push({ ecosystem, reference, isSnippet });
+        this.mentions.push({ ecosystem, reference: locate ? relocated(found, locate) : found, isSnippet });
       }
     }
   }
 }
 
 export async function mentionsInFile(project: Project, file: string, text: string): Promise<Mention[]> {
-  const collector = new Collector(project, file.includes('.github/') ? '' : folderOf(file));
+  const collector = new Collector(project, RUNS_AT_ROOT.test(file) ? '' : folderOf(file));
   for (const ecosystem of ECOSYSTEMS) {
     if (ecosystem.reads(file)) await collector.addSource(ecosystem, { file, text, isSnippet: false });
   }

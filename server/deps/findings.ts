@@ -1,6 +1,6 @@
-import { escapeRegExp, plainText } from '../platform/text';
+import { plainText } from '../platform/text';
 import type { DependencyKind, EcosystemId, Finding, Severity, Span } from '../protocol/findings';
-import type { Problem } from './reference';
+import { problem, type Problem } from './reference';
 
 const SEVERITIES: Record<DependencyKind, Severity> = {
   'missing-package': 'error',
@@ -33,10 +33,11 @@ export function inOrder(findings: Finding[]): Finding[] {
   );
 }
 
-/** Matches the names of `allow`, where `*` stands for any text. A package covers its subpaths. */
-export function nameMatcher(patterns: string[] = []): (name: string) => boolean {
-  if (patterns.length === 0) return () => false;
-  const choices = patterns.map((pattern) => pattern.split(/\*+/).map(escapeRegExp).join('.*'));
-  const allowed = new RegExp(`^(?:${choices.join('|')})(?:/|$)`, 'i');
-  return (name) => allowed.test(name);
+/** In bytes or characters. Anything larger is generated, and reading it would stall the editor. */
+export const MAX_TEXT = 4 * 2 ** 20;
+
+export function tooLarge(file: string): Finding {
+  const message = `This text is over ${MAX_TEXT / 2 ** 20} MB, so it was not checked.`;
+  const span = { line: 1, column: 1, endLine: 1, endColumn: 1 };
+  return findingOf(problem({ start: 0, end: 0 }, 'unverified', file, message), file, span);
 }

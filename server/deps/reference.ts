@@ -61,7 +61,26 @@ export interface EmbeddedScript {
   start: number;
 }
 
-export type Reference = Resolved | Problem | PackageUse | EmbeddedScript;
+export type Named = Resolved | Problem | PackageUse;
+export type Reference = Named | EmbeddedScript;
+
+/** Whether a cursor at this offset is in, or at either end of, a name or its version. */
+export function touches(reference: Named, offset: number): boolean {
+  const ranges =
+    reference.type === 'package' && reference.version ? [reference, reference.version] : [reference];
+  return ranges.some(({ start, end }) => start <= offset && offset <= end);
+}
+
+/** The reference with each offset translated, as from a code block to its file. */
+export function relocated<T extends Named>(reference: T, locate: (offset: number) => number): T {
+  const moved = <R extends Range>(range: R): R => ({
+    ...range,
+    start: locate(range.start),
+    end: locate(range.end),
+  });
+  const version = reference.type === 'package' && reference.version;
+  return version ? { ...moved(reference), version: moved(version) } : moved(reference);
+}
 
 export function resolved({ start, end }: Range, name: string, note: string): Resolved {
   return { type: 'resolved', start, end, name, note };

@@ -19,6 +19,8 @@ const WRAPPERS = new Map(
     'cross-env': [],
   }).map(([name, valued]) => [name, new Set<string>(valued)]),
 );
+/** Keeps a generated script of many thousand commands from costing their square. */
+const REMEMBERED = 300;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 
 function programOf(word: Word | undefined): string {
@@ -40,6 +42,16 @@ function unwrap({ assignments, words }: Command): { settings: Word[]; words: Wor
   return { settings, words };
 }
 
+async function commandsOf(text: string): Promise<Command[]> {
+  try {
+    return commandsIn((await parseShell(text)).statements);
+  } catch (error) {
+    // Nesting deeper than the stack is no script that anybody runs.
+    if (error instanceof RangeError) return [];
+    throw error;
+  }
+}
+
 /** Follows the scripts of one file in order, since what one sets up holds for the next. */
 export class ScriptReader {
   private readonly earlier: Invocation[] = [];
@@ -50,8 +62,7 @@ export class ScriptReader {
   async read(text: string, shift = 0, folder = this.folder): Promise<Invocation[]> {
     const invocations: Invocation[] = [];
     // A carriage return would end a continued line; swapping keeps every offset.
-    const script = await parseShell(text.replaceAll('\\\r\n', ' \\\n').replaceAll('\r', ' '));
-    for (const command of commandsIn(script.statements)) {
+    for (const command of await commandsOf(text.replaceAll('\\\r\n', ' \\\n').replaceAll('\r', ' '))) {
       const { settings, words } = unwrap(command);
       const program = programOf(words[0]);
       const args = words.slice(1).map((word) => ({ ...word, start: word.start + shift }));
@@ -62,7 +73,7 @@ export class ScriptReader {
       else if (inner) invocations.push(...(await this.read(inner.value, inner.start + 1, folder)));
       else {
         const variables = { ...this.exported, ...variablesIn(settings) };
-        const invocation = { program, args, variables, folder, earlier: [...this.earlier] };
+        const invocation = { program, args, variables, folder, earlier: this.earlier.slice(-REMEMBERED) };
         invocations.push(invocation);
         this.earlier.push(invocation);
       }

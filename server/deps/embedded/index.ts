@@ -5,7 +5,7 @@ import { dockerfileScripts, makefileScripts, shellScript } from './scripts';
 export interface Container {
   files: RegExp;
   /** The languages of code blocks that hold such a file. */
-  languages: RegExp;
+  languages?: RegExp;
   /** Its code is for reading, and may be an excerpt with placeholders. */
   isDocument?: boolean;
   excerpts(text: string): Excerpt[] | Promise<Excerpt[]>;
@@ -20,7 +20,11 @@ export const CONTAINERS: Container[] = [
     isDocument: true,
     excerpts: async (text) => (await import('./markdown')).markdownExcerpts(text),
   },
-  { files: /\.(sh|bash|zsh)$|(^|\/)\.husky\/[\w-]+$/, languages: /^sh$/, excerpts: shellScript },
+  { files: /\.(sh|bash|zsh)$|(^|\/)\.husky\/[\w-]+$/, excerpts: shellScript },
+  {
+    files: /(^|\/)(scripts?|\.?ci)\/(?!\w*[Ff]ile$)[\w-]+$/,
+    excerpts: (text) => (/^#!.*\b(ba|z|da)?sh\b/.test(text) ? shellScript(text) : []),
+  },
   {
     files: /(^|[/.])(docker|container)file(\.(?!dockerignore$|[cm]?[jt]s$|py$|go$|rs$|java$)[\w.-]+)?$/i,
     languages: /^(docker|dockerfile|containerfile)$/,

@@ -63,7 +63,7 @@ function cautions(use: PackageUse, found: PackageFacts[], { popular, now }: Back
   const problems: Problem[] = [];
   const original = popular.imitatedBy(name);
   if (original) {
-    const message = `"${name}" is one slip away from the popular "${original}". Make sure that it is the one you mean.`;
+    const message = `"${name}" is easily mistaken for the popular "${original}". Make sure that it is the one you mean.`;
     problems.push(problem(use, 'lookalike', name, message, { suggestions: [original] }));
   }
   const created = Math.min(...found.map((facts) => Date.parse(facts.created ?? '')));

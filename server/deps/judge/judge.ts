@@ -27,7 +27,8 @@ export interface Judgement {
 
 const committedText = (project: Project, file: string): Promise<string> => project.committedText(file);
 
-async function isNewlyAdded(name: string, { project, file }: Setting): Promise<boolean> {
+/** Whether the file lacked this name before the present change. */
+export async function isNewlyAdded(name: string, project: Project, file: string): Promise<boolean> {
   const before = await project.memo(committedText, file);
   // Maven's `group:artifact` is spelled in two places, and separators are interchangeable in Python and Rust.
   const spelling = escapeRegExp(name.slice(name.lastIndexOf(':') + 1)).replace(/[-_]|\\\./g, '[-_.]');
@@ -36,9 +37,10 @@ async function isNewlyAdded(name: string, { project, file }: Setting): Promise<b
 
 async function needsRegistry(use: PackageUse, setting: Setting): Promise<boolean> {
   if (!use.present || use.version) return true;
-  if (use.role === 'declared-import' || use.role === 'import') return false;
+  if (use.role === 'declared-import') return false;
+  if (use.role === 'import' && !setting.isSnippet) return false;
   if ((await popularNames(setting.ecosystem)).has(use.name)) return false;
-  return use.role === 'install' || isNewlyAdded(use.name, setting);
+  return isNewlyAdded(use.name, setting.project, setting.file);
 }
 
 async function lookUp(use: PackageUse, client: RegistryClient): Promise<Answer[]> {

@@ -2,16 +2,18 @@ import type { Ecosystem } from '../ecosystem';
 import { nearNames, slipsBetween } from './near-names';
 
 /** Squatters imitate the very top; further down, near names are mostly honest neighbours. */
-const IMITATED = 2500;
+const IMITATED = 2000;
 const SHORTEST_IMITATED = 5;
 
-const withoutSeparators = (name: string): string => name.replace(/[-_.]/g, '');
+/** What stays of a name when it is spoken: `crossenv`, `types-node` and `expressjs` are heard as the real ones. */
+const spoken = (name: string): string => name.replace(/[-_.@/]|js$/g, '');
 const withoutDigits = (name: string): string => name.replace(/\d+/g, '');
 const scopeOf = (name: string): string | undefined => /^(.+)[/:][^/:]+$/.exec(name)?.[1];
 
 /** One ecosystem's names that are known to be real and popular. */
 export class PopularNames {
   private readonly names: Set<string>;
+  private top?: [name: string, normalised: string][];
   private readonly imitations = new Map<string, string | undefined>();
   private readonly suggestions = new Map<string, string[]>();
 
@@ -38,22 +40,19 @@ export class PopularNames {
     if (this.has(name)) return undefined;
     if (!this.imitations.has(name)) {
       const own = this.normalise(name);
-      const top = this.ranked.slice(0, IMITATED);
-      this.imitations.set(
-        name,
-        top.find((popular) => imitates(own, this.normalise(popular))),
-      );
+      this.top ??= this.ranked.slice(0, IMITATED).map((popular) => [popular, this.normalise(popular)]);
+      this.imitations.set(name, this.top.find(([, popular]) => imitates(own, popular))?.[0]);
     }
     return this.imitations.get(name);
   }
 }
 
 function imitates(name: string, popular: string): boolean {
-  if (popular.length < SHORTEST_IMITATED || Math.abs(name.length - popular.length) > 2) return false;
+  if (popular.length < SHORTEST_IMITATED || Math.abs(name.length - popular.length) > 3) return false;
   // Only its owner can publish in a scope, and `base32` beside `base64` is no slip.
   if (scopeOf(name) !== undefined && scopeOf(name) === scopeOf(popular)) return false;
   if (/\d/.test(popular) && withoutDigits(name) === withoutDigits(popular)) return false;
-  return withoutSeparators(name) === withoutSeparators(popular) || slipsBetween(name, popular) <= 1;
+  return spoken(name) === spoken(popular) || slipsBetween(name, popular) <= 1;
 }
 
 const loaded = new Map<Ecosystem, Promise<PopularNames>>();

@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
 import { statSync, type Stats } from 'node:fs';
 import path from 'node:path';
-import { decodeText, readText } from '../../platform/files';
+import { readText } from '../../platform/files';
 import { foldersAbove } from '../../platform/paths';
-import { gitBytes } from '../../project/git';
 import type { Ask } from '../registry/question';
+import type { History } from './history';
 import { entriesIn } from './listing';
 
 /** What stays the same while files change. */
@@ -15,8 +15,8 @@ export interface Surroundings {
   home: string;
   /** When false, run no program, and let no setting of the workspace choose a registry: see `untrustedRegistry`. */
   trusted: boolean;
-  /** The commit that "newly added" is measured from. */
-  since: string;
+  /** The commit that "newly added" is measured from, where git may be asked. */
+  history?: History;
   ask: Ask;
   /** The editor's text of open files, by path from the root. */
   unsaved: ReadonlyMap<string, string>;
@@ -92,6 +92,12 @@ export class Project {
     return this.around.unsaved.has(file) || (this.stat(file)?.isFile() ?? false);
   }
 
+  /** In bytes on disk; 0 for what is absent or no regular file. */
+  sizeOf(file: string): number {
+    const stats = this.stat(file);
+    return stats?.isFile() ? stats.size : 0;
+  }
+
   isFolder(folder: string): boolean {
     return this.stat(folder)?.isDirectory() ?? false;
   }
@@ -127,10 +133,8 @@ export class Project {
   }
 
   /** A file's text before the present change; empty if it is new, or there is no history to ask. */
-  async committedText(file: string): Promise<string> {
-    if (!this.trusted) return '';
-    const showing = gitBytes(this.root, ['cat-file', 'blob', `${this.around.since}:./${file}`]);
-    return showing.then(decodeText, () => '');
+  committedText(file: string): Promise<string> {
+    return this.around.history?.read(file) ?? Promise.resolve('');
   }
 
   private stat(file: string): Stats | undefined {

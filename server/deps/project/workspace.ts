@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { relativeInside } from '../../platform/paths';
 import type { Ask } from '../registry/question';
+import { History } from './history';
 import { isInstalled, listFiles, workTreeAround } from './listing';
 import { Project, type Surroundings } from './project';
 
@@ -33,7 +34,15 @@ export class Workspace {
     const home = (process.platform === 'win32' ? env.USERPROFILE : env.HOME) ?? homedir();
     const top = workTreeAround(options.root, home);
     this.usesGit = trusted && top !== undefined;
-    this.around = { ...options, root: top ?? options.root, home, unsaved: this.unsaved, parses: new Map() };
+    const history = top && trusted ? new History(top, options.since) : undefined;
+    this.around = {
+      ...options,
+      root: top ?? options.root,
+      home,
+      history,
+      unsaved: this.unsaved,
+      parses: new Map(),
+    };
     this.folder = relativeInside(this.around.root, options.root) ?? '';
   }
 

@@ -1,3 +1,6 @@
-import { npmHighImpact } from 'npm-high-impact';
+import { npmTopDependents, npmTopDownloads } from 'npm-high-impact';
 
-export const POPULAR: readonly string[] = npmHighImpact;
+/** Downloads favour small helpers and dependents favour what people type, so the two rankings take turns. */
+export const POPULAR: readonly string[] = [
+  ...new Set(npmTopDownloads.flatMap((name, rank) => [npmTopDependents[rank] ?? name, name])),
+];

@@ -144,3 +144,15 @@ export function likelyOwnCode({ project, folder, request, source }: Site): strin
     new RegExp(`mock\\(\\s*['"]${request.replace(/\W/g, '\\$&')}['"]`, 'i').test(source.text);
   return isMocked ? 'A virtual mock of this file.' : undefined;
 }
+
+/** A bundler's configuration is a program, and can take aliases from a preset where we don't see them. */
+export function hiddenAliasDoubt({ project, folder, request }: Site): string | undefined {
+  if (!CUSTOMARY_ALIAS.test(request)) return undefined;
+  const providers = foldersAbove(inFolder(folder, '_')).flatMap(
+    (above) => project.memo(providersByPackage).get(above) ?? [],
+  );
+  const program = providers.find((file) =>
+    /(vite|webpack|rollup|rspack|nuxt|astro|babel|metro)[^]*\.[cm]?[jt]s$/.test(file),
+  );
+  return program && `It may be an alias that ${program} takes from elsewhere.`;
+}

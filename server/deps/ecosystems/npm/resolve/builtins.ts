@@ -4,7 +4,7 @@ import { assetPath } from '../../../../platform/paths';
 import { stringAt } from '../../../formats/tree';
 import { nearNames } from '../../../judge/near-names';
 import type { Project } from '../../../project/project';
-import { problem, resolved, type Problem, type Reference } from '../../../reference';
+import { problem, resolved, type Named, type Problem } from '../../../reference';
 import { inFolder, manifestsOver } from '../manifest/manifests';
 import { isRange } from '../names';
 import { unknownCalls } from '../source/members';
@@ -97,7 +97,7 @@ function checkMembers(site: Site, module: string, named: Token[], wholes: Token[
 }
 
 /** Checks an import that can only mean one of Node.js's own modules. */
-export function checkBuiltin(site: Site): Reference[] {
+export function checkBuiltin(site: Site): Named[] {
   const { request, specifier, names, wholes, fallback } = site;
   const module = request.replace(/^node:/, '');
   const { modules } = builtins();

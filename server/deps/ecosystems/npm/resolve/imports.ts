@@ -1,6 +1,6 @@
 import type { Source } from '../../../ecosystem';
 import { folderOf, type Project } from '../../../project/project';
-import { resolved, type PackageUse, type Reference } from '../../../reference';
+import { relocated, resolved, type Named, type PackageUse } from '../../../reference';
 import { installedPackage } from '../installed/packages';
 import { declarationOf, manifestsOver, ownPackages } from '../manifest/manifests';
 import { workspaceSettings } from '../manifest/workspace-settings';
@@ -9,16 +9,14 @@ import { localOrigin, meets, npmSpecifierUse, packageUse } from '../package-use'
 import { askRegistry } from '../registry/ask';
 import { codeBlocks } from '../source/blocks';
 import { scanImports } from '../source/scan';
-import { configuredAlias, declaresModule, likelyOwnCode } from './aliases';
+import { configuredAlias, declaresModule, hiddenAliasDoubt, likelyOwnCode } from './aliases';
 import { checkBuiltin, isBareBuiltin } from './builtins';
 import { checkContents } from './contents';
 import { hostOf } from './hosts';
 import { allowsTypes, type Site } from './site';
 import { rangeOf } from './symbols';
 
-const fine = (site: Site, note: string): Reference[] => [
-  resolved(rangeOf(site.specifier), site.request, note),
-];
+const fine = (site: Site, note: string): Named[] => [resolved(rangeOf(site.specifier), site.request, note)];
 
 /** What a declared dependency stands for, through a catalog if need be. */
 async function declaredSpec({ project, folder }: Site, key: string): Promise<Spec | undefined> {
@@ -50,7 +48,7 @@ function undeclaredUse(site: Site, name: string): PackageUse {
   return {
     ...use,
     manifest: project.memo(manifestsOver, folder)[0]?.file,
-    doubt: site.isGuarded ? 'The code expects that it may be absent.' : undefined,
+    doubt: site.isGuarded ? 'The code expects that it may be absent.' : hiddenAliasDoubt(site),
     lookUp: async (ask) => {
       const answers = await use.lookUp(ask);
       const mayBeTypes =
@@ -62,7 +60,7 @@ function undeclaredUse(site: Site, name: string): PackageUse {
   };
 }
 
-async function checkUndeclared(site: Site, name: string): Promise<Reference[]> {
+async function checkUndeclared(site: Site, name: string): Promise<Named[]> {
   const { project, folder } = site;
   const broken = project.memo(manifestsOver, folder).find(({ isBroken }) => isBroken);
   if (broken) return fine(site, `Not checked until ${broken.file} parses again.`);
@@ -74,7 +72,7 @@ async function checkUndeclared(site: Site, name: string): Promise<Reference[]> {
   return ownCode ? fine(site, ownCode) : [use];
 }
 
-async function checkPackage(site: Site, name: string, subpath: string): Promise<Reference[]> {
+async function checkPackage(site: Site, name: string, subpath: string): Promise<Named[]> {
   const { project, folder, specifier } = site;
   const origin = await localOrigin(project, folder, name);
   if (origin) return fine(site, origin);
@@ -107,7 +105,7 @@ function meansBuiltin({ project, folder, request }: Site, name: string): boolean
   return !hasNamesake && (isBareBuiltin(request) || !installedPackage(project, folder, name));
 }
 
-async function checkSpecifier(site: Site): Promise<Reference[]> {
+async function checkSpecifier(site: Site): Promise<Named[]> {
   const { project, folder, request, specifier, source } = site;
   if (request.startsWith('node:')) return checkBuiltin(site);
   if (request.startsWith('npm:')) return npmSpecifierUse(project, folder, request, specifier.start);
@@ -124,33 +122,27 @@ async function checkSpecifier(site: Site): Promise<Reference[]> {
     : checkPackage(site, parts.name, parts.subpath);
 }
 
-const isSettled = (reference: Reference): boolean =>
+const isSettled = (reference: Named): boolean =>
   reference.type === 'resolved' ||
   (reference.type === 'package' && reference.role === 'declared-import' && reference.present !== undefined);
 
 /** Aliases are costly to gather and most imports are plainly fine, so they are consulted only for the rest. */
-async function checkSite(site: Site): Promise<Reference[]> {
+async function checkSite(site: Site): Promise<Named[]> {
   const references = await checkSpecifier(site);
   const alias = references.every(isSettled) ? undefined : configuredAlias(site);
   return alias ? fine(site, alias) : references;
 }
 
-function shifted(reference: Reference, by: number): Reference {
-  if (by === 0 || reference.type === 'script') return reference;
-  const moved = { ...reference, start: reference.start + by, end: reference.end + by };
-  if (moved.type === 'package' && moved.version)
-    moved.version = { ...moved.version, start: moved.version.start + by, end: moved.version.end + by };
-  return moved;
-}
-
-export async function checkImports(source: Source, project: Project): Promise<Reference[]> {
+export async function checkImports(source: Source, project: Project): Promise<Named[]> {
   const folder = folderOf(source.file);
-  const references: Reference[] = [];
+  const references: Named[] = [];
   for (const block of codeBlocks(source.file, source.text)) {
     for (const found of scanImports(block)) {
       const request = found.specifier.text.replace(/(?<=.)[?#].*/, '');
       const site = { ...found, project, source, folder, block, request };
-      references.push(...(await checkSite(site)).map((reference) => shifted(reference, block.start)));
+      references.push(
+        ...(await checkSite(site)).map((reference) => relocated(reference, (offset) => offset + block.start)),
+      );
     }
   }
   return references;
