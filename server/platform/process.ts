@@ -1,0 +1,149 @@
+import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { constants, setPriority } from 'node:os';
+import path from 'node:path';
+import { codeOf, UserError } from './errors';
+import { OutputBuffer } from './output-buffer';
+
+export interface ShellRun {
+  script: string;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** Milliseconds after which the script and all that it started are ended. */
+  deadline: number;
+  /** While this says yes, given the output so far, the deadline's clock has not started. */
+  isWarmingUp?: (output: string) => boolean;
+  lowPriority?: boolean;
+  signal?: AbortSignal;
+}
+
+export interface ShellResult {
+  /** Absent when the script was ended by a signal. */
+  exitCode?: number;
+  timedOut: boolean;
+  /** Standard output and error in the order written. */
+  output: string;
+  duration: number;
+}
+
+const RUN_MARK = 'PROBATIVE_RUN';
+const LONGEST_WARM_UP = 30 * 60_000;
+const POLL_INTERVAL = 250;
+
+// Standard input is a pipe that closes when we die, however we die; a watcher then ends the process group.
+const WATCHDOG =
+  'exec 3<&0 </dev/null 2>&1\n( { read -r _ <&3; kill -KILL 0; } >/dev/null 2>&1 & )\nexec 3<&-\n';
+const WINDOWS_PRELUDE = 'exec </dev/null 2>&1\n';
+
+/** Bash where there is one. On Windows that is the one which ships with Git, never the launcher of WSL. */
+export function findShell(
+  env: NodeJS.ProcessEnv = process.env,
+  platform: NodeJS.Platform = process.platform,
+  exists: (file: string) => boolean = existsSync,
+): string {
+  if (platform !== 'win32') return ['/bin/bash', '/usr/bin/bash', '/usr/local/bin/bash'].find(exists) ?? 'sh';
+  const gitFolders = (env.PATH ?? env.Path ?? '')
+    .split(';')
+    .filter((folder) => exists(path.win32.join(folder, 'git.exe')));
+  const bash = gitFolders
+    .flatMap((folder) => ['..', '../..'].map((up) => path.win32.join(folder, up, 'bin', 'bash.exe')))
+    .find(exists);
+  if (bash) return bash;
+  throw new UserError(
+    'Replay needs the Bash that ships with Git for Windows. Install it and put git.exe on PATH.',
+  );
+}
+
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'EPERM';
+  }
+}
+
+function kill(pid: number): void {
+  try {
+    process.kill(pid, 'SIGKILL');
+  } catch {
+    // It has ended already.
+  }
+}
+
+/** Linux shows each process's environment, which finds the children that left our process group. */
+function processesMarked(mark: string): number[] {
+  if (process.platform !== 'linux') return [];
+  const isMarked = (pid: string): boolean => {
+    try {
+      return readFileSync(`/proc/${pid}/environ`, 'latin1').includes(`${RUN_MARK}=${mark}`);
+    } catch {
+      return false;
+    }
+  };
+  return readdirSync('/proc')
+    .filter((name) => /^\d+$/.test(name) && isMarked(name))
+    .map(Number);
+}
+
+function endTree({ pid, exitCode }: ChildProcess, mark: string): void {
+  if (pid === undefined) return;
+  if (process.platform !== 'win32') [-pid, ...processesMarked(mark)].forEach(kill);
+  else if (exitCode === null) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
+}
+
+function lowerPriority(pid: number): void {
+  try {
+    setPriority(pid, constants.priority.PRIORITY_BELOW_NORMAL);
+  } catch {
+    // We run at a lower priority already.
+  }
+}
+
+/** Runs a script with no input, and leaves none of its processes behind. */
+export async function runShell(run: ShellRun): Promise<ShellResult> {
+  run.signal?.throwIfAborted();
+  const isWindows = process.platform === 'win32';
+  const mark = randomUUID();
+  const started = performance.now();
+  const child = spawn(findShell(), ['-c', (isWindows ? WINDOWS_PRELUDE : WATCHDOG) + run.script], {
+    cwd: run.cwd,
+    env: { ...run.env, [RUN_MARK]: mark },
+    detached: !isWindows,
+    windowsHide: true,
+  });
+  if (run.lowPriority && child.pid !== undefined) lowerPriority(child.pid);
+
+  const output = new OutputBuffer();
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk: Buffer) => output.add(chunk));
+  const closed = new Promise<void>((resolve) => child.once('close', () => resolve()));
+  const end = (): void => endTree(child, mark);
+
+  let timedOut = false;
+  let clockStart = started;
+  const clock = setInterval(() => {
+    const now = performance.now();
+    if (now - started < LONGEST_WARM_UP && run.isWarmingUp?.(output.tail())) clockStart = now;
+    if (now - clockStart < run.deadline) return;
+    timedOut = true;
+    end();
+  }, POLL_INTERVAL);
+  run.signal?.addEventListener('abort', end);
+
+  try {
+    const exitCode = await new Promise<number | null>((resolve, reject) =>
+      child.once('exit', resolve).once('error', reject),
+    );
+    const duration = performance.now() - started;
+    end();
+    // A process that escaped may hold the pipes open for ever.
+    const giveUp = setTimeout(() => [child.stdout, child.stderr].forEach((stream) => stream.destroy()), 2000);
+    await closed;
+    clearTimeout(giveUp);
+    run.signal?.throwIfAborted();
+    return { exitCode: exitCode ?? undefined, timedOut, output: output.text(), duration };
+  } finally {
+    clearInterval(clock);
+    run.signal?.removeEventListener('abort', end);
+  }
+}

@@ -1,0 +1,128 @@
+import { copyFileSync, existsSync, lstatSync, statSync, utimesSync } from 'node:fs';
+import path from 'node:path';
+import { UserError } from '../platform/errors';
+import { entriesOf } from './git';
+import { findRepository, type Repository } from './repository';
+import { PRIVATE_INDEX, SUBMODULE_MODE, type ObjectStore } from './store';
+
+/** The working tree at one moment, kept in our own object store. */
+export interface Snapshot {
+  /** The same tree on the same HEAD always gives the same commit. */
+  commit: string;
+  tree: string;
+  /** What HEAD was. */
+  head: string;
+  takenAt: number;
+  /** What lay on disk but is not in the commit: ignored files, and folders with a final `/`. */
+  unstored: string[];
+}
+
+/** Never stored, even where the project forgot to ignore them. */
+const NEVER_STORED = [
+  'node_modules',
+  '__pycache__',
+  '.venv',
+  'venv/',
+  '.tox',
+  '.pytest_cache',
+  '.nyc_output',
+  '*.egg-info',
+  '.gradle',
+];
+const LARGEST_UNTRACKED_FILE = 20 * 2 ** 20;
+
+const FIXED_IDENTITY = Object.fromEntries(
+  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
+    [`GIT_${role}_NAME`, 'Probative'],
+    [`GIT_${role}_EMAIL`, 'snapshot@probative.invalid'],
+    [`GIT_${role}_DATE`, '@1000000000 +0000'],
+  ]),
+);
+
+/** The copy keeps the index's time, by which git tells whether it may trust the times inside. */
+function copyIndex(repository: Repository, copy: string): void {
+  const index = path.join(repository.gitDir, 'index');
+  if (!existsSync(index)) return;
+  const { mtimeMs } = statSync(index);
+  copyFileSync(index, copy);
+  utimesSync(copy, new Date(), Math.floor(mtimeMs / 1000));
+}
+
+function isStorable(root: string, file: string): boolean {
+  const stats = file.endsWith('/') ? undefined : lstatSync(path.join(root, file), { throwIfNoEntry: false });
+  return stats !== undefined && stats.size <= LARGEST_UNTRACKED_FILE;
+}
+
+type IndexGit = (args: string[], input?: string) => Promise<string>;
+
+/** Points each checked-out submodule at a snapshot of its own, and gives what those left unstored. */
+async function storeSubmodules(store: ObjectStore, root: string, git: IndexGit): Promise<string[]> {
+  if (!existsSync(path.join(root, '.gitmodules'))) return [];
+  const unstored: string[] = [];
+  for (const line of entriesOf(await git(['ls-files', '--stage', '-z']))) {
+    const folder = line.slice(line.indexOf('\t') + 1);
+    if (!line.startsWith(SUBMODULE_MODE) || !existsSync(path.join(root, folder, '.git'))) continue;
+    const submodule = await findRepository(path.join(root, folder));
+    if (!submodule || submodule.root === root) continue;
+    store.borrowFrom(path.join(submodule.commonDir, 'objects'));
+    const inner = await takeSnapshot(store, submodule);
+    await git(['update-index', '-z', '--index-info'], `${SUBMODULE_MODE} ${inner.commit}\t${folder}\0`);
+    unstored.push(...inner.unstored.map((file) => `${folder}/${file}`));
+  }
+  return unstored;
+}
+
+/** Records the working tree, untracked files included, without touching the user's index, refs or objects. */
+export function takeSnapshot(
+  store: ObjectStore,
+  repository: Repository = store.repository,
+): Promise<Snapshot> {
+  const takenAt = Date.now();
+  const { root } = repository;
+  return store.withIndex(async (index) => {
+    const git: IndexGit = (args, input) =>
+      store.git([...PRIVATE_INDEX, ...args], {
+        cwd: root,
+        input,
+        env: { GIT_INDEX_FILE: index, ...FIXED_IDENTITY },
+      });
+    copyIndex(repository, index);
+
+    const [head, listing] = await Promise.all([
+      store.git(['rev-parse', '--verify', '--quiet', 'HEAD'], { cwd: root, accept: [1] }),
+      git([
+        'ls-files',
+        '-z',
+        '-t',
+        '--modified',
+        '--others',
+        '--exclude-standard',
+        ...NEVER_STORED.map((name) => `--exclude=${name}`),
+      ]),
+    ]);
+    if (!head) {
+      throw new UserError(
+        'This repository has no commits yet, so there is no earlier code to replay on. Commit the code as it was before the change.',
+      );
+    }
+    const changed = entriesOf(listing).filter((line) => line[0] !== '?' || isStorable(root, line.slice(2)));
+    if (changed.length > 0) {
+      const input = changed.map((line) => `${line.slice(2)}\0`).join('');
+      await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], input);
+    }
+    const inSubmodules = await storeSubmodules(store, root, git);
+
+    const storeCommit = async (): Promise<{ tree: string; commit: string }> => {
+      const tree = await git(['write-tree']);
+      return {
+        tree,
+        commit: await git(['commit-tree', '--no-gpg-sign', '-p', head, '-m', 'Snapshot', tree]),
+      };
+    };
+    const [stored, others] = await Promise.all([
+      storeCommit(),
+      git(['ls-files', '-z', '--others', '--directory']),
+    ]);
+    return { ...stored, head, takenAt, unstored: [...entriesOf(others), ...inSubmodules] };
+  });
+}
