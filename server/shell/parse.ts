@@ -1,5 +1,5 @@
 import { childrenOf, withSyntax, type SyntaxNode } from '../syntax/parser';
-import { wordOf, type Word } from './words';
+import { substitutionsIn, wordOf, type Word } from './words';
 
 /** What stands between a statement and the one after it. */
 export type Operator = '&&' | '||' | ';' | '|' | '&';
@@ -11,6 +11,7 @@ export interface Redirect {
   target?: Word;
   /** As typed. A here-document's text runs over several lines and needs a newline after it. */
   text: string;
+  substitutions: string[];
 }
 
 interface Joined {
@@ -78,7 +79,11 @@ function readHeredoc(node: SyntaxNode, owner: Statement, into: Statement[]): voi
     childrenOf(node).find((child) => child.type === type);
   const opening = node.text.slice(0, (part('heredoc_start')?.endIndex ?? node.endIndex) - node.startIndex);
   const bodyStart = node.text.indexOf('\n', opening.length);
-  owner.redirects.push({ operator: '<<', text: opening + (bodyStart < 0 ? '' : node.text.slice(bodyStart)) });
+  owner.redirects.push({
+    operator: '<<',
+    substitutions: substitutionsIn(node),
+    text: opening + (bodyStart < 0 ? '' : node.text.slice(bodyStart)),
+  });
   // The rest of the opening line, such as `| tail`, is parsed as part of the here-document.
   readChildren(node, into);
 }
@@ -88,7 +93,12 @@ function readRedirect(node: SyntaxNode, owner: Statement, into: Statement[]): vo
   const operator = node.children.find((child) => child && !child.isNamed)?.type ?? '>';
   const [target, ...trailing] = childrenOf(node).filter((child) => child.type !== 'file_descriptor');
   const text = node.text.slice(0, (target?.endIndex ?? node.endIndex) - node.startIndex);
-  owner.redirects.push({ operator, target: target && wordOf(target), text });
+  owner.redirects.push({
+    operator,
+    target: target && wordOf(target),
+    text,
+    substitutions: substitutionsIn(node),
+  });
   if (owner.type === 'command') owner.words.push(...trailing.map(wordOf));
 }
 

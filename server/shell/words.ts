@@ -1,4 +1,4 @@
-import { childrenOf, type SyntaxNode } from '../syntax/parser';
+import { childrenOf, descendantsOf, type SyntaxNode } from '../syntax/parser';
 
 export interface Word {
   /** As typed, with quotes. */
@@ -6,6 +6,8 @@ export interface Word {
   /** What the program receives. Variables and substitutions stay as typed; `literal` says there are none. */
   value: string;
   literal: boolean;
+  /** The text inside each of its `$(…)`, backticks and `<(…)`. */
+  substitutions?: string[];
   /** Offset in the parsed script. */
   start: number;
 }
@@ -47,8 +49,14 @@ function isLiteral(node: SyntaxNode): boolean {
   return !EXPANSIONS.has(node.type) && childrenOf(node).every(isLiteral);
 }
 
+export function substitutionsIn(node: SyntaxNode): string[] {
+  const inner = descendantsOf(node, 'command_substitution', 'process_substitution');
+  return inner.map(({ text }) => text.slice(text.startsWith('`') ? 1 : 2, -1));
+}
+
 export function wordOf(node: SyntaxNode): Word {
-  return { text: node.text, value: valueOf(node), literal: isLiteral(node), start: node.startIndex };
+  const word = { text: node.text, value: valueOf(node), literal: isLiteral(node), start: node.startIndex };
+  return word.literal ? word : { ...word, substitutions: substitutionsIn(node) };
 }
 
 /** One shell word that stands for exactly `value`. */
@@ -57,6 +65,11 @@ export function quote(value: string): string {
 }
 
 /** A word of our own making. */
-export function literalWord(value: string): Word {
+function literalWord(value: string): Word {
   return { text: quote(value), value, literal: true, start: -1 };
+}
+
+/** Words for `values`. Each that was among `words` keeps its spelling, so its globs and variables still expand. */
+export function withValues(words: Word[], values: string[]): Word[] {
+  return values.map((value) => words.find((word) => word.value === value) ?? literalWord(value));
 }

@@ -1,0 +1,202 @@
+import path from 'node:path';
+import { relativeInside } from '../platform/paths';
+import {
+  classifyLine,
+  isTestScript,
+  runsTests,
+  type ClassifiedStep,
+  type ClassifyContext,
+  type Invocation,
+  type ScriptEdit,
+} from './classify';
+import type { Redirect } from './parse';
+import { onlyReads } from './roles';
+import { textOf } from './steps';
+import { rewritesSource, writesProjectFile } from './tree-changes';
+
+export interface PlannedStep extends ClassifiedStep {
+  directory: string;
+  isCheck: boolean;
+}
+
+/** The part of a line that may be repeated. */
+export interface CheckPlan {
+  /** `tests` replays by itself; a `script` on request; `other` only when someone names it as the check. */
+  kind: 'tests' | 'script' | 'other';
+  steps: PlannedStep[];
+  /** Where the first check runs. Absolute. */
+  directory: string;
+  invocations: Invocation[];
+  /** Tests may run through something we can't see into, such as make. */
+  opaque: boolean;
+  scriptEdits: ScriptEdit[];
+  /** The steps left out that do more than print, as typed. */
+  dropped: string[];
+  /** What an exit status of the whole line says of the check. */
+  status: { zeroMeansPassed: boolean; nonZeroMeansFailed: boolean };
+  /** A dropped step that changes the tree before the check, and one that does so after it. */
+  treeChange: { before?: string; after?: string };
+  /** Why the check can't be repeated faithfully. */
+  obstacle?: string;
+}
+
+/** Without a test runner, the check is the script named like a test, else the first script, else what is left. */
+function chooseChecks(
+  steps: ClassifiedStep[],
+): { kind: CheckPlan['kind']; checks: ClassifiedStep[] } | undefined {
+  if (steps.some(runsTests))
+    return { kind: 'tests', checks: steps.filter((step) => runsTests(step) || isTestScript(step)) };
+  if (steps.some(isTestScript)) return { kind: 'script', checks: steps.filter(isTestScript) };
+  for (const role of ['script', 'other', 'assertion', 'lint', 'build', 'filter'] as const) {
+    const check = steps.find(
+      (step) =>
+        step.role === role &&
+        !rewritesSource(step) &&
+        !/^(rm|mv|cp|ln|touch|mkdir|chmod|tee)$/.test(step.argv[0] ?? ''),
+    );
+    if (check) return { kind: role === 'script' ? 'script' : 'other', checks: [check] };
+  }
+  return undefined;
+}
+
+/** A script may be fed by `echo … |` and judged by a `| grep -q` or an `&& diff` after it. */
+function companionsOf(check: ClassifiedStep, steps: ClassifiedStep[]): ClassifiedStep[] {
+  const at = steps.indexOf(check);
+  let start = at;
+  while (steps[start - 1]?.next === '|' && steps[start - 1]?.role === 'filter') start -= 1;
+  let end = at;
+  for (let next = at + 1; /^(\||&&)$/.test(steps[next - 1]?.next ?? ''); next += 1) {
+    if (steps[next]?.role === 'assertion' && steps[next]?.next !== '|') end = next;
+    else if (steps[next]?.role !== 'filter' || steps[next - 1]?.next !== '|') break;
+  }
+  return steps.slice(start, end + 1);
+}
+
+/** Input stays. Output stays only where a later step of the check may read it: in the project, so in the sandbox. */
+function repeatableRedirects(step: ClassifiedStep, root: string, isRead: boolean): Redirect[] {
+  return step.command.redirects.filter(({ operator, target }) => {
+    if (operator.startsWith('<')) return true;
+    if (!isRead || !target?.literal) return false;
+    const isInside =
+      !target.text.startsWith('~') &&
+      relativeInside(root, path.resolve(step.directory ?? root, target.value)) !== undefined;
+    return operator === '>&' || target.value === '/dev/null' || isInside;
+  });
+}
+
+async function unsafeSubstitution(
+  step: ClassifiedStep,
+  context: ClassifyContext,
+): Promise<string | undefined> {
+  const { assignments, words, redirects } = step.command;
+  for (const text of [...assignments, ...words, ...redirects].flatMap((part) => part.substitutions ?? [])) {
+    const inner = await classifyLine(text, context);
+    const isSafe = (each: ClassifiedStep): boolean =>
+      (onlyReads(each.argv) || each.role === 'cd' || (step.role === 'assertion' && each.role === 'script')) &&
+      each.command.redirects.every(
+        ({ operator, target }) => operator.startsWith('<') || /^(\d|\/dev\/null)$/.test(target?.value ?? ''),
+      );
+    if (!inner.complete || !inner.steps.every(isSafe)) return text;
+  }
+  return undefined;
+}
+
+async function obstacleTo(steps: ClassifiedStep[], context: ClassifyContext): Promise<string | undefined> {
+  for (const step of steps) {
+    const shown = textOf(step.command);
+    if (step.directory === undefined)
+      return `The folder in which "${shown}" runs can't be told from the line. Give cd a plain path.`;
+    if (step.nested && step.command.words.some((word) => !word.literal)) {
+      return `"${shown}" takes its arguments from a loop or a condition. Run the check on a line of its own.`;
+    }
+    const substitution = await unsafeSubstitution(step, context);
+    if (substitution !== undefined)
+      return `Repeating the check would also run "${substitution}". Put its result in a variable on an earlier line.`;
+  }
+  return undefined;
+}
+
+function statusMeaning(steps: ClassifiedStep[], checks: ClassifiedStep[]): CheckPlan['status'] {
+  const first = steps.findIndex((step) => checks.includes(step));
+  const hasPipefail = steps
+    .slice(0, first)
+    .some(({ argv }) => argv[0] === 'set' && argv.includes('pipefail'));
+  const passesStatusOn = (step: ClassifiedStep, at: number): boolean =>
+    step.next === '&&' ||
+    (step.next === ';' && at === steps.length - 1) ||
+    (step.next === '|' &&
+      (hasPipefail || (checks.includes(steps[at + 1] ?? step) && steps[at + 1] !== undefined)));
+  const zeroMeansPassed =
+    !checks.some((step) => step.nested) &&
+    steps[first - 1]?.next !== '||' &&
+    steps.every((step, at) => at < first || passesStatusOn(step, at));
+  const onlyChecksCanFail = steps.every(
+    (step) => checks.includes(step) || step.role === 'cd' || step.role === 'setup',
+  );
+  return { zeroMeansPassed, nonZeroMeansFailed: zeroMeansPassed && onlyChecksCanFail };
+}
+
+/** Finds the check in a shell line, and what must be repeated with it. Nothing when the line holds none. */
+export async function planCheck(line: string, context: ClassifyContext): Promise<CheckPlan | undefined> {
+  const { steps, complete } = await classifyLine(line, context);
+  const chosen = chooseChecks(steps);
+  if (!chosen) return undefined;
+  const checks =
+    chosen.kind === 'tests'
+      ? chosen.checks
+      : [...new Set(chosen.checks.flatMap((check) => companionsOf(check, steps)))];
+  const first = steps.findIndex((step) => checks.includes(step));
+  const last = steps.findLastIndex((step) => checks.includes(step));
+
+  const isInProject = (step: ClassifiedStep): boolean =>
+    relativeInside(context.root, step.directory ?? context.root) !== undefined;
+  const prepares = (step: ClassifiedStep): boolean =>
+    step.role === 'setup' || (step.role === 'build' && isInProject(step));
+  const kept = steps.filter(
+    (step, at) =>
+      checks.includes(step) ||
+      (at < last && prepares(step) && textOf({ ...step.command, redirects: [] }) !== ''),
+  );
+  const dropped = steps.filter((step) => !kept.includes(step) && step.role !== 'cd');
+  const planned = kept.map((step): PlannedStep => {
+    const isRead = chosen.kind !== 'tests' && checks.includes(step) && step !== steps[last];
+    const pipes = step.next === '|' && checks.includes(steps[steps.indexOf(step) + 1] ?? step) && isRead;
+    const command = { ...step.command, redirects: repeatableRedirects(step, context.root, isRead) };
+    return {
+      ...step,
+      command,
+      directory: step.directory ?? context.cwd,
+      isCheck: checks.includes(step),
+      next: pipes ? '|' : '&&',
+    };
+  });
+
+  const before = dropped.find((step) => steps.indexOf(step) < first && rewritesSource(step));
+  const after = dropped.find(
+    (step) => steps.indexOf(step) > first && (rewritesSource(step) || writesProjectFile(step, context.root)),
+  );
+  const invocations = checks.flatMap((step) => step.invocations);
+  return {
+    kind: chosen.kind,
+    steps: planned,
+    directory: steps[first]?.directory ?? context.cwd,
+    invocations,
+    opaque:
+      checks.some((step) => step.role !== 'runner') || invocations.some((invocation) => !invocation.runner),
+    scriptEdits: kept.flatMap((step) => step.scriptEdits),
+    dropped: [
+      ...dropped
+        .filter((step) => !onlyReads(step.argv) && step.argv[0] !== 'tee')
+        .map((step) => textOf(step.command)),
+      ...kept.flatMap((step) => step.droppedInside),
+    ],
+    status: statusMeaning(steps, checks),
+    treeChange: { before: before && textOf(before.command), after: after && textOf(after.command) },
+    obstacle: complete
+      ? await obstacleTo(
+          planned.map((step, at) => ({ ...step, directory: kept[at]?.directory })),
+          context,
+        )
+      : 'The line is not valid POSIX shell, so its steps cannot be told apart. Run the check on a line of its own.',
+  };
+}

@@ -1,0 +1,131 @@
+import { programName } from './wrappers';
+
+/**
+ * What a command is for, by its name alone.
+ * - `setup` changes only the shell; `build` makes output from the source; `lint` reads it.
+ * - `suite` runs tests through something we can't see into; `script` runs a file or a snippet.
+ * - `assertion` and `filter` only look at text; `outward` is never repeated; `other` is unknown.
+ */
+export type Role =
+  'setup' | 'build' | 'lint' | 'suite' | 'script' | 'assertion' | 'filter' | 'outward' | 'other';
+
+const TEST_WORD = String.raw`(tests?|specs?|unit|unittests?|e2e|integration|coverage|cov|pytest|jest|vitest|mocha)`;
+const TEST_NAME = new RegExp(String.raw`^(t|(\w+[:_-])?${TEST_WORD}([:_.-].*)?)$`);
+const LINT_NAME = /(^|[:_-])(lint|eslint|prettier|format|fmt|style|types?|typecheck|tsc|tsd|dts)($|[:_-])/;
+const BUILD_NAME = /(^|[:_./-])(build|compile|bundle|generate|codegen|transpile)($|[:_.-])/;
+const OUTWARD_NAME =
+  /(^|[:_./-])(deploy|publish|release|push|upload|install|uninstall|notify|migrate|dev|serve|start)($|[:_.-])/;
+
+/** The role that the name of a package script or a make target suggests. */
+export function roleOfTarget(name: string): Role {
+  if (LINT_NAME.test(name)) return 'lint';
+  if (BUILD_NAME.test(name)) return 'build';
+  if (TEST_NAME.test(name)) return 'suite';
+  return OUTWARD_NAME.test(name) ? 'outward' : 'other';
+}
+
+const ROLES: [Role, RegExp][] = [
+  ['setup', /^(export|unset|set|ulimit|umask|deactivate|workon)( |$)/],
+  ['setup', /^(nvm use|fnm use|pyenv (shell|activate)|(conda|mamba|micromamba) (de)?activate|sdk use)( |$)/],
+  [
+    'setup',
+    /^(source|\.) \S*(activate(\.\w+)?|env(rc|\.\w+)?|nvm\.sh|conda\.sh|sdkman-init\.sh|bashrc|profile)( |$)/,
+  ],
+  [
+    'setup',
+    /^eval \$\((fnm env|pyenv init|conda shell|micromamba shell|mise (env|activate)|direnv export|poetry env activate)[^;&|()`]*\)$/,
+  ],
+  ['lint', /^(vue-)?tsc .*--noEmit/i],
+  [
+    'lint',
+    /^(eslint|prettier|biome|oxlint|xo|standard|semistandard|stylelint|tslint|jshint|tsd|attw|publint|knip|flow|ruff|flake8|black|isort|mypy|pyright|pylint|gofmt|golangci-lint)( |$)/,
+  ],
+  ['lint', /^(cargo (clippy|fmt|check)|go (vet|fmt)|node (-c|--check))( |$)/],
+  ['outward', /^(cmake --install|python[\d.]* -m (pip|venv|twine|http\.server)|ninja .*install)( |$)/],
+  [
+    'build',
+    /^(tsc|tsup|tsdown|esbuild|rollup|webpack|babel|swc|unbuild|cmake|gcc|g\+\+|cc|c\+\+|clang|clang\+\+|javac|rustc|protoc)( |$)/,
+  ],
+  [
+    'build',
+    /^(vite build|cargo build|go (build|generate)|prisma generate|node-gyp|meson (setup|compile)|python[\d.]* setup\.py build(_ext)?)( |$)/,
+  ],
+  ['build', /^mvnw?( -\S+| clean)*( (test-)?compile| package(?=.* -DskipTests))( -\S+)*$/],
+  ['build', /^gradlew?( -\S+| clean)*( \S*(assemble|[cC]lasses|compile\w+))( -\S+)*$/],
+  [
+    'suite',
+    /^(tox|nox|ava|tap|tape|uvu|jasmine|borp|rspec|phpunit|prove|bats|nose2|python[\d.]* -m (tox|nox|nose2))( |$)/,
+  ],
+  [
+    'suite',
+    /^(bun|deno|dotnet|swift|mix|dart|flutter|meson|hatch|zig build|cargo nextest) (test|run(?<=nextest run))( |$)/,
+  ],
+  ['assertion', /^(test|\[\[?|diff|cmp|grep|egrep)( |$)/],
+  [
+    'filter',
+    /^(echo|printf|cat|head|tail|sort|uniq|wc|cut|tr|jq|rg|less|more|column|true|false|:|pwd|ls|sleep|clear|exit|date|which)( |$)/,
+  ],
+  [
+    'outward',
+    /^(git|gh|glab|hg|svn|curl|wget|ssh|scp|rsync|docker|docker-compose|podman|kubectl|helm|terraform|aws|gcloud|az|vercel|netlify|firebase|heroku|fly|wrangler)( |$)/,
+  ],
+  [
+    'outward',
+    /^(sudo|apt|apt-get|brew|pip[\d.]*|pipx|uv|poetry|conda|gem|twine|codecov|coveralls|semantic-release|changeset|changelogen|np|kill|pkill|killall|open|code|say|mail|eval|xargs|source|\.)( |$)/,
+  ],
+  ['outward', /^(cargo (install|publish|add|remove|update)|go (get|install|mod))( |$)/],
+];
+
+const INTERPRETERS =
+  /^(node|nodejs|tsx|ts-node|vite-node|deno|bun|python[\d.]*|py|pypy3?|ruby|perl|php|java|bash|sh|zsh)$/;
+const TASK_RUNNERS = /^(g?make|just|task|ninja|rake|turbo|nx|lerna|run-s|run-p|npm-run-all|gulp|grunt)$/;
+const VALUED_TASK_FLAG = /^(-C|-f|-F|-p|--directory|--file|--filter|--scope|--justfile)$/;
+
+function roleOfTasks(program: string, args: string[]): Role {
+  const isTarget = (arg: string, at: number): boolean =>
+    !/^(-|\d+$|\w+=|run$|run-many$)/.test(arg) && !VALUED_TASK_FLAG.test(args[at - 1] ?? '');
+  const roles = args
+    .filter(isTarget)
+    .map((target) => (target === 'check' ? 'suite' : target === 'all' ? 'build' : roleOfTarget(target)));
+  if (roles.length === 0) return /make|ninja/.test(program) ? 'build' : 'other';
+  return (['outward', 'suite', 'build', 'lint'] as const).find((role) => roles.includes(role)) ?? 'other';
+}
+
+/** The file that a `script` command runs, as it is named there. */
+export function scriptFile([program = '', ...args]: string[]): string | undefined {
+  if (!INTERPRETERS.test(programName(program)) && !/^(go|cargo)$/.test(program)) return program;
+  if (args.some((arg) => /^(-[cep]|--eval|--print)$/.test(arg))) return undefined;
+  return args.find(
+    (arg, at) => /^[^-].*\.\w+$/.test(arg) && !/^(-r|--require|--import|--loader)$/.test(args[at - 1] ?? ''),
+  );
+}
+
+function roleOfScript(argv: string[]): Role {
+  const file = programName(scriptFile(argv));
+  if (/(^|[_.-])(tests?|specs?|repro\w*|check|verify)($|[_.-])/.test(file)) return 'script';
+  if (/^configure$/.test(file) || BUILD_NAME.test(file)) return 'build';
+  return /^(deploy|publish|release|push|upload|install|notify)\b/.test(file) ? 'outward' : 'script';
+}
+
+/** `argv` starts at the program that does the work. Test runners and package scripts are recognised before this. */
+export function roleOf(argv: string[]): Role {
+  const [word, ...args] = argv;
+  if (word === undefined) return 'setup';
+  const program = programName(word);
+  const line = [program, ...args].join(' ');
+  const listed = ROLES.find(([, pattern]) => pattern.test(line));
+  if (listed) return listed[0];
+  if (TASK_RUNNERS.test(program)) return roleOfTasks(program, args);
+  if (INTERPRETERS.test(program))
+    return args.some((arg) => /^(--version|--help|-V|-v)$/.test(arg)) && args.length === 1
+      ? 'filter'
+      : roleOfScript(argv);
+  return word.includes('/') || /^(go|cargo) run /.test(line) ? roleOfScript(argv) : 'other';
+}
+
+/** Commands that may stand in a `$(…)` of a repeated step, since they only read. */
+export function onlyReads(argv: string[]): boolean {
+  const reader =
+    /^(dirname|basename|realpath|readlink|nproc|uname|mktemp|seq|command -v|git (rev-parse|ls-files|diff|describe|show|log)|go (env|list)|npm (root|prefix)|pkg-config|find(?!.* -(exec|delete|ok|fprint))|poetry env|fnm env|pyenv|conda shell\S*|micromamba shell|mise (env|activate)|direnv export|xargs$)( |$)/;
+  return ['filter', 'assertion'].includes(roleOf(argv)) || reader.test(argv.join(' '));
+}

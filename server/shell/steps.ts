@@ -1,0 +1,128 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { parseShell, type Command, type Operator, type Statement } from './parse';
+import type { Word } from './words';
+import { programIndex, programName } from './wrappers';
+
+/** One simple command of a line, with the folder it runs in. */
+export interface Step {
+  command: Command;
+  /** The values of its words from the program that does the work, past wrappers such as `npx`. */
+  argv: string[];
+  /** Absolute. Absent after a `cd` whose target can't be worked out. */
+  directory?: string;
+  /** The operator after it, or after the group that it ends. */
+  next: Operator;
+  /** Inside a loop, a conditional or a negation, where its exit status is not the line's. */
+  nested: boolean;
+}
+
+export interface LineContext {
+  cwd: string;
+  /** The repository's root. */
+  root: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export function isDirectoryChange(step: Step): boolean {
+  return /^(cd|pushd|popd)$/.test(step.argv[0] ?? '');
+}
+
+export function textOf({ assignments, words, redirects }: Command): string {
+  return [...assignments, ...words, ...redirects].map((part) => part.text).join(' ');
+}
+
+/** Follows `cd` and variables through a line without running it. */
+class Walker {
+  readonly steps: Step[] = [];
+  complete = true;
+  private directory: string | undefined;
+  private readonly earlier: (string | undefined)[] = [];
+  private readonly variables: NodeJS.ProcessEnv;
+
+  constructor(private readonly context: LineContext) {
+    this.directory = context.cwd;
+    this.variables = { HOME: homedir(), ...context.env };
+  }
+
+  async walkText(text: string, nested: boolean): Promise<void> {
+    const script = await parseShell(text);
+    this.complete &&= script.complete;
+    await this.walk(script.statements, nested);
+  }
+
+  private async walk(statements: Statement[], outerNested: boolean): Promise<void> {
+    for (const statement of statements) {
+      const nested = outerNested || statement.negated || statement.type === 'control';
+      const before = this.directory;
+      const inline = statement.type === 'command' ? inlineScript(statement) : undefined;
+      if (inline !== undefined) await this.walkText(inline, nested);
+      else if (statement.type === 'command') this.add(statement, nested);
+      else await this.walk(statement.body, nested);
+      if (inline !== undefined || statement.type === 'subshell') this.directory = before;
+      const last = this.steps.at(-1);
+      if (last) last.next = statement.next;
+    }
+  }
+
+  private add(command: Command, nested: boolean): void {
+    const values = command.words.map((word) => word.value);
+    const step = {
+      command,
+      argv: values.slice(programIndex(values)),
+      directory: this.directory,
+      next: command.next,
+      nested,
+    };
+    this.steps.push(step);
+    if (isDirectoryChange(step)) this.changeDirectory(command.words);
+    const settings =
+      values.length === 0 ? command.assignments : values[0] === 'export' ? command.words.slice(1) : [];
+    for (const setting of settings) {
+      const [name = '', ...value] = (this.expand(setting) ?? setting.value.replace(/=.*/s, '')).split('=');
+      this.variables[name] = value.length > 0 ? value.join('=') : undefined;
+    }
+  }
+
+  private changeDirectory([program, ...args]: Word[]): void {
+    const word = args.find((arg) => !/^-(-|[LP])$/.test(arg.value));
+    if (program?.value === 'popd' || word?.value === '-') return void (this.directory = this.earlier.pop());
+    const target = word ? this.expand(word) : this.variables.HOME;
+    this.earlier.push(this.directory);
+    const isKnown = target !== undefined && (this.directory !== undefined || path.isAbsolute(target));
+    this.directory = isKnown ? path.resolve(this.directory ?? '', target) : undefined;
+  }
+
+  private expand(word: Word): string | undefined {
+    const value = word.text.startsWith('~')
+      ? word.value.replace(/^~(?=\/|$)/, () => this.variables.HOME ?? '~')
+      : word.value;
+    if (word.literal) return value;
+    const expanded = value
+      .replace(/\$\(git rev-parse --show-toplevel\)/g, () => this.context.root)
+      .replace(/\$\(pwd\)|\$PWD\b|\$\{PWD\}/g, (whole) => this.directory ?? whole)
+      .replace(
+        /\$(\w+)|\$\{(\w+)\}/g,
+        (whole, bare?: string, braced?: string) => this.variables[bare ?? braced ?? ''] ?? whole,
+      );
+    return /[$`]/.test(expanded) ? undefined : expanded;
+  }
+}
+
+/** The text of `bash -c TEXT`, which is a line of its own. */
+function inlineScript({ assignments, words }: Command): string | undefined {
+  const [shell, flags, text, ...more] = words.slice(programIndex(words.map((word) => word.value)));
+  const isShell = /^(ba|z|da)?sh$/.test(programName(shell?.value)) && /^-[a-z]*c$/.test(flags?.value ?? '');
+  if (!isShell || !text || more.length > 0) return undefined;
+  return [...assignments.map((word) => `export ${word.text}`), text.value].join('\n');
+}
+
+/** The simple commands of a line in order. `complete` is false when it is not valid shell. */
+export async function stepsOf(
+  line: string,
+  context: LineContext,
+): Promise<{ steps: Step[]; complete: boolean }> {
+  const walker = new Walker(context);
+  await walker.walkText(line, false);
+  return { steps: walker.steps, complete: walker.complete };
+}
