@@ -1,12 +1,15 @@
 // Bundles everything that ships into dist/.
-import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { editorBundles } from './build-editor.mjs';
+import { writeNotices } from './notices.mjs';
+import { writeConfigSchema } from './schema.mjs';
 
 const GRAMMARS = ['bash', 'cpp', 'go', 'java', 'javascript', 'python', 'rust', 'tsx', 'typescript'];
 const GRAMMAR_SOURCE = 'node_modules/@vscode/tree-sitter-wasm/wasm';
 
-const common = { bundle: true, minify: true, logLevel: 'warning' };
+const common = { bundle: true, minify: true, metafile: true, logLevel: 'warning' };
 const node = { ...common, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
 
 // Bundled CommonJS libraries expect these three names.
@@ -69,9 +72,15 @@ const bundles = [
     outExtension: { '.js': '.cjs' },
     target: 'node14',
     minify: false,
+    // Runners load a reporter as `module.exports` itself.
+    footer: { js: 'module.exports = module.exports.default ?? module.exports;' },
   },
+  ...editorBundles({ common, node }),
 ];
-if (existsSync('scripts/build-editor.mjs'))
-  bundles.push(...(await import('./build-editor.mjs')).editorBundles({ common, node }));
-await Promise.all(bundles.map((options) => build(options)));
+const results = await Promise.all(bundles.map((options) => build(options)));
+writeNotices(
+  'dist/THIRD-PARTY-NOTICES.txt',
+  results.map(({ metafile }) => metafile),
+);
+await writeConfigSchema('dist/probative.schema.json');
 chmodSync('dist/probative.cjs', 0o755);

@@ -16,7 +16,10 @@ export async function startLanguageServer(roots: string[], env: NodeJS.ProcessEn
   const published = new Map<string, Diagnostic[]>();
   const heard: Record<string, any[]> = {}; // eslint-disable-line @typescript-eslint/no-explicit-any
   connection.onNotification((method, params) => void (heard[method] ??= []).push(params));
-  connection.onNotification('textDocument/publishDiagnostics', ({ uri, diagnostics }) => void published.set(uri, diagnostics));
+  connection.onNotification(
+    'textDocument/publishDiagnostics',
+    ({ uri, diagnostics }) => void published.set(uri, diagnostics),
+  );
   connection.onRequest(() => null);
   connection.listen();
   onTestFinished(async () => {
@@ -25,9 +28,15 @@ export async function startLanguageServer(roots: string[], env: NodeJS.ProcessEn
     connection.dispose();
   });
 
-  const uriOf = (file: string) => (file.startsWith('untitled:') ? file : URI.file(path.resolve(roots[0], file)).toString());
+  const uriOf = (file: string) =>
+    file.startsWith('untitled:') ? file : URI.file(path.resolve(roots[0], file)).toString();
   const workspaceFolders = roots.map((root) => ({ uri: uriOf(root), name: path.basename(root) }));
-  await connection.sendRequest('initialize', { processId: null, capabilities: {}, workspaceFolders, initializationOptions: options });
+  await connection.sendRequest('initialize', {
+    processId: null,
+    capabilities: {},
+    workspaceFolders,
+    initializationOptions: options,
+  });
   await connection.sendNotification('initialized', {});
   let version = 0;
   let runs = 0;
@@ -42,13 +51,22 @@ export async function startLanguageServer(roots: string[], env: NodeJS.ProcessEn
     heard: (method: string) => heard[method] ?? [],
     diagnostics: (file: string) => published.get(uriOf(file)),
     /** Each as `line:kind`, with lines from 1. Nothing until the server has spoken of the file. */
-    findings: (file: string) => published.get(uriOf(file))?.map(({ range, code }) => `${range.start.line + 1}:${code}`),
+    findings: (file: string) =>
+      published.get(uriOf(file))?.map(({ range, code }) => `${range.start.line + 1}:${code}`),
     open: (file: string, text: string, languageId = 'javascript') =>
-      tell('textDocument/didOpen', { textDocument: { uri: uriOf(file), languageId, version: ++version, text } }),
+      tell('textDocument/didOpen', {
+        textDocument: { uri: uriOf(file), languageId, version: ++version, text },
+      }),
     edit: (file: string, text: string, range?: Range) =>
-      tell('textDocument/didChange', { textDocument: { uri: uriOf(file), version: ++version }, contentChanges: [{ range, text }] }),
+      tell('textDocument/didChange', {
+        textDocument: { uri: uriOf(file), version: ++version },
+        contentChanges: [{ range, text }],
+      }),
     close: (file: string) => tell('textDocument/didClose', { textDocument: { uri: uriOf(file) } }),
-    written: (...files: string[]) => tell('workspace/didChangeWatchedFiles', { changes: files.map((file) => ({ uri: uriOf(file), type: 2 })) }),
+    written: (...files: string[]) =>
+      tell('workspace/didChangeWatchedFiles', {
+        changes: files.map((file) => ({ uri: uriOf(file), type: 2 })),
+      }),
     /** Reports a command as the extension does for a terminal. Gives the function that reports its end. */
     async startCommand(line: string, { directory = roots[0], variables = {} } = {}) {
       const run = ++runs;

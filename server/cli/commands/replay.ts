@@ -1,0 +1,51 @@
+import { UserError } from '../../platform/errors';
+import { openRepository } from '../../project/repository';
+import { replayCheck } from '../../replay';
+import { printJson, readArguments } from '../command';
+import { lineOf } from '../command-line';
+import { exitStatusOf, formatReplay, replayJson } from '../print-replay';
+import { interruption, startProgress } from '../progress';
+
+export const help = `Usage: probative replay [--base REF] [--gold REF] [--timeout S] [--json] -- COMMAND
+
+Runs a check on the working tree and on the pre-fix code, both in a sandbox, and gives each test a verdict.
+One argument after -- is a shell line; several are a program and its arguments.
+
+  --base REF    The pre-fix commit. By default HEAD when production code is modified,
+                else the parent of the last commit that changed production code.
+  --gold REF    A known good fix to run the same tests on.
+  --timeout S   Seconds allowed for each run.
+  --json        Print one JSON object.
+
+Exits with 0 for evidence or new-api, 3 for flaky or inconclusive, 2 for wrong usage, else 1.`;
+
+function millisecondsOf(seconds: string | undefined): number | undefined {
+  if (seconds === undefined) return undefined;
+  if (Number(seconds) > 0) return Number(seconds) * 1000;
+  throw new UserError(`--timeout takes a number of seconds above 0, not "${seconds}".`);
+}
+
+export async function run(args: string[]): Promise<number> {
+  const { values, positionals, rest } = readArguments(args, {
+    base: { type: 'string' },
+    gold: { type: 'string' },
+    timeout: { type: 'string' },
+    json: { type: 'boolean' },
+  });
+  const command = lineOf(rest);
+  if (positionals.length > 0 || !command)
+    throw new UserError('Give the check after "--", as in: probative replay -- npm test');
+  const timeout = millisecondsOf(values.timeout);
+  const repository = await openRepository(process.cwd());
+
+  const progress = startProgress();
+  const request = { repository, command, cwd: process.cwd(), base: values.base, gold: values.gold, timeout };
+  const report = await replayCheck({
+    ...request,
+    signal: interruption(),
+    onProgress: (text) => progress.show(text),
+  }).finally(() => progress.end());
+  if (values.json) printJson(replayJson(report));
+  else process.stdout.write(formatReplay(report));
+  return exitStatusOf(report.verdict);
+}

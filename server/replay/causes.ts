@@ -1,0 +1,110 @@
+import { escapeRegExp } from '../platform/text';
+import { languageOf, LANGUAGES } from './languages';
+import type { Change, Failure, Lack } from './languages/language';
+import { headline } from './results';
+
+/** Why a test fails on another state than the candidate. Only `behaviour` can be evidence. */
+export type Cause =
+  { kind: 'behaviour' } | { kind: 'new-api'; missing?: string } | { kind: 'environment'; why: string };
+
+const MISSING_FILE =
+  /(?:ENOENT|No such file or directory|can't open file|NoSuchFileException|FileNotFound\w+)\b/i;
+const MISSING_PROGRAM = /(?:^|: )([\w./-]+): (?:command )?not found$/m;
+const EXHAUSTED =
+  /\b(ENOSPC|No space left on device|EADDRINUSE|[Aa]ddress already in use|EMFILE|Cannot allocate memory)\b/;
+
+/** The lines of production that the candidate has and the other state lacks, file by file. */
+async function addedLines(change: Change): Promise<string[]> {
+  const added: string[] = [];
+  for (const file of change.production.filter((each) => languageOf(each))) {
+    const before = new Set((await change.base.read(file))?.split(/\r?\n/));
+    added.push(
+      (await change.candidate.read(file))
+        ?.split(/\r?\n/)
+        .filter((line) => !before.has(line))
+        .join('\n') ?? '',
+    );
+  }
+  return added;
+}
+
+/** `x.name(…)` uses a name. `name` on its own, `x.name = …` and `x.name: T = …` may define it. */
+async function definesName(change: Change, name: string): Promise<boolean> {
+  const word = escapeRegExp(name);
+  const definition = new RegExp(String.raw`(?<![\w$.])${word}(?![\w$])|\.${word}\s*(:[^=\n]+)?=(?!=)`);
+  return (await addedLines(change)).some((lines) => definition.test(lines));
+}
+
+const addedFiles = (change: Change): string[] =>
+  change.production.filter((file) => !change.base.files.has(file));
+
+function addsModule(change: Change, module: string): boolean {
+  const ending = new RegExp(String.raw`(^|/)${escapeRegExp(module)}(\.[\w.]+|/.*)?$`);
+  return addedFiles(change).some((file) => ending.test(file));
+}
+
+async function causeOfLack(lack: Lack, failure: Failure, change: Change): Promise<Cause | undefined> {
+  switch (lack.kind) {
+    case 'api':
+      return { kind: 'new-api', missing: lack.name };
+    case 'environment':
+      return { kind: 'environment', why: lack.cause };
+    case 'module':
+      if (addsModule(change, lack.path)) return { kind: 'new-api', missing: lack.shown };
+      return {
+        kind: 'environment',
+        why: `it cannot find ${lack.shown}, which the change does not add. If the change removed a dependency, install it again and replay`,
+      };
+    case 'name': {
+      // A name that production code trips over, and that the test never mentions, is the bug itself.
+      const testText = (await change.candidate.read(failure.file)) ?? failure.source;
+      const isAskedFor =
+        testText === undefined ||
+        new RegExp(String.raw`(?<![\w$])${escapeRegExp(lack.name)}(?![\w$])`).test(testText);
+      return isAskedFor && (await definesName(change, lack.name))
+        ? { kind: 'new-api', missing: lack.name }
+        : undefined;
+    }
+  }
+}
+
+export async function causeOf(failure: Failure, change: Change): Promise<Cause> {
+  const { message } = failure;
+  const exhausted = EXHAUSTED.exec(message)?.[0];
+  if (exhausted)
+    return { kind: 'environment', why: `the machine got in its way (${exhausted}). Free that and replay` };
+
+  const own = languageOf(failure.file);
+  for (const language of own?.explain ? [own] : LANGUAGES) {
+    const lack = await language.explain?.(failure, change);
+    const cause = lack && (await causeOfLack(lack, failure, change));
+    if (cause) return cause;
+  }
+
+  const missingLines = message
+    .split('\n')
+    .filter((line) => MISSING_FILE.test(line) || MISSING_PROGRAM.test(line));
+  const wanted = addedFiles(change).find((file) =>
+    missingLines.some((line) => line.includes(file.split('/').slice(-2).join('/'))),
+  );
+  if (wanted) return { kind: 'new-api', missing: wanted };
+  const program =
+    /exit status 127\)$/.test(message) || failure.atLoad ? MISSING_PROGRAM.exec(message)?.[1] : undefined;
+  if (program)
+    return {
+      kind: 'environment',
+      why: `${program} was not found. Check that it is on the PATH that the replay gets`,
+    };
+
+  // Production code that crashes as it loads is a bug like any other; what else stops the loading is unknown.
+  const blamesChange = change.production.some(
+    (file) =>
+      change.base.files.has(file) && languageOf(file) && !file.endsWith('.json') && message.includes(file),
+  );
+  if (failure.atLoad && !blamesChange)
+    return {
+      kind: 'environment',
+      why: `its code does not load there (${headline(message)}). If a file belongs to the test side, move it there and replay`,
+    };
+  return { kind: 'behaviour' };
+}

@@ -1,0 +1,85 @@
+import type { SideResult } from '../protocol/replay';
+import { observe } from './observe';
+import type { Replay } from './prepare';
+import { commandAsTest, COMMAND_KEY, keyTests, type RunResult, type TestRun } from './results';
+
+/** What the candidate's run in the sandbox says of each test. */
+export type CandidateResults = Map<TestRun, SideResult & { isFlaky?: boolean }>;
+
+const NO_TESTS_FOUND = /no tests? (files? |suites? )?(were )?(found|ran|matched|to run)|Could not find '/i;
+
+/** A command that a runner was expected in, and that ran no test at all. */
+export function ranNothing(control: RunResult, replay: Replay): boolean {
+  const command = control.tests.get(COMMAND_KEY);
+  if (command)
+    return replay.plan.invocations.some(({ runner }) => runner) && NO_TESTS_FOUND.test(control.output);
+  const ranNone =
+    [...control.tests.values()].every(({ outcome }) => outcome === 'skipped') &&
+    control.loadErrors.length === 0;
+  return ranNone && !control.timedOut && (control.exitCode === 0 || NO_TESTS_FOUND.test(control.output));
+}
+
+/** The check as one test, for what its tests don't account for: a crash between them, or a script beside the runner. */
+export function wholeCommand(replay: Replay, run: RunResult): TestRun {
+  return commandAsTest(`${replay.shownCheck} (the command as a whole)`, '', run);
+}
+
+/** A failing test is rerun once, since one that then passes is flaky and not failing. */
+export async function judgeControl(
+  replay: Replay,
+  control: RunResult,
+  rerun: (only: TestRun[]) => Promise<RunResult>,
+): Promise<CandidateResults> {
+  if (ranNothing(control, replay)) {
+    return new Map(
+      [...control.tests.values()]
+        .filter(({ key }) => key !== COMMAND_KEY)
+        .map((test) => [test, { outcome: 'skipped' }]),
+    );
+  }
+  const tests = [...control.tests.values()];
+  const seen = observe(tests, control);
+  const results: CandidateResults = new Map(
+    tests.map((test) => [test, seen.get(test.key) ?? { outcome: 'missing' }]),
+  );
+
+  const failed = tests.filter(({ key }) => seen.get(key)?.outcome === 'failed');
+  const again = failed.length > 0 && !control.timedOut ? observe(failed, await rerun(failed)) : undefined;
+  // Where some fail again, those that now pass may only have been dragged down by them.
+  const allPassAgain = failed.every(({ key }) => again?.get(key)?.outcome === 'passed');
+  for (const test of allPassAgain ? failed : [])
+    results.set(test, { outcome: 'failed', message: test.message, isFlaky: true });
+
+  const unloaded = control.loadErrors.map(({ scope, message }) => ({
+    file: scope,
+    titles: [`${scope || 'The tests'} (does not load)`],
+    outcome: 'failed' as const,
+    message,
+  }));
+  for (const test of keyTests(unloaded).values())
+    results.set(test, { outcome: 'unloaded', message: test.message });
+
+  const isExplained = [...results.values()].some(
+    ({ outcome }) => outcome !== 'passed' && outcome !== 'skipped',
+  );
+  if (!isExplained && (control.exitCode !== 0 || control.timedOut)) {
+    const command = wholeCommand(replay, control);
+    results.set(command, { outcome: control.timedOut ? 'hung' : 'failed', message: command.message });
+  }
+  return results;
+}
+
+/** Why a failure of the candidate in the sandbox may say nothing about the candidate. */
+export function candidateDoubt({ request, borrowed }: Replay, control: RunResult): string | undefined {
+  if (borrowed.tooLarge.length > 0)
+    return `${borrowed.tooLarge.join(', ')} was too large to copy: name it under "link" in probative.json.`;
+  if (control.exitCode === 127)
+    return 'A program that it needs was not found: check that it is installed and on PATH.';
+  if (/ENOSPC|No space left on device/.test(control.output))
+    return 'The disk is full: free some space and replay.';
+  if (control.timedOut)
+    return `The run was ended after ${Math.round(control.deadline / 1000)} s: allow more with --timeout.`;
+  if (request.observed?.passed)
+    return 'The check was seen to pass, so it depends on something that the sandbox lacks, such as a variable, a service or the path of the project.';
+  return undefined;
+}

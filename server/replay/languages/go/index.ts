@@ -1,0 +1,6 @@
+import type { Language } from '../language';
+
+export const go: Language = {
+  runners: [],
+  owns: (file) => /\.go$/.test(file),
+};

@@ -1,0 +1,16 @@
+import type { Runner } from '../runners/runner';
+import { c } from './c';
+import { go } from './go';
+import { java } from './java';
+import { javascript } from './javascript';
+import type { Language } from './language';
+import { python } from './python';
+import { rust } from './rust';
+
+export const LANGUAGES: readonly Language[] = [javascript, python, go, rust, java, c];
+
+export const RUNNERS: readonly Runner[] = LANGUAGES.flatMap((language) => language.runners);
+
+export function languageOf(file: string): Language | undefined {
+  return LANGUAGES.find((language) => language.owns(file));
+}

@@ -1,0 +1,6 @@
+import type { Language } from '../language';
+
+export const java: Language = {
+  runners: [],
+  owns: (file) => /\.java$/.test(file),
+};

@@ -1,0 +1,173 @@
+import path from 'node:path';
+import { escapeRegExp } from '../../../platform/text';
+import { childrenOf, descendantsOf, grammarFor, withSyntax } from '../../../syntax/parser';
+import type { LoadError } from '../../runners/runner';
+import type { Change, Failure, Lack, Tree } from '../language';
+
+const MISSING_EXPORT =
+  /(?:does not provide an export named|Named export|has no exported member(?: named)?|No matching export in \S+ for import) ['"]([\w$]+)['"]|No "([\w$]+)" export is defined/;
+const MISSING_MODULE =
+  /(?:Cannot find (?:module|package)|Failed to (?:load url|resolve import)|Could not (?:resolve|locate module)|Missing) ['"]?([^\s'"]+)['"]?(?<!Missing \S+)/;
+const UNEXPORTED_PATH =
+  /(?:Package subpath|Missing) ['"](\.\/[^'"]+)['"] (?:is not defined|specifier)|Package import specifier "([^"]+)" is not defined/;
+const NOT_CALLABLE =
+  /([\w$]+)\)? is not a (?:function|constructor)|Property `?([\w$]+)`? does not exist|The property "([\w$]+)" is not defined on the object/;
+const TYPE_ERROR =
+  /^\s*(\S+?)[(:]\d+[,:]\d+\)?:? (?:- )?error TS(2305|2307|2322|2339|2345|2353|2551|2554|2614|2724|2769)/m;
+const EXPORTED_NAME = [
+  /\bexport\s+(?:declare\s+)?(?:async\s+)?(?:abstract\s+)?(?:const enum|function\*?|class|const|let|var|enum)\s+([\w$]+)/g,
+  /\bexports\.([\w$]+)\s*=/g,
+];
+const EXPORT_LIST = /(?:\bexport\s*|module\.exports\s*=\s*)\{([^{}]*)\}/g;
+
+function exportsOf(text = ''): string[] {
+  const single = EXPORTED_NAME.flatMap((pattern) =>
+    [...text.matchAll(pattern)].map((match) => match[1] ?? ''),
+  );
+  const listed = [...text.matchAll(EXPORT_LIST)].flatMap((match) => (match[1] ?? '').split(','));
+  return [...single, ...listed.flatMap((entry) => /^\s*(?:[\w$]+\s+as\s+)?([\w$]+)/.exec(entry)?.[1] ?? [])];
+}
+
+async function newExports(change: Change): Promise<string[]> {
+  const names: string[] = [];
+  for (const file of change.production.filter((each) => /\.[cm]?[jt]sx?$/.test(each))) {
+    const before = exportsOf(await change.base.read(file));
+    names.push(...exportsOf(await change.candidate.read(file)).filter((name) => !before.includes(name)));
+  }
+  return names;
+}
+
+/** The part of a specifier that a file's path would end in. Output folders and aliases are not in the source's path. */
+function moduleEnding(specifier: string): string {
+  const parts = specifier
+    .replace(/\.[cm]?[jt]sx?$|\.json$|\/$/, '')
+    .replace(/\/index$/, '')
+    .split('/');
+  return parts.at(-1) ?? specifier;
+}
+
+function missingModule(message: string, change: Change): Lack | undefined {
+  const subpath = UNEXPORTED_PATH.exec(message);
+  if (subpath && change.production.some((file) => file.endsWith('package.json')))
+    return { kind: 'api', name: subpath[1] ?? subpath[2] };
+  const specifier = MISSING_MODULE.exec(message)?.[1];
+  return specifier === undefined
+    ? undefined
+    : { kind: 'module', path: moduleEnding(specifier), shown: specifier };
+}
+
+/** The first file of the project in a stack trace. */
+function originOf(message: string, change: Change): string | undefined {
+  const frames = [...message.matchAll(/^\s+(?:at|❯) (?:.*[( ])?([^\s():]+):\d+:\d+\)?$/gm)].map(
+    (frame) => frame[1] ?? '',
+  );
+  return frames.find((file) => change.base.files.has(file));
+}
+
+const mentions = (text: string, name: string): boolean =>
+  new RegExp(String.raw`(?<![\w$])${escapeRegExp(name)}(?![\w$])`).test(text);
+
+/** The names by which a test file knows an export, which it may have renamed on import. */
+function localNames(name: string, text: string): string[] {
+  const renamed = new RegExp(
+    String.raw`(?<![\w$.])${escapeRegExp(name)}(?:\s+as\s+|\s*:\s*)([\w$]+)(?=[\w$\s,:]*\}\s*(?:from|=\s*require))`,
+    'g',
+  );
+  return [name, ...[...text.matchAll(renamed)].map((match) => match[1] ?? name)];
+}
+
+export async function explain({ message, file, source }: Failure, change: Change): Promise<Lack | undefined> {
+  const origin = originOf(message, change);
+  const isProductionFault = origin !== undefined && change.production.includes(origin);
+  const named = MISSING_EXPORT.exec(message);
+  // A broken import inside production code is a bug of the base, not an API that the test waits for.
+  const importer =
+    /^(\S+):\d+\n/.exec(message)?.[1] ??
+    /imported from '?([^\s']+)|Require stack:\n- (\S+)|' from '([^']+)'/
+      .exec(message)
+      ?.slice(1)
+      .find(Boolean);
+  const isProductionImport = importer !== undefined && change.production.includes(importer);
+  if (named && !isProductionImport) return { kind: 'api', name: named[1] ?? named[2] };
+  const module = missingModule(message, change);
+  if (
+    module &&
+    !(isProductionImport && /^(\.|\w+\/.*\.\w+$)/.test(module.kind === 'module' ? module.shown : ''))
+  )
+    return module;
+  const compiled = TYPE_ERROR.exec(message)?.[1];
+  if (compiled !== undefined && !change.production.some((each) => each.endsWith(compiled)))
+    return { kind: 'api' };
+
+  // Vitest and CommonJS give `undefined` for a missing export, which fails later and in many ways.
+  if (/undefined|is not a (function|constructor)|NaN/.test(message)) {
+    const text = (await change.candidate.read(file)) ?? source ?? '';
+    const isUsed = (name: string): boolean =>
+      mentions(text, name) &&
+      localNames(name, text).some(
+        (local) =>
+          mentions(message.split('\n    at ')[0] ?? '', local) ||
+          (/undefined|NaN/.test(message) && mentions(source ?? text, local)),
+      );
+    const wanted = (await newExports(change)).find(isUsed);
+    if (wanted) return { kind: 'api', name: wanted };
+  }
+  const name = NOT_CALLABLE.exec(message)?.slice(1).find(Boolean);
+  return name !== undefined && !isProductionFault ? { kind: 'name', name } : undefined;
+}
+
+/** Stands in for an import that the base lacks. Whatever is done with it fails with the base's own words. */
+function standIn(local: string, message: string): string {
+  const fail = `() => { throw new Error(${JSON.stringify(message)}); }`;
+  return `const ${local} = new Proxy(function () {}, { get: ${fail}, apply: ${fail}, construct: ${fail} });`;
+}
+
+/** Replaces the import that can't be satisfied, on the same lines, so that only the tests which use it fail. */
+export async function unblock({ scope, message }: LoadError, base: Tree): Promise<Map<string, string>> {
+  const grammar = /\.[cm]?[jt]sx?$/.test(scope) ? grammarFor(scope) : undefined;
+  const text = grammar && (await base.read(scope));
+  const named = MISSING_EXPORT.exec(message);
+  const missing = named ?? MISSING_MODULE.exec(message);
+  if (!grammar || !text || !missing) return new Map();
+  const cause = missing[0];
+
+  const edited = await withSyntax(grammar, text, (root) => {
+    for (const statement of childrenOf(root)) {
+      const isRequire =
+        /^(lexical|variable)_declaration$/.test(statement.type) &&
+        /^[^=]+=\s*require\([^)]*\);?$/.test(statement.text);
+      if (statement.type !== 'import_statement' && !isRequire) continue;
+      const specifier = descendantsOf(statement, 'string').at(-1)?.text.slice(1, -1) ?? '';
+      const sameLines = '\n'.repeat(statement.endPosition.row - statement.startPosition.row);
+      const replace = (start: number, end: number, stays: string, locals: string[]): string =>
+        text.slice(0, start) +
+        stays +
+        text.slice(end, statement.endIndex) +
+        `;${locals.map((local) => standIn(local, cause)).join('')}` +
+        text.slice(statement.endIndex);
+
+      if (named) {
+        const binding = descendantsOf(statement, 'import_specifier').find(
+          (each) => each.childForFieldName('name')?.text === named[1],
+        );
+        const local =
+          binding && (binding.childForFieldName('alias') ?? binding.childForFieldName('name'))?.text;
+        if (binding && local)
+          return replace(
+            binding.startIndex,
+            binding.nextSibling?.type === ',' ? binding.nextSibling.endIndex : binding.endIndex,
+            '',
+            [local],
+          );
+      } else if (path.posix.basename(moduleEnding(specifier)) === moduleEnding(missing[1] ?? '')) {
+        const bound = descendantsOf(statement, 'identifier', 'shorthand_property_identifier_pattern');
+        const locals = bound
+          .filter((name) => name.text !== 'require' && name.nextSibling?.type !== 'as')
+          .map((name) => name.text);
+        return replace(statement.startIndex, statement.endIndex, sameLines, locals);
+      }
+    }
+    return undefined;
+  });
+  return new Map(edited === undefined ? [] : [[scope, edited]]);
+}

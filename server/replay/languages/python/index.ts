@@ -1,0 +1,6 @@
+import type { Language } from '../language';
+
+export const python: Language = {
+  runners: [],
+  owns: (file) => /\.pyi?$/.test(file),
+};

@@ -1,0 +1,189 @@
+import { realpathSync } from 'node:fs';
+import path from 'node:path';
+import { applyEdits, modify } from 'jsonc-parser';
+import { UserError } from '../platform/errors';
+import { relativeInside } from '../platform/paths';
+import { readConfig, type Config } from '../project/config';
+import type { Repository } from '../project/repository';
+import { takeSnapshot, type Snapshot } from '../project/snapshot';
+import { differingPaths, ObjectStore, withTexts, type FileSet } from '../project/store';
+import type { BaseChoice, ChangedFile, ReplayReport, Side } from '../protocol/replay';
+import { planCheck, type CheckPlan } from '../shell/plan';
+import { describePlan } from '../shell/render';
+import { scriptFile } from '../shell/roles';
+import { redactLine, redactorFor } from '../shell/secrets';
+import { defaultBase, namedCommit } from './base';
+import { RUNNERS } from './languages';
+import type { Change } from './languages/language';
+import { surveyBorrowed, type Borrowed } from './sandbox/borrowed';
+import { Relocation, spellingsOf } from './sandbox/relocation';
+import { splitChange, treeOf, type SplitRules } from './split';
+
+export interface ReplayRequest {
+  repository: Repository;
+  /** A shell line. */
+  command: string;
+  /** Where the line starts. Absolute. */
+  cwd: string;
+  /** The environment that the check ran in. */
+  env?: NodeJS.ProcessEnv;
+  /** The candidate. Without it, the working tree as it is now. */
+  snapshot?: Snapshot;
+  /** What was seen of the user's own run. Absent when we did not see it. */
+  observed?: { passed?: boolean; duration?: number };
+  /** A ref, or a choice already made. Without it, the default base. */
+  base?: string | BaseChoice;
+  gold?: string | BaseChoice;
+  sides?: Record<string, Side>;
+  /** In place of the working tree's probative.json. */
+  config?: Config;
+  /** Milliseconds allowed for each run. */
+  timeout?: number;
+  lowPriority?: boolean;
+  signal?: AbortSignal;
+  onProgress?: (text: string) => void;
+  /** Gets the first verdict of a check seen to pass, before its control has run. */
+  onProvisional?: (report: ReplayReport) => void;
+}
+
+/** All that is known of a replay before anything runs. */
+export interface Replay {
+  request: ReplayRequest;
+  store: ObjectStore;
+  config: Config;
+  env: NodeJS.ProcessEnv;
+  plan: CheckPlan;
+  snapshot: Snapshot;
+  candidate: FileSet;
+  base: BaseChoice;
+  gold?: BaseChoice & { files: FileSet };
+  rules: SplitRules;
+  split: ChangedFile[];
+  change: Change;
+  borrowed: Borrowed;
+  /** Other absolute paths by which the line or the environment reaches the project. */
+  spellings: string[];
+  /** The repeated steps, for a person and less secrets. */
+  shownCheck: string;
+  /** The script that the check runs, when it is one file of the project. */
+  scriptFile: string;
+  redact(text: string): string;
+  /** `files` with the steps that are no part of the check taken out of the package scripts. */
+  withScriptEdits(files: FileSet): Promise<FileSet>;
+}
+
+/** The check in a line that starts in `cwd`, with the project's other spellings resolved. */
+export async function planIn(
+  root: string,
+  command: string,
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+): Promise<{ plan?: CheckPlan; spellings: string[] }> {
+  const spellings = spellingsOf(root, [
+    command,
+    cwd,
+    ...['PWD', 'PATH', 'VIRTUAL_ENV', 'PYTHONPATH', 'NODE_PATH'].map((name) => env[name] ?? ''),
+  ]);
+  const line = spellings.length > 0 ? new Relocation(root, root, spellings).text(command) : command;
+  return {
+    plan: await planCheck(line, { root, cwd: realpathSync.native(cwd), env, runners: RUNNERS }),
+    spellings,
+  };
+}
+
+function filesNamedBy(plan: CheckPlan, root: string): Set<string> {
+  const inputs = plan.steps.map(({ command, directory }) => ({
+    directory,
+    argv: command.redirects.map(({ target }) => target?.value ?? ''),
+  }));
+  const names = [...plan.invocations, ...inputs].flatMap(({ argv, directory }) =>
+    argv.flatMap(
+      (arg) => relativeInside(root, path.resolve(directory, arg.replace(/^--?[\w-]+=|::.*/, ''))) ?? [],
+    ),
+  );
+  return new Set(names);
+}
+
+function scriptFileOf({ invocations }: CheckPlan, root: string, candidate: FileSet): string {
+  const [only, ...others] = invocations;
+  const named = only && others.length === 0 ? scriptFile(only.argv) : undefined;
+  const file = only && named ? relativeInside(root, path.resolve(only.directory, named)) : undefined;
+  return file !== undefined && candidate.has(file) ? file : '';
+}
+
+async function editScripts(store: ObjectStore, plan: CheckPlan, files: FileSet): Promise<FileSet> {
+  const texts = new Map<string, string>();
+  for (const edit of plan.scriptEdits) {
+    const file = relativeInside(store.repository.root, edit.file) ?? '';
+    const text = texts.get(file) ?? (await store.text(files, file));
+    if (text !== undefined)
+      texts.set(file, applyEdits(text, modify(text, ['scripts', edit.name], edit.text, {})));
+  }
+  return texts.size === 0 ? files : withTexts(files, texts);
+}
+
+/** The split, and what follows from it, under these rules. */
+export async function splitReplay(
+  {
+    store,
+    snapshot,
+    candidate,
+    base,
+    gold,
+  }: Pick<Replay, 'store' | 'snapshot' | 'candidate' | 'base'> & { gold?: BaseChoice },
+  rules: SplitRules,
+): Promise<Pick<Replay, 'rules' | 'split' | 'change' | 'gold'>> {
+  const { changes, files } = await splitChange(store, base.commit, snapshot.commit, rules);
+  const change = {
+    root: store.repository.root,
+    base: treeOf(store, files),
+    candidate: treeOf(store, candidate),
+    production: differingPaths(files, candidate),
+  };
+  const goldFiles = gold && (await splitChange(store, gold.commit, snapshot.commit, rules)).files;
+  return { rules, split: changes, change, gold: gold && goldFiles && { ...gold, files: goldFiles } };
+}
+
+export async function prepareReplay(request: ReplayRequest): Promise<Replay> {
+  const { repository, command, cwd, env = process.env } = request;
+  const { root } = repository;
+  const store = new ObjectStore(repository);
+  const config = request.config ?? readConfig(root);
+  const [snapshot, { plan, spellings }] = await Promise.all([
+    request.snapshot ?? takeSnapshot(store),
+    planIn(root, command, cwd, env),
+  ]);
+  if (!plan)
+    throw new UserError(
+      `There is no check in "${redactLine(command)}". Steps such as pushes and installs are never repeated; name a test command.`,
+    );
+  if (relativeInside(root, plan.directory) === undefined) {
+    throw new UserError(
+      `The check runs in ${plan.directory}, outside this repository. Replay it from the repository that it tests.`,
+    );
+  }
+
+  const rules = { config, overrides: request.sides, commandFiles: filesNamedBy(plan, root) };
+  const choose = async (choice: string | BaseChoice): Promise<BaseChoice> =>
+    typeof choice === 'string' ? namedCommit(store, choice, snapshot) : choice;
+  const [candidate, base, gold] = await Promise.all([
+    store.files(snapshot.commit),
+    request.base === undefined ? defaultBase(store, snapshot, rules) : choose(request.base),
+    request.gold === undefined ? undefined : choose(request.gold),
+  ]);
+  const states = { store, snapshot, candidate, base };
+  return {
+    ...states,
+    ...(await splitReplay({ ...states, gold }, rules)),
+    request,
+    config,
+    env,
+    plan,
+    spellings,
+    borrowed: surveyBorrowed(root, snapshot.unstored, config.link),
+    shownCheck: redactLine(describePlan(plan, root)),
+    scriptFile: scriptFileOf(plan, root, candidate),
+    redact: redactorFor(command, env),
+    withScriptEdits: (files) => editScripts(store, plan, files),
+  };
+}

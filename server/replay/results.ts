@@ -1,0 +1,100 @@
+import type { LoadError, ReportedTest } from './runners/runner';
+
+export interface TestRun extends ReportedTest {
+  /** File, name and occurrence. */
+  key: string;
+  occurrence: number;
+  /** The name of the runner that reported it. A command judged by its exit status has none. */
+  runner?: string;
+}
+
+/** What one run in the sandbox came to. Paths in its texts start at the project's root, and secrets are taken out. */
+export interface RunResult {
+  /** By key, in the order they ran. */
+  tests: Map<string, TestRun>;
+  loadErrors: LoadError[];
+  /** The runners that reported. None means that only the exit status is known. */
+  runners: string[];
+  exitCode?: number;
+  timedOut: boolean;
+  deadline: number;
+  duration: number;
+  /** The start and the end of the output. */
+  output: string;
+  /** Files that the run loaded from the user's tree instead of the sandbox. */
+  leaks: string[];
+  /** Of the ignored output and other watched files, those it read and those it made anew. */
+  read: string[];
+  rewritten: string[];
+}
+
+export const nameOf = ({ titles }: { titles: string[] }): string => titles.join(' > ');
+
+export function keyTests(reported: (ReportedTest & { runner?: string })[]): Map<string, TestRun> {
+  const tests = new Map<string, TestRun>();
+  const seen = new Map<string, number>();
+  for (const test of reported) {
+    const name = `${test.file}::${nameOf(test)}`;
+    let occurrence = test.occurrence ?? seen.get(name) ?? 0;
+    while (tests.has(`${name}::${occurrence}`)) occurrence += 1;
+    seen.set(name, occurrence + 1);
+    tests.set(`${name}::${occurrence}`, { ...test, occurrence, key: `${name}::${occurrence}` });
+  }
+  return tests;
+}
+
+/** The key of the one test that stands for a command with no runner. */
+export const COMMAND_KEY = '::command';
+
+export function commandAsTest(
+  title: string,
+  file: string,
+  run: Pick<RunResult, 'exitCode' | 'timedOut' | 'output'>,
+): TestRun {
+  const outcome = run.timedOut ? 'unfinished' : run.exitCode === 0 ? 'passed' : 'failed';
+  const message =
+    outcome === 'failed'
+      ? `${lastLines(run.output, 40)}\n(exit status ${run.exitCode ?? 'none'})`.trim()
+      : undefined;
+  return {
+    key: COMMAND_KEY,
+    file,
+    titles: [title],
+    occurrence: 0,
+    outcome,
+    message,
+    line: file ? 1 : undefined,
+  };
+}
+
+export function loadErrorFor(
+  test: Pick<TestRun, 'file'>,
+  run: Pick<RunResult, 'loadErrors'>,
+): LoadError | undefined {
+  const holds = ({ scope }: LoadError): boolean =>
+    scope === '' || test.file === scope || test.file.startsWith(`${scope}/`);
+  return run.loadErrors.filter(holds).sort((a, b) => b.scope.length - a.scope.length)[0];
+}
+
+export function lastLines(text: string, count: number): string {
+  return text.trimEnd().split('\n').slice(-count).join('\n');
+}
+
+/** `text` within about `limit` characters, keeping both ends. */
+export function clip(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  return `${text.slice(0, limit / 2)}\n[… ${text.length - limit} characters left out …]\n${text.slice(-limit / 2)}`;
+}
+
+/** The line of a failure that says most, for a one-line reason. */
+export function headline(message: string | undefined = ''): string {
+  const lines = message
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
+  const line =
+    lines.find((each) => /^(E +)?[\w.$]*(Error|Exception)\b|\berror(\[\w+\]| TS\d+)?:/.test(each)) ??
+    lines[0] ??
+    '';
+  return line.length > 200 ? `${line.slice(0, 199)}…` : line;
+}

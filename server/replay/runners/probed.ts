@@ -1,0 +1,27 @@
+import { programName } from '../../shell/wrappers';
+import { collectEvents, openEvents } from './events';
+import type { Runner } from './runner';
+
+/** A runner that the preload in probes/node-preload.ts finds and makes report. It needs only its folder to be there. */
+export function probedRunner(
+  name: string,
+  folder: string,
+  rest: Pick<Runner, 'matches' | 'repeatable' | 'hasRoughLines' | 'sharesProcess'>,
+): Runner {
+  return {
+    name,
+    prepare: (run) => void openEvents(run, folder),
+    collect: (run) => collectEvents(run, folder),
+    ...rest,
+  };
+}
+
+/** Whether `argv` starts one of these package binaries, directly, with a version (`vitest@3`) or through `node`. */
+export function startsBinary(argv: string[], binary: RegExp): boolean {
+  const isNode = /^(node|tsx|ts-node)$/.test(programName(argv[0]));
+  const program = isNode ? argv.slice(1).find((arg) => arg.includes('node_modules')) : argv[0];
+  const asksForHelp = argv.some((arg) =>
+    /^(--help|-h|--version|--init|--listTests|--showConfig|--clearCache)$/.test(arg),
+  );
+  return !asksForHelp && binary.test(programName(program).replace(/@.*|\.[cm]?js$/, ''));
+}

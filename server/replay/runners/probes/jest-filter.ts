@@ -1,0 +1,16 @@
+import { createRequire } from 'module';
+import { readSelection } from './shared/events';
+
+function jestMajor(): number {
+  const { version } = createRequire(process.env.PROBATIVE_JEST_MAIN ?? '')('jest/package.json') as {
+    version: string;
+  };
+  return Number.parseInt(version, 10);
+}
+
+/** Jest's `--filter`: keeps the test files that hold a selected test. */
+export default function filter(files: string[]): { filtered: (string | { test: string })[] } {
+  const wanted = new Set(readSelection(process.env.PROBATIVE_EVENTS ?? '')?.only.map(({ file }) => file));
+  const kept = files.filter((file) => wanted.has(file));
+  return { filtered: jestMajor() >= 30 ? kept : kept.map((test) => ({ test })) };
+}

@@ -1,0 +1,43 @@
+import { describeError, openLog } from './shared/events';
+
+interface FileResult {
+  testFilePath: string;
+  failureMessage?: string | null;
+  testExecError?: unknown;
+  testResults: {
+    ancestorTitles: string[];
+    title: string;
+    status: string;
+    failureMessages: string[];
+    location?: { line: number } | null;
+  }[];
+}
+
+export default class ProbativeReporter {
+  private readonly log = openLog(process.env.PROBATIVE_EVENTS ?? '');
+
+  onTestResult(
+    _test: unknown,
+    { testFilePath: file, testResults, testExecError, failureMessage }: FileResult,
+  ): void {
+    if (testExecError && testResults.length === 0) {
+      this.log.write({
+        type: 'load-error',
+        file,
+        message:
+          failureMessage?.replace(/^.*Test suite failed to run.*\n+/, '') ?? describeError(testExecError),
+      });
+    }
+    for (const { ancestorTitles, title, status, failureMessages, location } of testResults) {
+      const outcome = status === 'passed' || status === 'failed' ? status : 'skipped';
+      this.log.write({
+        type: 'test',
+        file,
+        titles: [...ancestorTitles, title],
+        outcome,
+        message: failureMessages.join('\n') || undefined,
+        line: location?.line,
+      });
+    }
+  }
+}

@@ -1,0 +1,105 @@
+// Loaded through NODE_OPTIONS into every Node.js process of a run. It finds the runners among them and makes each report.
+import fs from 'fs';
+import path from 'path';
+import { isMainThread } from 'worker_threads';
+import { namePattern, readSelection, SCRATCH_VARIABLE, withoutFlags } from './shared/events';
+import { probeLeaks } from './shared/leaks';
+import { probeMocha } from './shared/mocha';
+import { probeNodeTest } from './shared/node-test';
+
+/** Set by a process that runs tests. A runner below it was started by a test, and is none of ours. */
+const INSIDE_TESTS = 'PROBATIVE_INSIDE_TESTS';
+const markInside = (): void => void (process.env[INSIDE_TESTS] = '1');
+
+function mainFile(): string {
+  try {
+    return fs.realpathSync(process.argv[1] ?? '').replace(/\\/g, '/');
+  } catch {
+    return '';
+  }
+}
+
+function probeVitest(folder: string): void {
+  markInside();
+  process.env.PROBATIVE_EVENTS = folder;
+  const [node = '', main = '', ...given] = process.argv;
+  const args = withoutFlags(
+    given,
+    /^(-u|--update|-w|--watch|--ui|--open|--coverage(\.enabled)?)$/,
+    /^--bail$/,
+  );
+  const own = ['--run', `--reporter=${path.join(__dirname, 'vitest-reporter.cjs')}`];
+  if (!args.some((arg) => arg.startsWith('--reporter'))) own.push('--reporter=default');
+  const end = args.includes('--') ? args.indexOf('--') : args.length;
+  process.argv = [
+    node,
+    main,
+    ...args.slice(0, end),
+    ...own.filter((flag) => !args.includes(flag)),
+    ...args.slice(end),
+  ];
+}
+
+function probeJest(folder: string, main: string): void {
+  markInside();
+  process.env.PROBATIVE_EVENTS = folder;
+  const original = process.argv;
+  const selection = readSelection(folder);
+  const replaced =
+    /^(-u|--updateSnapshot|--update-snapshot|--watch|--watchAll|-b|--bail|--coverage|--collectCoverage)$/;
+  const args = withoutFlags(
+    original.slice(2),
+    replaced,
+    selection && /^(-t|--testNamePattern|--test-name-pattern|--filter)$/,
+  );
+  const own = [
+    '--watchAll=false',
+    '--bail=0',
+    '--coverage=false',
+    '--testLocationInResults',
+    '--no-watchman',
+  ];
+  if (!args.some((arg) => arg.startsWith('--reporters'))) own.push('--reporters=default');
+  own.push(`--reporters=${path.join(__dirname, 'jest-reporter.cjs')}`);
+  if (selection) {
+    process.env.PROBATIVE_JEST_MAIN = main;
+    own.push(
+      `--testNamePattern=${namePattern(selection)}`,
+      `--filter=${path.join(__dirname, 'jest-filter.cjs')}`,
+    );
+  }
+  own.push(...(selection && !args.includes('--passWithNoTests') ? ['--passWithNoTests'] : []));
+  const end = args.includes('--') ? args.indexOf('--') : args.length;
+  process.argv = [...original.slice(0, 2), ...args.slice(0, end), ...own, ...args.slice(end)];
+  // Jest has read its arguments by then, and tests may read them too.
+  process.nextTick(() => (process.argv = original));
+}
+
+function probeRunners(scratch: string): void {
+  const folderOf = (runner: string): string | undefined =>
+    [path.join(scratch, runner)].find((folder) => fs.existsSync(folder));
+  const [vitest, jest, mocha, nodeTest] = ['vitest', 'jest', 'mocha', 'node-test'].map(folderOf);
+  const main = mainFile();
+  if (/\/vitest\/(vitest\.mjs|dist\/cli(-wrapper)?\.m?js)$/.test(main))
+    return vitest ? probeVitest(vitest) : undefined;
+  if (/\/jest(-cli)?\/bin\/jest\.js$|\/react-scripts\/scripts\/test\.js$/.test(main))
+    return jest ? probeJest(jest, main) : undefined;
+  if (/\/(npm|npx)-cli\.js$|\/(pnpm|yarn|corepack)[^/]*\.[cm]?js$/.test(main)) return;
+
+  const isTestFile = process.env.NODE_TEST_CONTEXT !== undefined;
+  const isTestParent =
+    !isTestFile &&
+    process.execArgv.includes('--test') &&
+    !process.execArgv.some((arg) => /isolation=none/.test(arg));
+  if (isTestFile) markInside();
+  if (nodeTest && isTestParent) fs.writeFileSync(path.join(nodeTest, 'started.jsonl'), '');
+  else if (nodeTest) probeNodeTest(nodeTest, isTestFile, markInside);
+  if (mocha && !isTestFile) probeMocha(mocha, markInside);
+}
+
+const scratch = process.env[SCRATCH_VARIABLE];
+const projectRoot = process.env.PROBATIVE_PROJECT;
+if (scratch && projectRoot) {
+  probeLeaks(projectRoot, path.join(scratch, 'node-leaks'));
+  if (isMainThread && !process.env[INSIDE_TESTS]) probeRunners(scratch);
+}

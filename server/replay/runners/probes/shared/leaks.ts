@@ -1,0 +1,34 @@
+import fs from 'fs';
+import path from 'path';
+import { fileURLToPath } from 'url';
+
+type Reader = (this: unknown, file: unknown, ...rest: unknown[]) => unknown;
+
+/** Notes each file that this process loads from the user's own tree. Loaders and bundlers all read through `fs`. */
+export function probeLeaks(projectRoot: string, log: string): void {
+  const { appendFileSync } = fs;
+  const prefix = projectRoot + path.sep;
+  const noted = new Set<string>();
+  const note = (file: unknown): void => {
+    const isUrl = file instanceof URL || (typeof file === 'string' && file.startsWith('file:'));
+    const name = isUrl && String(file).startsWith('file:///') ? fileURLToPath(String(file)) : file;
+    if (typeof name !== 'string' || !name.startsWith(prefix) || noted.has(name)) return;
+    noted.add(name);
+    appendFileSync(log, `${name}\n`);
+  };
+  const wrap = (owner: object, name: string): void => {
+    const methods = owner as Record<string, Reader>;
+    const original = methods[name] as Reader;
+    methods[name] = new Proxy(original, {
+      apply(target, self, args: Parameters<Reader>) {
+        note(args[0]);
+        return target.apply(self, args);
+      },
+    });
+  };
+  wrap(fs, 'readFileSync');
+  wrap(fs, 'readFile');
+  wrap(fs.promises, 'readFile');
+  // Later releases load ES modules with a reader that they took before we ran, but that one still opens through this.
+  wrap(fs, 'openSync');
+}

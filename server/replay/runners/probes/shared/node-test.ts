@@ -1,0 +1,139 @@
+import { createHook } from 'async_hooks';
+import path from 'path';
+import { describeError, openLog, readSelection, testKey, type EventLog } from './events';
+
+/** The parts of node:test's own `Test` that we rely on. They have held from Node 18 to 24. */
+interface NodeTest {
+  name: string;
+  parent: NodeTest | null;
+  loc?: { line?: number };
+  fn: unknown;
+  passed: boolean;
+  skipped: boolean;
+  isTodo: boolean;
+  error: (Error & { failureType?: string; cause?: unknown }) | null;
+}
+
+interface TestPrototype {
+  run(this: NodeTest, ...args: unknown[]): unknown;
+  postRun(this: NodeTest, ...args: unknown[]): unknown;
+}
+
+const kindOf = (test: NodeTest): string => test.constructor.name;
+
+function titlesOf(test: NodeTest): string[] {
+  return test.parent ? [...titlesOf(test.parent), test.name] : [];
+}
+
+/** A test cancelled by its suite's failed hook fails for the hook's reason. */
+function failureOf(test: NodeTest): unknown {
+  const inherited =
+    test.error?.failureType === 'cancelledByParent' && test.parent ? failureOf(test.parent) : undefined;
+  return inherited ?? test.error?.cause ?? test.error ?? undefined;
+}
+
+/** Gives a function that tells whether any test has started. */
+function watchTests(prototype: TestPrototype, log: EventLog, file: string): () => boolean {
+  const selected = log.selection && new Set<string>();
+  for (const { file: own, titles, occurrence } of log.selection?.only ?? []) {
+    selected?.add(`${testKey(own, titles)}${occurrence ?? 0}`);
+    titles.forEach((_title, depth) => selected?.add(testKey(own, titles.slice(0, depth))));
+  }
+  const counts = new Map<string, number>();
+  const identities = new Map<
+    NodeTest,
+    { serial: number; titles: string[]; occurrence: number; line?: number }
+  >();
+  const identify = (test: NodeTest): NonNullable<ReturnType<typeof identities.get>> => {
+    const known = identities.get(test);
+    if (known) return known;
+    const titles = titlesOf(test);
+    const occurrence = counts.get(testKey(file, titles)) ?? 0;
+    counts.set(testKey(file, titles), occurrence + 1);
+    const identity = { serial: identities.size, titles, occurrence, line: test.loc?.line };
+    identities.set(test, identity);
+    return identity;
+  };
+  const isTest = (test: NodeTest): boolean => test.parent !== null && !/Suite|Hook|Root/.test(kindOf(test));
+  const isSelected = (test: NodeTest): boolean => {
+    const { titles, occurrence } = identify(test);
+    const key = testKey(file, titles);
+    return !selected || selected.has(key) || selected.has(`${key}${occurrence}`);
+  };
+
+  // eslint-disable-next-line @typescript-eslint/unbound-method -- each is called on its own test below
+  const { run, postRun } = prototype;
+  prototype.run = function (...args) {
+    if (isTest(this) && !this.skipped) {
+      if (isSelected(this)) log.write({ type: 'test', file, ...identify(this), outcome: 'unfinished' });
+      else Object.assign(this, { fn: () => undefined, skipped: true });
+    }
+    return run.apply(this, args);
+  };
+  prototype.postRun = function (...args) {
+    const result = postRun.apply(this, args);
+    const ownFailure = !this.passed && this.error?.failureType !== 'subtestsFailed';
+    if (isTest(this)) {
+      // A parent is judged by its own assertions; its subtests are listed by themselves.
+      const outcome = this.skipped || this.isTodo ? 'skipped' : ownFailure ? 'failed' : 'passed';
+      log.write({
+        type: 'test',
+        file,
+        ...identify(this),
+        outcome,
+        message: outcome === 'failed' ? describeError(failureOf(this)) : undefined,
+      });
+    } else if (kindOf(this) === 'Suite' && ownFailure && this.error?.failureType === 'testCodeFailure') {
+      log.write({ type: 'load-error', file, message: describeError(failureOf(this)) });
+    }
+    return result;
+  };
+  return () => identities.size > 0;
+}
+
+/**
+ * node:test's reporters are asynchronous, so they say nothing once a test loops for ever, and its name filter can't
+ * tell namesakes apart. Its tests are async resources, though, and the first one made leads to their prototype.
+ */
+export function probeNodeTest(folder: string, isTestFile: boolean, onFirstTest: () => void): void {
+  const file = process.argv[1] ? resolveMain(process.argv[1]) : '';
+  if (isTestFile && readSelection(folder)?.only.every((test) => test.file !== file)) {
+    openLog(folder);
+    process.exit(0);
+  }
+  let log = isTestFile ? openLog(folder) : undefined;
+  let sawTest = false;
+  let hasRunTests = (): boolean => false;
+  const hook = createHook({
+    init(_id, type, _trigger, resource) {
+      if (type !== 'Test' || sawTest) return;
+      sawTest = true;
+      hook.disable();
+      onFirstTest();
+      let prototype = Object.getPrototypeOf(resource) as TestPrototype;
+      while (prototype.constructor.name !== 'Test')
+        prototype = Object.getPrototypeOf(prototype) as TestPrototype;
+      hasRunTests = watchTests(prototype, (log ??= openLog(folder)), file);
+    },
+  }).enable();
+
+  if (!isTestFile) return;
+  let crash: string | undefined;
+  process.on('uncaughtExceptionMonitor', (error) => void (crash ??= describeError(error)));
+  process.on('exit', (code) => {
+    // A file without node:test is one test to the runner, judged by its exit status.
+    if (!sawTest && code === 0)
+      log?.write({ type: 'test', file, titles: [path.basename(file)], outcome: 'passed', line: 1 });
+    else if (code !== 0 && (!sawTest || (crash !== undefined && !hasRunTests()))) {
+      log?.write({ type: 'load-error', file, message: crash ?? `exit status ${code}` });
+    }
+  });
+}
+
+function resolveMain(file: string): string {
+  try {
+    return require.resolve(file);
+  } catch {
+    return file;
+  }
+}

@@ -1,0 +1,71 @@
+import type { FileSet } from '../../project/store';
+import type { Invocation, KnownRunner } from '../../shell/classify';
+
+/** A test as its runner names it. */
+export interface TestIdentity {
+  /** From the project's root, with `/`. Empty when the runner can't say. */
+  file: string;
+  /** Suites from the outermost in, then the test's own title. */
+  titles: string[];
+  /** The runner's own way to name it in a selection, where file and titles are not enough. */
+  id?: string;
+  /** Counts tests of the same file and titles from 0. Left out, it is counted in the order reported. */
+  occurrence?: number;
+}
+
+export interface ReportedTest extends TestIdentity {
+  /** `unfinished`: it had started when the process died or was ended. */
+  outcome: 'passed' | 'failed' | 'skipped' | 'unfinished';
+  /** The failure with its stack or traceback. */
+  message?: string;
+  line?: number;
+}
+
+/** Tests that could not run, because their code did not compile or load. */
+export interface LoadError {
+  /** The test file, or the folder of the package or module, whose tests it stops. Empty for all tests. */
+  scope: string;
+  message: string;
+}
+
+export interface RunnerReport {
+  /** In the order they ran. */
+  tests: ReportedTest[];
+  loadErrors: LoadError[];
+}
+
+/** One run in the sandbox, as a runner sees it. */
+export interface RunSetup {
+  /** The sandbox's counterpart of the project's root. Absolute. */
+  root: string;
+  /** The user's own root, from which no code may be loaded. Absolute. */
+  projectRoot: string;
+  /** An empty folder outside the sandbox, for reports. It lasts until the run has been collected. */
+  scratch: string;
+  /** The user's environment, led into the sandbox. Change it in `prepare`. */
+  env: NodeJS.ProcessEnv;
+  /** This runner's commands that the line shows, with folders in the sandbox. None when it may run inside make or the like. */
+  invocations: Invocation[];
+  files: FileSet;
+  /** Run these tests and no others. A runner that can't be so exact runs more, never fewer. */
+  only?: TestIdentity[];
+  /** With `only`: the test files, seen in earlier runs, that hold none of those tests. */
+  otherFiles?: string[];
+  startedAt: number;
+}
+
+/** One test runner. It reports each test without a change to the user's configuration, and never stops at the first failure. */
+export interface Runner extends KnownRunner {
+  /** Sets variables and writes to `scratch`. This reaches the runner through any wrapper, so prefer it to `arguments`. */
+  prepare?(run: RunSetup): void | Promise<void>;
+  /** The command to run in place of `argv`, when the line itself starts the runner. */
+  arguments?(argv: string[], run: RunSetup): string[];
+  /** Nothing when there is no sign that this runner ran. */
+  collect(run: RunSetup, output: string): RunnerReport | undefined | Promise<RunnerReport | undefined>;
+  /** Given the end of the output so far. Compiling does not count towards the deadline for a hang. */
+  isCompiling?(output: string): boolean;
+  /** Its reported lines may be those of transpiled code, so the source is searched first. */
+  hasRoughLines?: boolean;
+  /** All test files share one process, so a failure in one can drag down tests in another. */
+  sharesProcess?: boolean;
+}

@@ -1,0 +1,84 @@
+import { lstatSync, readdirSync, type Stats } from 'node:fs';
+import path from 'node:path';
+import { globMatcher } from '../../project/config';
+import { LANGUAGES } from '../languages';
+import type { Borrowing } from '../languages/language';
+
+/** The most that one ignored file or folder, other than installed packages, may weigh and still be copied. */
+export const LARGEST_BORROWED = 512 * 2 ** 20;
+const MOST_BORROWED_FILES = 50_000;
+
+const BY_PRODUCTS =
+  /(^|\/)(\.git|\.DS_Store|\.idea|\.vscode-test|\.worktrees|\.claude\/worktrees|\.cache|\.coverage|htmlcov|lcov-report|test-results|playwright-report)$|\.(swp|sock|pid)$/;
+const CODE = /\.([cm]?[jt]sx?|wasm|node|py|so(\.\d+)*|pyd|dylib|dll|exe|o|a|class|jar|rlib)$/;
+const OUTPUT_FOLDER = /(^|\/)(dist|build|out|lib|esm|cjs|gen|generated|bin)\//;
+
+export function borrowingOf(file: string, root: string): Borrowing | undefined {
+  for (const language of LANGUAGES) {
+    const borrowing = language.borrowing?.(file, root);
+    if (borrowing) return borrowing;
+  }
+  return undefined;
+}
+
+/** What lies in the user's tree but in no snapshot, sorted by what the sandbox does with it. */
+export interface Borrowed {
+  dependencies: string[];
+  linked: string[];
+  /** Every other file, link and folder to copy, parents first. */
+  loose: Map<string, Stats>;
+  /** The loose files that a build may have made from the fix, each with the ignored file or folder it belongs to. */
+  outputs: Map<string, string>;
+  tooLarge: string[];
+}
+
+function mayBeOutput(file: string, stats: Stats): boolean {
+  return (
+    stats.isFile() &&
+    (CODE.test(file) || OUTPUT_FOLDER.test(file) || ((stats.mode & 0o100) !== 0 && !/\.\w+$/.test(file)))
+  );
+}
+
+export function surveyBorrowed(root: string, unstored: string[], linkGlobs: string[] | undefined): Borrowed {
+  const borrowed: Borrowed = {
+    dependencies: [],
+    linked: [],
+    loose: new Map(),
+    outputs: new Map(),
+    tooLarge: [],
+  };
+  const isLinked = globMatcher(linkGlobs);
+  for (const top of unstored.map((entry) => entry.replace(/\/$/, ''))) {
+    const found = new Map<string, Stats>();
+    let bytes = 0;
+    const isWithinCap = (): boolean => bytes <= LARGEST_BORROWED && found.size <= MOST_BORROWED_FILES;
+    const visit = (file: string): void => {
+      const stats = lstatSync(path.join(root, file), { throwIfNoEntry: false });
+      const borrowing = BY_PRODUCTS.test(file) ? 'never' : borrowingOf(file, root);
+      if (!stats || borrowing === 'never' || borrowing === 'own') return;
+      if (isLinked(file)) return void borrowed.linked.push(file);
+      if (borrowing === 'dependencies') return void borrowed.dependencies.push(file);
+      if (!stats.isFile() && !stats.isDirectory() && !stats.isSymbolicLink()) return;
+      found.set(file, stats);
+      bytes += stats.size;
+      for (const name of stats.isDirectory() ? namesIn(path.join(root, file)) : [])
+        if (isWithinCap()) visit(`${file}/${name}`);
+    };
+    visit(top);
+    if (!isWithinCap()) borrowed.tooLarge.push(top);
+    for (const [file, stats] of isWithinCap() ? found : []) {
+      borrowed.loose.set(file, stats);
+      if (mayBeOutput(file, stats)) borrowed.outputs.set(file, top);
+    }
+  }
+  return borrowed;
+}
+
+/** None for a folder that is gone or closed to us. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,115 @@
+import {
+  chmodSync,
+  constants,
+  copyFileSync,
+  lstatSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+  type Stats,
+} from 'node:fs';
+import path from 'node:path';
+import { codeOf } from '../../platform/errors';
+import { namesIn } from './borrowed';
+import type { Relocation } from './relocation';
+
+const LARGEST_RELOCATED_FILE = 2 ** 20;
+
+export function statsOf(file: string): Stats | undefined {
+  try {
+    return lstatSync(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** Removes a file or folder of the sandbox, even one that a test made read-only. Links are not followed. */
+export function remove(file: string): void {
+  try {
+    rmSync(file, { recursive: true, force: true });
+  } catch {
+    makeWritable(file);
+    rmSync(file, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+function makeWritable(file: string): void {
+  if (!statsOf(file)?.isDirectory()) return;
+  chmodSync(file, 0o700);
+  for (const name of namesIn(file)) makeWritable(path.join(file, name));
+}
+
+/** Copies keep their original's time, which is how a current one is known. Setting a time loses some precision. */
+export function isCurrentCopy(original: Stats, copy: Stats | undefined, mayBeRelocated: boolean): boolean {
+  return (
+    copy?.isFile() === true &&
+    Math.abs(copy.mtimeMs - original.mtimeMs) < 0.01 &&
+    (mayBeRelocated || copy.size === original.size)
+  );
+}
+
+/** Gives a copy its original's time, and marks it as never read. */
+export function stampCopy(file: string, original: Stats): void {
+  utimesSync(file, 0, original.mtimeMs / 1000);
+}
+
+/** A file that vanished, or that we may not read, is one that the user's tests can't have used either. */
+export function isUnreadable(error: unknown): boolean {
+  return ['ENOENT', 'EACCES', 'EPERM'].includes(codeOf(error) ?? '');
+}
+
+function relocatedBytes(source: string, stats: Stats, relocation: Relocation): Buffer | undefined {
+  if (stats.size > LARGEST_RELOCATED_FILE) return undefined;
+  const bytes = readFileSync(source);
+  const text = bytes.includes(0) ? '' : bytes.toString('utf8');
+  const relocated = relocation.text(text);
+  return relocated === text ? undefined : Buffer.from(relocated);
+}
+
+/** `target` must not exist. With a relocation, the project's path in a text file becomes the sandbox's. */
+export function copyBorrowedFile(
+  source: string,
+  target: string,
+  stats: Stats,
+  relocation?: Relocation,
+): void {
+  try {
+    const relocated = relocation && relocatedBytes(source, stats, relocation);
+    if (relocated) writeFileSync(target, relocated, { mode: stats.mode });
+    else copyFileSync(source, target, constants.COPYFILE_FICLONE);
+    stampCopy(target, stats);
+  } catch (error) {
+    if (!isUnreadable(error)) throw error;
+  }
+}
+
+export function linkTo(destination: string, link: string, original: string): void {
+  // Windows lets anyone make a junction, but only to a folder.
+  const isFolder =
+    process.platform === 'win32' && statSync(original, { throwIfNoEntry: false })?.isDirectory();
+  symlinkSync(destination, link, isFolder ? 'junction' : undefined);
+}
+
+/** Whether `target` had to change. */
+export function mirrorLink(source: string, target: string, relocation: Relocation, apply = true): boolean {
+  const destination = relocation.linkTarget(source, readlinkSync(source));
+  if (statsOf(target)?.isSymbolicLink() && readlinkSync(target) === destination) return false;
+  if (apply) {
+    remove(target);
+    linkTo(destination, target, source);
+  }
+  return true;
+}
+
+/** Lets a long walk of the file system share its thread with a language server. */
+export function pacer(): () => Promise<void> | undefined {
+  let since = performance.now();
+  return () => {
+    if (performance.now() - since < 8) return undefined;
+    return new Promise((resolve) => setImmediate(() => resolve(void (since = performance.now()))));
+  };
+}

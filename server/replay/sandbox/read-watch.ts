@@ -1,0 +1,52 @@
+import { readFileSync, realpathSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { relativeInside } from '../../platform/paths';
+import { statsOf } from './copy';
+
+const LONG_AGO = 24 * 3600_000;
+
+/** Whether the file system that holds `folder` records reads. */
+function recordsReads(folder: string): boolean {
+  const canary = path.join(folder, 'canary');
+  writeFileSync(canary, '.');
+  utimesSync(canary, 0, new Date());
+  readFileSync(canary);
+  return statSync(canary).atimeMs > LONG_AGO;
+}
+
+function insideSandbox(root: string, file: string): string | undefined {
+  try {
+    const real = realpathSync.native(path.join(root, file));
+    return relativeInside(root, real) === undefined ? undefined : real;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Tells which files of the sandbox a run read or rewrote, in any language and through any child process, by their
+ * access times. Where the file system keeps none, every file counts as read.
+ */
+export function watchReads(
+  root: string,
+  files: string[],
+  scratch: string,
+): () => { read: string[]; rewritten: string[] } {
+  const canTell = files.length === 0 || recordsReads(scratch);
+  const watched = files.flatMap((file) => {
+    const real = insideSandbox(root, file);
+    const stats = real === undefined ? undefined : statsOf(real);
+    if (real === undefined || !stats) return [];
+    if (stats.atimeMs > LONG_AGO) utimesSync(real, 0, stats.mtimeMs / 1000);
+    return { file, real, mtimeMs: stats.mtimeMs };
+  });
+  return () => {
+    const use = { read: [] as string[], rewritten: [] as string[] };
+    for (const { file, real, mtimeMs } of watched) {
+      const stats = statsOf(real);
+      if (!stats || Math.abs(stats.mtimeMs - mtimeMs) > 1) use.rewritten.push(file);
+      else if (!canTell || stats.atimeMs > LONG_AGO) use.read.push(file);
+    }
+    return use;
+  };
+}

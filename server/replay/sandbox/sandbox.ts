@@ -1,0 +1,173 @@
+import { mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { lock, type Release } from '../../platform/lock';
+import { shortHash } from '../../platform/text';
+import type { Snapshot } from '../../project/snapshot';
+import type { FileSet, ObjectStore } from '../../project/store';
+import { namesIn, type Borrowed } from './borrowed';
+import { pacer, remove, statsOf } from './copy';
+import { DependencyMirror, dependencyStamp } from './dependencies';
+import { gitDirectoryWriter } from './git-directory';
+import { Relocation } from './relocation';
+import { evictSandboxes, Shelf } from './shelf';
+import { WorkTreeWriter, type Written } from './work-tree';
+
+/** Up to this many entries, installed packages are compared before every run; above it, beside the first. */
+const CHEAP_TO_COMPARE = 4000;
+const STATE_VERSION = 1;
+
+interface State {
+  written: Written;
+  dependencies?: { stamp: string; entries: number; bytes: number };
+}
+
+export interface SandboxSource {
+  store: ObjectStore;
+  snapshot: Snapshot;
+  candidate: FileSet;
+  borrowed: Borrowed;
+  /** Other absolute paths by which the user reaches the project. */
+  spellings: string[];
+  env: NodeJS.ProcessEnv;
+  signal?: AbortSignal;
+}
+
+/** A copy of the project in the user's cache folder, reused between replays. It guards files; it is no security boundary. */
+export class Sandbox {
+  readonly root: string;
+  readonly relocation: Relocation;
+  private readonly state: State;
+  private readonly stamp: string;
+  private writeGitDirectory?: Promise<() => void>;
+  private isCompared = false;
+  private grew = false;
+
+  private constructor(
+    private readonly source: SandboxSource,
+    private readonly shelf: Shelf,
+    private readonly release: Release,
+  ) {
+    const projectRoot = source.store.repository.root;
+    // The same last name, since tests and tools often read it.
+    this.root = path.join(shelf.folder, 'tree', path.basename(projectRoot) || 'project');
+    this.relocation = new Relocation(projectRoot, this.root, source.spellings);
+    this.state = shelf.read<State>('state', STATE_VERSION) ?? { written: {} };
+    this.stamp = shortHash(dependencyStamp(projectRoot, source.borrowed.dependencies));
+  }
+
+  /** Waits while another replay of the same project has the sandbox. */
+  static async open(source: SandboxSource, onWait: () => void): Promise<Sandbox> {
+    const shelf = Shelf.of(source.store.repository.root, source.env);
+    return new Sandbox(source, shelf, await lock(shelf.lockFolder, source.signal, onWait));
+  }
+
+  get isCold(): boolean {
+    return this.state.dependencies === undefined;
+  }
+
+  /** Whether the sandbox is still on disk. A user may clear the cache at any time. */
+  get isIntact(): boolean {
+    return (
+      statsOf(path.join(this.shelf.folder, 'state.json')) !== undefined && statsOf(this.root) !== undefined
+    );
+  }
+
+  async checkOut(files: FileSet, withheld: ReadonlySet<string>, renewed: ReadonlySet<string>): Promise<void> {
+    const { store, snapshot, candidate, borrowed } = this.source;
+    if (!statsOf(this.root)?.isDirectory()) {
+      remove(this.root);
+      delete this.state.dependencies;
+    }
+    mkdirSync(this.root, { recursive: true, mode: 0o700 });
+    const writeGitDirectory = await (this.writeGitDirectory ??= gitDirectoryWriter(
+      store.repository,
+      snapshot.head,
+      this.root,
+    ));
+    const writer = new WorkTreeWriter(
+      { store, candidate, borrowed, relocation: this.relocation, takenAt: snapshot.takenAt },
+      files,
+      withheld,
+    );
+    await writer.write(this.state.written, renewed);
+    this.state.written = writer.written;
+    writeGitDirectory();
+    const known = this.state.dependencies;
+    if (known?.stamp !== this.stamp || known.entries <= CHEAP_TO_COMPARE) await this.mirrorDependencies();
+    this.save();
+  }
+
+  private async mirrorDependencies(): Promise<void> {
+    if (this.state.dependencies?.stamp !== this.stamp) {
+      delete this.state.dependencies;
+      this.save();
+    }
+    const { entries, bytes, differs } = await new DependencyMirror(
+      this.relocation,
+      this.source.signal,
+    ).mirror(this.source.borrowed.dependencies);
+    this.state.dependencies = { stamp: this.stamp, entries, bytes };
+    this.isCompared = true;
+    this.grew ||= differs;
+  }
+
+  /**
+   * Once a replay, looks for a package edited in place, here or in the project, which no stamp shows. It is meant to
+   * run beside the tests. True means that their run does not count, and that the next checkout mends the packages.
+   */
+  async findStaleDependencies(runStart: number): Promise<boolean> {
+    if (this.isCompared) return false;
+    this.isCompared = true;
+    const { differs } = await new DependencyMirror(this.relocation, this.source.signal, runStart).mirror(
+      this.source.borrowed.dependencies,
+    );
+    if (differs) delete this.state.dependencies;
+    return differs;
+  }
+
+  /** An empty folder outside the tree. */
+  freshScratch(): string {
+    const scratch = path.join(this.shelf.folder, 'scratch');
+    remove(scratch);
+    mkdirSync(scratch, { recursive: true, mode: 0o700 });
+    return scratch;
+  }
+
+  private save(): void {
+    this.shelf.write('state', STATE_VERSION, this.state);
+  }
+
+  async close(): Promise<void> {
+    try {
+      remove(path.join(this.shelf.folder, 'scratch'));
+      const { bytes, usedAt } = this.shelf.usage;
+      const isDue = this.grew || Date.now() - usedAt > 10 * 60_000;
+      const weight = isDue
+        ? (this.state.dependencies?.bytes ?? 0) + (await this.weighWithoutDependencies('', pacer()))
+        : bytes;
+      this.shelf.usage = {
+        bytes: weight,
+        usedAt: isDue ? Date.now() : usedAt,
+        projectRoot: this.relocation.from,
+      };
+      if (isDue) evictSandboxes(this.source.env);
+    } finally {
+      this.release();
+    }
+  }
+
+  private async weighWithoutDependencies(
+    file: string,
+    pace: () => Promise<void> | undefined,
+  ): Promise<number> {
+    const stats = this.source.borrowed.dependencies.includes(file)
+      ? undefined
+      : statsOf(path.join(this.root, file));
+    if (!stats?.isDirectory()) return stats?.size ?? 0;
+    let bytes = 0;
+    for (const name of namesIn(path.join(this.root, file)))
+      bytes += await this.weighWithoutDependencies(path.posix.join(file, name), pace);
+    await pace();
+    return bytes;
+  }
+}

@@ -1,0 +1,98 @@
+import { mkdirSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import { parseJson, readText, writeAtomically } from '../../platform/files';
+import { tryLock } from '../../platform/lock';
+import { cacheDirectory } from '../../platform/paths';
+import { shortHash } from '../../platform/text';
+import { namesIn } from './borrowed';
+import { remove, statsOf } from './copy';
+
+/** What all sandboxes together may weigh before the least recently used are removed. */
+export const DISK_CAP = 10 * 2 ** 30;
+
+/** The folder that holds one project's sandbox, and what we remember about it. It is a cache: any of it may vanish. */
+export class Shelf {
+  readonly folder: string;
+  /** Locks lie apart, so that removing a shelf does not free its lock. */
+  readonly lockFolder: string;
+
+  private constructor(name: string, env: NodeJS.ProcessEnv) {
+    const sandboxes = path.join(cacheDirectory(env), 'sandboxes');
+    mkdirSync(sandboxes, { recursive: true, mode: 0o700 });
+    this.folder = path.join(realpathSync.native(sandboxes), name);
+    this.lockFolder = path.join(cacheDirectory(env), 'locks', name);
+  }
+
+  static of(projectRoot: string, env: NodeJS.ProcessEnv = process.env): Shelf {
+    return new Shelf(shortHash(projectRoot).slice(0, 12), env);
+  }
+
+  static all(env: NodeJS.ProcessEnv = process.env): Shelf[] {
+    return namesIn(path.join(cacheDirectory(env), 'sandboxes')).map((name) => new Shelf(name, env));
+  }
+
+  /** Nothing when the note is absent, torn or of another version. */
+  read<T>(name: string, version: number): T | undefined {
+    const note = parseJson(readText(path.join(this.folder, `${name}.json`))) as
+      { version?: number; value?: T } | undefined;
+    return note?.version === version ? note.value : undefined;
+  }
+
+  write(name: string, version: number, value: unknown): void {
+    writeAtomically(path.join(this.folder, `${name}.json`), JSON.stringify({ version, value }));
+  }
+
+  get usage(): Usage {
+    return this.read<Usage>('usage', 1) ?? { bytes: 0, usedAt: 0 };
+  }
+
+  set usage(usage: Usage) {
+    this.write('usage', 1, usage);
+  }
+
+  /** False when a replay is using it. */
+  clear(): boolean {
+    const release = tryLock(this.lockFolder);
+    if (!release) return false;
+    try {
+      // The notes go first, so that a half-removed sandbox is never taken for a whole one.
+      for (const name of namesIn(this.folder))
+        if (name.endsWith('.json')) remove(path.join(this.folder, name));
+      remove(this.folder);
+      return true;
+    } finally {
+      release();
+    }
+  }
+}
+
+interface Usage {
+  bytes: number;
+  usedAt: number;
+  projectRoot?: string;
+}
+
+/** Removes the sandboxes of projects that are gone, then the least recently used until the rest fit under the cap. */
+export function evictSandboxes(env: NodeJS.ProcessEnv = process.env, cap = DISK_CAP): void {
+  const shelves = Shelf.all(env).map((shelf) => ({ shelf, ...shelf.usage }));
+  let total = shelves.reduce((sum, { bytes }) => sum + bytes, 0);
+  for (const { shelf, bytes, projectRoot } of shelves.sort((a, b) => a.usedAt - b.usedAt)) {
+    const isOrphan = projectRoot !== undefined && !statsOf(projectRoot);
+    if ((total > cap || isOrphan) && shelf.clear()) total -= bytes;
+  }
+}
+
+/** Removes every sandbox that no replay is using. */
+export function clearSandboxes(env: NodeJS.ProcessEnv = process.env): {
+  cleared: number;
+  bytes: number;
+  inUse: number;
+} {
+  const shelves = Shelf.all(env).map((shelf) => ({ bytes: shelf.usage.bytes, isCleared: shelf.clear() }));
+  const cleared = shelves.filter(({ isCleared }) => isCleared);
+  return {
+    cleared: cleared.length,
+    bytes: cleared.reduce((sum, { bytes }) => sum + bytes, 0),
+    inUse: shelves.length - cleared.length,
+  };
+}

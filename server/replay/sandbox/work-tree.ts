@@ -1,0 +1,159 @@
+import { createHash } from 'node:crypto';
+import { chmodSync, mkdirSync, readFileSync, readlinkSync, writeFileSync, type Stats } from 'node:fs';
+import path from 'node:path';
+import { foldersAbove } from '../../platform/paths';
+import {
+  SUBMODULE_MODE,
+  SYMLINK_MODE,
+  type FileEntry,
+  type FileSet,
+  type ObjectStore,
+} from '../../project/store';
+import { borrowingOf, namesIn, type Borrowed } from './borrowed';
+import { copyBorrowedFile, isCurrentCopy, linkTo, mirrorLink, pacer, remove, statsOf } from './copy';
+import type { Relocation } from './relocation';
+
+/** For each stored file in the sandbox: what we wrote there, and how it looked afterwards. */
+export type Written = Record<string, string>;
+
+export interface WorkTreeSource {
+  store: ObjectStore;
+  relocation: Relocation;
+  candidate: FileSet;
+  /** When the candidate was snapshotted. */
+  takenAt: number;
+  borrowed: Borrowed;
+}
+
+const signature = (entry: FileEntry, stats: Stats): string =>
+  `${entry.mode} ${entry.oid} ${stats.size} ${stats.mtimeMs} ${stats.mode}`;
+
+function blobId(bytes: Buffer, like: string): string {
+  return createHash(like.length === 64 ? 'sha256' : 'sha1')
+    .update(`blob ${bytes.length}\0`)
+    .update(bytes)
+    .digest('hex');
+}
+
+/** Brings the sandbox's files, installed packages aside, to one state, and undoes whatever a run did to them. */
+export class WorkTreeWriter {
+  readonly written: Written = Object.create(null) as Written;
+  private readonly present = new Map<string, Stats>();
+  private readonly folders = new Set<string>();
+  private readonly passedOver: Set<string>;
+  private readonly pace = pacer();
+
+  constructor(
+    private readonly source: WorkTreeSource,
+    private readonly files: FileSet,
+    private readonly withheld: ReadonlySet<string>,
+  ) {
+    const { dependencies, linked, loose } = source.borrowed;
+    this.passedOver = new Set(['.git', ...dependencies]);
+    for (const file of [...files.keys(), ...loose.keys(), ...dependencies, ...linked]) {
+      if (this.folders.has(path.posix.dirname(file))) continue;
+      for (const folder of foldersAbove(file)) this.folders.add(folder);
+    }
+    for (const [file, stats] of loose) if (stats.isDirectory()) this.folders.add(file);
+    for (const [file, { mode }] of files) if (mode === SUBMODULE_MODE) this.folders.add(file);
+  }
+
+  private inSandbox = (file: string): string => path.join(this.source.relocation.to, file);
+  private inProject = (file: string): string => path.join(this.source.relocation.from, file);
+
+  /** `renewed` files are written even if they are right, so that a build takes them for newer than its output. */
+  async write(earlier: Written, renewed: ReadonlySet<string>): Promise<void> {
+    await this.sweep('');
+    for (const folder of this.folders)
+      if (!this.present.has(folder)) mkdirSync(this.inSandbox(folder), { recursive: true });
+    await this.writeBorrowed();
+
+    const fromGit: [string, FileEntry][] = [];
+    for (const [file, entry] of this.files) {
+      if (entry.mode === SUBMODULE_MODE || this.folders.has(file)) continue;
+      const stats = this.present.get(file);
+      if (stats && earlier[file] === signature(entry, stats) && !renewed.has(file)) {
+        this.written[file] = signature(entry, stats);
+        continue;
+      }
+      if (stats) remove(this.inSandbox(file));
+      if (this.writeDirectly(file, entry)) this.record(file, entry);
+      else fromGit.push([file, entry]);
+      await this.pace();
+    }
+    await this.source.store.checkOut(fromGit, this.source.relocation.to);
+    for (const [file, entry] of fromGit) this.record(file, entry);
+  }
+
+  /** Notes what is there and removes what should not be, without following a link. */
+  private async sweep(folder: string): Promise<void> {
+    const { loose, linked } = this.source.borrowed;
+    for (const name of namesIn(this.inSandbox(folder))) {
+      const file = folder ? `${folder}/${name}` : name;
+      const stats = this.passedOver.has(file) ? undefined : statsOf(this.inSandbox(file));
+      if (!stats) continue;
+      const isWanted = this.folders.has(file)
+        ? stats.isDirectory()
+        : !stats.isDirectory() &&
+          (this.files.has(file) || (loose.has(file) && !this.withheld.has(file)) || linked.includes(file));
+      if (isWanted) this.present.set(file, stats);
+      if (isWanted && stats.isDirectory()) await this.sweep(file);
+      if (!isWanted && (this.files.has(file) || borrowingOf(file, this.source.relocation.from) !== 'own'))
+        remove(this.inSandbox(file));
+    }
+    await this.pace();
+  }
+
+  private async writeBorrowed(): Promise<void> {
+    const { borrowed, relocation } = this.source;
+    for (const file of borrowed.linked) {
+      if (this.present.get(file)?.isSymbolicLink()) continue;
+      remove(this.inSandbox(file));
+      linkTo(this.inProject(file), this.inSandbox(file), this.inProject(file));
+    }
+    for (const [file, stats] of borrowed.loose) {
+      if (this.folders.has(file) || this.files.has(file) || this.withheld.has(file)) continue;
+      if (stats.isSymbolicLink()) {
+        if (statsOf(this.inProject(file))?.isSymbolicLink())
+          mirrorLink(this.inProject(file), this.inSandbox(file), relocation);
+      } else if (!isCurrentCopy(stats, this.present.get(file), true)) {
+        remove(this.inSandbox(file));
+        copyBorrowedFile(this.inProject(file), this.inSandbox(file), stats, relocation);
+        await this.pace();
+      }
+    }
+  }
+
+  /** The user's own bytes are the truest copy, whatever filters and line endings apply, while the file is unchanged. */
+  private writeDirectly(file: string, entry: FileEntry): boolean {
+    const [original, target] = [this.inProject(file), this.inSandbox(file)];
+    if (entry.text !== undefined) {
+      writeFileSync(target, entry.text, { mode: entry.mode === '100755' ? 0o755 : 0o644 });
+      return true;
+    }
+    const { candidate, takenAt } = this.source;
+    const isCandidates = candidate.get(file)?.oid === entry.oid && candidate.get(file)?.mode === entry.mode;
+    if (!isCandidates || entry.mode === SYMLINK_MODE || !statsOf(original)?.isFile()) return false;
+    try {
+      const bytes = readFileSync(original);
+      const stats = statsOf(original);
+      if (!stats || (stats.ctimeMs >= takenAt - 50 && blobId(bytes, entry.oid) !== entry.oid)) return false;
+      writeFileSync(target, bytes);
+      chmodSync(target, stats.mode);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  private record(file: string, entry: FileEntry): void {
+    const target = this.inSandbox(file);
+    if (entry.mode === SYMLINK_MODE && statsOf(target)?.isSymbolicLink()) {
+      const destination = this.source.relocation.linkTarget(this.inProject(file), readlinkSync(target));
+      remove(target);
+      linkTo(destination, target, this.inProject(file));
+    }
+    const stats = statsOf(target);
+    if (stats) this.written[file] = signature(entry, stats);
+  }
+}

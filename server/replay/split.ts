@@ -1,0 +1,162 @@
+import path from 'node:path';
+import { escapeRegExp } from '../platform/text';
+import { globMatcher, type Config } from '../project/config';
+import { entriesOf } from '../project/git';
+import { differingPaths, textEntry, type FileEntry, type FileSet, type ObjectStore } from '../project/store';
+import type { ChangedFile, Side } from '../protocol/replay';
+import { languageOf, LANGUAGES } from './languages';
+import type { Tree } from './languages/language';
+import { isProse, testFolderOf } from './sides';
+
+export interface SplitRules {
+  config: Config;
+  /** The user's corrections, by path. */
+  overrides?: Record<string, Side>;
+  /** Files that the command names. Those that are new are its own scripts. */
+  commandFiles?: ReadonlySet<string>;
+  /** Files in which a runner found tests. */
+  testFiles?: ReadonlySet<string>;
+}
+
+export interface Split {
+  changes: ChangedFile[];
+  /** The earlier commit with the candidate's test side. */
+  files: FileSet;
+}
+
+type Placement = Pick<ChangedFile, 'side' | 'why'>;
+
+export const changesProduction = ({ side }: ChangedFile): boolean => side === 'production' || side === 'both';
+
+export function treeOf(store: ObjectStore, files: FileSet): Tree {
+  return { files, read: (file) => store.text(files, file) };
+}
+
+class Splitter {
+  private readonly isConfiguredTest: (file: string) => boolean;
+  private readonly isConfiguredProduction: (file: string) => boolean;
+
+  constructor(
+    private readonly store: ObjectStore,
+    private readonly candidateCommit: string,
+    private readonly candidate: Tree,
+    private readonly rules: SplitRules,
+  ) {
+    this.isConfiguredTest = globMatcher(rules.config.test);
+    this.isConfiguredProduction = globMatcher(rules.config.production);
+  }
+
+  /** Nothing for a file that no rule claims, which is production unless it holds both sides. */
+  async place(file: string, isNew: boolean): Promise<Placement | undefined> {
+    const { overrides = {}, commandFiles, testFiles } = this.rules;
+    const chosen = Object.hasOwn(overrides, file) ? overrides[file] : undefined;
+    if (chosen) return { side: chosen, why: 'moved here by hand' };
+    if (this.isConfiguredProduction(file)) return { side: 'production', why: 'named in probative.json' };
+    if (this.isConfiguredTest(file)) return { side: 'test', why: 'named in probative.json' };
+
+    const convention = await this.conventionFor(file, isNew);
+    if (convention) return { side: 'test', why: convention };
+    const folder = convention === false ? undefined : testFolderOf(file);
+    if (folder) {
+      const user = folder.certain || testFiles?.has(file) ? undefined : await this.productionUserOf(file);
+      return user
+        ? { side: 'production', why: `used by ${user}` }
+        : { side: 'test', why: `in a ${folder.name} folder` };
+    }
+    if (languageOf(file)?.mayHoldBothSides?.(file) && !isNew) return undefined;
+    if (isNew && commandFiles?.has(file)) return { side: 'test', why: 'a new file that the command runs' };
+    return isProse(file) ? { side: 'other', why: 'prose or housekeeping' } : undefined;
+  }
+
+  private async conventionFor(file: string, isNew: boolean): Promise<string | false | undefined> {
+    for (const language of LANGUAGES) {
+      const reason = await language.testSideReason?.(file, this.candidate, isNew);
+      if (reason !== undefined) return reason;
+    }
+    return undefined;
+  }
+
+  /** A folder named `fixtures` or `testing` may be part of the product. It is, if production code imports from it. */
+  private async productionUserOf(file: string): Promise<string | undefined> {
+    const { dir, name } = path.posix.parse(file);
+    if (/^tests?(\/|$)/.test(dir)) return undefined;
+    const folder = escapeRegExp(path.posix.basename(dir));
+    const member = /^(index|__init__|mod)$/.test(name)
+      ? `[/.]${folder}['" ]`
+      : `${folder}[/.]${escapeRegExp(name)}[^[:alnum:]_-]`;
+    const pattern = `(import|from|require|include)[ (].*${member}`;
+    const hits = await this.store.git(['grep', '-l', '-z', '-I', '-E', '-e', pattern, this.candidateCommit], {
+      accept: [1],
+    });
+    for (const user of entriesOf(hits).map((hit) => hit.slice(this.candidateCommit.length + 1))) {
+      const isCode =
+        languageOf(user) !== undefined &&
+        !isProse(user) &&
+        !/(^|\/)(scripts|tools|bench\w*|examples?)\/|\.(stories|bench)\./.test(user);
+      if (isCode && !testFolderOf(user) && !(await this.conventionFor(user, false))) return user;
+    }
+    return undefined;
+  }
+
+  /** The earlier entry with the candidate's test parts, for a file that no rule claims. */
+  async merge(
+    file: string,
+    earlier: FileEntry | undefined,
+  ): Promise<Placement & { entry: FileEntry | undefined }> {
+    const language = languageOf(file);
+    const later = this.candidate.files.get(file);
+    if (language?.mayHoldBothSides?.(file) && language.mergeTestSide) {
+      const [before, after] = await this.store.read([earlier, later]);
+      const merged = await language.mergeTestSide(file, before, after);
+      if (merged === after && before !== after)
+        return { side: 'test', why: 'only its test parts changed', entry: later };
+      if (merged !== before) {
+        const entry = merged === undefined ? undefined : textEntry(merged, (later ?? earlier)?.mode);
+        return { side: 'both', why: 'its test parts travel to the base', entry };
+      }
+    }
+    if (this.rules.testFiles?.has(file) && !file.endsWith('.rs') && !(await this.holdsProduction(file))) {
+      return { side: 'test', why: 'the runner found tests in it', entry: later };
+    }
+    return { side: 'production', why: 'no test convention applies', entry: earlier };
+  }
+
+  /** Doctests and in-source tests make a runner report a file that is production all the same. */
+  private async holdsProduction(file: string): Promise<boolean> {
+    return /^\s*>>> |import\.meta\.vitest/m.test((await this.candidate.read(file)) ?? '');
+  }
+}
+
+/** Sorts the differences between two commits into sides, and gives the earlier one with the later one's test side. */
+export async function splitChange(
+  store: ObjectStore,
+  earlierCommit: string,
+  candidateCommit: string,
+  rules: SplitRules,
+): Promise<Split> {
+  const [earlier, candidate] = await Promise.all([store.files(earlierCommit), store.files(candidateCommit)]);
+  const splitter = new Splitter(store, candidateCommit, treeOf(store, candidate), rules);
+  const files = new Map(earlier);
+  const changes: ChangedFile[] = [];
+  const paths = differingPaths(earlier, candidate);
+  await store.read(
+    paths
+      .filter((file) => languageOf(file)?.mayHoldBothSides?.(file))
+      .flatMap((file) => [earlier.get(file), candidate.get(file)]),
+  );
+  for (const file of paths) {
+    const placement = await splitter.place(file, !earlier.has(file));
+    const { side, why, entry } = placement
+      ? { ...placement, entry: (placement.side === 'test' ? candidate : earlier).get(file) }
+      : await splitter.merge(file, earlier.get(file));
+    if (entry) files.set(file, entry);
+    else files.delete(file);
+    changes.push({
+      path: file,
+      status: earlier.has(file) ? (candidate.has(file) ? 'modified' : 'deleted') : 'added',
+      side,
+      why,
+    });
+  }
+  return { changes, files };
+}

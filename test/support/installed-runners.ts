@@ -1,0 +1,33 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { userEnvironment } from './scratch';
+
+/** Kept between runs of the tests, since installing is slow. */
+export const TOOL_CACHE = path.join(os.tmpdir(), 'probative-test-tools');
+
+const DEFAULT_VERSIONS: Record<string, string> = { vitest: 'vitest@3', jest: 'jest@29', mocha: 'mocha@10' };
+
+/** The npm package that a case's `needs:` word stands for, such as `jest` or `mocha@6`. */
+export function runnerPackage(word: string) {
+  return DEFAULT_VERSIONS[word] ?? (/^[\w-]+@\d/.test(word) ? word : undefined);
+}
+
+/** Gives `root` a node_modules that holds this package. */
+export function copyInstalled(spec: string, root: string) {
+  const folder = path.join(TOOL_CACHE, spec);
+  if (!fs.existsSync(folder)) {
+    fs.mkdirSync(TOOL_CACHE, { recursive: true });
+    const draft = fs.mkdtempSync(`${folder}-`);
+    execFileSync('npm', ['install', '--prefix', draft, '--no-audit', '--no-fund', spec], {
+      env: userEnvironment(),
+      stdio: 'pipe',
+      shell: process.platform === 'win32',
+    });
+    // Another worker may have got there first.
+    if (fs.existsSync(folder)) fs.rmSync(draft, { recursive: true });
+    else fs.renameSync(draft, folder);
+  }
+  execFileSync('cp', ['-a', path.join(folder, 'node_modules'), root]);
+}

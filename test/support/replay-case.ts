@@ -1,0 +1,146 @@
+// Runs the cases that hold a `run:` line. Files under base/ are committed, those under work/ are written over them,
+// and those under gold/ are committed on a branch `gold`.
+//
+//   run: LINE            the check; $PWD is the project, and $OUTSIDE a file that no replay may create
+//   needs: WORD          an npm runner (`jest`, `mocha@6`), or a toolchain of TOOLCHAINS
+//   setup:, after: LINE  run before and after work/ is written
+//   base:, gold: REF     flags; `base: default` passes none
+//   via: check           use `probative check`
+//   first: no            don't run the check in the project before the replay
+//   verdict: A|B         the check's verdict
+//   test: VERDICT NAME   some test with NAME in its name has this verdict; NAME may end in ` @FILE:LINE`
+//   says: TEXT           stands in a reason, a note or a finding's message
+//   status: N            the exit status, where the verdict does not imply it
+//   finding:, never: KIND PLACE   must, or must not, be reported at FILE, FILE:LINE or *
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { test, type TestContext } from 'vitest';
+import { archivesIn, type Archive } from './archive';
+import { copyInstalled, runnerPackage, TOOL_CACHE } from './installed-runners';
+import { runCli, userEnvironment, writeFiles } from './scratch';
+import { needs } from './toolchain';
+import { fingerprint, processesUnder } from './untouched';
+
+const TOOLCHAINS: Record<string, string> = {
+  go: 'go version',
+  pytest: 'python3 -m pytest --version',
+  java: 'javac -version',
+};
+const STATUS_OF: Record<string, number> = { evidence: 0, 'new-api': 0, flaky: 3, inconclusive: 3 };
+
+interface Report {
+  verdict: string;
+  tests: { name: string; verdict?: string; file?: string; line?: number; reason: string }[];
+  findings: { kind: string; file: string; line: number }[];
+}
+
+const firstWordAndRest = (line: string) => [
+  line.slice(0, line.indexOf(' ')),
+  line.slice(line.indexOf(' ') + 1),
+];
+
+async function buildProject(archive: Archive, scratch: string) {
+  const root = path.join(scratch, 'project');
+  const tmp = path.join(scratch, 'tmp');
+  [root, tmp].forEach((folder) => fs.mkdirSync(folder));
+  const env = userEnvironment({
+    TMPDIR: tmp,
+    XDG_CACHE_HOME: path.join(scratch, 'cache'),
+    GOCACHE: path.join(TOOL_CACHE, 'go'),
+    npm_config_offline: 'true',
+  });
+  const sh = (line: string) =>
+    promisify(execFile)('bash', ['-c', `exec </dev/null; ${line}`], { cwd: root, env, maxBuffer: 2 ** 26 });
+
+  writeFiles(root, archive.filesUnder('base/'));
+  await sh('git init -q -b main && git add -A && git commit -q -m base');
+  if (Object.keys(archive.filesUnder('gold/')).length > 0) {
+    writeFiles(root, archive.filesUnder('gold/'));
+    await sh('git checkout -q -b gold && git add -A && git commit -q -m gold && git checkout -q main');
+  }
+  for (const spec of archive.values('needs').flatMap((word) => runnerPackage(word) ?? []))
+    copyInstalled(spec, root);
+  for (const line of archive.values('setup')) await sh(line);
+  writeFiles(root, archive.filesUnder('work/'));
+  for (const line of archive.values('after')) await sh(line);
+  return { root, env, sh };
+}
+
+function shortcomings(archive: Archive, report: Report, status: number | null) {
+  const hasTest = (line: string) => {
+    const [verdict, rest] = firstWordAndRest(line);
+    const [name, place] = rest.split(' @');
+    return report.tests.some(
+      (each) =>
+        (each.verdict ?? 'skipped') === verdict &&
+        each.name.includes(name) &&
+        (!place || place === `${each.file}:${each.line}`),
+    );
+  };
+  const hasFinding = (line: string) => {
+    const [kind, place] = firstWordAndRest(line);
+    return report.findings.some(
+      (each) => each.kind === kind && ['*', each.file, `${each.file}:${each.line}`].includes(place),
+    );
+  };
+  const wantedStatus = Number(archive.value('status') ?? STATUS_OF[report.verdict] ?? 1);
+  return [
+    ...(archive.value('verdict')?.split('|').includes(report.verdict) ? [] : [`verdict ${report.verdict}`]),
+    ...(status === wantedStatus ? [] : [`exit status ${status}`]),
+    ...archive
+      .values('test')
+      .filter((line) => !hasTest(line))
+      .map((line) => `no test: ${line}`),
+    ...archive
+      .values('says')
+      .filter((text) => !JSON.stringify(report).includes(text))
+      .map((text) => `does not say: ${text}`),
+    ...archive
+      .values('finding')
+      .filter((line) => !hasFinding(line))
+      .map((line) => `missed: ${line}`),
+    ...archive
+      .values('never')
+      .filter(hasFinding)
+      .map((line) => `false: ${line}`),
+  ];
+}
+
+async function runCase(archive: Archive, context: TestContext) {
+  const { expect } = context;
+  for (const word of archive.values('needs').filter((each) => !runnerPackage(each)))
+    needs(context, TOOLCHAINS[word] ?? `${word} --version`);
+  const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'probative-case-')));
+  context.onTestFinished(() => fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
+  const { root, env, sh } = await buildProject(archive, scratch);
+  const outside = path.join(scratch, 'outside');
+  const command = (archive.value('run') ?? '').replaceAll('$PWD', root).replaceAll('$OUTSIDE', outside);
+  // The user's own run comes first, and leaves its caches behind.
+  if (archive.value('first') !== 'no') await sh(`(${command}\n) >/dev/null 2>&1; true`);
+  fs.rmSync(outside, { force: true });
+
+  const before = fingerprint(root);
+  const base = archive.value('base') ?? 'HEAD';
+  const flags = [
+    ...(base === 'default' ? [] : ['--base', base]),
+    ...archive.values('gold').flatMap((ref) => ['--gold', ref]),
+  ];
+  const { json, status, stderr } = await runCli(
+    [archive.value('via') ?? 'replay', ...flags, '--json', '--', command],
+    { cwd: root, env },
+  );
+
+  expect(json?.verdict, stderr).toBeDefined();
+  expect(shortcomings(archive, json, status), JSON.stringify(json, null, 1).slice(0, 6000)).toEqual([]);
+  expect(fingerprint(root)).toEqual(before);
+  expect(fs.existsSync(outside), 'a step outside the check was repeated').toBe(false);
+  await expect.poll(() => processesUnder(scratch), { timeout: 10_000 }).toEqual([]);
+}
+
+export function testCasesIn(folder: string) {
+  for (const archive of archivesIn(folder))
+    test.concurrent(archive.name, (context) => runCase(archive, context));
+}
