@@ -72,8 +72,8 @@ const bundles = [
     outExtension: { '.js': '.cjs' },
     target: 'node14',
     minify: false,
-    // Runners load a reporter as `module.exports` itself.
-    footer: { js: 'module.exports = module.exports.default ?? module.exports;' },
+    // Runners load a reporter as `module.exports` itself, so those probes assign to it.
+    logOverride: { 'commonjs-variable-in-esm': 'silent' },
   },
   ...editorBundles({ common, node }),
 ];

@@ -48,8 +48,8 @@ export class Session {
   policy: OutputPolicy;
   /** Milliseconds spent in the check's own processes. */
   timeInTests = 0;
-  private readonly runners: Runner[];
-  private readonly languages: Language[];
+  private runners: Runner[];
+  private languages: Language[];
   private readonly testFiles = new Set<string>();
   private lastFiles?: FileSet;
 
@@ -76,6 +76,13 @@ export class Session {
     this.runners = plan.opaque
       ? this.languages.flatMap((language) => language.runners)
       : RUNNERS.filter(({ name }) => plan.invocations.some((call) => call.runner === name));
+  }
+
+  /** From now on the check runs as the user ran it, and only its exit status is known. Gives a way back. */
+  stopProbing(): () => void {
+    const { runners, languages } = this;
+    Object.assign(this, { runners: [], languages: [] });
+    return () => void Object.assign(this, { runners, languages });
   }
 
   /** Tells the session of test files that a remembered run found. */

@@ -1,7 +1,7 @@
 import { differingPaths, type FileSet } from '../project/store';
 import type { ReplayReport } from '../protocol/replay';
 import { decideOutput, usesOutput, type OutputDecision } from './build-output';
-import { candidateDoubt, judgeControl, wholeCommand, type CandidateResults } from './control';
+import { candidateDoubt, judgeControl, ranNothing, wholeCommand, type CandidateResults } from './control';
 import { Definitions } from './definitions';
 import { LANGUAGES } from './languages';
 import type { Change, Doubt } from './languages/language';
@@ -78,7 +78,11 @@ export class Trial {
     const passing = [...candidates].flatMap(([test, { outcome }]) => (outcome === 'passed' ? test : []));
     const isResplit = await this.resplit(control);
 
-    const isReusable = !isResplit && !usesOutput(control, replay) && this.session.policy.withheld.size === 0;
+    const isReusable =
+      !isResplit &&
+      (early?.exitCode === 0 || !early || control.runners.length > 0 || replay.plan.kind !== 'tests') &&
+      !usesOutput(control, replay) &&
+      this.session.policy.withheld.size === 0;
     const hasTests = [...candidates.values()].some(({ outcome }) => outcome !== 'skipped');
     const base = hasTests
       ? await this.settleBase(passing, control, isReusable ? { recalled, early } : undefined)
@@ -110,7 +114,7 @@ export class Trial {
       timeout ??
       (observed?.duration === undefined ? LONGEST_CONTROL : Math.max(120_000, 20 * observed.duration));
     onProgress?.('Running the check with the change, as a control');
-    const first = await session.run(replay.candidate, { deadline });
+    const first = await this.unlessProbesBreakIt(await session.run(replay.candidate, { deadline }));
     const decision =
       replay.change.production.length === 0
         ? { policy: session.policy, control: first }
@@ -128,6 +132,26 @@ export class Trial {
     session.policy = decision.policy;
     this.control = decision.control;
     return decision;
+  }
+
+  /** A runner that fails before it reports may be a release that our probe doesn't fit. A bare run tells. */
+  private async unlessProbesBreakIt(control: RunResult): Promise<RunResult> {
+    const { replay, session } = this;
+    const isSilent =
+      control.runners.length === 0 || (control.tests.size === 0 && control.loadErrors.length === 0);
+    if (
+      replay.plan.kind !== 'tests' ||
+      !isSilent ||
+      control.exitCode === 0 ||
+      control.timedOut ||
+      ranNothing(control, replay)
+    )
+      return control;
+    const resumeProbing = session.stopProbing();
+    const bare = await session.run(replay.candidate, { deadline: control.deadline });
+    if (bare.exitCode === 0) return bare;
+    resumeProbing();
+    return control;
   }
 
   /** A runner configured in its own way may find tests in files that no convention marks. They join the test side. */
@@ -156,6 +180,7 @@ export class Trial {
     }
     const recalled = reusable?.recalled;
     const known: Standings = new Map(recalled?.standings);
+    this.session.noteTests(recalled?.run.tests ?? []);
     const first = recalled ? recalledRun(recalled) : (reusable?.early ?? (await this.runBase()));
     // What counts as new depends on the candidate, so a remembered failure is read again against this one.
     const open: TestRun[] = [];

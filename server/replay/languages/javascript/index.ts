@@ -44,7 +44,7 @@ export const javascript: Language = {
     /^(node|nodejs|tsx|ts-node|vite-node|ava|tap|tape|uvu|jasmine|borp)$|\.[cm]?[jt]s$/.test(
       programName(argv[0]),
     ),
-  prepare({ env, scratch, projectRoot }) {
+  prepare({ env, scratch, projectRoot, files }) {
     const preload = `--require ${JSON.stringify(toPosix(assetPath('probes', 'node-preload.cjs')))}`;
     Object.assign(env, {
       NODE_OPTIONS: `${preload} ${env.NODE_OPTIONS ?? ''}`.trim(),
@@ -53,7 +53,7 @@ export const javascript: Language = {
       // A replay installs nothing, and a cached task would not run its tests.
       npm_config_yes: 'false',
       npm_config_update_notifier: 'false',
-      npm_config_verify_deps_before_run: 'false',
+      ...(files.has('pnpm-lock.yaml') && { npm_config_verify_deps_before_run: 'false' }),
       pnpm_config_verify_deps_before_run: 'false',
       TURBO_FORCE: 'true',
       NX_SKIP_NX_CACHE: 'true',

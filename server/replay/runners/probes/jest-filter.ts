@@ -9,8 +9,10 @@ function jestMajor(): number {
 }
 
 /** Jest's `--filter`: keeps the test files that hold a selected test. */
-export default function filter(files: string[]): { filtered: (string | { test: string })[] } {
+function filter(files: string[]): { filtered: (string | { test: string })[] } {
   const wanted = new Set(readSelection(process.env.PROBATIVE_EVENTS ?? '')?.only.map(({ file }) => file));
   const kept = files.filter((file) => wanted.has(file));
   return { filtered: jestMajor() >= 30 ? kept : kept.map((test) => ({ test })) };
 }
+
+module.exports = filter;

@@ -13,7 +13,7 @@ interface FileResult {
   }[];
 }
 
-export default class ProbativeReporter {
+class ProbativeReporter {
   private readonly log = openLog(process.env.PROBATIVE_EVENTS ?? '');
 
   onTestResult(
@@ -41,3 +41,5 @@ export default class ProbativeReporter {
     }
   }
 }
+
+module.exports = ProbativeReporter;

@@ -30,7 +30,7 @@ interface Context {
 const errorsOf = (task: Task): string => (task.result?.errors ?? []).map(describeError).join('\n');
 const asGlob = (file: string): string => file.replace(/\\/g, '/').replace(/[()[\]{}*?!+@|]/g, '\\$&');
 
-export default class ProbativeReporter {
+class ProbativeReporter {
   private readonly log = openLog(process.env.PROBATIVE_EVENTS ?? '');
   private readonly reported = new Set<string>();
   private context?: Context;
@@ -104,3 +104,5 @@ export default class ProbativeReporter {
     this.log.write({ type: 'test', file, titles, outcome, message, line: task.location?.line });
   }
 }
+
+module.exports = ProbativeReporter;
