@@ -1,0 +1,179 @@
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Ledger } from '../ledger/ledger';
+import type { Check, CheckProgress } from '../ledger/records';
+import { messageOf, UserError } from '../platform/errors';
+import { isAlive } from '../platform/process';
+import type { Repository } from '../project/repository';
+import type { ReplayReport } from '../protocol/replay';
+import { replayCheck, type FollowUp } from '../replay';
+import { REDACTED } from '../shell/secrets';
+import type { RunningChecks } from './running';
+
+const POLL_INTERVAL = 150;
+
+/** What a replay needs and the ledger must not hold. */
+export interface PrivateFacts {
+  line: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export interface Job extends Partial<PrivateFacts> {
+  id: string;
+  /** Someone is waiting for it, so it starts at once, even beside a check that never ends. */
+  isRequested?: boolean;
+  /** Runs after the verdict has been recorded, and gives way to whatever is queued next. */
+  followUp?: FollowUp;
+}
+
+export const isPending = ({ state }: Pick<Check, 'state'>): boolean =>
+  state === 'queued' || state === 'replaying';
+
+/** Queued or replaying in a process that has since died. */
+export const isOrphan = (check: Check): boolean => isPending(check) && !isAlive(check.pid ?? 0);
+
+export function progressOf(report: ReplayReport): CheckProgress {
+  const counts: CheckProgress['counts'] = {};
+  for (const test of report.tests) {
+    const verdict = test.verdict ?? 'skipped';
+    counts[verdict] = (counts[verdict] ?? 0) + 1;
+  }
+  const { verdict, reason, provisional } = report;
+  return {
+    state: provisional ? 'replaying' : 'done',
+    verdict,
+    reason,
+    provisional,
+    counts,
+    base: report.base.commit,
+    pid: process.pid,
+  };
+}
+
+/** A stored line has lost its secrets. Without those settings it may still run, on what the environment holds. */
+function runnableLine(command: string): string {
+  const line = command.replace(/\b\w+=\S*\[redacted\]\S*\s+/g, '');
+  if (line.includes(REDACTED))
+    throw new UserError('The command held a secret, which is not stored. Run it again to have it replayed.');
+  return line;
+}
+
+/** This process's replays for one repository, one at a time. The ledger is how other processes cancel or take over. */
+export class ReplayQueue {
+  private readonly jobs: Job[] = [];
+  private draining?: Promise<void>;
+  private currentId?: string;
+  private current?: AbortController;
+  private readonly stopping = new AbortController();
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly ledger: Ledger,
+    private readonly running: RunningChecks,
+    private readonly onChange: () => void,
+  ) {}
+
+  add(job: Job): void {
+    this.setProgress(job.id, { state: 'queued', pid: process.pid });
+    if (this.currentId === job.id) this.giveWay();
+    if (job.isRequested) this.jobs.unshift(job);
+    else this.jobs.push(job);
+    this.draining ??= this.drain();
+  }
+
+  /** Resolves when nothing is queued or replaying in this process. */
+  async idle(): Promise<void> {
+    await this.draining;
+  }
+
+  /** Ends the run under way. A check that is still queued in the ledger is tried again. */
+  giveWay(): void {
+    this.current?.abort();
+  }
+
+  /** Ends the tests under way. Their checks stay queued in the ledger, for the next process to take up. */
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await this.draining;
+  }
+
+  private setProgress(id: string, progress: CheckProgress): void {
+    this.ledger.setProgress(id, progress);
+    this.onChange();
+  }
+
+  private ownCheck(id: string): Check | undefined {
+    const check = this.ledger.check(id);
+    return check && isPending(check) && check.pid === process.pid && !this.stopping.signal.aborted
+      ? check
+      : undefined;
+  }
+
+  private async drain(): Promise<void> {
+    await Promise.resolve();
+    for (let job = this.jobs[0]; job; job = this.jobs[0]) {
+      const check = this.ownCheck(job.id);
+      if (check && !job.isRequested && this.running.anyStartedSince(0)) {
+        await sleep(POLL_INTERVAL);
+        continue;
+      }
+      this.jobs.shift();
+      // With the disk full not even the failure can be recorded; the check then shows as interrupted.
+      this.currentId = job.id;
+      if (check) await this.replay(job, check).catch(() => undefined);
+      this.currentId = undefined;
+    }
+    this.draining = undefined;
+  }
+
+  private async replay(job: Job, check: Check): Promise<void> {
+    const started = Date.now();
+    const giveWay = (this.current = new AbortController());
+    let isDecided = false;
+    const watch = setInterval(() => {
+      const isOver = isDecided
+        ? this.ledger.checks(20).some((other) => isPending(other) && !isOrphan(other))
+        : !this.ownCheck(job.id);
+      if (isOver || this.running.anyStartedSince(started)) giveWay.abort();
+    }, POLL_INTERVAL);
+    const signal = AbortSignal.any([giveWay.signal, this.stopping.signal]);
+    const record = (report: ReplayReport): void => {
+      if (signal.aborted || (!isDecided && !this.ownCheck(job.id)))
+        throw new Error('The replay has given way.');
+      this.ledger.saveReport(job.id, report);
+      this.setProgress(job.id, progressOf(report));
+      isDecided = !report.provisional;
+    };
+
+    this.setProgress(job.id, { state: 'replaying', pid: process.pid });
+    try {
+      const request = {
+        repository: this.repository,
+        command: job.line ?? runnableLine(check.command),
+        cwd: path.join(this.repository.root, check.directory),
+        env: job.env,
+        snapshot: this.ledger.snapshotOf(check),
+        observed: check.observed ? { passed: check.passed, duration: check.duration } : undefined,
+        ...check.asked,
+        base: check.asked?.base ?? check.taskBase,
+      };
+      const { followUp } = job;
+      const afterVerdict: FollowUp | undefined =
+        followUp && ((report, trial) => (record(report), followUp(report, trial)));
+      record(
+        await replayCheck({ ...request, lowPriority: true, signal, onProvisional: record }, afterVerdict),
+      );
+    } catch (error) {
+      if (isDecided || !this.ownCheck(job.id) || this.jobs.some(({ id }) => id === job.id)) return;
+      if (!signal.aborted) return this.setProgress(job.id, { state: 'failed', reason: messageOf(error) });
+      this.setProgress(job.id, {
+        state: 'queued',
+        pid: process.pid,
+        reason: 'It gave way to a check that is running.',
+      });
+      this.jobs.push({ ...job, isRequested: false });
+    } finally {
+      clearInterval(watch);
+    }
+  }
+}

@@ -1,0 +1,48 @@
+import path from 'node:path';
+import { UserError } from '../platform/errors';
+import { readText } from '../platform/files';
+import { foldersAbove, relativeInside, toPosix } from '../platform/paths';
+import { plainText } from '../platform/text';
+import { git } from '../project/git';
+import { languageOf, LANGUAGES } from '../replay/languages';
+import { quote } from '../shell/words';
+
+/** The line, run at the root, for all the tests of the project at or above `folder` (absolute). */
+export function projectTestCommand(root: string, folder = root): string | undefined {
+  for (const directory of foldersAbove(`${relativeInside(root, folder) ?? ''}/.`)) {
+    for (const language of LANGUAGES) {
+      const line = language.projectCommand?.(path.join(root, directory));
+      if (line) return directory ? `cd ${quote(toPosix(directory))} && ${line}` : line;
+    }
+  }
+  return undefined;
+}
+
+/** The line, run at the root, for the test that is written around this line of a saved file. */
+export async function commandForTestAt(root: string, file: string, line: number): Promise<string> {
+  const language = languageOf(file);
+  const tests = (await language?.findTests?.(file, readText(path.join(root, file)) ?? '')) ?? [];
+  const test = tests.findLast((each) => each.line <= line && line <= each.endLine);
+  const command = test && (await language?.commandFor?.(root, [file], test));
+  if (command) return command;
+  throw new UserError(
+    test
+      ? `No test runner was found for ${file}. Run the test in a terminal once, and it will be replayed.`
+      : 'There is no test at the cursor. Put the cursor inside one.',
+  );
+}
+
+export async function recentCommits(
+  root: string,
+): Promise<{ commit: string; subject: string; when: string }[]> {
+  const log = await git(root, ['log', '--max-count=100', '--no-show-signature', '--format=%H%x00%cr%x00%s'], {
+    accept: [128],
+  });
+  return log
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => {
+      const [commit = '', when = '', subject = ''] = line.split('\0');
+      return { commit, when, subject: plainText(subject) };
+    });
+}

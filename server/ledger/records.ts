@@ -1,0 +1,48 @@
+import type { Snapshot } from '../project/snapshot';
+import type { CheckSummary } from '../protocol/checks';
+import type { BaseChoice, Side } from '../protocol/replay';
+
+/** Every line of the ledger, and every file beside it, carries this as `v`. */
+export const LEDGER_VERSION = 1;
+
+/** What was seen of one run of a check. */
+export interface CheckFacts extends Pick<
+  CheckSummary,
+  'id' | 'at' | 'command' | 'directory' | 'source' | 'passed'
+> {
+  /** The steps of the line that a replay repeats. Two sightings of one run agree on this. */
+  steps: string;
+  /** Keeps concurrent agents apart. */
+  session?: string;
+  /** Milliseconds. */
+  duration?: number;
+  /** False for a check that was asked for and never run in the project. */
+  observed: boolean;
+  snapshot: Omit<Snapshot, 'unstored'>;
+  /** The same for two trees that differ in prose alone. */
+  code: string;
+  /** Where the agent's task began. */
+  taskBase?: BaseChoice;
+  /** What the user asked for, in place of the defaults. */
+  asked?: { base?: BaseChoice; gold?: BaseChoice; sides?: Record<string, Side> };
+}
+
+/** Where a check's replay stands. Each replaces the one before. */
+export interface CheckProgress extends Pick<
+  CheckSummary,
+  'state' | 'verdict' | 'provisional' | 'reason' | 'counts'
+> {
+  /** The process that has queued it or is replaying it. */
+  pid?: number;
+  /** The commit that the verdict was reached against. */
+  base?: string;
+}
+
+export type LedgerRecord =
+  /** A later record of the same `id` replaces the facts. */
+  | { type: 'check'; facts: CheckFacts }
+  | { type: 'progress'; id: string; progress: CheckProgress }
+  /** A named value, of which the last counts. */
+  | { type: 'note'; key: string; value: unknown };
+
+export type Check = CheckFacts & CheckProgress;
