@@ -1,0 +1,3 @@
+import { readJsonSync } from 'node:fs';
+
+export const shop = () => readJsonSync('shop.json');
