@@ -11,6 +11,8 @@ const TABLE = 'server/deps/ecosystems/npm/data/node-builtins.json';
 /** Older releases leave these out of `builtinModules`. */
 const PREFIX_ONLY = ['node:sea', 'node:sqlite', 'node:test', 'node:test/reporters'];
 
+const DEBUGGER_FILES = /^(node-inspect|v8\/tools)\//;
+
 /** Runs inside each release, so it keeps to old syntax. */
 function printMembers(extra) {
   const modules = {};
@@ -39,7 +41,7 @@ function readTypes(folder) {
   for (const module of checker.getAmbientModules()) {
     const target = checker.resolveExternalModuleSymbol(module);
     const members = [
-      ...checker.getExportsOfModule(module),
+      ...[module, target].flatMap((symbol) => (symbol.exports ? checker.getExportsOfModule(symbol) : [])),
       ...checker.getTypeOfSymbol(target).getProperties(),
     ];
     modules[JSON.parse(module.name)] = members.map(({ name }) => name);
@@ -68,7 +70,9 @@ const types = paths
   .map(readTypes)
   .sort(byAge);
 const everything = [...releases, ...types];
-const names = new Set(everything.flatMap(({ modules }) => Object.keys(modules)));
+const names = new Set(
+  everything.flatMap(({ modules }) => Object.keys(modules)).filter((name) => !DEBUGGER_FILES.test(name)),
+);
 
 const rows = [...new Set([...names].map(bare))].sort().map((module) => {
   const current = membersIn([releases.at(-1), types.at(-1)], module);

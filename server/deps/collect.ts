@@ -66,6 +66,7 @@ class Collector {
   constructor(
     private readonly project: Project,
     private readonly folder: string,
+    private readonly document: string,
   ) {
     this.scripts = new ScriptReader(folder);
   }
@@ -108,7 +109,7 @@ class Collector {
       if (name)
         await this.addSource(
           ecosystem,
-          { file: path.posix.join(this.folder, name), text, isSnippet: true },
+          { file: path.posix.join(this.folder, name), text, isSnippet: true, document: this.document },
           locate,
         );
     }
@@ -132,7 +133,7 @@ class Collector {
 }
 
 export async function mentionsInFile(project: Project, file: string, text: string): Promise<Mention[]> {
-  const collector = new Collector(project, RUNS_AT_ROOT.test(file) ? '' : folderOf(file));
+  const collector = new Collector(project, RUNS_AT_ROOT.test(file) ? '' : folderOf(file), text);
   for (const ecosystem of ECOSYSTEMS) {
     if (ecosystem.reads(file)) await collector.addSource(ecosystem, { file, text, isSnippet: false });
   }
@@ -142,14 +143,14 @@ export async function mentionsInFile(project: Project, file: string, text: strin
 }
 
 export async function mentionsInCommand(project: Project, folder: string, line: string): Promise<Mention[]> {
-  const collector = new Collector(project, folder);
+  const collector = new Collector(project, folder, line);
   await collector.addScript({ text: line, locate: (offset) => offset }, false);
   return collector.mentions;
 }
 
 /** A model's answer: Markdown, or bare code or commands when it has no fence. */
 export async function mentionsInAnswer(project: Project, folder: string, text: string): Promise<Mention[]> {
-  const collector = new Collector(project, folder);
+  const collector = new Collector(project, folder, text);
   const isCode = !/^[\s>]*(```|~~~)/m.test(text);
   if (isCode) await collector.addCodeBlock({ text, language: '', locate: (offset) => offset });
   if (collector.mentions.length === 0)

@@ -11,6 +11,8 @@ export interface Source {
   text: string;
   /** A code block is an excerpt: it may lean on files that don't exist, and no manifest has to declare what it uses. */
   isSnippet: boolean;
+  /** For a code block, the whole text around it, whose prose may name the files that the code leans on. */
+  document?: string;
 }
 
 /**

@@ -36,8 +36,10 @@ export function inOrder(findings: Finding[]): Finding[] {
 /** In bytes or characters. Anything larger is generated, and reading it would stall the editor. */
 export const MAX_TEXT = 4 * 2 ** 20;
 
-export function tooLarge(file: string): Finding {
+/** Says that a text was not checked, unless it is a plain text file, which at that size is data. */
+export function tooLarge(file: string): Finding[] {
+  if (/\.(txt|in)$/.test(file)) return [];
   const message = `This text is over ${MAX_TEXT / 2 ** 20} MB, so it was not checked.`;
   const span = { line: 1, column: 1, endLine: 1, endColumn: 1 };
-  return findingOf(problem({ start: 0, end: 0 }, 'unverified', file, message), file, span);
+  return [findingOf(problem({ start: 0, end: 0 }, 'unverified', file, message), file, span)];
 }

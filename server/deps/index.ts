@@ -89,7 +89,7 @@ export class DependencyChecker {
   async checkText(file: string, typed: string, { cursor, signal }: TextOptions = {}): Promise<Finding[]> {
     const inner = this.workspace.inner(file);
     if (inner === undefined || !this.reads(file)) return [];
-    if (typed.length > MAX_TEXT) return [tooLarge(this.workspace.outer(inner))];
+    if (typed.length > MAX_TEXT) return tooLarge(this.workspace.outer(inner));
     const text = typed.replace(/^\uFEFF/, '');
     this.setUnsaved(inner, text);
     const project = await this.workspace.project();
@@ -132,7 +132,7 @@ export class DependencyChecker {
       // Not awaited, so that reading goes on while registries answer.
       const report =
         size > MAX_TEXT
-          ? Promise.resolve([tooLarge(this.workspace.outer(file))])
+          ? Promise.resolve(tooLarge(this.workspace.outer(file)))
           : this.report(project, file, text, mentions);
       reports.push(report);
       report.then(() => onProgress?.((done += 1), files.length)).catch(() => undefined);
@@ -191,7 +191,7 @@ export class DependencyChecker {
     cwd: string,
     collect: typeof mentionsInAnswer,
   ): Promise<Finding[]> {
-    if (text.length > MAX_TEXT) return [tooLarge(NO_FILE)];
+    if (text.length > MAX_TEXT) return tooLarge(NO_FILE);
     const project = await this.workspace.project();
     return inOrder(
       await this.report(

@@ -6,8 +6,8 @@
 //   says: TEXT                     must be in some message
 //   secret: TEXT                   must be in no request's path
 //   env: NAME=VALUE, trusted: no, offline: yes, needs: SHELL LINE
-// Files under committed/ are committed first, files under ~/ go to the home folder, and {{registry}}, {{root}} and
-// {{home}} are filled in.
+// Files under committed/ are committed first, files under ~/ go to the home folder, and {{registry}}, {{root}},
+// {{home}} and {{host}} (the registry's address without its scheme) are filled in.
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { Finding } from '../../server/protocol/findings';

@@ -15,7 +15,11 @@ export async function depsProject(files: Record<string, string | Buffer>, listin
   const registry = await startRegistry(listings);
   const env = registryEnvironment(registry.url, home);
   const fill = (text: string) =>
-    text.replaceAll('{{registry}}', registry.url).replaceAll('{{root}}', root).replaceAll('{{home}}', home);
+    text
+      .replaceAll('{{registry}}', registry.url)
+      .replaceAll('{{host}}', registry.url.replace('http:', ''))
+      .replaceAll('{{root}}', root)
+      .replaceAll('{{home}}', home);
   const write = (more: Record<string, string | Buffer>) => {
     for (const [name, content] of Object.entries(more)) {
       const filled = typeof content === 'string' ? fill(content) : content;

@@ -28,11 +28,12 @@ const npm: Protocol = (route, listing, accept) => {
   const created = publishedAt(listing);
   if (trait === 'removed')
     return json({ name, time: { created, unpublished: { time: '2024-02-03T00:00:00Z' } } });
+  const bin = trait?.startsWith('bin:') ? { [trait.slice(4)]: 'cli.js' } : undefined;
   const versions = trait === 'placeholder' ? ['0.0.1-security'] : versionsOf(listing);
   return json({
     name,
     'dist-tags': { latest: versions.at(-1) },
-    versions: Object.fromEntries(versions.map((version) => [version, { name, version }])),
+    versions: Object.fromEntries(versions.map((version) => [version, { name, version, bin }])),
     ...(accept.includes('install-v1') ? { modified: created } : { time: { created, modified: created } }),
   });
 };

@@ -32,7 +32,8 @@ export async function serve(handler: http.RequestListener) {
 /**
  * A stand-in for five registries, under /npm, /pypi/simple, /crates, /go and /maven. Each line is
  * `ECOSYSTEM NAME...`, and all else is 404. A package is old and has versions 1.0.0, 1.2.3 and 2.0.0, unless it
- * has a trait: `NAME=new`, `NAME=removed`, `NAME=placeholder` (npm), `NAME=1.0,3.1` (its versions) or a fault.
+ * has a trait: `NAME=new`, `NAME=removed`, `NAME=placeholder` and `NAME=bin:PROGRAM` (npm),
+ * `NAME=1.0,3.1` (its versions) or a fault.
  * `/private` before an ecosystem's prefix is a second registry, with the packages of `private-ECOSYSTEM` lines.
  */
 export async function startRegistry(lines: string[]) {

@@ -1,5 +1,6 @@
 import { problem, type PackageUse, type Problem } from '../reference';
 import type { Answer, PackageFacts } from '../registry/question';
+import { didYouMean } from './near-names';
 import type { PopularNames } from './popular';
 
 const DAY = 24 * 3600 * 1000;
@@ -40,12 +41,17 @@ function missingPackage(use: PackageUse, { title, popular, elsewhere }: Backgrou
     use.doubt,
     elsewhere.length > 0 &&
       `A package of that name is on ${elsewhere.join(' and ')}, which is another ecosystem.`,
-    suggestions[0] && `Did you mean "${suggestions[0]}"?`,
   ];
-  return problem(use, 'missing-package', use.name, sentences.filter(Boolean).join(' '), {
-    ...(use.doubt && { severity: 'warning' }),
-    ...(suggestions.length > 0 && { suggestions }),
-  });
+  return problem(
+    use,
+    'missing-package',
+    use.name,
+    sentences.filter(Boolean).join(' ') + didYouMean(suggestions),
+    {
+      ...(use.doubt && { severity: 'warning' }),
+      ...(suggestions.length > 0 && { suggestions }),
+    },
+  );
 }
 
 function missingVersion(use: PackageUse, [facts]: PackageFacts[]): Problem {

@@ -28,3 +28,8 @@ export function nearNames(name: string, known: Iterable<string>): string[] {
     .slice(0, 3)
     .map(({ candidate }) => candidate);
 }
+
+/** A sentence that offers the first suggestion, with a space before it; empty without one. */
+export function didYouMean([first]: string[]): string {
+  return first ? ` Did you mean "${first}"?` : '';
+}

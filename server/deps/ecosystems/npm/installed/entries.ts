@@ -10,9 +10,10 @@ export const isDeclaration = (file: string): boolean => /\.d\.[cm]?ts$/.test(fil
 function withExtensions(project: Project, base: string): string[] {
   const [folder, name] = [path.dirname(base), path.basename(base)];
   const stem = name.replace(/\.[cm]?js$/, '');
+  // Where the extension is spelled out, only the file's types and its TypeScript source go with it.
+  const extension = stem === name ? /^(\.(d|ios|android|native|web))?\.\w+$/ : /^(\.d)?\.[cm]?tsx?$/;
   const isVariant = (other: string): boolean =>
-    other === name ||
-    (other.startsWith(`${stem}.`) && /^(\.(d|ios|android|native|web))?\.\w+$/.test(other.slice(stem.length)));
+    other === name || (other.startsWith(stem) && extension.test(other.slice(stem.length)));
   return project
     .list(folder)
     .filter((other) => isVariant(other) && !/\.(map|md|flow|txt)$/.test(other))

@@ -45,12 +45,12 @@ function closure(
 
 const entriesOf = (key: string): string[] => key.split('\0');
 
-function codeNames(project: Project, key: string): Set<string> | undefined {
+function codeNames(project: Project, entry: string): Set<string> | undefined {
   return closure(
     project,
-    entriesOf(key),
+    [entry],
     (file) => (isCode(file) ? project.parsed(file, readCodeExports) : undefined),
-    (file) => !isDeclaration(file),
+    (file) => !isDeclaration(file) && !/\.[cm]?tsx?$/.test(file),
   );
 }
 
@@ -83,20 +83,23 @@ export async function exportTable(
   allowsTypes: boolean,
 ): Promise<ExportTable> {
   await init();
-  const code = entries.filter(
-    (file) => !isDeclaration(file) && !/\.(json|css|scss|wasm)$|\.[cm]?tsx?$/.test(file),
-  );
+  const builds = entries.filter(isCode);
   const types = entries.filter(isDeclaration).join('\0');
-  const isAllRead = entries.every((file) => isDeclaration(file) || code.includes(file) || code.length > 0);
-  const inCode = (files: string[]): Set<string> | undefined => project.memo(codeNames, files.join('\0'));
-  const inTypes = (): Set<string> | undefined =>
-    project.memo(code.length > 0 ? typeNames : typeAndValueNames, types);
+  const inBuild = (file: string): Set<string> | undefined => project.memo(codeNames, file);
+  const typesLack = (name: string, read = typeAndValueNames): boolean =>
+    types !== '' && project.memo(read, types)?.has(name) === false;
+
   const lacks = (name: string): boolean => {
-    if (!isAllRead || entries.length === 0) return false;
-    // One build that has the name, or can't be read, settles it, so the others are spared.
-    if (code.some((file) => inCode([file])?.has(name) !== false)) return false;
-    if (!types || (!allowsTypes && code.length > 0)) return code.length > 0;
-    return inTypes()?.has(name) === false;
+    if (builds.length === 0) return entries.every(isDeclaration) && typesLack(name);
+    if (builds.some((file) => inBuild(file)?.has(name))) return false;
+    const open = builds.filter((file) => !inBuild(file));
+    if (open.length === 0) return !allowsTypes || !types || typesLack(name, typeNames);
+    // A bundled CommonJS build can't be read, but its twin module and the types can speak for it.
+    const hasTwin = builds.some((file) => inBuild(file) && project.parsed(file, readCodeExports)?.isModule);
+    return hasTwin && typesLack(name) && !open.some((file) => project.read(file)?.includes(name));
   };
-  return { lacks, known: () => (code.length > 0 ? inCode(code.slice(0, 1)) : inTypes()) ?? [] };
+  return {
+    lacks,
+    known: () => builds.map(inBuild).find(Boolean) ?? project.memo(typeAndValueNames, types) ?? [],
+  };
 }

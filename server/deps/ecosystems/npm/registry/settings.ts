@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { folderOf, type Project } from '../../../project/project';
-import { inFolder, manifestsOver } from '../manifest/manifests';
+import { inFolder } from '../manifest/manifests';
 import type { Settings } from './npm-config';
 import { credentialsKey, readSettingsFile, SETTINGS_FILES } from './settings-files';
 
@@ -62,11 +62,17 @@ async function configurationOf(project: Project, folder: string): Promise<Config
   return { settings, withheld, fetchOptions: (await import('./npm-config')).fetchOptionsOf(settings) };
 }
 
+/** The nearest folder with a file that bears on the choice. All below it share its configuration. */
+function settingsHome(project: Project, folder: string): string {
+  return folderOf(
+    project.above(inFolder(folder, '_'), ...SETTINGS_FILES, 'yarn.lock', 'bun.lock', 'bun.lockb')[0] ?? '',
+  );
+}
+
 /** The registry that the package manager would ask for `name` when run in `folder`. */
 export async function registryFor(project: Project, folder: string, name: string): Promise<RegistryChoice> {
-  const [nearest] = project.memo(manifestsOver, folder);
   const configuration = await project
-    .memo(configurationOf, nearest ? folderOf(nearest.file) : folder)
+    .memo(configurationOf, project.memo(settingsHome, folder))
     .catch(() => undefined);
   if (!configuration) return { fault: 'npm\'s configuration could not be loaded; try "npm config list"' };
   const { settings, fetchOptions, withheld, fault } = configuration;

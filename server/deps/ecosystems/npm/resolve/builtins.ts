@@ -1,16 +1,18 @@
 import { readFileSync } from 'node:fs';
 import minVersion from 'semver/ranges/min-version';
 import { assetPath } from '../../../../platform/paths';
+import { escapeRegExp } from '../../../../platform/text';
 import { stringAt } from '../../../formats/tree';
-import { nearNames } from '../../../judge/near-names';
+import { didYouMean, nearNames } from '../../../judge/near-names';
 import type { Project } from '../../../project/project';
 import { problem, resolved, type Named, type Problem } from '../../../reference';
+import { installedPackage } from '../installed/packages';
 import { inFolder, manifestsOver } from '../manifest/manifests';
 import { isRange } from '../names';
 import { unknownCalls } from '../source/members';
 import type { Token } from '../source/tokens';
-import type { Site } from './site';
-import { didYouMean, missingSymbol, rangeOf } from './symbols';
+import { allowsTypes, type Site } from './site';
+import { missingSymbol, rangeOf } from './symbols';
 
 interface Table {
   newest: number;
@@ -75,11 +77,23 @@ function unlessNewer({ project, folder }: Site, found: Problem): Problem {
   return problem(found, 'unverified', found.name, message);
 }
 
+/** Types come and go between minor releases of @types/node, so the project's own copy has the last word. */
+function isInOwnTypes(site: Site, module: string, name: string): boolean {
+  const types = allowsTypes(site) ? installedPackage(site.project, site.folder, '@types/node') : undefined;
+  const text = types && site.project.read(`${types.folder}/${module}.d.ts`);
+  return new RegExp(`\\b(interface|type|class|function|const|namespace) ${escapeRegExp(name)}\\b`).test(
+    text ?? '',
+  );
+}
+
 function checkMembers(site: Site, module: string, named: Token[], wholes: Token[]): Problem[] {
   const builtin = builtins().modules.get(module);
   if (!builtin || VARYING.test(module)) return [];
   const isKnown = (name: string): boolean =>
-    builtin.members.has(name) || name === 'default' || name.startsWith('_');
+    builtin.members.has(name) ||
+    name === 'default' ||
+    name.startsWith('_') ||
+    (!builtin.gone.has(name) && isInOwnTypes(site, module, name));
   const unknown = [
     ...named.filter(({ text }) => !isKnown(text)),
     ...wholes.flatMap((local) => unknownCalls(site.block, local, isKnown)),

@@ -1,14 +1,15 @@
 import path from 'node:path';
-import { nearNames } from '../../../judge/near-names';
+import { didYouMean, nearNames } from '../../../judge/near-names';
 import type { Project } from '../../../project/project';
 import { problem, type Problem } from '../../../reference';
 import { entryFiles, filesAt, isDeclaration, subpathMap } from '../installed/entries';
 import { installedPackage, type InstalledPackage } from '../installed/packages';
+import { declarationOf } from '../manifest/manifests';
 import { typesPackageOf } from '../names';
 import { unknownCalls } from '../source/members';
 import { declaresModule } from './aliases';
 import { allowsTypes, type Site } from './site';
-import { didYouMean, missingSymbol, rangeOf } from './symbols';
+import { missingSymbol, rangeOf } from './symbols';
 import { compilerSettings } from './tsconfig';
 
 /** An installed package under the name by which it is imported. */
@@ -89,8 +90,15 @@ export async function checkContents(site: Site, target: Target): Promise<Problem
 
   const table = await (await import('../installed/exports')).exportTable(project, entries, allowsTypes(site));
   const isKnown = (member: string): boolean => member === 'default' || !table.lacks(member);
+  // Without the package's types, nothing says which types it has.
+  const hasTypes = entries.some(isDeclaration);
+  const expectsTypes =
+    site.isTypeOnly ||
+    isDeclaration(site.source.file) ||
+    (allowsTypes(site) && declarationOf(project, folder, typesPackageOf(name)));
+  const checked = hasTypes ? names : names.filter(({ isType }) => !isType && !expectsTypes);
   const unknown = [
-    ...names.map(({ exported }) => exported).filter(({ text }) => !isKnown(text)),
+    ...checked.map(({ exported }) => exported).filter(({ text }) => !isKnown(text)),
     ...wholes.flatMap((local) => unknownCalls(site.block, local, isKnown)),
   ];
   const owner = subpath ? `"${request}" of ${titleOf(target).replace('The', 'the')}` : titleOf(target);

@@ -61,9 +61,7 @@ function undeclaredUse(site: Site, name: string): PackageUse {
 }
 
 async function checkUndeclared(site: Site, name: string): Promise<Named[]> {
-  const { project, folder } = site;
-  const broken = project.memo(manifestsOver, folder).find(({ isBroken }) => isBroken);
-  if (broken) return fine(site, `Not checked until ${broken.file} parses again.`);
+  const { project } = site;
   if (hasTypes(site, name)) return fine(site, 'Described by a package of types.');
   if (project.memo(ownPackages).unpublished.has(name))
     return fine(site, 'Another manifest of this repository takes it from outside the registry.');
@@ -74,6 +72,8 @@ async function checkUndeclared(site: Site, name: string): Promise<Named[]> {
 
 async function checkPackage(site: Site, name: string, subpath: string): Promise<Named[]> {
   const { project, folder, specifier } = site;
+  const broken = project.memo(manifestsOver, folder).find(({ isBroken }) => isBroken);
+  if (broken) return fine(site, `Not checked until ${broken.file} parses again.`);
   const origin = await localOrigin(project, folder, name);
   if (origin) return fine(site, origin);
   const spec = await declaredSpec(site, name);

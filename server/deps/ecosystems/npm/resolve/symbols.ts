@@ -1,14 +1,9 @@
-import { nearNames } from '../../../judge/near-names';
+import { didYouMean, nearNames } from '../../../judge/near-names';
 import { problem, type Problem, type Range } from '../../../reference';
 import type { Token } from '../source/tokens';
 
 export function rangeOf({ start, text }: Token, length = text.length): Range {
   return { start, end: start + length };
-}
-
-/** A sentence that offers the first suggestion, with a space before it; empty without one. */
-export function didYouMean([first]: string[]): string {
-  return first ? ` Did you mean "${first}"?` : '';
 }
 
 /** `owner` is how the message names the module. */

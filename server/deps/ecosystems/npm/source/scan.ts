@@ -5,13 +5,13 @@ import { is, listAt, tokenise, type Token } from './tokens';
 export interface Import {
   specifier: Token;
   /** The exports that it takes by name, each with the local name that it gets. */
-  names: { exported: Token; local?: Token }[];
+  names: { exported: Token; local?: Token; isType?: boolean }[];
   /** Local names of the whole module. */
   wholes: Token[];
   /** The local name of the default export. */
   fallback?: Token;
   isTypeOnly: boolean;
-  /** Inside `try`, where the code expects that it may be absent. */
+  /** Inside `try` or `catch`, where the code expects that it may be absent. */
   isGuarded: boolean;
 }
 
@@ -31,7 +31,7 @@ function namedImports(parts: Token[][]): Import['names'] {
   return parts.flatMap((part) => {
     const words = is(part[0], 'type', 'typeof') && part.length % 2 === 0 ? part.slice(1) : part;
     const isWhole = words.length === 1 || (words.length === 3 && is(words[1], 'as'));
-    return isWhole && words[0] ? [{ exported: words[0], local: words.at(-1) }] : [];
+    return isWhole && words[0] ? [{ exported: words[0], local: words.at(-1), isType: words !== part }] : [];
   });
 }
 
@@ -45,7 +45,7 @@ function readClause(tokens: Token[], keyword: number): (Bindings & { specifier: 
     if (is(token, '{')) {
       const { parts, close } = listAt(tokens, at);
       if (!is(tokens[close + 1], 'from')) return undefined;
-      bindings.names = namedImports(parts).map((name) => (isImport ? name : { exported: name.exported }));
+      bindings.names = namedImports(parts).map((name) => (isImport ? name : { ...name, local: undefined }));
       at = close;
     } else if (is(token, 'as') && next) {
       if (isImport) bindings.wholes.push(next);
@@ -116,13 +116,17 @@ function readImport(tokens: Token[], at: number): (Bindings & { specifier: Token
   return next?.kind === 'string' ? { ...noBindings(), specifier: next } : readClause(tokens, at);
 }
 
+function opensTryOrCatch(tokens: Token[], brace: number): boolean {
+  return is(tokens[brace - 1], 'try', 'catch') || is(tokens[brace - 4], 'catch');
+}
+
 export function importsIn(tokens: Token[]): Import[] {
   const imports: Import[] = [];
-  /** For each open brace, whether it is inside a `try` block. */
+  /** For each open brace, whether it is inside `try` or `catch`. */
   const braces: boolean[] = [];
   tokens.forEach((token, at) => {
     const isGuarded = braces.at(-1) ?? false;
-    if (is(token, '{')) braces.push(isGuarded || is(tokens[at - 1], 'try'));
+    if (is(token, '{')) braces.push(isGuarded || opensTryOrCatch(tokens, at));
     else if (is(token, '}')) braces.pop();
     else if (is(token, 'import', 'export', 'require') && !isMember(tokens, at)) {
       const found = readImport(tokens, at);

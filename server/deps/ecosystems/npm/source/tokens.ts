@@ -20,6 +20,8 @@ const KINDS: Record<string, Token['kind'] | 'blank' | undefined> = {
   SingleLineComment: 'blank',
   HashbangComment: 'blank',
 };
+/** The `<` of `<T,>`, `<T extends U>` and `<T>(value: T)`, which the tokeniser would take for the start of JSX. */
+const TYPE_PARAMETERS = /<(?=\s*(?:const )?[A-Z]\w*(?:\s*,| extends | = |>\(\s*(?:\w+\??:|\)|\.\.\.)))/g;
 /** Enough to see what follows the last specifier, such as `).member`. */
 const TOKENS_PAST_END = 4;
 
@@ -29,7 +31,7 @@ export function tokenise(text: string, jsx: boolean, until = text.length): Token
   let start = 0;
   let spare = TOKENS_PAST_END;
   try {
-    for (const token of jsTokens(text, { jsx })) {
+    for (const token of jsTokens(jsx ? text.replace(TYPE_PARAMETERS, ' ') : text, { jsx })) {
       const kind = 'closed' in token && !token.closed ? 'other' : (KINDS[token.type] ?? 'other');
       if (kind === 'string') tokens.push({ kind, text: token.value.slice(1, -1), start: start + 1 });
       else if (kind !== 'blank') tokens.push({ kind, text: token.value, start });
