@@ -31,6 +31,7 @@ export async function gitBytes(cwd: string, args: string[], options: GitOptions 
     await simpleGit({
       baseDir: cwd,
       allowEnvironment: Object.keys(own),
+      allowConfig: ['core.splitIndex', 'index.sparse'],
       completion: { onClose: true, onExit: false },
       input: () => options.input,
       errors: (error, { exitCode, stdErr, stdOut }) => {

@@ -1,4 +1,5 @@
 import type { Finding } from './findings';
+import type { Examination } from './review';
 import type { Verdict } from './verdicts';
 
 /** `unloaded`: the test's file or package did not load or compile. `missing`: the run never reported it. */
@@ -65,6 +66,8 @@ export interface ReplayReport {
   /** Things the user should know about this replay, such as a dropped step or a rebuild. */
   notes: string[];
   findings: Finding[];
+  /** Which parts of the change the tests back. It follows the verdict, and may never come. */
+  examination?: Examination;
   /** Milliseconds in all, and of those in the tests' own processes. */
   timing: { total: number; tests: number };
 }
