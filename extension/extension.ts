@@ -3,6 +3,7 @@ import { registerReplayCommands } from './commands/replay';
 import { registerUpkeepCommands } from './commands/upkeep';
 import { Server } from './server';
 import { showContextKeys } from './views/context-keys';
+import { explainFirstReplay } from './views/first-replay';
 import { showGutter } from './views/gutter';
 import { ReplayPanel } from './views/panel';
 import { showSidebar } from './views/sidebar';
@@ -25,6 +26,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showSidebar(server),
     showStatusBar(server),
     showGutter(server),
+    explainFirstReplay(server, context.globalState),
     serveSnapshotFiles(server),
     registerReplayCommands(server, panel),
     registerUpkeepCommands(server),

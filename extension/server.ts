@@ -48,7 +48,7 @@ export class Server {
   /** The innermost project that holds `uri`. */
   projectOf(uri: vscode.Uri | undefined): ProjectState | undefined {
     return this.projects
-      .filter(({ root }) => uri?.toString().startsWith(root.replace(/\/?$/, '/')))
+      .filter(({ root }) => `${uri?.toString()}/`.startsWith(root.replace(/\/?$/, '/')))
       .sort((a, b) => b.root.length - a.root.length)[0];
   }
 
@@ -103,9 +103,4 @@ function currentOptions(): ServerOptions {
 
 export function isBusy(check: CheckSummary): boolean {
   return check.state === 'queued' || check.state === 'replaying';
-}
-
-/** Differs whenever the check's report may. */
-export function reportVersion({ id, state, verdict, provisional, reason }: CheckSummary): string {
-  return JSON.stringify([id, state, verdict, provisional, reason]);
 }

@@ -13,6 +13,7 @@ import verifiedFilled from '@vscode/codicons/src/icons/verified-filled.svg';
 import warning from '@vscode/codicons/src/icons/warning.svg';
 import type { CheckState } from '../server/protocol/checks';
 import type { Outcome, TestVerdict } from '../server/protocol/replay';
+import type { HunkState } from '../server/protocol/review';
 import { isHollow, VERDICT_LABELS, type Verdict } from '../server/protocol/verdicts';
 
 /** A skipped test has no verdict, and still needs a look. */
@@ -39,6 +40,18 @@ export const LOOKS: Record<Standing, Look> = {
   guard: { codicon: 'shield', svg: shield, hue: 'blue' },
   'no-tests': { codicon: 'circle-slash', svg: circleSlash, hue: 'foreground' },
   skipped: { codicon: 'debug-step-over', svg: debugStepOver, hue: 'foreground' },
+};
+
+/** An upright bar, which joins its neighbours in the gutter. */
+const bar = (shape: string): string =>
+  `<svg width="16" height="16" viewBox="0 0 16 16" xmlns="http://www.w3.org/2000/svg" fill="none" stroke="currentColor">${shape}</svg>`;
+
+/** Solid, hollow and dotted. */
+export const HUNK_LOOKS: Record<HunkState, Omit<Look, 'codicon'>> = {
+  backed: { svg: bar('<path d="M8 1v14" stroke-width="4"/>'), hue: 'green' },
+  unproven: { svg: bar('<path d="M6 1.5h4v13h-4z"/>'), hue: 'yellow' },
+  unreached: { svg: bar('<path d="M8 1v14" stroke-width="3" stroke-dasharray="3 2.5"/>'), hue: 'red' },
+  unexamined: { svg: question, hue: 'foreground' },
 };
 
 export const STANDING_LABELS: Record<Standing, string> = { ...VERDICT_LABELS, skipped: 'Skipped' };

@@ -55,6 +55,7 @@ export function registerReplayCommands(server: Server, panel: ReplayPanel): vsco
       );
       return Promise.all(busy.map(({ root }) => server.ask('probative/cancel', { root })));
     },
+    examineChange: replayWith(() => ({ thorough: true })),
     showReplay: withJudged((check) => panel.show(check)),
   });
 }
@@ -64,10 +65,11 @@ async function lastCheckOrCommand(
   { root, checks }: ProjectState,
 ): Promise<ReplayTarget | undefined> {
   if (checks[0]) return { id: checks[0].id };
+  const folder = vscode.workspace.workspaceFolders?.find(({ uri }) => server.projectOf(uri)?.root === root);
   const command = await vscode.window.showInputBox({
     title: 'Replay',
     prompt: 'No check has run here yet. Which command runs the tests?',
-    value: (await server.ask('probative/testCommand', { root })) ?? '',
+    value: (await server.ask('probative/testCommand', { root, near: folder?.uri.toString() })) ?? '',
     validateInput: (text) => (text.trim() ? undefined : 'Type a command, such as "npm test".'),
   });
   return command === undefined ? undefined : { command };

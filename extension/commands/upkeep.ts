@@ -14,13 +14,7 @@ export function registerUpkeepCommands(server: Server): vscode.Disposable {
     checkWorkspace: () => checkWorkspace(server),
     turnReplayOff: setAutomatic(false),
     turnReplayOn: setAutomatic(true),
-    clearSandboxes: async () => {
-      await vscode.window.withProgress(
-        { location: vscode.ProgressLocation.Window, title: 'Clearing sandboxes' },
-        () => server.ask('probative/clearSandboxes', {}),
-      );
-      void notify('information', 'The sandboxes are cleared. The next replay makes a new one.');
-    },
+    clearSandboxes: () => clearSandboxes(server),
     showLog: () => server.log.show(),
     restartServer: () => server.restart(),
   });
@@ -38,4 +32,16 @@ async function checkWorkspace(server: Server): Promise<void> {
     unverified > 0 ? ` ${counted(unverified, 'name')} could not be verified; the sidebar says why.` : '';
   const choice = await notify('information', summary + caveat, ...(found ? ['Show Problems'] : []));
   if (choice) await vscode.commands.executeCommand('workbench.actions.view.problems');
+}
+
+async function clearSandboxes(server: Server): Promise<void> {
+  const progress = { location: vscode.ProgressLocation.Window, title: 'Clearing sandboxes' };
+  const { cleared, bytes, inUse } = await vscode.window.withProgress(progress, () =>
+    server.ask('probative/clearSandboxes', {}),
+  );
+  const kept = inUse > 0 ? ` Kept ${inUse} that a replay is using.` : '';
+  void notify(
+    'information',
+    `Cleared ${counted(cleared, 'sandbox', 'sandboxes')} (${Math.round(bytes / 1e6)} MB).${kept}`,
+  );
 }

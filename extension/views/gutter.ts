@@ -1,13 +1,10 @@
 import * as vscode from 'vscode';
-import { groupByStanding, LOOKS, STANDING_LABELS, type Hue, type Standing } from '../../media/looks';
-import type { TestMark } from '../../server/protocol/messages';
+import type { Hue } from '../../media/looks';
 import type { Server } from '../server';
-import { codeBlock, escapeMarkdown, markdown } from './text';
+import { decorationsOf, type Decoration } from './decorations';
 
 /** Between keystrokes VS Code moves the marks itself. */
 const EDIT_PAUSE_MS = 400;
-const HOVER_TESTS = 5;
-const HOVER_LINES = 12;
 
 /** A gutter image can't use theme colours, so these are the defaults of `charts.*`. */
 const INKS: Record<Hue, { light: string; dark: string }> = {
@@ -18,15 +15,6 @@ const INKS: Record<Hue, { light: string; dark: string }> = {
   red: { light: '#e51400', dark: '#f14c4c' },
   foreground: { light: '#616161', dark: '#cccccc' },
 };
-
-interface Decoration {
-  /** Decorations with the same name have the same image. */
-  name: string;
-  svg: string;
-  hue: Hue;
-  stale: boolean;
-  options: vscode.DecorationOptions;
-}
 
 export function showGutter(server: Server): vscode.Disposable {
   const types = new Map<string, vscode.TextEditorDecorationType>();
@@ -46,11 +34,9 @@ export function showGutter(server: Server): vscode.Disposable {
     const judged = server.projects.some(({ checks }) => checks.length > 0);
     const marks = judged
       ? await server.ask('probative/marks', { uri: document.uri.toString() })
-      : { tests: [] };
+      : { tests: [], changes: [] };
     if (document.version !== version) return;
-    const decorations = marks.tests
-      .filter(({ line }) => line <= document.lineCount)
-      .flatMap((mark) => testDecoration(document, mark));
+    const decorations = decorationsOf(document, marks);
     const wanted = new Map(decorations.map((each) => [typeOf(each), [] as vscode.DecorationOptions[]]));
     for (const each of decorations) wanted.get(typeOf(each))?.push(each.options);
     for (const type of types.values()) editor.setDecorations(type, wanted.get(type) ?? []);
@@ -84,51 +70,4 @@ function createType({ name, svg, hue, stale }: Decoration): vscode.TextEditorDec
     dark: image(INKS[hue].dark),
     rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
   });
-}
-
-function testDecoration(document: vscode.TextDocument, mark: TestMark): Decoration[] {
-  const groups = groupByStanding(mark.tests);
-  const standing = groups[0]?.[0];
-  if (!standing) return [];
-  const line = document.lineAt(mark.line - 1);
-  const tally = groups.map(
-    ([each, tests]) =>
-      (mark.tests.length > 1 ? `${tests.length} × ` : '') + STANDING_LABELS[each].toLowerCase(),
-  );
-  const caveat = mark.stale ? ' (stale)' : mark.provisional ? ' (provisional)' : '';
-  const color = new vscode.ThemeColor(
-    mark.stale || standing === 'guard' ? 'editorCodeLens.foreground' : `charts.${LOOKS[standing].hue}`,
-  );
-  const options = {
-    range: line.range.with(line.range.start.with({ character: line.firstNonWhitespaceCharacterIndex })),
-    hoverMessage: testHover(mark, groups),
-    // The words also keep the verdict in sight where a breakpoint or the Testing view takes the gutter.
-    renderOptions: {
-      after: { contentText: tally.join(', ') + caveat, color, fontStyle: 'italic', margin: '0 0 0 3ch' },
-    },
-  };
-  return [{ ...LOOKS[standing], name: standing, stale: mark.stale, options }];
-}
-
-function testHover(mark: TestMark, groups: [Standing, TestMark['tests']][]): vscode.MarkdownString {
-  const paragraphs = groups
-    .flatMap(([standing, tests]) => tests.map((test) => ({ standing, test })))
-    .slice(0, HOVER_TESTS)
-    .flatMap(({ standing, test }) => {
-      const failure = standing === 'failing' ? test.candidate?.message : test.base?.message;
-      return [
-        `$(${LOOKS[standing].codicon}) **${STANDING_LABELS[standing]}** · ${escapeMarkdown(test.name)}`,
-        escapeMarkdown(test.reason),
-        failure && codeBlock(failure.split('\n').slice(0, HOVER_LINES).join('\n')),
-      ];
-    });
-  const link = encodeURIComponent(JSON.stringify([mark.check])).replace(/[()]/g, (bracket) =>
-    bracket === '(' ? '%28' : '%29',
-  );
-  return markdown(
-    ...paragraphs,
-    mark.stale && 'The code has changed since this verdict. Run the tests again to renew it.',
-    mark.provisional && 'Provisional: the confirming runs are still to come.',
-    `[Show Replay](command:probative.showReplay?${link}) · on ${escapeMarkdown(mark.base)}`,
-  );
 }

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import type { FromPanel, ToPanel } from '../../media/messages';
+import type { CheckSummary } from '../../server/protocol/checks';
 import type { CheckId } from '../../server/protocol/messages';
-import { reportVersion, type Server } from '../server';
+import type { Server } from '../server';
 import { fileUri } from './check-rows';
 import { showDiff } from './snapshot-files';
 import { notify } from './text';
@@ -106,6 +107,10 @@ export class ReplayPanel implements vscode.Disposable {
       }
     }
   }
+}
+
+function reportVersion({ id, reportedAt }: CheckSummary): string {
+  return `${id} ${reportedAt}`;
 }
 
 function pageOf(webview: vscode.Webview, assets: vscode.Uri): string {

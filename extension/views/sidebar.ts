@@ -62,7 +62,7 @@ function projectRow(server: Server, project: ProjectState): Row {
   return {
     id: root,
     label: name,
-    description: status && STATUS_LOOKS[status.state].word,
+    description: status ? STATUS_LOOKS[status.state].word : problem ? undefined : 'No checks yet',
     iconPath: new vscode.ThemeIcon(problem ? 'folder' : 'repo'),
     collapsibleState: Expanded,
     children: () =>

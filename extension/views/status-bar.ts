@@ -22,8 +22,15 @@ export function showStatusBar(server: Server): vscode.Disposable {
   function update(): void {
     if (server.stopped) return show('warning', 'Probative stopped', 'The log says why.', 'probative.showLog');
     const project = projectInView(server);
-    if (!project?.status) return item.hide();
+    if (!project || project.problem) return item.hide();
     const { root, status, checks } = project;
+    if (!status)
+      return show(
+        'circle-large',
+        'No checks',
+        'Run your tests in the terminal, and they are replayed.',
+        SHOW_SIDEBAR,
+      );
     const check = checks.find(({ id }) => id === status.checkId);
     const busy = checks.find(isBusy);
     const open = (id: string): vscode.Command => ({
@@ -55,6 +62,6 @@ function projectInView(server: Server): ProjectState | undefined {
   return (
     server.projects.find(({ checks }) => checks.some(isBusy)) ??
     server.projectOf(vscode.window.activeTextEditor?.document.uri) ??
-    server.projects.filter(({ status }) => status).sort((a, b) => newest(b) - newest(a))[0]
+    server.projects.filter(({ problem }) => !problem).sort((a, b) => newest(b) - newest(a))[0]
   );
 }

@@ -3,6 +3,9 @@ import * as vscode from 'vscode';
 import type { Server } from '../server';
 import { nextRun, substitute, taskProcesses, terminalVariables } from './runs';
 
+/** A shell's status for Ctrl+C. A task that was terminated has none of its own, and did not pass. */
+const INTERRUPTED = 130;
+
 export function watchTasks(server: Server): vscode.Disposable {
   const started = new WeakMap<vscode.TaskExecution, { run: number; line: string }>();
 
@@ -26,7 +29,7 @@ export function watchTasks(server: Server): vscode.Disposable {
 
   function reportEnd({ execution, exitCode }: vscode.TaskProcessEndEvent): void {
     const task = started.get(execution);
-    if (task) server.tell('probative/commandEnded', { ...task, exitCode });
+    if (task) server.tell('probative/commandEnded', { ...task, exitCode: exitCode ?? INTERRUPTED });
   }
 
   return vscode.Disposable.from(

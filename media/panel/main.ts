@@ -2,6 +2,7 @@ import type { ReplayReport } from '../../server/protocol/replay';
 import type { ToPanel } from '../messages';
 import { element, fill, host, type Child } from './dom';
 import { header } from './header';
+import { changeSection } from './matrix';
 import { findingsSection, outputSection } from './sections';
 import { splitSection } from './split';
 import { testsSection } from './tests';
@@ -19,12 +20,11 @@ function part(tag: 'header' | 'section'): (shows: unknown, draw: () => Child[]) 
 }
 
 const drawHeader = part('header');
-const [drawTests, drawFindings, drawSplit, drawOutput] = [
-  part('section'),
-  part('section'),
-  part('section'),
-  part('section'),
-];
+const drawTests = part('section');
+const drawFindings = part('section');
+const drawChange = part('section');
+const drawSplit = part('section');
+const drawOutput = part('section');
 let report: ReplayReport | null = null;
 
 window.addEventListener('message', ({ data: { root, check, report: sent } }: MessageEvent<ToPanel>) => {
@@ -34,6 +34,7 @@ window.addEventListener('message', ({ data: { root, check, report: sent } }: Mes
   drawHeader([check, now?.base, now?.notes], () => header(check, now));
   drawTests(now?.tests, () => (now ? testsSection(now) : []));
   drawFindings(now?.findings, () => (now ? findingsSection(now) : []));
+  drawChange(now?.examination, () => (now ? changeSection(now) : []));
   drawSplit(now?.split, () => (now ? splitSection(now) : []));
   drawOutput(now?.output, () => (now ? outputSection(now) : []));
 });

@@ -13,8 +13,9 @@ export function runsOf({ gold }: ReplayReport): Run[] {
 }
 
 export function findingsSection({ findings }: ReplayReport): Child[] {
-  const grave = findings.filter(({ severity }) => severity === 'error' || severity === 'warning');
-  return grave.length > 0 ? [element('h2', 'Findings'), paged(grave, findingRow)] : [];
+  // The parts of the change have a section of their own.
+  const listed = findings.filter(({ kind }) => kind !== 'unreached-change' && kind !== 'unproven-change');
+  return listed.length > 0 ? [element('h2', 'Findings'), paged(listed, findingRow)] : [];
 }
 
 function findingRow({ severity, message, file, line }: Finding): HTMLElement {

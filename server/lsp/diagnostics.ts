@@ -24,11 +24,14 @@ export class Diagnostics {
 
   /** `always` answers an editor that waits to hear that a document is clean. */
   set(finder: Finder, uri: string, findings: Finding[], { always = false } = {}): void {
+    if (!always && JSON.stringify(findings) === JSON.stringify(this.findingsOf(finder, uri))) return;
     if (findings.length > 0) this.found[finder].set(uri, findings);
-    else if (!this.found[finder].delete(uri) && !always) return;
-    const diagnostics = Object.values(this.found)
-      .flatMap((byUri) => byUri.get(uri) ?? [])
-      .map(diagnosticOf);
+    else this.found[finder].delete(uri);
+    // An examination repeats what the syntax has already shown.
+    const all = Object.values(this.found).flatMap((byUri) => byUri.get(uri) ?? []);
+    const diagnostics = [
+      ...new Map(all.map((one) => [[one.kind, one.line, one.column, one.name].join(), one])).values(),
+    ].map(diagnosticOf);
     this.connection.sendDiagnostics({ uri, diagnostics }).catch(() => undefined);
   }
 

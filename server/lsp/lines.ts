@@ -20,3 +20,9 @@ export function lineMapper(before: string, after: string): (line: number) => num
   }
   return (line) => places[line - 1];
 }
+
+/** Git and the editor may each convert line endings, and the editor hides a byte order mark. */
+export function sameText(one: string, other: string): boolean {
+  const plain = (text: string): string => text.replace(/^\uFEFF|\r(?=\n)/g, '');
+  return plain(one) === plain(other);
+}

@@ -1,44 +1,117 @@
 import type { CheckSummary } from '../protocol/checks';
-import type { TestMark } from '../protocol/messages';
+import type { ChangeMark, FileMarks, TestMark } from '../protocol/messages';
 import type { ReplayReport } from '../protocol/replay';
-import { lineMapper } from './lines';
+import type { LineRange } from '../protocol/review';
+import { lineMapper, sameText } from './lines';
+import type { Project } from './project';
 
-export interface Judged {
+/** Marks come from this many of the newest verdicts, so that a run of one test leaves the others' marks in place. */
+const CHECKS_CONSULTED = 8;
+
+interface Consulted {
   check: CheckSummary;
   report: ReplayReport;
-  /** The file as this check ran it. */
-  text: string;
+  /** Files as the check ran them. */
+  texts: Map<string, Promise<string | undefined>>;
 }
 
-/**
- * Puts each test's newest verdict on the line where the test is now. A run of one test leaves the others' marks in
- * place, and a test whose first line was rewritten loses its mark.
- */
-export function testMarks(root: string, file: string, text: string, newestFirst: Judged[]): TestMark[] {
-  const marks = new Map<number, TestMark>();
-  for (const { check, report, text: ranOn } of newestFirst) {
-    const lineNow = lineMapper(ranOn, text);
-    const stale = check.stale || !sameText(ranOn, text);
-    for (const test of report.tests) {
-      const line = test.file === file && test.verdict && test.line ? lineNow(test.line) : undefined;
-      if (line === undefined) continue;
-      const { base, provisional } = report;
-      const mark = marks.get(line) ?? {
-        check: { root, id: check.id },
-        line,
-        tests: [],
-        base: base.label,
-        stale,
-        provisional,
-      };
-      if (mark.check.id === check.id) mark.tests.push(test);
-      marks.set(line, mark);
-    }
+/** What a project's verdicts say of each line of a document, however it has been edited since. */
+export class Marks {
+  private consulted: Consulted[] = [];
+
+  constructor(private readonly project: Project) {}
+
+  async of(file: string, text: string): Promise<FileMarks> {
+    return { tests: await this.testMarks(file, text), changes: await this.changeMarks(file, text) };
   }
-  return [...marks.values()];
+
+  /** The newest examination, of the code as it is if there is one. */
+  examined(): Consulted | undefined {
+    return this.newestVerdicts().find(({ report }) => report.examination);
+  }
+
+  private async testMarks(file: string, text: string): Promise<TestMark[]> {
+    const marks = new Map<number, TestMark>();
+    for (const consulted of this.newestVerdicts()) {
+      const { base, provisional, tests } = consulted.report;
+      const own = tests.filter((test) => test.file === file && test.verdict);
+      if (own.length === 0) continue;
+      const { lineNow, ...origin } = await this.follow(consulted, file, text);
+      for (const test of own) {
+        const line = test.line && lineNow(test.line);
+        if (!line) continue;
+        const mark = marks.get(line) ?? { ...origin, line, tests: [], base: base.label, provisional };
+        if (mark.check.id === origin.check.id) mark.tests.push(test);
+        marks.set(line, mark);
+      }
+    }
+    return [...marks.values()];
+  }
+
+  private async changeMarks(file: string, text: string): Promise<ChangeMark[]> {
+    const consulted = this.examined();
+    const hunks = consulted?.report.examination?.hunks.filter(
+      (hunk) => hunk.file === file && hunk.state !== 'unexamined',
+    );
+    if (!consulted || !hunks?.length) return [];
+    const { lineNow, ...origin } = await this.follow(consulted, file, text);
+    const names = new Map(consulted.report.tests.map(({ key, name }) => [key, name]));
+    const place = (lines: number[]): number[] => lines.flatMap((line) => lineNow(line) ?? []);
+    return hunks.flatMap(({ state, reason, backedBy, ...hunk }): ChangeMark[] => {
+      const neverRun = new Set(state === 'unreached' ? [] : hunk.unreached.flatMap(linesOf));
+      const rest = linesOf(hunk).filter((line) => !neverRun.has(line));
+      return [
+        {
+          ...origin,
+          state,
+          reason,
+          lines: place(rest),
+          backedBy: backedBy.flatMap((key) => names.get(key) ?? []),
+        },
+        {
+          ...origin,
+          state: 'unreached',
+          reason: 'No test of the check runs this line.',
+          lines: place([...neverRun]),
+          backedBy: [],
+        },
+      ];
+    });
+  }
+
+  /** Leads from the file as a check ran it to the document as it is. */
+  private async follow(
+    { check, texts }: Consulted,
+    file: string,
+    text: string,
+  ): Promise<Pick<TestMark, 'check' | 'stale'> & { lineNow: ReturnType<typeof lineMapper> }> {
+    if (!texts.has(file))
+      texts.set(
+        file,
+        this.project.service.fileAt(check.snapshot, file).catch(() => undefined),
+      );
+    const ranOn = (await texts.get(file)) ?? '';
+    return {
+      check: { root: this.project.uri, id: check.id },
+      stale: check.stale || !sameText(ranOn, text),
+      lineNow: lineMapper(ranOn, text),
+    };
+  }
+
+  /** Verdicts on the code as it is come before stale ones. */
+  newestVerdicts(): Consulted[] {
+    const checks = this.project.checks
+      .filter(({ verdict }) => verdict)
+      .sort((a, b) => Number(a.stale) - Number(b.stale));
+    return (this.consulted = checks.slice(0, CHECKS_CONSULTED).flatMap((check) => {
+      const known = this.consulted.find((each) => each.check.id === check.id);
+      const isCurrent = known && known.check.reportedAt === check.reportedAt;
+      const report = isCurrent ? known.report : this.project.service.report(check.id);
+      return report ? [{ check, report, texts: known?.texts ?? new Map<string, never>() }] : [];
+    }));
+  }
 }
 
-/** Git and the editor may each convert line endings. */
-function sameText(one: string, other: string): boolean {
-  return one.replaceAll('\r\n', '\n') === other.replaceAll('\r\n', '\n');
+function linesOf({ line, endLine }: LineRange): number[] {
+  return Array.from({ length: endLine - line + 1 }, (_, index) => line + index);
 }

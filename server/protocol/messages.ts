@@ -1,6 +1,7 @@
 // What the extension and the language server say to each other, beyond the Language Server Protocol.
 import type { ChangeStatus, CheckSummary } from './checks';
 import type { ReplayReport, Side, TestVerdict } from './replay';
+import type { HunkState } from './review';
 
 /** The `source` of our diagnostics. */
 export const DIAGNOSTIC_SOURCE = 'Probative';
@@ -20,6 +21,7 @@ export interface ProjectState {
   name: string;
   /** Why nothing can be replayed here, and the next step. */
   problem?: string;
+  /** Absent until a check has been seen. */
   status?: ChangeStatus;
   /** Newest first. */
   checks: CheckSummary[];
@@ -57,6 +59,8 @@ export interface ReplayOptions {
   gold?: string;
   /** Files to put on the other side of the split. */
   sides?: Record<string, Side>;
+  /** Examine the change for longer than the background does. */
+  thorough?: boolean;
 }
 
 /** A check that was seen, a line to run at the root, or the test around a line of a file. */
@@ -73,8 +77,20 @@ export interface TestMark {
   provisional: boolean;
 }
 
+/** Lines of the production change, of which the tests say the same. */
+export interface ChangeMark {
+  check: CheckId;
+  lines: number[];
+  state: HunkState;
+  reason: string;
+  /** The names of the tests that fail without them. */
+  backedBy: string[];
+  stale: boolean;
+}
+
 export interface FileMarks {
   tests: TestMark[];
+  changes: ChangeMark[];
 }
 
 export interface CommitChoice {
@@ -92,11 +108,12 @@ export interface Requests {
   'probative/marks': [{ uri: string }, FileMarks];
   'probative/fileAt': [CheckId & { file: string; side: 'base' | 'candidate' }, string];
   'probative/commits': [{ root: string }, CommitChoice[]];
-  'probative/testCommand': [{ root: string }, string | null];
+  /** `near` is a folder, whose own project comes before the root's. */
+  'probative/testCommand': [{ root: string; near?: string }, string | null];
   'probative/replay': [{ root: string; target: ReplayTarget } & ReplayOptions, CheckId];
   'probative/cancel': [{ root: string }, void];
   'probative/setAutomatic': [{ root: string; automatic: boolean }, void];
-  'probative/clearSandboxes': [object, void];
+  'probative/clearSandboxes': [object, { cleared: number; bytes: number; inUse: number }];
   /** Nothing when the user cancels it. */
   'probative/checkWorkspace': [object, { errors: number; warnings: number; unverified: number } | null];
 }

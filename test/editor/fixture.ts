@@ -41,11 +41,15 @@ export function sharedEditor({ askForTrust = false } = {}) {
   function extensionLog() {
     const files = fs.readdirSync(editor!.profile, { recursive: true, encoding: 'utf8' });
     const logs = files.filter((file) => file.endsWith('Probative.log'));
-    return logs.map((file) => fs.readFileSync(path.join(editor!.profile, file), 'utf8')).join('');
+    return logs
+      .sort()
+      .map((file) => fs.readFileSync(path.join(editor!.profile, file), 'utf8'))
+      .join('');
   }
 
   return {
     asked,
+    extensionLog,
     env: () => env,
     /** A window that closes when the test ends. */
     async open(target: string) {

@@ -1,4 +1,5 @@
 // What a person does and sees in a VS Code window.
+import path from 'node:path';
 import type { Page } from 'playwright-core';
 import { expect, vi } from 'vitest';
 
@@ -23,6 +24,7 @@ export function workbench(page: Page) {
 
   async function quickOpen(text: string, label: string) {
     await retry(async () => {
+      if (await input.isVisible()) await input.press('Escape', BRIEFLY);
       await page.locator('.command-center-center').first().click(BRIEFLY);
       await input.fill(text, BRIEFLY);
       await choice(label).click(BRIEFLY);
@@ -40,15 +42,18 @@ export function workbench(page: Page) {
     editorLine,
     panel: page.frameLocator('iframe.webview').frameLocator('#active-frame'),
 
-    /** Waits for the extension too. */
     async showSidebar() {
-      await command('Probative: Focus on Checks View');
+      const tab = page.locator('.activitybar [role="tab"]', {
+        has: page.locator('[aria-label^="Probative"]'),
+      });
+      if ((await tab.getAttribute('aria-selected')) !== 'true') await tab.click();
     },
 
-    async openFile(name: string) {
-      await quickOpen(name, name.split('/').at(-1)!);
+    /** By its absolute path, which finds a file that the search's cache has not seen yet. */
+    async openFile(file: string) {
+      await quickOpen(file, path.basename(file));
       await page
-        .locator('.tab.active', { hasText: name.split('/').at(-1) })
+        .locator('.tab.active', { hasText: path.basename(file) })
         .first()
         .waitFor();
     },
@@ -65,6 +70,8 @@ export function workbench(page: Page) {
       await page.keyboard.press('Enter');
     },
 
+    /** The item appears once the extension has heard from its server. */
+    ready: () => page.locator('[id="probative.probative.status"]').waitFor(),
     terminalText: async () => (await texts('.terminal-wrapper.active .xterm-rows')).join(),
     sidebarText: async () => (await texts('.part.sidebar .pane-body')).join(),
     row: (text: string) => page.locator('.part.sidebar .monaco-list-row', { hasText: text }).first(),

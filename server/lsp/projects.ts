@@ -1,0 +1,151 @@
+import { existsSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import { messageOf, UserError } from '../platform/errors';
+import { relativeInside } from '../platform/paths';
+import { git } from '../project/git';
+import { openRepository } from '../project/repository';
+import type { ProjectState } from '../protocol/messages';
+import { Project, realPathOf } from './project';
+import type { Session } from './session';
+import { uriOf } from './uris';
+
+const UNTRUSTED =
+  "This workspace is not trusted, so nothing is replayed. Imports are checked without the workspace's registry settings.";
+
+const isWorkTree = (folder: string): boolean => existsSync(path.join(folder, '.git'));
+
+/** The repositories that the window's folders are in or hold. */
+export class Projects {
+  private folders: string[] = [];
+  /** Repositories inside a folder's own, such as linked work trees, in which a command was seen to run. */
+  private readonly nested = new Set<string>();
+  private projects: Project[] = [];
+  private problems: ProjectState[] = [];
+  private survey = Promise.resolve();
+  private said = '[]';
+  private listener?: () => void;
+
+  constructor(private readonly session: Session) {}
+
+  onChange(listener: () => void): void {
+    this.listener = listener;
+  }
+
+  /** Innermost first. */
+  async all(): Promise<Project[]> {
+    await this.survey;
+    return this.projects.toSorted((a, b) => b.repository.root.length - a.repository.root.length);
+  }
+
+  async states(): Promise<ProjectState[]> {
+    await this.survey;
+    return this.currentStates();
+  }
+
+  async at(root: string): Promise<Project> {
+    const project = (await this.all()).find(({ uri }) => uri === root);
+    if (project) return project;
+    throw new UserError(
+      this.problems.find((state) => state.root === root)?.problem ?? 'That repository is no longer open.',
+    );
+  }
+
+  /** The project that holds a file, and the file's path in it. */
+  async holding(file: string | undefined): Promise<{ project: Project; inner: string } | undefined> {
+    for (const project of await this.all()) {
+      const inner = file && project.inner(file);
+      if (inner) return { project, inner };
+    }
+    return undefined;
+  }
+
+  setFolders(folders: string[]): void {
+    this.folders = folders;
+    this.survey = this.survey.then(() => this.findProjects()).catch(this.session.logFault);
+  }
+
+  /** Takes in the repository that a command runs in, if it lies in one of the folders. */
+  noteDirectory(directory: string): void {
+    const isInside = (inner: string): boolean => this.folders.some((folder) => relativeInside(folder, inner));
+    let top = directory;
+    while (isInside(top) && !isWorkTree(top)) top = path.dirname(top);
+    if (!isInside(top) || this.nested.has(top)) return;
+    this.nested.add(top);
+    this.setFolders(this.folders);
+  }
+
+  /** Without a list, anything may have changed. */
+  filesChanged(files?: string[]): void {
+    const mayHaveMoved = files
+      ? files.some((file) => path.basename(file) === '.git')
+      : this.problems.length > 0 || this.projects.some(({ shownRoot }) => !isWorkTree(shownRoot));
+    if (mayHaveMoved) this.setFolders(this.folders);
+    for (const project of this.projects) project.filesChanged(files);
+  }
+
+  private currentStates(): ProjectState[] {
+    return [...this.projects.map((project) => project.state), ...this.problems];
+  }
+
+  private publish(): void {
+    const projects = this.currentStates();
+    const text = JSON.stringify(projects);
+    if (text === this.said) return;
+    this.said = text;
+    this.session.tell('probative/projectsChanged', { projects });
+    this.listener?.();
+  }
+
+  private async findProjects(): Promise<void> {
+    const found: Project[] = [];
+    const problems: ProjectState[] = [];
+    const nested = [...this.nested].filter(
+      (top) => isWorkTree(top) && this.folders.some((folder) => relativeInside(folder, top)),
+    );
+    for (const folder of [...this.folders.flatMap(repositoriesIn), ...nested]) {
+      try {
+        // Even git runs programs that a repository's configuration names.
+        if (!this.session.options.trusted) throw new UserError(UNTRUSTED);
+        const project = await this.open(folder, [...this.projects, ...found]);
+        if (!found.includes(project)) found.push(project);
+      } catch (error) {
+        problems.push({
+          root: uriOf(folder),
+          name: path.basename(folder),
+          problem: messageOf(error),
+          checks: [],
+          automatic: false,
+        });
+      }
+    }
+    const closed = this.projects.filter((project) => !found.includes(project));
+    [this.projects, this.problems] = [found, problems];
+    this.publish();
+    await Promise.all(closed.map(({ service }) => service.dispose()));
+  }
+
+  private async open(folder: string, known: Project[]): Promise<Project> {
+    const repository = await openRepository(folder);
+    const existing = known.find((project) => project.repository.root === repository.root);
+    if (existing) return existing;
+    const spelled = path.resolve(folder, path.relative(realPathOf(folder), repository.root));
+    const shownRoot = realPathOf(spelled) === repository.root ? spelled : repository.root;
+    const head = await git(repository.root, ['rev-parse', '--quiet', '--verify', 'HEAD'], { accept: [1] });
+    const project = new Project(repository, shownRoot, head || undefined, this.session, () => this.publish());
+    await project.look();
+    return project;
+  }
+}
+
+/** A folder that is in no repository may be a shelf of them. */
+function repositoriesIn(folder: string): string[] {
+  for (let above = realPathOf(folder); above !== path.dirname(above); above = path.dirname(above)) {
+    if (isWorkTree(above)) return [folder];
+  }
+  const inside = existsSync(folder)
+    ? readdirSync(folder)
+        .map((name) => path.join(folder, name))
+        .filter(isWorkTree)
+    : [];
+  return inside.length > 0 ? inside : [folder];
+}

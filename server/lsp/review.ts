@@ -1,0 +1,93 @@
+import path from 'node:path';
+import { readText } from '../platform/files';
+import { readConfig } from '../project/config';
+import type { Finding } from '../protocol/findings';
+import { languageOf } from '../replay/languages';
+import { reviewFile } from '../review';
+import { earlierText } from './earlier-text';
+import type { Project } from './project';
+import type { Projects } from './projects';
+import type { Session } from './session';
+import { LiveChecks } from './typing';
+import { pathOf, uriOf } from './uris';
+
+/** A larger burst is a checkout or a build, and not an edit. */
+const EDITED_FILES = 30;
+const MAX_LENGTH = 1_000_000;
+
+/** Findings about the change: from its syntax as it is written, and from the last examination while that is current. */
+export class Review {
+  private readonly live: LiveChecks;
+
+  constructor(
+    private readonly session: Session,
+    private readonly projects: Projects,
+  ) {
+    this.live = new LiveChecks(session, async (document, signal, { cursor }) => {
+      // Half-written code is full of empty bodies.
+      if (cursor) return;
+      const findings = await this.syntaxFindings(pathOf(document.uri), document.getText());
+      if (!signal.aborted) session.diagnostics.set('syntax', document.uri, findings);
+    });
+    session.documents.onDidClose(({ document: { uri } }) => {
+      if (session.diagnostics.findingsOf('syntax', uri).length > 0)
+        this.checkOnDisk(uri).catch(session.logFault);
+    });
+    projects.onChange(() => void this.publishExamined().catch(session.logFault));
+  }
+
+  /** What was flagged is looked at again too, since a commit ends its being a change. */
+  async filesChanged(files: string[]): Promise<void> {
+    const sources = files.filter((file) => languageOf(file));
+    const flagged = this.session.diagnostics.urisOf('syntax');
+    if (flagged.length > 0) this.live.recheck();
+    const open = new Set(this.session.documents.keys().map(pathOf));
+    for (const uri of new Set([...flagged, ...(sources.length <= EDITED_FILES ? sources.map(uriOf) : [])])) {
+      if (!open.has(pathOf(uri))) await this.checkOnDisk(uri);
+    }
+  }
+
+  private async checkOnDisk(uri: string): Promise<void> {
+    const file = pathOf(uri);
+    this.session.diagnostics.set('syntax', uri, await this.syntaxFindings(file, file && readText(file)));
+  }
+
+  private async syntaxFindings(file: string | undefined, text: string | undefined): Promise<Finding[]> {
+    const found = await this.projects.holding(file);
+    if (!found || !text || text.length > MAX_LENGTH || !languageOf(found.inner)) return [];
+    const { root } = found.project.repository;
+    const earlier = await earlierText(root, found.inner, text);
+    if (earlier.isIgnored || earlier.text === text) return [];
+    return reviewFile({
+      file: found.inner,
+      base: earlier.text,
+      text,
+      config: readConfig(root),
+      tests: testTexts(found.project),
+    });
+  }
+
+  private async publishExamined(): Promise<void> {
+    const { diagnostics } = this.session;
+    const byUri = new Map(diagnostics.urisOf('execution').map((uri) => [uri, [] as Finding[]]));
+    for (const project of await this.projects.all()) {
+      const examined = project.marks.examined();
+      for (const finding of examined && !examined.check.stale ? examined.report.findings : []) {
+        const uri = uriOf(path.join(project.shownRoot, finding.file));
+        // The gutter marks the whole hunk. An underline on each of its lines would drown the code.
+        const firstLine =
+          finding.endLine > finding.line ? { endLine: finding.line, endColumn: MAX_LENGTH } : {};
+        byUri.set(uri, [...(byUri.get(uri) ?? []), { ...finding, ...firstLine }]);
+      }
+    }
+    for (const [uri, findings] of byUri) diagnostics.set('execution', uri, findings);
+  }
+}
+
+/** The test files of the last check, which are those that an agent would fit its code to. */
+function testTexts({ marks, repository }: Project): Map<string, string> {
+  const files = new Set(marks.newestVerdicts()[0]?.report.tests.flatMap(({ file }) => file ?? []));
+  return new Map(
+    [...files].slice(0, EDITED_FILES).map((file) => [file, readText(path.join(repository.root, file)) ?? '']),
+  );
+}

@@ -1,0 +1,173 @@
+// The packaged extension in real VS Code, as a person uses it.
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { scratchFolder, writeFiles } from '../support/scratch';
+import { FIXED, GUARD_ONLY, slugProject, SOURCE, TESTS, WITH_EVIDENCE } from '../support/slug-project';
+import { sharedEditor } from './fixture';
+import { eventually } from './workbench';
+
+const editor = sharedEditor();
+const like = (pattern: RegExp) => expect.stringMatching(pattern);
+
+test('a passing check is replayed with no click, and an invented import is underlined before it is saved', async () => {
+  const project = slugProject();
+  const window = await editor.open(project.root);
+  await window.ready();
+  await window.showSidebar();
+  await eventually(window.sidebarText).toContain('No checks yet');
+  await window.openTerminal();
+
+  project.write({ [SOURCE]: FIXED });
+  await window.runInTerminal('npm test');
+  await eventually(window.statusBar).toBe('Hollow: guards only');
+
+  project.write({ [TESTS]: WITH_EVIDENCE });
+  const before = project.sh('git status --porcelain; git diff; git for-each-ref');
+  await window.runInTerminal('npm test');
+  await eventually(window.statusBar).toBe('Evidence');
+  await eventually(window.rows).toEqual([
+    'A test backs this change',
+    like(/^Evidence \| npm test/),
+    'joins three words | slug.test.js',
+    'joins two words | slug.test.js',
+    like(/^Hollow: guards only \| stale · npm test/),
+  ]);
+  expect(project.sh('git status --porcelain; git diff; git for-each-ref')).toBe(before);
+
+  const marks = [like(/^guard: test\('joins two words'/), like(/^evidence: test\('joins three words'/)];
+  await window.row('joins three words').click();
+  await eventually(window.gutter).toEqual(marks);
+  await eventually(() => window.hoverText('joins three words', 'joins')).toMatch(/Evidence[^]*a-b c/);
+
+  await window.page.reload();
+  await eventually(window.gutter).toEqual(marks);
+
+  await window.editorLine('node:test').click();
+  await window.page.keyboard.press('End');
+  await window.page.keyboard.press('Enter');
+  await window.page.keyboard.type("import server from 'expresss'");
+  await window.page.locator('.squiggly-error').waitFor();
+  await eventually(window.rows).toContainEqual(like(/"expresss" was not found.* \| slug.test.js:3/));
+  await eventually(window.gutter).toEqual([
+    like(/^guard \(dimmed\): test\('joins two/),
+    like(/^evidence \(dimmed\): test\('joins three/),
+  ]);
+  expect(fs.readFileSync(path.join(project.root, TESTS), 'utf8')).toBe(WITH_EVIDENCE);
+
+  await window.openTerminal();
+  await window.runInTerminal('npm install left-padder-pro');
+  await eventually(window.notifications).toContainEqual(like(/"left-padder-pro" was not found/));
+});
+
+test('replays on request: at HEAD~, against a known fix, with a file moved, and at the cursor', async () => {
+  const project = slugProject();
+  project.write({ [SOURCE]: FIXED, [TESTS]: WITH_EVIDENCE });
+  project.sh('git commit -qam "Join every word"');
+  const window = await editor.open(project.root);
+  const { panel } = window;
+  const title = () => panel.locator('h1').innerText();
+  await window.ready();
+
+  await window.command('Probative: Replay at HEAD~');
+  await eventually(() => window.input.inputValue()).toBe('npm test');
+  await window.input.press('Enter');
+  await eventually(title).toBe('Evidence');
+  await eventually(() => panel.locator('summary').allTextContents()).toEqual([
+    'joins three wordsFailsPasses',
+    'joins two wordsPassesPasses',
+  ]);
+  await eventually(() => panel.locator('.detail pre').innerText()).toContain('a-b c');
+
+  await panel.getByRole('button', { name: 'Known Fix…' }).click();
+  await window.choice('Join every word').click();
+  await eventually(() => panel.locator('.tests .titles > span').allTextContents()).toEqual([
+    'Test',
+    'Base',
+    'Candidate',
+    'Known fix',
+  ]);
+
+  await panel.getByRole('button', { name: `Move ${SOURCE} to test side` }).click();
+  await panel.getByRole('button', { name: 'Replay with 1 File Moved' }).click();
+  await eventually(title).toMatch(/^(Hollow|Inconclusive)/);
+
+  await panel.getByRole('button', { name: SOURCE, exact: true }).click();
+  await window.page.locator('.monaco-diff-editor .view-line', { hasText: 'replaceAll' }).first().waitFor();
+
+  await window.command('View: Close All Editors');
+  await window.openFile(path.join(project.root, TESTS));
+  await window.editorLine('a-b-c').click();
+  await window.command('Probative: Replay Test at Cursor');
+  await eventually(window.statusBar).toBe('Evidence');
+  await window.showSidebar();
+  await eventually(window.rows).toContainEqual(like(/^Evidence \| .*three/));
+});
+
+test("uses the terminal's environment, keeps hostile names as text, and outlives a crash of its server", async () => {
+  const name = '<img src=x> [run](command:workbench.action.reloadWindow) $(zap) **bold**';
+  const project = slugProject();
+  const needsVariable = `${GUARD_ONLY}\ntest('${name}', () => {\n  assert.equal(slug(process.env.TITLE), 'a-b-c');\n});\n`;
+  project.write({ [SOURCE]: FIXED, [TESTS]: needsVariable });
+  const window = await editor.open(project.root);
+  await window.ready();
+  await window.showSidebar();
+
+  const servers = () =>
+    [...editor.extensionLog().matchAll(/serves (.*) as process (\d+)/g)].filter(
+      ([, root]) => root === project.root,
+    );
+  await eventually(() => servers().length).toBe(1);
+  process.kill(Number(servers()[0][2]), 'SIGKILL');
+  await eventually(() => servers().length).toBe(2);
+
+  await window.openTerminal();
+  await window.runInTerminal('export TITLE="A B C"');
+  await window.runInTerminal('npm test');
+  await eventually(window.statusBar).toBe('Evidence');
+  await eventually(window.rows).toContain(`${name} | slug.test.js`);
+
+  await window.row('<img').click();
+  await eventually(() => window.hoverText('<img', 'img')).toContain(name);
+  expect(await window.page.locator('.monaco-hover:visible a[data-href]').allInnerTexts()).toEqual([
+    'Show Replay',
+  ]);
+
+  await window.command('Probative: Show Replay');
+  await eventually(() => window.panel.locator('summary .name').first().textContent()).toBe(name);
+  expect(await window.panel.locator('img, a').count()).toBe(0);
+});
+
+test('sees tasks in a multi-root workspace with a subfolder of a repository, from two windows', async () => {
+  const project = slugProject('packages/slug/');
+  const [folder, plain] = [path.join(project.root, 'packages/slug'), scratchFolder()];
+  const tasks = {
+    version: '2.0.0',
+    tasks: [{ label: 'unit tests', type: 'shell', command: 'npm', args: ['test'], problemMatcher: [] }],
+  };
+  writeFiles(folder, {
+    [SOURCE]: FIXED,
+    [TESTS]: WITH_EVIDENCE,
+    '.vscode/tasks.json': JSON.stringify(tasks),
+  });
+  writeFiles(project.scratch, {
+    'both.code-workspace': JSON.stringify({ folders: [{ path: folder }, { path: plain }] }),
+  });
+  const window = await editor.open(path.join(project.scratch, 'both.code-workspace'));
+  await window.ready();
+  await window.showSidebar();
+  await eventually(window.rows).toContainEqual(like(/not in a git repository.*git init/));
+
+  const second = await editor.open(project.root);
+  await second.ready();
+  await window.page.bringToFront();
+  await window.command('Tasks: Run Task');
+  await window.choice('unit tests').click();
+  await eventually(window.statusBar).toBe('Evidence');
+  await eventually(second.statusBar).toBe('Evidence');
+  expect((await window.rows()).filter((row) => row.includes('npm test'))).toEqual([
+    like(/^Evidence \| task · npm test/),
+  ]);
+  await window.row('joins three words').click();
+  await eventually(window.gutter).toContainEqual(like(/^evidence: test\('joins three words'/));
+});
