@@ -49,6 +49,8 @@ export interface PackageUse extends Range {
   lookUp(ask: Ask): Promise<Answer[]>;
   /** A sentence on why its absence proves little, which makes `missing-package` a warning. */
   doubt?: string;
+  /** Reported in place of `missing-package`, when the registry was only the last place to look. */
+  whenAbsent?: Pick<Problem, 'kind' | 'message'>;
   /** For `import`: the manifest that should declare it. Without one there is no `undeclared` finding. */
   manifest?: string;
 }

@@ -35,6 +35,7 @@ export function lacksVersion({ version }: PackageUse, answers: Answer[]): boolea
 }
 
 function missingPackage(use: PackageUse, { title, popular, elsewhere }: Background): Problem {
+  if (use.whenAbsent) return problem(use, use.whenAbsent.kind, use.name, use.whenAbsent.message);
   const suggestions = popular.near(use.name);
   const sentences = [
     `"${use.name}" was not found on ${title}.`,

@@ -2,7 +2,6 @@ import { execFile } from 'node:child_process';
 import { statSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { readText } from '../../platform/files';
-import { foldersAbove } from '../../platform/paths';
 import type { Ask } from '../registry/question';
 import type { History } from './history';
 import { entriesIn } from './listing';
@@ -88,8 +87,12 @@ export class Project {
     return remember(results, key, () => compute(this, key)) as T;
   }
 
+  isUnsaved(file: string): boolean {
+    return this.around.unsaved.has(file);
+  }
+
   isFile(file: string): boolean {
-    return this.around.unsaved.has(file) || (this.stat(file)?.isFile() ?? false);
+    return this.isUnsaved(file) || (this.stat(file)?.isFile() ?? false);
   }
 
   /** In bytes on disk; 0 for what is absent or no regular file. */
@@ -114,9 +117,7 @@ export class Project {
 
   /** The files with one of these names in the folders that hold `file`, nearest first, up to the root. */
   above(file: string, ...names: string[]): string[] {
-    return foldersAbove(file)
-      .flatMap((folder) => names.map((name) => path.posix.join(folder, name)))
-      .filter((candidate) => this.isFile(candidate));
+    return [...this.memo(filesAbove, [folderOf(file), ...names].join('\0'))];
   }
 
   /**
@@ -150,6 +151,18 @@ export class Project {
 
 function namesIn(project: Project, folder: string): string[] {
   return entriesIn(project.absolute(folder)).map((entry) => entry.name);
+}
+
+/** `key` is a folder and names. One listing answers for all the names, and each folder builds on its parent. */
+function filesAbove(project: Project, key: string): string[] {
+  const [folder = '', ...names] = key.split('\0');
+  const listed = project.list(folder);
+  const own = names.flatMap((name) => {
+    const file = folder ? `${folder}/${name}` : name;
+    const mayExist = name.includes('/') || listed.includes(name) || project.isUnsaved(file);
+    return mayExist && project.isFile(file) ? [file] : [];
+  });
+  return folder ? [...own, ...project.above(folder, ...names)] : own;
 }
 
 function filesByName(project: Project): Map<string, string[]> {

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { parseJson } from '../../../../platform/files';
-import type { Project } from '../../../project/project';
+import { folderOf, type Project } from '../../../project/project';
 
 export interface InstalledPackage {
   /** Absolute, with links resolved. */
@@ -16,11 +16,13 @@ export interface InstalledPackage {
 
 /** The node_modules folders that Node.js searches from a folder, which go on above the project. */
 export function moduleFolders(project: Project, folder: string): string[] {
-  const absolute = project.absolute(folder);
-  const parent = path.dirname(absolute);
-  const above = parent === absolute ? [] : project.memo(moduleFolders, parent);
-  const own = path.join(absolute, 'node_modules');
-  return project.isFolder(own) ? [own, ...above] : above;
+  const isInside = folder !== '' && !path.isAbsolute(folder);
+  const parent = isInside ? folderOf(folder) : path.dirname(project.absolute(folder));
+  const above = parent === folder ? [] : project.memo(moduleFolders, parent);
+  const hasOwn = isInside
+    ? project.list(folder).includes('node_modules')
+    : project.isFolder(path.join(folder, 'node_modules'));
+  return hasOwn ? [path.join(project.absolute(folder), 'node_modules'), ...above] : above;
 }
 
 export function readFields(text: string): Record<string, unknown> {

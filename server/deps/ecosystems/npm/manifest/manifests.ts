@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { readJson } from '../../../formats/json';
 import { entriesAt, nodeAt, stringAt, type DataEntry, type DataNode } from '../../../formats/tree';
 import { isPassedOver } from '../../../project/listing';
@@ -31,7 +30,7 @@ export function parseManifest(text: string): Manifest {
 }
 
 export function inFolder(folder: string, name: string): string {
-  return path.posix.join(folder, name);
+  return folder && name ? `${folder}/${name}` : folder || name;
 }
 
 /** The package.json files that govern a folder, nearest first. Use through `project.memo`. */

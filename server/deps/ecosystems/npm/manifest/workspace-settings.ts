@@ -6,7 +6,7 @@ import {
   type DataEntry,
   type DataNode,
 } from '../../../formats/tree';
-import type { Project } from '../../../project/project';
+import { folderOf, type Project } from '../../../project/project';
 import { splitVersion } from '../names';
 import { inFolder, manifestsOver } from './manifests';
 
@@ -57,7 +57,10 @@ export function catalogsIn(root: DataNode | undefined): [name: string, entries: 
 
 /** What the manifests and workspace files over a folder impose on it. Use through `project.memo`. */
 export async function workspaceSettings(project: Project, folder: string): Promise<WorkspaceSettings> {
-  const roots = project.memo(manifestsOver, folder).map(({ root }) => root);
+  const manifests = project.memo(manifestsOver, folder);
+  const home = manifests[0] ? folderOf(manifests[0].file) : folder;
+  if (home !== folder) return project.memo(workspaceSettings, home);
+  const roots = manifests.map(({ root }) => root);
   for (const file of project.above(inFolder(folder, '_'), 'pnpm-workspace.yaml', '.yarnrc.yml'))
     roots.push((await yamlAt(project, file))?.root);
   const specsOf = (entries: DataEntry[]): [string, string][] =>

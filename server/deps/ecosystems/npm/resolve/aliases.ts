@@ -79,7 +79,7 @@ function providerOf({ project, folder, request }: Site): string | undefined {
     (read && project.parsed(file, read)?.(request)) ?? false;
   const namedMaps = project.above(inFolder(folder, '_'), 'deno.json', 'deno.jsonc').flatMap((file) => {
     const map = stringAt(project.parsed(file, readJson)?.root, 'importMap');
-    return map ? [inFolder(folderOf(file), map)] : [];
+    return map ? [path.posix.join(folderOf(file), map)] : [];
   });
   return (
     foldersAbove(inFolder(folder, '_'))

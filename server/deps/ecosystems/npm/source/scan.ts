@@ -19,7 +19,8 @@ type Bindings = Pick<Import, 'names' | 'wholes' | 'fallback' | 'isTypeOnly'>;
 
 /** Text that may be a specifier other than a relative path. Nothing after the last one needs reading. */
 const CANDIDATE =
-  /\b(?:from|import|require|resolve)\s*(?:\(\s*)?(?:\/\*[^]{0,200}?\*\/\s*|\/\/.*\n\s*){0,4}['"`][^./]/g;
+  /\b(?:(?:from|import)|(?:import|require|(?:require|meta)\.resolve)\s*\()\s*(?:\/\*[^]{0,200}?\*\/\s*|\/\/.*\n\s*){0,4}['"`][^./]/g;
+const KEYWORDS = new Set(['import', 'export', 'require']);
 /** No real import clause has more tokens than this. */
 const LONGEST_CLAUSE = 5000;
 
@@ -125,12 +126,12 @@ export function importsIn(tokens: Token[]): Import[] {
   /** For each open brace, whether it is inside `try` or `catch`. */
   const braces: boolean[] = [];
   tokens.forEach((token, at) => {
-    const isGuarded = braces.at(-1) ?? false;
-    if (is(token, '{')) braces.push(isGuarded || opensTryOrCatch(tokens, at));
-    else if (is(token, '}')) braces.pop();
-    else if (is(token, 'import', 'export', 'require') && !isMember(tokens, at)) {
+    if (token.kind === 'punctuation') {
+      if (token.text === '{') braces.push(braces.at(-1) === true || opensTryOrCatch(tokens, at));
+      else if (token.text === '}') braces.pop();
+    } else if (token.kind === 'word' && KEYWORDS.has(token.text) && !isMember(tokens, at)) {
       const found = readImport(tokens, at);
-      if (found) imports.push({ ...found, isGuarded });
+      if (found) imports.push({ ...found, isGuarded: braces.at(-1) ?? false });
     }
   });
   return imports;

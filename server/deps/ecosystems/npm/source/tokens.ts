@@ -8,18 +8,20 @@ export interface Token {
   start: number;
 }
 
-const KINDS: Record<string, Token['kind'] | 'blank' | undefined> = {
-  IdentifierName: 'word',
-  StringLiteral: 'string',
-  NoSubstitutionTemplate: 'string',
-  Punctuator: 'punctuation',
-  RegularExpressionLiteral: 'pattern',
-  WhiteSpace: 'blank',
-  LineTerminatorSequence: 'blank',
-  MultiLineComment: 'blank',
-  SingleLineComment: 'blank',
-  HashbangComment: 'blank',
-};
+const KINDS = new Map<string, Token['kind'] | 'blank'>(
+  Object.entries({
+    IdentifierName: 'word',
+    StringLiteral: 'string',
+    NoSubstitutionTemplate: 'string',
+    Punctuator: 'punctuation',
+    RegularExpressionLiteral: 'pattern',
+    WhiteSpace: 'blank',
+    LineTerminatorSequence: 'blank',
+    MultiLineComment: 'blank',
+    SingleLineComment: 'blank',
+    HashbangComment: 'blank',
+  } as const),
+);
 /** The `<` of `<T,>`, `<T extends U>` and `<T>(value: T)`, which the tokeniser would take for the start of JSX. */
 const TYPE_PARAMETERS = /<(?=\s*(?:const )?[A-Z]\w*(?:\s*,| extends | = |>\(\s*(?:\w+\??:|\)|\.\.\.)))/g;
 /** Enough to see what follows the last specifier, such as `).member`. */
@@ -32,8 +34,13 @@ export function tokenise(text: string, jsx: boolean, until = text.length): Token
   let spare = TOKENS_PAST_END;
   try {
     for (const token of jsTokens(jsx ? text.replace(TYPE_PARAMETERS, ' ') : text, { jsx })) {
-      const kind = 'closed' in token && !token.closed ? 'other' : (KINDS[token.type] ?? 'other');
-      if (kind === 'string') tokens.push({ kind, text: token.value.slice(1, -1), start: start + 1 });
+      const kind = KINDS.get(token.type) ?? 'other';
+      if (kind === 'string')
+        tokens.push({
+          kind: 'closed' in token && token.closed ? kind : 'other',
+          text: token.value.slice(1, -1),
+          start: start + 1,
+        });
       else if (kind !== 'blank') tokens.push({ kind, text: token.value, start });
       if (kind !== 'blank' && start > until && (spare -= 1) === 0) break;
       start += token.value.length;
