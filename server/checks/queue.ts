@@ -45,7 +45,7 @@ export function progressOf(report: ReplayReport): CheckProgress {
     reason,
     provisional,
     counts,
-    base: report.base.commit,
+    reportedAt: Date.now(),
     pid: process.pid,
   };
 }

@@ -346,7 +346,16 @@ export class CheckService {
 
 const newId = (): string => `${Date.now().toString(36)}-${randomBytes(4).toString('hex')}`;
 
-function factsIn({ state, verdict, provisional, reason, counts, pid, base, ...facts }: Check): CheckFacts {
+function factsIn({
+  state,
+  verdict,
+  provisional,
+  reason,
+  counts,
+  pid,
+  reportedAt,
+  ...facts
+}: Check): CheckFacts {
   return facts;
 }
 

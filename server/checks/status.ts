@@ -12,7 +12,20 @@ import type { CodeState } from './code-state';
 import { isOrphan, isPending } from './queue';
 
 export function summaryOf(check: Check, code: string): CheckSummary {
-  const { id, at, command, directory, source, passed, state, verdict, provisional, reason, counts } = check;
+  const {
+    id,
+    at,
+    command,
+    directory,
+    source,
+    passed,
+    state,
+    verdict,
+    provisional,
+    reason,
+    counts,
+    reportedAt,
+  } = check;
   const facts = {
     id,
     at,
@@ -24,7 +37,7 @@ export function summaryOf(check: Check, code: string): CheckSummary {
     stale: check.code !== code,
   };
   if (isOrphan(check)) return { ...facts, state: 'cancelled', reason: 'Its replay was interrupted.' };
-  return { ...facts, state, verdict, provisional, reason, counts };
+  return { ...facts, state, verdict, provisional, reason, counts, reportedAt };
 }
 
 /** A later run of the same steps outdates an earlier one, unless it has nothing to say. */

@@ -30,12 +30,10 @@ export interface CheckFacts extends Pick<
 /** Where a check's replay stands. Each replaces the one before. */
 export interface CheckProgress extends Pick<
   CheckSummary,
-  'state' | 'verdict' | 'provisional' | 'reason' | 'counts'
+  'state' | 'verdict' | 'provisional' | 'reason' | 'counts' | 'reportedAt'
 > {
   /** The process that has queued it or is replaying it. */
   pid?: number;
-  /** The commit that the verdict was reached against. */
-  base?: string;
 }
 
 export type LedgerRecord =

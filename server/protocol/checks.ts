@@ -24,6 +24,8 @@ export interface CheckSummary {
   /** Why it has this verdict or, without one, this state. */
   reason?: string;
   counts?: Partial<Record<Verdict | 'skipped', number>>;
+  /** When its report was last replaced. */
+  reportedAt?: number;
   /** The code has moved on since it ran. */
   stale: boolean;
 }

@@ -55,7 +55,7 @@ export class Session {
 
   constructor(
     private readonly replay: Replay,
-    private readonly sandbox: Sandbox,
+    readonly sandbox: Sandbox,
   ) {
     const { plan, candidate, config } = replay;
     this.policy = {

@@ -63,7 +63,6 @@ class Splitter {
         ? { side: 'production', why: `used by ${user}` }
         : { side: 'test', why: `in a ${folder.name} folder` };
     }
-    if (languageOf(file)?.mayHoldBothSides?.(file) && !isNew) return undefined;
     if (isNew && commandFiles?.has(file)) return { side: 'test', why: 'a new file that the command runs' };
     return isProse(file) ? { side: 'other', why: 'prose or housekeeping' } : undefined;
   }

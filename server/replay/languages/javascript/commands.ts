@@ -5,7 +5,7 @@ import { foldersAbove, toPosix } from '../../../platform/paths';
 import { escapeRegExp } from '../../../platform/text';
 import { quote } from '../../../shell/words';
 import type { TestDefinition, Tree } from '../language';
-import { manifestOf } from './sides';
+import { manifestOf } from './manifest';
 
 type RunnerName = 'vitest' | 'jest' | 'mocha' | 'node';
 

@@ -10,6 +10,7 @@ const MISSING_MODULE =
   /(?:Cannot find (?:module|package)|Failed to (?:load url|resolve import)|Could not (?:resolve|locate module)|Missing) ['"]?([^\s'"]+)['"]?(?<!Missing \S+)/;
 const UNEXPORTED_PATH =
   /(?:Package subpath|Missing) ['"](\.\/[^'"]+)['"] (?:is not defined|specifier)|Package import specifier "([^"]+)" is not defined/;
+const NOT_DEFINED = /ReferenceError: ([\w$]+) is not defined/;
 const NOT_CALLABLE =
   /([\w$]+)\)? is not a (?:function|constructor)|Property `?([\w$]+)`? does not exist|The property "([\w$]+)" is not defined on the object/;
 const TYPE_ERROR =
@@ -112,6 +113,10 @@ export async function explain({ message, file, source }: Failure, change: Change
     const wanted = (await newExports(change)).find(isUsed);
     if (wanted) return { kind: 'api', name: wanted };
   }
+  // A test inside a source file reaches a new function without importing it.
+  const undeclared = change.production.includes(file) ? NOT_DEFINED.exec(message)?.[1] : undefined;
+  if (undeclared !== undefined && mentions(source ?? '', undeclared))
+    return { kind: 'name', name: undeclared };
   const name = NOT_CALLABLE.exec(message)?.slice(1).find(Boolean);
   return name !== undefined && !isProductionFault ? { kind: 'name', name } : undefined;
 }

@@ -11,7 +11,8 @@ import { buildStep, commandFor, projectCommand } from './commands';
 import { findTests } from './definitions';
 import { explain, unblock } from './failures';
 import { doubts } from './installed';
-import { mayHoldBothSides, mergeTestSide, testSideReason } from './sides';
+import { mayHoldBothSides, mergeTestSide } from './merge';
+import { testSideReason } from './sides';
 
 export const javascript: Language = {
   runners: [nodeTest, vitest, jest, mocha],

@@ -4,7 +4,7 @@ import { readText } from '../../../platform/files';
 import { foldersAbove, relativeInside } from '../../../platform/paths';
 import { namesIn } from '../../sandbox/borrowed';
 import type { Change, Doubt } from '../language';
-import { manifestOf } from './sides';
+import { manifestOf } from './manifest';
 
 const LOCKFILE = /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lock)$/;
 

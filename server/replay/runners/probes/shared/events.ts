@@ -1,3 +1,4 @@
+import { channel } from 'diagnostics_channel';
 import fs from 'fs';
 import path from 'path';
 import type { ProbeEvent, ProbeSelection } from '../../events';
@@ -6,6 +7,8 @@ import type { ProbeEvent, ProbeSelection } from '../../events';
 const { openSync, writeSync, readFileSync } = fs;
 const { stringify } = JSON;
 
+/** Each event is published here too, so that coverage can tell test from test. */
+export const EVENT_CHANNEL = 'probative:events';
 export const SCRATCH_VARIABLE = 'PROBATIVE_SCRATCH';
 
 /** A probe's side of a runner's folder. Writes are synchronous, so that they survive a test that never yields. */
@@ -26,7 +29,10 @@ export function openLog(folder: string): EventLog {
   const descriptor = openSync(path.join(folder, `${Date.now()}-${process.pid}.jsonl`), 'a');
   return {
     selection: readSelection(folder),
-    write: (event) => void writeSync(descriptor, `${stringify(event)}\n`),
+    write(event) {
+      writeSync(descriptor, `${stringify(event)}\n`);
+      channel(EVENT_CHANNEL).publish(event);
+    },
   };
 }
 
