@@ -7,7 +7,7 @@ export function explainFirstReplay(server: Server, memory: vscode.Memento): vsco
   async function explain(root: string, name: string): Promise<void> {
     const choice = await notify(
       'information',
-      `Probative runs each passing check of "${name}" again on the code from before the change. It works in a copy, so your files are safe, but the tests can reach the same ports and databases.`,
+      `Probative runs each passing check of "${name}" again on the code from before the change. It works in a copy, which guards your files but is no security boundary: the tests reach the same ports and databases.`,
       'OK',
       'Turn Off for This Repository',
     );
