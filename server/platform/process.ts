@@ -106,7 +106,10 @@ export async function runShell(run: ShellRun): Promise<ShellResult> {
   const isWindows = process.platform === 'win32';
   const mark = randomUUID();
   const started = performance.now();
-  const child = spawn(findShell(), ['-c', (isWindows ? WINDOWS_PRELUDE : WATCHDOG) + run.script], {
+  const shell = findShell();
+  // Bash takes a socket on standard input for a remote login, and would read ~/.bashrc.
+  const flags = shell === 'sh' ? ['-c'] : ['--norc', '-c'];
+  const child = spawn(shell, [...flags, (isWindows ? WINDOWS_PRELUDE : WATCHDOG) + run.script], {
     cwd: run.cwd,
     env: { ...run.env, [RUN_MARK]: mark },
     detached: !isWindows,

@@ -57,7 +57,9 @@ export class BaseMemory {
 
   remember(run: RunResult, standings: Map<string, Standing>): void {
     const others = this.records.filter(([key]) => key !== this.key);
-    const isSound = [...standings.values()].every(({ kind }) => kind !== 'flaky' && kind !== 'unfair');
+    const holdsSecret = [...run.tests.keys()].some((key) => this.replay.redact(key) !== key);
+    const isSound =
+      !holdsSecret && [...standings.values()].every(({ kind }) => kind !== 'flaky' && kind !== 'unfair');
     const record = {
       snapshot: this.replay.snapshot.commit,
       run: { ...run, tests: [...run.tests.values()] },

@@ -2,6 +2,10 @@ import { programName } from '../../shell/wrappers';
 import { collectEvents, openEvents } from './events';
 import type { Runner } from './runner';
 
+/** A line of a stack trace in Node.js itself, in a runner or in our probe. */
+const MACHINERY_FRAME =
+  /\n +at .*(\bnode:|\(<anonymous>\)|node-preload\.cjs|node_modules[\\/](@?vitest|@?jest[\w-]*|mocha|vite(-node)?|tinypool)[\\/]).*/g;
+
 /** A runner that the preload in probes/node-preload.ts finds and makes report. It needs only its folder to be there. */
 export function probedRunner(
   name: string,
@@ -11,7 +15,13 @@ export function probedRunner(
   return {
     name,
     prepare: (run) => void openEvents(run, folder),
-    collect: (run) => collectEvents(run, folder),
+    collect(run) {
+      const report = collectEvents(run, folder);
+      for (const failure of [...(report?.tests ?? []), ...(report?.loadErrors ?? [])]) {
+        failure.message &&= failure.message.replace(MACHINERY_FRAME, '');
+      }
+      return report;
+    },
     ...rest,
   };
 }

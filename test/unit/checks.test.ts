@@ -1,0 +1,144 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { CheckService, type ServiceOptions } from '../../server/checks/service';
+import { setAutomatic } from '../../server/checks/settings';
+import { commandForTestAt, projectTestCommand } from '../../server/checks/suggestions';
+import { HALF_CHECK, HALF_TEST, HALF_VERDICTS, halfProject, verdictsOf } from '../support/half-project';
+
+async function watched(options: ServiceOptions = {}) {
+  const project = await halfProject({ 'package.json': JSON.stringify({ scripts: { test: HALF_CHECK } }) });
+  const service = new CheckService(project.repository, options);
+  onTestFinished(() => service.dispose());
+  const run = (line = HALF_CHECK, more = {}) => ({
+    line,
+    cwd: project.root,
+    env: project.env,
+    source: 'terminal',
+    exitCode: 0,
+    duration: 300,
+    ...more,
+  });
+  const stateOf = (id: string | undefined) => service.ledger.check(id!)?.state;
+  return { ...project, service, run, stateOf };
+}
+
+test('a check is replayed on the tree it ran on, and turns stale when the code moves on', async () => {
+  const { service, run, write, sh } = await watched();
+  expect((await service.overview()).status.state).toBe('unchecked');
+  const id = await service.ended(run());
+  write({ 'src/half.js': 'throw new Error("half-typed");' });
+  await service.idle();
+  expect(verdictsOf(service.report(id!))).toEqual(HALF_VERDICTS);
+  expect(await service.overview()).toMatchObject({
+    checks: [{ stale: true }],
+    status: { state: 'unchecked' },
+  });
+
+  write({
+    'src/half.js': 'exports.half = (n) => Math.floor(n / 2);\n',
+    'README.md': 'Prose changes nothing.',
+  });
+  sh('git add -A && git commit -qm fix');
+  expect(await service.overview()).toMatchObject({ checks: [{ stale: false }], status: { state: 'backed' } });
+});
+
+test('what is only listed: failures, scripts, an unchanged tree, and all when switched off', async () => {
+  const { service, run, sh, repository, stateOf } = await watched();
+  expect(await service.ended(run('git status'))).toBeUndefined();
+  const ids = [
+    await service.ended(run(HALF_CHECK, { exitCode: 1 })),
+    await service.ended(run('node src/half.js')),
+  ];
+  setAutomatic(repository, false);
+  ids.push(await service.ended(run()));
+  setAutomatic(repository, true);
+  service.options.openedAt = sh('git add -A && git commit -qm fix && git rev-parse HEAD').trim();
+  ids.push(await service.ended(run()));
+  expect(ids.map(stateOf)).toEqual(['listed', 'listed', 'listed', 'listed']);
+
+  await service.replay({ id: ids[3]! });
+  await service.idle();
+  expect(service.report(ids[3]!)?.verdict).toBe('evidence');
+});
+
+test('replays wait for a running check, and a newer check replaces a queued one', async () => {
+  const { service, run, write, stateOf } = await watched();
+  await service.started(run('npm test'));
+  const first = await service.ended(run());
+  write({ 'test/half.test.js': HALF_TEST.replace('half(5)', 'half(4)') });
+  const second = await service.ended(run());
+  expect([stateOf(first), stateOf(second)]).toEqual(['cancelled', 'queued']);
+  await service.record(run('npm test', { exitCode: undefined }));
+  await service.idle();
+  expect((await service.overview()).status.state).toBe('hollow');
+});
+
+test('a replay gives way to a check that starts, and can be cancelled from another process', async () => {
+  const { service, run, write, repository, stateOf } = await watched();
+  write({ 'test/half.test.js': `${HALF_TEST}setInterval(() => {}, 1000);\n` });
+  const id = await service.ended(run(HALF_CHECK, { duration: 60_000 }));
+  await expect.poll(() => stateOf(id), { timeout: 60_000 }).toBe('replaying');
+  await service.started(run());
+  await expect.poll(() => stateOf(id), { timeout: 60_000 }).toBe('queued');
+  new CheckService(repository).cancel();
+  await service.idle();
+  expect(stateOf(id)).toBe('cancelled');
+});
+
+test('a run seen by a terminal and by a hook is recorded once, under the agent', async () => {
+  const { service, run } = await watched();
+  await service.ended(run());
+  await service.ended(
+    run(`cd . && ${HALF_CHECK} 2>&1`, { source: 'claude', session: 'one', exitCode: undefined }),
+  );
+  await service.idle();
+  expect((await service.overview()).checks).toMatchObject([
+    { source: 'claude', passed: true, verdict: 'evidence' },
+  ]);
+});
+
+test('a check left queued by a dead process is taken up', async () => {
+  const { service, run } = await watched();
+  const { id } = (await service.record(run()))!;
+  service.ledger.setProgress(id, { state: 'replaying', pid: 2 ** 22 + 1 });
+  expect((await service.overview()).checks[0].state).toBe('cancelled');
+  process.env.XDG_CACHE_HOME = run().env.XDG_CACHE_HOME;
+  service.watch(() => undefined);
+  await service.idle();
+  expect(service.report(id)?.verdict).toBe('evidence');
+});
+
+test('secrets reach neither the ledger nor a report, and sandboxes are private', async () => {
+  const { service, run, write, repository, env } = await watched();
+  write({
+    'test/half.test.js': `${HALF_TEST}test('prints ' + process.env.API_TOKEN, () => assert.equal(half(5), 2, process.env.DB_PASSWORD));\n`,
+  });
+  const id = await service.ended(
+    run(`API_TOKEN=line-secret-1 ${HALF_CHECK}`, { env: { ...env, DB_PASSWORD: 'env-secret-2' } }),
+  );
+  await service.idle();
+  expect(verdictsOf(service.report(id!))['prints [redacted]']).toBe('evidence');
+  const cache = path.join(env.XDG_CACHE_HOME!, 'probative');
+  const stored = [repository.stateDir, cache].flatMap((folder) =>
+    fs.readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => path.join(folder, name)),
+  );
+  expect(
+    stored.filter(
+      (file) => fs.statSync(file).isFile() && /(line|env)-secret/.test(fs.readFileSync(file, 'utf8')),
+    ),
+  ).toEqual([]);
+  expect(fs.statSync(path.join(cache, 'sandboxes')).mode & 0o077).toBe(0);
+});
+
+test('the test at a line, and the whole project, have commands', async () => {
+  const { service, run, root } = await watched();
+  expect(projectTestCommand(root, path.join(root, 'src'))).toBe('npm test');
+  const id = await service.replay(run(await commandForTestAt(root, 'test/half.test.js', 5)));
+  await service.idle();
+  expect(verdictsOf(service.report(id))).toEqual({
+    'halves an even number': undefined,
+    'rounds down': 'evidence',
+  });
+  await expect(commandForTestAt(root, 'test/half.test.js', 1)).rejects.toThrow('no test at the cursor');
+});
