@@ -75,6 +75,8 @@ export function candidateDoubt({ request, borrowed }: Replay, control: RunResult
     return `${borrowed.tooLarge.join(', ')} was too large to copy: name it under "link" in probative.json.`;
   if (control.exitCode === 127)
     return 'A program that it needs was not found: check that it is installed and on PATH.';
+  if (/GOPROXY=off|--offline was specified|you're using offline mode/.test(control.output))
+    return 'It needs a dependency that is not downloaded yet, and a replay installs nothing: run the check once yourself.';
   if (/ENOSPC|No space left on device/.test(control.output))
     return 'The disk is full: free some space and replay.';
   if (control.timedOut)

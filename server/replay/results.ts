@@ -28,7 +28,8 @@ export interface RunResult {
   rewritten: string[];
 }
 
-export const nameOf = ({ titles }: { titles: string[] }): string => titles.join(' > ');
+export const nameOf = ({ name, titles }: Pick<ReportedTest, 'name' | 'titles'>): string =>
+  name ?? titles.join(' > ');
 
 export function keyTests(reported: (ReportedTest & { runner?: string })[]): Map<string, TestRun> {
   const tests = new Map<string, TestRun>();
@@ -71,8 +72,8 @@ export function loadErrorFor(
   test: Pick<TestRun, 'file'>,
   run: Pick<RunResult, 'loadErrors'>,
 ): LoadError | undefined {
-  const holds = ({ scope }: LoadError): boolean =>
-    scope === '' || test.file === scope || test.file.startsWith(`${scope}/`);
+  const holds = ({ scope, files }: LoadError): boolean =>
+    files?.includes(test.file) ?? (scope === '' || test.file === scope || test.file.startsWith(`${scope}/`));
   return run.loadErrors.filter(holds).sort((a, b) => b.scope.length - a.scope.length)[0];
 }
 

@@ -165,7 +165,7 @@ export class Session {
       cwd: root,
       env: setup.env,
       deadline: options.deadline,
-      isWarmingUp: this.warmUpTest(),
+      isWarmingUp: this.warmUpTest(setup),
       lowPriority: request.lowPriority,
       signal: request.signal,
     });
@@ -198,14 +198,14 @@ export class Session {
   }
 
   /** Our own build step, and a runner's compiling, do not count towards the deadline. */
-  private warmUpTest(): (output: string) => boolean {
+  private warmUpTest(setup: RunSetup): (output: string) => boolean {
     let hasStarted = this.policy.builds.length === 0;
     return (output) => {
       // The mark scrolls out of the tail that we are shown only when the check has printed much.
       hasStarted ||= output.includes(CHECK_STARTS) || output.length > 200_000;
       return (
         !hasStarted ||
-        this.runners.some((runner) => runner.isCompiling?.(output.replace(`${CHECK_STARTS}\n`, '')))
+        this.runners.some((runner) => runner.isCompiling?.(output.replace(`${CHECK_STARTS}\n`, ''), setup))
       );
     };
   }

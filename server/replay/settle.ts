@@ -2,13 +2,13 @@ import { withTexts, type FileSet } from '../project/store';
 import type { SideResult } from '../protocol/replay';
 import { causeOf } from './causes';
 import type { Definitions } from './definitions';
-import { LANGUAGES, RUNNERS } from './languages';
+import { languageOf, LANGUAGES, RUNNERS } from './languages';
 import type { Change, Tree } from './languages/language';
 import { byFile, hasFailed, observe } from './observe';
 import { headline, lastLines, type RunResult, type TestRun } from './results';
 import type { Standing, Standings } from './standing';
 
-const UNBLOCK_ROUNDS = 6;
+const UNBLOCK_ROUNDS = 16;
 /** After this many reruns, or this much time in them, tests that failed twice together are not taken apart further. */
 const PEELING = { runs: 8, time: 45_000 };
 /** Time for finding the tests that a hang or a crash kept from running. */
@@ -64,6 +64,8 @@ export async function firstStanding(
   if (outcome === 'hung') return { kind: 'fails', outcome, message };
   if (outcome === 'skipped')
     return { kind: 'unfair', outcome, why: 'it is skipped there. See what its skip condition depends on' };
+  const home = outcome === 'missing' && (await languageOf(test.file)?.newHomeOf?.(test, bench.change));
+  if (home) return { kind: 'new-api', outcome, missing: home };
   if (outcome === 'missing')
     return {
       kind: 'unfair',
@@ -119,6 +121,11 @@ export class Settlement {
     await this.confirm(failing.filter((test) => !untouched.has(test)));
     await this.confirm([...untouched]);
     return this.standings;
+  }
+
+  /** Some test code was taken out, which a failing test may only be missing. */
+  private get isUnblocked(): boolean {
+    return this.files !== this.bench.change.base.files;
   }
 
   private withOutcome(outcome: SideResult['outcome'], tests = this.tests): TestRun[] {
@@ -237,7 +244,10 @@ export class Settlement {
         );
       } else if (!failsAgain || (now.afterFailure && !isLast)) {
         open.push(test);
-      } else if (now.outcome !== 'missing' && gist(now.message) !== gist(before.message)) {
+      } else if (
+        now.outcome !== 'missing' &&
+        (this.isUnblocked || gist(now.message) !== gist(before.message))
+      ) {
         changed.push(test);
       }
     }
@@ -262,7 +272,7 @@ export class Settlement {
     group: TestRun[],
     again: Map<string, Sighting>,
   ): Promise<void> {
-    const doubtful = changed.filter(({ key }) => this.seen.get(key)?.afterFailure);
+    const doubtful = changed.filter(({ key }) => this.isUnblocked || this.seen.get(key)?.afterFailure);
     if (doubtful.length === 0) return;
     const control = observe(doubtful, await this.bench.run(this.bench.change.candidate.files, group));
     for (const test of doubtful) {

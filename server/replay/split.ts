@@ -40,6 +40,7 @@ class Splitter {
     private readonly store: ObjectStore,
     private readonly candidateCommit: string,
     private readonly candidate: Tree,
+    private readonly earlier: Tree,
     private readonly rules: SplitRules,
   ) {
     this.isConfiguredTest = globMatcher(rules.config.test);
@@ -69,7 +70,7 @@ class Splitter {
 
   private async conventionFor(file: string, isNew: boolean): Promise<string | false | undefined> {
     for (const language of LANGUAGES) {
-      const reason = await language.testSideReason?.(file, this.candidate, isNew);
+      const reason = await language.testSideReason?.(file, this.candidate, isNew, this.earlier);
       if (reason !== undefined) return reason;
     }
     return undefined;
@@ -134,7 +135,13 @@ export async function splitChange(
   rules: SplitRules,
 ): Promise<Split> {
   const [earlier, candidate] = await Promise.all([store.files(earlierCommit), store.files(candidateCommit)]);
-  const splitter = new Splitter(store, candidateCommit, treeOf(store, candidate), rules);
+  const splitter = new Splitter(
+    store,
+    candidateCommit,
+    treeOf(store, candidate),
+    treeOf(store, earlier),
+    rules,
+  );
   const files = new Map(earlier);
   const changes: ChangedFile[] = [];
   const paths = differingPaths(earlier, candidate);

@@ -1,6 +1,6 @@
 import type { FileSet } from '../../project/store';
 import type { Invocation } from '../../shell/classify';
-import type { LoadError, Runner, RunSetup } from '../runners/runner';
+import type { LoadError, Runner, RunSetup, TestIdentity } from '../runners/runner';
 
 /** One state of the project, readable without a checkout. */
 export interface Tree {
@@ -77,6 +77,7 @@ export interface Language {
     file: string,
     candidate: Tree,
     isNew: boolean,
+    earlier: Tree,
   ): string | false | undefined | Promise<string | false | undefined>;
   /** Whether a file may hold both sides. Asked by name alone, before `mergeTestSide`. */
   mayHoldBothSides?(file: string): boolean;
@@ -102,6 +103,8 @@ export interface Language {
    * the others can run on the base. It is asked again while errors remain. Tests that it removes count as `new-api`.
    */
   unblock?(error: LoadError, base: Tree): Promise<Map<string, string | undefined>>;
+  /** The new code that holds a test which the base never reported, such as the function that a doctest documents. */
+  newHomeOf?(test: TestIdentity, change: Change): Promise<string | undefined>;
   doubts?(change: Change): Promise<Doubt[]>;
 
   /** `file` is ignored or untracked, or lies inside such a folder. `root` is the user's. Called for every such path, so be quick. */

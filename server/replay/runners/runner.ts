@@ -19,12 +19,16 @@ export interface ReportedTest extends TestIdentity {
   /** The failure with its stack or traceback. */
   message?: string;
   line?: number;
+  /** As the runner's users write it, where that is not the titles joined by ` > `. */
+  name?: string;
 }
 
 /** Tests that could not run, because their code did not compile or load. */
 export interface LoadError {
   /** The test file, or the folder of the package or module, whose tests it stops. Empty for all tests. */
   scope: string;
+  /** The test files that it stops, where those are not all of `scope`: a Go package leaves out its subfolders. */
+  files?: string[];
   message: string;
 }
 
@@ -63,7 +67,7 @@ export interface Runner extends KnownRunner {
   /** Nothing when there is no sign that this runner ran. */
   collect(run: RunSetup, output: string): RunnerReport | undefined | Promise<RunnerReport | undefined>;
   /** Given the end of the output so far. Compiling does not count towards the deadline for a hang. */
-  isCompiling?(output: string): boolean;
+  isCompiling?(output: string, run: RunSetup): boolean;
   /** Its reported lines may be those of transpiled code, so the source is searched first. */
   hasRoughLines?: boolean;
   /** All test files share one process, so a failure in one can drag down tests in another. */
