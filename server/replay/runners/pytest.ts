@@ -1,0 +1,16 @@
+import { pythonProgram } from '../languages/python/invocation';
+import { probedRunner } from './probed';
+
+const RUNS_NOTHING =
+  /^(-h|--help|-V|--version|--co|--collect-?only|--fixtures|--markers|--setup-(only|plan))$/;
+const NOT_REPEATED =
+  /^(-f|--looponfail|--pdb|--trace|--snapshot-update|--force-regen|--regen-all|--inline-snapshot=.*|--testmon\S*)$/;
+
+export const pytest = probedRunner('pytest', 'pytest', {
+  matches(argv) {
+    const [program = '', ...args] = pythonProgram(argv);
+    return /^py\.?test(-[\d.]+)?$/.test(program) && !args.some((arg) => RUNS_NOTHING.test(arg));
+  },
+  repeatable: (argv) => argv.filter((arg) => !NOT_REPEATED.test(arg)),
+  sharesProcess: true,
+});
