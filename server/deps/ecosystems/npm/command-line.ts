@@ -15,9 +15,11 @@ export interface Wanted {
 
 /** The options of npm, pnpm, Yarn, Bun and Deno that take the next word as their value. */
 const VALUED =
-  '--prefix --registry --tag --workspace --filter -F --filter-prod --dir -C --cwd --cache --cache-folder --cache-dir --userconfig --globalconfig --loglevel --omit --include --only --also --before --otp --scope --access --save-prefix --install-strategy --location --cpu --os --libc --script-shell --shell --node-options --node-arg --proxy --https-proxy --cafile --ca --reporter --store-dir --virtual-store-dir --modules-dir --modules-folder --global-folder --global-dir --lockfile-dir --network-timeout --network-concurrency --child-concurrency --fetch-retries --fetch-timeout --maxsockets --mutex --mode --backend --linker --config --allow-build --save-catalog-name --depth --audit-level --package --call --min-release-age --package-import-method'.split(
+  '--prefix --registry --tag --workspace --filter -F --filter-prod --dir -C --cwd --cache --cache-folder --cache-dir --userconfig --globalconfig --loglevel --omit --include --only --also --before --otp --scope --access --save-prefix --install-strategy --location --cpu --os --libc --script-shell --shell --node-options --node-arg --proxy --https-proxy --cafile --ca --reporter --store-dir --virtual-store-dir --modules-dir --modules-folder --global-folder --global-dir --lockfile-dir --network-timeout --network-concurrency --child-concurrency --fetch-retries --fetch-timeout --maxsockets --mutex --mode --backend --linker --config --allow-build --save-catalog-name --depth --audit-level --package --call --min-release-age --package-import-method --workspace-concurrency --log-level --cache-min --target --arch --platform --runtime --dist-url --python'.split(
     ' ',
   );
+/** A file, a switch's value, or the end of a sentence. */
+const NOT_A_PACKAGE = /\.(tgz|gz|tar|zip|[jt]sx|[cm]js|[cm]?ts|sh|json)$|^(true|false)$|\.$/;
 const INSTALL = /^(add|i|in|ins|inst|install|isntall|install-test|it|a)$/;
 const RUN = /^(exec|x|dlx)$/;
 
@@ -34,11 +36,7 @@ function wantedIn(word: Word, mayBeBinary = false): Wanted[] {
   const { name: key, wanted } = splitVersion(word.value.replace(/^npm:/, ''));
   // A version that a variable holds is unknown, but the name is still a name.
   const spec = readSpec(key, /[$%]/.test(wanted) && !/[/:]/.test(wanted) ? '' : wanted);
-  if (
-    spec.from !== 'registry' ||
-    /\.(tgz|gz|tar|zip|[cm]?[jt]sx|[cm]js|[cm]?ts|sh|json)$|\.$/.test(spec.name)
-  )
-    return [];
+  if (spec.from !== 'registry' || NOT_A_PACKAGE.test(spec.name)) return [];
   return [
     {
       word,

@@ -1,4 +1,5 @@
 import { parseJson } from '../../../../platform/files';
+import { escapeRegExp } from '../../../../platform/text';
 import type { Project } from '../../../project/project';
 import { binariesOf, inFolder } from './manifests';
 
@@ -58,4 +59,13 @@ export function locksOver(project: Project, folder: string): (Lock & { file: str
     const lock = reader && project.parsed(file, reader);
     return lock ? [{ ...lock, file }] : [];
   });
+}
+
+/** The host that the nearest lockfile took a package from, where it records one. */
+export function lockedHost(project: Project, folder: string, name: string): string | undefined {
+  const file = project.memo(locksOver, folder).find(({ versions }) => versions.has(name))?.file;
+  const tarball = new RegExp(
+    `https?://(?:[^/@\\s]*@)?([^/\\s"]+)(?:/[^\\s"@]*)?/${escapeRegExp(name).replace('/', '(?:/|%2[fF])')}/(?:-|\\d)`,
+  );
+  return file && tarball.exec(project.read(file) ?? '')?.[1];
 }

@@ -6,6 +6,12 @@ import type { Project } from '../../../project/project';
 /** Settings under the names that .npmrc gives them. */
 export type Settings = Record<string, unknown>;
 
+export interface MachineSettings {
+  publicRegistry: string;
+  files: Settings;
+  variables: Settings;
+}
+
 /** The global npmrc lies beside the user's Node.js, which is not the one that runs us inside an editor. */
 function userNode(project: Project): string {
   const name = process.platform === 'win32' ? 'node.exe' : 'node';
@@ -18,7 +24,7 @@ function userNode(project: Project): string {
 }
 
 /** npm's own reading of the settings that lie outside the project: those from files, and those from variables. */
-export async function machineSettings(project: Project): Promise<{ files: Settings; variables: Settings }> {
+export async function machineSettings(project: Project): Promise<MachineSettings> {
   const config = new Config({
     ...definitions,
     npmPath: project.home,
@@ -30,8 +36,10 @@ export async function machineSettings(project: Project): Promise<{ files: Settin
   });
   await config.load();
   const layer = (where: 'global' | 'user' | 'env'): Settings => ({ ...config.data.get(where)?.data });
+  const publicRegistry = String(config.get('registry', 'default'));
   return {
-    files: { registry: config.get('registry', 'default'), ...layer('global'), ...layer('user') },
+    publicRegistry,
+    files: { registry: publicRegistry, ...layer('global'), ...layer('user') },
     variables: layer('env'),
   };
 }

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { folderOf, type Project } from '../../../project/project';
+import { lockedHost } from '../manifest/lockfiles';
 import { inFolder } from '../manifest/manifests';
-import type { Settings } from './npm-config';
+import type { MachineSettings, Settings } from './npm-config';
 import { credentialsKey, readSettingsFile, SETTINGS_FILES } from './settings-files';
 
 export type RegistryChoice =
@@ -19,7 +20,7 @@ interface Configuration {
 
 const UNSET_VARIABLE = /\$\{(\w+)\}/;
 
-async function loadMachineSettings(project: Project): Promise<{ files: Settings; variables: Settings }> {
+async function loadMachineSettings(project: Project): Promise<MachineSettings> {
   return (await import('./npm-config')).machineSettings(project);
 }
 
@@ -69,41 +70,75 @@ function settingsHome(project: Project, folder: string): string {
   );
 }
 
+function isCredentialFor(address: string, setting: string): boolean {
+  return (
+    setting.startsWith('//') &&
+    credentialsKey(address).startsWith(credentialsKey(setting.replace(/:[^:]*$/, '')))
+  );
+}
+
+/** The file of an untrusted workspace that would send the package elsewhere, or sign in for it. */
+function withheldChoice(
+  { withheld }: Configuration,
+  scopeKey: string,
+  key: string,
+  address: string,
+): string | undefined {
+  return withheld.findLast(([, layer]) => {
+    const other = layer[scopeKey] ?? layer[key];
+    if (typeof other === 'string' && credentialsKey(other) !== credentialsKey(address)) return true;
+    return scopeKey !== 'registry' && Object.keys(layer).some((setting) => isCredentialFor(address, setting));
+  })?.[0];
+}
+
+/** A lockfile that took the package from a third host shows that it may be private. Yarn has its own public one. */
+async function isLockedElsewhere(
+  project: Project,
+  folder: string,
+  name: string,
+  address: string,
+): Promise<boolean> {
+  const host = lockedHost(project, folder, name);
+  const known = [address, (await project.memo(loadMachineSettings)).publicRegistry];
+  return (
+    host !== undefined &&
+    !/\byarn/.test(host) &&
+    !known.some((one) => credentialsKey(one).startsWith(`//${host}/`))
+  );
+}
+
+/** Leaves out other registries' credentials, and those whose variable is not set. */
+function accessTo(address: string, { fetchOptions }: Configuration): RegistryChoice {
+  const unsetIn = (value: unknown): string | undefined => UNSET_VARIABLE.exec(String(value))?.[1];
+  const options = Object.entries(fetchOptions).filter(
+    ([setting]) => !setting.startsWith('//') || isCredentialFor(address, setting),
+  );
+  return {
+    address,
+    fetchOptions: Object.fromEntries(options.filter(([, value]) => !unsetIn(value))),
+    unsetVariable: options
+      .filter(([setting]) => setting.startsWith('//'))
+      .map(([, value]) => unsetIn(value))
+      .find(Boolean),
+  };
+}
+
 /** The registry that the package manager would ask for `name` when run in `folder`. */
 export async function registryFor(project: Project, folder: string, name: string): Promise<RegistryChoice> {
   const configuration = await project
     .memo(configurationOf, project.memo(settingsHome, folder))
     .catch(() => undefined);
   if (!configuration) return { fault: 'npm\'s configuration could not be loaded; try "npm config list"' };
-  const { settings, fetchOptions, withheld, fault } = configuration;
-  if (fault) return { fault };
+  if (configuration.fault) return { fault: configuration.fault };
 
   const scopeKey = name.startsWith('@') ? `${name.slice(0, name.indexOf('/'))}:registry` : 'registry';
-  const key = scopeKey in settings ? scopeKey : 'registry';
-  const address = String(settings[key]);
-  const isCredential = (setting: string): boolean =>
-    setting.startsWith('//') &&
-    credentialsKey(address).startsWith(credentialsKey(setting.replace(/:[^:]*$/, '')));
-  const redirects = (layer: Settings): boolean => {
-    const other = layer[scopeKey] ?? layer[key];
-    if (typeof other === 'string' && credentialsKey(other) !== credentialsKey(address)) return true;
-    return scopeKey !== 'registry' && Object.keys(layer).some(isCredential);
-  };
-  const untrustedFile = withheld.findLast(([, layer]) => redirects(layer))?.[0];
+  const key = scopeKey in configuration.settings ? scopeKey : 'registry';
+  const address = String(configuration.settings[key]);
+  const untrustedFile = withheldChoice(configuration, scopeKey, key, address);
   if (untrustedFile) return { untrustedFile };
-
-  const unsetInAddress = UNSET_VARIABLE.exec(address)?.[1];
-  if (unsetInAddress) return { fault: `its registry's address needs ${unsetInAddress}, which is not set` };
-  const usable = Object.entries(fetchOptions).filter(
-    ([setting, value]) =>
-      !setting.startsWith('//') || (isCredential(setting) && !UNSET_VARIABLE.test(String(value))),
-  );
-  const credentials = Object.keys(settings)
-    .filter(isCredential)
-    .map((setting) => String(settings[setting]));
-  return {
-    address,
-    fetchOptions: Object.fromEntries(usable),
-    unsetVariable: UNSET_VARIABLE.exec(credentials.join())?.[1],
-  };
+  const unset = UNSET_VARIABLE.exec(address)?.[1];
+  if (unset) return { fault: `its registry's address needs ${unset}, which is not set` };
+  if (await isLockedElsewhere(project, folder, name, address))
+    return { fault: 'the lockfile takes it from a registry that is not configured here' };
+  return accessTo(address, configuration);
 }

@@ -9,7 +9,7 @@ import { problem, resolved, type Named, type Problem } from '../../../reference'
 import { installedPackage } from '../installed/packages';
 import { inFolder, manifestsOver } from '../manifest/manifests';
 import { isRange } from '../names';
-import { unknownCalls } from '../source/members';
+import { unknownCalls, unknownNames } from '../source/members';
 import type { Token } from '../source/tokens';
 import { allowsTypes, type Site } from './site';
 import { missingSymbol, rangeOf } from './symbols';
@@ -86,7 +86,11 @@ function isInOwnTypes(site: Site, module: string, name: string): boolean {
   );
 }
 
-function checkMembers(site: Site, module: string, named: Token[], wholes: Token[]): Problem[] {
+function checkMembers(
+  site: Site,
+  module: string,
+  find: (isKnown: (name: string) => boolean) => Token[],
+): Problem[] {
   const builtin = builtins().modules.get(module);
   if (!builtin || VARYING.test(module)) return [];
   const isKnown = (name: string): boolean =>
@@ -94,11 +98,7 @@ function checkMembers(site: Site, module: string, named: Token[], wholes: Token[
     name === 'default' ||
     name.startsWith('_') ||
     (!builtin.gone.has(name) && isInOwnTypes(site, module, name));
-  const unknown = [
-    ...named.filter(({ text }) => !isKnown(text)),
-    ...wholes.flatMap((local) => unknownCalls(site.block, local, isKnown)),
-  ];
-  return unknown.map((name) =>
+  return find(isKnown).map((name) =>
     builtin.gone.has(name.text)
       ? problem(
           rangeOf(name),
@@ -112,7 +112,7 @@ function checkMembers(site: Site, module: string, named: Token[], wholes: Token[
 
 /** Checks an import that can only mean one of Node.js's own modules. */
 export function checkBuiltin(site: Site): Named[] {
-  const { request, specifier, names, wholes, fallback } = site;
+  const { request, specifier, names, wholes, fallback, block } = site;
   const module = request.replace(/^node:/, '');
   const { modules } = builtins();
   const fine = resolved(rangeOf(specifier), request, 'Built into Node.js.');
@@ -124,17 +124,20 @@ export function checkBuiltin(site: Site): Named[] {
       unlessNewer(site, problem(rangeOf(specifier), 'missing-module', request, message, { suggestions })),
     ];
   }
+  const locals = fallback ? [...wholes, fallback] : wholes;
+  const promises = names.flatMap(({ exported, local }) =>
+    local && exported.text === 'promises' ? [local] : [],
+  );
   return [
     fine,
-    ...checkMembers(
-      site,
-      module,
-      names.map(({ exported }) => exported),
-      fallback ? [...wholes, fallback] : wholes,
-    ),
-    // `{ promises as fs }` is the module `fs/promises`.
-    ...names.flatMap(({ exported, local }) =>
-      local && exported.text === 'promises' ? checkMembers(site, `${module}/promises`, [], [local]) : [],
-    ),
+    ...checkMembers(site, module, (isKnown) => [
+      ...unknownNames(block, names, isKnown),
+      ...locals.flatMap((local) => unknownCalls(block, local, isKnown)),
+    ]),
+    // `fs.promises` is the module `fs/promises`.
+    ...checkMembers(site, `${module}/promises`, (isKnown) => [
+      ...promises.flatMap((local) => unknownCalls(block, local, isKnown)),
+      ...locals.flatMap((local) => unknownCalls(block, local, isKnown, 'promises')),
+    ]),
   ];
 }

@@ -6,8 +6,8 @@ import { entryFiles, filesAt, isDeclaration, subpathMap } from '../installed/ent
 import { installedPackage, type InstalledPackage } from '../installed/packages';
 import { declarationOf } from '../manifest/manifests';
 import { typesPackageOf } from '../names';
-import { unknownCalls } from '../source/members';
-import { declaresModule } from './aliases';
+import { unknownCalls, unknownNames } from '../source/members';
+import { declaresModule } from './providers';
 import { allowsTypes, type Site } from './site';
 import { missingSymbol, rangeOf } from './symbols';
 import { compilerSettings } from './tsconfig';
@@ -98,7 +98,7 @@ export async function checkContents(site: Site, target: Target): Promise<Problem
     (allowsTypes(site) && declarationOf(project, folder, typesPackageOf(name)));
   const checked = hasTypes ? names : names.filter(({ isType }) => !isType && !expectsTypes);
   const unknown = [
-    ...checked.map(({ exported }) => exported).filter(({ text }) => !isKnown(text)),
+    ...unknownNames(site.block, checked, isKnown),
     ...wholes.flatMap((local) => unknownCalls(site.block, local, isKnown)),
   ];
   const owner = subpath ? `"${request}" of ${titleOf(target).replace('The', 'the')}` : titleOf(target);

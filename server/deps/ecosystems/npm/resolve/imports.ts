@@ -9,10 +9,11 @@ import { localOrigin, meets, npmSpecifierUse, packageUse } from '../package-use'
 import { askRegistry } from '../registry/ask';
 import { codeBlocks } from '../source/blocks';
 import { scanImports } from '../source/scan';
-import { configuredAlias, declaresModule, hiddenAliasDoubt, likelyOwnCode } from './aliases';
+import { configuredAlias, hiddenAliasDoubt, likelyOwnCode } from './aliases';
 import { checkBuiltin, isBareBuiltin } from './builtins';
 import { checkContents } from './contents';
 import { hostOf } from './hosts';
+import { declaresModule } from './providers';
 import { allowsTypes, type Site } from './site';
 import { rangeOf } from './symbols';
 
@@ -60,7 +61,7 @@ function undeclaredUse(site: Site, name: string): PackageUse {
   };
 }
 
-async function checkUndeclared(site: Site, name: string): Promise<Named[]> {
+function checkUndeclared(site: Site, name: string): Named[] {
   const { project } = site;
   if (hasTypes(site, name)) return fine(site, 'Described by a package of types.');
   if (project.memo(ownPackages).unpublished.has(name))
@@ -88,7 +89,7 @@ async function checkPackage(site: Site, name: string, subpath: string): Promise<
     isCurrent && (spec || !site.source.isSnippet)
       ? await checkContents(site, { installed, name, subpath })
       : [];
-  if (!spec) return [...(await checkUndeclared(site, name)), ...contents];
+  if (!spec) return [...checkUndeclared(site, name), ...contents];
   if (spec.from !== 'registry')
     return [...fine(site, 'Declared, and not taken from the npm registry.'), ...contents];
   const range = rangeOf(specifier, name.length);

@@ -1,5 +1,6 @@
 import { escapeRegExp } from '../../../../platform/text';
 import type { CodeBlock } from './blocks';
+import type { ImportedName } from './scan';
 import { is, tokenise, type Token } from './tokens';
 
 /** What every object and function has. */
@@ -12,11 +13,17 @@ const INHERITED = new Set([
 ]);
 
 /**
- * The calls `local.member(…)` whose member `isKnown` rejects. There are none if `local` is ever used bare, since
+ * The calls `local.member(…)`, or `local.through.member(…)`, whose member `isKnown` rejects. There are none if `local` is ever used bare, since
  * it may then be shadowed or patched. A member that is also used without a call is being tested for or assigned.
  */
-export function unknownCalls(block: CodeBlock, local: Token, isKnown: (member: string) => boolean): Token[] {
-  const call = new RegExp(`(?<![\\w$.])${escapeRegExp(local.text)}\\s*\\.\\s*([\\w$]+)\\s*\\(`, 'g');
+export function unknownCalls(
+  block: CodeBlock,
+  local: Token,
+  isKnown: (member: string) => boolean,
+  through?: string,
+): Token[] {
+  const owner = escapeRegExp(through ? `${local.text}.${through}` : local.text);
+  const call = new RegExp(`(?<![\\w$.])${owner}\\s*\\.\\s*([\\w$]+)\\s*\\(`, 'g');
   const called = new Set(Array.from(block.text.matchAll(call), ({ 1: member = '' }) => member));
   const suspects = new Set([...called].filter((member) => !INHERITED.has(member) && !isKnown(member)));
   if (suspects.size === 0) return [];
@@ -27,9 +34,27 @@ export function unknownCalls(block: CodeBlock, local: Token, isKnown: (member: s
     const isCall = is(tokens[at - 1], '.') && is(tokens[at + 1], '(');
     if (suspects.has(token.text) && !isCall) suspects.delete(token.text);
     if (!is(token, local.text) || token.start === local.start || is(tokens[at - 1], '.', '?.')) continue;
-    const member = tokens[at + 2];
-    if (!is(tokens[at + 1], '.') || !member) return [];
-    calls.push(member);
+    const member = tokens[at + (through ? 4 : 2)];
+    if (!is(tokens[at + 1], '.')) return [];
+    if (member && (!through || is(tokens[at + 2], through))) calls.push(member);
   }
   return calls.filter((member) => suspects.has(member.text));
+}
+
+/** The names that `isKnown` rejects, but for those that the code tests before it relies on them. */
+export function unknownNames(
+  block: CodeBlock,
+  names: ImportedName[],
+  isKnown: (name: string) => boolean,
+): Token[] {
+  const isTested = ({ local, mayBeTested }: ImportedName): boolean => {
+    const name = escapeRegExp(local?.text ?? '');
+    const test = new RegExp(
+      `(typeof |!)${name}(?![\\w$.(])|if ?\\(${name}\\)|(?<![\\w$.])${name} ?(\\?|&&|\\|\\||[!=]==)`,
+    );
+    return mayBeTested === true && test.test(block.text);
+  };
+  return names
+    .filter((name) => !isKnown(name.exported.text) && !isTested(name))
+    .map(({ exported }) => exported);
 }

@@ -1,11 +1,19 @@
 import type { CodeBlock } from './blocks';
 import { is, listAt, tokenise, type Token } from './tokens';
 
+/** An export that is taken by name. */
+export interface ImportedName {
+  exported: Token;
+  local?: Token;
+  isType?: boolean;
+  /** Taken at run time, where an absent name is only `undefined`. */
+  mayBeTested?: boolean;
+}
+
 /** One place that names a module. Offsets are the block's. */
 export interface Import {
   specifier: Token;
-  /** The exports that it takes by name, each with the local name that it gets. */
-  names: { exported: Token; local?: Token; isType?: boolean }[];
+  names: ImportedName[];
   /** Local names of the whole module. */
   wholes: Token[];
   /** The local name of the default export. */
@@ -20,6 +28,7 @@ type Bindings = Pick<Import, 'names' | 'wholes' | 'fallback' | 'isTypeOnly'>;
 /** Text that may be a specifier other than a relative path. Nothing after the last one needs reading. */
 const CANDIDATE =
   /\b(?:(?:from|import)|(?:import|require|(?:require|meta)\.resolve)\s*\()\s*(?:\/\*[^]{0,200}?\*\/\s*|\/\/.*\n\s*){0,4}['"`][^./]/g;
+const DECLARES = ['const', 'let', 'var', 'import'];
 const KEYWORDS = new Set(['import', 'export', 'require']);
 /** No real import clause has more tokens than this. */
 const LONGEST_CLAUSE = 5000;
@@ -28,7 +37,7 @@ const noBindings = (): Bindings => ({ names: [], wholes: [], isTypeOnly: false }
 const isMember = (tokens: Token[], at: number): boolean => is(tokens[at - 1], '.', '?.');
 
 /** `{ a, b as c, type D }`. */
-function namedImports(parts: Token[][]): Import['names'] {
+function namedImports(parts: Token[][]): ImportedName[] {
   return parts.flatMap((part) => {
     const words = is(part[0], 'type', 'typeof') && part.length % 2 === 0 ? part.slice(1) : part;
     const isWhole = words.length === 1 || (words.length === 3 && is(words[1], 'as'));
@@ -60,38 +69,35 @@ function readClause(tokens: Token[], keyword: number): (Bindings & { specifier: 
   return undefined;
 }
 
-/** What `const … =` takes from the call that spans the tokens `first` to `last`. */
-function callBindings(tokens: Token[], first: number, last: number): Bindings {
-  const bindings = noBindings();
-  const isAwaited = is(tokens[first - 1], 'await');
-  if (is(tokens[first], 'import') && !isAwaited)
-    return {
-      ...bindings,
-      isTypeOnly:
-        is(tokens[first - 1], 'typeof') ||
-        (is(tokens[last + 1], '.') && !is(tokens[last + 2], 'then', 'catch')),
-    };
-  const member = is(tokens[last + 1], '.') && tokens[last + 2];
-  if (member && !isAwaited && is(tokens[last + 3], '('))
-    return { ...bindings, names: [{ exported: member }] };
-  const equals = first - (isAwaited ? 2 : 1);
-  const target = tokens[equals - 1];
-  if (!is(tokens[equals], '=') || is(tokens[last + 1], '.', '?.', '(', '[', '||', '??', '&&', '?', 'as'))
-    return bindings;
-  if (target?.kind === 'word' && is(tokens[equals - 2], 'const', 'let', 'var', 'import'))
-    return { ...bindings, wholes: [target] };
-  if (!is(target, '}')) return bindings;
-  let open = equals - 2;
+/** The names of a pattern `{ a, b: c }` that ends at `close`. One with a default value may be absent. */
+function destructured(tokens: Token[], close: number): ImportedName[] {
+  let open = close - 1;
   while (open > 0 && !is(tokens[open], '{', '}')) open -= 1;
-  if (!is(tokens[open - 1], 'const', 'let', 'var')) return bindings;
-  // A name with a default value may be absent.
-  const plain = listAt(tokens, open).parts.filter(
-    (part) => part[0]?.kind === 'word' && !part.some((token) => is(token, '=')),
+  if (!is(tokens[open - 1], ...DECLARES)) return [];
+  return listAt(tokens, open).parts.flatMap((part) =>
+    part[0]?.kind === 'word' && !part.some((token) => is(token, '='))
+      ? [{ exported: part[0], local: part.at(-1), mayBeTested: true }]
+      : [],
   );
-  return {
-    ...bindings,
-    names: plain.flatMap((part) => (part[0] ? [{ exported: part[0], local: part.at(-1) }] : [])),
-  };
+}
+
+/** What the code takes from the call that spans the tokens `first` to `last`. */
+function callBindings(tokens: Token[], first: number, last: number): Partial<Bindings> {
+  const isAwaited = is(tokens[first - 1], 'await');
+  const member = is(tokens[last + 1], '.') ? tokens[last + 2] : undefined;
+  if (is(tokens[first], 'import') && (!isAwaited || member))
+    return {
+      isTypeOnly: is(tokens[first - 1], 'typeof') || (member !== undefined && !is(member, 'then', 'catch')),
+    };
+  if (member && is(tokens[last + 3], '(')) return { names: [{ exported: member }] };
+
+  const equals = first - (isAwaited ? 2 : 1);
+  const goesOn = is(tokens[last + (member ? 3 : 1)], '.', '?.', '(', '[', '||', '??', '&&', '?', 'as');
+  if (!is(tokens[equals], '=') || goesOn) return {};
+  const target = tokens[equals - 1];
+  if (is(target, '}')) return member ? {} : { names: destructured(tokens, equals - 1) };
+  if (target?.kind !== 'word' || !is(tokens[equals - 2], ...DECLARES)) return {};
+  return member ? { names: [{ exported: member, local: target, mayBeTested: true }] } : { wholes: [target] };
 }
 
 /** `require('x')`, `require.resolve('x')`, `import('x')` or `import.meta.resolve('x')` at `first`. */
@@ -105,7 +111,8 @@ function readCall(tokens: Token[], first: number): (Bindings & { specifier: Toke
   // `require.resolve(name, { paths })` looks somewhere else.
   if (!is(tokens[open + 2], ')', ',') || (hasOptions && is(tokens[first], 'require'))) return undefined;
   return {
-    ...(open === first + 1 && !hasOptions ? callBindings(tokens, first, open + 2) : noBindings()),
+    ...noBindings(),
+    ...(open === first + 1 && !hasOptions && callBindings(tokens, first, open + 2)),
     specifier,
   };
 }

@@ -1,9 +1,12 @@
 import { escapeRegExp } from '../../../../platform/text';
 import { depthChange, is, tokenise, type Token } from '../source/tokens';
 
+export type Matcher = (request: string) => boolean;
+
 /** Names under which bundlers, test runners and their plugins take module names that they provide themselves. */
-const SETTING =
+const ALIAS_SETTING =
   /alias|virtual|^(moduleNameMapper|externals?|remotes|fallback|paths|extraNodeModules|resolveId|onResolve|browser|shim)$/i;
+const ROOTS_SETTING = /^(modules|modulesDirectories|moduleDirectories|modulePaths|roots?)$/;
 /** Keys whose value, and not the key itself, is the name: `{ find: 'x', replacement: … }`. */
 const NAMING_KEYS = ['find', 'name', 'from', 'key', 'filter', 'id'];
 const LONGEST_SETTING = 3000;
@@ -22,6 +25,14 @@ function valueAfter(tokens: Token[], from: number): Token[] {
     value.push(token);
   }
   return value;
+}
+
+/** The value of each setting or variable whose name matches, wherever it stands. */
+function settingsIn(text: string, name: RegExp): Token[][] {
+  const tokens = tokenise(text, false);
+  return tokens.flatMap((token, at) =>
+    is(tokens[at + 1], ':', '=', '(', '[', '.') && name.test(token.text) ? [valueAfter(tokens, at + 1)] : [],
+  );
 }
 
 /** The literal start of an anchored pattern. The project's own patterns are never run, since one could hang. */
@@ -51,7 +62,7 @@ function namesIn(value: Token[]): string[] {
 }
 
 /** Whether `request` is one of these names or lies under one. `*` stands for any text. */
-export function aliasMatcher(names: string[]): (request: string) => boolean {
+export function aliasMatcher(names: string[]): Matcher {
   const telling = names.filter((name) => /^[^*]*\w/.test(name));
   const choices = telling.map((name) => name.replace(/\/$/, '').split('*', 2).map(escapeRegExp).join('.*'));
   const pattern = new RegExp(`^(?:${choices.join('|')})(?:/|$)`);
@@ -59,11 +70,24 @@ export function aliasMatcher(names: string[]): (request: string) => boolean {
 }
 
 /** The module names that a tool's configuration, in JavaScript or JSON, provides. It is read, never run. */
-export function readConfigAliases(text: string): (request: string) => boolean {
-  const tokens = tokenise(text, false);
-  const isSetting = (token: Token, at: number): boolean =>
-    SETTING.test(token.text) && is(tokens[at + 1], ':', '=', '(', '[', '.');
-  return aliasMatcher(
-    tokens.flatMap((token, at) => (isSetting(token, at) ? namesIn(valueAfter(tokens, at + 1)) : [])),
+export function readConfigAliases(text: string): Matcher {
+  return aliasMatcher(settingsIn(text, ALIAS_SETTING).flatMap(namesIn));
+}
+
+/** The folders, as typed, that a tool's configuration or a `NODE_PATH` makes roots for bare specifiers. */
+export function readConfigRoots(text: string): string[] {
+  const listed = settingsIn(text, ROOTS_SETTING).flatMap((value) => {
+    let folder = '.';
+    // The arguments of `path.join(__dirname, 'client', 'code')` make one folder; each step is a candidate.
+    return value.flatMap((token) => {
+      if (is(token, '(', ')')) folder = '.';
+      return token.kind === 'string' ? [token.text, (folder += `/${token.text}`)] : [];
+    });
+  });
+  const variables = Array.from(text.matchAll(/\bNODE_PATH=['"]?([^\s'"\\]+)/g), ({ 1: folders = '' }) =>
+    folders.split(/[:;]/),
   );
+  return [...listed, ...variables.flat()]
+    .map((folder) => folder.replace('<rootDir>', '.'))
+    .filter((folder) => !folder.includes('node_modules'));
 }
