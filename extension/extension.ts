@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { registerAgentCommands } from './commands/agents';
 import { registerReplayCommands } from './commands/replay';
 import { registerUpkeepCommands } from './commands/upkeep';
 import { Server } from './server';
@@ -30,6 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
     serveSnapshotFiles(server),
     registerReplayCommands(server, panel),
     registerUpkeepCommands(server),
+    registerAgentCommands(server, (context.extension.packageJSON as { version: string }).version),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration('probative') && server.sendOptions(),

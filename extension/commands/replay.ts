@@ -5,6 +5,8 @@ import type { ReplayPanel } from '../views/panel';
 import { inert } from '../views/text';
 import { pickProject, registerCommands } from './support';
 
+const COPIED_NOTE_MS = 4_000;
+
 type Choose = (root: string) => Promise<ReplayOptions | undefined> | ReplayOptions;
 
 export function registerReplayCommands(server: Server, panel: ReplayPanel): vscode.Disposable {
@@ -56,6 +58,10 @@ export function registerReplayCommands(server: Server, panel: ReplayPanel): vsco
       return Promise.all(busy.map(({ root }) => server.ask('probative/cancel', { root })));
     },
     examineChange: replayWith(() => ({ thorough: true })),
+    copyReport: withJudged(async (check) => {
+      await vscode.env.clipboard.writeText(await server.ask('probative/reportMarkdown', check));
+      vscode.window.setStatusBarMessage('$(check) The report is copied, as Markdown', COPIED_NOTE_MS);
+    }),
     showReplay: withJudged((check) => panel.show(check)),
   });
 }

@@ -1,10 +1,15 @@
 import path from 'node:path';
+import { changedDependencies } from '../checks/gate/dependencies';
+import { replayMarkdown } from '../checks/gate/markdown';
 import type { Run } from '../checks/service';
 import { setAutomatic } from '../checks/settings';
 import { commandForTestAt, projectTestCommand, recentCommits } from '../checks/suggestions';
 import { UserError } from '../platform/errors';
 import { readText } from '../platform/files';
+import { readConfig } from '../project/config';
+import { ObjectStore } from '../project/store';
 import type { ReplayTarget } from '../protocol/messages';
+import type { ReplayReport } from '../protocol/replay';
 import { clearSandboxes } from '../replay/sandbox/shelf';
 import { examineChange } from '../review';
 import { forReplay } from './environment';
@@ -23,6 +28,10 @@ export function serveChecks(session: Session, projects: Projects): void {
     async ({ root, id }) => (await projects.at(root)).service.report(id) ?? null,
   );
 
+  session.onRequest('probative/reportMarkdown', async ({ root, id }) =>
+    markdownOf(await projects.at(root), id),
+  );
+
   session.onRequest('probative/marks', async ({ uri }) => {
     const file = pathOf(uri);
     const found = await projects.holding(file);
@@ -31,10 +40,9 @@ export function serveChecks(session: Session, projects: Projects): void {
   });
 
   session.onRequest('probative/fileAt', async ({ root, id, file, side }) => {
-    const { service } = await projects.at(root);
-    const report = service.report(id);
-    if (!report) throw new UserError('That check is no longer in the ledger.');
-    return (await service.fileAt(side === 'base' ? report.base.commit : report.snapshot, file)) ?? '';
+    const project = await projects.at(root);
+    const report = reportOf(project, id);
+    return (await project.service.fileAt(side === 'base' ? report.base.commit : report.snapshot, file)) ?? '';
   });
 
   session.onRequest('probative/commits', async ({ root }) =>
@@ -66,6 +74,22 @@ export function serveChecks(session: Session, projects: Projects): void {
   });
 
   session.onRequest('probative/clearSandboxes', () => clearSandboxes());
+}
+
+function reportOf({ service }: Project, id: string): ReplayReport {
+  const report = service.report(id);
+  if (!report) throw new UserError('That check has no verdict. Replay it first.');
+  return report;
+}
+
+async function markdownOf(project: Project, id: string): Promise<string> {
+  const { repository, checks, env = process.env } = project;
+  const report = reportOf(project, id);
+  // Dependencies are read from the files on disk, which a stale check did not run.
+  if (checks.find((check) => check.id === id)?.stale !== false) return replayMarkdown(report);
+  const change = { base: report.base.commit, candidate: report.snapshot, files: report.split };
+  const options = { config: readConfig(repository.root), offline: false, env };
+  return replayMarkdown(report, await changedDependencies(new ObjectStore(repository), change, options));
 }
 
 async function checkOf(project: Project, target: ReplayTarget): Promise<{ id: string } | Run> {

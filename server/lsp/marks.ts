@@ -105,10 +105,7 @@ export class Marks {
       .sort((a, b) => Number(a.stale) - Number(b.stale));
     return (this.consulted = checks.slice(0, CHECKS_CONSULTED).flatMap((check) => {
       const known = this.consulted.find((each) => each.check.id === check.id);
-      const isCurrent =
-        known &&
-        known.check.reportedAt === check.reportedAt &&
-        known.report.provisional === check.provisional;
+      const isCurrent = known && known.check.reportedAt === check.reportedAt;
       const report = isCurrent ? known.report : this.project.service.report(check.id);
       return report ? [{ check, report, texts: known?.texts ?? new Map<string, never>() }] : [];
     }));

@@ -100,11 +100,19 @@ export interface CommitChoice {
   when: string;
 }
 
+/** A change to one of an agent's settings files. A file that is absent has no text. */
+export interface SettingsEdit {
+  file: string;
+  before?: string;
+  after?: string;
+}
+
 /** From the extension, each as its parameters and its result. A refusal's message is fit to show. */
 export interface Requests {
   /** Answers once the open folders have been looked at. */
   'probative/projects': [object, { projects: ProjectState[] }];
   'probative/report': [CheckId, ReplayReport | null];
+  'probative/reportMarkdown': [CheckId, string];
   'probative/marks': [{ uri: string }, FileMarks];
   'probative/fileAt': [CheckId & { file: string; side: 'base' | 'candidate' }, string];
   'probative/commits': [{ root: string }, CommitChoice[]];
@@ -114,6 +122,13 @@ export interface Requests {
   'probative/cancel': [{ root: string }, void];
   'probative/setAutomatic': [{ root: string; automatic: boolean }, void];
   'probative/clearSandboxes': [object, { cleared: number; bytes: number; inUse: number }];
+  'probative/agents': [{ root: string }, { id: string; label: string; connected: boolean }[]];
+  'probative/planConnection': [
+    { root: string; agent: string; action: 'connect' | 'disconnect' },
+    { edits: SettingsEdit[]; notes: string[] },
+  ];
+  /** Makes the change that was last planned for this agent. */
+  'probative/applyConnection': [{ root: string; agent: string }, void];
   /** Nothing when the user cancels it. */
   'probative/checkWorkspace': [object, { errors: number; warnings: number; unverified: number } | null];
 }

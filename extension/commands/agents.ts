@@ -1,0 +1,95 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import type { SettingsEdit } from '../../server/protocol/messages';
+import type { Server } from '../server';
+import { notify } from '../views/text';
+import { pickProject, registerCommands } from './support';
+
+const PREVIEW_SCHEME = 'probative-preview';
+
+export function registerAgentCommands(server: Server, version: string): vscode.Disposable {
+  // Settings can hold secrets, so their text stays out of URIs, which VS Code remembers.
+  const previews = new Map<string, string>();
+
+  async function preview({ file, before = '', after = '' }: SettingsEdit): Promise<void> {
+    const uris = [before, after].map((text) => {
+      const query = crypto.randomUUID();
+      previews.set(query, text);
+      return vscode.Uri.file(file).with({ scheme: PREVIEW_SCHEME, query });
+    });
+    await vscode.commands.executeCommand('vscode.diff', ...uris, `${path.basename(file)} (proposed)`, {
+      preview: false,
+    });
+  }
+
+  async function closePreviews(): Promise<void> {
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    await vscode.window.tabGroups.close(
+      tabs.filter(
+        ({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.scheme === PREVIEW_SCHEME,
+      ),
+    );
+    previews.clear();
+  }
+
+  async function connectAgent(): Promise<void> {
+    const root = (await pickProject(server))?.root;
+    if (!root) return;
+    const agent = await vscode.window.showQuickPick(
+      (await server.ask('probative/agents', { root })).map((each) => ({
+        ...each,
+        description: each.connected ? 'connected · choose to disconnect' : undefined,
+      })),
+      { placeHolder: 'Choose an agent. You see the change to its settings before it is made.' },
+    );
+    if (!agent) return;
+    const [action, verb] = agent.connected
+      ? (['disconnect', 'Disconnect'] as const)
+      : (['connect', 'Connect'] as const);
+    const { edits, notes } = await server.ask('probative/planConnection', { root, agent: agent.id, action });
+    for (const edit of edits.toReversed()) await preview(edit);
+    const choice = await notify(
+      'information',
+      [`${verb} ${agent.label} with this change?`, ...notes].join(' '),
+      verb,
+      'Cancel',
+    );
+    await closePreviews();
+    if (choice !== verb) return;
+    await server.ask('probative/applyConnection', { root, agent: agent.id });
+    void notify('information', `${agent.label} is ${action}ed.`);
+  }
+
+  return vscode.Disposable.from(
+    registerCommands({ connectAgent }),
+    vscode.workspace.registerTextDocumentContentProvider(PREVIEW_SCHEME, {
+      provideTextDocumentContent: ({ query }) => previews.get(query),
+    }),
+    offerMcpServer(server.cli, version),
+  );
+}
+
+function offerMcpServer(cli: string, version: string): vscode.Disposable {
+  // Forks of VS Code may lack this part of the API.
+  if (typeof vscode.lm?.registerMcpServerDefinitionProvider !== 'function') return vscode.Disposable.from();
+  const changes = new vscode.EventEmitter<void>();
+  return vscode.Disposable.from(
+    vscode.workspace.onDidGrantWorkspaceTrust(() => changes.fire()),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => changes.fire()),
+    vscode.lm.registerMcpServerDefinitionProvider('probative', {
+      onDidChangeMcpServerDefinitions: changes.event,
+      provideMcpServerDefinitions: () => {
+        const cwd = vscode.workspace.workspaceFolders?.[0]?.uri;
+        if (!cwd || !vscode.workspace.isTrusted) return [];
+        const definition = new vscode.McpStdioServerDefinition(
+          'Probative',
+          process.execPath,
+          [cli, 'mcp'],
+          { ELECTRON_RUN_AS_NODE: '1' },
+          version,
+        );
+        return [Object.assign(definition, { cwd })];
+      },
+    }),
+  );
+}
