@@ -9,7 +9,7 @@ export function nextRun(): number {
 }
 
 /** A task's terminal can fire shell events too, and its command must be reported once. */
-export const taskProcesses = new Set<number>();
+export const taskProcesses = new Set<number | undefined>();
 
 /** Fills in VS Code's `${...}` variables that can be known here, and leaves the others. */
 export function substitute(text: string, folder: vscode.WorkspaceFolder | undefined): string {

@@ -3,33 +3,34 @@ import * as vscode from 'vscode';
 import type { Server } from '../server';
 import { nextRun, substitute, taskProcesses, terminalVariables } from './runs';
 
-/** A shell's status for Ctrl+C. A task that was terminated has none of its own, and did not pass. */
-const INTERRUPTED = 130;
+/** A terminal's last events trail the task's. After that the process id can be another's. */
+const TRAILING_MS = 10_000;
 
 export function watchTasks(server: Server): vscode.Disposable {
-  const started = new WeakMap<vscode.TaskExecution, { run: number; line: string }>();
+  const started = new WeakMap<vscode.TaskExecution, { run: number; line: string; processId: number }>();
 
   function reportStart({ execution, processId }: vscode.TaskProcessStartEvent): void {
-    taskProcesses.add(processId);
     const { execution: how, scope } = execution.task;
     const folder = typeof scope === 'object' ? scope : vscode.workspace.workspaceFolders?.[0];
     if (!folder || !(how instanceof vscode.ShellExecution || how instanceof vscode.ProcessExecution)) return;
-    const task = { run: nextRun(), line: lineOf(how, (text) => substitute(text, folder)) };
-    // What `${input:name}` and the like stood for is known to VS Code alone.
+    const task = { run: nextRun(), processId, line: lineOf(how, (text) => substitute(text, folder)) };
+    // What `${input:name}` and the like stood for is known only to the task's terminal, which may report it.
     if (/\$\{(\w+:\w|file|selectedText|lineNumber)/.test(task.line)) return;
     started.set(execution, task);
+    taskProcesses.add(processId);
     server.tell('probative/commandStarted', {
       ...task,
       source: 'task',
       directory: path.resolve(folder.uri.fsPath, substitute(how.options?.cwd ?? '.', folder)),
-      processId,
       variables: terminalVariables(folder, how.options?.env),
     });
   }
 
   function reportEnd({ execution, exitCode }: vscode.TaskProcessEndEvent): void {
     const task = started.get(execution);
-    if (task) server.tell('probative/commandEnded', { ...task, exitCode: exitCode ?? INTERRUPTED });
+    if (!task) return;
+    server.tell('probative/commandEnded', { run: task.run, line: task.line, exitCode });
+    setTimeout(() => taskProcesses.delete(task.processId), TRAILING_MS);
   }
 
   return vscode.Disposable.from(

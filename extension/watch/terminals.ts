@@ -20,13 +20,13 @@ export function watchTerminals(server: Server, memory: vscode.Memento): vscode.D
     const { terminal, execution, shellIntegration } = event;
     const cwd = execution.cwd ?? shellIntegration.cwd;
     const processId = await terminal.processId;
-    if (!cwd || (processId !== undefined && taskProcesses.has(processId))) return undefined;
+    if (!cwd || taskProcesses.has(processId)) return undefined;
     const run = nextRun();
     running.set(run, terminal);
     server.tell('probative/commandStarted', {
       run,
       source: 'terminal',
-      line: trustedLine(execution),
+      line: execution.commandLine.value,
       directory: cwd.with({ scheme: 'file', authority: cwd.scheme === 'file' ? cwd.authority : '' }).fsPath,
       processId,
       variables: terminalVariables(vscode.workspace.getWorkspaceFolder(cwd), ownVariables(terminal)),
@@ -34,11 +34,18 @@ export function watchTerminals(server: Server, memory: vscode.Memento): vscode.D
     return run;
   }
 
-  async function reportEnd({ execution, exitCode }: vscode.TerminalShellExecutionEndEvent): Promise<void> {
+  async function reportEnd({
+    terminal,
+    execution,
+    exitCode,
+  }: vscode.TerminalShellExecutionEndEvent): Promise<void> {
     const run = await started.get(execution);
     if (run === undefined) return;
     running.delete(run);
-    server.tell('probative/commandEnded', { run, line: trustedLine(execution), exitCode });
+    // A task's start can be announced after its terminal's.
+    if (taskProcesses.has(await terminal.processId)) return;
+    const { value: line, isTrusted } = execution.commandLine;
+    server.tell('probative/commandEnded', { run, line, exitCode, unconfirmed: !isTrusted });
   }
 
   async function warnOfInstall(run: number, message: string): Promise<void> {
@@ -57,14 +64,6 @@ export function watchTerminals(server: Server, memory: vscode.Memento): vscode.D
   );
 }
 
-/** Any program can print the escape codes that announce a command line. Only the shell knows their nonce. */
-function trustedLine({ commandLine }: vscode.TerminalShellExecution): string {
-  const forged =
-    !commandLine.isTrusted &&
-    commandLine.confidence === vscode.TerminalShellExecutionCommandLineConfidence.High;
-  return forged ? '' : commandLine.value;
-}
-
 function ownVariables(terminal: vscode.Terminal): Record<string, string | null | undefined> {
   const reported = (terminal.shellIntegration as ReportsEnvironment | undefined)?.env;
   return {
@@ -80,7 +79,7 @@ async function noteMissingIntegration(terminal: vscode.Terminal, memory: vscode.
     !terminal.exitStatus &&
     !('pty' in terminal.creationOptions) &&
     !memory.get(TOLD_NO_INTEGRATION);
-  if (!isUnwatched() || taskProcesses.has((await terminal.processId) ?? 0)) return;
+  if (!isUnwatched() || taskProcesses.has(await terminal.processId)) return;
   await new Promise((resolve) => setTimeout(resolve, INTEGRATION_WAIT_MS));
   if (!isUnwatched()) return;
   void memory.update(TOLD_NO_INTEGRATION, true);

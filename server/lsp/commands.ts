@@ -1,4 +1,4 @@
-import type { CommandStart } from '../protocol/messages';
+import type { CommandEnd, CommandStart } from '../protocol/messages';
 import type { Dependencies } from './dependencies';
 import { environmentOf } from './environment';
 import type { Projects } from './projects';
@@ -15,6 +15,9 @@ interface Running {
 
 /** A terminal that is closed mid-command never reports the end. */
 const MAX_RUNNING = 100;
+
+/** What shells report for SIGHUP, SIGINT, SIGKILL, SIGTERM and Ctrl+Z. */
+const INTERRUPTED = [129, 130, 137, 143, 146, 148];
 
 /** Follows the commands of terminals and tasks from start to end. */
 export function watchCommands(
@@ -54,22 +57,36 @@ export function watchCommands(
     await warnOfInstalls(start, await env);
   });
 
-  session.onNotification('probative/commandEnded', async ({ run, line, exitCode }) => {
-    const command = running.get(run);
+  session.onNotification('probative/commandEnded', async (end) => {
+    const command = running.get(end.run);
     if (!command) return;
     const duration = performance.now() - command.since;
-    running.delete(run);
+    running.delete(end.run);
     command.ended.abort();
     await command.announced;
     const { directory: cwd, source } = command.start;
     const env = await command.env;
+    const exitCode = INTERRUPTED.find((code) => code === end.exitCode) ? undefined : end.exitCode;
     for (const project of await projects.all()) {
-      if (await project.service.ended({ line, cwd, env, source, exitCode, duration })) {
-        project.env = env;
-        return;
-      }
+      const { service } = project;
+      const recorded = await service.record({ line: end.line, cwd, env, source, exitCode, duration });
+      if (!recorded) continue;
+      project.env = env;
+      const reason = reasonToDoubt({ ...end, exitCode });
+      if (recorded.wantsReplay && reason)
+        service.ledger.setProgress(recorded.id, { state: 'listed', reason });
+      else if (recorded.wantsReplay) service.enqueue(recorded.id);
+      return;
     }
     // It may have installed packages, or moved HEAD, where no watcher looks.
     refresh();
   });
+}
+
+function reasonToDoubt({ exitCode, unconfirmed }: CommandEnd): string | undefined {
+  if (unconfirmed)
+    return 'The shell did not vouch for this line, so it is replayed only on request. Read it first.';
+  return exitCode === undefined
+    ? 'It was interrupted or gave no exit status, so it is replayed only on request.'
+    : undefined;
 }

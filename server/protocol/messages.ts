@@ -47,6 +47,8 @@ export interface CommandEnd {
   /** Shell integration can know the line better at the end than at the start. */
   line: string;
   exitCode?: number;
+  /** The line was read off the screen or came without the shell's nonce, so any program's output could have forged it. */
+  unconfirmed?: boolean;
 }
 
 export interface CheckId {

@@ -3,18 +3,19 @@ import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
-import { afterAll, beforeAll, beforeEach, onTestFailed, onTestFinished } from 'vitest';
+import type { Page } from 'playwright-core';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, type TestContext } from 'vitest';
+import { isAlive } from '../../server/platform/process';
 import { registryEnvironment } from '../support/registry';
 import { writeFiles } from '../support/scratch';
 import { findEditor, type Editor } from './launch';
-import { workbench } from './workbench';
+import { retry, workbench } from './workbench';
 
 /** One VS Code for all the tests of a file. Its user's registries are a loopback server that has no package. */
 export function sharedEditor({ askForTrust = false } = {}) {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'probative-editor-')));
-  const asked: string[] = [];
-  const registry = http.createServer((request, response) => {
-    asked.push(request.url ?? '');
+  const pages: Page[] = [];
+  const registry = http.createServer((_request, response) => {
     response.writeHead(404, { 'content-type': 'application/json' }).end('{"error":"Not found"}');
   });
   let editor: Editor | undefined;
@@ -35,32 +36,42 @@ export function sharedEditor({ askForTrust = false } = {}) {
   afterAll(async () => {
     await editor?.close();
     registry.close().closeAllConnections();
-    fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+    // VS Code's last processes write their logs as they end.
+    await retry(async () => fs.rmSync(home, { recursive: true, force: true }));
   });
 
   function extensionLog() {
     const files = fs.readdirSync(editor!.profile, { recursive: true, encoding: 'utf8' });
     const logs = files.filter((file) => file.endsWith('Probative.log'));
-    return logs
-      .sort()
-      .map((file) => fs.readFileSync(path.join(editor!.profile, file), 'utf8'))
-      .join('');
+    return logs.map((file) => fs.readFileSync(path.join(editor!.profile, file), 'utf8')).join('');
+  }
+
+  /** The language servers that are running, by process id. */
+  function servers() {
+    return [...extensionLog().matchAll(/as process (\d+)/g)].map(([, pid]) => Number(pid)).filter(isAlive);
+  }
+
+  /** A server that is still at work would write into the project while it is being removed. */
+  async function closeWindows({ task }: TestContext) {
+    for (const page of pages.splice(0)) {
+      if (task.result?.state === 'fail') {
+        const picture = path.join(os.tmpdir(), `probative-failed-${Date.now()}.png`);
+        await page.screenshot({ path: picture });
+        console.error(`The window as it was: ${picture}\n${extensionLog().replace(/^\tat .*\n/gm, '')}`);
+      }
+      await page.close();
+    }
+    await retry(async () => expect(servers()).toEqual([]));
   }
 
   return {
-    asked,
-    extensionLog,
+    servers,
     env: () => env,
     /** A window that closes when the test ends. */
     async open(target: string) {
-      const page = await editor!.open(target);
-      onTestFailed(() => console.error(extensionLog()));
-      onTestFinished(async ({ task }) => {
-        if (task.result?.state === 'fail')
-          await page.screenshot({ path: path.join(os.tmpdir(), `probative-failed-${task.id}.png`) });
-        await page.close({ runBeforeUnload: false });
-      });
-      return workbench(page);
+      pages.push(await editor!.open(target));
+      onTestFinished(closeWindows);
+      return workbench(pages.at(-1)!);
     },
   };
 }

@@ -41,6 +41,7 @@ test('a passing check is replayed with no click, and an invented import is under
   await eventually(() => window.hoverText('joins three words', 'joins')).toMatch(/Evidence[^]*a-b c/);
 
   await window.page.reload();
+  await window.openFile(path.join(project.root, TESTS));
   await eventually(window.gutter).toEqual(marks);
 
   await window.editorLine('node:test').click();
@@ -113,13 +114,10 @@ test("uses the terminal's environment, keeps hostile names as text, and outlives
   await window.ready();
   await window.showSidebar();
 
-  const servers = () =>
-    [...editor.extensionLog().matchAll(/serves (.*) as process (\d+)/g)].filter(
-      ([, root]) => root === project.root,
-    );
-  await eventually(() => servers().length).toBe(1);
-  process.kill(Number(servers()[0][2]), 'SIGKILL');
-  await eventually(() => servers().length).toBe(2);
+  await eventually(editor.servers).toHaveLength(1);
+  const [first] = editor.servers();
+  process.kill(first, 'SIGKILL');
+  await eventually(editor.servers).toEqual([expect.not.toBeOneOf([first])]);
 
   await window.openTerminal();
   await window.runInTerminal('export TITLE="A B C"');
@@ -165,7 +163,7 @@ test('sees tasks in a multi-root workspace with a subfolder of a repository, fro
   await window.choice('unit tests').click();
   await eventually(window.statusBar).toBe('Evidence');
   await eventually(second.statusBar).toBe('Evidence');
-  expect((await window.rows()).filter((row) => row.includes('npm test'))).toEqual([
+  await eventually(async () => (await window.rows()).filter((row) => row.includes('npm test'))).toEqual([
     like(/^Evidence \| task · npm test/),
   ]);
   await window.row('joins three words').click();

@@ -10,7 +10,8 @@ export const eventually = <T>(look: () => Promise<T> | T) =>
   expect.poll(look, { timeout: PATIENCE_MS, interval: 200 });
 
 /** Repeats steps whose keystrokes are lost while VS Code moves the focus or is still starting. */
-const retry = (steps: () => Promise<unknown>) => vi.waitFor(steps, { timeout: PATIENCE_MS, interval: 100 });
+export const retry = (steps: () => Promise<unknown>) =>
+  vi.waitFor(steps, { timeout: PATIENCE_MS, interval: 100 });
 const BRIEFLY = { timeout: 4_000 };
 
 const tidy = (text: string) => text.replaceAll('\u200b', '').replace(/\s+/g, ' ').trim();

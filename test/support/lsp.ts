@@ -71,7 +71,7 @@ export async function startLanguageServer(roots: string[], env: NodeJS.ProcessEn
     async startCommand(line: string, { directory = roots[0], variables = {} } = {}) {
       const run = ++runs;
       await tell('probative/commandStarted', { run, source: 'terminal', line, directory, variables });
-      return (exitCode?: number) => tell('probative/commandEnded', { run, line, exitCode });
+      return (exitCode?: number, unconfirmed = false) => tell('probative/commandEnded', { run, line, exitCode, unconfirmed });
     },
   };
 }

@@ -58,7 +58,7 @@ test('marks follow their tests through edits, in a workspace that is opened thro
   await soon(window.newest).toMatchObject({ stale: true });
 });
 
-test('lists without replaying: unchanged code, a failure, a script, and anything once switched off', async () => {
+test('lists without replaying: unchanged code, a failure, an interruption, a doubtful line, a script, and anything once switched off', async () => {
   const project = slugProject();
   const window = await windowOn(project.root, project.env);
   const expectListed = (reason: RegExp) =>
@@ -72,6 +72,13 @@ test('lists without replaying: unchanged code, a failure, a script, and anything
   });
   await window.run('node --test', 1);
   await expectListed(/failed/);
+  await window.run('node --test', 130);
+  await expectListed(/interrupted/);
+  expect(await window.newest()).not.toHaveProperty('passed');
+  await (
+    await window.startCommand('node --test')
+  )(0, true);
+  await expectListed(/did not vouch/);
   await window.run('node repro.js');
   await expectListed(/script/);
 
