@@ -50,9 +50,11 @@ async function buildStepsFor(
 }
 
 /** The ignored output that a run read, in folders of which it made nothing anew. */
-function staleOutput({ read, rewritten }: RunResult, { borrowed }: Replay): string[] {
+function staleOutput({ read, rewritten }: RunResult, { borrowed, change }: Replay): string[] {
   const rebuilt = new Set(rewritten.map((file) => borrowed.outputs.get(file)));
-  return read.filter((file) => borrowed.outputs.has(file) && !rebuilt.has(borrowed.outputs.get(file)));
+  return read
+    .filter((file) => borrowed.outputs.has(file) && !rebuilt.has(borrowed.outputs.get(file)))
+    .filter((file) => !LANGUAGES.some((language) => language.isUnaffected?.(file, change)));
 }
 
 /**

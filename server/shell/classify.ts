@@ -5,6 +5,7 @@ import {
   type PackageScripts,
   type ScriptCall,
 } from './package-scripts';
+import { keepingProbes } from './probe-variables';
 import { roleOf, roleOfTarget, scriptFile, type Role } from './roles';
 import { isDirectoryChange, stepsOf, textOf, type LineContext, type Step } from './steps';
 import { withValues } from './words';
@@ -137,10 +138,12 @@ async function classifyScriptCall(
       complete &&
       (kept.length === 0 || !/[({]\s*\w+ |\b(do|then) /.test(text.replace(/"[^"]*"|'[^']*'/g, '')))
     ) {
-      result.scriptEdits.push({ file, name, text: joinSteps(kept, steps) });
+      result.scriptEdits.push({ file, name, text: keepingProbes(joinSteps(kept, steps)) });
       result.droppedInside.push(
         ...steps.filter((each) => !kept.includes(each)).map((each) => textOf(each.command)),
       );
+    } else if (keepingProbes(text) !== text) {
+      result.scriptEdits.push({ file, name, text: keepingProbes(text) });
     }
     keptSteps.push(...kept);
   }

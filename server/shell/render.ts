@@ -2,6 +2,7 @@ import path from 'node:path';
 import { relativeInside, toPosix } from '../platform/paths';
 import { withArgv } from './classify';
 import type { CheckPlan, PlannedStep } from './plan';
+import { keepingProbes } from './probe-variables';
 import { textOf } from './steps';
 import { quote, type Word } from './words';
 
@@ -29,7 +30,9 @@ function renderStep(step: PlannedStep, rendering: Rendering): { line: string; bo
     const end = operator === '<<' && relocated.includes('\n') ? relocated.indexOf('\n') : relocated.length;
     return { opening: relocated.slice(0, end), body: relocated.slice(end) };
   });
-  const words = [...command.assignments, ...command.words].map((word) => relocateWord(word, rendering).text);
+  const words = [...command.assignments, ...command.words]
+    .map((word) => relocateWord(word, rendering).text)
+    .map((text) => (/^\w+=/.test(text) ? keepingProbes(text) : text));
   return {
     line: [
       ...(command.negated && !step.runner ? ['!'] : []),

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { readText } from '../../../platform/files';
 import { assetPath, toPosix } from '../../../platform/paths';
+import { keptPartOf } from '../../../shell/probe-variables';
 import { programName } from '../../../shell/wrappers';
 import { jest } from '../../runners/jest';
 import { mocha } from '../../runners/mocha';
@@ -49,6 +50,7 @@ export const javascript: Language = {
     const preload = `--require ${JSON.stringify(toPosix(assetPath('probes', 'node-preload.cjs')))}`;
     Object.assign(env, {
       NODE_OPTIONS: `${preload} ${env.NODE_OPTIONS ?? ''}`.trim(),
+      [keptPartOf('NODE_OPTIONS')]: ` ${preload}`,
       PROBATIVE_SCRATCH: scratch,
       PROBATIVE_PROJECT: projectRoot,
       // A replay installs nothing, and a cached task would not run its tests.

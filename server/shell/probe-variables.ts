@@ -1,0 +1,11 @@
+/** Probes reach a runner through these, so a line or a script that sets one would switch them off. */
+const NAME = '(NODE_OPTIONS|PYTHONPATH|PYTEST_ADDOPTS|PYTEST_PLUGINS|JAVA_TOOL_OPTIONS|MAVEN_OPTS|GOFLAGS)';
+const SETTING = new RegExp(String.raw`(?<=^|\s)${NAME}=(?:"[^"]*"|'[^']*'|[^\s"';&|()])*`, 'g');
+
+/** The variable that holds what any setting of `name` must end in, separator included. */
+export const keptPartOf = (name: string): string => `PROBATIVE_KEEP_${name}`;
+
+/** Shell text in which each setting of such a variable keeps the probe's part. */
+export function keepingProbes(text: string): string {
+  return text.replace(SETTING, (setting, name: string) => `${setting}"\${${keptPartOf(name)}-}"`);
+}
