@@ -86,3 +86,14 @@ test.each([
     stderr: expect.stringContaining(message),
   });
 });
+
+test('ends soon, with hints alone, when the registry hangs', async () => {
+  const { deps, write } = await setUp();
+  const imports = Array.from({ length: 40 }, (_, index) => `import "tide-${index}";\n`);
+  write({ '.npmrc': 'registry={{registry}}/hang/', 'lib/many.js': imports.join('') });
+  const start = Date.now();
+  const { status, stdout } = await deps(['lib']);
+  // One round of requests takes 6 s; five would take 30.
+  expect(Date.now() - start).toBeLessThan(24_000);
+  expect([status, stdout]).toEqual([0, expect.stringContaining('35 more could not be verified')]);
+});
