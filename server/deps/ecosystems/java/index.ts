@@ -1,10 +1,32 @@
 import type { Ecosystem } from '../../ecosystem';
+import { lazyTable } from '../table';
+
+const FILES = /\.(java|gradle(\.kts)?|versions\.toml)$|(^|\/)pom\.xml$/;
+const GRADLE_DEPENDENCY =
+  /^\s*(\w*([iI]mplementation|[aA]pi|Only|Processor)|classpath)[\s(]+(\w+\()?(["'][\w.-]+:[\w.-]+|group\s*[:=])/m;
+
+const popular = lazyTable('maven-popular.json', ({ names }: { names: string[] }) => names);
+
+function fence(language: string, text: string): string | undefined {
+  if (/^(xml|maven|pom|)$/.test(language) && text.includes('<artifactId>')) return 'pom.xml';
+  if (/^(gradle|groovy|kotlin|kts?|java|)$/.test(language) && GRADLE_DEPENDENCY.test(text))
+    return 'snippet.gradle';
+  if (/^(toml|)$/.test(language) && /^\[libraries\]/m.test(text)) return 'snippet.versions.toml';
+  const isJava = language === 'java' || (language === '' && /^import (static )?\w+(\.[\w*]+)+;/m.test(text));
+  return isJava ? 'Snippet.java' : undefined;
+}
 
 export const java: Ecosystem = {
   id: 'maven',
   title: 'the Maven repository',
-  reads: () => false,
-  fence: () => undefined,
-  watches: [],
-  load: () => Promise.resolve({ check: () => [] }),
+  // An archetype's files are templates.
+  reads: (file) => FILES.test(file) && !file.includes('/archetype-resources/'),
+  fence,
+  watches: [
+    '**/{pom.xml,gradle.properties,.java-version,.sdkmanrc}',
+    '**/*.{gradle,gradle.kts,versions.toml}',
+    '**/.mvn/*',
+  ],
+  popular: () => Promise.resolve(popular()),
+  load: () => import('./resolver'),
 };

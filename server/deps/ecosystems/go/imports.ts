@@ -1,0 +1,57 @@
+import type { Source } from '../../ecosystem';
+import { folderOf, type Project } from '../../project/project';
+import type { Problem, Reference } from '../../reference';
+import { lacking } from '../lacking';
+import { buildAt } from './build';
+import { exportsOf, type Exports } from './installed';
+import { resolvePackage, type Site } from './packages';
+import { isImportPath } from './paths';
+import { scanSource, selections, type Import } from './source';
+import { standardExports, unlessNewer } from './standard';
+
+function missingMembers(site: Site, code: string, imported: Import, exported: Exports): Problem[] {
+  const local = imported.alias ?? exported.packageName;
+  return selections(code, local, site.isSnippet)
+    .filter(({ name }) => !exported.names.has(name))
+    .map((member) =>
+      lacking({
+        ...member,
+        kind: 'missing-symbol',
+        name: `${imported.name}.${member.name}`,
+        message: `"${imported.name}" has no ${exported.packageName}.${member.name}.`,
+        typed: member.name,
+        known: exported.names,
+      }),
+    );
+}
+
+async function checkImport(
+  site: Site,
+  code: string,
+  imported: Import,
+  isAlone: boolean,
+): Promise<Reference[]> {
+  const { project, build } = site;
+  const { reference, folder } = await resolvePackage(site, imported);
+  const references = reference ? [reference] : [];
+  if (!isAlone || imported.alias === '_' || imported.alias === '.') return references;
+  const exported = folder ? exportsOf(project, folder) : standardExports(imported.name);
+  const missing = exported ? missingMembers(site, code, imported, exported) : [];
+  for (const found of missing) references.push(folder ? found : await unlessNewer(found, project, build));
+  return references;
+}
+
+const likelyName = ({ alias, name }: Import): string =>
+  alias ?? name.replace(/[./]v\d+$/, '').replace(/.*[/-]/, '');
+
+export async function checkSource({ file, text, isSnippet }: Source, project: Project): Promise<Reference[]> {
+  const { code, imports, generators } = scanSource(text);
+  const site = { project, build: buildAt(project, folderOf(file)), file, isSnippet };
+  // A document may show two imports of one name, as before and after.
+  const isAlone = (one: Import): boolean =>
+    imports.every((other) => other === one || likelyName(other) !== likelyName(one));
+  const checks = imports
+    .filter(({ name }) => isImportPath(name))
+    .map((one) => checkImport(site, code, one, isAlone(one)));
+  return [...(await Promise.all(checks)).flat(), ...generators];
+}

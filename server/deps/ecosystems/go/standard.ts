@@ -1,0 +1,62 @@
+import path from 'node:path';
+import type { Project } from '../../project/project';
+import type { Problem } from '../../reference';
+import { beyondTable } from '../lacking';
+import { lazyTable, wordSet } from '../table';
+import type { Build } from './build';
+import type { Exports } from './installed';
+import { setting, toolchainSetting } from './settings';
+
+interface Table {
+  /** The minor number of the newest release: 27 for Go 1.27. */
+  newest: number;
+  /** Each package's exported names. Internal packages have none recorded. */
+  packages: Record<string, string>;
+}
+
+/** cgo, the toolchain's own commands, and the packages that TinyGo and App Engine add. */
+const SUPPLIED =
+  /^(C|cmd\/.+|machine(\/.+)?|device(\/.+)?|runtime\/(volatile|interrupt)|appengine(_internal)?(\/.+)?)$/;
+
+const table = lazyTable('go-standard.json', ({ newest, packages }: Table) => ({
+  newest,
+  packages: new Map(Object.entries(packages)),
+  roots: new Set(Object.keys(packages).map((name) => name.replace(/\/.*/, ''))),
+}));
+
+const knownExports = new Map<string, Exports>();
+
+export function isStandard(importPath: string): boolean {
+  return table().packages.has(importPath) || SUPPLIED.test(importPath);
+}
+
+export function standardPackages(): Iterable<string> {
+  return table().packages.keys();
+}
+
+/** Whether the path begins as standard ones do, like `crypto/...`. */
+export function posesAsStandard(importPath: string): boolean {
+  const root = importPath.replace(/\/.*/, '');
+  return root !== 'internal' && table().roots.has(root);
+}
+
+export function standardExports(importPath: string): Exports | undefined {
+  const names = table().packages.get(importPath);
+  if (names && !knownExports.has(importPath)) {
+    const packageName = path.posix.basename(importPath.replace(/\/v\d+$/, ''));
+    knownExports.set(importPath, { packageName, names: wordSet(names) });
+  }
+  return knownExports.get(importPath);
+}
+
+/** The finding about an unknown standard name, or `unverified` if a newer Go may be building the project. */
+export async function unlessNewer(found: Problem, project: Project, build: Build): Promise<Problem> {
+  const releases = [
+    ...[...build.files.values()].flatMap((file) => file.releases),
+    setting(project, 'GOTOOLCHAIN'),
+    await project.memo(toolchainSetting, 'GOVERSION'),
+  ];
+  const used = Math.max(...releases.map((release) => Number(/1\.(\d+)/.exec(release)?.[1] ?? 0)));
+  const { newest } = table();
+  return used > newest ? beyondTable(found, `Go 1.${newest}`, `Go 1.${used}`) : found;
+}

@@ -1,0 +1,99 @@
+import path from 'node:path';
+import { foldersAbove } from '../../../../platform/paths';
+import type { Project } from '../../../project/project';
+import { lazyTable } from '../../table';
+import { splitName, type ClassSource, type TypeFacts } from './members';
+
+interface Table {
+  newest: number;
+  /** By package and class: its static members, its parents after `^`, and its last release after `@` if it is gone. */
+  packages: Record<string, Record<string, string>>;
+}
+
+/** Below these, no library may add a package. */
+const RESERVED =
+  /^(java|javax\.(accessibility|crypto|imageio|lang|naming|net|print|script|smartcardio|sound|sql|swing|tools)|com\.sun\.net\.httpserver)(\.|$)/;
+/** The JDK's, but libraries put classes there too, or it is internal and differs between vendors. */
+const SHARED =
+  /^(sun|jdk\.(internal|incubator)|org\.w3c\.dom\.\w+|javax\.(transaction|annotation)$|netscape)/;
+
+const RELEASE_FILES = [
+  'pom.xml',
+  'build.gradle',
+  'build.gradle.kts',
+  'gradle.properties',
+  'gradle/libs.versions.toml',
+  '.java-version',
+  '.sdkmanrc',
+  '.tool-versions',
+];
+const RELEASE =
+  /(?:<(?:[\w.]*\.)?(?:release|source|target|(?:java|jdk)[.-]?[vV]ersion)>\s*|JavaLanguageVersion\.of\(|jvmToolchain\(|VERSION_|(?:Compatibility|release|\b(?:java|jdk)(?:[._-]?[vV]ersion)?)\s*=\s*["']?|^java [a-z-]*|^(?=[\d.]+\s*$))(?:1[._])?(\d\d?)(?!\d)/gm;
+
+const table = lazyTable('jdk.json', ({ newest, packages }: Table) => ({
+  newest,
+  packages: new Map(
+    Object.entries(packages).map(([name, classes]) => [
+      name,
+      { classes, names: new Set(Object.keys(classes)) },
+    ]),
+  ),
+}));
+
+function rowOf(binaryName: string): string[] | undefined {
+  const [packageName, className] = splitName(binaryName);
+  const found = table().packages.get(packageName);
+  return found?.names.has(className) ? found.classes[className]?.split(' ').filter(Boolean) : undefined;
+}
+
+export function newestRelease(): number {
+  return table().newest;
+}
+
+export function jdkPackage(packageName: string): ReadonlySet<string> | undefined {
+  return table().packages.get(packageName)?.names;
+}
+
+export function jdkPackages(): Iterable<string> {
+  return table().packages.keys();
+}
+
+export function jdkType(binaryName: string): TypeFacts | undefined {
+  const row = rowOf(binaryName);
+  if (!row) return undefined;
+  const parents = row.filter((word) => word.startsWith('^')).map((word) => word.slice(1));
+  return { parents, statics: row.filter((word) => !/^[@^]/.test(word)) };
+}
+
+export const JDK: ClassSource = {
+  classesIn: (packageName) => jdkPackage(packageName) ?? new Set(),
+  factsOf: jdkType,
+};
+
+/** The last release that has a class, if it is gone. */
+export function lastReleaseOf(binaryName: string): number | undefined {
+  const mark = rowOf(binaryName)?.find((word) => word.startsWith('@'));
+  return mark === undefined ? undefined : Number(mark.slice(1));
+}
+
+/** Whether the JDK alone says what is in a package. One that has left the JDK lives on in libraries. */
+export function belongsToJdk(packageName: string): boolean {
+  if (RESERVED.test(packageName)) return true;
+  const classes = SHARED.test(packageName) ? [] : [...(jdkPackage(packageName) ?? [])];
+  return classes.some((name) => lastReleaseOf(`${packageName}.${name}`) === undefined);
+}
+
+function releasesIn(text: string): number[] {
+  return [...text.matchAll(RELEASE)].map(([, release]) => Number(release));
+}
+
+/** The Java releases that the build files around a folder name; without any, that of `JAVA_HOME`. */
+export function releasesAt(project: Project, folder: string): number[] {
+  const files = foldersAbove(path.posix.join(folder, '_')).flatMap((above) =>
+    RELEASE_FILES.map((name) => path.posix.join(above, name)),
+  );
+  const declared = files.flatMap((file) => project.parsed(file, releasesIn) ?? []);
+  const installed = project.env.JAVA_HOME && project.read(path.join(project.env.JAVA_HOME, 'release'));
+  const release = /^JAVA_VERSION="(?:1\.)?(\d+)/m.exec(installed ?? '')?.[1];
+  return declared.length > 0 || !release ? declared : [Number(release)];
+}

@@ -1,0 +1,69 @@
+import { DOMParser, type Element, type Node } from '@xmldom/xmldom';
+import { TOO_DEEP, type DataDocument, type DataNode } from './tree';
+
+const TEXT_NODES = new Set([3, 4]);
+const isElement = (node: Node): node is Element => node.nodeType === 1;
+
+type Place = { lineNumber?: number; columnNumber?: number };
+
+function convert(element: Element, offsetOf: (place: Place) => number): DataNode {
+  const children = [...element.childNodes];
+  const start = offsetOf(element);
+  const entries = children.filter(isElement).map((child) => {
+    const key = child.localName ?? child.tagName;
+    const keyStart = offsetOf(child) + 1;
+    return { key, keyRange: { start: keyStart, end: keyStart + key.length }, node: convert(child, offsetOf) };
+  });
+  if (entries.length > 0) return { start, end: entries.at(-1)?.node.end ?? start, entries };
+
+  const texts = children.filter((child) => TEXT_NODES.has(child.nodeType) && child.nodeValue?.trim());
+  const value = texts
+    .map((text) => text.nodeValue)
+    .join('')
+    .trim();
+  const [first] = texts;
+  const opening = first?.nodeType === 4 ? '<![CDATA['.length : 0;
+  const at = first ? offsetOf(first) + opening + (first.nodeValue ?? '').search(/\S/) : start;
+  return { start: at, end: at + value.length, value };
+}
+
+/**
+ * Elements become entries, whose keys may repeat, and an element without children becomes its trimmed text. The root
+ * has the document's element as its one entry. Attributes are left out.
+ */
+export function readXml(text: string): DataDocument {
+  const lineStarts = [0, ...[...text.matchAll(/\r\n?|\n/g)].map((end) => end.index + end[0].length)];
+  const offsetOf = ({ lineNumber = 1, columnNumber = 1 }: Place): number =>
+    Math.min((lineStarts[lineNumber - 1] ?? 0) + columnNumber - 1, text.length);
+  // Lesser faults pass, since Maven too takes HTML's entities.
+  const parser = new DOMParser({ onError: () => undefined, normalizeLineEndings: (same) => same });
+  const body = text.replace(/^\s*<\?xml\b[^>]*\?>/, (declaration) => declaration.replace(/\S/g, ' '));
+  try {
+    const { documentElement: top } = parser.parseFromString(body, 'text/xml');
+    if (!top) return { fault: { offset: 0, message: 'it has no element' } };
+    const node = convert(top, offsetOf);
+    return {
+      root: { ...node, value: undefined, entries: [{ key: top.localName ?? '', keyRange: node, node }] },
+    };
+  } catch (error) {
+    if (error instanceof RangeError) return TOO_DEEP;
+    const { message, locator = {} } = error as Error & { locator?: Place };
+    return {
+      fault: {
+        offset: offsetOf(locator),
+        message: message.replace(/^\w/, (c) => c.toLowerCase()).slice(0, 120),
+      },
+    };
+  }
+}
+
+/** The elements at a path of names, with every repetition on the way. */
+export function elementsAt(node: DataNode | undefined, ...keys: string[]): DataNode[] {
+  return keys.reduce(
+    (parents, name) =>
+      parents.flatMap(({ entries = [] }) =>
+        entries.flatMap((entry) => (entry.key === name ? [entry.node] : [])),
+      ),
+    node ? [node] : [],
+  );
+}
