@@ -1,0 +1,77 @@
+import type { Project } from '../../../project/project';
+import { boundNames } from '../source/bindings';
+import { bindingOf, importsOf } from '../source/imports';
+import { codeOf, contentOf, readStatements, scopeOf } from '../source/statements';
+import { findDotted, modulesIn } from './modules';
+
+/** What a module's text says about its names. */
+interface Outline {
+  names: Set<string>;
+  stars: { level: number; module: string[] }[];
+  /** It makes names while it runs. */
+  isDynamic: boolean;
+  /** It may supply submodules that are no files. */
+  hasImportHooks: boolean;
+}
+
+const IMPORT_HOOKS =
+  /\bmodules\[.*\]=(?!=)|\bmodules\.(setdefault|update)\(|meta_path|path_hooks|__path__(\+?=(?!=)|\[.*\]=|\.(append|insert|extend))|declare_namespace|\bapipkg\b/;
+const MADE_NAMES =
+  /\b(globals|locals|vars)\(\)(?!\[[^\]]*\](?!=[^=])|\.(get|keys|items)\()|\bmodules(\[|\.get\()__name__|\bexec\(|\._convert_?\(|global_enum|f_globals|import_module\(__name__/;
+/** At the top level, a call that is handed the module's own name can add to it. */
+const HANDS_ITSELF_OVER =
+  /(?<!getLogger|get_logger|version|filterwarnings)\((.*[,=])?__name__[,)]|^setattr\(|__dict__/;
+
+function readOutline(text: string): Outline {
+  const outline: Outline = { names: new Set(), stars: [], isDynamic: false, hasImportHooks: false };
+  for (const statement of readStatements(text)) {
+    const isTop = !scopeOf(statement);
+    const code = codeOf({ ...statement, tokens: statement.tokens.filter(({ kind }) => kind !== 'string') });
+    outline.hasImportHooks ||= IMPORT_HOOKS.test(code);
+    outline.isDynamic ||= MADE_NAMES.test(code) || (isTop && HANDS_ITSELF_OVER.test(code));
+    if (!isTop && statement.keyword !== 'global') continue;
+    const imports = importsOf(statement);
+    for (const one of imports) {
+      if (one.member?.text === '*')
+        outline.stars.push({ level: one.level, module: one.module.map(({ text }) => text) });
+      else outline.names.add(bindingOf(one).name);
+    }
+    if (imports.length === 0) for (const name of boundNames(statement)) outline.names.add(name);
+    if (statement.keyword === '__all__')
+      for (const token of statement.tokens)
+        if (token.kind === 'string') outline.names.add(contentOf(token).text);
+  }
+  outline.isDynamic ||= outline.hasImportHooks || outline.names.has('__getattr__');
+  return outline;
+}
+
+export function outlineOf(project: Project, source: string | undefined): Outline | undefined {
+  return source === undefined ? undefined : project.parsed(source, readOutline);
+}
+
+/** Every name that an installed module has, or nothing when its files can't tell. */
+export function exportsOf(
+  project: Project,
+  roots: string[],
+  dotted: string[],
+  seen = new Set<string>(),
+): Set<string> | undefined {
+  const module = findDotted(project, roots, dotted);
+  const outline = outlineOf(project, module?.source);
+  if (!module?.source || !outline || outline.isDynamic) return undefined;
+  if (seen.has(module.source)) return new Set();
+  seen.add(module.source);
+  const names = new Set([
+    ...outline.names,
+    ...(outlineOf(project, `${module.source}i`)?.names ?? []),
+    ...module.folders.flatMap((folder) => [...project.memo(modulesIn, folder).keys()]),
+  ]);
+  const ownPackage = module.folders.length > 0 ? dotted : dotted.slice(0, -1);
+  for (const { level, module: typed } of outline.stars) {
+    const base = level === 0 ? [] : ownPackage.slice(0, ownPackage.length + 1 - level);
+    const starred = exportsOf(project, roots, [...base, ...typed], seen);
+    if (!starred) return undefined;
+    for (const name of starred) names.add(name);
+  }
+  return names;
+}

@@ -1,0 +1,69 @@
+import path from 'node:path';
+import type { Project } from '../../../project/project';
+import type { Environment } from '../installed/environment';
+import { exportsOf, outlineOf } from '../installed/exports';
+import { findDotted, findModule, isNamespace, modulesIn } from '../installed/modules';
+import { sitesOf } from '../installed/site';
+import type { Library, Step } from './members';
+
+/** Whether the package or one above it may register modules that are no files, itself or through a helper. */
+function hasImportHooks(project: Project, roots: string[], dotted: string[]): boolean {
+  return dotted.some((_, at) => {
+    const { source, folders = [] } = findDotted(project, roots, dotted.slice(0, at + 1)) ?? {};
+    const helpers = folders.flatMap((folder) =>
+      project
+        .list(folder)
+        .filter((name) => name.endsWith('.py'))
+        .map((name) => path.join(folder, name)),
+    );
+    return (
+      outlineOf(project, source)?.hasImportHooks ||
+      helpers.some((file) => /\bmeta_path\.(append|insert)/.test(project.read(file) ?? ''))
+    );
+  });
+}
+
+function stepInto(
+  project: Project,
+  roots: string[],
+  dotted: string[],
+  name: string,
+  isImport: boolean,
+): Step {
+  const owner = findDotted(project, roots, dotted);
+  if (!owner) return 'other';
+  const outline = outlineOf(project, owner.source);
+  const isSubmodule = findModule(project, owner.folders, name) !== undefined;
+  if (isImport) {
+    // Another distribution, which is not installed, may add to a namespace.
+    if (isSubmodule || !outline || outline.names.has(name))
+      return isSubmodule && !outline?.hasImportHooks ? 'module' : 'other';
+    const known = owner.folders.flatMap((folder) => [...project.memo(modulesIn, folder).keys()]);
+    const isListed = new RegExp(`["'.]${name}["']`).test(project.read(owner.source ?? '') ?? '');
+    return isListed || hasImportHooks(project, roots, dotted) ? 'other' : { known };
+  }
+  if (outline?.names.has(name) || name.startsWith('__')) return 'other';
+  // A star import or a lazy loader may bind the submodule's name to a function inside it.
+  if (isSubmodule)
+    return isNamespace(owner) || (outline && !outline.isDynamic && outline.stars.length === 0)
+      ? 'module'
+      : 'other';
+  const names = exportsOf(project, roots, dotted);
+  return !names || names.has(name) ? 'other' : { known: [...names] };
+}
+
+/** The installed files behind a top-level module; nothing if the environment lacks it. */
+export function installedLibrary(
+  project: Project,
+  environment: Environment | undefined,
+  module: string,
+): Library | undefined {
+  const sites = sitesOf(project, environment);
+  const roots = sites.flatMap((site) => site.roots);
+  const isHooked = sites.some(({ hooked }) => hooked.has(module));
+  if (!isHooked && !findModule(project, roots, module)) return undefined;
+  return {
+    describe: (dotted) => `The installed "${dotted.join('.')}"`,
+    step: (dotted, name, isImport) => (isHooked ? 'other' : stepInto(project, roots, dotted, name, isImport)),
+  };
+}

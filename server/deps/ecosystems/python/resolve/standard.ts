@@ -1,0 +1,82 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { assetPath } from '../../../../platform/paths';
+import type { Project } from '../../../project/project';
+import { environmentOf } from '../installed/environment';
+import { manifestsOver } from '../manifest/manifests';
+import type { Library } from './members';
+
+interface Table {
+  newest: string;
+  /** `last` is the last release that had a module. One without `members` may have any. */
+  modules: Record<string, { last?: string; isClass?: boolean; members?: string; gone?: string }>;
+}
+
+/** Members that only some interpreters, freezers or debug builds have. */
+const ELSEWHERE: Record<string, string> = {
+  sys: 'frozen real_prefix pypy_version_info pypy_translation_info pyston_version_info gettotalrefcount getobjects getcounts print_exception frozendllhandle importers registry',
+  time: 'sleep_ms sleep_us ticks_ms ticks_us ticks_cpu ticks_add ticks_diff',
+  gc: 'mem_free mem_alloc threshold',
+  os: 'ilistdir mount umount dupterm',
+  asyncio: 'sleep_ms wait_for_ms ThreadSafeFlag',
+  select: 'devpoll',
+  socket: 'AF_RDS PF_RDS SOL_RDS SO_SETFIB',
+};
+/** Programs put names of their own into these. */
+const OPEN = /^(builtins|termios|site)$/;
+
+let table: { newest: string; modules: Map<string, Table['modules'][string]> } | undefined;
+const memberSets = new Map<string, Set<string>>();
+
+function standardTable(): NonNullable<typeof table> {
+  if (table) return table;
+  const { newest, modules } = JSON.parse(
+    readFileSync(assetPath('data', 'python-stdlib.json'), 'utf8'),
+  ) as Table;
+  return (table = { newest, modules: new Map(Object.entries(modules)) });
+}
+
+/** Whether any release of Python has this module, and the last one if current ones don't. */
+export function standardModule(name: string): { last?: string } | undefined {
+  return standardTable().modules.get(name);
+}
+
+export function standardModuleNames(): string[] {
+  return [...standardTable().modules].flatMap(([name, { last, isClass }]) => (last || isClass ? [] : [name]));
+}
+
+function membersOf(name: string): Set<string> | undefined {
+  const members = OPEN.test(name) ? undefined : standardTable().modules.get(name)?.members;
+  if (members !== undefined && !memberSets.has(name))
+    memberSets.set(name, new Set(`${members} ${ELSEWHERE[name] ?? ''}`.split(' ')));
+  return memberSets.get(name);
+}
+
+/** The project's release of Python, if that is newer than the table. Use it through `memo`. */
+export function newerRelease(project: Project, folder: string): string | undefined {
+  const minorOf = (text = ''): number => Number(/(?<![<!]=? ?|[\d.])3\.(\d+)/.exec(text)?.[1] ?? 0);
+  const stated = [
+    project.memo(environmentOf, folder)?.release,
+    ...project.above(path.posix.join(folder, '_'), '.python-version').map((file) => project.read(file)),
+    ...project.memo(manifestsOver, folder).map(({ manifest }) => manifest.python),
+  ];
+  const minor = Math.max(...stated.map(minorOf));
+  return minor > minorOf(standardTable().newest) ? `3.${minor}` : undefined;
+}
+
+export const STANDARD_LIBRARY: Library = {
+  describe: (dotted) => `"${dotted.join('.')}" of the standard library`,
+  step(dotted, name, isImport) {
+    const { modules } = standardTable();
+    const inner = modules.get([...dotted, name].join('.'));
+    if (inner) return inner.last ? 'gone' : 'module';
+    const members = membersOf(dotted.join('.'));
+    if (!members || members.has(name) || name.startsWith('_')) return 'other';
+    if (modules.get(dotted.join('.'))?.gone?.split(' ').includes(name)) return 'gone';
+    const prefix = `${dotted.join('.')}.`;
+    const submodules = standardModuleNames().flatMap((one) =>
+      one.startsWith(prefix) ? [one.slice(prefix.length)] : [],
+    );
+    return { known: isImport ? submodules : [...members, ...submodules] };
+  },
+};

@@ -1,0 +1,62 @@
+import type { Statement, Token } from './statements';
+
+/** One name that a statement imports. */
+export interface Import {
+  statement: Statement;
+  /** The dots before a relative import. */
+  level: number;
+  module: Token[];
+  /** For `from module import member`; it may be `*`. */
+  member?: Token;
+  alias?: Token;
+}
+
+type Clause = Pick<Import, 'alias'> & { path: Token[] };
+
+/** `a.b.c` or `a.b.c as d`; nothing for any other run of tokens. */
+function clauseOf(tokens: Token[]): Clause | undefined {
+  const alias = tokens.at(-2)?.text === 'as' ? tokens.at(-1) : undefined;
+  const dotted = alias ? tokens.slice(0, -2) : tokens;
+  const isWellFormed = dotted.every(({ kind, text }, index) => (index % 2 ? text === '.' : kind === 'name'));
+  return isWellFormed && dotted.length % 2
+    ? { path: dotted.filter(({ kind }) => kind === 'name'), alias }
+    : undefined;
+}
+
+function clausesOf(tokens: Token[]): Clause[] {
+  const groups: Token[][] = [[]];
+  for (const token of tokens) {
+    if (token.text === ',') groups.push([]);
+    else groups.at(-1)?.push(token);
+  }
+  return groups.flatMap((group) => clauseOf(group) ?? []);
+}
+
+/** What follows `import` in a `from` statement. An unclosed bracket may have swallowed the lines after it. */
+function membersOf(tokens: Token[]): Clause[] {
+  if (tokens[0]?.text === '*') return [{ path: tokens.slice(0, 1) }];
+  if (tokens[0]?.text !== '(') return clausesOf(tokens);
+  return tokens.at(-1)?.text === ')' && tokens.at(-1)?.depth === 0 ? clausesOf(tokens.slice(1, -1)) : [];
+}
+
+export function importsOf(statement: Statement): Import[] {
+  if (!/^(import|from|lazy)$/.test(statement.keyword)) return [];
+  const [first, ...rest] = statement.tokens.slice(statement.keyword === 'lazy' ? 1 : 0);
+  if (first?.text === 'import')
+    return clausesOf(rest).map(({ path, alias }) => ({ statement, level: 0, module: path, alias }));
+  const divide = rest.findIndex(({ text }) => text === 'import');
+  if (first?.text !== 'from' || divide < 1) return [];
+  const level = rest.findIndex(({ text }) => text !== '.');
+  const module = level === divide ? [] : clauseOf(rest.slice(level, divide))?.path;
+  if (!module) return [];
+  const members = membersOf(rest.slice(divide + 1));
+  if (members.length === 0) return [{ statement, level, module, member: { ...first, text: '*' } }];
+  return members.map(({ path: [member], alias }) => ({ statement, level, module, member, alias }));
+}
+
+/** The name that an import binds, and the dotted path that it stands for. */
+export function bindingOf({ module, member, alias }: Import): { name: string; path: string[] } {
+  const typed = member ? [...module, member] : alias ? module : module.slice(0, 1);
+  const path = typed.map(({ text }) => text);
+  return { name: alias?.text ?? path.at(-1) ?? '', path };
+}
