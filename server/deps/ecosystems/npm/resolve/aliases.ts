@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { foldersAbove } from '../../../../platform/paths';
-import { escapeRegExp } from '../../../../platform/text';
 import { folderOf, type Project } from '../../../project/project';
 import { inFolder, manifestsOver } from '../manifest/manifests';
+import { isMocked } from './patches';
 import { providerOf, readAmbientModules, toolConfigsOver } from './providers';
 import type { Site } from './site';
 import { readConfigRoots } from './tool-config';
@@ -67,7 +67,8 @@ function searchRoots(project: Project, folder: string): string[] {
 }
 
 /** A sentence on the project's own code that a specifier most likely means, when no manifest declares it. */
-export function likelyOwnCode({ project, folder, request, source }: Site): string | undefined {
+export function likelyOwnCode(site: Site): string | undefined {
+  const { project, folder, request, source } = site;
   if (source.isSnippet && CUSTOMARY_ALIAS.test(request)) return "Taken for one of the reader's own folders.";
   // A file that merely shares its name with the package that it wraps is not that package.
   if (request === path.posix.basename(source.file).replace(/\..*/, '')) return undefined;
@@ -77,10 +78,7 @@ export function likelyOwnCode({ project, folder, request, source }: Site): strin
   ];
   if (roots.some((root) => existsUnder(project, root, request.replace(/^@/, ''))))
     return 'A file of this project.';
-  const mock = new RegExp(`mock\\(\\s*['"]${escapeRegExp(request)}['"]`, 'i');
-  return source.text.includes('virtual: true') && mock.test(source.text)
-    ? 'A virtual mock of this file.'
-    : undefined;
+  return source.text.includes('virtual: true') && isMocked(site) ? 'A virtual mock of this file.' : undefined;
 }
 
 /** A bundler's configuration is a program, and can take aliases from a preset where we don't see them. */

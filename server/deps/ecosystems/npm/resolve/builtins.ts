@@ -11,6 +11,7 @@ import { inFolder, manifestsOver } from '../manifest/manifests';
 import { isRange } from '../names';
 import { unknownCalls, unknownNames } from '../source/members';
 import type { Token } from '../source/tokens';
+import { isPatchedIn } from './patches';
 import { allowsTypes, type Site } from './site';
 import { missingSymbol, rangeOf } from './symbols';
 
@@ -97,7 +98,8 @@ function checkMembers(
     builtin.members.has(name) ||
     name === 'default' ||
     name.startsWith('_') ||
-    (!builtin.gone.has(name) && isInOwnTypes(site, module, name));
+    (!builtin.gone.has(name) && isInOwnTypes(site, module, name)) ||
+    isPatchedIn(site, module, name);
   return find(isKnown).map((name) =>
     builtin.gone.has(name.text)
       ? problem(
