@@ -102,7 +102,7 @@ function groupRow(
     label: STANDING_LABELS[standing],
     description: counted(tests.length, 'test'),
     iconPath: iconOf(LOOKS[standing], stale),
-    collapsibleState: Collapsed,
+    collapsibleState: standing === 'evidence' || standing === 'failing' ? Expanded : Collapsed,
     children: () => [
       ...tests.slice(0, GROUPED_TESTS).map((test) => testRow(check, test, stale)),
       ...(rest > 0

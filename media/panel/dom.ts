@@ -33,12 +33,13 @@ export function button(
   return node;
 }
 
+const parsedIcons = new Map<string, Node>();
+
 /** `svg` is one of our own images. */
 export function icon(svg: string, hue = 'inherit'): HTMLElement {
-  const node = element<'span'>(`span.icon.${hue}`);
-  node.innerHTML = svg;
-  node.ariaHidden = 'true';
-  return node;
+  const image = parsedIcons.get(svg) ?? new DOMParser().parseFromString(svg, 'image/svg+xml').documentElement;
+  parsedIcons.set(svg, image);
+  return Object.assign(element<'span'>(`span.icon.${hue}`, image.cloneNode(true)), { ariaHidden: 'true' });
 }
 
 export function standingIcon(standing: Standing): HTMLElement {
@@ -58,14 +59,18 @@ export function output(text: string, label: string): HTMLElement {
   return Object.assign(element('pre', text), { tabIndex: 0, role: 'region', ariaLabel: label });
 }
 
-/** Appends a page of rows at a time, which keeps thousands quick. */
-export function paged<T>(items: T[], rowOf: (item: T) => Node, pageSize = 100): HTMLElement {
+const FIRST_PAGE = 20;
+const LONGEST_PAGE = 1_000;
+
+/** Shows the first rows, and ever longer pages on request, which keeps thousands quick. */
+export function paged<T>(items: T[], rowOf: (item: T) => Node): HTMLElement {
   const rows = element('div');
   const more = button('link', () => showPage()?.querySelector<HTMLElement>('summary, button')?.focus());
   function showPage(): Element | undefined {
     const shown = rows.childElementCount;
-    // Each page is as long as all before it, so the end is a few clicks away.
-    rows.append(...items.slice(shown, shown + Math.max(pageSize, shown)).map(rowOf));
+    rows.append(
+      ...items.slice(shown, shown + Math.min(Math.max(FIRST_PAGE, 4 * shown), LONGEST_PAGE)).map(rowOf),
+    );
     const left = items.length - rows.childElementCount;
     more.textContent = `Show more (${left.toLocaleString('en-US')} left)`;
     more.hidden = left === 0;

@@ -24,7 +24,7 @@ export function changeSection({ examination, tests }: ReplayReport): Child[] {
   const cost = `${counted(budget.runs, 'run')} in ${seconds(budget.spent)}, of ${seconds(budget.allowed)} allowed`;
   return [
     element('h2', 'Parts of the change', element('span.aside', cost)),
-    paged([...hunks.entries()], ([index, hunk]) => hunkRow(index + 1, hunk), 20),
+    paged([...hunks.entries()], ([index, hunk]) => hunkRow(index + 1, hunk)),
     matrix(hunks.slice(0, MAX_HUNKS), tests),
     left > 0 &&
       element(

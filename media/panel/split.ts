@@ -52,7 +52,7 @@ export function splitSection({ split }: ReplayReport): Child[] {
     return element(
       'div',
       element('div.row.titles', element('span', title, element('span.aside', meaning))),
-      files.length > 0 ? paged(files, rowOf, 20) : element('div.row.quiet', 'No changes'),
+      files.length > 0 ? paged(files, rowOf) : element('div.row.quiet', 'No changes'),
     );
   }
 
