@@ -14,7 +14,8 @@ export function registerReplayCommands(server: Server, panel: ReplayPanel): vsco
   const replayWith = (choose: Choose) => async (given?: CheckId) => {
     const project = await pickProject(server, given);
     const options = project && (await choose(project.root));
-    const target = options && (given ?? (await lastCheckOrCommand(server, project)));
+    const target =
+      options && (given ?? (await lastCheckOrCommand(server, project, Object.keys(options).length > 0)));
     if (target) panel.show(await server.ask('probative/replay', { root: project.root, target, ...options }));
   };
 
@@ -66,11 +67,13 @@ export function registerReplayCommands(server: Server, panel: ReplayPanel): vsco
   });
 }
 
+/** With `renew`, a question about the code as it is now gets no answer from a stale check. */
 async function lastCheckOrCommand(
   server: Server,
   { root, checks }: ProjectState,
+  renew: boolean,
 ): Promise<ReplayTarget | undefined> {
-  if (checks[0]) return { id: checks[0].id };
+  if (checks[0]) return { id: checks[0].id, renew };
   const folder = vscode.workspace.workspaceFolders?.find(({ uri }) => server.projectOf(uri)?.root === root);
   const command = await vscode.window.showInputBox({
     title: 'Replay',

@@ -5,7 +5,7 @@ import { checkRow } from './check-rows';
 import { currentFindings, findingRows, type Located } from './finding-rows';
 import { Expanded, iconOf, type Row } from './row';
 import { STATUS_LOOKS } from './status';
-import { escapeMarkdown, inert, markdown } from './text';
+import { escapeMarkdown, markdown } from './text';
 
 export function showSidebar(server: Server): vscode.Disposable {
   const changes = new vscode.EventEmitter<void>();
@@ -44,8 +44,10 @@ export function showSidebar(server: Server): vscode.Disposable {
 
 /** A message hides the welcome text of package.json, which says more where it applies. */
 function messageOf({ projects }: Server, findings: Located[]): string | undefined {
-  const problem = projects.length === 1 || !vscode.workspace.isTrusted ? projects[0]?.problem : undefined;
-  return problem && (vscode.workspace.isTrusted || findings.length > 0) ? inert(problem) : undefined;
+  const [first] = projects;
+  if (!vscode.workspace.isTrusted) return findings.length > 0 ? first?.problem : undefined;
+  if (projects.length === 1) return first?.problem ?? first?.fault;
+  return projects.flatMap(({ name, fault }) => (fault ? `${name}: ${fault}` : [])).join(' ') || undefined;
 }
 
 function topRows(server: Server, findings: Located[]): Row[] {

@@ -12,6 +12,7 @@ import type { ReplayTarget } from '../protocol/messages';
 import type { ReplayReport } from '../protocol/replay';
 import { clearSandboxes } from '../replay/sandbox/shelf';
 import { examineChange } from '../review';
+import { REDACTED } from '../shell/secrets';
 import { forReplay } from './environment';
 import type { Project } from './project';
 import type { Projects } from './projects';
@@ -93,9 +94,15 @@ async function markdownOf(project: Project, id: string): Promise<string> {
 }
 
 async function checkOf(project: Project, target: ReplayTarget): Promise<{ id: string } | Run> {
-  if ('id' in target) return { id: target.id };
   const { root } = project.repository;
   const place = { cwd: root, env: project.env ?? forReplay(process.env) };
+  if ('id' in target) {
+    const check = project.checks.find(({ id }) => id === target.id);
+    const canRenew = target.renew && check?.stale && !check.command.includes(REDACTED);
+    return canRenew
+      ? { ...place, line: check.command, cwd: path.join(root, check.directory) }
+      : { id: target.id };
+  }
   if ('command' in target) return { ...place, line: target.command };
   const file = project.inner(pathOf(target.uri) ?? root);
   if (!file) throw new UserError('This file is not in the repository. Save it there first.');

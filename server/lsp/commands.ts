@@ -67,16 +67,9 @@ export function watchCommands(
     const { directory: cwd, source } = command.start;
     const env = await command.env;
     const exitCode = INTERRUPTED.find((code) => code === end.exitCode) ? undefined : end.exitCode;
+    const run = { line: end.line, cwd, env, source, exitCode, duration };
     for (const project of await projects.all()) {
-      const { service } = project;
-      const recorded = await service.record({ line: end.line, cwd, env, source, exitCode, duration });
-      if (!recorded) continue;
-      project.env = env;
-      const reason = reasonToDoubt({ ...end, exitCode });
-      if (recorded.wantsReplay && reason)
-        service.ledger.setProgress(recorded.id, { state: 'listed', reason });
-      else if (recorded.wantsReplay) service.enqueue(recorded.id);
-      return;
+      if (await project.record(run, reasonToDoubt({ ...end, exitCode }))) return;
     }
     // It may have installed packages, or moved HEAD, where no watcher looks.
     refresh();

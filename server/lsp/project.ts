@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
-import { CheckService } from '../checks/service';
+import { CheckService, type EndedRun } from '../checks/service';
 import { isAutomatic } from '../checks/settings';
 import { messageOf } from '../platform/errors';
 import { relativeInside } from '../platform/paths';
@@ -29,6 +29,8 @@ export class Project {
   env?: NodeJS.ProcessEnv;
   checks: CheckSummary[] = [];
   private status?: ChangeStatus;
+  /** Why the last look, and the last attempt to record a run, failed. */
+  private readonly faults: { look?: string; record?: string } = {};
   private readonly lookSoon: () => void;
   private readonly lookLater: () => void;
 
@@ -36,7 +38,7 @@ export class Project {
   constructor(
     readonly repository: Repository,
     readonly shownRoot: string,
-    openedAt: string | undefined,
+    openedAt: string,
     session: Session,
     private readonly onChange: () => void,
   ) {
@@ -63,6 +65,7 @@ export class Project {
       name: path.basename(this.shownRoot),
       status,
       checks,
+      fault: this.faults.look ?? this.faults.record,
       automatic: isAutomatic(this.repository),
     };
   }
@@ -83,6 +86,23 @@ export class Project {
     if (files?.some(matters) ?? true) this.lookLater();
   }
 
+  /** Records a run that has ended and queues it, unless it is no check of this repository or there is a `doubt`. */
+  async record(run: EndedRun, doubt?: string): Promise<boolean> {
+    try {
+      const recorded = await this.service.record(run);
+      if (!recorded) return false;
+      this.env = run.env;
+      this.faults.record = undefined;
+      if (recorded.wantsReplay && doubt)
+        this.service.ledger.setProgress(recorded.id, { state: 'listed', reason: doubt });
+      else if (recorded.wantsReplay) this.service.enqueue(recorded.id);
+    } catch (error) {
+      this.faults.record = `The last check could not be recorded. ${messageOf(error)}`;
+      this.onChange();
+    }
+    return true;
+  }
+
   async look(): Promise<void> {
     try {
       // Until a check is seen there is nothing to say, and the tree is left unread.
@@ -90,8 +110,9 @@ export class Project {
       const overview = isUsed ? await this.service.overview({ limit: LISTED_CHECKS }) : undefined;
       this.checks = overview?.checks ?? [];
       this.status = overview?.status;
+      this.faults.look = undefined;
     } catch (error) {
-      this.status = { state: 'undecided', text: messageOf(error) };
+      this.faults.look = messageOf(error);
     }
     this.onChange();
   }

@@ -12,6 +12,9 @@ import { uriOf } from './uris';
 const UNTRUSTED =
   "This workspace is not trusted, so nothing is replayed. Imports are checked without the workspace's registry settings.";
 
+const NO_COMMITS =
+  'This repository has no commits yet, so there is no earlier code to replay on. Commit the code as it was before the change.';
+
 const isWorkTree = (folder: string): boolean => existsSync(path.join(folder, '.git'));
 
 /** The repositories that the window's folders are in or hold. */
@@ -77,7 +80,9 @@ export class Projects {
   /** Without a list, anything may have changed. */
   filesChanged(files?: string[]): void {
     const mayHaveMoved = files
-      ? files.some((file) => path.basename(file) === '.git')
+      ? files.some((file) =>
+          (this.problems.length > 0 ? file.split(path.sep) : [path.basename(file)]).includes('.git'),
+        )
       : this.problems.length > 0 || this.projects.some(({ shownRoot }) => !isWorkTree(shownRoot));
     if (mayHaveMoved) this.setFolders(this.folders);
     for (const project of this.projects) project.filesChanged(files);
@@ -131,7 +136,8 @@ export class Projects {
     const spelled = path.resolve(folder, path.relative(realPathOf(folder), repository.root));
     const shownRoot = realPathOf(spelled) === repository.root ? spelled : repository.root;
     const head = await git(repository.root, ['rev-parse', '--quiet', '--verify', 'HEAD'], { accept: [1] });
-    const project = new Project(repository, shownRoot, head || undefined, this.session, () => this.publish());
+    if (!head) throw new UserError(NO_COMMITS);
+    const project = new Project(repository, shownRoot, head, this.session, () => this.publish());
     await project.look();
     return project;
   }

@@ -21,6 +21,8 @@ export interface ProjectState {
   name: string;
   /** Why nothing can be replayed here, and the next step. */
   problem?: string;
+  /** What went wrong last, such as a full disk or a broken probative.json. The checks may be out of date. */
+  fault?: string;
   /** Absent until a check has been seen. */
   status?: ChangeStatus;
   /** Newest first. */
@@ -65,8 +67,12 @@ export interface ReplayOptions {
   thorough?: boolean;
 }
 
-/** A check that was seen, a line to run at the root, or the test around a line of a file. */
-export type ReplayTarget = { id: string } | { command: string } | { uri: string; line: number };
+/**
+ * A check that was seen, on its own tree or with `renew` on the present one; a line to run at the root; or the test
+ * around a line of a file.
+ */
+export type ReplayTarget =
+  { id: string; renew?: boolean } | { command: string } | { uri: string; line: number };
 
 /** The tests that are declared on one line, which is several for a table of cases. */
 export interface TestMark {

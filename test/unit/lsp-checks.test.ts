@@ -117,8 +117,10 @@ test('names the cause and the next step: no repository, no commit, a bad ref, a 
 
   project.sh(`git init -q ${folder}`);
   await window.written('.git');
+  await soon(window.projects).toMatchObject([{ problem: expect.stringMatching(/no commits yet.*Commit/) }]);
+  project.sh(`git -C ${folder} commit -q --allow-empty -m first`);
+  await window.written('.git/refs');
   await soon(window.projects).toEqual([expect.not.objectContaining({ problem: expect.anything() })]);
-  await expect(replay(window, 'HEAD')).rejects.toThrow(/no commits?.*commit/i);
 
   project.sh(`git commit -qam fix && git clone -q --depth 1 file://${project.root} ../shallow`);
   const shallow = await windowOn(path.join(project.scratch, 'shallow'), project.env);
@@ -127,6 +129,36 @@ test('names the cause and the next step: no repository, no commit, a bad ref, a 
 
   const gitless = await windowOn(project.root, userEnvironment({ PATH: folder }));
   expect(await gitless.projects()).toMatchObject([{ problem: expect.stringMatching(/Git was not found/) }]);
+});
+
+test('answers a question about another base on the present code, when the last check is stale', async () => {
+  const project = slugProject();
+  const window = await windowOn(project.root, project.env);
+  await window.run('node --test');
+  await soon(window.newest).toMatchObject({ state: 'listed' });
+  project.write({ [SOURCE]: FIXED, [TESTS]: WITH_EVIDENCE });
+  project.sh('git commit -qam fix');
+  await window.written(SOURCE);
+  await soon(window.newest).toMatchObject({ stale: true });
+  await window.ask('probative/replay', {
+    root: window.root,
+    target: { id: (await window.newest()).id, renew: true },
+    base: 'HEAD~1',
+  });
+  await soon(window.newest).toMatchObject(EVIDENCE);
+});
+
+test('shows that probative.json is broken, until it is mended', async () => {
+  const project = fixedProject();
+  project.write({ 'probative.json': '{ "tests": [] }' });
+  const window = await windowOn(project.root, project.env);
+  const fault = async () => (await window.projects())[0].fault;
+  await window.run('node --test');
+  await soon(fault).toMatch(/unknown key "tests"/);
+  project.write({ 'probative.json': '{}' });
+  await window.run('node --test');
+  await soon(window.newest).toMatchObject(EVIDENCE);
+  expect(await fault()).toBeUndefined();
 });
 
 test('finds the repositories in a folder that is none, and a linked work tree inside one', async () => {
