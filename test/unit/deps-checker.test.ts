@@ -155,3 +155,14 @@ test('"newly added" is measured from the given commit', async () => {
     'new-package package.json:1:22',
   ]);
 });
+
+test.each([
+  ['a.js', 'import {'],
+  ['a.vue', '<script '],
+])('%s with many an unfinished "%s" takes no quadratic time', async (file, opening) => {
+  const checker = (await depsProject({})).checker();
+  const before = process.cpuUsage();
+  const findings = await checker.checkText(file, `${opening.repeat(40_000)}>\n${IMPORT}`);
+  expect(findings).toMatchObject([{ name: 'tide-unheard', line: 2 }]);
+  expect(process.cpuUsage(before).user / 1e6).toBeLessThan(5);
+});

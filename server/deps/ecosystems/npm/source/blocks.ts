@@ -6,7 +6,7 @@ export interface CodeBlock {
 }
 
 const COMMENT_OR_SCRIPT =
-  /<!--[^]*?(?:-->|$)|<script\b((?:"[^"]*"|'[^']*'|[^>"'])*)(?<!\/)>([^]*?)(?=<\/script|$)/dg;
+  /<!--[^]*?(?:-->|$)|<script\b((?:"[^"]*"|'[^']*'|[^<>"'])*)(?<!\/)>([^]*?)(?=<\/script|$)/dg;
 const FRONT_MATTER = /^\s*---[ \t]*\r?\n([^]*?)(?:\n---|$)/d;
 const NOT_CODE =
   /\btype=["'](?!module|(?:text|application)\/(?:java|type)script)|\blang=["'](?![jt]sx?\b|typescript)/;

@@ -45,6 +45,13 @@ function namedImports(parts: Token[][]): ImportedName[] {
   });
 }
 
+/** A list of imports holds no brace, so the search for a half-typed one's end stops at the next. */
+function nextBrace(tokens: Token[], from: number): number {
+  let at = from + 1;
+  while (at < tokens.length && !is(tokens[at], '{', '}')) at += 1;
+  return at;
+}
+
 /** The statement that the `import` or `export` at `keyword` begins, if it has a `from`. */
 function readClause(tokens: Token[], keyword: number): (Bindings & { specifier: Token }) | undefined {
   const bindings = noBindings();
@@ -53,9 +60,11 @@ function readClause(tokens: Token[], keyword: number): (Bindings & { specifier: 
     const next = tokens[at + 1];
     if (is(token, 'from') && next?.kind === 'string') return { ...bindings, specifier: next };
     if (is(token, '{')) {
-      const { parts, close } = listAt(tokens, at);
-      if (!is(tokens[close + 1], 'from')) return undefined;
-      bindings.names = namedImports(parts).map((name) => (isImport ? name : { ...name, local: undefined }));
+      const close = nextBrace(tokens, at);
+      if (!is(tokens[close], '}') || !is(tokens[close + 1], 'from')) return undefined;
+      bindings.names = namedImports(listAt(tokens, at).parts).map((name) =>
+        isImport ? name : { ...name, local: undefined },
+      );
       at = close;
     } else if (is(token, 'as') && next) {
       if (isImport) bindings.wholes.push(next);
