@@ -141,6 +141,8 @@ def main(typeshed, lists, *interpreters):
     for file in sorted(Path(lists).glob("*.txt"), key=lambda file: release(file.stem)):
         last_listed.update(dict.fromkeys(file.read_text().split(), file.stem))
     newest_list = max(last_listed.values(), key=release)
+    # Later lists leave out the regression tests, which are still there.
+    last_listed["test"] = newest_list
     modules = sorted(
         name
         for name in {*last_listed, *stubs.files}

@@ -24,7 +24,7 @@ const BUILT_NAME =
 const GENERATED = /_pb2(_grpc)?$|_(rc|ui)$|^ui_|^_?version$|^(local_settings|settings_local)$/;
 /** What a document's examples call the reader's own modules. */
 const EXAMPLE_MODULE =
-  /^(apps?|main|models?|views?|utils?|helpers?|config|settings|src|lib|core|api|db|database|tasks|routes|routers|schemas|services?|server|client|tests?|conftest|solution|hello|demo|polls|blog|proj|mysite|(my|your|some)[a-z]+)$/;
+  /^(apps?|main|models?|views?|utils?|helpers?|config|settings|src|lib|core|api|db|database|tasks|routes|routers|schemas|services?|server|client|tests?|conftest|solution|hello|demo|polls|blog|proj|mysite|(my|your|some)[a-z]+|\w+_(library|module|package|app|project))$/;
 
 const isPackage = (project: Project, folder: string): boolean =>
   project.isFile(path.posix.join(folder, '__init__.py'));
@@ -66,6 +66,12 @@ function moduleNames(project: Project): Set<string> {
   return names;
 }
 
+/** Whether the code names a file or folder for a module that it imports only later, as tests of importing do. */
+function isWrittenByCode(name: string, code: string): boolean {
+  const isNamed = new RegExp(`["'/]${name}(\\.py|/[\\w./]*)?["']`).test(code);
+  return isNamed && /sys\.path|syspath|tmp_?(path|dir)|tempfile/.test(code) && !new RegExp(`^(import|from) ${name}\\b`, 'm').test(code);
+}
+
 /** Whether the project has or makes a module of this name, wherever it lies: the import path can be anything. */
 export function isOwnModule({ project, folder, source, code }: Site, name: string): boolean {
   if (GENERATED.test(name) || project.memo(moduleNames).has(name)) return true;
@@ -75,7 +81,7 @@ export function isOwnModule({ project, folder, source, code }: Site, name: strin
     new RegExp(`modules(\\[|\\.setdefault\\()["']${quoted}["']|%%(write)?file .*\\b${quoted}\\b`).test(code)
   )
     return true;
-  if (!source.isSnippet) return false;
+  if (!source.isSnippet) return isWrittenByCode(quoted, code);
   return (
     EXAMPLE_MODULE.test(name) ||
     new RegExp(`(?<![\\w.-])${quoted}(\\.py\\b|/(\\w+\\.py|\\s))`).test(source.document ?? code)

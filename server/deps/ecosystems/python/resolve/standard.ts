@@ -69,10 +69,10 @@ export const STANDARD_LIBRARY: Library = {
   step(dotted, name, isImport) {
     const { modules } = standardTable();
     const inner = modules.get([...dotted, name].join('.'));
-    if (inner) return inner.last ? 'gone' : 'module';
+    if (inner && !inner.last) return 'module';
     const members = membersOf(dotted.join('.'));
     if (!members || members.has(name) || name.startsWith('_')) return 'other';
-    if (modules.get(dotted.join('.'))?.gone?.split(' ').includes(name)) return 'gone';
+    if (inner ?? modules.get(dotted.join('.'))?.gone?.split(' ').includes(name)) return 'gone';
     const prefix = `${dotted.join('.')}.`;
     const submodules = standardModuleNames().flatMap((one) =>
       one.startsWith(prefix) ? [one.slice(prefix.length)] : [],

@@ -1,6 +1,7 @@
 import { resolved, problem, type Named, type PackageUse, type Range } from '../../../reference';
 import { environmentOf, machineEnvironment, type Environment } from '../installed/environment';
 import { ownersOf } from '../installed/site';
+import { locksOver } from '../manifest/lockfiles';
 import { manifestsOver } from '../manifest/manifests';
 import { normalise } from '../names';
 import { installationIn } from '../registry/indexes';
@@ -113,8 +114,8 @@ function outsideOrigin(site: Site, module: string): Origin {
   const library = installedLibrary(project, project.memo(machineEnvironment), module);
   if (!library) return origin ?? unmatched(site, module);
   const found = origin ?? settled(module, 'Installed for the Python on the PATH.');
-  // A project with an environment of its own does not run on the machine's copy.
-  if (project.memo(environmentOf, folder)) return found;
+  // A project with an environment or a lockfile of its own does not run on the machine's copy.
+  if (project.memo(environmentOf, folder) ?? project.memo(locksOver, folder)[0]) return found;
   return {
     ...found,
     library,
