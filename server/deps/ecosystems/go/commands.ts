@@ -19,8 +19,11 @@ function wantedBy({ args }: Invocation): Word[] {
   const plain = args.map((word) => ({ ...word, value: word.value.replace(/^--(?=\w+$)/, '-') }));
   const { operands, options } = splitArguments(plain, VALUED);
   const [verb, ...rest] = operands;
-  if (verb?.value === 'get' || verb?.value === 'install') return rest;
-  if (verb?.value === 'run') return rest.slice(0, 1);
+  // `github.com/nats-io/nats.go` is a module, but most such words are files.
+  const packages = rest.filter(({ value }) => !value.endsWith('.go'));
+  if (verb?.value === 'get') return rest;
+  if (verb?.value === 'install') return packages;
+  if (verb?.value === 'run') return packages.filter((word) => word === rest[0]);
   if (verb?.value !== 'mod') return [];
   return rest[0]?.value === 'download' ? rest.slice(1) : (options.get('-require') ?? []);
 }
@@ -37,9 +40,7 @@ function ownSetting({ variables, earlier }: Invocation, name: string): string | 
 function checkWord(word: Word, invocation: Invocation, project: Project): Reference | undefined {
   const [typed = '', version] = word.value.split('@');
   const name = typed.replace(/\/(\.\.\.)?$/, '');
-  const isLocal = /\.go$/.test(name) && (!name.includes('/') || !version);
-  if (!isImportPath(name) || !hasHost(name) || !name.includes('/') || isLocal || version === 'none')
-    return undefined;
+  if (!isImportPath(name) || !hasHost(name) || !name.includes('/') || version === 'none') return undefined;
 
   const range = rangeIn(word, name);
   const build = buildAt(project, invocation.folder);

@@ -5,9 +5,9 @@ import { lacking } from '../lacking';
 import { buildAt } from './build';
 import { exportsOf, type Exports } from './installed';
 import { resolvePackage, type Site } from './packages';
-import { isImportPath } from './paths';
+import { hasHost, isImportPath } from './paths';
 import { scanSource, selections, type Import } from './source';
-import { standardExports, unlessNewer } from './standard';
+import { isForOtherLibrary, standardExports, unlessNewer } from './standard';
 
 function missingMembers(site: Site, code: string, imported: Import, exported: Exports): Problem[] {
   const local = imported.alias ?? exported.packageName;
@@ -47,11 +47,12 @@ const likelyName = ({ alias, name }: Import): string =>
 export async function checkSource({ file, text, isSnippet }: Source, project: Project): Promise<Reference[]> {
   const { code, imports, generators } = scanSource(text);
   const site = { project, build: buildAt(project, folderOf(file)), file, isSnippet };
+  const isForeign = isForOtherLibrary(file, text);
   // A document may show two imports of one name, as before and after.
   const isAlone = (one: Import): boolean =>
     imports.every((other) => other === one || likelyName(other) !== likelyName(one));
   const checks = imports
-    .filter(({ name }) => isImportPath(name))
+    .filter(({ name }) => isImportPath(name) && (hasHost(name) || !isForeign))
     .map((one) => checkImport(site, code, one, isAlone(one)));
   return [...(await Promise.all(checks)).flat(), ...generators];
 }

@@ -18,6 +18,9 @@ interface Table {
 const SUPPLIED =
   /^(C|cmd\/.+|machine(\/.+)?|device(\/.+)?|runtime\/(volatile|interrupt)|appengine(_internal)?(\/.+)?)$/;
 
+/** Compilers and ports that have a standard library of their own. */
+const OTHER_LIBRARY = /(?<![!a-z])(gccgo|tinygo|baremetal|tamago|zos|hurd|nacl|goexperiment)(?![a-z])/;
+
 const table = lazyTable('go-standard.json', ({ newest, packages }: Table) => ({
   newest,
   packages: new Map(Object.entries(packages)),
@@ -47,6 +50,16 @@ export function standardExports(importPath: string): Exports | undefined {
     knownExports.set(importPath, { packageName, names: wordSet(names) });
   }
   return knownExports.get(importPath);
+}
+
+/** Whether a file's name or build constraint keeps it for a standard library that the table doesn't describe. */
+export function isForOtherLibrary(file: string, text: string): boolean {
+  const constraint = text.match(/^\/\/(go:build| \+build) .*/gm)?.join(' ') ?? '';
+  const releases = constraint.match(/(?<=(?<!!)go1\.)\d+/g) ?? [];
+  return (
+    OTHER_LIBRARY.test(`${/_[^/]*$/.exec(file)?.[0]} ${constraint}`) ||
+    releases.some((minor) => Number(minor) > table().newest)
+  );
 }
 
 /** The finding about an unknown standard name, or `unverified` if a newer Go may be building the project. */

@@ -2,6 +2,8 @@ import type { Ecosystem } from '../../ecosystem';
 import { lazyTable } from '../table';
 
 const FILES = /\.(java|gradle(\.kts)?|versions\.toml)$|(^|\/)pom\.xml$/;
+/** Templates, and the inputs of tests, which may be wrong on purpose. */
+const SAMPLES = /(^|\/)src\/(it|\w+\/(resources[\w-]*|projects|java-templates))\//;
 const GRADLE_DEPENDENCY =
   /^\s*(\w*([iI]mplementation|[aA]pi|Only|Processor)|classpath)[\s(]+(\w+\()?(["'][\w.-]+:[\w.-]+|group\s*[:=])/m;
 
@@ -19,8 +21,7 @@ function fence(language: string, text: string): string | undefined {
 export const java: Ecosystem = {
   id: 'maven',
   title: 'the Maven repository',
-  // An archetype's files are templates.
-  reads: (file) => FILES.test(file) && !file.includes('/archetype-resources/'),
+  reads: (file) => FILES.test(file) && !SAMPLES.test(file),
   fence,
   watches: [
     '**/{pom.xml,gradle.properties,.java-version,.sdkmanrc}',

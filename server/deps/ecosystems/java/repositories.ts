@@ -34,9 +34,10 @@ function readMetadata(body: string): PackageFacts | undefined {
     String(value),
   );
   const latest = stringAt(metadata, 'versioning', 'release');
-  // The only date is that of the last release, which is the first while there is just one.
+  // The only date is that of the last change. A mirror may list a single late release of an old artifact.
   const day = /^(\d{4})(\d\d)(\d\d)/.exec(stringAt(metadata, 'versioning', 'lastUpdated') ?? '');
-  const created = versions.length === 1 ? day?.slice(1).join('-') : undefined;
+  const isFirst = versions.length === 1 && /^(0\.|1(\.0)*(-|$))/.test(versions[0] ?? '');
+  const created = isFirst ? day?.slice(1).join('-') : undefined;
   return { versions, created, ...(latest && { tags: { latest } }) };
 }
 

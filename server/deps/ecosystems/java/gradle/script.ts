@@ -46,7 +46,7 @@ export function parseScript(text: string): Script {
 
 /** The last name before any arguments: `repositories` for `project.repositories`. */
 export function verbOf({ text }: Statement): string {
-  return /^[\w.]*/.exec(text)?.[0].replace(/.*\./, '') ?? '';
+  return /^[\w.]*/.exec(text)?.[0].split('.').at(-1) ?? '';
 }
 
 /** Every statement, with the verbs of the blocks around it. */
@@ -90,7 +90,9 @@ function requestedBy(statement: Statement, fill: (text: string) => string): Decl
   const argument = (name: string): Literal | undefined =>
     literals.find(({ before, isJoined }) => !isJoined && new RegExp(`\\b${name}\\s*[:=]\\s*$`).test(before));
   const isPositional = literals.length === 3 && /^\w+\(("[^":]+",\s*){2}"[^":]+"\)$/.test(statement.text);
-  const [group, name, version] = isPositional ? literals : ['group', 'name', 'version'].map(argument);
+  const isCatalogEntry = literals.length > 2 && /^library\((\s*["'][^"':]+["'],){2}/.test(statement.text);
+  const positional = isCatalogEntry ? literals.slice(1, 3) : isPositional ? literals : undefined;
+  const [group, name, version] = positional ?? ['group', 'name', 'version'].map(argument);
   if (group && name) {
     const parts = {
       group: fill(group.value),
@@ -116,7 +118,9 @@ function requestedBy(statement: Statement, fill: (text: string) => string): Decl
 export function dependenciesIn({ statements }: Script, fill: (text: string) => string): Dependency[] {
   return [...walk(statements)].flatMap(([statement, around]) => {
     const verb = verbOf(statement);
-    const isListed = around.some((block) => /^(dependencies|dependencyManagement)$/.test(block));
+    const isListed = around.some((block) =>
+      /^(dependencies|dependencyManagement|versionCatalogs)$/.test(block),
+    );
     if (!(isListed || (around.length === 0 && CONFIGURATION.test(verb)))) return [];
     if (NOT_A_REQUEST.test(verb) || around.some((block) => RULE_BLOCK.test(block))) return [];
     const isForBuild = verb === 'classpath' || around.includes('buildscript');

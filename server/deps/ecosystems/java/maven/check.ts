@@ -8,10 +8,12 @@ import type { Ask } from '../../../registry/question';
 import { isNamed, isRelease, nameOf, type Artifact, type Declaration } from '../artifact';
 import { isOwnGradleArtifact } from '../gradle/build';
 import { artifactUse, askPom, type Remote, type Repository } from '../repositories';
-import { coordinatesIn, Model, ownArtifacts, withProfiles } from './model';
+import { coordinatesIn, identityOf, Model, ownArtifacts, withProfiles } from './model';
 import { central, distrustOf, mavenSettings, repositoriesIn, throughMirror, type Declared } from './settings';
 
 const NAMING = /^(dependency|plugin|extension|parent|path|annotationProcessorPath)$/;
+/** Eclipse keeps its settings under this plugin's name, and Maven never fetches it. */
+const ECLIPSE_MARKER = 'org.eclipse.m2e:lifecycle-mapping';
 const MAX_REMOTE_PARENTS = 8;
 /** A code block may hold several elements side by side. */
 const EXCERPT_OPENING = '<excerpt>';
@@ -106,11 +108,20 @@ export function checkPom(source: Source, project: Project): Reference[] {
   const { root, fault } = readXml(isExcerpt ? `${EXCERPT_OPENING}${text}</excerpt>` : text);
   if (fault) return [unreadableManifest(file, fault)];
   const model = new Model(project, file, root?.entries?.[0]?.node);
+  // A parent may lie beside the repository.
+  const ancestors = model.lineage
+    .slice(1)
+    .flatMap((one) => (path.isAbsolute(one.file) ? [] : nameOf(identityOf(one.pom))));
   const ownGroup = isExcerpt ? undefined : model.identity.group;
 
   return declarationsIn(root, model, isExcerpt ? EXCERPT_OPENING.length : 0).map((declared) => {
     const name = nameOf(declared);
-    if (project.memo(ownArtifacts).has(name) || isOwnGradleArtifact(project, declared))
+    if (name === ECLIPSE_MARKER) return resolved(declared, name, 'A marker for Eclipse, and no real plugin.');
+    if (
+      ancestors.includes(name) ||
+      project.memo(ownArtifacts).has(name) ||
+      isOwnGradleArtifact(project, declared)
+    )
       return resolved(declared, name, "One of the project's own modules.");
     const isKin = declared.group === ownGroup && !isSnippet && !isInheritedGroup(model);
     const doubt = isKin ? "It is in the project's own group, so another build may install it." : undefined;

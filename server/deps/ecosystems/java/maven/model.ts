@@ -24,7 +24,7 @@ export function coordinatesIn(node: DataNode | undefined): Artifact {
   };
 }
 
-function identityOf(pom: DataNode | undefined): Artifact {
+export function identityOf(pom: DataNode | undefined): Artifact {
   const [own, parent] = [coordinatesIn(pom), coordinatesIn(nodeAt(pom, 'parent'))];
   return { group: own.group || parent.group, artifact: own.artifact, version: own.version ?? parent.version };
 }

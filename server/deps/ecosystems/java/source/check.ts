@@ -52,7 +52,8 @@ function namesInCode(project: Project, { imports, dotted, declared }: JavaSource
     const explicit = imported.get(first.text);
     if (explicit) {
       const full = fullName(explicit);
-      return explicit.isStatic ? [] : [{ ...full, path: [...full.path, ...rest] }];
+      // A nested class's name, such as `Kind` or `Builder`, is often hidden by an inherited one.
+      return explicit.isStatic || full.path.length > 1 ? [] : [{ ...full, path: [...full.path, ...rest] }];
     }
     if (
       ['java', 'kt', 'scala', 'groovy'].some(

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { foldersAbove } from '../../../../platform/paths';
 import type { Project } from '../../../project/project';
-import { lazyTable } from '../../table';
+import { lazyTable, wordSet } from '../../table';
 import { splitName, type ClassSource, type TypeFacts } from './members';
 
 interface Table {
@@ -16,6 +16,12 @@ const RESERVED =
 /** The JDK's, but libraries put classes there too, or it is internal and differs between vendors. */
 const SHARED =
   /^(sun|jdk\.(internal|incubator)|org\.w3c\.dom\.\w+|javax\.(transaction|annotation)$|netscape)/;
+
+/** Java 26's best-known additions, from OpenJDK's sources. The table has no build of it to read yet. */
+const LATER = wordSet(`java.lang.LazyConstant java.lang.String.UNICODE_CASEFOLD_ORDER java.util.List.ofLazy
+  java.util.Map.ofLazy java.util.UUID.ofEpochMillis java.security.PEM javax.crypto.spec.HPKEParameterSpec
+  java.net.http.HttpOption java.net.http.StreamLimitException java.net.http.UnsupportedProtocolVersionException
+  java.net.http.HttpClient.Version.HTTP_3`);
 
 const RELEASE_FILES = [
   'pom.xml',
@@ -48,6 +54,10 @@ function rowOf(binaryName: string): string[] | undefined {
 
 export function newestRelease(): number {
   return table().newest;
+}
+
+export function isInLaterRelease(name: string): boolean {
+  return LATER.has(name);
 }
 
 export function jdkPackage(packageName: string): ReadonlySet<string> | undefined {

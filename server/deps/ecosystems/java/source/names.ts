@@ -2,7 +2,16 @@ import type { Project } from '../../../project/project';
 import { problem, resolved, type Problem, type Range, type Reference } from '../../../reference';
 import { beyondTable, doubted, lacking } from '../../lacking';
 import { classpathOf } from '../classpath/classpath';
-import { belongsToJdk, JDK, jdkPackage, jdkPackages, lastReleaseOf, newestRelease, releasesAt } from './jdk';
+import {
+  belongsToJdk,
+  isInLaterRelease,
+  JDK,
+  jdkPackage,
+  jdkPackages,
+  lastReleaseOf,
+  newestRelease,
+  releasesAt,
+} from './jdk';
 import { membersOf, type ClassSource } from './members';
 import type { Part } from './scan';
 
@@ -100,7 +109,8 @@ function inJdk(site: Site, full: FullName): Reference {
         typed: packageName,
         known: jdkPackages(),
       });
-  if (!found) return removal(site, full) ?? resolved(range, name, 'Part of the JDK.');
+  if (!found || isInLaterRelease(found.name))
+    return removal(site, full) ?? resolved(range, name, 'Part of the JDK.');
   const used = Math.max(...site.project.memo(releasesAt, site.folder));
   return used > newestRelease() ? beyondTable(found, `Java ${newestRelease()}`, `Java ${used}`) : found;
 }
