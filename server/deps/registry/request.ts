@@ -6,7 +6,7 @@ const MAX_BYTES = 96 * 2 ** 20;
 /** A large answer that keeps arriving may take this many times the patience. */
 const SLOW_BODY_FACTOR = 5;
 
-export interface Reply<Facts> {
+interface Reply<Facts> {
   outcome: Outcome<Facts>;
   /** The registry itself is in trouble, so other questions would fare no better. */
   isOutage?: boolean;

@@ -67,7 +67,7 @@ function typeAndValueNames(project: Project, key: string): Set<string> | undefin
 }
 
 /** The names that a module can be shown to lack. */
-export interface ExportTable {
+interface ExportTable {
   lacks(name: string): boolean;
   /** Real names, for suggestions. */
   known(): Iterable<string>;

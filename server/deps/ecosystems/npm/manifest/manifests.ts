@@ -18,7 +18,7 @@ export function dependencyEntries(root: DataNode | undefined): DataEntry[] {
   return SECTIONS.flatMap((section) => entriesAt(root, section));
 }
 
-export function parseManifest(text: string): Manifest {
+function parseManifest(text: string): Manifest {
   const { root, fault } = readJson(text);
   const specs = dependencyEntries(root).map(({ key, node }) => [key, stringAt(node) ?? ''] as const);
   return {
@@ -60,7 +60,7 @@ export function binariesOf(name: string, bin: unknown): string[] {
   return bin && typeof bin === 'object' ? Object.keys(bin) : [];
 }
 
-export interface OwnPackages {
+interface OwnPackages {
   /** The manifest of each package that is developed here. */
   members: Map<string, string>;
   binaries: Set<string>;

@@ -10,7 +10,7 @@ import { folderOf, type Project } from '../../../project/project';
 import { splitVersion } from '../names';
 import { inFolder, manifestsOver } from './manifests';
 
-export interface WorkspaceSettings {
+interface WorkspaceSettings {
   /** The spec that replaces each package's own. */
   overrides: Map<string, string>;
   /** Specs by catalog, then by package. */

@@ -11,7 +11,7 @@ import { npm } from '..';
 import { binariesOf } from '../manifest/manifests';
 import { registryFor } from './settings';
 
-export interface NpmFacts extends PackageFacts {
+interface NpmFacts extends PackageFacts {
   /** The programs that any release installs. */
   binaries: string[];
 }

@@ -5,7 +5,7 @@ import { inFolder } from '../manifest/manifests';
 import type { MachineSettings, Settings } from './npm-config';
 import { credentialsKey, readSettingsFile, SETTINGS_FILES } from './settings-files';
 
-export type RegistryChoice =
+type RegistryChoice =
   | { address: string; fetchOptions: Record<string, unknown>; unsetVariable?: string }
   | { untrustedFile: string }
   | { fault: string };

@@ -7,7 +7,7 @@ import { installedPackage } from '../installed/packages';
 import { inFolder, ownPackages } from '../manifest/manifests';
 import { splitSpecifier } from '../names';
 
-export interface CompilerSettings {
+interface CompilerSettings {
   /** The keys of `paths`, such as `@app/*`. */
   patterns: { pattern: string; file: string }[];
   /** Absolute folders under which a bare specifier may be a file. */
