@@ -25,26 +25,20 @@ function missingMembers(site: Site, code: string, imported: Import, exported: Ex
     );
 }
 
-async function checkImport(
-  site: Site,
-  code: string,
-  imported: Import,
-  isAlone: boolean,
-): Promise<Reference[]> {
+function checkImport(site: Site, code: string, imported: Import, isAlone: boolean): Reference[] {
   const { project, build } = site;
-  const { reference, folder } = await resolvePackage(site, imported);
+  const { reference, folder } = resolvePackage(site, imported);
   const references = reference ? [reference] : [];
   if (!isAlone || imported.alias === '_' || imported.alias === '.') return references;
   const exported = folder ? exportsOf(project, folder) : standardExports(imported.name);
   const missing = exported ? missingMembers(site, code, imported, exported) : [];
-  for (const found of missing) references.push(folder ? found : await unlessNewer(found, project, build));
-  return references;
+  return [...references, ...missing.map((found) => (folder ? found : unlessNewer(found, project, build)))];
 }
 
 const likelyName = ({ alias, name }: Import): string =>
   alias ?? name.replace(/[./]v\d+$/, '').replace(/.*[/-]/, '');
 
-export async function checkSource({ file, text, isSnippet }: Source, project: Project): Promise<Reference[]> {
+export function checkSource({ file, text, isSnippet }: Source, project: Project): Reference[] {
   const { code, imports, generators } = scanSource(text);
   const site = { project, build: buildAt(project, folderOf(file)), file, isSnippet };
   const isForeign = isForOtherLibrary(file, text);
@@ -54,5 +48,5 @@ export async function checkSource({ file, text, isSnippet }: Source, project: Pr
   const checks = imports
     .filter(({ name }) => isImportPath(name) && (hasHost(name) || !isForeign))
     .map((one) => checkImport(site, code, one, isAlone(one)));
-  return [...(await Promise.all(checks)).flat(), ...generators];
+  return [...checks.flat(), ...generators];
 }

@@ -38,10 +38,7 @@ function isReplaced({ build }: Site, { replaces }: ModFile, { path, version }: M
   );
 }
 
-export async function checkManifest(
-  { file, text, isSnippet }: Source,
-  project: Project,
-): Promise<Reference[]> {
+export function checkManifest({ file, text, isSnippet }: Source, project: Project): Reference[] {
   const manifest = parseModFile(text);
   if (manifest.fault && !isSnippet) return [unreadableManifest(file, manifest.fault)];
   const site = { project, build: buildAt(project, folderOf(file)), file, isSnippet };
@@ -53,10 +50,8 @@ export async function checkManifest(
   const replacements = manifest.replaces.flatMap(({ next }) =>
     isFolderPath(next.path.text) ? [] : checkModule(site, next),
   );
-  const tools = await Promise.all(
-    manifest.tools
-      .filter((tool) => isImportPath(tool.text))
-      .map((tool) => resolvePackage(site, { ...tool, name: tool.text })),
-  );
+  const tools = manifest.tools
+    .filter((tool) => isImportPath(tool.text))
+    .map((tool) => resolvePackage(site, { ...tool, name: tool.text }));
   return [...required, ...replacements, ...tools.flatMap(({ reference }) => reference ?? [])];
 }

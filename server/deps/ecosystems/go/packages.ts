@@ -95,10 +95,7 @@ function isOutsideModules({ project }: Site, name: string): boolean {
   );
 }
 
-async function unknownStandard(
-  { project, build, isSnippet }: Site,
-  wanted: Name,
-): Promise<Reference | undefined> {
+function unknownStandard({ project, build, isSnippet }: Site, wanted: Name): Reference | undefined {
   const { name } = wanted;
   const message = `Go's standard library has no package "${name}".`;
   const found = lacking({
@@ -117,7 +114,7 @@ async function unknownStandard(
 }
 
 /** Finds the module that provides a package, in the order that the `go` command does. */
-export async function resolvePackage(site: Site, wanted: Name): Promise<Resolution> {
+export function resolvePackage(site: Site, wanted: Name): Resolution {
   const { project, build, file } = site;
   const { name } = wanted;
   if (isStandard(name)) return { reference: resolved(wanted, name, 'Part of the standard library.') };
@@ -133,7 +130,7 @@ export async function resolvePackage(site: Site, wanted: Name): Promise<Resoluti
   }
   if (build.isUnreadable && !posesAsStandard(name)) return {};
   if (!build.manifest && isOutsideModules(site, name)) return {};
-  if (!hasHost(name)) return { reference: await unknownStandard(site, wanted) };
+  if (!hasHost(name)) return { reference: unknownStandard(site, wanted) };
 
   const candidates = modulesAround(name);
   const present = candidates.map((candidate) => presenceOf(project, build, candidate)).find(Boolean);

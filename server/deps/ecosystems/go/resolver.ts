@@ -6,6 +6,6 @@ import { checkManifest } from './manifest';
 
 export { checkCommand } from './commands';
 
-export function check(source: Source, project: Project): Reference[] | Promise<Reference[]> {
+export function check(source: Source, project: Project): Reference[] {
   return source.file.endsWith('.go') ? checkSource(source, project) : checkManifest(source, project);
 }

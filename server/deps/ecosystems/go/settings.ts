@@ -2,6 +2,7 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import type { Project } from '../../project/project';
 import { defaultRegistry } from '../../registry/defaults';
+import { installationOf } from '../installation';
 import { prefixesOf } from './paths';
 
 /** Where `go env -w` writes. */
@@ -26,14 +27,17 @@ export function setting(project: Project, name: string): string {
   return project.env[name] || (written?.get(name) ?? '');
 }
 
-/** What the installed `go` says of a variable. It is kept from downloading another toolchain. */
-export async function toolchainSetting(project: Project, name: string): Promise<string> {
-  return (await project.run('go', ['env', name], { GOTOOLCHAIN: 'local' }))?.trim() ?? '';
+/** A file of the installed Go. Running `go env` would tell the same, but it starts a telemetry process. */
+export function toolchainFile(project: Project, name: string): string {
+  const root = setting(project, 'GOROOT') || project.memo(installationOf, 'go');
+  return (root && project.read(path.join(root, name))) ?? '';
 }
 
 export async function proxyList(project: Project): Promise<string> {
   return (
-    setting(project, 'GOPROXY') || (await project.memo(toolchainSetting, 'GOPROXY')) || defaultRegistry('go')
+    setting(project, 'GOPROXY') ||
+    parseSettings(toolchainFile(project, 'go.env')).get('GOPROXY') ||
+    defaultRegistry('go')
   );
 }
 

@@ -5,7 +5,7 @@ import { beyondTable } from '../lacking';
 import { lazyTable, wordSet } from '../table';
 import type { Build } from './build';
 import type { Exports } from './installed';
-import { setting, toolchainSetting } from './settings';
+import { setting, toolchainFile } from './settings';
 
 interface Table {
   /** The minor number of the newest release: 27 for Go 1.27. */
@@ -63,11 +63,11 @@ export function isForOtherLibrary(file: string, text: string): boolean {
 }
 
 /** The finding about an unknown standard name, or `unverified` if a newer Go may be building the project. */
-export async function unlessNewer(found: Problem, project: Project, build: Build): Promise<Problem> {
+export function unlessNewer(found: Problem, project: Project, build: Build): Problem {
   const releases = [
     ...[...build.files.values()].flatMap((file) => file.releases),
     setting(project, 'GOTOOLCHAIN'),
-    await project.memo(toolchainSetting, 'GOVERSION'),
+    toolchainFile(project, 'VERSION'),
   ];
   const used = Math.max(...releases.map((release) => Number(/1\.(\d+)/.exec(release)?.[1] ?? 0)));
   const { newest } = table();

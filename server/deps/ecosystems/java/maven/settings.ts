@@ -1,9 +1,9 @@
-import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { nodeAt, stringAt, type DataNode } from '../../../formats/tree';
 import { elementsAt, readXml } from '../../../formats/xml';
 import { folderOf, type Project } from '../../../project/project';
 import { defaultRegistry } from '../../../registry/defaults';
+import { installationOf } from '../../installation';
 import type { Repository } from '../repositories';
 
 /** A `<repository>` or a `<mirror>`. */
@@ -32,15 +32,6 @@ export function repositoriesIn(owners: DataNode[], fill: (text: string) => strin
     .map((node) => ({ id: stringAt(node, 'id') ?? '', url: fill(stringAt(node, 'url') ?? '') }));
 }
 
-/** The folder of the Maven that would run. */
-function installation(project: Project): string | undefined {
-  const { MAVEN_HOME, M2_HOME, PATH = '' } = project.env;
-  const program = PATH.split(path.delimiter)
-    .map((folder) => path.join(folder, 'mvn'))
-    .find((file) => path.isAbsolute(file) && project.isFile(file));
-  return MAVEN_HOME || M2_HOME || (program && path.join(realpathSync(program), '..', '..'));
-}
-
 /** The settings files, the one that prevails first, and the options that Maven is always given. */
 function sources(project: Project, folder: string): { files: string[]; own: string[]; options: string } {
   const place = path.posix.join(folder, '_');
@@ -55,9 +46,9 @@ function sources(project: Project, folder: string): { files: string[]; own: stri
       : []),
     ...project.above(place, '.mvn/settings.xml').slice(0, 1),
   ];
-  const { MAVEN_ARGS = '', MAVEN_OPTS = '' } = project.env;
+  const { MAVEN_ARGS = '', MAVEN_OPTS = '', MAVEN_HOME, M2_HOME } = project.env;
   const user = named(MAVEN_ARGS) ?? path.join(project.home, '.m2', 'settings.xml');
-  const maven = installation(project);
+  const maven = MAVEN_HOME || M2_HOME || project.memo(installationOf, 'mvn');
   const files = [
     ...(project.trusted ? own : []),
     user,

@@ -1,0 +1,16 @@
+import { realpathSync } from 'node:fs';
+import path from 'node:path';
+import type { Project } from '../project/project';
+
+/** The folder whose `bin` holds a program on the PATH, found without running it. */
+export function installationOf(project: Project, program: string): string | undefined {
+  const file = (project.env.PATH ?? project.env.Path ?? '')
+    .split(path.delimiter)
+    .flatMap((folder) => [program, `${program}.exe`].map((name) => path.join(folder, name)))
+    .find((candidate) => path.isAbsolute(candidate) && project.isFile(candidate));
+  try {
+    return file && path.join(realpathSync(file), '..', '..');
+  } catch {
+    return undefined;
+  }
+}
