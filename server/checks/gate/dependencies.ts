@@ -1,5 +1,4 @@
-import { DependencyChecker } from '../../deps';
-import type { Config } from '../../project/config';
+import { DependencyChecker, type CheckerOptions } from '../../deps';
 import type { ObjectStore } from '../../project/store';
 import type { Finding } from '../../protocol/findings';
 import type { ChangedFile } from '../../protocol/replay';
@@ -12,35 +11,50 @@ interface Change {
 
 const linesOf = (text = ''): string[] => text.split('\n').map((line) => line.trim().replace(/,$/, ''));
 
-/** A line that was only moved, indented or given a comma is not new; nor is one of a file that was renamed. */
-async function onNewLines(store: ObjectStore, change: Change, findings: Finding[]): Promise<Finding[]> {
-  if (findings.length === 0) return [];
-  const [before, after] = await Promise.all([store.files(change.base), store.files(change.candidate)]);
-  const deleted = change.files
-    .filter(({ status }) => status === 'deleted')
-    .map(({ path }) => before.get(path));
-  const kept: Finding[] = [];
-  for (const file of new Set(findings.map((finding) => finding.file))) {
-    const sources = before.has(file) ? [before.get(file)] : deleted;
-    const [text, ...earlier] = await store.read([after.get(file), ...sources]);
-    const [lines, oldLines] = [linesOf(text), new Set(earlier.flatMap((each) => linesOf(each)))];
-    // The edit that breaks a manifest is seldom on the line where its parser stops.
-    const isNew = ({ line, kind }: Finding): boolean =>
-      kind === 'unreadable-manifest' || !oldLines.has(lines[line - 1] ?? '');
-    kept.push(...findings.filter((finding) => finding.file === file && isNew(finding)));
-  }
-  return kept;
+/** A line that was only moved, indented or given a comma is not new. */
+export function onNewLines(
+  findings: Finding[],
+  text: string | undefined,
+  earlierTexts: (string | undefined)[],
+): Finding[] {
+  const [lines, oldLines] = [linesOf(text), new Set(earlierTexts.flatMap((each) => linesOf(each)))];
+  // The edit that breaks a manifest is seldom on the line where its parser stops.
+  return findings.filter(
+    ({ line, kind }) => kind === 'unreadable-manifest' || !oldLines.has(lines[line - 1] ?? ''),
+  );
 }
 
-/** The dependency findings on the lines that the change adds. */
+/** The dependency findings on the lines that the change adds. An added file may be a deleted one, renamed. */
 export async function changedDependencies(
   store: ObjectStore,
   change: Change,
-  { config, offline, env }: { config: Config; offline: boolean; env: NodeJS.ProcessEnv },
+  options: Partial<Pick<CheckerOptions, 'config' | 'offline' | 'env' | 'since'>>,
 ): Promise<Finding[]> {
-  const files = change.files.filter(({ status }) => status !== 'deleted').map(({ path }) => path);
-  if (files.length === 0) return [];
+  const pathsOf = (isDeleted: boolean): string[] =>
+    change.files.filter(({ status }) => (status === 'deleted') === isDeleted).map(({ path }) => path);
+  if (pathsOf(false).length === 0) return [];
   const { root } = store.repository;
-  const checker = new DependencyChecker({ root, trusted: true, offline, env, config, since: change.base });
-  return onNewLines(store, change, await checker.checkFiles(files, { listedOnly: true }));
+  const checker = new DependencyChecker({
+    root,
+    trusted: true,
+    offline: false,
+    since: change.base,
+    ...options,
+  });
+  const findings = await checker.checkFiles(pathsOf(false), { listedOnly: true });
+
+  const [before, after] = await Promise.all([store.files(change.base), store.files(change.candidate)]);
+  const kept: Finding[] = [];
+  for (const file of new Set(findings.map((finding) => finding.file))) {
+    const sources = (before.has(file) ? [file] : pathsOf(true)).map((source) => before.get(source));
+    const [text, ...earlier] = await store.read([after.get(file), ...sources]);
+    kept.push(
+      ...onNewLines(
+        findings.filter((finding) => finding.file === file),
+        text,
+        earlier,
+      ),
+    );
+  }
+  return kept;
 }

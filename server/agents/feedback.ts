@@ -1,0 +1,153 @@
+// All that an agent is told. It states facts and gives no orders, which an agent may take for an injection.
+import { plainText } from '../platform/text';
+import type { ChangeStatus } from '../protocol/checks';
+import type { Finding } from '../protocol/findings';
+import type { ReplayReport, TestVerdict } from '../protocol/replay';
+import type { Verdict } from '../protocol/verdicts';
+import { counted } from '../protocol/wording';
+
+/** Every message starts so. */
+export const SIGNATURE = 'Probative';
+
+const TESTS_NAMED = 3;
+const FINDINGS_LISTED = 5;
+const WHAT_COUNTS =
+  'Evidence would be a test that fails on the code from before the change and passes with it. For a refactor, guards are enough.';
+const UNNOTICED =
+  'The tests need the new code to exist, but they still pass when its body is emptied. Evidence would be a test that asserts on its results.';
+
+function oneLine(text: string, longest = 400): string {
+  const line = plainText(text).replace(/\s+/g, ' ').trim();
+  return line.length > longest ? `${line.slice(0, longest)}…` : line;
+}
+
+/** A project's text, quoted so that it can't pass for ours. */
+const quoted = (text: string): string => JSON.stringify(oneLine(text, 100));
+
+function namesOf(tests: TestVerdict[]): string {
+  const more = tests.length > TESTS_NAMED ? ` and ${tests.length - TESTS_NAMED} more` : '';
+  return (
+    tests
+      .slice(0, TESTS_NAMED)
+      .map(({ name }) => quoted(name))
+      .join(', ') + more
+  );
+}
+
+/** Those of changed files come first, the last written first: they are most likely the agent's own. */
+function testsWith({ tests, split }: ReplayReport, verdict: Verdict): TestVerdict[] {
+  const changed = new Set(split.map(({ path }) => path));
+  const having = tests.filter((test) => test.verdict === verdict);
+  const isInChangedFile = ({ file = '' }: TestVerdict): boolean => changed.has(file);
+  return [...having.filter(isInChangedFile).reverse(), ...having.filter((test) => !isInChangedFile(test))];
+}
+
+function verdictLines(report: ReplayReport): string[] {
+  const tests = testsWith(report, report.verdict);
+  const some = (singular: string, plural: string): string =>
+    `${counted(tests.length, 'test')} ${tests.length === 1 ? singular : plural}`;
+  switch (report.verdict) {
+    case 'evidence':
+      return [`${some('fails', 'fail')} without the change, which is evidence for it: ${namesOf(tests)}.`];
+    case 'new-api':
+      return [
+        `${some('needs', 'need')} the new code, which backs it as an addition and shows no fixed bug: ${namesOf(tests)}.`,
+      ];
+    case 'guard':
+      return [
+        `Every test also passes without the change, so the run is a regression guard and no proof of a fix: ${namesOf(tests)}.`,
+        WHAT_COUNTS,
+      ];
+    case 'failing':
+      return [`${some('fails', 'fail')} with the change: ${namesOf(tests)}.`];
+    case 'flaky':
+      return [`${some('gives', 'give')} different results from run to run: ${namesOf(tests)}.`];
+    case 'inconclusive':
+      return [`The replay was inconclusive. ${oneLine(report.reason)}`];
+    default:
+      return [oneLine(report.reason), WHAT_COUNTS];
+  }
+}
+
+function findingLines(findings: Finding[]): string[] {
+  const lines = findings
+    .slice(0, FINDINGS_LISTED)
+    .map(
+      ({ file, line, message }) => `- ${file === '-' ? '' : `${oneLine(file)}:${line}: `}${oneLine(message)}`,
+    );
+  return findings.length > lines.length ? [...lines, `- and ${findings.length - lines.length} more`] : lines;
+}
+
+/** Two or three lines on a check that was replayed. */
+export function replayFeedback(report: ReplayReport): string {
+  return [
+    `${SIGNATURE} replayed ${quoted(report.replayed)} on the code from before the change (${oneLine(report.base.label, 80)}).`,
+    ...verdictLines(report),
+  ].join('\n');
+}
+
+/** What the examination after a verdict adds, if anything. */
+export function examinationFeedback({ findings, examination }: ReplayReport): string | undefined {
+  const rank = ({ severity }: Finding): number => Number(severity !== 'error');
+  const worthTelling = findings
+    .filter(({ severity }) => severity !== 'hint')
+    .sort((a, b) => rank(a) - rank(b));
+  const lines = [...(examination?.newCodeUnnoticed ? [UNNOTICED] : []), ...findingLines(worthTelling)];
+  return lines.length > 0
+    ? [`${SIGNATURE} examined the change against those tests:`, ...lines].join('\n')
+    : undefined;
+}
+
+export function installDenial(findings: Finding[]): string {
+  return [
+    `${SIGNATURE} stopped this command, since it installs something that doesn't exist:`,
+    ...findingLines(findings),
+  ].join('\n');
+}
+
+export function installWarning(findings: Finding[]): string {
+  return [`${SIGNATURE} has doubts about a package in this command:`, ...findingLines(findings)].join('\n');
+}
+
+export function editFeedback(findings: Finding[]): string {
+  return [`${SIGNATURE} checked the dependencies in this edit:`, ...findingLines(findings)].join('\n');
+}
+
+export function dependencyFeedback(findings: Finding[]): string {
+  return findings.length > 0
+    ? [`${SIGNATURE} found:`, ...findingLines(findings)].join('\n')
+    : `${SIGNATURE} found nothing wrong.`;
+}
+
+export interface StopFacts {
+  status: ChangeStatus;
+  /** Of the check that decides the status. */
+  report?: ReplayReport;
+  errors: Finding[];
+}
+
+function unbackedLines({ status, report }: StopFacts): string[] {
+  if (status.state === 'backed') return report?.examination?.newCodeUnnoticed ? [UNNOTICED] : [];
+  if (status.state === 'replaying' || status.state === 'no-change') return [];
+  const facts =
+    status.state === 'unchecked'
+      ? [
+          'No test run has been replayed on the code as it is now. Runs of a test runner are replayed; ad-hoc scripts are not.',
+        ]
+      : report
+        ? verdictLines(report).filter((line) => line !== WHAT_COUNTS)
+        : ['The last check of this code failed.'];
+  return [
+    'Production code changed in this task, and the change is not backed by a test.',
+    ...facts,
+    WHAT_COUNTS,
+  ];
+}
+
+/** Why the agent is held at its stop; nothing when there is no cause. */
+export function holdReason(facts: StopFacts): string | undefined {
+  const errors = facts.errors.length > 0 ? ['The change has errors:', ...findingLines(facts.errors)] : [];
+  const lines = [...unbackedLines(facts), ...errors];
+  if (lines.length === 0) return undefined;
+  return `${SIGNATURE}: ${lines.join('\n')}\nThis is said once. If the change is right as it stands, telling the user why is enough.`;
+}

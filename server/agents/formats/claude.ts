@@ -1,0 +1,82 @@
+import {
+  continuationsOf,
+  exitCodeIn,
+  fieldsOf,
+  filesIn,
+  folderOf,
+  numberOf,
+  sharedAnswer,
+  textOf,
+  textsOf,
+} from './fields';
+import type { Action, AfterCommand, HookCall, HookFormat, Payload } from './format';
+
+type Ending = Omit<AfterCommand, 'kind' | 'lines'>;
+
+/** What differs among the agents that took over Claude Code's events. */
+interface Dialect {
+  shellTools: RegExp;
+  editTools: RegExp;
+  endingOf(payload: Payload): Ending;
+}
+
+function actionOf(payload: Payload, dialect: Dialect): Action | undefined {
+  const tool = textOf(payload.tool_name) ?? '';
+  const lines = dialect.shellTools.test(tool) ? textsOf(fieldsOf(payload.tool_input).command) : [];
+  switch (payload.hook_event_name) {
+    case 'UserPromptSubmit':
+      return { kind: 'prompt', text: textOf(payload.prompt) ?? '' };
+    case 'PreToolUse':
+      return lines.length > 0 ? { kind: 'before-command', lines } : undefined;
+    case 'PostToolUse':
+    case 'PostToolUseFailure':
+      if (lines.length > 0) return { kind: 'after-command', lines, ...dialect.endingOf(payload) };
+      return dialect.editTools.test(tool) && payload.hook_event_name === 'PostToolUse'
+        ? { kind: 'edit', files: filesIn(payload.tool_input) }
+        : { kind: 'other' };
+    case 'Stop':
+      return {
+        kind: 'stop',
+        continuations: continuationsOf(payload),
+        lastMessage: textOf(payload.last_assistant_message),
+      };
+    default:
+      return undefined;
+  }
+}
+
+/** Reads a call in Claude Code's shape. Its words are heard after a tool, whatever the dialect. */
+export function readSharedShape(payload: Payload, dialect: Dialect): HookCall | undefined {
+  const action = actionOf(payload, dialect);
+  return (
+    action && {
+      action,
+      session: textOf(payload.session_id, payload.sessionId) ?? '',
+      cwd: folderOf(payload.cwd),
+      isHeard: payload.hook_event_name === 'PostToolUse',
+    }
+  );
+}
+
+// Which event fires is the only sign of success.
+function endingOf(payload: Payload): Ending {
+  const response = fieldsOf(payload.tool_response);
+  const duration = numberOf(payload.duration_ms);
+  if (response.backgroundTaskId || fieldsOf(payload.tool_input).run_in_background === true)
+    return { isRunning: true };
+  if (payload.hook_event_name === 'PostToolUseFailure' || response.interrupted === true)
+    return { exitCode: exitCodeIn(payload.error, /^Exit code (\d+)/) ?? 1, duration };
+  // Status 1 of a final grep, diff or test is reported as a success, with an interpretation.
+  return { exitCode: response.returnCodeInterpretation ? undefined : 0, duration };
+}
+
+const DIALECT = { shellTools: /^(Bash|PowerShell)$/, editTools: /^(Edit|MultiEdit|Write)$/, endingOf };
+
+export const claude: HookFormat = {
+  id: 'claude',
+  read(payload) {
+    const call = readSharedShape(payload, DIALECT);
+    return call && { ...call, isHeard: call.action.kind !== 'stop' };
+  },
+  write: sharedAnswer,
+};

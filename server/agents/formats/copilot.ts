@@ -1,0 +1,37 @@
+import { readSharedShape } from './claude';
+import { exitCodeIn, fieldsOf, sharedAnswer, textOf } from './fields';
+import type { AfterCommand, HookFormat, Payload } from './format';
+
+/** The CLI ends its text with the status. VS Code names one only on failure, and not always. */
+function endingOf(payload: Payload): Partial<AfterCommand> {
+  const input = fieldsOf(payload.tool_input);
+  const text = textOf(
+    fieldsOf(payload.tool_result).text_result_for_llm,
+    payload.tool_response,
+    payload.error,
+  );
+  const exitCode = exitCodeIn(text, /(?:with exit code|Command exited with code) (\d+)>?\s*$/);
+  const isRunning = input.isBackground === true || input.mode === 'async';
+  return {
+    exitCode: payload.hook_event_name === 'PostToolUseFailure' ? (exitCode ?? 1) : exitCode,
+    isRunning,
+  };
+}
+
+const DIALECT = {
+  shellTools: /^(run_in_terminal|bash|powershell|Bash)$/,
+  editTools:
+    /^(create_file|(multi_)?replace_string_in_file|insert_edit_into_file|editFiles|apply_patch|create|edit|str_replace_editor|Write|Edit)$/,
+  endingOf,
+};
+
+/** One hook file serves VS Code and the CLI. VS Code reads answers inside `hookSpecificOutput`, the CLI at the top. */
+export const copilot: HookFormat = {
+  id: 'copilot',
+  read: (payload) => readSharedShape(payload, DIALECT),
+  write(reply, payload) {
+    const { hookSpecificOutput, ...top } = fieldsOf(sharedAnswer(reply, payload));
+    const { hookEventName = payload.hook_event_name, ...inner } = fieldsOf(hookSpecificOutput);
+    return { ...top, ...inner, hookSpecificOutput: { hookEventName, ...top, ...inner } };
+  },
+};

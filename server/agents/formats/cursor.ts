@@ -1,0 +1,57 @@
+import { fieldsOf, filesIn, folderOf, listOf, numberOf, textOf, textsOf } from './fields';
+import type { Action, HookFormat, Payload } from './format';
+
+function actionOf(payload: Payload): Action | undefined {
+  const lines = payload.tool_name === 'Shell' ? textsOf(fieldsOf(payload.tool_input).command) : [];
+  const duration = numberOf(payload.duration);
+  switch (payload.hook_event_name) {
+    case 'beforeSubmitPrompt':
+      return { kind: 'prompt', text: textOf(payload.prompt) ?? '' };
+    case 'beforeShellExecution':
+      return { kind: 'before-command', lines: textsOf(payload.command) };
+    case 'preToolUse':
+      return lines.length > 0 ? { kind: 'before-command', lines } : undefined;
+    case 'postToolUse': {
+      const exitCode = numberOf(fieldsOf(payload.tool_output).exitCode);
+      if (lines.length > 0) return { kind: 'after-command', lines, exitCode, duration };
+      return /^(Write|Edit|StrReplace)$/.test(textOf(payload.tool_name) ?? '')
+        ? { kind: 'edit', files: filesIn(payload.tool_input) }
+        : { kind: 'other' };
+    }
+    case 'postToolUseFailure':
+      return lines.length > 0 && payload.failure_type !== 'permission_denied'
+        ? { kind: 'after-command', lines, exitCode: 1, duration }
+        : undefined;
+    case 'afterFileEdit':
+      return { kind: 'edit', files: filesIn(payload) };
+    case 'stop':
+      return payload.status === 'aborted' || payload.status === 'error'
+        ? undefined
+        : { kind: 'stop', continuations: numberOf(payload.loop_count) ?? 0 };
+    default:
+      return undefined;
+  }
+}
+
+export const cursor: HookFormat = {
+  id: 'cursor',
+  read(payload) {
+    const action = actionOf(payload);
+    const input = fieldsOf(payload.tool_input);
+    // On Windows a root comes as a URI's path, with a slash before the drive.
+    const root = textOf(...listOf(payload.workspace_roots))?.replace(/^\/(?=[a-z]:)/i, '');
+    return (
+      action && {
+        action,
+        session: textOf(payload.conversation_id, payload.session_id) ?? '',
+        cwd: folderOf(root, payload.cwd, textOf(input.working_directory, input.cwd)),
+        isHeard: payload.hook_event_name === 'postToolUse',
+      }
+    );
+  },
+  write({ kind, text }) {
+    if (kind === 'hold') return { followup_message: text };
+    if (kind === 'tell') return { additional_context: text };
+    return { permission: kind, user_message: text, agent_message: text };
+  },
+};

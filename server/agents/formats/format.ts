@@ -1,0 +1,65 @@
+// This folder is part of the launcher's fast path, so it imports nothing but small modules of Node.js.
+
+export type AgentId = 'claude' | 'cursor' | 'codex' | 'copilot' | 'gemini' | 'cline';
+
+export type Payload = Record<string, unknown>;
+
+export interface BeforeCommand {
+  kind: 'before-command';
+  lines: string[];
+}
+
+export interface AfterCommand {
+  kind: 'after-command';
+  lines: string[];
+  /** Absent where the agent reports none. */
+  exitCode?: number;
+  /** Milliseconds. */
+  duration?: number;
+  /** The agent has left it running in the background. */
+  isRunning?: boolean;
+}
+
+export interface Stop {
+  kind: 'stop';
+  /** How often hooks have made the agent go on; `Infinity` where it says only that one just did. */
+  continuations: number;
+  lastMessage?: string;
+}
+
+export type Action =
+  | { kind: 'prompt'; text: string }
+  | BeforeCommand
+  | AfterCommand
+  | { kind: 'edit'; files: string[] }
+  | Stop
+  /** The end of any other tool, which can still carry a late verdict. */
+  | { kind: 'other' };
+
+/** One hook call, in terms that are the same for every agent. */
+export interface HookCall {
+  action: Action;
+  session: string;
+  cwd: string;
+  /** Whether a `tell` in answer to this call reaches the model. */
+  isHeard: boolean;
+}
+
+export interface Reply {
+  /** `ask` is a warning where the agent can't ask its user. */
+  kind: 'tell' | 'ask' | 'deny' | 'hold';
+  text: string;
+}
+
+export interface HookFormat {
+  id: AgentId;
+  /** Nothing for an event that is none of our concern. */
+  read(payload: Payload): HookCall | undefined;
+  write(reply: Reply, payload: Payload): object;
+  /** What says "go on", where printing nothing does not. It never grants a permission. */
+  silence?: object;
+  /** A command's folder, where that is costly to find. */
+  directoryOf?(payload: Payload): string | undefined;
+  /** The agent ends its turn whatever its stop hook answers. */
+  ignoresHold?: boolean;
+}

@@ -1,0 +1,57 @@
+import { continuationsOf, fieldsOf, filesIn, folderOf, sharedAnswer, textOf, textsOf } from './fields';
+import type { Action, AfterCommand, HookFormat, Payload } from './format';
+
+/** After the output comes an "Exit Code" line, which is left out for 0. */
+function endingOf(payload: Payload): Partial<AfterCommand> {
+  const response = fieldsOf(payload.tool_response);
+  const text = textOf(response.llmContent) ?? '';
+  if (fieldsOf(payload.tool_input).is_background === true) return { isRunning: true };
+  const stated = [...text.matchAll(/^Exit Code: (\d+)$/gm)].at(-1)?.[1];
+  if (stated !== undefined) return { exitCode: Number(stated) };
+  if (response.error || /^(Signal: [^(]|Command was (automatically )?cancelled)/m.test(text))
+    return { exitCode: 1 };
+  return { exitCode: /^Output: /m.test(text) ? 0 : undefined };
+}
+
+function actionOf(payload: Payload): Action | undefined {
+  const lines =
+    payload.tool_name === 'run_shell_command' ? textsOf(fieldsOf(payload.tool_input).command) : [];
+  switch (payload.hook_event_name) {
+    case 'BeforeAgent':
+      return { kind: 'prompt', text: textOf(payload.prompt) ?? '' };
+    case 'BeforeTool':
+      return lines.length > 0 ? { kind: 'before-command', lines } : undefined;
+    case 'AfterTool':
+      if (lines.length > 0) return { kind: 'after-command', lines, ...endingOf(payload) };
+      return payload.tool_name === 'replace' || payload.tool_name === 'write_file'
+        ? { kind: 'edit', files: filesIn(payload.tool_input) }
+        : { kind: 'other' };
+    case 'AfterAgent':
+      return {
+        kind: 'stop',
+        continuations: continuationsOf(payload),
+        lastMessage: textOf(payload.prompt_response),
+      };
+    default:
+      return undefined;
+  }
+}
+
+export const gemini: HookFormat = {
+  id: 'gemini',
+  read(payload) {
+    const action = actionOf(payload);
+    return (
+      action && {
+        action,
+        session: textOf(payload.session_id) ?? '',
+        cwd: folderOf(payload.cwd, fieldsOf(payload.tool_input).dir_path),
+        isHeard: action.kind !== 'before-command' && action.kind !== 'stop',
+      }
+    );
+  },
+  write(reply, payload) {
+    if (reply.kind === 'tell') return sharedAnswer(reply, payload);
+    return reply.kind === 'ask' ? { systemMessage: reply.text } : { decision: 'deny', reason: reply.text };
+  },
+};

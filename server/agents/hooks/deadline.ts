@@ -1,0 +1,19 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AgentId } from '../formats/format';
+
+const POLL_INTERVAL = 100;
+
+/** Seconds that `init` has the agent allow for a stop hook. Cline's limit is not a setting. */
+export const stopLimitOf = (agent: AgentId): number => (agent === 'cline' ? 30 : 120);
+
+/** A registry's answer is not waited for longer, so that a hook ends inside the shortest limit, of 30 s. */
+const LOOK_UP_LIMIT = 15_000;
+
+export function orNothingIfSlow<T>(lookUp: Promise<T[]>): Promise<T[]> {
+  return Promise.race([lookUp, sleep(LOOK_UP_LIMIT, [], { ref: false })]);
+}
+
+export async function waitUntil(isOver: () => boolean, milliseconds: number): Promise<void> {
+  const end = performance.now() + milliseconds;
+  while (!isOver() && performance.now() < end) await sleep(POLL_INTERVAL);
+}

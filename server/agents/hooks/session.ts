@@ -1,0 +1,95 @@
+import { CheckService } from '../../checks/service';
+import type { CodeState } from '../../checks/code-state';
+import { changeStatus } from '../../checks/status';
+import type { Check } from '../../ledger/records';
+import { readConfig } from '../../project/config';
+import type { Repository } from '../../project/repository';
+import { ObjectStore } from '../../project/store';
+import type { ChangeStatus } from '../../protocol/checks';
+import type { BaseChoice, ChangedFile } from '../../protocol/replay';
+import { splitChange } from '../../replay/split';
+
+const CHECKS_CONSIDERED = 200;
+
+/** Where things stood at the last prompt or stop. */
+export interface Mark {
+  commit: string;
+  head: string;
+  branch: string;
+  at: number;
+}
+
+export interface Task {
+  /** Absent when the hooks were connected after its prompt. */
+  base?: BaseChoice;
+  mark?: Mark;
+  /** The change was backed at the last stop. */
+  wasBacked?: boolean;
+  /** The agent was held at its last stop, and so is let through at the next. */
+  isHeld?: boolean;
+  /** How often this session has been held. */
+  holds?: number;
+}
+
+/** One conversation of one agent in one repository. What it remembers lies in the ledger's notes. */
+export class Session {
+  readonly service: CheckService;
+  readonly store: ObjectStore;
+
+  constructor(
+    readonly repository: Repository,
+    readonly id: string,
+  ) {
+    this.service = new CheckService(repository);
+    this.store = new ObjectStore(repository);
+  }
+
+  recall<T>(topic: string): T | undefined {
+    return this.service.ledger.note<T>(`agent:${this.id}:${topic}`);
+  }
+
+  remember(topic: string, value: unknown): void {
+    this.service.ledger.setNote(`agent:${this.id}:${topic}`, value);
+  }
+
+  get task(): Task {
+    return this.recall<Task>('task') ?? {};
+  }
+
+  updateTask(changes: Task): void {
+    this.remember('task', { ...this.task, ...changes });
+  }
+
+  private editorsOf(file: string): Record<string, number> {
+    return this.service.ledger.note<Record<string, number>>(`editors:${file}`) ?? {};
+  }
+
+  noteEdit(file: string): void {
+    const latest = Object.entries(this.editorsOf(file))
+      .sort(([, a], [, b]) => b - a)
+      .slice(0, 4);
+    this.service.ledger.setNote(`editors:${file}`, { ...Object.fromEntries(latest), [this.id]: Date.now() });
+  }
+
+  /** Whether another agent in the same work tree, and not this one, has edited the file since that time. */
+  isAnothersEdit(file: string, since: number): boolean {
+    const editors = Object.entries(this.editorsOf(file)).filter(([, at]) => at >= since);
+    return editors.length > 0 && editors.every(([id]) => id !== this.id);
+  }
+
+  async changesBetween(earlier: string, later: string): Promise<ChangedFile[]> {
+    const config = readConfig(this.repository.root);
+    return (await splitChange(this.store, earlier, later, { config })).changes;
+  }
+
+  /** Its own and the user's. Another agent's checks speak of another task. */
+  checks(): Check[] {
+    return this.service.ledger
+      .checks(CHECKS_CONSIDERED)
+      .filter(({ session = this.id }) => session === this.id);
+  }
+
+  status(now: CodeState): Promise<ChangeStatus> {
+    return changeStatus(this.store, this.checks(), now, this.task.base);
+  }
+}

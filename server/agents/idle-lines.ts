@@ -1,0 +1,23 @@
+const IDLE_PROGRAMS = new Set(
+  `awk basename cat cd chmod cp cut date df diff dirname du echo egrep false fd file find gh git grep head jq less ln ls
+  mkdir mv nl printf ps pwd readlink realpath rg rm rmdir sed sleep sort stat tail tee touch tr tree true uname uniq wc
+  which whoami`.split(/\s+/),
+);
+const HERE_DOCUMENT = /<<-?\s*(['"])(\w+)\1([^\n]*)\n[^]*?^\s*\2$/gm;
+const QUOTED = /\\.|'[^']*'|"(?:\\.|[^"\\`$]|\$(?!\())*"/gs;
+
+/**
+ * Whether a line plainly holds neither a check nor an install. Most of an agent's lines are such, and this tells so
+ * without loading the shell parser. In any doubt it says no.
+ */
+export function isIdleLine(line: string): boolean {
+  const bare = line
+    .replace(HERE_DOCUMENT, '$3')
+    .replace(QUOTED, '_')
+    .replace(/\d?>&\d|&>/g, ' ');
+  if (/[`'"#]|\$\(|\s-(exec|ok)/.test(bare)) return false;
+  return bare.split(/[;|&\n()]/).every((step) => {
+    const [program] = step.trim().split(/\s/);
+    return !program || IDLE_PROGRAMS.has(program);
+  });
+}
