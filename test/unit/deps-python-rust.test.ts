@@ -38,26 +38,38 @@ describe('versions', () => {
 });
 
 test('a pin that only a yanked release meets is removed, and a wider range is not', () => {
-  const page = '<a href="a" data-yanked="">tide_calc-1.0.tar.gz</a><a data-requires-python=">=3" href="b">tide.calc-1.1-py3-none-any.whl</a>';
+  const page =
+    '<a href="a" data-yanked="">tide_calc-1.0.tar.gz</a><a data-requires-python=">=3" href="b">tide.calc-1.1-py3-none-any.whl</a>';
   const answer = { status: 'found', facts: readProjectPage(page, 'tide-calc'), registry: '', at: 0 };
   const removalFor = (text: string) =>
-    withYanks(answer, { text, isMet: ({ versions }) => versions.some((one) => meetsSpecifier(one, text)) }).facts.removed;
+    withYanks(answer, { text, isMet: ({ versions }) => versions.some((one) => meetsSpecifier(one, text)) })
+      .facts.removed;
   expect(removalFor('==1.0')).toBe('has only yanked releases that match "==1.0"');
   expect(removalFor('>=1.0')).toBeUndefined();
 });
 
 test("pip's and uv's files are found on Windows and macOS", () => {
-  const windows = { home: 'C:\\Users\\a', env: { APPDATA: 'C:\\Users\\a\\Roaming', ProgramData: 'C:\\Data' } };
-  expect(pipFiles(windows, 'win32')).toEqual(['C:\\Data\\pip\\pip.ini', 'C:\\Users\\a\\pip\\pip.ini', 'C:\\Users\\a\\Roaming\\pip\\pip.ini']);
+  const windows = {
+    home: 'C:\\Users\\a',
+    env: { APPDATA: 'C:\\Users\\a\\Roaming', ProgramData: 'C:\\Data' },
+  };
+  expect(pipFiles(windows, 'win32')).toEqual([
+    'C:\\Data\\pip\\pip.ini',
+    'C:\\Users\\a\\pip\\pip.ini',
+    'C:\\Users\\a\\Roaming\\pip\\pip.ini',
+  ]);
   expect(uvFiles(windows, 'win32')).toEqual(['C:\\Users\\a\\Roaming\\uv\\uv.toml', 'C:\\Data\\uv\\uv.toml']);
-  expect(pipFiles({ home: '/Users/a', env: {} }, 'darwin').at(-1)).toBe('/Users/a/Library/Application Support/pip/pip.conf');
+  expect(pipFiles({ home: '/Users/a', env: {} }, 'darwin').at(-1)).toBe(
+    '/Users/a/Library/Application Support/pip/pip.conf',
+  );
 });
 
 test('credentials go to their own registry, and into no finding', async () => {
   const project = await depsProject(
     {
       'pyproject.toml': `[project]\ndependencies = ["tide-mirage"]\n[[tool.uv.index]]\nname = "corp"\nurl = "{{registry}}/private/pypi/simple"\n`,
-      'Cargo.toml': '[dependencies]\ntide-mirage = { version = "1", registry = "corp" }\nother-mirage = "1"\n',
+      'Cargo.toml':
+        '[dependencies]\ntide-mirage = { version = "1", registry = "corp" }\nother-mirage = "1"\n',
       '.cargo/config.toml': '[registries.corp]\nindex = "sparse+{{registry}}/private/crates/"\n',
       '~/.cargo/credentials.toml': '[registries.corp]\ntoken = "s3cret"\n',
     },
@@ -65,7 +77,9 @@ test('credentials go to their own registry, and into no finding', async () => {
   );
   Object.assign(project.env, { UV_INDEX_CORP_USERNAME: 'me', UV_INDEX_CORP_PASSWORD: 's3cret' });
   const findings = await project.checker().checkFiles();
-  expect(Object.fromEntries(project.registry.requests.map(({ path, headers }) => [path, headers.authorization]))).toEqual({
+  expect(
+    Object.fromEntries(project.registry.requests.map(({ path, headers }) => [path, headers.authorization])),
+  ).toEqual({
     'private/pypi/simple/tide-mirage/': `Basic ${btoa('me:s3cret')}`,
     'pypi/simple/tide-mirage/': undefined,
     'private/crates/ti/de/tide-mirage': 's3cret',
@@ -86,7 +100,9 @@ test.each([
     'src/lib.rs': save('// note\nuse path_mirage::X;\n'),
   });
   const findings = await project.checker().checkFiles();
-  expect(findings.map(({ severity, file, line, column, name }) => `${severity} ${file}:${line}:${column} ${name}`)).toEqual([
+  expect(
+    findings.map(({ severity, file, line, column, name }) => `${severity} ${file}:${line}:${column} ${name}`),
+  ).toEqual([
     'error Cargo.toml:2:1 table-mirage',
     'error requirements.txt:1:1 list-mirage',
     'error src/lib.rs:2:5 path_mirage',
@@ -98,13 +114,32 @@ test.each([
 test('no reader throws on truncated or mangled input', async () => {
   let seed = 4;
   const below = (limit: number) => (seed = (seed * 48271) % 2147483647) % Math.max(1, limit);
-  const scraps = ['"', "'''", '\\', '[', ']', '{', '(', '=', '\0', '\r', '#', '::', '__proto__', 'constructor', '\ud83d', '*'];
+  const scraps = [
+    '"',
+    "'''",
+    '\\',
+    '[',
+    ']',
+    '{',
+    '(',
+    '=',
+    '\0',
+    '\r',
+    '#',
+    '::',
+    '__proto__',
+    'constructor',
+    '\ud83d',
+    '*',
+  ];
   const mangle = (text: string) => {
     const [at, other] = [below(text.length), below(text.length)];
     const endings = ['', text.slice(other), scraps[below(scraps.length)] + text.slice(at)];
     return text.slice(0, at) + endings[below(endings.length)];
   };
-  const archives = archivesIn(path.join(import.meta.dirname, '../cases/deps')).filter(({ name }) => /^(py|rs)-/.test(name));
+  const archives = archivesIn(path.join(import.meta.dirname, '../cases/deps')).filter(({ name }) =>
+    /^(py|rs)-/.test(name),
+  );
   expect(archives.length).toBeGreaterThan(50);
   for (const archive of archives) {
     const files = Object.entries(archive.filesUnder(''));
@@ -112,7 +147,10 @@ test('no reader throws on truncated or mangled input', async () => {
     for (let round = 0; round < 6; round += 1) {
       project.write(Object.fromEntries(files.map(([name, text]) => [name, below(2) ? mangle(text) : text])));
       const findings = await project.checker({ offline: true }).checkFiles();
-      expect(findings.filter(({ message }) => /undefined|internal|failed/i.test(message)), archive.name).toEqual([]);
+      expect(
+        findings.filter(({ message }) => /undefined|internal|failed/i.test(message)),
+        archive.name,
+      ).toEqual([]);
     }
   }
 }, 120_000);

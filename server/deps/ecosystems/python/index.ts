@@ -6,6 +6,8 @@ const FILES =
   /\.(py[iw]?|ipynb|txt|in|pip)$|(^|\/)(pyproject\.toml|Pipfile|setup\.cfg|environment[\w.-]*\.ya?ml)$/;
 const IMPORT_STATEMENT =
   /^(>>> )?(from [\w.]+ import [\w(*]|import [a-z_][\w.]*( as \w+)?(, *[\w.]+( as \w+)?)* *(#.*)?\r?$)/m;
+/** Kotlin, Scala and Groovy write their imports as Python does. */
+const JVM_CODE = /^\s*(package|fun|val|var|object) \w|\) \{\r?$/m;
 /** A line of a plain list of requirements. */
 const LISTED = /^([\w.-]+(\[[\w, -]+\])?( ?[<>=~!]=? ?\d[\w.*,<>=!]*)?)?\s*(#.*)?\r?$/;
 
@@ -14,7 +16,7 @@ function fence(language: string, text: string): string | undefined {
   if (/^(pip-)?requirements$/.test(language)) return 'requirements.txt';
   if (/^(toml|)$/.test(language) && /^\[(project\b|tool\.poetry|dependency-groups|build-system)/m.test(text))
     return 'pyproject.toml';
-  if (language === '' && IMPORT_STATEMENT.test(text)) return 'snippet.py';
+  if (language === '' && IMPORT_STATEMENT.test(text) && !JVM_CODE.test(text)) return 'snippet.py';
   const isText = /^(txt|text|plaintext|)$/.test(language);
   const isList =
     isText && /^[\w.-]+[=>~]=\d/m.test(text) && text.split('\n').every((line) => LISTED.test(line));

@@ -23,7 +23,7 @@ const READERS: [RegExp, Reader][] = [
   [/(^|\/)setup\.cfg$/, readSetupCfg],
   [/(^|\/)setup\.py$/, readSetupPy],
   [/(^|\/)environment[\w.-]*\.ya?ml$/, readCondaEnvironment],
-  [/(^|[/_.-])(requirements?|constraints)([/_.-][\w.-]+)?\.(txt|in|pip)$/i, readRequirementsFile],
+  [/(^|[/_.-])(requirements?|reqs|constraints)([/_.-][\w.-]+)?\.(txt|in|pip)$/i, readRequirementsFile],
 ];
 /** Lists for other package managers, and notes that lie beside the real lists. */
 const NOT_FOR_PIP =

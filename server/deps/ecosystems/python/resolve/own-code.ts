@@ -69,7 +69,11 @@ function moduleNames(project: Project): Set<string> {
 /** Whether the code names a file or folder for a module that it imports only later, as tests of importing do. */
 function isWrittenByCode(name: string, code: string): boolean {
   const isNamed = new RegExp(`["'/]${name}(\\.py|/[\\w./]*)?["']`).test(code);
-  return isNamed && /sys\.path|syspath|tmp_?(path|dir)|tempfile/.test(code) && !new RegExp(`^(import|from) ${name}\\b`, 'm').test(code);
+  return (
+    isNamed &&
+    /sys\.path|syspath|tmp_?(path|dir)|tempfile/.test(code) &&
+    !new RegExp(`^(import|from) ${name}\\b`, 'm').test(code)
+  );
 }
 
 /** Whether the project has or makes a module of this name, wherever it lies: the import path can be anything. */

@@ -128,7 +128,7 @@ export function originOf(site: Site, module: string): Origin {
   const own = settled(module, 'A module of this project.');
   if (isShadowed(site, module)) return own;
   const standard = standardModule(module);
-  if (standard && !standard.last)
+  if (standard && (!standard.last || module.startsWith('_')))
     return { ...settled(module, 'Part of the standard library.'), library: STANDARD_LIBRARY };
   if (project.memo(ownPackages).has(module)) return own;
   const environment = project.memo(environmentOf, folder);
@@ -145,5 +145,8 @@ export function originOf(site: Site, module: string): Origin {
       doubt: isScript ? 'This file installs a release of its own, which may differ.' : doubt,
     };
   }
-  return isOwnModule(site, module) ? own : outsideOrigin(site, module);
+  if (isOwnModule(site, module)) return own;
+  // Metadata also knows the modules that an import hook supplies.
+  const isListed = environment && ownersOf(project, environment, module).length > 0;
+  return isListed ? { at: installedOrigin(site, environment, module) } : outsideOrigin(site, module);
 }

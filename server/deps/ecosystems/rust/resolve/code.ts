@@ -87,11 +87,14 @@ class CodeChecker {
     );
   }
 
-  private async checkCrate(first: Token, { isConditional }: PathUse): Promise<Named | undefined> {
+  private async checkCrate(first: Token, { isConditional, segments }: PathUse): Promise<Named | undefined> {
     const { project, folder, manifests, source } = this;
     const { text: name, start, end } = first;
     if (STANDARD.test(name)) return resolved(first, name, 'Part of the standard library.');
     if (NO_CRATE.test(name) || this.outline.names.has(name)) return undefined;
+    // `use helper as other;` may rename a function or a constant.
+    if (segments.length === 1 && new RegExp(`\\b(fn|const|static) +${name}\\b`).test(source.text))
+      return undefined;
     const declared = (extern: Extern): Named =>
       crateUse(project, extern.folder, { ...extern.dependency, start, end }, 'declared-import');
     const extern = this.externNamed(name);

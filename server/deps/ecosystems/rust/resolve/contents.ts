@@ -51,6 +51,8 @@ function provablyLacks(project: Project, top: string, file: string, name: string
 /** The first segment of a path that the crate in `sources` provably lacks. Only modules with files are followed. */
 export function checkContents(project: Project, sources: string, use: PathUse): Problem | undefined {
   const root = manifestIn(project, sources)?.manifest.root;
+  const [crate, version] = [stringAt(root, 'package', 'name'), stringAt(root, 'package', 'version')];
+  if (!crate || !version) return undefined;
   let file = path.join(sources, stringAt(root, 'lib', 'path') ?? 'src/lib.rs');
   const top = path.dirname(file);
   let folder = top;
@@ -58,11 +60,7 @@ export function checkContents(project: Project, sources: string, use: PathUse): 
     const { text: name } = segment;
     if (!/^\w+$/.test(name) || !project.isFile(file)) return undefined;
     if (provablyLacks(project, top, file, name))
-      return missingSegment(
-        use,
-        segment,
-        `Version ${stringAt(root, 'package', 'version')} of "${stringAt(root, 'package', 'name')}"`,
-      );
+      return missingSegment(use, segment, `Version ${version} of "${crate}"`);
     const text = project.read(file) ?? '';
     if (!text.includes(`pub mod ${name};`) || /\bpath *= *"/.test(text)) return undefined;
     folder = path.join(folder, name);

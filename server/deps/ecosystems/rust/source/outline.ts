@@ -130,7 +130,7 @@ class OutlineReader {
   private readTree(prefix: Token[], isPublic: boolean, depth: number): void {
     if (this.text(0) === '::') this.at += 1;
     const path = [...prefix];
-    if (this.tokens[this.at]?.isName) {
+    if (this.tokens[this.at]?.isName && this.text(0) !== 'use') {
       path.push(
         ...this.readSegments().filter(({ text }, index) => text !== 'self' || prefix.length + index === 0),
       );
