@@ -1,3 +1,12 @@
+/** The language client is nine tenths of the extension's code. In a file of its own, activation need not parse it. */
+const clientApart = {
+  name: 'client-apart',
+  setup: (build) =>
+    build.onResolve({ filter: /^\.\/client$/ }, ({ kind }) =>
+      kind === 'dynamic-import' ? { path: './client.cjs', external: true } : undefined,
+    ),
+};
+
 /** The esbuild options of the extension and of the replay panel. */
 export function editorBundles({ common, node }) {
   const loader = { '.svg': 'text' };
@@ -5,9 +14,13 @@ export function editorBundles({ common, node }) {
     {
       ...node,
       loader,
-      entryPoints: ['extension/extension.ts'],
-      outfile: 'dist/extension.cjs',
+      entryPoints: ['extension/extension.ts', 'extension/client.ts'],
+      outdir: 'dist',
+      outExtension: { '.js': '.cjs' },
       external: ['vscode'],
+      // VS Code hands out its API through `require`.
+      supported: { 'dynamic-import': false },
+      plugins: [clientApart],
     },
     {
       ...common,

@@ -1,7 +1,8 @@
 // What a person does and sees in a VS Code window.
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
-import { expect, vi } from 'vitest';
+import { expect } from 'vitest';
 
 /** Only a hang should reach this, however busy the machine is. */
 const PATIENCE_MS = 90_000;
@@ -10,8 +11,16 @@ export const eventually = <T>(look: () => Promise<T> | T) =>
   expect.poll(look, { timeout: PATIENCE_MS, interval: 200 });
 
 /** Repeats steps whose keystrokes are lost while VS Code moves the focus or is still starting. */
-export const retry = (steps: () => Promise<unknown>) =>
-  vi.waitFor(steps, { timeout: PATIENCE_MS, interval: 100 });
+export async function retry(steps: () => Promise<unknown>) {
+  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(100)) {
+    try {
+      return await steps();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
 const BRIEFLY = { timeout: 4_000 };
 
 const tidy = (text: string) => text.replaceAll('\u200b', '').replace(/\s+/g, ' ').trim();
