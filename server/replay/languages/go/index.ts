@@ -1,6 +1,28 @@
+import { programName } from '../../../shell/wrappers';
+import { goTest } from '../../runners/go-test';
 import type { Language } from '../language';
+import { commandFor, projectCommand } from './commands';
+import { findTests } from './definitions';
+import { explain, unblock } from './failures';
+import { mayHoldBothSides, mergeTestSide, testSideReason } from './sides';
+import { repointModules } from './workspace';
 
 export const go: Language = {
-  runners: [],
-  owns: (file) => /\.go$/.test(file),
+  runners: [goTest],
+  owns: (file) => file.endsWith('.go') || mayHoldBothSides(file),
+  testSideReason,
+  mayHoldBothSides,
+  mergeTestSide: (file, base, candidate) => Promise.resolve(mergeTestSide(file, base, candidate)),
+  findTests,
+  commandFor,
+  projectCommand,
+  explain,
+  unblock,
+
+  runs: ({ argv }) => programName(argv[0]) === 'go',
+  prepare(run) {
+    // Private modules would be fetched past the proxy.
+    Object.assign(run.env, { GOPROXY: 'off', GONOPROXY: 'none' });
+    repointModules(run);
+  },
 };

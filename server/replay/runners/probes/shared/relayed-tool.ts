@@ -1,0 +1,85 @@
+import path from 'node:path';
+
+/** What the relay reads from `plan.json` in a tool's folder. */
+export interface RelayPlan {
+  /** The sandbox's root. Absolute. */
+  root: string;
+  /** The tests to run, in the tool's own terms. */
+  only?: { file: string; id: string }[];
+}
+
+export interface RelayContext extends RelayPlan {
+  /** The tool's folder in the scratch space. */
+  folder: string;
+  cwd: string;
+  /** The tool's environment, which may be changed. */
+  env: NodeJS.ProcessEnv;
+}
+
+/** Follows one test run's output. */
+export interface Follower {
+  /** What to print in place of a line, ending included. */
+  show(line: string): string;
+  isCompiling(): boolean;
+}
+
+export type Relayed =
+  /** It installs or publishes. */
+  | { kind: 'skip' }
+  | { kind: 'plain'; args: string[] }
+  | { kind: 'tests'; args: string[]; follower: Follower };
+
+/** Decides what a call of one toolchain program becomes in a replay. */
+export type RelayedTool = (args: string[], context: RelayContext) => Relayed;
+
+/** The last line of the log of a run that was not ended from outside. */
+export const END_OF_LOG = '\0';
+
+/** Windows takes 32,767 characters on a command line, and Linux 131,072 in one argument. */
+export const LONGEST_SELECTION = process.platform === 'win32' ? 24_000 : 100_000;
+
+export function isInside(root: string, file: string): boolean {
+  const relative = path.relative(root, file);
+  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
+}
+
+/** `args` without the flags that `bare` matches, and those that `valued` matches along with their values. */
+export function withoutFlags(args: string[], bare: RegExp | undefined, valued?: RegExp): string[] {
+  const nameOf = (arg: string): string => arg.replace(/=.*/s, '');
+  return args.filter((arg, at) => {
+    const previous = args[at - 1] ?? '';
+    const isValue = !previous.includes('=') && valued?.test(previous);
+    return !isValue && !bare?.test(nameOf(arg)) && !valued?.test(nameOf(arg));
+  });
+}
+
+/** The last value given to a flag, as `--flag value` or `--flag=value`. */
+export function flagValue(args: string[], flag: RegExp): string | undefined {
+  const values = args.map((arg, at) => {
+    const [name = '', ...value] = arg.split('=');
+    if (!flag.test(name)) return undefined;
+    return value.length > 0 ? value.join('=') : args[at + 1];
+  });
+  return values.filter((value) => value !== undefined).pop();
+}
+
+/** The arguments before `separator`, and those after it. */
+export function splitAt(args: string[], separator: RegExp): [string[], string[]] {
+  const at = args.findIndex((arg) => separator.test(arg));
+  return at < 0 ? [args, []] : [args.slice(0, at), args.slice(at + 1)];
+}
+
+/** Leads the files that these flags would write outside the sandbox into the scratch space. */
+export function withOutputsInside(
+  args: string[],
+  flag: RegExp,
+  { root, cwd, folder }: RelayContext,
+): string[] {
+  const inside = (file: string): string =>
+    isInside(root, path.resolve(cwd, file)) ? file : path.join(folder, `output-${path.basename(file)}`);
+  return args.map((arg, at) => {
+    const [name = '', ...value] = arg.split('=');
+    if (flag.test(name) && value.length > 0) return `${name}=${inside(value.join('='))}`;
+    return flag.test(args[at - 1] ?? '') ? inside(arg) : arg;
+  });
+}
