@@ -23,6 +23,7 @@ test.each([
 test.each([
   ['JSON', readJson, '{\n"a": 1\n"b": 2 }'],
   ['TOML', readToml, '[a]\nb = 1\nc = = 2'],
+  ['TOML at the end', readToml, '[a]\nb = 1\nc = { d = }\n'],
   ['YAML', readYaml, 'a: 1\nb: 2\nc: d: e'],
 ])('a fault in %s has its line', (_, read, text) => {
   const { offset } = read(text).fault!;

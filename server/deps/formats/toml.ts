@@ -66,6 +66,8 @@ export function readToml(text: string): DataDocument {
     return { root: new TreeBuilder(text).build(parseTOML(text, { tomlVersion: '1.1' })) };
   } catch (error) {
     if (!(error instanceof ParseError)) return TOO_DEEP;
-    return { fault: { offset: error.index, message: error.message.replace(/^\w/, (c) => c.toLowerCase()) } };
+    // A missing value is noticed only after the line has ended.
+    const offset = Math.max(0, text.slice(0, error.index + 1).trimEnd().length - 1);
+    return { fault: { offset, message: error.message.replace(/^\w/, (c) => c.toLowerCase()) } };
   }
 }
