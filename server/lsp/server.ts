@@ -9,6 +9,7 @@ import {
 } from 'vscode-languageserver/node';
 import manifest from '../../package.json';
 import type { ServerOptions } from '../protocol/messages';
+import { serveAgents } from './agent-requests';
 import { batched } from './batch';
 import { serveChecks } from './check-requests';
 import { watchCommands } from './commands';
@@ -100,6 +101,7 @@ export function serve(connection: Connection): void {
   );
   serveDependencies(session, dependencies);
   serveChecks(session, projects);
+  serveAgents(session, projects);
   watchCommands(session, projects, dependencies, refresh);
   connection.onShutdown(async () => {
     await Promise.all((await projects.all()).map(({ service }) => service.dispose()));

@@ -24,7 +24,7 @@ export function sharedEditor({ askForTrust = false } = {}) {
   beforeAll(async () => {
     await new Promise<void>((resolve) => registry.listen(0, '127.0.0.1', resolve));
     env = registryEnvironment(`http://127.0.0.1:${(registry.address() as AddressInfo).port}`, home);
-    Object.assign(env, { npm_config_update_notifier: 'false' });
+    Object.assign(env, { npm_config_update_notifier: 'false', XDG_DATA_HOME: path.join(home, 'data') });
     writeFiles(home, { '.bashrc': "PS1='$ '\n" });
     editor = await (await findEditor())?.({ home, env, askForTrust });
   });

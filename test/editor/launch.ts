@@ -89,7 +89,11 @@ function prepareProfile({ home, env, settings, askForTrust }: Launch) {
     profile,
     install: [...folders, '--install-extension', VSIX],
     flags: [...folders, '--disable-telemetry', ...(askForTrust ? [] : ['--disable-workspace-trust'])],
-    env: userEnvironment({ XDG_CACHE_HOME: path.join(home, 'cache'), ...env }) as Record<string, string>,
+    env: userEnvironment({
+      XDG_CACHE_HOME: path.join(home, 'cache'),
+      XDG_DATA_HOME: path.join(home, 'data'),
+      ...env,
+    }) as Record<string, string>,
   };
 }
 

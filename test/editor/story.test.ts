@@ -1,4 +1,5 @@
 // The packaged extension in real VS Code, as a person uses it.
+import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -168,4 +169,40 @@ test('sees tasks in a multi-root workspace with a subfolder of a repository, fro
   ]);
   await window.row('joins three words').click();
   await eventually(window.gutter).toContainEqual(like(/^evidence: test\('joins three words'/));
+});
+
+test('connects an agent after showing the change, and lists the run that its hook reports', async () => {
+  const project = slugProject();
+  const window = await editor.open(project.root);
+  await window.ready();
+  await window.showSidebar();
+
+  await window.command('Probative: Connect an Agent…');
+  await window.choice('Claude Code').click();
+  await window.page.locator('.monaco-diff-editor .view-line', { hasText: 'hooks' }).first().waitFor();
+  await eventually(window.notifications).toContainEqual(like(/outside.*sandbox/));
+  expect(fs.existsSync(path.join(project.root, '.claude'))).toBe(false);
+  await window.page.getByRole('button', { name: 'Connect', exact: true }).click();
+  await eventually(window.notifications).toContain('Claude Code is connected.');
+
+  // The agent runs the hook that the editor has just written.
+  const settings = JSON.parse(project.sh('cat .claude/settings*.json'));
+  project.write({ [SOURCE]: FIXED, [TESTS]: WITH_EVIDENCE });
+  const input = JSON.stringify({
+    hook_event_name: 'PostToolUse',
+    session_id: 'one',
+    cwd: project.root,
+    tool_name: 'Bash',
+    tool_input: { command: 'node --test' },
+    tool_response: { stdout: '', stderr: '', interrupted: false },
+  });
+  execSync(settings.hooks.PostToolUse[0].hooks[0].command, { cwd: project.root, env: editor.env(), input });
+  await eventually(window.rows).toContainEqual(like(/^Evidence \| claude · node --test/));
+  await window.row('joins three words').click();
+  await eventually(window.gutter).toContainEqual(like(/^evidence: test\('joins three words'/));
+
+  await window.command('Probative: Copy Report');
+  await eventually(() => window.page.evaluate(() => navigator.clipboard.readText())).toContain(
+    'joins three words',
+  );
 });

@@ -4,13 +4,15 @@ import path from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { createMessageConnection, type Diagnostic, type Range } from 'vscode-languageserver/node';
 import { URI } from 'vscode-uri';
-import { CLI } from './scratch';
+import { CLI, scratchFolder } from './scratch';
 
 export const soon = <T>(look: () => Promise<T> | T) => expect.poll(look, { timeout: 90_000, interval: 50 });
 
 /** An editor that talks to `probative lsp` over standard input and output until the test ends. */
 export async function startLanguageServer(roots: string[], env: NodeJS.ProcessEnv, options?: object) {
-  const child = spawn(process.execPath, [CLI, 'lsp', '--stdio'], { env, stdio: ['pipe', 'pipe', 'inherit'] });
+  // A server that starts points the user's connected agents at itself.
+  const own = { ...env, XDG_DATA_HOME: scratchFolder() };
+  const child = spawn(process.execPath, [CLI, 'lsp', '--stdio'], { env: own, stdio: ['pipe', 'pipe', 'inherit'] });
   const exited = once(child, 'exit');
   const connection = createMessageConnection(child.stdout, child.stdin);
   const published = new Map<string, Diagnostic[]>();

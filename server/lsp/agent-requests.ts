@@ -1,0 +1,35 @@
+import {
+  applyConnection,
+  listAgents,
+  planConnection,
+  refreshLauncher,
+  type ConnectionPlan,
+} from '../agents/connect';
+import { UserError } from '../platform/errors';
+import type { Projects } from './projects';
+import type { Session } from './session';
+
+export function serveAgents(session: Session, projects: Projects): void {
+  /** What is applied is the very plan that was shown. */
+  const shown = new Map<string, ConnectionPlan>();
+  const rootOf = async (root: string): Promise<string> => (await projects.at(root)).repository.root;
+
+  // After an update of the extension, the agents' hooks must lead to the new copy.
+  refreshLauncher();
+
+  session.onRequest('probative/agents', async ({ root }) => listAgents(await rootOf(root)));
+
+  session.onRequest('probative/planConnection', async ({ root, agent, action }) => {
+    const plan = planConnection({ root: await rootOf(root), agent, action });
+    shown.set(`${agent} ${root}`, plan);
+    return plan;
+  });
+
+  session.onRequest('probative/applyConnection', ({ root, agent }) => {
+    const plan = shown.get(`${agent} ${root}`);
+    if (!plan)
+      throw new UserError('The change is no longer at hand. Run "Probative: Connect an Agent…" again.');
+    shown.delete(`${agent} ${root}`);
+    applyConnection(plan);
+  });
+}
