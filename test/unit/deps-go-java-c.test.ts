@@ -96,13 +96,14 @@ test.each([
     'genie',
   ],
   ['build.gradle', "dependencies {\r\n  api 'a.b:genie:1.0'\r\n}", 'a.b:genie'],
+  ['build.gradle', "dependencies {\r  api 'a.b:genie:1.0'\r  because 'c:d'\r}", 'a.b:genie'],
   ['a.c', '\r\n # include <stdgenie.h>\r\n', 'stdgenie.h'],
   ['Makefile', 'CFLAGS = -O2 \\\r\n  -fgenie\r\n', '-fgenie'],
   ['CMakeLists.txt', 'add_compile_options(\r\n  "$<$<CONFIG:Debug>:-fgenie>")', '-fgenie'],
 ])('a finding in %s covers just the name', async (file, text, name) => {
   const findings = await (await depsProject({})).checker().checkText(file, text);
   const covered = findings.map(({ line, column, endColumn }) =>
-    text.split('\n')[line - 1].slice(column - 1, endColumn - 1),
+    text.split(/\r\n?|\n/)[line - 1].slice(column - 1, endColumn - 1),
   );
   expect(covered).toEqual([name]);
 });

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { foldersAbove } from '../../../platform/paths';
 import { folderOf, type Project } from '../../project/project';
 import { isFolderPath, parseModFile, type ModFile } from './mod-file';
 import { setting } from './settings';
@@ -18,6 +19,7 @@ export class Build {
   readonly manifest?: string;
   /** The go.work, the nearest go.mod and the other members of the workspace, in the order of their say. */
   readonly files = new Map<string, ModFile>();
+  readonly vendorFolders: string[];
   /** By the path that imports use. */
   readonly dependencies = new Map<string, Dependency>();
 
@@ -34,6 +36,11 @@ export class Build {
       const parsed = file && project.parsed(file, parseModFile);
       if (parsed) this.files.set(file, parsed);
     }
+    // Without modules, the vendor folder of any folder above counts.
+    const homes = this.manifest ? [...this.files.keys()].map(folderOf) : foldersAbove(place);
+    this.vendorFolders = homes
+      .map((home) => path.posix.join(home, 'vendor'))
+      .filter((vendor) => project.isFolder(vendor));
     for (const [file, { module }] of this.files) {
       if (module) this.dependencies.set(module, { module, folder: folderOf(file) });
     }

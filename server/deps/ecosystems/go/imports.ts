@@ -40,7 +40,7 @@ const likelyName = ({ alias, name }: Import): string =>
 
 export function checkSource({ file, text, isSnippet }: Source, project: Project): Reference[] {
   const { code, imports, generators } = scanSource(text);
-  const site = { project, build: buildAt(project, folderOf(file)), file, isSnippet };
+  const site = { project, build: buildAt(project, folderOf(file)), isSnippet };
   const isForeign = isForOtherLibrary(file, text);
   // A document may show two imports of one name, as before and after.
   const isAlone = (one: Import): boolean =>

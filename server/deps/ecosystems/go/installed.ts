@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { readText } from '../../../platform/files';
-import { folderOf, type Project } from '../../project/project';
+import type { Project } from '../../project/project';
 import type { Build, Dependency } from './build';
 import { escaped } from './paths';
 import { moduleCache } from './settings';
@@ -42,18 +42,6 @@ export function cachedFolder(project: Project, { module, version = '' }: Depende
 
 export function holdsPackage(project: Project, folder: string): boolean {
   return project.list(folder).some((name) => name.endsWith('.go'));
-}
-
-export function vendoredFolder(
-  project: Project,
-  build: Build,
-  file: string,
-  importPath: string,
-): string | undefined {
-  const homes = build.manifest ? [...build.files.keys()] : [file, 'go.mod'];
-  return homes
-    .map((home) => path.posix.join(folderOf(home), 'vendor', importPath))
-    .find((folder) => holdsPackage(project, folder));
 }
 
 function readExports(project: Project, folder: string): Exports | undefined {

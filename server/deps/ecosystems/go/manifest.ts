@@ -14,7 +14,8 @@ function checkModule({ project, build, isSnippet }: Site, { path, version }: Mod
   if (build.dependencies.get(name)?.folder !== undefined || project.memo(ownModules).has(name))
     return [resolved(path, name, "One of the project's own modules.")];
   const exact = presenceOf(project, build, name, version?.text);
-  const present = exact ?? presenceOf(project, build, name);
+  const isVendored = build.vendorFolders.some((vendor) => project.isFolder(`${vendor}/${name}`));
+  const present = exact ?? (isVendored ? 'Vendored.' : presenceOf(project, build, name));
   if (hasHost(name))
     return [
       moduleUse(project, {
@@ -41,7 +42,7 @@ function isReplaced({ build }: Site, { replaces }: ModFile, { path, version }: M
 export function checkManifest({ file, text, isSnippet }: Source, project: Project): Reference[] {
   const manifest = parseModFile(text);
   if (manifest.fault && !isSnippet) return [unreadableManifest(file, manifest.fault)];
-  const site = { project, build: buildAt(project, folderOf(file)), file, isSnippet };
+  const site = { project, build: buildAt(project, folderOf(file)), isSnippet };
   const required = manifest.requires.flatMap((one) =>
     isReplaced(site, manifest, one)
       ? [resolved(one.path, one.path.text, 'Replaced, so its replacement is what counts.')]

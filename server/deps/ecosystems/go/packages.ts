@@ -3,7 +3,7 @@ import type { Project } from '../../project/project';
 import { problem, resolved, type Reference } from '../../reference';
 import { doubted, lacking } from '../lacking';
 import { ownModules, type Build, type Dependency } from './build';
-import { cachedFolder, holdsPackage, presenceOf, vendoredFolder } from './installed';
+import { cachedFolder, holdsPackage, presenceOf } from './installed';
 import { hasHost, isWithin, modulesAround, prefixesOf, repositoryOf } from './paths';
 import { moduleUse } from './proxy';
 import { goPaths } from './settings';
@@ -14,7 +14,6 @@ import { isStandard, posesAsStandard, standardPackages, unlessNewer } from './st
 export interface Site {
   project: Project;
   build: Build;
-  file: string;
   isSnippet: boolean;
 }
 
@@ -63,6 +62,16 @@ function requiredPackage(site: Site, wanted: Name, prefix: string, dependency: D
   if (candidates.includes(repositoryOf(name) ?? '')) {
     const doubt = `It could still be a folder of ${prefix}, which is not downloaded.`;
     return { reference: moduleUse(project, { ...nested, present, doubt }) };
+  }
+  const vendor = !site.isSnippet && build.vendorFolders.find((one) => project.isFolder(`${one}/${prefix}`));
+  if (vendor) {
+    const found = problem(
+      wanted,
+      'missing-module',
+      name,
+      `The copy of ${prefix} in ${vendor} has no package "${name}".`,
+    );
+    return { reference: doubted(found, 'If it is real, `go mod vendor` will add it.') };
   }
   const locked = presenceOf(project, build, module);
   return {
@@ -115,10 +124,12 @@ function unknownStandard({ project, build, isSnippet }: Site, wanted: Name): Ref
 
 /** Finds the module that provides a package, in the order that the `go` command does. */
 export function resolvePackage(site: Site, wanted: Name): Resolution {
-  const { project, build, file } = site;
+  const { project, build } = site;
   const { name } = wanted;
   if (isStandard(name)) return { reference: resolved(wanted, name, 'Part of the standard library.') };
-  const vendored = vendoredFolder(project, build, file, name);
+  const vendored = build.vendorFolders
+    .map((vendor) => `${vendor}/${name}`)
+    .find((folder) => holdsPackage(project, folder));
   if (vendored) return { reference: resolved(wanted, name, `Vendored in ${vendored}.`), folder: vendored };
 
   const own = project.memo(ownModules);

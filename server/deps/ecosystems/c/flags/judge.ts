@@ -4,7 +4,7 @@ import { lazyTable, wordSet } from '../../table';
 import { nameOf } from './spelling';
 import type { FlagList, FlagWord } from './words';
 
-/** Clang's own sanitizers, which it can't be made to list. From its user manual. */
+/** Clang's own sanitizers, which it can't be made to list. Model-written, not generated. */
 const CLANG_SANITIZERS = `memory kernel-memory memtag memtag-heap memtag-globals fuzzer fuzzer-no-link type realtime numerical
   dataflow leak safe-stack scudo kcfi cfi function integer undefined-trap vptr array-bounds local-bounds objc-cast alloc-token
   unsigned-integer-overflow unsigned-shift-base nullability nullability-arg nullability-assign nullability-return`;

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { lazyTable, wordSet } from '../../table';
 
-/** Real headers that no toolchain behind the table has, by folder. Written from the standards and vendors' manuals. */
+/** Real headers that no toolchain behind the table has, by folder. Model-written, not generated. */
 const MORE: Record<string, string> = {
   // C2y, C++26, MSVC, Embedded C, and libraries whose headers could pass for standard ones.
   '': `stdbit.h stdckdint.h stdcountof.h stdmchar.h stddefer.h stdfix.h contracts debugging hazard_pointer hive inplace_vector

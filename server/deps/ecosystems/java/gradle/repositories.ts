@@ -136,7 +136,7 @@ export async function* repositoriesFor(
   project: Project,
   entries: Entry[],
   { group }: Artifact,
-): AsyncGenerator<Repository> {
+): AsyncGenerator<Repository, void, void> {
   const serving = entries.filter(
     ({ kind, groups }) =>
       !/^(mavenLocal|flatDir)$/.test(kind) &&

@@ -23,7 +23,9 @@ export interface Script {
 const MAX_DEPTH = 64;
 
 export function parseScript(text: string): Script {
-  const code = text.replace(COMMENT_OR_STRING, (token) => (token.startsWith('/') ? blank(token) : token));
+  const code = text
+    .replace(/\r(?!\n)/g, '\n')
+    .replace(COMMENT_OR_STRING, (token) => (token.startsWith('/') ? blank(token) : token));
   const statements: Statement[] = [];
   const open: Statement[][] = [];
   let from = 0;

@@ -63,7 +63,7 @@ async function* repositoriesFor(
   model: Model,
   { file, isSnippet }: Source,
   ask: Ask,
-): AsyncGenerator<Repository> {
+): AsyncGenerator<Repository, void, void> {
   const settings = project.memo(mavenSettings, folderOf(file));
   const own = model.lineage.filter((one) => !path.isAbsolute(one.file));
   const choosing = own.find(({ pom }) => repositoriesIn(withProfiles(pom), model.fill).length > 0);

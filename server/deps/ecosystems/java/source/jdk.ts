@@ -15,9 +15,9 @@ const RESERVED =
   /^(java|javax\.(accessibility|crypto|imageio|lang|naming|net|print|script|smartcardio|sound|sql|swing|tools)|com\.sun\.net\.httpserver)(\.|$)/;
 /** The JDK's, but libraries put classes there too, or it is internal and differs between vendors. */
 const SHARED =
-  /^(sun|jdk\.(internal|incubator)|org\.w3c\.dom\.\w+|javax\.(transaction|annotation)$|netscape)/;
+  /^(sun|com\.sun\.tools\.javac|jdk\.(internal|incubator)|org\.w3c\.dom\.\w+|javax\.(transaction|annotation)$|netscape)/;
 
-/** Java 26's best-known additions, from OpenJDK's sources. The table has no build of it to read yet. */
+/** Java 26's best-known additions. Model-written, until the table is made from a build of it. */
 const LATER = wordSet(`java.lang.LazyConstant java.lang.String.UNICODE_CASEFOLD_ORDER java.util.List.ofLazy
   java.util.Map.ofLazy java.util.UUID.ofEpochMillis java.security.PEM javax.crypto.spec.HPKEParameterSpec
   java.net.http.HttpOption java.net.http.StreamLimitException java.net.http.UnsupportedProtocolVersionException
