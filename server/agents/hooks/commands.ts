@@ -20,7 +20,7 @@ const startTopic = (line: string): string => `start:${shortHash(line)}`;
 /** The folder that a line enters before all else, which may lie in another repository, and the rest of the line. */
 export function leadingCd(line: string, cwd: string): { folder: string; rest: string } | undefined {
   const [whole, ...spellings] =
-    /^\s*cd\s+(?:'([^']+)'|"([^"$`\\]+)"|([^\s;&|$`\\~]+))\s*(?:&&|;)/.exec(line) ?? [];
+    /^\s*cd\s+(?:'([^']+)'|"([^"$`\\]+)"|([^\s;&|$`\\~]+))\s*(?:&&|;)\s*/.exec(line) ?? [];
   const folder = path.resolve(cwd, spellings.find(Boolean) ?? '');
   return whole && existsSync(folder)
     ? { folder: realpathSync.native(folder), rest: line.slice(whole.length) }

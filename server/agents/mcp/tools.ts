@@ -1,0 +1,85 @@
+import { existsSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import { formatStatus, statusJson } from '../../checks/gate/listing';
+import { CheckService } from '../../checks/service';
+import { DependencyChecker } from '../../deps';
+import { UserError } from '../../platform/errors';
+import { findRepository, openRepository } from '../../project/repository';
+import { examineChange } from '../../review';
+import { dependencyFeedback, examinationFeedback, replayFeedback } from '../feedback';
+
+/** Words for the model, and the same facts as fields. */
+export interface ToolAnswer {
+  text: string;
+  fields: Record<string, unknown>;
+}
+
+/** A suite may have thousands, and an agent's context is dear. */
+const MOST_LISTED = 50;
+const CHECKS_LISTED = 10;
+
+export function existingPath(from: string, given = '.'): string {
+  const file = path.resolve(from, given);
+  if (!existsSync(file)) throw new UserError(`There is no file or folder "${given}".`);
+  return realpathSync.native(file);
+}
+
+export async function replayTool(
+  cwd: string,
+  { command, base }: { command: string; base?: string },
+  signal: AbortSignal,
+): Promise<ToolAnswer> {
+  const service = new CheckService(await openRepository(cwd), { followUp: examineChange() });
+  signal.addEventListener('abort', () => void service.dispose());
+  signal.throwIfAborted();
+  const id = await service.replay({ line: command, cwd }, { base, source: 'mcp' });
+  await service.idle();
+  const report = service.report(id);
+  if (!report) throw new UserError(service.ledger.check(id)?.reason ?? 'The replay was cancelled.');
+
+  const guardsLast = report.tests.toSorted(
+    (a, b) => Number(a.verdict === 'guard') - Number(b.verdict === 'guard'),
+  );
+  const tests = guardsLast
+    .slice(0, MOST_LISTED)
+    .map(({ name, file, line, verdict, reason }) => ({ name, file, line, verdict, reason }));
+  return {
+    text: [replayFeedback(report), examinationFeedback(report)].filter(Boolean).join('\n'),
+    fields: {
+      verdict: report.verdict,
+      reason: report.reason,
+      base: report.base.commit,
+      tests,
+      testCount: report.tests.length,
+      findings: report.findings.slice(0, MOST_LISTED),
+    },
+  };
+}
+
+export async function dependencyTool(
+  cwd: string,
+  { paths, text }: { paths?: string[]; text?: string },
+  signal: AbortSignal,
+): Promise<ToolAnswer> {
+  const root = (await findRepository(cwd))?.root ?? cwd;
+  const checker = new DependencyChecker({ root, trusted: true, offline: false });
+  const files = (paths ?? (text === undefined ? ['.'] : [])).map((given) => existingPath(cwd, given));
+  const found = [
+    ...(text === undefined ? [] : await checker.checkAnswer(text, cwd)),
+    ...(await checker.checkFiles(files, { signal })),
+  ];
+  const errorsFirst = found.toSorted(
+    (a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'),
+  );
+  return {
+    text: dependencyFeedback(errorsFirst),
+    fields: { findings: errorsFirst.slice(0, MOST_LISTED), findingCount: found.length },
+  };
+}
+
+export async function statusTool(cwd: string): Promise<ToolAnswer> {
+  const { checks, status } = await new CheckService(await openRepository(cwd)).overview({
+    limit: CHECKS_LISTED,
+  });
+  return { text: formatStatus(checks, status), fields: statusJson(checks, status) };
+}

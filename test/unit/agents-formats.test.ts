@@ -1,0 +1,158 @@
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { formatOfCaller } from '../../server/agents/formats';
+import type { AgentId, Payload, Reply } from '../../server/agents/formats/format';
+import { isIdleLine } from '../../server/agents/idle-lines';
+import { scratchFolder, writeFiles } from '../support/scratch';
+import { DIALECTS } from '../support/scripted-agents';
+
+type Name = keyof typeof DIALECTS;
+const ROOT = path.resolve('/project');
+
+function received(name: Name, event: object) {
+  const payload: Payload = { ...DIALECTS[name].common(ROOT, 'one'), ...event };
+  const format = formatOfCaller(DIALECTS[name].hook as AgentId, payload);
+  return { format, payload, call: format.read(payload) };
+}
+
+describe.each(Object.keys(DIALECTS) as Name[])('%s', (name) => {
+  const dialect = DIALECTS[name];
+
+  test('is read', () => {
+    const actionOf = (event: object) => received(name, event).call?.action;
+    expect(received(name, dialect.prompt('Hi')).call).toMatchObject({
+      session: 'one',
+      cwd: ROOT,
+      action: { text: 'Hi' },
+    });
+    expect(actionOf(dialect.before('npm test'))).toEqual({ kind: 'before-command', lines: ['npm test'] });
+    expect(actionOf(dialect.edit('a.js', ROOT))).toEqual({
+      kind: 'edit',
+      files: [expect.stringMatching(/a\.js$/)],
+    });
+    const reportsStatus = !['codex', 'copilotInEditor', 'cline'].includes(name);
+    for (const exitCode of [0, 2])
+      expect(actionOf(dialect.after('npm test', exitCode))).toMatchObject(
+        reportsStatus ? { exitCode } : expect.not.objectContaining({ exitCode: expect.any(Number) }),
+      );
+  });
+
+  test('takes a field of the wrong type for an absent one', () => {
+    const event = dialect.after('npm test', 0);
+    for (const key of Object.keys({ ...dialect.common(ROOT, 'one'), ...event }))
+      for (const value of [null, 7, [], {}, '{'])
+        expect(() => received(name, { ...event, [key]: value })).not.toThrow();
+  });
+});
+
+const inner = (hookEventName: string, fields: object) => ({
+  hookSpecificOutput: { hookEventName, ...fields },
+});
+const denial = { permissionDecision: 'deny', permissionDecisionReason: 'why' };
+const block = { decision: 'block', reason: 'why' };
+const context = { additionalContext: 'why' };
+
+test.each<[Name, Reply['kind'], object]>([
+  ['claude', 'deny', inner('PreToolUse', denial)],
+  ['claude', 'ask', inner('PreToolUse', { ...denial, permissionDecision: 'ask', ...context })],
+  ['claude', 'tell', inner('PostToolUse', context)],
+  ['claude', 'hold', block],
+  ['codex', 'deny', inner('PreToolUse', denial)],
+  ['codex', 'ask', inner('PreToolUse', context)],
+  ['codex', 'hold', block],
+  ['copilotCli', 'deny', { ...denial, ...inner('PreToolUse', denial) }],
+  ['copilotCli', 'tell', { ...context, ...inner('PostToolUse', context) }],
+  ['copilotCli', 'hold', { ...block, ...inner('Stop', block) }],
+  ['cursor', 'ask', { permission: 'ask', user_message: 'why', agent_message: 'why' }],
+  ['cursor', 'tell', { additional_context: 'why' }],
+  ['cursor', 'hold', { followup_message: 'why' }],
+  ['gemini', 'deny', { decision: 'deny', reason: 'why' }],
+  ['gemini', 'tell', inner('AfterTool', context)],
+  ['cline', 'ask', { cancel: false, contextModification: 'why' }],
+  ['cline', 'deny', { cancel: true, errorMessage: 'why', contextModification: 'why' }],
+])('%s gets exactly its own keys for %s', (name, kind, expected) => {
+  const { before, after, stop } = DIALECTS[name];
+  const { format, payload } = received(
+    name,
+    { deny: before('x'), ask: before('x'), tell: after('x', 0), hold: stop(false) }[kind],
+  );
+  expect(format.write({ kind, text: 'why' }, payload)).toEqual(expected);
+});
+
+const clineRun = (parameters: object) => ({
+  hookName: 'PreToolUse',
+  preToolUse: { toolName: 'run_commands', parameters },
+});
+
+test.each<[string, Name, object, object | undefined]>([
+  [
+    'an interrupted command',
+    'claude',
+    { ...DIALECTS.claude.after('x', 0), tool_response: { interrupted: true } },
+    { exitCode: 1 },
+  ],
+  [
+    'a background command',
+    'claude',
+    { ...DIALECTS.claude.after('x', 0), tool_response: { backgroundTaskId: 'b' } },
+    { isRunning: true },
+  ],
+  [
+    'a timeout',
+    'gemini',
+    {
+      ...DIALECTS.gemini.after('x', 0),
+      tool_response: { llmContent: 'Command was automatically cancelled' },
+    },
+    { exitCode: 1 },
+  ],
+  ['a stop by the user', 'cursor', { ...DIALECTS.cursor.stop(false), status: 'aborted' }, undefined],
+  [
+    'several commands',
+    'cline',
+    clineRun({ commands: '["a",{"command":"b","args":["c d"]}]' }),
+    { lines: ['a', "b 'c d'"] },
+  ],
+  ['a single command', 'cline', clineRun({ command: '[ -f a ] && b' }), { lines: ['[ -f a ] && b'] }],
+])('%s of %s', (_what, name, event, expected) => {
+  expect(received(name, event).call?.action).toEqual(expected && expect.objectContaining(expected));
+});
+
+test("Codex's working directory is found in its transcript", () => {
+  const folder = scratchFolder();
+  const call = {
+    type: 'function_call',
+    call_id: 'call_1',
+    arguments: '{"cmd":"npm test","workdir":"/project/app"}',
+  };
+  writeFiles(folder, { 'rollout.jsonl': `${JSON.stringify({ type: 'response_item', payload: call })}\n` });
+  const directoryIn = (file: string) => {
+    const { format, payload } = received('codex', {
+      ...DIALECTS.codex.after('npm test', 0),
+      transcript_path: path.join(folder, file),
+    });
+    return format.directoryOf?.(payload);
+  };
+  expect([directoryIn('rollout.jsonl'), directoryIn('gone.jsonl')]).toEqual(['/project/app', undefined]);
+});
+
+test.each([
+  'git status && git diff | head -50',
+  'grep -rn "npm test|pytest" src 2>&1',
+  "git commit -m 'Fix; npm test passes'",
+  "cat > a.js <<'EOF'\nnpm install x\nEOF",
+])('%j is idle', (line) => expect(isIdleLine(line)).toBe(true));
+
+test.each([
+  'npm test',
+  'cd app && pytest',
+  'ls; ./run.sh',
+  'echo "$(npm i x)"',
+  'echo `npm i x`',
+  'cat <(npm test)',
+  'A=1 npm test',
+  "ls # it's\nnpm test # it's",
+  'find . -exec npm test ;',
+  "cat > a.js <<'EOF' && npm test\nx\nEOF",
+  "cat > a.js <<'EOF'\nx\nEOF\nnode --test",
+])('%j is not', (line) => expect(isIdleLine(line)).toBe(false));

@@ -1,0 +1,221 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import {
+  agentProject,
+  FAILING_TEST,
+  FIX,
+  HOLLOW_TEST,
+  REAL_TEST,
+  scriptedAgent,
+} from '../support/agent-project';
+import { runCli, scratchFolder } from '../support/scratch';
+import { DIALECTS } from '../support/scripted-agents';
+import { fingerprint } from '../support/untouched';
+
+const { claude, codex, cursor, gemini, cline } = DIALECTS;
+
+async function started(dialect = claude, files = {}) {
+  const project = await agentProject(files);
+  const agent = scriptedAgent(project, dialect);
+  await agent.prompt();
+  const checks = async () => (await project.cli(['status', '--json'])).json.checks;
+  return { project, agent, checks };
+}
+
+describe('at stop', () => {
+  test('holds once for each change, and never over docs or a question', async () => {
+    const { project, agent } = await started();
+    project.write({ 'README.md': 'Percentages.\n' });
+    expect((await agent.stop()).hold).toBeUndefined();
+
+    project.write(FIX);
+    expect((await agent.stop()).hold).toContain('No test run has been replayed');
+    project.write({ 'src/more.js': 'exports.more = 1;\n' });
+    expect((await agent.stop()).hold).toBeUndefined();
+
+    project.write({ 'src/more.js': 'exports.more = "edited by the user";\n' });
+    await agent.prompt('What does this function do?');
+    expect((await agent.stop()).hold).toBeUndefined();
+
+    await agent.prompt('Go on.');
+    project.write({ 'src/more.js': 'exports.more = 2;\n' });
+    const asking = { ...claude.stop(false), last_assistant_message: 'Should 130 be an error, or 100?' };
+    expect((await agent.send(asking)).hold).toBeUndefined();
+    project.write({ 'src/more.js': 'exports.more = 3;\n' });
+    expect((await agent.stop()).hold).toContain('not backed');
+  });
+
+  test('a hold that comes back as a prompt starts no loop', async () => {
+    const { project, agent } = await started(cursor);
+    project.write(FIX);
+    await agent.prompt((await agent.stop()).hold);
+    project.write({ 'src/more.js': '1;\n' });
+    expect((await agent.stop(true)).hold).toBeUndefined();
+  });
+
+  test('waits for a replay in flight, and lets a backed change through at the first try', async () => {
+    const { project, agent, checks } = await started();
+    project.write({ ...FIX, ...REAL_TEST });
+    const before = fingerprint(project.root);
+    const slow = { ...claude.after('TOKEN=hunter2-hunter2 node --test', 0), duration_ms: 60_000 };
+    expect((await agent.send(slow)).context).toBeUndefined();
+    expect((await agent.stop()).hold).toBeUndefined();
+    expect(await checks()).toMatchObject([{ verdict: 'evidence', provisional: false }]);
+    await project.settled();
+    expect((await agent.propose('git status')).context).toContain('"stops at the whole"');
+    expect((await agent.propose('git status')).context).toBeUndefined();
+    expect(fingerprint(project.root)).toEqual(before);
+    expect(project.sh('grep -rl hunter2 .git ../home || true')).toBe('');
+
+    // The backed fix is now part of the base, so its test is no evidence for the next change.
+    await agent.prompt('Now round it.');
+    project.write({ 'src/percent.js': 'exports.percent = (n) => Math.round(Math.min(n, 100));\n' });
+    expect(await agent.check()).toContain('also passes without the change');
+  });
+
+  test('a task outlives its commit and a further prompt, and ends with a switch of branch', async () => {
+    const { project, agent } = await started();
+    project.write(FIX);
+    await agent.stop(true);
+    project.sh('git commit -qam fix');
+    await agent.prompt('Now add a test.');
+    project.write({ ...REAL_TEST, 'src/other.js': '1;\n' });
+    expect(await agent.check()).toContain('which is evidence');
+
+    project.write({ 'src/other.js': '2;\n' });
+    project.sh('git checkout -qb next');
+    await agent.prompt('Something else.');
+    project.write({ 'src/other.js': '3;\n' });
+    expect(await agent.check()).toContain('also passes without the change');
+  });
+
+  test("one agent is not held for another's edit, nor told its verdicts", async () => {
+    const { project, agent } = await started();
+    const reader = scriptedAgent(project, claude, 'two');
+    await reader.prompt('Explain the build.');
+    await agent.edit({ ...FIX, ...HOLLOW_TEST });
+    await agent.send({ ...claude.after('node --test', 0), duration_ms: 60_000 });
+    await project.settled();
+    expect((await reader.propose('ls')).context).toBeUndefined();
+    expect((await reader.stop()).hold).toBeUndefined();
+    expect((await agent.stop()).hold).toContain('keeps a half');
+  });
+
+  test('an invented import written through the shell is a cause to hold', async () => {
+    const { project, agent } = await started();
+    project.write({ 'src/percent.js': "require('percent-clamper');\n" });
+    expect((await agent.stop()).hold).toMatch(/src\/percent\.js:1: .*percent-clamper/);
+  });
+
+  test('Cline, which cannot be held, hears the reason in its next turn', async () => {
+    const { project, agent } = await started(cline);
+    project.write(FIX);
+    await agent.stop();
+    expect((await agent.propose('ls')).context).toContain('not backed');
+  });
+});
+
+describe('after a command', () => {
+  test('a failed check is listed and not replayed; without a status, the control decides', async () => {
+    const { project, agent, checks } = await started();
+    project.write({ ...FIX, ...FAILING_TEST });
+    await agent.send(claude.after('node --test', 1));
+    expect(await checks()).toMatchObject([{ passed: false, state: 'listed' }]);
+    expect(await scriptedAgent(project, codex).check()).toContain('1 test fails with the change: "doubles"');
+  });
+
+  test('a line is read from the folder where it began', async () => {
+    const { project, agent, checks } = await started();
+    project.write(HOLLOW_TEST);
+    await agent.propose('cd test && node --test');
+    await agent.send({ ...claude.after('cd test && node --test', 1), cwd: path.join(project.root, 'test') });
+    expect(await checks()).toMatchObject([{ directory: '', command: 'cd test && node --test' }]);
+  });
+
+  test("a line that enters a linked work tree is recorded in that tree's ledger", async () => {
+    const { project, agent, checks } = await started();
+    project.sh('git worktree add -q ../linked');
+    await agent.send(claude.after('cd ../linked && node --test', 1));
+    const linked = await runCli(['status', '--json'], { cwd: `${project.scratch}/linked`, env: project.env });
+    expect([await checks(), linked.json.checks]).toMatchObject([[], [{ command: 'node --test' }]]);
+  });
+
+  test.each(['cursor', 'copilotCli'] as const)(
+    "%s running Claude Code's hook as well is answered once",
+    async (name) => {
+      const dialect = DIALECTS[name];
+      const { project, agent, checks } = await started(dialect);
+      const crossLoaded = scriptedAgent(project, { ...dialect, hook: 'claude' });
+      project.write(FIX);
+      await crossLoaded.send(dialect.after('node --test', 1));
+      await agent.send(dialect.after('node --test', 1));
+      expect(await checks()).toMatchObject([{ source: dialect.hook }]);
+      const holds = await Promise.all([agent.stop(), crossLoaded.stop()]);
+      expect(holds.filter(({ hold }) => hold)).toHaveLength(1);
+    },
+  );
+});
+
+describe('dependencies', () => {
+  test('a doubtful install is asked about, or warned of; a real or unverified one goes ahead', async () => {
+    const { project, agent } = await started();
+    expect((await agent.propose('npm i lodahs')).question).toContain('lodash');
+    expect((await scriptedAgent(project, codex).propose('npm i fresh-helper')).context).toContain(
+      'fresh-helper',
+    );
+    const deaf = scriptedAgent(project, gemini);
+    expect((await deaf.propose('npm i lodahs')).question).toContain('lodash');
+    expect((await deaf.send(gemini.after('ls', 0))).context).toContain('lodash');
+    expect(await agent.propose('npm i lodash')).toEqual({});
+    expect(await agent.propose(`npm i some-helper --registry ${project.registry.url}/down/`)).toEqual({});
+  });
+
+  test('an edit reports its new errors once, and not those that were there', async () => {
+    const old = "require('long-gone-helper');\n";
+    const { agent } = await started(claude, { 'src/old.js': old });
+    const { context } = await agent.edit({ 'src/old.js': `${old}require('percent-clamper');\n` });
+    expect(context).toMatch(/src\/old\.js:2: .*percent-clamper/);
+    expect(context).not.toContain('long-gone-helper');
+    expect(
+      (await agent.edit({ 'src/old.js': `\n${old}require('percent-clamper');\n` })).context,
+    ).toBeUndefined();
+  });
+});
+
+describe('lets the agent go on', () => {
+  test.each([
+    '',
+    'not json',
+    '[]',
+    'null',
+    '{"hook_event_name":"Stop","cwd":"no/such/folder"}',
+    '{"hook_event_name":"Stop"}',
+  ])('given %j outside a repository', async (input) => {
+    expect(await runCli(['hook', 'claude'], { cwd: scratchFolder(), input })).toMatchObject({
+      status: 0,
+      stdout: '',
+    });
+  });
+
+  test('when it names no agent that we know', async () => {
+    const answer = await runCli(['hook', 'nobody'], { cwd: scratchFolder(), input: '{}' });
+    expect(answer).toMatchObject({
+      status: 0,
+      stdout: '',
+      stderr: expect.stringContaining('claude, cursor'),
+    });
+  });
+
+  test('on a fault of ours, and inside a replay', async () => {
+    const { project } = await started();
+    const input = JSON.stringify({ ...claude.common(project.root, 'one'), ...claude.stop(false) });
+    project.write(FIX);
+    const inReplay = { cwd: project.root, input, env: { ...project.env, PROBATIVE_REPLAY: '1' } };
+    expect(await runCli(['hook', 'claude'], inReplay)).toMatchObject({ status: 0, stdout: '' });
+
+    fs.rmSync(path.join(project.root, '.git/probative'), { recursive: true });
+    project.write({ '.git/probative': 'a file where the folder should be' });
+    expect(await project.cli(['hook', 'claude'], input)).toMatchObject({ status: 0, stdout: '' });
+  });
+});

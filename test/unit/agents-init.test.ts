@@ -1,0 +1,167 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { parse } from 'jsonc-parser';
+import { describe, expect, test } from 'vitest';
+import { applyConnection, listAgents, planConnection, refreshLauncher } from '../../server/agents/connect';
+import {
+  hookCommand,
+  isHookCommand,
+  launcherScript,
+  type Host,
+} from '../../server/agents/connect/launcher-script';
+import { AGENT_IDS } from '../../server/agents/formats';
+import { agentProject } from '../support/agent-project';
+import { scratchFolder, writeFiles } from '../support/scratch';
+import { DIALECTS } from '../support/scripted-agents';
+
+const SETTINGS = '.claude/settings.json';
+
+function setting(files: Record<string, string | Buffer> = {}) {
+  const [root, home] = [scratchFolder(), path.join(scratchFolder(), "Jo's $home")];
+  writeFiles(root, files);
+  const cli = path.join(home, 'extensions/probative.probative-1.0.0/dist/probative.cjs');
+  const host: Host = { platform: 'linux', env: {}, home, runtime: process.execPath, cli };
+  const plan = (action: 'connect' | 'disconnect', agent = 'claude') =>
+    planConnection({ agent, root, action }, host);
+  const read = (file = SETTINGS) => fs.readFileSync(path.join(root, file), 'utf8');
+  return { root, host, plan, read };
+}
+
+test.each(AGENT_IDS)('%s is connected once, and disconnected without a trace', (agent) => {
+  const { root, plan } = setting();
+  expect(plan('connect', agent).notes[0]).toContain("outside the agent's own sandbox");
+  applyConnection(plan('connect', agent));
+  expect(listAgents(root).filter(({ connected }) => connected)).toMatchObject([{ id: agent }]);
+  expect(plan('connect', agent).edits).toEqual([]);
+  applyConnection(plan('disconnect', agent));
+  expect(fs.readdirSync(root)).toEqual([]);
+});
+
+describe("the user's settings", () => {
+  const theirs = { hooks: [{ type: 'command', command: './notify.sh' }] };
+  const value = { model: 'é', permissions: { allow: ['Bash(ls:*)'] }, hooks: { Stop: [theirs] } };
+  const pretty = `${JSON.stringify(value, null, 2)}\n`;
+
+  test.each(
+    Object.entries({
+      pretty,
+      minified: JSON.stringify(value),
+      'tabs, CRLF and a byte order mark': `\uFEFF${JSON.stringify(value, null, '\t').replaceAll('\n', '\r\n')}`,
+      'comments and trailing commas': `// mine\n{\n  "hooks": {\n    "Stop": [\n      ${JSON.stringify(theirs)}, // loud\n    ], /* end */\n  },\n}\n`,
+    }),
+  )('stay as they are, and come back byte for byte: %s', (_name, text) => {
+    const { plan, read } = setting({ [SETTINGS]: text });
+    applyConnection(plan('connect'));
+    const [before, after] = [text, read()].map((each) => parse(each.replace('\uFEFF', '')));
+    expect({ ...after, hooks: { Stop: after.hooks.Stop.slice(0, 1) } }).toEqual(before);
+    expect(after.hooks.Stop[1].hooks[0].command).toContain('hook claude');
+    applyConnection(plan('disconnect'));
+    expect(read()).toBe(text);
+  });
+
+  test('keep their own hook in a group that also holds an older one of ours', () => {
+    const shared = { hooks: [{ type: 'command', command: 'npx probative hook claude' }, ...theirs.hooks] };
+    const { plan, read } = setting({ [SETTINGS]: JSON.stringify({ hooks: { Stop: [shared] } }) });
+    applyConnection(plan('connect'));
+    expect(JSON.parse(read()).hooks.Stop).toEqual([
+      theirs,
+      { hooks: [expect.objectContaining({ timeout: 120 })] },
+    ]);
+  });
+
+  test('stay behind their link, with their permissions', () => {
+    const { root, plan, read } = setting({ 'dotfiles/claude.json': pretty, '.claude/keep': '' });
+    fs.chmodSync(path.join(root, 'dotfiles/claude.json'), 0o600);
+    fs.symlinkSync('../dotfiles/claude.json', path.join(root, SETTINGS));
+    applyConnection(plan('connect'));
+    expect(read('dotfiles/claude.json')).toContain('hook claude');
+    expect(fs.statSync(path.join(root, SETTINGS)).mode & 0o777).toBe(0o600);
+  });
+
+  test.each([
+    ['{\n  "model": \n}', 'line 3: not valid JSON'],
+    ['[]', 'must hold a JSON object'],
+    ['{"hooks": []}', '"hooks" must be an object'],
+    ['{"hooks": {"Stop": {}}}', '"hooks.Stop" must be a list'],
+    [Buffer.from('{"model": "é"}', 'latin1'), "can't be read"],
+  ])('are refused with the cause: %s', (text, cause) => {
+    expect(() => setting({ [SETTINGS]: text }).plan('connect')).toThrow(cause);
+  });
+
+  test('are not overwritten after they changed, nor is a Cline script of their own', () => {
+    const { root, plan } = setting({ '.clinerules/hooks/PreToolUse': '#!/bin/sh\necho {}\n' });
+    const previewed = plan('connect');
+    writeFiles(root, { [SETTINGS]: pretty });
+    expect(() => applyConnection(previewed)).toThrow('has changed since the preview');
+    expect(() => plan('connect', 'cline')).toThrow('a hook of your own');
+    expect(plan('disconnect', 'cline').edits).toEqual([]);
+  });
+});
+
+test('the hook needs no Node.js on PATH, survives an update, and is silent once Probative is gone', () => {
+  const { host, plan } = setting();
+  const bin = scratchFolder();
+  fs.symlinkSync('/bin/sh', path.join(bin, 'sh'));
+  const call = () =>
+    execFileSync('/bin/sh', ['-c', hookCommand('claude', host)], {
+      env: { HOME: host.home, PATH: bin },
+      encoding: 'utf8',
+      stdio: 'pipe',
+    });
+  const install = (version: string) => {
+    const file = `extensions/probative.probative-${version}/dist/probative.cjs`;
+    writeFiles(host.home, {
+      [file]: `console.log('${version}', ...process.argv.slice(2), process.env.ELECTRON_RUN_AS_NODE)`,
+    });
+    return path.join(host.home, file);
+  };
+  expect(call()).toBe('');
+  install('1.0.0');
+  applyConnection(plan('connect'));
+  expect(call()).toBe('1.0.0 hook claude 1\n');
+
+  const updated = install('1.1.0');
+  refreshLauncher({ ...host, cli: updated });
+  expect(call()).toBe('1.1.0 hook claude 1\n');
+  fs.rmSync(updated);
+  install('1.2.0');
+  expect(call()).toBe('1.2.0 hook claude 1\n');
+  fs.rmSync(path.join(host.home, 'extensions'), { recursive: true });
+  expect(call()).toBe('');
+});
+
+test('on Windows the launcher is a batch file, named in a way that its three shells read alike', () => {
+  const host = (home: string): Host => ({
+    platform: 'win32',
+    env: {},
+    home,
+    runtime: 'C:\\100%\\Code.exe',
+    cli: 'C:\\p.cjs',
+  });
+  const commands = ['C:\\Users\\jo', 'C:\\Users\\Jo Doe'].map((home) => hookCommand('codex', host(home)));
+  expect(commands).toEqual([
+    'C:/Users/jo/AppData/Local/probative/probative.cmd hook codex',
+    `powershell -NoProfile -Command "& 'C:/Users/Jo Doe/AppData/Local/probative/probative.cmd' hook codex"`,
+  ]);
+  expect(commands.every((command) => isHookCommand('codex', command))).toBe(true);
+  expect(launcherScript(host('C:\\Users\\jo'))).toContain('set "runtime=C:\\100%%\\Code.exe"\r\n');
+});
+
+test('probative init shows the change, and what it installs answers the agent', async () => {
+  const project = await agentProject();
+  expect((await project.cli(['init', 'cline', '--dry-run'])).stdout).toMatch(
+    /\+\+\+ \.clinerules\/hooks\/PreToolUse.*own sandbox/s,
+  );
+  expect(project.sh('git status --short')).toBe('');
+  await project.cli(['init', 'cline']);
+  expect(
+    project.sh(`echo '${JSON.stringify(DIALECTS.cline.before('ls'))}' | .clinerules/hooks/PreToolUse`),
+  ).toBe('{"cancel":false}\n');
+  await project.cli(['init', 'cline', '--undo']);
+  expect(project.sh('git status --short')).toBe('');
+  expect(await project.cli(['init', 'nobody'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('claude, cursor'),
+  });
+});
