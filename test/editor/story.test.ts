@@ -171,11 +171,15 @@ test('sees tasks in a multi-root workspace with a subfolder of a repository, fro
   await eventually(window.gutter).toContainEqual(like(/^evidence: test\('joins three words'/));
 });
 
-test('connects an agent after showing the change, and lists the run that its hook reports', async () => {
+test('without shell integration it says so, and a connected agent still has its runs listed', async () => {
   const project = slugProject();
+  project.write({ '.vscode/settings.json': '{ "terminal.integrated.shellIntegration.enabled": false }' });
   const window = await editor.open(project.root);
   await window.ready();
   await window.showSidebar();
+  await window.command('Terminal: Create New Terminal');
+  await eventually(window.terminalText).toContain('$');
+  await window.runInTerminal('echo unseen');
 
   await window.command('Probative: Connect an Agent…');
   await window.choice('Claude Code').click();
@@ -205,4 +209,7 @@ test('connects an agent after showing the change, and lists the run that its hoo
   await eventually(() => window.page.evaluate(() => navigator.clipboard.readText())).toContain(
     'joins three words',
   );
+
+  await window.command('Notifications: Show Notifications');
+  await eventually(window.notifications).toContainEqual(like(/has no shell integration/));
 });

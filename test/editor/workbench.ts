@@ -85,7 +85,7 @@ export function workbench(page: Page) {
     terminalText: async () => (await texts('.terminal-wrapper.active .xterm-rows')).join(),
     sidebarText: async () => (await texts('.part.sidebar .pane-body')).join(),
     row: (text: string) => page.locator('.part.sidebar .monaco-list-row', { hasText: text }).first(),
-    notifications: () => texts('.notification-toast .notification-list-item-message'),
+    notifications: () => texts('.notification-list-item-message'),
     statusBar: async () => (await texts('[id="probative.probative.status"]')).join(),
 
     /** The sidebar from top to bottom, each row as `label | description`. */
