@@ -1,9 +1,8 @@
 import { rmSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { readText, writeAtomically } from '../platform/files';
+import { namesIn, readText, writeAtomically } from '../platform/files';
 import { shortHash } from '../platform/text';
 import type { Repository } from '../project/repository';
-import { namesIn } from '../replay/sandbox/borrowed';
 
 const SHORTEST_WAIT = 60_000;
 

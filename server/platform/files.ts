@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 
 /** Text as editors and shells save it: UTF-8, or UTF-16 behind a byte order mark. The mark is dropped. */
@@ -19,6 +19,15 @@ export function readText(file: string): string | undefined {
     return decodeText(readFileSync(file));
   } catch {
     return undefined;
+  }
+}
+
+/** None for a folder that is gone or closed to us. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
   }
 }
 

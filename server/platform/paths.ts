@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 
@@ -31,6 +31,18 @@ export function cacheDirectory(
   if (platform === 'win32')
     return flavour.join(env.LOCALAPPDATA ?? flavour.join(home, 'AppData', 'Local'), 'probative');
   return flavour.join(home, platform === 'darwin' ? 'Library/Caches' : '.cache', 'probative');
+}
+
+/** A private place for what can't lie under `~/.cache`, whose name hides it. Nothing where the cache is not hidden. */
+export function visibleCacheDirectory(env: NodeJS.ProcessEnv = process.env): string | undefined {
+  const user = process.getuid?.();
+  if (user === undefined || !cacheDirectory(env).includes('/.')) return undefined;
+  const folder = path.join(env.TMPDIR ?? '/var/tmp', `probative-${user}`);
+  // Anyone can write beside it, so one that is not ours alone is not used.
+  const stats = lstatSync(folder, { throwIfNoEntry: false });
+  return !stats || (stats.isDirectory() && stats.uid === user && (stats.mode & 0o077) === 0)
+    ? folder
+    : undefined;
 }
 
 let packageRoot: string | undefined;

@@ -17,6 +17,9 @@ export interface Snapshot {
   unstored: string[];
 }
 
+export const NO_COMMITS =
+  'This repository has no commits yet, so there is no earlier code to replay on. Commit the code as it was before the change.';
+
 /** Never stored, even where the project forgot to ignore them. */
 const NEVER_STORED = [
   'node_modules',
@@ -29,6 +32,8 @@ const NEVER_STORED = [
   '*.egg-info',
   '.gradle',
 ];
+/** An untracked file by which a build folder or a virtual environment shows, whatever its name. */
+const TOOL_FOLDER_MARK = /^\? (.+\/)(CMakeCache\.txt|CACHEDIR\.TAG|pyvenv\.cfg)$/;
 const LARGEST_UNTRACKED_FILE = 20 * 2 ** 20;
 
 const FIXED_IDENTITY = Object.fromEntries(
@@ -51,6 +56,14 @@ function copyIndex(repository: Repository, copy: string): void {
 function isStorable(root: string, file: string): boolean {
   const stats = file.endsWith('/') ? undefined : lstatSync(path.join(root, file), { throwIfNoEntry: false });
   return stats !== undefined && stats.size <= LARGEST_UNTRACKED_FILE;
+}
+
+/** Of the lines of `ls-files -t`: every tracked file, and the untracked ones that are source. */
+function storableFiles(root: string, lines: string[]): string[] {
+  const toolFolders = lines.flatMap((line) => TOOL_FOLDER_MARK.exec(line)?.[1] ?? []);
+  const isSource = (file: string): boolean =>
+    !toolFolders.some((folder) => file.startsWith(folder)) && isStorable(root, file);
+  return lines.flatMap((line) => (line[0] !== '?' || isSource(line.slice(2)) ? line.slice(2) : []));
 }
 
 type IndexGit = (args: string[], input?: string) => Promise<string>;
@@ -101,13 +114,11 @@ export function takeSnapshot(
       ]),
     ]);
     if (!head) {
-      throw new UserError(
-        'This repository has no commits yet, so there is no earlier code to replay on. Commit the code as it was before the change.',
-      );
+      throw new UserError(NO_COMMITS);
     }
-    const changed = entriesOf(listing).filter((line) => line[0] !== '?' || isStorable(root, line.slice(2)));
+    const changed = storableFiles(root, entriesOf(listing));
     if (changed.length > 0) {
-      const input = changed.map((line) => `${line.slice(2)}\0`).join('');
+      const input = changed.map((file) => `${file}\0`).join('');
       await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], input);
     }
     const inSubmodules = await storeSubmodules(store, root, git);

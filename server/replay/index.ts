@@ -1,18 +1,17 @@
 import { codeOf, UserError } from '../platform/errors';
 import type { ReplayReport } from '../protocol/replay';
 import { redactLine } from '../shell/secrets';
-import { Definitions } from './definitions';
+import { LANGUAGES } from './languages';
 import { BaseMemory } from './memory';
-import { observe } from './observe';
 import { prepareReplay, type Replay, type ReplayRequest } from './prepare';
-import { buildReport, judgeTests } from './report';
-import { COMMAND_KEY, type RunResult, type TestRun } from './results';
+import { provisionalReport } from './provisional';
+import { buildReport } from './report';
+import type { RunResult } from './results';
 import { Sandbox } from './sandbox/sandbox';
+import { Shelf } from './sandbox/shelf';
 import { Session } from './session';
-import { firstStanding } from './settle';
 import type { Standing } from './standing';
 import { recalledRun, Trial } from './trial';
-import type { TestFacts } from './verdict';
 
 export type { ReplayRequest } from './prepare';
 
@@ -26,85 +25,100 @@ function obstacleTo({ plan, request }: Replay): string | undefined {
   return `The line also changes the working tree ("${redactLine(step)}"), so the tree as it stands may not be what was tested. Run the check on a line of its own.`;
 }
 
-/** The verdict that a run on the base gives if the candidate passes all its tests, as it was seen to. */
-async function provisionalReport(
-  replay: Replay,
-  base: RunResult,
-  known: Map<string, Standing>,
-  total: number,
-): Promise<ReplayReport | undefined> {
-  const isUnstarted = base.tests.has(COMMAND_KEY) && replay.plan.kind === 'tests';
-  if (isUnstarted || base.loadErrors.length > 0 || base.leaks.length > 0 || replay.gold) return undefined;
-  const definitions = new Definitions(replay.change.candidate);
-  const tests = [...base.tests.values()];
-  const seen = observe(tests, base);
-  const facts = new Map<TestRun, TestFacts>();
-  for (const test of tests) {
-    const sight = seen.get(test.key) ?? { outcome: 'missing' };
-    const standing =
-      known.get(test.key) ?? (await firstStanding(test, sight, { change: replay.change, definitions }));
-    facts.set(
-      test,
-      sight.outcome === 'skipped'
-        ? { candidate: sight, baseDoubts: {} }
-        : { candidate: { outcome: 'passed' }, base: standing, baseDoubts: {} },
-    );
-  }
-  const timing = { total, tests: known.size > 0 ? 0 : base.duration };
+function inconclusive(replay: Replay, reason: string, total: number): ReplayReport {
   return buildReport(replay, {
-    tests: await judgeTests(replay, definitions, facts),
-    provisional: true,
-    runners: base.runners,
-    output: { base: base.output },
-    timing,
+    tests: [],
+    judgement: { verdict: 'inconclusive', reason },
+    timing: { total, tests: 0 },
   });
 }
 
-/** Replays a check on the pre-fix code. Wrong input throws a `UserError`; whatever else goes wrong is a verdict. */
-export async function replayCheck(request: ReplayRequest, followUp?: FollowUp): Promise<ReplayReport> {
-  const started = performance.now();
-  const elapsed = (): number => performance.now() - started;
-  const replay = await prepareReplay(request);
-  const inconclusive = (reason: string): ReplayReport =>
-    buildReport(replay, {
-      tests: [],
-      judgement: { verdict: 'inconclusive', reason },
-      timing: { total: elapsed(), tests: 0 },
-    });
-  const obstacle = obstacleTo(replay);
-  if (obstacle) return inconclusive(obstacle);
-
+async function replayOn(
+  shelf: Shelf,
+  replay: Replay,
+  elapsed: () => number,
+  followUp: FollowUp,
+): Promise<ReplayReport> {
+  const { signal, observed, onProgress, onProvisional } = replay.request;
   const showProvisional = async (base: RunResult, known = new Map<string, Standing>()): Promise<void> => {
     const report =
-      request.onProvisional &&
-      request.observed?.passed &&
-      (await provisionalReport(replay, base, known, elapsed()));
-    if (report) request.onProvisional?.(report);
+      onProvisional && observed?.passed && (await provisionalReport(replay, base, known, elapsed()));
+    if (report) onProvisional(report);
   };
   let sandbox: Sandbox | undefined;
   try {
-    const memory = new BaseMemory(replay);
+    const memory = new BaseMemory(replay, shelf);
     const recalled = memory.recall();
     if (recalled) await showProvisional(recalledRun(recalled), new Map(recalled.standings));
 
-    sandbox = await Sandbox.open({ ...replay, signal: request.signal }, () =>
-      request.onProgress?.('Waiting for another replay of this project'),
+    sandbox = await Sandbox.open({ ...replay, signal }, shelf, () =>
+      onProgress?.('Waiting for another replay of this project'),
     );
-    if (sandbox.isCold) request.onProgress?.('Copying the project into its sandbox');
+    if (sandbox.isCold) onProgress?.('Copying the project into its sandbox');
     const trial = new Trial(replay, new Session(replay, sandbox), memory, elapsed);
-    const report = await trial.decide(recalled, showProvisional);
-    return (await followUp?.(report, trial)) ?? report;
+    return await followUp(await trial.decide(recalled, showProvisional), trial);
   } catch (error) {
-    if (request.signal?.aborted) throw error;
-    if (codeOf(error) === 'ENOSPC')
+    if (signal?.aborted) throw error;
+    if (codeOf(error) === 'ENOSPC') {
       return inconclusive(
+        replay,
         'The disk that holds the cache folder is full. Free some space, or clear the sandboxes, and replay.',
+        elapsed(),
       );
+    }
     if (sandbox && (codeOf(error) === 'ENOENT' || error instanceof UserError) && !sandbox.isIntact) {
-      return inconclusive('The sandbox was removed from the cache folder during the replay. Replay again.');
+      return inconclusive(
+        replay,
+        'The sandbox was removed from the cache folder during the replay. Replay again.',
+        elapsed(),
+      );
     }
     throw error;
   } finally {
     await sandbox?.close().catch(() => undefined);
   }
+}
+
+/** Tests that fail on both sides and might pass on a path with no hidden folder in it. */
+function possiblyHiddenFailures({ runners, tests }: ReplayReport): string[] {
+  const isTouchy = LANGUAGES.some(
+    (language) => language.shunsHiddenFolders && language.runners.some(({ name }) => runners.includes(name)),
+  );
+  if (!isTouchy) return [];
+  return tests
+    .filter(({ candidate, base }) => candidate?.outcome === 'failed' && base?.outcome !== 'passed')
+    .map(({ key }) => key);
+}
+
+/** Replays a check on the pre-fix code. Wrong input throws a `UserError`; whatever else goes wrong is a verdict. */
+export async function replayCheck(
+  request: ReplayRequest,
+  followUp: FollowUp = (report) => Promise.resolve(report),
+): Promise<ReplayReport> {
+  const started = performance.now();
+  const elapsed = (): number => performance.now() - started;
+  const replay = await prepareReplay(request);
+  const obstacle = obstacleTo(replay);
+  if (obstacle) return inconclusive(replay, obstacle, elapsed());
+
+  const { root } = request.repository;
+  const usual = Shelf.of(root, replay.env);
+  const known = usual.read<{ needed: boolean; failAnywhere: string[] }>('visible-path', 1);
+  const preferred = known?.needed ? Shelf.visible(root, replay.env) : undefined;
+  if (preferred) return replayOn(preferred, replay, elapsed, followUp);
+
+  let visible: Shelf | undefined;
+  const first = await replayOn(usual, replay, elapsed, (report, trial) => {
+    visible = possiblyHiddenFailures(report).some((key) => !known?.failAnywhere.includes(key))
+      ? Shelf.visible(root, replay.env)
+      : undefined;
+    return visible ? Promise.resolve(report) : followUp(report, trial);
+  });
+  if (!visible) return first;
+  const second = await replayOn(visible, replay, elapsed, followUp);
+  const failAnywhere = possiblyHiddenFailures(second);
+  const needed = second.tests.length > 0 && failAnywhere.length < possiblyHiddenFailures(first).length;
+  usual.write('visible-path', 1, { needed, failAnywhere });
+  if (!needed) visible.clear();
+  return second;
 }

@@ -2,7 +2,7 @@ import { shortHash } from '../platform/text';
 import type { Replay } from './prepare';
 import type { RunResult, TestRun } from './results';
 import { dependencyStamp } from './sandbox/dependencies';
-import { Shelf } from './sandbox/shelf';
+import type { Shelf } from './sandbox/shelf';
 import type { Standing } from './standing';
 
 const VERSION = 1;
@@ -21,12 +21,13 @@ export interface BaseRecord {
 
 /** Remembers the base's results, which hold while only production code changes: an agent's usual loop. */
 export class BaseMemory {
-  private readonly shelf: Shelf;
   private readonly key: string;
 
-  constructor(private readonly replay: Replay) {
+  constructor(
+    private readonly replay: Replay,
+    private readonly shelf: Shelf,
+  ) {
     const { store, change, borrowed, env, plan, shownCheck, config } = replay;
-    this.shelf = Shelf.of(store.repository.root, env);
     const inputs = [
       shownCheck,
       replay.request.command,

@@ -133,6 +133,7 @@ export class Session {
       only: isSelective ? options.only : undefined,
       otherFiles: isSelective ? [...this.testFiles].filter((file) => !selectedFiles.has(file)) : undefined,
       startedAt,
+      signal: request.signal,
     };
     const setupFor = ({ name }: Pick<Runner, 'name'>): RunSetup => ({
       ...setup,

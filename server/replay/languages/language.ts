@@ -116,6 +116,9 @@ export interface Language {
   /** The project's own step that makes this ignored file from the source. */
   buildStep?(output: string, candidate: Tree): Promise<{ directory: string; line: string } | undefined>;
 
+  /** Its common libraries treat a path through a hidden folder, such as `~/.cache`, differently. */
+  shunsHiddenFolders?: boolean;
+
   /** Whether a command with no test runner in it runs this language's code. */
   runs?(invocation: Invocation): boolean;
   /** Sets up any run of this language's code, with or without a runner. */

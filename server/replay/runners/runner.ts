@@ -56,6 +56,8 @@ export interface RunSetup {
   /** With `only`: the test files, seen in earlier runs, that hold none of those tests. */
   otherFiles?: string[];
   startedAt: number;
+  /** Aborts when the replay is cancelled or gives way. */
+  signal?: AbortSignal;
 }
 
 /** One test runner. It reports each test without a change to the user's configuration, and never stops at the first failure. */

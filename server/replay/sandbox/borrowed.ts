@@ -1,5 +1,6 @@
-import { lstatSync, readdirSync, type Stats } from 'node:fs';
+import { lstatSync, type Stats } from 'node:fs';
 import path from 'node:path';
+import { namesIn } from '../../platform/files';
 import { globMatcher } from '../../project/config';
 import { LANGUAGES } from '../languages';
 import type { Borrowing } from '../languages/language';
@@ -73,12 +74,4 @@ export function surveyBorrowed(root: string, unstored: string[], linkGlobs: stri
   }
   return borrowed;
 }
-
-/** None for a folder that is gone or closed to us. */
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
+export { namesIn };

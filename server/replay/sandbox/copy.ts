@@ -13,8 +13,8 @@ import {
   type Stats,
 } from 'node:fs';
 import path from 'node:path';
+import { namesIn } from '../../platform/files';
 import { codeOf } from '../../platform/errors';
-import { namesIn } from './borrowed';
 import type { Relocation } from './relocation';
 
 const LARGEST_RELOCATED_FILE = 2 ** 20;

@@ -1,9 +1,10 @@
 import { constants, mkdirSync, readdirSync, realpathSync, type Dirent, type Stats } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
 import path from 'node:path';
+import { namesIn } from '../../platform/files';
 import { relativeInside } from '../../platform/paths';
 import { LANGUAGES } from '../languages';
-import { borrowingOf, namesIn } from './borrowed';
+import { borrowingOf } from './borrowed';
 import {
   copyBorrowedFile,
   isCurrentCopy,

@@ -1,9 +1,9 @@
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { namesIn } from '../../platform/files';
 import { toPosix } from '../../platform/paths';
 import { git } from '../../project/git';
 import type { Repository } from '../../project/repository';
-import { namesIn } from './borrowed';
 import { remove, statsOf } from './copy';
 
 /**

@@ -1,15 +1,16 @@
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
+import { namesIn } from '../../platform/files';
 import { lock, type Release } from '../../platform/lock';
 import { shortHash } from '../../platform/text';
 import type { Snapshot } from '../../project/snapshot';
 import type { FileSet, ObjectStore } from '../../project/store';
-import { namesIn, type Borrowed } from './borrowed';
+import { type Borrowed } from './borrowed';
 import { pacer, remove, statsOf } from './copy';
 import { DependencyMirror, dependencyStamp } from './dependencies';
 import { gitDirectoryWriter } from './git-directory';
 import { Relocation } from './relocation';
-import { evictSandboxes, Shelf } from './shelf';
+import { evictSandboxes, type Shelf } from './shelf';
 import { WorkTreeWriter, type Written } from './work-tree';
 
 /** Up to this many entries, installed packages are compared before every run; above it, beside the first. */
@@ -56,8 +57,7 @@ export class Sandbox {
   }
 
   /** Waits while another replay of the same project has the sandbox. */
-  static async open(source: SandboxSource, onWait: () => void): Promise<Sandbox> {
-    const shelf = Shelf.of(source.store.repository.root, source.env);
+  static async open(source: SandboxSource, shelf: Shelf, onWait: () => void): Promise<Sandbox> {
     return new Sandbox(source, shelf, await lock(shelf.lockFolder, source.signal, onWait));
   }
 

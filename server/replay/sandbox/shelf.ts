@@ -1,14 +1,15 @@
 import { mkdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { parseJson, readText, writeAtomically } from '../../platform/files';
+import { namesIn, parseJson, readText, writeAtomically } from '../../platform/files';
 import { tryLock } from '../../platform/lock';
-import { cacheDirectory } from '../../platform/paths';
+import { cacheDirectory, visibleCacheDirectory } from '../../platform/paths';
 import { shortHash } from '../../platform/text';
-import { namesIn } from './borrowed';
 import { remove, statsOf } from './copy';
 
 /** What all sandboxes together may weigh before the least recently used are removed. */
 export const DISK_CAP = 10 * 2 ** 30;
+
+const nameFor = (projectRoot: string): string => shortHash(projectRoot).slice(0, 12);
 
 /** The folder that holds one project's sandbox, and what we remember about it. It is a cache: any of it may vanish. */
 export class Shelf {
@@ -16,19 +17,28 @@ export class Shelf {
   /** Locks lie apart, so that removing a shelf does not free its lock. */
   readonly lockFolder: string;
 
-  private constructor(name: string, env: NodeJS.ProcessEnv) {
-    const sandboxes = path.join(cacheDirectory(env), 'sandboxes');
+  private constructor(name: string, cache: string) {
+    const sandboxes = path.join(cache, 'sandboxes');
     mkdirSync(sandboxes, { recursive: true, mode: 0o700 });
     this.folder = path.join(realpathSync.native(sandboxes), name);
-    this.lockFolder = path.join(cacheDirectory(env), 'locks', name);
+    this.lockFolder = path.join(cache, 'locks', name);
   }
 
   static of(projectRoot: string, env: NodeJS.ProcessEnv = process.env): Shelf {
-    return new Shelf(shortHash(projectRoot).slice(0, 12), env);
+    return new Shelf(nameFor(projectRoot), cacheDirectory(env));
+  }
+
+  /** The project's shelf on a path with no hidden folder in it, when the usual one has some and the project has none. */
+  static visible(projectRoot: string, env: NodeJS.ProcessEnv): Shelf | undefined {
+    const cache = projectRoot.includes('/.') ? undefined : visibleCacheDirectory(env);
+    return cache === undefined ? undefined : new Shelf(nameFor(projectRoot), cache);
   }
 
   static all(env: NodeJS.ProcessEnv = process.env): Shelf[] {
-    return namesIn(path.join(cacheDirectory(env), 'sandboxes')).map((name) => new Shelf(name, env));
+    const caches = [cacheDirectory(env), visibleCacheDirectory(env) ?? []].flat();
+    return caches.flatMap((cache) =>
+      namesIn(path.join(cache, 'sandboxes')).map((name) => new Shelf(name, cache)),
+    );
   }
 
   /** Nothing when the note is absent, torn or of another version. */

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, mkdirSync, readFileSync, readlinkSync, writeFileSync, type Stats } from 'node:fs';
 import path from 'node:path';
+import { namesIn } from '../../platform/files';
 import { foldersAbove } from '../../platform/paths';
 import {
   SUBMODULE_MODE,
@@ -9,7 +10,7 @@ import {
   type FileSet,
   type ObjectStore,
 } from '../../project/store';
-import { borrowingOf, namesIn, type Borrowed } from './borrowed';
+import { borrowingOf, type Borrowed } from './borrowed';
 import { copyBorrowedFile, isCurrentCopy, linkTo, mirrorLink, pacer, remove, statsOf } from './copy';
 import type { Relocation } from './relocation';
 

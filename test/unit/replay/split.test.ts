@@ -48,6 +48,19 @@ test('files are placed by convention, not by substring', async () => {
   ]);
 });
 
+test('build folders and installed packages are no part of the change, even where nobody ignored them', async () => {
+  const { root, write } = scratchRepository({});
+  write({
+    'out/CMakeCache.txt': '',
+    'out/made.c': '',
+    'py/pyvenv.cfg': '',
+    'py/lib/a.py': '',
+    'node_modules/a/index.js': '',
+    'a.c': '',
+  });
+  expect((await split(root)).changes.map((change) => change.path)).toEqual(['a.c']);
+});
+
 test('package.json is split by key', async () => {
   const { root, write } = scratchRepository({
     'package.json': JSON.stringify({ main: 'old.js', scripts: { build: 'old' } }),

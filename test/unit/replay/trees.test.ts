@@ -127,3 +127,19 @@ test('each kind of wrong input gets its cause and the next step', async () => {
   const { json } = await replayIn(root, { ...env, PATH: empty }, '--', 'npm test');
   expect(json.error).toMatch(/Git was not found/);
 });
+
+test.runIf(process.platform === 'linux')(
+  'tests that refuse hidden folders get a sandbox outside ~/.cache',
+  async () => {
+    const { write, request, scratch, env } = await halfProject();
+    const hidden = { ...env, XDG_CACHE_HOME: path.join(scratch, '.cache'), TMPDIR: scratch };
+    write({
+      'test/half.test.js': `${HALF_TEST}test('serves a file', () => assert.ok(!__dirname.includes('/.')));\n`,
+    });
+    expect(verdictsOf(await replayCheck({ ...request, env: hidden }))).toEqual({
+      ...HALF_VERDICTS,
+      'serves a file': 'guard',
+    });
+    expect(clearSandboxes(hidden).cleared).toBe(2);
+  },
+);

@@ -42,6 +42,9 @@ export const javascript: Language = {
   holdsPaths: (file) =>
     /\/\.bin\/[^/]+$|\/node_modules\/\.(modules\.yaml|pnpm-workspace-state[\w-]*\.json)$/.test(`/${file}`),
 
+  // Express will not send a file from one.
+  shunsHiddenFolders: true,
+
   runs: ({ argv }) =>
     /^(node|nodejs|tsx|ts-node|vite-node|ava|tap|tape|uvu|jasmine|borp)$|\.[cm]?[jt]s$/.test(
       programName(argv[0]),

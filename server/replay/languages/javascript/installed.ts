@@ -1,8 +1,7 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
-import { readText } from '../../../platform/files';
+import { namesIn, readText } from '../../../platform/files';
 import { foldersAbove, relativeInside } from '../../../platform/paths';
-import { namesIn } from '../../sandbox/borrowed';
 import type { Change, Doubt } from '../language';
 import { manifestOf } from './manifest';
 

@@ -1,4 +1,4 @@
-import { describeError, openLog } from './shared/events';
+import { describeError, exitSoonAfterFailures, openLog } from './shared/events';
 
 interface FileResult {
   testFilePath: string;
@@ -15,6 +15,10 @@ interface FileResult {
 
 class ProbativeReporter {
   private readonly log = openLog(process.env.PROBATIVE_EVENTS ?? '');
+
+  onRunComplete(_contexts: unknown, { numFailedTests }: { numFailedTests: number }): void {
+    if (numFailedTests > 0) exitSoonAfterFailures();
+  }
 
   onTestResult(
     _test: unknown,

@@ -6,6 +6,7 @@ import type { ProbeEvent, ProbeSelection } from '../../events';
 // Taken now, since tests mock these.
 const { openSync, writeSync, readFileSync } = fs;
 const { stringify } = JSON;
+const { setTimeout } = globalThis;
 
 /** Each event is published here too, so that coverage can tell test from test. */
 export const EVENT_CHANNEL = 'probative:events';
@@ -41,6 +42,11 @@ export function describeError(error: unknown): string {
   if (typeof message !== 'string') return String(error);
   const trace = typeof stack === 'string' ? stack : '';
   return trace.includes(message) && trace !== '' ? trace : `${name ?? 'Error'}: ${message}\n${trace}`;
+}
+
+/** A failed test often leaves a server open, and its runner would then wait for ever after the last test. */
+export function exitSoonAfterFailures(): void {
+  setTimeout(() => process.exit(1), 1000).unref();
 }
 
 export function testKey(file: string, titles: string[]): string {

@@ -1,7 +1,7 @@
 import fs from 'fs';
 import Module from 'module';
 import path from 'path';
-import { describeError, openLog, testKey, type EventLog } from './events';
+import { describeError, exitSoonAfterFailures, openLog, testKey, type EventLog } from './events';
 
 interface Runnable {
   title: string;
@@ -20,6 +20,7 @@ interface Suite extends Runnable {
 
 interface MochaRunner {
   suite: Suite;
+  failures: number;
   on(event: string, listener: (runnable: Runnable, error?: unknown) => void): void;
 }
 
@@ -76,6 +77,7 @@ function watch(runner: MochaRunner, log: EventLog): void {
       message,
     });
   };
+  runner.on('end', () => runner.failures > 0 && exitSoonAfterFailures());
   runner.on('test', (test) => report(test, 'unfinished'));
   runner.on('pass', (test) => report(test, 'passed'));
   runner.on('pending', (test) => report(test, 'skipped'));
