@@ -11,7 +11,7 @@ function noticeOf(folder) {
   const texts = readdirSync(folder, { withFileTypes: true })
     .filter((entry) => entry.isFile() && /^(licen[cs]e|copying|notice|third.?party)/i.test(entry.name))
     .map((entry) => readFileSync(path.join(folder, entry.name), 'utf8').trim());
-  const credit = author ? `By ${author.name ?? author}.` : '';
+  const credit = author ? `By ${author.name ?? author}` : '';
   return [`${name} ${version} (${license ?? 'see below'})`, ...(texts.length > 0 ? texts : [credit])].join(
     '\n\n',
   );

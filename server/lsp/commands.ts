@@ -1,5 +1,5 @@
 import type { CommandEnd, CommandStart } from '../protocol/messages';
-import type { Dependencies } from './dependencies';
+import type { Checkers } from './checkers';
 import { environmentOf } from './environment';
 import type { Projects } from './projects';
 import type { Session } from './session';
@@ -23,7 +23,7 @@ const INTERRUPTED = [129, 130, 137, 143, 146, 148];
 export function watchCommands(
   session: Session,
   projects: Projects,
-  dependencies: Dependencies,
+  checkers: Checkers,
   refresh: () => void,
 ): void {
   const running = new Map<number, Running>();
@@ -32,7 +32,7 @@ export function watchCommands(
     { run, line, directory }: CommandStart,
     env: NodeJS.ProcessEnv,
   ): Promise<void> {
-    const findings = await dependencies.checkCommand(line, directory, env);
+    const findings = await checkers.checkCommand(line, directory, env);
     const grave = findings.filter(({ severity }) => severity === 'error' || severity === 'warning');
     if (grave.length > 0)
       session.tell('probative/installWarning', {

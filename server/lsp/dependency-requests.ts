@@ -1,9 +1,10 @@
 import type { Finding } from '../protocol/findings';
+import type { Checkers } from './checkers';
 import type { Dependencies } from './dependencies';
 import { ALLOW_COMMAND, allowName, quickFixes } from './quick-fixes';
 import type { Session } from './session';
 
-export function serveDependencies(session: Session, dependencies: Dependencies): void {
+export function serveDependencies(session: Session, checkers: Checkers, dependencies: Dependencies): void {
   const { connection, documents, diagnostics } = session;
 
   connection.onHover(async ({ textDocument, position }) => {
@@ -17,7 +18,7 @@ export function serveDependencies(session: Session, dependencies: Dependencies):
 
   connection.onExecuteCommand(async ({ command, arguments: [uri, name] = [] }) => {
     const document = documents.get(String(uri));
-    const checker = document && dependencies.checkerOf(dependencies.fileOf(document));
+    const checker = document && checkers.folderOf(checkers.fileOf(document))?.checker;
     if (command !== ALLOW_COMMAND || !checker || typeof name !== 'string') return;
     allowName(checker.configFile, name);
     await dependencies.refresh();

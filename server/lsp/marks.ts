@@ -7,6 +7,8 @@ import type { Project } from './project';
 
 /** Marks come from this many of the newest verdicts, so that a run of one test leaves the others' marks in place. */
 const CHECKS_CONSULTED = 8;
+/** Or from fewer, once their reports hold this many tests between them. */
+const TESTS_HELD = 10_000;
 
 interface Consulted {
   check: CheckSummary;
@@ -103,12 +105,18 @@ export class Marks {
     const checks = this.project.checks
       .filter(({ verdict }) => verdict)
       .sort((a, b) => Number(a.stale) - Number(b.stale));
-    return (this.consulted = checks.slice(0, CHECKS_CONSULTED).flatMap((check) => {
+    const consulted: Consulted[] = [];
+    let tests = 0;
+    for (const check of checks.slice(0, CHECKS_CONSULTED)) {
       const known = this.consulted.find((each) => each.check.id === check.id);
       const isCurrent = known && known.check.reportedAt === check.reportedAt;
       const report = isCurrent ? known.report : this.project.service.report(check.id);
-      return report ? [{ check, report, texts: known?.texts ?? new Map<string, never>() }] : [];
-    }));
+      if (!report) continue;
+      consulted.push({ check, report, texts: known?.texts ?? new Map<string, never>() });
+      tests += report.tests.length;
+      if (tests > TESTS_HELD) break;
+    }
+    return (this.consulted = consulted);
   }
 }
 

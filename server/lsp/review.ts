@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isPassedOver } from '../deps/project/listing';
 import { readText } from '../platform/files';
 import { readConfig } from '../project/config';
 import type { Finding } from '../protocol/findings';
@@ -41,7 +42,7 @@ export class Review {
     const sources = files.filter((file) => languageOf(file));
     const flagged = this.session.diagnostics.urisOf('syntax');
     if (flagged.length > 0) this.live.recheck();
-    const open = new Set(this.session.documents.keys().map(pathOf));
+    const open = this.session.openFiles();
     for (const uri of new Set([...flagged, ...(sources.length <= EDITED_FILES ? sources.map(uriOf) : [])])) {
       if (!open.has(pathOf(uri))) await this.checkOnDisk(uri);
     }
@@ -54,7 +55,8 @@ export class Review {
 
   private async syntaxFindings(file: string | undefined, text: string | undefined): Promise<Finding[]> {
     const found = await this.projects.holding(file);
-    if (!found || !text || text.length > MAX_LENGTH || !languageOf(found.inner)) return [];
+    if (!found || !text || text.length > MAX_LENGTH || !languageOf(found.inner) || isPassedOver(found.inner))
+      return [];
     const { root } = found.project.repository;
     const earlier = await earlierText(root, found.inner, text);
     if (earlier.isIgnored || earlier.text === text) return [];

@@ -12,6 +12,7 @@ import type { ServerOptions } from '../protocol/messages';
 import { serveAgents } from './agent-requests';
 import { batched } from './batch';
 import { serveChecks } from './check-requests';
+import { Checkers } from './checkers';
 import { watchCommands } from './commands';
 import { Dependencies } from './dependencies';
 import { serveDependencies } from './dependency-requests';
@@ -33,7 +34,8 @@ const CAPABILITIES: ServerCapabilities = {
 
 export function serve(connection: Connection): void {
   const session = new Session(connection);
-  const dependencies = new Dependencies(session);
+  const checkers = new Checkers(session);
+  const dependencies = new Dependencies(session, checkers);
   const projects = new Projects(session);
   const review = new Review(session, projects);
   const folders = new Set<string>();
@@ -99,10 +101,10 @@ export function serve(connection: Connection): void {
     'probative/options',
     ({ replayScripts = false }) => (session.options.replayScripts = replayScripts),
   );
-  serveDependencies(session, dependencies);
+  serveDependencies(session, checkers, dependencies);
   serveChecks(session, projects);
   serveAgents(session, projects);
-  watchCommands(session, projects, dependencies, refresh);
+  watchCommands(session, projects, checkers, refresh);
   connection.onShutdown(async () => {
     await Promise.all((await projects.all()).map(({ service }) => service.dispose()));
   });

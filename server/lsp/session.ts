@@ -9,6 +9,7 @@ import { TextDocument } from 'vscode-languageserver-textdocument';
 import { messageOf, UserError } from '../platform/errors';
 import type { ClientNotifications, Requests, ServerNotifications, ServerOptions } from '../protocol/messages';
 import { Diagnostics } from './diagnostics';
+import { pathOf } from './uris';
 
 /** A longer insertion was pasted, completed or written by an agent, and so is not half-typed. */
 const KEYSTROKE_LENGTH = 2;
@@ -36,6 +37,10 @@ export class Session {
   constructor(readonly connection: Connection) {
     this.diagnostics = new Diagnostics(connection);
     this.documents.listen(connection);
+  }
+
+  openFiles(): Set<string | undefined> {
+    return new Set(this.documents.keys().map(pathOf));
   }
 
   onRequest<M extends keyof Requests>(

@@ -50,14 +50,24 @@ test('checks a document that was never saved', async () => {
   await soon(() => editor.findings('untitled:Untitled-1')).toEqual([]);
 });
 
-test('asks about a typed name once it is whole, and never about a part of it', async () => {
-  const { editor, asked } = await setUp();
+test('asks about a typed name once it is whole, and never about a part of it, even with auto-save', async () => {
+  const { editor, project, asked } = await setUp();
   await editor.open('a.js', "import 'other-missing';\nimport p from '';\n");
   await soon(() => editor.findings('a.js')).toEqual(['1:missing-package']);
   for (const [index, letter] of [...'padz'].entries()) {
-    const before = editor.diagnostics('a.js');
     await editor.edit('a.js', letter, Range.create(1, 15 + index, 1, 15 + index));
-    await soon(() => editor.diagnostics('a.js')).not.toBe(before);
+    project.write({
+      'a.js': `import p from '${'padz'.slice(0, index + 1)}';\n`,
+      [`b${index}.js`]: "import 'other-missing';\n",
+    });
+    await editor.written('a.js', `b${index}.js`);
+    // The typist never pauses, however long the server takes.
+    const retyping = setInterval(
+      () => editor.edit('a.js', letter, Range.create(1, 15 + index, 1, 16 + index)),
+      500,
+    );
+    await soon(() => editor.findings(`b${index}.js`)).toHaveLength(1);
+    clearInterval(retyping);
   }
   await soon(() => editor.findings('a.js')).toEqual(['1:missing-package', '2:missing-package']);
   expect(asked().filter((route) => /^npm\/p(ad?z?)?$/.test(route))).toEqual(['npm/padz']);

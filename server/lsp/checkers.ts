@@ -1,0 +1,106 @@
+import path from 'node:path';
+import type { TextDocument } from 'vscode-languageserver-textdocument';
+import { DependencyChecker } from '../deps';
+import { UserError } from '../platform/errors';
+import { relativeInside } from '../platform/paths';
+import { CONFIG_FILE } from '../project/config';
+import type { Finding } from '../protocol/findings';
+import type { Session } from './session';
+import { pathOf, uriOf } from './uris';
+
+/** A document that was never saved is checked as a file of its language in the first folder. */
+const EXTENSIONS: Record<string, string> = {
+  javascript: 'js',
+  javascriptreact: 'jsx',
+  typescript: 'ts',
+  typescriptreact: 'tsx',
+  vue: 'vue',
+  svelte: 'svelte',
+  python: 'py',
+  rust: 'rs',
+  go: 'go',
+  java: 'java',
+  c: 'c',
+  cpp: 'cpp',
+  shellscript: 'sh',
+  markdown: 'md',
+};
+
+export interface Folder {
+  root: string;
+  checker: DependencyChecker;
+}
+
+/** A dependency checker for each of the window's folders. */
+export class Checkers {
+  /** Innermost first. */
+  folders: Folder[] = [];
+
+  constructor(private readonly session: Session) {}
+
+  setFolders(roots: string[]): void {
+    const { trusted } = this.session.options;
+    this.folders = roots
+      .map(
+        (root) =>
+          this.folders.find((folder) => folder.root === root) ?? {
+            root,
+            checker: new DependencyChecker({ root, trusted, offline: false }),
+          },
+      )
+      .sort((a, b) => b.root.length - a.root.length);
+  }
+
+  folderOf(file: string | undefined): Folder | undefined {
+    return file === undefined
+      ? undefined
+      : this.folders.find(({ root }) => relativeInside(root, file) !== undefined);
+  }
+
+  fileOf({ uri, languageId }: TextDocument): string | undefined {
+    const root = this.folders.at(-1)?.root;
+    if (!uri.startsWith('untitled:') || !root || !EXTENSIONS[languageId]) return pathOf(uri);
+    return path.join(root, `${encodeURIComponent(uri)}.${EXTENSIONS[languageId]}`);
+  }
+
+  /** The terminal's own variables decide which registry its installs ask, so each command has a checker of its own. */
+  async checkCommand(line: string, directory: string, env: NodeJS.ProcessEnv): Promise<Finding[]> {
+    const root = this.folderOf(directory)?.root;
+    const { trusted } = this.session.options;
+    return root
+      ? new DependencyChecker({ root, trusted, offline: false, env }).checkCommand(line, directory)
+      : [];
+  }
+
+  /** A probative.json that can't be read stops every check, so that is said once, on the file itself. */
+  async guarded(
+    { checker }: Folder,
+    check: (checker: DependencyChecker) => Promise<Finding[]>,
+  ): Promise<Finding[]> {
+    const report = (findings: Finding[]): void =>
+      this.session.diagnostics.set('configuration', uriOf(checker.configFile), findings);
+    try {
+      const findings = await check(checker);
+      report([]);
+      return findings;
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      const line = Number(/line (\d+)/.exec(error.message)?.[1] ?? 1);
+      const message = `${error.message} Nothing is checked until this is mended.`;
+      report([
+        {
+          kind: 'unreadable-manifest',
+          severity: 'error',
+          name: CONFIG_FILE,
+          file: CONFIG_FILE,
+          message,
+          line,
+          column: 1,
+          endLine: line + 1,
+          endColumn: 1,
+        },
+      ]);
+      return [];
+    }
+  }
+}
