@@ -12,5 +12,7 @@ export const pytest = probedRunner('pytest', 'pytest', {
     return /^py\.?test(-[\d.]+)?$/.test(program) && !args.some((arg) => RUNS_NOTHING.test(arg));
   },
   repeatable: (argv) => argv.filter((arg) => !NOT_REPEATED.test(arg)),
+  // It reports the line of a test's first decorator.
+  hasRoughLines: true,
   sharesProcess: true,
 });

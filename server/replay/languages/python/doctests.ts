@@ -1,4 +1,6 @@
 import { childrenOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
+import type { TestIdentity } from '../../runners/runner';
+import type { Change } from '../language';
 import { definitionOf, statementsOf } from './definitions';
 
 /** Where the docstring of a module, class or function stands, or would stand. */
@@ -23,7 +25,7 @@ function docstringOf(block: SyntaxNode, source: string): Docstring | undefined {
 }
 
 /** By dotted name, the module's own being empty. Of two with one name, as with overloads, the later counts. */
-export function docstringsIn(source: string): Promise<Map<string, Docstring>> {
+function docstringsIn(source: string): Promise<Map<string, Docstring>> {
   const found = new Map<string, Docstring>();
   const visit = (block: SyntaxNode, names: string[], hasMembers: boolean): void => {
     const docstring = docstringOf(block, source);
@@ -48,4 +50,15 @@ export async function mergeDoctests(base: string, candidate: string): Promise<st
       merged = merged.slice(0, start) + later + separator + merged.slice(end);
   }
   return merged;
+}
+
+/** A doctest is named after what it documents, which the base may lack. */
+export async function newHomeOf({ file, titles }: TestIdentity, change: Change): Promise<string | undefined> {
+  if (!change.production.includes(file)) return undefined;
+  const [base, candidate] = [await change.base.read(file), await change.candidate.read(file)];
+  if (base === undefined) return file;
+  const known = await docstringsIn(base);
+  return [...(await docstringsIn(candidate ?? '')).keys()].find(
+    (name) => !known.has(name) && titles.at(-1)?.endsWith(`.${name}`),
+  );
 }

@@ -53,7 +53,9 @@ async function lackIn(raised: Raised, failure: Failure, change: Change): Promise
   const callee = NEW_POSITION.exec(text)?.[1];
   if (callee) return { kind: 'api', name: `a new parameter of ${callee}` };
   const name = missingImports(text)[0] ?? UNDEFINED_NAME.exec(text)?.slice(1).find(Boolean);
-  if (name) return { kind: 'api', name };
+  // What first stopped a file from loading need not be what this test lacks.
+  if (name)
+    return { kind: 'api', name: failure.atLoad && !failure.source?.includes(name) ? undefined : name };
 
   const [, owner = '', named, bare] = MISSING_ATTRIBUTE.exec(text) ?? [];
   const attribute = named ?? bare;

@@ -4,9 +4,10 @@ import { unittest } from '../../runners/unittest';
 import type { Language } from '../language';
 import { buildStep, commandFor, projectCommand } from './commands';
 import { findTests } from './definitions';
+import { newHomeOf } from './doctests';
 import { explain } from './failures';
 import { INTERPRETER } from './invocation';
-import { borrowing, holdsPaths } from './layout';
+import { borrowing, holdsPaths, isUnaffected } from './layout';
 import { settleManagers } from './managers';
 import { installProbe, leaks } from './probe';
 import { doubts } from './requirements';
@@ -24,9 +25,11 @@ export const python: Language = {
   projectCommand,
   explain,
   unblock,
+  newHomeOf,
   doubts,
   borrowing,
   holdsPaths,
+  isUnaffected,
   buildStep: (output, candidate) => Promise.resolve(buildStep(output, candidate)),
 
   runs: ({ argv }) =>

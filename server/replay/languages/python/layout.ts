@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { namesIn } from '../../sandbox/borrowed';
 import { testFolderOf } from '../../sides';
-import type { Borrowing } from '../language';
+import type { Borrowing, Change } from '../language';
 
 export const MANIFEST = /(^|\/)(pyproject\.toml|setup\.(py|cfg))$/;
 export const NATIVE_SOURCE =
@@ -35,6 +35,14 @@ export const holdsPaths = (file: string): boolean =>
   /(?<!node_modules\/.*)\/(bin|Scripts)\/[^/]+$|\.(pth|egg-link)$|\/(pyvenv\.cfg|direct_url\.json|\.tox-info\.json|_+editable_[^/]*\.py)$/.test(
     file,
   );
+
+/** An edit of Python code does not go into an extension module, unless Cython or mypyc compiles that very file. */
+export function isUnaffected(output: string, { production }: Change): boolean {
+  const module = /([^/.]+)(\.[\w-]+)?\.(so|pyd)$/.exec(output)?.[1];
+  const isPlainPython = (file: string): boolean =>
+    file.endsWith('.py') && !NATIVE_SOURCE.test(file) && path.posix.basename(file, '.py') !== module;
+  return module !== undefined && !module.endsWith('__mypyc') && production.every(isPlainPython);
+}
 
 /** The environments in `folder` (absolute), its own first, then those of tox and nox. */
 export function environmentsIn(folder: string): string[] {

@@ -2,6 +2,7 @@ import { copyFileSync, existsSync, mkdirSync, realpathSync, writeFileSync } from
 import path from 'node:path';
 import { readText } from '../../../platform/files';
 import { assetPath, relativeInside, toPosix } from '../../../platform/paths';
+import { keptPartOf } from '../../../shell/probe-variables';
 import { quote } from '../../../shell/words';
 import type { RunSetup } from '../../runners/runner';
 import { namesIn } from '../../sandbox/borrowed';
@@ -80,7 +81,7 @@ function writeLaunchers({ env }: RunSetup, probes: string): void {
   const script = `#!/bin/sh
 own=${quote(toPosix(folder))} probes=${quote(probes)}
 case $PATH in *"$own":*) PATH=\${PATH%%"$own":*}\${PATH#*"$own":} ;; esac
-case $PYTHONPATH in *"$probes"*) ;; *) export PYTHONPATH="$probes\${PYTHONPATH:+:$PYTHONPATH}" ;; esac
+case $PYTHONPATH in "$probes"*) ;; *) export PYTHONPATH="$probes\${PYTHONPATH:+:$PYTHONPATH}" ;; esac
 exec "\${0##*/}" "$@"
 `;
   mkdirSync(folder);
@@ -99,6 +100,7 @@ export function installProbe(run: RunSetup): void {
   writeFileSync(path.join(probes, 'sitecustomize.py'), SITECUSTOMIZE);
   writeFileSync(path.join(probes, 'probative_settings.py'), settingsModule(run, projects));
   run.env.PYTHONPATH = [probes, run.env.PYTHONPATH].filter(Boolean).join(path.delimiter);
+  run.env[keptPartOf('PYTHONPATH')] = path.delimiter + probes;
   hookEnvironments(run, projects, probes);
   if (process.platform !== 'win32') writeLaunchers(run, probes);
 }

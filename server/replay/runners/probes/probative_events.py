@@ -11,7 +11,7 @@ from json import dumps, load
 
 from probative_run import SANDBOX, SCRATCH, append_line, is_installed, relative_to
 
-RUNNER_FRAME = re.compile(r"[\\/](_pytest|pluggy)[\\/]|[\\/]unittest[\\/](case|suite|loader)\.py$|^<frozen |probative_\w+\.py$")
+RUNNER_FRAME = re.compile(r"[\\/](_pytest|pluggy|importlib)[\\/]|[\\/]unittest[\\/](case|suite|loader)\.py$|^<frozen |probative_\w+\.py$")
 STARTED = int(time.time() * 1000)
 
 
@@ -64,6 +64,11 @@ def describe(error):
         parts.extend(describe(member) for member in members_of(error))
         error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
     return "\nCaused by: ".join(part.rstrip() for part in parts)
+
+
+def with_doctest_summary(message):
+    mismatch = re.search(r"^Expected:\n +(.*)(?:\n .*)*\nGot:\n +(.*)", message, re.M)
+    return "AssertionError: expected {}, got {}\n{}".format(*mismatch.groups(), message) if mismatch else message
 
 
 def members_of(error):

@@ -3,10 +3,11 @@
 import os
 import re
 
-from probative_events import Events, describe, with_other_missing_names
+from probative_events import Events, describe, with_doctest_summary, with_other_missing_names
 from probative_run import is_inside_test, set_inside_test
 from probative_settings import PROJECT, SANDBOX, SOURCE_FOLDERS
 
+NO_TESTS_COLLECTED = 5
 # A replay runs every test, waits for nobody and rewrites no expectation.
 OPTIONS = {
     "maxfail": 0,
@@ -120,6 +121,11 @@ class Probe:
         if self.events.selection is not None:
             items[:] = [item for item in items if self.events.wants(identify(item))]
 
+    def pytest_sessionfinish(self, session):
+        # That the base lacks the selected tests is no failure of the run.
+        if self.events.selection is not None and session.exitstatus == NO_TESTS_COLLECTED:
+            session.exitstatus = 0
+
     @wrapper
     def pytest_runtest_protocol(self, item):
         started = self.events.start(identify(item))
@@ -145,9 +151,13 @@ class Probe:
             self.reports.append(report)
 
 
+def message_of(report):
+    return getattr(report, "probative_message", None) or with_doctest_summary(str(report.longrepr))
+
+
 def result_of(reports):
     """One outcome from those of set-up, subtests, call and tear-down."""
-    failures = [getattr(each, "probative_message", None) or str(each.longrepr) for each in reports if each.failed]
+    failures = [message_of(each) for each in reports if each.failed]
     if failures:
         return "failed", next((each for each in failures if each.startswith("AssertionError")), failures[0])
     own = [each for each in reports if each.when != "teardown" and not hasattr(each, "context")]
