@@ -4,6 +4,7 @@ import { messageOf, UserError } from '../platform/errors';
 import { relativeInside } from '../platform/paths';
 import { git } from '../project/git';
 import { openRepository } from '../project/repository';
+import { NO_COMMITS } from '../project/snapshot';
 import type { ProjectState } from '../protocol/messages';
 import { Project, realPathOf } from './project';
 import type { Session } from './session';
@@ -11,9 +12,6 @@ import { uriOf } from './uris';
 
 const UNTRUSTED =
   "This workspace is not trusted, so nothing is replayed. Imports are checked without the workspace's registry settings.";
-
-const NO_COMMITS =
-  'This repository has no commits yet, so there is no earlier code to replay on. Commit the code as it was before the change.';
 
 const isWorkTree = (folder: string): boolean => existsSync(path.join(folder, '.git'));
 
