@@ -3,7 +3,7 @@ import { didYouMean, nearNames } from '../judge/near-names';
 import { problem, type Problem, type Range } from '../reference';
 
 /** A name that a library doesn't have. */
-export interface Lack extends Range {
+interface Lack extends Range {
   kind: DependencyKind;
   name: string;
   /** A sentence on what lacks what. */

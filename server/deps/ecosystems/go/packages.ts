@@ -17,7 +17,7 @@ export interface Site {
   isSnippet: boolean;
 }
 
-export interface Resolution {
+interface Resolution {
   reference?: Reference;
   /** The source of an installed package. */
   folder?: string;

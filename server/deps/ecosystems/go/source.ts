@@ -15,7 +15,7 @@ export interface Import extends Name {
   alias?: string;
 }
 
-export interface GoSource {
+interface GoSource {
   /** The text without comments, literals and import declarations. */
   code: string;
   imports: Import[];

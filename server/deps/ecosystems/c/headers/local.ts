@@ -42,7 +42,7 @@ const TEMPLATE_ENDINGS = [
 ];
 
 /** What the project's files say about headers. */
-export interface Layout {
+interface Layout {
   /** Base names in lower case, since Windows and macOS ignore it. */
   fileNames: Set<string>;
   folderNames: Set<string>;

@@ -7,7 +7,7 @@ import { librariesOf, type Library } from './libraries';
 const organisationOf = (name: string): string => name.split('.', 2).join('.');
 
 /** The classes of the dependencies that are on disk, and through them those of the JDK. */
-export class Classpath implements ClassSource {
+class Classpath implements ClassSource {
   private readonly packages = new Map<string, { library: Library; jar: Jar }[]>();
   /** Libraries of which something is not on disk or can't be read. */
   private readonly gaps: Library[];

@@ -3,7 +3,7 @@ import { entriesAt, nodeAt, stringAt, type DataDocument, type DataNode } from '.
 import type { Declaration } from '../artifact';
 import { pluginMarker } from './script';
 
-export interface Catalog {
+interface Catalog {
   libraries: (Declaration & { alias: string })[];
   plugins: Declaration[];
   fault?: DataDocument['fault'];

@@ -59,7 +59,7 @@ export function* walk(statements: Statement[], around: string[] = []): Generator
   }
 }
 
-export interface Literal extends Range {
+interface Literal extends Range {
   value: string;
   /** The code before it in its statement. */
   before: string;

@@ -11,7 +11,7 @@ export interface Dependency extends Artifact {
   isOptional: boolean;
 }
 
-export function pomIn(project: Project, file: string): DataNode | undefined {
+function pomIn(project: Project, file: string): DataNode | undefined {
   return nodeAt(project.parsed(file, readXml)?.root, 'project');
 }
 

@@ -12,7 +12,7 @@ export interface Declared {
   url: string;
 }
 
-export interface MavenSettings {
+interface MavenSettings {
   localRepository: string;
   mirrors: (Declared & { mirrorOf: string; isBlocked: boolean })[];
   /** Those of the profiles that may be active. */
