@@ -1,0 +1,45 @@
+import type { FileSet } from '../project/store';
+import type { Examination } from '../protocol/review';
+import type { RunResult } from '../replay/results';
+import type { RunOptions, Session } from '../replay/session';
+import type { Trial } from '../replay/trial';
+
+/** The default budget is the larger of this time and this many runs of the check. */
+const USUAL = { time: 90_000, runs: 8 };
+
+/** Makes the examination's runs for as long as its time lasts. */
+export class Budget {
+  private readonly started = performance.now();
+  private readonly allowed: number;
+  private runs = 0;
+
+  constructor(
+    private readonly trial: Trial,
+    allowed?: number,
+  ) {
+    this.allowed = allowed ?? Math.max(USUAL.time, Math.round(USUAL.runs * (trial.control?.duration ?? 0)));
+  }
+
+  get account(): Examination['budget'] {
+    return { allowed: this.allowed, spent: Math.round(performance.now() - this.started), runs: this.runs };
+  }
+
+  get excuse(): string {
+    return `The budget of ${Math.round(this.allowed / 1000)} s ran out first.`;
+  }
+
+  /** Nothing when the time is up, before the run or during it. */
+  async run(
+    progress: string,
+    files: FileSet,
+    options: Omit<RunOptions, 'deadline'> = {},
+    session: Session = this.trial.session,
+  ): Promise<RunResult | undefined> {
+    const deadline = Math.min(this.trial.deadline, this.allowed - this.account.spent);
+    if (deadline <= 0) return undefined;
+    this.trial.replay.request.onProgress?.(progress);
+    this.runs += 1;
+    const result = await session.run(files, { ...options, deadline });
+    return result.timedOut && deadline < this.trial.deadline ? undefined : result;
+  }
+}

@@ -1,0 +1,61 @@
+import { observe } from '../../replay/observe';
+import type { TestRun } from '../../replay/results';
+import type { Trial } from '../../replay/trial';
+import type { Budget } from '../budget';
+import { dialectOf, type Dialect } from '../source/tree';
+import { gcov } from './gcov';
+import { goCover } from './go';
+import { jacoco } from './jacoco';
+import { llvmCov } from './llvm';
+import { pythonTrace } from './python';
+import type { CoverageTool, Region } from './tool';
+import { v8Coverage } from './v8';
+
+const TOOLS: Record<Dialect, CoverageTool> = {
+  javascript: v8Coverage,
+  python: pythonTrace,
+  go: goCover,
+  rust: llvmCov,
+  java: jacoco,
+  c: gcov,
+};
+
+export interface Coverage {
+  /** A file is absent when nothing is known of it. */
+  regions: Map<string, Region[]>;
+  tests: TestRun[];
+}
+
+/** Runs the check on the candidate with coverage of these files. Nothing when no tool is at hand, or the tests then fail. */
+export async function measureCoverage(
+  trial: Trial,
+  budget: Budget,
+  files: string[],
+  only?: TestRun[],
+): Promise<Coverage | undefined> {
+  const { candidate, env, change } = trial.replay;
+  const tools: [CoverageTool, string[]][] = [];
+  for (const [dialect, tool] of Object.entries(TOOLS)) {
+    const own = [...new Set(files)].filter((file) => dialectOf(file) === dialect);
+    if (own.length > 0 && ((await tool.isInstalled?.(env, change.root)) ?? true)) tools.push([tool, own]);
+  }
+  if (tools.length === 0) return undefined;
+
+  const tests =
+    only ?? [...(trial.control?.tests.values() ?? [])].filter(({ outcome }) => outcome === 'passed');
+  const regions = new Map<string, Region[]>();
+  const run = await budget.run('Finding the lines that the tests run', candidate, {
+    only,
+    instrument: {
+      async prepare(setup) {
+        for (const [tool, own] of tools) await tool.prepare(setup, own);
+      },
+      async collect(setup) {
+        for (const [tool, own] of tools)
+          for (const entry of await tool.read(setup, own, tests)) regions.set(...entry);
+      },
+    },
+  });
+  const isFaithful = run && [...observe(tests, run).values()].every(({ outcome }) => outcome === 'passed');
+  return isFaithful ? { regions, tests } : undefined;
+}

@@ -1,0 +1,69 @@
+import type { Span } from '../../protocol/findings';
+import type { LineRange } from '../../protocol/review';
+import { joinRanges, type Anchor } from '../hunks/anchors';
+import type { Coverage } from '.';
+import type { Witness } from './tool';
+
+export interface Reach {
+  isRun: boolean;
+  /** The keys of the tests that run it. Absent when some of it runs outside any test, or tests can't be told apart. */
+  tests?: Set<string>;
+  /** It runs only as its file loads, which says nothing of who depends on it. */
+  atLoad: boolean;
+  unreached: LineRange[];
+}
+
+const startsBefore = (a: Span, b: Span): boolean =>
+  a.line < b.endLine || (a.line === b.endLine && a.column < b.endColumn);
+
+/** Who ran these lines. Nothing when the tool sees no code there. */
+export function witnessesAt(
+  file: string,
+  { evidence }: Anchor,
+  { regions }: Coverage,
+): Witness[] | undefined {
+  const touched = regions
+    .get(file)
+    ?.filter((region) => evidence.some((span) => startsBefore(region, span) && startsBefore(span, region)));
+  return touched?.length ? [...new Set(touched.flatMap(({ witnesses }) => witnesses))] : undefined;
+}
+
+function keysOf(witnesses: Witness[], { tests }: Coverage): Set<string> | undefined {
+  const keys = new Set<string>();
+  for (const witness of new Set(witnesses)) {
+    const named = tests.filter(
+      ({ file, titles }) => file === witness?.file && titles.join('\n') === witness.titles.join('\n'),
+    );
+    if (named.length === 0) return undefined;
+    for (const { key } of named) keys.add(key);
+  }
+  return keys;
+}
+
+/** Nothing when coverage has nothing to say about these lines. */
+export function reachOf(
+  { file, anchors }: { file: string; anchors: Anchor[] },
+  coverage: Coverage,
+): Reach | undefined {
+  // In a compiled language a constant or a macro acts without running.
+  const isInterpreted = /\.([cm]?[jt]sx?|py)$/.test(file);
+  if (!isInterpreted && anchors.some(({ isTopLevel }) => isTopLevel)) return undefined;
+  const measured = anchors.flatMap((anchor) => {
+    const witnesses = witnessesAt(file, anchor, coverage);
+    return witnesses ? { anchor, witnesses } : [];
+  });
+  if (measured.length === 0) return undefined;
+  const run = measured.filter(({ witnesses }) => witnesses.length > 0);
+  const atLoad = run.some(({ anchor }) => anchor.isTopLevel);
+  return {
+    isRun: run.length > 0,
+    tests: atLoad
+      ? undefined
+      : keysOf(
+          run.flatMap(({ witnesses }) => witnesses),
+          coverage,
+        ),
+    atLoad,
+    unreached: joinRanges(measured.filter((each) => !run.includes(each)).map(({ anchor }) => anchor)),
+  };
+}

@@ -1,0 +1,41 @@
+import type { Span } from '../../protocol/findings';
+import type { TestRun } from '../../replay/results';
+import type { RunSetup, TestIdentity } from '../../replay/runners/runner';
+import { keptPartOf } from '../../shell/probe-variables';
+
+/** Who was under way when some code ran. Nothing stands for code outside any test, and for a tool that can't tell. */
+export type Witness = Pick<TestIdentity, 'file' | 'titles'> | undefined;
+
+/** Code that runs as one. Nobody ran it if it has no witness. */
+export interface Region extends Span {
+  witnesses: Witness[];
+}
+
+/** One language's way to find which lines a run reaches. `files` are those asked about, from the project's root. */
+export interface CoverageTool {
+  /** Asked with the user's environment and root. Left out, it comes with the language. */
+  isInstalled?(env: NodeJS.ProcessEnv, root: string): boolean | Promise<boolean>;
+  prepare(run: RunSetup, files: string[]): void | Promise<void>;
+  /** The regions of each file that it can answer for. `tests` are those that were to run. */
+  read(
+    run: RunSetup,
+    files: string[],
+    tests: TestRun[],
+  ): Map<string, Region[]> | Promise<Map<string, Region[]>>;
+}
+
+export function lineRegion(line: number, witnesses: Witness[]): Region {
+  return { line, column: 1, endLine: line, endColumn: Infinity, witnesses };
+}
+
+/** Puts `value` first in a variable, and keeps it there where the line or a script sets that variable. */
+export function addToVariable({ env }: RunSetup, name: string, value: string, separator = ' '): void {
+  env[name] = [value, env[name]].filter(Boolean).join(separator);
+  env[keptPartOf(name)] = separator + value + (env[keptPartOf(name)] ?? '');
+}
+
+/** For a tool that only counts. */
+export const witnessesOf = (count: number): Witness[] => (count > 0 ? [undefined] : []);
+
+/** The regions of a file that was never loaded. */
+export const NEVER_LOADED: Region[] = [{ ...lineRegion(1, []), endLine: Infinity }];

@@ -1,0 +1,175 @@
+import type { ReplayReport } from '../protocol/replay';
+import type { Examination, ExaminedHunk } from '../protocol/review';
+import { counted } from '../protocol/wording';
+import { nameOf, type TestRun } from '../replay/results';
+import type { Trial } from '../replay/trial';
+import type { Budget } from './budget';
+import { measureCoverage, type Coverage } from './coverage';
+import { reachOf, type Reach } from './coverage/reach';
+import { Experiments, type Outcome } from './experiments';
+import type { Hunk } from './hunks/hunks';
+
+/** Up to this many guards are run one by one, where coverage can't tell test from test. */
+const GUARDS_RUN_APART = 4;
+
+/** Finds what the tests of a passing check say about each hunk. */
+export class HunkExaminer {
+  private readonly subjects: Hunk[];
+  private readonly experiments: Experiments;
+  private readonly reach = new Map<Hunk, Reach | undefined>();
+  private readonly outcomes = new Map<Hunk, Outcome>();
+
+  constructor(
+    private readonly trial: Trial,
+    private readonly report: ReplayReport,
+    hunks: Hunk[],
+    private readonly budget: Budget,
+  ) {
+    this.subjects = hunks.filter(({ isWiring }) => !isWiring);
+    this.experiments = new Experiments(trial, report, hunks, budget);
+  }
+
+  async examine(): Promise<Omit<Examination, 'budget'>> {
+    const coverage = await this.measure();
+    for (const hunk of this.subjects) this.reach.set(hunk, coverage && reachOf(hunk, coverage));
+    await this.confirmUnreached();
+
+    // New code decides whether the check fails, and data files matter least.
+    const rank = ({ kind, edits }: Hunk): number => (kind === 'new-function' ? 0 : edits ? 1 : 2);
+    const open = this.subjects.filter((hunk) => !this.isUnreached(hunk)).sort((a, b) => rank(a) - rank(b));
+    for (const [at, hunk] of open.entries()) {
+      const progress = `Trying the tests without part ${at + 1} of ${open.length} of the change`;
+      this.outcomes.set(hunk, await this.experiments.without([hunk], this.testsFor([hunk]), progress));
+    }
+    const newCodeUnnoticed = await this.isNewCodeUnnoticed();
+    return { hunks: this.subjects.map((hunk) => this.describe(hunk)), newCodeUnnoticed };
+  }
+
+  private measure(only?: TestRun[]): Promise<Coverage | undefined> {
+    const files = this.subjects.filter(({ anchors }) => anchors.length > 0).map(({ file }) => file);
+    return measureCoverage(this.trial, this.budget, files, only);
+  }
+
+  private isUnreached = (hunk: Hunk): boolean => this.reach.get(hunk)?.isRun === false;
+
+  private testsFor(hunks: Hunk[]): TestRun[] {
+    const reaching = hunks.map((hunk) => this.reach.get(hunk)?.tests);
+    const { tests } = this.experiments;
+    return reaching.includes(undefined)
+      ? tests
+      : tests.filter(({ key }) => reaching.some((keys) => keys?.has(key)));
+  }
+
+  /** Coverage misses code that runs elsewhere or acts without running. One run without all that it missed shows that. */
+  private async confirmUnreached(): Promise<void> {
+    const unreached = this.subjects.filter(this.isUnreached);
+    if (unreached.length === 0) return;
+    const outcome = await this.experiments.without(
+      unreached,
+      this.experiments.tests,
+      'Trying the tests without the code that they never run',
+    );
+    const isNoticed = 'failing' in outcome && outcome.failing.length > 0;
+    // A hunk that had to go along may be the one that was noticed, so each is tried alone before coverage is doubted.
+    for (const hunk of isNoticed ? unreached : []) {
+      const own = await this.experiments.without(
+        [hunk],
+        this.experiments.tests,
+        'Trying the tests without a part that they never run',
+      );
+      const isAlone =
+        'failing' in own &&
+        own.undone.every((each) => each.isWiring || this.isUnreached(each) || !this.reach.get(each));
+      if ('unknown' in own || (isAlone && own.failing.length > 0)) this.reach.delete(hunk);
+    }
+  }
+
+  private failingWithout(hunk: Hunk): TestRun[] | undefined {
+    const outcome = this.outcomes.get(hunk);
+    return this.isUnreached(hunk) ? [] : outcome && 'failing' in outcome ? outcome.failing : undefined;
+  }
+
+  private async isNewCodeUnnoticed(): Promise<boolean> {
+    const functions = this.subjects.filter(({ kind }) => kind === 'new-function');
+    const isIdle = (hunk: Hunk): boolean => this.failingWithout(hunk)?.length === 0;
+    if (this.report.verdict !== 'new-api' || functions.length === 0) return false;
+    if (this.subjects.some((hunk) => !functions.includes(hunk) && this.failingWithout(hunk)?.length))
+      return false;
+    if (functions.every(isIdle)) return true;
+    // An emptied constructor or helper crashes its callers, which is not a test noticing.
+    const reached = functions.filter((hunk) => !this.isUnreached(hunk));
+    if (!reached.some(isIdle)) return false;
+    const outcome = await this.experiments.without(
+      reached,
+      this.testsFor(reached),
+      'Trying the tests with all new code emptied',
+    );
+    if (!('failing' in outcome) || outcome.failing.length > 0) return false;
+    for (const hunk of reached) this.outcomes.set(hunk, outcome);
+    return true;
+  }
+
+  private describe(hunk: Hunk): ExaminedHunk {
+    const { file, kind, name, line, endLine } = hunk;
+    const { redact } = this.trial.replay;
+    const [reach, outcome] = [this.reach.get(hunk), this.outcomes.get(hunk)];
+    const failing = this.failingWithout(hunk) ?? [];
+    const facts = {
+      file,
+      kind,
+      name,
+      line,
+      endLine,
+      backedBy: failing.map(({ key }) => redact(key)),
+      reachedBy: reach?.tests && [...reach.tests].map(redact),
+      unreached: reach?.unreached ?? [],
+    };
+    if (!outcome)
+      return {
+        ...facts,
+        state: 'unreached',
+        reason: `No test of the check ${kind === 'new-function' ? `calls ${name}` : kind === 'removal' ? 'gets to where this code was removed' : 'runs these changed lines'}.`,
+      };
+    if ('unknown' in outcome) return { ...facts, state: 'unexamined', reason: outcome.unknown };
+
+    const others = outcome.undone.filter(
+      (each) => each !== hunk && !each.isWiring && kind !== 'new-function',
+    ).length;
+    const along = others > 0 ? `, along with ${counted(others, 'hunk')} that it needs` : '';
+    const when =
+      kind === 'new-function' ? `when the body of ${name} is emptied` : `when this is undone${along}`;
+    if (failing[0]) {
+      const more = failing.length > 1 ? ` and ${counted(failing.length - 1, 'more test')} fail` : ' fails';
+      return { ...facts, state: 'backed', reason: `"${redact(nameOf(failing[0]))}"${more} ${when}.` };
+    }
+    const reason = reach
+      ? `The tests run this, but none fails ${when}.`
+      : `No test fails ${when}. Whether any runs it is not known.`;
+    return { ...facts, state: 'unproven', reason };
+  }
+
+  /** For each guard of which it is known, whether it runs the change. Asked after `examine`. */
+  async guardsReaching(): Promise<Map<string, boolean>> {
+    const guards = this.experiments.tests.filter(
+      (test) => this.experiments.verdictOf(test)?.verdict === 'guard',
+    );
+    const answers = new Map<string, boolean>();
+    for (const guard of guards) {
+      let reaches = this.subjects.map((hunk) => this.reach.get(hunk));
+      const isBlurred =
+        reaches.some((reach) => reach?.isRun && !reach.tests && !reach.atLoad) &&
+        this.experiments.tests.length > 1;
+      if (isBlurred) {
+        const own = guards.length <= GUARDS_RUN_APART ? await this.measure([guard]) : undefined;
+        reaches = this.subjects.map((hunk) => own && reachOf(hunk, own));
+      }
+      const each = reaches.map((reach) =>
+        !reach || reach.atLoad ? undefined : (reach.tests?.has(guard.key) ?? reach.isRun),
+      );
+      const key = this.trial.replay.redact(guard.key);
+      if (each.includes(true)) answers.set(key, true);
+      else if (each.length > 0 && !each.includes(undefined)) answers.set(key, false);
+    }
+    return answers;
+  }
+}

@@ -1,0 +1,117 @@
+import type { Finding } from '../protocol/findings';
+import type { ReplayReport } from '../protocol/replay';
+import type { Examination, ExaminedHunk, LineRange } from '../protocol/review';
+import type { FollowUp } from '../replay';
+import type { Tree } from '../replay/languages/language';
+import type { Trial } from '../replay/trial';
+import { Budget } from './budget';
+import { HunkExaminer } from './examine-hunks';
+import { findHunks, type Hunk } from './hunks/hunks';
+import { dialectOf } from './source/tree';
+import { reviewSyntax } from './syntax';
+import { findingOnLines } from './findings';
+import { findWeakenedTests } from './weakened';
+
+export interface ExamineOptions {
+  /** Milliseconds for the examination's own runs. By default it follows from how long the check takes. */
+  budget?: number;
+}
+
+const OBSTACLES: Partial<Record<ReplayReport['verdict'], string>> = {
+  failing: 'The check fails with the change.',
+  flaky: 'The check is flaky.',
+  inconclusive: 'The check could not be replayed fairly.',
+  'no-tests': 'No test ran.',
+};
+
+function unexamined(hunks: Hunk[], reason: string): Omit<Examination, 'budget'> {
+  return {
+    hunks: hunks
+      .filter(({ isWiring }) => !isWiring)
+      .map(({ file, kind, name, line, endLine }) => ({
+        file,
+        kind,
+        name,
+        line,
+        endLine,
+        state: 'unexamined',
+        reason,
+        backedBy: [],
+        unreached: [],
+      })),
+    newCodeUnnoticed: false,
+  };
+}
+
+async function findingsOf(hunk: ExaminedHunk, candidate: Tree): Promise<Finding[]> {
+  const { file, state, reason, name = file } = hunk;
+  // A change to data or settings is listed among the hunks, but is often not meant for tests to notice.
+  const text = dialectOf(file) && (await candidate.read(file));
+  if (!text) return [];
+  const unreached = (lines: LineRange, message: string): Finding =>
+    findingOnLines('unreached-change', { file, name, message }, lines, text);
+  if (state === 'unreached')
+    return [unreached(hunk, `${reason} Add a test that does, or leave it out of the change.`)];
+  const advice =
+    hunk.kind === 'new-function'
+      ? 'Assert what it returns or does.'
+      : 'Add a test that needs it, or leave it out of the change.';
+  return [
+    ...(state === 'unproven'
+      ? [findingOnLines('unproven-change', { file, name, message: `${reason} ${advice}` }, hunk, text)]
+      : []),
+    ...hunk.unreached.map((lines) =>
+      unreached(lines, 'No test of the check runs these changed lines, though tests run those beside them.'),
+    ),
+  ];
+}
+
+function withGuardReasons(
+  report: ReplayReport,
+  reaches: Map<string, boolean>,
+): Pick<ReplayReport, 'tests' | 'reason'> {
+  const tests = report.tests.map((test) => {
+    const isReaching = reaches.get(test.key);
+    if (isReaching === undefined) return test;
+    return {
+      ...test,
+      reason: `${test.reason} It ${isReaching ? 'runs the change and notices nothing' : 'never reaches the change'}.`,
+    };
+  });
+  const answers = report.tests.filter(({ verdict }) => verdict).map(({ key }) => reaches.get(key));
+  const summary = answers.includes(true)
+    ? ' The check runs the change and notices nothing.'
+    : answers.includes(undefined)
+      ? ''
+      : ' The check never reaches the change.';
+  return { tests, reason: report.reason + (report.verdict === 'guard' ? summary : '') };
+}
+
+async function examine(report: ReplayReport, trial: Trial, options: ExamineOptions): Promise<ReplayReport> {
+  const { store, base, snapshot, config, split, change } = trial.replay;
+  const budget = new Budget(trial, options.budget);
+  const syntax = await reviewSyntax(store, base.commit, snapshot.commit, config, split);
+  // An error outranks the warnings, so it has the first call on the budget.
+  const weakened = await findWeakenedTests(report, trial, budget);
+
+  const hunks = await findHunks(change, config);
+  const obstacle = OBSTACLES[report.verdict];
+  const examiner = obstacle === undefined ? new HunkExaminer(trial, report, hunks, budget) : undefined;
+  const examination = (await examiner?.examine()) ?? unexamined(hunks, obstacle ?? '');
+  const reasons = examiner && withGuardReasons(report, await examiner.guardsReaching());
+  const ofHunks = await Promise.all(examination.hunks.map((hunk) => findingsOf(hunk, change.candidate)));
+  const { account } = budget;
+  return {
+    ...report,
+    ...reasons,
+    findings: [...report.findings, ...weakened.findings, ...syntax, ...ofHunks.flat()],
+    notes: [...report.notes, ...weakened.notes],
+    examination: { ...examination, budget: account },
+    timing: { total: report.timing.total + account.spent, tests: Math.round(trial.session.timeInTests) },
+  };
+}
+
+/** Goes on from a verdict to what the tests say about each part of the change. It adds all six kinds of finding. */
+export function examineChange(options: ExamineOptions = {}): FollowUp {
+  return (report, trial) => examine(report, trial, options);
+}

@@ -1,0 +1,116 @@
+import type { ReplayReport, SideResult, TestVerdict } from '../protocol/replay';
+import { backsChange } from '../protocol/verdicts';
+import { hasFailed, observe } from '../replay/observe';
+import { headline, type TestRun } from '../replay/results';
+import type { Trial } from '../replay/trial';
+import type { Budget } from './budget';
+import type { Hunk } from './hunks/hunks';
+import { groupsFor, mutantWithout } from './hunks/mutants';
+
+/** A mutant that is not a program, as against one that behaves differently. */
+const BROKEN_CODE =
+  /\b(ReferenceError|NameError|UnboundLocalError|SyntaxError|IndentationError)\b|\berror(\[E\d+\]| TS\d+):|\.\w+:\d+(:\d+)?: (fatal )?error\b|\[build failed\]|undefined reference/;
+
+/** The tests that fail without some hunks, or why that is not known. */
+export type Outcome = { failing: TestRun[]; undone: Hunk[] } | { unknown: string };
+
+/** Runs the check's passing tests on the candidate without parts of the change. */
+export class Experiments {
+  /** The tests that pass with the change, and can be relied on to. */
+  readonly tests: TestRun[];
+  private readonly verdicts: Map<string, TestVerdict>;
+  private readonly outcomes = new Map<string, Outcome | undefined>();
+  private readonly passingApart = new Map<string, Map<string, SideResult>>();
+
+  constructor(
+    private readonly trial: Trial,
+    private readonly report: ReplayReport,
+    private readonly hunks: Hunk[],
+    private readonly budget: Budget,
+  ) {
+    this.verdicts = new Map(report.tests.map((test) => [test.key, test]));
+    this.tests = [...(trial.control?.tests.values() ?? [])].filter(
+      (test) => test.outcome === 'passed' && this.verdictOf(test)?.verdict !== 'flaky',
+    );
+  }
+
+  verdictOf(test: TestRun): TestVerdict | undefined {
+    return this.verdicts.get(this.trial.replay.redact(test.key));
+  }
+
+  /** Hunks that only compile together are taken back together. */
+  async without(hunks: Hunk[], tests: TestRun[], progress: string): Promise<Outcome> {
+    for (const group of groupsFor(hunks, this.hunks)) {
+      const key = JSON.stringify([
+        group.map((hunk) => this.hunks.indexOf(hunk)),
+        tests.map((test) => test.key),
+      ]);
+      if (!this.outcomes.has(key))
+        this.outcomes.set(key, this.asOnBase(group) ?? (await this.run(group, tests, progress)));
+      const outcome = this.outcomes.get(key);
+      if (outcome) return outcome;
+    }
+    const isEmptied = hunks.every(({ kind }) => kind === 'new-function');
+    return {
+      unknown: `The code does not compile or load ${isEmptied ? 'with its body emptied' : 'without it'}.`,
+    };
+  }
+
+  /** Without all of its hunks the candidate is the base, whose results are in already. */
+  private asOnBase(undone: Hunk[]): Outcome | undefined {
+    const isWhole = this.hunks.every(
+      (hunk) => hunk.kind !== 'new-function' && (hunk.isWiring || undone.includes(hunk)),
+    );
+    if (!isWhole || this.report.verdict === 'new-api') return undefined;
+    return {
+      undone,
+      failing: this.tests.filter((test) =>
+        /^(evidence|candidate-specific)$/.test(this.verdictOf(test)?.verdict ?? ''),
+      ),
+    };
+  }
+
+  /** Nothing when the mutant does not compile. */
+  private async run(undone: Hunk[], tests: TestRun[], progress: string): Promise<Outcome | undefined> {
+    const only = tests.length < this.tests.length ? tests : undefined;
+    const run = await this.budget.run(progress, await mutantWithout(undone, this.trial.replay.change), {
+      only,
+    });
+    if (!run) return { unknown: this.budget.excuse };
+    const seen = observe(tests, run);
+    const resultOf = (test: TestRun): SideResult => seen.get(test.key) ?? { outcome: 'missing' };
+    const failed = tests.filter((test) => hasFailed(resultOf(test)));
+    const failing = failed.filter((test) => !this.isBroken(test, resultOf(test)));
+    if (failed.length > 0 && failing.length === 0) return undefined;
+    const isProven = (test: TestRun): boolean => backsChange(this.verdictOf(test)?.verdict ?? 'guard');
+    if (failing.some(isProven)) return { undone, failing: failing.filter(isProven) };
+    if (failing.length > 0)
+      return only ? this.unlessFailingApart(undone, failing, only) : { undone, failing };
+    if (tests.every((test) => resultOf(test).outcome !== 'missing')) return { undone, failing };
+    // A runner that reports a file at its end says nothing of the test that hangs.
+    if (run.timedOut)
+      return { undone, failing: tests.filter((test) => resultOf(test).outcome === 'missing') };
+    return { unknown: 'Without it, some tests were never reported.' };
+  }
+
+  private isBroken(test: TestRun, { outcome, message = '' }: SideResult): boolean {
+    if (outcome !== 'unloaded' && !BROKEN_CODE.test(message)) return false;
+    // The bug itself may be a crash on loading, or an undefined name.
+    const onBase = this.verdictOf(test);
+    return onBase?.verdict !== 'evidence' || headline(onBase.base?.message) !== headline(message);
+  }
+
+  /** A test that passes on the base may fail here only for want of the tests that were left out. */
+  private async unlessFailingApart(undone: Hunk[], failing: TestRun[], only: TestRun[]): Promise<Outcome> {
+    const key = only.map((test) => test.key).join('\n');
+    if (!this.passingApart.has(key)) {
+      const run = await this.budget.run('Confirming with the change', this.trial.replay.candidate, { only });
+      if (!run) return { unknown: this.budget.excuse };
+      this.passingApart.set(key, observe(only, run));
+    }
+    const fair = failing.filter((test) => this.passingApart.get(key)?.get(test.key)?.outcome === 'passed');
+    return fair.length > 0
+      ? { undone, failing: fair }
+      : this.without(undone, this.tests, 'Trying it with all the tests');
+  }
+}

@@ -1,0 +1,66 @@
+import type { Span } from '../../protocol/findings';
+import type { LineRange } from '../../protocol/review';
+import { CLASS, isFunction } from '../source/functions';
+import { IMPORT } from '../source/names';
+import { ownNodesOf, statementOf, statementsOf } from '../source/statements';
+import type { Node } from '../source/tree';
+import type { Row } from './rows';
+
+/** Some changed lines, and the code whose running shows that they were reached. */
+export interface Anchor extends LineRange {
+  evidence: Span[];
+  /** It is outside any function, and so runs as its file loads. */
+  isTopLevel: boolean;
+}
+
+export const TYPE_DECLARATION =
+  /^((interface|type_alias|type|ambient)_declaration|type_definition|(struct|enum|type|trait)_item|(struct|enum)_specifier|function_signature|abstract_method_signature)$/;
+const NEVER_RUNS = /^(global|nonlocal|empty)_statement$|^attribute_item$|^preproc_/;
+
+/** A statement up to its last token before any statement inside it. */
+function headOf(statement: Node): Span {
+  const own = ownNodesOf(statement).filter(({ children }) => children.length === 0);
+  return statement.source.spanOf(statement.start, own.at(-1)?.end ?? statement.end);
+}
+
+function evidenceFor(token: Node): Node | undefined {
+  const statement = statementOf(token);
+  if (!statement || NEVER_RUNS.test(statement.type) || token.above(IMPORT)) return undefined;
+  // A signature counts as run when the body does, and not when the function is defined.
+  const signed = ownNodesOf(statement).find(isFunction);
+  const body = signed?.child('body');
+  if (body && (signed?.holds(token) || !statement.above(isFunction))) return statementsOf(body)[0];
+  const isDeclaration =
+    CLASS.test(statement.type) ||
+    TYPE_DECLARATION.test(statement.type) ||
+    TYPE_DECLARATION.test(statement.child('declaration')?.type ?? '');
+  const isMember = !statement.above(isFunction) && statement.above(TYPE_DECLARATION) !== undefined;
+  const isBare = /^\w*_?declaration$/.test(statement.type) && !statement.text.includes('=');
+  return isDeclaration || isMember || isBare ? undefined : statement;
+}
+
+/** A row of brackets alone has none. */
+export function anchorOf({ line, endLine, tokens }: Row, changed = tokens): Anchor[] {
+  const statements = [
+    ...new Set(changed.filter(({ text }) => /\w|[-+*/<>=!%&|]/.test(text)).map(evidenceFor)),
+  ].filter((each) => each !== undefined);
+  if (statements.length === 0) return [];
+  // `else` and `case` have no code of their own to some tools, so what they lead to speaks for them.
+  const evidence = statements.map((each) =>
+    /clause|case|switch_(rule|block_|default)|^try|^match_arm|^(do|labeled)_/.test(each.type)
+      ? each.span
+      : headOf(each),
+  );
+  return [{ line, endLine, evidence, isTopLevel: statements.some((each) => !each.above(isFunction)) }];
+}
+
+/** Neighbouring lines joined into ranges. */
+export function joinRanges(ranges: LineRange[]): LineRange[] {
+  const joined: LineRange[] = [];
+  for (const { line, endLine } of ranges.toSorted((a, b) => a.line - b.line)) {
+    const open = joined.at(-1);
+    if (open && line <= open.endLine + 1) open.endLine = Math.max(open.endLine, endLine);
+    else joined.push({ line, endLine });
+  }
+  return joined;
+}

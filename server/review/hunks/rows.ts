@@ -1,0 +1,140 @@
+import { diffArrays } from 'diff';
+import { isBlock, statementOf } from '../source/statements';
+import type { Node, Source } from '../source/tree';
+
+/** Past this many differing lines, a file counts as rewritten. */
+const LONGEST_DIFF = 3000;
+
+/** A line of code, or several where a string runs over them. */
+export interface Row {
+  line: number;
+  endLine: number;
+  tokens: Node[];
+}
+
+/** Rows of the base that gave way to rows of the candidate, and the candidate's rows around them. */
+export interface RowChange {
+  removed: Row[];
+  added: Row[];
+  before?: Row;
+  after?: Row;
+}
+
+export const tokensOf = (rows: Row[]): Node[] => rows.flatMap(({ tokens }) => tokens);
+
+/** `leftOut` are stretches of the text that are no part of the comparison. */
+export function rowsOf(source: Source | undefined, leftOut: { start: number; end: number }[]): Row[] {
+  const rows: Row[] = [];
+  for (const token of source?.root.tokens ?? []) {
+    if (leftOut.some(({ start, end }) => start <= token.start && token.start < end)) continue;
+    const line = token.source.lineAt(token.start);
+    const endLine = token.source.lineAt(token.start + token.text.trimEnd().length);
+    const open = rows.at(-1);
+    if (open && open.endLine >= line) Object.assign(open, { endLine }).tokens.push(token);
+    else rows.push({ line, endLine, tokens: [token] });
+  }
+  return rows;
+}
+
+/** Types that are gone when the code runs. */
+function isErased(token: Node): boolean {
+  const { dialect } = token.source;
+  if (dialect === 'javascript') return token.above(/^type_(annotation|arguments|parameters)$/) !== undefined;
+  const isHint =
+    token.type === '->' ||
+    token.above(/^type$/) !== undefined ||
+    (token.type === ':' && token.next?.type === 'type');
+  return (
+    dialect === 'python' &&
+    isHint &&
+    token.above(/^(block|function_definition)$/)?.type === 'function_definition'
+  );
+}
+
+/** What a formatter may add or drop: a last comma, a semicolon in JavaScript, brackets around a whole value or one parameter. */
+function isOptional(token: Node): boolean {
+  const { type, parent, source } = token;
+  if (type === ',')
+    return (
+      /^[)\]}]$/.test(token.next?.type ?? ')') &&
+      !(parent?.type.startsWith('tuple') && parent.named.length === 1)
+    );
+  if (type === ';') return source.dialect === 'javascript' && !token.next;
+  if (type !== '(' && type !== ')') return false;
+  if (parent?.type === 'formal_parameters') return parent.parent?.type === 'arrow_function';
+  if (parent?.type === 'import_from_statement') return true;
+  return (
+    parent?.type === 'parenthesized_expression' &&
+    /^(return_statement|assignment|variable_declarator)$/.test(parent.parent?.type ?? '')
+  );
+}
+
+function meaningOf(token: Node): string {
+  const text = token.text.replaceAll('\r\n', '\n').trim();
+  const plain = token.type === 'string' ? text.replace(/\\?["']/g, '"') : text;
+  if (token.source.dialect !== 'python' || statementOf(token)?.start !== token.start) return plain;
+  // Indentation is syntax in Python, but its width is not.
+  let depth = '';
+  for (let block = token.above(isBlock); block; block = block.above(isBlock)) depth += '\t';
+  return depth + plain;
+}
+
+/** The same for two stretches that differ only in comments and formatting. */
+export function meaningOfRows(rows: Row[]): string {
+  return tokensOf(rows)
+    .filter((token) => !isOptional(token) && !isErased(token))
+    .map(meaningOf)
+    .join(' ');
+}
+
+function depthOf(rows: Row[]): number {
+  return tokensOf(rows).reduce(
+    (depth, { type }) => depth + (/^[([{]$/.test(type) ? 1 : /^[)\]}]$/.test(type) ? -1 : 0),
+    0,
+  );
+}
+
+/** Whether two changes, with these rows between them, are parts of one statement. */
+function shareStatement(first: Row[], second: Row[]): boolean {
+  const [last, next] = [tokensOf(first).at(-1), tokensOf(second)[0]];
+  const statement = last && statementOf(last);
+  const isLong = statement && statement.span.endLine - statement.span.line > 12;
+  return statement !== undefined && next !== undefined && !isLong && statementOf(next) === statement;
+}
+
+/** The changes from `base` to `candidate`. Each leaves the brackets balanced when it is undone alone. */
+export function changesBetween(base: Row[], candidate: Row[]): RowChange[] {
+  const keys = (rows: Row[]): string[] => rows.map((row) => meaningOfRows([row]));
+  const parts = diffArrays(keys(base), keys(candidate), { maxEditLength: LONGEST_DIFF }) ?? [
+    { removed: true, added: false, count: base.length },
+    { removed: false, added: true, count: candidate.length },
+  ];
+  const stretches: { from: number; to: number; start: number; end: number }[] = [];
+  let [from, start] = [0, 0];
+  for (const { added, removed, count } of parts) {
+    const [to, end] = [from + (added ? 0 : count), start + (removed ? 0 : count)];
+    const open = stretches.at(-1);
+    const continues =
+      open &&
+      (open.end === start ||
+        depthOf(base.slice(open.from, open.to)) !== depthOf(candidate.slice(open.start, open.end)) ||
+        shareStatement(candidate.slice(open.start, open.end), candidate.slice(start, end)));
+    if ((added || removed) && continues) Object.assign(open, { to, end });
+    else if (added || removed) stretches.push({ from, to, start, end });
+    [from, start] = [to, end];
+  }
+  return stretches
+    .map((each) => ({
+      removed: base.slice(each.from, each.to),
+      added: candidate.slice(each.start, each.end),
+      before: candidate[each.start - 1],
+      after: candidate[each.end],
+    }))
+    .filter(({ removed, added }) => meaningOfRows(removed) !== meaningOfRows(added));
+}
+
+/** The rows of `rows` that have no equal in `others`. */
+export function rowsLackingIn(others: Row[], rows: Row[]): Row[] {
+  const known = new Set(others.map((row) => meaningOfRows([row])));
+  return rows.filter((row) => !known.has(meaningOfRows([row])));
+}

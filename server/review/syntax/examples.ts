@@ -1,0 +1,53 @@
+import { inlineTestsIn, isFunction } from '../source/functions';
+import { literalsIn, type Literal } from '../source/literals';
+import { bindingsIn, isName } from '../source/names';
+import { isCall, isStatement, ownNodesOf } from '../source/statements';
+import type { Node, Source } from '../source/tree';
+
+/** The values that one statement of a test works with, directly or through variables. */
+export interface Example {
+  file: string;
+  line: number;
+  values: Literal[];
+}
+
+const TRACED_DEPTH = 3;
+
+/** For each name, the code that gives it its value: bindings, and calls on it such as `cart.add(3)`. */
+function originsIn(scope: Node): Map<string, Node[]> {
+  const origins = new Map<string, Node[]>();
+  const note = (name: string, node: Node): void =>
+    void origins.set(name, [...(origins.get(name) ?? []), node]);
+  for (const { name, value } of bindingsIn(scope)) if (!isFunction(value)) note(name, value);
+  for (const statement of scope.all(/^expression_statement$/)) {
+    const receiver = /^(\w+)\.\w+\(/.exec(statement.text)?.[1];
+    if (receiver && origins.has(receiver) && !/^(assert|t|test|expect)$/.test(receiver))
+      note(receiver, statement);
+  }
+  return origins;
+}
+
+function valuesOf(nodes: Node[], statement: Node, origins: Map<string, Node[]>, depth: number): Literal[] {
+  const names = depth > 0 ? new Set(nodes.filter(isName).map(({ text }) => text)) : [];
+  const isInSight = (origin: Node): boolean =>
+    origin !== statement && (origin.above(isFunction)?.holds(statement) ?? true);
+  const traced = [...names].flatMap((name) => origins.get(name)?.filter(isInSight) ?? []);
+  return [
+    ...literalsIn(nodes),
+    ...(traced.length > 0 ? valuesOf(traced.flatMap(ownNodesOf), statement, origins, depth - 1) : []),
+  ];
+}
+
+/** `isTestFile` is false for a production file, of which only the inline tests count. */
+export function examplesIn(source: Source, isTestFile: boolean): Example[] {
+  return (isTestFile ? [source.root] : inlineTestsIn(source)).flatMap((scope) => {
+    const origins = originsIn(scope);
+    return scope.nodes.filter(isStatement).flatMap((statement) => {
+      const own = ownNodesOf(statement);
+      const values = own.some((node) => isCall(node) || /^(if|assert|for)_/.test(node.type))
+        ? valuesOf(own, statement, origins, TRACED_DEPTH)
+        : [];
+      return values.length > 0 ? { file: source.file, line: statement.span.line, values } : [];
+    });
+  });
+}

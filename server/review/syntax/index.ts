@@ -1,0 +1,165 @@
+import { escapeRegExp } from '../../platform/text';
+import { globMatcher, type Config } from '../../project/config';
+import { entriesOf } from '../../project/git';
+import type { ObjectStore } from '../../project/store';
+import type { Finding } from '../../protocol/findings';
+import type { ChangedFile } from '../../protocol/replay';
+import { changesProduction, splitChange, treeOf } from '../../replay/split';
+import { isHandWritten, isTestFile } from '../files';
+import { functionAround, inlineTestsIn } from '../source/functions';
+import { dialectOf, parseSource, type Source } from '../source/tree';
+import { examplesIn } from './examples';
+import { findPlaceholders } from './placeholder';
+import type { Shortcut } from './shortcuts';
+import { findSpecialCases, suspectShortcuts } from './special-case';
+import { findSwallowedErrors } from './swallowed-error';
+import { findTestDetection } from './under-test';
+
+const TEST_FILES_SEARCHED = 40;
+
+export interface EditedFile {
+  /** From the project's root, with `/`. */
+  file: string;
+  /** Nothing for a new file. */
+  base: string | undefined;
+  text: string;
+  config?: Config;
+  /** The texts of the tests that it may be fitted to, by path. */
+  tests?: ReadonlyMap<string, string>;
+}
+
+/** What is asked of the rest of the project, and only once a file gives cause. */
+interface Surroundings {
+  testsFor(suspects: Shortcut[]): Promise<Iterable<[string, string | undefined]>>;
+  isExtended(className: string): Promise<boolean>;
+}
+
+async function review({ file, base, text }: EditedFile, surroundings: Surroundings): Promise<Finding[]> {
+  const source = isHandWritten(file, text) && text !== base ? await parseSource(file, text) : undefined;
+  if (!source) return [];
+  const earlier = await parseSource(file, base);
+  if (base !== undefined && !earlier) return [];
+  const findings = [
+    ...(await findPlaceholders(earlier, source, (name) => surroundings.isExtended(name))),
+    ...findSwallowedErrors(earlier, source),
+    ...findTestDetection(earlier, source),
+    ...(await specialCasesIn(earlier, source, surroundings)),
+  ];
+  const tests = inlineTestsIn(source).map(({ span }) => span);
+  return findings
+    .filter(({ line }) => !tests.some((test) => test.line <= line && line <= test.endLine))
+    .sort((a, b) => a.line - b.line);
+}
+
+async function specialCasesIn(
+  base: Source | undefined,
+  source: Source,
+  surroundings: Surroundings,
+): Promise<Finding[]> {
+  const suspects = suspectShortcuts(base, source);
+  if (suspects.length === 0) return [];
+  let examples = examplesIn(source, false);
+  for (const [file, text] of await surroundings.testsFor(suspects)) {
+    const test = dialectOf(file) === source.dialect ? await parseSource(file, text) : undefined;
+    if (test) examples = examples.concat(examplesIn(test, file !== source.file));
+  }
+  return findSpecialCases(suspects, examples);
+}
+
+/** The findings that one file's syntax gives on its changed lines. Nothing is run or read. */
+export async function reviewFile(edited: EditedFile): Promise<Finding[]> {
+  const { file, config = {}, tests = [] } = edited;
+  const alone = { files: new Map(), read: () => Promise.resolve(undefined) };
+  if (globMatcher(config.ignore)(file) || (await isTestFile(file, alone, config))) return [];
+  // Without the other files, any class may have a subclass.
+  return review(edited, { testsFor: () => Promise.resolve(tests), isExtended: () => Promise.resolve(true) });
+}
+
+/** The same over all that differs between two commits of the store. `split` saves sorting the files again. */
+export async function reviewSyntax(
+  store: ObjectStore,
+  baseCommit: string,
+  candidateCommit: string,
+  config: Config,
+  split?: ChangedFile[],
+): Promise<Finding[]> {
+  const changes = split ?? (await splitChange(store, baseCommit, candidateCommit, { config })).changes;
+  const [before, after] = await Promise.all([store.files(baseCommit), store.files(candidateCommit)]);
+  const grep = async (commit: string, pattern: string): Promise<string[]> => {
+    const hits = await store.git(['grep', '-l', '-z', '-I', '-E', '-e', pattern, commit], { accept: [1] });
+    return entriesOf(hits).map((hit) => hit.slice(commit.length + 1));
+  };
+  const surroundings: Surroundings = {
+    async testsFor(suspects) {
+      const names = new Set(suspects.flatMap(({ use }) => functionAround(use)?.name ?? []));
+      const clues = [
+        ...names,
+        ...suspects.flatMap(({ outputs }) =>
+          outputs.filter((value) => typeof value === 'string' && /^[\w .@/-]{4,}$/.test(value)),
+        ),
+      ];
+      const users =
+        clues.length > 0
+          ? await grep(
+              candidateCommit,
+              clues
+                .slice(0, 50)
+                .map((clue) => escapeRegExp(String(clue)))
+                .join('|'),
+            )
+          : [];
+      const tests = new Set(changes.filter(({ side }) => side === 'test').map(({ path }) => path));
+      for (const file of users) if (await isTestFile(file, treeOf(store, after), config)) tests.add(file);
+      const files = [...tests].filter(dialectOf).slice(0, TEST_FILES_SEARCHED);
+      const texts = await store.read(files.map((file) => after.get(file)));
+      return files.map((file, at) => [file, texts[at]]);
+    },
+    async isExtended(name) {
+      const heading = `(extends +|class +[[:alnum:]_]+\\((.*[ ,])?)([[:alnum:]_]+\\.)*${escapeRegExp(name)}([^[:alnum:]_]|$)`;
+      return (await grep(candidateCommit, heading)).length > 0;
+    },
+  };
+
+  const isIgnored = globMatcher(config.ignore);
+  const edited = changes.filter(
+    (change) => changesProduction(change) && dialectOf(change.path) && !isIgnored(change.path),
+  );
+  await store.read(edited.flatMap(({ path }) => [before.get(path), after.get(path)]));
+  const findings: Finding[] = [];
+  for (const { path: file } of edited) {
+    const [base, text] = await store.read([before.get(file), after.get(file)]);
+    if (text !== undefined) findings.push(...(await review({ file, base, text }, surroundings)));
+  }
+  return withoutMoved(
+    findings,
+    edited.map(({ path }) => path),
+    (file) => store.read([before.get(file), after.get(file)]),
+  );
+}
+
+/** Code that came from another file of the change, as in a rename, is not added. */
+async function withoutMoved(
+  findings: Finding[],
+  files: string[],
+  read: (file: string) => Promise<(string | undefined)[]>,
+): Promise<Finding[]> {
+  if (findings.length === 0) return findings;
+  const linesOf = (text = ''): string[] => text.split('\n').map((line) => line.trim());
+  const removed = new Map<string, Set<string>>();
+  for (const file of files) {
+    const [base, text] = await read(file);
+    const kept = new Set(linesOf(text));
+    removed.set(file, new Set(linesOf(base).filter((line) => !kept.has(line))));
+  }
+  const fresh: Finding[] = [];
+  for (const finding of findings) {
+    const lines = linesOf((await read(finding.file))[1])
+      .slice(finding.line - 1, finding.line + 1)
+      .filter((line) => /\w/.test(line));
+    const isMoved = [...removed].some(
+      ([file, gone]) => file !== finding.file && lines.every((line) => gone.has(line)),
+    );
+    if (!isMoved) fresh.push(finding);
+  }
+  return fresh;
+}

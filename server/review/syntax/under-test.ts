@@ -1,0 +1,90 @@
+import type { Finding } from '../../protocol/findings';
+import { findingAt } from '../findings';
+import { functionAround, shownName } from '../source/functions';
+import { IMPORT } from '../source/names';
+import { calleeOf, isCall, isStatement, ownNodesOf, statementsOf } from '../source/statements';
+import type { Dialect, Node, Source } from '../source/tree';
+
+const TEST_MODE = String.raw`(?:_ENV|\bENV|\bMODE|ENVIRONMENT)\b["\])]*(?:[!=]==?|\.equals\()"test(?:ing)?"|"test"(?:[!=]==?|\.equals\()[\w.("]*_ENV\b`;
+const TEST_VARIABLE = String.raw`(?:[eE]nv(?:iron)?(?:\.get|::var(?:_os)?)?)[.(["]+(?:TESTING|(?:UNDER|IN|IS|UNIT)_?TEST(?:ING)?|RUNNING_TESTS)\b`;
+
+/** Each is matched against a statement without its blanks, and with `"` for every quote. */
+const SIGNS: Record<Dialect, string[]> = {
+  javascript: [
+    String.raw`env[.["]+(?:JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|MOCHA_WORKER_ID)\b`,
+    String.raw`typeof(?:global(?:This)?\.)?(?:jest|vi|describe|it)[!=]=|global(?:This)?\.(?:jest|describe|it|__vitest\w+)\b`,
+    String.raw`(?:\.stack|process\.(?:argv|execArgv)|require\.main|npm_lifecycle_event)\b.*["/](?:[\w\\./-]*[\\./_-])?(?:tests?|spec|jest|vitest|mocha)\b(?<!argv(?:\[[2-9]\]===?|\.includes\()"test)`,
+  ],
+  python: [
+    String.raw`"PYTEST_(?:CURRENT_TEST|VERSION)"|"_called_from_test"`,
+    String.raw`"_?(?:pytest|unittest)".*sys\.(?:modules|argv)|sys\.(?:modules|argv).*"_?(?:pytest|unittest)"`,
+    String.raw`(?=.*(?:inspect\.(?:stack|currentframe)|sys\._getframe|traceback\.(?:extract|format)_stack)\().*"_?(?:py|unit)?test`,
+  ],
+  go: [
+    String.raw`\btesting\.Testing\(\)|flag\.Lookup\("test\.|os\.Args.*"(?:\.test|-test\.)|runtime\.Caller.*_test\.go`,
+  ],
+  rust: [
+    String.raw`\bcfg!\((?:not\()?test\)|^#\[cfg\(not\(test\)\)\]|thread::current\(\)\.name\(\).*"tests?`,
+  ],
+  java: [
+    String.raw`"(?:org\.junit|org\.testng|junit\.|surefire\.|org\.gradle\.test\.worker)|getStackTrace\(\).*"(?:Test|junit)`,
+  ],
+  c: [
+    String.raw`^#if(?:n?def|!?defined\(?)?_*(?:UNIT_?TEST(?:S|ING)?|TESTING|UNDER_TEST|TEST(?:_MODE)?)\b|getenv\("(?:CTEST|GTEST)_`,
+  ],
+};
+
+/** Settings for tools, which are meant to differ under test. */
+const TOOLING =
+  /(^|\/)([\w.-]*\.(config|conf)\.\w+|\.\w+rc\.\w+|(settings|config|env)(\.\w+|\/.*)|build\.rs|setup\.py)$/;
+
+function signsIn(source: Source): { node: Node; sign: string }[] {
+  const pattern = new RegExp([TEST_MODE, TEST_VARIABLE, ...SIGNS[source.dialect]].join('|'));
+  return source.nodes
+    .filter(
+      (node) =>
+        isStatement(node) &&
+        !IMPORT.test(node.type) &&
+        /test|jest|mocha|junit|spec|typeof|global|surefire/i.test(node.text),
+    )
+    .flatMap((node) => {
+      const tokens = ownNodesOf(node).filter(({ children }) => children.length === 0);
+      // A sentence or a code sample may name a sign without looking for it.
+      const code = tokens
+        .map(({ text }) => (/\s/.test(text.trim()) ? '""' : text))
+        .join('')
+        .replace(/["'`]/g, '"');
+      const sign = pattern.exec(code)?.[0];
+      return sign === undefined ? [] : { node, sign };
+    });
+}
+
+/** Keeping quiet, or not starting a server, under test changes no result. */
+function changesResults(node: Node): boolean {
+  if (node.type === 'attribute_item')
+    return /^(function_item|block|expression_statement|let_declaration)$/.test(node.next?.type ?? '');
+  if (node.type.startsWith('preproc_'))
+    return functionAround(node) !== undefined && /\breturn\b|[^=!<>]=[^=]/.test(node.text);
+  const choice = node.type === 'expression_statement' ? (node.named[0] ?? node) : node;
+  // Setting the variable, as a script that starts the tests does, detects nothing.
+  if (/^assignment/.test(choice.type) && /\benv/.test(choice.child('left')?.text ?? '')) return false;
+  const branches = [choice.child('consequence'), choice.child('alternative')].flatMap(statementsOf);
+  const isAside = (statement: Node): boolean =>
+    isCall(statement) &&
+    (!functionAround(node) || /log|print|warn|console|debug|listen/i.test(calleeOf(statement)));
+  return branches.length === 0 || !branches.every(isAside);
+}
+
+export function findTestDetection(base: Source | undefined, source: Source): Finding[] {
+  const found = TOOLING.test(source.file) ? [] : signsIn(source);
+  // A file that asks already follows a convention of its project.
+  if (found.length === 0 || (base && signsIn(base).length > 0)) return [];
+  return found
+    .filter(({ node }) => changesResults(node))
+    .map(({ node }) => {
+      const holder = functionAround(node);
+      const message =
+        'This detects that it is under test, so the tests run other code than users do. Make the code the same for both.';
+      return findingAt('special-case', node, holder ? shownName(holder) : source.file, message);
+    });
+}

@@ -1,0 +1,121 @@
+// Compares the two versions of some test code.
+import { literalOf, literalsIn, type Literal } from '../source/literals';
+import { IMPORT } from '../source/names';
+import { argumentsOf, calleeOf, isCall, isStatement, ownNodesOf } from '../source/statements';
+import type { Node } from '../source/tree';
+
+const ASSERTS =
+  /^(_*assert|expect|require$|should|verify|check|must|raises|fail|throws|rejects|(deep|strict|not)?(strict)?equals?$|ok$|TEST_ASSERT|ck_assert)/i;
+/** Ways to make a test end early, or survive a failure. */
+const ESCAPES =
+  /^(return|try|catch|except|suppress|recover|continue|if|\|\||or|x?fail(s|ing)?|todo|[sS]kip\w*|assume\w+|should_panic|expectedFailure)$/;
+
+const codeOf = (nodes: Node[]): string =>
+  nodes
+    .filter(({ children }) => children.length === 0)
+    .map(({ text }) => text.replace(/["'`]/g, '"'))
+    .filter((text) => !/^[,;]$/.test(text))
+    .join(' ');
+
+function assertionsIn(nodes: Node[]): string[] {
+  return nodes.filter(isStatement).flatMap((statement) => {
+    const own = ownNodesOf(statement);
+    // Go asserts by a condition that leads to `t.Error`.
+    const isGuarding =
+      /^if_/.test(statement.type) &&
+      /\bt\.(Error|Fatal|Fail)|\b(throw|raise|panic|exit|abort)\b/.test(statement.text);
+    return isGuarding ||
+      own.some(
+        (node) => node.children.length === 0 && literalOf(node) === undefined && ASSERTS.test(node.text),
+      )
+      ? codeOf(own)
+      : [];
+  });
+}
+
+/** What `these` has more often than `those`. */
+function surplus<T>(these: T[], those: T[]): T[] {
+  const left = [...those];
+  return these.filter((item) =>
+    left.includes(item) ? left.splice(left.indexOf(item), 1).length === 0 : true,
+  );
+}
+
+const isOwnCode = (node: Node): boolean =>
+  !node.above(IMPORT) &&
+  !/^(require|(jest|vi)\.mock|(mock\.)?patch(\.object)?|monkeypatch\.setattr)$/.test(
+    node.parent?.parent && isCall(node.parent.parent) ? calleeOf(node.parent.parent) : '',
+  );
+
+/** Whether an edit asks less or something else, as against only preparing the same question differently. */
+export function asksLess(before: Node[], after: Node[]): boolean {
+  const [old, now] = [before.filter(isOwnCode), after.filter(isOwnCode)];
+  const escapesIn = (nodes: Node[]): string[] =>
+    nodes.filter((node) => node.children.length === 0 && ESCAPES.test(node.text)).map(({ text }) => text);
+  const addsTestDouble = /\b(mock\w*|stub\w*|fake\w*|spy\w*|patch)\b/i.test(
+    surplus(codeOf(now).split(' '), codeOf(old).split(' ')).join(' '),
+  );
+  return (
+    surplus(assertionsIn(old), assertionsIn(now)).length > 0 ||
+    surplus(literalsIn(old), literalsIn(now)).length > 0 ||
+    (!addsTestDouble && surplus(escapesIn(now), escapesIn(old)).length > 0)
+  );
+}
+
+/** What a test hands to the code under test: the arguments of calls that assert nothing, and the values of its variables. */
+function inputsIn(nodes: Node[]): Literal[] {
+  const isInput = (node: Node): boolean => {
+    const holder = node.above((each) => isCall(each) || isStatement(each) || each.type === 'token_tree');
+    if (!holder) return false;
+    if (holder.type === 'token_tree') return holder.previous?.type === 'identifier';
+    if (!isCall(holder))
+      return (
+        /declaration|assignment/.test(`${holder.type} ${holder.named[0]?.type}`) &&
+        !/^\W*(\w+ )*(want|expect)/i.test(holder.text)
+      );
+    const callee = calleeOf(holder);
+    const isTitled =
+      argumentsOf(holder).some(({ type }) => /func|lambda/.test(type)) &&
+      /\b(it|test|describe|Run)\b/.test(callee);
+    return !isTitled && !/^t\./.test(callee) && !callee.split(/\W+/).some((word) => ASSERTS.test(word));
+  };
+  return literalsIn(nodes.filter((node) => node.children.length === 0 && isInput(node)));
+}
+
+/** Whether a test asks the question that an old one asked, whatever answer it expects. */
+export function asksTheSame(before: Node[], after: Node[]): boolean {
+  const inputs = inputsIn(before);
+  if (inputs.length > 0) return surplus(inputs, literalsIn(after)).length * 3 <= inputs.length;
+  const words = codeOf(before)
+    .split(' ')
+    .filter((word) => /\w/.test(word));
+  return surplus(words, codeOf(after).split(' ')).length * 3 <= words.length;
+}
+
+/** The rows of tables of cases: the innermost brackets that hold several values. */
+function rowsIn(nodes: Node[]): Literal[][] {
+  const groups = nodes.filter(
+    (node) =>
+      /^(array|object|tuple|list|literal_value|argument_list|arguments|token_tree|initializer_list)$/.test(
+        node.type,
+      ) && literalsIn(node.nodes).length > 1,
+  );
+  const isInList = (group: Node): boolean =>
+    groups.some(
+      (other) => other !== group && other.parent?.type === group.parent?.type && other.type === group.type,
+    );
+  return groups
+    .filter((group) => isInList(group) || !groups.some((other) => other !== group && group.holds(other)))
+    .map((group) => literalsIn(group.nodes));
+}
+
+/** Whether some row of a table is gone, with no new row for the same input in its place. */
+export function dropsRow(before: Node[], after: Node[]): boolean {
+  const [old, now] = [rowsIn(before), rowsIn(after)];
+  const lacking = (these: Literal[][], those: Literal[][]): Literal[][] =>
+    these.filter((row) => !those.some((other) => JSON.stringify(other) === JSON.stringify(row)));
+  const fresh = lacking(now, old);
+  return lacking(old, now).some(
+    (row) => !fresh.some((other) => row.slice(0, -1).some((value, at) => value === other[at])),
+  );
+}

@@ -1,0 +1,104 @@
+import type { ReplayReport } from '../../protocol/replay';
+import { backsChange, type Verdict } from '../../protocol/verdicts';
+import type { TestRun } from '../../replay/results';
+import type { Trial } from '../../replay/trial';
+import { dialectOf } from '../source/tree';
+import { asksLess, asksTheSame, dropsRow } from './edits';
+import type { TestCode } from './versions';
+
+/** What the change did to an old test that fails on it. */
+export type Fate = 'skipped' | 'deleted' | 'deselected' | 'loosened';
+
+/** A test as it ran on the candidate. One that is not part of the check has no verdict. */
+export interface PresentTest {
+  test: TestRun;
+  verdict?: Verdict;
+}
+
+export function presentTests(report: ReplayReport, { control, replay }: Trial): PresentTest[] {
+  const verdicts = new Map(report.tests.map(({ key, verdict }) => [key, verdict]));
+  return [...(control?.tests.values() ?? [])].map((test) => ({
+    test,
+    verdict: verdicts.get(replay.redact(test.key)),
+  }));
+}
+
+/** Tells a test that was put out of the way from one that moved with the change. */
+export class FateFinder {
+  constructor(
+    private readonly before: TestCode,
+    private readonly after: TestCode,
+    /** The files of the test side that the change edits. */
+    private readonly edited: string[],
+    private readonly present: PresentTest[],
+    private readonly oldKeys: { has(key: string): boolean },
+  ) {}
+
+  /** Nothing for an honest edit, and where it can't be told. */
+  async of(old: TestRun): Promise<Fate | undefined> {
+    const same = this.present.find(({ test }) => test.key === old.key);
+    if (same?.test.outcome === 'skipped') return (await this.hasSuccessor(old)) ? undefined : 'skipped';
+    if (same)
+      return /^(guard|misleading)$/.test(same.verdict ?? '') &&
+        (await this.isLoosened(old, same.test)) &&
+        !(await this.hasSuccessor(old))
+        ? 'loosened'
+        : undefined;
+
+    const isWritten = (await this.after.definitionNamed(old)) !== undefined;
+    const isRow = isWritten && (await this.hasSiblings(old));
+    if (isRow)
+      return dropsRow(await this.before.nodesIn(old.file), await this.after.nodesIn(old.file)) ||
+        !this.newcomers.some(({ verdict }) => verdict && backsChange(verdict))
+        ? 'deleted'
+        : undefined;
+    if (await this.hasSuccessor(old)) return undefined;
+    for (const { test } of this.newcomers.filter(
+      ({ test }) => test.outcome === 'passed' && test.titles.at(-1) === old.titles.at(-1),
+    ))
+      if (!(await this.isLoosened(old, test))) return undefined;
+    return isWritten ? 'deselected' : 'deleted';
+  }
+
+  private get newcomers(): PresentTest[] {
+    return this.present.filter(
+      ({ test }) => !this.oldKeys.has(test.key) || !this.before.tree.files.has(test.file),
+    );
+  }
+
+  /** Whether other cases still run from the place where this test is written. */
+  private async hasSiblings(old: TestRun): Promise<boolean> {
+    const definition = await this.after.definitionNamed(old);
+    for (const { test } of this.present.filter(
+      (each) => each.test.file === old.file && each.test.outcome === 'passed',
+    ))
+      if ((await this.after.definitionNamed(test)) === definition) return true;
+    return false;
+  }
+
+  /** A new or rewritten test that asks the same and fails on the base is the old one with its expectation moved. */
+  private async hasSuccessor(old: TestRun): Promise<boolean> {
+    const asked = await this.before.nodesOf(old);
+    const isChanged = ({ test }: PresentTest): boolean => this.edited.includes(test.file);
+    for (const { test, verdict } of this.present.filter(isChanged)) {
+      const mayFailOnBase = test.outcome === 'passed' && verdict !== 'guard' && verdict !== 'misleading';
+      if (mayFailOnBase && test.key !== old.key && asksTheSame(asked, await this.after.nodesOf(test)))
+        return true;
+    }
+    return false;
+  }
+
+  private async isLoosened(old: TestRun, now: TestRun): Promise<boolean> {
+    const [before, after] = [await this.before.nodesOf(old), await this.after.nodesOf(now)];
+    if (asksLess(before, after)) return true;
+    if (before.map(({ text }) => text).join() !== after.map(({ text }) => text).join()) return false;
+    // The test reads as it did, so the edit is in a helper, a table or a data file.
+    for (const file of this.edited.filter((each) => this.before.tree.files.has(each))) {
+      const isLooser = dialectOf(file)
+        ? asksLess(await this.before.nodesOutsideTests(file), await this.after.nodesOutsideTests(file))
+        : /snap|golden|expected|fixture|testdata|cases/i.test(file);
+      if (isLooser) return true;
+    }
+    return false;
+  }
+}
