@@ -31,7 +31,7 @@ export function wellKnown(): WellKnown {
   }
   const providers = new Map<string, string[]>();
   for (const [name, modules] of imports) {
-    for (const module of new Set(modules)) providers.get(module)?.push(name) ?? providers.set(module, [name]);
+    for (const module of new Set(modules)) providers.set(module, [...(providers.get(module) ?? []), name]);
   }
   return (table = { ranked: popular.map(([name = '']) => name), imports, providers });
 }

@@ -38,7 +38,7 @@ export function readRequirementsFile(text: string): Manifest {
   const manifest = emptyManifest();
   const blank = (part: string): string => ' '.repeat(part.length);
   const plain = text
-    .replace(/(?<=^|\s)#.*|[\ufeff\u00a0\u200b\0\x1a]/g, blank)
+    .replace(/(?<=^|\s)#.*|[\ufeff\u00a0\u200b\0]/g, blank)
     .replace(/\\[ \t]*(\r\n?|\n|$)/g, blank);
   let entries = 0;
   for (const { 0: line, index } of plain.matchAll(/\S.*/g)) {

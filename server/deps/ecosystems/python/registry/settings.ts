@@ -51,7 +51,8 @@ export function uvFiles({ env, home }: Machine, platform: NodeJS.Platform = proc
 const workspaceFile = (project: Project, file: string): string | undefined =>
   relativeInside(project.root, project.absolute(file));
 
-function indexesOf(option: string, value = ''): Index[] {
+function indexesOf(option: string, typed = ''): Index[] {
+  const value = typed.replace(/\s[#;].*|["']/g, '');
   if (option === 'no-index') return /^(1|y|yes|t|true|on)$/i.test(value.trim()) ? [NO_INDEX] : [];
   return (value.match(/\S+/g) ?? []).flatMap((address) => indexOfOption(`--${option}`, address) ?? []);
 }
@@ -82,7 +83,7 @@ export function pipSettings(
       for (const { section, key, lines } of project.parsed(file, readIni) ?? []) {
         const value = lines
           .map(({ text }) => text)
-          .join(' ')
+          .join('\n')
           .trim();
         if (section === wanted) settings.set(key, { value, file: workspaceFile(project, file) });
       }
@@ -123,7 +124,12 @@ export function strayPipIndexes(project: Project, folder: string): ChosenIndex[]
     );
 }
 
-const readUvSettings = (text: string): Index[] => uvIndexes(readToml(text).root);
+function readUvSettings(text: string): ChosenIndex[] {
+  const { root, fault } = readToml(text);
+  return fault
+    ? [{ address: '', role: 'extra', closed: "uv.toml can't be read, and it may choose the index" }]
+    : uvIndexes(root);
+}
 
 /** The indexes of the uv.toml files that hold in `folder`, the strongest first. */
 export function uvFileIndexes(project: Project, folder: string): ChosenIndex[] {

@@ -6,19 +6,22 @@ import { findDotted, findModule, isNamespace, modulesIn } from '../installed/mod
 import { sitesOf } from '../installed/site';
 import type { Library, Step } from './members';
 
+/** Whether a file that lies directly in one of a package's folders matches. */
+function anyHelperMatches(project: Project, folders: string[], pattern: RegExp): boolean {
+  return folders.some((folder) =>
+    project
+      .list(folder)
+      .some((name) => name.endsWith('.py') && pattern.test(project.read(path.join(folder, name)) ?? '')),
+  );
+}
+
 /** Whether the package or one above it may register modules that are no files, itself or through a helper. */
 function hasImportHooks(project: Project, roots: string[], dotted: string[]): boolean {
   return dotted.some((_, at) => {
     const { source, folders = [] } = findDotted(project, roots, dotted.slice(0, at + 1)) ?? {};
-    const helpers = folders.flatMap((folder) =>
-      project
-        .list(folder)
-        .filter((name) => name.endsWith('.py'))
-        .map((name) => path.join(folder, name)),
-    );
     return (
       outlineOf(project, source)?.hasImportHooks ||
-      helpers.some((file) => /\bmeta_path\.(append|insert)/.test(project.read(file) ?? ''))
+      anyHelperMatches(project, folders, /\bmeta_path\.(append|insert)/)
     );
   });
 }
@@ -49,7 +52,9 @@ function stepInto(
       ? 'module'
       : 'other';
   const names = exportsOf(project, roots, dotted);
-  return !names || names.has(name) ? 'other' : { known: [...names] };
+  if (!names || names.has(name)) return 'other';
+  const setting = new RegExp(`setattr\\(\\s*${dotted.join('\\.')},|\\b${dotted.at(-1)}\\.${name} *=[^=]`);
+  return anyHelperMatches(project, owner.folders, setting) ? 'other' : { known: [...names] };
 }
 
 /** The installed files behind a top-level module; nothing if the environment lacks it. */

@@ -1,6 +1,6 @@
 import { resolved, problem, type Named, type PackageUse, type Range } from '../../../reference';
 import { environmentOf, machineEnvironment, type Environment } from '../installed/environment';
-import { ownersOf } from '../installed/site';
+import { installedDistribution, ownersOf } from '../installed/site';
 import { locksOver } from '../manifest/lockfiles';
 import { manifestsOver } from '../manifest/manifests';
 import { normalise } from '../names';
@@ -23,7 +23,7 @@ import { newerRelease, STANDARD_LIBRARY, standardModule } from './standard';
 /** Where a top-level module comes from. */
 export interface Origin {
   /** What to say at a place that imports it. */
-  at(range: Range): Named | Promise<Named>;
+  at: (range: Range) => Named | Promise<Named>;
   /** Set when its content can be checked. */
   library?: Library;
   /** A sentence on why a name that the library lacks may still be right. */
@@ -61,6 +61,23 @@ function installedOrigin(site: Site, environment: Environment, module: string): 
   return owner && owners.length === 1 && !isDeclared(site, owner)
     ? undeclared(site, owner, 'Installed.')
     : settled(module, 'Installed.').at;
+}
+
+/** A sentence on why the installed copy may not be what the code is written for. */
+function installedDoubt(site: Site, environment: Environment, module: string): string | undefined {
+  const { project, folder, own } = site;
+  const name = declaredProvider(site, module)?.name ?? normalise(module);
+  if (own.some((one) => one.name === name))
+    return 'This file installs a release of its own, which may differ.';
+  const installed = installedDistribution(project, environment, name)?.version;
+  const locked = project.memo(locksOver, folder).flatMap(({ versions }) => versions.get(name) ?? []);
+  if (installed && locked[0] && !locked.includes(installed))
+    return `Version ${installed} is installed, but the project locks ${locked[0]}.`;
+  const plugin = likelyProvider(site, module);
+  // `flask-login` is known to be `flask_login`, and so adds nothing to `flask`.
+  const modules = plugin && wellKnown().imports.get(plugin.name);
+  if (!plugin || (modules?.length && !modules.includes(module))) return undefined;
+  return `It may come from "${plugin.requirement.name}", which is declared and not installed.`;
 }
 
 function wellKnownOrigin(site: Site, module: string): Origin | undefined {
@@ -135,15 +152,8 @@ export function originOf(site: Site, module: string): Origin {
   const library = installedLibrary(project, environment, module);
   if (environment && library) {
     let at: Origin['at'] | undefined;
-    const plugin = likelyProvider(site, module);
-    const doubt =
-      plugin && `It may come from "${plugin.requirement.name}", which is declared and not installed.`;
-    const isScript = site.own.some(({ name }) => name === normalise(module));
-    return {
-      at: (range) => (at ??= installedOrigin(site, environment, module))(range),
-      library,
-      doubt: isScript ? 'This file installs a release of its own, which may differ.' : doubt,
-    };
+    const doubt = installedDoubt(site, environment, module);
+    return { at: (range) => (at ??= installedOrigin(site, environment, module))(range), library, doubt };
   }
   if (isOwnModule(site, module)) return own;
   // Metadata also knows the modules that an import hook supplies.
