@@ -1,0 +1,12 @@
+# The toolchains of the Go, Cargo, CTest, make and just cases.
+apt_install build-essential cmake ninja-build libgtest-dev
+
+native_missing=()
+command -v go >/dev/null || native_missing+=(go-nocgo)
+command -v cargo >/dev/null || native_missing+=(rust)
+command -v just >/dev/null || native_missing+=(just)
+if [ ${#native_missing[@]} -gt 0 ]; then
+  native_home="${XDG_CACHE_HOME:-$HOME/.cache}/probative-ci/native-$(IFS=-; echo "${native_missing[*]}")"
+  [ -d "$native_home/bin" ] || micromamba create -q -y -p "$native_home" -c conda-forge "${native_missing[@]}"
+  export PATH="$PATH:$native_home/bin"
+fi
