@@ -14,7 +14,8 @@ const DEEPEST_FOLDER = 3;
 const LONGEST_BUILD = 60 * 60_000;
 export const LAST_TEST_LOG = 'Testing/Temporary/LastTest.log';
 
-const cached = (cache: string, name: string): string => new RegExp(`^${name}:\\w+=(.*)`, 'm').exec(cache)?.[1] ?? '';
+const cached = (cache: string, name: string): string =>
+  new RegExp(`^${name}:\\w+=(.*)`, 'm').exec(cache)?.[1] ?? '';
 const failureFile = ({ scratch }: RunSetup): string => path.join(scratch, 'cmake-failure');
 
 /** A build in the source folder itself is ordinary ignored output. */
@@ -43,10 +44,14 @@ function placesNamed({ invocations }: RunSetup): string[] {
 function foldersInUse(run: RunSetup): string[] {
   const folders = buildFoldersIn(run.projectRoot);
   const places = placesNamed(run);
-  const named = folders.filter((folder) => places.some((place) => relativeInside(path.join(run.root, folder), place) !== undefined));
+  const named = folders.filter((folder) =>
+    places.some((place) => relativeInside(path.join(run.root, folder), place) !== undefined),
+  );
   const testedAt = (folder: string): number =>
     statSync(path.join(run.projectRoot, folder, LAST_TEST_LOG), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const withTests = folders.filter((folder) => existsSync(path.join(run.projectRoot, folder, 'CTestTestfile.cmake')));
+  const withTests = folders.filter((folder) =>
+    existsSync(path.join(run.projectRoot, folder, 'CTestTestfile.cmake')),
+  );
   return named.length > 0 ? named : withTests.sort((a, b) => testedAt(b) - testedAt(a)).slice(0, 1);
 }
 
@@ -55,7 +60,9 @@ function seed(folder: string, { root, projectRoot }: RunSetup): string {
   const [theirs, ours] = [path.join(projectRoot, folder), path.join(root, folder)];
   const cache = new Relocation(projectRoot, root).text(readText(path.join(theirs, CACHE)) ?? '');
   const seedFile = path.join(ours, 'ProbativeSeed.txt');
-  const isOurs = relativeInside(root, cached(readText(path.join(ours, CACHE)) ?? '', 'CMAKE_CACHEFILE_DIR') || '/') !== undefined;
+  const isOurs =
+    relativeInside(root, cached(readText(path.join(ours, CACHE)) ?? '', 'CMAKE_CACHEFILE_DIR') || '/') !==
+    undefined;
   if (isOurs && readText(seedFile) === cache) return cache;
 
   rmSync(ours, { recursive: true, force: true });
@@ -72,7 +79,11 @@ function removePrograms(folder: string): void {
   for (const entry of readdirSync(folder, { withFileTypes: true })) {
     const file = path.join(folder, entry.name);
     if (entry.isDirectory() && !/^(CMakeFiles|_deps)$/.test(entry.name)) removePrograms(file);
-    if (entry.isFile() && (entry.name.endsWith('.exe') || (!entry.name.includes('.') && statSync(file).mode & 0o100))) rmSync(file);
+    if (
+      entry.isFile() &&
+      (entry.name.endsWith('.exe') || (!entry.name.includes('.') && statSync(file).mode & 0o100))
+    )
+      rmSync(file);
   }
 }
 
@@ -84,12 +95,15 @@ export async function rebuild(run: RunSetup): Promise<void> {
     if (relativeInside(run.root, directory) !== undefined) mkdirSync(directory, { recursive: true });
   for (const folder of foldersInUse(run)) {
     const cache = seed(folder, run);
-    const [cmake, source] = ['CMAKE_COMMAND', 'CMAKE_HOME_DIRECTORY'].map((name) => quote(cached(cache, name)));
+    const [cmake, source] = ['CMAKE_COMMAND', 'CMAKE_HOME_DIRECTORY'].map((name) =>
+      quote(cached(cache, name)),
+    );
     const build = path.join(run.root, folder);
     const generator = cached(cache, 'CMAKE_GENERATOR');
     const keepGoing = generator.startsWith('Ninja') ? '-k 0' : generator === 'Unix Makefiles' ? '-k' : '';
     const chosen = run.invocations.map(({ argv }) => flagValue(argv, /^(-C|--build-config)$/)).find(Boolean);
-    const configuration = chosen && cached(cache, 'CMAKE_CONFIGURATION_TYPES') ? `--config ${quote(chosen)}` : '';
+    const configuration =
+      chosen && cached(cache, 'CMAKE_CONFIGURATION_TYPES') ? `--config ${quote(chosen)}` : '';
     const { exitCode, output } = await runShell({
       script: `${cmake} -S ${source} -B . -DFETCHCONTENT_FULLY_DISCONNECTED=ON &&
         ${cmake} --build . ${configuration} --parallel ${availableParallelism()} -- ${keepGoing}`,
@@ -110,7 +124,11 @@ export const buildFailure = (run: RunSetup): string | undefined => readText(fail
 export function builtOutside(run: RunSetup): string[] {
   const isLeak = placesNamed(run).some((place) => {
     const source = cached(readText(path.join(place, CACHE)) ?? '', 'CMAKE_HOME_DIRECTORY');
-    return source !== '' && relativeInside(run.root, source) === undefined && relativeInside(run.projectRoot, source) !== undefined;
+    return (
+      source !== '' &&
+      relativeInside(run.root, source) === undefined &&
+      relativeInside(run.projectRoot, source) !== undefined
+    );
   });
   return isLeak ? [...run.files.keys()].map((file) => toPosix(path.join(run.projectRoot, file))) : [];
 }

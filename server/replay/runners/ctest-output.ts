@@ -12,7 +12,8 @@ export function ctestResults(output: string): Result[] {
   const results = new Map<string, Result>();
   for (const line of output.split(/\r?\n/)) {
     const started = /^\s+Start +\d+: (.+)$/.exec(line)?.[1];
-    const [, name, status = ''] = /^[\s\d/]*Test +#\d+: (.+?) \.{2,}\s*(?:\*{3})?(.*?)\s+[\d.]+ sec$/.exec(line) ?? [];
+    const [, name, status = ''] =
+      /^[\s\d/]*Test +#\d+: (.+?) \.{2,}\s*(?:\*{3})?(.*?)\s+[\d.]+ sec$/.exec(line) ?? [];
     if (started && !results.has(started)) results.set(started, { name: started, outcome: 'unfinished' });
     if (name) results.set(name, { name, outcome: outcomeOf(status), message: status });
   }

@@ -23,7 +23,9 @@ class Sources {
   constructor({ root, files }: RunSetup) {
     const read = (file: string): string => readText(path.join(root, file)) ?? '';
     this.sources = [...files.keys()].filter(isTestSource);
-    this.lists = [...files.keys()].filter((file) => file.endsWith('CMakeLists.txt')).map((file) => [file, read(file).split('\n')]);
+    this.lists = [...files.keys()]
+      .filter((file) => file.endsWith('CMakeLists.txt'))
+      .map((file) => [file, read(file).split('\n')]);
     for (const file of this.sources)
       for (const [, suite, name] of read(file).matchAll(/\b(?:TYPED_)?TEST(?:_[FP])?\(\s*(\w+)\s*,\s*(\w+)/g))
         this.cases.set(`${suite}.${name}`, file);
@@ -45,9 +47,11 @@ class Sources {
 function casesOf(result: Result, printed: string, { only }: RunSetup): (Result & { id: string })[] {
   const cases = googleTestResults(printed);
   const isOneCase = cases.length === 1 && result.name.includes(cases[0]?.name.replace(/\/\d+/g, '') ?? '');
-  if (cases.length > 0 && !isOneCase) return cases.map((each) => ({ ...each, id: result.name + CASE_OF + each.name }));
+  if (cases.length > 0 && !isOneCase)
+    return cases.map((each) => ({ ...each, id: result.name + CASE_OF + each.name }));
   // CTest holds back the output of a program that has not ended, so no one case of it can be blamed.
-  if (result.outcome === 'unfinished' && only?.some(({ id }) => id?.startsWith(result.name + CASE_OF))) return [];
+  if (result.outcome === 'unfinished' && only?.some(({ id }) => id?.startsWith(result.name + CASE_OF)))
+    return [];
   const message = result.outcome === 'failed' ? `${printed}\n(${result.message})`.trim() : undefined;
   return [{ ...result, message, id: result.name }];
 }
@@ -55,8 +59,16 @@ function casesOf(result: Result, printed: string, { only }: RunSetup): (Result &
 export const ctest: Runner = {
   name: 'ctest',
   matches: ([program, ...args]) =>
-    programName(program) === 'ctest' && !args.some((arg) => /^(-N|-S|-D|--(show-only.*|help.*|version|list-presets|print-labels|script|dashboard))$/.test(arg)),
-  repeatable: (argv) => withoutFlags(argv, /^(-Q|--(quiet|progress|stop-on-failure|rerun-failed))$/, /^(-O|--output-(log|junit))$/),
+    programName(program) === 'ctest' &&
+    !args.some((arg) =>
+      /^(-N|-S|-D|--(show-only.*|help.*|version|list-presets|print-labels|script|dashboard))$/.test(arg),
+    ),
+  repeatable: (argv) =>
+    withoutFlags(
+      argv,
+      /^(-Q|--(quiet|progress|stop-on-failure|rerun-failed))$/,
+      /^(-O|--output-(log|junit))$/,
+    ),
 
   prepare({ env, only = [] }) {
     delete env.CTEST_PROGRESS_OUTPUT;
@@ -69,7 +81,9 @@ export const ctest: Runner = {
     const names = [...new Set(only.map(({ id = '' }) => escapeRegExp(id.split(CASE_OF)[0] ?? '')))];
     const pattern = `^(${names.join('|')})$`;
     // CMake's regular expressions hold some 30,000 bytes.
-    return names.length === 0 || pattern.length > 20_000 ? argv : [...withoutFlags(argv, undefined, /^(-R|--tests-regex)$/), '-R', pattern];
+    return names.length === 0 || pattern.length > 20_000
+      ? argv
+      : [...withoutFlags(argv, undefined, /^(-R|--tests-regex)$/), '-R', pattern];
   },
 
   collect(run, rawOutput) {
@@ -78,12 +92,20 @@ export const ctest: Runner = {
     const isExpected = run.invocations.length > 0 || results.length > 0 || run.files.has('CMakeLists.txt');
     if (!isExpected) return undefined;
     const folders = buildFoldersIn(run.root);
-    const failure = buildFailure(run) ?? (results.length === 0 && BUILD_ERROR.test(output) ? output : undefined);
-    if (failure !== undefined && folders.length > 0) return { tests: [], loadErrors: [{ scope: '', message: failure }] };
-    if (results.length === 0) return output.includes('No tests were found') ? { tests: [], loadErrors: [] } : undefined;
+    const failure =
+      buildFailure(run) ?? (results.length === 0 && BUILD_ERROR.test(output) ? output : undefined);
+    if (failure !== undefined && folders.length > 0)
+      return { tests: [], loadErrors: [{ scope: '', message: failure }] };
+    if (results.length === 0)
+      return output.includes('No tests were found') ? { tests: [], loadErrors: [] } : undefined;
 
-    const places = [...folders.map((folder) => path.join(run.root, folder)), ...(output.match(/(?<=^Test project ).*/gm) ?? [])];
-    const logs = places.flatMap((place) => ['', '.tmp'].map((end) => readText(path.join(place, LAST_TEST_LOG + end))));
+    const places = [
+      ...folders.map((folder) => path.join(run.root, folder)),
+      ...(output.match(/(?<=^Test project ).*/gm) ?? []),
+    ];
+    const logs = places.flatMap((place) =>
+      ['', '.tmp'].map((end) => readText(path.join(place, LAST_TEST_LOG + end))),
+    );
     const outputs = ctestOutputs(logs.join('\n'));
     const sources = new Sources(run);
     const tests = results.flatMap((result) => {

@@ -11,7 +11,8 @@ export interface Command {
 const TOKEN = /#\[(=*)\[[^]*?\]\1\]|#.*|\[(=*)\[[^]*?\]\2\]|"(?:[^"\\]|\\[^])*"|[()]|(?:[^\s()"#\\]|\\.)+/g;
 const OPENS_BLOCK = /^(if|foreach|while|function|macro|block)$/;
 const TEST_COMMAND = /^(enable_testing|add_test|set_tests_properties|\w+_(discover|add)_tests)$/;
-const TEST_NAME = /(^|[\W_])(unit)?test(s|ing)?($|[\W_])|[a-z]Tests?\b|\b(CTest|GoogleTest|GTest|googletest|Catch2?|doctest)\b|(^|_)(TEST(S|ING)?|gtest)(_|$)/;
+const TEST_NAME =
+  /(^|[\W_])(unit)?test(s|ing)?($|[\W_])|[a-z]Tests?\b|\b(CTest|GoogleTest|GTest|googletest|Catch2?|doctest)\b|(^|_)(TEST(S|ING)?|gtest)(_|$)/;
 
 export function commandsOf(text: string): Command[] {
   const commands: Command[] = [];
@@ -19,7 +20,13 @@ export function commandsOf(text: string): Command[] {
   let current: Command | undefined;
   for (const { 0: token, index } of text.matchAll(TOKEN)) {
     if (token.startsWith('#')) continue;
-    current ??= { name: token.toLowerCase(), args: [], start: commands.at(-1)?.end ?? 0, nameAt: index, end: 0 };
+    current ??= {
+      name: token.toLowerCase(),
+      args: [],
+      start: commands.at(-1)?.end ?? 0,
+      nameAt: index,
+      end: 0,
+    };
     if (token === '(') depth += 1;
     else if (token !== ')' && depth > 0) current.args.push(token.replace(/^"|"$/g, ''));
     else if (token === ')' && --depth <= 0) {
@@ -46,14 +53,18 @@ function unitsOf(commands: Command[]): Command[][] {
 function sidesOf(text: string): { tests: string[]; production: string[] } {
   const commands = commandsOf(text);
   const isOfTests = (args: string[]): boolean => args.slice(0, 2).some((arg) => TEST_NAME.test(arg));
-  const programs = commands.filter(({ name, args }) => name === 'add_executable' && isOfTests(args)).map(({ args }) => args[0]);
+  const programs = commands
+    .filter(({ name, args }) => name === 'add_executable' && isOfTests(args))
+    .map(({ args }) => args[0]);
   const isTest = ({ name, args: [first = '', second = ''] }: Command): boolean =>
     TEST_COMMAND.test(name) ||
     programs.includes(first) ||
-    (name !== 'project' && (TEST_NAME.test(first) || (/^(list|file|set_property)$/.test(name) && TEST_NAME.test(second))));
+    (name !== 'project' &&
+      (TEST_NAME.test(first) || (/^(list|file|set_property)$/.test(name) && TEST_NAME.test(second))));
   const sides = { tests: [] as string[], production: [] as string[] };
   for (const unit of unitsOf(commands)) {
-    const isForTests = unit.some(isTest) && !unit.some((each) => each.name === 'add_library' && !isTest(each));
+    const isForTests =
+      unit.some(isTest) && !unit.some((each) => each.name === 'add_library' && !isTest(each));
     sides[isForTests ? 'tests' : 'production'].push(text.slice(unit[0]?.nameAt, unit.at(-1)?.end));
   }
   return sides;

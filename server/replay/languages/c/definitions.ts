@@ -9,7 +9,9 @@ export async function findTests(file: string, text: string): Promise<TestDefinit
   if (file.endsWith('CMakeLists.txt')) {
     return commandsOf(text).flatMap(({ name, args, nameAt, end }) => {
       const title = args[args[0] === 'NAME' ? 1 : 0]?.replace(/\$\{.*?\}/g, '*');
-      return name === 'add_test' && title ? { titles: [title], line: lineAt(nameAt), endLine: lineAt(end) } : [];
+      return name === 'add_test' && title
+        ? { titles: [title], line: lineAt(nameAt), endLine: lineAt(end) }
+        : [];
     });
   }
   if (!/\bTEST(_[FP])?\(|TYPED_TEST/.test(text)) return [];

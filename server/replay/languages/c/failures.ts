@@ -13,7 +13,8 @@ const NOT_BUILT = 'this test does not compile without the change';
 const MISSING_NAME =
   /['‘](?:\w+::)*(\w+)['’] (?:was not declared|undeclared|is not a member|has not been declared|does not name)|(?:no member named|undeclared identifier|declaration of function|undeclared function|unknown type name) ['‘](\w+)|undefined reference to [`'](?:\w+::)*(\w+)/g;
 const UNLINKED = /undefined reference to [`'](?:\w+::)*(\w+)/g;
-const MISSING_INPUT = /Cannot find source file:\s+(\S+)|cannot find -l([\w.+-]+)|No rule to make target [`']([^']+)'/g;
+const MISSING_INPUT =
+  /Cannot find source file:\s+(\S+)|cannot find -l([\w.+-]+)|No rule to make target [`']([^']+)'/g;
 const MISSING_HEADER = /fatal error: '?([^\s:']+)'?(?:: No such file| file not found)/;
 
 const captured = (message: string, pattern: RegExp): string[] =>
@@ -36,28 +37,44 @@ export async function explain({ message, source }: Failure, change: Change): Pro
   if (message.includes(NOT_BUILT)) return missingApi(names, source);
   const wanted = [...captured(message, MISSING_INPUT), ...(MISSING_HEADER.exec(message)?.slice(1) ?? [])];
   const added = change.production.filter((file) => !change.base.files.has(file));
-  const file = added.find((each) => wanted.some((name) => path.posix.parse(name).name === path.posix.parse(each).name));
+  const file = added.find((each) =>
+    wanted.some((name) => path.posix.parse(name).name === path.posix.parse(each).name),
+  );
   if (file) return { kind: 'api', name: file };
-  const unbuildable = /No rule to make target .*|[Jj]ustfile does not contain recipe.*|No targets specified and no makefile.*/.exec(message)?.[0];
-  if (unbuildable) return { kind: 'environment', cause: `its build files do not fit the tests (${unbuildable}). Move them to the test side and replay` };
+  const unbuildable =
+    /No rule to make target .*|[Jj]ustfile does not contain recipe.*|No targets specified and no makefile.*/.exec(
+      message,
+    )?.[0];
+  if (unbuildable)
+    return {
+      kind: 'environment',
+      cause: `its build files do not fit the tests (${unbuildable}). Move them to the test side and replay`,
+    };
 
-  const errors = errorsIn(message, change.base).filter((error) => /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/.test(error.file));
+  const errors = errorsIn(message, change.base).filter((error) =>
+    /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/.test(error.file),
+  );
   if (errors.some((error) => isTestCode(error.file))) return missingApi(names, source);
   const unlinked = captured(message, UNLINKED);
-  const texts = await Promise.all(unlinked.length > 0 ? change.production.map((each) => change.candidate.read(each)) : []);
+  const texts = await Promise.all(
+    unlinked.length > 0 ? change.production.map((each) => change.candidate.read(each)) : [],
+  );
   return unlinked.some((name) => texts.join().includes(name)) ? missingApi(unlinked, source) : undefined;
 }
 
 /** A test keeps its name and fails with the compiler's words. Anything else goes, and its users follow in the next round. */
 function editAt(node: SyntaxNode | null, cause: string, text: string): Edit | undefined {
   const outermost = ancestry(node).findLast(({ type }) =>
-    /^(function_definition|declaration|preproc_include|(class|struct)_specifier|template_declaration|using_declaration|expression_statement)$/.test(type),
+    /^(function_definition|declaration|preproc_include|(class|struct)_specifier|template_declaration|using_declaration|expression_statement)$/.test(
+      type,
+    ),
   );
   if (!outermost) return undefined;
   const body = outermost.childForFieldName('body');
   const words = JSON.stringify(`${NOT_BUILT}: ${cause}`);
   const isMain = /^int\s+main\b/.test(outermost.text);
-  if (!body || (!isMain && !GOOGLE_TEST.test(outermost.text))) return erase(text, outermost.startIndex, outermost.endIndex);
+  if (!body || (!isMain && !GOOGLE_TEST.test(outermost.text)))
+    return erase(text, outermost.startIndex, outermost.endIndex);
   const failure = isMain ? `puts(${words}); return 1;` : `FAIL() << ${words};`;
   const blank = erase(text, body.startIndex, body.endIndex);
   return { ...blank, text: `{ ${failure} }${blank.text}` };
@@ -81,16 +98,22 @@ export async function unblock({ message }: LoadError, base: Tree): Promise<Map<s
   const unlinked = captured(message, UNLINKED);
   const users = unlinked.length > 0 ? [...base.files.keys()].filter(isTestSource) : [];
   for (const file of new Set([...errors.keys(), ...users])) {
-    const text = /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/.test(file) && isTestCode(file) ? await base.read(file) : undefined;
+    const text =
+      /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/.test(file) && isTestCode(file) ? await base.read(file) : undefined;
     // Another framework's tests register themselves, so the program would pass without the ones taken out.
     if (text === undefined || /\b(TEST_CASE|SCENARIO|BOOST_\w+_TEST_CASE)\s*\(/.test(text)) continue;
     const edits = await withSyntax('cpp', text, (root) => [
-      ...(errors.get(file) ?? []).map((error) => editAt(root.descendantForIndex(offsetOf(error, text, 'bytes')), error.text, text)),
+      ...(errors.get(file) ?? []).map((error) =>
+        editAt(root.descendantForIndex(offsetOf(error, text, 'bytes')), error.text, text),
+      ),
       ...descendantsOf(root, 'identifier', 'field_identifier')
         .filter((name) => unlinked.includes(name.text))
         .map((name) => editAt(name, `undefined reference to '${name.text}'`, text)),
     ]);
-    const changed = applyEdits(text, edits.filter((edit) => edit !== undefined));
+    const changed = applyEdits(
+      text,
+      edits.filter((edit) => edit !== undefined),
+    );
     const needsPuts = changed.includes(`puts("${NOT_BUILT}`) && !changed.startsWith('#include <stdio.h>');
     if (changed !== text) edited.set(file, needsPuts ? `#include <stdio.h>\n${changed}` : changed);
   }

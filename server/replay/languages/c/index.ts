@@ -10,9 +10,14 @@ import { mergeRecipes } from './recipes';
 /** Any language's tests may run through these. They are at home here, since make is C's own build tool. */
 const RECIPE_FILE = /(^|\/)((GNU)?[Mm]akefile|\.?[Jj]ustfile)$/;
 
-const mayHoldBothSides = (file: string): boolean => RECIPE_FILE.test(file) || /(^|\/)CMakeLists\.txt$/.test(file);
+const mayHoldBothSides = (file: string): boolean =>
+  RECIPE_FILE.test(file) || /(^|\/)CMakeLists\.txt$/.test(file);
 
-function mergeTestSide(file: string, base: string | undefined, candidate: string | undefined): string | undefined {
+function mergeTestSide(
+  file: string,
+  base: string | undefined,
+  candidate: string | undefined,
+): string | undefined {
   if (candidate === undefined) return base;
   if (RECIPE_FILE.test(file)) return base === undefined ? candidate : mergeRecipes(base, candidate);
   return base === undefined ? undefined : mergeLists(base, candidate);

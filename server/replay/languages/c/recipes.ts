@@ -15,7 +15,11 @@ function blocksOf(text: string): Block[] {
 }
 
 const joined = (blocks: Block[]): string => blocks.map(({ text }) => text.replace(/\n?$/, '\n')).join('');
-const gistOf = (blocks: Block[]): string => joined(blocks).replace(/^(#|\.PHONY).*/gm, '').replace(/\n\s*\n/g, '\n').trim();
+const gistOf = (blocks: Block[]): string =>
+  joined(blocks)
+    .replace(/^(#|\.PHONY).*/gm, '')
+    .replace(/\n\s*\n/g, '\n')
+    .trim();
 
 /** The base's Makefile or justfile with the candidate's rules and variables for tests, and the rules that the base lacks. */
 export function mergeRecipes(base: string, candidate: string): string {
