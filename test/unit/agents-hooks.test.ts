@@ -3,6 +3,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import {
   agentProject,
+  BUGGY,
   FAILING_TEST,
   FIX,
   HOLLOW_TEST,
@@ -26,7 +27,10 @@ async function started(dialect = claude, files = {}) {
 describe('at stop', () => {
   test('holds once for each change, and never over docs or a question', async () => {
     const { project, agent } = await started();
-    project.write({ 'README.md': 'Percentages.\n' });
+    project.write({
+      'README.md': 'Percentages.\n',
+      'src/percent.js': `/** A share. */\n${BUGGY['src/percent.js']}`,
+    });
     expect((await agent.stop()).hold).toBeUndefined();
 
     project.write(FIX);
@@ -106,6 +110,16 @@ describe('at stop', () => {
     const { project, agent } = await started();
     project.write({ 'src/percent.js': "require('percent-clamper');\n" });
     expect((await agent.stop()).hold).toMatch(/src\/percent\.js:1: .*percent-clamper/);
+  });
+
+  test('new code that its test only calls is a cause to hold', async () => {
+    const { project, agent } = await started();
+    project.write({
+      'src/half.js': 'exports.half = function half(n) {\n  return n / 2;\n};\n',
+      'test/new.test.js': "require('node:test')('halves', () => void require('../src/half.js').half(4));\n",
+    });
+    await agent.send({ ...claude.after('node --test', 0), duration_ms: 60_000 });
+    expect((await agent.stop()).hold).toContain('still pass when its body is emptied');
   });
 
   test('Cline, which cannot be held, hears the reason in its next turn', async () => {

@@ -17,7 +17,12 @@ test('an MCP client replays a check, reads the status and checks dependencies', 
   const saying = (text: string) => [{ type: 'text', text: expect.stringContaining(text) }];
 
   const { tools } = await client.listTools();
-  expect(tools.map(({ name }) => name)).toEqual(['replay_check', 'check_dependencies', 'change_status']);
+  expect(tools.map(({ name }) => name)).toEqual([
+    'replay_check',
+    'check_dependencies',
+    'change_status',
+    'verify_claim',
+  ]);
 
   project.write({ ...FIX, ...HOLLOW_TEST, ...REAL_TEST });
   expect((await call('change_status')).structuredContent).toMatchObject({ state: 'unchecked', checks: [] });
@@ -34,6 +39,17 @@ test('an MCP client replays a check, reads the status and checks dependencies', 
   expect((await call('change_status')).structuredContent).toMatchObject({
     state: 'backed',
     checks: [{ source: 'mcp' }],
+  });
+
+  expect(
+    (await call('verify_claim', { kind: 'triggers', tests: ['keeps a half'] })).structuredContent,
+  ).toMatchObject({
+    answer: 'refuted',
+    triggers: { omitted: [expect.stringContaining('stops at the whole')] },
+  });
+  expect(await call('verify_claim', { kind: 'runs' })).toMatchObject({
+    isError: true,
+    content: saying('exactly one'),
   });
 
   project.write({ 'src/clamp.js': "require('percent-clamper');\n" });

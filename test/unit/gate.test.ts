@@ -2,6 +2,7 @@ import MarkdownIt from 'markdown-it';
 import { describe, expect, test } from 'vitest';
 import { gateBase } from '../../server/checks/gate/base';
 import { gateMarkdown } from '../../server/checks/gate/markdown';
+import { changesToProve } from '../../server/checks/gate/substance';
 import { openRepository } from '../../server/project/repository';
 import { takeSnapshot } from '../../server/project/snapshot';
 import { ObjectStore } from '../../server/project/store';
@@ -83,6 +84,33 @@ describe('probative check', () => {
       });
     },
   );
+});
+
+test('only a change that a test could notice is left to prove', async () => {
+  const edits = {
+    'comment.ts': ["export const a = 'x'", '/** Why. */\nexport const a: string = "x";\n'],
+    'docstring.py': ['def f():\n  return 1\n', 'def f():\n    """One."""\n    return 1\n'],
+    'package.json': ['{"version":"1.0.0"}', '{"version":"1.0.1","dependencies":{"a":"1"}}'],
+    'Cargo.toml': [
+      '[package]\nversion = "1.0.0"\n',
+      '[package]\nversion = "1.0.1"\n[dependencies]\na = "1"\n',
+    ],
+    'uv.lock': ['a', 'b'],
+    'app/package.json': ['{"main":"a.js"}', '{"main":"b.js"}'],
+    'dedented.py': ['if a:\n  b()\n  c()\n', 'if a:\n  b()\nc()\n'],
+    'string.js': ['f("a b")', 'f("a  b")'],
+    'table.csv': ['a', 'a '],
+  };
+  const side = (at: number) =>
+    Object.fromEntries(Object.entries(edits).map(([file, texts]) => [file, texts[at]]));
+  const project = scratchRepository(side(0));
+  project.write(side(1));
+  const store = new ObjectStore(await openRepository(project.root));
+  const { head, commit } = await takeSnapshot(store);
+  const left = (await changesToProve(store, head, commit, {})).filter(
+    (change) => change.side === 'production',
+  );
+  expect(left.map(({ path }) => path)).toEqual(['app/package.json', 'dedented.py', 'string.js', 'table.csv']);
 });
 
 describe('the base', () => {

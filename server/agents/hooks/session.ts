@@ -1,5 +1,6 @@
 import { CheckService } from '../../checks/service';
 import type { CodeState } from '../../checks/code-state';
+import { changesToProve } from '../../checks/gate/substance';
 import { changeStatus } from '../../checks/status';
 import type { Check } from '../../ledger/records';
 import { readConfig } from '../../project/config';
@@ -7,7 +8,6 @@ import type { Repository } from '../../project/repository';
 import { ObjectStore } from '../../project/store';
 import type { ChangeStatus } from '../../protocol/checks';
 import type { BaseChoice, ChangedFile } from '../../protocol/replay';
-import { splitChange } from '../../replay/split';
 
 const CHECKS_CONSIDERED = 200;
 
@@ -77,9 +77,8 @@ export class Session {
     return editors.length > 0 && editors.every(([id]) => id !== this.id);
   }
 
-  async changesBetween(earlier: string, later: string): Promise<ChangedFile[]> {
-    const config = readConfig(this.repository.root);
-    return (await splitChange(this.store, earlier, later, { config })).changes;
+  changesBetween(earlier: string, later: string): Promise<ChangedFile[]> {
+    return changesToProve(this.store, earlier, later, readConfig(this.repository.root));
   }
 
   /** Its own and the user's. Another agent's checks speak of another task. */

@@ -1,7 +1,9 @@
 import { currentCode, type CodeState } from '../../checks/code-state';
 import { changedDependencies } from '../../checks/gate/dependencies';
-import { isOrphan, isPending } from '../../checks/queue';
+import { isPending } from '../../checks/queue';
 import { isAutomatic } from '../../checks/settings';
+import type { Check } from '../../ledger/records';
+import { isAlive } from '../../platform/process';
 import { readConfig } from '../../project/config';
 import type { Finding } from '../../protocol/findings';
 import { changesProduction } from '../../replay/split';
@@ -26,6 +28,15 @@ async function hasChangedCode(session: Session, { snapshot }: CodeState): Promis
   const { commit, at } = session.task.mark ?? { commit: snapshot.head, at: 0 };
   const changes = await session.changesBetween(commit, snapshot.commit);
   return changes.some((change) => changesProduction(change) && !session.isAnothersEdit(change.path, at));
+}
+
+/** Whether tests of new code notice what it does is known only once the worker has examined the change. */
+function isInFlight(session: Session, check: Check): boolean {
+  const isExamining =
+    check.verdict === 'new-api' &&
+    check.session === session.id &&
+    !session.service.report(check.id)?.examination;
+  return (isPending(check) || isExamining) && check.pid !== undefined && isAlive(check.pid);
 }
 
 /** What the gate would refuse, whatever the tests say. */
@@ -60,7 +71,7 @@ export async function onStop(session: Session, stop: Stop, agent: AgentId): Prom
     (await hasChangedCode(session, now));
 
   const isSettled = (): boolean =>
-    !session.checks().some((check) => check.code === now.code && isPending(check) && !isOrphan(check));
+    !session.checks().some((check) => check.code === now.code && isInFlight(session, check));
   const [errors] = mayHold
     ? await Promise.all([
         errorsIn(session, now),

@@ -2,7 +2,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import manifest from '../../../package.json';
-import { dependencyTool, existingPath, replayTool, statusTool, type ToolAnswer } from './tools';
+import { claimTool, dependencyTool, existingPath, replayTool, statusTool, type ToolAnswer } from './tools';
 
 const cwd = z.string().optional().describe("A folder of the project. By default the server's own.");
 
@@ -62,6 +62,30 @@ export function createMcpServer(home: string): McpServer {
       annotations: { readOnlyHint: true, openWorldHint: false },
     },
     (input) => resultOf(statusTool(folderOf(input))),
+  );
+
+  server.registerTool(
+    'verify_claim',
+    {
+      title: 'Verify a claim about tests',
+      description:
+        'Confirms or refutes, by running the tests, a claim that you are about to make. "triggers": exactly these tests fail without the change. "runs": this one test runs these lines. "passes": these tests, or some check, passed since the last edit.',
+      inputSchema: {
+        kind: z.enum(['triggers', 'runs', 'passes']),
+        tests: z
+          .array(z.string().min(1))
+          .optional()
+          .describe('Full names or titles, each optionally after "FILE::".'),
+        lines: z.array(z.string()).optional().describe('For "runs": each is FILE:LINE or FILE:FIRST-LAST.'),
+        command: z
+          .string()
+          .min(1)
+          .optional()
+          .describe('The line that runs the tests. By default the last check.'),
+        cwd,
+      },
+    },
+    (input, { signal }) => resultOf(claimTool(folderOf(input), input, signal)),
   );
   return server;
 }

@@ -1,10 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import { answerClaim } from '../../checks/claims';
 import { formatStatus, statusJson } from '../../checks/gate/listing';
 import { CheckService } from '../../checks/service';
 import { DependencyChecker } from '../../deps';
 import { UserError } from '../../platform/errors';
 import { findRepository, openRepository } from '../../project/repository';
+import type { Claim } from '../../protocol/review';
 import { examineChange } from '../../review';
 import { dependencyFeedback, examinationFeedback, replayFeedback } from '../feedback';
 
@@ -82,4 +84,25 @@ export async function statusTool(cwd: string): Promise<ToolAnswer> {
     limit: CHECKS_LISTED,
   });
   return { text: formatStatus(checks, status), fields: statusJson(checks, status) };
+}
+
+interface ClaimInput {
+  kind: Claim['kind'];
+  tests?: string[];
+  lines?: string[];
+  command?: string;
+}
+
+function claimOf({ kind, tests = [], lines = [] }: ClaimInput): Claim {
+  if (kind !== 'runs') return { kind, tests };
+  const [test, ...others] = tests;
+  if (test === undefined || others.length > 0 || lines.length === 0)
+    throw new UserError('A "runs" claim takes exactly one of "tests", and its "lines".');
+  return { kind, test, lines };
+}
+
+export async function claimTool(cwd: string, input: ClaimInput, signal: AbortSignal): Promise<ToolAnswer> {
+  const context = { repository: await openRepository(cwd), cwd, command: input.command, signal };
+  const answer = await answerClaim(claimOf(input), context);
+  return { text: `${answer.answer}: ${answer.reason}`, fields: { ...answer } };
 }

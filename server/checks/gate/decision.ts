@@ -34,7 +34,10 @@ function decideByTests({ replay, changesProduction, isRefactor }: GateFacts): De
   const tests = (verdict: string): string =>
     counted(replay?.tests.filter((test) => test.verdict === verdict).length ?? 0, 'test');
   if (replay?.verdict === 'failing') return failed(`The check fails with the change (${tests('failing')}).`);
-  if (!changesProduction) return passed('No production code changed, so there is nothing to prove.');
+  if (!changesProduction)
+    return passed(
+      'No production code changed in a way that a test could notice, so there is nothing to prove.',
+    );
   if (!replay) {
     return failed(
       'Production code changed, and no test command was found. Add a test, or name the command after "--".',

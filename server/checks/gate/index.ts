@@ -5,7 +5,7 @@ import { ObjectStore } from '../../project/store';
 import type { ChangedFile, ReplayReport } from '../../protocol/replay';
 import { backsChange } from '../../protocol/verdicts';
 import { replayCheck, type ReplayRequest } from '../../replay';
-import { changesProduction, splitChange } from '../../replay/split';
+import { changesProduction } from '../../replay/split';
 import { examineChange, reviewSyntax } from '../../review';
 import { currentCode } from '../code-state';
 import { gateBase } from './base';
@@ -13,6 +13,7 @@ import { allTestsCommand, changedTestsCommand, changedTestSide } from './command
 import { decide, type GateReport } from './decision';
 import { changedDependencies } from './dependencies';
 import { recordReplay } from './record';
+import { changesToProve } from './substance';
 
 export interface GateRequest extends Pick<ReplayRequest, 'signal' | 'onProgress' | 'timeout'> {
   repository: Repository;
@@ -62,7 +63,7 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
   const base = await gateBase(store, snapshot, request.base, env);
   // From the base, so that a change cannot loosen its own gate.
   const config = parseConfig(await store.text(await store.files(base.commit), CONFIG_FILE));
-  const { changes } = await splitChange(store, base.commit, snapshot.commit, { config });
+  const changes = await changesToProve(store, base.commit, snapshot.commit, config);
 
   const { signal, onProgress, timeout } = request;
   const cwd = check?.cwd ?? repository.root;
@@ -81,9 +82,11 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
   const reviewed = replay?.examination
     ? replay.findings
     : await reviewSyntax(store, base.commit, snapshot.commit, config);
+  // The replay may have moved files to the test side, such as a new script that the command runs.
+  const movedToTests = new Set(replay?.split.filter(({ side }) => side === 'test').map(({ path }) => path));
   return decide({
     base,
-    changesProduction: (replay?.split ?? changes).some(changesProduction),
+    changesProduction: changes.some((file) => changesProduction(file) && !movedToTests.has(file.path)),
     isRefactor,
     replay,
     findings: [...dependencies, ...reviewed],
