@@ -1,6 +1,6 @@
 import type { Source } from '../../ecosystem';
 import { folderOf, type Project } from '../../project/project';
-import { relocated, type Named, type Reference } from '../../reference';
+import { relocated, type Named, type Problem, type Reference } from '../../reference';
 import { checkManifest, installationFor } from './manifest/check';
 import { readerOf } from './manifest/manifests';
 import { readScriptBlock } from './manifest/pyproject';
@@ -13,7 +13,7 @@ import { notebookCode, snippetCode, type Code } from './source/excerpts';
 
 export { checkCommand } from './commands';
 
-function codeIn({ file, text, isSnippet }: Source): Code | undefined {
+function codeIn({ file, text, isSnippet }: Source): Code | Problem | undefined {
   if (file.endsWith('.ipynb')) return notebookCode(text);
   if (!/\.py[iw]?$/.test(file)) return undefined;
   return isSnippet ? snippetCode(text) : { text, locate: (offset) => offset, scripts: [] };
@@ -54,6 +54,7 @@ export async function check(source: Source, project: Project): Promise<Reference
   const declared = manifest ? checkManifest(project, source, manifest) : [];
   const code = codeIn(source);
   if (!code) return declared;
+  if ('kind' in code) return [code];
   const named = (await checkProgram(project, source, code)).map((one) => relocated(one, code.locate));
   return [...declared, ...named, ...code.scripts];
 }

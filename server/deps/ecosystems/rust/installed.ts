@@ -18,7 +18,7 @@ export function meets(version: string, wanted: string): boolean {
 /** Cargo writes this file in one layout, which is read far faster than TOML in general. */
 function readLock(text: string): Map<string, string[]> {
   const versions = new Map<string, string[]>();
-  for (const [, name = '', version = ''] of text.matchAll(/^name = "(.+)"\s+version = "(.+)"/gm))
+  for (const [, name = '', version = ''] of text.matchAll(/^name = "(.+?)".*\s+version = "(.+?)"/gm))
     versions.set(name, [...(versions.get(name) ?? []), version]);
   return versions;
 }

@@ -1,7 +1,7 @@
 import { dropStart, excerptOf, linesOf, type Excerpt, type Piece } from '../../../embedded/excerpt';
 import { readJson } from '../../../formats/json';
 import { itemsAt, nodeAt, stringAt, type DataNode } from '../../../formats/tree';
-import type { EmbeddedScript } from '../../../reference';
+import { problem, type EmbeddedScript, type Problem } from '../../../reference';
 
 /** Python code lifted out of a text, and the shell commands beside it. */
 export interface Code extends Omit<Excerpt, 'language'> {
@@ -46,13 +46,17 @@ function cellText(cell: DataNode, notebook: string): { text: string; offsets: nu
   return { text: `${text}\n`, offsets: [...offsets, (offsets.at(-1) ?? cell.start) + 1] };
 }
 
-/** The code cells as one program. Nothing for another language's notebook, or one that is not JSON. */
-export function notebookCode(notebook: string): Code | undefined {
+/** The code cells as one program. Nothing for another language's notebook. */
+export function notebookCode(notebook: string): Code | Problem | undefined {
   const { root, fault } = readJson(notebook);
+  if (fault) {
+    const message = `This notebook can't be read (${fault.message}), so it was not checked.`;
+    return problem({ start: fault.offset, end: fault.offset + 1 }, 'unverified', 'notebook', message);
+  }
   const metadata = nodeAt(root, 'metadata');
   const language =
     stringAt(metadata, 'language_info', 'name') ?? stringAt(metadata, 'kernelspec', 'language');
-  if (fault || !/python/i.test(language ?? 'python')) return undefined;
+  if (!/python/i.test(language ?? 'python')) return undefined;
   const cells = [root, ...itemsAt(root, 'worksheets')].flatMap((sheet) => itemsAt(sheet, 'cells'));
   const scripts: EmbeddedScript[] = [];
   const offsets: number[][] = [];
