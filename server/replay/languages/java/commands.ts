@@ -25,10 +25,12 @@ interface Home extends BuildTool {
 const holds = (folder: string, names: string[]): boolean =>
   names.some((name) => existsSync(path.join(folder, name)));
 
+export const usesGradle = (folder: string): boolean => holds(folder, GRADLE_FILES);
+
 export function buildToolIn(folder: string): BuildTool | undefined {
   if (holds(folder, ['pom.xml']))
     return { isMaven: true, program: holds(folder, ['mvnw']) ? './mvnw' : 'mvn' };
-  if (!holds(folder, GRADLE_FILES)) return undefined;
+  if (!usesGradle(folder)) return undefined;
   return { isMaven: false, program: holds(folder, ['gradlew']) ? './gradlew' : 'gradle' };
 }
 

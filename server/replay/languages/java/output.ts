@@ -9,7 +9,7 @@ import { reportsOf } from '../../runners/maven';
 import type { RunSetup } from '../../runners/runner';
 import { remove } from '../../sandbox/copy';
 import type { Borrowing } from '../language';
-import { buildToolIn } from './commands';
+import { buildToolIn, usesGradle } from './commands';
 import { moduleOf, modulesIn, type Module } from './reactor';
 
 const STAMP = '.probative-inputs';
@@ -22,11 +22,12 @@ const TEST_OUTPUT = [
 export function borrowing(file: string, root: string): Borrowing | undefined {
   const name = /(?:^|\/)(target|build|\.gradle|\.kotlin)$/.exec(file)?.[1];
   if (!name) return undefined;
-  const signs =
-    name === 'target'
-      ? ['pom.xml']
-      : ['build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts', 'src/main/java'];
-  return signs.some((sign) => existsSync(path.join(root, file, '..', sign))) ? 'own' : undefined;
+  const folder = path.join(root, file, '..');
+  if (name === 'target') return existsSync(path.join(folder, 'pom.xml')) ? 'own' : undefined;
+  // A subproject may be configured from the root, and have no script of its own.
+  const isProject =
+    usesGradle(folder) || (usesGradle(root) && existsSync(path.join(folder, 'src/main/java')));
+  return isProject ? 'own' : undefined;
 }
 
 /** Hashes of what each module's classes and test classes are made from, the modules that it uses included. */

@@ -1,5 +1,6 @@
 import { descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
 import type { LoadError } from '../../runners/runner';
+import { Cuts, spans } from '../cuts';
 import type { Tree } from '../language';
 import { isTestMethod, isType, membersOf, modifiersOf } from './definitions';
 import { compileErrorsIn, missingName, type CompileError } from './diagnostics';
@@ -11,19 +12,16 @@ export const NEEDS_NEW_CODE = 'This test needs new code: ';
 /** Taking one of these out would change what the other tests of its class do. */
 const ACTS_UNSEEN = /@(\w*Rule|RegisterExtension|Before\w*|After\w*|Mock\w*|Spy\w*|Bean)\b/;
 
-const spans = (node: SyntaxNode, line: number): boolean =>
-  node.startPosition.row < line && line <= node.endPosition.row + 1;
-
 function declaredNames(member: SyntaxNode): string[] {
   if (member.type === 'import_declaration') return /([\w$]+)\s*;/.exec(member.text)?.slice(1) ?? [];
   const declarators = isType(member) ? [member] : member.childrenForFieldName('declarator');
   return declarators.flatMap((each) => each?.childForFieldName('name')?.text ?? []);
 }
 
-/** Takes out of a test file what does not compile, and what uses that. Lines keep their numbers. */
+/** Takes out of a test file what does not compile, and what uses that. */
 class Pruning {
   private readonly gone = new Set<string>();
-  private readonly edits = new Map<number, { node: SyntaxNode; text: string }>();
+  private readonly cuts = new Cuts();
 
   constructor(
     private readonly root: SyntaxNode,
@@ -38,8 +36,8 @@ class Pruning {
       size = this.gone.size;
       this.visit(this.root, (node) => this.mentionsWhatIsGone(node));
     }
-    const isEmpty = membersOf(this.root).every((member) => !isType(member) || this.edits.has(member.id));
-    return isEmpty || this.edits.size === 0 ? undefined : this.apply(source);
+    const isEmpty = membersOf(this.root).every((member) => !isType(member) || this.cuts.has(member));
+    return isEmpty || this.cuts.size === 0 ? undefined : this.cuts.applyTo(source);
   }
 
   private mentionsWhatIsGone(node: SyntaxNode): boolean {
@@ -56,11 +54,15 @@ class Pruning {
   }
 
   private visit(owner: SyntaxNode, isBroken: (node: SyntaxNode) => boolean): void {
-    for (const member of membersOf(owner).filter((each) => !this.edits.has(each.id) && isBroken(each))) {
+    for (const member of membersOf(owner).filter((each) => !this.cuts.has(each) && isBroken(each))) {
       const body = member.childForFieldName('body');
-      const isHeadBroken = member.namedChildren.some(
-        (part) => part && part.id !== body?.id && isBroken(part),
-      );
+      // An error's line does not tell the head of a one-line method from its body, so the body is tried first.
+      const isBodyFirst =
+        !isType(member) &&
+        member.startPosition.row === member.endPosition.row &&
+        !body?.text.includes(NEEDS_NEW_CODE);
+      const isHeadBroken =
+        !isBodyFirst && member.namedChildren.some((part) => part && part.id !== body?.id && isBroken(part));
       if (isType(member) && !isHeadBroken) this.visit(member, isBroken);
       else if (body && !isHeadBroken && !isTestMethod(member)) this.stub(body);
       else if (
@@ -73,28 +75,12 @@ class Pruning {
   }
 
   private stub(body: SyntaxNode): void {
-    this.edits.set(body.id, {
-      node: body,
-      text: `{ throw new LinkageError(${JSON.stringify(NEEDS_NEW_CODE + this.missing)}); }`,
-    });
+    this.cuts.replace(body, `{ throw new LinkageError(${JSON.stringify(NEEDS_NEW_CODE + this.missing)}); }`);
   }
 
   private drop(member: SyntaxNode): void {
     for (const name of declaredNames(member)) this.gone.add(name);
-    this.edits.set(member.id, { node: member, text: '' });
-  }
-
-  private apply(source: string): string {
-    let [result, at] = ['', 0];
-    for (const { node, text } of [...this.edits.values()].sort(
-      (a, b) => a.node.startIndex - b.node.startIndex,
-    )) {
-      if (node.startIndex < at) continue;
-      result +=
-        source.slice(at, node.startIndex) + text + '\n'.repeat(node.endPosition.row - node.startPosition.row);
-      at = node.endIndex;
-    }
-    return result + source.slice(at);
+    this.cuts.replace(member, '');
   }
 }
 

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { readText } from '../../../platform/files';
+import { namesIn, readText } from '../../../platform/files';
 import { foldersAbove, toPosix } from '../../../platform/paths';
 import { quote } from '../../../shell/words';
-import { namesIn } from '../../sandbox/borrowed';
 import type { TestDefinition, Tree } from '../language';
 import { environmentsIn, isTestCode, TEST_MODULE } from './layout';
 import { usesPoetry } from './managers';

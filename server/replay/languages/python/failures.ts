@@ -11,6 +11,7 @@ const BUILT_IN_VALUE =
 const NEW_KEYWORD = /TypeError: .*(?:unexpected keyword arguments?:? |invalid keyword argument )'(\w+)'/;
 const NEW_POSITION =
   /TypeError: (?:\S+\.)?(\w+)\(\) takes (?:no arguments|.* positional arguments? but \d+ .*given)/;
+const ASSERTED_ATTRIBUTE = /^ +(?:assert |self\.assertTrue\()hasattr\([^,]+, ['"](\w+)['"]\)\)?$/m;
 const UNDEFINED_NAME = /NameError: name '(\w+)' is not defined|fixture '(\w+)' not found/;
 
 /** Whether the project's code that raised, or that called the library which did, is on the test side. */
@@ -58,7 +59,7 @@ async function lackIn(raised: Raised, failure: Failure, change: Change): Promise
     return { kind: 'api', name: failure.atLoad && !failure.source?.includes(name) ? undefined : name };
 
   const [, owner = '', named, bare] = MISSING_ATTRIBUTE.exec(text) ?? [];
-  const attribute = named ?? bare;
+  const attribute = named ?? bare ?? ASSERTED_ATTRIBUTE.exec(text)?.[1];
   if (!attribute || BUILT_IN_VALUE.test(owner)) return undefined;
   return /^<?module /.test(owner) || (await addsName(attribute, change))
     ? { kind: 'api', name: attribute }

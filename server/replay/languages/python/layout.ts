@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { namesIn } from '../../sandbox/borrowed';
+import { namesIn } from '../../../platform/files';
 import { testFolderOf } from '../../sides';
 import type { Borrowing, Change } from '../language';
 

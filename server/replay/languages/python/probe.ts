@@ -1,11 +1,10 @@
 import { copyFileSync, existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { readText } from '../../../platform/files';
+import { namesIn, readText } from '../../../platform/files';
 import { assetPath, relativeInside, toPosix } from '../../../platform/paths';
 import { keptPartOf } from '../../../shell/probe-variables';
 import { quote } from '../../../shell/words';
 import type { RunSetup } from '../../runners/runner';
-import { namesIn } from '../../sandbox/borrowed';
 import { testFolderOf } from '../../sides';
 import { environmentsIn, NATIVE_SOURCE, normalName, projectFolders } from './layout';
 

@@ -1,14 +1,12 @@
 import { childrenOf, descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
 import type { LoadError } from '../../runners/runner';
+import { Cuts, spans } from '../cuts';
 import type { Tree } from '../language';
 import { definitionOf, isTestFunction, statementsOf } from './definitions';
 import { isTestCode } from './layout';
 import { exceptionsIn, missingImports } from './traceback';
 
 const MAY_BE_A_LACK = /\b(Import|ModuleNotFound|Attribute|Name|Type)Error: /;
-
-const spans = (node: SyntaxNode, line: number): boolean =>
-  node.startPosition.row < line && line <= node.endPosition.row + 1;
 
 const importedItems = (statement: SyntaxNode): SyntaxNode[] =>
   statement.childrenForFieldName('name').filter((item) => item !== null);
@@ -31,10 +29,10 @@ function namesSetBy(statement: SyntaxNode): string[] | undefined {
     : descendantsOf(target, 'identifier').map(({ text }) => text);
 }
 
-/** Takes out of a test module the statement that failed, and what can't load or pass without it. Lines keep their numbers. */
+/** Takes out of a test module the statement that failed, and what can't load or pass without it. */
 class Pruning {
   private readonly gone = new Set<string>();
-  private readonly edits = new Map<number, { node: SyntaxNode; text: string }>();
+  private readonly cuts = new Cuts();
   private isPossible = true;
 
   constructor(private readonly root: SyntaxNode) {}
@@ -46,12 +44,12 @@ class Pruning {
     if (!failed) return undefined;
     if (/^import(_from)?_statement$/.test(failed.type)) this.dropImports(failed, error);
     else this.dropFailed(failed, inner);
-    for (let size = -1; size !== this.edits.size;) {
-      size = this.edits.size;
+    for (let size = -1; size !== this.cuts.size;) {
+      size = this.cuts.size;
       for (const statement of statementsOf(this.root))
         if (this.needsWhatIsGone(statement)) this.drop(statement);
     }
-    return this.isPossible ? this.apply(source) : undefined;
+    return this.isPossible ? this.cuts.applyTo(source) : undefined;
   }
 
   private dropImports(statement: SyntaxNode, error: string): void {
@@ -66,10 +64,7 @@ class Pruning {
     const kept = items.filter((item) => !isMissing(item)).map(({ text }) => text);
     const root = module ? undefined : /^(\w+)\.[\w.]+$/.exec(items[0]?.text ?? '')?.[1];
     const rest = root && !error.includes(`named '${root}'`) ? `import ${root}` : 'pass';
-    this.edits.set(statement.id, {
-      node: statement,
-      text: kept.length > 0 ? `from ${module} import ${kept.join(', ')}` : rest,
-    });
+    this.cuts.replace(statement, kept.length > 0 ? `from ${module} import ${kept.join(', ')}` : rest);
   }
 
   private dropFailed(statement: SyntaxNode, [line, ...inner]: number[]): void {
@@ -86,7 +81,7 @@ class Pruning {
     const names = namesSetBy(statement);
     if (!names) this.isPossible = false;
     for (const name of names ?? []) this.gone.add(name);
-    this.edits.set(statement.id, { node: statement, text: 'pass' });
+    this.cuts.replace(statement, 'pass');
   }
 
   private mentionsWhatIsGone(node: SyntaxNode, skipped?: SyntaxNode): boolean {
@@ -101,7 +96,7 @@ class Pruning {
 
   /** A helper's body is left alone: it fails with a NameError only for the tests that get that far. */
   private needsWhatIsGone(statement: SyntaxNode): boolean {
-    if (this.edits.has(statement.id) || statement.type.includes('import')) return false;
+    if (this.cuts.has(statement) || statement.type.includes('import')) return false;
     if (![...this.gone].some((name) => statement.text.includes(name))) return false;
     const definition = definitionOf(statement);
     if (!definition || isTestFunction(statement, definition)) return this.mentionsWhatIsGone(statement);
@@ -110,22 +105,9 @@ class Pruning {
       if (!this.needsWhatIsGone(member)) continue;
       const method = definitionOf(member);
       if (!method || !(method.isClass || isTestFunction(member, method))) return true;
-      this.edits.set(member.id, { node: member, text: 'pass' });
+      this.cuts.replace(member, 'pass');
     }
     return false;
-  }
-
-  private apply(source: string): string {
-    let [result, at] = ['', 0];
-    for (const { node, text } of [...this.edits.values()].sort(
-      (a, b) => a.node.startIndex - b.node.startIndex,
-    )) {
-      if (node.startIndex < at) continue;
-      result +=
-        source.slice(at, node.startIndex) + text + '\n'.repeat(node.endPosition.row - node.startPosition.row);
-      at = node.endIndex;
-    }
-    return result + source.slice(at);
   }
 }
 

@@ -122,8 +122,8 @@ class Probe:
             items[:] = [item for item in items if self.events.wants(identify(item))]
 
     def pytest_sessionfinish(self, session):
-        # That the base lacks the selected tests is no failure of the run.
-        if self.events.selection is not None and session.exitstatus == NO_TESTS_COLLECTED:
+        # A filter that matches nothing, or a base that lacks the selected tests, is no failure of the run.
+        if session.exitstatus == NO_TESTS_COLLECTED:
             session.exitstatus = 0
 
     @wrapper
