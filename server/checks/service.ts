@@ -1,51 +1,40 @@
-import { randomBytes } from 'node:crypto';
-import { mkdirSync, realpathSync, watch, type FSWatcher } from 'node:fs';
+import { mkdirSync, watch, type FSWatcher } from 'node:fs';
 import path from 'node:path';
 import { Ledger } from '../ledger/ledger';
-import type { Check, CheckFacts } from '../ledger/records';
+import type { CheckFacts } from '../ledger/records';
 import { UserError } from '../platform/errors';
 import { lock } from '../platform/lock';
-import { relativeInside } from '../platform/paths';
 import type { Repository } from '../project/repository';
+import type { Snapshot } from '../project/snapshot';
 import { ObjectStore } from '../project/store';
 import type { ChangeStatus, CheckSummary } from '../protocol/checks';
 import type { BaseChoice, ReplayReport, Side } from '../protocol/replay';
 import type { FollowUp } from '../replay';
 import { namedCommit } from '../replay/base';
-import { planIn } from '../replay/prepare';
 import type { CheckPlan } from '../shell/plan';
-import { describePlan } from '../shell/render';
 import { redactLine } from '../shell/secrets';
-import { quote } from '../shell/words';
 import { codeOfCommit, currentCode, type CodeState } from './code-state';
 import { isOrphan, isPending, ReplayQueue, type PrivateFacts } from './queue';
 import { RunningChecks } from './running';
 import { isAutomatic } from './settings';
+import {
+  factsIn,
+  isSameRun,
+  mergeSightings,
+  newFacts,
+  newId,
+  passedBy,
+  sight,
+  type EndedRun,
+  type Run,
+} from './sighting';
 import { changeStatus, summaryOf } from './status';
 
-/** A terminal and a hook report the same run within this time of each other. */
-const SAME_RUN_WITHIN = 15_000;
+export type { EndedRun, Run } from './sighting';
+
 const ORPHANS_RESUMED_WITHIN = 3600_000;
 const PRIVATE_FACTS_KEPT = 20;
 const CHECKS_CONSIDERED = 200;
-
-export interface Run {
-  line: string;
-  /** Absolute. */
-  cwd: string;
-  /** The environment it ran in, where known. It is held in memory only. */
-  env?: NodeJS.ProcessEnv;
-}
-
-export interface EndedRun extends Run {
-  /** `terminal`, `task`, or an agent's name. */
-  source: string;
-  exitCode?: number;
-  /** Milliseconds. By default the time since `started`. */
-  duration?: number;
-  session?: string;
-  taskBase?: BaseChoice;
-}
 
 export interface ReplayChoices {
   base?: string;
@@ -111,26 +100,14 @@ export class CheckService {
     return this.queue.idle();
   }
 
-  private async planOf({
-    line,
-    cwd,
-    env = process.env,
-  }: Run): Promise<{ plan: CheckPlan; steps: string } | undefined> {
-    const { root } = this.repository;
-    const { plan } = await planIn(root, line, cwd, env);
-    return plan && relativeInside(root, plan.directory) !== undefined
-      ? { plan, steps: redactLine(describePlan(plan, root)) }
-      : undefined;
-  }
-
   /** Whether the line that has just started holds a check of this repository. Replays give way to a test run. */
   async started(run: Run): Promise<boolean> {
-    const planned = await this.planOf(run);
-    if (!planned || planned.plan.kind === 'other') return false;
+    const seen = await sight(this.repository.root, run);
+    if (!seen || seen.plan.kind === 'other') return false;
     const earlier = this.ledger
       .checks(CHECKS_CONSIDERED)
-      .find(({ steps, duration }) => steps === planned.steps && duration);
-    if (planned.plan.kind === 'tests') this.running.start(planned.steps, earlier?.duration);
+      .find(({ steps, duration }) => steps === seen.steps && duration);
+    if (seen.plan.kind === 'tests') this.running.start(seen.steps, earlier?.duration);
     return true;
   }
 
@@ -139,22 +116,15 @@ export class CheckService {
    * `enqueue`, in this process or in one that outlives it.
    */
   async record(run: EndedRun): Promise<{ id: string; wantsReplay: boolean } | undefined> {
-    const planned = await this.planOf(run);
-    if (!planned || planned.plan.kind === 'other') return undefined;
-    const { plan, steps } = planned;
-    const store = this.newStore();
-    const waited = this.running.end(steps);
-    const now = await currentCode(store);
-    const { zeroMeansPassed, nonZeroMeansFailed } = plan.status;
-    const passed =
-      run.exitCode === 0
-        ? zeroMeansPassed || undefined
-        : run.exitCode !== undefined && nonZeroMeansFailed
-          ? false
-          : undefined;
+    const sighting = await sight(this.repository.root, run);
+    if (!sighting || sighting.plan.kind === 'other') return undefined;
     const { source, session, taskBase } = run;
+    const store = this.newStore();
+    const waited = this.running.end(sighting.steps);
+    const now = await currentCode(store);
+    const passed = passedBy(sighting.plan, run.exitCode);
     const seen = {
-      ...this.factsOf(run, steps, now),
+      ...newFacts(sighting, now),
       source,
       session,
       taskBase,
@@ -166,14 +136,13 @@ export class CheckService {
     const unchangedSince = taskBase?.commit ?? this.options.openedAt;
     const isUnchanged =
       unchangedSince !== undefined && now.code === (await codeOfCommit(store, unchangedSince));
-    const reason = this.reasonToWait(plan, passed, isUnchanged);
+    const reason = this.reasonToWait(sighting.plan, passed, isUnchanged);
     const release = await lock(path.join(this.repository.stateDir, 'recording'));
     try {
       const twin = this.ledger.checks(5).find((check) => isSameRun(check, seen));
-      // An agent knows more than the terminal does: its name, its session and where its task began.
       const facts = twin ? mergeSightings(twin, seen) : seen;
       this.ledger.addCheck(facts, now.snapshot.unstored);
-      this.remember(facts.id, run);
+      this.remember(facts.id, sighting.line, run.env);
       const isHandled = twin !== undefined && twin.state !== 'listed' && taskBase === undefined;
       if (reason && !twin) this.ledger.setProgress(facts.id, { state: 'listed', reason });
       return { id: facts.id, wantsReplay: !reason && !isHandled };
@@ -227,33 +196,26 @@ export class CheckService {
     const store = this.newStore();
     const { facts, snapshot } =
       'id' in target ? this.recordedCheck(target.id) : await this.requestedCheck(target, store, choices);
-    const choose = (ref: string | undefined): Promise<BaseChoice> | undefined =>
+    const choose = async (ref: string | undefined): Promise<BaseChoice | undefined> =>
       ref === undefined ? undefined : namedCommit(store, ref, snapshot);
     const keepsChoices = choices.base === undefined && choices.gold === undefined;
     const asked = {
       base: (await choose(choices.base)) ?? facts.asked?.base,
-      gold: (await choose(choices.gold)) ?? (keepsChoices ? facts.asked?.gold : undefined),
+      gold: keepsChoices ? facts.asked?.gold : await choose(choices.gold),
       sides: { ...facts.asked?.sides, ...choices.sides },
     };
     // A verdict against another base is a check of its own, so that the first one stays.
-    const isAnother = 'id' in target && !keepsChoices;
-    const id = isAnother ? newId() : facts.id;
-    const known = 'id' in target ? this.privateFacts.get(target.id) : target;
-    this.ledger.addCheck(
-      { ...facts, id, asked, ...(isAnother && { at: Date.now(), source: 'request' }) },
-      snapshot.unstored,
-    );
-    if (known) this.remember(id, known);
-    this.queue.add({
-      id,
-      ...this.privateFacts.get(id),
-      isRequested: true,
-      followUp: choices.followUp ?? this.options.followUp,
-    });
+    const another =
+      'id' in target && !keepsChoices ? { id: newId(), at: Date.now(), source: 'request' } : undefined;
+    const { id } = another ?? facts;
+    const known = this.privateFacts.get(facts.id);
+    this.ledger.addCheck({ ...facts, ...another, asked }, snapshot.unstored);
+    if (known) this.remember(id, known.line, known.env);
+    this.queue.add({ id, ...known, isRequested: true, followUp: choices.followUp ?? this.options.followUp });
     return id;
   }
 
-  private recordedCheck(id: string): { facts: CheckFacts; snapshot: CodeState['snapshot'] } {
+  private recordedCheck(id: string): { facts: CheckFacts; snapshot: Snapshot } {
     const check = this.ledger.check(id);
     if (!check) throw new UserError('That check is no longer in the ledger. Run it again.');
     return { facts: factsIn(check), snapshot: this.ledger.snapshotOf(check) };
@@ -262,46 +224,22 @@ export class CheckService {
   private async requestedCheck(
     run: Run,
     store: ObjectStore,
-    { source = 'request', session, taskBase }: ReplayChoices,
-  ): Promise<{ facts: CheckFacts; snapshot: CodeState['snapshot'] }> {
-    const planned = await this.planOf(run);
-    if (!planned)
+    choices: ReplayChoices,
+  ): Promise<{ facts: CheckFacts; snapshot: Snapshot }> {
+    const sighting = await sight(this.repository.root, run);
+    if (!sighting)
       throw new UserError(
         `There is no check of this repository in "${redactLine(run.line)}". Name a test command.`,
       );
+    const { source = 'request', session, taskBase } = choices;
     const now = await currentCode(store);
-    return {
-      facts: { ...this.factsOf(run, planned.steps, now), source, session, taskBase, observed: false },
-      snapshot: now.snapshot,
-    };
+    const facts = { ...newFacts(sighting, now), source, session, taskBase, observed: false };
+    this.remember(facts.id, sighting.line, run.env);
+    return { facts, snapshot: now.snapshot };
   }
 
-  private factsOf(
-    run: Run,
-    steps: string,
-    { snapshot: { unstored, ...snapshot }, code }: CodeState,
-  ): Omit<CheckFacts, 'source' | 'observed'> {
-    const directory = relativeInside(this.repository.root, realpathSync.native(run.cwd));
-    return {
-      id: newId(),
-      at: Date.now(),
-      command: redactLine(this.lineFromRoot(run)),
-      directory: directory ?? '',
-      steps,
-      snapshot,
-      code,
-    };
-  }
-
-  /** A line that starts outside the project gets there by its own `cd`, which may be relative. */
-  private lineFromRoot({ line, cwd }: Run): string {
-    const isInside = relativeInside(this.repository.root, realpathSync.native(cwd)) !== undefined;
-    return isInside || /^cd ["']?[/~]/.test(line) ? line : `cd ${quote(cwd)} && ${line}`;
-  }
-
-  private remember(id: string, run: Run | PrivateFacts): void {
-    const line = 'cwd' in run ? this.lineFromRoot(run) : run.line;
-    this.privateFacts.set(id, { line, env: run.env ?? process.env });
+  private remember(id: string, line: string, env = process.env): void {
+    this.privateFacts.set(id, { line, env });
     for (const old of [...this.privateFacts.keys()].slice(0, -PRIVATE_FACTS_KEPT))
       this.privateFacts.delete(old);
   }
@@ -342,40 +280,4 @@ export class CheckService {
     const store = this.newStore();
     return store.text(await store.files(commit), file);
   }
-}
-
-const newId = (): string => `${Date.now().toString(36)}-${randomBytes(4).toString('hex')}`;
-
-function factsIn({
-  state,
-  verdict,
-  provisional,
-  reason,
-  counts,
-  pid,
-  reportedAt,
-  ...facts
-}: Check): CheckFacts {
-  return facts;
-}
-
-function isSameRun(earlier: Check, later: CheckFacts): boolean {
-  const isOtherWay = earlier.observed && (earlier.session === undefined) !== (later.session === undefined);
-  return (
-    isOtherWay &&
-    earlier.steps === later.steps &&
-    earlier.code === later.code &&
-    later.at - earlier.at < SAME_RUN_WITHIN
-  );
-}
-
-function mergeSightings(earlier: Check, later: CheckFacts): CheckFacts {
-  const [agent, terminal] =
-    later.session === undefined ? [factsIn(earlier), later] : [later, factsIn(earlier)];
-  return {
-    ...agent,
-    id: earlier.id,
-    passed: terminal.passed ?? agent.passed,
-    duration: terminal.duration ?? agent.duration,
-  };
 }

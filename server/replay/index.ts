@@ -2,7 +2,7 @@ import { codeOf, UserError } from '../platform/errors';
 import type { ReplayReport } from '../protocol/replay';
 import { redactLine } from '../shell/secrets';
 import { LANGUAGES } from './languages';
-import { BaseMemory } from './memory';
+import { BaseMemory, recalledRun } from './memory';
 import { prepareReplay, type Replay, type ReplayRequest } from './prepare';
 import { provisionalReport } from './provisional';
 import { buildReport } from './report';
@@ -10,8 +10,8 @@ import type { RunResult } from './results';
 import { Sandbox } from './sandbox/sandbox';
 import { Shelf } from './sandbox/shelf';
 import { Session } from './session';
-import type { Standing } from './standing';
-import { recalledRun, Trial } from './trial';
+import type { Standing } from './settle/standing';
+import { Trial } from './trial';
 
 export type { ReplayRequest } from './prepare';
 

@@ -3,7 +3,7 @@ import type { Replay } from './prepare';
 import type { RunResult, TestRun } from './results';
 import { dependencyStamp } from './sandbox/dependencies';
 import type { Shelf } from './sandbox/shelf';
-import type { Standing } from './standing';
+import type { Standing } from './settle/standing';
 
 const VERSION = 1;
 const BASES_KEPT = 4;
@@ -17,6 +17,10 @@ export interface BaseRecord {
   snapshot: string;
   run: Omit<RunResult, 'tests'> & { tests: TestRun[] };
   standings: [string, Standing][];
+}
+
+export function recalledRun({ run }: BaseRecord): RunResult {
+  return { ...run, tests: new Map(run.tests.map((test) => [test.key, test])) };
 }
 
 /** Remembers the base's results, which hold while only production code changes: an agent's usual loop. */

@@ -1,12 +1,11 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
-import { applyEdits, modify } from 'jsonc-parser';
 import { UserError } from '../platform/errors';
 import { relativeInside } from '../platform/paths';
 import { readConfig, type Config } from '../project/config';
 import type { Repository } from '../project/repository';
 import { takeSnapshot, type Snapshot } from '../project/snapshot';
-import { differingPaths, ObjectStore, withTexts, type FileSet } from '../project/store';
+import { differingPaths, ObjectStore, type FileSet } from '../project/store';
 import type { BaseChoice, ChangedFile, ReplayReport, Side } from '../protocol/replay';
 import { planCheck, type CheckPlan } from '../shell/plan';
 import { describePlan } from '../shell/render';
@@ -68,8 +67,6 @@ export interface Replay {
   /** The script that the check runs, when it is one file of the project. */
   scriptFile: string;
   redact(text: string): string;
-  /** `files` with the steps that are no part of the check taken out of the package scripts. */
-  withScriptEdits(files: FileSet): Promise<FileSet>;
 }
 
 /** The check in a line that starts in `cwd`, with the project's other spellings resolved. */
@@ -109,17 +106,6 @@ function scriptFileOf({ invocations }: CheckPlan, root: string, candidate: FileS
   const named = only && others.length === 0 ? scriptFile(only.argv) : undefined;
   const file = only && named ? relativeInside(root, path.resolve(only.directory, named)) : undefined;
   return file !== undefined && candidate.has(file) ? file : '';
-}
-
-async function editScripts(store: ObjectStore, plan: CheckPlan, files: FileSet): Promise<FileSet> {
-  const texts = new Map<string, string>();
-  for (const edit of plan.scriptEdits) {
-    const file = relativeInside(store.repository.root, edit.file) ?? '';
-    const text = texts.get(file) ?? (await store.text(files, file));
-    if (text !== undefined)
-      texts.set(file, applyEdits(text, modify(text, ['scripts', edit.name], edit.text, {})));
-  }
-  return texts.size === 0 ? files : withTexts(files, texts);
 }
 
 /** The split, and what follows from it, under these rules. */
@@ -184,6 +170,5 @@ export async function prepareReplay(request: ReplayRequest): Promise<Replay> {
     shownCheck: redactLine(describePlan(plan, root)),
     scriptFile: scriptFileOf(plan, root, candidate),
     redact: redactorFor(command, env),
-    withScriptEdits: (files) => editScripts(store, plan, files),
   };
 }

@@ -4,8 +4,7 @@ import { observe } from './observe';
 import type { Replay } from './prepare';
 import { buildReport, judgeTests } from './report';
 import { COMMAND_KEY, type RunResult, type TestRun } from './results';
-import { firstStanding } from './settle';
-import type { Standing } from './standing';
+import { firstStanding, type Standing } from './settle/standing';
 import type { TestFacts } from './verdict';
 
 /** The verdict that a run on the base gives if the candidate passes all its tests, as it was seen to. */

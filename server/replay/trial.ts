@@ -1,36 +1,26 @@
 import { differingPaths, type FileSet } from '../project/store';
 import type { ReplayReport } from '../protocol/replay';
 import { decideOutput, usesOutput, type OutputDecision } from './build-output';
-import { candidateDoubt, judgeControl, ranNothing, wholeCommand, type CandidateResults } from './control';
+import { judgeControl, ranNothing } from './control';
 import { Definitions } from './definitions';
+import { doubtsAbout, factsOf, type SideRuns } from './facts';
 import { LANGUAGES } from './languages';
 import type { Change, Doubt } from './languages/language';
-import type { BaseMemory, BaseRecord } from './memory';
-import { observe } from './observe';
+import { recalledRun, type BaseMemory, type BaseRecord } from './memory';
 import { splitReplay, type Replay } from './prepare';
 import { buildReport, judgeTests } from './report';
-import { COMMAND_KEY, headline, lastLines, type RunResult, type TestRun } from './results';
+import type { RunResult, TestRun } from './results';
 import type { Session } from './session';
-import { firstStanding, Settlement, type Bench } from './settle';
+import { settle } from './settle';
+import type { Bench } from './settle/bench';
+import { firstStanding, type Standings } from './settle/standing';
 import { treeOf } from './split';
-import type { Standings } from './standing';
-import type { TestFacts } from './verdict';
 
 const SHORTEST_DEADLINE = 10_000;
 const LONGEST_CONTROL = 60 * 60_000;
 
-/** A run on another state than the candidate, and what came of its reruns. */
-interface SideRuns {
-  first: RunResult;
-  standings: Standings;
-}
-
-export const deadlineAfter = (duration: number, timeout = Infinity): number =>
+const deadlineAfter = (duration: number, timeout = Infinity): number =>
   Math.min(timeout, Math.max(SHORTEST_DEADLINE, 10 * duration));
-
-export function recalledRun({ run }: BaseRecord): RunResult {
-  return { ...run, tests: new Map(run.tests.map((test) => [test.key, test])) };
-}
 
 /** The order of runs that leads from a check to its verdict. */
 export class Trial {
@@ -68,7 +58,7 @@ export class Trial {
       !recalled && observed?.passed && observed.duration !== undefined && replay.change.production.length > 0;
     let early = goesFirst ? await this.runBase() : undefined;
     if (early && (usesOutput(early, replay) || early.timedOut)) early = undefined;
-    if (early && this.doubtsOf(early).pass === undefined) await onEarlyBase(early);
+    if (early && doubtsAbout(early, this.doubts, replay).pass === undefined) await onEarlyBase(early);
 
     const output = await this.runControl();
     const { control } = output;
@@ -78,18 +68,25 @@ export class Trial {
     const passing = [...candidates].flatMap(([test, { outcome }]) => (outcome === 'passed' ? test : []));
     const isResplit = await this.resplit(control);
 
+    // Earlier runs on the base count only if nothing that the control showed has changed how the base is run.
+    const isProbeBroken =
+      replay.plan.kind === 'tests' &&
+      control.runners.length === 0 &&
+      early !== undefined &&
+      early.exitCode !== 0;
     const isReusable =
-      !isResplit &&
-      (early?.exitCode === 0 || !early || control.runners.length > 0 || replay.plan.kind !== 'tests') &&
-      !usesOutput(control, replay) &&
-      this.session.policy.withheld.size === 0;
+      !isResplit && !isProbeBroken && !usesOutput(control, replay) && this.session.policy.withheld.size === 0;
     const hasTests = [...candidates.values()].some(({ outcome }) => outcome !== 'skipped');
     const base = hasTests
       ? await this.settleBase(passing, control, isReusable ? { recalled, early } : undefined)
       : undefined;
     const gold = hasTests ? await this.settleGold(passing) : undefined;
 
-    const facts = await this.factsOf(candidates, output, base, gold);
+    const facts = await factsOf(
+      { candidates, output, base, gold, doubts: this.doubts, deadline: this.deadline },
+      replay,
+      this.definitions,
+    );
     return buildReport(replay, {
       tests: await judgeTests(replay, this.definitions, facts),
       runners: control.runners,
@@ -193,7 +190,7 @@ export class Trial {
       )
         open.push(test);
     }
-    const settled = await new Settlement(this.benchFor(replay.change, 'the base'), open).settle(first);
+    const settled = await settle(this.benchFor(replay.change, 'the base'), open, first);
     const standings = new Map([...known, ...settled]);
     if (reusable) this.memory.remember(first, standings);
     return { first, standings };
@@ -211,7 +208,7 @@ export class Trial {
     };
     return {
       first,
-      standings: await new Settlement(this.benchFor(againstGold, 'the known fix'), passing).settle(first),
+      standings: await settle(this.benchFor(againstGold, 'the known fix'), passing, first),
     };
   }
 
@@ -236,77 +233,5 @@ export class Trial {
         );
       },
     };
-  }
-
-  private doubtsOf(base: RunResult): TestFacts['baseDoubts'] {
-    const { production } = this.replay.change;
-    if (production.length === 0) return {};
-    const applying = this.doubts.filter(
-      ({ files }) => files.length === 0 || files.some((file) => base.read.includes(file)),
-    );
-    const leaked = base.leaks.find(
-      (file) => production.includes(file) || this.replay.borrowed.outputs.has(file),
-    );
-    const leak =
-      leaked &&
-      `it loaded ${leaked} from your working tree, where the fix is. Make the path that leads there relative, and replay.`;
-    return {
-      pass: leak ?? applying[0]?.reason,
-      failure: applying.find(({ spoils }) => spoils === 'all')?.reason,
-    };
-  }
-
-  private async factsOf(
-    candidates: CandidateResults,
-    output: OutputDecision,
-    base?: SideRuns,
-    gold?: SideRuns,
-  ): Promise<Map<TestRun, TestFacts>> {
-    const { replay } = this;
-    const { control } = output;
-    const doubts = base ? this.doubtsOf(base.first) : {};
-    const baseDoubts = { ...doubts, pass: doubts.pass ?? output.doubt };
-    const isRoomy = control.duration * 3 <= this.deadline;
-    const tight = 'the time limit is too close to what the check needs anyway. Allow more with --timeout.';
-    const firstSight = base && observe([...candidates.keys()], base.first);
-
-    const facts = new Map<TestRun, TestFacts>();
-    for (const [test, candidate] of candidates) {
-      const sight =
-        candidate.outcome === 'skipped' || base?.first === control ? undefined : firstSight?.get(test.key);
-      const standing =
-        candidate.outcome === 'passed'
-          ? base?.standings.get(test.key)
-          : sight &&
-            (await firstStanding(test, sight, { change: replay.change, definitions: this.definitions }));
-      facts.set(test, {
-        candidate,
-        base: standing,
-        gold: gold?.standings.get(test.key),
-        candidateDoubt: candidateDoubt(replay, control),
-        baseDoubts: standing?.outcome === 'hung' && !isRoomy ? { ...baseDoubts, failure: tight } : baseDoubts,
-      });
-    }
-
-    const failsOutsideTests =
-      base && control.exitCode === 0 && base.first.exitCode !== 0 && !base.first.tests.has(COMMAND_KEY);
-    const allPassed = [...facts.values()].every(
-      (each) => !each.base || (each.base.kind === 'passes' && !each.base.dragged),
-    );
-    if (
-      failsOutsideTests &&
-      allPassed &&
-      base.first.loadErrors.length === 0 &&
-      ![...base.first.tests.values()].some(({ outcome }) => outcome === 'failed') &&
-      !/coverage/i.test(lastLines(base.first.output, 15))
-    ) {
-      const why = `every test passes there, yet the command ${base.first.timedOut ? 'does not end' : `fails (${headline(lastLines(base.first.output, 40))})`}. Make a test assert that`;
-      facts.set(wholeCommand(replay, control), {
-        candidate: { outcome: 'passed' },
-        base: { kind: 'unfair', outcome: 'failed', message: lastLines(base.first.output, 40), why },
-        baseDoubts,
-      });
-    }
-    return facts;
   }
 }

@@ -2,7 +2,7 @@ import type { SideResult, TestVerdict } from '../protocol/replay';
 import { VERDICTS, type Verdict } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
 import { headline } from './results';
-import type { Standing } from './standing';
+import type { Standing } from './settle/standing';
 
 export interface Judgement {
   verdict?: Verdict;

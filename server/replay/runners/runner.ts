@@ -52,7 +52,7 @@ export interface RunSetup {
   invocations: Invocation[];
   files: FileSet;
   /** Run these tests and no others. A runner that can't be so exact runs more, never fewer. */
-  only?: TestIdentity[];
+  only?: (TestIdentity & { runner?: string })[];
   /** With `only`: the test files, seen in earlier runs, that hold none of those tests. */
   otherFiles?: string[];
   startedAt: number;

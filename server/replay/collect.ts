@@ -1,0 +1,62 @@
+import { plainText } from '../platform/text';
+import type { ShellResult } from '../platform/process';
+import type { Replay } from './prepare';
+import { clip, commandAsTest, keyTests, type RunResult } from './results';
+import { FORMAT_READERS } from './runners/report-files';
+import type { Runner, RunnerReport, RunSetup } from './runners/runner';
+import type { Relocation } from './sandbox/relocation';
+
+const LONGEST_MESSAGE = 16_000;
+const LONGEST_OUTPUT = 64_000;
+
+/** The run as one runner sees it: with its own commands and its own share of the selection. */
+export function setupFor({ name }: Pick<Runner, 'name'>, setup: RunSetup): RunSetup {
+  return {
+    ...setup,
+    invocations: setup.invocations.filter(({ runner }) => runner === name),
+    only: setup.only?.filter(({ runner }) => runner === name),
+  };
+}
+
+/** Each runner's report by its name. The general formats are tried only when no runner has one. */
+export async function collectReports(
+  runners: Runner[],
+  setup: RunSetup,
+  output: string,
+): Promise<Map<string, RunnerReport>> {
+  const reports = new Map<string, RunnerReport>();
+  for (const reader of [...runners, ...FORMAT_READERS]) {
+    if (reports.size > 0 && FORMAT_READERS.includes(reader)) break;
+    const report = await reader.collect(setupFor(reader, setup), output);
+    if (report) reports.set(reader.name, report);
+  }
+  return reports;
+}
+
+/** The reports as keyed tests, with every text fit to store and show. */
+export function resultsOf(
+  reports: Map<string, RunnerReport>,
+  shell: ShellResult,
+  replay: Replay,
+  relocation: Relocation,
+): Pick<RunResult, 'output' | 'runners' | 'tests' | 'loadErrors'> {
+  // Clipped twice, so that a secret is whole when it is looked for and huge output is not searched at all.
+  const present = (text: string, limit: number): string =>
+    clip(replay.redact(relocation.shorten(plainText(clip(text, 4 * limit)))), limit);
+  const output = present(shell.output, LONGEST_OUTPUT);
+  if (reports.size === 0) {
+    const command = commandAsTest(replay.shownCheck, replay.scriptFile, { ...shell, output });
+    return { output, runners: [], tests: new Map([[command.key, command]]), loadErrors: [] };
+  }
+  const tests = [...reports].flatMap(([runner, report]) =>
+    report.tests.map((test) => ({
+      ...test,
+      runner,
+      message: test.message && present(test.message, LONGEST_MESSAGE),
+    })),
+  );
+  const loadErrors = [...reports.values()].flatMap((report) =>
+    report.loadErrors.map((error) => ({ ...error, message: present(error.message, LONGEST_OUTPUT) })),
+  );
+  return { output, runners: [...reports.keys()], tests: keyTests(tests), loadErrors };
+}

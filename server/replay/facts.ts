@@ -1,0 +1,100 @@
+import type { OutputDecision } from './build-output';
+import { candidateDoubt, wholeCommand, type CandidateResults } from './control';
+import type { Definitions } from './definitions';
+import type { Doubt } from './languages/language';
+import { observe } from './observe';
+import type { Replay } from './prepare';
+import { COMMAND_KEY, headline, lastLines, type RunResult, type TestRun } from './results';
+import { firstStanding, type Standing, type Standings } from './settle/standing';
+import type { TestFacts } from './verdict';
+
+/** A run on another state than the candidate, and what came of its reruns. */
+export interface SideRuns {
+  first: RunResult;
+  standings: Standings;
+}
+
+export interface Runs {
+  candidates: CandidateResults;
+  output: OutputDecision;
+  base?: SideRuns;
+  gold?: SideRuns;
+  doubts: Doubt[];
+  /** After which a run on the base counted as hung. */
+  deadline: number;
+}
+
+const TIGHT_DEADLINE =
+  'the time limit is too close to what the check needs anyway. Allow more with --timeout.';
+
+/** Why a pass on the base, and why a failure there, can't be trusted. */
+export function doubtsAbout(
+  base: RunResult,
+  doubts: Doubt[],
+  { change, borrowed }: Replay,
+): TestFacts['baseDoubts'] {
+  if (change.production.length === 0) return {};
+  const applying = doubts.filter(
+    ({ files }) => files.length === 0 || files.some((file) => base.read.includes(file)),
+  );
+  const leaked = base.leaks.find((file) => change.production.includes(file) || borrowed.outputs.has(file));
+  const leak =
+    leaked &&
+    `it loaded ${leaked} from your working tree, where the fix is. Make the path that leads there relative, and replay.`;
+  return {
+    pass: leak ?? applying[0]?.reason,
+    failure: applying.find(({ spoils }) => spoils === 'all')?.reason,
+  };
+}
+
+/** The base's command fails although no test does, as with an unhandled rejection. A coverage threshold is no such case. */
+function failureOutsideTests({ first, standings }: SideRuns): Standing | undefined {
+  const allPass =
+    first.loadErrors.length === 0 &&
+    [...first.tests.values()].every(({ key, outcome }) => outcome !== 'failed' && key !== COMMAND_KEY) &&
+    [...standings.values()].every(({ kind }) => kind === 'passes');
+  if (first.exitCode === 0 || !allPass || /coverage/i.test(lastLines(first.output, 15))) return undefined;
+  const message = lastLines(first.output, 40);
+  const how = first.timedOut ? 'does not end' : `fails (${headline(message)})`;
+  return {
+    kind: 'unfair',
+    outcome: 'failed',
+    message,
+    why: `every test passes there, yet the command ${how}. Make a test assert that`,
+  };
+}
+
+/** Gathers, for each test, all that its verdict depends on. */
+export async function factsOf(
+  runs: Runs,
+  replay: Replay,
+  definitions: Definitions,
+): Promise<Map<TestRun, TestFacts>> {
+  const { candidates, output, base, gold } = runs;
+  const { control } = output;
+  const doubts = base ? doubtsAbout(base.first, runs.doubts, replay) : {};
+  const baseDoubts = { ...doubts, pass: doubts.pass ?? output.doubt };
+  const hangDoubts =
+    control.duration * 3 <= runs.deadline ? baseDoubts : { ...baseDoubts, failure: TIGHT_DEADLINE };
+  const sandboxDoubt = candidateDoubt(replay, control);
+  // A test that fails on the candidate is not rerun on the base; one look says whether it is a regression.
+  const firstLook = base && base.first !== control ? observe([...candidates.keys()], base.first) : undefined;
+
+  const facts = new Map<TestRun, TestFacts>();
+  for (const [test, candidate] of candidates) {
+    const look = ['passed', 'skipped'].includes(candidate.outcome) ? undefined : firstLook?.get(test.key);
+    const settled = candidate.outcome === 'passed' ? base?.standings.get(test.key) : undefined;
+    const standing = look ? await firstStanding(test, look, { change: replay.change, definitions }) : settled;
+    facts.set(test, {
+      candidate,
+      base: standing,
+      gold: gold?.standings.get(test.key),
+      candidateDoubt: sandboxDoubt,
+      baseDoubts: standing?.outcome === 'hung' ? hangDoubts : baseDoubts,
+    });
+  }
+  const outside = base && control.exitCode === 0 ? failureOutsideTests(base) : undefined;
+  if (outside)
+    facts.set(wholeCommand(replay, control), { candidate: { outcome: 'passed' }, base: outside, baseDoubts });
+  return facts;
+}

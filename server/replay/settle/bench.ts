@@ -1,0 +1,15 @@
+import type { FileSet } from '../../project/store';
+import type { Definitions } from '../definitions';
+import type { Change, Tree } from '../languages/language';
+import type { RunResult, TestRun } from '../results';
+
+/** What settling needs of the replay around it. */
+export interface Bench {
+  /** Its `base` is the state being settled: the real base, or a known fix. */
+  change: Change;
+  definitions: Definitions;
+  treeOf(files: FileSet): Tree;
+  run(files: FileSet, only: TestRun[]): Promise<RunResult>;
+  /** Whether the change left this test as it was. */
+  isUntouched(test: TestRun): Promise<boolean>;
+}
