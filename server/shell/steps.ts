@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { withOutsidePathsResolved } from './outside-paths';
 import { parseShell, type Command, type Operator, type Statement } from './parse';
 import type { Word } from './words';
 import { programIndex, programName } from './wrappers';
@@ -65,7 +66,11 @@ class Walker {
     }
   }
 
-  private add(command: Command, nested: boolean): void {
+  private add(typed: Command, nested: boolean): void {
+    const command =
+      this.directory === undefined
+        ? typed
+        : withOutsidePathsResolved(typed, this.directory, this.context.root);
     const values = command.words.map((word) => word.value);
     const step = {
       command,

@@ -2,7 +2,8 @@ import { withTexts, type FileSet } from '../../project/store';
 import type { Outcome } from '../../protocol/replay';
 import { LANGUAGES } from '../languages';
 import { byFile } from '../observe';
-import { lastLines, type LoadError, type RunResult, type TestRun } from '../results';
+import { lastLines, type RunResult, type TestRun } from '../results';
+import type { LoadError } from '../runners/runner';
 import type { Bench } from './bench';
 import { isParentOf, sightingsIn, type Sighting, type Sightings } from './sightings';
 
