@@ -7,8 +7,8 @@ import type { BaseChoice } from '../protocol/replay';
 import { backsChange, isHollow } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
 import { defaultBase } from '../replay/base';
-import { changesProduction, splitChange } from '../replay/split';
 import type { CodeState } from './code-state';
+import { changesToProve } from './gate/substance';
 import { isOrphan, isPending } from './queue';
 
 export function summaryOf(check: Check, code: string): CheckSummary {
@@ -107,13 +107,13 @@ export async function changeStatus(
   since?: BaseChoice,
 ): Promise<ChangeStatus> {
   const rules = { config: readConfig(store.repository.root) };
-  const { changes } = await splitChange(
+  const changes = await changesToProve(
     store,
     since?.commit ?? now.snapshot.head,
     now.snapshot.commit,
-    rules,
+    rules.config,
   );
-  const hasChange = changes.some(changesProduction);
+  const hasChange = changes.length > 0;
   if (since && !hasChange) return statusFrom([], false);
 
   const current = checks.filter(({ code }) => code === now.code);

@@ -92,9 +92,11 @@ export function headline(message: string | undefined = ''): string {
   const lines = message
     .split('\n')
     .map((line) => line.trim())
-    .filter(Boolean);
+    .filter((line) => line !== '' && !/^(npm warn|> )/.test(line));
   const line =
-    lines.find((each) => /^(E +)?[\w.$]*(Error|Exception)\b|\berror(\[\w+\]| TS\d+)?:/.test(each)) ??
+    lines.find((each) =>
+      /^(E +)?[\w.$]*(Error|Exception)\b|\berror(\[\w+\]| TS\d+)?:|: (command )?not found$/.test(each),
+    ) ??
     lines[0] ??
     '';
   return line.length > 200 ? `${line.slice(0, 199)}…` : line;

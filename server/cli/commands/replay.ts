@@ -1,5 +1,10 @@
+import { realpathSync } from 'node:fs';
+import { currentCode } from '../../checks/code-state';
+import { recordReplay } from '../../checks/gate/record';
 import { UserError } from '../../platform/errors';
+import { relativeInside } from '../../platform/paths';
 import { openRepository } from '../../project/repository';
+import { ObjectStore } from '../../project/store';
 import { replayCheck } from '../../replay';
 import { printJson, readArguments } from '../command';
 import { lineOf } from '../command-line';
@@ -38,13 +43,28 @@ export async function run(args: string[]): Promise<number> {
   const timeout = millisecondsOf(values.timeout);
   const repository = await openRepository(process.cwd());
 
+  const now = await currentCode(new ObjectStore(repository));
   const progress = startProgress();
-  const request = { repository, command, cwd: process.cwd(), base: values.base, gold: values.gold, timeout };
+  const request = {
+    repository,
+    command,
+    cwd: process.cwd(),
+    snapshot: now.snapshot,
+    base: values.base,
+    gold: values.gold,
+    timeout,
+  };
   const report = await replayCheck({
     ...request,
     signal: interruption(),
     onProgress: (text) => progress.show(text),
   }).finally(() => progress.end());
+  recordReplay(
+    repository,
+    now,
+    relativeInside(repository.root, realpathSync.native(process.cwd())) ?? '',
+    report,
+  );
   if (values.json) printJson(replayJson(report));
   else process.stdout.write(formatReplay(report));
   return exitStatusOf(report.verdict);
