@@ -7,6 +7,7 @@ import type { BaseChoice } from '../protocol/replay';
 import { backsChange, isHollow } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
 import { defaultBase } from '../replay/base';
+import { changesProduction } from '../replay/split';
 import type { CodeState } from './code-state';
 import { changesToProve } from './gate/substance';
 import { isOrphan, isPending } from './queue';
@@ -113,7 +114,7 @@ export async function changeStatus(
     now.snapshot.commit,
     rules.config,
   );
-  const hasChange = changes.length > 0;
+  const hasChange = changes.some(changesProduction);
   if (since && !hasChange) return statusFrom([], false);
 
   const current = checks.filter(({ code }) => code === now.code);
