@@ -4,6 +4,7 @@ apt_install build-essential cmake ninja-build libgtest-dev
 native_missing=()
 command -v go >/dev/null || native_missing+=(go-nocgo)
 command -v cargo >/dev/null || native_missing+=(rust)
+command -v cargo-nextest >/dev/null || native_missing+=(cargo-nextest)
 command -v just >/dev/null || native_missing+=(just)
 if [ ${#native_missing[@]} -gt 0 ]; then
   native_home="${XDG_CACHE_HOME:-$HOME/.cache}/probative-ci/native-$(IFS=-; echo "${native_missing[*]}")"

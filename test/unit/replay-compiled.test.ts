@@ -96,6 +96,13 @@ mod tests {
     expect(merged).toBe('const A: &str = "a b";\n\n#[test] fn t() {}\n');
   });
 
+  test('moves the calls of a macro that writes tests along with their semicolons', async () => {
+    const file = (value: number, calls: string) =>
+      `mod a {\nconst A: u8 = ${value};\nmacro_rules! t { ($n:ident) => { #[test] fn $n() {} } }\n${calls}\n}`;
+    const merged = await rust.mergeTestSide!('a.rs', file(1, 't!(old);'), file(2, 't!(one);\nt!(two);'));
+    expect(merged?.replace(/\n+/g, '\n')).toBe(file(1, 't!(one);\nt!(two);'));
+  });
+
   test('leaves a manifest that is not TOML to Cargo', async () => {
     expect(await rust.mergeTestSide!('Cargo.toml', '[package]', '[dev-dependencies')).toBe('[package]');
   });
@@ -124,6 +131,16 @@ mod tests {
 });
 
 describe('C and C++', () => {
+  test('keeps a fix inside a conditional of a Makefile from the base', async () => {
+    const flags = (value: string) => `ifdef X\n  CFLAGS += ${value}\nendif\n`;
+    const merged = await c.mergeTestSide!(
+      'Makefile',
+      `${flags('-DA')}test:\n\t./a\n`,
+      `${flags('-DB')}TESTS = a b\ntest: $(TESTS)\n\t./b\n`,
+    );
+    expect(merged).toBe(`${flags('-DA')}TESTS = a b\ntest: $(TESTS)\n\t./b\n`);
+  });
+
   test.each([
     ['gtest_discover_tests(unit)', String.raw`ctest --test-dir build -R 'A(/[0-9]+)?\.B([/<]|$)'`],
     ['add_test(NAME unit COMMAND unit)', `GTEST_FILTER='A.B:*/A.B/*:A/*.B' ctest --test-dir build`],

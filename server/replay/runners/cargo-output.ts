@@ -11,6 +11,13 @@ const OUTCOMES: [RegExp, HarnessTest['outcome']][] = [
   [/(^|\s)ok$|^bench:/, 'passed'],
 ];
 
+/** A failure that starts with what its panic said, and leaves out the frames of the standard library. */
+export function failureText(printed: string): string {
+  const own = printed.replace(/^ +\d+: .*\n +at \/rustc\/.*\n/gm, '').trim();
+  const panic = /^thread '.*panicked at (\S+):\n([^]*?)(?=\n(?:note: |stack backtrace:)|(?![^]))/m.exec(own);
+  return panic ? `${panic[2]}\n  at ${panic[1]}\n${own.replace(panic[0], '').trim()}`.trim() : own;
+}
+
 /** What one test executable, or rustdoc for one crate, printed. */
 export class TargetRun {
   readonly lines: string[] = [];
@@ -55,7 +62,7 @@ export class TargetRun {
     for (const [, name = '', printed = ''] of text.matchAll(
       /^---- (.+) stdout ----\n([^]*?)(?=^---- .+ stdout ----$|^failures:$)/gm,
     ))
-      if (failures.has(name)) failures.set(name, printed.trim());
+      if (failures.has(name)) failures.set(name, failureText(printed));
     return failures;
   }
 

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { relativeInside } from '../../platform/paths';
 import { programName } from '../../shell/wrappers';
 import { CrateFiles } from './cargo-files';
+import { binaryId, nextestResults } from './cargo-nextest';
 import { readCargoRun, type CargoRun, type HarnessTest, type TargetRun } from './cargo-output';
 import {
   DOCTEST_ID,
@@ -56,6 +57,11 @@ function doctests(
   return named.sort((a, b) => a.line - b.line);
 }
 
+function placed(test: HarnessTest, crateRoot: string, files: CrateFiles): ReportedTest {
+  const titles = test.name.split('::');
+  return { ...test, id: test.name, titles, file: files.ofModule(crateRoot, titles.slice(0, -1)) };
+}
+
 function testsOf(
   target: TargetRun,
   hasEnded: boolean,
@@ -75,14 +81,24 @@ function testsOf(
     const message = target.hasFailed ? target.text : undefined;
     return [{ file: crateRoot, line: 1, titles: [name], id: TARGET_ID + name, outcome, message }];
   }
-  return target.tests().map((test) => {
-    const titles = test.name.split('::');
-    return { ...test, id: test.name, titles, file: files.ofModule(crateRoot, titles.slice(0, -1)) };
-  });
+  return target.tests().map((test) => placed(test, crateRoot, files));
+}
+
+function nextestTests({ preamble, messages }: CargoRun, files: CrateFiles): ReportedTest[] {
+  const built = messages.filter(({ executable }) => executable);
+  const roots = new Map(
+    built.map((artifact) => [binaryId(artifact), files.fromRoot(artifact.target?.src_path ?? '')]),
+  );
+  // Tests of one name and file, as in a module of both a library and a program, are told apart by their order.
+  return nextestResults(preamble)
+    .sort((a, b) => a.binary.localeCompare(b.binary))
+    .map(({ binary, ...test }) => placed(test, roots.get(binary) ?? '', files));
 }
 
 function reportOf(log: RelayLog, files: CrateFiles): RunnerReport {
   const run = readCargoRun(log.lines);
+  if (/^ +Starting \d+ tests? across/m.test(run.preamble))
+    return { tests: nextestTests(run, files), loadErrors: [] };
   const tests = run.targets.flatMap((target) =>
     testsOf(target, log.hasEnded || target !== run.targets.at(-1), run, files),
   );

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
-import { readText } from '../../platform/files';
+import { namesIn, readText } from '../../platform/files';
 import { relativeInside, toPosix } from '../../platform/paths';
 import { runShell } from '../../platform/process';
 import { quote } from '../../shell/words';
@@ -27,7 +27,8 @@ export function isBuildFolder(folder: string, root: string): boolean {
 export function buildFoldersIn(root: string, folder = ''): string[] {
   if (folder && isBuildFolder(folder, root)) return [folder];
   if (folder.split('/').length >= DEEPEST_FOLDER) return [];
-  return readdirSync(path.join(root, folder), { withFileTypes: true })
+  const isReadable = namesIn(path.join(root, folder)).length > 0;
+  return (isReadable ? readdirSync(path.join(root, folder), { withFileTypes: true }) : [])
     .filter((entry) => entry.isDirectory() && !/^(\.git|\.?venv|node_modules|target)$/.test(entry.name))
     .flatMap(({ name }) => buildFoldersIn(root, path.posix.join(folder, name)));
 }
@@ -35,7 +36,7 @@ export function buildFoldersIn(root: string, folder = ''): string[] {
 /** The places, absolute, that the line's own commands work in or run a program from. */
 function placesNamed({ invocations }: RunSetup): string[] {
   return invocations.flatMap(({ argv, directory }) => [
-    path.resolve(directory, flagValue(argv, /^(--test-dir|-C)$/) ?? ''),
+    path.resolve(directory, flagValue(argv, /^--(test-dir|build)$/) ?? flagValue(argv, /^-C$/) ?? ''),
     path.resolve(directory, argv[0] ?? ''),
   ]);
 }
@@ -68,7 +69,7 @@ function seed(folder: string, { root, projectRoot }: RunSetup): string {
   rmSync(ours, { recursive: true, force: true });
   mkdirSync(ours, { recursive: true });
   for (const file of [seedFile, path.join(ours, CACHE)]) writeFileSync(file, cache);
-  const fetched = existsSync(path.join(theirs, '_deps')) ? readdirSync(path.join(theirs, '_deps')) : [];
+  const fetched = namesIn(path.join(theirs, '_deps'));
   for (const name of fetched.filter((each) => each.endsWith('-src')))
     cpSync(path.join(theirs, '_deps', name), path.join(ours, '_deps', name), { recursive: true });
   return cache;
@@ -110,6 +111,7 @@ export async function rebuild(run: RunSetup): Promise<void> {
       cwd: build,
       env: run.env,
       deadline: LONGEST_BUILD,
+      signal: run.signal,
     });
     if (exitCode === 0) continue;
     writeFileSync(failureFile(run), output);

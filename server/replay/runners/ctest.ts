@@ -4,7 +4,7 @@ import { escapeRegExp, plainText } from '../../platform/text';
 import { programName } from '../../shell/wrappers';
 import { buildFailure, buildFoldersIn, LAST_TEST_LOG } from './ctest-build';
 import { ctestOutputs, ctestResults, googleTestResults, type Result } from './ctest-output';
-import { LONGEST_SELECTION, withoutFlags } from './probes/shared/relayed-tool';
+import { flagValue, LONGEST_SELECTION, withoutFlags } from './probes/shared/relayed-tool';
 import type { ReportedTest, Runner, RunSetup } from './runner';
 
 /** An id is CTest's name, then this and GoogleTest's name where one CTest test runs many cases. */
@@ -56,13 +56,19 @@ function casesOf(result: Result, printed: string, { only }: RunSetup): (Result &
   return [{ ...result, message, id: result.name }];
 }
 
+const isCtest = ([program, ...args]: string[]): boolean =>
+  programName(program) === 'ctest' &&
+  !args.some((arg) =>
+    /^(-N|-S|-D|--(show-only.*|help.*|version|list-presets|print-labels|script|dashboard))$/.test(arg),
+  );
+
+const buildsTestTarget = (argv: string[]): boolean =>
+  programName(argv[0]) === 'cmake' &&
+  /^(test|check|RUN_TESTS)$/.test(flagValue(argv, /^(-t|--target)$/) ?? '');
+
 export const ctest: Runner = {
   name: 'ctest',
-  matches: ([program, ...args]) =>
-    programName(program) === 'ctest' &&
-    !args.some((arg) =>
-      /^(-N|-S|-D|--(show-only.*|help.*|version|list-presets|print-labels|script|dashboard))$/.test(arg),
-    ),
+  matches: (argv) => isCtest(argv) || buildsTestTarget(argv),
   repeatable: (argv) =>
     withoutFlags(
       argv,
@@ -81,7 +87,7 @@ export const ctest: Runner = {
     const names = [...new Set(only.map(({ id = '' }) => escapeRegExp(id.split(CASE_OF)[0] ?? '')))];
     const pattern = `^(${names.join('|')})$`;
     // CMake's regular expressions hold some 30,000 bytes.
-    return names.length === 0 || pattern.length > 20_000
+    return !isCtest(argv) || names.length === 0 || pattern.length > 20_000
       ? argv
       : [...withoutFlags(argv, undefined, /^(-R|--tests-regex)$/), '-R', pattern];
   },

@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { parseJson, readText } from '../../platform/files';
+import { namesIn, parseJson, readText } from '../../platform/files';
 import { assetPath, toPosix } from '../../platform/paths';
+import { roleOf } from '../../shell/roles';
 import { quote } from '../../shell/words';
-import { END_OF_LOG, type RelayPlan } from './probes/shared/relayed-tool';
+import { END_OF_LOG, SKIPS_LINTS, type RelayPlan } from './probes/shared/relayed-tool';
 import type { Runner, RunnerReport, RunSetup } from './runner';
 
 /** One test run that the relay saw. */
@@ -22,7 +23,7 @@ function writeScript(file: string, line: string): void {
 }
 
 /** Puts probes/relay.ts before a toolchain's programs on PATH, which reaches them inside make, just and scripts. */
-export function openRelay(run: RunSetup, tool: string, programs = [tool]): void {
+function openRelay(run: RunSetup, tool: string, programs = [tool]): void {
   const folder = relayFolder(run);
   const start = [process.execPath, assetPath('probes', 'relay.cjs'), folder].map((file) =>
     quote(toPosix(file)),
@@ -46,9 +47,14 @@ export function openRelay(run: RunSetup, tool: string, programs = [tool]): void 
   writeFileSync(path.join(folder, tool, 'plan.json'), JSON.stringify(plan));
 }
 
+/** A lint before the tests of a recipe would stop the base at the first new name, and no test would run. */
+export function skipLintsOfSuite({ env, invocations }: RunSetup): void {
+  if (invocations.some(({ argv }) => roleOf(argv) === 'suite')) env[SKIPS_LINTS] = '1';
+}
+
 function filesOf(run: RunSetup, tool: string, extension: string): string[] {
   const folder = path.join(relayFolder(run), tool);
-  return (existsSync(folder) ? readdirSync(folder) : [])
+  return namesIn(folder)
     .filter((name) => name.endsWith(extension))
     .sort()
     .map((name) => path.join(folder, name));

@@ -14,6 +14,7 @@ function blocksOf(text: string): Block[] {
   }));
 }
 
+const isRule = ({ text }: Block): boolean => /^[^=\n]*:(?!:?=)/.test(text);
 const joined = (blocks: Block[]): string => blocks.map(({ text }) => text.replace(/\n?$/, '\n')).join('');
 const gistOf = (blocks: Block[]): string =>
   joined(blocks)
@@ -27,15 +28,20 @@ export function mergeRecipes(base: string, candidate: string): string {
   const isTest = ({ head }: Block): boolean => FOR_TESTS.test(head);
   const tests = after.filter(isTest);
   if (gistOf(tests) === gistOf(before.filter(isTest))) return base;
-  const [kept, production] = [before, after].map((blocks) => blocks.filter((block) => !isTest(block)));
-  if (gistOf(kept ?? []) === gistOf(production ?? [])) return candidate;
-  // The candidate's order holds, since a variable must be set before the rule that names it.
-  const heads = new Set(after.map(({ head }) => head));
-  const merged = after.flatMap((block) => {
-    if (isTest(block) || !block.head) return block;
-    const twins = before.filter(({ head }) => head === block.head);
-    const isNewRule = twins.length === 0 && /^[^=\n]*:(?!=)/.test(block.text);
-    return isNewRule ? block : (twins[after.filter(({ head }) => head === block.head).indexOf(block)] ?? []);
+  const productionOf = (blocks: Block[]): string => gistOf(blocks.filter((block) => !isTest(block)));
+  if (productionOf(before) === productionOf(after)) return candidate;
+
+  const known = new Set(before.map(({ head }) => head));
+  const added = after.filter(({ head }) => head && !known.has(head));
+  const merged = before.flatMap((block) => {
+    if (!isTest(block)) return block;
+    const twinsIn = (blocks: Block[]): Block[] => blocks.filter(({ head }) => head === block.head);
+    const at = twinsIn(before).indexOf(block);
+    return twinsIn(after).slice(at, at === twinsIn(before).length - 1 ? undefined : at + 1);
   });
-  return joined([...merged, ...(kept ?? []).filter(({ head }) => head && !heads.has(head))]);
+  // A variable must be set before the rule that names it.
+  const firstTestRule = merged.findIndex((block) => isTest(block) && isRule(block));
+  const variables = added.filter((block) => isTest(block) && !isRule(block));
+  merged.splice(firstTestRule < 0 ? merged.length : firstTestRule, 0, ...variables);
+  return joined([...merged, ...added.filter(isRule)]);
 }

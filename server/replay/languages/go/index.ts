@@ -1,5 +1,6 @@
 import { programName } from '../../../shell/wrappers';
 import { goTest } from '../../runners/go-test';
+import { skipLintsOfSuite } from '../../runners/relay';
 import type { Language } from '../language';
 import { commandFor, projectCommand } from './commands';
 import { findTests } from './definitions';
@@ -23,6 +24,7 @@ export const go: Language = {
   prepare(run) {
     // Private modules would be fetched past the proxy.
     Object.assign(run.env, { GOPROXY: 'off', GONOPROXY: 'none' });
+    skipLintsOfSuite(run);
     repointModules(run);
   },
 };

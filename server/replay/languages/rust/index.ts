@@ -1,8 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync, rmSync } from 'node:fs';
 import path from 'node:path';
+import { namesIn } from '../../../platform/files';
 import { programName } from '../../../shell/wrappers';
 import { builtFromProject, cargoTest } from '../../runners/cargo-test';
 import { keepBuildInside, OWN_TARGET_FOLDER } from '../../runners/probes/shared/cargo-tool';
+import { skipLintsOfSuite } from '../../runners/relay';
 import { repointManifest } from '../compiled/paths';
 import type { Language } from '../language';
 import { commandFor, projectCommand } from './commands';
@@ -19,6 +21,14 @@ function isTargetFolder(file: string, root: string): boolean {
   const isDefault =
     path.posix.basename(file) === 'target' && existsSync(path.join(root, file, '../Cargo.toml'));
   return isDefault || existsSync(path.join(root, file, '.rustc_info.json'));
+}
+
+/** A check that runs a program without building it must not find the one of an earlier state. Cargo links it anew. */
+function removePrograms(root: string): void {
+  for (const folder of ['debug', 'release'].map((profile) => path.join(root, 'target', profile))) {
+    for (const file of namesIn(folder).map((name) => path.join(folder, name)))
+      if (lstatSync(file).isFile()) rmSync(file);
+  }
 }
 
 export const rust: Language = {
@@ -39,6 +49,8 @@ export const rust: Language = {
   runs: ({ argv }) => programName(argv[0]) === 'cargo',
   prepare(run) {
     Object.assign(run.env, { CARGO_NET_OFFLINE: 'true', RUSTUP_AUTO_INSTALL: '0' });
+    skipLintsOfSuite(run);
+    if (isTargetFolder('target', run.projectRoot)) removePrograms(run.root);
     keepBuildInside({ ...run, cwd: run.root });
     for (const file of run.files.keys())
       if (/(^|\/)(Cargo|\.cargo\/config)\.toml$/.test(file)) repointManifest(file, LOCAL_PATH, run);

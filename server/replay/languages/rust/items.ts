@@ -134,7 +134,10 @@ function bodyOf(list: SyntaxNode): Body {
       leading = [];
     } else if (node.type === 'attribute_item' || node.type.endsWith('comment')) {
       leading.push(node);
-    } else if (node.type !== 'empty_statement') {
+    } else if (node.type === 'empty_statement') {
+      // The semicolon after a macro's call.
+      Object.assign(body.items.at(-1) ?? {}, { end: node.endIndex });
+    } else {
       body.items.push(itemOf(node, leading, body.items));
       leading = [];
     }

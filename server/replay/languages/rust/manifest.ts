@@ -6,7 +6,7 @@ import type { Change, Doubt } from '../language';
 type Table = Record<string, unknown>;
 
 /** Crates that are named so serve the tests of the others. */
-export const TEST_CRATE = /(^|[/_-])(tests?|testing|test-?(utils?|kit|suite)|mocks?|fixtures?)($|[_-])/;
+export const TEST_CRATE = /(^|[/_-])(tests|testing|test[_-]?(utils?|helpers?|support|kit|suite))$/;
 
 export const tableOf = (value: unknown): Table =>
   typeof value === 'object' && value !== null ? (value as Table) : {};

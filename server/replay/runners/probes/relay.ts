@@ -7,6 +7,7 @@ import { cargoTool } from './shared/cargo-tool';
 import { goTool, gotestsumAsGo } from './shared/go-tool';
 import {
   END_OF_LOG,
+  SKIPS_LINTS,
   type Follower,
   type RelayContext,
   type RelayedTool,
@@ -70,7 +71,8 @@ function relay([relayFolder = '', tool = '', program = '', ...given]: string[]):
   const plan = JSON.parse(readFileSync(path.join(folder, 'plan.json'), 'utf8')) as RelayPlan;
   const context = { ...plan, folder, cwd: process.cwd(), env: toolEnvironment(relayFolder) };
   const relayed = TOOLS[tool]?.(given, context) ?? { kind: 'plain', args: given };
-  if (relayed.kind === 'skip') return console.error(`Not repeated in a replay: ${tool} ${given.join(' ')}`);
+  if (relayed.kind === 'skip' || (relayed.kind === 'lint' && process.env[SKIPS_LINTS]))
+    return console.error(`Not repeated in a replay: ${tool} ${given.join(' ')}`);
 
   // The shell joins the two streams, which alone keeps their order, and reports a missing program as it would have.
   const isTests = relayed.kind === 'tests';

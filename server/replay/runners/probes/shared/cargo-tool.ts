@@ -24,8 +24,9 @@ export interface CompilerSpan {
 /** A line of `--message-format=json`. */
 export interface CargoMessage {
   reason: string;
+  package_id?: string;
   manifest_path?: string;
-  target?: { name: string; src_path: string; doctest: boolean };
+  target?: { name: string; kind: string[]; src_path: string; doctest: boolean };
   executable?: string | null;
   message?: {
     level: string;
@@ -66,7 +67,7 @@ const subcommandIndex = (args: string[]): number => args.findIndex((_, at) => is
 
 export function runsCargoTests(args: string[]): boolean {
   return (
-    /^(test|t)$/.test(args[subcommandIndex(args)] ?? '') &&
+    /^(test|t|nextest (run|r))( |$)/.test(args.slice(subcommandIndex(args)).join(' ')) &&
     !args.some((arg) => /^(--no-run|--list|--help|-h)$/.test(arg))
   );
 }
@@ -108,6 +109,21 @@ function select(own: string[], harness: string[], ids: string[]): [string[], str
   ];
 }
 
+function nextestArguments(own: string[], ids: string[] | undefined): string[] {
+  const filter = ids?.map((id) => `test(=${id})`).join('|');
+  const selects = filter !== undefined && filter.length < LONGEST_SELECTION;
+  const reporting =
+    /^--(retries|max-fail|(final-)?status-level|(failure|success)-output|cargo-message-format)$/;
+  const kept = withoutFlags(own, /^--(fail-fast|ff|nff|no-?capture|cargo-quiet)$/, reporting);
+  return [
+    ...(selects
+      ? [...withoutFlags(kept, undefined, /^(-E|--filterset|--filter-expr)$/), '-E', filter]
+      : kept),
+    ...['--no-fail-fast', '--retries=0', '--cargo-message-format=json', '--status-level=all'],
+    ...['--final-status-level=none', '--failure-output=immediate', '--success-output=never'],
+  ];
+}
+
 function follow(): Follower {
   let isBuilt = false;
   return {
@@ -130,7 +146,8 @@ export const cargoTool: RelayedTool = (given, context) => {
   keepBuildInside(context);
   // The base's lockfile may lack a dependency of the new tests.
   const unlocked = withoutFlags(forCargo, /^--(locked|frozen)$/, /^--target-dir$/);
-  if (!runsCargoTests(given)) return { kind: 'plain', args: [...unlocked, ...given.slice(forCargo.length)] };
+  const kind = /^(clippy|fmt|check)$/.test(given[at] ?? '') ? 'lint' : 'plain';
+  if (!runsCargoTests(given)) return { kind, args: [...unlocked, ...given.slice(forCargo.length)] };
 
   for (const name of [...REWRITES_SNAPSHOTS, 'RUST_TEST_NOCAPTURE']) delete env[name];
   Object.assign(env, {
@@ -153,13 +170,14 @@ export const cargoTool: RelayedTool = (given, context) => {
     /^(-q|--(quiet|no-?capture|show-output|fail-fast))$/,
     /^--(format|color|logfile)$/,
   );
-  const [cargo, selected] = only
-    ? select(
-        own,
-        harness,
-        only.map(({ id }) => id),
-      )
-    : [own, harness];
+  const ids = only?.map(({ id }) => id);
+  if (given[at] === 'nextest')
+    return {
+      kind: 'tests',
+      args: [...start, ...nextestArguments(own, ids), '--', ...harness],
+      follower: follow(),
+    };
+  const [cargo, selected] = ids ? select(own, harness, ids) : [own, harness];
   return {
     kind: 'tests',
     args: [...start, '--no-fail-fast', '--message-format=json', ...cargo, '--', ...selected],

@@ -89,7 +89,7 @@ export const goTool: RelayedTool = (given, context) => {
     const line = given.slice(subcommandIndex(given)).join(' ');
     return /^(install|get|mod (download|tidy|vendor)|env -[wu]|clean .*-(mod|test|fuzz)?cache)\b/.test(line)
       ? { kind: 'skip' }
-      : { kind: 'plain', args: given };
+      : { kind: /^(vet|fmt)\b/.test(line) ? 'lint' : 'plain', args: given };
   }
   const at = subcommandIndex(args) + 1;
   const [flags, forBinary] = splitAt(withOutputsInside(args.slice(at), OUTPUT_FLAG, context), /^--?args$/);

@@ -26,7 +26,7 @@ export interface Follower {
 export type Relayed =
   /** It installs or publishes. */
   | { kind: 'skip' }
-  | { kind: 'plain'; args: string[] }
+  | { kind: 'plain' | 'lint'; args: string[] }
   | { kind: 'tests'; args: string[]; follower: Follower };
 
 /** Decides what a call of one toolchain program becomes in a replay. */
@@ -34,6 +34,9 @@ export type RelayedTool = (args: string[], context: RelayContext) => Relayed;
 
 /** The last line of the log of a run that was not ended from outside. */
 export const END_OF_LOG = '\0';
+
+/** Set when the check is a suite of tests, of which a lint step is no part. */
+export const SKIPS_LINTS = 'PROBATIVE_SKIPS_LINTS';
 
 /** Windows takes 32,767 characters on a command line, and Linux 131,072 in one argument. */
 export const LONGEST_SELECTION = process.platform === 'win32' ? 24_000 : 100_000;
