@@ -1,4 +1,3 @@
-import path from 'node:path';
 import * as vscode from 'vscode';
 import type { SettingsEdit } from '../../server/protocol/messages';
 import type { Server } from '../server';
@@ -17,9 +16,14 @@ export function registerAgentCommands(server: Server, version: string): vscode.D
       previews.set(query, text);
       return vscode.Uri.file(file).with({ scheme: PREVIEW_SCHEME, query });
     });
-    await vscode.commands.executeCommand('vscode.diff', ...uris, `${path.basename(file)} (proposed)`, {
-      preview: false,
-    });
+    await vscode.commands.executeCommand(
+      'vscode.diff',
+      ...uris,
+      `${vscode.workspace.asRelativePath(file)} (proposed)`,
+      {
+        preview: false,
+      },
+    );
   }
 
   async function closePreviews(): Promise<void> {
@@ -48,12 +52,7 @@ export function registerAgentCommands(server: Server, version: string): vscode.D
       : (['connect', 'Connect'] as const);
     const { edits, notes } = await server.ask('probative/planConnection', { root, agent: agent.id, action });
     for (const edit of edits.toReversed()) await preview(edit);
-    const choice = await notify(
-      'information',
-      [`${verb} ${agent.label} with this change?`, ...notes].join(' '),
-      verb,
-      'Cancel',
-    );
+    const choice = await confirm(`${verb} ${agent.label} with this change?`, notes, verb);
     await closePreviews();
     if (choice !== verb) return;
     await server.ask('probative/applyConnection', { root, agent: agent.id });
@@ -67,6 +66,13 @@ export function registerAgentCommands(server: Server, version: string): vscode.D
     }),
     offerMcpServer(server.cli, version),
   );
+}
+
+/** A notification slips away while the user reads, and a dialog keeps them from scrolling, so both are offered. */
+async function confirm(question: string, notes: string[], verb: string): Promise<string | undefined> {
+  const dialog = { modal: true, detail: notes.join('\n\n') };
+  const choice = await vscode.window.showInformationMessage(question, dialog, verb, 'Read It First');
+  return choice === 'Read It First' ? notify('information', question, verb, 'Cancel') : choice;
 }
 
 function offerMcpServer(cli: string, version: string): vscode.Disposable {

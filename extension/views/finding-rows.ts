@@ -63,7 +63,8 @@ function findingRow({ uri, diagnostic: { message, range, severity } }: Located):
         : ({ codicon: 'question', hue: 'foreground' } as const);
   const place = `${path.posix.basename(uri.path)}:${range.start.line + 1}`;
   return {
-    label: oneLine(message),
+    // The first sentence says what is wrong. The tooltip has the advice.
+    label: oneLine(message).split(/\.(?: |$)/)[0],
     description: place,
     iconPath: iconOf(look),
     tooltip: markdown(escapeMarkdown(message), escapeMarkdown(vscode.workspace.asRelativePath(uri))),

@@ -47,7 +47,7 @@ function changeHover({ state, reason, backedBy, stale, check }: ChangeMark): vsc
   const tests = backedBy.slice(0, HOVER_TESTS).map((name) => `- ${escapeMarkdown(name)}`);
   return markdown(
     `**${HUNK_LABELS[state]}** · ${escapeMarkdown(reason)}`,
-    tests.join('\n'),
+    tests.length > 1 && tests.join('\n'),
     stale && STALE,
     replayLink(check),
   );

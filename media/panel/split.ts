@@ -28,11 +28,7 @@ export function splitSection({ split }: ReplayReport): Child[] {
     );
     const rowOf = (file: ChangedFile): HTMLElement => {
       const moved = moves.has(file.path);
-      const mover = button(
-        'link',
-        () => move(file, other),
-        moved ? 'Undo' : other === 'test' ? '← Move' : 'Move →',
-      );
+      const mover = button('link', () => move(file, other), moved ? 'Undo' : 'Move');
       mover.ariaLabel = mover.title = moved
         ? `Undo the move of ${file.path}`
         : `Move ${file.path} to ${COLUMNS[other].title.toLowerCase()}`;

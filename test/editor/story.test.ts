@@ -41,6 +41,9 @@ test('a passing check is replayed with no click, and an invented import is under
   await eventually(window.gutter).toEqual(marks);
   await eventually(() => window.hoverText('joins three words', 'joins')).toMatch(/Evidence[^]*a-b c/);
 
+  await window.openFile(path.join(project.root, SOURCE));
+  await eventually(window.gutter).toEqual([like(/^backed: return title/)]);
+
   await window.page.reload();
   await window.openFile(path.join(project.root, TESTS));
   await eventually(window.gutter).toEqual(marks);
@@ -80,6 +83,9 @@ test('replays on request: at HEAD~, against a known fix, with a file moved, and 
     'joins two wordsPassesPasses',
   ]);
   await eventually(() => panel.locator('.detail pre').innerText()).toContain('a-b c');
+
+  const matrix = () => panel.locator('.matrix tr').allTextContents();
+  await eventually(matrix).toEqual(['Test1', 'joins three words●', 'joins two words○']);
 
   await panel.getByRole('button', { name: 'Known Fix…' }).click();
   await window.choice('Join every word').click();
@@ -184,7 +190,7 @@ test('without shell integration it says so, and a connected agent still has its 
   await window.command('Probative: Connect an Agent…');
   await window.choice('Claude Code').click();
   await window.page.locator('.monaco-diff-editor .view-line', { hasText: 'hooks' }).first().waitFor();
-  await eventually(window.notifications).toContainEqual(like(/outside.*sandbox/));
+  expect(await window.page.locator('.monaco-dialog-box').innerText()).toMatch(/outside.*sandbox/);
   expect(fs.existsSync(path.join(project.root, '.claude'))).toBe(false);
   await window.page.getByRole('button', { name: 'Connect', exact: true }).click();
   await eventually(window.notifications).toContain('Claude Code is connected.');
