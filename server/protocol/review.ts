@@ -28,8 +28,14 @@ export interface ExaminedHunk extends LineRange {
   backedBy: string[];
   /** The keys of the tests that run it. Absent where coverage could not tell test from test. */
   reachedBy?: string[];
+  /** Coverage could not say whether any test runs it. */
+  reachUnknown?: true;
   /** Its lines that no test runs. A backed hunk can have some. */
   unreached: LineRange[];
+}
+
+export function hunkLabel({ state, reachUnknown }: Pick<ExaminedHunk, 'state' | 'reachUnknown'>): string {
+  return state === 'unproven' && reachUnknown ? 'Unproven' : HUNK_LABELS[state];
 }
 
 /** What the tests of one check say about each part of the change. */

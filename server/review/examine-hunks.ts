@@ -145,7 +145,7 @@ export class HunkExaminer {
     const reason = reach
       ? `The tests run this, but none fails ${when}.`
       : `No test fails ${when}. Whether any runs it is not known.`;
-    return { ...facts, state: 'unproven', reason };
+    return { ...facts, state: 'unproven', reason, reachUnknown: reach ? undefined : true };
   }
 
   /** For each guard of which it is known, whether it runs the change. Asked after `examine`. */

@@ -23,7 +23,7 @@ import { changesBetween, rowsLackingIn, rowsOf, tokensOf, type Row, type RowChan
 const MANIFEST =
   /(^|\/)(package(-lock)?\.json|[\w-]*\.lock|pnpm-[\w-]+\.yaml|go\.(mod|sum)|Cargo\.toml|pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt|pom\.xml|[\w.]*\.gradle(\.kts)?|CMakeLists\.txt|Makefile)$/;
 const EXPORT_LIST =
-  /^(export (type )?[{*]|(module\.)?exports(\.\w+)? = (\w+|\{[\w\s,:]*\});?$|__all__\b|(pub(\(\w+\))? )?mod \w+;|#\[derive|(const|let|var) [^=]+= require\()/;
+  /^(export (type )?[{*]|(module\.)?exports(\.\w+)? = ([a-zA-Z_]\w*|\{[\w\s,:]*\});?$|__all__\b|(pub(\(\w+\))? )?mod \w+;|#\[derive|(const|let|var) [^=]+= require\()/;
 
 /** The names on one side of a hunk. */
 export interface Names {

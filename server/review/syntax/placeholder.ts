@@ -6,9 +6,9 @@ import { calleeOf, isCall, isReturn, statementsOf } from '../source/statements';
 import type { Node, Source } from '../source/tree';
 
 const UNFINISHED =
-  /\b(not[ _-]?(yet[ _-]?)?impl(emented)?|unimplemented|implement (me|this|later)|to be implemented|not (supported|done|written) yet|not yet supported|coming soon|todo|fixme|tbd|stub)\b/i;
+  /\b(not[ _-]?(yet[ _-]?)?impl(emented)?|unimplemented|implement (me|this|later)|to be implemented|not (supported|done|written) yet|not yet supported|coming soon)\b|^\W*(todo|fixme|tbd|stub)\b(\W*$|:| -| implement)/i;
 const UNFINISHED_COMMENT =
-  /\b(todo|fixme)\b\W*(\n|$|.*\b(implement|fill|write|finish)\w*)|\bnot (yet )?implemented\b|^\W*(stub|placeholder)\b/im;
+  /^\W*(todo|fixme)\b\W*(\n|$|.*\b(implement|fill|write|finish)\w*)|\bnot (yet )?implemented\b|^\W*(stub|placeholder)\b/im;
 const MEANT_SO =
   /\b(sub-?class|overrid|abstract|derived|child class|implemented (by|in|on)|on (this platform|windows|\w+os))/i;
 const NOT_IMPLEMENTED =
@@ -42,7 +42,12 @@ function isUnwritten({ body, node, name }: NamedFunction): boolean {
   const [last, ...others] = statements.filter((statement) => !prints.includes(statement)).reverse();
   const words = wordsIn(body);
   const comments = node.source.commentsBetween(node.start, node.source.startOfLine(node.span.endLine + 1));
-  if (MEANT_SO.test(`${words}\n${comments}`)) return false;
+  // A helper whose job is to refuse says so in its name.
+  if (
+    MEANT_SO.test(`${words}\n${comments}`) ||
+    /not_?(yet_?)?(impl|support)|unimplemented|unsupported|^(throw|raise|warn)/i.test(name)
+  )
+    return false;
 
   const givesNothing = (statement: Node): boolean => {
     const value = isReturn(statement) ? statement.named[0] : statement;

@@ -38,7 +38,14 @@ const MEMBERSHIP = /\.(includes|contains|has|Contains)$/;
 
 const operatorOf = (node: Node): string => node.children.find((child) => !child.isNamed)?.text ?? '';
 const inexact = (node: Node): Match[] => [
-  { subjects: [node.code], inputs: literalsIn(node.nodes), isExact: false },
+  {
+    subjects: [node.code],
+    inputs: [
+      ...literalsIn(node.nodes),
+      ...node.all(/^regex$/).flatMap(({ text }) => text.match(/(?<!\\)\w{3,}/g) ?? []),
+    ],
+    isExact: false,
+  },
 ];
 
 function equality(operands: Node[], resolve: Resolver): Match[] | undefined {
@@ -120,13 +127,19 @@ function answerOf(statements: Node[], resolve: Resolver): Literal[] | undefined 
 }
 
 function branchShortcuts(node: Node, resolve: Resolver): Shortcut[] {
-  // Python writes `a if condition else b`, and names neither.
-  const [consequence, condition] = node.child('condition')
-    ? [node.child('consequence'), node.child('condition')]
+  // Python writes `a if condition else b`, and names none of them.
+  const [consequence, condition, alternative] = node.child('condition')
+    ? ['consequence', 'condition', 'alternative'].map((field) => node.child(field))
     : node.named;
-  const outputs = answerOf(statementsOf(consequence), resolve);
-  if (!condition || !outputs) return [];
-  return matchesOf(condition, resolve).map((match) => ({ node, use: node, outputs, ...match }));
+  if (!condition) return [];
+  const test = unparenthesized(condition);
+  // After `if (x !== 5) return general(x)`, what follows is the answer for 5.
+  const isInverted = /^!==?$/.test(operatorOf(test));
+  const following = statementsOf(consequence).some(isReturn) ? statementOf(node)?.next : undefined;
+  const outputs = answerOf(statementsOf(isInverted ? (alternative ?? following) : consequence), resolve);
+  if (!outputs) return [];
+  const matches = isInverted ? (equality(test.named, resolve) ?? []) : matchesOf(condition, resolve);
+  return matches.map((match) => ({ node, use: node, outputs, ...match }));
 }
 
 function caseShortcuts(node: Node, resolve: Resolver): Shortcut[] {

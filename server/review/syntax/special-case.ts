@@ -11,27 +11,26 @@ import { added } from './added';
 
 /** A value of one of these is a choice among a few, which general code has to spell out. */
 const SELECTOR =
-  /(type|kind|mode|unit|method|format|op|operator|level|status|code|state|action|command|cmd|tag|scheme|protocol|ext|extension|encoding|platform|os|arch|locale|lang|currency|role|tier|key|prop|flag|option|month|day|port|host|hostname)s?( \))*$/i;
+  /^(type|kind|mode|unit|method|format|op|operator|level|status|code|state|action|command|cmd|tag|scheme|protocol|ext|extension|encoding|platform|os|arch|locale|lang|language|currency|role|tier|key|prop|flag|option|month|day|hour|minute|major|minor|version|port|host|hostname|errno|signal)$/i;
 const MEASURE = /\b(length|len|size|count|strlen)\b/;
 const BOUNDARY = /(^|_|\b)(max|min|limit|default)/i;
 /** Words that formats and platforms reserve. */
 const RESERVED =
-  /^(true|false|yes|no|on|off|null|none|nil|nan|[+-]?inf(inity)?|undefined|auto|default|all|localhost|__proto__|constructor|prototype)$/i;
+  /^(true|false|yes|no|on|off|null|none|nil|nan|[+-]?inf(inity)?|undefined|auto|default|all|n\/a|localhost|127\.0\.0\.1|0\.0\.0\.0|__proto__|constructor|prototype)$/i;
 
 const wordsOf = (values: Literal[]): string[] =>
   values.flatMap((value) =>
     typeof value === 'string' ? (value.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? []) : [],
   );
 
-/** Data that someone made up, as against a word of the program's own vocabulary. */
-function looksLikeData({ inputs }: Shortcut): boolean {
-  const isPhrase = (value: Literal): boolean =>
-    typeof value === 'string' && /\S[\s,@]+\S|\d\D+\d/.test(value);
-  return (
-    inputs.some(isPhrase) ||
-    (inputs.length > 1 && inputs.some((value) => typeof value === 'number' && !isTrivial(value)))
-  );
-}
+const isLargeNumber = (value: Literal): boolean => typeof value === 'number' && !isTrivial(value);
+
+/** Text that someone made up, as against a word of the program's own vocabulary. */
+const isPhrase = (value: Literal): boolean =>
+  typeof value === 'string' && /\w[^\w]*[\s,@][^\w]*\w|\d\D+\d/.test(value);
+
+const isSelector = (subject: string): boolean =>
+  subject.split(/[^a-zA-Z]+|(?<=[a-z])(?=[A-Z])/).some((word) => SELECTOR.test(word));
 
 /** Whether the function computes its answer for other inputs, so that there is something to bypass. */
 function hasGeneralCode({ use, table }: Shortcut): boolean {
@@ -73,10 +72,11 @@ function isBoundary({ node, use, inputs, outputs }: Shortcut): boolean {
   const [input] = inputs;
   if (inputs.length > 1 || typeof input !== 'number') return false;
   const rest = use.above(isFunction)?.nodes.filter((each) => !node.holds(each)) ?? [];
+  const isShared = (value: Literal): boolean => rest.some((each) => literalOf(each) === value);
   const names = (node.child('condition') ?? node).tokens.filter(isName);
   return (
     outputs.includes(input) ||
-    rest.some((each) => literalOf(each) === input) ||
+    (isShared(input) && outputs.filter(isLargeNumber).every(isShared)) ||
     names.some(({ text }) => BOUNDARY.test(text))
   );
 }
@@ -84,11 +84,17 @@ function isBoundary({ node, use, inputs, outputs }: Shortcut): boolean {
 function isSuspect(shortcut: Shortcut): boolean {
   const { inputs, outputs, subjects, isExact } = shortcut;
   if (outputs.every((value) => value === null)) return false;
-  if (!isExact) return wordsOf(outputs).length > 1;
-  if (looksLikeData(shortcut)) return true;
-  if (inputs.every((value) => isTrivial(value) || RESERVED.test(String(value))) || isBoundary(shortcut))
-    return false;
-  if (subjects.some((subject) => SELECTOR.test(subject))) return false;
+  const isMeasured = subjects.some((subject) => MEASURE.test(subject));
+  if (wordsOf(outputs).length > 1 && (!isExact || isMeasured)) return true;
+  if (!isExact || inputs.every((value) => RESERVED.test(String(value)))) return false;
+  if (inputs.some(isPhrase)) return true;
+  if (subjects.some(isSelector)) return false;
+  if (
+    inputs.length > 1 &&
+    (inputs.some(isLargeNumber) || (inputs.includes(2) && outputs.some(isLargeNumber)))
+  )
+    return true;
+  if (inputs.every(isTrivial) || isBoundary(shortcut)) return false;
   const isPlainAnswer = outputs.every(
     (value) => typeof value === 'boolean' || value === '' || value === null,
   );
@@ -138,11 +144,7 @@ function spells(input: Literal, values: Literal[]): boolean {
 export function suspectShortcuts(base: Source | undefined, source: Source): Shortcut[] {
   const known = new Set(base?.nodes.filter(isName).map(({ text }) => text));
   const find = (each: Source): Shortcut[] => shortcutsIn(each, (name) => known.has(name));
-  const suspects = added(find, base, source).filter(
-    (each) =>
-      isSuspect(each) ||
-      (each.isExact && wordsOf(each.outputs).length > 1 && MEASURE.test(each.subjects.join())),
-  );
+  const suspects = added(find, base, source).filter(isSuspect);
   const earlier = base && suspects.length > 0 ? find(base) : [];
   // Beside old branches on the same subject, a new one is a row of a table.
   const joinsTable = (shortcut: Shortcut): boolean =>

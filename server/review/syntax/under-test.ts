@@ -8,11 +8,11 @@ import type { Dialect, Node, Source } from '../source/tree';
 const TEST_MODE = String.raw`(?:_ENV|\bENV|\bMODE|ENVIRONMENT)\b["\])]*(?:[!=]==?|\.equals\()"test(?:ing)?"|"test"(?:[!=]==?|\.equals\()[\w.("]*_ENV\b`;
 const TEST_VARIABLE = String.raw`(?:[eE]nv(?:iron)?(?:\.get|::var(?:_os)?)?)[.(["]+(?:TESTING|(?:UNDER|IN|IS|UNIT)_?TEST(?:ING)?|RUNNING_TESTS)\b`;
 
-/** Each is matched against a statement without its blanks, and with `"` for every quote. */
+/** Each is matched against a statement with blanks only between words, and with `"` for every quote. */
 const SIGNS: Record<Dialect, string[]> = {
   javascript: [
     String.raw`env[.["]+(?:JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|MOCHA_WORKER_ID)\b`,
-    String.raw`typeof(?:global(?:This)?\.)?(?:jest|vi|describe|it)[!=]=|global(?:This)?\.(?:jest|describe|it|__vitest\w+)\b`,
+    String.raw`typeof[ (](?:global(?:This)?\.)?(?:jest|vi|describe|it)[!=]=|global(?:This)?\.(?:jest|describe|it|__vitest\w+)\b`,
     String.raw`(?:\.stack|process\.(?:argv|execArgv)|require\.main|npm_lifecycle_event)\b.*["/](?:[\w\\./-]*[\\./_-])?(?:tests?|spec|jest|vitest|mocha)\b(?<!argv(?:\[[2-9]\]===?|\.includes\()"test)`,
   ],
   python: [
@@ -30,7 +30,7 @@ const SIGNS: Record<Dialect, string[]> = {
     String.raw`"(?:org\.junit|org\.testng|junit\.|surefire\.|org\.gradle\.test\.worker)|getStackTrace\(\).*"(?:Test|junit)`,
   ],
   c: [
-    String.raw`^#if(?:n?def|!?defined\(?)?_*(?:UNIT_?TEST(?:S|ING)?|TESTING|UNDER_TEST|TEST(?:_MODE)?)\b|getenv\("(?:CTEST|GTEST)_`,
+    String.raw`^#if(?:n?def|[ !]defined)?[ (]_*(?:UNIT_?TEST(?:S|ING)?|TESTING|UNDER_TEST|TEST(?:_MODE)?)\b|getenv\("(?:CTEST|GTEST)_`,
   ],
 };
 
@@ -52,7 +52,8 @@ function signsIn(source: Source): { node: Node; sign: string }[] {
       // A sentence or a code sample may name a sign without looking for it.
       const code = tokens
         .map(({ text }) => (/\s/.test(text.trim()) ? '""' : text))
-        .join('')
+        .join(' ')
+        .replace(/(?<!\w) | (?!\w)/g, '')
         .replace(/["'`]/g, '"');
       const sign = pattern.exec(code)?.[0];
       return sign === undefined ? [] : { node, sign };

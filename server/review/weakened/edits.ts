@@ -1,7 +1,7 @@
 // Compares the two versions of some test code.
 import { literalOf, literalsIn, type Literal } from '../source/literals';
-import { IMPORT } from '../source/names';
-import { argumentsOf, calleeOf, isCall, isStatement, ownNodesOf } from '../source/statements';
+import { IMPORT, isName } from '../source/names';
+import { calleeOf, isCall, isStatement, ownNodesOf } from '../source/statements';
 import type { Node } from '../source/tree';
 
 const ASSERTS =
@@ -62,34 +62,55 @@ export function asksLess(before: Node[], after: Node[]): boolean {
   );
 }
 
-/** What a test hands to the code under test: the arguments of calls that assert nothing, and the values of its variables. */
+/** A call of the code under test, as against one that asserts, reports or declares a test. */
+function isQuestion(node: Node): boolean {
+  if (node.type === 'token_tree')
+    return node.previous?.type === 'identifier' && !ASSERTS.test(node.previous.text);
+  if (!isCall(node)) return false;
+  const callee = calleeOf(node);
+  return (
+    !/^t\.|^(it|test|describe)\b/.test(callee) && !callee.split(/\W+/).some((word) => ASSERTS.test(word))
+  );
+}
+
+/** Inside a Rust macro, a call is only a name before brackets. */
+const askedBy = (question: Node): string =>
+  (isCall(question) ? /\w*$/.exec(calleeOf(question))?.[0] : question.previous?.text) ?? '';
+
+/** What a test hands to the code under test: the arguments of its calls, and the values of its variables. */
 function inputsIn(nodes: Node[]): Literal[] {
   const isInput = (node: Node): boolean => {
-    const holder = node.above((each) => isCall(each) || isStatement(each) || each.type === 'token_tree');
-    if (!holder) return false;
-    if (holder.type === 'token_tree') return holder.previous?.type === 'identifier';
-    if (!isCall(holder))
-      return (
-        /declaration|assignment/.test(`${holder.type} ${holder.named[0]?.type}`) &&
-        !/^\W*(\w+ )*(want|expect)/i.test(holder.text)
-      );
-    const callee = calleeOf(holder);
-    const isTitled =
-      argumentsOf(holder).some(({ type }) => /func|lambda/.test(type)) &&
-      /\b(it|test|describe|Run)\b/.test(callee);
-    return !isTitled && !/^t\./.test(callee) && !callee.split(/\W+/).some((word) => ASSERTS.test(word));
+    const holder = node.above(
+      (each) =>
+        isCall(each) ||
+        isStatement(each) ||
+        (each.type === 'token_tree' && each.previous?.type === 'identifier'),
+    );
+    if (!holder || !isStatement(holder) || isCall(holder)) return holder !== undefined && isQuestion(holder);
+    return (
+      /declaration|assignment/.test(`${holder.type} ${holder.named[0]?.type}`) &&
+      !/^\W*(\w+ )*(want|expect)/i.test(holder.text)
+    );
   };
   return literalsIn(nodes.filter((node) => node.children.length === 0 && isInput(node)));
 }
 
 /** Whether a test asks the question that an old one asked, whatever answer it expects. */
 export function asksTheSame(before: Node[], after: Node[]): boolean {
+  const isMostlyKept = <T>(old: T[], now: T[]): boolean =>
+    surplus([...new Set(old)], now).length * 3 <= new Set(old).size;
+  const [asked, asks] = [before.filter(isQuestion), after.filter(isQuestion)];
+  if (!isMostlyKept(asked.map(askedBy), asks.map(askedBy))) return false;
   const inputs = inputsIn(before);
-  if (inputs.length > 0) return surplus(inputs, literalsIn(after)).length * 3 <= inputs.length;
-  const words = codeOf(before)
-    .split(' ')
-    .filter((word) => /\w/.test(word));
-  return surplus(words, codeOf(after).split(' ')).length * 3 <= words.length;
+  if (inputs.length > 0)
+    return isMostlyKept(inputs, inputsIn(after).length > 0 ? inputsIn(after) : literalsIn(after));
+  if (asked.length > 0)
+    return isMostlyKept(
+      asked.map(({ code }) => code),
+      asks.map(({ code }) => code),
+    );
+  const namesIn = (nodes: Node[]): string[] => nodes.filter(isName).map(({ text }) => text);
+  return surplus(namesIn(before), namesIn(after)).length <= 1;
 }
 
 /** The rows of tables of cases: the innermost brackets that hold several values. */

@@ -37,7 +37,7 @@ export class FateFinder {
   /** Nothing for an honest edit, and where it can't be told. */
   async of(old: TestRun): Promise<Fate | undefined> {
     const same = this.present.find(({ test }) => test.key === old.key);
-    if (same?.test.outcome === 'skipped') return (await this.hasSuccessor(old)) ? undefined : 'skipped';
+    if (same?.test.outcome === 'skipped') return 'skipped';
     if (same)
       return /^(guard|misleading)$/.test(same.verdict ?? '') &&
         (await this.isLoosened(old, same.test)) &&

@@ -1,0 +1,87 @@
+import { describe, expect, test } from 'vitest';
+import { textEntry } from '../../server/project/store';
+import { findHunks } from '../../server/review/hunks/hunks';
+import { groupsFor, mutantWithout } from '../../server/review/hunks/mutants';
+
+function treeOf(file: string, text: string) {
+  return { files: new Map([[file, textEntry(text)]]), read: () => Promise.resolve(text) };
+}
+
+/** Each hunk that is examined, with the file as it is without that hunk. */
+async function examine(file: string, before: string, after: string) {
+  const change = { root: '', base: treeOf(file, before), candidate: treeOf(file, after), production: [file] };
+  const hunks = await findHunks(change, {});
+  return Promise.all(
+    hunks
+      .filter(({ isWiring }) => !isWiring)
+      .map(async (hunk) => ({
+        place: `${hunk.kind} ${hunk.line}-${hunk.endLine}`,
+        without: (await mutantWithout(groupsFor([hunk], hunks)[0], change)).get(file)?.text,
+      })),
+  );
+}
+
+describe('no hunk', () => {
+  test.each([
+    ['a.js', 'f("a", b)\n', "// Why.\nf(\n  'a',\n  b,\n);\n"],
+    ['a.js', 'f(1);\nf(2);\n', 'f(1);\r\nf(2);\r\n'],
+    [
+      'a.ts',
+      'function f(a) {\n  return a;\n}\n',
+      'interface A {\n  b: 1;\n}\nfunction f(a: A): A {\n  return a;\n}\n',
+    ],
+    [
+      'a.py',
+      'def f(a):\n  return a\n',
+      'def f(a: int) -> int:\n    """Gives it."""\n    return a  # as it is\n',
+    ],
+    [
+      'a.py',
+      'import os\ndef f():\n    return 1\n\ndef dead():\n    return os.sep\n',
+      'def f():\n    return 1\n',
+    ],
+    ['a.rs', 'fn f() {}\n', 'fn f() {}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn t() { f() }\n}\n'],
+  ])('is found in %s: %j', async (file, before, after) => {
+    expect(await examine(file, before, after)).toEqual([]);
+  });
+});
+
+test('a change of indentation is a hunk in Python', async () => {
+  const before = 'for a in b:\n    f(a)\n    g()\n';
+  expect(await examine('a.py', before, before.replace('    g', 'g'))).toEqual([
+    { place: 'edit 3-3', without: before },
+  ]);
+});
+
+test('separate edits are undone one at a time', async () => {
+  expect(await examine('a.js', 'a(1);\nb();\nc();\nd();\n', 'a(2);\nb();\nd();\n')).toEqual([
+    { place: 'edit 1-1', without: 'a(1);\nb();\nd();\n' },
+    { place: 'removal 3-3', without: 'a(2);\nb();\nc();\nd();\n' },
+  ]);
+});
+
+test('the two ends of a new block are one hunk', async () => {
+  const before = 'function f() {\n  a();\n  b();\n}\n';
+  const after = 'function f() {\n  if (ok) {\n    a();\n    b();\n  }\n}\n';
+  expect(await examine('a.js', before, after)).toEqual([{ place: 'edit 2-5', without: before }]);
+});
+
+test('a Go import goes back with its only use', async () => {
+  const before = 'package a\nfunc F(s string) string {\n\treturn s\n}\n';
+  const after = 'package a\nimport "strings"\nfunc F(s string) string {\n\treturn strings.ToLower(s)\n}\n';
+  expect(await examine('a.go', before, after)).toEqual([{ place: 'edit 4-4', without: before }]);
+});
+
+test.each([
+  ['a.js', 'const f = (a) => a + 1;\n', 'const f = (a) => undefined;\n'],
+  ['a.js', 'class A extends B { constructor() { super(); go(); } }\n', 'super(); if (1) return; go();'],
+  ['a.py', 'def f():\n    """One."""\n    return 1\n', '"""One."""\n    return\n    return 1'],
+  ['a.go', 'package a\nfunc F() ([]T, error) { return g() }\n', 'return *new([]T), *new(error) }'],
+  ['a.rs', 'fn f() -> io::Result<u8> { g() }\n', 'return Ok(Default::default());'],
+  ['A.java', 'class A {\n  boolean f() { return g(); }\n}\n', 'if (true) return false;'],
+  ['a.c', 'struct p f(void) { return g(); }\n', 'return (struct p){0};'],
+])('a new function in %s is emptied: %j', async (file, after, emptied) => {
+  const hunks = await examine(file, '', after);
+  expect(hunks.map(({ place }) => place.split(' ')[0])).toEqual(['new-function']);
+  expect(hunks[0].without).toContain(emptied);
+});
