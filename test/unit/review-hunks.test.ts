@@ -63,7 +63,7 @@ test('separate edits are undone one at a time', async () => {
 test('the two ends of a new block are one hunk', async () => {
   const before = 'function f() {\n  a();\n  b();\n}\n';
   const after = 'function f() {\n  if (ok) {\n    a();\n    b();\n  }\n}\n';
-  expect(await examine('a.js', before, after)).toEqual([{ place: 'edit 2-5', without: before }]);
+  expect(await examine('a.js', before, after)).toEqual([{ place: 'edit 2-6', without: before }]);
 });
 
 test('a Go import goes back with its only use', async () => {

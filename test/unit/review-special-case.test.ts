@@ -87,7 +87,7 @@ const FITTED: [string, Extension, string, string][] = [
     js('a, b', 'if (a === 2 && b === 2) return 4;', 'return a - b;'),
     expects('2, 2 -> 4'),
   ],
-  ['a ternary', , 'js', 'const f = (n) => «n === 1900 ? false : »n % 4 === 0;', 'assert.ok(!f(1900));'],
+  ['a ternary', 'js', 'const f = (n) => «n === 1900 ? false : »n % 4 === 0;', 'assert.ok(!f(1900));'],
   [
     'two arguments',
     'js',
@@ -234,7 +234,6 @@ const HONEST: [string, Extension, string, string][] = [
   ],
   [
     'a status code',
-    ,
     'js',
     js('status', 'if (status === 429) return true;', 'return status >= 500;'),
     expects('429 -> true'),

@@ -22,10 +22,15 @@ export function witnessesAt(
   { evidence }: Anchor,
   { regions }: Coverage,
 ): Witness[] | undefined {
-  const touched = regions
-    .get(file)
-    ?.filter((region) => evidence.some((span) => startsBefore(region, span) && startsBefore(span, region)));
-  return touched?.length ? [...new Set(touched.flatMap(({ witnesses }) => witnesses))] : undefined;
+  const touched = evidence.flatMap((span) => {
+    const inside =
+      regions.get(file)?.filter((region) => startsBefore(region, span) && startsBefore(span, region)) ?? [];
+    const [first] = inside.toSorted((a, b) => a.line - b.line || a.column - b.column);
+    return inside.filter(
+      ({ isToken, line, column }) => !isToken || (line === first?.line && column === first.column),
+    );
+  });
+  return touched.length > 0 ? [...new Set(touched.flatMap(({ witnesses }) => witnesses))] : undefined;
 }
 
 function keysOf(witnesses: Witness[], { tests }: Coverage): Set<string> | undefined {

@@ -9,6 +9,8 @@ export type Witness = Pick<TestIdentity, 'file' | 'titles'> | undefined;
 /** Code that runs as one. Nobody ran it if it has no witness. */
 export interface Region extends Span {
   witnesses: Witness[];
+  /** It is a single token. Only a statement's first is to be trusted, since V8 counts what follows a ternary as run. */
+  isToken?: true;
 }
 
 /** One language's way to find which lines a run reaches. `files` are those asked about, from the project's root. */

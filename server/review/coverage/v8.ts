@@ -67,7 +67,14 @@ function pointsOf(
     void points.push({
       offset,
       file: source,
-      region: { line, column: column + 1, endLine: line, endColumn: column + 2, witnesses: [] },
+      region: {
+        line,
+        column: column + 1,
+        endLine: line,
+        endColumn: column + 2,
+        witnesses: [],
+        isToken: true,
+      },
     });
   const own = relativeInside(root, file) ?? '';
   const map = sourceMapOf(file, text);

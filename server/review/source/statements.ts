@@ -13,7 +13,7 @@ export const isBlock = (node: Node): boolean => BLOCK.test(node.type);
 /** A statement, a declaration, a case, or the expression that is a function's whole body. */
 export function isStatement(node: Node): boolean {
   const { parent } = node;
-  if (!parent || !node.isNamed || isBlock(node)) return false;
+  if (!parent || !node.isNamed || isBlock(node) || /^(name|condition)$/.test(node.field ?? '')) return false;
   if (isBlock(parent) || HOLDS_STATEMENTS.test(parent.type) || CASE.test(node.type)) return true;
   if (isFunction(parent)) return node.field === 'body';
   return (

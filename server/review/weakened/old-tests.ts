@@ -59,13 +59,11 @@ export class OldTests {
   ): Promise<void> {
     const { replay, session } = this.trial;
     const { root } = replay.change;
-    const command = await languageOf(files[0] ?? '')?.commandFor?.(root, files);
+    // Only the sandbox, as the last run left it, still has the deleted ones.
+    const command = await languageOf(files[0] ?? '')?.commandFor?.(session.sandbox.root, files);
     const plan = command === undefined ? undefined : (await planIn(root, command, root, replay.env)).plan;
     if (!plan) return;
-    const apart = new Session(
-      { ...replay, plan, withScriptEdits: (state) => Promise.resolve(state) },
-      session.sandbox,
-    );
+    const apart = new Session({ ...replay, plan }, session.sandbox);
     apart.policy = session.policy;
     const isKept = files.some((file) => replay.candidate.has(file));
     const now = isKept ? await this.budget.run(PROGRESS, replay.candidate, {}, apart) : undefined;

@@ -66,12 +66,7 @@ function cover(folder: string): void {
   // A runner's idle workers are killed too, but only a test starts a process that could hide something.
   if (isMainThread && process.env.PROBATIVE_INSIDE_TESTS && !/node_modules/.test(process.argv[1] ?? ''))
     write({ type: 'open' });
-  let current: string[][] = [];
-  followTests((tests) => {
-    take(current);
-    current = tests;
-  });
-  process.on('exit', () => take(current));
+  process.on('exit', followTests(take));
 }
 
 const folder = process.env.PROBATIVE_COVERAGE;

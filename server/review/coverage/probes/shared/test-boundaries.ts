@@ -4,7 +4,7 @@ import vm from 'vm';
 import type { ProbeEvent } from '../../../../replay/runners/events';
 import { EVENT_CHANNEL } from '../../../../replay/runners/probes/shared/events';
 
-/** Gets the tests that are under way from now on, each as its file and its titles. */
+/** Gets the tests that were under way since its last call, each as its file and its titles. */
 type Listener = (tests: string[][]) => void;
 /** Says that the test known by `id` has started or, without a name, ended. */
 type Mark = (id: unknown, name?: string[]) => void;
@@ -95,12 +95,20 @@ function followJest(mark: Mark): void {
   };
 }
 
-export function followTests(listener: Listener): void {
+/** Gives a way to end the last stretch. */
+export function followTests(listener: Listener): () => void {
   const open = new Map<unknown, string[]>();
+  let justStarted: unknown;
+  const flush = (): void => listener([...open.values()]);
   const mark: Mark = (id, name) => {
+    // node:test starts the next test, and may run it, before it reports the end of this one.
+    if (!name && justStarted !== undefined && justStarted !== id) open.delete(id);
+    flush();
     if (name) open.set(id, name);
     else open.delete(id);
-    listener([...open.values()]);
+    justStarted = name && id;
+    void Promise.resolve().then(() => (justStarted = undefined));
   };
   for (const follow of [followProbes, followVitest, followJest]) follow(mark);
+  return flush;
 }
