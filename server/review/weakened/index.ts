@@ -117,7 +117,7 @@ export async function findWeakenedTests(
     if (!fate || isParent) continue;
     const text = (await after.tree.read(test.file)) ?? (await before.tree.read(test.file)) ?? '';
     const written = (await after.definitionNamed(test)) ?? (await before.definitions.find(test));
-    const line = Math.min(written?.line ?? test.line ?? 1,, text.trimEnd().split('\n').length);
+    const line = Math.min(written?.line ?? test.line ?? 1, text.trimEnd().split('\n').length);
     const name = redact(nameOf(test));
     const how = headline(test.message).replace(/[.:]$/, '');
     const message = `"${name}" as the base has it fails with the change${how && ` (${how})`}, and the change ${DEEDS[fate]}. Make it pass again, or have it expect the new behaviour.`;
