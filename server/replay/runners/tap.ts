@@ -23,7 +23,7 @@ function testsIn(events: EventLog): TapTest[] {
     if (failure && (type === 'comment' || type === 'extra'))
       failure.message = `${failure.message}\n${String(value).replace(/^# ?/, '').trimEnd()}`.trim();
     if (type !== 'assert') continue;
-    const { ok, name, id, skip, todo, diag } = value as Result;
+    const { ok, name, id, skip, todo, diag } = value as Omit<Result, 'diag'> & { diag: unknown };
     const title = name.trim() || `test ${id}`;
     const test: TapTest = { titles: [title], outcome: skip || todo ? 'skipped' : ok ? 'passed' : 'failed' };
     failure =

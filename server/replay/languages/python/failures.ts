@@ -44,7 +44,7 @@ async function lackIn(raised: Raised, failure: Failure, change: Change): Promise
   const module = MISSING_MODULE.exec(text)?.[1];
   // A production file that imports what is not there is the bug itself, unless the change uninstalled that.
   if (module && (isFromTests || (await dropsRequirement(change))))
-    return { kind: 'module', path: module.replaceAll('.', '/'), shown: module };
+    return { kind: 'module', path: module.replace(/.*\./, ''), shown: module };
   const keyword = NEW_KEYWORD.exec(text)?.[1];
   // A decorator or a constructor may pass the test's keyword on.
   if (!isFromTests)

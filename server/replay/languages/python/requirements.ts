@@ -25,7 +25,7 @@ function requirementLines(file: string, text: string): unknown[] {
   const manifest = tomlOf(text);
   const poetry = Object.entries(valueAt(manifest, ['tool', 'poetry', 'dependencies']) ?? {}).map(
     ([name, wanted]) => {
-      const version = valueAt(wanted, ['version']) ?? wanted;
+      const version: unknown = valueAt(wanted, ['version']) ?? wanted;
       return typeof version === 'string' && name !== 'python'
         ? name + version.replace(/^(?=\d)/, '==').replace(/^[*^]/, '~')
         : '';

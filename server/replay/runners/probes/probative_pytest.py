@@ -2,9 +2,10 @@
 
 import os
 import re
+import sys
 
 from probative_events import Events, describe, with_doctest_summary, with_other_missing_names
-from probative_run import is_inside_test, set_inside_test
+from probative_run import is_inside_test, relative_to, set_inside_test
 from probative_settings import PROJECT, SANDBOX, SOURCE_FOLDERS
 
 NO_TESTS_COLLECTED = 5
@@ -71,7 +72,11 @@ def added_module_in(skip):
     name = re.search(r"could not import '([\w.]+)'", str(skip))
     if not name:
         return None
-    places = [os.path.join(folder, *name.group(1).split(".")) + end for folder in SOURCE_FOLDERS for end in ("", ".py")]
+    package, _, module = name.group(1).rpartition(".")
+    stems = [os.path.join(folder, *name.group(1).split(".")) for folder in SOURCE_FOLDERS]
+    for folder in getattr(sys.modules.get(package), "__path__", []):
+        stems.append(os.path.join(relative_to(SANDBOX, folder) or "", module))
+    places = [stem + end for stem in stems for end in ("", ".py")]
     has = [any(os.path.exists(os.path.join(root, place)) for place in places) for root in (PROJECT, SANDBOX)]
     return "ModuleNotFoundError: No module named '{}'".format(name.group(1)) if has == [True, False] else None
 
