@@ -2,6 +2,7 @@ import path from 'node:path';
 import { LANGUAGES } from './languages';
 import type { Replay } from './prepare';
 import type { RunResult } from './results';
+import { OUTPUT_FOLDER } from './sandbox/borrowed';
 import { statsOf } from './sandbox/copy';
 import type { OutputPolicy } from './session';
 
@@ -49,11 +50,23 @@ async function buildStepsFor(
   return [...steps.values()];
 }
 
+/** A script that the command names, kept in an ignored folder such as `scratch/`, was written and not built. */
+function isOwnScript(file: string, { rules }: Replay): boolean {
+  return (
+    rules.commandFiles?.has(file) === true && /\.([cm]?[jt]s|py|sh)$/.test(file) && !OUTPUT_FOLDER.test(file)
+  );
+}
+
 /** The ignored output that a run read, in folders of which it made nothing anew. */
-function staleOutput({ read, rewritten }: RunResult, { borrowed, change }: Replay): string[] {
+function staleOutput(run: RunResult, replay: Replay): string[] {
+  const { read, rewritten } = run;
+  const { borrowed, change } = replay;
   const rebuilt = new Set(rewritten.map((file) => borrowed.outputs.get(file)));
   return read
-    .filter((file) => borrowed.outputs.has(file) && !rebuilt.has(borrowed.outputs.get(file)))
+    .filter(
+      (file) =>
+        borrowed.outputs.has(file) && !rebuilt.has(borrowed.outputs.get(file)) && !isOwnScript(file, replay),
+    )
     .filter((file) => !LANGUAGES.some((language) => language.isUnaffected?.(file, change)));
 }
 

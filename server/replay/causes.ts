@@ -10,6 +10,9 @@ export type Cause =
 const MISSING_FILE =
   /(?:ENOENT|No such file or directory|can't open file|NoSuchFileException|FileNotFound\w+)\b/i;
 const MISSING_PROGRAM = /(?:^|: )([\w./-]+): (?:command )?not found$/m;
+/** Errors of code that did load and run. */
+const RUN_TIME_ERROR =
+  /^(E +)?\s*(Assertion|Type|Range|Value|Key|Index|ZeroDivision)Error\b(?! \[ERR_(?!ASSERTION))/m;
 const EXHAUSTED =
   /\b(ENOSPC|No space left on device|EADDRINUSE|[Aa]ddress already in use|EMFILE|Cannot allocate memory)\b/;
 
@@ -101,7 +104,7 @@ export async function causeOf(failure: Failure, change: Change): Promise<Cause> 
     (file) =>
       change.base.files.has(file) && languageOf(file) && !file.endsWith('.json') && message.includes(file),
   );
-  if (failure.atLoad && !blamesChange)
+  if (failure.atLoad && !blamesChange && !RUN_TIME_ERROR.test(message))
     return {
       kind: 'environment',
       why: `its code does not load there (${headline(message)}). If a file belongs to the test side, move it there and replay`,

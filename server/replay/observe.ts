@@ -51,7 +51,7 @@ function sideResult(
   }
   if (reported) return { outcome: reported.outcome, message: reported.message };
   const error = loadErrorFor(test, run);
-  if (error) return { outcome: 'unloaded', message: error.message };
+  if (error) return { outcome: test.isWholeFile ? 'failed' : 'unloaded', message: error.message };
   // No runner got as far as reporting, as when the build before it fails.
   const neverStarted = run.tests.get(COMMAND_KEY)?.outcome === 'failed';
   return neverStarted ? { outcome: 'unloaded', message: run.output } : { outcome: 'missing' };

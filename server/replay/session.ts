@@ -63,7 +63,10 @@ export class Session {
   /** From now on the check runs as the user ran it, and only its exit status is known. Gives a way back. */
   stopProbing(): () => void {
     const { toolchain } = this;
-    this.toolchain = { runners: [], languages: [] };
+    this.toolchain = {
+      runners: [],
+      languages: toolchain.languages.filter(({ isProtective }) => isProtective),
+    };
     return () => void (this.toolchain = toolchain);
   }
 

@@ -4,7 +4,7 @@ import { CONFIG_FILE } from '../project/config';
 const CERTAIN_FOLDERS =
   /^(__(tests?|specs?|mocks|snapshots|fixtures|image_snapshots|testfixtures)__|testdata|test[_-]data)$/;
 const LIKELY_FOLDERS =
-  /^(tests?|specs?|e2e|fixtures?|mocks?|snapshots|cypress|testing|(unit|integration|e2e|functional)[_-]?tests?|tests?[_-]?(unit|utils?|helpers?|support|fixtures|files|cases|suite|resources|d|dts))$/i;
+  /^(tests?|specs?|e2e|fixtures?|mocks?|snapshots|goldens?|expected|cypress|testing|(unit|integration|e2e|functional)[_-]?tests?|tests?[_-]?(unit|utils?|helpers?|support|fixtures|files|cases|suite|resources|d|dts))$/i;
 const PROSE_FILES =
   /(\.(md|mdx|markdown|rst|adoc)|(^|\/)(README|LICEN[CS]E|CHANGE(LOG|S)|HISTORY|NEWS|AUTHORS|CONTRIBUTORS|NOTICE|CODEOWNERS)(\.txt)?)$/i;
 const HOUSEKEEPING =
@@ -16,6 +16,12 @@ export function testFolderOf(file: string): { name: string; certain: boolean } |
   const certain = folders.find((folder) => CERTAIN_FOLDERS.test(folder));
   const name = certain ?? folders.find((folder) => LIKELY_FOLDERS.test(folder));
   return name === undefined ? undefined : { name, certain: certain !== undefined };
+}
+
+/** Data, or code in a folder of helpers, that lies outside the usual homes of source. */
+export function mayServeTests(file: string, isCode: boolean): boolean {
+  if (/(^|\/)(src|lib|app|pkg|internal)\//.test(file)) return false;
+  return !isCode || /(^|\/)(helpers?|support|stubs|fakes|factories)\//.test(file);
 }
 
 /** Prose and housekeeping: a change to it alone leaves nothing to prove. */

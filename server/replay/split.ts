@@ -1,12 +1,13 @@
-import path from 'node:path';
-import { escapeRegExp } from '../platform/text';
 import { globMatcher, type Config } from '../project/config';
-import { entriesOf } from '../project/git';
 import { differingPaths, textEntry, type FileEntry, type FileSet, type ObjectStore } from '../project/store';
 import type { ChangedFile, Side } from '../protocol/replay';
 import { languageOf, LANGUAGES } from './languages';
 import type { Tree } from './languages/language';
-import { isProse, testFolderOf } from './sides';
+import { isProse, mayServeTests, testFolderOf } from './sides';
+import { importersOf, mentionersOf } from './usage';
+
+/** Each search reads the whole project, and a change that adds more such files than this is not about them. */
+const MOST_SEARCHES = 20;
 
 export interface SplitRules {
   config: Config;
@@ -33,6 +34,7 @@ export function treeOf(store: ObjectStore, files: FileSet): Tree {
 }
 
 class Splitter {
+  private searches = 0;
   private readonly isConfiguredTest: (file: string) => boolean;
   private readonly isConfiguredProduction: (file: string) => boolean;
 
@@ -65,7 +67,10 @@ class Splitter {
         : { side: 'test', why: `in a ${folder.name} folder` };
     }
     if (isNew && commandFiles?.has(file)) return { side: 'test', why: 'a new file that the command runs' };
-    return isProse(file) ? { side: 'other', why: 'prose or housekeeping' } : undefined;
+    if (isProse(file)) return { side: 'other', why: 'prose or housekeeping' };
+    return isNew && (await this.servesTestsAlone(file))
+      ? { side: 'test', why: 'only tests use it' }
+      : undefined;
   }
 
   private async conventionFor(file: string, isNew: boolean): Promise<string | false | undefined> {
@@ -76,26 +81,24 @@ class Splitter {
     return undefined;
   }
 
+  private async productionAmong(files: string[]): Promise<string | undefined> {
+    for (const file of files)
+      if (!testFolderOf(file) && !(await this.conventionFor(file, false))) return file;
+    return undefined;
+  }
+
   /** A folder named `fixtures` or `testing` may be part of the product. It is, if production code imports from it. */
   private async productionUserOf(file: string): Promise<string | undefined> {
-    const { dir, name } = path.posix.parse(file);
-    if (/^tests?(\/|$)/.test(dir)) return undefined;
-    const folder = escapeRegExp(path.posix.basename(dir));
-    const member = /^(index|__init__|mod)$/.test(name)
-      ? `[/.]${folder}['" ]`
-      : `${folder}[/.]${escapeRegExp(name)}[^[:alnum:]_-]`;
-    const pattern = `(import|from|require|include)[ (].*${member}`;
-    const hits = await this.store.git(['grep', '-l', '-z', '-I', '-E', '-e', pattern, this.candidateCommit], {
-      accept: [1],
-    });
-    for (const user of entriesOf(hits).map((hit) => hit.slice(this.candidateCommit.length + 1))) {
-      const isCode =
-        languageOf(user) !== undefined &&
-        !isProse(user) &&
-        !/(^|\/)(scripts|tools|bench\w*|examples?)\/|\.(stories|bench)\./.test(user);
-      if (isCode && !testFolderOf(user) && !(await this.conventionFor(user, false))) return user;
-    }
-    return undefined;
+    if (/^tests?\//.test(file)) return undefined;
+    return this.productionAmong(await importersOf(this.store, this.candidateCommit, file));
+  }
+
+  /** New data or a new helper, away from the source, is the tests' if they name it and production does not. */
+  private async servesTestsAlone(file: string): Promise<boolean> {
+    const isCode = languageOf(file) !== undefined;
+    if (!mayServeTests(file, isCode) || (this.searches += 1) > MOST_SEARCHES) return false;
+    const users = await (isCode ? importersOf : mentionersOf)(this.store, this.candidateCommit, file);
+    return users.length > 0 && (await this.productionAmong(users)) === undefined;
   }
 
   /** The earlier entry with the candidate's test parts, for a file that no rule claims. */

@@ -97,6 +97,17 @@ function keptInScript(steps: ClassifiedStep[], isForTests: boolean): ClassifiedS
   });
 }
 
+/** A script that holds no tests is itself the check, or a build, and loses only what must never be repeated. */
+function keptInMainScript(steps: ClassifiedStep[], named: Role): ClassifiedStep[] {
+  const holdsTests = steps.some(
+    (step) =>
+      runsTests(step) || (named === 'suite' ? ['script', 'other'].includes(step.role) : isTestScript(step)),
+  );
+  return holdsTests
+    ? keptInScript(steps, named === 'suite' || named === 'build')
+    : steps.filter(({ role }) => role !== 'outward');
+}
+
 function joinSteps(steps: ClassifiedStep[], all: ClassifiedStep[]): string {
   const parts = steps.map((step, at) => {
     const following = steps[at + 1];
@@ -128,7 +139,8 @@ async function classifyScriptCall(
     if (text === undefined) continue;
     const { steps, complete } = await classifyLine(text, inner, depth + 1);
     const isAfterwards = name === `post${call.name}` && named !== 'build' && !steps.some(runsTests);
-    const kept = isAfterwards ? [] : keptInScript(steps, named === 'suite' || named === 'build');
+    const keptAround = isAfterwards ? [] : keptInScript(steps, named === 'suite' || named === 'build');
+    const kept = name === call.name ? keptInMainScript(steps, named) : keptAround;
     const isEdited =
       kept.length < steps.length ||
       kept.some((each) => !text.includes(textOf({ ...each.command, redirects: [] })));

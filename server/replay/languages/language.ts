@@ -121,6 +121,8 @@ export interface Language {
 
   /** Whether a command with no test runner in it runs this language's code. */
   runs?(invocation: Invocation): boolean;
+  /** Its `prepare` keeps a run from the user's files and from downloads, and sets no probe, so even a bare run needs it. */
+  isProtective?: boolean;
   /** Sets up any run of this language's code, with or without a runner. */
   prepare?(run: RunSetup): void | Promise<void>;
   /** The files (absolute) that the run loaded from `run.projectRoot`, as far as the runtime can tell. */

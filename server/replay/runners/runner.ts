@@ -19,6 +19,8 @@ export interface ReportedTest extends TestIdentity {
   /** The failure with its stack or traceback. */
   message?: string;
   line?: number;
+  /** The file itself is the test, so an error as it loads is this test's failure. */
+  isWholeFile?: boolean;
   /** As the runner's users write it, where that is not the titles joined by ` > `. */
   name?: string;
 }

@@ -12,7 +12,7 @@ const MOST_BORROWED_FILES = 50_000;
 const BY_PRODUCTS =
   /(^|\/)(\.git|\.DS_Store|\.idea|\.vscode-test|\.worktrees|\.claude\/worktrees|\.cache|\.coverage|htmlcov|lcov-report|test-results|playwright-report)$|\.(swp|sock|pid)$/;
 const CODE = /\.([cm]?[jt]sx?|wasm|node|py|so(\.\d+)*|pyd|dylib|dll|exe|o|a|class|jar|rlib)$/;
-const OUTPUT_FOLDER = /(^|\/)(dist|build|out|lib|esm|cjs|gen|generated|bin)\//;
+export const OUTPUT_FOLDER = /(^|\/)(dist|build|out|lib|esm|cjs|gen|generated|bin)\//;
 
 export function borrowingOf(file: string, root: string): Borrowing | undefined {
   for (const language of LANGUAGES) {
@@ -74,4 +74,3 @@ export function surveyBorrowed(root: string, unstored: string[], linkGlobs: stri
   }
   return borrowed;
 }
-export { namesIn };

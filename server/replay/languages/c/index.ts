@@ -25,6 +25,7 @@ function mergeTestSide(
 
 export const c: Language = {
   runners: [ctest],
+  isProtective: true,
   owns: (file) => /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/.test(file) || mayHoldBothSides(file),
   testSideReason: (file) => (isTestSource(file.replace(/.*\//, '')) ? 'named like a test' : undefined),
   mayHoldBothSides,

@@ -10,6 +10,7 @@ import { repointModules } from './workspace';
 
 export const go: Language = {
   runners: [goTest],
+  isProtective: true,
   owns: (file) => file.endsWith('.go') || mayHoldBothSides(file),
   testSideReason,
   mayHoldBothSides,

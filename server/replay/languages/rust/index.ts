@@ -33,6 +33,7 @@ function removePrograms(root: string): void {
 
 export const rust: Language = {
   runners: [cargoTest],
+  isProtective: true,
   owns: mayHoldBothSides,
   testSideReason,
   mayHoldBothSides,

@@ -123,7 +123,14 @@ export function probeNodeTest(folder: string, isTestFile: boolean, onFirstTest: 
   process.on('exit', (code) => {
     // A file without node:test is one test to the runner, judged by its exit status.
     if (!sawTest && code === 0)
-      log?.write({ type: 'test', file, titles: [path.basename(file)], outcome: 'passed', line: 1 });
+      log?.write({
+        type: 'test',
+        file,
+        titles: [path.basename(file)],
+        outcome: 'passed',
+        line: 1,
+        isWholeFile: true,
+      });
     else if (code !== 0 && (!sawTest || (crash !== undefined && !hasRunTests()))) {
       log?.write({ type: 'load-error', file, message: crash ?? `exit status ${code}` });
     }
