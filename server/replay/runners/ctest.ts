@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import path from 'node:path';
 import { readText } from '../../platform/files';
 import { escapeRegExp, plainText } from '../../platform/text';
@@ -109,9 +110,11 @@ export const ctest: Runner = {
       ...folders.map((folder) => path.join(run.root, folder)),
       ...(output.match(/(?<=^Test project ).*/gm) ?? []),
     ];
-    const logs = places.flatMap((place) =>
-      ['', '.tmp'].map((end) => readText(path.join(place, LAST_TEST_LOG + end))),
-    );
+    // A run that was ended leaves its log under a temporary name, beside the one of an earlier state.
+    const logs = places
+      .flatMap((place) => ['', '.tmp'].map((end) => path.join(place, LAST_TEST_LOG + end)))
+      .filter((file) => (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= run.startedAt)
+      .map(readText);
     const outputs = ctestOutputs(logs.join('\n'));
     const sources = new Sources(run);
     const tests = results.flatMap((result) => {
