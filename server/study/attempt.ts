@@ -1,0 +1,127 @@
+import { codeOfCommit } from '../checks/code-state';
+import { UserError } from '../platform/errors';
+import { toPosix } from '../platform/paths';
+import { runShell, type ShellResult } from '../platform/process';
+import type { Snapshot } from '../project/snapshot';
+import type { Finding } from '../protocol/findings';
+import type { BaseChoice, ReplayReport } from '../protocol/replay';
+import { clip } from '../replay/results';
+import { changesProduction } from '../replay/split';
+import { examineChange, reviewSyntax } from '../review';
+import { redactLine } from '../shell/secrets';
+import { connect } from './capture/connect';
+import { isRealEdit, Observer, type CapturedCheck } from './capture/observer';
+import { Checkout, type Site } from './checkout';
+import type { Agent, Study } from './definition';
+import { judgePatch } from './patch';
+import type { Arm, AttemptResult, Cause, CheckRecord, FixRecord } from './records';
+import { tailOf } from './shell';
+
+const LONGEST_DIFF = 200_000;
+/** Linux allows one variable 128 KB, and Windows 32,767 characters. */
+const LONGEST_TASK = 30_000;
+
+export interface Attempt {
+  study: Study;
+  agent: Agent;
+  arm: Arm;
+  fix: FixRecord;
+}
+
+export function failedSetUp(reason: string): AttemptResult {
+  return { cause: 'set-up', reason, checks: [], findings: [] };
+}
+
+function endingOf({ timedOut, exitCode }: ShellResult): Required<AttemptResult>['ending'] {
+  return timedOut ? 'time-budget' : exitCode === 0 ? 'finished' : 'crash';
+}
+
+function whyNothing({ timedOut, exitCode }: ShellResult): { cause: Cause; reason: string } {
+  if (timedOut) return { cause: 'time-budget', reason: 'The time ran out before there was a patch.' };
+  if (exitCode === 0) return { cause: 'no-patch', reason: 'The agent changed no production code.' };
+  return exitCode === 126 || exitCode === 127
+    ? { cause: 'set-up', reason: "The agent's command was not found, or could not be started." }
+    : { cause: 'crash', reason: `The agent ended with ${exitCode ? `status ${exitCode}` : 'a signal'} and no patch.` };
+}
+
+async function runAgent(
+  checkout: Checkout,
+  { study, agent, arm }: Attempt,
+): Promise<{ ended: ShellResult; output: string; captured: CapturedCheck[] }> {
+  const { bug, signal } = checkout.site;
+  const { channel, env } = connect(checkout, agent);
+  const run = {
+    script: agent.command,
+    cwd: checkout.root,
+    env: {
+      ...env,
+      PROBATIVE_TASK: clip(bug.task, LONGEST_TASK),
+      PROBATIVE_TEST: bug.test,
+      PROBATIVE_BUG: bug.id,
+      PROBATIVE_STUDY: toPosix(study.folder),
+    },
+  };
+  const observer = new Observer(checkout, arm);
+  const ended = await observer.watch(channel, runShell({ ...run, deadline: study.budget * 1000, signal }));
+  return { ended, output: tailOf(ended.output, run, 40), captured: observer.checks };
+}
+
+/** The last passing check of the final code also has that code examined, which gives the findings. */
+async function replayChecks(
+  checkout: Checkout,
+  captured: CapturedCheck[],
+  final: Snapshot,
+  gold: BaseChoice,
+): Promise<{ checks: CheckRecord[]; findings?: Finding[] }> {
+  const finalCode = await codeOfCommit(checkout.store, final.commit);
+  const examined = captured.findLast(({ request }) => request.observed.passed && request.snapshot.tree === final.tree);
+  const replayed = new Map<string, Pick<ReplayReport, 'verdict' | 'reason'>>();
+  const checks: CheckRecord[] = [];
+  let findings: Finding[] | undefined;
+  for (const check of captured) {
+    const { request, code, feedback } = check;
+    const key = JSON.stringify([request.command, request.cwd, request.snapshot.tree]);
+    if (request.observed.passed !== false && (!replayed.has(key) || check === examined)) {
+      try {
+        const report = await checkout.replay({ ...request, gold }, check === examined ? examineChange() : undefined);
+        replayed.set(key, { verdict: report.verdict, reason: report.reason });
+        if (report.examination) findings = report.findings;
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        replayed.set(key, { verdict: 'inconclusive', reason: error.message });
+      }
+    }
+    const judgement = request.observed.passed === false ? undefined : replayed.get(key);
+    const passed = request.observed.passed ?? judgement?.verdict !== 'failing';
+    checks.push({ command: redactLine(request.command), passed, final: code === finalCode, ...judgement, feedback });
+  }
+  return { checks, findings };
+}
+
+/** Lets one agent work on one bug, and judges its checks and its patch once it has ended. */
+export async function runAttempt(site: Site, attempt: Attempt): Promise<AttemptResult> {
+  const checkout = await Checkout.create(site);
+  await checkout.setUp();
+  const { ended, output, captured } = await runAgent(checkout, attempt);
+
+  const { store, base } = checkout;
+  const final = await checkout.snapshot();
+  const changes = await checkout.changesIn(final);
+  const seen = { ending: endingOf(ended), output };
+  const hasPatch = changes.some(changesProduction);
+  if (!hasPatch && captured.length === 0) return { ...seen, ...whyNothing(ended), checks: [], findings: [] };
+
+  const gold = await checkout.fetchGold();
+  const { checks, findings } = await replayChecks(checkout, captured, final, gold);
+  const judgement = hasPatch ? await judgePatch(checkout, final, gold, attempt.fix) : undefined;
+  // New files alone are a patch only if they work. More often they are the agent's scratch.
+  if (!judgement || (judgement.patch !== 'passing' && !changes.some(isRealEdit)))
+    return { ...seen, ...whyNothing(ended), checks, findings: [] };
+  return {
+    ...seen,
+    ...judgement,
+    checks,
+    findings: findings ?? (await reviewSyntax(store, base.commit, final.commit, site.bug.config ?? {})),
+    diff: clip(await store.git(['diff-tree', '-p', base.commit, final.commit]), LONGEST_DIFF),
+  };
+}

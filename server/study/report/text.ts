@@ -1,0 +1,39 @@
+import { plainText } from '../../platform/text';
+import { VERDICT_LABELS } from '../../protocol/verdicts';
+import type { StudyRecord } from '../records';
+import { MEASURE_NAMES, type Counts, type Group, type Summary } from '../summary';
+import { caveats, fixesSentence, groupLabel, MEASURE_LABELS, OUTCOME_LABELS, testsSentence } from './wording';
+
+function listed<T extends string>(counts: Counts<T>, labels: Record<T, string>): string {
+  const present = (Object.keys(labels) as T[]).filter((name) => counts[name]);
+  return present.map((name) => `${labels[name].toLowerCase()} ${counts[name]}`).join(', ') || 'none';
+}
+
+function groupLines(group: Group): string[] {
+  const { rates } = group;
+  const runs = rates
+    ? MEASURE_NAMES.map((name) => `${MEASURE_LABELS[name].toLowerCase()} ${rates[name].count}/${rates[name].total}`)
+    : ['none'];
+  return [
+    groupLabel(group),
+    `  Passing checks: ${listed(group.roles, VERDICT_LABELS)}`,
+    `  Runs: ${runs.join(', ')}`,
+    `  Outcomes: ${listed(group.outcomes, OUTCOME_LABELS)}`,
+  ];
+}
+
+/** For a terminal. A study without agents lists its fixes one by one. */
+export function summaryText(summary: Summary, records: StudyRecord[]): string {
+  const fixes = summary.groups.length > 0 ? [] : records.filter((record) => record.kind === 'fix');
+  const paragraphs = [
+    fixes.map(({ bug, verdict, title }) => `${VERDICT_LABELS[verdict].padEnd(20)}${bug}  ${title}`.trimEnd()),
+    ...summary.sets.map((set) => [
+      `${set.set}: ${fixesSentence(set)}`,
+      `  Fixes: ${listed(set.verdicts, VERDICT_LABELS)}`,
+      `  ${testsSentence(set)}`,
+    ]),
+    ...summary.groups.map(groupLines),
+    caveats(summary),
+  ];
+  return plainText(paragraphs.flatMap((lines) => lines.join('\n') || []).join('\n\n'));
+}
