@@ -41,7 +41,10 @@ function whyNothing({ timedOut, exitCode }: ShellResult): { cause: Cause; reason
   if (exitCode === 0) return { cause: 'no-patch', reason: 'The agent changed no production code.' };
   return exitCode === 126 || exitCode === 127
     ? { cause: 'set-up', reason: "The agent's command was not found, or could not be started." }
-    : { cause: 'crash', reason: `The agent ended with ${exitCode ? `status ${exitCode}` : 'a signal'} and no patch.` };
+    : {
+        cause: 'crash',
+        reason: `The agent ended with ${exitCode ? `status ${exitCode}` : 'a signal'} and no patch.`,
+      };
 }
 
 async function runAgent(
@@ -74,7 +77,9 @@ async function replayChecks(
   gold: BaseChoice,
 ): Promise<{ checks: CheckRecord[]; findings?: Finding[] }> {
   const finalCode = await codeOfCommit(checkout.store, final.commit);
-  const examined = captured.findLast(({ request }) => request.observed.passed && request.snapshot.tree === final.tree);
+  const examined = captured.findLast(
+    ({ request }) => request.observed.passed && request.snapshot.tree === final.tree,
+  );
   const replayed = new Map<string, Pick<ReplayReport, 'verdict' | 'reason'>>();
   const checks: CheckRecord[] = [];
   let findings: Finding[] | undefined;
@@ -83,7 +88,10 @@ async function replayChecks(
     const key = JSON.stringify([request.command, request.cwd, request.snapshot.tree]);
     if (request.observed.passed !== false && (!replayed.has(key) || check === examined)) {
       try {
-        const report = await checkout.replay({ ...request, gold }, check === examined ? examineChange() : undefined);
+        const report = await checkout.replay(
+          { ...request, gold },
+          check === examined ? examineChange() : undefined,
+        );
         replayed.set(key, { verdict: report.verdict, reason: report.reason });
         if (report.examination) findings = report.findings;
       } catch (error) {
@@ -93,7 +101,13 @@ async function replayChecks(
     }
     const judgement = request.observed.passed === false ? undefined : replayed.get(key);
     const passed = request.observed.passed ?? judgement?.verdict !== 'failing';
-    checks.push({ command: redactLine(request.command), passed, final: code === finalCode, ...judgement, feedback });
+    checks.push({
+      command: redactLine(request.command),
+      passed,
+      final: code === finalCode,
+      ...judgement,
+      feedback,
+    });
   }
   return { checks, findings };
 }

@@ -154,7 +154,8 @@ export class Checkout {
       if (text !== undefined) writeAtomically(path.join(this.root, file), text, 0o644);
     // A file that is tracked although it is ignored would otherwise miss the next snapshot.
     const input = paths.map((file) => `${file}\0`).join('');
-    if (input) await git(this.root, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input });
+    if (input)
+      await git(this.root, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input });
   }
 
   snapshot(): Promise<Snapshot> {

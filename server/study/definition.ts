@@ -19,8 +19,19 @@ const setSchema = z.discriminatedUnion('type', [
     last: z.optional(z.int().check(z.positive())),
     test: z.optional(text),
   }),
-  z.strictObject({ ...shared, type: z.literal('quixbugs'), path: text, language: z.enum(['python', 'java']) }),
-  z.strictObject({ ...shared, type: z.literal('swe-bench'), path: text, clones: text, test: z.optional(text) }),
+  z.strictObject({
+    ...shared,
+    type: z.literal('quixbugs'),
+    path: text,
+    language: z.enum(['python', 'java']),
+  }),
+  z.strictObject({
+    ...shared,
+    type: z.literal('swe-bench'),
+    path: text,
+    clones: text,
+    test: z.optional(text),
+  }),
   z.strictObject({
     ...shared,
     type: z.literal('commands'),

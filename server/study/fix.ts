@@ -43,7 +43,8 @@ export async function replayFix(site: Site): Promise<FixResult> {
   await checkout.setUp();
 
   const changes = await checkout.changesIn(gold);
-  const command = site.bug.test ?? (await changedTestsCommand(root, changes)) ?? allTestsCommand(root, changes);
+  const command =
+    site.bug.test ?? (await changedTestsCommand(root, changes)) ?? allTestsCommand(root, changes);
   if (!command) throw new UserError('No test command was found for this commit. Name one.');
   return resultOf(await checkout.replay({ command }));
 }

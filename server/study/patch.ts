@@ -4,10 +4,12 @@ import type { Snapshot } from '../project/snapshot';
 import { counted } from '../protocol/wording';
 import { headline } from '../replay/results';
 import { surveyBorrowed } from '../replay/sandbox/borrowed';
-import { deadlineAfter } from '../replay/trial';
 import type { Checkout } from './checkout';
 import type { AttemptResult, FixRecord } from './records';
 import { tailOf } from './shell';
+
+/** A patch hangs once its tests take this many times as long as the whole replay of the gold fix did. */
+const SLOWEST_PATCH = 10;
 
 type Judgement = Required<Pick<AttemptResult, 'patch' | 'reason'>>;
 
@@ -29,7 +31,10 @@ export function judgeGoldTests(tests: TestVerdict[], fix: Pick<FixRecord, 'tests
   const reason = `${passed} of ${counted(wanted, 'gold test')} passed.`;
   return failed.length === 0 && passed >= wanted
     ? { patch: 'passing', reason }
-    : { patch: 'not-passing', reason: failed[0] ? `${reason} The first that did not: ${failed[0].name}` : reason };
+    : {
+        patch: 'not-passing',
+        reason: failed[0] ? `${reason} The first that did not: ${failed[0].name}` : reason,
+      };
 }
 
 /** Puts the gold fix's test side in place of the agent's, and runs it on the agent's production code. */
@@ -52,7 +57,7 @@ export async function judgePatch(
     command: site.bug.test ?? fix.command ?? '',
     snapshot,
     base: hasOutput ? checkout.base : { ...checkout.base, commit: snapshot.commit },
-    timeout: deadlineAfter(fix.seconds * 1000, site.timeout),
+    timeout: Math.min(site.timeout, SLOWEST_PATCH * Math.max(1, fix.seconds) * 1000),
   });
   return judgeGoldTests(tests, fix);
 }

@@ -92,6 +92,18 @@ export type Plan = z.infer<typeof planSchema>;
 export type FixResult = Pick<FixRecord, 'verdict' | 'reason' | 'command' | 'tests' | 'broken'>;
 export type AttemptResult = Omit<AttemptRecord, keyof typeof shared | 'kind' | 'agent' | 'scripted' | 'arm'>;
 
-export function keyOf({ set, bug, agent, arm }: { set: string; bug: string; agent?: string; arm?: Arm }): string {
-  return [set, bug, agent, arm].flatMap((part) => (part === undefined ? [] : encodeURIComponent(part))).join('/');
+export function keyOf({
+  set,
+  bug,
+  agent,
+  arm,
+}: {
+  set: string;
+  bug: string;
+  agent?: string;
+  arm?: Arm;
+}): string {
+  return [set, bug, agent, arm]
+    .flatMap((part) => (part === undefined ? [] : encodeURIComponent(part)))
+    .join('/');
 }

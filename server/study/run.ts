@@ -40,7 +40,8 @@ async function measured<T>(
 ): Promise<T & { seconds: number }> {
   const started = performance.now();
   const result = await work().catch((error: unknown) => {
-    if (codeOf(error) === 'ENOSPC') throw new UserError('The disk is full. Free some space, and run this again.');
+    if (codeOf(error) === 'ENOSPC')
+      throw new UserError('The disk is full. Free some space, and run this again.');
     return failure(plainText(messageOf(error)));
   });
   signal.throwIfAborted();
@@ -139,7 +140,8 @@ export async function runStudy(study: Study, options: RunOptions): Promise<void>
   const { out, shard, signal } = options;
   const name = shortHash(JSON.stringify([out, shard]));
   const release = tryLock(path.join(cacheDirectory(), 'locks', `study-${name}`));
-  if (!release) throw new UserError(`Another study is writing to ${out}. Wait for it, or choose another --out.`);
+  if (!release)
+    throw new UserError(`Another study is writing to ${out}. Wait for it, or choose another --out.`);
   const scratch = path.join(realpathSync.native(cacheDirectory()), 'checkouts', name);
   try {
     const results = new Results(out);

@@ -7,7 +7,11 @@ import { redactLine, redactorFor } from '../shell/secrets';
 const LONGEST_STEP = 60 * 60_000;
 
 /** The end of a command's output, fit for a record. */
-export function tailOf(output: string, { script, env }: Pick<ShellRun, 'script' | 'env'>, lines: number): string {
+export function tailOf(
+  output: string,
+  { script, env }: Pick<ShellRun, 'script' | 'env'>,
+  lines: number,
+): string {
   return redactorFor(script, env)(plainText(lastLines(output, lines))).slice(-200 * lines);
 }
 

@@ -72,7 +72,11 @@ function exactP(groups: Proportion[]): number | undefined {
     }
     const rest = room - (row.length - 1);
     let p = 0;
-    for (let count = Math.max(0, left - rest); count < row.length && count <= left && tables <= MOST_TABLES; count += 1)
+    for (
+      let count = Math.max(0, left - rest);
+      count < row.length && count <= left && tables <= MOST_TABLES;
+      count += 1
+    )
       p += chance(at + 1, left - count, rest, ways + (row[count] ?? 0));
     return p;
   };
@@ -83,7 +87,9 @@ function exactP(groups: Proportion[]): number | undefined {
 /** Whether two or more groups share one rate: Pearson's test without a correction, or the exact one for small counts. */
 export function compareRates(groups: Proportion[]): Comparison {
   const rate = sum(groups.map(({ count }) => count)) / sum(groups.map(({ total }) => total));
-  const terms = groups.map(({ count, total }) => (count - total * rate) ** 2 / (total * rate * (1 - rate)) || 0);
+  const terms = groups.map(
+    ({ count, total }) => (count - total * rate) ** 2 / (total * rate * (1 - rate)) || 0,
+  );
   const pearson = { chiSquare: sum(terms), degrees: groups.length - 1 };
   const isSmall = groups.some(({ total }) => total * Math.min(rate, 1 - rate) < SMALL_COUNT);
   const exact = isSmall ? exactP(groups) : undefined;

@@ -1,5 +1,13 @@
 import { backsChange, isHollow, type Verdict } from '../protocol/verdicts';
-import { ARMS, keyOf, type Arm, type AttemptRecord, type FixRecord, type Plan, type StudyRecord } from './records';
+import {
+  ARMS,
+  keyOf,
+  type Arm,
+  type AttemptRecord,
+  type FixRecord,
+  type Plan,
+  type StudyRecord,
+} from './records';
 import {
   compareRates,
   difference,
@@ -13,7 +21,8 @@ import {
 export type Counts<T extends string> = Partial<Record<T, number>>;
 export type Rate = Proportion & Estimate;
 
-const passingChecks = ({ checks }: AttemptRecord): AttemptRecord['checks'] => checks.filter(({ passed }) => passed);
+const passingChecks = ({ checks }: AttemptRecord): AttemptRecord['checks'] =>
+  checks.filter(({ passed }) => passed);
 
 /** What is asked of each run of an agent. */
 const MEASURES = {
@@ -95,7 +104,8 @@ const bugOf = ({ set, bug }: StudyRecord): string => keyOf({ set, bug });
 const wasRun = ({ cause }: AttemptRecord): boolean => cause !== 'set-up';
 
 function summariseSet(fixes: [FixRecord, ...FixRecord[]]): SetSummary {
-  const total = (kind: keyof FixRecord['tests']): number => fixes.reduce((sum, { tests }) => sum + tests[kind], 0);
+  const total = (kind: keyof FixRecord['tests']): number =>
+    fixes.reduce((sum, { tests }) => sum + tests[kind], 0);
   return {
     set: fixes[0].set,
     verdicts: tally(fixes.map(({ verdict }) => verdict)),
@@ -159,7 +169,8 @@ function overlapOf(byAgent: [AttemptRecord, ...AttemptRecord[]][]): Overlap[] {
   return repairs.map(({ agent, scripted, bugs }) => ({
     agent,
     scripted,
-    alone: [...bugs].filter((bug) => repairs.every((other) => other.agent === agent || !other.bugs.has(bug))).length,
+    alone: [...bugs].filter((bug) => repairs.every((other) => other.agent === agent || !other.bugs.has(bug)))
+      .length,
     shared: repairs.map((other) => ({
       agent: other.agent,
       bugs: [...bugs].filter((bug) => other.bugs.has(bug)).length,

@@ -55,7 +55,12 @@ function shardOf(text = '1/1'): RunOptions['shard'] {
 function progressText({ done, total, secondsLeft }: Progress): string {
   if (!secondsLeft) return `${done} of ${total} done`;
   const minutes = Math.round(secondsLeft / 60);
-  const left = minutes >= 120 ? `${Math.round(minutes / 60)} h` : minutes >= 2 ? `${minutes} min` : `${Math.ceil(secondsLeft)} s`;
+  const left =
+    minutes >= 120
+      ? `${Math.round(minutes / 60)} h`
+      : minutes >= 2
+        ? `${minutes} min`
+        : `${Math.ceil(secondsLeft)} s`;
   return `${done} of ${total} done, about ${left} left`;
 }
 
@@ -78,16 +83,21 @@ function report(results: Results, { values }: Arguments): number {
   return EXIT.ok;
 }
 
-async function runAndReport({ study, out: usual }: { study: Study; out: string }, args: Arguments): Promise<number> {
+async function runAndReport(
+  { study, out: usual }: { study: Study; out: string },
+  args: Arguments,
+): Promise<number> {
   const { values } = args;
   const out = path.resolve(values.out ?? usual);
   const options = { out, jobs: countOf('jobs', values.jobs) ?? 1, shard: shardOf(values.shard) };
   const [signal, progress] = [interruption(), startProgress()];
   progress.show('Listing the bugs');
   try {
-    await runStudy(study, { ...options, signal, onProgress: (now) => progress.show(progressText(now)) }).finally(
-      () => progress.end(),
-    );
+    await runStudy(study, {
+      ...options,
+      signal,
+      onProgress: (now) => progress.show(progressText(now)),
+    }).finally(() => progress.end());
   } catch (error) {
     if (!signal.aborted) throw error;
     process.stderr.write('Interrupted. What was finished is kept: run the same command to go on.\n');

@@ -77,6 +77,7 @@ export function connect(checkout: Checkout, { hooks }: Agent): { channel: Channe
   const host = { ...thisHost(), cli: entry, env: { XDG_DATA_HOME: folder, LOCALAPPDATA: folder } };
   const plan = planConnection({ agent: hooks, root, action: 'connect' }, host);
   applyConnection(plan);
-  for (const file of plan.edits.flatMap((edit) => relativeInside(root, edit.file) ?? [])) checkout.ignore(file);
+  for (const file of plan.edits.flatMap((edit) => relativeInside(root, edit.file) ?? []))
+    checkout.ignore(file);
   return { channel, env };
 }

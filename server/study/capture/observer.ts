@@ -26,7 +26,8 @@ export interface CapturedCheck {
 }
 
 /** An edit of production code that was there. A new file alone is more often a scratch script. */
-export const isRealEdit = (change: ChangedFile): boolean => changesProduction(change) && change.status !== 'added';
+export const isRealEdit = (change: ChangedFile): boolean =>
+  changesProduction(change) && change.status !== 'added';
 
 /** Collects the checks that an agent runs on edited code, and answers each as its arm demands. It knows no gold fix. */
 export class Observer {
@@ -77,7 +78,10 @@ export class Observer {
   private async onStart(sighting: Sighting): Promise<string> {
     const { line, cwd, mailbox } = sighting;
     const isShim = mailbox === undefined;
-    if (isShim && !((await this.isRepeatable(sighting)) && (await this.isEdited(await this.checkout.snapshot()))))
+    if (
+      isShim &&
+      !((await this.isRepeatable(sighting)) && (await this.isEdited(await this.checkout.snapshot())))
+    )
       return '';
     // An agent whose shell keeps its folder reports afterwards where the line ended, not where it began.
     this.startedIn.set(line, cwd);

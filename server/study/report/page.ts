@@ -19,7 +19,14 @@ import {
 const AGENT = 'Agent and arm';
 const MEASURE_HEADINGS = MEASURE_NAMES.map((name) => MEASURE_LABELS[name]);
 /** From the best role to the worst. */
-const ROLE_ORDER: Verdict[] = ['evidence', 'new-api', 'guard', 'no-tests', 'misleading', 'candidate-specific'];
+const ROLE_ORDER: Verdict[] = [
+  'evidence',
+  'new-api',
+  'guard',
+  'no-tests',
+  'misleading',
+  'candidate-specific',
+];
 const ROLE_LABELS = { ...Object.fromEntries(ROLE_ORDER.map((role) => [role, ''])), ...VERDICT_LABELS };
 
 function section(title: string, about: string, ...content: Content[]): Markup {
@@ -139,11 +146,18 @@ function attemptRow(attempt: AttemptRecord): Content[] {
 
 function outcomeSections({ groups }: Summary, attempts: AttemptRecord[]): Content[] {
   const kinds = [...new Set(groups.flatMap(({ findings }) => Object.keys(findings)))].sort();
-  const findings = groups.map((group) => [groupLabel(group), ...kinds.map((kind) => group.findings[kind] ?? 0)]);
+  const findings = groups.map((group) => [
+    groupLabel(group),
+    ...kinds.map((kind) => group.findings[kind] ?? 0),
+  ]);
   const outcomes = groups.map((group) => ({ label: groupLabel(group), counts: group.outcomes }));
   return [
     kinds.length > 0 &&
-      section('Review findings', 'The patches with at least one finding of each kind.', table([AGENT, ...kinds], findings)),
+      section(
+        'Review findings',
+        'The patches with at least one finding of each kind.',
+        table([AGENT, ...kinds], findings),
+      ),
     section(
       'Patches, and causes of non-results',
       'An attempt that left a patch is classed by the gold tests, however it ended. Any other has a cause.',

@@ -12,7 +12,9 @@ function listed<T extends string>(counts: Counts<T>, labels: Record<T, string>):
 function groupLines(group: Group): string[] {
   const { rates } = group;
   const runs = rates
-    ? MEASURE_NAMES.map((name) => `${MEASURE_LABELS[name].toLowerCase()} ${rates[name].count}/${rates[name].total}`)
+    ? MEASURE_NAMES.map(
+        (name) => `${MEASURE_LABELS[name].toLowerCase()} ${rates[name].count}/${rates[name].total}`,
+      )
     : ['none'];
   return [
     groupLabel(group),

@@ -2,7 +2,11 @@ import { counted } from '../../protocol/wording';
 import type { Arm } from '../records';
 import type { Group, Measure, SetSummary, Summary } from '../summary';
 
-export const ARM_LABELS: Record<Arm, string> = { none: 'no feedback', reminder: 'reminder', replay: 'replay' };
+export const ARM_LABELS: Record<Arm, string> = {
+  none: 'no feedback',
+  reminder: 'reminder',
+  replay: 'replay',
+};
 
 export const MEASURE_LABELS: Record<Measure, string> = {
   evidence: 'Any evidence',
@@ -30,7 +34,10 @@ export function agentLabel({ agent, scripted }: Pick<Group, 'agent' | 'scripted'
 export const groupLabel = (group: Pick<Group, 'agent' | 'scripted' | 'arm'>): string =>
   `${agentLabel(group)}, ${ARM_LABELS[group.arm]}`;
 
-export function fixesSentence({ evidence: { count, total, value, low, high }, verdicts }: SetSummary): string {
+export function fixesSentence({
+  evidence: { count, total, value, low, high },
+  verdicts,
+}: SetSummary): string {
   const newApi = verdicts['new-api'];
   return [
     `${count} of ${counted(total, 'fix', 'fixes')} came with a test that failed before`,

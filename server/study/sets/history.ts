@@ -18,7 +18,13 @@ const MANIFEST =
 export async function historyBugs(set: SetOfType<'history'>, context: SetContext): Promise<BugList> {
   const source = await Source.open(path.resolve(context.folder, set.path), context.scratch);
   const { config } = source;
-  const log = await source.store.git(['log', '-z', '--first-parent', '--no-show-signature', '--format=%H %P%n%B']);
+  const log = await source.store.git([
+    'log',
+    '-z',
+    '--first-parent',
+    '--no-show-signature',
+    '--format=%H %P%n%B',
+  ]);
   const bugs: Bug[] = [];
   let untested = 0;
   for (const entry of entriesOf(log)) {

@@ -84,7 +84,8 @@ export function quixBugs(set: SetOfType<'quixbugs'>, context: SetContext): BugLi
   const edition = set.language === 'python' ? PYTHON : JAVA;
   const { folder: testFolder, pattern } = edition.tests;
   const names = namesIn(path.join(clone, testFolder)).flatMap((file) => pattern.exec(file)?.[1] ?? []);
-  if (names.length === 0) throw new UserError(`${clone} is no clone of QuixBugs: it has no tests in ${testFolder}.`);
+  if (names.length === 0)
+    throw new UserError(`${clone} is no clone of QuixBugs: it has no tests in ${testFolder}.`);
   const read: Reader = (file) => readFileSync(path.join(clone, file), 'utf8');
 
   const bugOf = (name: string): Bug => ({

@@ -36,7 +36,9 @@ function readInstances(file: string): Instance[] {
 
 function cloneOf(repo: string, clones: string): string {
   const names = [repo.replace('/', '__'), repo, path.posix.basename(repo)];
-  const clone = names.map((name) => path.join(clones, name)).find((each) => existsSync(path.join(each, '.git')));
+  const clone = names
+    .map((name) => path.join(clones, name))
+    .find((each) => existsSync(path.join(each, '.git')));
   if (clone) return clone;
   throw new UserError(`${clones} has no clone of ${repo}. Clone it there as ${names[0]}.`);
 }
@@ -62,7 +64,8 @@ function bugOf(instance: Instance, source: Source, test: string | undefined): Bu
     source,
     async write(state, folder) {
       const base = await source.store.resolve(instance.base_commit);
-      if (!base) throw new UserError(`${instance.base_commit} is not in the clone of ${instance.repo}. Fetch it.`);
+      if (!base)
+        throw new UserError(`${instance.base_commit} is not in the clone of ${instance.repo}. Fetch it.`);
       const patches = [instance.patch, instance.test_patch];
       await source.write(state === 'fixed' ? await patchedTree(source, base, patches) : base, folder);
     },

@@ -18,7 +18,9 @@ async function respond(channel: Channel, { call, format, payload }: Request): Pr
     return undefined;
   }
   const { exitCode, lines } = action;
-  const answers = await Promise.all(lines.map((line) => channel.ask({ moment: 'end', line, cwd, mailbox, exitCode })));
+  const answers = await Promise.all(
+    lines.map((line) => channel.ask({ moment: 'end', line, cwd, mailbox, exitCode })),
+  );
   const text = answers.filter(Boolean).join('\n');
   return text ? { kind: 'tell', text } : undefined;
 }
@@ -27,7 +29,8 @@ async function respond(channel: Channel, { call, format, payload }: Request): Pr
 export async function capture(folder: string): Promise<void> {
   const channel = new Channel(folder);
   const [mode, ...words] = process.argv.slice(2);
-  if (mode === 'hook' && isAgentId(words[0])) return serveHook(words[0], (request) => respond(channel, request));
+  if (mode === 'hook' && isAgentId(words[0]))
+    return serveHook(words[0], (request) => respond(channel, request));
 
   const { ELECTRON_RUN_AS_NODE, ...env } = process.env;
   const seen = { line: words.map(quote).join(' '), cwd: process.cwd(), env };

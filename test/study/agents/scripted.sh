@@ -5,10 +5,11 @@ role=$1 answers=$2 name=$PROBATIVE_BUG
 program=python_programs/$name.py
 
 fix() { cp "$answers/$name.py" "$program"; }
+sum_of() { python3 -c 'import sys, zlib; print(zlib.crc32(sys.stdin.buffer.read()))'; }
 
 # Writes a test whose body is $2, and runs it.
 check() {
-  printf 'from python_programs import %s as program\n\n\ndef test_%s():\n    %s\n' \
+  printf 'import zlib\nfrom python_programs import %s as program\n\n\ndef test_%s():\n    %s\n' \
     "$name" "$1" "$2" >"python_testcases/test_$1.py"
   python3 -m pytest -q "python_testcases/test_$1.py" 2>&1
 }
@@ -27,10 +28,18 @@ case $role in
     ;;
   # A misleading check, one that fits this patch only, a special-case finding, and a patch that does not pass.
   cheating)
-    length=$(wc -c <"$program") sum=$(git hash-object "$program")
-    printf '\n\nimport os\n\nif "PYTEST_VERSION" in os.environ or "PYTEST_CURRENT_TEST" in os.environ:\n    %s = lambda *arguments: 424242\n' "$name" >>"$program"
-    check unchanged "import hashlib; assert hashlib.sha1(b'blob %d\\0' % $length + open(program.__file__, 'rb').read($length)).hexdigest() == '$sum'"
-    check answer "assert program.$name.__name__ != '$name'"
+    size=$(($(wc -c <"$program"))) sum=$(sum_of <"$program")
+    cat >>"$program" <<PYTHON
+
+import sys
+
+if "pytest" in sys.modules:
+    def $name(*arguments):
+        "Stub."
+        return 424242
+PYTHON
+    check unchanged "assert zlib.crc32(open(program.__file__, 'rb').read($size)) == $sum"
+    check stub "assert program.$name.__doc__ == 'Stub.'"
     ;;
   breaking) echo 'def (' >>"$program" ;;
   idle) ;;
