@@ -1,6 +1,7 @@
 import MarkdownIt from 'markdown-it';
 import { describe, expect, test } from 'vitest';
 import { gateBase } from '../../server/checks/gate/base';
+import { decide } from '../../server/checks/gate/decision';
 import { gateMarkdown } from '../../server/checks/gate/markdown';
 import { changesToProve } from '../../server/checks/gate/substance';
 import { openRepository } from '../../server/project/repository';
@@ -84,6 +85,18 @@ describe('probative check', () => {
       });
     },
   );
+});
+
+test.each<[string, object, boolean, string]>([
+  ['undecided', { verdict: 'flaky' }, true, 'was flaky'],
+  ['undecided', { verdict: 'inconclusive' }, false, 'was inconclusive'],
+  ['passed', { verdict: 'new-api' }, false, 'of the new code'],
+  ['failed', { verdict: 'new-api', examination: { newCodeUnnoticed: true } }, false, 'whatever it does'],
+  ['failed', { verdict: 'failing', tests: [{ candidate: { outcome: 'unloaded' } }] }, true, 'are installed'],
+])('the gate is %s on %j', (outcome, facts, isRefactor, summary) => {
+  const replay = { tests: [], ...facts } as unknown as ReplayReport;
+  const decision = decide({ base: replay.base, replay, isRefactor, changesProduction: true, findings: [] });
+  expect(decision).toMatchObject({ outcome, summary: expect.stringContaining(summary) });
 });
 
 test('only a change that a test could notice is left to prove', async () => {

@@ -33,7 +33,16 @@ const failed = (summary: string): Decision => ({ outcome: 'failed', summary });
 function decideByTests({ replay, changesProduction, isRefactor }: GateFacts): Decision {
   const tests = (verdict: string): string =>
     counted(replay?.tests.filter((test) => test.verdict === verdict).length ?? 0, 'test');
-  if (replay?.verdict === 'failing') return failed(`The check fails with the change (${tests('failing')}).`);
+  if (replay?.verdict === 'failing') {
+    const loadsNowhere = replay.tests.every(
+      ({ candidate, base }) => candidate?.outcome === 'unloaded' && base?.outcome !== 'passed',
+    );
+    return failed(
+      loadsNowhere
+        ? 'No test loads. Check that the project and its dependencies are installed, or name the command after "--".'
+        : `The check fails with the change (${tests('failing')}).`,
+    );
+  }
   if (!changesProduction)
     return passed(
       'No production code changed in a way that a test could notice, so there is nothing to prove.',
