@@ -74,3 +74,4 @@ export function surveyBorrowed(root: string, unstored: string[], linkGlobs: stri
   }
   return borrowed;
 }
+export { namesIn };
