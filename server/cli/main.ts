@@ -1,5 +1,5 @@
 import manifest from '../../package.json';
-import { UserError } from '../platform/errors';
+import { messageOf, UserError } from '../platform/errors';
 import { plainText } from '../platform/text';
 import { EXIT, printJson, type Command } from './command';
 
@@ -50,9 +50,10 @@ export async function main([name, ...args]: string[]): Promise<void> {
     process.exitCode = await dispatch(name, args, flags);
   } catch (error) {
     const isUsage = error instanceof UserError;
-    const message = plainText(error instanceof Error ? error.message : String(error));
+    const isInterrupt = error instanceof Error && error.name === 'AbortError';
+    const message = isInterrupt ? 'Interrupted.' : plainText(messageOf(error));
     process.stderr.write(
-      `probative: ${isUsage || !(error instanceof Error) ? message : plainText(error.stack ?? message)}\n`,
+      `probative: ${isUsage || isInterrupt || !(error instanceof Error) ? message : plainText(error.stack ?? message)}\n`,
     );
     if (flags.includes('--json')) printJson({ error: message });
     process.exitCode = isUsage ? EXIT.usage : EXIT.undecided;
