@@ -4,7 +4,7 @@ import { CLASS, isFunction } from '../source/functions';
 import { IMPORT } from '../source/names';
 import { ownNodesOf, statementOf, statementsOf } from '../source/statements';
 import type { Node } from '../source/tree';
-import type { Row } from './rows';
+import { rowsLackingIn, type Row, type RowChange } from './rows';
 
 /** Some changed lines, and the code whose running shows that they were reached. */
 export interface Anchor extends LineRange {
@@ -52,6 +52,39 @@ export function anchorOf({ line, endLine, tokens }: Row, changed = tokens): Anch
       : headOf(each),
   );
   return [{ line, endLine, evidence, isTopLevel: statements.some((each) => !each.above(isFunction)) }];
+}
+
+/** The tokens of a row between what it shares, at its start and at its end, with the row that it replaced. */
+function changedTokens(row: Row, old: Row | undefined): Node[] {
+  const sharedOf = (these: Node[], those: Node[]): number =>
+    Math.max(
+      0,
+      these.findIndex(({ text }, at) => text !== those[at]?.text),
+    );
+  const [head, tail] = [
+    sharedOf(row.tokens, old?.tokens ?? []),
+    sharedOf(row.tokens.toReversed(), old?.tokens.toReversed() ?? []),
+  ];
+  const changed = row.tokens.slice(head, row.tokens.length - tail);
+  return changed.some(({ text }) => /\w/.test(text)) ? changed : row.tokens;
+}
+
+export function anchorsOf({ removed, added, before, after }: RowChange): Anchor[] {
+  const own = rowsLackingIn(removed, added);
+  const anchors = (own.length > 0 ? own : added).flatMap((row) =>
+    anchorOf(
+      row,
+      changedTokens(row, removed.length === added.length ? removed[added.indexOf(row)] : undefined),
+    ),
+  );
+  if (added.length > 0) return anchors;
+  // What was removed would have run if the code on either side of it does.
+  const around = [before, after].flatMap((row) => (row ? anchorOf(row) : []));
+  const line = after?.line ?? before?.endLine ?? 1;
+  const evidence = around.flatMap((anchor) => anchor.evidence);
+  return around.length > 0
+    ? [{ line, endLine: line, evidence, isTopLevel: around.some((each) => each.isTopLevel) }]
+    : [];
 }
 
 /** Neighbouring lines joined into ranges. */

@@ -1,0 +1,38 @@
+import { functionAround } from '../source/functions';
+import { isDeclaration, namesOf } from '../source/names';
+import type { Node, Source } from '../source/tree';
+
+/** The names on one side of a hunk. */
+export interface Names {
+  mentioned: Set<string>;
+  /** Declared here, and unknown on the other side. One that is local to a function starts with that function's key. */
+  introduced: Set<string>;
+}
+
+export const noNames = (): Names => ({ mentioned: new Set(), introduced: new Set() });
+
+function scopedNames(token: Node): string[] {
+  const holder = functionAround(token);
+  const scope = holder && !holder.nameNode.holds(token) ? holder.key : undefined;
+  return namesOf(token).flatMap((name) => (scope === undefined ? name : [`${scope} ${name}`, name]));
+}
+
+const declarations = new WeakMap<Source, Set<string>>();
+
+/** Members belong to the whole file, wherever they are first assigned. */
+const declaredBy = (token: Node): string[] =>
+  isDeclaration(token)
+    ? scopedNames(token)
+        .slice(token.previous?.type === '.' ? -1 : 0)
+        .slice(0, 1)
+    : [];
+
+/** `other` is the file on the other side of the change. */
+export function namesIn(tokens: Node[], other: Source | undefined): Names {
+  const known = (other && declarations.get(other)) ?? new Set(other?.root.tokens.flatMap(declaredBy));
+  if (other) declarations.set(other, known);
+  return {
+    mentioned: new Set(tokens.flatMap(scopedNames)),
+    introduced: new Set(tokens.flatMap(declaredBy).filter((name) => !known.has(name))),
+  };
+}
