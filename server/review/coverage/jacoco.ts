@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { namesIn } from '../../platform/files';
 import { assetPath } from '../../platform/paths';
 import type { RunSetup } from '../../replay/runners/runner';
-import { namesIn } from '../../replay/sandbox/borrowed';
 import { countedLines, filesBelow, outputOf } from './native';
 import { addToVariable, type CoverageTool } from './tool';
 

@@ -1,9 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { parseJson, readText } from '../../platform/files';
+import { namesIn, parseJson, readText } from '../../platform/files';
 import { relativeInside } from '../../platform/paths';
 import type { RunSetup } from '../../replay/runners/runner';
-import { namesIn } from '../../replay/sandbox/borrowed';
 import type { Witness } from './tool';
 
 /** Makes the folder in which a probe finds its `settings.json` and writes its logs. */
