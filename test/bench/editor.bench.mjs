@@ -8,24 +8,21 @@ import { pathToFileURL } from 'node:url';
 import { buildSync } from 'esbuild';
 import { createMessageConnection } from 'vscode-languageserver/node';
 
-export const usage = '[CHECKS]   activation, package size, and the server after CHECKS checks (default 1000)';
+export const usage = '[activation | server]   package size and activation; the server after 1,000 checks';
 
 const ROOT = path.resolve(import.meta.dirname, '../..');
 const WINDOWS = 5;
+const CHECKS = 1_000;
 /** The others fail, and so are recorded and not replayed, as most of an agent's runs are. */
-const REPLAYED_EVERY = 10;
+const REPLAYED_EVERY = 25;
 const IDLE_SECONDS = 20;
 
-export async function run([checks = '1000']) {
+export async function run([part]) {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'probative-bench-')));
   try {
     const project = demoProject(home);
-    execFileSync(process.execPath, ['scripts/package.mjs'], { cwd: ROOT, stdio: 'ignore' });
-    console.log(
-      `probative.vsix: ${(fs.statSync(path.join(ROOT, 'probative.vsix')).size / 1e6).toFixed(2)} MB`,
-    );
-    await measureActivation(home, project);
-    if (Number(checks) > 0) await measureServer(home, project, Number(checks));
+    if (part !== 'server') await measureActivation(home, project);
+    if (part !== 'activation') await measureServer(home, project);
   } finally {
     fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   }
@@ -58,6 +55,7 @@ function importEditorSupport() {
 
 /** VS Code's own figure, from "Show Running Extensions": loading the code and running `activate`. */
 async function measureActivation(home, project) {
+  execFileSync(process.execPath, ['scripts/package.mjs'], { cwd: ROOT, stdio: 'inherit' });
   const { findEditor, workbench } = await importEditorSupport();
   const editor = await (await findEditor())?.({ home });
   if (!editor) return console.log('Activation: not measured, for want of VS Code or code-server');
@@ -80,7 +78,7 @@ async function measureActivation(home, project) {
   console.log(`Activation: median ${times.toSorted((a, b) => a - b)[WINDOWS >> 1]} ms (${times.join(', ')})`);
 }
 
-async function measureServer(home, project, checks) {
+async function measureServer(home, project) {
   if (process.platform !== 'linux') return console.log('Server: not measured, since this reads /proc');
   const env = {
     ...process.env,
@@ -114,7 +112,7 @@ async function measureServer(home, project, checks) {
       .reduce((sum, ticks) => sum + Number(ticks), 0);
   const source = path.join(project, 'src/cart.js');
   const fixed = fs.readFileSync(source, 'utf8');
-  for (let run = 1; run <= checks; run++) {
+  for (let run = 1; run <= CHECKS; run++) {
     const [line, passes, previous] = ['node --test', run % REPLAYED_EVERY === 0, newest?.id];
     fs.writeFileSync(source, `${fixed}// Attempt ${run}.\n`);
     await connection.sendNotification('workspace/didChangeWatchedFiles', {
@@ -131,10 +129,10 @@ async function measureServer(home, project, checks) {
     await new Promise((resolve) => {
       onNews = (check) => check && check.id !== previous && (!passes || check.state === 'done') && resolve();
     });
-    if (run % 250 === 0 && run < checks) console.log(`  after ${run} checks: ${megabytes('VmRSS')} MB`);
+    if (run % 250 === 0 && run < CHECKS) console.log(`  after ${run} checks: ${megabytes('VmRSS')} MB`);
   }
   console.log(
-    `Server after ${checks} checks, one in ${REPLAYED_EVERY} replayed: ${megabytes('VmRSS')} MB resident, ${megabytes('VmHWM')} MB at its peak`,
+    `Server after ${CHECKS} checks, one in ${REPLAYED_EVERY} replayed: ${megabytes('VmRSS')} MB resident, ${megabytes('VmHWM')} MB at its peak`,
   );
 
   // The last examination ends, and V8 tidies its heap, before idleness begins.

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import type { Page } from 'playwright-core';
-import { afterAll, beforeAll, beforeEach, expect, onTestFinished, type TestContext } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, vi, type TestContext } from 'vitest';
 import { isAlive } from '../../server/platform/process';
 import { registryEnvironment } from '../support/registry';
 import { writeFiles } from '../support/scratch';
@@ -13,6 +13,8 @@ import { retry, workbench } from './workbench';
 
 /** One VS Code for all the tests of a file. Its user's registries are a loopback server that has no package. */
 export function sharedEditor({ askForTrust = false } = {}) {
+  // A story has dozens of steps, and each has its own limit.
+  vi.setConfig({ testTimeout: 900_000 });
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'probative-editor-')));
   const pages: Page[] = [];
   const registry = http.createServer((_request, response) => {

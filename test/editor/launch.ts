@@ -27,10 +27,12 @@ const SETTINGS = {
   'editor.minimap.enabled': false,
   'editor.cursorBlinking': 'solid',
   'git.enabled': false,
-  // These two would ask the network about the names in our fixtures.
+  // These would ask the network about the names in our fixtures.
   'npm.fetchOnlinePackageInfo': false,
   'typescript.disableAutomaticTypeAcquisition': true,
   'json.schemaDownload.enable': false,
+  // The full TypeScript server would cost more than all the rest.
+  'typescript.tsserver.useSyntaxServer': 'always',
   'typescript.validate.enable': false,
   'javascript.validate.enable': false,
   'terminal.integrated.gpuAcceleration': 'off',

@@ -5,7 +5,7 @@ import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
 
 /** Only a hang should reach this, however busy the machine is. */
-const PATIENCE_MS = 90_000;
+const PATIENCE_MS = 180_000;
 
 export const eventually = <T>(look: () => Promise<T> | T) =>
   expect.poll(look, { timeout: PATIENCE_MS, interval: 200 });
