@@ -6,6 +6,9 @@ import { commandAsTest, COMMAND_KEY, keyTests, type RunResult, type TestRun } fr
 /** What the candidate's run in the sandbox says of each test. */
 export type CandidateResults = Map<TestRun, SideResult & { isFlaky?: boolean }>;
 
+/** Paths inside the sandbox are shown from the root, so one that still names its shelf lies outside. */
+const OUTSIDE_SANDBOX =
+  /(ENOENT|No such file|not find|not exist|not found).*[/\\]sandboxes[/\\]\w+[/\\](?!scratch)/i;
 const NO_TESTS_FOUND = /no tests? (files? |suites? )?(were )?(found|ran|matched|to run)|Could not find '/i;
 
 /** A command that a runner was expected in, and that ran no test at all. */
@@ -79,6 +82,8 @@ export function candidateDoubt({ request, borrowed }: Replay, control: RunResult
     return 'It needs a dependency that is not downloaded yet, and a replay installs nothing: run the check once yourself.';
   if (/ENOSPC|No space left on device/.test(control.output))
     return 'The disk is full: free some space and replay.';
+  if (OUTSIDE_SANDBOX.test(control.output))
+    return 'It looks for something beside the project by a relative path, and the sandbox has nothing there: give it an absolute path.';
   if (control.timedOut)
     return `The run was ended after ${Math.round(control.deadline / 1000)} s: allow more with --timeout.`;
   if (request.observed?.passed)

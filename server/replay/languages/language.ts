@@ -111,6 +111,8 @@ export interface Language {
   borrowing?(file: string, root: string): Borrowing | undefined;
   /** Whether a file among the dependencies may hold the project's absolute path, as a shim does. */
   holdsPaths?(file: string): boolean;
+  /** For an ignored file that needs more than that: its text for the folder `to`, given its text in `from` (both absolute). */
+  mover?(file: string): ((text: string, from: string, to: string) => string) | undefined;
   /** Whether the change cannot have gone into this ignored output, as an edit of Python can't into a C extension. */
   isUnaffected?(output: string, change: Change): boolean;
   /** The project's own step that makes this ignored file from the source. */

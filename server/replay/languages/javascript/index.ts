@@ -13,6 +13,7 @@ import { findTests } from './definitions';
 import { explain, unblock } from './failures';
 import { doubts } from './installed';
 import { mayHoldBothSides, mergeTestSide } from './merge';
+import { movedPackageMap } from './plug-and-play';
 import { testSideReason } from './sides';
 
 export const javascript: Language = {
@@ -28,9 +29,11 @@ export const javascript: Language = {
   unblock,
   doubts,
   buildStep,
+  isUnaffected: (output) => output.endsWith('.pnp.cjs'),
 
   borrowing(file) {
-    if (/(^|\/)(node_modules|\.yarn\/(cache|unplugged))$/.test(file)) return 'dependencies';
+    if (/(^|\/)(node_modules|\.yarn\/(cache|unplugged)|\.pnp\.loader\.mjs)$/.test(file))
+      return 'dependencies';
     if (/(^|\/)node_modules\/\.(cache|vite|vite-temp|vitest)$/.test(file)) return 'own';
     // An incremental compiler's record would vouch for output that was built from the fix.
     return /(^|\/)(\.nyc_output|\.turbo|\.nx|\.eslintcache|\.next\/cache|node_modules\/\.tmp)$|\.tsbuildinfo$/.test(
@@ -42,6 +45,7 @@ export const javascript: Language = {
   holdsPaths: (file) =>
     /\/\.bin\/[^/]+$|\/node_modules\/\.(modules\.yaml|pnpm-workspace-state[\w-]*\.json)$/.test(`/${file}`),
 
+  mover: (file) => (/(^|[/\\])\.pnp\.(cjs|data\.json)$/.test(file) ? movedPackageMap : undefined),
   // Express will not send a file from one.
   shunsHiddenFolders: true,
 
