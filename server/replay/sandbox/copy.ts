@@ -15,7 +15,6 @@ import {
 import path from 'node:path';
 import { namesIn } from '../../platform/files';
 import { codeOf } from '../../platform/errors';
-import { LANGUAGES } from '../languages';
 import type { Relocation } from './relocation';
 
 const LARGEST_RELOCATED_FILE = 2 ** 20;
@@ -63,15 +62,7 @@ export function isUnreadable(error: unknown): boolean {
   return ['ENOENT', 'EACCES', 'EPERM'].includes(codeOf(error) ?? '');
 }
 
-function relocatedBytes(
-  source: string,
-  target: string,
-  stats: Stats,
-  relocation: Relocation,
-): Buffer | undefined {
-  const move = LANGUAGES.map((language) => language.mover?.(source)).find(Boolean);
-  if (move)
-    return Buffer.from(move(readFileSync(source, 'utf8'), path.dirname(source), path.dirname(target)));
+function relocatedBytes(source: string, stats: Stats, relocation: Relocation): Buffer | undefined {
   if (stats.size > LARGEST_RELOCATED_FILE) return undefined;
   const bytes = readFileSync(source);
   const text = bytes.includes(0) ? '' : bytes.toString('utf8');
@@ -87,7 +78,7 @@ export function copyBorrowedFile(
   relocation?: Relocation,
 ): void {
   try {
-    const relocated = relocation && relocatedBytes(source, target, stats, relocation);
+    const relocated = relocation && relocatedBytes(source, stats, relocation);
     if (relocated) writeFileSync(target, relocated, { mode: stats.mode });
     else copyFileSync(source, target, constants.COPYFILE_FICLONE);
     stampCopy(target, stats);

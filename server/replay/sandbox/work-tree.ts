@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, mkdirSync, readFileSync, readlinkSync, writeFileSync, type Stats } from 'node:fs';
 import path from 'node:path';
-import { namesIn } from '../../platform/files';
+import { namesIn, readText } from '../../platform/files';
 import { foldersAbove } from '../../platform/paths';
 import {
   SUBMODULE_MODE,
@@ -10,8 +10,18 @@ import {
   type FileSet,
   type ObjectStore,
 } from '../../project/store';
+import { LANGUAGES } from '../languages';
 import { borrowingOf, type Borrowed } from './borrowed';
-import { copyBorrowedFile, isCurrentCopy, linkTo, mirrorLink, pacer, remove, statsOf } from './copy';
+import {
+  copyBorrowedFile,
+  isCurrentCopy,
+  linkTo,
+  mirrorLink,
+  pacer,
+  remove,
+  stampCopy,
+  statsOf,
+} from './copy';
 import type { Relocation } from './relocation';
 
 /** For each stored file in the sandbox: what we wrote there, and how it looked afterwards. */
@@ -119,10 +129,18 @@ export class WorkTreeWriter {
           mirrorLink(this.inProject(file), this.inSandbox(file), relocation);
       } else if (!isCurrentCopy(stats, this.present.get(file), true)) {
         remove(this.inSandbox(file));
-        copyBorrowedFile(this.inProject(file), this.inSandbox(file), stats, relocation);
+        this.copyLoose(file, stats);
         await this.pace();
       }
     }
+  }
+
+  private copyLoose(file: string, stats: Stats): void {
+    const [original, target] = [this.inProject(file), this.inSandbox(file)];
+    const move = LANGUAGES.map((language) => language.mover?.(file)).find(Boolean);
+    if (!move) return copyBorrowedFile(original, target, stats, this.source.relocation);
+    writeFileSync(target, move(readText(original) ?? '', path.dirname(original), path.dirname(target)));
+    stampCopy(target, stats);
   }
 
   /** The user's own bytes are the truest copy, whatever filters and line endings apply, while the file is unchanged. */

@@ -45,7 +45,7 @@ export const javascript: Language = {
   holdsPaths: (file) =>
     /\/\.bin\/[^/]+$|\/node_modules\/\.(modules\.yaml|pnpm-workspace-state[\w-]*\.json)$/.test(`/${file}`),
 
-  mover: (file) => (/(^|[/\\])\.pnp\.(cjs|data\.json)$/.test(file) ? movedPackageMap : undefined),
+  mover: (file) => (/(^|\/)\.pnp\.(cjs|data\.json)$/.test(file) ? movedPackageMap : undefined),
   // Express will not send a file from one.
   shunsHiddenFolders: true,
 
