@@ -1,7 +1,6 @@
 import type * as vscode from 'vscode';
 import { groupByStanding, LOOKS, STANDING_LABELS, standingOf } from '../../media/looks';
 import type { ChangeMark, CheckId, FileMarks, TestMark } from '../../server/protocol/messages';
-import { HUNK_LABELS } from '../../server/protocol/review';
 import { counted } from '../../server/protocol/wording';
 import { codeBlock, escapeMarkdown, markdown } from './text';
 
@@ -43,10 +42,10 @@ function testHover(mark: TestMark): vscode.MarkdownString {
   );
 }
 
-function changeHover({ state, reason, backedBy, stale, check }: ChangeMark): vscode.MarkdownString {
+function changeHover({ label, reason, backedBy, stale, check }: ChangeMark): vscode.MarkdownString {
   const tests = backedBy.slice(0, HOVER_TESTS).map((name) => `- ${escapeMarkdown(name)}`);
   return markdown(
-    `**${HUNK_LABELS[state]}** · ${escapeMarkdown(reason)}`,
+    `**${label}** · ${escapeMarkdown(reason)}`,
     tests.length > 1 && tests.join('\n'),
     stale && STALE,
     replayLink(check),

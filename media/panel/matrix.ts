@@ -1,5 +1,5 @@
 import type { ReplayReport, TestVerdict } from '../../server/protocol/replay';
-import { HUNK_LABELS, type ExaminedHunk } from '../../server/protocol/review';
+import { hunkLabel, type ExaminedHunk } from '../../server/protocol/review';
 import { counted } from '../../server/protocol/wording';
 import { HUNK_LOOKS } from '../looks';
 import { element, fileLink, icon, paged, type Child } from './dom';
@@ -35,11 +35,12 @@ export function changeSection({ examination, tests }: ReplayReport): Child[] {
   ];
 }
 
-function hunkRow(number: number, { file, line, name, state, reason }: ExaminedHunk): HTMLElement {
+function hunkRow(number: number, hunk: ExaminedHunk): HTMLElement {
+  const { file, line, name, state, reason } = hunk;
   const { svg, hue } = HUNK_LOOKS[state];
   const title = element(
     'span',
-    element('b', `${HUNK_LABELS[state]} `),
+    element('b', `${hunkLabel(hunk)} `),
     fileLink(file, line),
     name && element('span.aside', name),
   );

@@ -1,7 +1,7 @@
 import type { CheckSummary } from '../protocol/checks';
 import type { ChangeMark, FileMarks, TestMark } from '../protocol/messages';
 import type { ReplayReport } from '../protocol/replay';
-import type { LineRange } from '../protocol/review';
+import { HUNK_LABELS, hunkLabel, type LineRange } from '../protocol/review';
 import { lineMapper, sameText } from './lines';
 import type { Project } from './project';
 
@@ -59,13 +59,15 @@ export class Marks {
     const { lineNow, ...origin } = await this.follow(consulted, file, text);
     const names = new Map(consulted.report.tests.map(({ key, name }) => [key, name]));
     const place = (lines: number[]): number[] => lines.flatMap((line) => lineNow(line) ?? []);
-    return hunks.flatMap(({ state, reason, backedBy, ...hunk }): ChangeMark[] => {
+    return hunks.flatMap((hunk): ChangeMark[] => {
+      const { state, reason, backedBy } = hunk;
       const neverRun = new Set(state === 'unreached' ? [] : hunk.unreached.flatMap(linesOf));
       const rest = linesOf(hunk).filter((line) => !neverRun.has(line));
       return [
         {
           ...origin,
           state,
+          label: hunkLabel(hunk),
           reason,
           lines: place(rest),
           backedBy: backedBy.flatMap((key) => names.get(key) ?? []),
@@ -73,6 +75,7 @@ export class Marks {
         {
           ...origin,
           state: 'unreached',
+          label: HUNK_LABELS.unreached,
           reason: 'No test of the check runs this line.',
           lines: place([...neverRun]),
           backedBy: [],

@@ -90,6 +90,7 @@ export interface ChangeMark {
   check: CheckId;
   lines: number[];
   state: HunkState;
+  label: string;
   reason: string;
   /** The names of the tests that fail without them. */
   backedBy: string[];
