@@ -75,12 +75,12 @@ function withGuardReasons(
     if (isReaching === undefined) return test;
     return {
       ...test,
-      reason: `${test.reason} It ${isReaching ? 'runs the change and notices nothing' : 'never reaches the change'}.`,
+      reason: `${test.reason} It ${isReaching ? 'reaches the change, runs it and notices nothing' : 'never reaches the change'}.`,
     };
   });
   const answers = report.tests.filter(({ verdict }) => verdict).map(({ key }) => reaches.get(key));
   const summary = answers.includes(true)
-    ? ' The check runs the change and notices nothing.'
+    ? ' The check reaches the change, runs it and notices nothing.'
     : answers.includes(undefined)
       ? ''
       : ' The check never reaches the change.';

@@ -27,6 +27,8 @@ export class Node {
   /** Where it and its last descendant stand in `source.nodes`. */
   readonly first: number;
   last: number;
+  /** Where it stands among its parent's children. */
+  private readonly place: number;
 
   constructor(
     readonly source: Source,
@@ -38,7 +40,7 @@ export class Node {
     readonly end: number,
   ) {
     this.first = this.last = source.nodes.push(this) - 1;
-    parent?.children.push(this);
+    this.place = (parent?.children.push(this) ?? 1) - 1;
   }
 
   get text(): string {
@@ -68,11 +70,11 @@ export class Node {
   }
 
   get previous(): Node | undefined {
-    return this.parent?.children[this.parent.children.indexOf(this) - 1];
+    return this.parent?.children[this.place - 1];
   }
 
   get next(): Node | undefined {
-    return this.parent?.children[this.parent.children.indexOf(this) + 1];
+    return this.parent?.children[this.place + 1];
   }
 
   /** The child in the first of these fields that it has. */
