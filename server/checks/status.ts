@@ -49,7 +49,7 @@ function latestOfEach(checks: Check[]): Check[] {
 }
 
 /** What the current checks, newest first, say of a change. */
-export function statusFrom(current: Check[], hasChange: boolean): ChangeStatus {
+function statusFrom(current: Check[], hasChange: boolean): ChangeStatus {
   const decided = latestOfEach(current);
   const failing = decided.find(
     ({ passed, verdict }) => verdict === 'failing' || (passed === false && !verdict),

@@ -1,7 +1,7 @@
 // A small project with a bug, a fix, and tests that do and don't notice the fix.
 import { scratchRepository } from './scratch';
 
-export const BUGGY = `export function slug(title) {
+const BUGGY = `export function slug(title) {
   return title.toLowerCase().replace(' ', '-');
 }
 `;

@@ -7,7 +7,7 @@ import { shortHash } from '../../platform/text';
 import { remove, statsOf } from './copy';
 
 /** What all sandboxes together may weigh before the least recently used are removed. */
-export const DISK_CAP = 10 * 2 ** 30;
+const DISK_CAP = 10 * 2 ** 30;
 
 const nameFor = (projectRoot: string): string => shortHash(projectRoot).slice(0, 12);
 
