@@ -20,10 +20,9 @@ import { currentCode } from './code-state';
 const CHECKS_CONSIDERED = 200;
 
 /** Without a `command`, a claim is about the last check in the ledger. */
-export type ClaimContext = Pick<
-  ReplayRequest,
-  'repository' | 'cwd' | 'env' | 'base' | 'signal' | 'onProgress'
-> & { command?: string };
+type ClaimContext = Pick<ReplayRequest, 'repository' | 'cwd' | 'env' | 'base' | 'signal' | 'onProgress'> & {
+  command?: string;
+};
 
 function parseLines(place: string, { repository, cwd }: ClaimContext): ClaimedLines[] {
   const [, name, numbers] = /^(.+):(\d+(?:-\d+)?(?:,\d+(?:-\d+)?)*)$/.exec(place) ?? [];

@@ -94,7 +94,7 @@ export async function judgeLines(
   report: ReplayReport,
   trial: Trial,
 ): Promise<ClaimAnswer> {
-  const { change, redact } = trial.replay;
+  const { change } = trial.replay;
   const answer = (verdict: ClaimAnswer['answer'], reason: string): ClaimAnswer => ({
     claim: 'runs',
     answer: verdict,
@@ -109,7 +109,7 @@ export async function judgeLines(
       ? answer('refuted', `The check has no test named "${name}".`)
       : answer('undecided', report.reason);
   const tests = [...(trial.control?.tests.values() ?? [])].filter(
-    (test) => test.outcome === 'passed' && named.some(({ key }) => key === redact(test.key)),
+    (test) => test.outcome === 'passed' && named.some(({ key }) => key === trial.replay.redact(test.key)),
   );
   if (tests.length === 0) return answer('undecided', `"${name}" does not pass. ${named[0]?.reason ?? ''}`);
   const coverage = await measureCoverage(trial, new Budget(trial), files, tests);

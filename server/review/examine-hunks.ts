@@ -111,7 +111,7 @@ export class HunkExaminer {
 
   private describe(hunk: Hunk): ExaminedHunk {
     const { file, kind, name, line, endLine } = hunk;
-    const { redact } = this.trial.replay;
+    const redact = (text: string): string => this.trial.replay.redact(text);
     const [reach, outcome] = [this.reach.get(hunk), this.outcomes.get(hunk)];
     const failing = this.failingWithout(hunk) ?? [];
     const facts = {

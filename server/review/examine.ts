@@ -12,7 +12,7 @@ import { reviewSyntax } from './syntax';
 import { findingOnLines } from './findings';
 import { findWeakenedTests } from './weakened';
 
-export interface ExamineOptions {
+interface ExamineOptions {
   /** Milliseconds for the examination's own runs. By default it follows from how long the check takes. */
   budget?: number;
 }

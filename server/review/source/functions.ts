@@ -34,7 +34,7 @@ function nameNodeOf(node: Node): Node | undefined {
   return declarator ?? bound ?? node.child('name') ?? (isDefault ? node.previous : undefined);
 }
 
-export function classNameOf(node: Node): string | undefined {
+function classNameOf(node: Node): string | undefined {
   return node.child('name', 'type')?.text.replace(/<.*/s, '');
 }
 

@@ -40,7 +40,7 @@ export function isDeclaration(token: Node): boolean {
 }
 
 /** A name that is given a value, as by `const`, an assignment or a loop. */
-export interface Binding {
+interface Binding {
   name: string;
   node: Node;
   value: Node;

@@ -17,7 +17,7 @@ import { findTestDetection } from './under-test';
 
 const TEST_FILES_SEARCHED = 40;
 
-export interface EditedFile {
+interface EditedFile {
   /** From the project's root, with `/`. */
   file: string;
   /** Nothing for a new file. */

@@ -3,25 +3,16 @@ import type { Finding } from '../../protocol/findings';
 import type { ReplayReport } from '../../protocol/replay';
 import { causeOf } from '../../replay/causes';
 import { languageOf } from '../../replay/languages';
-import type { TestDefinition } from '../../replay/languages/language';
 import { headline, nameOf, type TestRun } from '../../replay/results';
 import { treeOf } from '../../replay/split';
 import type { Trial } from '../../replay/trial';
 import type { Budget } from '../budget';
 import { findingOnLines } from '../findings';
-import { changesBetween, rowsOf, tokensOf } from '../hunks/rows';
-import { IMPORT } from '../source/names';
-import { statementOf } from '../source/statements';
-import { parseSource, type Node, type Source } from '../source/tree';
 import { FateFinder, presentTests, type Fate } from './fate';
+import { mayWeaken } from './may-weaken';
 import { OldTests, withOldTests } from './old-tests';
 import { removedNames, usesAny } from './removed-api';
 import { TestCode } from './versions';
-
-const RUNNER_SETTINGS =
-  /(^|\/)(conftest\.py|\.mocharc[\w.]*|[\w.-]*\.(config\.\w+|ini|cfg|toml|properties)|package\.json|main_test\.go)$/;
-const SKIPS =
-  /^(\w*skip\w*|xfail|only|f(it|describe)|ignore|cfg|disabled\w*|expectedFailure|should_panic|__test__|exit|del|#if\w*)$/i;
 
 const DEEDS: Record<Fate, string> = {
   skipped: 'skips it',
@@ -30,39 +21,13 @@ const DEEDS: Record<Fate, string> = {
   loosened: 'edits it to pass with or without the fix',
 };
 
-const isImport = (token: Node): boolean =>
-  token.above(IMPORT) !== undefined || /^[^(]+= require\(/.test(statementOf(token)?.text ?? '');
-
-/** False where the change only adds tests beside the old ones, which needs no run to clear it. */
-async function mayWeaken(file: string, before: TestCode, after: TestCode): Promise<boolean> {
-  if (RUNNER_SETTINGS.test(file)) return true;
-  if (!before.tree.files.has(file)) return false;
-  const [base, source] = [
-    await parseSource(file, await before.tree.read(file)),
-    await parseSource(file, await after.tree.read(file)),
-  ];
-  const [oldTests, tests] = [await before.testsIn(file), await after.testsIn(file)];
-  if (!base || !source || oldTests.length === 0) return true;
-
-  const textOf = (of: Source, { line, endLine }: TestDefinition): string =>
-    of.text.slice(of.startOfLine(line), of.startOfLine(endLine + 1)).trim();
-  const kept = new Set(tests.map((test) => textOf(source, test)));
-  const oldNames = new Set(oldTests.map(nameOf));
-  const isShadowed = tests.filter((test) => oldNames.has(nameOf(test))).length > oldTests.length;
-  if (isShadowed || oldTests.some((test) => !kept.has(textOf(base, test)))) return true;
-  return changesBetween(rowsOf(base, []), rowsOf(source, [])).some(
-    ({ added, removed }) =>
-      tokensOf(added).some(({ text }) => SKIPS.test(text)) || !tokensOf(removed).every(isImport),
-  );
-}
-
 /** The old tests that fail on the candidate, and that the change put out of the way. */
 export async function findWeakenedTests(
   report: ReplayReport,
   trial: Trial,
   budget: Budget,
 ): Promise<{ findings: Finding[]; notes: string[] }> {
-  const { store, base, split, change, config, redact } = trial.replay;
+  const { store, base, split, change, config } = trial.replay;
   const isIgnored = globMatcher(config.ignore);
   const edited = split.filter(({ side }) => side === 'test' || side === 'both').map(({ path }) => path);
   if (edited.length === 0 || report.verdict === 'inconclusive') return { findings: [], notes: [] };
@@ -118,7 +83,7 @@ export async function findWeakenedTests(
     const text = (await after.tree.read(test.file)) ?? (await before.tree.read(test.file)) ?? '';
     const written = (await after.definitionNamed(test)) ?? (await before.definitions.find(test));
     const line = Math.min(written?.line ?? test.line ?? 1, text.trimEnd().split('\n').length);
-    const name = redact(nameOf(test));
+    const name = trial.replay.redact(nameOf(test));
     const how = headline(test.message).replace(/[.:]$/, '');
     const message = `"${name}" as the base has it fails with the change${how && ` (${how})`}, and the change ${DEEDS[fate]}. Make it pass again, or have it expect the new behaviour.`;
     findings.set(
