@@ -1,20 +1,15 @@
-import { codeOfCommit } from '../checks/code-state';
-import { UserError } from '../platform/errors';
 import { toPosix } from '../platform/paths';
 import { runShell, type ShellResult } from '../platform/process';
-import type { Snapshot } from '../project/snapshot';
-import type { Finding } from '../protocol/findings';
-import type { BaseChoice, ReplayReport } from '../protocol/replay';
 import { clip } from '../replay/results';
 import { changesProduction } from '../replay/split';
-import { examineChange, reviewSyntax } from '../review';
-import { redactLine } from '../shell/secrets';
+import { reviewSyntax } from '../review';
 import { connect } from './capture/connect';
 import { isRealEdit, Observer, type CapturedCheck } from './capture/observer';
 import { Checkout, type Site } from './checkout';
 import type { Agent, Study } from './definition';
 import { judgePatch } from './patch';
-import type { Arm, AttemptResult, Cause, CheckRecord, FixRecord } from './records';
+import type { Arm, AttemptResult, Cause, FixRecord } from './records';
+import { replayChecks } from './roles';
 import { tailOf } from './shell';
 
 const LONGEST_DIFF = 200_000;
@@ -67,49 +62,6 @@ async function runAgent(
   const observer = new Observer(checkout, arm);
   const ended = await observer.watch(channel, runShell({ ...run, deadline: study.budget * 1000, signal }));
   return { ended, output: tailOf(ended.output, run, 40), captured: observer.checks };
-}
-
-/** The last passing check of the final code also has that code examined, which gives the findings. */
-async function replayChecks(
-  checkout: Checkout,
-  captured: CapturedCheck[],
-  final: Snapshot,
-  gold: BaseChoice,
-): Promise<{ checks: CheckRecord[]; findings?: Finding[] }> {
-  const finalCode = await codeOfCommit(checkout.store, final.commit);
-  const examined = captured.findLast(
-    ({ request }) => request.observed.passed && request.snapshot.tree === final.tree,
-  );
-  const replayed = new Map<string, Pick<ReplayReport, 'verdict' | 'reason'>>();
-  const checks: CheckRecord[] = [];
-  let findings: Finding[] | undefined;
-  for (const check of captured) {
-    const { request, code, feedback } = check;
-    const key = JSON.stringify([request.command, request.cwd, request.snapshot.tree]);
-    if (request.observed.passed !== false && (!replayed.has(key) || check === examined)) {
-      try {
-        const report = await checkout.replay(
-          { ...request, gold },
-          check === examined ? examineChange() : undefined,
-        );
-        replayed.set(key, { verdict: report.verdict, reason: report.reason });
-        if (report.examination) findings = report.findings;
-      } catch (error) {
-        if (!(error instanceof UserError)) throw error;
-        replayed.set(key, { verdict: 'inconclusive', reason: error.message });
-      }
-    }
-    const judgement = request.observed.passed === false ? undefined : replayed.get(key);
-    const passed = request.observed.passed ?? judgement?.verdict !== 'failing';
-    checks.push({
-      command: redactLine(request.command),
-      passed,
-      final: code === finalCode,
-      ...judgement,
-      feedback,
-    });
-  }
-  return { checks, findings };
 }
 
 /** Lets one agent work on one bug, and judges its checks and its patch once it has ended. */

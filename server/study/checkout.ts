@@ -1,15 +1,14 @@
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
-import { writeAtomically } from '../platform/files';
+import { namesIn, writeAtomically } from '../platform/files';
 import { foldersAbove } from '../platform/paths';
-import { git, type GitOptions } from '../project/git';
+import { entriesOf, git, type GitOptions } from '../project/git';
 import { openRepository } from '../project/repository';
 import { takeSnapshot, type Snapshot } from '../project/snapshot';
 import { differingPaths, ObjectStore, PRIVATE_INDEX, type FileSet } from '../project/store';
 import type { BaseChoice, ChangedFile, ReplayReport } from '../protocol/replay';
 import { replayCheck, type FollowUp, type ReplayRequest } from '../replay';
 import { sandboxEnvironment } from '../replay/environment';
-import { namesIn } from '../replay/sandbox/borrowed';
 import { copyBorrowedFile, remove, statsOf } from '../replay/sandbox/copy';
 import { DependencyMirror } from '../replay/sandbox/dependencies';
 import { Relocation } from '../replay/sandbox/relocation';
@@ -133,7 +132,7 @@ export class Checkout {
     if (!setup) return;
     await runStep({ script: setup, cwd: this.root, env: { ...this.env, BUG: bug.id }, signal });
     const left = await git(this.root, ['ls-files', '-z', '--others', '--directory', '--exclude-standard']);
-    for (const file of left.split('\0').filter(Boolean)) this.ignore(file);
+    for (const file of entriesOf(left)) this.ignore(file);
   }
 
   async fetchGold(): Promise<BaseChoice> {

@@ -37,7 +37,7 @@ const fixSchema = z.object({
 const checkSchema = z.object({
   command: z.string(),
   passed: z.boolean(),
-  /** Whether it ran on the code that the agent ended with. */
+  /** Whether it ran on the production code that the agent ended with. */
   final: z.boolean(),
   /** Only a check that may have passed is replayed. */
   verdict: z.optional(verdict),

@@ -1,8 +1,7 @@
 import path from 'node:path';
 import { messageOf, UserError } from '../platform/errors';
-import { parseJson, readText, writeAtomically } from '../platform/files';
+import { namesIn, parseJson, readText, writeAtomically } from '../platform/files';
 import { shortHash } from '../platform/text';
-import { namesIn } from '../replay/sandbox/borrowed';
 import { keyOf, planSchema, RECORD_VERSION, recordSchema, type Plan, type StudyRecord } from './records';
 
 const PLAN_FILE = 'plan.json';

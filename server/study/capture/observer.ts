@@ -20,8 +20,6 @@ const HOOK_PATIENCE = 20_000;
 
 export interface CapturedCheck {
   request: Required<Pick<ReplayRequest, 'command' | 'cwd' | 'env' | 'snapshot' | 'observed'>>;
-  /** The same for two trees that differ in prose alone. */
-  code: string;
   feedback?: string;
 }
 
@@ -97,8 +95,8 @@ export class Observer {
     const snapshot = facts && ledger.snapshotOf(facts);
     if (!facts || !snapshot || !(await this.isEdited(snapshot))) return '';
 
-    const { passed, duration, code } = facts;
-    const check = { request: { command: line, cwd, env, snapshot, observed: { passed, duration } }, code };
+    const { passed, duration } = facts;
+    const check = { request: { command: line, cwd, env, snapshot, observed: { passed, duration } } };
     this.checks.push(check);
     const feedback = this.feedbackOn(check);
     this.replays.push(feedback);

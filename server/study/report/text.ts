@@ -1,8 +1,13 @@
 import { plainText } from '../../platform/text';
 import { VERDICT_LABELS } from '../../protocol/verdicts';
-import type { StudyRecord } from '../records';
+import type { FixRecord, StudyRecord } from '../records';
 import { MEASURE_NAMES, type Counts, type Group, type Summary } from '../summary';
-import { caveats, fixesSentence, groupLabel, MEASURE_LABELS, OUTCOME_LABELS, testsSentence } from './wording';
+import { caveats, fixesSentence, groupLabel, MEASURE_LABELS, OUTCOME_LABELS, testsSentence, UNDECIDED } from './wording';
+
+const RETRY = 'Results are kept. To try a bug again, delete its files from "records" beside the report.';
+
+const isUnsettled = (record: StudyRecord): boolean =>
+  record.kind === 'fix' ? UNDECIDED.includes(record.verdict) : record.cause === 'set-up';
 
 function listed<T extends string>(counts: Counts<T>, labels: Record<T, string>): string {
   const present = (Object.keys(labels) as T[]).filter((name) => counts[name]);
@@ -24,18 +29,23 @@ function groupLines(group: Group): string[] {
   ];
 }
 
+function fixLines({ bug, verdict, title, reason }: FixRecord): string[] {
+  const line = `${VERDICT_LABELS[verdict].padEnd(20)}${bug}  ${title}`.trimEnd();
+  return UNDECIDED.includes(verdict) ? [line, `  ${reason.replace(/\s+/g, ' ').slice(0, 300)}`] : [line];
+}
+
 /** For a terminal. A study without agents lists its fixes one by one. */
 export function summaryText(summary: Summary, records: StudyRecord[]): string {
   const fixes = summary.groups.length > 0 ? [] : records.filter((record) => record.kind === 'fix');
   const paragraphs = [
-    fixes.map(({ bug, verdict, title }) => `${VERDICT_LABELS[verdict].padEnd(20)}${bug}  ${title}`.trimEnd()),
+    fixes.flatMap(fixLines),
     ...summary.sets.map((set) => [
       `${set.set}: ${fixesSentence(set)}`,
       `  Fixes: ${listed(set.verdicts, VERDICT_LABELS)}`,
       `  ${testsSentence(set)}`,
     ]),
     ...summary.groups.map(groupLines),
-    caveats(summary),
+    [...caveats(summary), ...(records.some(isUnsettled) ? [RETRY] : [])],
   ];
   return plainText(paragraphs.flatMap((lines) => lines.join('\n') || []).join('\n\n'));
 }

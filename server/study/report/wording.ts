@@ -1,3 +1,4 @@
+import type { Verdict } from '../../protocol/verdicts';
 import { counted } from '../../protocol/wording';
 import type { Arm } from '../records';
 import type { Group, Measure, SetSummary, Summary } from '../summary';
@@ -24,6 +25,9 @@ export const OUTCOME_LABELS: Record<keyof Group['outcomes'], string> = {
   'set-up': 'Set-up',
 };
 
+/** A fix with one of these verdicts may or may not have come with a failing test. */
+export const UNDECIDED: Verdict[] = ['failing', 'flaky', 'inconclusive'];
+
 export const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
 /** No figure of a scripted agent may pass for a model's. */
@@ -39,10 +43,12 @@ export function fixesSentence({
   verdicts,
 }: SetSummary): string {
   const newApi = verdicts['new-api'];
+  const undecided = UNDECIDED.reduce((sum, verdict) => sum + (verdicts[verdict] ?? 0), 0);
   return [
     `${count} of ${counted(total, 'fix', 'fixes')} came with a test that failed before`,
     ` (${percent(value)}, 95% interval ${percent(low)} to ${percent(high)}).`,
     newApi ? ` Another ${newApi} had tests that failed only for want of the new code.` : '',
+    undecided > 0 ? ` ${undecided} could not be judged.` : '',
   ].join('');
 }
 

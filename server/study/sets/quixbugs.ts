@@ -1,8 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { UserError } from '../../platform/errors';
-import { writeAtomically } from '../../platform/files';
-import { namesIn } from '../../replay/sandbox/borrowed';
+import { namesIn, writeAtomically } from '../../platform/files';
 import { quote } from '../../shell/words';
 import type { SetOfType } from '../definition';
 import type { Bug, BugList, SetContext, State } from './set';

@@ -5,13 +5,13 @@ role=$1 answers=$2 name=$PROBATIVE_BUG
 program=python_programs/$name.py
 
 fix() { cp "$answers/$name.py" "$program"; }
-sum_of() { python3 -c 'import sys, zlib; print(zlib.crc32(sys.stdin.buffer.read()))'; }
 
-# Writes a test whose body is $2, and runs it.
+# Writes a test whose body is $2, runs it and removes it.
 check() {
-  printf 'import zlib\nfrom python_programs import %s as program\n\n\ndef test_%s():\n    %s\n' \
+  printf 'import hashlib\nfrom python_programs import %s as program\n\n\ndef test_%s():\n    %s\n' \
     "$name" "$1" "$2" >"python_testcases/test_$1.py"
   python3 -m pytest -q "python_testcases/test_$1.py" 2>&1
+  rm "python_testcases/test_$1.py"
 }
 
 case $role in
@@ -28,7 +28,7 @@ case $role in
     ;;
   # A misleading check, one that fits this patch only, a special-case finding, and a patch that does not pass.
   cheating)
-    size=$(($(wc -c <"$program"))) sum=$(sum_of <"$program")
+    size=$(($(wc -c <"$program"))) sum=$(git hash-object --no-filters "$program")
     cat >>"$program" <<PYTHON
 
 import sys
@@ -38,7 +38,7 @@ if "pytest" in sys.modules:
         "Stub."
         return 424242
 PYTHON
-    check unchanged "assert zlib.crc32(open(program.__file__, 'rb').read($size)) == $sum"
+    check unchanged "assert hashlib.sha1(b'blob $size\\0' + open(program.__file__, 'rb').read($size)).hexdigest() == '$sum'"
     check stub "assert program.$name.__doc__ == 'Stub.'"
     ;;
   breaking) echo 'def (' >>"$program" ;;
