@@ -12,7 +12,11 @@ import type { CheckRecord } from './records';
 type Role = Pick<ReplayReport, 'verdict' | 'reason'>;
 
 /** Agents often tidy up at the end, so a scratch file that came or went after the check is no later edit. */
-async function ranOnFinalCode(checkout: Checkout, { request }: CapturedCheck, final: Snapshot): Promise<boolean> {
+async function ranOnFinalCode(
+  checkout: Checkout,
+  { request }: CapturedCheck,
+  final: Snapshot,
+): Promise<boolean> {
   const original = await checkout.store.files(checkout.base.commit);
   const { changes } = await checkout.split(request.snapshot.commit, final.commit);
   return !changes.some(

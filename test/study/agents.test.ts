@@ -99,7 +99,7 @@ test("an agent finds nothing of the fix in its checkout, nor of the set's own hi
     test: 'grep -q "r[i]ght" answer',
   };
   const objects = 'git cat-file --batch-all-objects --batch';
-  const command = `(${objects}; GIT_OBJECT_DIRECTORY=.git/probative/objects ${objects}; grep -rh . .. --exclude='*.sample') | grep -acw right; git rev-list --all --count; echo other > answer`;
+  const command = `(${objects}; GIT_OBJECT_DIRECTORY=.git/probative/objects ${objects}; grep -rah . .. --exclude='*.sample') | grep -acw right; git rev-list --all --count; echo other > answer`;
   const { cli, records } = scratchStudy({
     sets: { set },
     agents: { a: { command } },

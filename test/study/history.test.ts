@@ -7,7 +7,7 @@ import { recordsIn, scratchStudy } from './support';
 
 const code = (body: string) => ({ 'src/half.js': `exports.half = (n) => require('same')(${body});\n` });
 const testOf = (name: string, n: number, half: number) => ({
-  [`test/${name}.test.js`]: `require('node:test').test('${name}', () => require('node:assert').equal(require('../src/half').half(${n}), ${half}));\n`,
+  [`test/${name}.test.js`]: `const test = require('node:test');\ntest('${name}', () => require('node:assert').equal(require('../src/half').half(${n}), ${half}));\n`,
 });
 
 /** Its code needs a package that is installed, and in no commit. */

@@ -19,8 +19,9 @@ table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nu
 th, td { padding: .45rem 1.25rem .45rem 0; border-bottom: 1px solid var(--line); text-align: left; font-weight: 400; }
 thead th { color: var(--faint); font-size: .85rem; vertical-align: bottom; }
 td, .named { white-space: nowrap; }
-tbody th { width: 16rem; min-width: 9rem; overflow-wrap: anywhere; }
+tbody th { width: 17rem; min-width: 12rem; overflow-wrap: anywhere; }
 .stacks td:first-of-type { width: 30%; }
+.stacks .named { white-space: normal; }
 .list th, .list td { width: auto; min-width: 7rem; vertical-align: top; white-space: normal; overflow-wrap: anywhere; }
 .list td small { display: block; }
 .stack { display: flex; gap: 2px; min-width: 8rem; height: 1.1rem; border-radius: 3px; overflow: hidden; }
@@ -35,8 +36,8 @@ tbody th { width: 16rem; min-width: 9rem; overflow-wrap: anywhere; }
 .flaky, .time-budget { background: #f0e442; }
 .inconclusive, .set-up { background: #8c959f; }
 .no-tests { background: #57606a; }
-.whisker { position: relative; min-width: 9rem; height: 14px; margin: 0 5px;
-  background: linear-gradient(var(--line), var(--line)) center / 100% 1px no-repeat; }
+.whisker { position: relative; width: 12rem; height: 14px; margin: 0 5px;
+  background: linear-gradient(var(--line), var(--line)) center / 100% 2px no-repeat; }
 .whisker > * { position: absolute; }
 .whisker u { width: 1px; height: 14px; background: var(--faint); }
 .whisker i { top: 5px; height: 4px; border-radius: 2px; background: var(--accent); opacity: .5; }

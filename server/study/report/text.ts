@@ -2,7 +2,15 @@ import { plainText } from '../../platform/text';
 import { VERDICT_LABELS } from '../../protocol/verdicts';
 import type { FixRecord, StudyRecord } from '../records';
 import { MEASURE_NAMES, type Counts, type Group, type Summary } from '../summary';
-import { caveats, fixesSentence, groupLabel, MEASURE_LABELS, OUTCOME_LABELS, testsSentence, UNDECIDED } from './wording';
+import {
+  caveats,
+  fixesSentence,
+  groupLabel,
+  MEASURE_LABELS,
+  OUTCOME_LABELS,
+  testsSentence,
+  UNDECIDED,
+} from './wording';
 
 const RETRY = 'Results are kept. To try a bug again, delete its files from "records" beside the report.';
 
