@@ -27,7 +27,7 @@ const INSTALLERS = ECOSYSTEMS.flatMap((ecosystem) =>
 const PROGRAMS = ECOSYSTEMS.flatMap(({ programs }) => programs?.source ?? []).join('|');
 /** Text that neither runs an installer nor may configure one is not worth a shell parser. */
 const WORTH_PARSING = new RegExp(
-  `export \\w+=|registry=|(?<![\\w-])(?:${PROGRAMS})(?:\\.\\w{3})?["']?[\\s,]`,
+  `export \\w+=|registry=|(?<![\\w-])(?:${PROGRAMS})(?:\\.\\w{3})?["']?[\\s,]|\\$[({]?(?:PYTHON|PIP|UV|NP[MX]|PNPM|YARN|CARGO|GO)\\d?\\b`,
 );
 
 const resolvers = new Map<Ecosystem, Promise<Resolver>>();

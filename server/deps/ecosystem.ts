@@ -7,7 +7,7 @@ import type { Reference } from './reference';
 export interface Source {
   /** From `project.root`, with `/`. A code block has the name that `fence` gave it, in its document's folder. */
   file: string;
-  /** Without a byte order mark; line ends are as saved. It may be half-typed. */
+  /** Without a byte order mark; lines end in LF or CRLF. It may be half-typed. */
   text: string;
   /** A code block is an excerpt: it may lean on files that don't exist, and no manifest has to declare what it uses. */
   isSnippet: boolean;

@@ -1,6 +1,4 @@
 import path from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { readText } from '../platform/files';
 import { cacheDirectory } from '../platform/paths';
 import { CONFIG_FILE, globMatcher, readConfig, type Config } from '../project/config';
 import type { Finding, Span } from '../protocol/findings';
@@ -12,10 +10,13 @@ import { Positions } from './positions';
 import { isPassedOver } from './project/listing';
 import type { Project } from './project/project';
 import { selectFiles } from './project/select';
+import { regularText } from './project/text';
 import { Workspace } from './project/workspace';
 import { touches } from './reference';
 import { RegistryClient } from './registry/client';
 import { rulesOf, type Rules } from './rules';
+import { scanFiles, type Progress } from './scan';
+import { ScanCache } from './scan-cache';
 
 /** Files whose change alters the answers for other files. */
 export const WATCHED_GLOBS = [
@@ -24,8 +25,6 @@ export const WATCHED_GLOBS = [
 
 /** The `file` of findings about text that has none. */
 const NO_FILE = '-';
-/** How long a scan may hold the thread before other work gets a turn, in milliseconds. */
-const TURN = 25;
 
 export interface CheckerOptions {
   /** An absolute path. Findings' paths start here, and so do relative paths given to the methods. */
@@ -46,9 +45,9 @@ interface TextOptions {
   signal?: AbortSignal;
 }
 
-interface ScanOptions {
-  onProgress?: (done: number, total: number) => void;
-  signal?: AbortSignal;
+interface ScanOptions extends Progress {
+  /** Build on the last such scan of any process. It knows only the disk, so it is not for a checker with unsaved text. */
+  usesCache?: boolean;
   /** Pass over ignored, fixture and vendored files even when they are named outright. */
   listedOnly?: boolean;
 }
@@ -90,7 +89,7 @@ export class DependencyChecker {
     const inner = this.workspace.inner(file);
     if (inner === undefined || !this.reads(file)) return [];
     if (typed.length > MAX_TEXT) return tooLarge(this.workspace.outer(inner));
-    const text = typed.replace(/^\uFEFF/, '');
+    const text = regularText(typed);
     this.setUnsaved(inner, text);
     const project = await this.workspace.project();
     const typing = cursor ? new Positions(text).offsetOf(cursor.line, cursor.column) : -1;
@@ -115,30 +114,23 @@ export class DependencyChecker {
   /** Checks files and folders as they are on disk, by default all. A file that is gone has no findings. */
   async checkFiles(
     paths = ['.'],
-    { onProgress, signal, listedOnly = false }: ScanOptions = {},
+    { listedOnly = false, usesCache, ...progress }: ScanOptions = {},
   ): Promise<Finding[]> {
-    const project = await this.workspace.project();
-    const files = selectFiles(this.workspace, project, paths, listedOnly).filter((file) =>
-      this.accepts(file),
-    );
-    const reports: Promise<Finding[]>[] = [];
-    let done = 0;
-    let turnEnds = performance.now() + TURN;
-    for (const file of files) {
-      signal?.throwIfAborted();
-      const size = project.sizeOf(file);
-      const text = (size > 0 && size <= MAX_TEXT && readText(project.absolute(file))) || '';
-      const mentions = text ? await mentionsInFile(project, file, text) : [];
-      // Not awaited, so that reading goes on while registries answer.
-      const report =
-        size > MAX_TEXT
-          ? Promise.resolve(tooLarge(this.workspace.outer(file)))
-          : this.report(project, file, text, mentions);
-      reports.push(report);
-      report.then(() => onProgress?.((done += 1), files.length)).catch(() => undefined);
-      if (performance.now() > turnEnds) turnEnds = await nextTurn().then(() => performance.now() + TURN);
-    }
-    return inOrder((await Promise.all(reports)).flat());
+    const { workspace, options } = this;
+    const [project, base] = await Promise.all([workspace.project(), usesCache && workspace.baseCommit()]);
+    const files = selectFiles(workspace, project, paths, listedOnly).filter((file) => this.accepts(file));
+    const cache = usesCache
+      ? new ScanCache(project, options.root, [base, this.rules.config, options.trusted, options.offline])
+      : undefined;
+    const findings = await scanFiles(files, {
+      ...progress,
+      project,
+      cache,
+      shownAs: (file) => workspace.outer(file),
+      report: (file, text, mentions) => this.report(project, file, text, mentions),
+    });
+    cache?.save(this.client.freshUntil);
+    return findings;
   }
 
   /** Checks the install commands of a shell line that runs in `cwd`. Positions are in the line, and `file` is `-`. */
@@ -158,7 +150,7 @@ export class DependencyChecker {
     const project = await this.workspace.project();
     const positions = new Positions(text);
     const offset = positions.offsetOf(line, column);
-    const mention = (await mentionsInFile(project, inner, text)).find(({ reference }) =>
+    const mention = (await mentionsInFile(project, inner, regularText(text))).find(({ reference }) =>
       touches(reference, offset),
     );
     if (!mention) return undefined;
@@ -198,7 +190,7 @@ export class DependencyChecker {
         project,
         NO_FILE,
         text,
-        await collect(project, this.workspace.inner(cwd) ?? '', text),
+        await collect(project, this.workspace.inner(cwd) ?? '', regularText(text)),
       ),
     );
   }

@@ -73,6 +73,12 @@ export function touches(reference: Named, offset: number): boolean {
   return ranges.some(({ start, end }) => start <= offset && offset <= end);
 }
 
+/** Whether what is known locally leaves nothing to ask and nothing to report. */
+export function isSettled(reference: Named): boolean {
+  if (reference.type !== 'package') return reference.type === 'resolved';
+  return reference.role === 'declared-import' && reference.present !== undefined && !reference.version;
+}
+
 /** The reference with each offset translated, as from a code block to its file. */
 export function relocated<T extends Named>(reference: T, locate: (offset: number) => number): T {
   const moved = <R extends Range>(range: R): R => ({

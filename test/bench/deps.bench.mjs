@@ -28,9 +28,11 @@ function measure(command, cwd) {
 
 /** The tools take turns, so that a busy moment hits all alike. The first round fills caches and is dropped. */
 function compare(tools, project, rounds) {
-  const samples = Array.from({ length: rounds + 1 }, () =>
-    Object.values(tools).map((command) => measure(command, project)),
-  ).slice(1);
+  const samples = Array.from({ length: rounds + 1 }, (_, round) => {
+    // Any change of a variable voids the scan cache, and keeps the registries' answers.
+    process.env.BENCH_ROUND = `${process.pid}.${round}`;
+    return Object.values(tools).map((command) => measure(command, project));
+  }).slice(1);
   const median = (tool, field) =>
     Number(
       percentile(
@@ -117,8 +119,10 @@ export async function run(args) {
   if (positionals.length !== 1) throw new Error(`Usage: npm run bench -- deps ${usage}`);
   const [project, rounds] = [path.resolve(positionals[0]), Number(values.rounds)];
   const fallow = values.fallow && [path.resolve(values.fallow), 'dead-code', '--unlisted-deps', '--quiet'];
+  const probative = [process.execPath, path.join(ROOT, 'dist/probative.cjs'), 'deps'];
   const tools = {
-    probative: [process.execPath, path.join(ROOT, 'dist/probative.cjs'), 'deps'],
+    'probative, first scan': probative,
+    'probative, second run': probative,
     ...(fallow && { 'fallow, no cache': [...fallow, '--no-cache'], 'fallow, cached': fallow }),
     ...(values.knip && {
       knip: [path.resolve(values.knip), '--include', 'unlisted', '--no-exit-code', '--no-progress'],

@@ -166,3 +166,23 @@ test.each([
   expect(findings).toMatchObject([{ name: 'tide-unheard', line: 2 }]);
   expect(process.cpuUsage(before).user / 1e6).toBeLessThan(5);
 });
+
+test.each([
+  [
+    'go.mod',
+    'module a.invalid/a\n// note\nrequire github.com/tide/unheard v1.0.0\n',
+    'missing-package go.mod:3:9',
+  ],
+  [
+    'go.work',
+    'go 1.22\n// note\nreplace a.invalid/a => github.com/tide/unheard v1.0.0\n',
+    'missing-package go.work:3:24',
+  ],
+  ['Makefile', '# note\nCC = gcc\nCFLAGS = -fconstant-time\n', 'unknown-flag Makefile:3:10'],
+  ['a.py', '# /// script\n# dependencies = ["tide-unheard"]\n# ///\n', 'missing-package a.py:2:20'],
+])('reads %s with lone carriage returns, saved or not', async (file, text, finding) => {
+  const typed = text.replaceAll('\n', '\r');
+  const { checker } = await depsProject({ [file]: typed });
+  expect(brief(await checker().checkFiles())).toEqual([finding]);
+  expect(brief(await checker().checkText(file, typed))).toEqual([finding]);
+});

@@ -55,7 +55,7 @@ async function checkPaths(
     shownAt = performance.now();
     process.stderr.write(`\rChecked ${done} of ${total} files`);
   };
-  const findings = await checker.checkFiles(paths, { onProgress });
+  const findings = await checker.checkFiles(paths, { onProgress, usesCache: true });
   if (process.stderr.isTTY) process.stderr.write('\r\x1b[K');
   return { findings, files };
 }

@@ -23,8 +23,10 @@ const WRAPPERS = new Map(
 const REMEMBERED = 300;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 
+/** A variable is taken for the program that it is named after, as in `$(PYTHON) -m pip`. */
 function programOf(word: Word | undefined): string {
-  return (word?.value.split(/[\\/]/).at(-1) ?? '').toLowerCase().replace(/\.(exe|cmd|bat)$/, '');
+  const variable = /^"?\$[({]?([A-Z\d]+)[)}]?"?$/.exec(word?.text ?? '')?.[1];
+  return (variable ?? word?.value.split(/[\\/]/).at(-1) ?? '').toLowerCase().replace(/\.(exe|cmd|bat)$/, '');
 }
 
 function variablesIn(words: Word[]): Record<string, string> {

@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { Project } from '../project/project';
 
@@ -8,9 +7,6 @@ export function installationOf(project: Project, program: string): string | unde
     .split(path.delimiter)
     .flatMap((folder) => [program, `${program}.exe`].map((name) => path.join(folder, name)))
     .find((candidate) => path.isAbsolute(candidate) && project.isFile(candidate));
-  try {
-    return file && path.join(realpathSync(file), '..', '..');
-  } catch {
-    return undefined;
-  }
+  const real = file && project.disk.realPath(file);
+  return real && path.join(real, '..', '..');
 }

@@ -1,5 +1,5 @@
 import type { Excerpt } from './excerpt';
-import { dockerfileScripts, makefileScripts, shellScript } from './scripts';
+import { dockerfileScripts, makefileScripts, shellScript, windowsScripts } from './scripts';
 
 /** A kind of file that holds commands or code of any ecosystem. */
 export interface Container {
@@ -21,8 +21,9 @@ export const CONTAINERS: Container[] = [
     excerpts: async (text) => (await import('./markdown')).markdownExcerpts(text),
   },
   { files: /\.(sh|bash|zsh)$|(^|\/)\.husky\/[\w-]+$/, excerpts: shellScript },
+  { files: /\.(ps1|bat|cmd)$/i, excerpts: windowsScripts },
   {
-    files: /(^|\/)(scripts?|\.?ci)\/(?!\w*[Ff]ile$)[\w-]+$/,
+    files: /(^|\/)(bin|tools|hack|scripts?|\.?ci)\/(?!\w*[Ff]ile$)[\w-]+$/,
     excerpts: (text) => (/^#!.*\b(ba|z|da)?sh\b/.test(text) ? shellScript(text) : []),
   },
   {

@@ -60,6 +60,15 @@ export function makefileScripts(text: string): Excerpt[] {
   });
 }
 
+/** Each line of a PowerShell or batch script, whose plain commands read as a shell's do. */
+export function windowsScripts(text: string): Excerpt[] {
+  const code = text.replace(/<#[^]*?#>|@(["'])\r?\n[^]*?\n\1@/g, (skipped) => skipped.replace(/.+/g, blank));
+  return logicalLines(linesOf(code), /[`^]\s*$/).flatMap(([first, ...rest]) => {
+    const prefix = first && /^\s*(?:@|& |call )*/i.exec(first.text)?.[0];
+    return first ? [excerptOf([dropStart(first, prefix?.length ?? 0), ...rest])] : [];
+  });
+}
+
 /** The commands of a code block. Where some lines have a prompt, the others are output. */
 export function withoutPrompts({ text, locate }: Excerpt): Excerpt {
   const prompt = /^\s*(?:(?:\([\w.-]+\)\s*)?(?:[\w.-]+@[\w.-]+:\S*)?[$%❯]|PS[^>\n]*>|>)\s+/;

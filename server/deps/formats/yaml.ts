@@ -20,8 +20,8 @@ function convert(node: unknown, text: string, document: Document): DataNode {
 /** The first document. Every scalar is a string, so that version `1.10` stays as typed. */
 export function readYaml(text: string): DataDocument {
   try {
-    // A lone carriage return or a pasted no-break space would change the structure unseen.
-    const plain = text.replace(/\r(?!\n)/g, '\n').replaceAll('\u00a0', ' ');
+    // A pasted no-break space would change the structure unseen.
+    const plain = text.replaceAll('\u00a0', ' ');
     const document = parseDocument(plain, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
     const root = convert(document.contents, text, document);
     const error = document.errors.find(({ code }) => code !== 'MULTIPLE_DOCS');

@@ -4,7 +4,7 @@ import type { Mention } from '../collect';
 import { findingOf } from '../findings';
 import { Positions } from '../positions';
 import type { Project } from '../project/project';
-import type { Problem } from '../reference';
+import { isSettled, type Problem } from '../reference';
 import type { RegistryClient } from '../registry/client';
 import type { Rules } from '../rules';
 import { isNewlyAdded, judgePackage, type Judgement } from './judge';
@@ -40,7 +40,7 @@ export class Reporter {
       }
       return findings;
     };
-    const open = mentions.filter(({ reference }) => reference.type !== 'resolved');
+    const open = mentions.filter(({ reference }) => !isSettled(reference));
     return (await Promise.all(open.map(findingsOf))).flat();
   }
 

@@ -1,5 +1,5 @@
 import { decodeText } from '../../platform/files';
-import { gitBytes } from '../../project/git';
+import { git, gitBytes } from '../../project/git';
 
 /** Reads files as they are in one commit. Requests that arrive while git is running share its next run. */
 export class History {
@@ -10,6 +10,11 @@ export class History {
     private readonly root: string,
     private readonly commit: string,
   ) {}
+
+  /** The commit's hash; empty before the first one. */
+  id(): Promise<string> {
+    return git(this.root, ['rev-parse', '--verify', '--end-of-options', this.commit]).catch(() => '');
+  }
 
   /** Empty when the commit lacks the file, or git can't say. */
   read(file: string): Promise<string> {

@@ -29,7 +29,7 @@ export function workTreeAround(folder: string, home: string): string | undefined
   return undefined;
 }
 
-export function entriesIn(folder: string): Dirent[] {
+function entriesIn(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
   } catch {

@@ -1,10 +1,9 @@
 import { execFile } from 'node:child_process';
-import { statSync, type Stats } from 'node:fs';
 import path from 'node:path';
-import { readText } from '../../platform/files';
 import type { Ask } from '../registry/question';
+import { Disk, remember } from './disk';
 import type { History } from './history';
-import { entriesIn } from './listing';
+import { readRegularText } from './text';
 
 /** What stays the same while files change. */
 export interface Surroundings {
@@ -25,10 +24,7 @@ export interface Surroundings {
 
 const MAX_READ_BYTES = 64 * 2 ** 20;
 
-function remember<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
-  if (!cache.has(key)) cache.set(key, compute());
-  return cache.get(key) as V;
-}
+const newMap = <T>(): Map<string, T> => new Map();
 
 /**
  * The project and the machine at one moment. Everything is cached, and a change to any file makes a new
@@ -41,8 +37,11 @@ export class Project {
   readonly trusted: boolean;
   /** For what a resolver must know before it can name a package, such as a parent POM. Otherwise use `lookUp`. */
   readonly ask: Ask;
+  /** All that resolvers learn of files must pass through it, or the scan cache would miss a change. */
+  readonly disk: Disk;
+  /** Whether some answer rests on a program's output, which no file vouches for. */
+  hasRunProgram = false;
   private readonly texts = new Map<string, string | undefined>();
-  private readonly stats = new Map<string, Stats | undefined>();
   private readonly memos = new Map<unknown, Map<string, unknown>>();
 
   /** `files` are all that are not ignored or installed. Fixtures and vendored code are among them. */
@@ -51,6 +50,7 @@ export class Project {
     readonly files: readonly string[],
   ) {
     ({ root: this.root, env: this.env, home: this.home, trusted: this.trusted, ask: this.ask } = around);
+    this.disk = new Disk(around.root);
   }
 
   absolute(file: string): string {
@@ -59,31 +59,27 @@ export class Project {
 
   /** The editor's text if the file is open, else the decoded file, ignored or not. */
   read(file: string): string | undefined {
-    return (
-      this.around.unsaved.get(file) ??
-      remember(this.texts, file, () => {
-        const stats = this.stat(file);
-        return stats?.isFile() && stats.size <= MAX_READ_BYTES ? readText(this.absolute(file)) : undefined;
-      })
-    );
+    return this.around.unsaved.get(file) ?? remember(this.texts, file, () => this.skim(file));
+  }
+
+  /** A file as it is on disk, for a search through many: its text is not kept. */
+  skim(file: string): string | undefined {
+    const stats = this.disk.stat(file);
+    return stats?.isFile() && stats.size <= MAX_READ_BYTES ? readRegularText(this.absolute(file)) : undefined;
   }
 
   /** `parse` of a file's text, kept until that text changes. `parse` must be pure, and the same function each time. */
   parsed<T>(file: string, parse: (text: string) => T): T | undefined {
     const text = this.read(file);
     if (text === undefined) return undefined;
-    const results = remember(
-      this.around.parses,
-      parse,
-      () => new Map<string, { text: string; value: unknown }>(),
-    );
+    const results = remember(this.around.parses, parse, newMap<{ text: string; value: unknown }>);
     if (results.get(file)?.text !== text) results.set(file, { text, value: parse(text) });
     return results.get(file)?.value as T;
   }
 
   /** `compute(project, key)`, kept until any file changes. `compute` must be the same function each time. */
   memo<T>(compute: (project: Project, key: string) => T, key = ''): T {
-    const results = remember(this.memos, compute, () => new Map<string, unknown>());
+    const results = remember(this.memos, compute, newMap);
     return remember(results, key, () => compute(this, key)) as T;
   }
 
@@ -92,22 +88,22 @@ export class Project {
   }
 
   isFile(file: string): boolean {
-    return this.isUnsaved(file) || (this.stat(file)?.isFile() ?? false);
+    return this.isUnsaved(file) || (this.disk.stat(file)?.isFile() ?? false);
   }
 
   /** In bytes on disk; 0 for what is absent or no regular file. */
   sizeOf(file: string): number {
-    const stats = this.stat(file);
+    const stats = this.disk.stat(file);
     return stats?.isFile() ? stats.size : 0;
   }
 
   isFolder(folder: string): boolean {
-    return this.stat(folder)?.isDirectory() ?? false;
+    return this.disk.stat(folder)?.isDirectory() ?? false;
   }
 
   /** The names in a folder on disk; none if it is absent. */
   list(folder: string): readonly string[] {
-    return this.memo(namesIn, folder);
+    return this.disk.list(folder);
   }
 
   /** Those of `files` that have this base name. */
@@ -117,7 +113,12 @@ export class Project {
 
   /** The files with one of these names in the folders that hold `file`, nearest first, up to the root. */
   above(file: string, ...names: string[]): string[] {
-    return [...this.memo(filesAbove, [folderOf(file), ...names].join('\0'))];
+    return this.inAndAbove(folderOf(file), ...names);
+  }
+
+  /** The files with one of these names in a folder and in those that hold it, nearest first. */
+  inAndAbove(folder: string, ...names: string[]): string[] {
+    return [...this.memo(filesAbove, [folder === '.' ? '' : folder, ...names].join('\0'))];
   }
 
   /**
@@ -126,6 +127,7 @@ export class Project {
    */
   run(program: string, args: string[], env: NodeJS.ProcessEnv = {}): Promise<string | undefined> {
     if (!this.trusted) return Promise.resolve(undefined);
+    this.hasRunProgram = true;
     const cwd = path.parse(this.root).root;
     const options = { cwd, env: { ...this.env, ...env }, timeout: 10_000, windowsHide: true };
     return new Promise((resolve) => {
@@ -137,20 +139,6 @@ export class Project {
   committedText(file: string): Promise<string> {
     return this.around.history?.read(file) ?? Promise.resolve('');
   }
-
-  private stat(file: string): Stats | undefined {
-    return remember(this.stats, file, () => {
-      try {
-        return statSync(this.absolute(file), { throwIfNoEntry: false });
-      } catch {
-        return undefined;
-      }
-    });
-  }
-}
-
-function namesIn(project: Project, folder: string): string[] {
-  return entriesIn(project.absolute(folder)).map((entry) => entry.name);
 }
 
 /** `key` is a folder and names. One listing answers for all the names, and each folder builds on its parent. */

@@ -51,6 +51,11 @@ export class Workspace {
     return this.around.root;
   }
 
+  /** The commit that "newly added" is measured from; empty without one. */
+  async baseCommit(): Promise<string> {
+    return (await this.around.history?.id()) ?? '';
+  }
+
   project(): Promise<Project> {
     this.listing ??= this.list();
     return (this.current ??= this.listing.then((files) => new Project(this.around, files)));

@@ -29,6 +29,8 @@ interface Host {
 
 /** Asks registries politely, and remembers what they said. */
 export class RegistryClient {
+  /** When the first of the answers given so far is due to be asked again, in milliseconds since 1970. */
+  freshUntil = Infinity;
   private readonly cache: AnswerCache;
   private readonly inFlight = new Map<string, Promise<Answer<unknown>>>();
   private readonly failures = new Map<string, Answer<unknown>>();
@@ -44,6 +46,13 @@ export class RegistryClient {
   readonly askAfresh: Ask = (question) => this.answer(question, ABSENT_LIFE);
 
   private async answer<Facts>(question: Question<Facts>, foundLife: number): Promise<Answer<Facts>> {
+    const answer = await this.recallOrFetch(question, foundLife);
+    const life = { found: foundLife, absent: ABSENT_LIFE, unknown: 0 }[answer.status];
+    this.freshUntil = Math.min(this.freshUntil, answer.at + life);
+    return answer;
+  }
+
+  private async recallOrFetch<Facts>(question: Question<Facts>, foundLife: number): Promise<Answer<Facts>> {
     const registry = publicAddress(question.registry);
     if (!registry) return notAsked("the registry's configured address is not an HTTP address");
     const key = keyOf(question);

@@ -113,7 +113,7 @@ function recordedVersions(text: string): Map<string, Set<string>> {
 const newBuild = (project: Project, folder: string): Build => new Build(project, folder);
 
 export function buildAt(project: Project, folder: string): Build {
-  const [manifest] = project.above(path.posix.join(folder, '_'), 'go.mod');
+  const [manifest] = project.inAndAbove(folder, 'go.mod');
   return project.memo(newBuild, manifest ? folderOf(manifest) : folder);
 }
 

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { readText } from '../../../platform/files';
 import type { Project } from '../../project/project';
 import type { Build, Dependency } from './build';
 import { escaped } from './paths';
@@ -50,7 +49,7 @@ function readExports(project: Project, folder: string): Exports | undefined {
   if (files.some((name) => /\.swig(cxx)?$/.test(name))) return undefined;
   const declarations = files
     .filter((name) => name.endsWith('.go') && !name.endsWith('_test.go'))
-    .map((name) => declarationsIn(readText(project.absolute(path.join(folder, name))) ?? ''))
+    .map((name) => declarationsIn(project.skim(path.join(folder, name)) ?? ''))
     .filter(({ packageName = 'main' }) => !/^(main|documentation|ignore)$/.test(packageName));
   const [packageName, another] = new Set(declarations.map((one) => one.packageName));
   if (!packageName || another) return undefined;

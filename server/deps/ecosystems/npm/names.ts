@@ -27,8 +27,9 @@ export function typesPackageOf(name: string): string {
   return `@types/${name.replace(/^@(.+)\//, '$1__')}`;
 }
 
+/** Most ranges are as plain as `^1.2.3`, and semver is slow to say so. */
 export function isRange(wanted: string): boolean {
-  return validRange(wanted, { loose: true }) !== null;
+  return /^[~^]?\d{1,9}\.\d{1,9}\.\d{1,9}$/.test(wanted) || validRange(wanted, { loose: true }) !== null;
 }
 
 export type Spec =

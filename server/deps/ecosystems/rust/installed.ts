@@ -27,7 +27,7 @@ function lockOver(
   project: Project,
   folder: string,
 ): { file: string; versions?: Map<string, string[]> } | undefined {
-  const [file] = project.above(path.posix.join(folder, '_'), 'Cargo.lock');
+  const [file] = project.inAndAbove(folder, 'Cargo.lock');
   return file === undefined ? undefined : { file, versions: project.parsed(file, readLock) };
 }
 

@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { assetPath } from '../../../platform/paths';
 import { stringAt } from '../../formats/tree';
 import type { Project } from '../../project/project';
-import { problem, type Problem } from '../../reference';
+import type { Problem } from '../../reference';
+import { beyondTable } from '../lacking';
+import { lazyTable } from '../table';
 import { manifestsOver } from './manifest/manifest';
 
 interface Table {
@@ -15,11 +15,7 @@ interface Table {
   modules: Record<string, string | undefined>;
 }
 
-let table: Table | undefined;
-
-export function toolchainTable(): Table {
-  return (table ??= JSON.parse(readFileSync(assetPath('data', 'rust-toolchain.json'), 'utf8')) as Table);
-}
+export const toolchainTable = lazyTable('rust-toolchain.json', (table: Table) => table);
 
 /** The release that rustup has installed for a channel such as `stable`. */
 function installedRelease(project: Project, channel: string): string | undefined {
@@ -32,7 +28,7 @@ function installedRelease(project: Project, channel: string): string | undefined
 
 function newerToolchain(project: Project, folder: string): string | undefined {
   const { newest, date } = toolchainTable();
-  const [file] = project.above(path.posix.join(folder, '_'), 'rust-toolchain.toml', 'rust-toolchain');
+  const [file] = project.inAndAbove(folder, 'rust-toolchain.toml', 'rust-toolchain');
   const pinned = /(?:^|channel\s*=\s*["'])((?:nightly|beta|stable|\d)[\w.-]*)/.exec(
     (file && project.read(file)) ?? '',
   )?.[1];
@@ -51,10 +47,7 @@ function newerToolchain(project: Project, folder: string): string | undefined {
   ].find((release) => minorOf(release) > minorOf(newest));
 }
 
-/** An unknown name proves nothing when the project's Rust is newer than the table. */
 export function unlessNewer(project: Project, folder: string, found: Problem): Problem {
   const toolchain = project.memo(newerToolchain, folder);
-  if (!toolchain) return found;
-  const message = `"${found.name}" could not be verified: Rust ${toolchainTable().newest} lacks it, but ${toolchain} is newer than Probative's tables.`;
-  return problem(found, 'unverified', found.name, message);
+  return toolchain ? beyondTable(found, `Rust ${toolchainTable().newest}`, toolchain) : found;
 }

@@ -54,7 +54,10 @@ function asLibraryHeader({ project }: Site, include: Include): Problem | undefin
   const { folderNames, fetchText } = project.memo(layoutOf);
   const stem = library.toLowerCase().replace(/^g(test|mock)$/, 'test');
   const isOwnCopy = folderNames.has(library.toLowerCase()) || fetchText.includes(stem);
-  return isOwnCopy ? doubted(found, 'The project may bring another version.') : found;
+  if (isOwnCopy) return doubted(found, 'The project may bring another version.');
+  // The installed release is one of many. Only the table, or a slip in a real name, shows that none has the header.
+  const isInNoRelease = knownBeside(`${library}/_`).length > 0 || found.suggestions !== undefined;
+  return isInNoRelease ? found : doubted(found, 'Another release may have it.');
 }
 
 /** Whether a build file names the library that the header seems to belong to. */

@@ -16,7 +16,7 @@ class Classpath implements ClassSource {
     const libraries = librariesOf(project);
     this.gaps = libraries.filter(({ state }) => state === 'absent');
     for (const library of libraries) {
-      for (const jar of library.jars.map(openJar)) {
+      for (const jar of library.jars.map((file) => openJar(project, file))) {
         if (!jar.packages) this.gaps.push(library);
         for (const name of jar.packages?.keys() ?? [])
           this.packages.set(name, [...(this.packages.get(name) ?? []), { library, jar }]);

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { unzipSync, type Unzipped } from 'fflate';
+import type { Project } from '../../../project/project';
 import { readClassFile, type ClassFile } from './class-file';
 
 const MAX_BYTES = 256 * 2 ** 20;
@@ -52,8 +53,8 @@ export class Jar {
 
 const opened = new Map<string, { modified?: number; jar: Jar }>();
 
-export function openJar(file: string): Jar {
-  const modified = statSync(file, { throwIfNoEntry: false })?.mtimeMs;
+export function openJar(project: Project, file: string): Jar {
+  const modified = project.disk.stat(file)?.mtimeMs;
   const known = opened.get(file);
   const jar = known && known.modified === modified ? known.jar : new Jar(file);
   opened.set(file, { modified, jar });

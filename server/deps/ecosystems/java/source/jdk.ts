@@ -1,6 +1,3 @@
-import path from 'node:path';
-import { foldersAbove } from '../../../../platform/paths';
-import type { Project } from '../../../project/project';
 import { lazyTable, wordSet } from '../../table';
 import { splitName, type ClassSource, type TypeFacts } from './members';
 
@@ -22,19 +19,6 @@ const LATER = wordSet(`java.lang.LazyConstant java.lang.String.UNICODE_CASEFOLD_
   java.util.Map.ofLazy java.util.UUID.ofEpochMillis java.security.PEM javax.crypto.spec.HPKEParameterSpec
   java.net.http.HttpOption java.net.http.StreamLimitException java.net.http.UnsupportedProtocolVersionException
   java.net.http.HttpClient.Version.HTTP_3`);
-
-const RELEASE_FILES = [
-  'pom.xml',
-  'build.gradle',
-  'build.gradle.kts',
-  'gradle.properties',
-  'gradle/libs.versions.toml',
-  '.java-version',
-  '.sdkmanrc',
-  '.tool-versions',
-];
-const RELEASE =
-  /(?:<(?:[\w.]*\.)?(?:release|source|target|(?:java|jdk)[.-]?[vV]ersion)>\s*|JavaLanguageVersion\.of\(|jvmToolchain\(|VERSION_|(?:Compatibility|release|\b(?:java|jdk)(?:[._-]?[vV]ersion)?)\s*=\s*["']?|^java [a-z-]*|^(?=[\d.]+\s*$))(?:1[._])?(\d\d?)(?!\d)/gm;
 
 const table = lazyTable('jdk.json', ({ newest, packages }: Table) => ({
   newest,
@@ -91,19 +75,4 @@ export function belongsToJdk(packageName: string): boolean {
   if (RESERVED.test(packageName)) return true;
   const classes = SHARED.test(packageName) ? [] : [...(jdkPackage(packageName) ?? [])];
   return classes.some((name) => lastReleaseOf(`${packageName}.${name}`) === undefined);
-}
-
-function releasesIn(text: string): number[] {
-  return [...text.matchAll(RELEASE)].map(([, release]) => Number(release));
-}
-
-/** The Java releases that the build files around a folder name; without any, that of `JAVA_HOME`. */
-export function releasesAt(project: Project, folder: string): number[] {
-  const files = foldersAbove(path.posix.join(folder, '_')).flatMap((above) =>
-    RELEASE_FILES.map((name) => path.posix.join(above, name)),
-  );
-  const declared = files.flatMap((file) => project.parsed(file, releasesIn) ?? []);
-  const installed = project.env.JAVA_HOME && project.read(path.join(project.env.JAVA_HOME, 'release'));
-  const release = /^JAVA_VERSION="(?:1\.)?(\d+)/m.exec(installed ?? '')?.[1];
-  return declared.length > 0 || !release ? declared : [Number(release)];
 }

@@ -10,9 +10,9 @@ import {
   jdkPackages,
   lastReleaseOf,
   newestRelease,
-  releasesAt,
 } from './jdk';
 import { membersOf, type ClassSource } from './members';
+import { newestReleaseAt, releasesAt } from './releases';
 import type { Part } from './scan';
 
 const KEYWORDS = /^(class|this|super|new)$/;
@@ -111,7 +111,7 @@ function inJdk(site: Site, full: FullName): Reference {
       });
   if (!found || isInLaterRelease(found.name))
     return removal(site, full) ?? resolved(range, name, 'Part of the JDK.');
-  const used = Math.max(...site.project.memo(releasesAt, site.folder));
+  const used = site.project.memo(newestReleaseAt, site.folder);
   return used > newestRelease() ? beyondTable(found, `Java ${newestRelease()}`, `Java ${used}`) : found;
 }
 

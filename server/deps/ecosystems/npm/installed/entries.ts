@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Project } from '../../../project/project';
-import { readFields, type InstalledPackage } from './packages';
+import { splitSpecifier, typesPackageOf } from '../names';
+import { installedPackage, readFields, type InstalledPackage } from './packages';
 
 const ENTRY_FIELDS = ['main', 'module', 'browser', 'react-native', 'svelte', 'types', 'typings'];
 
@@ -82,4 +83,14 @@ export function entryFiles(project: Project, installed: InstalledPackage, subpat
       ),
     ),
   ];
+}
+
+/** The files that a specifier in `from` may load, those of its @types package among them. */
+export function filesOf(project: Project, from: string, specifier: string): string[] {
+  if (specifier.startsWith('.')) return filesAt(project, path.join(path.dirname(from), specifier));
+  const { name = '', subpath = '' } = splitSpecifier(specifier) ?? {};
+  return (name ? [name, typesPackageOf(name)] : []).flatMap((key) => {
+    const installed = installedPackage(project, path.dirname(from), key);
+    return installed && !installed.isLinked ? entryFiles(project, installed, subpath) : [];
+  });
 }

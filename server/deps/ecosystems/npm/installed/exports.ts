@@ -1,25 +1,12 @@
-import path from 'node:path';
 import { init } from 'es-module-lexer';
 import type { Project } from '../../../project/project';
-import { splitSpecifier, typesPackageOf } from '../names';
-import { entryFiles, filesAt, isDeclaration } from './entries';
+import { filesOf, isDeclaration } from './entries';
 import { readCodeExports, readTypeExports } from './file-exports';
-import { installedPackage } from './packages';
 
 /** Beyond this many files, a package's exports count as unknown. */
 const MOST_FILES = 1500;
 
 const isCode = (file: string): boolean => /\.[cm]?js$/.test(file);
-
-/** The files that a specifier in `from` may load, those of its @types package among them. */
-function filesOf(project: Project, from: string, specifier: string): string[] {
-  if (specifier.startsWith('.')) return filesAt(project, path.join(path.dirname(from), specifier));
-  const { name = '', subpath = '' } = splitSpecifier(specifier) ?? {};
-  return (name ? [name, typesPackageOf(name)] : []).flatMap((key) => {
-    const installed = installedPackage(project, path.dirname(from), key);
-    return installed && !installed.isLinked ? entryFiles(project, installed, subpath) : [];
-  });
-}
 
 /** All names that the entries export, following wholesale re-exports; nothing if any file is open. */
 function closure(

@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { parseJson } from '../../../../platform/files';
 import { folderOf, type Project } from '../../../project/project';
@@ -34,7 +33,7 @@ function packageAt(project: Project, place: string): InstalledPackage | undefine
   const fields = project.parsed(path.join(place, 'package.json'), readFields);
   // An interrupted install leaves empty folders behind.
   if (!fields && !project.list(place).some((name) => name.includes('.'))) return undefined;
-  const folder = realpathSync(place);
+  const folder = project.disk.realPath(place) ?? place;
   const [name, version] = [fields?.name, fields?.version].map((value) =>
     typeof value === 'string' ? value : undefined,
   );

@@ -1,7 +1,7 @@
 import { parseJson } from '../../../../platform/files';
 import { escapeRegExp } from '../../../../platform/text';
 import type { Project } from '../../../project/project';
-import { binariesOf, inFolder } from './manifests';
+import { binariesOf } from './manifests';
 
 interface Lock {
   /** The locked versions of each package, under its real name. */
@@ -54,7 +54,7 @@ const READERS: Record<string, (text: string) => Lock> = {
 
 /** The lockfiles that govern a folder, nearest first. Use through `project.memo`. */
 export function locksOver(project: Project, folder: string): (Lock & { file: string })[] {
-  return project.above(inFolder(folder, '_'), ...Object.keys(READERS)).flatMap((file) => {
+  return project.inAndAbove(folder, ...Object.keys(READERS)).flatMap((file) => {
     const reader = READERS[file.slice(file.lastIndexOf('/') + 1)];
     const lock = reader && project.parsed(file, reader);
     return lock ? [{ ...lock, file }] : [];

@@ -35,7 +35,7 @@ export function inFolder(folder: string, name: string): string {
 
 /** The package.json files that govern a folder, nearest first. Use through `project.memo`. */
 export function manifestsOver(project: Project, folder: string): (Manifest & { file: string })[] {
-  return project.above(inFolder(folder, '_'), 'package.json').flatMap((file) => {
+  return project.inAndAbove(folder, 'package.json').flatMap((file) => {
     const manifest = project.parsed(file, parseManifest);
     return manifest ? [{ ...manifest, file }] : [];
   });

@@ -8,7 +8,7 @@ import {
 } from '../../../formats/tree';
 import { folderOf, type Project } from '../../../project/project';
 import { splitVersion } from '../names';
-import { inFolder, manifestsOver } from './manifests';
+import { manifestsOver } from './manifests';
 
 interface WorkspaceSettings {
   /** The spec that replaces each package's own. */
@@ -61,7 +61,7 @@ export async function workspaceSettings(project: Project, folder: string): Promi
   const home = manifests[0] ? folderOf(manifests[0].file) : folder;
   if (home !== folder) return project.memo(workspaceSettings, home);
   const roots = manifests.map(({ root }) => root);
-  for (const file of project.above(inFolder(folder, '_'), 'pnpm-workspace.yaml', '.yarnrc.yml'))
+  for (const file of project.inAndAbove(folder, 'pnpm-workspace.yaml', '.yarnrc.yml'))
     roots.push((await yamlAt(project, file))?.root);
   const specsOf = (entries: DataEntry[]): [string, string][] =>
     entries.map(({ key, node }) => [key, stringAt(node) ?? '']);

@@ -35,6 +35,9 @@ export async function machineSettings(project: Project): Promise<MachineSettings
     cwd: project.home,
   });
   await config.load();
+  // The library reads these itself, and the project must know that they matter.
+  for (const { source } of config.data.values())
+    if (source && path.isAbsolute(source)) project.disk.stat(source);
   const layer = (where: 'global' | 'user' | 'env'): Settings => ({ ...config.data.get(where)?.data });
   const publicRegistry = String(config.get('registry', 'default'));
   return {

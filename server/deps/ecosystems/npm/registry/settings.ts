@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { folderOf, type Project } from '../../../project/project';
 import { lockedHost } from '../manifest/lockfiles';
-import { inFolder } from '../manifest/manifests';
 import type { MachineSettings, Settings } from './npm-config';
 import { credentialsKey, readSettingsFile, SETTINGS_FILES } from './settings-files';
 
@@ -26,7 +25,7 @@ async function loadMachineSettings(project: Project): Promise<MachineSettings> {
 
 /** Yarn's and Bun's files in the home folder count only for a project that uses them. */
 function personalFiles(project: Project, folder: string): string[] {
-  const uses = (...marks: string[]): boolean => project.above(inFolder(folder, '_'), ...marks).length > 0;
+  const uses = (...marks: string[]): boolean => project.inAndAbove(folder, ...marks).length > 0;
   const names = [
     ...(uses('.yarnrc.yml') ? ['.yarnrc.yml'] : uses('yarn.lock') ? ['.yarnrc'] : []),
     ...(uses('bun.lock', 'bun.lockb', 'bunfig.toml') ? ['.bunfig.toml'] : []),
@@ -38,7 +37,7 @@ async function configurationOf(project: Project, folder: string): Promise<Config
   const machine = await project.memo(loadMachineSettings);
   const settings = { ...machine.files };
   const withheld: Configuration['withheld'] = [];
-  const ownFiles = project.above(inFolder(folder, '_'), ...SETTINGS_FILES.toReversed()).reverse();
+  const ownFiles = project.inAndAbove(folder, ...SETTINGS_FILES.toReversed()).reverse();
   for (const file of [...personalFiles(project, folder), ...ownFiles]) {
     const layer = await readSettingsFile(project, file, String(settings.registry));
     if (!layer)
@@ -58,7 +57,7 @@ async function configurationOf(project: Project, folder: string): Promise<Config
     else withheld.push([file, layer]);
   }
   const yarnServer = project.env.YARN_NPM_REGISTRY_SERVER ?? project.env.YARN_REGISTRY;
-  const usesYarn = project.above(inFolder(folder, '_'), 'yarn.lock', '.yarnrc.yml').length > 0;
+  const usesYarn = project.inAndAbove(folder, 'yarn.lock', '.yarnrc.yml').length > 0;
   Object.assign(settings, machine.variables, usesYarn && yarnServer ? { registry: yarnServer } : {});
   return { settings, withheld, fetchOptions: (await import('./npm-config')).fetchOptionsOf(settings) };
 }
@@ -66,7 +65,7 @@ async function configurationOf(project: Project, folder: string): Promise<Config
 /** The nearest folder with a file that bears on the choice. All below it share its configuration. */
 function settingsHome(project: Project, folder: string): string {
   return folderOf(
-    project.above(inFolder(folder, '_'), ...SETTINGS_FILES, 'yarn.lock', 'bun.lock', 'bun.lockb')[0] ?? '',
+    project.inAndAbove(folder, ...SETTINGS_FILES, 'yarn.lock', 'bun.lock', 'bun.lockb')[0] ?? '',
   );
 }
 

@@ -53,13 +53,11 @@ export function configuredAlias(site: Site): string | undefined {
 /** The folders in which a bare specifier may be found without a package. */
 function searchRoots(project: Project, folder: string): string[] {
   const homes = [...project.memo(manifestsOver, folder).map(({ file }) => folderOf(file)), ''];
-  const configured = [
-    ...toolConfigsOver(project, folder),
-    ...project.above(inFolder(folder, '_'), '.env'),
-  ].flatMap((file) =>
-    (project.parsed(file, readConfigRoots) ?? []).flatMap((root) =>
-      [folderOf(file), ...homes].map((base) => path.posix.join(base, root)),
-    ),
+  const configured = [...toolConfigsOver(project, folder), ...project.inAndAbove(folder, '.env')].flatMap(
+    (file) =>
+      (project.parsed(file, readConfigRoots) ?? []).flatMap((root) =>
+        [folderOf(file), ...homes].map((base) => path.posix.join(base, root)),
+      ),
   );
   return [
     ...new Set([...homes.flatMap((home) => USUAL_ROOTS.map((root) => inFolder(home, root))), ...configured]),

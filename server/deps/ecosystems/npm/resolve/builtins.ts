@@ -1,16 +1,17 @@
-import { readFileSync } from 'node:fs';
 import minVersion from 'semver/ranges/min-version';
-import { assetPath } from '../../../../platform/paths';
 import { escapeRegExp } from '../../../../platform/text';
 import { stringAt } from '../../../formats/tree';
 import { didYouMean, nearNames } from '../../../judge/near-names';
 import type { Project } from '../../../project/project';
 import { problem, resolved, type Named, type Problem } from '../../../reference';
+import { beyondTable } from '../../lacking';
+import { lazyTable, wordSet } from '../../table';
 import { installedPackage } from '../installed/packages';
-import { inFolder, manifestsOver } from '../manifest/manifests';
+import { manifestsOver } from '../manifest/manifests';
 import { isRange } from '../names';
 import { unknownCalls, unknownNames } from '../source/members';
 import type { Token } from '../source/tokens';
+import { isAddedByAugmentation } from './augmentations';
 import { isPatchedIn } from './patches';
 import { allowsTypes, type Site } from './site';
 import { missingSymbol, rangeOf } from './symbols';
@@ -29,21 +30,15 @@ interface Builtin {
 /** Their members depend on the platform, on how the process was started, or on the program that embeds Node.js. */
 const VARYING = /^(process|constants|cluster|domain|module|console|sys|repl|_.*)$/;
 
-let table: { newest: number; modules: Map<string, Builtin> } | undefined;
-
-function builtins(): NonNullable<typeof table> {
-  if (table) return table;
-  const { newest, modules } = JSON.parse(
-    readFileSync(assetPath('data', 'node-builtins.json'), 'utf8'),
-  ) as Table;
+const builtins = lazyTable('node-builtins.json', ({ newest, modules }: Table) => {
   const rows = Object.entries(modules).map(
-    ([name, { needsPrefix = false, members, gone }]): [string, Builtin] => [
+    ([name, { needsPrefix = false, members, gone = '' }]): [string, Builtin] => [
       name,
-      { needsPrefix, members: new Set(members.split(' ')), gone: new Set(gone?.split(' ')) },
+      { needsPrefix, members: wordSet(members), gone: wordSet(gone) },
     ],
   );
-  return (table = { newest, modules: new Map(rows) });
-}
+  return { newest, modules: new Map(rows) };
+});
 
 /** Whether a name without the `node:` prefix loads one of Node.js's modules. */
 export function isBareBuiltin(name: string): boolean {
@@ -53,9 +48,7 @@ export function isBareBuiltin(name: string): boolean {
 /** The newest major release that the project says it runs on or is typed against. */
 function projectRelease(project: Project, folder: string): number {
   const ranges = [
-    ...project
-      .above(inFolder(folder, '_'), '.nvmrc', '.node-version')
-      .map((file) => project.read(file)?.trim()),
+    ...project.inAndAbove(folder, '.nvmrc', '.node-version').map((file) => project.read(file)?.trim()),
     ...project
       .memo(manifestsOver, folder)
       .flatMap(({ root, dependencies }) => [
@@ -70,12 +63,10 @@ function projectRelease(project: Project, folder: string): number {
   return Math.max(parseInt(process.versions.node), ...majors);
 }
 
-/** An unknown name proves nothing when the project's Node.js is newer than the table. */
 function unlessNewer({ project, folder }: Site, found: Problem): Problem {
   const release = project.memo(projectRelease, folder);
-  if (release <= builtins().newest) return found;
-  const message = `"${found.name}" could not be verified: Node.js ${builtins().newest} lacks it, but this project uses ${release}, which is newer than Probative's tables.`;
-  return problem(found, 'unverified', found.name, message);
+  const { newest } = builtins();
+  return release > newest ? beyondTable(found, `Node.js ${newest}`, `Node.js ${release}`) : found;
 }
 
 /** Types come and go between minor releases of @types/node, so the project's own copy has the last word. */
@@ -99,7 +90,9 @@ function checkMembers(
     name === 'default' ||
     name.startsWith('_') ||
     (!builtin.gone.has(name) && isInOwnTypes(site, module, name)) ||
-    isPatchedIn(site, module, name);
+    isPatchedIn(site, module, name) ||
+    // A value that only the types have would still be missing at run time.
+    (/^[A-Z]/.test(name) && isAddedByAugmentation(site, name));
   return find(isKnown).map((name) =>
     builtin.gone.has(name.text)
       ? problem(

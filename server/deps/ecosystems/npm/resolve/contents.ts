@@ -7,6 +7,7 @@ import { installedPackage, type InstalledPackage } from '../installed/packages';
 import { declarationOf } from '../manifest/manifests';
 import { typesPackageOf } from '../names';
 import { unknownCalls, unknownNames } from '../source/members';
+import { isAddedByAugmentation } from './augmentations';
 import { isMocked } from './patches';
 import { declaresModule } from './providers';
 import { allowsTypes, type Site } from './site';
@@ -90,7 +91,8 @@ export async function checkContents(site: Site, target: Target): Promise<Problem
   if (own.length === 0 || site.isGuarded || isOpaque || names.length + wholes.length === 0) return [];
 
   const table = await (await import('../installed/exports')).exportTable(project, entries, allowsTypes(site));
-  const isKnown = (member: string): boolean => member === 'default' || !table.lacks(member) || isMocked(site);
+  const isKnown = (member: string): boolean =>
+    member === 'default' || !table.lacks(member) || isMocked(site) || isAddedByAugmentation(site, member);
   // Without the package's types, nothing says which types it has.
   const hasTypes = entries.some(isDeclaration);
   const expectsTypes =

@@ -1,5 +1,5 @@
 import type { Project } from '../../../project/project';
-import { inFolder, manifestsOver } from '../manifest/manifests';
+import { manifestsOver } from '../manifest/manifests';
 
 interface Host {
   name: string;
@@ -65,7 +65,7 @@ const HOSTS: Host[] = [
 ];
 
 function isInUse({ packages, files = [] }: Host, project: Project, folder: string): boolean {
-  if (!packages) return files.length === 0 || project.above(inFolder(folder, '_'), ...files).length > 0;
+  if (!packages) return files.length === 0 || project.inAndAbove(folder, ...files).length > 0;
   return project
     .memo(manifestsOver, folder)
     .some(({ name = '', dependencies }) => [name, ...dependencies.keys()].some((key) => packages.test(key)));

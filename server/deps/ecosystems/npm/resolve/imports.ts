@@ -1,6 +1,6 @@
 import type { Source } from '../../../ecosystem';
 import { folderOf, type Project } from '../../../project/project';
-import { relocated, resolved, type Named, type PackageUse } from '../../../reference';
+import { isSettled, relocated, resolved, type Named, type PackageUse } from '../../../reference';
 import { installedPackage } from '../installed/packages';
 import { declarationOf, manifestsOver, ownPackages } from '../manifest/manifests';
 import { workspaceSettings } from '../manifest/workspace-settings';
@@ -43,6 +43,17 @@ function hasTypes({ project, folder, request }: Site, name: string): boolean {
     });
 }
 
+/** As in `import { Feature } from 'geojson'`. A scoped name may be private, and is not asked about under @types. */
+function mayBeTypesAlone(site: Site, name: string): boolean {
+  const namesTypes =
+    site.names.length > 0 && site.names.every(({ exported }) => /^[A-Z]/.test(exported.text));
+  return (
+    allowsTypes(site) &&
+    !name.startsWith('@') &&
+    (site.isTypeOnly || namesTypes || site.source.file.includes('.d.'))
+  );
+}
+
 function undeclaredUse(site: Site, name: string): PackageUse {
   const { project, folder, specifier } = site;
   const use = packageUse(project, folder, { ...rangeOf(specifier, name.length), name, role: 'import' });
@@ -52,11 +63,9 @@ function undeclaredUse(site: Site, name: string): PackageUse {
     doubt: site.isGuarded ? 'The code expects that it may be absent.' : hiddenAliasDoubt(site),
     lookUp: async (ask) => {
       const answers = await use.lookUp(ask);
-      const mayBeTypes =
-        answers[0]?.status === 'absent' &&
-        allowsTypes(site) &&
-        (site.isTypeOnly || site.source.file.includes('.d.'));
-      return mayBeTypes ? [await askRegistry(project, folder, typesPackageOf(name), ask)] : answers;
+      if (answers[0]?.status !== 'absent' || !mayBeTypesAlone(site, name)) return answers;
+      const types = await askRegistry(project, folder, typesPackageOf(name), ask);
+      return types.status === 'found' ? [types] : answers;
     },
   };
 }
@@ -122,10 +131,6 @@ async function checkSpecifier(site: Site): Promise<Named[]> {
     ? fine(site, 'Built into Node.js.')
     : checkPackage(site, parts.name, parts.subpath);
 }
-
-const isSettled = (reference: Named): boolean =>
-  reference.type === 'resolved' ||
-  (reference.type === 'package' && reference.role === 'declared-import' && reference.present !== undefined);
 
 /** Aliases are costly to gather and most imports are plainly fine, so they are consulted only for the rest. */
 async function checkSite(site: Site): Promise<Named[]> {

@@ -1,4 +1,3 @@
-import { readText } from '../../../../platform/files';
 import { escapeRegExp } from '../../../../platform/text';
 import { isPassedOver } from '../../../project/listing';
 import type { Project } from '../../../project/project';
@@ -22,15 +21,10 @@ function membersAssignedTo(project: Project, owner: string): Set<string> {
     `\\b${escapeRegExp(owner)}(?:['"]\\)| as any\\))?\\.([\\w$]+)\\s*(?:\\?\\?|\\|\\|)?=(?!=)`,
     'g',
   );
-  const sources = project.files.filter(
-    (file) => /\.[cm]?[jt]s$/.test(file) && !isPassedOver(file) && project.sizeOf(file) > 0,
-  );
+  const sources = project.files.filter((file) => /\.[cm]?[jt]s$/.test(file) && !isPassedOver(file));
   return new Set(
     sources.flatMap((file) =>
-      Array.from(
-        readText(project.absolute(file))?.matchAll(assignment) ?? [],
-        ({ 1: member = '' }) => member,
-      ),
+      Array.from(project.skim(file)?.matchAll(assignment) ?? [], ({ 1: member = '' }) => member),
     ),
   );
 }

@@ -79,7 +79,7 @@ export function toolConfigsOver(project: Project, folder: string): string[] {
 export function providerOf(project: Project, folder: string, request: string): string | undefined {
   const provides = (file: string, read = readerFor(file)): boolean =>
     (read && project.parsed(file, read)?.(request)) ?? false;
-  const namedMaps = project.above(inFolder(folder, '_'), 'deno.json', 'deno.jsonc').flatMap((file) => {
+  const namedMaps = project.inAndAbove(folder, 'deno.json', 'deno.jsonc').flatMap((file) => {
     const map = stringAt(project.parsed(file, readJson)?.root, 'importMap');
     return map ? [path.posix.join(folderOf(file), map)] : [];
   });

@@ -30,9 +30,13 @@ function valueAfter(tokens: Token[], from: number): Token[] {
 /** The value of each setting or variable whose name matches, wherever it stands. */
 function settingsIn(text: string, name: RegExp): Token[][] {
   const tokens = tokenise(text, false);
-  return tokens.flatMap((token, at) =>
-    is(tokens[at + 1], ':', '=', '(', '[', '.') && name.test(token.text) ? [valueAfter(tokens, at + 1)] : [],
-  );
+  return tokens.flatMap((token, at) => {
+    if (is(tokens[at + 1], ':', '=', '(', '[', '.'))
+      return name.test(token.text) ? [valueAfter(tokens, at + 1)] : [];
+    // As in `Object.assign(resolve.alias, { … })`.
+    const isMergedInto = is(tokens[at - 1], '.') && is(tokens[at + 1], ',') && is(tokens[at + 2], '{');
+    return isMergedInto && name.test(token.text) ? [valueAfter(tokens, at + 2)] : [];
+  });
 }
 
 /** The literal start of an anchored pattern. The project's own patterns are never run, since one could hang. */

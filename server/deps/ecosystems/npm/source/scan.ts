@@ -19,7 +19,7 @@ export interface Import {
   /** The local name of the default export. */
   fallback?: Token;
   isTypeOnly: boolean;
-  /** Inside `try` or `catch`, where the code expects that it may be absent. */
+  /** Inside `try` or `catch`, or before `.catch`, where the code expects that it may be absent. */
   isGuarded: boolean;
 }
 
@@ -28,10 +28,16 @@ type Bindings = Pick<Import, 'names' | 'wholes' | 'fallback' | 'isTypeOnly'>;
 /** Text that may be a specifier other than a relative path. Nothing after the last one needs reading. */
 const CANDIDATE =
   /\b(?:(?:from|import)|(?:import|require|(?:require|meta)\.resolve)\s*\()\s*(?:\/\*[^]{0,200}?\*\/\s*|\/\/.*\n\s*){0,4}['"`][^./]/g;
+/** A run of whole statements that import relative paths. Most of a header is that, and it is cheaper to blank than to read. */
+const RELATIVE_IMPORTS = /^(?:import [\w\s{},*$]{1,2000}? from (['"])\.[\w./-]*\1;?\s*)+/gm;
+/** `require` under another name. One that is made for another file finds other packages. */
+const LOADER = /^const (?!require\b)([\w$]+) = (?:\w+\.)?createRequire\(import\.meta\.url\);?\s*$/m;
 const DECLARES = ['const', 'let', 'var', 'import'];
 const KEYWORDS = new Set(['import', 'export', 'require']);
 /** No real import clause has more tokens than this. */
 const LONGEST_CLAUSE = 5000;
+/** Characters after the last specifier that may bear on it. */
+const READ_PAST_END = 2000;
 
 const noBindings = (): Bindings => ({ names: [], wholes: [], isTypeOnly: false });
 const isMember = (tokens: Token[], at: number): boolean => is(tokens[at - 1], '.', '?.');
@@ -114,8 +120,7 @@ function readCall(tokens: Token[], first: number): (Bindings & { specifier: Toke
   let open = first + 1;
   while (is(tokens[open], '.') && is(tokens[open + 1], 'meta', 'resolve')) open += 2;
   const specifier = tokens[open + 1];
-  if (!is(tokens[open], '(') || specifier?.kind !== 'string' || is(tokens[first - 1], 'function'))
-    return undefined;
+  if (!is(tokens[open], '(') || specifier?.kind !== 'string') return undefined;
   const hasOptions = is(tokens[open + 2], ',') && !is(tokens[open + 3], ')');
   // `require.resolve(name, { paths })` looks somewhere else.
   if (!is(tokens[open + 2], ')', ',') || (hasOptions && is(tokens[first], 'require'))) return undefined;
@@ -137,17 +142,30 @@ function opensTryOrCatch(tokens: Token[], brace: number): boolean {
   return is(tokens[brace - 1], 'try', 'catch') || is(tokens[brace - 4], 'catch');
 }
 
+/** `import('x').catch(…)`, perhaps with `.then(…)` between. */
+function isCaught(tokens: Token[], keyword: number): boolean {
+  for (let open = keyword + 1; is(tokens[open], '(');) {
+    const { close } = listAt(tokens, open);
+    if (!is(tokens[close + 1], '.')) break;
+    if (is(tokens[close + 2], 'catch')) return true;
+    open = close + 3;
+  }
+  return false;
+}
+
 export function importsIn(tokens: Token[]): Import[] {
   const imports: Import[] = [];
   /** For each open brace, whether it is inside `try` or `catch`. */
   const braces: boolean[] = [];
+  let hasOwnRequire = false;
   tokens.forEach((token, at) => {
     if (token.kind === 'punctuation') {
       if (token.text === '{') braces.push(braces.at(-1) === true || opensTryOrCatch(tokens, at));
       else if (token.text === '}') braces.pop();
     } else if (token.kind === 'word' && KEYWORDS.has(token.text) && !isMember(tokens, at)) {
-      const found = readImport(tokens, at);
-      if (found) imports.push({ ...found, isGuarded: braces.at(-1) ?? false });
+      hasOwnRequire ||= token.text === 'require' && is(tokens[at - 1], 'function');
+      const found = hasOwnRequire && token.text === 'require' ? undefined : readImport(tokens, at);
+      if (found) imports.push({ ...found, isGuarded: braces.at(-1) === true || isCaught(tokens, at) });
     }
   });
   return imports;
@@ -157,6 +175,11 @@ export function importsIn(tokens: Token[]): Import[] {
 export function scanImports({ text, jsx }: CodeBlock): Import[] {
   let until = -1;
   for (const { 0: candidate, index } of text.matchAll(CANDIDATE)) until = index + candidate.length;
+  const loader = text.includes('createRequire') ? LOADER.exec(text)?.[1] : undefined;
+  if (loader) until = text.length;
   if (until < 0) return [];
-  return importsIn(tokenise(text, jsx, until)).filter(({ specifier }) => /^[^./]/.test(specifier.text));
+  const header = text.slice(0, until).replace(RELATIVE_IMPORTS, (run) => ' '.repeat(run.length));
+  const tokens = tokenise(header + text.slice(until, until + READ_PAST_END), jsx, until);
+  if (loader) for (const token of tokens) if (is(token, loader)) token.text = 'require';
+  return importsIn(tokens).filter(({ specifier }) => /^[^./]/.test(specifier.text));
 }

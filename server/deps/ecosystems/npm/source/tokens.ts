@@ -24,8 +24,9 @@ const KINDS = new Map<string, Token['kind'] | 'blank'>(
 );
 /** The `<` of `<T,>`, `<T extends U>` and `<T>(value: T)`, which the tokeniser would take for the start of JSX. */
 const TYPE_PARAMETERS = /<(?=\s*(?:const )?[A-Z]\w*(?:\s*,| extends | = |>\(\s*(?:\w+\??:|\)|\.\.\.)))/g;
-/** Enough to see what follows the last specifier, such as `).member`. */
+/** Enough to see what follows the last specifier, such as `).member` or `).then(…).catch`. */
 const TOKENS_PAST_END = 4;
+const TOKENS_PAST_THEN = 200;
 
 /** The tokens of JavaScript or TypeScript, however broken, without comments. Reading stops just after `until`. */
 export function tokenise(text: string, jsx: boolean, until = text.length): Token[] {
@@ -42,6 +43,7 @@ export function tokenise(text: string, jsx: boolean, until = text.length): Token
           start: start + 1,
         });
       else if (kind !== 'blank') tokens.push({ kind, text: token.value, start });
+      if (start > until && token.value === 'then') spare = TOKENS_PAST_THEN;
       if (kind !== 'blank' && start > until && (spare -= 1) === 0) break;
       start += token.value.length;
     }

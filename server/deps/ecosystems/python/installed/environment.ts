@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { foldersAbove } from '../../../../platform/paths';
 import type { Project } from '../../../project/project';
@@ -77,7 +76,7 @@ function prefixOfInterpreter(project: Project): string | undefined {
       project.read(path.join(above, 'version'));
     return path.join(above, 'versions', /[\w.-]+/.exec(chosen ?? '')?.[0] ?? '');
   }
-  const folder = path.dirname(realpathSync(program));
+  const folder = path.dirname(project.disk.realPath(program) ?? program);
   return path.basename(folder) === 'bin' ? path.dirname(folder) : folder;
 }
 

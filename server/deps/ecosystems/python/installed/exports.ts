@@ -7,6 +7,8 @@ import { findDotted, modulesIn } from './modules';
 /** What a module's text says about its names. */
 interface Outline {
   names: Set<string>;
+  /** Names that only `from . import name` binds, and that therefore mean the submodule. */
+  submodules: Set<string>;
   stars: { level: number; module: string[] }[];
   /** Its `__all__`, when that is spelled out. */
   listed?: string[];
@@ -25,8 +27,19 @@ const HANDS_ITSELF_OVER =
   /(?<!getLogger|get_logger|version|filterwarnings)\((.*[,=])?__name__[,)]|^setattr\(|__dict__|\b(locals|vars)\(\)/;
 
 function readOutline(text: string): Outline {
-  const outline: Outline = { names: new Set(), stars: [], isDynamic: false, hasImportHooks: false };
+  const outline: Outline = {
+    names: new Set(),
+    submodules: new Set(),
+    stars: [],
+    isDynamic: false,
+    hasImportHooks: false,
+  };
   const listings: Statement[] = [];
+  const bind = (name: string, isSubmodule = false): void => {
+    if (!isSubmodule) outline.submodules.delete(name);
+    else if (!outline.names.has(name)) outline.submodules.add(name);
+    outline.names.add(name);
+  };
   for (const statement of readStatements(text)) {
     const isTop = !scopeOf(statement);
     const code = codeOf({ ...statement, tokens: statement.tokens.filter(({ kind }) => kind !== 'string') });
@@ -38,9 +51,9 @@ function readOutline(text: string): Outline {
     for (const one of imports) {
       if (one.member?.text === '*')
         outline.stars.push({ level: one.level, module: one.module.map(({ text }) => text) });
-      else outline.names.add(bindingOf(one).name);
+      else bind(bindingOf(one).name, one.level === 1 && one.module.length === 0 && !one.alias);
     }
-    if (imports.length === 0) for (const name of boundNames(statement)) outline.names.add(name);
+    if (imports.length === 0) for (const name of boundNames(statement)) bind(name);
   }
   const listed = listings.flatMap(({ tokens }) =>
     tokens.filter(({ kind }) => kind === 'string').map((token) => contentOf(token).text),

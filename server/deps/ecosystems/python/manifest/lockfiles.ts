@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { parseJson } from '../../../../platform/files';
 import type { Project } from '../../../project/project';
 import { normalise } from '../names';
@@ -27,7 +26,7 @@ function readPipfileLock(text: string): Versions {
 /** The lockfiles in `folder` and above it, nearest first. Use it through `memo`. */
 export function locksOver(project: Project, folder: string): { file: string; versions: Versions }[] {
   return project
-    .above(path.posix.join(folder, '_'), 'uv.lock', 'poetry.lock', 'pdm.lock', 'pylock.toml', 'Pipfile.lock')
+    .inAndAbove(folder, 'uv.lock', 'poetry.lock', 'pdm.lock', 'pylock.toml', 'Pipfile.lock')
     .map((file) => ({
       file,
       versions:

@@ -110,7 +110,7 @@ export function pipIndexes(project: Project, environment: string): ChosenIndex[]
 export function strayPipIndexes(project: Project, folder: string): ChosenIndex[] {
   const chosen = workspaceFile(project, project.env.PIP_CONFIG_FILE ?? '');
   return project
-    .above(path.posix.join(folder, '_'), 'pip.conf', 'pip.ini', '.pip/pip.conf')
+    .inAndAbove(folder, 'pip.conf', 'pip.ini', '.pip/pip.conf')
     .filter((file) => file !== chosen)
     .flatMap((file) =>
       (project.parsed(file, readIni) ?? [])
@@ -136,7 +136,7 @@ export function uvFileIndexes(project: Project, folder: string): ChosenIndex[] {
   const chosen = project.env.UV_CONFIG_FILE;
   const files = chosen
     ? [chosen]
-    : [...project.above(path.posix.join(folder, '_'), 'uv.toml').slice(0, 1), ...uvFiles(project)];
+    : [...project.inAndAbove(folder, 'uv.toml').slice(0, 1), ...uvFiles(project)];
   return files.flatMap((file) =>
     (project.parsed(file, readUvSettings) ?? []).map((index) => ({
       ...index,

@@ -1,11 +1,12 @@
-import { problem, type Named, type Problem } from '../../../reference';
+import type { Named, Problem } from '../../../reference';
+import { beyondTable, doubted } from '../../lacking';
 import { attributeUses } from '../source/attributes';
 import { guardOf, testsEnvironment, type Guard } from '../source/guards';
-import { importsOf, type Import } from '../source/imports';
+import { calledImportsOf, importsOf, type Import } from '../source/imports';
 import { readStatements, type Statement } from '../source/statements';
 import { checkDescent, isTestedFor, type Descent } from './members';
 import type { Site } from './site';
-import { newerRelease, STANDARD_LIBRARY } from './standard';
+import { newerRelease, STANDARD_LIBRARY, standardTable } from './standard';
 import { originOf, type Origin } from './top-level';
 
 const GUARDED = 'The code around it may expect that.';
@@ -20,7 +21,8 @@ class CodeChecker {
     const statements = readStatements(this.site.code);
     const imports = statements.flatMap(importsOf);
     const absolute = imports.filter(({ level }) => level === 0);
-    const tops = new Map(absolute.map((one) => [one.module[0], one]));
+    const called = /import_module|__import__/.test(this.site.code) ? statements.flatMap(calledImportsOf) : [];
+    const tops = new Map([...absolute, ...called].map((one) => [one.module[0], one]));
     const below = [
       ...absolute.map(({ statement, module: [top, ...path], member }) => {
         const names = [...path, ...(member && member.text !== '*' ? [member] : [])];
@@ -72,12 +74,9 @@ class CodeChecker {
   private softened(found: Problem, { library, doubt }: Origin, guard?: Guard): Problem {
     if (found.kind === 'removed') return found;
     const release = library === STANDARD_LIBRARY && this.site.project.memo(newerRelease, this.site.folder);
-    if (release) {
-      const message = `"${found.name}" could not be verified: this project uses Python ${release}, which is newer than Probative's tables.`;
-      return problem(found, 'unverified', found.name, message);
-    }
+    if (release) return beyondTable(found, `Python ${standardTable().newest}`, `Python ${release}`);
     const reason = doubt ?? (guard && GUARDED);
-    return reason ? { ...found, severity: 'warning', message: `${found.message} ${reason}` } : found;
+    return reason ? doubted(found, reason) : found;
   }
 }
 

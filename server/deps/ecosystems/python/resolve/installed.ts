@@ -45,7 +45,8 @@ function stepInto(
     const isListed = new RegExp(`["'.]${name}["']`).test(project.read(owner.source ?? '') ?? '');
     return isListed || hasImportHooks(project, roots, dotted) ? 'other' : { known };
   }
-  if (outline?.names.has(name) || name.startsWith('__')) return 'other';
+  const isRebound = outline?.names.has(name) && !(isSubmodule && outline.submodules.has(name));
+  if (isRebound || name.startsWith('__')) return 'other';
   // A star import or a lazy loader may bind the submodule's name to a function inside it.
   if (isSubmodule)
     return isNamespace(owner) || (outline && !outline.isDynamic && outline.stars.length === 0)

@@ -29,7 +29,10 @@ function readTouched(text: string): { set: string[]; tested: string[] } {
   const namesOf = (pattern: RegExp): string[] => [...text.matchAll(pattern)].map(([, name = '']) => name);
   return {
     set: [
-      ...namesOf(/(?<!self|cls)\.(\w+) *(?::[^=\n]+)?=(?!=)/g),
+      // In `price: decimal.Money = 0` the dotted name is a type, and is not what is set.
+      ...namesOf(
+        /(?<!self|cls)\.(\w+) *(?::[^=\n]+)?=(?!=)(?<!(?:^|[(,]) *(?!else|try|except|finally)\w+: *[\w.]+ *=)/gm,
+      ),
       ...namesOf(/setattr\([^,()]+,\s*["'](\w+)["']/g),
     ],
     tested: namesOf(

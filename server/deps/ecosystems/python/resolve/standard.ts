@@ -1,7 +1,5 @@
-import { readFileSync } from 'node:fs';
-import path from 'node:path';
-import { assetPath } from '../../../../platform/paths';
 import type { Project } from '../../../project/project';
+import { lazyTable, wordSet } from '../../table';
 import { environmentOf } from '../installed/environment';
 import { manifestsOver } from '../manifest/manifests';
 import type { Library } from './members';
@@ -12,29 +10,27 @@ interface Table {
   modules: Record<string, { last?: string; isClass?: boolean; members?: string; gone?: string }>;
 }
 
-/** Members that only some interpreters, freezers or debug builds have. */
+/** Members that only some systems, interpreters, freezers or debug builds have. */
 const ELSEWHERE: Record<string, string> = {
   sys: 'frozen real_prefix pypy_version_info pypy_translation_info pyston_version_info gettotalrefcount getobjects getcounts print_exception frozendllhandle importers registry',
-  time: 'sleep_ms sleep_us ticks_ms ticks_us ticks_cpu ticks_add ticks_diff',
+  time: 'sleep_ms sleep_us ticks_ms ticks_us ticks_cpu ticks_add ticks_diff CLOCK_HIGHRES CLOCK_PROF CLOCK_UPTIME',
   gc: 'mem_free mem_alloc threshold',
   os: 'ilistdir mount umount dupterm',
   asyncio: 'sleep_ms wait_for_ms ThreadSafeFlag',
+  resource: `RLIMIT_SBSIZE RLIMIT_SWAP RLIMIT_NPTS RLIMIT_KQUEUES RLIMIT_VMEM RLIMIT_NTHR RLIMIT_PIPEBUF RLIMIT_THREADS
+    RLIMIT_UMTXP RUSAGE_BOTH`,
+  signal: 'SIGTHR SIGLIBRT SIGLWP SIGWAITING SIGFREEZE SIGTHAW SIGCANCEL SIGLOST SIGXRES',
   select: 'devpoll',
   socket: 'AF_RDS PF_RDS SOL_RDS SO_SETFIB',
 };
 /** Programs put names of their own into these. */
 const OPEN = /^(builtins|termios|site)$/;
 
-let table: { newest: string; modules: Map<string, Table['modules'][string]> } | undefined;
+export const standardTable = lazyTable('python-stdlib.json', ({ newest, modules }: Table) => ({
+  newest,
+  modules: new Map(Object.entries(modules)),
+}));
 const memberSets = new Map<string, Set<string>>();
-
-function standardTable(): NonNullable<typeof table> {
-  if (table) return table;
-  const { newest, modules } = JSON.parse(
-    readFileSync(assetPath('data', 'python-stdlib.json'), 'utf8'),
-  ) as Table;
-  return (table = { newest, modules: new Map(Object.entries(modules)) });
-}
 
 /** Whether any release of Python has this module, and the last one if current ones don't. */
 export function standardModule(name: string): { last?: string } | undefined {
@@ -48,7 +44,7 @@ export function standardModuleNames(): string[] {
 function membersOf(name: string): Set<string> | undefined {
   const members = OPEN.test(name) ? undefined : standardTable().modules.get(name)?.members;
   if (members !== undefined && !memberSets.has(name))
-    memberSets.set(name, new Set(`${members} ${ELSEWHERE[name] ?? ''}`.split(' ')));
+    memberSets.set(name, wordSet(`${members} ${ELSEWHERE[name] ?? ''}`));
   return memberSets.get(name);
 }
 
@@ -57,7 +53,7 @@ export function newerRelease(project: Project, folder: string): string | undefin
   const minorOf = (text = ''): number => Number(/(?<![<!]=? ?|[\d.])3\.(\d+)/.exec(text)?.[1] ?? 0);
   const stated = [
     project.memo(environmentOf, folder)?.release,
-    ...project.above(path.posix.join(folder, '_'), '.python-version').map((file) => project.read(file)),
+    ...project.inAndAbove(folder, '.python-version').map((file) => project.read(file)),
     ...project.memo(manifestsOver, folder).map(({ manifest }) => manifest.python),
   ];
   const minor = Math.max(...stated.map(minorOf));

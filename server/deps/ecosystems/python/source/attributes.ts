@@ -67,6 +67,23 @@ function attributesAfter(tokens: Token[], index: number): Token[] {
   return attributes;
 }
 
+/** The dotted names that open an f-string's fields, as tokens. */
+function fieldTokens({ kind, text, start, depth }: Token): Token[] {
+  if (kind !== 'string' || !/^r?[ft]/i.test(text) || /\bfor\b.*\bin\b|\blambda\b/.test(text)) return [];
+  return [...text.matchAll(/(?<![{\\]|\\N)\{\w+(?:\.\w+)+/g)].flatMap(({ 0: field, index }) =>
+    [...field.matchAll(/\w+|./g)].map(({ 0: part, index: at }): Token => {
+      const from = start + index + at;
+      return {
+        kind: /\w/.test(part) ? 'name' : 'other',
+        text: part,
+        start: from,
+        end: from + part.length,
+        depth,
+      };
+    }),
+  );
+}
+
 export function attributeUses(statements: Statement[], imports: Import[]): AttributeUse[] {
   const imported = new Set(imports.map((one) => bindingOf(one).name));
   const importing = new Set(imports.map(({ statement }) => statement));
@@ -74,8 +91,8 @@ export function attributeUses(statements: Statement[], imports: Import[]): Attri
   const meanings = meaningsIn(others, imports, imported);
   const uses: AttributeUse[] = [];
   for (const statement of others) {
-    const { tokens, keyword } = statement;
-    if (keyword === 'import' || keyword === 'from') continue;
+    if (statement.keyword === 'import' || statement.keyword === 'from') continue;
+    const tokens = [...statement.tokens, ...statement.tokens.flatMap(fieldTokens)];
     let shadowed: string[] | undefined;
     tokens.forEach(({ text }, index) => {
       if (tokens[index + 1]?.text !== '.' || !imported.has(text) || tokens[index - 1]?.text === '.') return;

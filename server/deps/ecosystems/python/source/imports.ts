@@ -1,4 +1,4 @@
-import type { Statement, Token } from './statements';
+import { contentOf, type Statement, type Token } from './statements';
 
 /** One name that a statement imports. */
 export interface Import {
@@ -52,6 +52,20 @@ export function importsOf(statement: Statement): Import[] {
   const members = membersOf(rest.slice(divide + 1));
   if (members.length === 0) return [{ statement, level, module, member: { ...first, text: '*' } }];
   return members.map(({ path: [member], alias }) => ({ statement, level, module, member, alias }));
+}
+
+/** `import_module("a.b")` and `__import__("a")` with a plain literal, as imports of the top-level module. */
+export function calledImportsOf(statement: Statement): Import[] {
+  const { tokens } = statement;
+  return tokens.flatMap(({ text }, at) => {
+    const literal = (text === 'import_module' || text === '__import__') && tokens[at + 2];
+    if (!literal || tokens[at + 1]?.text !== '(' || tokens[at + 3]?.text !== ')') return [];
+    const isImportlib = tokens[at - 1]?.text !== '.' || tokens[at - 2]?.text === 'importlib';
+    const top = isImportlib && /^["']([A-Za-z_]\w*)[\w.]*["']$/.exec(literal.text)?.[1];
+    if (!top) return [];
+    const { start } = contentOf(literal);
+    return [{ statement, level: 0, module: [{ ...literal, text: top, start, end: start + top.length }] }];
+  });
 }
 
 /** The name that an import binds, and the dotted path that it stands for. */

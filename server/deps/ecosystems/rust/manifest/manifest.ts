@@ -100,7 +100,7 @@ export function manifestIn(project: Project, folder: string): ManifestFile | und
 /** The manifests in `folder` and above it, nearest first. Use it through `memo`. */
 export function manifestsOver(project: Project, folder: string): ManifestFile[] {
   return project
-    .above(path.posix.join(folder, '_'), 'Cargo.toml')
+    .inAndAbove(folder, 'Cargo.toml')
     .flatMap((file) => manifestIn(project, folderOf(file)) ?? []);
 }
 

@@ -1,0 +1,85 @@
+import path from 'node:path';
+import { parseJson, readText, writeAtomically } from '../platform/files';
+import { assetPath, cacheDirectory } from '../platform/paths';
+import { shortHash } from '../platform/text';
+import type { Finding } from '../protocol/findings';
+import type { Trace } from './project/disk';
+import type { Project } from './project/project';
+
+const VERSION = 1;
+/** A shell changes these at every command, and no package manager reads them. */
+const RESTLESS_VARIABLES = /^(_|OLDPWD|SHLVL)$/;
+
+type Entry = [stamp: string, findings: Finding[]];
+
+interface Stored {
+  version: typeof VERSION;
+  /** A hash of the list of files, the variables, the settings and the program itself. */
+  premises: string;
+  /** When the first registry answer behind the entries expires; `null` if there is none. */
+  freshUntil: number | null;
+  trace: Trace;
+  entries: [file: string, entry: Entry][];
+}
+
+/**
+ * The findings of an earlier process, for files that have not changed since. They are dropped all at once when anything
+ * else that any check looked at has changed: a manifest, an installed file, a folder's names, a variable, the commit.
+ */
+export class ScanCache {
+  private readonly file: string;
+  private readonly premises: string;
+  private entries = new Map<string, Entry>();
+  private freshUntil = Infinity;
+  private isChanged = false;
+
+  /** `folder` is the one being checked, and `settings` all that findings depend on besides `project`. */
+  constructor(
+    private readonly project: Project,
+    folder: string,
+    settings: unknown,
+  ) {
+    const { env, files, disk } = project;
+    const variables = Object.entries(env).filter(([name]) => !RESTLESS_VARIABLES.test(name));
+    const program = [process.version, process.execPath, disk.stamp(disk.stat(assetPath('main.js')))];
+    this.file = path.join(cacheDirectory(env), 'scans', `${shortHash(folder)}.json`);
+    this.premises = shortHash(JSON.stringify([program, settings, variables.sort(), files]));
+
+    const stored = parseJson(readText(this.file)) as Stored | null | undefined;
+    if (stored?.version !== VERSION || stored.premises !== this.premises) return;
+    const freshUntil = stored.freshUntil ?? Infinity;
+    if (Date.now() >= freshUntil || !disk.matches(stored.trace)) return;
+    this.entries = new Map(stored.entries);
+    this.freshUntil = freshUntil;
+  }
+
+  get(file: string, stamp: string): Finding[] | undefined {
+    const entry = this.entries.get(file);
+    return entry?.[0] === stamp ? entry[1] : undefined;
+  }
+
+  /** An error or a warning is always found afresh. */
+  set(file: string, stamp: string, findings: Finding[]): void {
+    if (findings.some(({ severity }) => severity !== 'information')) return;
+    this.entries.set(file, [stamp, findings]);
+    this.isChanged = true;
+  }
+
+  /** `answersFreshUntil` is when the first registry answer of this scan expires. */
+  save(answersFreshUntil: number): void {
+    const freshUntil = Math.min(this.freshUntil, answersFreshUntil);
+    if (!this.isChanged || this.project.hasRunProgram || freshUntil <= Date.now()) return;
+    const stored: Stored = {
+      version: VERSION,
+      premises: this.premises,
+      freshUntil: freshUntil === Infinity ? null : freshUntil,
+      trace: this.project.disk.trace(),
+      entries: [...this.entries],
+    };
+    try {
+      writeAtomically(this.file, JSON.stringify(stored));
+    } catch {
+      // A full or read-only disk only costs a whole scan next time.
+    }
+  }
+}
