@@ -132,7 +132,7 @@ export function fileUri(root: string, file: string): vscode.Uri {
   return vscode.Uri.joinPath(vscode.Uri.parse(root), file);
 }
 
-export function openAt(uri: vscode.Uri, line = 1): vscode.Command {
+function openAt(uri: vscode.Uri, line = 1): vscode.Command {
   const selection = new vscode.Range(line - 1, 0, line - 1, 0);
   return { command: 'vscode.open', title: 'Open', arguments: [uri, { selection }] };
 }

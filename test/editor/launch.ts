@@ -132,7 +132,8 @@ async function startCodeServer(program: string, executablePath: string, launch: 
     profile,
     async open(target) {
       const page = await context.newPage();
-      await page.goto(`${address}?${target.endsWith('.code-workspace') ? 'workspace' : 'folder'}=${target}`);
+      const kind = target.endsWith('.code-workspace') ? 'workspace' : 'folder';
+      await page.goto(`${address}?${kind}=${target}`, { waitUntil: 'commit', timeout: 0 });
       return page;
     },
     async close() {

@@ -134,5 +134,3 @@ export function workbench(page: Page) {
     },
   };
 }
-
-export type Workbench = ReturnType<typeof workbench>;
