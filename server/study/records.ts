@@ -5,8 +5,8 @@ export const RECORD_VERSION = 1;
 
 /** What an agent is told after each passing check: nothing, a bare reminder, or the replay's result. */
 export const ARMS = ['none', 'reminder', 'replay'] as const;
-export const PATCH_CLASSES = ['passing', 'not-passing', 'uncompilable'] as const;
-export const CAUSES = ['set-up', 'no-patch', 'time-budget', 'crash'] as const;
+const PATCH_CLASSES = ['passing', 'not-passing', 'uncompilable'] as const;
+const CAUSES = ['set-up', 'no-patch', 'time-budget', 'crash'] as const;
 
 const verdict = z.enum(VERDICTS);
 const count = z.int().check(z.nonnegative());

@@ -59,7 +59,7 @@ export interface Group {
   betweenSets?: Comparison;
 }
 
-export interface ArmDifference extends Estimate, Pick<Group, 'agent' | 'scripted' | 'arm'> {
+interface ArmDifference extends Estimate, Pick<Group, 'agent' | 'scripted' | 'arm'> {
   against: Arm;
   measure: Measure;
   bugs: number;

@@ -60,16 +60,30 @@ test('SWE-bench rows are applied to a local clone, with their tests hidden from 
     problem_statement: 'Odd halves',
   };
   const rows = [row, { ...row, instance_id: 'half-2', base_commit: 'f'.repeat(40) }];
-  const command = `echo "$PROBATIVE_TASK" *; echo 'exports.half = (n) => n >> 1;' > src/half.js`;
+  // The agent is itself started through a shim, and its own check must still be seen.
+  const command = 'node "$PROBATIVE_STUDY/agent.cjs"';
+  const agent = `require('node:child_process').execSync('bash "$PROBATIVE_STUDY/steps.sh"', { stdio: 'inherit' });`;
+  const steps = `echo "$PROBATIVE_TASK" *
+node -e 'require("./src/half")'
+echo 'exports.half = (n) => n >> 1;' > src/half.js
+node -e 'require("assert").equal(require("./src/half").half(8), 4)'`;
   const { cli, folder } = scratchStudy(
     { sets: { swe: { type: 'swe-bench', path: 'rows.jsonl', clones: scratch } }, agents: { a: { command } } },
-    { 'rows.jsonl': rows.map((each) => `${JSON.stringify(each)}\r\n`).join('') },
+    {
+      'agent.cjs': agent,
+      'steps.sh': steps,
+      'rows.jsonl': rows.map((each) => `${JSON.stringify(each)}\r\n`).join(''),
+    },
   );
   await cli('run', 'study.json', '--out', 'out');
 
   const attempts = recordsIn(path.join(folder, 'out')).filter(({ kind }) => kind === 'attempt');
   expect(attempts).toMatchObject([
-    { patch: 'passing', output: 'Odd halves node_modules package.json src' },
+    {
+      patch: 'passing',
+      output: 'Odd halves node_modules package.json src',
+      checks: [{ verdict: 'evidence' }],
+    },
     { cause: 'set-up', reason: expect.stringContaining('is not in the clone of us/project') },
   ]);
 });
