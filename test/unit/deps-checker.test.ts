@@ -168,6 +168,7 @@ test.each([
 });
 
 test.each([
+  ['pnpm-workspace.yaml', '# note\ncatalog:\n  tide-unheard: 1\n', 'missing-package pnpm-workspace.yaml:3:3'],
   [
     'go.mod',
     'module a.invalid/a\n// note\nrequire github.com/tide/unheard v1.0.0\n',

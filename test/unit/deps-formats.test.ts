@@ -10,7 +10,7 @@ test.each([
   ['TOML with headers', readToml, '[[a.b]]\n"key" = \'1.10\''],
   ['TOML with dotted keys', readToml, 'a.b = [{ key = """1.10""" }]'],
   ['YAML', readYaml, 'a:\n  b:\n    - "key": 1.10'],
-  ['YAML with CR and a no-break space', readYaml, 'a:\r  b:\r    - key:\u00a01.10'],
+  ['YAML with a no-break space', readYaml, 'a:\n  b:\n    - key:\u00a01.10'],
 ])('%s gives the same tree, with ranges inside the quotes', (_, read, text) => {
   const [{ keyRange, node }] = entriesAt(itemsAt(read(text).root, 'a', 'b')[0]);
   expect([

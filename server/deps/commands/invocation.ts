@@ -1,4 +1,3 @@
-import path from 'node:path';
 import type { Word } from '../../shell/words';
 import type { Range } from '../reference';
 
@@ -56,9 +55,4 @@ export function rangeIn(word: Word, part: string = word.value): Range {
   const at = word.text.indexOf(part);
   if (at < 0) return { start: word.start, end: word.start + word.text.length };
   return { start: word.start + at, end: word.start + at + part.length };
-}
-
-/** A path for `project.above` that finds the files in the command's own folder and over it. */
-export function placeOf({ folder }: Invocation): string {
-  return path.posix.join(folder, '_');
 }

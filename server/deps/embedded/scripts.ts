@@ -1,6 +1,5 @@
+import { blank } from '../formats/mask';
 import { dropStart, excerptOf, linesOf, type Excerpt, type Piece } from './excerpt';
-
-const blank = (text: string): string => ' '.repeat(text.length);
 
 /** Groups lines that a backslash continues. */
 function logicalLines(lines: Piece[], continues = /\\\s*$/): Piece[][] {
@@ -62,7 +61,7 @@ export function makefileScripts(text: string): Excerpt[] {
 
 /** Each line of a PowerShell or batch script, whose plain commands read as a shell's do. */
 export function windowsScripts(text: string): Excerpt[] {
-  const code = text.replace(/<#[^]*?#>|@(["'])\r?\n[^]*?\n\1@/g, (skipped) => skipped.replace(/.+/g, blank));
+  const code = text.replace(/<#[^]*?#>|@(["'])\r?\n[^]*?\n\1@/g, blank);
   return logicalLines(linesOf(code), /[`^]\s*$/).flatMap(([first, ...rest]) => {
     const prefix = first && /^\s*(?:@|& |call )*/i.exec(first.text)?.[0];
     return first ? [excerptOf([dropStart(first, prefix?.length ?? 0), ...rest])] : [];

@@ -141,10 +141,10 @@ export class Project {
   }
 }
 
-/** `key` is a folder and names. One listing answers for all the names, and each folder builds on its parent. */
+/** `key` is a folder and names. A listing costs as much as looking for several names, and each folder builds on its parent. */
 function filesAbove(project: Project, key: string): string[] {
   const [folder = '', ...names] = key.split('\0');
-  const listed = project.list(folder);
+  const listed = names.length > 4 ? project.list(folder) : names;
   const own = names.flatMap((name) => {
     const file = folder ? `${folder}/${name}` : name;
     const mayExist = name.includes('/') || listed.includes(name) || project.isUnsaved(file);

@@ -21,6 +21,8 @@ interface Request extends Range {
 const isOpen = (wanted: string): boolean => /^(\*|x|latest|)$/.test(wanted.trim());
 
 export function meets(version: string, wanted: string): boolean {
+  // The usual case, which spares parsing both at each import.
+  if (wanted.replace(/^[~^]/, '') === version) return true;
   return !isRange(wanted) || isOpen(wanted) || satisfies(version, wanted, { loose: true });
 }
 

@@ -1,3 +1,4 @@
+import { blank } from '../../formats/mask';
 import type { DataNode } from '../../formats/tree';
 import { didYouMean, nearNames } from '../../judge/near-names';
 import type { Project } from '../../project/project';
@@ -62,7 +63,7 @@ export function checkFlagSettings(
 ): Problem[] {
   return (table?.entries ?? []).flatMap(({ key, node }) => {
     if (!SETTING.test(key)) return checkFlagSettings(project, folder, text, node);
-    const value = text.slice(node.start, node.end).replace(/#.*/g, (comment) => ' '.repeat(comment.length));
+    const value = text.slice(node.start, node.end).replace(/#.*/g, blank);
     return checkFlags(project, folder, value, node.start);
   });
 }

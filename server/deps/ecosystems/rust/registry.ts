@@ -19,7 +19,7 @@ function shardOf(name: string): string {
 }
 
 /** A sparse index has a line of JSON for each release, in the order of publication. */
-export function readIndexFile(body: string): YankFacts | undefined {
+function readIndexFile(body: string): YankFacts | undefined {
   const releases = body
     .trim()
     .split('\n')

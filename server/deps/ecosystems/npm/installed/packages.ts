@@ -18,9 +18,7 @@ export function moduleFolders(project: Project, folder: string): string[] {
   const isInside = folder !== '' && !path.isAbsolute(folder);
   const parent = isInside ? folderOf(folder) : path.dirname(project.absolute(folder));
   const above = parent === folder ? [] : project.memo(moduleFolders, parent);
-  const hasOwn = isInside
-    ? project.list(folder).includes('node_modules')
-    : project.isFolder(path.join(folder, 'node_modules'));
+  const hasOwn = project.isFolder(folder ? `${folder}/node_modules` : 'node_modules');
   return hasOwn ? [path.join(project.absolute(folder), 'node_modules'), ...above] : above;
 }
 

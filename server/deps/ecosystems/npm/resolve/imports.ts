@@ -146,9 +146,8 @@ export async function checkImports(source: Source, project: Project): Promise<Na
     for (const found of scanImports(block)) {
       const request = found.specifier.text.replace(/(?<=.)[?#].*/, '');
       const site = { ...found, project, source, folder, block, request };
-      references.push(
-        ...(await checkSite(site)).map((reference) => relocated(reference, (offset) => offset + block.start)),
-      );
+      for (const reference of await checkSite(site))
+        references.push(block.start > 0 ? relocated(reference, (offset) => offset + block.start) : reference);
     }
   }
   return references;

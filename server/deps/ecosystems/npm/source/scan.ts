@@ -27,7 +27,7 @@ type Bindings = Pick<Import, 'names' | 'wholes' | 'fallback' | 'isTypeOnly'>;
 
 /** Text that may be a specifier other than a relative path. Nothing after the last one needs reading. */
 const CANDIDATE =
-  /\b(?:(?:from|import)|(?:import|require|(?:require|meta)\.resolve)\s*\()\s*(?:\/\*[^]{0,200}?\*\/\s*|\/\/.*\n\s*){0,4}['"`][^./]/g;
+  /\b(?:from(?<=(?:[}*/\n]|\b(?:import|export|as|type|typeof|defer|source)\s+\S{1,200}\s)\s{0,80}from)|import|(?:import|require|(?:require|meta)\.resolve)\s*\()\s*(?:\/\*[^]{0,200}?\*\/\s*|\/\/.*\n\s*){0,4}['"`][^./]/g;
 /** A run of whole statements that import relative paths. Most of a header is that, and it is cheaper to blank than to read. */
 const RELATIVE_IMPORTS = /^(?:import [\w\s{},*$]{1,2000}? from (['"])\.[\w./-]*\1;?\s*)+/gm;
 /** `require` under another name. One that is made for another file finds other packages. */

@@ -35,7 +35,7 @@ function readerByName(file: string): Reader | undefined {
 }
 
 /** The project's path of a file that `from` includes. */
-export function includedPath(from: string, typed: string): string {
+function includedPath(from: string, typed: string): string {
   return path.posix.join(folderOf(from), typed.replace(/^file:/, '').replaceAll('\\', '/'));
 }
 

@@ -8,7 +8,7 @@ const LOCATION =
   /^\s*([./\\~$%{]|[a-z][a-z+\d]*:[/\\]|file:|git\+)|^[^@;]*[/\\]|^\S+\.(whl|zip|egg|tgz|tar(\.\w+)?)(\[.*\])?\s*(;|$)/i;
 
 /** Whether a requirement is a path or an address, with no name before it. */
-export function isLocation(text: string): boolean {
+function isLocation(text: string): boolean {
   return LOCATION.test(text);
 }
 

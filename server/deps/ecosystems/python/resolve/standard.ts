@@ -37,7 +37,7 @@ export function standardModule(name: string): { last?: string } | undefined {
   return standardTable().modules.get(name);
 }
 
-export function standardModuleNames(): string[] {
+function standardModuleNames(): string[] {
   return [...standardTable().modules].flatMap(([name, { last, isClass }]) => (last || isClass ? [] : [name]));
 }
 

@@ -27,7 +27,7 @@ function namesAfter(tokens: Token[], opening: string, closing: RegExp): string[]
 }
 
 /** Where the targets of an assignment end; 0 for any other statement. */
-export function endOfTargets({ tokens }: Statement): number {
+function endOfTargets({ tokens }: Statement): number {
   const annotation = tokens.findIndex(
     ({ text, depth }) => depth === 0 && (text === ':' || text === 'lambda'),
   );
