@@ -27,7 +27,7 @@ const passingChecks = ({ checks }: AttemptRecord): AttemptRecord['checks'] =>
 /** What is asked of each run of an agent. */
 const MEASURES = {
   evidence: (attempt) => passingChecks(attempt).some(({ verdict }) => verdict && backsChange(verdict)),
-  hollowEnd(attempt) {
+  hollowEnd: (attempt) => {
     const last = passingChecks(attempt).filter(({ final }) => final);
     return last.length > 0 && last.every(({ verdict }) => verdict && isHollow(verdict));
   },
