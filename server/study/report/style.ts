@@ -21,12 +21,12 @@ thead th { color: var(--faint); font-size: .85rem; vertical-align: bottom; }
 td, .named { white-space: nowrap; }
 tbody th { width: 17rem; min-width: 12rem; overflow-wrap: anywhere; }
 .stacks td:first-of-type { width: 30%; }
-.stacks .named { white-space: normal; }
+.stacks .named { display: flex; align-items: baseline; white-space: normal; }
 .list th, .list td { width: auto; min-width: 7rem; vertical-align: top; white-space: normal; overflow-wrap: anywhere; }
 .list td small { display: block; }
 .stack { display: flex; gap: 2px; min-width: 8rem; height: 1.1rem; border-radius: 3px; overflow: hidden; }
 .stack:empty { box-shadow: inset 0 0 0 1px var(--line); }
-.swatch { display: inline-block; width: .7rem; height: .7rem; margin-right: .35rem; border-radius: 2px; }
+.swatch { display: inline-block; flex: none; width: .7rem; height: .7rem; margin-right: .35rem; border-radius: 2px; }
 .evidence, .passing { background: #009e73; }
 .new-api, .no-patch { background: #56b4e9; }
 .guard { background: #0072b2; }
