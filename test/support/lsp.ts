@@ -12,7 +12,10 @@ export const soon = <T>(look: () => Promise<T> | T) => expect.poll(look, { timeo
 export async function startLanguageServer(roots: string[], env: NodeJS.ProcessEnv, options?: object) {
   // A server that starts points the user's connected agents at itself.
   const own = { ...env, XDG_DATA_HOME: scratchFolder() };
-  const child = spawn(process.execPath, [CLI, 'lsp', '--stdio'], { env: own, stdio: ['pipe', 'pipe', 'inherit'] });
+  const child = spawn(process.execPath, [CLI, 'lsp', '--stdio'], {
+    env: own,
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
   const exited = once(child, 'exit');
   const connection = createMessageConnection(child.stdout, child.stdin);
   const published = new Map<string, Diagnostic[]>();
@@ -73,7 +76,8 @@ export async function startLanguageServer(roots: string[], env: NodeJS.ProcessEn
     async startCommand(line: string, { directory = roots[0], variables = {} } = {}) {
       const run = ++runs;
       await tell('probative/commandStarted', { run, source: 'terminal', line, directory, variables });
-      return (exitCode?: number, unconfirmed = false) => tell('probative/commandEnded', { run, line, exitCode, unconfirmed });
+      return (exitCode?: number, unconfirmed = false) =>
+        tell('probative/commandEnded', { run, line, exitCode, unconfirmed });
     },
   };
 }

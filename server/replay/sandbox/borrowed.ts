@@ -74,4 +74,3 @@ export function surveyBorrowed(root: string, unstored: string[], linkGlobs: stri
   }
   return borrowed;
 }
-export { namesIn };
