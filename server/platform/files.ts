@@ -1,5 +1,15 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+  type Stats,
+} from 'node:fs';
 import path from 'node:path';
 
 /** Text as editors and shells save it: UTF-8, or UTF-16 behind a byte order mark. The mark is dropped. */
@@ -51,4 +61,29 @@ export function writeAtomically(file: string, content: string | Buffer, mode = 0
     rmSync(draft, { force: true });
     throw error;
   }
+}
+
+/** Of a link itself. Nothing for a file that is gone or closed to us. */
+export function statsOf(file: string): Stats | undefined {
+  try {
+    return lstatSync(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** Removes a file or folder, even one that a test made read-only. Links are not followed. */
+export function remove(file: string): void {
+  try {
+    rmSync(file, { recursive: true, force: true });
+  } catch {
+    makeWritable(file);
+    rmSync(file, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+function makeWritable(file: string): void {
+  if (!statsOf(file)?.isDirectory()) return;
+  chmodSync(file, 0o700);
+  for (const name of namesIn(file)) makeWritable(path.join(file, name));
 }

@@ -1,9 +1,9 @@
 import path from 'node:path';
+import { statsOf } from '../platform/files';
 import { LANGUAGES } from './languages';
 import type { Replay } from './prepare';
 import type { RunResult } from './results';
 import { OUTPUT_FOLDER } from './sandbox/borrowed';
-import { statsOf } from './sandbox/copy';
 import type { OutputPolicy } from './session';
 
 export interface OutputDecision {

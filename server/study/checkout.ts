@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
-import { namesIn, writeAtomically } from '../platform/files';
+import { namesIn, remove, statsOf, writeAtomically } from '../platform/files';
 import { foldersAbove } from '../platform/paths';
 import { entriesOf, git, type GitOptions } from '../project/git';
 import { openRepository } from '../project/repository';
@@ -9,7 +9,7 @@ import { differingPaths, ObjectStore, PRIVATE_INDEX, type FileSet } from '../pro
 import type { BaseChoice, ChangedFile, ReplayReport } from '../protocol/replay';
 import { replayCheck, type FollowUp, type ReplayRequest } from '../replay';
 import { sandboxEnvironment } from '../replay/environment';
-import { copyBorrowedFile, remove, statsOf } from '../replay/sandbox/copy';
+import { copyBorrowedFile } from '../replay/sandbox/copy';
 import { DependencyMirror } from '../replay/sandbox/dependencies';
 import { Relocation } from '../replay/sandbox/relocation';
 import { splitChange, type Split } from '../replay/split';

@@ -1,11 +1,11 @@
 import { mkdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { codeOf, messageOf, UserError } from '../platform/errors';
+import { remove } from '../platform/files';
 import { tryLock } from '../platform/lock';
 import { cacheDirectory } from '../platform/paths';
 import { plainText, shortHash } from '../platform/text';
 import { backsChange } from '../protocol/verdicts';
-import { remove } from '../replay/sandbox/copy';
 import { Shelf } from '../replay/sandbox/shelf';
 import { failedSetUp, runAttempt } from './attempt';
 import { rootIn, type Site } from './checkout';

@@ -1,9 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { namesIn, readText } from '../../platform/files';
+import { namesIn, readText, remove } from '../../platform/files';
 import { assetPath, relativeInside } from '../../platform/paths';
 import { programName } from '../../shell/wrappers';
-import { remove } from '../sandbox/copy';
 import { collectEvents } from './events';
 import { jvmReport, selectedMethods, type JvmCase } from './junit-jvm';
 import { readJUnit } from './junit-xml';

@@ -1,9 +1,8 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
-import { readText } from '../../platform/files';
+import { readText, statsOf } from '../../platform/files';
 import { relativeInside } from '../../platform/paths';
 import { plainText } from '../../platform/text';
-import { statsOf } from '../sandbox/copy';
 import { readJUnit, type JUnitCase } from './junit-xml';
 import type { ReportedTest, Runner, RunnerReport, RunSetup } from './runner';
 import { readTap } from './tap';

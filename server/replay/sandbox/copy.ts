@@ -1,11 +1,8 @@
 import {
-  chmodSync,
   constants,
   copyFileSync,
-  lstatSync,
   readFileSync,
   readlinkSync,
-  rmSync,
   statSync,
   symlinkSync,
   utimesSync,
@@ -13,35 +10,11 @@ import {
   type Stats,
 } from 'node:fs';
 import path from 'node:path';
-import { namesIn } from '../../platform/files';
 import { codeOf } from '../../platform/errors';
+import { remove, statsOf } from '../../platform/files';
 import type { Relocation } from './relocation';
 
 const LARGEST_RELOCATED_FILE = 2 ** 20;
-
-export function statsOf(file: string): Stats | undefined {
-  try {
-    return lstatSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
-/** Removes a file or folder of the sandbox, even one that a test made read-only. Links are not followed. */
-export function remove(file: string): void {
-  try {
-    rmSync(file, { recursive: true, force: true });
-  } catch {
-    makeWritable(file);
-    rmSync(file, { recursive: true, force: true, maxRetries: 3 });
-  }
-}
-
-function makeWritable(file: string): void {
-  if (!statsOf(file)?.isDirectory()) return;
-  chmodSync(file, 0o700);
-  for (const name of namesIn(file)) makeWritable(path.join(file, name));
-}
 
 /** Copies keep their original's time, which is how a current one is known. Setting a time loses some precision. */
 export function isCurrentCopy(original: Stats, copy: Stats | undefined, mayBeRelocated: boolean): boolean {

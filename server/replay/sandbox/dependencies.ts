@@ -1,20 +1,11 @@
 import { constants, mkdirSync, readdirSync, realpathSync, type Dirent, type Stats } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
 import path from 'node:path';
-import { namesIn } from '../../platform/files';
+import { namesIn, remove, statsOf } from '../../platform/files';
 import { relativeInside } from '../../platform/paths';
 import { LANGUAGES } from '../languages';
 import { borrowingOf } from './borrowed';
-import {
-  copyBorrowedFile,
-  isCurrentCopy,
-  isUnreadable,
-  mirrorLink,
-  pacer,
-  remove,
-  stampCopy,
-  statsOf,
-} from './copy';
+import { copyBorrowedFile, isCurrentCopy, isUnreadable, mirrorLink, pacer, stampCopy } from './copy';
 import type { Relocation } from './relocation';
 
 const COPIES_AT_ONCE = 64;

@@ -1,10 +1,9 @@
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { namesIn } from '../../platform/files';
+import { namesIn, remove, statsOf } from '../../platform/files';
 import { toPosix } from '../../platform/paths';
 import { git } from '../../project/git';
 import type { Repository } from '../../project/repository';
-import { remove, statsOf } from './copy';
 
 /**
  * Gives a function that lays a fresh `.git` in the sandbox: the user's history, refs and index, but no hooks and no

@@ -1,7 +1,7 @@
 import { readFileSync, realpathSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { statsOf } from '../../platform/files';
 import { relativeInside } from '../../platform/paths';
-import { statsOf } from './copy';
 
 const LONG_AGO = 24 * 3600_000;
 

@@ -1,12 +1,12 @@
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
-import { namesIn } from '../../platform/files';
+import { namesIn, remove, statsOf } from '../../platform/files';
 import { lock, type Release } from '../../platform/lock';
 import { shortHash } from '../../platform/text';
 import type { Snapshot } from '../../project/snapshot';
 import type { FileSet, ObjectStore } from '../../project/store';
 import { type Borrowed } from './borrowed';
-import { pacer, remove, statsOf } from './copy';
+import { pacer } from './copy';
 import { DependencyMirror, dependencyStamp } from './dependencies';
 import { gitDirectoryWriter } from './git-directory';
 import { Relocation } from './relocation';

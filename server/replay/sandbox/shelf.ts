@@ -1,10 +1,9 @@
 import { mkdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { namesIn, parseJson, readText, writeAtomically } from '../../platform/files';
+import { namesIn, parseJson, readText, remove, statsOf, writeAtomically } from '../../platform/files';
 import { tryLock } from '../../platform/lock';
 import { cacheDirectory, visibleCacheDirectory } from '../../platform/paths';
 import { shortHash } from '../../platform/text';
-import { remove, statsOf } from './copy';
 
 /** What all sandboxes together may weigh before the least recently used are removed. */
 const DISK_CAP = 10 * 2 ** 30;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, mkdirSync, readFileSync, readlinkSync, writeFileSync, type Stats } from 'node:fs';
 import path from 'node:path';
-import { namesIn, readText } from '../../platform/files';
+import { namesIn, readText, remove, statsOf } from '../../platform/files';
 import { foldersAbove } from '../../platform/paths';
 import {
   SUBMODULE_MODE,
@@ -12,16 +12,7 @@ import {
 } from '../../project/store';
 import { LANGUAGES } from '../languages';
 import { borrowingOf, type Borrowed } from './borrowed';
-import {
-  copyBorrowedFile,
-  isCurrentCopy,
-  linkTo,
-  mirrorLink,
-  pacer,
-  remove,
-  stampCopy,
-  statsOf,
-} from './copy';
+import { copyBorrowedFile, isCurrentCopy, linkTo, mirrorLink, pacer, stampCopy } from './copy';
 import type { Relocation } from './relocation';
 
 /** For each stored file in the sandbox: what we wrote there, and how it looked afterwards. */

@@ -1,13 +1,12 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { readText } from '../../../platform/files';
+import { readText, remove } from '../../../platform/files';
 import { toPosix } from '../../../platform/paths';
 import { shortHash } from '../../../platform/text';
 import { quote } from '../../../shell/words';
 import { programName } from '../../../shell/wrappers';
 import { reportsOf } from '../../runners/maven';
 import type { RunSetup } from '../../runners/runner';
-import { remove } from '../../sandbox/copy';
 import type { Borrowing } from '../language';
 import { buildToolIn, usesGradle } from './commands';
 import { moduleOf, modulesIn, type Module } from './reactor';
