@@ -9,18 +9,18 @@ export const TOOL_CACHE = path.join(os.tmpdir(), 'probative-test-tools');
 
 const DEFAULT_VERSIONS: Record<string, string> = { vitest: 'vitest@3', jest: 'jest@29', mocha: 'mocha@10' };
 
-/** The npm package that a case's `needs:` word stands for, such as `jest` or `mocha@6`. */
+/** The npm packages that a case's `needs:` word stands for, such as `jest`, `mocha@6` or `ts-jest@29+jest@29`. */
 export function runnerPackage(word: string) {
   return DEFAULT_VERSIONS[word] ?? (/^[\w-]+@\d/.test(word) ? word : undefined);
 }
 
-/** Gives `root` a node_modules that holds this package. */
+/** Gives `root` a node_modules that holds these packages. */
 export function copyInstalled(spec: string, root: string) {
-  const folder = path.join(TOOL_CACHE, spec);
+  const folder = path.join(TOOL_CACHE, spec.replaceAll('/', '-'));
   if (!fs.existsSync(folder)) {
     fs.mkdirSync(TOOL_CACHE, { recursive: true });
     const draft = fs.mkdtempSync(`${folder}-`);
-    execFileSync('npm', ['install', '--prefix', draft, '--no-audit', '--no-fund', spec], {
+    execFileSync('npm', ['install', '--prefix', draft, '--no-audit', '--no-fund', ...spec.split('+')], {
       env: userEnvironment(),
       stdio: 'pipe',
       shell: process.platform === 'win32',

@@ -41,6 +41,11 @@ function sightingAlone(run: RunResult): Sighting {
   return { outcome: 'unloaded', afterFailure: false, message: lastLines(run.output, 40) };
 }
 
+/** Where a build failed before any runner started, its output is the load error. */
+function blockersOf({ runners, loadErrors, output }: RunResult): LoadError[] {
+  return runners.length === 0 ? [{ scope: '', message: output }] : loadErrors;
+}
+
 /** Gets to each test that a load error, a hang or a crash kept the first run from. */
 export class Reach {
   readonly seen: Sightings = new Map();
@@ -82,7 +87,7 @@ export class Reach {
     const untouched = new Map(this.seen);
     let run = first;
     for (let round = 0; round < UNBLOCK_ROUNDS && this.having('unloaded').length > 0; round += 1) {
-      if (!(await this.takeOutCauses(run.loadErrors))) break;
+      if (!(await this.takeOutCauses(blockersOf(run)))) break;
       run = await this.run(this.having('unloaded'));
     }
     if (run === first) return;

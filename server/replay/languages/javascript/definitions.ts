@@ -35,6 +35,9 @@ function declared(call: SyntaxNode): { title: string; isSuite: boolean } | undef
   return title === undefined ? undefined : { title, isSuite };
 }
 
+export const declaresTest = (node: SyntaxNode): boolean =>
+  node.type === 'call_expression' && declared(node)?.isSuite === false;
+
 export async function findTests(file: string, text: string): Promise<TestDefinition[]> {
   const grammar = grammarFor(file);
   if (!grammar) return [];

@@ -1,12 +1,9 @@
-import path from 'node:path';
 import { escapeRegExp } from '../../../platform/text';
-import { childrenOf, descendantsOf, grammarFor, withSyntax } from '../../../syntax/parser';
-import type { LoadError } from '../../runners/runner';
-import type { Change, Failure, Lack, Tree } from '../language';
+import type { Change, Failure, Lack } from '../language';
 
-const MISSING_EXPORT =
+export const MISSING_EXPORT =
   /(?:does not provide an export named|Named export|has no exported member(?: named)?|No matching export in \S+ for import) ['"]([\w$]+)['"]|No "([\w$]+)" export is defined/;
-const MISSING_MODULE =
+export const MISSING_MODULE =
   /(?:Cannot find (?:module|package)|Failed to (?:load url|resolve import)|Could not (?:resolve|locate module)|Missing) ['"]?([^\s'"]+)['"]?(?<!Missing \S+)/;
 const UNEXPORTED_PATH =
   /(?:Package subpath|Missing) ['"](\.\/[^'"]+)['"] (?:is not defined|specifier)|Package import specifier "([^"]+)" is not defined/;
@@ -39,7 +36,7 @@ async function newExports(change: Change): Promise<string[]> {
 }
 
 /** The part of a specifier that a file's path would end in. Output folders and aliases are not in the source's path. */
-function moduleEnding(specifier: string): string {
+export function moduleEnding(specifier: string): string {
   const parts = specifier
     .replace(/\.[cm]?[jt]sx?$|\.json$|\/$/, '')
     .replace(/\/index$/, '')
@@ -119,60 +116,4 @@ export async function explain({ message, file, source }: Failure, change: Change
     return { kind: 'name', name: undeclared };
   const name = NOT_CALLABLE.exec(message)?.slice(1).find(Boolean);
   return name !== undefined && !isProductionFault ? { kind: 'name', name } : undefined;
-}
-
-/** Stands in for an import that the base lacks. Whatever is done with it fails with the base's own words. */
-function standIn(local: string, message: string): string {
-  const fail = `() => { throw new Error(${JSON.stringify(message)}); }`;
-  return `const ${local} = new Proxy(function () {}, { get: ${fail}, apply: ${fail}, construct: ${fail} });`;
-}
-
-/** Replaces the import that can't be satisfied, on the same lines, so that only the tests which use it fail. */
-export async function unblock({ scope, message }: LoadError, base: Tree): Promise<Map<string, string>> {
-  const grammar = /\.[cm]?[jt]sx?$/.test(scope) ? grammarFor(scope) : undefined;
-  const text = grammar && (await base.read(scope));
-  const named = MISSING_EXPORT.exec(message);
-  const missing = named ?? MISSING_MODULE.exec(message);
-  if (!grammar || !text || !missing) return new Map();
-  const cause = missing[0];
-
-  const edited = await withSyntax(grammar, text, (root) => {
-    for (const statement of childrenOf(root)) {
-      const isRequire =
-        /^(lexical|variable)_declaration$/.test(statement.type) &&
-        /^[^=]+=\s*require\([^)]*\);?$/.test(statement.text);
-      if (statement.type !== 'import_statement' && !isRequire) continue;
-      const specifier = descendantsOf(statement, 'string').at(-1)?.text.slice(1, -1) ?? '';
-      const sameLines = '\n'.repeat(statement.endPosition.row - statement.startPosition.row);
-      const replace = (start: number, end: number, stays: string, locals: string[]): string =>
-        text.slice(0, start) +
-        stays +
-        text.slice(end, statement.endIndex) +
-        `;${locals.map((local) => standIn(local, cause)).join('')}` +
-        text.slice(statement.endIndex);
-
-      if (named) {
-        const binding = descendantsOf(statement, 'import_specifier').find(
-          (each) => each.childForFieldName('name')?.text === named[1],
-        );
-        const local =
-          binding && (binding.childForFieldName('alias') ?? binding.childForFieldName('name'))?.text;
-        if (binding && local)
-          return replace(
-            binding.startIndex,
-            binding.nextSibling?.type === ',' ? binding.nextSibling.endIndex : binding.endIndex,
-            '',
-            [local],
-          );
-      } else if (path.posix.basename(moduleEnding(specifier)) === moduleEnding(missing[1] ?? '')) {
-        const bound = descendantsOf(statement, 'identifier', 'shorthand_property_identifier_pattern');
-        const locals = bound
-          .filter((name) => name.text !== 'require' && name.nextSibling?.type !== 'as')
-          .map((name) => name.text);
-        return replace(statement.startIndex, statement.endIndex, sameLines, locals);
-      }
-    }
-    return undefined;
-  });
-  return new Map(edited === undefined ? [] : [[scope, edited]]);
 }

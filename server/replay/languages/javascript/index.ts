@@ -10,11 +10,12 @@ import { vitest } from '../../runners/vitest';
 import type { Language } from '../language';
 import { buildStep, commandFor, projectCommand } from './commands';
 import { findTests } from './definitions';
-import { explain, unblock } from './failures';
+import { explain } from './failures';
 import { doubts } from './installed';
 import { mayHoldBothSides, mergeTestSide } from './merge';
 import { movedPackageMap } from './plug-and-play';
 import { testSideReason } from './sides';
+import { unblock } from './unblock';
 
 export const javascript: Language = {
   runners: [nodeTest, vitest, jest, mocha],
