@@ -1,4 +1,5 @@
 import MarkdownIt from 'markdown-it';
+import { blank } from '../formats/mask';
 import { dropStart, excerptOf, linesOf, type Excerpt, type Piece } from './excerpt';
 
 // Only the block structure is needed, and a fence inside `<details>` or an MDX component is still a fence.
@@ -23,8 +24,16 @@ function codeSpans({ text, start }: Piece): Excerpt[] {
     );
 }
 
+/** Fences and code spans are matched too, since a `<!--` inside them opens nothing. */
+const CODE_OR_COMMENT =
+  /^[ \t>]*(`{3,}|~{3,})[^]*?(?:^[ \t>]*\1|(?![^]))|`[^`\n]+`|<!--[^]*?(?:-->|(?![^]))/gm;
+
+const withoutComments = (text: string): string =>
+  text.replace(CODE_OR_COMMENT, (found) => (/^<!--[^]*-->$/.test(found) ? blank(found) : found));
+
 /** Code blocks under their language, and inline code as shell text. */
-export function markdownExcerpts(text: string): Excerpt[] {
+export function markdownExcerpts(document: string): Excerpt[] {
+  const text = withoutComments(document);
   const lines = linesOf(text);
   let scanned = 0;
   return parser.parse(text, {}).flatMap(({ type, map, info, content }) => {
