@@ -51,6 +51,8 @@ async function buildProject(archive: Archive, scratch: string) {
     XDG_CACHE_HOME: path.join(scratch, 'cache'),
     GOCACHE: path.join(TOOL_CACHE, 'go'),
     npm_config_offline: 'true',
+    // These runs are too short to repay the optimising compiler.
+    JAVA_TOOL_OPTIONS: '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC',
   });
   const sh = (line: string) =>
     promisify(execFile)('bash', ['-c', `exec </dev/null; ${line}`], { cwd: root, env, maxBuffer: 2 ** 26 });
