@@ -16,6 +16,7 @@ import { RUNNERS } from './languages';
 import type { Change } from './languages/language';
 import { surveyBorrowed, type Borrowed } from './sandbox/borrowed';
 import { Relocation, spellingsOf } from './sandbox/relocation';
+import type { Instrument } from './session';
 import { splitChange, treeOf, type SplitRules } from './split';
 
 export interface ReplayRequest {
@@ -43,6 +44,8 @@ export interface ReplayRequest {
   onProgress?: (text: string) => void;
   /** Gets the first verdict of a check seen to pass, before its control has run. */
   onProvisional?: (report: ReplayReport) => void;
+  /** Lets a follow-up learn from the control run. */
+  instrumentControl?: (replay: Replay) => Instrument | undefined;
 }
 
 /** All that is known of a replay before anything runs. */

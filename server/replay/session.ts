@@ -18,20 +18,20 @@ import { toolchainOf, type Toolchain } from './toolchain';
 const CHECK_STARTS = 'probative-check-starts';
 const withoutMark = (output: string): string => output.replace(`${CHECK_STARTS}\n`, '');
 
+/** Instruments a run further, after the runners have. */
+export interface Instrument {
+  prepare(run: RunSetup): void | Promise<void>;
+  /** Called while `run.scratch` and the sandbox are still as the run left them. */
+  collect(run: RunSetup, tests: TestRun[]): void | Promise<void>;
+}
+
 export interface RunOptions {
   /** Milliseconds. */
   deadline: number;
   only?: TestRun[];
   /** More files of the sandbox whose reading is to be reported. */
   watched?: string[];
-  /** Instruments the run further, after the runners have. */
-  instrument?: {
-    prepare(run: RunSetup): void | Promise<void>;
-    /** A runner's command, after the runner's own changes. */
-    arguments?(argv: string[], run: RunSetup): string[];
-    /** Called while `run.scratch` and the sandbox are still as the run left them. */
-    collect(run: RunSetup): void | Promise<void>;
-  };
+  instrument?: Instrument;
 }
 
 /** How ignored build output is kept from bringing the fix to the base. */
@@ -129,13 +129,12 @@ export class Session {
     return setup;
   }
 
-  private scriptFor(setup: RunSetup, { instrument }: RunOptions): string {
+  private scriptFor(setup: RunSetup): string {
     const check = renderScript(this.replay.plan, {
       relocate: relocatorFor(this.replay, this.sandbox.relocation, setup.scratch),
       argvOf: ({ runner: known, argv }) => {
         const runner = this.toolchain.runners.find((each) => each === known);
-        const own = runner?.arguments?.(argv, setupFor(runner, setup)) ?? argv;
-        return instrument?.arguments?.(own, setup) ?? own;
+        return runner?.arguments?.(argv, setupFor(runner, setup)) ?? argv;
       },
     });
     return [...this.policy.builds.map((build) => this.buildLine(build)), `echo ${CHECK_STARTS}`, check].join(
@@ -150,7 +149,7 @@ export class Session {
     const setup = await this.setUp(files, options, startedAt);
     const finishWatching = watchReads(root, [...borrowed.outputs.keys(), ...watched], setup.scratch);
     const ran = await runShell({
-      script: this.scriptFor(setup, options),
+      script: this.scriptFor(setup),
       cwd: root,
       env: setup.env,
       deadline,
@@ -160,13 +159,13 @@ export class Session {
     });
     this.timeInTests += ran.duration;
     const use = finishWatching();
-    await options.instrument?.collect(setup);
 
     const shell = { ...ran, output: withoutMark(ran.output) };
     const reports = await collectReports(this.toolchain.runners, setup, shell.output);
     const results = resultsOf(reports, shell, this.replay, relocation);
     const leaks = this.toolchain.languages.flatMap((language) => language.leaks?.(setup) ?? []);
     this.noteTests(results.tests.values());
+    await options.instrument?.collect(setup, [...results.tests.values()]);
     return {
       ...shell,
       ...use,

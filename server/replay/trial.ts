@@ -26,6 +26,8 @@ const deadlineAfter = (duration: number, timeout = Infinity): number =>
 export class Trial {
   readonly definitions: Definitions;
   control?: RunResult;
+  /** Whether `control` ran with the request's instrument. */
+  isControlInstrumented = false;
   private doubts: Doubt[] = [];
 
   constructor(
@@ -111,7 +113,13 @@ export class Trial {
       timeout ??
       (observed?.duration === undefined ? LONGEST_CONTROL : Math.max(120_000, 20 * observed.duration));
     onProgress?.('Running the check with the change, as a control');
-    const first = await this.unlessProbesBreakIt(await session.run(replay.candidate, { deadline }));
+    const instrument = replay.request.instrumentControl?.(replay);
+    const instrumented = instrument && (await session.run(replay.candidate, { deadline, instrument }));
+    // A failure may be the instrument's doing.
+    const first =
+      instrumented?.exitCode === 0
+        ? instrumented
+        : await this.unlessProbesBreakIt(await session.run(replay.candidate, { deadline }));
     const decision =
       replay.change.production.length === 0
         ? { policy: session.policy, control: first }
@@ -128,6 +136,7 @@ export class Trial {
           });
     session.policy = decision.policy;
     this.control = decision.control;
+    this.isControlInstrumented = decision.control === instrumented;
     return decision;
   }
 

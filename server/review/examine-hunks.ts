@@ -29,8 +29,8 @@ export class HunkExaminer {
     this.experiments = new Experiments(trial, report, hunks, budget);
   }
 
-  async examine(): Promise<Omit<Examination, 'budget'>> {
-    const coverage = await this.measure();
+  async examine(known?: Coverage): Promise<Omit<Examination, 'budget'>> {
+    const coverage = known ?? (await this.measure());
     for (const hunk of this.subjects) this.reach.set(hunk, coverage && reachOf(hunk, coverage));
     await this.confirmUnreached();
 

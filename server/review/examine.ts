@@ -5,6 +5,7 @@ import type { FollowUp } from '../replay';
 import type { Tree } from '../replay/languages/language';
 import type { Trial } from '../replay/trial';
 import { Budget } from './budget';
+import type { ControlCoverage } from './coverage/of-control';
 import { HunkExaminer } from './examine-hunks';
 import { findHunks, type Hunk } from './hunks/hunks';
 import { dialectOf } from './source/tree';
@@ -15,6 +16,8 @@ import { findWeakenedTests } from './weakened';
 interface ExamineOptions {
   /** Milliseconds for the examination's own runs. By default it follows from how long the check takes. */
   budget?: number;
+  /** Given to the replay too, as its `instrumentControl`. */
+  coverage?: ControlCoverage;
 }
 
 const OBSTACLES: Partial<Record<ReplayReport['verdict'], string>> = {
@@ -97,7 +100,8 @@ async function examine(report: ReplayReport, trial: Trial, options: ExamineOptio
   const hunks = await findHunks(change, config);
   const obstacle = OBSTACLES[report.verdict];
   const examiner = obstacle === undefined ? new HunkExaminer(trial, report, hunks, budget) : undefined;
-  const examination = (await examiner?.examine()) ?? unexamined(hunks, obstacle ?? '');
+  const examination =
+    (await examiner?.examine(options.coverage?.of(trial))) ?? unexamined(hunks, obstacle ?? '');
   const reasons = examiner && withGuardReasons(report, await examiner.guardsReaching());
   const ofHunks = await Promise.all(examination.hunks.map((hunk) => findingsOf(hunk, change.candidate)));
   const { account } = budget;

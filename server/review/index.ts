@@ -1,2 +1,3 @@
+export { ControlCoverage } from './coverage/of-control';
 export { examineChange } from './examine';
 export { reviewFile, reviewSyntax } from './syntax';

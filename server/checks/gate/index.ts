@@ -6,7 +6,7 @@ import type { ChangedFile, ReplayReport } from '../../protocol/replay';
 import { backsChange } from '../../protocol/verdicts';
 import { replayCheck, type ReplayRequest } from '../../replay';
 import { changesProduction } from '../../replay/split';
-import { examineChange, reviewSyntax } from '../../review';
+import { ControlCoverage, examineChange, reviewSyntax } from '../../review';
 import { currentCode } from '../code-state';
 import { gateBase } from './base';
 import { allTestsCommand, changedTestsCommand, changedTestSide } from './commands';
@@ -67,11 +67,11 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
 
   const { signal, onProgress, timeout } = request;
   const cwd = check?.cwd ?? repository.root;
-  const replayLine: Replayer = (command) =>
-    replayCheck(
-      { repository, command, cwd, env, snapshot, base, config, signal, onProgress, timeout },
-      examineChange(),
-    );
+  const replayLine: Replayer = (command) => {
+    const coverage = new ControlCoverage();
+    const facts = { repository, command, cwd, env, snapshot, base, config, signal, onProgress, timeout };
+    return replayCheck({ ...facts, instrumentControl: coverage.instrumentFor }, examineChange({ coverage }));
+  };
   const change = { base: base.commit, candidate: snapshot.commit, files: changes };
   const [replay, dependencies] = await Promise.all([
     check ? replayLine(check.command) : replayPicked(repository.root, changes, isRefactor, replayLine),
