@@ -67,6 +67,11 @@ export async function run([source, command, install]) {
         fs.readFileSync(path.join(root, shim), 'utf8').replaceAll(path.resolve(source), root),
       );
     }
+    // The rounds' edits must add to the change, and not take its place.
+    if (!execSync('git status --porcelain', { cwd: root, encoding: 'utf8' }))
+      execSync('git reset --quiet HEAD~1', { cwd: root });
+    // Otherwise the cold replay would wait for the disk to take in that copy.
+    execSync('sync');
     const repository = await engine.openRepository(root);
     const env = { ...process.env, XDG_CACHE_HOME: path.join(scratch, 'cache') };
     const plain = async () => (await timed(() => shell(command, root))).time;
@@ -86,6 +91,12 @@ export async function run([source, command, install]) {
       touch('production', cold.report);
       rounds.push({ duration, warm, loop: await replay(duration) });
     }
+    if (
+      rounds.some(({ warm, loop }) =>
+        [warm, loop].some(({ report }) => report.verdict !== cold.report.verdict),
+      )
+    )
+      throw new Error('The verdict changed between the rounds.');
     const ms = (pick) => `${Math.round(median(rounds.map(pick)))} ms`;
     const withInstall =
       install && (await timed(() => workTreeReplay(root, scratch, cold.report, command, install)));

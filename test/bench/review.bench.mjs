@@ -3,11 +3,12 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
+import { median } from './support.mjs';
 
 export const usage = 'errors FOLDER COMMITS [--syntax] | cost FOLDER BASE COMMAND';
 
 const ROOT = path.resolve(import.meta.dirname, '../..');
-const ROUNDS = 3;
+const ROUNDS = 7;
 
 /** Only the parts that can give an error, since the hunks' runs would take hours and give warnings alone. */
 async function loadReview() {
@@ -99,6 +100,7 @@ function timed(program, args, cwd) {
 
 function measureCost(folder, base, command) {
   const check = [path.join(ROOT, 'dist/probative.cjs'), 'check', '--base', base, '--json', '--', command];
+  const ratios = [];
   // The first round fills the sandbox.
   for (let round = 0; round <= ROUNDS; round += 1) {
     const plain = timed('bash', ['-c', command], folder).seconds;
@@ -107,7 +109,9 @@ function measureCost(folder, base, command) {
     console.log(
       `${round === 0 ? 'cold' : 'warm'}: plain ${plain.toFixed(1)} s, check ${seconds.toFixed(1)} s, ${(seconds / plain).toFixed(1)} times; ${states.join(', ')}`,
     );
+    if (round > 0) ratios.push(seconds / plain);
   }
+  console.log(`Median of the warm rounds: ${median(ratios).toFixed(1)} times`);
 }
 
 export async function run([kind, folder, ...rest]) {
