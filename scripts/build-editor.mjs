@@ -7,6 +7,17 @@ const clientApart = {
     ),
 };
 
+/** esbuild copies the hundreds of members of `vscode` for each module that imports it. Through this, it does so once. */
+const sharedApi = {
+  name: 'shared-api',
+  setup(build) {
+    build.onResolve({ filter: /^vscode$/, namespace: 'file' }, ({ kind }) =>
+      kind === 'import-statement' ? { path: 'vscode', namespace: 'shared-api' } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: 'shared-api' }, () => ({ contents: "export * from 'vscode';" }));
+  },
+};
+
 /** The esbuild options of the extension and of the replay panel. */
 export function editorBundles({ common, node }) {
   const loader = { '.svg': 'text' };
@@ -20,7 +31,7 @@ export function editorBundles({ common, node }) {
       external: ['vscode'],
       // VS Code hands out its API through `require`.
       supported: { 'dynamic-import': false },
-      plugins: [clientApart],
+      plugins: [clientApart, sharedApi],
     },
     {
       ...common,

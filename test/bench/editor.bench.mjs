@@ -11,7 +11,9 @@ import { createMessageConnection } from 'vscode-languageserver/node';
 export const usage = '[activation | server]   package size and activation; the server after 1,000 checks';
 
 const ROOT = path.resolve(import.meta.dirname, '../..');
-const WINDOWS = 5;
+const WINDOWS = 9;
+/** For the processes of one window to end before the next opens. */
+const SETTLING_MS = 4_000;
 const CHECKS = 1_000;
 /** The others fail, and so are recorded and not replayed, as most of an agent's runs are. */
 const REPLAYED_EVERY = 25;
@@ -71,6 +73,7 @@ async function measureActivation(home, project) {
       times.push(Number(/(\d+)ms/.exec(await row.locator('.activation-time').innerText())[1]));
       await window.command('View: Close All Editors');
       await window.page.close();
+      await sleep(SETTLING_MS);
     }
   } finally {
     await editor.close();
