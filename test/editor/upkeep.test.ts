@@ -1,0 +1,50 @@
+// The commands that stop, repeat and tidy up, in real VS Code.
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { FIXED, slugProject, SOURCE, TESTS, WITH_EVIDENCE } from '../support/slug-project';
+import { sharedEditor } from './fixture';
+import { eventually } from './workbench';
+
+const editor = sharedEditor();
+const like = (pattern: RegExp) => expect.stringMatching(pattern);
+
+test('a replay is cancelled, examined on request, cleared away and switched off, and an install is stopped', async () => {
+  const project = slugProject();
+  const hold = path.join(project.scratch, 'hold');
+  const waitsWhileHeld = `test('waits', async () => {
+    const { existsSync } = await import('node:fs');
+    while (process.env.PROBATIVE_REPLAY && existsSync(${JSON.stringify(hold)}))
+      await new Promise((resolve) => setTimeout(resolve, 50));
+  });\n`;
+  fs.writeFileSync(hold, '');
+  project.write({ [SOURCE]: FIXED, [TESTS]: WITH_EVIDENCE + waitsWhileHeld });
+  const window = await editor.open(project.root);
+  await window.ready();
+  await window.showSidebar();
+  await window.openTerminal();
+
+  await window.runInTerminal('npm test');
+  await eventually(window.statusBar).toBe('Replaying');
+  await window.command('Probative: Cancel Replay');
+  await eventually(window.rows).toContainEqual(like(/^Cancelled \| npm test/));
+
+  fs.rmSync(hold);
+  await window.command('Probative: Examine the Change');
+  await eventually(() => window.panel.locator('.matrix tr').allTextContents()).toContain(
+    'joins three words●',
+  );
+
+  await window.command('Probative: Clear Sandboxes');
+  await eventually(window.notifications).toContainEqual(like(/^Cleared 1 sandbox /));
+
+  await window.command('Probative: Turn Automatic Replay Off');
+  await eventually(window.rows).toContainEqual(like(/automatic replay is off/));
+  project.write({ [SOURCE]: `${FIXED}export const version = 2;\n` });
+  await window.runInTerminal('npm test');
+  await eventually(window.rows).toContainEqual(like(/^Not replayed \| npm test/));
+
+  await window.runInTerminal('sleep 900 && npm install left-padder-pro');
+  await window.page.getByRole('button', { name: 'Stop the Install' }).click();
+  await eventually(window.terminalText).toContain('^C');
+});
