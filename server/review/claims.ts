@@ -114,8 +114,8 @@ export async function judgeLines(
   if (tests.length === 0) return answer('undecided', `"${name}" does not pass. ${named[0]?.reason ?? ''}`);
   const coverage = await measureCoverage(trial, new Budget(trial), files, tests);
   const unmeasured = files.find((file) => !coverage?.regions.has(file));
-  if (!coverage || unmeasured)
-    return answer('undecided', `Line coverage could not be had for ${unmeasured}.`);
+  if (!coverage || unmeasured || coverage.untraced.length > 0)
+    return answer('undecided', `Line coverage could not be had for ${unmeasured ?? 'that test'}.`);
 
   const lines: CodeLine[] = [];
   for (const file of files) {

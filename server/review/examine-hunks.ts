@@ -12,6 +12,16 @@ import type { Hunk } from './hunks/hunks';
 /** Up to this many guards are run one by one, where coverage can't tell test from test. */
 const GUARDS_RUN_APART = 4;
 
+function unreachedReason({ kind, name }: Hunk, reach: Reach | undefined): string {
+  const deeds: Partial<Record<Hunk['kind'], string>> = {
+    'new-function': `calls ${name}`,
+    removal: 'gets to where this code was removed',
+  };
+  const untraced = reach?.untraced.length;
+  const caveat = untraced ? `, though ${counted(untraced, 'test')} could not be traced` : '';
+  return `No test of the check ${deeds[kind] ?? 'runs these changed lines'}${caveat}.`;
+}
+
 /** Finds what the tests of a passing check say about each hunk. */
 export class HunkExaminer {
   private readonly subjects: Hunk[];
@@ -54,10 +64,11 @@ export class HunkExaminer {
 
   private testsFor(hunks: Hunk[]): TestRun[] {
     const reaching = hunks.map((hunk) => this.reach.get(hunk)?.tests);
+    const untraced = hunks.flatMap((hunk) => this.reach.get(hunk)?.untraced ?? []);
     const { tests } = this.experiments;
     return reaching.includes(undefined)
       ? tests
-      : tests.filter(({ key }) => reaching.some((keys) => keys?.has(key)));
+      : tests.filter((test) => untraced.includes(test) || reaching.some((keys) => keys?.has(test.key)));
   }
 
   /** Coverage misses code that runs elsewhere or acts without running. One run without all that it missed shows that. */
@@ -124,12 +135,7 @@ export class HunkExaminer {
       reachedBy: reach?.tests && [...reach.tests].map(redact),
       unreached: reach?.unreached ?? [],
     };
-    if (!outcome)
-      return {
-        ...facts,
-        state: 'unreached',
-        reason: `No test of the check ${kind === 'new-function' ? `calls ${name}` : kind === 'removal' ? 'gets to where this code was removed' : 'runs these changed lines'}.`,
-      };
+    if (!outcome) return { ...facts, state: 'unreached', reason: unreachedReason(hunk, reach) };
     if ('unknown' in outcome) return { ...facts, state: 'unexamined', reason: outcome.unknown };
 
     const others = outcome.undone.filter(
@@ -164,7 +170,9 @@ export class HunkExaminer {
         reaches = this.subjects.map((hunk) => own && reachOf(hunk, own));
       }
       const each = reaches.map((reach) =>
-        !reach || reach.atLoad ? undefined : (reach.tests?.has(guard.key) ?? reach.isRun),
+        !reach || reach.atLoad || reach.untraced.includes(guard)
+          ? undefined
+          : (reach.tests?.has(guard.key) ?? reach.isRun),
       );
       const key = this.trial.replay.redact(guard.key);
       if (each.includes(true)) answers.set(key, true);

@@ -8,7 +8,7 @@ import { goCover } from './go';
 import { jacoco } from './jacoco';
 import { llvmCov } from './llvm';
 import { pythonTrace } from './python';
-import type { CoverageTool, Region } from './tool';
+import { isTest, type CoverageTool, type Region, type Witness } from './tool';
 import { v8Coverage } from './v8';
 
 const TOOLS: Record<Dialect, CoverageTool> = {
@@ -24,9 +24,14 @@ export interface Coverage {
   /** A file is absent when nothing is known of it. */
   regions: Map<string, Region[]>;
   tests: TestRun[];
+  /** Those that failed under coverage, as timed tests do, or that the tool lost sight of. */
+  untraced: TestRun[];
 }
 
-/** Runs the check on the candidate with coverage of these files. Nothing when no tool is at hand, or the tests then fail. */
+/** With a larger share of untraced tests, coverage says too little. */
+const MOST_UNTRACED = 0.2;
+
+/** Runs the check on the candidate with coverage of these files. Nothing when no tool is at hand, or many tests then fail. */
 export async function measureCoverage(
   trial: Trial,
   budget: Budget,
@@ -44,6 +49,7 @@ export async function measureCoverage(
   const tests =
     only ?? [...(trial.control?.tests.values() ?? [])].filter(({ outcome }) => outcome === 'passed');
   const regions = new Map<string, Region[]>();
+  let lost: Witness[] = [];
   const run = await budget.run('Finding the lines that the tests run', candidate, {
     only,
     instrument: {
@@ -53,9 +59,14 @@ export async function measureCoverage(
       async collect(setup) {
         for (const [tool, own] of tools)
           for (const entry of await tool.read(setup, own, tests)) regions.set(...entry);
+        lost = tools.flatMap(([tool]) => tool.untraced?.(setup) ?? []);
       },
     },
   });
-  const isFaithful = run && [...observe(tests, run).values()].every(({ outcome }) => outcome === 'passed');
-  return isFaithful ? { regions, tests } : undefined;
+  if (!run) return undefined;
+  const seen = observe(tests, run);
+  const untraced = tests.filter(
+    (test) => seen.get(test.key)?.outcome !== 'passed' || lost.some((witness) => isTest(witness, test)),
+  );
+  return untraced.length <= MOST_UNTRACED * tests.length ? { regions, tests, untraced } : undefined;
 }

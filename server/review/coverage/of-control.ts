@@ -16,7 +16,7 @@ export class ControlCoverage {
       prepare: (setup) => v8Coverage.prepare(setup, files),
       collect: async (setup, reported) => {
         const tests = reported.filter(({ outcome }) => outcome === 'passed');
-        this.taken = { regions: await v8Coverage.read(setup, files, tests), tests };
+        this.taken = { regions: await v8Coverage.read(setup, files, tests), tests, untraced: [] };
       },
     };
   };

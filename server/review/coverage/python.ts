@@ -7,7 +7,8 @@ import { addToVariable, lineRegion, type CoverageTool } from './tool';
 
 const FOLDER = 'python-coverage';
 
-type PythonRecord = { file: string; line: number; tests: string[][] } | { displaced: true };
+type PythonRecord =
+  { file: string; line: number; tests: string[][] } | { untraced: string[][] } | { displaced: true };
 
 /** Python's own line tracing, by probes/probative_coverage.py. */
 export const pythonTrace: CoverageTool = {
@@ -33,4 +34,9 @@ export const pythonTrace: CoverageTool = {
         regions.get(record.file)?.[record.line - 1]?.witnesses.push(...witnessesNamed(record.tests, run));
     return regions;
   },
+
+  untraced: (run) =>
+    readProbeLogs<PythonRecord>(run, FOLDER)
+      .flat()
+      .flatMap((record) => ('untraced' in record ? witnessesNamed(record.untraced, run) : [])),
 };

@@ -1,8 +1,9 @@
 import type { Span } from '../../protocol/findings';
 import type { LineRange } from '../../protocol/review';
+import type { TestRun } from '../../replay/results';
 import { joinRanges, type Anchor } from '../hunks/anchors';
 import type { Coverage } from '.';
-import type { Witness } from './tool';
+import { isTest, type Witness } from './tool';
 
 export interface Reach {
   isRun: boolean;
@@ -11,6 +12,8 @@ export interface Reach {
   /** It runs only as its file loads, which says nothing of who depends on it. */
   atLoad: boolean;
   unreached: LineRange[];
+  /** The tests that may run it unseen. */
+  untraced: TestRun[];
 }
 
 const startsBefore = (a: Span, b: Span): boolean =>
@@ -36,9 +39,7 @@ export function witnessesAt(
 function keysOf(witnesses: Witness[], { tests }: Coverage): Set<string> | undefined {
   const keys = new Set<string>();
   for (const witness of new Set(witnesses)) {
-    const named = tests.filter(
-      ({ file, titles }) => file === witness?.file && titles.join('\n') === witness.titles.join('\n'),
-    );
+    const named = tests.filter((test) => isTest(witness, test));
     if (named.length === 0) return undefined;
     for (const { key } of named) keys.add(key);
   }
@@ -60,6 +61,8 @@ export function reachOf(
   if (measured.length === 0) return undefined;
   const run = measured.filter(({ witnesses }) => witnesses.length > 0);
   const atLoad = run.some(({ anchor }) => anchor.isTopLevel);
+  const { untraced } = coverage;
+  const unseen = untraced.length > 0 ? [] : measured.filter((each) => !run.includes(each));
   return {
     isRun: run.length > 0,
     tests: atLoad
@@ -69,6 +72,7 @@ export function reachOf(
           coverage,
         ),
     atLoad,
-    unreached: joinRanges(measured.filter((each) => !run.includes(each)).map(({ anchor }) => anchor)),
+    unreached: joinRanges(unseen.map(({ anchor }) => anchor)),
+    untraced,
   };
 }

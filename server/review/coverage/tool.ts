@@ -24,7 +24,12 @@ export interface CoverageTool {
     files: string[],
     tests: TestRun[],
   ): Map<string, Region[]> | Promise<Map<string, Region[]>>;
+  /** The tests that it lost sight of half-way. */
+  untraced?(run: RunSetup): Witness[];
 }
+
+export const isTest = (witness: Witness, { file, titles }: TestRun): boolean =>
+  file === witness?.file && titles.join('\n') === witness.titles.join('\n');
 
 export function lineRegion(line: number, witnesses: Witness[]): Region {
   return { line, column: 1, endLine: line, endColumn: Infinity, witnesses };

@@ -39,8 +39,11 @@ def on_call(frame, _event, _, realpath=os.path.realpath, normcase=os.path.normca
 
 
 def check_tracer():
-    """A debugger or coverage.py takes the one place that there is for a tracer."""
-    if sys.gettrace() is not on_call:
+    """A stack overflow drops the tracer. A debugger or coverage.py takes the one place that there is for it."""
+    if sys.gettrace() is None and tests:
+        write({"untraced": tests})
+        sys.settrace(on_call)
+    elif sys.gettrace() is not on_call:
         write({"displaced": True})
 
 
