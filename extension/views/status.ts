@@ -13,7 +13,7 @@ interface StatusLook {
 export const STATUS_LOOKS: Record<ChangeStatus['state'], StatusLook> = {
   backed: { codicon: 'verified-filled', hue: 'green', word: 'Backed', headline: 'A test backs this change' },
   hollow: { codicon: 'unverified', hue: 'yellow', word: 'Hollow', headline: 'No test backs this change' },
-  failing: { codicon: 'error', hue: 'red', word: 'Failing', headline: 'A test fails with this change' },
+  failing: { codicon: 'error', hue: 'red', word: 'Failing', headline: 'A check fails with this change' },
   undecided: {
     codicon: 'question',
     hue: 'foreground',

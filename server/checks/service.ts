@@ -21,6 +21,7 @@ import {
   factsIn,
   isSameRun,
   mergeSightings,
+  neverStarted,
   newFacts,
   newId,
   passedBy,
@@ -136,7 +137,7 @@ export class CheckService {
     const unchangedSince = taskBase?.commit ?? this.options.openedAt;
     const isUnchanged =
       unchangedSince !== undefined && now.code === (await codeOfCommit(store, unchangedSince));
-    const reason = this.reasonToWait(sighting.plan, passed, isUnchanged);
+    const reason = this.reasonToWait(sighting.plan, run, isUnchanged);
     const release = await lock(path.join(this.repository.stateDir, 'recording'));
     try {
       const twin = this.ledger.checks(5).find((check) => isSameRun(check, seen));
@@ -152,12 +153,10 @@ export class CheckService {
     }
   }
 
-  private reasonToWait(
-    plan: CheckPlan,
-    passed: boolean | undefined,
-    isUnchanged: boolean,
-  ): string | undefined {
-    if (passed === false) return 'It failed, and only passing checks are replayed.';
+  private reasonToWait(plan: CheckPlan, { exitCode }: EndedRun, isUnchanged: boolean): string | undefined {
+    if (neverStarted(exitCode) && plan.status.nonZeroMeansFailed)
+      return 'A program that it needs was not found, or could not be started.';
+    if (passedBy(plan, exitCode) === false) return 'It failed, and only passing checks are replayed.';
     if (!isAutomatic(this.repository)) return 'Automatic replay is off for this repository.';
     if (plan.kind === 'script' && !this.options.replayScripts) return 'A script is replayed only on request.';
     return isUnchanged ? 'No code has changed, so it is replayed only on request.' : undefined;

@@ -68,10 +68,13 @@ export function newFacts(
   return { id: newId(), at: Date.now(), command: redactLine(line), directory, steps, snapshot, code };
 }
 
+/** What a shell reports for a program that it can't find or can't start. */
+export const neverStarted = (exitCode: number | undefined): boolean => exitCode === 126 || exitCode === 127;
+
 /** Nothing when the line's exit status is unknown, or says nothing of its check. */
 export function passedBy({ status }: CheckPlan, exitCode: number | undefined): boolean | undefined {
   if (exitCode === 0) return status.zeroMeansPassed ? true : undefined;
-  return exitCode !== undefined && status.nonZeroMeansFailed ? false : undefined;
+  return exitCode !== undefined && !neverStarted(exitCode) && status.nonZeroMeansFailed ? false : undefined;
 }
 
 export function factsIn({

@@ -43,6 +43,15 @@ test('a check is replayed on the tree it ran on, and turns stale when the code m
   expect(await service.overview()).toMatchObject({ checks: [{ stale: false }], status: { state: 'backed' } });
 });
 
+test('a line whose program is not found is listed, and is no failing test', async () => {
+  const { service, run } = await watched();
+  await service.ended(run(HALF_CHECK, { exitCode: 127 }));
+  expect(await service.overview()).toMatchObject({
+    checks: [{ state: 'listed', passed: undefined, reason: expect.stringContaining('not found') }],
+    status: { state: 'unchecked' },
+  });
+});
+
 test('what is only listed: failures, scripts, an unchanged tree, and all when switched off', async () => {
   const { service, run, sh, repository, stateOf } = await watched();
   expect(await service.ended(run('git status'))).toBeUndefined();
