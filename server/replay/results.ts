@@ -97,6 +97,7 @@ export function headline(message: string | undefined = ''): string {
     lines.find((each) =>
       /^(E +)?[\w.$]*(Error|Exception)\b|\berror(\[\w+\]| TS\d+)?:|: (command )?not found$/.test(each),
     ) ??
+    lines.find((each) => /\bFAIL(ED)?:|\bAssertion .* failed|^\(Exception: /.test(each)) ??
     lines[0] ??
     '';
   return line.length > 200 ? `${line.slice(0, 199)}…` : line;

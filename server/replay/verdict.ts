@@ -110,7 +110,7 @@ export function judgeCheck(
       ? 'The test'
       : having.length === ran.length
         ? `All ${counted(ran.length, 'test')}`
-        : `${having.length} of ${counted(ran.length, 'test')}`;
+        : `${having.length.toLocaleString('en-US')} of ${counted(ran.length, 'test')}`;
   const does = (singular: string, plural: string): string =>
     `${some} ${having.length === 1 ? singular : plural}`;
   const reasons: Record<Verdict, string> = {

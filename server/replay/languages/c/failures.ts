@@ -32,9 +32,15 @@ function errorsIn(message: string, { files }: Tree): CompileError[] {
     });
 }
 
+async function thoseInChange(names: string[], { production, candidate }: Change): Promise<string[]> {
+  const texts = names.length > 0 ? await Promise.all(production.map((file) => candidate.read(file))) : [];
+  return names.filter((name) => texts.some((text) => text?.includes(name)));
+}
+
 export async function explain({ message, source }: Failure, change: Change): Promise<Lack | undefined> {
   const names = captured(message, MISSING_NAME);
-  if (message.includes(NOT_BUILT)) return missingApi(names, source);
+  // A test helper that was taken out is missing too, and is not what the change adds.
+  if (message.includes(NOT_BUILT)) return missingApi(await thoseInChange(names, change), source);
   const wanted = [...captured(message, MISSING_INPUT), ...(MISSING_HEADER.exec(message)?.slice(1) ?? [])];
   const added = change.production.filter((file) => !change.base.files.has(file));
   const file = added.find((each) =>
@@ -55,11 +61,8 @@ export async function explain({ message, source }: Failure, change: Change): Pro
     /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/.test(error.file),
   );
   if (errors.some((error) => isTestCode(error.file))) return missingApi(names, source);
-  const unlinked = captured(message, UNLINKED);
-  const texts = await Promise.all(
-    unlinked.length > 0 ? change.production.map((each) => change.candidate.read(each)) : [],
-  );
-  return unlinked.some((name) => texts.join().includes(name)) ? missingApi(unlinked, source) : undefined;
+  const unlinked = await thoseInChange(captured(message, UNLINKED), change);
+  return unlinked.length > 0 ? missingApi(unlinked, source) : undefined;
 }
 
 /** A test keeps its name and fails with the compiler's words. Anything else goes, and its users follow in the next round. */
@@ -72,7 +75,7 @@ function editAt(node: SyntaxNode | null, cause: string, text: string): Edit | un
   if (!outermost) return undefined;
   const body = outermost.childForFieldName('body');
   const words = JSON.stringify(`${NOT_BUILT}: ${cause}`);
-  const isMain = /^int\s+main\b/.test(outermost.text);
+  const isMain = /^int\s+(\w+\s+)?main\b/.test(outermost.text);
   if (!body || (!isMain && !GOOGLE_TEST.test(outermost.text)))
     return erase(text, outermost.startIndex, outermost.endIndex);
   const failure = isMain ? `puts(${words}); return 1;` : `FAIL() << ${words};`;
