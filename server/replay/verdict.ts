@@ -69,7 +69,7 @@ export function judgeTest(facts: TestFacts): Judgement {
   if (base.kind === 'flaky')
     return {
       verdict: 'flaky',
-      reason: 'Without the change it failed and then passed, so its failure is no proof.',
+      reason: 'Without the change it fails in some runs and passes in others, so neither is proof.',
     };
   if (base.kind === 'new-api') {
     return {

@@ -1,5 +1,6 @@
 import type { RunResult, TestRun } from '../results';
 import type { Bench } from './bench';
+import { recheckLuckyPasses } from './chance';
 import { Confirmation } from './confirmation';
 import { Reach } from './reach';
 import { firstStanding, type Standings } from './standing';
@@ -25,5 +26,6 @@ export async function settle(bench: Bench, tests: TestRun[], first: RunResult): 
     false,
   );
   await confirmation.confirm([...old], true);
+  await recheckLuckyPasses(bench, reach, tests, standings);
   return standings;
 }
