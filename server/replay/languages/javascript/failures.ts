@@ -9,9 +9,10 @@ const UNEXPORTED_PATH =
   /(?:Package subpath|Missing) ['"](\.\/[^'"]+)['"] (?:is not defined|specifier)|Package import specifier "([^"]+)" is not defined/;
 const NOT_DEFINED = /ReferenceError: ([\w$]+) is not defined/;
 const NOT_CALLABLE =
-  /([\w$]+)\)? is not a (?:function|constructor)|Property `?([\w$]+)`? does not exist|The property "([\w$]+)" is not defined on the object/;
+  /([\w$]+)\)? is not a (?:function|constructor)|Property [`']?([\w$]+)[`']? does not exist|The property "([\w$]+)" is not defined on the object/;
 const TYPE_ERROR =
   /^\s*(\S+?)[(:]\d+[,:]\d+\)?:? (?:- )?error TS(2305|2307|2322|2339|2345|2353|2551|2554|2614|2724|2769)/m;
+const TOO_MANY_ARGUMENTS = /^TypeCheckError: Expected [\d-]+ (type )?arguments, but got/;
 const EXPORTED_NAME = [
   /\bexport\s+(?:declare\s+)?(?:async\s+)?(?:abstract\s+)?(?:const enum|function\*?|class|const|let|var|enum)\s+([\w$]+)/g,
   /\bexports\.([\w$]+)\s*=/g,
@@ -96,6 +97,7 @@ export async function explain({ message, file, source }: Failure, change: Change
   const compiled = TYPE_ERROR.exec(message)?.[1];
   if (compiled !== undefined && !change.production.some((each) => each.endsWith(compiled)))
     return { kind: 'api' };
+  if (TOO_MANY_ARGUMENTS.test(message)) return { kind: 'api' };
 
   // Vitest and CommonJS give `undefined` for a missing export, which fails later and in many ways.
   if (/undefined|is not a (function|constructor)|NaN/.test(message)) {

@@ -21,6 +21,11 @@ interface Config {
   [option: string]: unknown;
 }
 
+interface Specification {
+  moduleId: string;
+  project: { name: string };
+}
+
 interface Context {
   config: Config;
   projects?: { config: Config }[];
@@ -34,6 +39,7 @@ class ProbativeReporter {
   private readonly log = openLog(process.env.PROBATIVE_EVENTS ?? '');
   private readonly reported = new Set<string>();
   private context?: Context;
+  private specifications: Specification[] = [];
 
   /** Vitest has no flag for some of these, and passes others to no project but the first. */
   onInit(context: Context): void {
@@ -51,11 +57,16 @@ class ProbativeReporter {
         .map(asGlob)
         .flatMap((file) => (file.startsWith(root) ? file.slice(root.length) : []));
       Object.assign(config, {
-        testNamePattern: new RegExp(namePattern(selection)),
+        // The type checker puts the file's name before each test's.
+        testNamePattern: new RegExp(namePattern(selection).replace('^', String.raw`^(?:.*\.[cm]?[jt]sx? )?`)),
         passWithNoTests: true,
         exclude: [...config.exclude, ...others],
       });
     }
+  }
+
+  onTestRunStart(specifications: Specification[]): void {
+    this.specifications = specifications;
   }
 
   /** Each file is reported as it ends, so that a hang in another loses nothing. */
@@ -78,12 +89,25 @@ class ProbativeReporter {
       const path = file.filepath ?? file.name;
       if (!file.tasks?.length && file.result?.errors?.length)
         this.log.write({ type: 'load-error', file: path, message: errorsOf(file) });
-      for (const task of file.tasks ?? []) this.reportTask(task, path, [], errorsOf(file));
+      for (const task of file.tasks ?? [])
+        this.reportTask(task, { path, label: this.labelOf(file) }, [], errorsOf(file));
     }
   }
 
+  /** Tells apart the runs of one file in several projects, or by the type checker, which end in any order. */
+  private labelOf({ filepath, projectName, meta }: Task): string {
+    const runs = this.specifications.filter(({ moduleId }) => moduleId === filepath);
+    const isShared = runs.some(({ project }) => project.name !== runs[0]?.project.name);
+    return `${meta?.typecheck ? ' [types]' : ''}${isShared && projectName ? ` [${projectName}]` : ''}`;
+  }
+
   /** A suite whose hook failed leaves its tests skipped, though they were meant to run. */
-  private reportTask(task: Task, file: string, suites: string[], suiteError: string): void {
+  private reportTask(
+    task: Task,
+    file: { path: string; label: string },
+    suites: string[],
+    suiteError: string,
+  ): void {
     const titles = [...suites, task.name];
     if (task.type === 'suite')
       return task.tasks?.forEach((child) =>
@@ -101,7 +125,16 @@ class ProbativeReporter {
             ? 'unfinished'
             : 'skipped';
     const message = outcome === 'failed' ? errorsOf(task) || suiteError : undefined;
-    this.log.write({ type: 'test', file, titles, outcome, message, line: task.location?.line });
+    const name = file.label ? titles.join(' > ') + file.label : undefined;
+    this.log.write({
+      type: 'test',
+      file: file.path,
+      titles,
+      name,
+      outcome,
+      message,
+      line: task.location?.line,
+    });
   }
 }
 
