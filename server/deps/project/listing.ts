@@ -9,7 +9,7 @@ const INSTALLED =
   /(^|\/)(node_modules|bower_components|jspm_packages|site-packages|__pycache__|__pypackages__|\.(git|hg|svn|jj|venv|tox|nox|yarn|pnpm-store|gradle|cache))\//;
 /** Folders whose content is somebody else's, generated, or wrong on purpose. */
 const PASSED_OVER =
-  /(^|\/)(([\w.]+[-_.])?_*fixtures?_*|__testfixtures__|test[-_]?data|__snapshots__|_?vendor(ed)?|third[-_]?party|3rd[-_]?party|dist|coverage|flow-typed|\.(next|nuxt|output|svelte-kit|astro|turbo|docusaurus|vscode-test))\/|[.-]min\.[cm]?js$|(^|\/)\.pnp\.[\w.]+$/i;
+  /(^|\/)(([\w.]+[-_.])?_*fixtures?_*|__testfixtures__|test[-_]?data|expect(ed|[-_]?data)|goldens?|__snapshots__|_?vendor(ed)?|third[-_]?party|3rd[-_]?party|dist|coverage|flow-typed|\.(next|nuxt|output|svelte-kit|astro|turbo|docusaurus|vscode-test))\/|[.-]min\.[cm]?js$|(^|\/)\.pnp\.[\w.]+$/i;
 
 export function isInstalled(file: string): boolean {
   return INSTALLED.test(file);
