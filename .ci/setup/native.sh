@@ -1,5 +1,5 @@
-# The toolchains of the Go, Cargo, CTest, make and just cases.
-apt_install build-essential cmake ninja-build libgtest-dev
+# The toolchains of the Go, Cargo, CTest, make, just and LFS cases.
+apt_install build-essential cmake ninja-build libgtest-dev git-lfs
 
 native_missing=()
 command -v go >/dev/null || native_missing+=(go-nocgo)

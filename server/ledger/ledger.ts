@@ -158,7 +158,7 @@ export class Ledger {
       const file = path.join(stateDir, name);
       const stats = statSync(file, { throwIfNoEntry: false });
       const isLeftOver = name.endsWith('.tmp') || name.endsWith('.tmp.lock');
-      const isAged = /^(ledger|checks|mail|objects.[\da-f]{2})[/\\]/.test(name);
+      const isAged = /^(ledger|checks|mail|lfs|objects.[\da-f]{2})[/\\]/.test(name);
       const age = stats?.isFile() ? now - stats.mtimeMs : 0;
       if ((isLeftOver && age > 3600_000) || (isAged && age > KEPT_FOR)) rmSync(file, { force: true });
     }

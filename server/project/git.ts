@@ -31,7 +31,7 @@ export async function gitBytes(cwd: string, args: string[], options: GitOptions 
     await simpleGit({
       baseDir: cwd,
       allowEnvironment: Object.keys(own),
-      allowConfig: ['core.splitIndex', 'index.sparse'],
+      allowConfig: ['core.splitIndex', 'index.sparse', 'lfs.storage'],
       completion: { onClose: true, onExit: false },
       input: () => options.input,
       errors: (error, { exitCode, stdErr, stdOut }) => {

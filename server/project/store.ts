@@ -65,7 +65,14 @@ export class ObjectStore {
 
   /** Runs git on this store, at the root unless `cwd` names a submodule. */
   git(args: string[], options: GitOptions & { cwd?: string } = {}): Promise<string> {
-    return git(options.cwd ?? this.repository.root, args, this.onStore(options));
+    // Git LFS keeps what it filters. Its storage is ours too, and it finds the user's beside the alternate.
+    const { stateDir, commonDir, root } = this.repository;
+    const env = {
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(path.join(commonDir, 'objects')),
+      ...options.env,
+    };
+    const ownLfs = ['-c', `lfs.storage=${path.join(stateDir, 'lfs')}`];
+    return git(options.cwd ?? root, [...ownLfs, ...args], this.onStore({ ...options, env }));
   }
 
   private onStore(options: GitOptions): GitOptions {
