@@ -9,7 +9,6 @@ import {
   writeFileSync,
   type Stats,
 } from 'node:fs';
-import path from 'node:path';
 import { codeOf } from '../../platform/errors';
 import { remove, statsOf } from '../../platform/files';
 import type { Relocation } from './relocation';
