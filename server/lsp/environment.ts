@@ -43,6 +43,8 @@ export function variablesInPsLine(line: string, command: string): string[] {
 
 const TABLES: Partial<Record<NodeJS.Platform, ProcessTable>> = { linux: procFiles, darwin: psCommand };
 
+let lastRead: { processId: number; env: NodeJS.ProcessEnv } | undefined;
+
 async function sample(
   table: ProcessTable,
   source: CommandStart['source'],
@@ -61,7 +63,7 @@ async function sample(
 
 /**
  * The environment that a command has just started in. Where its process can't be read, on Windows or because it was
- * over too soon, this is our own with what the editor knows of the terminal's.
+ * over too soon, this is the last one read in its terminal, or else our own with what the editor knows of the terminal's.
  */
 export async function environmentOf(
   { source, processId, variables }: CommandStart,
@@ -73,8 +75,12 @@ export async function environmentOf(
     await sleep(wait, undefined, { signal: ended }).catch(() => undefined);
     if (ended.aborted || !table || !processId) break;
     const env = await sample(table, source, processId).catch(() => undefined);
-    if (env) return forReplay(env);
+    if (!env) continue;
+    lastRead = { processId, env };
+    return forReplay(env);
   }
+  if (lastRead && lastRead.processId === processId)
+    return forReplay(overlay(lastRead.env, variables, platform));
   return forReplay(overlay(process.env, variables, platform));
 }
 

@@ -12,6 +12,12 @@ test.skipIf(process.platform === 'win32')("reads a task's environment from its p
   const found = await environmentOf({ ...start, source: 'task', processId: task.pid }, ongoing);
   expect(found.PATH).toBe('/own/bin');
   expect(Object.keys(found).filter((name) => /ELECTRON|VSCODE|HOME/.test(name))).toEqual([]);
+
+  const tooQuick = await environmentOf(
+    { ...start, source: 'task', processId: task.pid },
+    AbortSignal.abort(),
+  );
+  expect(tooQuick.PATH).toBe('/own/bin');
 });
 
 test('falls back on what the editor knows when the command is already over', async () => {
