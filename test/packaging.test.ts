@@ -5,9 +5,9 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { HALF_CHECK, HALF_VERDICTS, halfProject, verdictsOf } from './support/half-project';
-import { PROJECT_ROOT, runCli, scratchFolder, userEnvironment } from './support/scratch';
+import { PROJECT_ROOT, runCli, scratchFolder, installingEnvironment } from './support/scratch';
 
-const run = (line: string, cwd: string, env = userEnvironment()) => promisify(exec)(line, { cwd, env });
+const run = (line: string, cwd: string, env = installingEnvironment()) => promisify(exec)(line, { cwd, env });
 
 /** A git repository of this project's files as they are now, so that nothing is built or packed in the checkout. */
 async function freshCopy() {

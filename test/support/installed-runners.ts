@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { userEnvironment } from './scratch';
+import { installingEnvironment } from './scratch';
 
 /** Kept between runs of the tests, since installing is slow. */
 export const TOOL_CACHE = path.join(os.tmpdir(), 'probative-test-tools');
@@ -21,7 +21,7 @@ export function copyInstalled(spec: string, root: string) {
     fs.mkdirSync(TOOL_CACHE, { recursive: true });
     const draft = fs.mkdtempSync(`${folder}-`);
     execFileSync('npm', ['install', '--prefix', draft, '--no-audit', '--no-fund', ...spec.split('+')], {
-      env: userEnvironment(),
+      env: installingEnvironment(),
       stdio: 'pipe',
       shell: process.platform === 'win32',
     });

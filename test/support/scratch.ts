@@ -22,10 +22,14 @@ export function writeFiles(root: string, files: Record<string, string | Buffer>)
   }
 }
 
+/** Extra certificates double the start-up time of Node.js, so only an install gets them. */
+export const installingEnvironment = () =>
+  userEnvironment({ NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS });
+
 /** This process's environment without what npm, Vitest and CI added, and with a git identity. */
 export function userEnvironment(extra: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
   const added =
-    /^(npm_|VITEST|TINYPOOL|NODE_ENV$|NODE_OPTIONS$|INIT_CWD$|CI$|GIT_(DIR|INDEX_FILE|WORK_TREE)$)/;
+    /^(npm_|VITEST|TINYPOOL|NODE_(ENV|OPTIONS|EXTRA_CA_CERTS)$|INIT_CWD$|CI$|GIT_(DIR|INDEX_FILE|WORK_TREE)$)/;
   const kept = Object.entries(process.env).filter(([name]) => !added.test(name));
   const PATH = (process.env.PATH ?? '')
     .split(path.delimiter)
