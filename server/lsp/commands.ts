@@ -27,6 +27,7 @@ export function watchCommands(
   refresh: () => void,
 ): void {
   const running = new Map<number, Running>();
+  const twins = new WeakSet<CommandStart>();
 
   async function warnOfInstalls(
     { run, line, directory }: CommandStart,
@@ -49,9 +50,17 @@ export function watchCommands(
   }
 
   session.onNotification('probative/commandStarted', async (start) => {
+    // A task's terminal may report the same command first, and never its end. Replays would go on giving way to it.
+    for (const { start: earlier } of start.source === 'task' ? running.values() : []) {
+      if (earlier.source === 'task' || earlier.processId !== start.processId) continue;
+      twins.add(earlier);
+      running.delete(earlier.run);
+    }
     const ended = new AbortController();
     const env = environmentOf(start, ended.signal);
-    const announced = env.then((found) => announce(start, found)).catch(session.logFault);
+    const announced = env
+      .then((found) => (twins.has(start) ? undefined : announce(start, found)))
+      .catch(session.logFault);
     running.set(start.run, { start, since: performance.now(), ended, env, announced });
     for (const run of [...running.keys()].slice(0, -MAX_RUNNING)) running.delete(run);
     await warnOfInstalls(start, await env);

@@ -116,7 +116,11 @@ test("uses the terminal's environment, keeps hostile names as text, and outlives
   const name = '<img src=x> [run](command:workbench.action.reloadWindow) $(zap) **bold**';
   const project = slugProject();
   const needsVariable = `${GUARD_ONLY}\ntest('${name}', () => {\n  assert.equal(slug(process.env.TITLE), 'a-b-c');\n});\n`;
-  project.write({ [SOURCE]: FIXED, [TESTS]: needsVariable });
+  // The environment is read from the running check, which must outlast the editor's report of it.
+  const waitsToBeSeen = `const { existsSync } = await import('node:fs');
+    while (!process.env.PROBATIVE_REPLAY && !existsSync('.git/probative/running'))
+      await new Promise((resolve) => setTimeout(resolve, 50));`;
+  project.write({ [SOURCE]: FIXED, [TESTS]: needsVariable + waitsToBeSeen });
   const window = await editor.open(project.root);
   await window.ready();
   await window.showSidebar();
@@ -127,7 +131,8 @@ test("uses the terminal's environment, keeps hostile names as text, and outlives
   await eventually(editor.servers).toEqual([expect.not.toBeOneOf([first])]);
 
   await window.openTerminal();
-  await window.runInTerminal('export TITLE="A B C"');
+  await window.runInTerminal('export TITLE="A B C"; echo "is $TITLE"');
+  await eventually(window.terminalText).toContain('is A B C');
   await window.runInTerminal('npm test');
   await eventually(window.statusBar).toBe('Evidence');
   await eventually(window.rows).toContain(`${name} | slug.test.js`);
@@ -170,6 +175,7 @@ test('sees tasks in a multi-root workspace with a subfolder of a repository, fro
   await window.choice('unit tests').click();
   await eventually(window.statusBar).toBe('Evidence');
   await eventually(second.statusBar).toBe('Evidence');
+  expect(project.sh('cat .git/probative/ledger/*')).not.toContain('gave way');
   await eventually(async () => (await window.rows()).filter((row) => row.includes('npm test'))).toEqual([
     like(/^Evidence \| task · npm test/),
   ]);
