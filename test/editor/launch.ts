@@ -109,6 +109,8 @@ async function startCodeServer(program: string, executablePath: string, launch: 
   const config = ['--config', path.join(launch.home, 'code-server.yaml')];
   execFileSync(program, [...config, ...install], { env, stdio: 'pipe' });
   const serve = ['--auth', 'none', '--bind-addr', '127.0.0.1:0', '--disable-update-check'];
+  // A page that is closed does not always say so, and its extension host would wait hours for it.
+  serve.push('--reconnection-grace-time', '15');
   const server = spawn(program, [...config, ...flags, ...serve], { env, detached: true });
   const listening = new Promise<string>((resolve, reject) => {
     let printed = '';
