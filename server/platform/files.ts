@@ -8,6 +8,7 @@ import {
   renameSync,
   rmSync,
   writeFileSync,
+  type Dirent,
   type Stats,
 } from 'node:fs';
 import path from 'node:path';
@@ -36,6 +37,15 @@ export function readText(file: string): string | undefined {
 export function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+/** As `namesIn`, with each entry's kind. */
+export function entriesIn(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
   } catch {
     return [];
   }

@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, type Dirent } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { readText } from '../../platform/files';
+import { entriesIn, readText } from '../../platform/files';
 import { entriesOf, git } from '../../project/git';
 
 /** Installed packages and tools' own state, which are never the project's files. */
@@ -27,14 +27,6 @@ export function workTreeAround(folder: string, home: string): string | undefined
     if (top === path.dirname(top)) break;
   }
   return undefined;
-}
-
-function entriesIn(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }
 
 type Rules = { folder: string; rules: Ignore }[];

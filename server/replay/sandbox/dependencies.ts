@@ -1,7 +1,7 @@
-import { constants, mkdirSync, readdirSync, realpathSync, type Dirent, type Stats } from 'node:fs';
+import { constants, mkdirSync, realpathSync, type Stats } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
 import path from 'node:path';
-import { namesIn, remove, statsOf } from '../../platform/files';
+import { entriesIn, namesIn, remove, statsOf } from '../../platform/files';
 import { relativeInside } from '../../platform/paths';
 import { LANGUAGES } from '../languages';
 import { borrowingOf } from './borrowed';
@@ -11,14 +11,6 @@ import type { Relocation } from './relocation';
 const COPIES_AT_ONCE = 64;
 
 const holdsPaths = (file: string): boolean => LANGUAGES.some((language) => language.holdsPaths?.(file));
-
-function entriesIn(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
 
 /** A dependency folder that is a link to somewhere else is copied all the same, since a link would let writes through. */
 function sourceOf(root: string, folder: string): string {
