@@ -79,9 +79,8 @@ export async function environmentOf(
     lastRead = { processId, env };
     return forReplay(env);
   }
-  if (lastRead && lastRead.processId === processId)
-    return forReplay(overlay(lastRead.env, variables, platform));
-  return forReplay(overlay(process.env, variables, platform));
+  const known = lastRead && lastRead.processId === processId ? lastRead.env : process.env;
+  return forReplay(overlay(known, variables, platform));
 }
 
 function overlay(

@@ -33,7 +33,7 @@ const withoutComments = (text: string): string =>
 
 /** Code blocks under their language, and inline code as shell text. */
 export function markdownExcerpts(document: string): Excerpt[] {
-  const text = withoutComments(document);
+  const text = document.includes('<!--') ? withoutComments(document) : document;
   const lines = linesOf(text);
   let scanned = 0;
   return parser.parse(text, {}).flatMap(({ type, map, info, content }) => {

@@ -89,8 +89,8 @@ class ProbativeReporter {
       const path = file.filepath ?? file.name;
       if (!file.tasks?.length && file.result?.errors?.length)
         this.log.write({ type: 'load-error', file: path, message: errorsOf(file) });
-      for (const task of file.tasks ?? [])
-        this.reportTask(task, { path, label: this.labelOf(file) }, [], errorsOf(file));
+      const label = this.labelOf(file);
+      for (const task of file.tasks ?? []) this.reportTask(task, { path, label }, [], errorsOf(file));
     }
   }
 
