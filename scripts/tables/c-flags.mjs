@@ -7,7 +7,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { importSource, words, writeTable } from './shared.mjs';
 
-const { nameOf } = await importSource('server/deps/ecosystems/c/flags/spelling.ts');
+const { nameOf } = await importSource('server/languages/c/deps/flags/spelling.ts');
 const output = (program, ...args) =>
   spawnSync(program, args, { encoding: 'utf8', maxBuffer: 2 ** 26 }).stdout;
 const firstWords = (text) => text.match(/(?<=^\s*)-[\w+=:.-]+/gm) ?? [];

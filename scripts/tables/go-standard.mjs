@@ -5,7 +5,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { filesUnder, importSource, sortedObject, writeTable } from './shared.mjs';
 
-const { declarationsIn } = await importSource('server/deps/ecosystems/go/source.ts');
+const { declarationsIn } = await importSource('server/languages/go/deps/source.ts');
 const NOT_IMPORTABLE = /^(cmd|vendor|builtin)\/|(^|\/)(testdata\/|_)|_test\.go$/;
 
 const packages = new Map();

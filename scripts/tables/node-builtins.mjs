@@ -7,7 +7,7 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import ts from 'typescript';
 
-const TABLE = 'server/deps/ecosystems/npm/data/node-builtins.json';
+const TABLE = 'server/languages/javascript/deps/data/node-builtins.json';
 /** Older releases leave these out of `builtinModules`. */
 const PREFIX_ONLY = ['node:sea', 'node:sqlite', 'node:test', 'node:test/reporters'];
 

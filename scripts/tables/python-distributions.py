@@ -16,7 +16,7 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-TABLE = Path("server/deps/ecosystems/python/data/python-distributions.txt")
+TABLE = Path("server/languages/python/deps/data/python-distributions.txt")
 # Folders that get into wheels by accident.
 STRAYS = re.compile(r"(tests?|testing|docs?|examples?|samples?|scripts?|src|build|dist|benchmarks?|tools|utils|"
                     r"lib|bin|data|app|main|config|common|setup|venv|wheelhouse|conftest)$|__|.*__mypyc$")

@@ -16,7 +16,7 @@ import sysconfig
 from collections import defaultdict
 from pathlib import Path
 
-TABLE = Path("server/deps/ecosystems/python/data/python-stdlib.json")
+TABLE = Path("server/languages/python/deps/data/python-stdlib.json")
 # Importing these has side effects, or their content is not an interface.
 OPAQUE = re.compile(r"(_(?!_future__)|(test|idlelib|turtledemo|antigravity|this|lib2to3|pydoc_data|encodings)\b)")
 # Classes whose members are called without an instance.

@@ -4,7 +4,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { parse } from 'smol-toml';
 
-const TABLE = 'server/deps/ecosystems/rust/data/rust-popular.txt';
+const TABLE = 'server/languages/rust/deps/data/rust-popular.txt';
 
 const counts = new Map();
 for (const file of process.argv.slice(2)) {

@@ -5,7 +5,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 
-const TABLE = 'server/deps/ecosystems/rust/data/rust-toolchain.json';
+const TABLE = 'server/languages/rust/deps/data/rust-toolchain.json';
 const CRATES = ['std', 'core', 'alloc'];
 /** Their content depends on the target, or is not an interface. */
 const VARYING = /::(os|arch|intrinsics|prelude::\w+|simd)$/;

@@ -31,7 +31,7 @@ export function sortedObject(map, convert = words) {
 
 export function writeTable(ecosystem, name, table) {
   writeFileSync(
-    `server/deps/ecosystems/${ecosystem}/data/${name}.json`,
+    `server/languages/${ecosystem}/deps/data/${name}.json`,
     `${JSON.stringify(table, null, 1)}\n`,
   );
 }

@@ -4,7 +4,7 @@ import { readText } from '../platform/files';
 import { foldersAbove, relativeInside, toPosix } from '../platform/paths';
 import { plainText } from '../platform/text';
 import { git } from '../project/git';
-import { languageOf, LANGUAGES } from '../replay/languages';
+import { languageOf, LANGUAGES } from '../languages/replay-list';
 import { quote } from '../shell/words';
 
 /** The line, run at the root, for all the tests of the project at or above `folder` (absolute). */

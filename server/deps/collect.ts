@@ -2,7 +2,7 @@ import path from 'node:path';
 import { messageOf } from '../platform/errors';
 import { ScriptReader } from './commands/read-script';
 import type { Ecosystem, Resolver, Source } from './ecosystem';
-import { ECOSYSTEMS } from './ecosystems';
+import { ECOSYSTEMS } from '../languages/deps-list';
 import { CONTAINERS, type Container } from './embedded';
 import type { Excerpt } from './embedded/excerpt';
 import { withoutPrompts } from './embedded/scripts';

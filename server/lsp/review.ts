@@ -3,7 +3,7 @@ import { isPassedOver } from '../deps/project/listing';
 import { readText } from '../platform/files';
 import { readConfig } from '../project/config';
 import type { Finding } from '../protocol/findings';
-import { languageOf } from '../replay/languages';
+import { languageOf } from '../languages/replay-list';
 import { reviewFile } from '../review';
 import { earlierText } from './earlier-text';
 import type { Project } from './project';

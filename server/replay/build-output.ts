@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { statsOf } from '../platform/files';
-import { LANGUAGES } from './languages';
+import { LANGUAGES } from '../languages/replay-list';
 import type { Replay } from './prepare';
 import type { RunResult } from './results';
 import { OUTPUT_FOLDER } from './sandbox/borrowed';

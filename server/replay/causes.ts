@@ -1,6 +1,6 @@
 import { escapeRegExp } from '../platform/text';
-import { languageOf, LANGUAGES } from './languages';
-import type { Change, Failure, Lack } from './languages/language';
+import { languageOf, LANGUAGES } from '../languages/replay-list';
+import type { Change, Failure, Lack } from './language';
 import { headline } from './results';
 
 /** Why a test fails on another state than the candidate. Only `behaviour` can be evidence. */

@@ -1,6 +1,6 @@
 import { escapeRegExp } from '../platform/text';
-import { languageOf } from './languages';
-import type { TestDefinition, Tree } from './languages/language';
+import { languageOf } from '../languages/replay-list';
+import type { TestDefinition, Tree } from './language';
 import type { TestRun } from './results';
 
 function matchesTitle(written: string, reported: string): boolean {

@@ -1,7 +1,7 @@
 import type { OutputDecision } from './build-output';
 import { candidateDoubt, wholeCommand, type CandidateResults } from './control';
 import type { Definitions } from './definitions';
-import type { Doubt } from './languages/language';
+import type { Doubt } from './language';
 import { observe } from './observe';
 import type { Replay } from './prepare';
 import { COMMAND_KEY, headline, lastLines, type RunResult, type TestRun } from './results';

@@ -1,7 +1,7 @@
 import { codeOf, UserError } from '../platform/errors';
 import type { ReplayReport } from '../protocol/replay';
 import { redactLine } from '../shell/secrets';
-import { LANGUAGES } from './languages';
+import { LANGUAGES } from '../languages/replay-list';
 import { BaseMemory, recalledRun } from './memory';
 import { prepareReplay, type Replay, type ReplayRequest } from './prepare';
 import { provisionalReport } from './provisional';

@@ -3,7 +3,7 @@ import type { ReplayReport, SideResult, TestVerdict } from '../protocol/replay';
 import type { Verdict } from '../protocol/verdicts';
 import { redactLine } from '../shell/secrets';
 import type { Definitions } from './definitions';
-import { RUNNERS } from './languages';
+import { RUNNERS } from '../languages/replay-list';
 import type { Replay } from './prepare';
 import { clip, nameOf, type TestRun } from './results';
 import { LARGEST_BORROWED } from './sandbox/borrowed';

@@ -5,7 +5,7 @@ import { readText } from '../platform/files';
 import { relativeInside, toPosix } from '../platform/paths';
 import { withTexts, type FileSet } from '../project/store';
 import { scriptFile } from '../shell/roles';
-import { languageOf } from './languages';
+import { languageOf } from '../languages/replay-list';
 import type { Replay } from './prepare';
 import type { Relocation } from './sandbox/relocation';
 

@@ -1,8 +1,8 @@
 import { globMatcher, type Config } from '../project/config';
 import { differingPaths, textEntry, type FileEntry, type FileSet, type ObjectStore } from '../project/store';
 import type { ChangedFile, Side } from '../protocol/replay';
-import { languageOf, LANGUAGES } from './languages';
-import type { Tree } from './languages/language';
+import { languageOf, LANGUAGES } from '../languages/replay-list';
+import type { Tree } from './language';
 import { isProse, mayServeTests, testFolderOf } from './sides';
 import { importersOf, mentionersOf } from './usage';
 

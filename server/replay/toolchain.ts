@@ -1,6 +1,6 @@
 import type { Invocation } from '../shell/classify';
-import { LANGUAGES, RUNNERS } from './languages';
-import type { Language } from './languages/language';
+import { LANGUAGES, RUNNERS } from '../languages/replay-list';
+import type { Language } from './language';
 import type { Replay } from './prepare';
 import type { Runner } from './runners/runner';
 

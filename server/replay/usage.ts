@@ -2,7 +2,7 @@ import path from 'node:path';
 import { escapeRegExp } from '../platform/text';
 import { entriesOf } from '../project/git';
 import type { ObjectStore } from '../project/store';
-import { languageOf } from './languages';
+import { languageOf } from '../languages/replay-list';
 import { isProse } from './sides';
 
 const NO_PART_OF_THE_PRODUCT = /(^|\/)(scripts|tools|bench\w*|examples?)\/|\.(stories|bench)\./;

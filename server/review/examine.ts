@@ -2,7 +2,7 @@ import type { Finding } from '../protocol/findings';
 import type { ReplayReport } from '../protocol/replay';
 import type { Examination, ExaminedHunk, LineRange } from '../protocol/review';
 import type { FollowUp } from '../replay';
-import type { Tree } from '../replay/languages/language';
+import type { Tree } from '../replay/language';
 import type { Trial } from '../replay/trial';
 import { Budget } from './budget';
 import type { ControlCoverage } from './coverage/of-control';

@@ -1,6 +1,6 @@
 import { globMatcher, type Config } from '../project/config';
-import { LANGUAGES } from '../replay/languages';
-import type { Tree } from '../replay/languages/language';
+import { LANGUAGES } from '../languages/replay-list';
+import type { Tree } from '../replay/language';
 import { testFolderOf } from '../replay/sides';
 
 const NOT_OUR_OWN =

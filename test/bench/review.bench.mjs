@@ -18,7 +18,7 @@ async function loadReview() {
     'project/store',
     'replay/index',
     'replay/split',
-    'replay/languages/index',
+    'languages/replay-list',
     'review/syntax/index',
     'review/weakened/index',
     'review/budget',

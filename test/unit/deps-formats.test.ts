@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { readJson } from '../../server/deps/formats/json';
-import { readToml } from '../../server/deps/formats/toml';
-import { entriesAt, itemsAt, stringAt } from '../../server/deps/formats/tree';
-import { readYaml } from '../../server/deps/formats/yaml';
-import { Positions } from '../../server/deps/positions';
+import { readJson } from '../../server/formats/json';
+import { readToml } from '../../server/formats/toml';
+import { entriesAt, itemsAt, stringAt } from '../../server/formats/tree';
+import { readYaml } from '../../server/formats/yaml';
+import { Positions } from '../../server/formats/positions';
 
 test.each([
   ['JSON', readJson, '{ /* c */ "a": { "b": [{ "key": "1.10" },] } }'],

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { matchesPrefix, settingsFile } from '../../server/deps/ecosystems/go/settings';
+import { matchesPrefix, settingsFile } from '../../server/languages/go/deps/settings';
 import { archivesIn } from '../support/archive';
 import { depsProject } from '../support/deps-project';
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { zipSync } from 'fflate';
 import { expect, test, type TestContext } from 'vitest';
-import { readClassFile } from '../../server/deps/ecosystems/java/classpath/class-file';
+import { readClassFile } from '../../server/languages/java/deps/classpath/class-file';
 import { depsProject } from '../support/deps-project';
 import { scratchFolder, writeFiles } from '../support/scratch';
 import { needs } from '../support/toolchain';

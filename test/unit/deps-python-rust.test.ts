@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { pipFiles, uvFiles } from '../../server/deps/ecosystems/python/registry/settings';
-import { readProjectPage } from '../../server/deps/ecosystems/python/registry/simple-api';
-import { meets as meetsSpecifier } from '../../server/deps/ecosystems/python/versions';
-import { meets as meetsRequirement } from '../../server/deps/ecosystems/rust/installed';
+import { pipFiles, uvFiles } from '../../server/languages/python/deps/registry/settings';
+import { readProjectPage } from '../../server/languages/python/deps/registry/simple-api';
+import { meets as meetsSpecifier } from '../../server/languages/python/deps/versions';
+import { meets as meetsRequirement } from '../../server/languages/rust/deps/installed';
 import { withYanks } from '../../server/deps/registry/yanked';
 import { archivesIn } from '../support/archive';
 import { depsProject } from '../support/deps-project';

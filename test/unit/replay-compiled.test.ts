@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { c } from '../../server/replay/languages/c';
-import { go } from '../../server/replay/languages/go';
-import type { Language } from '../../server/replay/languages/language';
-import { rust } from '../../server/replay/languages/rust';
-import { readCargoRun } from '../../server/replay/runners/cargo-output';
-import { readGoRun } from '../../server/replay/runners/go-events';
-import { cargoTool } from '../../server/replay/runners/probes/shared/cargo-tool';
+import { c } from '../../server/languages/c/replay';
+import { go } from '../../server/languages/go/replay';
+import type { Language } from '../../server/replay/language';
+import { rust } from '../../server/languages/rust/replay';
+import { readCargoRun } from '../../server/languages/rust/runners/cargo-output';
+import { readGoRun } from '../../server/languages/go/runners/go-events';
+import { cargoTool } from '../../server/languages/rust/runners/probes/shared/cargo-tool';
 import { scratchFolder, writeFiles } from '../support/scratch';
 
 async function commandAt(language: Language, files: Record<string, string>, file: string, line?: number) {

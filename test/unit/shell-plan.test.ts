@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { RUNNERS } from '../../server/replay/languages';
+import { RUNNERS } from '../../server/languages/replay-list';
 import { planCheck } from '../../server/shell/plan';
 import { describePlan, renderScript } from '../../server/shell/render';
 import { redactLine, redactorFor } from '../../server/shell/secrets';

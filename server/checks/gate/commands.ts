@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { ChangedFile } from '../../protocol/replay';
-import { LANGUAGES } from '../../replay/languages';
+import { LANGUAGES } from '../../languages/replay-list';
 import { changesProduction } from '../../replay/split';
 import { projectTestCommand } from '../suggestions';
 

@@ -1,5 +1,5 @@
 import MarkdownIt from 'markdown-it';
-import { blank } from '../formats/mask';
+import { blank } from '../../formats/mask';
 import { dropStart, excerptOf, linesOf, type Excerpt, type Piece } from './excerpt';
 
 // Only the block structure is needed, and a fence inside `<details>` or an MDX component is still a fence.

@@ -1,4 +1,4 @@
-import { blank } from '../formats/mask';
+import { blank } from '../../formats/mask';
 import { dropStart, excerptOf, linesOf, type Excerpt, type Piece } from './excerpt';
 
 /** Groups lines that a backslash continues. */

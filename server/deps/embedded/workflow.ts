@@ -1,5 +1,5 @@
-import type { DataNode } from '../formats/tree';
-import { readYaml } from '../formats/yaml';
+import type { DataNode } from '../../formats/tree';
+import { readYaml } from '../../formats/yaml';
 import { dropStart, excerptOf, linesOf, type Excerpt } from './excerpt';
 
 const SCRIPT_KEYS = /^(run|script|before_script|after_script|install|before_install|commands?|bash)$/;

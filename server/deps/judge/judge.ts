@@ -1,6 +1,6 @@
 import { escapeRegExp } from '../../platform/text';
 import type { Ecosystem } from '../ecosystem';
-import { ECOSYSTEMS } from '../ecosystems';
+import { ECOSYSTEMS } from '../../languages/deps-list';
 import type { Project } from '../project/project';
 import type { PackageUse, Problem } from '../reference';
 import type { RegistryClient } from '../registry/client';

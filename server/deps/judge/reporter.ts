@@ -2,7 +2,7 @@ import { CONFIG_FILE } from '../../project/config';
 import type { Finding } from '../../protocol/findings';
 import type { Mention } from '../collect';
 import { findingOf } from '../findings';
-import { Positions } from '../positions';
+import { Positions } from '../../formats/positions';
 import type { Project } from '../project/project';
 import { isSettled, type Problem } from '../reference';
 import type { RegistryClient } from '../registry/client';

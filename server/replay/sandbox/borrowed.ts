@@ -2,8 +2,8 @@ import { lstatSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { namesIn } from '../../platform/files';
 import { globMatcher } from '../../project/config';
-import { LANGUAGES } from '../languages';
-import type { Borrowing } from '../languages/language';
+import { LANGUAGES } from '../../languages/replay-list';
+import type { Borrowing } from '../language';
 
 /** The most that one ignored file or folder, other than installed packages, may weigh and still be copied. */
 export const LARGEST_BORROWED = 512 * 2 ** 20;

@@ -3,7 +3,7 @@ import { copyFile } from 'node:fs/promises';
 import path from 'node:path';
 import { entriesIn, namesIn, remove, statsOf } from '../../platform/files';
 import { relativeInside } from '../../platform/paths';
-import { LANGUAGES } from '../languages';
+import { LANGUAGES } from '../../languages/replay-list';
 import { borrowingOf } from './borrowed';
 import { copyBorrowedFile, isCurrentCopy, isUnreadable, mirrorLink, pacer, stampCopy } from './copy';
 import type { Relocation } from './relocation';

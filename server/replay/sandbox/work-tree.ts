@@ -10,7 +10,7 @@ import {
   type FileSet,
   type ObjectStore,
 } from '../../project/store';
-import { LANGUAGES } from '../languages';
+import { LANGUAGES } from '../../languages/replay-list';
 import { borrowingOf, type Borrowed } from './borrowed';
 import { copyBorrowedFile, isCurrentCopy, linkTo, mirrorLink, pacer, stampCopy } from './copy';
 import type { Relocation } from './relocation';

@@ -1,6 +1,6 @@
 import type { FileSet } from '../../project/store';
 import type { Definitions } from '../definitions';
-import type { Change, Tree } from '../languages/language';
+import type { Change, Tree } from '../language';
 import type { RunResult, TestRun } from '../results';
 
 /** What settling needs of the replay around it. */

@@ -1,4 +1,4 @@
-import type { Change } from '../languages/language';
+import type { Change } from '../language';
 import { hasFailed, observe } from '../observe';
 import type { TestRun } from '../results';
 import type { Bench } from './bench';

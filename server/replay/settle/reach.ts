@@ -1,6 +1,6 @@
 import { withTexts, type FileSet } from '../../project/store';
 import type { Outcome } from '../../protocol/replay';
-import { LANGUAGES } from '../languages';
+import { LANGUAGES } from '../../languages/replay-list';
 import { byFile } from '../observe';
 import { lastLines, type RunResult, type TestRun } from '../results';
 import type { LoadError } from '../runners/runner';

@@ -1,5 +1,5 @@
 import type { SideResult } from '../../protocol/replay';
-import { RUNNERS } from '../languages';
+import { RUNNERS } from '../../languages/replay-list';
 import { observe } from '../observe';
 import type { RunResult, TestRun } from '../results';
 

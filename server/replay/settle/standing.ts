@@ -1,5 +1,5 @@
 import type { SideResult } from '../../protocol/replay';
-import { languageOf } from '../languages';
+import { languageOf } from '../../languages/replay-list';
 import type { TestRun } from '../results';
 import type { Bench } from './bench';
 import { causeOf } from '../causes';

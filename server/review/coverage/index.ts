@@ -3,13 +3,13 @@ import type { TestRun } from '../../replay/results';
 import type { Trial } from '../../replay/trial';
 import type { Budget } from '../budget';
 import { dialectOf, type Dialect } from '../source/tree';
-import { gcov } from './gcov';
-import { goCover } from './go';
-import { jacoco } from './jacoco';
-import { llvmCov } from './llvm';
-import { pythonTrace } from './python';
+import { gcov } from '../../languages/c/review/gcov';
+import { goCover } from '../../languages/go/review/cover';
+import { jacoco } from '../../languages/java/review/jacoco';
+import { llvmCov } from '../../languages/rust/review/llvm';
+import { pythonTrace } from '../../languages/python/review/trace';
 import { isTest, type CoverageTool, type Region, type Witness } from './tool';
-import { v8Coverage } from './v8';
+import { v8Coverage } from '../../languages/javascript/review/v8';
 
 const TOOLS: Record<Dialect, CoverageTool> = {
   javascript: v8Coverage,

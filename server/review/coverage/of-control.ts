@@ -3,7 +3,7 @@ import type { Instrument } from '../../replay/session';
 import type { Trial } from '../../replay/trial';
 import { dialectOf } from '../source/tree';
 import type { Coverage } from '.';
-import { v8Coverage } from './v8';
+import { v8Coverage } from '../../languages/javascript/review/v8';
 
 /** Takes coverage in the control run, which saves a run of its own. Only V8's needs no other build and slows tests little. */
 export class ControlCoverage {

@@ -1,5 +1,5 @@
 import { withTexts, type FileSet } from '../../project/store';
-import type { Change } from '../../replay/languages/language';
+import type { Change } from '../../replay/language';
 import type { Hunk } from './hunks';
 
 const meet = (these: Set<string>, those: Set<string>): boolean => [...these].some((name) => those.has(name));

@@ -2,7 +2,7 @@ import { globMatcher } from '../../project/config';
 import type { Finding } from '../../protocol/findings';
 import type { ReplayReport } from '../../protocol/replay';
 import { causeOf } from '../../replay/causes';
-import { languageOf } from '../../replay/languages';
+import { languageOf } from '../../languages/replay-list';
 import { headline, nameOf, type TestRun } from '../../replay/results';
 import { treeOf } from '../../replay/split';
 import type { Trial } from '../../replay/trial';

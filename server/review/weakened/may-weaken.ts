@@ -1,4 +1,4 @@
-import type { TestDefinition } from '../../replay/languages/language';
+import type { TestDefinition } from '../../replay/language';
 import { nameOf } from '../../replay/results';
 import { changesBetween, rowsOf, tokensOf } from '../hunks/rows';
 import { IMPORT } from '../source/names';

@@ -1,7 +1,7 @@
 // Runs the base's own tests on the candidate's production code.
 import type { FileSet } from '../../project/store';
 import type { ChangedFile } from '../../protocol/replay';
-import { languageOf } from '../../replay/languages';
+import { languageOf } from '../../languages/replay-list';
 import { hasFailed, observe } from '../../replay/observe';
 import { planIn } from '../../replay/prepare';
 import { COMMAND_KEY, type RunResult, type TestRun } from '../../replay/results';

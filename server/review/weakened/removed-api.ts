@@ -1,4 +1,4 @@
-import type { Change } from '../../replay/languages/language';
+import type { Change } from '../../replay/language';
 import { functionAround, parametersOf } from '../source/functions';
 import { literalOf } from '../source/literals';
 import { IMPORT, isDeclaration, isName } from '../source/names';

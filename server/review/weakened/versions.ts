@@ -1,5 +1,5 @@
-import { languageOf } from '../../replay/languages';
-import type { TestDefinition, Tree } from '../../replay/languages/language';
+import { languageOf } from '../../languages/replay-list';
+import type { TestDefinition, Tree } from '../../replay/language';
 import type { TestRun } from '../../replay/results';
 import { Definitions } from '../../replay/definitions';
 import { parseSource, type Node } from '../source/tree';

@@ -3,8 +3,8 @@
 import { spawn } from 'node:child_process';
 import { openSync, readFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import path from 'node:path';
-import { cargoTool } from './shared/cargo-tool';
-import { goTool, gotestsumAsGo } from './shared/go-tool';
+import { cargoTool } from '../../../languages/rust/runners/probes/shared/cargo-tool';
+import { goTool, gotestsumAsGo } from '../../../languages/go/runners/probes/shared/go-tool';
 import {
   END_OF_LOG,
   SKIPS_LINTS,

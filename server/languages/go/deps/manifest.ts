@@ -1,0 +1,58 @@
+import type { Source } from '../../../deps/ecosystem';
+import { folderOf, type Project } from '../../../deps/project/project';
+import { problem, resolved, unreadableManifest, type Reference } from '../../../deps/reference';
+import { buildAt, ownModules } from './build';
+import { presenceOf } from './installed';
+import { isFolderPath, parseModFile, type ModFile, type ModuleVersion } from './mod-file';
+import { resolvePackage, type Site } from './packages';
+import { hasHost, isImportPath } from './paths';
+import { moduleUse } from './proxy';
+
+function checkModule({ project, build, isSnippet }: Site, { path, version }: ModuleVersion): Reference[] {
+  const name = path.text;
+  if (!isImportPath(name)) return [];
+  if (build.dependencies.get(name)?.folder !== undefined || project.memo(ownModules).has(name))
+    return [resolved(path, name, "One of the project's own modules.")];
+  const exact = presenceOf(project, build, name, version?.text);
+  const isVendored = build.vendorFolders.some((vendor) => project.isFolder(`${vendor}/${name}`));
+  const present = exact ?? (isVendored ? 'Vendored.' : presenceOf(project, build, name));
+  if (hasHost(name))
+    return [
+      moduleUse(project, {
+        ...path,
+        name,
+        role: 'declaration',
+        present,
+        version: exact ? undefined : version,
+      }),
+    ];
+  const message = `"${name}" can't be downloaded, since it doesn't begin with a host name, and nothing replaces it.`;
+  return present || isSnippet ? [] : [problem(path, 'missing-package', name, message)];
+}
+
+function isReplaced({ build }: Site, { replaces }: ModFile, { path, version }: ModuleVersion): boolean {
+  return (
+    build.replacementOf(path.text, version?.text) !== undefined ||
+    replaces.some(
+      ({ old }) => old.path.text === path.text && (!old.version || old.version.text === version?.text),
+    )
+  );
+}
+
+export function checkManifest({ file, text, isSnippet }: Source, project: Project): Reference[] {
+  const manifest = parseModFile(text);
+  if (manifest.fault && !isSnippet) return [unreadableManifest(file, manifest.fault)];
+  const site = { project, build: buildAt(project, folderOf(file)), isSnippet };
+  const required = manifest.requires.flatMap((one) =>
+    isReplaced(site, manifest, one)
+      ? [resolved(one.path, one.path.text, 'Replaced, so its replacement is what counts.')]
+      : checkModule(site, one),
+  );
+  const replacements = manifest.replaces.flatMap(({ next }) =>
+    isFolderPath(next.path.text) ? [] : checkModule(site, next),
+  );
+  const tools = manifest.tools
+    .filter((tool) => isImportPath(tool.text))
+    .map((tool) => resolvePackage(site, { ...tool, name: tool.text }));
+  return [...required, ...replacements, ...tools.flatMap(({ reference }) => reference ?? [])];
+}

@@ -1,0 +1,160 @@
+import path from 'node:path';
+import type { Project } from '../../../deps/project/project';
+import { problem, resolved, type Reference } from '../../../deps/reference';
+import { doubted, lacking } from '../../../deps/lacking';
+import { ownModules, type Build, type Dependency } from './build';
+import { cachedFolder, holdsPackage, presenceOf } from './installed';
+import { hasHost, isWithin, modulesAround, prefixesOf, repositoryOf } from './paths';
+import { moduleUse } from './proxy';
+import { goPaths } from './settings';
+import type { Name } from './source';
+import { isStandard, posesAsStandard, standardPackages, unlessNewer } from './standard';
+
+/** Where a package is named. */
+export interface Site {
+  project: Project;
+  build: Build;
+  isSnippet: boolean;
+}
+
+interface Resolution {
+  reference?: Reference;
+  /** The source of an installed package. */
+  folder?: string;
+}
+
+function ownPackage({ project, isSnippet }: Site, wanted: Name, home: string, rest: string): Resolution {
+  const folder = path.posix.join(home, rest);
+  if (isSnippet || !project.isFolder(home) || project.isFolder(folder))
+    return { reference: resolved(wanted, wanted.name, "Part of the project's own code.") };
+  const found = problem(
+    wanted,
+    'missing-module',
+    wanted.name,
+    `There is no folder ${folder} for "${wanted.name}".`,
+  );
+  return { reference: doubted(found, 'It may be generated later.') };
+}
+
+function requiredPackage(site: Site, wanted: Name, prefix: string, dependency: Dependency): Resolution {
+  const { project, build } = site;
+  const { name } = wanted;
+  const { module, version } = dependency;
+  const home = cachedFolder(project, dependency);
+  const folder = home && path.join(home, name.slice(prefix.length));
+  if (folder && holdsPackage(project, folder))
+    return {
+      reference: resolved(wanted, name, `Part of ${module} ${version}, in the module cache.`),
+      folder,
+    };
+
+  // A module nested in the required one, or its next major version, may hold the package.
+  const candidates = prefixesOf(name).filter((candidate) => candidate.length > prefix.length);
+  const nested = { ...wanted, role: 'import' as const, candidates, manifest: build.manifest };
+  const present = candidates.map((candidate) => presenceOf(project, build, candidate)).find(Boolean);
+  if (folder && !site.isSnippet) {
+    const message = `${module} ${version} has no package "${name}".`;
+    if (candidates.length === 0) return { reference: problem(wanted, 'missing-module', name, message) };
+    return {
+      reference: moduleUse(project, { ...nested, present, whenAbsent: { kind: 'missing-module', message } }),
+    };
+  }
+  if (candidates.includes(repositoryOf(name) ?? '')) {
+    const doubt = `It could still be a folder of ${prefix}, which is not downloaded.`;
+    return { reference: moduleUse(project, { ...nested, present, doubt }) };
+  }
+  const vendor = !site.isSnippet && build.vendorFolders.find((one) => project.isFolder(`${one}/${prefix}`));
+  if (vendor) {
+    const found = problem(
+      wanted,
+      'missing-module',
+      name,
+      `The copy of ${prefix} in ${vendor} has no package "${name}".`,
+    );
+    return { reference: doubted(found, 'If it is real, `go mod vendor` will add it.') };
+  }
+  const locked = presenceOf(project, build, module);
+  return {
+    reference: moduleUse(project, {
+      ...wanted,
+      name: module,
+      role: 'declared-import',
+      present: locked,
+      pinned: version,
+    }),
+  };
+}
+
+function sourceFolders(project: Project): string[] {
+  const sources = project.files.filter((file) => file.endsWith('.go'));
+  return [...new Set(sources.map((file) => path.posix.dirname(`/${file}`)))];
+}
+
+/** Without a go.mod, a package lies in GOPATH, and the project's own go by a path that nothing records. */
+function isOutsideModules({ project }: Site, name: string): boolean {
+  const tails = [
+    name,
+    name.slice(name.indexOf('/') + 1),
+    name.slice((repositoryOf(name) ?? name).length + 1),
+  ];
+  const ownTails = posesAsStandard(name) ? [name] : tails.filter(Boolean);
+  return (
+    goPaths(project).some((home) => project.isFolder(path.join(home, 'src', name))) ||
+    project.memo(sourceFolders).some((folder) => ownTails.some((tail) => folder.endsWith(`/${tail}`)))
+  );
+}
+
+function unknownStandard({ project, build, isSnippet }: Site, wanted: Name): Reference | undefined {
+  const { name } = wanted;
+  const message = `Go's standard library has no package "${name}".`;
+  const found = lacking({
+    ...wanted,
+    kind: 'missing-module',
+    message,
+    typed: name,
+    known: standardPackages(),
+  });
+  // An excerpt's `app/models` belongs to the reader's own module.
+  if (isSnippet && !posesAsStandard(name))
+    return found.suggestions && doubted(found, 'It may be a module of its own.');
+  if (!posesAsStandard(name) && !build.manifest && name.includes('/'))
+    return doubted(found, 'No go.mod says what the project calls itself.');
+  return unlessNewer(found, project, build);
+}
+
+/** Finds the module that provides a package, in the order that the `go` command does. */
+export function resolvePackage(site: Site, wanted: Name): Resolution {
+  const { project, build } = site;
+  const { name } = wanted;
+  if (isStandard(name)) return { reference: resolved(wanted, name, 'Part of the standard library.') };
+  const vendored = build.vendorFolders
+    .map((vendor) => `${vendor}/${name}`)
+    .find((folder) => holdsPackage(project, folder));
+  if (vendored) return { reference: resolved(wanted, name, `Vendored in ${vendored}.`), folder: vendored };
+
+  const own = project.memo(ownModules);
+  for (const prefix of prefixesOf(name)) {
+    const dependency = build.dependencies.get(prefix);
+    const home = dependency?.folder ?? own.get(prefix);
+    if (home !== undefined) return ownPackage(site, wanted, home, name.slice(prefix.length + 1));
+    if (dependency) return requiredPackage(site, wanted, prefix, dependency);
+  }
+  if (build.isUnreadable && !posesAsStandard(name)) return {};
+  if (!build.manifest && isOutsideModules(site, name)) return {};
+  if (!hasHost(name)) return { reference: unknownStandard(site, wanted) };
+
+  const candidates = modulesAround(name);
+  const present = candidates.map((candidate) => presenceOf(project, build, candidate)).find(Boolean);
+  // A project's documents import its next major version, or its last, before and after it is tagged.
+  const isOwnElsewhere = [...own.keys()].some((module) => isWithin(name, module.replace(/\/v\d+$/, '')));
+  if (isOwnElsewhere && site.isSnippet) return {};
+  return {
+    reference: moduleUse(project, {
+      ...wanted,
+      role: 'import',
+      candidates,
+      present,
+      manifest: build.manifest,
+    }),
+  };
+}

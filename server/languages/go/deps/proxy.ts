@@ -1,0 +1,114 @@
+import semver from 'semver';
+import type { Project } from '../../../deps/project/project';
+import { resolved, type PackageUse, type Range, type Resolved } from '../../../deps/reference';
+import { defaultRegistry } from '../../../deps/registry/defaults';
+import { notAsked, type Answer, type Ask, type PackageFacts } from '../../../deps/registry/question';
+import type { Token } from './mod-file';
+import { escaped, isRelease } from './paths';
+import { matchesPrefix, proxyList, setting } from './settings';
+
+interface Wanted
+  extends Range, Pick<PackageUse, 'name' | 'role' | 'present' | 'manifest' | 'doubt' | 'whenAbsent'> {
+  /** The modules that would do, the likeliest first. By default, the one of that name. */
+  candidates?: string[];
+  /** The version to judge. */
+  version?: Token;
+  /** A version that is judged elsewhere, and here only helps to find a module without tags. */
+  pinned?: string;
+}
+
+function readList(body: string): PackageFacts | undefined {
+  const versions = body.match(/^\S+/gm) ?? [];
+  if (!versions.every((version) => semver.valid(version))) return undefined;
+  const latest = semver.maxSatisfying(
+    versions.filter((version) => !version.includes('+')),
+    '*',
+  );
+  return { versions: semver.sort(versions), ...(latest && { tags: { latest } }) };
+}
+
+function readInfo(body: string): PackageFacts | undefined {
+  const { Version, Time } = JSON.parse(body) as { Version?: unknown; Time?: unknown };
+  if (typeof Version !== 'string') return undefined;
+  return { versions: [Version], ...(typeof Time === 'string' && { created: Time }) };
+}
+
+function hasVersion({ versions }: PackageFacts, version: string): boolean {
+  return versions.includes(version) || versions.includes(`${version}+incompatible`);
+}
+
+/** A proxy lists only tags, and not always all of them, so a "no" from the list is never the last word. */
+async function askProxy(ask: Ask, registry: string, module: string, version?: string): Promise<Answer> {
+  const info = (query: string): Promise<Answer> =>
+    ask({ registry, path: escaped(`${module}/${query}`), read: readInfo });
+  const list = await ask({ registry, path: escaped(`${module}/@v/list`), read: readList });
+  if (list.status === 'unknown') return list;
+  const listed = list.status === 'found' ? list.facts : { versions: [] };
+
+  if (version && !hasVersion(listed, version) && (isRelease(version) || listed.versions.length === 0)) {
+    const exact = await info(`@v/${version}.info`);
+    if (exact.status === 'found')
+      return { ...exact, facts: { ...listed, versions: [version, ...listed.versions] } };
+    if (exact.status === 'unknown') return exact;
+  }
+  const [oldest] = listed.versions;
+  if (!oldest) {
+    const latest = await info('@latest');
+    // The time of the last commit says nothing about the module's age.
+    return latest.status === 'found' ? { ...latest, facts: { versions: latest.facts.versions } } : latest;
+  }
+  // Nor does the first release of a later major version.
+  const first = semver.major(oldest) < 2 ? await info(`@v/${oldest}.info`) : undefined;
+  const created = first?.status === 'found' ? first.facts.created : undefined;
+  return { ...list, status: 'found', facts: { ...listed, created } };
+}
+
+/** The proxies of GOPROXY in order. One that a `|` follows is passed over when it fails. */
+async function proxiesFor(project: Project, name: string): Promise<{ address: string; mayFail: boolean }[]> {
+  const all = [...(await project.memo(proxyList)).matchAll(/([^\s,|]+)\s*(\|?)/g)];
+  const end = all.findIndex(([, entry]) => entry === 'direct' || entry === 'off');
+  const proxies = all.slice(0, end < 0 ? undefined : end).map(([, entry = '', pipe]) => ({
+    address: entry.includes(':/') ? entry : `https://${entry}`,
+    mayFail: pipe === '|',
+  }));
+  if (!matchesPrefix(setting(project, 'GOPRIVATE'), name)) return proxies;
+  const { host } = new URL(await defaultRegistry('go'));
+  return proxies.filter(({ address }) => !address.includes(host));
+}
+
+async function lookUp(project: Project, wanted: Wanted, ask: Ask): Promise<Answer[]> {
+  const { name, candidates = [name] } = wanted;
+  const version = /^v\d[\w.+-]*$/.exec(wanted.version?.text ?? wanted.pinned ?? '')?.[0];
+  const answers: Answer[] = [];
+  for (const { address, mayFail } of await proxiesFor(project, name)) {
+    const own: Answer[] = [];
+    for (const module of candidates) {
+      const answer = await askProxy(ask, address, module, version);
+      if (answer.status === 'found' && (!version || !isRelease(version) || hasVersion(answer.facts, version)))
+        return [answer];
+      own.push(answer);
+    }
+    const open = own.filter(({ status }) => status !== 'absent');
+    answers.push(...(open.length > 0 ? open : own.slice(0, 1)));
+    if (!mayFail && own.some(({ status }) => status === 'unknown')) break;
+  }
+  return answers.length > 0 ? answers : [notAsked('GOPROXY names no proxy to ask about it')];
+}
+
+export function moduleUse(project: Project, wanted: Wanted): PackageUse | Resolved {
+  const { name, start, end, role, present, manifest, version, whenAbsent } = wanted;
+  if (matchesPrefix(setting(project, 'GONOPROXY') || setting(project, 'GOPRIVATE'), name))
+    return resolved(wanted, name, 'Private by GOPRIVATE or GONOPROXY, so no proxy is asked.');
+  const privacy = ['GOPRIVATE', 'GONOSUMDB', 'GOINSECURE'].find((variable) =>
+    matchesPrefix(setting(project, variable), name),
+  );
+  return {
+    ...{ type: 'package', name, start, end, role, present, manifest, whenAbsent },
+    doubt: privacy ? `It matches ${privacy}, so it may be private.` : wanted.doubt,
+    version:
+      version && isRelease(version.text)
+        ? { ...version, isMet: (facts) => hasVersion(facts, version.text) }
+        : undefined,
+    lookUp: (ask) => lookUp(project, wanted, ask),
+  };
+}

@@ -1,0 +1,82 @@
+import { escapeRegExp } from '../../../platform/text';
+import { maskCode } from '../../../formats/mask';
+import type { EmbeddedScript, Range } from '../../../deps/reference';
+
+const COMMENTS_AND_LITERALS =
+  /\/\/.*|\/\*[^]*?(?:\*\/|$)|`[^`]*`?|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.){1,10}'/g;
+const IMPORT = /(?<![\w.])import\b\s*(?:\([^()]*|(?:[\p{L}\d_.]+[ \t]*)?["`] *["`])/gu;
+const SPEC = /(?:(?<=^import|[\s(;])([\p{L}\d_]+|\.)[ \t]*)?(["`]) *\2/gu;
+
+export interface Name extends Range {
+  name: string;
+}
+
+export interface Import extends Name {
+  alias?: string;
+}
+
+interface GoSource {
+  /** The text without comments, literals and import declarations. */
+  code: string;
+  imports: Import[];
+  /** The commands of `//go:generate` lines. */
+  generators: EmbeddedScript[];
+}
+
+export function scanSource(text: string): GoSource {
+  const imports: Import[] = [];
+  const code = maskCode(text, COMMENTS_AND_LITERALS).replace(IMPORT, (declaration, at: number) => {
+    for (const { 0: spec, 1: alias, 2: quote = '"', index } of declaration.matchAll(SPEC)) {
+      const [start, end] = [at + index + spec.indexOf(quote) + 1, at + index + spec.length - 1];
+      imports.push({ name: text.slice(start, end), alias, start, end });
+    }
+    return ' '.repeat(declaration.length);
+  });
+  const generators = [...text.matchAll(/(?<=^\/\/go:generate ).+/gm)]
+    .filter(({ index }) => !isInRawString(text, index))
+    .map(({ 0: line, index }): EmbeddedScript => ({ type: 'script', text: line, start: index }));
+  return { code, imports, generators };
+}
+
+function isInRawString(text: string, offset: number): boolean {
+  const tokens = text.slice(0, offset).match(COMMENTS_AND_LITERALS);
+  return !tokens?.at(-1)?.startsWith('//');
+}
+
+/**
+ * The exported names that `code` selects from a package. A function that uses the package's name in any other way
+ * may have a variable of that name, and is left out. An excerpt counts as one function.
+ */
+export function selections(code: string, packageName: string, isSnippet: boolean): Name[] {
+  const word = `(?<![\\p{L}\\d_]|(?<!\\.\\.)\\.\\s{0,200})${escapeRegExp(packageName)}`;
+  const selection = new RegExp(`${word}\\.(\\p{Lu}[\\p{L}\\d_]*)`, 'gu');
+  const otherUse = new RegExp(`${word}(?![\\p{L}\\d_.]|:(?!=))`, 'u');
+  const found: Name[] = [];
+  let offset = 0;
+  for (const part of isSnippet ? [code] : code.split(/^(?=func(?: \w| \([^()]*\) \w+\())/m)) {
+    if (part.includes(`${packageName}.`) && !otherUse.test(part)) {
+      for (const { 0: whole, 1: name = '', index } of part.matchAll(selection)) {
+        const end = offset + index + whole.length;
+        found.push({ name, start: end - name.length, end });
+      }
+    }
+    offset += part.length;
+  }
+  return found;
+}
+
+/** A file's package name, and every capitalised name outside its braces: all that it exports, and a few more. */
+export function declarationsIn(text: string): { packageName?: string; names: string[] } {
+  const outside: string[] = [];
+  let depth = 0;
+  for (const piece of maskCode(text, COMMENTS_AND_LITERALS).split(/([{}])/)) {
+    if (piece === '{') depth += 1;
+    else if (piece === '}') depth = Math.max(0, depth - 1);
+    else if (depth === 0) outside.push(piece);
+  }
+  const code = outside.join(' ').replace(/^func\s*\([^()]*\)\s*[\p{L}\d_]+/gmu, '');
+  return {
+    packageName: /\bpackage\s+([\p{L}\d_]+)/u.exec(code)?.[1],
+    names: code.match(/(?<![\p{L}\d_.])\p{Lu}[\p{L}\d_]*/gu) ?? [],
+  };
+}

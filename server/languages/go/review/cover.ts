@@ -1,0 +1,53 @@
+import path from 'node:path';
+import { readText } from '../../../platform/files';
+import { foldersAbove } from '../../../platform/paths';
+import type { RunSetup } from '../../../replay/runners/runner';
+import {
+  addToVariable,
+  NEVER_LOADED,
+  witnessesOf,
+  type CoverageTool,
+  type Region,
+} from '../../../review/coverage/tool';
+
+const BLOCK = /^(.+):(\d+)\.(\d+),(\d+)\.(\d+) \d+ (\d+)$/gm;
+
+const profileOf = ({ scratch }: RunSetup): string => path.join(scratch, 'go-cover.out');
+
+/** A profile names a file by its module's path. */
+function importPathOf(file: string, { root }: RunSetup): string {
+  for (const folder of foldersAbove(file)) {
+    const module = /^\s*module\s+"?([^\s"]+)/m.exec(readText(path.join(root, folder, 'go.mod')) ?? '')?.[1];
+    if (module) return path.posix.join(module, file.slice(folder.length));
+  }
+  return file;
+}
+
+/** Go's cover profile, which counts for a whole run. */
+export const goCover: CoverageTool = {
+  prepare(run, files) {
+    const packages = new Set(files.map((file) => path.posix.dirname(importPathOf(file, run))));
+    const flags = [`'-coverprofile=${profileOf(run)}'`, `-coverpkg=${[...packages].join(',')}`];
+    addToVariable(run, 'GOFLAGS', flags.join(' '));
+  },
+
+  read(run, files) {
+    const profile = readText(profileOf(run));
+    // Each `go test` writes over the profile of the one before.
+    if (profile === undefined || run.invocations.length > 1) return new Map();
+    const blocks = [...profile.matchAll(BLOCK)];
+    const regionsOf = (name: string): Region[] =>
+      blocks
+        .filter((block) => block[1] === name)
+        .map((block) => {
+          const [line = 0, column = 0, endLine = 0, endColumn = 0, count = 0] = block.slice(2).map(Number);
+          return { line, column, endLine, endColumn, witnesses: witnessesOf(count) };
+        });
+    return new Map(
+      files.map((file) => {
+        const regions = regionsOf(importPathOf(file, run));
+        return [file, regions.length > 0 ? regions : NEVER_LOADED];
+      }),
+    );
+  },
+};

@@ -1,0 +1,88 @@
+import path from 'node:path';
+import type { Source } from '../../../../deps/ecosystem';
+import type { Project } from '../../../../deps/project/project';
+import { resolved, unreadableManifest, type Reference } from '../../../../deps/reference';
+import { isNamed, nameOf, type Declaration } from '../artifact';
+import { ownArtifacts } from '../maven/model';
+import { artifactUse } from '../repositories';
+import { fillerFor, isOwnGradleArtifact, ownBuilds } from './build';
+import { parseCatalog } from './catalog';
+import { entriesAround, entriesInScript, repositoriesFor, type Entry, type Purpose } from './repositories';
+import { dependenciesIn, parseScript, pluginsIn } from './script';
+
+const isPortal = ({ kind }: Entry): boolean => kind === 'gradlePluginPortal';
+const serving = (entries: Entry[], ...purposes: Purpose[]): Entry[] =>
+  entries.filter(({ purpose }) => purposes.includes(purpose));
+
+function localArchives(project: Project): string[] {
+  return project.files.filter((file) => /\.[aj]ar$/.test(file)).map((file) => path.posix.basename(file));
+}
+
+function checkDependency(project: Project, declared: Declaration, entries: Entry[]): Reference[] {
+  if (!isNamed(declared)) return [];
+  const name = nameOf(declared);
+  if (isOwnGradleArtifact(project, declared) || project.memo(ownArtifacts).has(name))
+    return [resolved(declared, name, 'The build supplies or substitutes it.')];
+  const isFlat =
+    entries.some(({ kind }) => kind === 'flatDir') &&
+    project.memo(localArchives).some((file) => file.startsWith(declared.artifact));
+  if (isFlat) return [resolved(declared, name, "Among the project's own archives.")];
+  const { groups, includesOutside } = project.memo(ownBuilds);
+  const doubt =
+    includesOutside || groups.has(declared.group)
+      ? "Another of the project's builds may supply it."
+      : undefined;
+  return [artifactUse(project, declared, () => repositoriesFor(project, entries, declared), doubt)];
+}
+
+/** The Plugin Portal is not asked, so a plugin is only judged where the build has put other repositories in its place. */
+function checkPlugin(project: Project, marker: Declaration, all: Entry[]): Reference[] {
+  const entries = serving(all, 'pluginManagement');
+  return entries.length === 0 || entries.some(isPortal) ? [] : checkDependency(project, marker, entries);
+}
+
+/** A document can name any host, so the repositories of an excerpt are never asked. */
+function ofExcerpt(entry: Entry): Entry {
+  return entry.kind === 'maven' ? { ...entry, kind: "the excerpt's maven" } : entry;
+}
+
+export function checkScript({ file, text, isSnippet }: Source, project: Project): Reference[] {
+  const script = parseScript(text);
+  const fill = fillerFor(project, file, script);
+  const own = isSnippet ? entriesInScript(project, file, script).map(ofExcerpt) : [];
+  const entries = [...own, ...project.memo(entriesAround, file)];
+  const forBuild = serving(entries, 'buildscript', 'pluginManagement');
+  // Gradle also looks for the build's own class path where it finds plugins.
+  const portal: Entry[] =
+    serving(entries, 'buildscript').length > 0
+      ? []
+      : [{ file, purpose: 'buildscript', kind: 'gradlePluginPortal' }];
+  return [
+    ...dependenciesIn(script, fill).flatMap((one) =>
+      checkDependency(
+        project,
+        one,
+        one.isForBuild ? [...forBuild, ...portal] : serving(entries, 'dependencies'),
+      ),
+    ),
+    ...pluginsIn(script, fill).flatMap((marker) => checkPlugin(project, marker, entries)),
+  ];
+}
+
+export function checkCatalog({ file, text }: Source, project: Project): Reference[] {
+  const { libraries, plugins, fault } = parseCatalog(text);
+  if (fault) return [unreadableManifest(file, fault)];
+  const entries = project.memo(entriesAround, file);
+  // The repositories of the build's own logic count for the libraries that may be part of it.
+  const entriesFor = ({ alias, artifact }: (typeof libraries)[0]): Entry[] =>
+    entries.filter(
+      (entry) =>
+        (entry.purpose === 'dependencies' && !isPortal(entry)) ||
+        /gradle|plugin/i.test(alias + artifact) ||
+        project.read(entry.file)?.includes(`.${alias.replace(/[-_]/g, '.')}`),
+    );
+  return [
+    ...libraries.flatMap((library) => checkDependency(project, library, entriesFor(library))),
+    ...plugins.flatMap((marker) => checkPlugin(project, marker, entries)),
+  ];
+}

@@ -1,0 +1,174 @@
+import path from 'node:path';
+import { entriesAt, nodeAt, stringAt, type DataNode } from '../../../../formats/tree';
+import { elementsAt, readXml } from '../../../../formats/xml';
+import { folderOf, type Project } from '../../../../deps/project/project';
+import { filesOnDisk, nameOf, type Artifact } from '../artifact';
+
+const MAX_DEPTH = 16;
+
+export interface Dependency extends Artifact {
+  scope?: string;
+  isOptional: boolean;
+}
+
+function pomIn(project: Project, file: string): DataNode | undefined {
+  return nodeAt(project.parsed(file, readXml)?.root, 'project');
+}
+
+/** The coordinates in an element, as typed. */
+export function coordinatesIn(node: DataNode | undefined): Artifact {
+  return {
+    group: stringAt(node, 'groupId') ?? '',
+    artifact: stringAt(node, 'artifactId') ?? '',
+    version: stringAt(node, 'version'),
+  };
+}
+
+export function identityOf(pom: DataNode | undefined): Artifact {
+  const [own, parent] = [coordinatesIn(pom), coordinatesIn(nodeAt(pom, 'parent'))];
+  return { group: own.group || parent.group, artifact: own.artifact, version: own.version ?? parent.version };
+}
+
+/** A POM and each of its profiles, which may hold the same elements. */
+export function withProfiles(pom: DataNode): DataNode[] {
+  return [pom, ...elementsAt(pom, 'profiles', 'profile')];
+}
+
+/** The repository's POMs, by `group:artifact` as typed. */
+function pomsByName(project: Project): Map<string, string> {
+  return new Map(
+    project.filesNamed('pom.xml').map((file) => [nameOf(identityOf(pomIn(project, file))), file]),
+  );
+}
+
+function locate(project: Project, wanted: Artifact): string | undefined {
+  return project.memo(pomsByName).get(nameOf(wanted)) ?? filesOnDisk(project, wanted, '.pom')[0];
+}
+
+function parentFile(project: Project, file: string, parent: DataNode): string | undefined {
+  const wanted = coordinatesIn(parent);
+  const relative = path.posix.join(
+    folderOf(file),
+    (stringAt(parent, 'relativePath') ?? '..').replaceAll('\\', '/'),
+  );
+  const beside = relative.endsWith('.xml') ? relative : path.posix.join(relative, 'pom.xml');
+  const neighbour = path.isAbsolute(file) || beside === file ? undefined : pomIn(project, beside);
+  // Maven 4 lets a parent go by its path alone.
+  return neighbour && (!wanted.artifact || identityOf(neighbour).artifact === wanted.artifact)
+    ? beside
+    : locate(project, wanted);
+}
+
+/** A POM with what it inherits from the parents that are on disk. */
+export class Model {
+  /** The POM itself, then its parents. */
+  readonly lineage: { file: string; pom: DataNode }[] = [];
+  /** The first parent that is not on disk. */
+  readonly remoteParent?: Artifact;
+  private readonly properties = new Map<string, string>();
+  private knownVersions?: Map<string, string | undefined>;
+
+  constructor(
+    private readonly project: Project,
+    file: string,
+    pom: DataNode | undefined,
+  ) {
+    let next = pom && { file, pom };
+    while (next && this.lineage.length < MAX_DEPTH) {
+      this.lineage.push(next);
+      const parent = nodeAt(next.pom, 'parent');
+      const found: string | undefined = parent && parentFile(project, next.file, parent);
+      const parentPom: DataNode | undefined = found === undefined ? undefined : pomIn(project, found);
+      if (parent && !parentPom) this.remoteParent = coordinatesIn(parent);
+      next = parentPom && { file: found ?? '', pom: parentPom };
+    }
+    for (const ancestor of this.lineage.toReversed()) {
+      for (const { key, node } of entriesAt(ancestor.pom, 'properties'))
+        this.properties.set(key, String(node.value ?? ''));
+    }
+    for (const [owner, { group, artifact, version }] of [
+      ['', identityOf(pom)],
+      ['parent.', coordinatesIn(nodeAt(pom, 'parent'))],
+    ] as const) {
+      for (const [key, value] of Object.entries({ groupId: group, artifactId: artifact, version }))
+        for (const prefix of value ? ['project.', 'pom.', ''] : [])
+          this.properties.set(prefix + owner + key, value ?? '');
+    }
+  }
+
+  get identity(): Artifact {
+    return this.filled(identityOf(this.lineage[0]?.pom));
+  }
+
+  get hasJar(): boolean {
+    return stringAt(this.lineage[0]?.pom, 'packaging') !== 'pom';
+  }
+
+  /** Its own and the inherited ones, with the versions that dependency management gives them. */
+  get dependencies(): Dependency[] {
+    return this.listed('dependencies').map((one) => ({
+      ...one,
+      version: one.version ?? this.managedVersion(one),
+    }));
+  }
+
+  /** Puts in the properties that are known, and leaves the others as typed. */
+  readonly fill = (text: string): string => {
+    let filled = text;
+    // The limits stop properties that refer to each other.
+    for (let round = 0; round < MAX_DEPTH && filled.includes('${') && filled.length < 1000; round += 1)
+      filled = filled.replace(/\$\{([^{}]+)\}/g, (hole, name: string) => this.properties.get(name) ?? hole);
+    return filled;
+  };
+
+  filled({ group, artifact, version }: Artifact): Artifact {
+    return { group: this.fill(group), artifact: this.fill(artifact), version: version && this.fill(version) };
+  }
+
+  managedVersion(wanted: Artifact): string | undefined {
+    return this.managedVersions().get(nameOf(wanted));
+  }
+
+  private managedVersions(): Map<string, string | undefined> {
+    if (this.knownVersions) return this.knownVersions;
+    // Set before it is filled, so that imports which form a ring come to an end.
+    const versions = (this.knownVersions = new Map<string, string | undefined>());
+    const managed = this.listed('dependencyManagement', 'dependencies');
+    const imported = managed
+      .filter(({ scope }) => scope === 'import')
+      .flatMap((bom) => [...(modelOf(this.project, bom)?.managedVersions() ?? [])]);
+    for (const [name, version] of [
+      ...managed.map((one) => [nameOf(one), one.version] as const),
+      ...imported,
+    ]) {
+      if (!versions.has(name)) versions.set(name, version);
+    }
+    return versions;
+  }
+
+  private listed(...keys: string[]): Dependency[] {
+    return this.lineage
+      .flatMap(({ pom }) => withProfiles(pom))
+      .flatMap((owner) => elementsAt(owner, ...keys, 'dependency'))
+      .map((node) => ({
+        ...this.filled(coordinatesIn(node)),
+        scope: stringAt(node, 'scope'),
+        isOptional: stringAt(node, 'optional') === 'true',
+      }));
+  }
+}
+
+export function modelAt(project: Project, file: string): Model {
+  return new Model(project, file, pomIn(project, file));
+}
+
+/** The model of one of the project's modules, or of a downloaded artifact. */
+export function modelOf(project: Project, wanted: Artifact): Model | undefined {
+  const file = locate(project, wanted);
+  return file === undefined ? undefined : project.memo(modelAt, file);
+}
+
+/** What the repository's POMs build, as `group:artifact`. */
+export function ownArtifacts(project: Project): Set<string> {
+  return new Set(project.filesNamed('pom.xml').map((file) => nameOf(project.memo(modelAt, file).identity)));
+}

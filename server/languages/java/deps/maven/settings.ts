@@ -1,0 +1,136 @@
+import path from 'node:path';
+import { nodeAt, stringAt, type DataNode } from '../../../../formats/tree';
+import { elementsAt, readXml } from '../../../../formats/xml';
+import { folderOf, type Project } from '../../../../deps/project/project';
+import { defaultRegistry } from '../../../../deps/registry/defaults';
+import { installationOf } from '../../../../deps/installation';
+import type { Repository } from '../repositories';
+
+/** A `<repository>` or a `<mirror>`. */
+export interface Declared {
+  id: string;
+  url: string;
+}
+
+interface MavenSettings {
+  localRepository: string;
+  mirrors: (Declared & { mirrorOf: string; isBlocked: boolean })[];
+  /** Those of the profiles that may be active. */
+  repositories: Declared[];
+  /** Authorization headers by repository or mirror. */
+  servers: Map<string, string>;
+  /** Why no repository may be asked, if so. */
+  obstacle?: string;
+}
+
+export function repositoriesIn(owners: DataNode[], fill: (text: string) => string): Declared[] {
+  return owners
+    .flatMap((owner) => [
+      ...elementsAt(owner, 'repositories', 'repository'),
+      ...elementsAt(owner, 'pluginRepositories', 'pluginRepository'),
+    ])
+    .map((node) => ({ id: stringAt(node, 'id') ?? '', url: fill(stringAt(node, 'url') ?? '') }));
+}
+
+/** The settings files, the one that prevails first, and the options that Maven is always given. */
+function sources(project: Project, folder: string): { files: string[]; own: string[]; options: string } {
+  const place = path.posix.join(folder, '_');
+  const [config] = project.above(place, '.mvn/maven.config');
+  const configured = (config && project.read(config)) ?? '';
+  const named = (options: string): string | undefined =>
+    /(?:^|\s)(?:-s|--settings)[\s=]*["']?([^\s"']+)/.exec(options)?.[1];
+  const chosen = named(configured)?.replace(/^\$\{[\w.]+Directory\}\//, '');
+  const own = [
+    ...(chosen
+      ? [path.isAbsolute(chosen) ? chosen : path.posix.join(folderOf(folderOf(config ?? '')), chosen)]
+      : []),
+    ...project.above(place, '.mvn/settings.xml').slice(0, 1),
+  ];
+  const { MAVEN_ARGS = '', MAVEN_OPTS = '', MAVEN_HOME, M2_HOME } = project.env;
+  const user = named(MAVEN_ARGS) ?? path.join(project.home, '.m2', 'settings.xml');
+  const maven = MAVEN_HOME || M2_HOME || project.memo(installationOf, 'mvn');
+  const files = [
+    ...(project.trusted ? own : []),
+    user,
+    ...(maven ? [path.join(maven, 'conf', 'settings.xml')] : []),
+  ];
+  return { files, own, options: `${project.trusted ? configured : ''} ${MAVEN_ARGS} ${MAVEN_OPTS}` };
+}
+
+function serversIn(nodes: DataNode[], fill: (text: string) => string): Map<string, string> {
+  const servers = new Map<string, string>();
+  for (const server of nodes.toReversed()) {
+    const pair = ['username', 'password'].map((key) => fill(stringAt(server, key) ?? '')).join(':');
+    // Braces mean an encrypted password, or a variable that is not set.
+    if (pair !== ':' && !/\{.*\}/.test(pair))
+      servers.set(stringAt(server, 'id') ?? '', `Basic ${Buffer.from(pair).toString('base64')}`);
+  }
+  return servers;
+}
+
+/** The settings that apply to a build in `folder`. */
+export function mavenSettings(project: Project, folder: string): MavenSettings {
+  const { files, own, options } = sources(project, folder);
+  const documents = files.map((file) => project.parsed(file, readXml));
+  const all = (...keys: string[]): DataNode[] =>
+    documents.flatMap((document) => elementsAt(document?.root, 'settings', ...keys));
+  const fill = (text: string): string =>
+    text
+      .replaceAll('${user.home}', project.home)
+      .replace(/\$\{env\.(\w+)\}/g, (hole, name: string) => project.env[name] ?? hole);
+  const active = all('activeProfiles', 'activeProfile').map(({ value }) => value);
+  const profiles = all('profiles', 'profile').filter(
+    (one) => nodeAt(one, 'activation') ?? active.includes(stringAt(one, 'id')),
+  );
+  const local =
+    /-Dmaven\.repo\.local=["']?([^\s"']+)/.exec(options)?.[1] ?? stringAt(all('localRepository')[0]);
+  const broken = files.find((_, at) => documents[at]?.fault);
+  const distrusted = project.trusted ? undefined : own[0];
+  return {
+    localRepository: local ? fill(local) : path.join(project.home, '.m2', 'repository'),
+    mirrors: all('mirrors', 'mirror').map((node) => ({
+      id: stringAt(node, 'id') ?? '',
+      url: fill(stringAt(node, 'url') ?? ''),
+      mirrorOf: stringAt(node, 'mirrorOf') ?? '',
+      isBlocked: stringAt(node, 'blocked') === 'true',
+    })),
+    repositories: repositoriesIn(profiles, fill),
+    servers: serversIn(all('servers', 'server'), fill),
+    obstacle: distrusted
+      ? distrustOf(distrusted)
+      : broken && `Maven's ${path.basename(broken)} is not well-formed XML`,
+  };
+}
+
+export function distrustOf(file: string): string {
+  return `${file} chooses its repository, and an untrusted workspace's settings are not used`;
+}
+
+function isMirrored(mirrorOf: string, { id, url }: Declared): boolean {
+  const patterns = mirrorOf.split(',').map((pattern) => pattern.trim());
+  const isExternal = !/^file:|^\w+:\/\/(localhost|127\.0\.0\.1)[:/]/.test(url);
+  const names = [
+    id,
+    '*',
+    ...(isExternal ? ['external:*'] : []),
+    ...(isExternal && url.startsWith('http:') ? ['external:http:*'] : []),
+  ];
+  return !patterns.includes(`!${id}`) && names.some((name) => patterns.includes(name));
+}
+
+/** Where Maven goes for a repository: to its mirror, if it has one. */
+export function throughMirror({ mirrors, servers, obstacle }: MavenSettings, declared: Declared): Repository {
+  if (obstacle) return { cause: obstacle };
+  const mirror =
+    mirrors.find(({ mirrorOf }) => mirrorOf === declared.id) ??
+    mirrors.find(({ mirrorOf }) => isMirrored(mirrorOf, declared));
+  if (mirror?.isBlocked) return { cause: `Maven's settings block the repository "${declared.id}"` };
+  const { id, url } = mirror ?? declared;
+  if (!/^https?:/.test(url) || url.includes('${'))
+    return { cause: `the repository "${id}" has no plain HTTP address` };
+  return { url, authorization: servers.get(id) };
+}
+
+export async function central(settings: MavenSettings): Promise<Repository> {
+  return throughMirror(settings, { id: 'central', url: await defaultRegistry('maven') });
+}

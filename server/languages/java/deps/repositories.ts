@@ -1,0 +1,113 @@
+import { nodeAt, stringAt } from '../../../formats/tree';
+import { elementsAt, readXml } from '../../../formats/xml';
+import type { Project } from '../../../deps/project/project';
+import type { PackageUse } from '../../../deps/reference';
+import { notAsked, type Answer, type Ask, type PackageFacts } from '../../../deps/registry/question';
+import { isOnDisk, isRelease, nameOf, versionsOnDisk, type Artifact, type Declaration } from './artifact';
+
+export interface Remote {
+  url: string;
+  authorization?: string;
+}
+
+/** A place that the build tool would look in: one to ask, or the cause why it can't be asked. */
+export type Repository = Remote | { cause: string };
+
+function folderPath({ group, artifact }: Artifact): string {
+  return `${group.replaceAll('.', '/')}/${artifact}`;
+}
+
+function askFor<Facts>(
+  ask: Ask,
+  remote: Remote,
+  path: string,
+  read: (body: string) => Facts | undefined,
+): Promise<Answer<Facts>> {
+  const { url, authorization } = remote;
+  return ask({ registry: url, path, read, ...(authorization && { headers: { authorization } }) });
+}
+
+function readMetadata(body: string): PackageFacts | undefined {
+  const metadata = nodeAt(readXml(body).root, 'metadata');
+  if (!metadata) return undefined;
+  const versions = elementsAt(metadata, 'versioning', 'versions', 'version').map(({ value }) =>
+    String(value),
+  );
+  const latest = stringAt(metadata, 'versioning', 'release');
+  // The only date is that of the last change. A mirror may list a single late release of an old artifact.
+  const day = /^(\d{4})(\d\d)(\d\d)/.exec(stringAt(metadata, 'versioning', 'lastUpdated') ?? '');
+  const isFirst = versions.length === 1 && /^(0\.|1(\.0)*(-|$))/.test(versions[0] ?? '');
+  const created = isFirst ? day?.slice(1).join('-') : undefined;
+  return { versions, created, ...(latest && { tags: { latest } }) };
+}
+
+/** Asks for a release's POM, and keeps what `read` makes of it. */
+export function askPom<Facts>(
+  ask: Ask,
+  remote: Remote,
+  wanted: Artifact,
+  read: (body: string) => Facts,
+): Promise<Answer<Facts>> {
+  const path = `${folderPath(wanted)}/${wanted.version}/${wanted.artifact}-${wanted.version}.pom`;
+  return askFor(ask, remote, path, (body) => (/<(project|model)[\s>]/.test(body) ? read(body) : undefined));
+}
+
+/** Metadata may be missing or behind, so the release's own POM has the last word. */
+async function askRemote(ask: Ask, remote: Remote, wanted: Artifact): Promise<Answer> {
+  const listing = await askFor(ask, remote, `${folderPath(wanted)}/maven-metadata.xml`, readMetadata);
+  const listed = listing.status === 'found' ? listing.facts : { versions: [] };
+  const { version } = wanted;
+  if (listing.status === 'unknown' || !version || listed.versions.includes(version)) return listing;
+  const pom = await askPom(ask, remote, wanted, () => true);
+  if (pom.status === 'found')
+    return { ...pom, facts: { ...listed, versions: [version, ...listed.versions] } };
+  return pom.status === 'absent' ? listing : pom;
+}
+
+async function askInTurn(
+  ask: Ask,
+  repositories: AsyncIterable<Repository> | Iterable<Repository>,
+  wanted: Artifact,
+): Promise<Answer[]> {
+  const answers: Answer[] = [];
+  const asked = new Set<string>();
+  for await (const repository of repositories) {
+    if ('cause' in repository) answers.push(notAsked(repository.cause));
+    else if (!asked.has(repository.url)) {
+      asked.add(repository.url);
+      const answer = await askRemote(ask, repository, wanted);
+      if (answer.status === 'found' && (!wanted.version || answer.facts.versions.includes(wanted.version)))
+        return [answer];
+      answers.push(answer);
+    }
+  }
+  return answers.length > 0 ? answers : [notAsked('the build names no remote repository for it')];
+}
+
+/** `repositories` is only run as far as is needed to find the artifact. */
+export function artifactUse(
+  project: Project,
+  declared: Declaration,
+  repositories: (ask: Ask) => AsyncIterable<Repository> | Iterable<Repository>,
+  doubt?: string,
+): PackageUse {
+  const { start, end, versionRange = { start, end } } = declared;
+  const release = isRelease(declared.version) && !isOnDisk(project, declared) ? declared.version : undefined;
+  const isSnapshot = declared.version?.endsWith('-SNAPSHOT');
+  return {
+    ...{ type: 'package', role: 'declaration', name: nameOf(declared), start, end },
+    present:
+      versionsOnDisk(project, declared).length > 0 ? 'Downloaded by Maven or Gradle already.' : undefined,
+    doubt: doubt ?? (isSnapshot ? 'A snapshot may be installed by another build.' : undefined),
+    version:
+      release && !doubt
+        ? {
+            start: versionRange.start,
+            end: versionRange.end,
+            text: release,
+            isMet: ({ versions }) => versions.includes(release),
+          }
+        : undefined,
+    lookUp: (ask) => askInTurn(ask, repositories(ask), { ...declared, version: release }),
+  };
+}

@@ -1,0 +1,90 @@
+import type { Source } from '../../../../deps/ecosystem';
+import { folderOf, type Project } from '../../../../deps/project/project';
+import { resolved, type Reference } from '../../../../deps/reference';
+import { jdkPackage } from './jdk';
+import { resolveName, type FullName } from './names';
+import { scanSource, type Import, type JavaSource, type Part } from './scan';
+
+const JVM_SOURCE = /\.(java|kt|scala|groovy|proto|g4|jj|aidl)$/;
+/** The classes of java.lang that hardly any project hides with one of its own. */
+const IMPLICIT = /^(String|Math|StrictMath|Integer|Long|Double|Boolean|Character|System|Thread)$/;
+
+/** Every way to read the end of a source folder as a package, since source roots go by many names. */
+function ownPackages(project: Project): Set<string> {
+  const folders = new Set(project.files.filter((file) => JVM_SOURCE.test(file)).map(folderOf));
+  const tails = [...folders].flatMap((folder) =>
+    folder.split('/').map((_, from, parts) => parts.slice(from).join('.')),
+  );
+  // In `src/main/java/util`, `java` is the root and no part of a package.
+  return new Set(tails.filter((tail) => !/^java(\.|$)/.test(tail) || folders.has(tail.replaceAll('.', '/'))));
+}
+
+/** The package ends before the first capital. Where there is none, the class is taken to be the last part. */
+function fullName({ parts, isStatic, isWildcard }: Import): FullName {
+  const capital = parts.findIndex(
+    ({ text }, at) => /^[\p{Lu}_$]/u.test(text) && !isCapitalPackage(parts, at),
+  );
+  const tail = Number(isStatic) + Number(!isWildcard);
+  const cut = capital < 0 ? Math.max(parts.length - tail, 0) : capital;
+  const range = { start: parts[0]?.start ?? 0, end: parts[Math.min(cut, parts.length - 1)]?.end ?? 0 };
+  return { packageName: joined(parts.slice(0, cut)), path: parts.slice(cut), range };
+}
+
+const joined = (parts: Part[]): string => parts.map(({ text }) => text).join('.');
+
+/** As in `org.omg.CORBA`. */
+function isCapitalPackage(parts: Part[], at: number): boolean {
+  return jdkPackage(joined(parts.slice(0, at + 1))) !== undefined;
+}
+
+/** The full names of what the code selects from classes, where the imports leave no doubt about the class. */
+function namesInCode(project: Project, { imports, dotted, declared }: JavaSource): FullName[] {
+  const imported = new Map(
+    imports.filter(({ isWildcard }) => !isWildcard).map((one) => [one.parts.at(-1)?.text, one]),
+  );
+  const wildcards = imports
+    .filter(({ isWildcard, isStatic }) => isWildcard && !isStatic)
+    .map(({ parts }) => joined(parts));
+  return dotted.flatMap((parts) => {
+    const [first, ...rest] = parts;
+    if (!first || declared.has(first.text)) return [];
+    if (/^[a-z]/.test(first.text)) return [fullName({ parts, isStatic: false, isWildcard: false })];
+    const explicit = imported.get(first.text);
+    if (explicit) {
+      const full = fullName(explicit);
+      // A nested class's name, such as `Kind` or `Builder`, is often hidden by an inherited one.
+      return explicit.isStatic || full.path.length > 1 ? [] : [{ ...full, path: [...full.path, ...rest] }];
+    }
+    if (
+      ['java', 'kt', 'scala', 'groovy'].some(
+        (extension) => project.filesNamed(`${first.text}.${extension}`).length > 0,
+      )
+    )
+      return [];
+    const packageName = IMPLICIT.test(first.text)
+      ? 'java.lang'
+      : wildcards.find((name) => jdkPackage(name)?.has(first.text));
+    return packageName ? [{ packageName, path: parts, range: first }] : [];
+  });
+}
+
+export function checkSource({ file, text }: Source, project: Project): Reference[] {
+  const source = scanSource(text);
+  const site = { project, folder: folderOf(file) };
+  const isOwn = ({ packageName }: FullName): boolean =>
+    packageName === source.packageName || project.memo(ownPackages).has(packageName);
+
+  const references = source.imports.map(fullName).flatMap((full) => {
+    if (full.packageName === '') return [];
+    return isOwn(full)
+      ? [resolved(full.range, full.packageName, "One of the project's own packages.")]
+      : (resolveName(site, full) ?? []);
+  });
+  // What is wrong with an import is reported there, and not again at each use.
+  const reported = new Set(references.map(({ start }) => start));
+  const inCode = namesInCode(project, source)
+    .filter((full) => !isOwn(full))
+    .flatMap((full) => resolveName(site, full) ?? [])
+    .filter((found) => found.type === 'problem' && !reported.has(found.start));
+  return [...references, ...inCode];
+}

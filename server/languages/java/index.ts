@@ -1,0 +1,8 @@
+import type { Language } from '../language';
+import { java as deps } from './deps';
+
+export const java: Language = {
+  name: 'java',
+  deps,
+  replay: async () => (await import('./replay')).java,
+};

@@ -1,0 +1,91 @@
+import { readJson } from '../../../../formats/json';
+import { entriesAt, nodeAt, stringAt, type DataEntry, type DataNode } from '../../../../formats/tree';
+import { isPassedOver } from '../../../../deps/project/listing';
+import type { Project } from '../../../../deps/project/project';
+import { readSpec } from '../names';
+
+const SECTIONS = ['dependencies', 'devDependencies', 'optionalDependencies', 'peerDependencies'];
+
+export interface Manifest {
+  root?: DataNode;
+  isBroken: boolean;
+  name?: string;
+  /** The spec of each dependency. A name that is also a peer keeps the spec that gets installed. */
+  dependencies: Map<string, string>;
+}
+
+export function dependencyEntries(root: DataNode | undefined): DataEntry[] {
+  return SECTIONS.flatMap((section) => entriesAt(root, section));
+}
+
+function parseManifest(text: string): Manifest {
+  const { root, fault } = readJson(text);
+  const specs = dependencyEntries(root).map(({ key, node }) => [key, stringAt(node) ?? ''] as const);
+  return {
+    root,
+    isBroken: fault !== undefined,
+    name: stringAt(root, 'name'),
+    dependencies: new Map(specs.reverse()),
+  };
+}
+
+export function inFolder(folder: string, name: string): string {
+  return folder && name ? `${folder}/${name}` : folder || name;
+}
+
+/** The package.json files that govern a folder, nearest first. Use through `project.memo`. */
+export function manifestsOver(project: Project, folder: string): (Manifest & { file: string })[] {
+  return project.inAndAbove(folder, 'package.json').flatMap((file) => {
+    const manifest = project.parsed(file, parseManifest);
+    return manifest ? [{ ...manifest, file }] : [];
+  });
+}
+
+/** The nearest declaration of a dependency. */
+export function declarationOf(
+  project: Project,
+  folder: string,
+  key: string,
+): { file: string; spec: string } | undefined {
+  for (const { file, dependencies } of project.memo(manifestsOver, folder)) {
+    const spec = dependencies.get(key);
+    if (spec !== undefined) return { file, spec };
+  }
+  return undefined;
+}
+
+/** The names of the programs in a manifest's `bin` field, whichever form it has. */
+export function binariesOf(name: string, bin: unknown): string[] {
+  if (typeof bin === 'string') return [name.replace(/^@.+\//, '')];
+  return bin && typeof bin === 'object' ? Object.keys(bin) : [];
+}
+
+interface OwnPackages {
+  /** The manifest of each package that is developed here. */
+  members: Map<string, string>;
+  binaries: Set<string>;
+  /** Names that some manifest takes from git, a folder or the like, and that may be private. */
+  unpublished: Set<string>;
+}
+
+/**
+ * Every named package in the repository counts, whatever lists it: npm, pnpm, Yarn, Lerna, Rush and Nx each
+ * have their own way, and examples often sit outside the list. Use through `project.memo`.
+ */
+export function ownPackages(project: Project): OwnPackages {
+  const own: OwnPackages = { members: new Map(), binaries: new Set(), unpublished: new Set() };
+  for (const file of ['package.json', 'deno.json', 'deno.jsonc', 'jsr.json'].flatMap((name) =>
+    project.filesNamed(name),
+  )) {
+    const { name, root, dependencies = [] } = project.parsed(file, parseManifest) ?? {};
+    if (isPassedOver(file) && /fixture|test-?data/i.test(file)) continue;
+    for (const [key, spec] of dependencies)
+      if (readSpec(key, spec).from === 'elsewhere') own.unpublished.add(key);
+    if (!name) continue;
+    own.members.set(name, file);
+    const bin = nodeAt(root, 'bin');
+    for (const binary of bin?.entries?.map(({ key }) => key) ?? binariesOf(name, bin?.value))
+      own.binaries.add(binary);
+  }
+  return own;
+}

@@ -1,0 +1,60 @@
+import path from 'node:path';
+import Config from '@npmcli/config';
+import definitions from '@npmcli/config/lib/definitions/index.js';
+import type { Project } from '../../../../deps/project/project';
+
+/** Settings under the names that .npmrc gives them. */
+export type Settings = Record<string, unknown>;
+
+export interface MachineSettings {
+  publicRegistry: string;
+  files: Settings;
+  variables: Settings;
+}
+
+/** The global npmrc lies beside the user's Node.js, which is not the one that runs us inside an editor. */
+function userNode(project: Project): string {
+  const name = process.platform === 'win32' ? 'node.exe' : 'node';
+  const folders = (project.env.PATH ?? project.env.Path ?? '')
+    .split(path.delimiter)
+    .filter((folder) => path.isAbsolute(folder));
+  return (
+    folders.map((folder) => path.join(folder, name)).find((file) => project.isFile(file)) ?? process.execPath
+  );
+}
+
+/** npm's own reading of the settings that lie outside the project: those from files, and those from variables. */
+export async function machineSettings(project: Project): Promise<MachineSettings> {
+  const config = new Config({
+    ...definitions,
+    npmPath: project.home,
+    // In global mode npm leaves out the project's file, which is read with the other package managers' own.
+    argv: ['node', 'npm', '--global'],
+    env: { ...project.env, HOME: project.home },
+    execPath: userNode(project),
+    cwd: project.home,
+  });
+  await config.load();
+  // The library reads these itself, and the project must know that they matter.
+  for (const { source } of config.data.values())
+    if (source && path.isAbsolute(source)) project.disk.stat(source);
+  const layer = (where: 'global' | 'user' | 'env'): Settings => ({ ...config.data.get(where)?.data });
+  const publicRegistry = String(config.get('registry', 'default'));
+  return {
+    publicRegistry,
+    files: { registry: publicRegistry, ...layer('global'), ...layer('user') },
+    variables: layer('env'),
+  };
+}
+
+const CONNECTION = /^(proxy|https-proxy|noproxy|ca|cafile|cert|key|strict-ssl|local-address|\/\/.*)$/;
+
+/** The settings that bear on a request, as npm-registry-fetch takes them. */
+export function fetchOptionsOf(settings: Settings): Record<string, unknown> {
+  const options = {};
+  definitions.flatten(
+    Object.fromEntries(Object.entries(settings).filter(([key]) => CONNECTION.test(key))),
+    options,
+  );
+  return options;
+}

@@ -1,0 +1,138 @@
+import minVersion from 'semver/ranges/min-version';
+import { escapeRegExp } from '../../../../platform/text';
+import { stringAt } from '../../../../formats/tree';
+import { didYouMean, nearNames } from '../../../../deps/judge/near-names';
+import type { Project } from '../../../../deps/project/project';
+import { problem, resolved, type Named, type Problem } from '../../../../deps/reference';
+import { beyondTable } from '../../../../deps/lacking';
+import { lazyTable, wordSet } from '../../../../deps/table';
+import { installedPackage } from '../installed/packages';
+import { manifestsOver } from '../manifest/manifests';
+import { isRange } from '../names';
+import { unknownCalls, unknownNames } from '../source/members';
+import type { Token } from '../source/tokens';
+import { isAddedByAugmentation } from './augmentations';
+import { isPatchedIn } from './patches';
+import { allowsTypes, type Site } from './site';
+import { missingSymbol, rangeOf } from './symbols';
+
+interface Table {
+  newest: number;
+  modules: Record<string, { needsPrefix?: boolean; members: string; gone?: string }>;
+}
+
+interface Builtin {
+  needsPrefix: boolean;
+  members: Set<string>;
+  gone: Set<string>;
+}
+
+/** Their members depend on the platform, on how the process was started, or on the program that embeds Node.js. */
+const VARYING = /^(process|constants|cluster|domain|module|console|sys|repl|_.*)$/;
+
+const builtins = lazyTable('node-builtins.json', ({ newest, modules }: Table) => {
+  const rows = Object.entries(modules).map(
+    ([name, { needsPrefix = false, members, gone = '' }]): [string, Builtin] => [
+      name,
+      { needsPrefix, members: wordSet(members), gone: wordSet(gone) },
+    ],
+  );
+  return { newest, modules: new Map(rows) };
+});
+
+/** Whether a name without the `node:` prefix loads one of Node.js's modules. */
+export function isBareBuiltin(name: string): boolean {
+  return builtins().modules.get(name)?.needsPrefix === false;
+}
+
+/** The newest major release that the project says it runs on or is typed against. */
+function projectRelease(project: Project, folder: string): number {
+  const ranges = [
+    ...project.inAndAbove(folder, '.nvmrc', '.node-version').map((file) => project.read(file)?.trim()),
+    ...project
+      .memo(manifestsOver, folder)
+      .flatMap(({ root, dependencies }) => [
+        stringAt(root, 'engines', 'node'),
+        stringAt(root, 'volta', 'node'),
+        dependencies.get('@types/node'),
+      ]),
+  ];
+  const majors = ranges.map((range) =>
+    range && isRange(range) ? (minVersion(range, { loose: true })?.major ?? 0) : 0,
+  );
+  return Math.max(parseInt(process.versions.node), ...majors);
+}
+
+function unlessNewer({ project, folder }: Site, found: Problem): Problem {
+  const release = project.memo(projectRelease, folder);
+  const { newest } = builtins();
+  return release > newest ? beyondTable(found, `Node.js ${newest}`, `Node.js ${release}`) : found;
+}
+
+/** Types come and go between minor releases of @types/node, so the project's own copy has the last word. */
+function isInOwnTypes(site: Site, module: string, name: string): boolean {
+  const types = allowsTypes(site) ? installedPackage(site.project, site.folder, '@types/node') : undefined;
+  const text = types && site.project.read(`${types.folder}/${module}.d.ts`);
+  return new RegExp(`\\b(interface|type|class|function|const|namespace) ${escapeRegExp(name)}\\b`).test(
+    text ?? '',
+  );
+}
+
+function checkMembers(
+  site: Site,
+  module: string,
+  find: (isKnown: (name: string) => boolean) => Token[],
+): Problem[] {
+  const builtin = builtins().modules.get(module);
+  if (!builtin || VARYING.test(module)) return [];
+  const isKnown = (name: string): boolean =>
+    builtin.members.has(name) ||
+    name === 'default' ||
+    name.startsWith('_') ||
+    (!builtin.gone.has(name) && isInOwnTypes(site, module, name)) ||
+    isPatchedIn(site, module, name) ||
+    // A value that only the types have would still be missing at run time.
+    (/^[A-Z]/.test(name) && isAddedByAugmentation(site, name));
+  return find(isKnown).map((name) =>
+    builtin.gone.has(name.text)
+      ? problem(
+          rangeOf(name),
+          'removed',
+          name.text,
+          `"${name.text}" is gone from "node:${module}" in current releases of Node.js.`,
+        )
+      : unlessNewer(site, missingSymbol(name, `"node:${module}"`, builtin.members)),
+  );
+}
+
+/** Checks an import that can only mean one of Node.js's own modules. */
+export function checkBuiltin(site: Site): Named[] {
+  const { request, specifier, names, wholes, fallback, block } = site;
+  const module = request.replace(/^node:/, '');
+  const { modules } = builtins();
+  const fine = resolved(rangeOf(specifier), request, 'Built into Node.js.');
+  if (site.isGuarded) return modules.has(module) ? [fine] : [];
+  if (!modules.has(module)) {
+    const suggestions = nearNames(module, modules.keys()).map((name) => `node:${name}`);
+    const message = `Node.js has no module "${request}".${didYouMean(suggestions)}`;
+    return [
+      unlessNewer(site, problem(rangeOf(specifier), 'missing-module', request, message, { suggestions })),
+    ];
+  }
+  const locals = fallback ? [...wholes, fallback] : wholes;
+  const promises = names.flatMap(({ exported, local }) =>
+    local && exported.text === 'promises' ? [local] : [],
+  );
+  return [
+    fine,
+    ...checkMembers(site, module, (isKnown) => [
+      ...unknownNames(block, names, isKnown),
+      ...locals.flatMap((local) => unknownCalls(block, local, isKnown)),
+    ]),
+    // `fs.promises` is the module `fs/promises`.
+    ...checkMembers(site, `${module}/promises`, (isKnown) => [
+      ...promises.flatMap((local) => unknownCalls(block, local, isKnown)),
+      ...locals.flatMap((local) => unknownCalls(block, local, isKnown, 'promises')),
+    ]),
+  ];
+}

@@ -1,0 +1,14 @@
+import { didYouMean, nearNames } from '../../../../deps/judge/near-names';
+import { problem, type Problem, type Range } from '../../../../deps/reference';
+import type { Token } from '../source/tokens';
+
+export function rangeOf({ start, text }: Token, length = text.length): Range {
+  return { start, end: start + length };
+}
+
+/** `owner` is how the message names the module. */
+export function missingSymbol(name: Token, owner: string, known: Iterable<string>): Problem {
+  const suggestions = nearNames(name.text, known);
+  const message = `${owner} has no export "${name.text}".${didYouMean(suggestions)}`;
+  return problem(rangeOf(name), 'missing-symbol', name.text, message, { suggestions });
+}

@@ -1,0 +1,121 @@
+import { escapeRegExp } from '../../../platform/text';
+import type { Change, Failure, Lack } from '../../../replay/language';
+
+export const MISSING_EXPORT =
+  /(?:does not provide an export named|Named export|has no exported member(?: named)?|No matching export in \S+ for import) ['"]([\w$]+)['"]|No "([\w$]+)" export is defined/;
+export const MISSING_MODULE =
+  /(?:Cannot find (?:module|package)|Failed to (?:load url|resolve import)|Could not (?:resolve|locate module)|Missing) ['"]?([^\s'"]+)['"]?(?<!Missing \S+)/;
+const UNEXPORTED_PATH =
+  /(?:Package subpath|Missing) ['"](\.\/[^'"]+)['"] (?:is not defined|specifier)|Package import specifier "([^"]+)" is not defined/;
+const NOT_DEFINED = /ReferenceError: ([\w$]+) is not defined/;
+const NOT_CALLABLE =
+  /([\w$]+)\)? is not a (?:function|constructor)|Property [`']?([\w$]+)[`']? does not exist|The property "([\w$]+)" is not defined on the object/;
+const TYPE_ERROR =
+  /^\s*(\S+?)[(:]\d+[,:]\d+\)?:? (?:- )?error TS(2305|2307|2322|2339|2345|2353|2551|2554|2614|2724|2769)/m;
+const TOO_MANY_ARGUMENTS = /^TypeCheckError: Expected [\d-]+ (type )?arguments, but got/;
+const EXPORTED_NAME = [
+  /\bexport\s+(?:declare\s+)?(?:async\s+)?(?:abstract\s+)?(?:const enum|function\*?|class|const|let|var|enum)\s+([\w$]+)/g,
+  /\bexports\.([\w$]+)\s*=/g,
+];
+const EXPORT_LIST = /(?:\bexport\s*|module\.exports\s*=\s*)\{([^{}]*)\}/g;
+
+function exportsOf(text = ''): string[] {
+  const single = EXPORTED_NAME.flatMap((pattern) =>
+    [...text.matchAll(pattern)].map((match) => match[1] ?? ''),
+  );
+  const listed = [...text.matchAll(EXPORT_LIST)].flatMap((match) => (match[1] ?? '').split(','));
+  return [...single, ...listed.flatMap((entry) => /^\s*(?:[\w$]+\s+as\s+)?([\w$]+)/.exec(entry)?.[1] ?? [])];
+}
+
+async function newExports(change: Change): Promise<string[]> {
+  const names: string[] = [];
+  for (const file of change.production.filter((each) => /\.[cm]?[jt]sx?$/.test(each))) {
+    const before = exportsOf(await change.base.read(file));
+    names.push(...exportsOf(await change.candidate.read(file)).filter((name) => !before.includes(name)));
+  }
+  return names;
+}
+
+/** The part of a specifier that a file's path would end in. Output folders and aliases are not in the source's path. */
+export function moduleEnding(specifier: string): string {
+  const parts = specifier
+    .replace(/\.[cm]?[jt]sx?$|\.json$|\/$/, '')
+    .replace(/\/index$/, '')
+    .split('/');
+  return parts.at(-1) ?? specifier;
+}
+
+function missingModule(message: string, change: Change): Lack | undefined {
+  const subpath = UNEXPORTED_PATH.exec(message);
+  if (subpath && change.production.some((file) => file.endsWith('package.json')))
+    return { kind: 'api', name: subpath[1] ?? subpath[2] };
+  const specifier = MISSING_MODULE.exec(message)?.[1];
+  return specifier === undefined
+    ? undefined
+    : { kind: 'module', path: moduleEnding(specifier), shown: specifier };
+}
+
+/** The first file of the project in a stack trace. */
+function originOf(message: string, change: Change): string | undefined {
+  const frames = [...message.matchAll(/^\s+(?:at|❯) (?:.*[( ])?([^\s():]+):\d+:\d+\)?$/gm)].map(
+    (frame) => frame[1] ?? '',
+  );
+  return frames.find((file) => change.base.files.has(file));
+}
+
+const mentions = (text: string, name: string): boolean =>
+  new RegExp(String.raw`(?<![\w$])${escapeRegExp(name)}(?![\w$])`).test(text);
+
+/** The names by which a test file knows an export, which it may have renamed on import. */
+function localNames(name: string, text: string): string[] {
+  const renamed = new RegExp(
+    String.raw`(?<![\w$.])${escapeRegExp(name)}(?:\s+as\s+|\s*:\s*)([\w$]+)(?=[\w$\s,:]*\}\s*(?:from|=\s*require))`,
+    'g',
+  );
+  return [name, ...[...text.matchAll(renamed)].map((match) => match[1] ?? name)];
+}
+
+export async function explain({ message, file, source }: Failure, change: Change): Promise<Lack | undefined> {
+  const origin = originOf(message, change);
+  const isProductionFault = origin !== undefined && change.production.includes(origin);
+  const named = MISSING_EXPORT.exec(message);
+  // A broken import inside production code is a bug of the base, not an API that the test waits for.
+  const importer =
+    /^(\S+):\d+\n/.exec(message)?.[1] ??
+    /imported from '?([^\s']+)|Require stack:\n- (\S+)|' from '([^']+)'/
+      .exec(message)
+      ?.slice(1)
+      .find(Boolean);
+  const isProductionImport = importer !== undefined && change.production.includes(importer);
+  if (named && !isProductionImport) return { kind: 'api', name: named[1] ?? named[2] };
+  const module = missingModule(message, change);
+  if (
+    module &&
+    !(isProductionImport && /^(\.|\w+\/.*\.\w+$)/.test(module.kind === 'module' ? module.shown : ''))
+  )
+    return module;
+  const compiled = TYPE_ERROR.exec(message)?.[1];
+  if (compiled !== undefined && !change.production.some((each) => each.endsWith(compiled)))
+    return { kind: 'api' };
+  if (TOO_MANY_ARGUMENTS.test(message)) return { kind: 'api' };
+
+  // Vitest and CommonJS give `undefined` for a missing export, which fails later and in many ways.
+  if (/undefined|is not a (function|constructor)|NaN/.test(message)) {
+    const text = (await change.candidate.read(file)) ?? source ?? '';
+    const isUsed = (name: string): boolean =>
+      mentions(text, name) &&
+      localNames(name, text).some(
+        (local) =>
+          mentions(message.split('\n    at ')[0] ?? '', local) ||
+          (/undefined|NaN/.test(message) && mentions(source ?? text, local)),
+      );
+    const wanted = (await newExports(change)).find(isUsed);
+    if (wanted) return { kind: 'api', name: wanted };
+  }
+  // A test inside a source file reaches a new function without importing it.
+  const undeclared = change.production.includes(file) ? NOT_DEFINED.exec(message)?.[1] : undefined;
+  if (undeclared !== undefined && mentions(source ?? '', undeclared))
+    return { kind: 'name', name: undeclared };
+  const name = NOT_CALLABLE.exec(message)?.slice(1).find(Boolean);
+  return name !== undefined && !isProductionFault ? { kind: 'name', name } : undefined;
+}

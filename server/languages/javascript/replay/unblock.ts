@@ -1,0 +1,116 @@
+import path from 'node:path';
+import { childrenOf, descendantsOf, grammarFor, withSyntax, type SyntaxNode } from '../../../syntax/parser';
+import type { LoadError } from '../../../replay/runners/runner';
+import { ancestry, applyEdits, erase, eraseListed, type Edit } from '../../../replay/compiled/edits';
+import { errorsByFile, type CompileError } from '../../../replay/compiled/errors';
+import type { Tree } from '../../../replay/language';
+import { declaresTest, findTests } from './definitions';
+import { MISSING_EXPORT, MISSING_MODULE, moduleEnding } from './failures';
+
+const TYPE_ERRORS = /^\s*(\S+?)[(:](\d+)[,:](\d+)\)?:? (?:- )?(error TS\d+: .*)/gm;
+
+/** Stands in for an import that the base lacks. Whatever is done with it fails with the base's own words. */
+function standIn(local: string, message: string): string {
+  const fail = `() => { throw new Error(${JSON.stringify(message)}); }`;
+  return `const ${local} = new Proxy(function () {}, { get: ${fail}, apply: ${fail}, construct: ${fail} });`;
+}
+
+function standInsAfter({ endIndex }: SyntaxNode, locals: string[], cause: string): Edit {
+  return { start: endIndex, end: endIndex, text: `;${locals.map((each) => standIn(each, cause)).join('')}` };
+}
+
+function withoutBinding(text: string, statement: SyntaxNode, binding: SyntaxNode, cause: string): Edit[] {
+  const local = (binding.childForFieldName('alias') ?? binding.childForFieldName('name'))?.text;
+  return local ? [eraseListed(text, binding), standInsAfter(statement, [local], cause)] : [];
+}
+
+function withoutImport(text: string, statement: SyntaxNode, cause: string): Edit[] {
+  const locals = descendantsOf(statement, 'identifier', 'shorthand_property_identifier_pattern')
+    .filter((name) => name.text !== 'require' && name.nextSibling?.type !== 'as')
+    .map((name) => name.text);
+  return [erase(text, statement.startIndex, statement.endIndex), standInsAfter(statement, locals, cause)];
+}
+
+function isImport({ type, text }: SyntaxNode): boolean {
+  const isRequire =
+    /^(lexical|variable)_declaration$/.test(type) && /^[^=]+=\s*require\([^)]*\);?$/.test(text);
+  return type === 'import_statement' || isRequire;
+}
+
+function editsForLoadError(root: SyntaxNode, text: string, message: string): Edit[] {
+  const named = MISSING_EXPORT.exec(message);
+  const [cause, missing = ''] = named ?? MISSING_MODULE.exec(message) ?? [];
+  if (cause === undefined) return [];
+  for (const statement of childrenOf(root).filter(isImport)) {
+    const specifier = descendantsOf(statement, 'string').at(-1)?.text.slice(1, -1) ?? '';
+    const binding = descendantsOf(statement, 'import_specifier').find(
+      (each) => each.childForFieldName('name')?.text === missing,
+    );
+    if (named && binding) return withoutBinding(text, statement, binding, cause);
+    if (!named && path.posix.basename(moduleEnding(specifier)) === moduleEnding(missing))
+      return withoutImport(text, statement, cause);
+  }
+  return [];
+}
+
+/** Nothing for an error in shared code, since the tests that depend on it can't be told from the others. */
+function editsForTypeError(root: SyntaxNode, text: string, error: CompileError): Edit[] {
+  const around = ancestry(root.descendantForPosition({ row: error.line - 1, column: error.column - 1 }));
+  const test = around.find(declaresTest);
+  if (test) {
+    const erased = erase(text, test.startIndex, test.endIndex);
+    return [{ ...erased, text: `void 0${erased.text}` }];
+  }
+  const statement = around.find(({ type }) => type === 'import_statement');
+  const binding = around.find(({ type }) => type === 'import_specifier');
+  if (!statement) return [];
+  return binding
+    ? withoutBinding(text, statement, binding, error.text)
+    : withoutImport(text, statement, error.text);
+}
+
+async function edited(
+  file: string,
+  base: Tree,
+  editsFor: (root: SyntaxNode, text: string) => Edit[],
+): Promise<string | undefined> {
+  const grammar = /\.[cm]?[jt]sx?$/.test(file) ? grammarFor(file) : undefined;
+  const text = grammar && (await base.read(file));
+  if (!grammar || !text) return undefined;
+  const edits = await withSyntax(grammar, text, (root) => editsFor(root, text));
+  return edits.length > 0 ? applyEdits(text, edits) : undefined;
+}
+
+/** The compiler names a file from the folder that it runs in. */
+function fileNamed(name: string, { files }: Tree): string | undefined {
+  const fitting = [...files.keys()].filter((file) => `/${file}`.endsWith(`/${name}`));
+  return fitting.length === 1 ? fitting[0] : fitting.find((file) => file === name);
+}
+
+async function withoutTypeErrors(errors: CompileError[], base: Tree): Promise<Map<string, string>> {
+  const texts = new Map<string, string>();
+  for (const [name, own] of errorsByFile(errors)) {
+    const file = fileNamed(name, base);
+    if (!file || (await findTests(file, (await base.read(file)) ?? '')).length === 0) continue;
+    const text = await edited(file, base, (root, source) => {
+      const edits = own.map((error) => editsForTypeError(root, source, error));
+      return edits.every((each) => each.length > 0) ? edits.flat() : [];
+    });
+    // The cuts leave unused names and untyped stand-ins. The compiler has already said all else it has to say.
+    if (text !== undefined) texts.set(file, `// @ts-nocheck\n${text}`);
+  }
+  return texts;
+}
+
+/** Replaces the imports that can't be satisfied, and takes out tests that don't compile, so that the others run. */
+export async function unblock({ scope, message }: LoadError, base: Tree): Promise<Map<string, string>> {
+  const typeErrors = [...message.matchAll(TYPE_ERRORS)].map(([, file = '', line, column, text = '']) => ({
+    file,
+    line: Number(line),
+    column: Number(column),
+    text,
+  }));
+  if (typeErrors.length > 0) return withoutTypeErrors(typeErrors, base);
+  const text = await edited(scope, base, (root, source) => editsForLoadError(root, source, message));
+  return new Map(text === undefined ? [] : [[scope, text]]);
+}

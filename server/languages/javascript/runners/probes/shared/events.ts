@@ -1,0 +1,69 @@
+import { channel } from 'diagnostics_channel';
+import fs from 'fs';
+import path from 'path';
+import type { ProbeEvent, ProbeSelection } from '../../../../../replay/runners/events';
+
+// Taken now, since tests mock these.
+const { openSync, writeSync, readFileSync } = fs;
+const { stringify } = JSON;
+const { setTimeout } = globalThis;
+
+/** Each event is published here too, so that coverage can tell test from test. */
+export const EVENT_CHANNEL = 'probative:events';
+export const SCRATCH_VARIABLE = 'PROBATIVE_SCRATCH';
+
+/** A probe's side of a runner's folder. Writes are synchronous, so that they survive a test that never yields. */
+export interface EventLog {
+  selection?: ProbeSelection;
+  write(event: ProbeEvent): void;
+}
+
+export function readSelection(folder: string): ProbeSelection | undefined {
+  try {
+    return JSON.parse(readFileSync(path.join(folder, 'selection.json'), 'utf8')) as ProbeSelection;
+  } catch {
+    return undefined;
+  }
+}
+
+export function openLog(folder: string): EventLog {
+  const descriptor = openSync(path.join(folder, `${Date.now()}-${process.pid}.jsonl`), 'a');
+  return {
+    selection: readSelection(folder),
+    write(event) {
+      writeSync(descriptor, `${stringify(event)}\n`);
+      channel(EVENT_CHANNEL).publish(event);
+    },
+  };
+}
+
+export function describeError(error: unknown): string {
+  const { stack, message, name } = Object(error) as Partial<Error>;
+  if (typeof message !== 'string') return String(error);
+  const trace = typeof stack === 'string' ? stack : '';
+  return trace.includes(message) && trace !== '' ? trace : `${name ?? 'Error'}: ${message}\n${trace}`;
+}
+
+/** A failed test often leaves a server open, and its runner would then wait for ever after the last test. */
+export function exitSoonAfterFailures(): void {
+  setTimeout(() => process.exit(1), 1000).unref();
+}
+
+export function testKey(file: string, titles: string[]): string {
+  return stringify([file, ...titles]);
+}
+
+/** A pattern for the full names of the selected tests, however the runner joins suites and titles. */
+export function namePattern({ only }: ProbeSelection): string {
+  const escape = (title: string): string => title.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const names = new Set(only.map(({ titles }) => titles.map(escape).join('(?: | > )')));
+  return `^\\s*(?:${[...names].join('|') || '(?!)'})\\s*$`;
+}
+
+/** `args` without these flags and, for those that take one, the value after each. */
+export function withoutFlags(args: string[], plain: RegExp, valued = /^$/): string[] {
+  const name = (arg: string | undefined = ''): string => arg.split('=')[0] ?? '';
+  const isValue = (at: number): boolean =>
+    at > 0 && !args[at - 1]?.includes('=') && valued.test(args[at - 1] ?? '');
+  return args.filter((arg, at) => !plain.test(name(arg)) && !valued.test(name(arg)) && !isValue(at));
+}

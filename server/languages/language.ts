@@ -1,0 +1,9 @@
+import type { Ecosystem } from '../deps/ecosystem';
+import type { Language as ReplayLanguage } from '../replay/language';
+
+/** All that is known of one language. This is loaded at every start, so the work sits behind its functions. */
+export interface Language {
+  name: string;
+  deps: Ecosystem;
+  replay(): Promise<ReplayLanguage>;
+}

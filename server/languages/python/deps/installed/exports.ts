@@ -1,0 +1,107 @@
+import type { Project } from '../../../../deps/project/project';
+import { boundNames } from '../source/bindings';
+import { bindingOf, importsOf } from '../source/imports';
+import { codeOf, contentOf, readStatements, scopeOf, type Statement } from '../source/statements';
+import { findDotted, modulesIn } from './modules';
+
+/** What a module's text says about its names. */
+interface Outline {
+  names: Set<string>;
+  /** Names that only `from . import name` binds, and that therefore mean the submodule. */
+  submodules: Set<string>;
+  stars: { level: number; module: string[] }[];
+  /** Its `__all__`, when that is spelled out. */
+  listed?: string[];
+  /** It makes names while it runs. */
+  isDynamic: boolean;
+  /** It may supply submodules that are no files. */
+  hasImportHooks: boolean;
+}
+
+const IMPORT_HOOKS =
+  /\bmodules\[.*\]=(?!=)|\bmodules\.(setdefault|update)\(|meta_path|path_hooks|__path__(\+?=(?!=)|\[.*\]=|\.(append|insert|extend))|declare_namespace|\bapipkg\b/;
+const MADE_NAMES =
+  /\bglobals\(\)(?!\[[^\]]*\](?!=[^=])|\.(get|keys|items)\()|\bmodules(\[|\.get\()__name__|\bexec\(|\._convert_?\(|global_enum|f_globals|import_module\(__name__/;
+/** At the top level, a call that is handed the module's name or namespace can add to it. */
+const HANDS_ITSELF_OVER =
+  /(?<!getLogger|get_logger|version|filterwarnings)\((.*[,=])?__name__[,)]|^setattr\(|__dict__|\b(locals|vars)\(\)/;
+
+function readOutline(text: string): Outline {
+  const outline: Outline = {
+    names: new Set(),
+    submodules: new Set(),
+    stars: [],
+    isDynamic: false,
+    hasImportHooks: false,
+  };
+  const listings: Statement[] = [];
+  const bind = (name: string, isSubmodule = false): void => {
+    if (!isSubmodule) outline.submodules.delete(name);
+    else if (!outline.names.has(name)) outline.submodules.add(name);
+    outline.names.add(name);
+  };
+  for (const statement of readStatements(text)) {
+    const isTop = !scopeOf(statement);
+    const code = codeOf({ ...statement, tokens: statement.tokens.filter(({ kind }) => kind !== 'string') });
+    outline.hasImportHooks ||= IMPORT_HOOKS.test(code);
+    outline.isDynamic ||= MADE_NAMES.test(code) || (isTop && HANDS_ITSELF_OVER.test(code));
+    if (code.includes('__all__')) listings.push(statement);
+    if (!isTop && statement.keyword !== 'global') continue;
+    const imports = importsOf(statement);
+    for (const one of imports) {
+      if (one.member?.text === '*')
+        outline.stars.push({ level: one.level, module: one.module.map(({ text }) => text) });
+      else bind(bindingOf(one).name, one.level === 1 && one.module.length === 0 && !one.alias);
+    }
+    if (imports.length === 0) for (const name of boundNames(statement)) bind(name);
+  }
+  const listed = listings.flatMap(({ tokens }) =>
+    tokens.filter(({ kind }) => kind === 'string').map((token) => contentOf(token).text),
+  );
+  for (const name of listed) outline.names.add(name);
+  const isSpelledOut = ({ tokens }: Statement): boolean =>
+    tokens.slice(1).every(({ kind }) => kind !== 'name');
+  if (listings.length > 0 && listings.every(isSpelledOut) && !listings.some(({ parent }) => parent))
+    outline.listed = listed;
+  outline.isDynamic ||= outline.hasImportHooks || outline.names.has('__getattr__');
+  return outline;
+}
+
+export function outlineOf(project: Project, source: string | undefined): Outline | undefined {
+  return source === undefined ? undefined : project.parsed(source, readOutline);
+}
+
+/** What a star import takes from a dynamic module. Its own names count too, since a decorator may list them. */
+function listedBy(outline: Outline | undefined): string[] | undefined {
+  return outline?.listed && [...outline.listed, ...outline.names];
+}
+
+/** Every name that an installed module has, or nothing when its files can't tell. */
+export function exportsOf(
+  project: Project,
+  roots: string[],
+  dotted: string[],
+  seen = new Set<string>(),
+): Set<string> | undefined {
+  const module = findDotted(project, roots, dotted);
+  const outline = outlineOf(project, module?.source);
+  if (!module?.source || !outline || outline.isDynamic) return undefined;
+  if (seen.has(module.source)) return new Set();
+  seen.add(module.source);
+  const names = new Set([
+    ...outline.names,
+    ...(outlineOf(project, `${module.source}i`)?.names ?? []),
+    ...module.folders.flatMap((folder) => [...project.memo(modulesIn, folder).keys()]),
+  ]);
+  const ownPackage = module.folders.length > 0 ? dotted : dotted.slice(0, -1);
+  for (const { level, module: typed } of outline.stars) {
+    const base = level === 0 ? [] : ownPackage.slice(0, ownPackage.length + 1 - level);
+    const target = [...base, ...typed];
+    const starred =
+      exportsOf(project, roots, target, seen) ??
+      listedBy(outlineOf(project, findDotted(project, roots, target)?.source));
+    if (!starred) return undefined;
+    for (const name of starred) names.add(name);
+  }
+  return names;
+}

@@ -1,0 +1,75 @@
+import path from 'node:path';
+import type { Project } from '../../../../deps/project/project';
+import { normalise } from '../names';
+import type { Environment } from './environment';
+
+export interface Distribution {
+  /** Normalised. */
+  name: string;
+  version: string;
+  /** Its .dist-info or .egg-info folder. */
+  metadata: string;
+}
+
+interface Site {
+  distributions: Map<string, Distribution>;
+  /** The site itself, and the folders that its `.pth` files add. */
+  roots: string[];
+  /** Top-level names that an editable install serves through an import hook. */
+  hooked: Set<string>;
+}
+
+function readSite(project: Project, folder: string): Site {
+  const site: Site = { distributions: new Map(), roots: [folder], hooked: new Set() };
+  for (const entry of project.list(folder)) {
+    const file = path.join(folder, entry);
+    const [, typed, version = ''] =
+      /^(.+?)(?:-(\d[^-]*).*)?\.(?:dist-info|egg-info|egg-link)$/.exec(entry) ?? [];
+    if (typed) site.distributions.set(normalise(typed), { name: normalise(typed), version, metadata: file });
+    else if (entry.endsWith('.pth')) {
+      const lines = project.read(file)?.match(/^(?!#|import\s).*\S/gm) ?? [];
+      site.roots.push(...lines.map((line) => path.resolve(folder, line)));
+    } else if (/^_+editable.*\.py$/.test(entry)) {
+      for (const [, name = ''] of project
+        .read(file)
+        ?.matchAll(/(?:[{,]|map_module\()\s*'(\w+)[\w.]*'[:,]/g) ?? [])
+        site.hooked.add(name);
+    }
+  }
+  return site;
+}
+
+export function sitesOf(project: Project, environment: Environment | undefined): Site[] {
+  return environment?.sites.map((folder) => project.memo(readSite, folder)) ?? [];
+}
+
+export function installedDistribution(
+  project: Project,
+  environment: Environment | undefined,
+  name: string,
+): Distribution | undefined {
+  return sitesOf(project, environment)
+    .map((site) => site.distributions.get(name))
+    .find(Boolean);
+}
+
+function readOwners(project: Project, folder: string): Map<string, string[]> {
+  const owners = new Map<string, string[]>();
+  for (const { name, metadata } of project.memo(readSite, folder).distributions.values()) {
+    for (const module of topLevelNames(project, metadata))
+      owners.set(module, [...(owners.get(module) ?? []), name]);
+  }
+  return owners;
+}
+
+/** The import names that a distribution's metadata lists. */
+export function topLevelNames(project: Project, metadata: string): Set<string> {
+  const listing =
+    project.read(path.join(metadata, 'top_level.txt')) ?? project.read(path.join(metadata, 'RECORD'));
+  return new Set(listing?.match(/^\w+(?=[/.]|\r?$)/gm));
+}
+
+/** The installed distributions that own a top-level module. It reads every one's metadata, so ask last. */
+export function ownersOf(project: Project, environment: Environment, module: string): string[] {
+  return environment.sites.flatMap((folder) => project.memo(readOwners, folder).get(module) ?? []);
+}

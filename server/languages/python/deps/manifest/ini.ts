@@ -1,0 +1,31 @@
+import { dropStart, linesOf, type Piece } from '../../../../deps/embedded/excerpt';
+
+export interface IniEntry {
+  section: string;
+  /** In lower case, with hyphens. */
+  key: string;
+  lines: Piece[];
+}
+
+/** The dialect of Python's configparser, where a deeper line continues a value. The `ini` package lacks that. */
+export function readIni(text: string): IniEntry[] {
+  const entries: IniEntry[] = [];
+  let [section, keyIndent] = ['', Infinity];
+  for (const line of linesOf(text)) {
+    const indent = line.text.search(/\S/);
+    if (indent < 0 || /^\s*[#;]/.test(line.text)) continue;
+    const title = /^\s*\[(.+)\]/.exec(line.text)?.[1];
+    const [opening, key] = /^([^=:]+)[=:]\s*/.exec(line.text) ?? [];
+    if (indent > keyIndent) entries.at(-1)?.lines.push(dropStart(line, indent));
+    else if (title) [section, keyIndent] = [title.trim().toLowerCase(), Infinity];
+    else if (opening && key) {
+      entries.push({
+        section,
+        key: key.trim().toLowerCase().replaceAll('_', '-'),
+        lines: [dropStart(line, opening.length)],
+      });
+      keyIndent = indent;
+    }
+  }
+  return entries;
+}

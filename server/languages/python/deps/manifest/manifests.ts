@@ -1,0 +1,97 @@
+import path from 'node:path';
+import { isPassedOver } from '../../../../deps/project/listing';
+import { folderOf, type Project } from '../../../../deps/project/project';
+import { normalise } from '../names';
+import { readCondaEnvironment } from './conda';
+import type { Manifest } from './model';
+import { readPipfile, readPyproject } from './pyproject';
+import { readRequirementsFile } from './requirements-file';
+import { readSetupCfg, readSetupPy } from './setuptools';
+
+type Reader = (text: string) => Manifest;
+
+export interface ManifestFile {
+  file: string;
+  /** The folder whose code it speaks for. */
+  home: string;
+  manifest: Manifest;
+}
+
+const READERS: [RegExp, Reader][] = [
+  [/(^|\/)pyproject\.toml$/, readPyproject],
+  [/(^|\/)Pipfile$/, readPipfile],
+  [/(^|\/)setup\.cfg$/, readSetupCfg],
+  [/(^|\/)setup\.py$/, readSetupPy],
+  [/(^|\/)environment[\w.-]*\.ya?ml$/, readCondaEnvironment],
+  [/(^|[/_.-])(requirements?|reqs|constraints)([/_.-][\w.-]+)?\.(txt|in|pip)$/i, readRequirementsFile],
+];
+/** Lists for other package managers, and notes that lie beside the real lists. */
+const NOT_FOR_PIP =
+  /(^|[/_.-])(apt|apk|deb|rpm|yum|brew|system|os|conda|mamba|npm|node|r|galaxy|bindep|readme|license)[_.-][^/]*$|\.txt\.in$/i;
+
+function readerByName(file: string): Reader | undefined {
+  const reader = READERS.find(([pattern]) => pattern.test(file))?.[1];
+  return reader === readRequirementsFile && NOT_FOR_PIP.test(file) ? undefined : reader;
+}
+
+/** The project's path of a file that `from` includes. */
+function includedPath(from: string, typed: string): string {
+  return path.posix.join(folderOf(from), typed.replace(/^file:/, '').replaceAll('\\', '/'));
+}
+
+function findManifests(project: Project): Map<string, ManifestFile> {
+  const found = new Map<string, ManifestFile>();
+  const add = (file: string, home: string, reader: Reader): void => {
+    const manifest = found.has(file) ? undefined : project.parsed(file, reader);
+    if (manifest) found.set(file, { file, home, manifest });
+  };
+  for (const file of project.files) {
+    const reader = /\.(toml|cfg|ya?ml|txt|in|pip)$|(setup\.py|Pipfile)$/i.test(file) && readerByName(file);
+    if (reader && !isPassedOver(file)) add(file, folderOf(file).replace(/(^|\/)requirements?$/i, ''), reader);
+  }
+  // A map's iterator also reaches the entries that are added on the way.
+  for (const { file, home, manifest } of found.values())
+    for (const typed of manifest.includes) add(includedPath(file, typed), home, readRequirementsFile);
+  return found;
+}
+
+export function allManifests(project: Project): Map<string, ManifestFile> {
+  return project.memo(findManifests);
+}
+
+/** How to read a file that is a manifest by its name, or because one includes it. */
+export function readerOf(project: Project, file: string): Reader | undefined {
+  return (
+    readerByName(file) ??
+    (/\.(txt|in|pip)$/.test(file) && allManifests(project).has(file) ? readRequirementsFile : undefined)
+  );
+}
+
+/** The manifests that speak for code in `folder`, nearest first. Use it through `memo`. */
+export function manifestsOver(project: Project, folder: string): ManifestFile[] {
+  const isMain = ({ file }: ManifestFile): number =>
+    Number(/(^|\/)requirements\.txt$|pyproject\.toml$/.test(file));
+  return [...allManifests(project).values()]
+    .filter(({ home }) => home === '' || `${folder}/`.startsWith(`${home}/`))
+    .sort((a, b) => b.home.length - a.home.length || isMain(b) - isMain(a));
+}
+
+/** The file with those that it includes or that include it, near or far: pip reads them as one. */
+export function installedTogether(project: Project, own: ManifestFile): ManifestFile[] {
+  const all = [...allManifests(project).values()].filter(({ file }) => file !== own.file);
+  const includes = (outer: ManifestFile, inner: ManifestFile): boolean =>
+    outer.manifest.includes.some((typed) => includedPath(outer.file, typed) === inner.file);
+  const together = new Set([own]);
+  for (const inner of together) for (const outer of all) if (includes(outer, inner)) together.add(outer);
+  for (const outer of together) for (const inner of all) if (includes(outer, inner)) together.add(inner);
+  return [...together];
+}
+
+/** A sentence for each distribution that the repository builds, by normalised name. Use it through `memo`. */
+export function ownDistributions(project: Project): Map<string, string> {
+  return new Map(
+    [...allManifests(project).values()].flatMap(({ file, manifest: { name } }) =>
+      name ? [[normalise(name), `A distribution of this repository (${file}).`] as const] : [],
+    ),
+  );
+}

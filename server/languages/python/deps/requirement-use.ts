@@ -1,0 +1,78 @@
+import type { Project } from '../../../deps/project/project';
+import { resolved, type PackageUse, type Resolved } from '../../../deps/reference';
+import { environmentOf } from './installed/environment';
+import { installedDistribution } from './installed/site';
+import { locksOver } from './manifest/lockfiles';
+import { manifestsOver, ownDistributions } from './manifest/manifests';
+import type { Requirement } from './manifest/model';
+import { normalise } from './names';
+import { askIndexes } from './registry/ask';
+import type { Installation } from './registry/indexes';
+import { isCheckable, meets } from './versions';
+
+type Source = Pick<Requirement, 'origin' | 'index'>;
+
+/** Where a distribution is installed or locked, and in which versions. */
+function presence(
+  project: Project,
+  folder: string,
+  name: string,
+): { note: string; versions: string[] } | undefined {
+  const installed = installedDistribution(project, project.memo(environmentOf, folder), name);
+  const locks = project.memo(locksOver, folder).filter(({ versions }) => versions.has(name));
+  const locked = locks.flatMap(({ versions }) => versions.get(name) ?? []);
+  if (installed)
+    return {
+      note: `Installed${installed.version && ` in version ${installed.version}`}.`,
+      versions: [installed.version, ...locked],
+    };
+  return locks[0] && { note: `Locked in ${locks[0].file}.`, versions: locked };
+}
+
+/** What the manifests over `folder` say about where names come from. Use it through `memo`. */
+function sourcesOver(project: Project, folder: string): Map<string, Source> {
+  const farthestFirst = project.memo(manifestsOver, folder).toReversed();
+  return new Map(
+    farthestFirst.flatMap(({ file, manifest }): [string, Source][] => [
+      ...manifest.requirements
+        .filter(({ origin }) => origin && !/\.ya?ml$/.test(file))
+        .map(({ name, origin }): [string, Source] => [normalise(name), { origin }]),
+      ...(manifest.sources ?? []),
+    ]),
+  );
+}
+
+/** A requirement, with all that is known of it without an index. */
+export function requirementUse(
+  project: Project,
+  installation: Installation,
+  requirement: Requirement,
+  role: PackageUse['role'],
+): PackageUse | Resolved {
+  const { start, end, name: typed, version: wanted } = requirement;
+  const name = normalise(typed);
+  const source = project.memo(sourcesOver, installation.folder).get(name);
+  const origin = requirement.origin ?? source?.origin ?? project.memo(ownDistributions).get(name);
+  if (origin) return resolved(requirement, typed, origin);
+
+  const present = presence(project, installation.folder, name);
+  const isOpen =
+    wanted && isCheckable(wanted.text) && !present?.versions.some((one) => one && meets(one, wanted.text));
+  const version: PackageUse['version'] = isOpen
+    ? {
+        ...wanted,
+        isMet: ({ versions }) => versions.findLast((one) => meets(one, wanted.text)) !== undefined,
+      }
+    : undefined;
+  const index = requirement.index ?? source?.index;
+  return {
+    type: 'package',
+    start,
+    end,
+    name: typed,
+    role,
+    present: present?.note,
+    version,
+    lookUp: (ask) => askIndexes(project, installation, { name, index, version }, ask),
+  };
+}

@@ -1,0 +1,85 @@
+import type { Named, Problem } from '../../../../deps/reference';
+import { beyondTable, doubted } from '../../../../deps/lacking';
+import { attributeUses } from '../source/attributes';
+import { guardOf, testsEnvironment, type Guard } from '../source/guards';
+import { calledImportsOf, importsOf, type Import } from '../source/imports';
+import { readStatements, type Statement } from '../source/statements';
+import { checkDescent, isTestedFor, type Descent } from './members';
+import type { Site } from './site';
+import { newerRelease, STANDARD_LIBRARY, standardTable } from './standard';
+import { originOf, type Origin } from './top-level';
+
+const GUARDED = 'The code around it may expect that.';
+
+/** Checks the imports of one text, and the attributes of what they import. */
+class CodeChecker {
+  private readonly origins = new Map<string, Origin>();
+
+  constructor(private readonly site: Site) {}
+
+  async check(): Promise<Named[]> {
+    const statements = readStatements(this.site.code);
+    const imports = statements.flatMap(importsOf);
+    const absolute = imports.filter(({ level }) => level === 0);
+    const called = /import_module|__import__/.test(this.site.code) ? statements.flatMap(calledImportsOf) : [];
+    const tops = new Map([...absolute, ...called].map((one) => [one.module[0], one]));
+    const below = [
+      ...absolute.map(({ statement, module: [top, ...path], member }) => {
+        const names = [...path, ...(member && member.text !== '*' ? [member] : [])];
+        return this.checkBelow(statement, {
+          top: top?.text ?? '',
+          names: names.map((token) => ({ text: token.text, token, isImport: token !== member })),
+        });
+      }),
+      ...attributeUses(statements, imports).map(({ statement, owner: [top = '', ...path], attributes }) => {
+        const names = [
+          ...path.map((text) => ({ text })),
+          ...attributes.map((token) => ({ text: token.text, token })),
+        ];
+        return this.checkBelow(statement, {
+          top,
+          names: names.map((name) => ({ ...name, isImport: false })),
+        });
+      }),
+    ];
+    const above = await Promise.all([...tops.values()].map((one) => this.checkTop(one)));
+    return [...above, ...below].filter((reference) => reference !== undefined);
+  }
+
+  private originOf(module: string): Origin {
+    const origin = this.origins.get(module) ?? originOf(this.site, module);
+    this.origins.set(module, origin);
+    return origin;
+  }
+
+  private async checkTop({ statement, module: [top] }: Import): Promise<Named | undefined> {
+    const guard = guardOf(statement);
+    if (!top || guard === 'optional') return undefined;
+    const found = await this.originOf(top.text).at(top);
+    if (found.type === 'resolved' || (found.type === 'package' && found.role === 'declared-import'))
+      return found;
+    if (found.type === 'package' && found.present) return guard ? { ...found, manifest: undefined } : found;
+    if (isTestedFor(this.site, top.text)) return undefined;
+    return guard && found.type === 'package' ? { ...found, doubt: found.doubt ?? GUARDED } : found;
+  }
+
+  private checkBelow(statement: Statement, descent: Descent): Problem | undefined {
+    const origin = this.originOf(descent.top);
+    const found = origin.library && checkDescent(this.site, origin.library, descent);
+    if (!found) return undefined;
+    const guard = testsEnvironment(statement) ? 'optional' : guardOf(statement);
+    return guard === 'optional' ? undefined : this.softened(found, origin, guard);
+  }
+
+  private softened(found: Problem, { library, doubt }: Origin, guard?: Guard): Problem {
+    if (found.kind === 'removed') return found;
+    const release = library === STANDARD_LIBRARY && this.site.project.memo(newerRelease, this.site.folder);
+    if (release) return beyondTable(found, `Python ${standardTable().newest}`, `Python ${release}`);
+    const reason = doubt ?? (guard && GUARDED);
+    return reason ? doubted(found, reason) : found;
+  }
+}
+
+export function checkCode(site: Site): Promise<Named[]> {
+  return new CodeChecker(site).check();
+}

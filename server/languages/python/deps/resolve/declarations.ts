@@ -1,0 +1,119 @@
+import type { Project } from '../../../../deps/project/project';
+import type { PackageUse, Range, Resolved } from '../../../../deps/reference';
+import { environmentOf } from '../installed/environment';
+import { installedDistribution, topLevelNames } from '../installed/site';
+import { allManifests, manifestsOver, ownDistributions, type ManifestFile } from '../manifest/manifests';
+import type { Requirement } from '../manifest/model';
+import { normalise } from '../names';
+import { installationOf, type Installation } from '../registry/indexes';
+import { requirementUse } from '../requirement-use';
+import { isNamedAfter, provides, wellKnown } from '../well-known';
+import type { Site } from './site';
+
+export interface Declaration {
+  /** Normalised. */
+  name: string;
+  requirement: Requirement;
+  installation: Installation;
+}
+
+/** Plugins and stubs, which a tool loads and no code imports under another name. */
+const NEVER_IMPORTED =
+  /^(types|pytest|flake8|pylint|mkdocs|sphinx|sphinxcontrib|tox|hatch|setuptools)-|-stubs$/;
+
+export function declarationsOf(requirements: Requirement[], installation: Installation): Declaration[] {
+  return requirements.map((requirement) => ({
+    name: normalise(requirement.name),
+    requirement,
+    installation,
+  }));
+}
+
+function declarationsIn(project: Project, files: Iterable<ManifestFile>): Declaration[] {
+  return [...files].flatMap((one) => declarationsOf(one.manifest.requirements, installationOf(project, one)));
+}
+
+const declarationsOver = (project: Project, folder: string): Declaration[] =>
+  declarationsIn(project, project.memo(manifestsOver, folder));
+
+const allDeclarations = (project: Project): Declaration[] =>
+  declarationsIn(project, allManifests(project).values());
+
+function search({ project, folder, own }: Site, matches: (name: string) => boolean): Declaration | undefined {
+  const isMatch = ({ name }: Declaration): boolean => matches(name);
+  return (
+    own.find(isMatch) ??
+    project.memo(declarationsOver, folder).find(isMatch) ??
+    project.memo(allDeclarations).find(isMatch)
+  );
+}
+
+/** The declared distribution that is known to have this top-level module. */
+export function declaredProvider(site: Site, module: string): Declaration | undefined {
+  const namesakes = [normalise(module), ...(wellKnown().providers.get(module) ?? [])];
+  return search(site, (name) => namesakes.includes(name));
+}
+
+/** A declared distribution that is not installed, and whose name says that it may have this module. */
+export function likelyProvider(site: Site, module: string): Declaration | undefined {
+  const environment = site.project.memo(environmentOf, site.folder);
+  return search(
+    site,
+    (name) => isNamedAfter(name, module) && !installedDistribution(site.project, environment, name),
+  );
+}
+
+export function isDeclared(site: Site, distribution: string): boolean {
+  return search(site, (name) => name === distribution) !== undefined;
+}
+
+export function declaredUse(
+  project: Project,
+  { requirement, installation }: Declaration,
+  { start, end }: Range,
+): PackageUse | Resolved {
+  return requirementUse(
+    project,
+    installation,
+    { ...requirement, start, end, version: undefined },
+    'declared-import',
+  );
+}
+
+const readImportedNames = (text: string): string[] =>
+  [...text.matchAll(/^[ \t"]*(?:import|from) +(\w+)/gm)].map(([, name = '']) => name);
+
+function importedNames(project: Project): string[] {
+  const sources = project.files.filter((file) => /\.(pyi?|ipynb)$/.test(file));
+  return [...new Set(sources.flatMap((file) => project.parsed(file, readImportedNames) ?? []))];
+}
+
+function isAccountedFor({ project, folder, code }: Site, { name }: Declaration): boolean {
+  if (wellKnown().imports.has(name) || NEVER_IMPORTED.test(name) || project.memo(ownDistributions).has(name))
+    return true;
+  const installed = installedDistribution(project, project.memo(environmentOf, folder), name);
+  if (installed && topLevelNames(project, installed.metadata).size > 0) return true;
+  // Code that imports it under its own name, or from its namespace, shows what it is called.
+  const isItsName = (module: string): boolean =>
+    provides(name, module) ||
+    (name.startsWith(`${normalise(module)}-`) && (wellKnown().providers.get(module)?.length ?? 0) > 2);
+  return readImportedNames(code).some(isItsName) || project.memo(importedNames).some(isItsName);
+}
+
+/** A sentence on what else may supply an import that matches nothing. */
+export async function unaccountedSupplier(site: Site): Promise<string | undefined> {
+  const { project, folder, own } = site;
+  const candidates = [...own, ...project.memo(declarationsOver, folder)];
+  for (const declaration of candidates.filter((one) => !isAccountedFor(site, one))) {
+    const use = declaredUse(project, declaration, declaration.requirement);
+    // What no index has supplies nothing.
+    const answers = use.type === 'package' && !use.present ? await use.lookUp(project.ask) : [];
+    if (answers.length === 0 || answers.some(({ status }) => status !== 'absent'))
+      return `It may come from "${declaration.requirement.name}", whose import names can't be known until it is installed.`;
+  }
+  const partial = project.memo(manifestsOver, folder).find(({ manifest }) => manifest.isPartial);
+  const isInstalled = project.memo(environmentOf, folder) !== undefined;
+  return partial && !isInstalled
+    ? `It may come from a dependency that ${partial.file} does not name outright.`
+    : undefined;
+}

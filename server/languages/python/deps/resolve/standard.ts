@@ -1,0 +1,78 @@
+import type { Project } from '../../../../deps/project/project';
+import { lazyTable, wordSet } from '../../../../deps/table';
+import { environmentOf } from '../installed/environment';
+import { manifestsOver } from '../manifest/manifests';
+import type { Library } from './members';
+
+interface Table {
+  newest: string;
+  /** `last` is the last release that had a module. One without `members` may have any. */
+  modules: Record<string, { last?: string; isClass?: boolean; members?: string; gone?: string }>;
+}
+
+/** Members that only some systems, interpreters, freezers or debug builds have. */
+const ELSEWHERE: Record<string, string> = {
+  sys: 'frozen real_prefix pypy_version_info pypy_translation_info pyston_version_info gettotalrefcount getobjects getcounts print_exception frozendllhandle importers registry',
+  time: 'sleep_ms sleep_us ticks_ms ticks_us ticks_cpu ticks_add ticks_diff CLOCK_HIGHRES CLOCK_PROF CLOCK_UPTIME',
+  gc: 'mem_free mem_alloc threshold',
+  os: 'ilistdir mount umount dupterm',
+  asyncio: 'sleep_ms wait_for_ms ThreadSafeFlag',
+  resource: `RLIMIT_SBSIZE RLIMIT_SWAP RLIMIT_NPTS RLIMIT_KQUEUES RLIMIT_VMEM RLIMIT_NTHR RLIMIT_PIPEBUF RLIMIT_THREADS
+    RLIMIT_UMTXP RUSAGE_BOTH`,
+  signal: 'SIGTHR SIGLIBRT SIGLWP SIGWAITING SIGFREEZE SIGTHAW SIGCANCEL SIGLOST SIGXRES',
+  select: 'devpoll',
+  socket: 'AF_RDS PF_RDS SOL_RDS SO_SETFIB',
+};
+/** Programs put names of their own into these. */
+const OPEN = /^(builtins|termios|site)$/;
+
+export const standardTable = lazyTable('python-stdlib.json', ({ newest, modules }: Table) => ({
+  newest,
+  modules: new Map(Object.entries(modules)),
+}));
+const memberSets = new Map<string, Set<string>>();
+
+/** Whether any release of Python has this module, and the last one if current ones don't. */
+export function standardModule(name: string): { last?: string } | undefined {
+  return standardTable().modules.get(name);
+}
+
+function standardModuleNames(): string[] {
+  return [...standardTable().modules].flatMap(([name, { last, isClass }]) => (last || isClass ? [] : [name]));
+}
+
+function membersOf(name: string): Set<string> | undefined {
+  const members = OPEN.test(name) ? undefined : standardTable().modules.get(name)?.members;
+  if (members !== undefined && !memberSets.has(name))
+    memberSets.set(name, wordSet(`${members} ${ELSEWHERE[name] ?? ''}`));
+  return memberSets.get(name);
+}
+
+/** The project's release of Python, if that is newer than the table. Use it through `memo`. */
+export function newerRelease(project: Project, folder: string): string | undefined {
+  const minorOf = (text = ''): number => Number(/(?<![<!]=? ?|[\d.])3\.(\d+)/.exec(text)?.[1] ?? 0);
+  const stated = [
+    project.memo(environmentOf, folder)?.release,
+    ...project.inAndAbove(folder, '.python-version').map((file) => project.read(file)),
+    ...project.memo(manifestsOver, folder).map(({ manifest }) => manifest.python),
+  ];
+  const minor = Math.max(...stated.map(minorOf));
+  return minor > minorOf(standardTable().newest) ? `3.${minor}` : undefined;
+}
+
+export const STANDARD_LIBRARY: Library = {
+  describe: (dotted) => `"${dotted.join('.')}" of the standard library`,
+  step(dotted, name, isImport) {
+    const { modules } = standardTable();
+    const inner = modules.get([...dotted, name].join('.'));
+    if (inner && !inner.last) return 'module';
+    const members = membersOf(dotted.join('.'));
+    if (!members || members.has(name) || name.startsWith('_')) return 'other';
+    if (inner ?? modules.get(dotted.join('.'))?.gone?.split(' ').includes(name)) return 'gone';
+    const prefix = `${dotted.join('.')}.`;
+    const submodules = standardModuleNames().flatMap((one) =>
+      one.startsWith(prefix) ? [one.slice(prefix.length)] : [],
+    );
+    return { known: isImport ? submodules : [...members, ...submodules] };
+  },
+};

@@ -1,0 +1,162 @@
+import { resolved, problem, type Named, type PackageUse, type Range } from '../../../../deps/reference';
+import { environmentOf, machineEnvironment, type Environment } from '../installed/environment';
+import { installedDistribution, ownersOf } from '../installed/site';
+import { locksOver } from '../manifest/lockfiles';
+import { manifestsOver } from '../manifest/manifests';
+import { normalise } from '../names';
+import { installationIn } from '../registry/indexes';
+import { requirementUse } from '../requirement-use';
+import { HOST, wellKnown } from '../well-known';
+import {
+  declaredProvider,
+  declaredUse,
+  isDeclared,
+  likelyProvider,
+  unaccountedSupplier,
+} from './declarations';
+import { installedLibrary } from './installed';
+import type { Library } from './members';
+import { isOwnModule, isShadowed, ownPackages, reachesOutside } from './own-code';
+import type { Site } from './site';
+import { newerRelease, STANDARD_LIBRARY, standardModule } from './standard';
+
+/** Where a top-level module comes from. */
+export interface Origin {
+  /** What to say at a place that imports it. */
+  at: (range: Range) => Named | Promise<Named>;
+  /** Set when its content can be checked. */
+  library?: Library;
+  /** A sentence on why a name that the library lacks may still be right. */
+  doubt?: string;
+}
+
+/** More providers than this make a name a namespace, which no one distribution stands for. */
+const MOST_PROVIDERS = 12;
+
+const settled = (module: string, note: string): Origin => ({ at: (range) => resolved(range, module, note) });
+
+/** An import of a distribution that is known to be real, and that no manifest declares. */
+function undeclared({ project, folder, own }: Site, distribution: string, present: string): Origin['at'] {
+  const declaring = project
+    .memo(manifestsOver, folder)
+    .filter(({ manifest }) => manifest.requirements.length > 0 || manifest.name);
+  const isKnowable =
+    own.length === 0 && declaring.every(({ manifest }) => !manifest.isPartial && !manifest.fault);
+  const manifest = isKnowable ? declaring[0]?.file : undefined;
+  return ({ start, end }) => ({
+    type: 'package',
+    start,
+    end,
+    name: distribution,
+    role: 'import',
+    present,
+    manifest,
+    lookUp: () => Promise.resolve([]),
+  });
+}
+
+function installedOrigin(site: Site, environment: Environment, module: string): Origin['at'] {
+  const owners = declaredProvider(site, module) ? [] : ownersOf(site.project, environment, module);
+  const [owner] = owners;
+  return owner && owners.length === 1 && !isDeclared(site, owner)
+    ? undeclared(site, owner, 'Installed.')
+    : settled(module, 'Installed.').at;
+}
+
+/** A sentence on why the installed copy may not be what the code is written for. */
+function installedDoubt(site: Site, environment: Environment, module: string): string | undefined {
+  const { project, folder, own } = site;
+  const name = declaredProvider(site, module)?.name ?? normalise(module);
+  if (own.some((one) => one.name === name))
+    return 'This file installs a release of its own, which may differ.';
+  const installed = installedDistribution(project, environment, name)?.version;
+  const locked = project.memo(locksOver, folder).flatMap(({ versions }) => versions.get(name) ?? []);
+  if (installed && locked[0] && !locked.includes(installed))
+    return `Version ${installed} is installed, but the project locks ${locked[0]}.`;
+  const plugin = likelyProvider(site, module);
+  // `flask-login` is known to be `flask_login`, and so adds nothing to `flask`.
+  const modules = plugin && wellKnown().imports.get(plugin.name);
+  if (!plugin || (modules?.length && !modules.includes(module))) return undefined;
+  return `It may come from "${plugin.requirement.name}", which is declared and not installed.`;
+}
+
+function wellKnownOrigin(site: Site, module: string): Origin | undefined {
+  const providers =
+    wellKnown().providers.get(module) ??
+    (wellKnown().imports.has(normalise(module)) ? [normalise(module)] : []);
+  const [first] = providers;
+  if (!first) return undefined;
+  if (providers.includes(HOST)) return settled(module, 'An application or the operating system supplies it.');
+  if (providers.length > MOST_PROVIDERS && first !== normalise(module))
+    return settled(module, 'A namespace that many distributions share.');
+  return { at: undeclared(site, first, `It comes from the well-known distribution "${first}".`) };
+}
+
+/** The index is asked for the name itself. A namesake there ends the suspicion, but is never recommended. */
+function unmatched(site: Site, module: string): Origin {
+  const { project, folder, own } = site;
+  const broken = project.memo(manifestsOver, folder).find(({ manifest }) => manifest.fault);
+  if (broken) return settled(module, `Not checked, since ${broken.file} can't be read.`);
+  if (!/^[a-z\d](\w*[a-z\d])?$/i.test(module))
+    return settled(module, 'No distribution can have this name, so it was not looked up.');
+  const installation = own[0]?.installation ?? project.memo(installationIn, folder);
+  const doubtOf = async (): Promise<PackageUse['doubt']> => {
+    const release = project.memo(newerRelease, folder);
+    if (release) return `It may be new in Python ${release}, which is newer than Probative's tables.`;
+    return reachesOutside(site)
+      ? 'It may lie in the folder that this file adds to sys.path.'
+      : unaccountedSupplier(site);
+  };
+  let doubt: ReturnType<typeof doubtOf> | undefined;
+  return {
+    async at({ start, end }) {
+      const use = requirementUse(project, installation, { start, end, name: module }, 'import');
+      return use.type === 'package' ? { ...use, doubt: await (doubt ??= doubtOf()) } : use;
+    },
+  };
+}
+
+/** The last resorts, for a module that is neither standard, nor installed in the project, nor its own. */
+function outsideOrigin(site: Site, module: string): Origin {
+  const { project, folder } = site;
+  const provider = declaredProvider(site, module);
+  const last = standardModule(module)?.last;
+  if (last && !provider) {
+    const message = `"${module}" is gone from the standard library. The last release that has it is Python ${last}.`;
+    return { at: (range) => problem(range, 'removed', module, message) };
+  }
+  const known = provider ? undefined : wellKnownOrigin(site, module);
+  const declaration = provider ?? (known ? undefined : likelyProvider(site, module));
+  const origin = declaration ? { at: (range: Range) => declaredUse(project, declaration, range) } : known;
+  const library = installedLibrary(project, project.memo(machineEnvironment), module);
+  if (!library) return origin ?? unmatched(site, module);
+  const found = origin ?? settled(module, 'Installed for the Python on the PATH.');
+  // A project with an environment or a lockfile of its own does not run on the machine's copy.
+  if (project.memo(environmentOf, folder) ?? project.memo(locksOver, folder)[0]) return found;
+  return {
+    ...found,
+    library,
+    doubt: 'That is the copy of the Python on the PATH, and the project may run on another.',
+  };
+}
+
+export function originOf(site: Site, module: string): Origin {
+  const { project, folder } = site;
+  const own = settled(module, 'A module of this project.');
+  if (isShadowed(site, module)) return own;
+  const standard = standardModule(module);
+  if (standard && (!standard.last || module.startsWith('_')))
+    return { ...settled(module, 'Part of the standard library.'), library: STANDARD_LIBRARY };
+  if (project.memo(ownPackages).has(module)) return own;
+  const environment = project.memo(environmentOf, folder);
+  const library = installedLibrary(project, environment, module);
+  if (environment && library) {
+    let at: Origin['at'] | undefined;
+    const doubt = installedDoubt(site, environment, module);
+    return { at: (range) => (at ??= installedOrigin(site, environment, module))(range), library, doubt };
+  }
+  if (isOwnModule(site, module)) return own;
+  // Metadata also knows the modules that an import hook supplies.
+  const isListed = environment && ownersOf(project, environment, module).length > 0;
+  return isListed ? { at: installedOrigin(site, environment, module) } : outsideOrigin(site, module);
+}

@@ -1,0 +1,61 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { namesIn } from '../../../platform/files';
+import { testFolderOf } from '../../../replay/sides';
+import type { Borrowing, Change } from '../../../replay/language';
+
+export const MANIFEST = /(^|\/)(pyproject\.toml|setup\.(py|cfg))$/;
+export const NATIVE_SOURCE =
+  /\.(c|cc|cpp|cxx|h|hpp|pyx|pxd|pxi|rs|f|f90|cu)$|(^|\/)(setup\.py|Cargo\.toml|CMakeLists\.txt|meson\.build)$/;
+export const TEST_MODULE = /(^|\/)(test_[^/]*|[^/]*_tests?|tests?)\.py$/;
+
+const CACHE =
+  /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.testmondata[\w-]*|\.coverage\.[^/]+|\.tox\/\.tmp)$|\.py[co]$/;
+
+/** Code that only tests use, as far as its path tells. */
+export function isTestCode(file: string): boolean {
+  return (
+    TEST_MODULE.test(file) || path.posix.basename(file) === 'conftest.py' || testFolderOf(file) !== undefined
+  );
+}
+
+export function isEnvironment(folder: string): boolean {
+  return existsSync(path.join(folder, 'pyvenv.cfg')) || existsSync(path.join(folder, 'conda-meta'));
+}
+
+export function borrowing(file: string, root: string): Borrowing | undefined {
+  if (CACHE.test(file)) return 'never';
+  // A version file is written at install time from git's tags, and holds none of the fix.
+  if (/(^|\/)(__pypackages__|\.eggs|_{1,2}version(__)?\.py)$/.test(file)) return 'dependencies';
+  const mayBeFolder = !/[^/]\.[a-z]{1,4}$/.test(file) || file.endsWith('env');
+  return mayBeFolder && isEnvironment(path.join(root, file)) ? 'dependencies' : undefined;
+}
+
+export const holdsPaths = (file: string): boolean =>
+  /(?<!node_modules\/.*)\/(bin|Scripts)\/[^/]+$|\.(pth|egg-link)$|\/(pyvenv\.cfg|direct_url\.json|\.tox-info\.json|_+editable_[^/]*\.py)$/.test(
+    file,
+  );
+
+/** An edit of Python code does not go into an extension module, unless Cython or mypyc compiles that very file. */
+export function isUnaffected(output: string, { production }: Change): boolean {
+  const module = /([^/.]+)(\.[\w-]+)?\.(so|pyd)$/.exec(output)?.[1];
+  const isPlainPython = (file: string): boolean =>
+    file.endsWith('.py') && !NATIVE_SOURCE.test(file) && path.posix.basename(file, '.py') !== module;
+  return module !== undefined && !module.endsWith('__mypyc') && production.every(isPlainPython);
+}
+
+/** The environments in `folder` (absolute), its own first, then those of tox and nox. */
+export function environmentsIn(folder: string): string[] {
+  return ['', '.tox', '.nox', '.pixi/envs']
+    .flatMap((parent) => namesIn(path.join(folder, parent)).map((name) => path.join(folder, parent, name)))
+    .filter(isEnvironment);
+}
+
+/** The folders that hold a manifest, and the root. Those of test fixtures don't count. */
+export function projectFolders(files: Iterable<string>): string[] {
+  const manifests = [...files].filter((file) => MANIFEST.test(file) && !testFolderOf(file));
+  return [...new Set(['.', ...manifests.map((file) => path.posix.dirname(file))])];
+}
+
+/** A distribution's name as PEP 503 compares it. */
+export const normalName = (name: string): string => name.replace(/[-_.]+/g, '-').toLowerCase();

@@ -1,0 +1,42 @@
+import { copyFileSync } from 'node:fs';
+import path from 'node:path';
+import { readText } from '../../../platform/files';
+import { assetPath } from '../../../platform/paths';
+import { openProbeFolder, readProbeLogs, witnessesNamed } from '../../../review/coverage/logs';
+import { addToVariable, lineRegion, type CoverageTool } from '../../../review/coverage/tool';
+
+const FOLDER = 'python-coverage';
+
+type PythonRecord =
+  { file: string; line: number; tests: string[][] } | { untraced: string[][] } | { displaced: true };
+
+/** Python's own line tracing, by probes/probative_coverage.py. */
+export const pythonTrace: CoverageTool = {
+  prepare(run, files) {
+    const folder = openProbeFolder(
+      run,
+      FOLDER,
+      Object.fromEntries(files.map((file) => [file, path.join(run.root, file)])),
+    );
+    copyFileSync(assetPath('probes', 'probative_coverage.py'), path.join(folder, 'sitecustomize.py'));
+    addToVariable(run, 'PYTHONPATH', folder, path.delimiter);
+  },
+
+  read(run, files) {
+    const logs = readProbeLogs<PythonRecord>(run, FOLDER);
+    const records = logs.flat();
+    if (logs.length === 0 || records.some((record) => 'displaced' in record)) return new Map();
+    const regionsOf = (file: string): ReturnType<typeof lineRegion>[] =>
+      (readText(path.join(run.root, file)) ?? '').split('\n').map((_, at) => lineRegion(at + 1, []));
+    const regions = new Map(files.map((file) => [file, regionsOf(file)]));
+    for (const record of records)
+      if ('file' in record)
+        regions.get(record.file)?.[record.line - 1]?.witnesses.push(...witnessesNamed(record.tests, run));
+    return regions;
+  },
+
+  untraced: (run) =>
+    readProbeLogs<PythonRecord>(run, FOLDER)
+      .flat()
+      .flatMap((record) => ('untraced' in record ? witnessesNamed(record.untraced, run) : [])),
+};

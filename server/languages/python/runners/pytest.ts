@@ -1,0 +1,18 @@
+import { pythonProgram } from '../replay/invocation';
+import { probedRunner } from '../../../replay/runners/probed';
+
+const RUNS_NOTHING =
+  /^(-h|--help|-V|--version|--co|--collect-?only|--fixtures|--markers|--setup-(only|plan))$/;
+const NOT_REPEATED =
+  /^(-f|--looponfail|--pdb|--trace|--snapshot-update|--force-regen|--regen-all|--inline-snapshot=.*|--testmon\S*)$/;
+
+export const pytest = probedRunner('pytest', 'pytest', {
+  matches(argv) {
+    const [program = '', ...args] = pythonProgram(argv);
+    return /^py\.?test(-[\d.]+)?$/.test(program) && !args.some((arg) => RUNS_NOTHING.test(arg));
+  },
+  repeatable: (argv) => argv.filter((arg) => !NOT_REPEATED.test(arg)),
+  // It reports the line of a test's first decorator.
+  hasRoughLines: true,
+  sharesProcess: true,
+});

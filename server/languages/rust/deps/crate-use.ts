@@ -1,0 +1,106 @@
+import path from 'node:path';
+import { folderOf, type Project } from '../../../deps/project/project';
+import { resolved, type PackageUse, type Resolved } from '../../../deps/reference';
+import { withYanks } from '../../../deps/registry/yanked';
+import { meets, presenceOf } from './installed';
+import { configsOver } from './manifest/config';
+import {
+  manifestsOver,
+  ownCrates,
+  patchedIn,
+  workspaceOf,
+  type Dependency,
+  type ManifestFile,
+} from './manifest/manifest';
+import { popularSpelling } from './names';
+import { askRegistry } from './registry';
+
+/** Beyond this many separators, only the two uniform spellings are asked for. */
+const MIXED_SEPARATORS = 2;
+
+/** The names that a registry might know a crate by, when hyphens and underscores may have been swapped. */
+function spellingsOf(name: string): string[] {
+  const [first = '', ...rest] = name.split(/[-_]/);
+  const mixed =
+    rest.length > MIXED_SEPARATORS
+      ? []
+      : rest.reduce(
+          (heads, word) => heads.flatMap((head) => [`${head}-${word}`, `${head}_${word}`]),
+          [first],
+        );
+  return [...new Set([name, name.replaceAll('_', '-'), name.replaceAll('-', '_'), ...mixed])];
+}
+
+function patchedOver(project: Project, folder: string): Set<string> {
+  const roots = [
+    ...project.memo(manifestsOver, folder).map(({ manifest }) => manifest),
+    ...project.memo(configsOver, folder),
+  ];
+  return new Set(roots.flatMap(({ root }) => patchedIn(root)));
+}
+
+/** A sentence on where a crate comes from, if that is no registry. */
+export function localOrigin(
+  project: Project,
+  folder: string,
+  { name, path: own, isGit, isInherited }: Dependency,
+): string | undefined {
+  if (own !== undefined) return 'It comes from a path.';
+  if (isGit) return 'It comes from a git repository.';
+  if (isInherited) return "It is inherited from a workspace whose manifest can't be read here.";
+  if (project.memo(patchedOver, folder).has(name)) return 'A patch takes it from another source.';
+  return project.memo(ownCrates).packages.get(name);
+}
+
+/** A dependency with what it inherits from its workspace, and with its path from the project's root. */
+export function effectiveDependency(project: Project, own: ManifestFile, typed: Dependency): Dependency {
+  const workspace = typed.isInherited ? workspaceOf(project, own) : undefined;
+  const shared = workspace?.manifest.shared.find(({ key }) => key === typed.key);
+  const isUnshared = workspace && !shared && !workspace.manifest.fault;
+  const dependency = shared
+    ? { ...shared, start: typed.start, end: typed.end }
+    : { ...typed, isInherited: typed.isInherited && !isUnshared };
+  const home = folderOf((shared && workspace ? workspace : own).file);
+  return dependency.path === undefined
+    ? dependency
+    : { ...dependency, path: path.posix.join(home, dependency.path) };
+}
+
+/** A crate as seen from `folder`, with all that is known of it without a registry. */
+export function crateUse(
+  project: Project,
+  folder: string,
+  typed: Dependency,
+  role: PackageUse['role'],
+): PackageUse | Resolved {
+  // Only a manifest must spell a name exactly.
+  const isLoose = role === 'import' || role === 'install';
+  const name = (isLoose && popularSpelling(typed.name)) || typed.name;
+  const dependency = { ...typed, name };
+  const { start, end, registry, version: wanted } = dependency;
+  const origin = localOrigin(project, folder, dependency);
+  if (origin) return resolved(dependency, name, origin);
+  if (!/^[A-Za-z_][\w-]*$/.test(name))
+    return resolved(dependency, name, 'No crate can have this name, so it was not looked up.');
+  const present = presenceOf(project, folder, dependency);
+  const version: PackageUse['version'] =
+    wanted && !present?.version && role !== 'declared-import'
+      ? {
+          ...wanted,
+          isMet: ({ versions }) => versions.findLast((one) => meets(one, wanted.text)) !== undefined,
+        }
+      : undefined;
+  const spellings = isLoose ? spellingsOf(name) : [name];
+  return {
+    type: 'package',
+    start,
+    end,
+    name,
+    role,
+    present: present?.note,
+    version,
+    lookUp: async (ask) => [
+      withYanks(await askRegistry(project, folder, { spellings, registry }, ask), version),
+    ],
+  };
+}

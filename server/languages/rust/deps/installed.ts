@@ -1,0 +1,77 @@
+import path from 'node:path';
+import satisfies from 'semver/functions/satisfies';
+import validRange from 'semver/ranges/valid';
+import { entriesAt, stringAt } from '../../../formats/tree';
+import type { Project } from '../../../deps/project/project';
+import { cargoHome, configsOver } from './manifest/config';
+import { manifestIn, type Dependency } from './manifest/manifest';
+
+/** Whether a release meets one of Cargo's requirements, where a bare version means `^`. What can't be read is met. */
+export function meets(version: string, wanted: string): boolean {
+  const range = wanted
+    .split(',')
+    .map((clause) => clause.trim().replace(/^(?=\d)(?!.*[*xX]$)/, '^'))
+    .join(' ');
+  return wanted.trim() === '*' || validRange(range) === null || satisfies(version, range);
+}
+
+/** Cargo writes this file in one layout, which is read far faster than TOML in general. */
+function readLock(text: string): Map<string, string[]> {
+  const versions = new Map<string, string[]>();
+  for (const [, name = '', version = ''] of text.matchAll(/^name = "(.+?)".*\s+version = "(.+?)"/gm))
+    versions.set(name, [...(versions.get(name) ?? []), version]);
+  return versions;
+}
+
+function lockOver(
+  project: Project,
+  folder: string,
+): { file: string; versions?: Map<string, string[]> } | undefined {
+  const [file] = project.inAndAbove(folder, 'Cargo.lock');
+  return file === undefined ? undefined : { file, versions: project.parsed(file, readLock) };
+}
+
+function vendorFolders(project: Project, folder: string): string[] {
+  return project.memo(configsOver, folder).flatMap(({ root, path: file }) =>
+    entriesAt(root, 'source')
+      .flatMap(({ node }) => stringAt(node, 'directory') ?? [])
+      .map((vendor) => path.resolve(file, '../..', vendor)),
+  );
+}
+
+export interface Presence {
+  note: string;
+  /** The locked or vendored release that meets the requirement. */
+  version?: string;
+  /** The folder of that release's files, if they are on disk. */
+  sources?: string;
+}
+
+/** Where a crate is locked or vendored, as seen from `folder`. */
+export function presenceOf(
+  project: Project,
+  folder: string,
+  { name, version: wanted }: Pick<Dependency, 'name' | 'version'>,
+): Presence | undefined {
+  const isWanted = (version: string): boolean => !wanted || meets(version, wanted.text);
+  const versionIn = (sources: string): string | undefined =>
+    stringAt(manifestIn(project, sources)?.manifest.root, 'package', 'version');
+  const lock = project.memo(lockOver, folder);
+  const vendors = project.memo(vendorFolders, folder);
+  const locked = lock?.versions?.get(name);
+  const vendored = vendors.map((vendor) => path.join(vendor, name)).find((one) => project.isFolder(one));
+  if (!locked && !vendored) return undefined;
+  const fitting = (locked ?? [versionIn(vendored ?? '') ?? '']).filter(isWanted);
+  const [version] = fitting;
+  const downloads = path.join(cargoHome(project), 'registry', 'src');
+  const homes = [...vendors, ...project.list(downloads).map((registry) => path.join(downloads, registry))];
+  const sources =
+    homes.map((home) => path.join(home, `${name}-${version}`)).find((one) => project.isFolder(one)) ??
+    (vendored && versionIn(vendored) === version ? vendored : undefined);
+  // Of two locked releases that both fit, either may be the one in use.
+  return {
+    note: locked ? `Locked in ${lock?.file}.` : 'Vendored.',
+    version,
+    sources: fitting.length === 1 ? sources : undefined,
+  };
+}

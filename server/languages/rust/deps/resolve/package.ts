@@ -1,0 +1,66 @@
+import path from 'node:path';
+import { folderOf, type Project } from '../../../../deps/project/project';
+import { effectiveDependency, localOrigin } from '../crate-use';
+import { presenceOf } from '../installed';
+import { manifestIn, manifestsOver, type Dependency, type ManifestFile } from '../manifest/manifest';
+import { identifierOf } from '../names';
+import { readOutline, type Outline } from '../source/outline';
+
+/** A dependency as code sees it. */
+export interface Extern {
+  dependency: Dependency;
+  /** The folder of the manifest that declares it. */
+  folder: string;
+}
+
+/** The dependencies of the packages over `folder`, nearest first. Use it through `memo`. */
+export function externsOver(project: Project, folder: string): Extern[] {
+  return project.memo(manifestsOver, folder).flatMap((own) => externsOf(project, own));
+}
+
+function externsOf(project: Project, own: ManifestFile): Extern[] {
+  return own.manifest.dependencies.map((typed) => ({
+    dependency: effectiveDependency(project, own, typed),
+    folder: folderOf(own.file),
+  }));
+}
+
+/** Every package's dependencies, for a file that a `#[path]` attribute puts in another package. Use it through `memo`. */
+export function allExterns(project: Project): Extern[] {
+  return project.filesNamed('Cargo.toml').flatMap((file) => {
+    const own = manifestIn(project, folderOf(file));
+    return own ? externsOf(project, own) : [];
+  });
+}
+
+/** The folder of a registry crate's files, if they are on disk. */
+export function sourcesOf(project: Project, { dependency, folder }: Extern): string | undefined {
+  return localOrigin(project, folder, dependency)
+    ? undefined
+    : presenceOf(project, folder, dependency)?.sources;
+}
+
+/** What code calls a dependency, where that is certain. */
+export function libraryOf(project: Project, extern: Extern): string | undefined {
+  const { key, name, path: own } = extern.dependency;
+  if (key !== name) return identifierOf(key);
+  const home = own ?? sourcesOf(project, extern);
+  return home === undefined ? undefined : manifestIn(project, home)?.manifest.library;
+}
+
+/** The outlines of all Rust files under a folder, and their modules' names. Use it through `memo`. */
+export function outlinesUnder(
+  project: Project,
+  folder: string,
+): { outlines: Outline[]; modules: Set<string> } {
+  const prefix = folder && `${folder}/`;
+  const files = project.files.filter((file) => file.endsWith('.rs') && file.startsWith(prefix));
+  return {
+    outlines: files.flatMap((file) => project.parsed(file, readOutline) ?? []),
+    modules: new Set(
+      files
+        .flatMap((file) => [path.posix.basename(file, '.rs'), ...folderOf(file).split('/')])
+        .map(identifierOf),
+    ),
+  };
+}

@@ -1,0 +1,47 @@
+import { didYouMean, nearNames } from '../../../../deps/judge/near-names';
+import { problem, type Problem } from '../../../../deps/reference';
+import type { PathUse } from '../source/outline';
+import type { Token } from '../source/tokens';
+import { toolchainTable } from '../toolchain';
+
+/** Primitive types, whose functions follow the name of the module of the same name: `core::str::len`. */
+const PRIMITIVE = /::([iuf](\d+|size)|str|char|primitive)$/;
+
+/** A finding about the segment at `index` of a path. `owner` begins the sentence. */
+export function missingSegment(
+  { segments, isGlob }: PathUse,
+  segment: Token,
+  owner: string,
+  known: string[] = [],
+): Problem {
+  const whole = segments
+    .slice(0, segments.indexOf(segment) + 1)
+    .map(({ text }) => text)
+    .join('::');
+  const isModule = /^[a-z]/.test(segment.text) && (isGlob || segment !== segments.at(-1));
+  const suggestions = nearNames(segment.text, known);
+  const message = `${owner} has no ${isModule ? 'module' : 'item'} "${whole}".${didYouMean(suggestions)}`;
+  return problem(segment, isModule ? 'missing-module' : 'missing-symbol', whole, message, { suggestions });
+}
+
+/** The first segment of a `std`, `core` or `alloc` path that no toolchain has. */
+export function checkStandardPath(use: PathUse): Problem | undefined {
+  const [first, ...rest] = use.segments;
+  let owner = first?.text ?? '';
+  for (const segment of rest) {
+    const members = toolchainTable().modules[owner]?.split(' ');
+    // Outside `use`, a trait may give an enum any function or constant.
+    const isEnum = /::[A-Z]\w*$/.test(owner);
+    const isAssociated = use.kind === 'mention' && isEnum && !/^[A-Z][a-z]/.test(segment.text);
+    if (
+      !members ||
+      isAssociated ||
+      segment.text.startsWith('_') ||
+      (use.kind === 'mention' && PRIMITIVE.test(owner))
+    )
+      return undefined;
+    if (!members.includes(segment.text)) return missingSegment(use, segment, 'The standard library', members);
+    owner += `::${segment.text}`;
+  }
+  return undefined;
+}

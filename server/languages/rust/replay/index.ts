@@ -1,0 +1,60 @@
+import { existsSync, lstatSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { namesIn } from '../../../platform/files';
+import { programName } from '../../../shell/wrappers';
+import { builtFromProject, cargoTest } from '../runners/cargo-test';
+import { keepBuildInside, OWN_TARGET_FOLDER } from '../runners/probes/shared/cargo-tool';
+import { skipLintsOfSuite } from '../../../replay/runners/relay';
+import { repointManifest } from '../../../replay/compiled/paths';
+import type { Language } from '../../../replay/language';
+import { commandFor, projectCommand } from './commands';
+import { findTests } from './definitions';
+import { explain, newHomeOf, unblock } from './failures';
+import { doubts } from './manifest';
+import { mayHoldBothSides, mergeTestSide, testSideReason } from './sides';
+
+const LOCAL_PATH = /(\bpath\s*=\s*)["']([^"'\n]+)["']/g;
+
+function isTargetFolder(file: string, root: string): boolean {
+  if (file === OWN_TARGET_FOLDER) return true;
+  if (!/(^|\/)[.\w-]*(target|build|out)[\w-]*$/.test(file)) return false;
+  const isDefault =
+    path.posix.basename(file) === 'target' && existsSync(path.join(root, file, '../Cargo.toml'));
+  return isDefault || existsSync(path.join(root, file, '.rustc_info.json'));
+}
+
+/** A check that runs a program without building it must not find the one of an earlier state. Cargo links it anew. */
+function removePrograms(root: string): void {
+  for (const folder of ['debug', 'release'].map((profile) => path.join(root, 'target', profile))) {
+    for (const file of namesIn(folder).map((name) => path.join(folder, name)))
+      if (lstatSync(file).isFile()) rmSync(file);
+  }
+}
+
+export const rust: Language = {
+  runners: [cargoTest],
+  isProtective: true,
+  owns: mayHoldBothSides,
+  testSideReason,
+  mayHoldBothSides,
+  mergeTestSide,
+  findTests,
+  commandFor,
+  projectCommand,
+  explain,
+  unblock,
+  newHomeOf,
+  doubts,
+  borrowing: (file, root) => (isTargetFolder(file, root) ? 'own' : undefined),
+
+  runs: ({ argv }) => programName(argv[0]) === 'cargo',
+  prepare(run) {
+    Object.assign(run.env, { CARGO_NET_OFFLINE: 'true', RUSTUP_AUTO_INSTALL: '0' });
+    skipLintsOfSuite(run);
+    if (isTargetFolder('target', run.projectRoot)) removePrograms(run.root);
+    keepBuildInside({ ...run, cwd: run.root });
+    for (const file of run.files.keys())
+      if (/(^|\/)(Cargo|\.cargo\/config)\.toml$/.test(file)) repointManifest(file, LOCAL_PATH, run);
+  },
+  leaks: builtFromProject,
+};

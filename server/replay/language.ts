@@ -1,0 +1,132 @@
+import type { FileSet } from '../project/store';
+import type { Invocation } from '../shell/classify';
+import type { LoadError, Runner, RunSetup, TestIdentity } from './runners/runner';
+
+/** One state of the project, readable without a checkout. */
+export interface Tree {
+  files: FileSet;
+  read(file: string): Promise<string | undefined>;
+}
+
+/** The change under replay. */
+export interface Change {
+  /** The user's own root. Absolute, and only to be read. */
+  root: string;
+  /** The pre-fix commit plus the candidate's test side. */
+  base: Tree;
+  candidate: Tree;
+  /** The paths at which the two differ. */
+  production: string[];
+}
+
+export interface TestDefinition {
+  /** Suites from the outermost in, then the title. `*` stands for text that is computed when it runs. */
+  titles: string[];
+  line: number;
+  endLine: number;
+}
+
+/** What a failure's message says was missing. */
+export type Lack =
+  /** A name that could also be absent by a bug, as in "x is not a function". It counts only if the change defines it. */
+  | { kind: 'name'; name: string }
+  /** Test code that does not fit the base's API: a failed import of a name, or a compile error in a test. */
+  | { kind: 'api'; name?: string }
+  /** A module or file, by the `/` path that it would end in, without extension. It counts only if the change adds it. */
+  | { kind: 'module'; path: string; shown: string }
+  /** Something that is no part of the project, such as a package that is not installed. */
+  | { kind: 'environment'; cause: string };
+
+export interface Failure {
+  message: string;
+  /** The test's file, or the scope of the load error. Paths in `message` start at the project's root. */
+  file: string;
+  /** The test's own source, where it could be found. */
+  source?: string;
+  /** It stopped tests from loading or compiling, and is no failure of one test. */
+  atLoad: boolean;
+}
+
+/** Something borrowed from the user's environment that makes the base unlike the real pre-fix project. */
+export interface Doubt {
+  /** It applies only if the base run reads one of these files of the sandbox. With none, it always applies. */
+  files: string[];
+  /** `guards`: the fix may be present on the base. `all`: a failure there may be the environment's too. */
+  spoils: 'guards' | 'all';
+  /** The cause and the next step. */
+  reason: string;
+}
+
+/** What the sandbox does with an ignored file or folder. */
+export type Borrowing =
+  /** Installed packages: copied, and never suspected of holding the fix. */
+  | 'dependencies'
+  /** The toolchain's incremental output: not copied, and the sandbox keeps its own between runs. */
+  | 'own'
+  /** Not copied, and removed from the sandbox before each run. */
+  | 'never';
+
+/** What replay knows about one language and its toolchain. Paths are `/` paths from the project's root. */
+export interface Language {
+  runners: Runner[];
+  /** Whether this is one of its source files or manifests. */
+  owns(file: string): boolean;
+
+  /** Why a file belongs to the test side by this language's conventions. `false` overrules the general folder names. */
+  testSideReason?(
+    file: string,
+    candidate: Tree,
+    isNew: boolean,
+    earlier: Tree,
+  ): string | false | undefined | Promise<string | false | undefined>;
+  /** Whether a file may hold both sides. Asked by name alone, before `mergeTestSide`. */
+  mayHoldBothSides?(file: string): boolean;
+  /**
+   * The base's production parts with the candidate's test parts. It gives `base` itself when no test part changed, and
+   * `candidate` itself when nothing else did. A text is `undefined` where the file does not exist.
+   */
+  mergeTestSide?(
+    file: string,
+    base: string | undefined,
+    candidate: string | undefined,
+  ): Promise<string | undefined>;
+
+  findTests?(file: string, text: string): Promise<TestDefinition[]>;
+  /** A line, run at the root, for one test (`test` given) or for whole test files. Nothing when they are not this language's. */
+  commandFor?(root: string, files: string[], test?: TestDefinition): Promise<string | undefined>;
+  /** The line that runs all the tests of the project in `folder` (absolute), if it is a project of this language. */
+  projectCommand?(folder: string): string | undefined;
+
+  explain?(failure: Failure, change: Change): Lack | undefined | Promise<Lack | undefined>;
+  /**
+   * New texts for test files (`undefined` removes one), without the tests or imports that caused this error, so that
+   * the others can run on the base. It is asked again while errors remain. Tests that it removes count as `new-api`.
+   */
+  unblock?(error: LoadError, base: Tree): Promise<Map<string, string | undefined>>;
+  /** The new code that holds a test which the base never reported, such as the function that a doctest documents. */
+  newHomeOf?(test: TestIdentity, change: Change): Promise<string | undefined>;
+  doubts?(change: Change): Promise<Doubt[]>;
+
+  /** `file` is ignored or untracked, or lies inside such a folder. `root` is the user's. Called for every such path, so be quick. */
+  borrowing?(file: string, root: string): Borrowing | undefined;
+  /** Whether a file among the dependencies may hold the project's absolute path, as a shim does. */
+  holdsPaths?(file: string): boolean;
+  /** For an ignored file that needs more than that: its text for the folder `to`, given its text in `from` (both absolute). */
+  mover?(file: string): ((text: string, from: string, to: string) => string) | undefined;
+  /** Whether the change cannot have gone into this ignored output, as an edit of Python can't into a C extension. */
+  isUnaffected?(output: string, change: Change): boolean;
+  /** The project's own step that makes this ignored file from the source. */
+  buildStep?(output: string, candidate: Tree): Promise<{ directory: string; line: string } | undefined>;
+
+  /** Its common libraries treat a path through a hidden folder, such as `~/.cache`, differently. */
+  shunsHiddenFolders?: boolean;
+
+  /** Whether a command with no test runner in it runs this language's code. */
+  runs?(invocation: Invocation): boolean;
+  /** Its `prepare` keeps a run from the user's files and from downloads, and sets no probe, so even a bare run needs it. */
+  isProtective?: boolean;
+  /** Sets up any run of this language's code, with or without a runner. */
+  prepare?(run: RunSetup): void | Promise<void>;
+  /** The files (absolute) that the run loaded from `run.projectRoot`, as far as the runtime can tell. */
+  leaks?(run: RunSetup): string[];
+}
