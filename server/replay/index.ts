@@ -2,6 +2,7 @@ import { codeOf, UserError } from '../platform/errors';
 import type { ReplayReport } from '../protocol/replay';
 import { redactLine } from '../shell/secrets';
 import { LANGUAGES } from '../languages/replay-list';
+import { finishedReplay, type FollowUp } from './follow-up';
 import { BaseMemory, recalledRun } from './memory';
 import { prepareReplay, type Replay, type ReplayRequest } from './prepare';
 import { provisionalReport } from './provisional';
@@ -13,10 +14,8 @@ import { Session } from './session';
 import type { Standing } from './settle/standing';
 import { Trial } from './trial';
 
+export type { FollowUp } from './follow-up';
 export type { ReplayRequest } from './prepare';
-
-/** Goes on from a verdict while the sandbox is still held, and gives the report to keep. */
-export type FollowUp = (report: ReplayReport, trial: Trial) => Promise<ReplayReport>;
 
 function obstacleTo({ plan, request }: Replay): string | undefined {
   // A step before the check is in the snapshot if we saw the line run. Otherwise we can't know that it was run.
@@ -56,7 +55,7 @@ async function replayOn(
     );
     if (sandbox.isCold) onProgress?.('Copying the project into its sandbox');
     const trial = new Trial(replay, new Session(replay, sandbox), memory, elapsed);
-    return await followUp(await trial.decide(recalled, showProvisional), trial);
+    return await followUp(await trial.decide(recalled, showProvisional), finishedReplay(trial));
   } catch (error) {
     if (signal?.aborted) throw error;
     if (codeOf(error) === 'ENOSPC') {

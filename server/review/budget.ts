@@ -1,8 +1,6 @@
 import type { FileSet } from '../project/store';
 import type { Examination } from '../protocol/review';
-import type { RunResult } from '../replay/results';
-import type { RunOptions, Session } from '../replay/session';
-import type { Trial } from '../replay/trial';
+import type { FinishedReplay, RunCheck, RunOptions, RunResult } from '../replay/follow-up';
 
 /** The default budget is the larger of this time and this many runs of the check. */
 const USUAL = { time: 90_000, runs: 8 };
@@ -14,10 +12,10 @@ export class Budget {
   private runs = 0;
 
   constructor(
-    private readonly trial: Trial,
+    private readonly replay: FinishedReplay,
     allowed?: number,
   ) {
-    this.allowed = allowed ?? Math.max(USUAL.time, Math.round(USUAL.runs * (trial.control?.duration ?? 0)));
+    this.allowed = allowed ?? Math.max(USUAL.time, Math.round(USUAL.runs * (replay.control?.duration ?? 0)));
   }
 
   get account(): Examination['budget'] {
@@ -33,13 +31,13 @@ export class Budget {
     progress: string,
     files: FileSet,
     options: Omit<RunOptions, 'deadline'> = {},
-    session: Session = this.trial.session,
+    run: RunCheck = this.replay.run,
   ): Promise<RunResult | undefined> {
-    const deadline = Math.min(this.trial.deadline, this.allowed - this.account.spent);
+    const deadline = Math.min(this.replay.deadline, this.allowed - this.account.spent);
     if (deadline <= 0) return undefined;
-    this.trial.replay.request.onProgress?.(progress);
+    this.replay.onProgress?.(progress);
     this.runs += 1;
-    const result = await session.run(files, { ...options, deadline });
-    return result.timedOut && deadline < this.trial.deadline ? undefined : result;
+    const result = await run(files, { ...options, deadline });
+    return result.timedOut && deadline < this.replay.deadline ? undefined : result;
   }
 }

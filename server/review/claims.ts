@@ -2,7 +2,7 @@ import { UserError } from '../platform/errors';
 import type { ReplayReport, TestVerdict } from '../protocol/replay';
 import type { ClaimAnswer, LineRange } from '../protocol/review';
 import { counted } from '../protocol/wording';
-import type { Trial } from '../replay/trial';
+import type { FinishedReplay } from '../replay/follow-up';
 import { Budget } from './budget';
 import { measureCoverage } from './coverage';
 import { witnessesAt } from './coverage/reach';
@@ -92,9 +92,9 @@ export async function judgeLines(
   name: string,
   claimed: ClaimedLines[],
   report: ReplayReport,
-  trial: Trial,
+  replay: FinishedReplay,
 ): Promise<ClaimAnswer> {
-  const { change } = trial.replay;
+  const { change } = replay;
   const answer = (verdict: ClaimAnswer['answer'], reason: string): ClaimAnswer => ({
     claim: 'runs',
     answer: verdict,
@@ -108,11 +108,11 @@ export async function judgeLines(
     return report.tests.length > 0
       ? answer('refuted', `The check has no test named "${name}".`)
       : answer('undecided', report.reason);
-  const tests = [...(trial.control?.tests.values() ?? [])].filter(
-    (test) => test.outcome === 'passed' && named.some(({ key }) => key === trial.replay.redact(test.key)),
+  const tests = [...(replay.control?.tests.values() ?? [])].filter(
+    (test) => test.outcome === 'passed' && named.some(({ key }) => key === replay.redact(test.key)),
   );
   if (tests.length === 0) return answer('undecided', `"${name}" does not pass. ${named[0]?.reason ?? ''}`);
-  const coverage = await measureCoverage(trial, new Budget(trial), files, tests);
+  const coverage = await measureCoverage(replay, new Budget(replay), files, tests);
   const unmeasured = files.find((file) => !coverage?.regions.has(file));
   if (!coverage || unmeasured || coverage.untraced.length > 0)
     return answer('undecided', `Line coverage could not be had for ${unmeasured ?? 'that test'}.`);

@@ -1,8 +1,7 @@
 import type { ReplayReport } from '../protocol/replay';
 import type { Examination, ExaminedHunk } from '../protocol/review';
 import { counted } from '../protocol/wording';
-import { nameOf, type TestRun } from '../replay/results';
-import type { Trial } from '../replay/trial';
+import { nameOf, type FinishedReplay, type TestRun } from '../replay/follow-up';
 import type { Budget } from './budget';
 import { measureCoverage, type Coverage } from './coverage';
 import { reachOf, type Reach } from './coverage/reach';
@@ -30,13 +29,13 @@ export class HunkExaminer {
   private readonly outcomes = new Map<Hunk, Outcome>();
 
   constructor(
-    private readonly trial: Trial,
+    private readonly replay: FinishedReplay,
     private readonly report: ReplayReport,
     hunks: Hunk[],
     private readonly budget: Budget,
   ) {
     this.subjects = hunks.filter(({ isWiring }) => !isWiring);
-    this.experiments = new Experiments(trial, report, hunks, budget);
+    this.experiments = new Experiments(replay, report, hunks, budget);
   }
 
   async examine(known?: Coverage): Promise<Omit<Examination, 'budget'>> {
@@ -57,7 +56,7 @@ export class HunkExaminer {
 
   private measure(only?: TestRun[]): Promise<Coverage | undefined> {
     const files = this.subjects.filter(({ anchors }) => anchors.length > 0).map(({ file }) => file);
-    return measureCoverage(this.trial, this.budget, files, only);
+    return measureCoverage(this.replay, this.budget, files, only);
   }
 
   private isUnreached = (hunk: Hunk): boolean => this.reach.get(hunk)?.isRun === false;
@@ -122,7 +121,7 @@ export class HunkExaminer {
 
   private describe(hunk: Hunk): ExaminedHunk {
     const { file, kind, name, line, endLine } = hunk;
-    const redact = (text: string): string => this.trial.replay.redact(text);
+    const redact = (text: string): string => this.replay.redact(text);
     const [reach, outcome] = [this.reach.get(hunk), this.outcomes.get(hunk)];
     const failing = this.failingWithout(hunk) ?? [];
     const facts = {
@@ -174,7 +173,7 @@ export class HunkExaminer {
           ? undefined
           : (reach.tests?.has(guard.key) ?? reach.isRun),
       );
-      const key = this.trial.replay.redact(guard.key);
+      const key = this.replay.redact(guard.key);
       if (each.includes(true)) answers.set(key, true);
       else if (each.length > 0 && !each.includes(undefined)) answers.set(key, false);
     }

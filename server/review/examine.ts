@@ -1,9 +1,7 @@
 import type { Finding } from '../protocol/findings';
 import type { ReplayReport } from '../protocol/replay';
 import type { Examination, ExaminedHunk, LineRange } from '../protocol/review';
-import type { FollowUp } from '../replay';
-import type { Tree } from '../replay/language';
-import type { Trial } from '../replay/trial';
+import type { FinishedReplay, FollowUp, Tree } from '../replay/follow-up';
 import { Budget } from './budget';
 import type { ControlCoverage } from './coverage/of-control';
 import { HunkExaminer } from './examine-hunks';
@@ -90,18 +88,22 @@ function withGuardReasons(
   return { tests, reason: report.reason + (report.verdict === 'guard' ? summary : '') };
 }
 
-async function examine(report: ReplayReport, trial: Trial, options: ExamineOptions): Promise<ReplayReport> {
-  const { store, base, snapshot, config, split, change } = trial.replay;
-  const budget = new Budget(trial, options.budget);
+async function examine(
+  report: ReplayReport,
+  replay: FinishedReplay,
+  options: ExamineOptions,
+): Promise<ReplayReport> {
+  const { store, base, snapshot, config, split, change } = replay;
+  const budget = new Budget(replay, options.budget);
   const syntax = await reviewSyntax(store, base.commit, snapshot.commit, config, split);
   // An error outranks the warnings, so it has the first call on the budget.
-  const weakened = await findWeakenedTests(report, trial, budget);
+  const weakened = await findWeakenedTests(report, replay, budget);
 
   const hunks = await findHunks(change, config);
   const obstacle = OBSTACLES[report.verdict];
-  const examiner = obstacle === undefined ? new HunkExaminer(trial, report, hunks, budget) : undefined;
+  const examiner = obstacle === undefined ? new HunkExaminer(replay, report, hunks, budget) : undefined;
   const examination =
-    (await examiner?.examine(options.coverage?.of(trial))) ?? unexamined(hunks, obstacle ?? '');
+    (await examiner?.examine(options.coverage?.of(replay))) ?? unexamined(hunks, obstacle ?? '');
   const reasons = examiner && withGuardReasons(report, await examiner.guardsReaching());
   const ofHunks = await Promise.all(examination.hunks.map((hunk) => findingsOf(hunk, change.candidate)));
   const { account } = budget;
@@ -111,11 +113,11 @@ async function examine(report: ReplayReport, trial: Trial, options: ExamineOptio
     findings: [...report.findings, ...weakened.findings, ...syntax, ...ofHunks.flat()],
     notes: [...report.notes, ...weakened.notes],
     examination: { ...examination, budget: account },
-    timing: { total: report.timing.total + account.spent, tests: Math.round(trial.session.timeInTests) },
+    timing: { total: report.timing.total + account.spent, tests: Math.round(replay.timeInTests()) },
   };
 }
 
 /** Goes on from a verdict to what the tests say about each part of the change. It adds all six kinds of finding. */
 export function examineChange(options: ExamineOptions = {}): FollowUp {
-  return (report, trial) => examine(report, trial, options);
+  return (report, replay) => examine(report, replay, options);
 }

@@ -1,8 +1,6 @@
 import type { ReplayReport, SideResult, TestVerdict } from '../protocol/replay';
 import { backsChange } from '../protocol/verdicts';
-import { hasFailed, observe } from '../replay/observe';
-import { headline, type TestRun } from '../replay/results';
-import type { Trial } from '../replay/trial';
+import { hasFailed, headline, observe, type FinishedReplay, type TestRun } from '../replay/follow-up';
 import type { Budget } from './budget';
 import type { Hunk } from './hunks/hunks';
 import { groupsFor, mutantWithout } from './hunks/mutants';
@@ -23,19 +21,19 @@ export class Experiments {
   private readonly passingApart = new Map<string, Map<string, SideResult>>();
 
   constructor(
-    private readonly trial: Trial,
+    private readonly replay: FinishedReplay,
     private readonly report: ReplayReport,
     private readonly hunks: Hunk[],
     private readonly budget: Budget,
   ) {
     this.verdicts = new Map(report.tests.map((test) => [test.key, test]));
-    this.tests = [...(trial.control?.tests.values() ?? [])].filter(
+    this.tests = [...(replay.control?.tests.values() ?? [])].filter(
       (test) => test.outcome === 'passed' && this.verdictOf(test)?.verdict !== 'flaky',
     );
   }
 
   verdictOf(test: TestRun): TestVerdict | undefined {
-    return this.verdicts.get(this.trial.replay.redact(test.key));
+    return this.verdicts.get(this.replay.redact(test.key));
   }
 
   /** Hunks that only compile together are taken back together. */
@@ -73,7 +71,7 @@ export class Experiments {
   /** Nothing when the mutant does not compile. */
   private async run(undone: Hunk[], tests: TestRun[], progress: string): Promise<Outcome | undefined> {
     const only = tests.length < this.tests.length ? tests : undefined;
-    const run = await this.budget.run(progress, await mutantWithout(undone, this.trial.replay.change), {
+    const run = await this.budget.run(progress, await mutantWithout(undone, this.replay.change), {
       only,
     });
     if (!run) return { unknown: this.budget.excuse };
@@ -104,7 +102,9 @@ export class Experiments {
   private async unlessFailingApart(undone: Hunk[], failing: TestRun[], only: TestRun[]): Promise<Outcome> {
     const key = only.map((test) => test.key).join('\n');
     if (!this.passingApart.has(key)) {
-      const run = await this.budget.run('Confirming with the change', this.trial.replay.candidate, { only });
+      const run = await this.budget.run('Confirming with the change', this.replay.change.candidate.files, {
+        only,
+      });
       if (!run) return { unknown: this.budget.excuse };
       this.passingApart.set(key, observe(only, run));
     }

@@ -1,8 +1,3 @@
-import { globMatcher, type Config } from '../project/config';
-import { LANGUAGES } from '../languages/replay-list';
-import type { Tree } from '../replay/language';
-import { testFolderOf } from '../replay/sides';
-
 const NOT_OUR_OWN =
   /(^|\/)(vendor|vendored|third[_-]?party|node_modules|dist|examples?|_examples|samples?|templates?|bench(es|marks?)?)\/|\.(min\.js|d\.[cm]?ts|pb\.go)$|_pb2(_grpc)?\.py$/;
 const GENERATED = /@generated|\bDO NOT EDIT\b|\b(auto-?|automatically )generated\b/i;
@@ -11,15 +6,4 @@ const GENERATED = /@generated|\bDO NOT EDIT\b|\b(auto-?|automatically )generated
 export function isHandWritten(file: string, text: string): boolean {
   // A Java package may well be called `com.example`.
   return !NOT_OUR_OWN.test(file.replace(/\/main\/java\/.*/, '')) && !GENERATED.test(text.slice(0, 1000));
-}
-
-/** Whether a file, changed or not, is on the test side by its name and place. */
-export async function isTestFile(file: string, tree: Tree, config: Config): Promise<boolean> {
-  if (globMatcher(config.production)(file)) return false;
-  if (globMatcher(config.test)(file)) return true;
-  for (const language of LANGUAGES) {
-    const reason = await language.testSideReason?.(file, tree, false, tree);
-    if (reason !== undefined) return reason !== false;
-  }
-  return testFolderOf(file) !== undefined;
 }

@@ -1,6 +1,4 @@
-import { observe } from '../../replay/observe';
-import type { TestRun } from '../../replay/results';
-import type { Trial } from '../../replay/trial';
+import { observe, type FinishedReplay, type TestRun } from '../../replay/follow-up';
 import type { Budget } from '../budget';
 import { dialectOf, type Dialect } from '../source/tree';
 import { gcov } from '../../languages/c/review/gcov';
@@ -33,12 +31,12 @@ const MOST_UNTRACED = 0.2;
 
 /** Runs the check on the candidate with coverage of these files. Nothing when no tool is at hand, or many tests then fail. */
 export async function measureCoverage(
-  trial: Trial,
+  replay: FinishedReplay,
   budget: Budget,
   files: string[],
   only?: TestRun[],
 ): Promise<Coverage | undefined> {
-  const { candidate, env, change } = trial.replay;
+  const { env, change } = replay;
   const tools: [CoverageTool, string[]][] = [];
   for (const [dialect, tool] of Object.entries(TOOLS)) {
     const own = [...new Set(files)].filter((file) => dialectOf(file) === dialect);
@@ -47,10 +45,10 @@ export async function measureCoverage(
   if (tools.length === 0) return undefined;
 
   const tests =
-    only ?? [...(trial.control?.tests.values() ?? [])].filter(({ outcome }) => outcome === 'passed');
+    only ?? [...(replay.control?.tests.values() ?? [])].filter(({ outcome }) => outcome === 'passed');
   const regions = new Map<string, Region[]>();
   let lost: Witness[] = [];
-  const run = await budget.run('Finding the lines that the tests run', candidate, {
+  const run = await budget.run('Finding the lines that the tests run', change.candidate.files, {
     only,
     instrument: {
       async prepare(setup) {

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { namesIn, parseJson, readText } from '../../platform/files';
 import { relativeInside } from '../../platform/paths';
-import type { RunSetup } from '../../replay/runners/runner';
+import type { RunSetup } from '../../replay/follow-up';
 import type { Witness } from './tool';
 
 /** Makes the folder in which a probe finds its `settings.json` and writes its logs. */

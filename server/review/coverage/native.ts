@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { readdirSync, utimesSync } from 'node:fs';
 import path from 'node:path';
-import type { RunSetup } from '../../replay/runners/runner';
+import type { RunSetup } from '../../replay/follow-up';
 import { lineRegion, witnessesOf, type Region } from './tool';
 
 /** What a program prints. Nothing when it is missing or fails. */

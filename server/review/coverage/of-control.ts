@@ -1,6 +1,4 @@
-import type { Replay } from '../../replay/prepare';
-import type { Instrument } from '../../replay/session';
-import type { Trial } from '../../replay/trial';
+import type { Change, FinishedReplay, Instrument } from '../../replay/follow-up';
 import { dialectOf } from '../source/tree';
 import type { Coverage } from '.';
 import { v8Coverage } from '../../languages/javascript/review/v8';
@@ -9,7 +7,7 @@ import { v8Coverage } from '../../languages/javascript/review/v8';
 export class ControlCoverage {
   private taken?: Coverage;
 
-  readonly instrumentFor = ({ change }: Replay): Instrument | undefined => {
+  readonly instrumentFor = ({ change }: { change: Change }): Instrument | undefined => {
     const files = change.production.filter((file) => dialectOf(file) && change.candidate.files.has(file));
     if (files.length === 0 || files.some((file) => dialectOf(file) !== 'javascript')) return undefined;
     return {
@@ -22,7 +20,7 @@ export class ControlCoverage {
   };
 
   /** Nothing when the control ran without it in the end. */
-  of(trial: Trial): Coverage | undefined {
-    return trial.isControlInstrumented ? this.taken : undefined;
+  of(replay: FinishedReplay): Coverage | undefined {
+    return replay.isControlInstrumented ? this.taken : undefined;
   }
 }

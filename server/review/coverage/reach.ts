@@ -1,6 +1,6 @@
 import type { Span } from '../../protocol/findings';
 import type { LineRange } from '../../protocol/review';
-import type { TestRun } from '../../replay/results';
+import type { TestRun } from '../../replay/follow-up';
 import { joinRanges, type Anchor } from '../hunks/anchors';
 import type { Coverage } from '.';
 import { isTest, type Witness } from './tool';

@@ -1,6 +1,5 @@
 import type { Span } from '../../protocol/findings';
-import type { TestRun } from '../../replay/results';
-import type { RunSetup, TestIdentity } from '../../replay/runners/runner';
+import type { RunSetup, TestIdentity, TestRun } from '../../replay/follow-up';
 import { keptPartOf } from '../../shell/probe-variables';
 
 /** Who was under way when some code ran. Nothing stands for code outside any test, and for a tool that can't tell. */

@@ -1,8 +1,7 @@
 import path from 'node:path';
 import { globMatcher, type Config } from '../../project/config';
 import type { ExaminedHunk } from '../../protocol/review';
-import type { Change } from '../../replay/language';
-import { isProse } from '../../replay/sides';
+import { isProse, type Change } from '../../replay/follow-up';
 import { isHandWritten } from '../files';
 import {
   functionAround,

@@ -1,5 +1,5 @@
 import { withTexts, type FileSet } from '../../project/store';
-import type { Change } from '../../replay/language';
+import type { Change } from '../../replay/follow-up';
 import type { Hunk } from './hunks';
 
 const meet = (these: Set<string>, those: Set<string>): boolean => [...these].some((name) => those.has(name));

@@ -1,7 +1,6 @@
 import type { ReplayReport } from '../../protocol/replay';
 import { backsChange, type Verdict } from '../../protocol/verdicts';
-import type { TestRun } from '../../replay/results';
-import type { Trial } from '../../replay/trial';
+import type { FinishedReplay, TestRun } from '../../replay/follow-up';
 import { dialectOf } from '../source/tree';
 import { asksLess, asksTheSame, dropsRow } from './edits';
 import type { TestCode } from './versions';
@@ -15,9 +14,9 @@ export interface PresentTest {
   verdict?: Verdict;
 }
 
-export function presentTests(report: ReplayReport, { control, replay }: Trial): PresentTest[] {
+export function presentTests(report: ReplayReport, replay: FinishedReplay): PresentTest[] {
   const verdicts = new Map(report.tests.map(({ key, verdict }) => [key, verdict]));
-  return [...(control?.tests.values() ?? [])].map((test) => ({
+  return [...(replay.control?.tests.values() ?? [])].map((test) => ({
     test,
     verdict: verdicts.get(replay.redact(test.key)),
   }));

@@ -1,16 +1,12 @@
 import { globMatcher } from '../../project/config';
 import type { Finding } from '../../protocol/findings';
 import type { ReplayReport } from '../../protocol/replay';
-import { causeOf } from '../../replay/causes';
-import { languageOf } from '../../languages/replay-list';
-import { headline, nameOf, type TestRun } from '../../replay/results';
-import { treeOf } from '../../replay/split';
-import type { Trial } from '../../replay/trial';
+import { headline, nameOf, treeOf, type FinishedReplay, type TestRun } from '../../replay/follow-up';
 import type { Budget } from '../budget';
 import { findingOnLines } from '../findings';
 import { FateFinder, presentTests, type Fate } from './fate';
 import { mayWeaken } from './may-weaken';
-import { OldTests, withOldTests } from './old-tests';
+import { OldTests } from './old-tests';
 import { removedNames, usesAny } from './removed-api';
 import { TestCode } from './versions';
 
@@ -24,21 +20,24 @@ const DEEDS: Record<Fate, string> = {
 /** The old tests that fail on the candidate, and that the change put out of the way. */
 export async function findWeakenedTests(
   report: ReplayReport,
-  trial: Trial,
+  replay: FinishedReplay,
   budget: Budget,
 ): Promise<{ findings: Finding[]; notes: string[] }> {
-  const { store, base, split, change, config } = trial.replay;
+  const { store, base, split, change, config } = replay;
   const isIgnored = globMatcher(config.ignore);
   const edited = split.filter(({ side }) => side === 'test' || side === 'both').map(({ path }) => path);
   if (edited.length === 0 || report.verdict === 'inconclusive') return { findings: [], notes: [] };
   const baseFiles = await store.files(base.commit);
-  const [before, after] = [new TestCode(treeOf(store, baseFiles)), new TestCode(change.candidate)];
-  const present = presentTests(report, trial);
+  const [before, after] = [
+    new TestCode(replay, treeOf(store, baseFiles)),
+    new TestCode(replay, change.candidate),
+  ];
+  const present = presentTests(report, replay);
   const touched: string[] = [];
   for (const file of edited) if (await mayWeaken(file, before, after)) touched.push(file);
   if (touched.length === 0) return { findings: [], notes: [] };
 
-  const old = new OldTests(trial, budget, await withOldTests(trial));
+  const old = new OldTests(replay, budget, await replay.withOldTests());
   const fates = new FateFinder(before, after, edited, present, old.reported);
   const removed = await removedNames(change);
   // Seen from the old tests, a removed name is what a new name is to the new ones.
@@ -51,10 +50,7 @@ export async function findWeakenedTests(
       source: await before.definitions.sourceOf(test),
       atLoad: false,
     };
-    if (
-      (await causeOf(failure, backwards)).kind !== 'behaviour' ||
-      usesAny(await before.nodesOf(test), removed)
-    )
+    if (!(await replay.isBehaviour(failure, backwards)) || usesAny(await before.nodesOf(test), removed))
       return false;
     return (await fates.of(test)) !== undefined;
   };
@@ -69,8 +65,7 @@ export async function findWeakenedTests(
       !present.some(({ test }) => test.file === file)
     )
       leftOut.push(file);
-  const ownLanguage = leftOut.filter((file) => languageOf(file) === languageOf(leftOut[0] ?? ''));
-  if (ownLanguage.length > 0) await old.runFiles(ownLanguage, present, isSuspect);
+  if (leftOut.length > 0) await old.runFiles(leftOut, present, isSuspect);
 
   const findings = new Map<string, Finding>();
   for (const test of old.failing) {
@@ -83,7 +78,7 @@ export async function findWeakenedTests(
     const text = (await after.tree.read(test.file)) ?? (await before.tree.read(test.file)) ?? '';
     const written = (await after.definitionNamed(test)) ?? (await before.definitions.find(test));
     const line = Math.min(written?.line ?? test.line ?? 1, text.trimEnd().split('\n').length);
-    const name = trial.replay.redact(nameOf(test));
+    const name = replay.redact(nameOf(test));
     const how = headline(test.message).replace(/[.:]$/, '');
     const message = `"${name}" as the base has it fails with the change${how && ` (${how})`}, and the change ${DEEDS[fate]}. Make it pass again, or have it expect the new behaviour.`;
     findings.set(

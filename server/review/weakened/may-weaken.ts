@@ -1,5 +1,4 @@
-import type { TestDefinition } from '../../replay/language';
-import { nameOf } from '../../replay/results';
+import { nameOf, type TestDefinition } from '../../replay/follow-up';
 import { changesBetween, rowsOf, tokensOf } from '../hunks/rows';
 import { IMPORT } from '../source/names';
 import { statementOf } from '../source/statements';

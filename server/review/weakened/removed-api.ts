@@ -1,4 +1,4 @@
-import type { Change } from '../../replay/language';
+import type { Change } from '../../replay/follow-up';
 import { functionAround, parametersOf } from '../source/functions';
 import { literalOf } from '../source/literals';
 import { IMPORT, isDeclaration, isName } from '../source/names';

@@ -1,20 +1,20 @@
-import { languageOf } from '../../languages/replay-list';
-import type { TestDefinition, Tree } from '../../replay/language';
-import type { TestRun } from '../../replay/results';
-import { Definitions } from '../../replay/definitions';
+import type { Definitions, FinishedReplay, TestDefinition, TestRun, Tree } from '../../replay/follow-up';
 import { parseSource, type Node } from '../source/tree';
 
 /** The test side of one state of the project, as syntax. */
 export class TestCode {
   readonly definitions: Definitions;
 
-  constructor(readonly tree: Tree) {
-    this.definitions = new Definitions(tree);
+  constructor(
+    private readonly replay: FinishedReplay,
+    readonly tree: Tree,
+  ) {
+    this.definitions = replay.definitionsIn(tree);
   }
 
   async testsIn(file: string): Promise<TestDefinition[]> {
     const text = await this.tree.read(file);
-    return (text === undefined ? undefined : await languageOf(file)?.findTests?.(file, text)) ?? [];
+    return text === undefined ? [] : this.replay.testsIn(file, text);
   }
 
   /** The nodes that lie wholly on these lines, by default all. */

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { readText } from '../../../platform/files';
 import { foldersAbove } from '../../../platform/paths';
-import type { RunSetup } from '../../../replay/runners/runner';
+import type { RunSetup } from '../../../replay/follow-up';
 import {
   addToVariable,
   NEVER_LOADED,

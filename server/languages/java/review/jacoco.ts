@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { namesIn } from '../../../platform/files';
 import { assetPath } from '../../../platform/paths';
-import type { RunSetup } from '../../../replay/runners/runner';
+import type { RunSetup } from '../../../replay/follow-up';
 import { countedLines, filesBelow, outputOf } from '../../../review/coverage/native';
 import { addToVariable, type CoverageTool } from '../../../review/coverage/tool';
 

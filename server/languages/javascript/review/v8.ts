@@ -3,7 +3,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { eachMapping, TraceMap } from '@jridgewell/trace-mapping';
 import { readText } from '../../../platform/files';
 import { assetPath, relativeInside, toPosix } from '../../../platform/paths';
-import type { RunSetup } from '../../../replay/runners/runner';
+import type { RunSetup } from '../../../replay/follow-up';
 import { isHandWritten } from '../../../review/files';
 import { dialectOf } from '../../../review/source/tree';
 import { openProbeFolder, readProbeLogs, witnessesNamed } from '../../../review/coverage/logs';

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync, existsSync } from 'node:fs';
 import path from 'node:path';
 import { readText } from '../../../platform/files';
 import { relativeInside, toPosix } from '../../../platform/paths';
-import type { RunSetup } from '../../../replay/runners/runner';
+import type { RunSetup } from '../../../replay/follow-up';
 import { quote } from '../../../shell/words';
 import { countedLines, filesBelow, outputOf, touch } from '../../../review/coverage/native';
 import type { CoverageTool } from '../../../review/coverage/tool';
