@@ -68,7 +68,7 @@ class Collector {
     private readonly folder: string,
     private readonly document: string,
   ) {
-    this.scripts = new ScriptReader(folder);
+    this.scripts = new ScriptReader(project.root, folder);
   }
 
   async addSource(ecosystem: Ecosystem, source: Source, locate?: Locate): Promise<void> {

@@ -172,10 +172,3 @@ export async function parseShell(text: string): Promise<Script> {
     return { statements, complete: !root.hasError };
   });
 }
-
-/** Every simple command, those inside groups too, in the order of the text. */
-export function commandsIn(statements: Statement[]): Command[] {
-  return statements.flatMap((statement) =>
-    statement.type === 'command' ? [statement] : commandsIn(statement.body),
-  );
-}

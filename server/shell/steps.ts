@@ -16,6 +16,8 @@ export interface Step {
   next: Operator;
   /** Inside a loop, a conditional or a negation, where its exit status is not the line's. */
   nested: boolean;
+  /** What to add to a word's `start` for its place in the line; not 0 inside `bash -c`. */
+  offset: number;
 }
 
 export interface LineContext {
@@ -23,6 +25,8 @@ export interface LineContext {
   /** The repository's root. */
   root: string;
   env: NodeJS.ProcessEnv;
+  /** Treat `sudo` as a wrapper. For reading a line only: a replay never repeats such a step. */
+  throughSudo?: boolean;
 }
 
 export function isDirectoryChange(step: Step): boolean {
@@ -46,27 +50,30 @@ class Walker {
     this.variables = { HOME: homedir(), ...context.env };
   }
 
-  async walkText(text: string, nested: boolean): Promise<void> {
+  async walkText(text: string, nested: boolean, offset = 0): Promise<void> {
+    if (text === '') return;
     const script = await parseShell(text);
     this.complete &&= script.complete;
-    await this.walk(script.statements, nested);
+    await this.walk(script.statements, nested, offset);
   }
 
-  private async walk(statements: Statement[], outerNested: boolean): Promise<void> {
+  private async walk(statements: Statement[], outerNested: boolean, offset: number): Promise<void> {
     for (const statement of statements) {
       const nested = outerNested || statement.negated || statement.type === 'control';
       const before = this.directory;
-      const inline = statement.type === 'command' ? inlineScript(statement) : undefined;
-      if (inline !== undefined) await this.walkText(inline, nested);
-      else if (statement.type === 'command') this.add(statement, nested);
-      else await this.walk(statement.body, nested);
-      if (inline !== undefined || statement.type === 'subshell') this.directory = before;
+      const inline = statement.type === 'command' ? inlineScript(statement, this.context) : undefined;
+      if (inline) {
+        await this.walkText(inline.exports, nested);
+        await this.walkText(inline.script.value, nested, offset + inline.script.start + 1);
+      } else if (statement.type === 'command') this.add(statement, nested, offset);
+      else await this.walk(statement.body, nested, offset);
+      if (inline || statement.type === 'subshell') this.directory = before;
       const last = this.steps.at(-1);
       if (last) last.next = statement.next;
     }
   }
 
-  private add(typed: Command, nested: boolean): void {
+  private add(typed: Command, nested: boolean, offset: number): void {
     const command =
       this.directory === undefined
         ? typed
@@ -74,10 +81,11 @@ class Walker {
     const values = command.words.map((word) => word.value);
     const step = {
       command,
-      argv: values.slice(programIndex(values)),
+      argv: values.slice(programIndex(values, this.context.throughSudo)),
       directory: this.directory,
       next: command.next,
       nested,
+      offset,
     };
     this.steps.push(step);
     if (isDirectoryChange(step)) this.changeDirectory(command.words);
@@ -114,12 +122,20 @@ class Walker {
   }
 }
 
-/** The text of `bash -c TEXT`, which is a line of its own. */
-function inlineScript({ assignments, words }: Command): string | undefined {
-  const [shell, flags, text, ...more] = words.slice(programIndex(words.map((word) => word.value)));
+/** The script of `bash -c SCRIPT`, which is a line of its own, and the variables that are set for it. */
+function inlineScript(
+  { assignments, words }: Command,
+  { throughSudo }: LineContext,
+): { exports: string; script: Word } | undefined {
+  const [shell, flags, text, ...more] = words.slice(
+    programIndex(
+      words.map((word) => word.value),
+      throughSudo,
+    ),
+  );
   const isShell = /^(ba|z|da)?sh$/.test(programName(shell?.value)) && /^-[a-z]*c$/.test(flags?.value ?? '');
   if (!isShell || !text || more.length > 0) return undefined;
-  return [...assignments.map((word) => `export ${word.text}`), text.value].join('\n');
+  return { exports: assignments.map((word) => `export ${word.text}`).join('\n'), script: text };
 }
 
 /** The simple commands of a line in order. `complete` is false when it is not valid shell. */

@@ -1,5 +1,8 @@
+import { splitArguments } from './flags';
+
 /** Programs that only start another program, each with the subcommand it needs and its flags that take a value. */
-const WRAPPERS: { start: RegExp; valued?: RegExp; operands?: number }[] = [
+const WRAPPERS: { start: RegExp; valued?: RegExp; operands?: number; changesUser?: boolean }[] = [
+  { start: /^(sudo|doas)$/, valued: /^(-u|-g|--user|--group)$/, changesUser: true },
   { start: /^(env|cross-env)$/, valued: /^(-u|--unset)$/ },
   { start: /^(time|command|exec|nohup|corepack|stdbuf)$/ },
   { start: /^nice$/, valued: /^-n$/ },
@@ -33,22 +36,27 @@ export function programName(word: string | undefined = ''): string {
     .replace(/\.(exe|cmd|bat|ps1)$/i, '');
 }
 
-function wrapperLength(argv: string[]): number {
+function wrapperLength(argv: string[], throughSudo: boolean): number {
   const program = programName(argv[0]);
-  for (const { start, valued, operands = 0 } of WRAPPERS) {
-    let at = start.test(`${program} ${argv[1]}`) ? 2 : Number(start.test(program));
-    if (at === 0) continue;
-    for (let word = argv[at]; word !== undefined && /^(-|\w+=)/.test(word); word = argv[at]) {
-      at += valued?.test(word) ? 2 : 1;
-      if (word === '--') break;
-    }
-    return at + operands < argv.length ? at + operands : 0;
+  for (const { start, valued = /^$/, operands = 0, changesUser } of WRAPPERS) {
+    const named = start.test(`${program} ${argv[1]}`) ? 2 : Number(start.test(program));
+    if (named === 0 || (changesUser && !throughSudo)) continue;
+    const words = argv
+      .map((value, start) => ({ text: value, value, literal: true, start }))
+      .filter(({ value }, at) => at >= named && (!/^\w+=/.test(value) || valued.test(argv[at - 1] ?? '')));
+    return splitArguments(words, valued, true).operands[operands]?.start ?? 0;
   }
   return 0;
 }
 
-/** Where in `argv` the program that does the work starts: past `npx`, `env A=1`, `uv run` and their like. */
-export function programIndex(argv: string[]): number {
-  const length = wrapperLength(argv);
-  return length === 0 ? 0 : length + programIndex(argv.slice(length));
+/** Where in `argv` each program starts: the first, then each one that a wrapper such as `npx` or `uv run` runs. */
+export function programStarts(argv: string[], throughSudo = false): number[] {
+  const length = wrapperLength(argv, throughSudo);
+  const inner = length === 0 ? [] : programStarts(argv.slice(length), throughSudo);
+  return [0, ...inner.map((at) => at + length)];
+}
+
+/** Where in `argv` the program that does the work starts. */
+export function programIndex(argv: string[], throughSudo = false): number {
+  return programStarts(argv, throughSudo).at(-1) ?? 0;
 }

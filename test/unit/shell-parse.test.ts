@@ -1,5 +1,10 @@
 import { expect, test } from 'vitest';
-import { commandsIn, parseShell } from '../../server/shell/parse';
+import { parseShell, type Command, type Statement } from '../../server/shell/parse';
+
+const commandsIn = (statements: Statement[]): Command[] =>
+  statements.flatMap((statement) =>
+    statement.type === 'command' ? [statement] : commandsIn(statement.body),
+  );
 
 const read = async (text: string) =>
   commandsIn((await parseShell(text)).statements).map((command) => [

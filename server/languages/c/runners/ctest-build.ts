@@ -6,8 +6,8 @@ import { relativeInside, toPosix } from '../../../platform/paths';
 import { runShell } from '../../../platform/process';
 import { quote } from '../../../shell/words';
 import { Relocation } from '../../../replay/sandbox/relocation';
-import { flagValue } from '../../../replay/runners/probes/shared/relayed-tool';
 import type { RunSetup } from '../../../replay/runners/runner';
+import { flagValue } from '../../../shell/flags';
 
 const CACHE = 'CMakeCache.txt';
 const DEEPEST_FOLDER = 3;

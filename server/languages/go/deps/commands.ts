@@ -1,9 +1,10 @@
 import type { Word } from '../../../shell/words';
-import { rangeIn, splitArguments, type Invocation } from '../../../deps/commands/invocation';
+import { rangeIn, type Invocation } from '../../../deps/commands/invocation';
 import type { Project } from '../../../deps/project/project';
 import { resolved, type Reference } from '../../../deps/reference';
 import { notAsked } from '../../../deps/registry/question';
 import { wordSet } from '../../../deps/table';
+import { splitArguments } from '../../../shell/flags';
 import { buildAt, ownModules } from './build';
 import { presenceOf } from './installed';
 import { hasHost, isImportPath, modulesAround, prefixesOf } from './paths';

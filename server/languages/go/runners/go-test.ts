@@ -3,10 +3,10 @@ import { readText } from '../../../platform/files';
 import { relativeInside } from '../../../platform/paths';
 import { programName } from '../../../shell/wrappers';
 import { readGoRun, type GoRun, type PackageRun } from './go-events';
-import { flagValue } from '../../../replay/runners/probes/shared/relayed-tool';
 import { goTestArguments, gotestsumAsGo } from './probes/shared/go-tool';
 import { joinReports, relayed, relayLogs, type RelayLog } from '../../../replay/runners/relay';
 import type { LoadError, ReportedTest, Runner, RunnerReport, RunSetup } from '../../../replay/runners/runner';
+import { flagValue } from '../../../shell/flags';
 
 const folderOf = (file: string): string => file.slice(0, Math.max(0, file.lastIndexOf('/')));
 

@@ -5,6 +5,7 @@ import type { FileSet } from '../../../project/store';
 import type { Invocation } from '../../../shell/classify';
 import { elementsIn, parseXml } from '../../../replay/runners/junit-xml';
 import type { RunSetup } from '../../../replay/runners/runner';
+import { flagValue } from '../../../shell/flags';
 
 /** A Maven project. Its folder starts at the root, which is the empty string. */
 export interface Module {
@@ -52,11 +53,6 @@ export function moduleOf(file: string, modules: Module[]): Module | undefined {
   return undefined;
 }
 
-function optionValue(argv: string[], option: RegExp): string | undefined {
-  const at = argv.findIndex((arg) => option.test(arg.split('=')[0] ?? ''));
-  return at < 0 ? undefined : (argv[at]?.split('=')[1] ?? argv[at + 1]);
-}
-
 function topOf(module: Module, modules: Module[]): Module {
   const parent = modules.find(
     ({ children, folder }) => children.includes(module.folder) && folder.length < module.folder.length,
@@ -75,7 +71,7 @@ export function narrowedBuild(
   if (argv.some((arg) => /^(-amd?|--also-make\S*|-f|--file\S*|-N|-rf)$/.test(arg))) return undefined;
   const all = modulesIn(run);
   const here = all.find(({ folder }) => folder === relativeInside(run.root, directory));
-  const listed = optionValue(argv, /^(-pl|--projects)$/)?.split(',');
+  const listed = flagValue(argv, /^(-pl|--projects)$/)?.split(',');
   if (!here) return undefined;
   const named = (name: string): Module | undefined =>
     all.find(({ folder, artifact }) =>

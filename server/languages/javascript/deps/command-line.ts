@@ -1,5 +1,6 @@
 import type { Word } from '../../../shell/words';
-import { splitArguments, type Invocation } from '../../../deps/commands/invocation';
+import type { Invocation } from '../../../deps/commands/invocation';
+import { splitArguments } from '../../../shell/flags';
 import { readSpec, splitVersion } from './names';
 
 /** A package that a command would fetch. */

@@ -1,5 +1,5 @@
 import type { Word } from '../../../shell/words';
-import { splitArguments, type Arguments } from '../../../deps/commands/invocation';
+import { splitArguments, type Arguments } from '../../../shell/flags';
 import type { Installer } from './manifest/model';
 
 /** What an install command asks for. */
@@ -101,7 +101,6 @@ function readProjectTool(program: string, args: Word[]): Request | undefined {
   const valued = program === 'poetry' ? POETRY_OPTIONS : program === 'pdm' ? PDM_OPTIONS : PIPENV_OPTIONS;
   const [command, rest] = subcommand(args, valued);
   if (command === 'self') return readProjectTool(program, rest);
-  if (command === 'run') return rest[0] && readCommand(rest[0].value, rest.slice(1));
   const isInstall = command === (program === 'pipenv' ? 'install' : 'add');
   return isInstall ? installing(program === 'poetry' ? 'poetry' : 'pip', rest, valued) : undefined;
 }

@@ -1,8 +1,9 @@
 import type { Word } from '../../../shell/words';
-import { rangeIn, splitArguments, type Invocation } from '../../../deps/commands/invocation';
+import { rangeIn, type Invocation } from '../../../deps/commands/invocation';
 import type { Project } from '../../../deps/project/project';
 import type { Named } from '../../../deps/reference';
 import { notAsked } from '../../../deps/registry/question';
+import { splitArguments } from '../../../shell/flags';
 import { crateUse, effectiveDependency } from './crate-use';
 import { checkFlags } from './flags';
 import { configsOver, settingOf } from './manifest/config';

@@ -2,7 +2,8 @@
 import fs from 'fs';
 import path from 'path';
 import { isMainThread } from 'worker_threads';
-import { namePattern, readSelection, SCRATCH_VARIABLE, withoutFlags } from './shared/events';
+import { withoutFlags } from '../../../../shell/flags';
+import { namePattern, readSelection, SCRATCH_VARIABLE } from './shared/events';
 import { probeLeaks } from './shared/leaks';
 import { probeMocha } from './shared/mocha';
 import { probeNodeTest } from './shared/node-test';

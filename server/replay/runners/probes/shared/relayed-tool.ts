@@ -46,26 +46,6 @@ export function isInside(root: string, file: string): boolean {
   return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
 }
 
-/** `args` without the flags that `bare` matches, and those that `valued` matches along with their values. */
-export function withoutFlags(args: string[], bare: RegExp | undefined, valued?: RegExp): string[] {
-  const nameOf = (arg: string): string => arg.replace(/=.*/s, '');
-  return args.filter((arg, at) => {
-    const previous = args[at - 1] ?? '';
-    const isValue = !previous.includes('=') && valued?.test(previous);
-    return !isValue && !bare?.test(nameOf(arg)) && !valued?.test(nameOf(arg));
-  });
-}
-
-/** The last value given to a flag, as `--flag value` or `--flag=value`. */
-export function flagValue(args: string[], flag: RegExp): string | undefined {
-  const values = args.map((arg, at) => {
-    const [name = '', ...value] = arg.split('=');
-    if (!flag.test(name)) return undefined;
-    return value.length > 0 ? value.join('=') : args[at + 1];
-  });
-  return values.filter((value) => value !== undefined).pop();
-}
-
 /** The arguments before `separator`, and those after it. */
 export function splitAt(args: string[], separator: RegExp): [string[], string[]] {
   const at = args.findIndex((arg) => separator.test(arg));

@@ -1,14 +1,13 @@
 import { parseJson } from '../../../../../platform/files';
 import { escapeRegExp } from '../../../../../platform/text';
 import {
-  flagValue,
   LONGEST_SELECTION,
   splitAt,
-  withoutFlags,
   withOutputsInside,
   type Follower,
   type RelayedTool,
 } from '../../../../../replay/runners/probes/shared/relayed-tool';
+import { flagValue, withoutFlags } from '../../../../../shell/flags';
 
 /** A line of `go test -json`. */
 export interface GoEvent {

@@ -59,11 +59,3 @@ export function namePattern({ only }: ProbeSelection): string {
   const names = new Set(only.map(({ titles }) => titles.map(escape).join('(?: | > )')));
   return `^\\s*(?:${[...names].join('|') || '(?!)'})\\s*$`;
 }
-
-/** `args` without these flags and, for those that take one, the value after each. */
-export function withoutFlags(args: string[], plain: RegExp, valued = /^$/): string[] {
-  const name = (arg: string | undefined = ''): string => arg.split('=')[0] ?? '';
-  const isValue = (at: number): boolean =>
-    at > 0 && !args[at - 1]?.includes('=') && valued.test(args[at - 1] ?? '');
-  return args.filter((arg, at) => !plain.test(name(arg)) && !valued.test(name(arg)) && !isValue(at));
-}

@@ -2,15 +2,14 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { parseJson, readText } from '../../../../../platform/files';
 import {
-  flagValue,
   isInside,
   LONGEST_SELECTION,
   splitAt,
-  withoutFlags,
   type Follower,
   type RelayContext,
   type RelayedTool,
 } from '../../../../../replay/runners/probes/shared/relayed-tool';
+import { flagValue, withoutFlags } from '../../../../../shell/flags';
 
 export interface CompilerSpan {
   file_name: string;
