@@ -1,8 +1,7 @@
 import path from 'node:path';
 import { messageOf } from '../platform/errors';
 import { ScriptReader } from './commands/read-script';
-import type { Ecosystem, Resolver, Source } from './ecosystem';
-import { ECOSYSTEMS } from '../languages/deps-list';
+import type { CheckedLanguage, Ecosystem, Resolver, Source } from './ecosystem';
 import { CONTAINERS, type Container } from './embedded';
 import type { Excerpt } from './embedded/excerpt';
 import { withoutPrompts } from './embedded/scripts';
@@ -21,14 +20,21 @@ type Locate = Excerpt['locate'];
 const SHELL_LANGUAGES =
   /^(|sh|bash|zsh|fish|shell|console|terminal|shell-?session|sh-session|shellscript|powershell|pwsh|ps1?|cmd|bat)$/;
 const RUNS_AT_ROOT = /^\.(github|gitea|forgejo|circleci|husky)\//;
-const INSTALLERS = ECOSYSTEMS.flatMap((ecosystem) =>
-  ecosystem.programs ? [{ ecosystem, program: new RegExp(`^(?:${ecosystem.programs.source})$`) }] : [],
-);
-const PROGRAMS = ECOSYSTEMS.flatMap(({ programs }) => programs?.source ?? []).join('|');
-/** Text that neither runs an installer nor may configure one is not worth a shell parser. */
-const WORTH_PARSING = new RegExp(
-  `export \\w+=|registry=|(?<![\\w-])(?:${PROGRAMS})(?:\\.\\w{3})?["']?[\\s,]|\\$[({]?(?:PYTHON|PIP|UV|NP[MX]|PNPM|YARN|CARGO|GO)\\d?\\b`,
-);
+
+function installersIn({ ecosystems }: Project): { ecosystem: Ecosystem; program: RegExp }[] {
+  return ecosystems.flatMap((ecosystem) =>
+    ecosystem.programs ? [{ ecosystem, program: new RegExp(`^(?:${ecosystem.programs.source})$`) }] : [],
+  );
+}
+
+/** Text that neither runs an installer, perhaps as `$(PIP)`, nor may configure one is not worth a shell parser. */
+function installerPattern({ ecosystems }: Project): RegExp {
+  const programs = ecosystems.flatMap((ecosystem) => ecosystem.programs?.source ?? []).join('|');
+  const variables = programs.replace(/(?<!\\)[a-z]/g, (letter) => letter.toUpperCase());
+  return new RegExp(
+    `export \\w+=|registry=|(?<![\\w-])(?:${programs})(?:\\.\\w{3})?["']?[\\s,]|\\$[({]?(?:${variables})\\d?\\b`,
+  );
+}
 
 const resolvers = new Map<Ecosystem, Promise<Resolver>>();
 
@@ -52,10 +58,8 @@ async function consult(
   }
 }
 
-export function isReadable(file: string): boolean {
-  return (
-    ECOSYSTEMS.some((ecosystem) => ecosystem.reads(file)) || CONTAINERS.some(({ files }) => files.test(file))
-  );
+export function isReadable(file: string, languages: readonly CheckedLanguage[]): boolean {
+  return languages.some(({ deps }) => deps.reads(file)) || CONTAINERS.some(({ files }) => files.test(file));
 }
 
 /** Gathers what one file names, in its own language and in the scripts and code blocks inside it. */
@@ -77,7 +81,7 @@ class Collector {
   }
 
   async addContainer(container: Container, text: string, isSnippet: boolean, outer?: Locate): Promise<void> {
-    if (!container.isDocument && !WORTH_PARSING.test(text)) return;
+    if (!container.isDocument && !this.project.memo(installerPattern).test(text)) return;
     for (const inner of await container.excerpts(text)) {
       const excerpt = outer ? { ...inner, locate: (offset: number) => outer(inner.locate(offset)) } : inner;
       await (container.isDocument ? this.addCodeBlock(excerpt) : this.addScript(excerpt, isSnippet));
@@ -85,9 +89,9 @@ class Collector {
   }
 
   async addScript({ text, locate }: Omit<Excerpt, 'language'>, isSnippet: boolean): Promise<void> {
-    if (!WORTH_PARSING.test(text)) return;
+    if (!this.project.memo(installerPattern).test(text)) return;
     for (const invocation of await this.scripts.read(text)) {
-      for (const { ecosystem, program } of INSTALLERS) {
+      for (const { ecosystem, program } of this.project.memo(installersIn)) {
         if (!program.test(invocation.program)) continue;
         const references = await consult(
           ecosystem,
@@ -103,8 +107,9 @@ class Collector {
     const container = CONTAINERS.find(({ languages }) => languages?.test(language));
     if (!SHELL_LANGUAGES.test(language)) {
       if (container) await this.addContainer(container, text, true, locate);
-    } else if (WORTH_PARSING.test(text)) await this.addScript(withoutPrompts(block), true);
-    for (const ecosystem of ECOSYSTEMS) {
+    } else if (this.project.memo(installerPattern).test(text))
+      await this.addScript(withoutPrompts(block), true);
+    for (const ecosystem of this.project.ecosystems) {
       const name = ecosystem.fence(language, text);
       if (name)
         await this.addSource(
@@ -134,7 +139,7 @@ class Collector {
 
 export async function mentionsInFile(project: Project, file: string, text: string): Promise<Mention[]> {
   const collector = new Collector(project, RUNS_AT_ROOT.test(file) ? '' : folderOf(file), text);
-  for (const ecosystem of ECOSYSTEMS) {
+  for (const ecosystem of project.ecosystems) {
     if (ecosystem.reads(file)) await collector.addSource(ecosystem, { file, text, isSnippet: false });
   }
   const container = CONTAINERS.find(({ files }) => files.test(file));

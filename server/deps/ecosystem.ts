@@ -1,4 +1,4 @@
-import type { EcosystemId } from '../protocol/findings';
+import type { ToolFolders } from '../project/folders';
 import type { Invocation } from './commands/invocation';
 import type { Project } from './project/project';
 import type { Reference } from './reference';
@@ -15,12 +15,19 @@ export interface Source {
   document?: string;
 }
 
+/** The part of a language's declaration that this engine reads. */
+export interface CheckedLanguage {
+  deps: Ecosystem;
+  folders?: ToolFolders;
+}
+
 /**
  * One language with its package manager. This description is loaded at every start, so it imports nothing
  * heavy: the work sits behind `load`.
  */
 export interface Ecosystem {
-  id: EcosystemId;
+  /** The `ecosystem` of its findings. */
+  id: string;
   /** What messages call its packages' home, as in "not on PyPI". */
   title: string;
   /** Whether this source or manifest is checked. Several ecosystems may read one file. */

@@ -1,5 +1,5 @@
 import { plainText } from '../platform/text';
-import type { DependencyKind, EcosystemId, Finding, Severity, Span } from '../protocol/findings';
+import type { DependencyKind, Finding, Severity, Span } from '../protocol/findings';
 import { problem, type Problem } from './reference';
 
 const SEVERITIES: Record<DependencyKind, Severity> = {
@@ -17,7 +17,7 @@ const SEVERITIES: Record<DependencyKind, Severity> = {
   unverified: 'hint',
 };
 
-export function findingOf(problem: Problem, file: string, span: Span, ecosystem?: EcosystemId): Finding {
+export function findingOf(problem: Problem, file: string, span: Span, ecosystem?: string): Finding {
   const { kind, name, message, suggestions, severity = SEVERITIES[kind] } = problem;
   const finding = { kind, severity, name, ecosystem, file, ...span, message: plainText(message) };
   return suggestions?.length ? { ...finding, suggestions } : finding;

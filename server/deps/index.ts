@@ -3,11 +3,9 @@ import { cacheDirectory } from '../platform/paths';
 import { CONFIG_FILE, globMatcher, readConfig, type Config } from '../project/config';
 import type { Finding, Span } from '../protocol/findings';
 import { isReadable, mentionsInAnswer, mentionsInCommand, mentionsInFile, type Mention } from './collect';
-import { ECOSYSTEMS } from '../languages/deps-list';
 import { inOrder, MAX_TEXT, tooLarge } from './findings';
 import { Reporter } from './judge/reporter';
 import { Positions } from '../formats/positions';
-import { isPassedOver } from './project/listing';
 import type { Project } from './project/project';
 import { selectFiles } from './project/select';
 import { regularText } from './project/text';
@@ -17,16 +15,18 @@ import { RegistryClient } from './registry/client';
 import { rulesOf, type Rules } from './rules';
 import { scanFiles, type Progress } from './scan';
 import { ScanCache } from './scan-cache';
+import type { CheckedLanguage } from './ecosystem';
 
 /** Files whose change alters the answers for other files. */
-export const WATCHED_GLOBS = [
-  ...new Set([`**/${CONFIG_FILE}`, '**/.gitignore', ...ECOSYSTEMS.flatMap((ecosystem) => ecosystem.watches)]),
-];
+export function watchedGlobs(languages: readonly CheckedLanguage[]): string[] {
+  return [`**/${CONFIG_FILE}`, '**/.gitignore', ...new Set(languages.flatMap(({ deps }) => deps.watches))];
+}
 
 /** The `file` of findings about text that has none. */
 const NO_FILE = '-';
 
 export interface CheckerOptions {
+  languages: readonly CheckedLanguage[];
   /** An absolute path. Findings' paths start here, and so do relative paths given to the methods. */
   root: string;
   /** When false, no program is run and no registry setting of the workspace is used. */
@@ -69,16 +69,16 @@ export class DependencyChecker {
   private watched?: (file: string) => boolean;
 
   constructor(private readonly options: CheckerOptions) {
-    const { root, trusted, offline, env = process.env, since = 'HEAD' } = options;
+    const { languages, root, trusted, offline, env = process.env, since = 'HEAD' } = options;
     this.client = new RegistryClient({ cacheFolder: cacheDirectory(env), offline });
-    this.workspace = new Workspace({ root, trusted, env, since, ask: this.client.ask });
+    this.workspace = new Workspace({ languages, root, trusted, env, since, ask: this.client.ask });
     this.configFile = path.join(this.workspace.root, CONFIG_FILE);
   }
 
   /** Whether the file is of a kind that is checked, and is not ignored, a fixture or vendored. */
   reads(file: string): boolean {
     const inner = this.workspace.inner(file);
-    return inner !== undefined && !isPassedOver(this.workspace.outer(inner)) && this.accepts(inner);
+    return inner !== undefined && !this.workspace.isPassedOver(inner) && this.accepts(inner);
   }
 
   /**
@@ -170,11 +170,11 @@ export class DependencyChecker {
   }
 
   private accepts(file: string): boolean {
-    return isReadable(file) && !this.rules.isIgnored(file);
+    return isReadable(file, this.options.languages) && !this.rules.isIgnored(file);
   }
 
   private setUnsaved(file: string, text: string | undefined): void {
-    this.watched ??= globMatcher(WATCHED_GLOBS);
+    this.watched ??= globMatcher(watchedGlobs(this.options.languages));
     this.workspace.setUnsaved(file, text, this.watched(file));
   }
 

@@ -1,6 +1,7 @@
 import type { DependencyKind } from '../protocol/findings';
+import type { Range } from '../formats/positions';
 import { didYouMean, nearNames } from './judge/near-names';
-import { problem, type Problem, type Range } from './reference';
+import { problem, type Problem } from './reference';
 
 /** A name that a library doesn't have. */
 interface Lack extends Range {

@@ -1,11 +1,6 @@
 import type { DependencyKind, Severity } from '../protocol/findings';
+import type { Range } from '../formats/positions';
 import type { Answer, Ask, PackageFacts } from './registry/question';
-
-/** Offsets in a text; `end` is the first one past it. */
-export interface Range {
-  start: number;
-  end: number;
-}
 
 /** A name that is fine. It gives no finding, and a hover shows the note. */
 export interface Resolved extends Range {

@@ -68,7 +68,7 @@ export class ScanCache {
   /** `answersFreshUntil` is when the first registry answer of this scan expires. */
   save(answersFreshUntil: number): void {
     const freshUntil = Math.min(this.freshUntil, answersFreshUntil);
-    if (!this.isChanged || this.project.hasRunProgram || freshUntil <= Date.now()) return;
+    if (!this.isChanged || freshUntil <= Date.now()) return;
     const stored: Stored = {
       version: VERSION,
       premises: this.premises,

@@ -1,5 +1,10 @@
 import type { Span } from '../protocol/findings';
-import type { Range } from '../deps/reference';
+
+/** Offsets in a text; `end` is the first one past it. */
+export interface Range {
+  start: number;
+  end: number;
+}
 
 /** Turns offsets into lines and columns, and back. */
 export class Positions {
@@ -14,6 +19,10 @@ export class Positions {
     const [line, column] = this.placeOf(start);
     const [endLine, endColumn] = this.placeOf(end);
     return { line, column, endLine, endColumn };
+  }
+
+  lineAt(offset: number): number {
+    return this.placeOf(offset)[0];
   }
 
   offsetOf(line: number, column: number): number {

@@ -1,4 +1,4 @@
-import type { Range } from '../deps/reference';
+import type { Range } from './positions';
 
 /** A value of a JSON, TOML or YAML document. A string's range leaves out its quotes. */
 export interface DataNode extends Range {

@@ -1,5 +1,6 @@
 import { DOMParser, type Element, type Node } from '@xmldom/xmldom';
 import { TOO_DEEP, type DataDocument, type DataNode } from './tree';
+import { Positions } from './positions';
 
 const TEXT_NODES = new Set([3, 4]);
 const isElement = (node: Node): node is Element => node.nodeType === 1;
@@ -32,9 +33,9 @@ function convert(element: Element, offsetOf: (place: Place) => number): DataNode
  * has the document's element as its one entry. Attributes are left out.
  */
 export function readXml(text: string): DataDocument {
-  const lineStarts = [0, ...[...text.matchAll(/\r\n?|\n/g)].map((end) => end.index + end[0].length)];
+  const positions = new Positions(text);
   const offsetOf = ({ lineNumber = 1, columnNumber = 1 }: Place): number =>
-    Math.min((lineStarts[lineNumber - 1] ?? 0) + columnNumber - 1, text.length);
+    Math.min(positions.offsetOf(lineNumber, columnNumber), text.length);
   // Lesser faults pass, since Maven too takes HTML's entities.
   const parser = new DOMParser({ onError: () => undefined, normalizeLineEndings: (same) => same });
   const body = text.replace(/^\s*<\?xml\b[^>]*\?>/, (declaration) => declaration.replace(/\S/g, ' '));

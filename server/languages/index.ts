@@ -1,3 +1,4 @@
+import { Folders } from '../project/folders';
 import { c } from './c';
 import { go } from './go';
 import { java } from './java';
@@ -7,3 +8,5 @@ import { python } from './python';
 import { rust } from './rust';
 
 export const LANGUAGES: readonly Language[] = [javascript, python, go, rust, java, c];
+
+export const FOLDERS = new Folders(LANGUAGES);

@@ -5,6 +5,7 @@ import { UserError } from '../platform/errors';
 import { relativeInside } from '../platform/paths';
 import { CONFIG_FILE } from '../project/config';
 import type { Finding } from '../protocol/findings';
+import { LANGUAGES } from '../languages';
 import type { Session } from './session';
 import { pathOf, uriOf } from './uris';
 
@@ -45,7 +46,7 @@ export class Checkers {
         (root) =>
           this.folders.find((folder) => folder.root === root) ?? {
             root,
-            checker: new DependencyChecker({ root, trusted, offline: false }),
+            checker: new DependencyChecker({ languages: LANGUAGES, root, trusted, offline: false }),
           },
       )
       .sort((a, b) => b.root.length - a.root.length);
@@ -68,7 +69,10 @@ export class Checkers {
     const root = this.folderOf(directory)?.root;
     const { trusted } = this.session.options;
     return root
-      ? new DependencyChecker({ root, trusted, offline: false, env }).checkCommand(line, directory)
+      ? new DependencyChecker({ languages: LANGUAGES, root, trusted, offline: false, env }).checkCommand(
+          line,
+          directory,
+        )
       : [];
   }
 

@@ -1,17 +1,18 @@
 import path from 'node:path';
 import type { Hover, Position } from 'vscode-languageserver/node';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import { WATCHED_GLOBS, type DependencyChecker } from '../deps';
+import { watchedGlobs, type DependencyChecker } from '../deps';
 import { toPosix } from '../platform/paths';
 import { globMatcher } from '../project/config';
 import type { Finding } from '../protocol/findings';
+import { LANGUAGES } from '../languages';
 import type { Checkers, Folder } from './checkers';
 import { rangeOf } from './diagnostics';
 import type { Session } from './session';
 import { LiveChecks, type Occasion } from './typing';
 import { pathOf, uriOf } from './uris';
 
-const affectsOthers = globMatcher(WATCHED_GLOBS);
+const affectsOthers = globMatcher(watchedGlobs(LANGUAGES));
 
 type ScanOptions = Parameters<DependencyChecker['checkFiles']>[1];
 

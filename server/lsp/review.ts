@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { isPassedOver } from '../deps/project/listing';
 import { readText } from '../platform/files';
 import { readConfig } from '../project/config';
 import type { Finding } from '../protocol/findings';
 import { languageOf } from '../languages/replay-list';
 import { reviewFile } from '../review';
+import { FOLDERS } from '../languages';
 import { earlierText } from './earlier-text';
 import type { Project } from './project';
 import type { Projects } from './projects';
@@ -55,7 +55,13 @@ export class Review {
 
   private async syntaxFindings(file: string | undefined, text: string | undefined): Promise<Finding[]> {
     const found = await this.projects.holding(file);
-    if (!found || !text || text.length > MAX_LENGTH || !languageOf(found.inner) || isPassedOver(found.inner))
+    if (
+      !found ||
+      !text ||
+      text.length > MAX_LENGTH ||
+      !languageOf(found.inner) ||
+      FOLDERS.isPassedOver(found.inner)
+    )
       return [];
     const { root } = found.project.repository;
     const earlier = await earlierText(root, found.inner, text);

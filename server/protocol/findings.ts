@@ -22,8 +22,6 @@ export type ReviewKind =
   | 'placeholder'
   | 'swallowed-error';
 
-export type EcosystemId = 'npm' | 'pypi' | 'crates' | 'go' | 'maven' | 'c';
-
 /** A stretch of one file. Lines and columns start at 1; the end column is the first one past it. */
 export interface Span {
   line: number;
@@ -37,7 +35,7 @@ export interface Finding extends Span {
   severity: Severity;
   /** The package, symbol, flag, function or test that the finding is about. */
   name: string;
-  ecosystem?: EcosystemId;
+  ecosystem?: string;
   /** From the project's root, with `/`. */
   file: string;
   message: string;

@@ -62,9 +62,13 @@ async function withChecker(project, use) {
       mainFields: ['module', 'main'],
       logLevel: 'error',
     };
-    await build({ ...options, entryPoints: [path.join(ROOT, 'server/deps/index.ts')], outdir, banner });
-    const { DependencyChecker } = await import(pathToFileURL(path.join(outdir, 'index.js')));
-    return await use(new DependencyChecker({ root: project, trusted: true, offline: true }));
+    const contents = "export * from './server/deps'; export * from './server/languages';";
+    const outfile = path.join(outdir, 'index.js');
+    await build({ ...options, stdin: { contents, resolveDir: ROOT }, outfile, banner });
+    const { DependencyChecker, LANGUAGES } = await import(pathToFileURL(outfile));
+    return await use(
+      new DependencyChecker({ languages: LANGUAGES, root: project, trusted: true, offline: true }),
+    );
   } finally {
     rmSync(outdir, { recursive: true });
   }

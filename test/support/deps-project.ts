@@ -2,6 +2,7 @@ import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { DependencyChecker, type CheckerOptions } from '../../server/deps';
+import { LANGUAGES } from '../../server/languages';
 import { registryEnvironment, startRegistry } from './registry';
 import { scratchFolder, writeFiles } from './scratch';
 
@@ -37,6 +38,6 @@ export async function depsProject(files: Record<string, string | Buffer>, listin
     write,
     commit: () => execSync('git init -q && git add -A && git commit -qm base', { cwd: root, env }),
     checker: (options: Partial<CheckerOptions> = {}) =>
-      new DependencyChecker({ root, env, trusted: true, offline: false, ...options }),
+      new DependencyChecker({ languages: LANGUAGES, root, env, trusted: true, offline: false, ...options }),
   };
 }

@@ -157,9 +157,12 @@ test('an address that is not HTTP is not asked', async () => {
 
 test.each([
   ['pypi', '/simple/'],
-  ['crates', '/'],
-  ['go', '/'],
+  ['cargo', '/api/v1/crates/'],
+  ['golang', '/'],
   ['maven', '/maven2/'],
 ] as const)('the library still gives a base address for %s', async (id, pathname) => {
-  expect(new URL(await defaultRegistry(id))).toMatchObject({ protocol: 'https:', pathname });
+  expect(new URL(await defaultRegistry(id, /golang|maven/.test(id)))).toMatchObject({
+    protocol: 'https:',
+    pathname,
+  });
 });

@@ -7,11 +7,12 @@ import { relativeInside } from '../../platform/paths';
 import type { Finding } from '../../protocol/findings';
 import { editFeedback, installDenial, installWarning } from '../feedback';
 import type { Reply } from '../formats/format';
+import { LANGUAGES } from '../../languages';
 import { orNothingIfSlow } from './deadline';
 import type { Session } from './session';
 
 const checkerFor = (root: string): DependencyChecker =>
-  new DependencyChecker({ root, trusted: true, offline: false });
+  new DependencyChecker({ languages: LANGUAGES, root, trusted: true, offline: false });
 
 const isAbsent = ({ kind }: Finding): boolean => kind === 'missing-package' || kind === 'missing-version';
 const isDoubtful = ({ kind }: Finding): boolean => ['lookalike', 'new-package', 'removed'].includes(kind);

@@ -9,6 +9,7 @@ import { findRepository, openRepository } from '../../project/repository';
 import type { Claim } from '../../protocol/review';
 import { examineChange } from '../../review';
 import { dependencyFeedback, examinationFeedback, replayFeedback } from '../feedback';
+import { LANGUAGES } from '../../languages';
 
 /** Words for the model, and the same facts as fields. */
 export interface ToolAnswer {
@@ -64,7 +65,7 @@ export async function dependencyTool(
   signal: AbortSignal,
 ): Promise<ToolAnswer> {
   const root = (await findRepository(cwd))?.root ?? cwd;
-  const checker = new DependencyChecker({ root, trusted: true, offline: false });
+  const checker = new DependencyChecker({ languages: LANGUAGES, root, trusted: true, offline: false });
   const files = (paths ?? (text === undefined ? ['.'] : [])).map((given) => existingPath(cwd, given));
   const found = [
     ...(text === undefined ? [] : await checker.checkAnswer(text, cwd)),

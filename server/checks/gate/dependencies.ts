@@ -2,6 +2,7 @@ import { DependencyChecker, type CheckerOptions } from '../../deps';
 import type { ObjectStore } from '../../project/store';
 import type { Finding } from '../../protocol/findings';
 import type { ChangedFile } from '../../protocol/replay';
+import { LANGUAGES } from '../../languages';
 
 interface Change {
   base: string;
@@ -35,6 +36,7 @@ export async function changedDependencies(
   if (pathsOf(false).length === 0) return [];
   const { root } = store.repository;
   const checker = new DependencyChecker({
+    languages: LANGUAGES,
     root,
     trusted: true,
     offline: false,

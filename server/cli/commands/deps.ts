@@ -11,6 +11,7 @@ import type { Finding } from '../../protocol/findings';
 import { EXIT, printJson, readArguments } from '../command';
 import { countFindings, formatFindings } from '../print-findings';
 import { printSarif } from '../sarif';
+import { LANGUAGES } from '../../languages';
 
 export const help = `Usage: probative deps [PATH... | -] [--offline] [--json | --sarif]
 
@@ -80,6 +81,7 @@ export async function run(args: string[]): Promise<number> {
   const cwd = realpathSync.native('.');
   const paths = readsInput || given.length === 0 ? [cwd] : given.map(existingPath);
   const checker = new DependencyChecker({
+    languages: LANGUAGES,
     root: rootFor(cwd, paths),
     trusted: true,
     offline: values.offline ?? false,

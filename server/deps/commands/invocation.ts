@@ -1,5 +1,5 @@
 import type { Word } from '../../shell/words';
-import type { Range } from '../reference';
+import type { Range } from '../../formats/positions';
 
 /** One command of a script or a terminal line, or one that it starts: `sudo uv run pip` gives three. */
 export interface Invocation {

@@ -1,6 +1,7 @@
 import MarkdownIt from 'markdown-it';
 import { blank } from '../../formats/mask';
-import { dropStart, excerptOf, linesOf, type Excerpt, type Piece } from './excerpt';
+import { dropStart, linesOf, type Piece } from '../../formats/lines';
+import { excerptOf, type Excerpt } from './excerpt';
 
 // Only the block structure is needed, and a fence inside `<details>` or an MDX component is still a fence.
 const parser = new MarkdownIt({ html: false }).disable(['inline', 'linkify', 'replacements', 'smartquotes']);

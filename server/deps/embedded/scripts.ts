@@ -1,5 +1,6 @@
 import { blank } from '../../formats/mask';
-import { dropStart, excerptOf, linesOf, type Excerpt, type Piece } from './excerpt';
+import { dropStart, linesOf, type Piece } from '../../formats/lines';
+import { excerptOf, type Excerpt } from './excerpt';
 
 /** Groups lines that a backslash continues. */
 function logicalLines(lines: Piece[], continues = /\\\s*$/): Piece[][] {

@@ -1,6 +1,7 @@
 import type { DataNode } from '../../formats/tree';
 import { readYaml } from '../../formats/yaml';
-import { dropStart, excerptOf, linesOf, type Excerpt } from './excerpt';
+import { dropStart, linesOf } from '../../formats/lines';
+import { excerptOf, type Excerpt } from './excerpt';
 
 const SCRIPT_KEYS = /^(run|script|before_script|after_script|install|before_install|commands?|bash)$/;
 const VARIABLE_KEYS = /^(env|variables|environment)$/;

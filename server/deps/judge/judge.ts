@@ -1,6 +1,5 @@
 import { escapeRegExp } from '../../platform/text';
 import type { Ecosystem } from '../ecosystem';
-import { ECOSYSTEMS } from '../../languages/deps-list';
 import type { Project } from '../project/project';
 import type { PackageUse, Problem } from '../reference';
 import type { RegistryClient } from '../registry/client';
@@ -48,9 +47,9 @@ async function lookUp(use: PackageUse, client: RegistryClient): Promise<Answer[]
   return lacksVersion(use, answers) ? use.lookUp(client.askAfresh) : answers;
 }
 
-async function otherHomes(name: string, own: Ecosystem): Promise<string[]> {
+async function otherHomes(name: string, { ecosystem: own, project }: Setting): Promise<string[]> {
   const titles: string[] = [];
-  for (const other of ECOSYSTEMS) {
+  for (const other of project.ecosystems) {
     if (other !== own && (await popularNames(other)).has(name)) titles.push(other.title);
   }
   return titles;
@@ -75,7 +74,7 @@ export async function judgePackage(use: PackageUse, setting: Setting): Promise<J
   const problems = judgeAnswers(isSnippet ? { ...use, manifest: undefined } : use, answers, {
     title: ecosystem.title,
     popular: await popularNames(ecosystem),
-    elsewhere: isAbsent(answers) ? await otherHomes(use.name, ecosystem) : [],
+    elsewhere: isAbsent(answers) ? await otherHomes(use.name, setting) : [],
     now: Date.now(),
   });
   return { problems, notes: [...(use.present ? [use.present] : []), ...answers.map(describe)] };

@@ -3,22 +3,7 @@ import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { entriesIn, readText } from '../../platform/files';
 import { entriesOf, git } from '../../project/git';
-
-/** Installed packages and tools' own state, which are never the project's files. */
-const INSTALLED =
-  /(^|\/)(node_modules|bower_components|jspm_packages|site-packages|__pycache__|__pypackages__|\.(git|hg|svn|jj|venv|tox|nox|yarn|pnpm-store|gradle|cache))\//;
-/** Folders whose content is somebody else's, generated, or wrong on purpose. */
-const PASSED_OVER =
-  /(^|\/)(([\w.]+[-_.])?_*fixtures?_*|__testfixtures__|test[-_]?data|expect(ed|[-_]?data)|goldens?|__snapshots__|_?vendor(ed)?|third[-_]?party|3rd[-_]?party|dist|coverage|flow-typed|\.(next|nuxt|output|svelte-kit|astro|turbo|docusaurus|vscode-test))\/|[.-]min\.[cm]?js$|(^|\/)\.pnp\.[\w.]+$/i;
-
-export function isInstalled(file: string): boolean {
-  return INSTALLED.test(file);
-}
-
-/** Whether a file gets no findings for lying among fixtures, vendored code or build output. */
-export function isPassedOver(file: string): boolean {
-  return PASSED_OVER.test(file) || INSTALLED.test(file);
-}
+import type { Folders } from '../../project/folders';
 
 /** The top of the work tree around `folder`. A home folder under version control is not one project. */
 export function workTreeAround(folder: string, home: string): string | undefined {
@@ -29,9 +14,9 @@ export function workTreeAround(folder: string, home: string): string | undefined
   return undefined;
 }
 
-type Rules = { folder: string; rules: Ignore }[];
+type IgnoreFiles = { folder: string; rules: Ignore }[];
 
-function isIgnored(file: string, above: Rules): boolean {
+function isIgnored(file: string, above: IgnoreFiles): boolean {
   for (const { folder, rules } of above.toReversed()) {
     const { ignored, unignored } = rules.test(file.slice(folder.length));
     if (ignored || unignored) return ignored;
@@ -39,7 +24,7 @@ function isIgnored(file: string, above: Rules): boolean {
   return false;
 }
 
-function walk(root: string, folder: string, above: Rules, into: string[]): string[] {
+function walk(root: string, folders: Folders, folder: string, above: IgnoreFiles, into: string[]): string[] {
   const entries = entriesIn(path.join(root, folder));
   const holds = (name: string): boolean => entries.some((entry) => entry.name === name);
   // A Python environment or a build cache, whatever its name.
@@ -48,18 +33,18 @@ function walk(root: string, folder: string, above: Rules, into: string[]): strin
   const rules = own ? [...above, { folder, rules: ignore({ allowRelativePaths: true }).add(own) }] : above;
   for (const entry of entries) {
     const name = folder + entry.name + (entry.isDirectory() ? '/' : '');
-    if (isInstalled(name) || isIgnored(name, rules)) continue;
-    if (entry.isDirectory()) walk(root, name, rules, into);
+    if (folders.isInstalled(name) || isIgnored(name, rules)) continue;
+    if (entry.isDirectory()) walk(root, folders, name, rules, into);
     else if (entry.isFile() || entry.isSymbolicLink()) into.push(name);
   }
   return into;
 }
 
 /** The files under `root` that are not ignored, as `/` paths. Git's list may hold files that were just deleted. */
-export async function listFiles(root: string, useGit: boolean): Promise<string[]> {
+export async function listFiles(root: string, folders: Folders, useGit: boolean): Promise<string[]> {
   const listing = useGit
     ? await git(root, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']).catch(() => undefined)
     : undefined;
-  if (listing === undefined) return walk(root, '', [], []);
-  return [...new Set(entriesOf(listing))].filter((file) => !isInstalled(file) && !file.endsWith('/'));
+  if (listing === undefined) return walk(root, folders, '', [], []);
+  return [...new Set(entriesOf(listing))].filter((file) => !folders.isInstalled(file) && !file.endsWith('/'));
 }

@@ -1,6 +1,7 @@
-import { execFile } from 'node:child_process';
 import path from 'node:path';
 import type { Ask } from '../registry/question';
+import type { Folders } from '../../project/folders';
+import type { Ecosystem } from '../ecosystem';
 import { Disk, remember } from './disk';
 import type { History } from './history';
 import { readRegularText } from './text';
@@ -9,6 +10,8 @@ import { readRegularText } from './text';
 export interface Surroundings {
   /** The top of the repository, even when a subfolder is being checked. */
   root: string;
+  ecosystems: readonly Ecosystem[];
+  folders: Folders;
   env: NodeJS.ProcessEnv;
   home: string;
   /** When false, run no program, and let no setting of the workspace choose a registry: see `untrustedRegistry`. */
@@ -32,6 +35,8 @@ const newMap = <T>(): Map<string, T> => new Map();
  */
 export class Project {
   readonly root: string;
+  readonly ecosystems: readonly Ecosystem[];
+  readonly folders: Folders;
   readonly env: NodeJS.ProcessEnv;
   readonly home: string;
   readonly trusted: boolean;
@@ -39,8 +44,6 @@ export class Project {
   readonly ask: Ask;
   /** All that resolvers learn of files must pass through it, or the scan cache would miss a change. */
   readonly disk: Disk;
-  /** Whether some answer rests on a program's output, which no file vouches for. */
-  hasRunProgram = false;
   private readonly texts = new Map<string, string | undefined>();
   private readonly memos = new Map<unknown, Map<string, unknown>>();
 
@@ -50,6 +53,7 @@ export class Project {
     readonly files: readonly string[],
   ) {
     ({ root: this.root, env: this.env, home: this.home, trusted: this.trusted, ask: this.ask } = around);
+    ({ ecosystems: this.ecosystems, folders: this.folders } = around);
     this.disk = new Disk(around.root);
   }
 
@@ -119,20 +123,6 @@ export class Project {
   /** The files with one of these names in a folder and in those that hold it, nearest first. */
   inAndAbove(folder: string, ...names: string[]): string[] {
     return [...this.memo(filesAbove, [folder === '.' ? '' : folder, ...names].join('\0'))];
-  }
-
-  /**
-   * The output of a toolchain's program, such as `go env`, or nothing if it fails or the workspace is
-   * untrusted. It runs outside the project, so that no file there chooses what is run. Wrap it in `memo`.
-   */
-  run(program: string, args: string[], env: NodeJS.ProcessEnv = {}): Promise<string | undefined> {
-    if (!this.trusted) return Promise.resolve(undefined);
-    this.hasRunProgram = true;
-    const cwd = path.parse(this.root).root;
-    const options = { cwd, env: { ...this.env, ...env }, timeout: 10_000, windowsHide: true };
-    return new Promise((resolve) => {
-      execFile(program, args, options, (error, stdout) => resolve(error ? undefined : stdout)).stdin?.end();
-    });
   }
 
   /** A file's text before the present change; empty if it is new, or there is no history to ask. */

@@ -1,5 +1,4 @@
 import { UserError } from '../../platform/errors';
-import { isPassedOver } from './listing';
 import type { Project } from './project';
 import type { Workspace } from './workspace';
 
@@ -19,10 +18,10 @@ export function selectFiles(
     if (!project.isFolder(target)) return [target];
     const prefix = target && `${target}/`;
     return project.files.filter(
-      (file) => file.startsWith(prefix) && !isPassedOver(file.slice(prefix.length)),
+      (file) => file.startsWith(prefix) && !project.folders.isPassedOver(file.slice(prefix.length)),
     );
   });
   if (!listedOnly) return [...new Set(selected)];
   const listed = new Set(project.files);
-  return [...new Set(selected)].filter((file) => listed.has(file) && !isPassedOver(workspace.outer(file)));
+  return [...new Set(selected)].filter((file) => listed.has(file) && !workspace.isPassedOver(file));
 }

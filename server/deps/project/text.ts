@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { readText } from '../../platform/files';
 
 /** Text as every reader takes it: without a byte order mark, and with `\n` for a lone `\r`, which moves no offset. */
@@ -9,11 +8,6 @@ export function regularText(text: string): string {
 
 /** Nothing when the file can't be read. */
 export function readRegularText(file: string): string | undefined {
-  try {
-    // Node.js reads UTF-8 much faster than bytes. The mark of UTF-16 is not valid in it.
-    const text = readFileSync(file, 'utf8');
-    return regularText(text.startsWith('\uFFFD') ? (readText(file) ?? '') : text);
-  } catch {
-    return undefined;
-  }
+  const text = readText(file);
+  return text && regularText(text);
 }

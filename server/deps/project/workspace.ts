@@ -3,12 +3,15 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { relativeInside } from '../../platform/paths';
 import type { Ask } from '../registry/question';
+import { Folders } from '../../project/folders';
+import type { CheckedLanguage } from '../ecosystem';
 import { History } from './history';
-import { isInstalled, listFiles, workTreeAround } from './listing';
+import { listFiles, workTreeAround } from './listing';
 import { Project, type Surroundings } from './project';
 
 interface WorkspaceOptions {
   root: string;
+  languages: readonly CheckedLanguage[];
   trusted: boolean;
   env: NodeJS.ProcessEnv;
   since: string;
@@ -39,6 +42,8 @@ export class Workspace {
       ...options,
       root: top ?? options.root,
       home,
+      ecosystems: options.languages.map(({ deps }) => deps),
+      folders: new Folders(options.languages),
       history,
       unsaved: this.unsaved,
       parses: new Map(),
@@ -49,6 +54,11 @@ export class Workspace {
   /** The top of the repository, or the checked folder when there is none. */
   get root(): string {
     return this.around.root;
+  }
+
+  /** Whether a file of the project is passed over, as seen from the checked folder. */
+  isPassedOver(file: string): boolean {
+    return this.around.folders.isPassedOver(this.outer(file));
   }
 
   /** The commit that "newly added" is measured from; empty without one. */
@@ -82,7 +92,7 @@ export class Workspace {
   invalidate(changed?: string[]): void {
     this.current = undefined;
     const keepsListing = (file: string): boolean =>
-      isInstalled(file) ||
+      this.around.folders.isInstalled(file) ||
       (!file.endsWith('.gitignore') &&
         this.listed?.has(file) === existsSync(path.join(this.around.root, file)));
     if (!changed?.every((file) => keepsListing(this.inner(file) ?? '')))
@@ -90,11 +100,13 @@ export class Workspace {
   }
 
   private async list(): Promise<string[]> {
-    let files = await listFiles(this.around.root, this.usesGit);
+    let files = await listFiles(this.around.root, this.around.folders, this.usesGit);
     // The repository may ignore the very folder that is being checked.
     if (this.folder && !files.some((file) => file.startsWith(`${this.folder}/`))) {
       files = files.concat(
-        (await listFiles(this.options.root, false)).map((file) => `${this.folder}/${file}`),
+        (await listFiles(this.options.root, this.around.folders, false)).map(
+          (file) => `${this.folder}/${file}`,
+        ),
       );
     }
     this.listed = new Set(files);

@@ -3,6 +3,11 @@ import { npm as deps } from './deps';
 
 export const javascript: Language = {
   name: 'javascript',
+  folders: {
+    installed: /(^|\/)(node_modules|bower_components|jspm_packages|\.yarn|\.pnpm-store)\//,
+    generated:
+      /(^|\/)(__testfixtures__|__snapshots__|flow-typed|\.(next|nuxt|output|svelte-kit|astro|turbo|docusaurus|vscode-test))\/|[.-]min\.[cm]?js$|(^|\/)\.pnp\.[\w.]+$/,
+  },
   deps,
   replay: async () => (await import('./replay')).javascript,
 };

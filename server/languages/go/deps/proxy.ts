@@ -1,8 +1,9 @@
 import semver from 'semver';
 import type { Project } from '../../../deps/project/project';
-import { resolved, type PackageUse, type Range, type Resolved } from '../../../deps/reference';
+import { resolved, type PackageUse, type Resolved } from '../../../deps/reference';
 import { defaultRegistry } from '../../../deps/registry/defaults';
 import { notAsked, type Answer, type Ask, type PackageFacts } from '../../../deps/registry/question';
+import type { Range } from '../../../formats/positions';
 import type { Token } from './mod-file';
 import { escaped, isRelease } from './paths';
 import { matchesPrefix, proxyList, setting } from './settings';
@@ -72,7 +73,7 @@ async function proxiesFor(project: Project, name: string): Promise<{ address: st
     mayFail: pipe === '|',
   }));
   if (!matchesPrefix(setting(project, 'GOPRIVATE'), name)) return proxies;
-  const { host } = new URL(await defaultRegistry('go'));
+  const { host } = new URL(await defaultRegistry('golang', true));
   return proxies.filter(({ address }) => !address.includes(host));
 }
 

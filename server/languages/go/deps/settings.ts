@@ -37,7 +37,7 @@ export async function proxyList(project: Project): Promise<string> {
   return (
     setting(project, 'GOPROXY') ||
     parseSettings(toolchainFile(project, 'go.env')).get('GOPROXY') ||
-    defaultRegistry('go')
+    defaultRegistry('golang', true)
   );
 }
 

@@ -1,6 +1,7 @@
 import { escapeRegExp } from '../../../platform/text';
 import { maskCode } from '../../../formats/mask';
-import type { EmbeddedScript, Range } from '../../../deps/reference';
+import type { EmbeddedScript } from '../../../deps/reference';
+import type { Range } from '../../../formats/positions';
 
 const COMMENTS_AND_LITERALS =
   /\/\/.*|\/\*[^]*?(?:\*\/|$)|`[^`]*`?|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.){1,10}'/g;

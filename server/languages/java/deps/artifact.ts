@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Project } from '../../../deps/project/project';
-import type { Range } from '../../../deps/reference';
+import type { Range } from '../../../formats/positions';
 import { mavenSettings } from './maven/settings';
 
 export interface Artifact {

@@ -4,14 +4,7 @@ import type { Project } from '../../../deps/project/project';
 import type { PackageUse } from '../../../deps/reference';
 import { notAsked, type Answer, type Ask, type PackageFacts } from '../../../deps/registry/question';
 import { isOnDisk, isRelease, nameOf, versionsOnDisk, type Artifact, type Declaration } from './artifact';
-
-export interface Remote {
-  url: string;
-  authorization?: string;
-}
-
-/** A place that the build tool would look in: one to ask, or the cause why it can't be asked. */
-export type Repository = Remote | { cause: string };
+import type { Remote, Repository } from './remote';
 
 function folderPath({ group, artifact }: Artifact): string {
   return `${group.replaceAll('.', '/')}/${artifact}`;

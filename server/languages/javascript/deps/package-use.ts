@@ -1,7 +1,8 @@
 import satisfies from 'semver/functions/satisfies';
 import type { Project } from '../../../deps/project/project';
-import type { PackageUse, Range } from '../../../deps/reference';
+import type { PackageUse } from '../../../deps/reference';
 import type { PackageFacts } from '../../../deps/registry/question';
+import type { Range } from '../../../formats/positions';
 import { installedPackage } from './installed/packages';
 import { locksOver } from './manifest/lockfiles';
 import { ownPackages } from './manifest/manifests';

@@ -84,7 +84,11 @@ async function targetOf(
     ...(proxy?.value && { proxy: proxy.value }),
     ...(certificates && { ca: project.read(certificates.value) }),
   };
-  if (name === PUBLIC && !index) return { registry: await defaultRegistry('crates'), fetchOptions };
+  if (name === PUBLIC && !index)
+    return {
+      registry: await defaultRegistry('cargo').then((site) => `https://index.${new URL(site).host}/`),
+      fetchOptions,
+    };
   if (!index) return notAsked(`Cargo's configuration gives no index for the registry "${name}"`);
   if (!index.value.startsWith('sparse+'))
     return notAsked(`the registry "${name}" has a git index, and only sparse ones are read`);

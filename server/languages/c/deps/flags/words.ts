@@ -1,4 +1,4 @@
-import type { Range } from '../../../../deps/reference';
+import type { Range } from '../../../../formats/positions';
 
 export interface FlagWord extends Range {
   text: string;

@@ -1,5 +1,5 @@
 import { blank } from '../../../../formats/mask';
-import type { Range } from '../../../../deps/reference';
+import type { Range } from '../../../../formats/positions';
 
 /** Includes come first, since `//` and quotes mean nothing inside their brackets. */
 const TOKEN =

@@ -1,4 +1,3 @@
-import { isPassedOver } from '../../../../deps/project/listing';
 import type { Project } from '../../../../deps/project/project';
 import { filesOnDisk, isNamed, isOnDisk, nameOf, versionsOnDisk, type Artifact } from '../artifact';
 import { fillerFor, gradleScripts, isOwnGradleArtifact } from '../gradle/build';
@@ -23,7 +22,7 @@ type Root = [Artifact, Model[]];
 function mavenRoots(project: Project): Root[] {
   return project
     .filesNamed('pom.xml')
-    .filter((file) => !isPassedOver(file))
+    .filter((file) => !project.folders.isPassedOver(file))
     .map((file) => project.memo(modelAt, file))
     .flatMap((model) => model.dependencies.map((dependency): Root => [dependency, [model]]));
 }

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { isPassedOver } from '../../../../deps/project/listing';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { gradleHome, nameOf, type Artifact } from '../artifact';
 import { literalsIn, parseScript, verbOf, walk, type Script } from './script';
@@ -8,7 +7,9 @@ export const BUILD_SCRIPTS = ['build.gradle', 'build.gradle.kts'];
 export const SETTINGS_SCRIPTS = ['settings.gradle', 'settings.gradle.kts'];
 
 export function gradleScripts(project: Project): string[] {
-  return project.files.filter((file) => /\.gradle(\.kts)?$/.test(file) && !isPassedOver(file));
+  return project.files.filter(
+    (file) => /\.gradle(\.kts)?$/.test(file) && !project.folders.isPassedOver(file),
+  );
 }
 
 function parseProperties(text: string): Map<string, string> {

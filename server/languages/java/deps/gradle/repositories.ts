@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { gradleHome, type Artifact } from '../artifact';
 import { central, distrustOf, mavenSettings } from '../maven/settings';
-import type { Repository } from '../repositories';
+import type { Repository } from '../remote';
 import { BUILD_SCRIPTS, fillerFor, gradleScripts, propertyOf, SETTINGS_SCRIPTS } from './build';
 import { literalsIn, parseScript, verbOf, walk, type Script, type Statement } from './script';
 

@@ -1,6 +1,6 @@
 import { blank } from '../../../../formats/mask';
-import type { Range } from '../../../../deps/reference';
 import type { Declaration } from '../artifact';
+import type { Range } from '../../../../formats/positions';
 
 const STRING = String.raw`"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)|"(?:\$\{[^{}\n]*\}|[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`;
 const COMMENT_OR_STRING = new RegExp(String.raw`\/\/.*|\/\*[^]*?(?:\*\/|$)|${STRING}`, 'g');

@@ -3,11 +3,13 @@ import type { Source } from '../../../../deps/ecosystem';
 import { nodeAt, stringAt, type DataNode } from '../../../../formats/tree';
 import { readXml } from '../../../../formats/xml';
 import { folderOf, type Project } from '../../../../deps/project/project';
-import { resolved, unreadableManifest, type Range, type Reference } from '../../../../deps/reference';
+import { resolved, unreadableManifest, type Reference } from '../../../../deps/reference';
 import type { Ask } from '../../../../deps/registry/question';
 import { isNamed, isRelease, nameOf, type Artifact, type Declaration } from '../artifact';
 import { isOwnGradleArtifact } from '../gradle/build';
-import { artifactUse, askPom, type Remote, type Repository } from '../repositories';
+import { artifactUse, askPom } from '../repositories';
+import type { Range } from '../../../../formats/positions';
+import type { Remote, Repository } from '../remote';
 import { coordinatesIn, identityOf, Model, ownArtifacts, withProfiles } from './model';
 import { central, distrustOf, mavenSettings, repositoriesIn, throughMirror, type Declared } from './settings';
 

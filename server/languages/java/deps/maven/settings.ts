@@ -4,7 +4,7 @@ import { elementsAt, readXml } from '../../../../formats/xml';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { defaultRegistry } from '../../../../deps/registry/defaults';
 import { installationOf } from '../../../../deps/installation';
-import type { Repository } from '../repositories';
+import type { Repository } from '../remote';
 
 /** A `<repository>` or a `<mirror>`. */
 export interface Declared {
@@ -132,5 +132,5 @@ export function throughMirror({ mirrors, servers, obstacle }: MavenSettings, dec
 }
 
 export async function central(settings: MavenSettings): Promise<Repository> {
-  return throughMirror(settings, { id: 'central', url: await defaultRegistry('maven') });
+  return throughMirror(settings, { id: 'central', url: await defaultRegistry('maven', true) });
 }

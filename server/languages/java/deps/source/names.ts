@@ -1,7 +1,8 @@
 import type { Project } from '../../../../deps/project/project';
-import { problem, resolved, type Problem, type Range, type Reference } from '../../../../deps/reference';
+import { problem, resolved, type Problem, type Reference } from '../../../../deps/reference';
 import { beyondTable, doubted, lacking } from '../../../../deps/lacking';
 import { classpathOf } from '../classpath/classpath';
+import type { Range } from '../../../../formats/positions';
 import {
   belongsToJdk,
   isInLaterRelease,

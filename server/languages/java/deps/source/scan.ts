@@ -1,5 +1,5 @@
 import { maskCode } from '../../../../formats/mask';
-import type { Range } from '../../../../deps/reference';
+import type { Range } from '../../../../formats/positions';
 
 const COMMENTS_AND_LITERALS =
   /\/\/.*|\/\*[^]*?(?:\*\/|$)|"""(?:[^\\]|\\[^])*?(?:"""|$)|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.){1,8}'/g;

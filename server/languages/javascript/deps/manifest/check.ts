@@ -2,9 +2,10 @@ import type { Source } from '../../../../deps/ecosystem';
 import { readJson } from '../../../../formats/json';
 import { entriesAt, stringAt, type DataEntry, type DataNode } from '../../../../formats/tree';
 import { folderOf, type Project } from '../../../../deps/project/project';
-import { resolved, unreadableManifest, type Range, type Reference } from '../../../../deps/reference';
+import { resolved, unreadableManifest, type Reference } from '../../../../deps/reference';
 import { readSpec } from '../names';
 import { localOrigin, npmSpecifierUse, packageUse } from '../package-use';
+import type { Range } from '../../../../formats/positions';
 import { dependencyEntries } from './manifests';
 import { catalogsIn, overrideEntries, workspaceSettings } from './workspace-settings';
 

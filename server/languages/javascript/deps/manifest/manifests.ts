@@ -1,6 +1,5 @@
 import { readJson } from '../../../../formats/json';
 import { entriesAt, nodeAt, stringAt, type DataEntry, type DataNode } from '../../../../formats/tree';
-import { isPassedOver } from '../../../../deps/project/listing';
 import type { Project } from '../../../../deps/project/project';
 import { readSpec } from '../names';
 
@@ -78,7 +77,7 @@ export function ownPackages(project: Project): OwnPackages {
     project.filesNamed(name),
   )) {
     const { name, root, dependencies = [] } = project.parsed(file, parseManifest) ?? {};
-    if (isPassedOver(file) && /fixture|test-?data/i.test(file)) continue;
+    if (project.folders.isPassedOver(file) && /fixture|test-?data/i.test(file)) continue;
     for (const [key, spec] of dependencies)
       if (readSpec(key, spec).from === 'elsewhere') own.unpublished.add(key);
     if (!name) continue;

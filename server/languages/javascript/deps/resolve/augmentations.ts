@@ -1,4 +1,3 @@
-import { isPassedOver } from '../../../../deps/project/listing';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { entryFiles, filesOf, isDeclaration } from '../installed/entries';
 import { installedPackage } from '../installed/packages';
@@ -18,7 +17,9 @@ function namesAddedBy(text: string): string[] {
 }
 
 function addedByProject(project: Project): Set<string> {
-  const sources = project.files.filter((file) => /\.([cm]?ts|tsx|vue)$/.test(file) && !isPassedOver(file));
+  const sources = project.files.filter(
+    (file) => /\.([cm]?ts|tsx|vue)$/.test(file) && !project.folders.isPassedOver(file),
+  );
   return new Set(sources.flatMap((file) => namesAddedBy(project.skim(file) ?? '')));
 }
 

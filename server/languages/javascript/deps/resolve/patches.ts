@@ -1,5 +1,4 @@
 import { escapeRegExp } from '../../../../platform/text';
-import { isPassedOver } from '../../../../deps/project/listing';
 import type { Project } from '../../../../deps/project/project';
 import { declarationOf } from '../manifest/manifests';
 import type { Site } from './site';
@@ -21,7 +20,9 @@ function membersAssignedTo(project: Project, owner: string): Set<string> {
     `\\b${escapeRegExp(owner)}(?:['"]\\)| as any\\))?\\.([\\w$]+)\\s*(?:\\?\\?|\\|\\|)?=(?!=)`,
     'g',
   );
-  const sources = project.files.filter((file) => /\.[cm]?[jt]s$/.test(file) && !isPassedOver(file));
+  const sources = project.files.filter(
+    (file) => /\.[cm]?[jt]s$/.test(file) && !project.folders.isPassedOver(file),
+  );
   return new Set(
     sources.flatMap((file) =>
       Array.from(project.skim(file)?.matchAll(assignment) ?? [], ({ 1: member = '' }) => member),

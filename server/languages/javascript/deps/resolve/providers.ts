@@ -2,7 +2,6 @@ import path from 'node:path';
 import { foldersAbove } from '../../../../platform/paths';
 import { readJson } from '../../../../formats/json';
 import { stringAt } from '../../../../formats/tree';
-import { isPassedOver } from '../../../../deps/project/listing';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { importMapEntries } from '../manifest/check';
 import { inFolder } from '../manifest/manifests';
@@ -52,7 +51,7 @@ function providersByPackage(project: Project): Map<string, string[]> {
   const packages = new Set(project.filesNamed('package.json').map(folderOf));
   const providers = new Map<string, string[]>();
   for (const file of project.files) {
-    if (!readerFor(file) || isPassedOver(file)) continue;
+    if (!readerFor(file) || project.folders.isPassedOver(file)) continue;
     // Types are shared freely between the packages of a repository.
     const owner = AMBIENT_TYPES.test(file)
       ? ''

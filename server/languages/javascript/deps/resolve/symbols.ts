@@ -1,6 +1,7 @@
 import { didYouMean, nearNames } from '../../../../deps/judge/near-names';
-import { problem, type Problem, type Range } from '../../../../deps/reference';
+import { problem, type Problem } from '../../../../deps/reference';
 import type { Token } from '../source/tokens';
+import type { Range } from '../../../../formats/positions';
 
 export function rangeOf({ start, text }: Token, length = text.length): Range {
   return { start, end: start + length };

@@ -1,4 +1,4 @@
-import { dropStart, linesOf, type Piece } from '../../../../deps/embedded/excerpt';
+import { dropStart, linesOf, type Piece } from '../../../../formats/lines';
 
 export interface IniEntry {
   section: string;

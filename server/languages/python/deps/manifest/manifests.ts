@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { isPassedOver } from '../../../../deps/project/listing';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { normalise } from '../names';
 import { readCondaEnvironment } from './conda';
@@ -47,7 +46,8 @@ function findManifests(project: Project): Map<string, ManifestFile> {
   };
   for (const file of project.files) {
     const reader = /\.(toml|cfg|ya?ml|txt|in|pip)$|(setup\.py|Pipfile)$/i.test(file) && readerByName(file);
-    if (reader && !isPassedOver(file)) add(file, folderOf(file).replace(/(^|\/)requirements?$/i, ''), reader);
+    if (reader && !project.folders.isPassedOver(file))
+      add(file, folderOf(file).replace(/(^|\/)requirements?$/i, ''), reader);
   }
   // A map's iterator also reaches the entries that are added on the way.
   for (const { file, home, manifest } of found.values())

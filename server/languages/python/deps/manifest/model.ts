@@ -1,4 +1,4 @@
-import type { Range } from '../../../../deps/reference';
+import type { Range } from '../../../../formats/positions';
 
 /** A distribution that a manifest or a command asks for. The range covers its name. */
 export interface Requirement extends Range {

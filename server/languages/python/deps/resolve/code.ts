@@ -5,9 +5,9 @@ import { guardOf, testsEnvironment, type Guard } from '../source/guards';
 import { calledImportsOf, importsOf, type Import } from '../source/imports';
 import { readStatements, type Statement } from '../source/statements';
 import { checkDescent, isTestedFor, type Descent } from './members';
-import type { Site } from './site';
 import { newerRelease, STANDARD_LIBRARY, standardTable } from './standard';
 import { originOf, type Origin } from './top-level';
+import type { Site } from './declarations';
 
 const GUARDED = 'The code around it may expect that.';
 

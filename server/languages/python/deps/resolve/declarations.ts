@@ -1,5 +1,5 @@
 import type { Project } from '../../../../deps/project/project';
-import type { PackageUse, Range, Resolved } from '../../../../deps/reference';
+import type { PackageUse, Resolved } from '../../../../deps/reference';
 import { environmentOf } from '../installed/environment';
 import { installedDistribution, topLevelNames } from '../installed/site';
 import { allManifests, manifestsOver, ownDistributions, type ManifestFile } from '../manifest/manifests';
@@ -8,13 +8,25 @@ import { normalise } from '../names';
 import { installationOf, type Installation } from '../registry/indexes';
 import { requirementUse } from '../requirement-use';
 import { isNamedAfter, provides, wellKnown } from '../well-known';
-import type { Site } from './site';
+import type { Range } from '../../../../formats/positions';
+import type { Source } from '../../../../deps/ecosystem';
 
 export interface Declaration {
   /** Normalised. */
   name: string;
   requirement: Requirement;
   installation: Installation;
+}
+
+/** The text whose imports are being resolved. */
+export interface Site {
+  project: Project;
+  source: Source;
+  folder: string;
+  /** Its Python code. For a notebook, that is not the source's text. */
+  code: string;
+  /** What the text itself declares, in a script block or a `%pip install` line. */
+  own: Declaration[];
 }
 
 /** Plugins and stubs, which a tool loads and no code imports under another name. */

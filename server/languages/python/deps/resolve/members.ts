@@ -2,7 +2,7 @@ import { didYouMean, nearNames } from '../../../../deps/judge/near-names';
 import type { Project } from '../../../../deps/project/project';
 import { problem, type Problem } from '../../../../deps/reference';
 import type { Token } from '../source/statements';
-import type { Site } from './site';
+import type { Site } from './declarations';
 
 /**
  * What a name below a module is: a `module` to go on into, something `other` that can't be followed or denied,

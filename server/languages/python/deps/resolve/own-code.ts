@@ -1,10 +1,9 @@
 import path from 'node:path';
 import { foldersAbove } from '../../../../platform/paths';
 import { escapeRegExp } from '../../../../platform/text';
-import { isPassedOver } from '../../../../deps/project/listing';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { findModule, isNamespace } from '../installed/modules';
-import type { Site } from './site';
+import type { Site } from './declarations';
 
 /** Code, and what a build turns into a module. */
 const MODULE_SOURCE =
@@ -46,7 +45,7 @@ export function isShadowed({ project, folder }: Site, name: string): boolean {
 export function ownPackages(project: Project): Set<string> {
   const folders = project
     .filesNamed('__init__.py')
-    .filter((file) => !isPassedOver(file))
+    .filter((file) => !project.folders.isPassedOver(file))
     .map(folderOf);
   return new Set(
     folders

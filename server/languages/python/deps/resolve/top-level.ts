@@ -1,4 +1,4 @@
-import { resolved, problem, type Named, type PackageUse, type Range } from '../../../../deps/reference';
+import { resolved, problem, type Named, type PackageUse } from '../../../../deps/reference';
 import { environmentOf, machineEnvironment, type Environment } from '../installed/environment';
 import { installedDistribution, ownersOf } from '../installed/site';
 import { locksOver } from '../manifest/lockfiles';
@@ -7,17 +7,18 @@ import { normalise } from '../names';
 import { installationIn } from '../registry/indexes';
 import { requirementUse } from '../requirement-use';
 import { HOST, wellKnown } from '../well-known';
+import type { Range } from '../../../../formats/positions';
 import {
   declaredProvider,
   declaredUse,
   isDeclared,
   likelyProvider,
   unaccountedSupplier,
+  type Site,
 } from './declarations';
 import { installedLibrary } from './installed';
 import type { Library } from './members';
 import { isOwnModule, isShadowed, ownPackages, reachesOutside } from './own-code';
-import type { Site } from './site';
 import { newerRelease, STANDARD_LIBRARY, standardModule } from './standard';
 
 /** Where a top-level module comes from. */

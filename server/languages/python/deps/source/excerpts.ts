@@ -1,7 +1,8 @@
-import { dropStart, excerptOf, linesOf, type Excerpt, type Piece } from '../../../../deps/embedded/excerpt';
+import { excerptOf, type Excerpt } from '../../../../deps/embedded/excerpt';
 import { readJson } from '../../../../formats/json';
 import { itemsAt, nodeAt, stringAt, type DataNode } from '../../../../formats/tree';
 import { problem, type EmbeddedScript, type Problem } from '../../../../deps/reference';
+import { dropStart, linesOf, type Piece } from '../../../../formats/lines';
 
 /** Python code lifted out of a text, and the shell commands beside it. */
 export interface Code extends Omit<Excerpt, 'language'> {

@@ -9,8 +9,8 @@ import {
   type DataNode,
 } from '../../../../formats/tree';
 import { folderOf, type Project } from '../../../../deps/project/project';
-import type { Range } from '../../../../deps/reference';
 import { identifierOf } from '../names';
+import type { Range } from '../../../../formats/positions';
 
 /** An entry of a dependency table. The range covers the package's name. */
 export interface Dependency extends Range {

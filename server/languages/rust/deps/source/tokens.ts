@@ -1,4 +1,4 @@
-import type { Range } from '../../../../deps/reference';
+import type { Range } from '../../../../formats/positions';
 
 export interface Token extends Range {
   /** A raw identifier loses its `r#`, and every literal and lifetime is `"`. */

@@ -1,0 +1,7 @@
+export interface Remote {
+  url: string;
+  authorization?: string;
+}
+
+/** A place that the build tool would look in: one to ask, or the cause why it can't be asked. */
+export type Repository = Remote | { cause: string };
