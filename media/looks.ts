@@ -12,7 +12,7 @@ import target from '@vscode/codicons/src/icons/target.svg';
 import verifiedFilled from '@vscode/codicons/src/icons/verified-filled.svg';
 import warning from '@vscode/codicons/src/icons/warning.svg';
 import type { CheckState } from '../server/protocol/checks';
-import type { Outcome, TestVerdict } from '../server/protocol/replay';
+import type { TestOutcome, TestVerdict } from '../server/protocol/replay';
 import type { HunkState } from '../server/protocol/review';
 import { isHollow, VERDICT_LABELS, type Verdict } from '../server/protocol/verdicts';
 
@@ -66,7 +66,7 @@ export const STATE_LABELS: Record<CheckState, string> = {
   failed: 'Could not replay',
 };
 
-export const OUTCOME_LABELS: Record<Outcome, string> = {
+export const OUTCOME_LABELS: Record<TestOutcome, string> = {
   passed: 'Passes',
   failed: 'Fails',
   hung: 'Hangs',

@@ -63,6 +63,8 @@ const bundles = [
     chunkNames: 'chunks/[name]-[hash]',
     format: 'esm',
     splitting: true,
+    sourcemap: true,
+    sourcesContent: false,
     banner: { js: COMMONJS_GLOBALS },
   },
   {

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
+import { LANGUAGES } from '../languages';
 import { Ledger } from '../ledger/ledger';
 import type { Check } from '../ledger/records';
 import { UserError } from '../platform/errors';
@@ -41,11 +42,12 @@ function parseLines(place: string, { repository, cwd }: ClaimContext): ClaimedLi
 }
 
 function requestFor(context: ClaimContext, last: Check | undefined): ReplayRequest {
-  if (context.command !== undefined) return { ...context, command: context.command };
+  if (context.command !== undefined) return { ...context, languages: LANGUAGES, command: context.command };
   if (!last) throw new UserError('No check has been recorded yet. Name the command that runs the tests.');
   const cwd = path.join(context.repository.root, last.directory);
   return {
     ...context,
+    languages: LANGUAGES,
     command: last.command,
     cwd,
     base: context.base ?? last.asked?.base ?? last.taskBase,

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LANGUAGES } from '../languages';
 import type { Ledger } from '../ledger/ledger';
 import type { Check, CheckProgress } from '../ledger/records';
 import { messageOf, UserError } from '../platform/errors';
@@ -148,6 +149,7 @@ export class ReplayQueue {
     this.setProgress(job.id, { state: 'replaying', pid: process.pid });
     try {
       const request = {
+        languages: LANGUAGES,
         repository: this.repository,
         command: job.line ?? runnableLine(check.command),
         cwd: path.join(this.repository.root, check.directory),

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { realpathSync } from 'node:fs';
+import { LANGUAGES } from '../languages';
 import type { Check, CheckFacts } from '../ledger/records';
 import { relativeInside } from '../platform/paths';
 import type { BaseChoice } from '../protocol/replay';
@@ -48,7 +49,7 @@ export async function sight(
   root: string,
   { line, cwd, env = process.env }: Run,
 ): Promise<Sighting | undefined> {
-  const { plan } = await planIn(root, line, cwd, env);
+  const { plan } = await planIn(LANGUAGES, root, line, cwd, env);
   if (!plan || relativeInside(root, plan.directory) === undefined) return undefined;
   const directory = relativeInside(root, realpathSync.native(cwd));
   // A line that starts outside the project gets there by its own `cd`, which may be relative.

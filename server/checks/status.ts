@@ -1,3 +1,4 @@
+import { LANGUAGES } from '../languages';
 import type { Check } from '../ledger/records';
 import { UserError } from '../platform/errors';
 import { readConfig } from '../project/config';
@@ -107,7 +108,7 @@ export async function changeStatus(
   now: CodeState,
   since?: BaseChoice,
 ): Promise<ChangeStatus> {
-  const rules = { config: readConfig(store.repository.root) };
+  const rules = { languages: LANGUAGES, config: readConfig(store.repository.root) };
   const changes = await changesToProve(
     store,
     since?.commit ?? now.snapshot.head,

@@ -1,17 +1,18 @@
 import path from 'node:path';
+import { LANGUAGES } from '../languages';
 import { UserError } from '../platform/errors';
 import { readText } from '../platform/files';
 import { foldersAbove, relativeInside, toPosix } from '../platform/paths';
 import { plainText } from '../platform/text';
 import { git } from '../project/git';
-import { languageOf, LANGUAGES } from '../languages/replay-list';
+import { supportFor } from '../replay/language';
 import { quote } from '../shell/words';
 
 /** The line, run at the root, for all the tests of the project at or above `folder` (absolute). */
-export function projectTestCommand(root: string, folder = root): string | undefined {
+export async function projectTestCommand(root: string, folder = root): Promise<string | undefined> {
   for (const directory of foldersAbove(`${relativeInside(root, folder) ?? ''}/.`)) {
     for (const language of LANGUAGES) {
-      const line = language.projectCommand?.(path.join(root, directory));
+      const line = (await language.replay()).tests?.projectCommand?.(path.join(root, directory));
       if (line) return directory ? `cd ${quote(toPosix(directory))} && ${line}` : line;
     }
   }
@@ -20,10 +21,10 @@ export function projectTestCommand(root: string, folder = root): string | undefi
 
 /** The line, run at the root, for the test that is written around this line of a saved file. */
 export async function commandForTestAt(root: string, file: string, line: number): Promise<string> {
-  const language = languageOf(file);
-  const tests = (await language?.findTests?.(file, readText(path.join(root, file)) ?? '')) ?? [];
+  const locator = (await supportFor(LANGUAGES, file))?.tests;
+  const tests = (await locator?.findTests?.(file, readText(path.join(root, file)) ?? '')) ?? [];
   const test = tests.findLast((each) => each.line <= line && line <= each.endLine);
-  const command = test && (await language?.commandFor?.(root, [file], test));
+  const command = test && (await locator?.commandFor?.(root, [file], test));
   if (command) return command;
   throw new UserError(
     test

@@ -1,5 +1,6 @@
 import manifest from '../../package.json';
 import { messageOf, UserError } from '../platform/errors';
+import { logTo } from '../platform/log';
 import { plainText } from '../platform/text';
 import { EXIT, printJson, type Command } from './command';
 
@@ -24,7 +25,7 @@ function overview(): string {
     '',
     ...lines,
     '',
-    'Run "probative COMMAND --help" for its options.',
+    'Run "probative COMMAND --help" for its options. With --verbose, any command logs its decisions.',
   ].join('\n');
 }
 
@@ -42,7 +43,15 @@ function print(text: string): number {
   return EXIT.ok;
 }
 
-export async function main([name, ...args]: string[]): Promise<void> {
+function startLog(): void {
+  process.setSourceMapsEnabled(true);
+  logTo((line) => process.stderr.write(`${(performance.now() / 1000).toFixed(2)} ${line}\n`));
+}
+
+export async function main(words: string[]): Promise<void> {
+  const end = words.includes('--') ? words.indexOf('--') : words.length;
+  const [name, ...args] = words.filter((word, at) => word !== '--verbose' || at > end);
+  if (words.slice(0, end).includes('--verbose')) startLog();
   const flags = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
   // A reader that stops early, such as `head`, is no fault.
   process.stdout.on('error', () => undefined);

@@ -10,7 +10,7 @@ import { readConfig } from '../project/config';
 import { ObjectStore } from '../project/store';
 import type { ReplayTarget } from '../protocol/messages';
 import type { ReplayReport } from '../protocol/replay';
-import { clearSandboxes } from '../replay/sandbox/shelf';
+import { clearSandboxes } from '../replay/sandbox/project-cache';
 import { examineChange } from '../review';
 import { REDACTED } from '../shell/secrets';
 import { forReplay } from './environment';
@@ -53,7 +53,9 @@ export function serveChecks(session: Session, projects: Projects): void {
   session.onRequest('probative/testCommand', async ({ root, near }) => {
     const project = await projects.at(root);
     const folder = project.inner(pathOf(near ?? root) ?? '') ?? '';
-    return projectTestCommand(project.repository.root, path.join(project.repository.root, folder)) ?? null;
+    return (
+      (await projectTestCommand(project.repository.root, path.join(project.repository.root, folder))) ?? null
+    );
   });
 
   session.onRequest('probative/replay', async ({ root, target, thorough, ...choices }) => {

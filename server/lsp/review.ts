@@ -2,9 +2,9 @@ import path from 'node:path';
 import { readText } from '../platform/files';
 import { readConfig } from '../project/config';
 import type { Finding } from '../protocol/findings';
-import { languageOf } from '../languages/replay-list';
 import { reviewFile } from '../review';
-import { FOLDERS } from '../languages';
+import { FOLDERS, LANGUAGES } from '../languages';
+import { languageOf } from '../replay/language';
 import { earlierText } from './earlier-text';
 import type { Project } from './project';
 import type { Projects } from './projects';
@@ -39,7 +39,7 @@ export class Review {
 
   /** What was flagged is looked at again too, since a commit ends its being a change. */
   async filesChanged(files: string[]): Promise<void> {
-    const sources = files.filter((file) => languageOf(file));
+    const sources = files.filter((file) => languageOf(LANGUAGES, file));
     const flagged = this.session.diagnostics.urisOf('syntax');
     if (flagged.length > 0) this.live.recheck();
     const open = this.session.openFiles();
@@ -59,7 +59,7 @@ export class Review {
       !found ||
       !text ||
       text.length > MAX_LENGTH ||
-      !languageOf(found.inner) ||
+      !languageOf(LANGUAGES, found.inner) ||
       FOLDERS.isPassedOver(found.inner)
     )
       return [];

@@ -8,6 +8,7 @@ import {
   type ServerCapabilities,
 } from 'vscode-languageserver/node';
 import manifest from '../../package.json';
+import { logTo } from '../platform/log';
 import type { ServerOptions } from '../protocol/messages';
 import { serveAgents } from './agent-requests';
 import { batched } from './batch';
@@ -33,6 +34,7 @@ const CAPABILITIES: ServerCapabilities = {
 };
 
 export function serve(connection: Connection): void {
+  logTo((line) => connection.console.log(line));
   const session = new Session(connection);
   const checkers = new Checkers(session);
   const dependencies = new Dependencies(session, checkers);

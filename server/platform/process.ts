@@ -5,6 +5,7 @@ import { constants, setPriority } from 'node:os';
 import path from 'node:path';
 import { codeOf, UserError } from './errors';
 import { OutputBuffer } from './output-buffer';
+import { findProgram } from './programs';
 
 export interface ShellRun {
   script: string;
@@ -43,12 +44,9 @@ export function findShell(
   exists: (file: string) => boolean = existsSync,
 ): string {
   if (platform !== 'win32') return ['/bin/bash', '/usr/bin/bash', '/usr/local/bin/bash'].find(exists) ?? 'sh';
-  const gitFolders = (env.PATH ?? env.Path ?? '')
-    .split(';')
-    .filter((folder) => exists(path.win32.join(folder, 'git.exe')));
-  const bash = gitFolders
-    .flatMap((folder) => ['..', '../..'].map((up) => path.win32.join(folder, up, 'bin', 'bash.exe')))
-    .find(exists);
+  const git = findProgram('git', env, { platform, isFile: exists });
+  const bash =
+    git && ['../..', '../../..'].map((up) => path.win32.join(git, up, 'bin', 'bash.exe')).find(exists);
   if (bash) return bash;
   throw new UserError(
     'Replay needs the Bash that ships with Git for Windows. Install it and put git.exe on PATH.',

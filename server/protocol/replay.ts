@@ -3,10 +3,10 @@ import type { Examination } from './review';
 import type { Verdict } from './verdicts';
 
 /** `unloaded`: the test's file or package did not load or compile. `missing`: the run never reported it. */
-export type Outcome = 'passed' | 'failed' | 'hung' | 'unloaded' | 'skipped' | 'missing';
+export type TestOutcome = 'passed' | 'failed' | 'hung' | 'unloaded' | 'skipped' | 'missing';
 
 export interface SideResult {
-  outcome: Outcome;
+  outcome: TestOutcome;
   message?: string;
 }
 

@@ -1,10 +1,9 @@
 import path from 'node:path';
 import { statsOf } from '../platform/files';
-import { LANGUAGES } from '../languages/replay-list';
 import type { Replay } from './prepare';
 import type { RunResult } from './results';
 import { OUTPUT_FOLDER } from './sandbox/borrowed';
-import type { OutputPolicy } from './session';
+import type { OutputPolicy } from './executor';
 
 export interface OutputDecision {
   policy: OutputPolicy;
@@ -36,13 +35,13 @@ function predatesChange(outputs: string[], { borrowed, change }: Replay): boolea
 
 async function buildStepsFor(
   outputs: string[],
-  { change, borrowed }: Replay,
+  { change, borrowed, supports }: Replay,
 ): Promise<OutputPolicy['builds']> {
   const steps = new Map<string, OutputPolicy['builds'][number]>();
   const oneOfEach = new Map(outputs.map((file) => [borrowed.outputs.get(file), file]));
   for (const file of oneOfEach.values()) {
-    for (const language of LANGUAGES) {
-      const step = await language.buildStep?.(file, change.candidate);
+    for (const { ignored } of supports) {
+      const step = await ignored?.buildStep?.(file, change.candidate);
       if (step) steps.set(`${step.directory}\0${step.line}`, step);
       if (step) break;
     }
@@ -67,7 +66,7 @@ function staleOutput(run: RunResult, replay: Replay): string[] {
       (file) =>
         borrowed.outputs.has(file) && !rebuilt.has(borrowed.outputs.get(file)) && !isOwnScript(file, replay),
     )
-    .filter((file) => !LANGUAGES.some((language) => language.isUnaffected?.(file, change)));
+    .filter((file) => !replay.supports.some(({ ignored }) => ignored?.isUnaffected?.(file, change)));
 }
 
 /**

@@ -1,11 +1,20 @@
 import { escapeRegExp } from '../platform/text';
-import { languageOf, LANGUAGES } from '../languages/replay-list';
-import type { Change, Failure, Lack } from './language';
+import {
+  languageOf,
+  loadAll,
+  supportFor,
+  type Change,
+  type Failure,
+  type Missing,
+  type ReplayLanguage,
+} from './language';
 import { headline } from './results';
 
 /** Why a test fails on another state than the candidate. Only `behaviour` can be evidence. */
-export type Cause =
+export type FailureCause =
   { kind: 'behaviour' } | { kind: 'new-api'; missing?: string } | { kind: 'environment'; why: string };
+
+type Languages = readonly ReplayLanguage[];
 
 const MISSING_FILE =
   /(?:ENOENT|No such file or directory|can't open file|NoSuchFileException|FileNotFound\w+)\b/i;
@@ -17,9 +26,9 @@ const EXHAUSTED =
   /\b(ENOSPC|No space left on device|EADDRINUSE|[Aa]ddress already in use|EMFILE|Cannot allocate memory)\b/;
 
 /** The lines of production that the candidate has and the other state lacks, file by file. */
-async function addedLines(change: Change): Promise<string[]> {
+async function addedLines(change: Change, languages: Languages): Promise<string[]> {
   const added: string[] = [];
-  for (const file of change.production.filter((each) => languageOf(each))) {
+  for (const file of change.production.filter((each) => languageOf(languages, each))) {
     const before = new Set((await change.base.read(file))?.split(/\r?\n/));
     added.push(
       (await change.candidate.read(file))
@@ -32,10 +41,10 @@ async function addedLines(change: Change): Promise<string[]> {
 }
 
 /** `x.name(…)` uses a name. `name` on its own, `x.name = …` and `x.name: T = …` may define it. */
-async function definesName(change: Change, name: string): Promise<boolean> {
+async function definesName(change: Change, languages: Languages, name: string): Promise<boolean> {
   const word = escapeRegExp(name);
   const definition = new RegExp(String.raw`(?<![\w$.])${word}(?![\w$])|\.${word}\s*(:[^=\n]+)?=(?!=)`);
-  return (await addedLines(change)).some((lines) => definition.test(lines));
+  return (await addedLines(change, languages)).some((lines) => definition.test(lines));
 }
 
 const addedFiles = (change: Change): string[] =>
@@ -46,41 +55,46 @@ function addsModule(change: Change, module: string): boolean {
   return addedFiles(change).some((file) => ending.test(file));
 }
 
-async function causeOfLack(lack: Lack, failure: Failure, change: Change): Promise<Cause | undefined> {
-  switch (lack.kind) {
+async function causeOfMissing(
+  missing: Missing,
+  failure: Failure,
+  change: Change,
+  languages: Languages,
+): Promise<FailureCause | undefined> {
+  switch (missing.kind) {
     case 'api':
-      return { kind: 'new-api', missing: lack.name };
+      return { kind: 'new-api', missing: missing.name };
     case 'environment':
-      return { kind: 'environment', why: lack.cause };
+      return { kind: 'environment', why: missing.cause };
     case 'module':
-      if (addsModule(change, lack.path)) return { kind: 'new-api', missing: lack.shown };
+      if (addsModule(change, missing.path)) return { kind: 'new-api', missing: missing.shown };
       return {
         kind: 'environment',
-        why: `it cannot find ${lack.shown}, which the change does not add. If the change removed a dependency, install it again and replay`,
+        why: `it cannot find ${missing.shown}, which the change does not add. If the change removed a dependency, install it again and replay`,
       };
     case 'name': {
       // A name that production code trips over, and that the test never mentions, is the bug itself.
       const testText = (await change.candidate.read(failure.file)) ?? failure.source;
       const isAskedFor =
         testText === undefined ||
-        new RegExp(String.raw`(?<![\w$])${escapeRegExp(lack.name)}(?![\w$])`).test(testText);
-      return isAskedFor && (await definesName(change, lack.name))
-        ? { kind: 'new-api', missing: lack.name }
+        new RegExp(String.raw`(?<![\w$])${escapeRegExp(missing.name)}(?![\w$])`).test(testText);
+      return isAskedFor && (await definesName(change, languages, missing.name))
+        ? { kind: 'new-api', missing: missing.name }
         : undefined;
     }
   }
 }
 
-export async function causeOf(failure: Failure, change: Change): Promise<Cause> {
+export async function causeOf(failure: Failure, change: Change, languages: Languages): Promise<FailureCause> {
   const { message } = failure;
   const exhausted = EXHAUSTED.exec(message)?.[0];
   if (exhausted)
     return { kind: 'environment', why: `the machine got in its way (${exhausted}). Free that and replay` };
 
-  const own = languageOf(failure.file);
-  for (const language of own?.explain ? [own] : LANGUAGES) {
-    const lack = await language.explain?.(failure, change);
-    const cause = lack && (await causeOfLack(lack, failure, change));
+  const own = await supportFor(languages, failure.file);
+  for (const { failures } of own?.failures?.explain ? [own] : await loadAll(languages)) {
+    const missing = await failures?.explain?.(failure, change);
+    const cause = missing && (await causeOfMissing(missing, failure, change, languages));
     if (cause) return cause;
   }
 
@@ -102,7 +116,10 @@ export async function causeOf(failure: Failure, change: Change): Promise<Cause> 
   // Production code that crashes as it loads is a bug like any other; what else stops the loading is unknown.
   const blamesChange = change.production.some(
     (file) =>
-      change.base.files.has(file) && languageOf(file) && !file.endsWith('.json') && message.includes(file),
+      change.base.files.has(file) &&
+      languageOf(languages, file) &&
+      !file.endsWith('.json') &&
+      message.includes(file),
   );
   if (failure.atLoad && !blamesChange && !RUN_TIME_ERROR.test(message))
     return {

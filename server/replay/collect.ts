@@ -1,8 +1,8 @@
 import { plainText } from '../platform/text';
 import type { ShellResult } from '../platform/process';
 import type { Replay } from './prepare';
-import { clip, commandAsTest, keyTests, type RunResult } from './results';
-import { FORMAT_READERS } from './runners/report-files';
+import { clip, keyTests, type RunResult } from './results';
+import { FALLBACK_RUNNERS } from './runners/report-files';
 import type { Runner, RunnerReport, RunSetup } from './runners/runner';
 import type { Relocation } from './sandbox/relocation';
 
@@ -22,12 +22,12 @@ export function setupFor({ name }: Pick<Runner, 'name'>, setup: RunSetup): RunSe
 export async function collectReports(
   runners: Runner[],
   setup: RunSetup,
-  output: string,
+  shell: ShellResult,
 ): Promise<Map<string, RunnerReport>> {
   const reports = new Map<string, RunnerReport>();
-  for (const reader of [...runners, ...FORMAT_READERS]) {
-    if (reports.size > 0 && FORMAT_READERS.includes(reader)) break;
-    const report = await reader.collect(setupFor(reader, setup), output);
+  for (const reader of [...runners, ...FALLBACK_RUNNERS]) {
+    if (reports.size > 0 && FALLBACK_RUNNERS.includes(reader)) break;
+    const report = await reader.collect(setupFor(reader, setup), shell.output, shell);
     if (report) reports.set(reader.name, report);
   }
   return reports;
@@ -44,19 +44,15 @@ export function resultsOf(
   const present = (text: string, limit: number): string =>
     clip(replay.redact(relocation.shorten(plainText(clip(text, 4 * limit)))), limit);
   const output = present(shell.output, LONGEST_OUTPUT);
-  if (reports.size === 0) {
-    const command = commandAsTest(replay.shownCheck, replay.scriptFile, { ...shell, output });
-    return { output, runners: [], tests: new Map([[command.key, command]]), loadErrors: [] };
-  }
   const tests = [...reports].flatMap(([runner, report]) =>
     report.tests.map((test) => ({
       ...test,
-      runner,
+      runner: runner || undefined,
       message: test.message && present(test.message, LONGEST_MESSAGE),
     })),
   );
   const loadErrors = [...reports.values()].flatMap((report) =>
     report.loadErrors.map((error) => ({ ...error, message: present(error.message, LONGEST_OUTPUT) })),
   );
-  return { output, runners: [...reports.keys()], tests: keyTests(tests), loadErrors };
+  return { output, runners: [...reports.keys()].filter(Boolean), tests: keyTests(tests), loadErrors };
 }

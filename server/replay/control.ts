@@ -6,7 +6,7 @@ import { commandAsTest, COMMAND_KEY, keyTests, type RunResult, type TestRun } fr
 /** What the candidate's run in the sandbox says of each test. */
 export type CandidateResults = Map<TestRun, SideResult & { isFlaky?: boolean }>;
 
-/** Paths inside the sandbox are shown from the root, so one that still names its shelf lies outside. */
+/** Paths inside the sandbox are shown from the root, so one that still names the cache folder lies outside. */
 const OUTSIDE_SANDBOX =
   /(ENOENT|No such file|not find|not exist|not found).*[/\\]sandboxes[/\\]\w+[/\\](?!scratch)/i;
 const NO_TESTS_FOUND = /no tests? (files? |suites? )?(were )?(found|ran|matched|to run)|Could not find '/i;
@@ -73,12 +73,15 @@ export async function judgeControl(
 }
 
 /** Why a failure of the candidate in the sandbox may say nothing about the candidate. */
-export function candidateDoubt({ request, borrowed }: Replay, control: RunResult): string | undefined {
+export function candidateDoubt(
+  { request, borrowed, supports }: Replay,
+  control: RunResult,
+): string | undefined {
   if (borrowed.tooLarge.length > 0)
     return `${borrowed.tooLarge.join(', ')} was too large to copy: name it under "link" in probative.json.`;
   if (control.exitCode === 127)
     return 'A program that it needs was not found: check that it is installed and on PATH.';
-  if (/GOPROXY=off|--offline was specified|you're using offline mode/.test(control.output))
+  if (supports.some(({ failures }) => failures?.needsDownload?.test(control.output)))
     return 'It needs a dependency that is not downloaded yet, and a replay installs nothing: run the check once yourself.';
   if (/ENOSPC|No space left on device/.test(control.output))
     return 'The disk is full: free some space and replay.';

@@ -1,6 +1,5 @@
 import { escapeRegExp } from '../platform/text';
-import { languageOf } from '../languages/replay-list';
-import type { TestDefinition, Tree } from './language';
+import { supportFor, type ReplayLanguage, type TestDefinition, type Tree } from './language';
 import type { TestRun } from './results';
 
 function matchesTitle(written: string, reported: string): boolean {
@@ -23,14 +22,20 @@ function agreement(definition: TestDefinition, titles: string[]): number {
 export class Definitions {
   private readonly parsed = new Map<string, Promise<{ lines: string[]; tests: TestDefinition[] }>>();
 
-  constructor(private readonly tree: Tree) {}
+  constructor(
+    private readonly tree: Tree,
+    readonly languages: readonly ReplayLanguage[],
+  ) {}
 
   private parse(file: string): Promise<{ lines: string[]; tests: TestDefinition[] }> {
     const parsing =
       this.parsed.get(file) ??
       this.tree.read(file).then(async (text) => ({
         lines: text?.split(/\r?\n/) ?? [],
-        tests: (text === undefined ? undefined : await languageOf(file)?.findTests?.(file, text)) ?? [],
+        tests:
+          (text === undefined
+            ? undefined
+            : await (await supportFor(this.languages, file))?.tests?.findTests?.(file, text)) ?? [],
       }));
     this.parsed.set(file, parsing);
     return parsing;

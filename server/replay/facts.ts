@@ -5,13 +5,13 @@ import type { Doubt } from './language';
 import { observe } from './observe';
 import type { Replay } from './prepare';
 import { COMMAND_KEY, headline, lastLines, type RunResult, type TestRun } from './results';
-import { firstStanding, type Standing, type Standings } from './settle/standing';
+import { interpret, type SettledResult, type SettledResults } from './settle/settled';
 import type { TestFacts } from './verdict';
 
 /** A run on another state than the candidate, and what came of its reruns. */
 export interface SideRuns {
   first: RunResult;
-  standings: Standings;
+  results: SettledResults;
 }
 
 export interface Runs {
@@ -48,11 +48,11 @@ export function doubtsAbout(
 }
 
 /** The base's command fails although no test does, as with an unhandled rejection. A coverage threshold is no such case. */
-function failureOutsideTests({ first, standings }: SideRuns): Standing | undefined {
+function failureOutsideTests({ first, results }: SideRuns): SettledResult | undefined {
   const allPass =
     first.loadErrors.length === 0 &&
     [...first.tests.values()].every(({ key, outcome }) => outcome !== 'failed' && key !== COMMAND_KEY) &&
-    [...standings.values()].every(({ kind }) => kind === 'passes');
+    [...results.values()].every(({ kind }) => kind === 'passes');
   if (first.exitCode === 0 || !allPass || /coverage/i.test(lastLines(first.output, 15))) return undefined;
   const message = lastLines(first.output, 40);
   const how = first.timedOut ? 'does not end' : `fails (${headline(message)})`;
@@ -83,14 +83,14 @@ export async function factsOf(
   const facts = new Map<TestRun, TestFacts>();
   for (const [test, candidate] of candidates) {
     const look = ['passed', 'skipped'].includes(candidate.outcome) ? undefined : firstLook?.get(test.key);
-    const settled = candidate.outcome === 'passed' ? base?.standings.get(test.key) : undefined;
-    const standing = look ? await firstStanding(test, look, { change: replay.change, definitions }) : settled;
+    const settled = candidate.outcome === 'passed' ? base?.results.get(test.key) : undefined;
+    const result = look ? await interpret(test, look, { change: replay.change, definitions }) : settled;
     facts.set(test, {
       candidate,
-      base: standing,
-      gold: gold?.standings.get(test.key),
+      base: result,
+      gold: gold?.results.get(test.key),
       candidateDoubt: sandboxDoubt,
-      baseDoubts: standing?.outcome === 'hung' ? hangDoubts : baseDoubts,
+      baseDoubts: result?.outcome === 'hung' ? hangDoubts : baseDoubts,
     });
   }
   const outside = base && control.exitCode === 0 ? failureOutsideTests(base) : undefined;

@@ -1,24 +1,31 @@
 // All that `review` may use of replay.
-import { languageOf, LANGUAGES } from '../languages/replay-list';
-import { globMatcher, type Config } from '../project/config';
+import { globMatcher } from '../project/config';
 import type { FileSet } from '../project/store';
 import type { ReplayReport } from '../protocol/replay';
 import { causeOf } from './causes';
 import { Definitions } from './definitions';
-import type { Change, Failure, TestDefinition, Tree } from './language';
+import {
+  languageOf,
+  loadAll,
+  supportFor,
+  type Change,
+  type Failure,
+  type TestDefinition,
+  type Tree,
+} from './language';
 import { planIn, type Replay } from './prepare';
 import type { RunResult } from './results';
-import { Session, type RunOptions } from './session';
+import { Executor, type RunOptions } from './executor';
 import { testFolderOf } from './sides';
-import { splitChange } from './split';
+import { splitChange, type SplitRules } from './split';
 import type { Trial } from './trial';
 
 export type { Definitions } from './definitions';
 export type { Change, TestDefinition, Tree } from './language';
 export { hasFailed, observe } from './observe';
-export { COMMAND_KEY, headline, nameOf, type RunResult, type TestRun } from './results';
+export { COMMAND_KEY, headline, nameOf, type Instrument, type RunResult, type TestRun } from './results';
 export type { RunSetup, TestIdentity } from './runners/runner';
-export type { Instrument, RunOptions } from './session';
+export type { RunOptions } from './executor';
 export { isProse } from './sides';
 export { changesProduction, splitChange, treeOf } from './split';
 
@@ -52,11 +59,21 @@ export interface FinishedReplay extends Pick<
 /** Goes on from a verdict while the sandbox is still held, and gives the report to keep. */
 export type FollowUp = (report: ReplayReport, replay: FinishedReplay) => Promise<ReplayReport>;
 
-async function withOldTests({ store, snapshot, base, rules, split, candidate }: Replay): Promise<FileSet> {
+async function withOldTests({
+  store,
+  snapshot,
+  base,
+  rules,
+  split,
+  candidate,
+  supports,
+}: Replay): Promise<FileSet> {
   const sides = split.flatMap(({ path, side }) =>
     side === 'test' || side === 'production' ? [[path, side] as const] : [],
   );
-  const overrides = Object.fromEntries(sides.filter(([path]) => !languageOf(path)?.mayHoldBothSides?.(path)));
+  const overrides = Object.fromEntries(
+    sides.filter(([path]) => !supports.some((each) => each.sides?.mayHoldBothSides?.(path))),
+  );
   const files = new Map(
     (await splitChange(store, snapshot.commit, base.commit, { ...rules, overrides })).files,
   );
@@ -69,39 +86,46 @@ async function withOldTests({ store, snapshot, base, rules, split, candidate }: 
 }
 
 export function finishedReplay(trial: Trial): FinishedReplay {
-  const { replay, session, control, isControlInstrumented, deadline } = trial;
+  const { replay, executor, control, isControlInstrumented, deadline } = trial;
   const { root } = replay.change;
+  const { languages } = replay.request;
   return {
     ...replay,
     control,
     isControlInstrumented,
     deadline,
-    timeInTests: () => session.timeInTests,
+    timeInTests: () => executor.timeInTests,
     onProgress: replay.request.onProgress,
-    run: (files, options) => session.run(files, options),
+    run: (files, options) => executor.run(files, options),
     async checkOfFiles(files) {
-      const language = languageOf(files[0] ?? '');
-      const own = files.filter((file) => languageOf(file) === language);
-      const command = await language?.commandFor?.(session.sandbox.root, own);
-      const plan = command === undefined ? undefined : (await planIn(root, command, root, replay.env)).plan;
+      const language = languageOf(languages, files[0] ?? '');
+      const own = files.filter((file) => languageOf(languages, file) === language);
+      const command = await (await language?.replay())?.tests?.commandFor?.(executor.sandbox.root, own);
+      const plan =
+        command === undefined ? undefined : (await planIn(languages, root, command, root, replay.env)).plan;
       if (!plan) return undefined;
-      const apart = new Session({ ...replay, plan }, session.sandbox);
-      apart.policy = session.policy;
+      const apart = new Executor({ ...replay, plan }, executor.sandbox);
+      apart.policy = executor.policy;
       return (state, options) => apart.run(state, options);
     },
     withOldTests: () => withOldTests(replay),
-    isBehaviour: async (failure, change) => (await causeOf(failure, change)).kind === 'behaviour',
-    definitionsIn: (tree) => new Definitions(tree),
-    testsIn: async (file, text) => (await languageOf(file)?.findTests?.(file, text)) ?? [],
+    isBehaviour: async (failure, change) => (await causeOf(failure, change, languages)).kind === 'behaviour',
+    definitionsIn: (tree) => new Definitions(tree, languages),
+    testsIn: async (file, text) =>
+      (await (await supportFor(languages, file))?.tests?.findTests?.(file, text)) ?? [],
   };
 }
 
 /** Whether a file, changed or not, is on the test side by its name and place. */
-export async function isTestFile(file: string, tree: Tree, config: Config): Promise<boolean> {
+export async function isTestFile(
+  file: string,
+  tree: Tree,
+  { config, languages }: SplitRules,
+): Promise<boolean> {
   if (globMatcher(config.production)(file)) return false;
   if (globMatcher(config.test)(file)) return true;
-  for (const language of LANGUAGES) {
-    const reason = await language.testSideReason?.(file, tree, false, tree);
+  for (const { sides } of await loadAll(languages)) {
+    const reason = await sides?.testSideReason?.(file, tree, false, tree);
     if (reason !== undefined) return reason !== false;
   }
   return testFolderOf(file) !== undefined;

@@ -1,7 +1,6 @@
 import { codeOf, UserError } from '../platform/errors';
 import type { ReplayReport } from '../protocol/replay';
 import { redactLine } from '../shell/secrets';
-import { LANGUAGES } from '../languages/replay-list';
 import { finishedReplay, type FollowUp } from './follow-up';
 import { BaseMemory, recalledRun } from './memory';
 import { prepareReplay, type Replay, type ReplayRequest } from './prepare';
@@ -9,9 +8,9 @@ import { provisionalReport } from './provisional';
 import { buildReport } from './report';
 import type { RunResult } from './results';
 import { Sandbox } from './sandbox/sandbox';
-import { Shelf } from './sandbox/shelf';
-import { Session } from './session';
-import type { Standing } from './settle/standing';
+import { ProjectCache } from './sandbox/project-cache';
+import { Executor } from './executor';
+import type { SettledResult } from './settle/settled';
 import { Trial } from './trial';
 
 export type { FollowUp } from './follow-up';
@@ -33,28 +32,31 @@ function inconclusive(replay: Replay, reason: string, total: number): ReplayRepo
 }
 
 async function replayOn(
-  shelf: Shelf,
+  cache: ProjectCache,
   replay: Replay,
   elapsed: () => number,
   followUp: FollowUp,
 ): Promise<ReplayReport> {
   const { signal, observed, onProgress, onProvisional } = replay.request;
-  const showProvisional = async (base: RunResult, known = new Map<string, Standing>()): Promise<void> => {
+  const showProvisional = async (
+    base: RunResult,
+    known = new Map<string, SettledResult>(),
+  ): Promise<void> => {
     const report =
       onProvisional && observed?.passed && (await provisionalReport(replay, base, known, elapsed()));
     if (report) onProvisional(report);
   };
   let sandbox: Sandbox | undefined;
   try {
-    const memory = new BaseMemory(replay, shelf);
+    const memory = new BaseMemory(replay, cache);
     const recalled = memory.recall();
-    if (recalled) await showProvisional(recalledRun(recalled), new Map(recalled.standings));
+    if (recalled) await showProvisional(recalledRun(recalled), new Map(recalled.results));
 
-    sandbox = await Sandbox.open({ ...replay, signal }, shelf, () =>
+    sandbox = await Sandbox.open({ ...replay, signal }, cache, () =>
       onProgress?.('Waiting for another replay of this project'),
     );
     if (sandbox.isCold) onProgress?.('Copying the project into its sandbox');
-    const trial = new Trial(replay, new Session(replay, sandbox), memory, elapsed);
+    const trial = new Trial(replay, new Executor(replay, sandbox), memory, elapsed);
     return await followUp(await trial.decide(recalled, showProvisional), finishedReplay(trial));
   } catch (error) {
     if (signal?.aborted) throw error;
@@ -79,11 +81,12 @@ async function replayOn(
 }
 
 /** Tests that fail on both sides and might pass on a path with no hidden folder in it. */
-function possiblyHiddenFailures({ runners, tests }: ReplayReport): string[] {
-  const isTouchy = LANGUAGES.some(
-    (language) => language.shunsHiddenFolders && language.runners.some(({ name }) => runners.includes(name)),
+function possiblyHiddenFailures({ supports }: Replay, { runners, tests }: ReplayReport): string[] {
+  const mindsHiddenFolders = supports.some(
+    (language) =>
+      language.runtime?.shunsHiddenFolders && language.runners.some(({ name }) => runners.includes(name)),
   );
-  if (!isTouchy) return [];
+  if (!mindsHiddenFolders) return [];
   return tests
     .filter(({ candidate, base }) => candidate?.outcome === 'failed' && base?.outcome !== 'passed')
     .map(({ key }) => key);
@@ -101,22 +104,23 @@ export async function replayCheck(
   if (obstacle) return inconclusive(replay, obstacle, elapsed());
 
   const { root } = request.repository;
-  const usual = Shelf.of(root, replay.env);
+  const usual = ProjectCache.of(root, replay.env);
   const known = usual.read<{ needed: boolean; failAnywhere: string[] }>('visible-path', 1);
-  const preferred = known?.needed ? Shelf.visible(root, replay.env) : undefined;
+  const preferred = known?.needed ? ProjectCache.visible(root, replay.env) : undefined;
   if (preferred) return replayOn(preferred, replay, elapsed, followUp);
 
-  let visible: Shelf | undefined;
+  let visible: ProjectCache | undefined;
   const first = await replayOn(usual, replay, elapsed, (report, trial) => {
-    visible = possiblyHiddenFailures(report).some((key) => !known?.failAnywhere.includes(key))
-      ? Shelf.visible(root, replay.env)
+    visible = possiblyHiddenFailures(replay, report).some((key) => !known?.failAnywhere.includes(key))
+      ? ProjectCache.visible(root, replay.env)
       : undefined;
     return visible ? Promise.resolve(report) : followUp(report, trial);
   });
   if (!visible) return first;
   const second = await replayOn(visible, replay, elapsed, followUp);
-  const failAnywhere = possiblyHiddenFailures(second);
-  const needed = second.tests.length > 0 && failAnywhere.length < possiblyHiddenFailures(first).length;
+  const failAnywhere = possiblyHiddenFailures(replay, second);
+  const needed =
+    second.tests.length > 0 && failAnywhere.length < possiblyHiddenFailures(replay, first).length;
   usual.write('visible-path', 1, { needed, failAnywhere });
   if (!needed) visible.clear();
   return second;

@@ -2,6 +2,8 @@ import type { FileSet } from '../project/store';
 import type { Invocation } from '../shell/classify';
 import type { LoadError, Runner, RunSetup, TestIdentity } from './runners/runner';
 
+type Awaitable<T> = T | Promise<T>;
+
 /** One state of the project, readable without a checkout. */
 export interface Tree {
   files: FileSet;
@@ -27,7 +29,7 @@ export interface TestDefinition {
 }
 
 /** What a failure's message says was missing. */
-export type Lack =
+export type Missing =
   /** A name that could also be absent by a bug, as in "x is not a function". It counts only if the change defines it. */
   | { kind: 'name'; name: string }
   /** Test code that does not fit the base's API: a failed import of a name, or a compile error in a test. */
@@ -66,19 +68,15 @@ export type Borrowing =
   /** Not copied, and removed from the sandbox before each run. */
   | 'never';
 
-/** What replay knows about one language and its toolchain. Paths are `/` paths from the project's root. */
-export interface Language {
-  runners: Runner[];
-  /** Whether this is one of its source files or manifests. */
-  owns(file: string): boolean;
-
+/** Which files, or parts of files, are the tests'. */
+export interface SideRules {
   /** Why a file belongs to the test side by this language's conventions. `false` overrules the general folder names. */
   testSideReason?(
     file: string,
     candidate: Tree,
     isNew: boolean,
     earlier: Tree,
-  ): string | false | undefined | Promise<string | false | undefined>;
+  ): Awaitable<string | false | undefined>;
   /** Whether a file may hold both sides. Asked by name alone, before `mergeTestSide`. */
   mayHoldBothSides?(file: string): boolean;
   /**
@@ -89,24 +87,36 @@ export interface Language {
     file: string,
     base: string | undefined,
     candidate: string | undefined,
-  ): Promise<string | undefined>;
+  ): Awaitable<string | undefined>;
+  /** Whether a file in which a runner found tests is production all the same, as one with doctests is. */
+  holdsProduction?(text: string): boolean;
+}
 
+/** Where tests are written, and the commands that run them. */
+export interface TestLocator {
   findTests?(file: string, text: string): Promise<TestDefinition[]>;
   /** A line, run at the root, for one test (`test` given) or for whole test files. Nothing when they are not this language's. */
-  commandFor?(root: string, files: string[], test?: TestDefinition): Promise<string | undefined>;
+  commandFor?(root: string, files: string[], test?: TestDefinition): Awaitable<string | undefined>;
   /** The line that runs all the tests of the project in `folder` (absolute), if it is a project of this language. */
   projectCommand?(folder: string): string | undefined;
+}
 
-  explain?(failure: Failure, change: Change): Lack | undefined | Promise<Lack | undefined>;
+/** What a failure on the base means. */
+export interface FailureRules {
+  explain?(failure: Failure, change: Change): Awaitable<Missing | undefined>;
   /**
    * New texts for test files (`undefined` removes one), without the tests or imports that caused this error, so that
    * the others can run on the base. It is asked again while errors remain. Tests that it removes count as `new-api`.
    */
   unblock?(error: LoadError, base: Tree): Promise<Map<string, string | undefined>>;
   /** The new code that holds a test which the base never reported, such as the function that a doctest documents. */
-  newHomeOf?(test: TestIdentity, change: Change): Promise<string | undefined>;
-  doubts?(change: Change): Promise<Doubt[]>;
+  newHomeOf?(test: TestIdentity, change: Change): Awaitable<string | undefined>;
+  /** What the toolchain prints when it is kept from downloading a dependency. */
+  needsDownload?: RegExp;
+}
 
+/** The ignored files that the sandbox borrows from the user's tree. */
+export interface IgnoredFileRules {
   /** `file` is ignored or untracked, or lies inside such a folder. `root` is the user's. Called for every such path, so be quick. */
   borrowing?(file: string, root: string): Borrowing | undefined;
   /** Whether a file among the dependencies may hold the project's absolute path, as a shim does. */
@@ -116,17 +126,56 @@ export interface Language {
   /** Whether the change cannot have gone into this ignored output, as an edit of Python can't into a C extension. */
   isUnaffected?(output: string, change: Change): boolean;
   /** The project's own step that makes this ignored file from the source. */
-  buildStep?(output: string, candidate: Tree): Promise<{ directory: string; line: string } | undefined>;
+  buildStep?(output: string, candidate: Tree): Awaitable<{ directory: string; line: string } | undefined>;
+  doubts?(change: Change): Promise<Doubt[]>;
+}
 
-  /** Its common libraries treat a path through a hidden folder, such as `~/.cache`, differently. */
-  shunsHiddenFolders?: boolean;
-
+/** What any run of this language's code needs, with or without a runner. */
+export interface RuntimeRules {
   /** Whether a command with no test runner in it runs this language's code. */
   runs?(invocation: Invocation): boolean;
-  /** Its `prepare` keeps a run from the user's files and from downloads, and sets no probe, so even a bare run needs it. */
+  prepare?(run: RunSetup): Awaitable<void>;
+  /** `prepare` only keeps a run from the user's files and from downloads, so a run without probes needs it too. */
   isProtective?: boolean;
-  /** Sets up any run of this language's code, with or without a runner. */
-  prepare?(run: RunSetup): void | Promise<void>;
   /** The files (absolute) that the run loaded from `run.projectRoot`, as far as the runtime can tell. */
   leaks?(run: RunSetup): string[];
+  /** Its common libraries treat a path through a hidden folder, such as `~/.cache`, differently. */
+  shunsHiddenFolders?: boolean;
+}
+
+/** What replay knows about one language and its toolchain. Paths are `/` paths from the project's root. */
+export interface ReplaySupport {
+  runners: Runner[];
+  sides?: SideRules;
+  tests?: TestLocator;
+  failures?: FailureRules;
+  ignored?: IgnoredFileRules;
+  runtime?: RuntimeRules;
+}
+
+/** A language as the engine is given it. */
+export interface ReplayLanguage {
+  /** Whether this is one of its source files or manifests. */
+  owns(file: string): boolean;
+  replay(): Promise<ReplaySupport>;
+}
+
+export function languageOf<T extends ReplayLanguage>(languages: readonly T[], file: string): T | undefined {
+  return languages.find((language) => language.owns(file));
+}
+
+/** Loads the one language that owns this file. */
+export async function supportFor(
+  languages: readonly ReplayLanguage[],
+  file: string,
+): Promise<ReplaySupport | undefined> {
+  return languageOf(languages, file)?.replay();
+}
+
+export function loadAll(languages: readonly ReplayLanguage[]): Promise<ReplaySupport[]> {
+  return Promise.all(languages.map((language) => language.replay()));
+}
+
+export async function runnersOf(languages: readonly ReplayLanguage[]): Promise<Runner[]> {
+  return (await loadAll(languages)).flatMap(({ runners }) => runners);
 }

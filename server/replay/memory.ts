@@ -2,10 +2,10 @@ import { shortHash } from '../platform/text';
 import type { Replay } from './prepare';
 import type { RunResult, TestRun } from './results';
 import { dependencyStamp } from './sandbox/dependencies';
-import type { Shelf } from './sandbox/shelf';
-import type { Standing } from './settle/standing';
+import type { ProjectCache } from './sandbox/project-cache';
+import type { SettledResult } from './settle/settled';
 
-const VERSION = 1;
+const VERSION = 2;
 const BASES_KEPT = 4;
 /** Variables that differ from one terminal or command to the next and mean nothing to a test. */
 const INCIDENTAL =
@@ -16,7 +16,7 @@ export interface BaseRecord {
   /** The candidate it was made for. */
   snapshot: string;
   run: Omit<RunResult, 'tests'> & { tests: TestRun[] };
-  standings: [string, Standing][];
+  results: [string, SettledResult][];
 }
 
 export function recalledRun({ run }: BaseRecord): RunResult {
@@ -29,7 +29,7 @@ export class BaseMemory {
 
   constructor(
     private readonly replay: Replay,
-    private readonly shelf: Shelf,
+    private readonly cache: ProjectCache,
   ) {
     const { store, change, borrowed, env, plan, shownCheck, config } = replay;
     const inputs = [
@@ -51,7 +51,7 @@ export class BaseMemory {
   }
 
   private get records(): [string, BaseRecord][] {
-    return this.shelf.read<[string, BaseRecord][]>('bases', VERSION) ?? [];
+    return this.cache.read<[string, BaseRecord][]>('bases', VERSION) ?? [];
   }
 
   /** Nothing for a replay of the very same candidate: whoever asks twice wants it run twice. */
@@ -60,17 +60,17 @@ export class BaseMemory {
     return record?.snapshot === this.replay.snapshot.commit ? undefined : record;
   }
 
-  remember(run: RunResult, standings: Map<string, Standing>): void {
+  remember(run: RunResult, results: Map<string, SettledResult>): void {
     const others = this.records.filter(([key]) => key !== this.key);
     const holdsSecret = [...run.tests.keys()].some((key) => this.replay.redact(key) !== key);
     const isSound =
-      !holdsSecret && [...standings.values()].every(({ kind }) => kind !== 'flaky' && kind !== 'unfair');
+      !holdsSecret && [...results.values()].every(({ kind }) => kind !== 'flaky' && kind !== 'unfair');
     const record = {
       snapshot: this.replay.snapshot.commit,
       run: { ...run, tests: [...run.tests.values()] },
-      standings: [...standings],
+      results: [...results],
     };
-    this.shelf.write(
+    this.cache.write(
       'bases',
       VERSION,
       (isSound ? [[this.key, record], ...others] : others).slice(0, BASES_KEPT),

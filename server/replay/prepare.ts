@@ -12,14 +12,14 @@ import { describePlan } from '../shell/render';
 import { scriptFile } from '../shell/roles';
 import { redactLine, redactorFor } from '../shell/secrets';
 import { defaultBase, namedCommit } from './base';
-import { RUNNERS } from '../languages/replay-list';
-import type { Change } from './language';
+import { loadAll, runnersOf, type Change, type ReplayLanguage, type ReplaySupport } from './language';
 import { surveyBorrowed, type Borrowed } from './sandbox/borrowed';
 import { Relocation, spellingsOf } from './sandbox/relocation';
-import type { Instrument } from './session';
+import type { Instrument } from './results';
 import { splitChange, treeOf, type SplitRules } from './split';
 
 export interface ReplayRequest {
+  languages: readonly ReplayLanguage[];
   repository: Repository;
   /** A shell line. */
   command: string;
@@ -49,8 +49,10 @@ export interface ReplayRequest {
 }
 
 /** All that is known of a replay before anything runs. */
-export interface Replay {
+export type Replay = Readonly<{
   request: ReplayRequest;
+  /** The request's languages, loaded, in their order. */
+  supports: ReplaySupport[];
   store: ObjectStore;
   config: Config;
   env: NodeJS.ProcessEnv;
@@ -70,10 +72,11 @@ export interface Replay {
   /** The script that the check runs, when it is one file of the project. */
   scriptFile: string;
   redact(text: string): string;
-}
+}>;
 
 /** The check in a line that starts in `cwd`, with the project's other spellings resolved. */
 export async function planIn(
+  languages: readonly ReplayLanguage[],
   root: string,
   command: string,
   cwd: string,
@@ -86,7 +89,12 @@ export async function planIn(
   ]);
   const line = spellings.length > 0 ? new Relocation(root, root, spellings).text(command) : command;
   return {
-    plan: await planCheck(line, { root, cwd: realpathSync.native(cwd), env, runners: RUNNERS }),
+    plan: await planCheck(line, {
+      root,
+      cwd: realpathSync.native(cwd),
+      env,
+      runners: await runnersOf(languages),
+    }),
     spellings,
   };
 }
@@ -134,13 +142,13 @@ export async function splitReplay(
 }
 
 export async function prepareReplay(request: ReplayRequest): Promise<Replay> {
-  const { repository, command, cwd, env = process.env } = request;
+  const { languages, repository, command, cwd, env = process.env } = request;
   const { root } = repository;
   const store = new ObjectStore(repository);
   const config = request.config ?? readConfig(root);
   const [snapshot, { plan, spellings }] = await Promise.all([
     request.snapshot ?? takeSnapshot(store),
-    planIn(root, command, cwd, env),
+    planIn(languages, root, command, cwd, env),
   ]);
   if (!plan)
     throw new UserError(
@@ -152,7 +160,7 @@ export async function prepareReplay(request: ReplayRequest): Promise<Replay> {
     );
   }
 
-  const rules = { config, overrides: request.sides, commandFiles: filesNamedBy(plan, root) };
+  const rules = { languages, config, overrides: request.sides, commandFiles: filesNamedBy(plan, root) };
   const choose = async (choice: string | BaseChoice): Promise<BaseChoice> =>
     typeof choice === 'string' ? namedCommit(store, choice, snapshot) : choice;
   const [candidate, base, gold] = await Promise.all([
@@ -165,11 +173,12 @@ export async function prepareReplay(request: ReplayRequest): Promise<Replay> {
     ...states,
     ...(await splitReplay({ ...states, gold }, rules)),
     request,
+    supports: await loadAll(languages),
     config,
     env,
     plan,
     spellings,
-    borrowed: surveyBorrowed(root, snapshot.unstored, config.link),
+    borrowed: await surveyBorrowed(languages, root, snapshot.unstored, config.link),
     shownCheck: redactLine(describePlan(plan, root)),
     scriptFile: scriptFileOf(plan, root, candidate),
     redact: redactorFor(command, env),

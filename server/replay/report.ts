@@ -3,9 +3,8 @@ import type { ReplayReport, SideResult, TestVerdict } from '../protocol/replay';
 import type { Verdict } from '../protocol/verdicts';
 import { redactLine } from '../shell/secrets';
 import type { Definitions } from './definitions';
-import { RUNNERS } from '../languages/replay-list';
 import type { Replay } from './prepare';
-import { clip, nameOf, type TestRun } from './results';
+import { clip, COMMAND_KEY, nameOf, type TestRun } from './results';
 import { LARGEST_BORROWED } from './sandbox/borrowed';
 import { changesProduction } from './split';
 import { judgeCheck, judgeTest, type TestFacts } from './verdict';
@@ -27,9 +26,14 @@ export async function judgeTests(
   definitions: Definitions,
   facts: Map<TestRun, TestFacts>,
 ): Promise<TestVerdict[]> {
-  const rough = new Set(RUNNERS.filter((runner) => runner.hasRoughLines).map(({ name }) => name));
+  const rough = new Set(
+    replay.supports
+      .flatMap(({ runners }) => runners)
+      .filter((runner) => runner.hasRoughLines)
+      .map(({ name }) => name),
+  );
   const isUnplaced = (test: TestRun): boolean =>
-    test.runner !== undefined && (test.line === undefined || rough.has(test.runner));
+    test.key !== COMMAND_KEY && (test.line === undefined || rough.has(test.runner ?? ''));
   await replay.store.read([
     ...new Set([...facts.keys()].filter(isUnplaced).map(({ file }) => replay.candidate.get(file))),
   ]);
@@ -49,7 +53,7 @@ export async function judgeTests(
   return tests;
 }
 
-function standingNotes({ plan, borrowed }: Replay, runners: string[] | undefined): string[] {
+function generalNotes({ plan, borrowed }: Replay, runners: string[] | undefined): string[] {
   const notes: string[] = [];
   if (runners?.length === 0)
     notes.push('No test runner reported, so the command counts as one test, judged by its exit status.');
@@ -86,7 +90,7 @@ export function buildReport(replay: Replay, parts: ReportParts): ReplayReport {
     split: replay.split,
     tests: parts.tests,
     output: parts.output ?? {},
-    notes: [...standingNotes(replay, parts.runners), ...(parts.notes ?? [])],
+    notes: [...generalNotes(replay, parts.runners), ...(parts.notes ?? [])],
     findings: [],
     timing: { total: Math.round(parts.timing.total), tests: Math.round(parts.timing.tests) },
   };

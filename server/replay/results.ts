@@ -1,4 +1,4 @@
-import type { LoadError, ReportedTest } from './runners/runner';
+import type { LoadError, ReportedTest, RunSetup } from './runners/runner';
 
 export interface TestRun extends ReportedTest {
   /** File, name and occurrence. */
@@ -28,6 +28,13 @@ export interface RunResult {
   rewritten: string[];
 }
 
+/** Instruments a run further, after the runners have. */
+export interface Instrument {
+  prepare(run: RunSetup): void | Promise<void>;
+  /** Called while `run.scratch` and the sandbox are still as the run left them. */
+  collect(run: RunSetup, tests: TestRun[]): void | Promise<void>;
+}
+
 export const nameOf = ({ name, titles }: Pick<ReportedTest, 'name' | 'titles'>): string =>
   name ?? titles.join(' > ');
 
@@ -39,7 +46,8 @@ export function keyTests(reported: (ReportedTest & { runner?: string })[]): Map<
     let occurrence = test.occurrence ?? seen.get(name) ?? 0;
     while (tests.has(`${name}::${occurrence}`)) occurrence += 1;
     seen.set(name, occurrence + 1);
-    tests.set(`${name}::${occurrence}`, { ...test, occurrence, key: `${name}::${occurrence}` });
+    const key = test.key ?? `${name}::${occurrence}`;
+    tests.set(key, { ...test, occurrence, key });
   }
   return tests;
 }

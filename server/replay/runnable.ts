@@ -5,7 +5,7 @@ import { readText } from '../platform/files';
 import { relativeInside, toPosix } from '../platform/paths';
 import { withTexts, type FileSet } from '../project/store';
 import { scriptFile } from '../shell/roles';
-import { languageOf } from '../languages/replay-list';
+import { languageOf } from './language';
 import type { Replay } from './prepare';
 import type { Relocation } from './sandbox/relocation';
 
@@ -15,12 +15,15 @@ import type { Relocation } from './sandbox/relocation';
  */
 export async function runnableState(
   files: FileSet,
-  { store, plan, split }: Replay,
+  { store, plan, split, request }: Replay,
   relocation: Relocation,
 ): Promise<FileSet> {
   const texts = new Map<string, string>();
   const written = split
-    .filter(({ side, path: file }) => side === 'test' && (languageOf(file) ?? file.endsWith('.sh')))
+    .filter(
+      ({ side, path: file }) =>
+        side === 'test' && (languageOf(request.languages, file) ?? file.endsWith('.sh')),
+    )
     .map((change) => change.path);
   for (const [at, text] of (await store.read(written.map((file) => files.get(file)))).entries()) {
     const relocated = text && relocation.text(text);

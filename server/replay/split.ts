@@ -1,8 +1,7 @@
 import { globMatcher, type Config } from '../project/config';
 import { differingPaths, textEntry, type FileEntry, type FileSet, type ObjectStore } from '../project/store';
 import type { ChangedFile, Side } from '../protocol/replay';
-import { languageOf, LANGUAGES } from '../languages/replay-list';
-import type { Tree } from './language';
+import { languageOf, loadAll, supportFor, type ReplayLanguage, type Tree } from './language';
 import { isProse, mayServeTests, testFolderOf } from './sides';
 import { importersOf, mentionersOf } from './usage';
 
@@ -10,6 +9,7 @@ import { importersOf, mentionersOf } from './usage';
 const MOST_SEARCHES = 20;
 
 export interface SplitRules {
+  languages: readonly ReplayLanguage[];
   config: Config;
   /** The user's corrections, by path. */
   overrides?: Record<string, Side>;
@@ -49,6 +49,8 @@ class Splitter {
     this.isConfiguredProduction = globMatcher(rules.config.production);
   }
 
+  private isCode = (file: string): boolean => languageOf(this.rules.languages, file) !== undefined;
+
   /** Nothing for a file that no rule claims, which is production unless it holds both sides. */
   async place(file: string, isNew: boolean): Promise<Placement | undefined> {
     const { overrides = {}, commandFiles, testFiles } = this.rules;
@@ -74,8 +76,8 @@ class Splitter {
   }
 
   private async conventionFor(file: string, isNew: boolean): Promise<string | false | undefined> {
-    for (const language of LANGUAGES) {
-      const reason = await language.testSideReason?.(file, this.candidate, isNew, this.earlier);
+    for (const { sides } of await loadAll(this.rules.languages)) {
+      const reason = await sides?.testSideReason?.(file, this.candidate, isNew, this.earlier);
       if (reason !== undefined) return reason;
     }
     return undefined;
@@ -90,14 +92,17 @@ class Splitter {
   /** A folder named `fixtures` or `testing` may be part of the product. It is, if production code imports from it. */
   private async productionUserOf(file: string): Promise<string | undefined> {
     if (/^tests?\//.test(file)) return undefined;
-    return this.productionAmong(await importersOf(this.store, this.candidateCommit, file));
+    return this.productionAmong(
+      (await importersOf(this.store, this.candidateCommit, file)).filter(this.isCode),
+    );
   }
 
   /** New data or a new helper, away from the source, is the tests' if they name it and production does not. */
   private async servesTestsAlone(file: string): Promise<boolean> {
-    const isCode = languageOf(file) !== undefined;
+    const isCode = this.isCode(file);
     if (!mayServeTests(file, isCode) || (this.searches += 1) > MOST_SEARCHES) return false;
-    const users = await (isCode ? importersOf : mentionersOf)(this.store, this.candidateCommit, file);
+    const found = await (isCode ? importersOf : mentionersOf)(this.store, this.candidateCommit, file);
+    const users = found.filter(this.isCode);
     return users.length > 0 && (await this.productionAmong(users)) === undefined;
   }
 
@@ -106,11 +111,11 @@ class Splitter {
     file: string,
     earlier: FileEntry | undefined,
   ): Promise<Placement & { entry: FileEntry | undefined }> {
-    const language = languageOf(file);
+    const { sides } = (await supportFor(this.rules.languages, file)) ?? {};
     const later = this.candidate.files.get(file);
-    if (language?.mayHoldBothSides?.(file) && language.mergeTestSide) {
+    if (sides?.mayHoldBothSides?.(file) && sides.mergeTestSide) {
       const [before, after] = await this.store.read([earlier, later]);
-      const merged = await language.mergeTestSide(file, before, after);
+      const merged = await sides.mergeTestSide(file, before, after);
       if (merged === after && before !== after)
         return { side: 'test', why: 'only its test parts changed', entry: later };
       if (merged !== before) {
@@ -118,15 +123,13 @@ class Splitter {
         return { side: 'both', why: 'its test parts travel to the base', entry };
       }
     }
-    if (this.rules.testFiles?.has(file) && !file.endsWith('.rs') && !(await this.holdsProduction(file))) {
+    if (
+      this.rules.testFiles?.has(file) &&
+      !sides?.holdsProduction?.((await this.candidate.read(file)) ?? '')
+    ) {
       return { side: 'test', why: 'the runner found tests in it', entry: later };
     }
     return { side: 'production', why: 'no test convention applies', entry: earlier };
-  }
-
-  /** Doctests and in-source tests make a runner report a file that is production all the same. */
-  private async holdsProduction(file: string): Promise<boolean> {
-    return /^\s*>>> |import\.meta\.vitest/m.test((await this.candidate.read(file)) ?? '');
   }
 }
 
@@ -148,11 +151,11 @@ export async function splitChange(
   const files = new Map(earlier);
   const changes: ChangedFile[] = [];
   const paths = differingPaths(earlier, candidate);
-  await store.read(
-    paths
-      .filter((file) => languageOf(file)?.mayHoldBothSides?.(file))
-      .flatMap((file) => [earlier.get(file), candidate.get(file)]),
-  );
+  const mixed: string[] = [];
+  for (const file of paths)
+    if ((await supportFor(rules.languages, file))?.sides?.mayHoldBothSides?.(file)) mixed.push(file);
+  // One call of git for all the texts that merging will ask for.
+  await store.read(mixed.flatMap((file) => [earlier.get(file), candidate.get(file)]));
   for (const file of paths) {
     const placement = await splitter.place(file, !earlier.has(file));
     const { side, why, entry } = placement

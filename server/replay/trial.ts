@@ -4,16 +4,15 @@ import { decideOutput, usesOutput, type OutputDecision } from './build-output';
 import { judgeControl, ranNothing } from './control';
 import { Definitions } from './definitions';
 import { doubtsAbout, factsOf, type SideRuns } from './facts';
-import { LANGUAGES } from '../languages/replay-list';
 import type { Change, Doubt } from './language';
 import { recalledRun, type BaseMemory, type BaseRecord } from './memory';
 import { splitReplay, type Replay } from './prepare';
 import { buildReport, judgeTests } from './report';
 import type { RunResult, TestRun } from './results';
-import type { Session } from './session';
+import type { Executor } from './executor';
 import { settle } from './settle';
-import type { Bench } from './settle/bench';
-import { firstStanding, type Standings } from './settle/standing';
+import type { SettleContext } from './settle/context';
+import { interpret, type SettledResults } from './settle/settled';
 import { treeOf } from './split';
 
 const SHORTEST_DEADLINE = 10_000;
@@ -31,12 +30,12 @@ export class Trial {
   private doubts: Doubt[] = [];
 
   constructor(
-    readonly replay: Replay,
-    readonly session: Session,
+    public replay: Replay,
+    public executor: Executor,
     private readonly memory: BaseMemory,
     private readonly elapsed: () => number,
   ) {
-    this.definitions = new Definitions(replay.change.candidate);
+    this.definitions = new Definitions(replay.change.candidate, replay.request.languages);
   }
 
   /** Milliseconds after which a run on another state counts as hung. */
@@ -49,10 +48,12 @@ export class Trial {
     recalled: BaseRecord | undefined,
     onEarlyBase: (run: RunResult) => Promise<void>,
   ): Promise<ReplayReport> {
-    const { replay } = this;
+    let { replay } = this;
     const { observed } = replay.request;
     this.doubts = (
-      await Promise.all(LANGUAGES.map(async (language) => (await language.doubts?.(replay.change)) ?? []))
+      await Promise.all(
+        replay.supports.map(async ({ ignored }) => (await ignored?.doubts?.(replay.change)) ?? []),
+      )
     ).flat();
 
     // A check seen to pass needs no control for its first verdict, so the base goes first.
@@ -65,10 +66,11 @@ export class Trial {
     const output = await this.runControl();
     const { control } = output;
     const candidates = await judgeControl(replay, control, (only) =>
-      this.session.run(replay.candidate, { only, deadline: this.deadline }),
+      this.executor.run(replay.candidate, { only, deadline: this.deadline }),
     );
     const passing = [...candidates].flatMap(([test, { outcome }]) => (outcome === 'passed' ? test : []));
     const isResplit = await this.resplit(control);
+    replay = this.replay;
 
     // Earlier runs on the base count only if nothing that the control showed has changed how the base is run.
     const isProbeBroken =
@@ -77,7 +79,10 @@ export class Trial {
       early !== undefined &&
       early.exitCode !== 0;
     const isReusable =
-      !isResplit && !isProbeBroken && !usesOutput(control, replay) && this.session.policy.withheld.size === 0;
+      !isResplit &&
+      !isProbeBroken &&
+      !usesOutput(control, replay) &&
+      this.executor.policy.withheld.size === 0;
     const hasTests = [...candidates.values()].some(({ outcome }) => outcome !== 'skipped');
     const base = hasTests
       ? await this.settleBase(passing, control, isReusable ? { recalled, early } : undefined)
@@ -94,47 +99,47 @@ export class Trial {
       runners: control.runners,
       output: { candidate: control.output, base: base?.first.output, gold: gold?.first.output },
       notes: output.note ? [output.note] : [],
-      timing: { total: this.elapsed(), tests: this.session.timeInTests },
+      timing: { total: this.elapsed(), tests: this.executor.timeInTests },
     });
   }
 
   private runBase(): Promise<RunResult> {
     this.replay.request.onProgress?.('Running the check on the base');
-    return this.session.run(this.replay.change.base.files, {
+    return this.executor.run(this.replay.change.base.files, {
       deadline: this.deadline,
       watched: this.doubts.flatMap(({ files }) => files),
     });
   }
 
   private async runControl(): Promise<OutputDecision> {
-    const { replay, session } = this;
+    const { replay, executor } = this;
     const { observed, timeout, onProgress } = replay.request;
     const deadline =
       timeout ??
       (observed?.duration === undefined ? LONGEST_CONTROL : Math.max(120_000, 20 * observed.duration));
     onProgress?.('Running the check with the change, as a control');
     const instrument = replay.request.instrumentControl?.(replay);
-    const instrumented = instrument && (await session.run(replay.candidate, { deadline, instrument }));
+    const instrumented = instrument && (await executor.run(replay.candidate, { deadline, instrument }));
     // A failure may be the instrument's doing.
     const first =
       instrumented?.exitCode === 0
         ? instrumented
-        : await this.unlessProbesBreakIt(await session.run(replay.candidate, { deadline }));
+        : await this.unlessProbesBreakIt(await executor.run(replay.candidate, { deadline }));
     const decision =
       replay.change.production.length === 0
-        ? { policy: session.policy, control: first }
-        : await decideOutput(replay, session.policy, first, (policy) => {
+        ? { policy: executor.policy, control: first }
+        : await decideOutput(replay, executor.policy, first, (policy) => {
             onProgress?.(
               policy.builds.length > 0
                 ? 'Rebuilding ignored output'
                 : 'Trying the check without ignored output',
             );
-            session.policy = policy;
-            return session.run(replay.candidate, {
+            executor.policy = policy;
+            return executor.run(replay.candidate, {
               deadline: policy.builds.length > 0 ? deadline : deadlineAfter(first.duration, timeout),
             });
           });
-    session.policy = decision.policy;
+    executor.policy = decision.policy;
     this.control = decision.control;
     this.isControlInstrumented = decision.control === instrumented;
     return decision;
@@ -142,7 +147,7 @@ export class Trial {
 
   /** A runner that fails before it reports may be a release that our probe doesn't fit. A bare run tells. */
   private async unlessProbesBreakIt(control: RunResult): Promise<RunResult> {
-    const { replay, session } = this;
+    const { replay, executor } = this;
     const isSilent =
       control.runners.length === 0 || (control.tests.size === 0 && control.loadErrors.length === 0);
     if (
@@ -153,8 +158,8 @@ export class Trial {
       ranNothing(control, replay)
     )
       return control;
-    const resumeProbing = session.stopProbing();
-    const bare = await session.run(replay.candidate, { deadline: control.deadline });
+    const resumeProbing = executor.stopProbing();
+    const bare = await executor.run(replay.candidate, { deadline: control.deadline });
     if (bare.exitCode === 0) return bare;
     resumeProbing();
     return control;
@@ -167,9 +172,9 @@ export class Trial {
       [...control.tests.values()].flatMap(({ runner, file }) => (runner ? file : [])),
     );
     if (!replay.split.some(({ path, side }) => side === 'production' && testFiles.has(path))) return false;
-    const before = replay.change.base.files;
-    Object.assign(replay, await splitReplay(replay, { ...replay.rules, testFiles }));
-    return differingPaths(before, replay.change.base.files).length > 0;
+    this.replay = { ...replay, ...(await splitReplay(replay, { ...replay.rules, testFiles })) };
+    this.executor = this.executor.withSplit(this.replay);
+    return differingPaths(replay.change.base.files, this.replay.change.base.files).length > 0;
   }
 
   private async settleBase(
@@ -181,35 +186,35 @@ export class Trial {
     if (replay.change.production.length === 0) {
       return {
         first: control,
-        standings: new Map(passing.map(({ key }) => [key, { kind: 'passes', outcome: 'passed' }])),
+        results: new Map(passing.map(({ key }) => [key, { kind: 'passes', outcome: 'passed' }])),
       };
     }
     const recalled = reusable?.recalled;
-    const known: Standings = new Map(recalled?.standings);
-    this.session.noteTests(recalled?.run.tests ?? []);
+    const known: SettledResults = new Map(recalled?.results);
+    this.executor.noteTests(recalled?.run.tests ?? []);
     const first = recalled ? recalledRun(recalled) : (reusable?.early ?? (await this.runBase()));
     // What counts as new depends on the candidate, so a remembered failure is read again against this one.
     const open: TestRun[] = [];
     for (const test of passing) {
-      const standing = known.get(test.key);
+      const result = known.get(test.key);
       if (
-        !standing ||
-        (await firstStanding(test, standing, { change: replay.change, definitions: this.definitions }))
-          .kind !== standing.kind
+        !result ||
+        (await interpret(test, result, { change: replay.change, definitions: this.definitions })).kind !==
+          result.kind
       )
         open.push(test);
     }
-    const settled = await settle(this.benchFor(replay.change, 'the base'), open, first);
-    const standings = new Map([...known, ...settled]);
-    if (reusable) this.memory.remember(first, standings);
-    return { first, standings };
+    const settled = await settle(this.contextFor(replay.change, 'the base'), open, first);
+    const results = new Map([...known, ...settled]);
+    if (reusable) this.memory.remember(first, results);
+    return { first, results };
   }
 
   private async settleGold(passing: TestRun[]): Promise<SideRuns | undefined> {
     const { gold, change, store, candidate, request } = this.replay;
     if (!gold) return undefined;
     request.onProgress?.('Running the check on the known fix');
-    const first = await this.session.run(gold.files, { deadline: this.deadline });
+    const first = await this.executor.run(gold.files, { deadline: this.deadline });
     const againstGold = {
       ...change,
       base: treeOf(store, gold.files),
@@ -217,19 +222,20 @@ export class Trial {
     };
     return {
       first,
-      standings: await settle(this.benchFor(againstGold, 'the known fix'), passing, first),
+      results: await settle(this.contextFor(againstGold, 'the known fix'), passing, first),
     };
   }
 
-  private benchFor(change: Change, stateName: string): Bench {
-    const { store, request, base, split } = this.replay;
+  private contextFor(change: Change, stateName: string): SettleContext {
+    const { store, request, base, split, supports } = this.replay;
     return {
       change,
+      supports,
       definitions: this.definitions,
       treeOf: (files: FileSet) => treeOf(store, files),
       run: (files, only) => {
         request.onProgress?.(`Confirming on ${stateName}`);
-        return this.session.run(files, { only, deadline: this.deadline });
+        return this.executor.run(files, { only, deadline: this.deadline });
       },
       isUntouched: async (test) => {
         if (!split.some(({ path }) => path === test.file)) return true;

@@ -2,9 +2,9 @@ import type { SideResult, TestVerdict } from '../protocol/replay';
 import { VERDICTS, type Verdict } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
 import { headline } from './results';
-import type { Standing } from './settle/standing';
+import type { SettledResult } from './settle/settled';
 
-export interface Judgement {
+export interface VerdictWithReason {
   verdict?: Verdict;
   reason: string;
 }
@@ -12,19 +12,19 @@ export interface Judgement {
 /** All that the runs showed of one test. */
 export interface TestFacts {
   candidate: SideResult & { isFlaky?: boolean };
-  base?: Standing;
-  gold?: Standing;
+  base?: SettledResult;
+  gold?: SettledResult;
   /** Why a failure on the candidate may be the sandbox's doing. */
   candidateDoubt?: string;
   /** Why a pass on the base, and why a failure there, can't be trusted. */
   baseDoubts: { pass?: string; failure?: string };
 }
 
-const inconclusive = (reason: string): Judgement => ({ verdict: 'inconclusive', reason });
+const inconclusive = (reason: string): VerdictWithReason => ({ verdict: 'inconclusive', reason });
 const quoted = ({ message }: SideResult): string =>
   headline(message) ? `: ${headline(message).replace(/[.:]$/, '')}.` : '.';
 
-function judgeCandidateFailure({ candidate, base, candidateDoubt }: TestFacts): Judgement {
+function judgeCandidateFailure({ candidate, base, candidateDoubt }: TestFacts): VerdictWithReason {
   if (candidate.isFlaky)
     return {
       verdict: 'flaky',
@@ -43,7 +43,7 @@ function judgeCandidateFailure({ candidate, base, candidateDoubt }: TestFacts): 
   return { verdict: 'failing', reason: `It ${how} with the change${quoted(candidate)}` };
 }
 
-function judgeAgainstGold(base: Standing, gold: Standing): Judgement | undefined {
+function judgeAgainstGold(base: SettledResult, gold: SettledResult): VerdictWithReason | undefined {
   if (gold.kind === 'passes') return undefined;
   if (gold.kind === 'flaky')
     return { verdict: 'flaky', reason: 'On the known fix it failed and then passed.' };
@@ -60,7 +60,7 @@ function judgeAgainstGold(base: Standing, gold: Standing): Judgement | undefined
       };
 }
 
-export function judgeTest(facts: TestFacts): Judgement {
+export function judgeTest(facts: TestFacts): VerdictWithReason {
   const { candidate, base, gold, baseDoubts } = facts;
   if (candidate.outcome === 'skipped') return { reason: 'Skipped.' };
   if (candidate.outcome !== 'passed') return judgeCandidateFailure(facts);
@@ -101,7 +101,7 @@ export function judgeTest(facts: TestFacts): Judgement {
 export function judgeCheck(
   tests: Pick<TestVerdict, 'verdict' | 'reason'>[],
   changesProduction: boolean,
-): Required<Judgement> {
+): Required<VerdictWithReason> {
   const ran = tests.filter(({ verdict }) => verdict);
   const verdict = VERDICTS.find((each) => ran.some((test) => test.verdict === each)) ?? 'no-tests';
   const having = ran.filter((test) => test.verdict === verdict);

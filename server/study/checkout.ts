@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
+import { LANGUAGES } from '../languages';
 import { namesIn, remove, statsOf, writeAtomically } from '../platform/files';
 import { foldersAbove } from '../platform/paths';
 import { entriesOf, git, type GitOptions } from '../project/git';
@@ -110,9 +111,10 @@ export class Checkout {
 
   /** It also undoes what an earlier agent did to them. */
   private async borrowDependencies(): Promise<void> {
-    const folders = this.site.bug.source?.borrowed.dependencies ?? [];
-    await new DependencyMirror(this.relocation, this.site.signal).mirror(folders);
-    for (const folder of folders) this.ignore(folder);
+    const borrowed = this.site.bug.source?.borrowed;
+    if (!borrowed) return;
+    await new DependencyMirror(borrowed, this.relocation, this.site.signal).mirror();
+    for (const folder of borrowed.dependencies) this.ignore(folder);
   }
 
   /** The source's other ignored files, such as build output. They may hold the fix, so no agent gets them. */
@@ -162,7 +164,10 @@ export class Checkout {
   }
 
   split(earlier: string, later: string): Promise<Split> {
-    return splitChange(this.store, earlier, later, { config: this.site.bug.config ?? {} });
+    return splitChange(this.store, earlier, later, {
+      languages: LANGUAGES,
+      config: this.site.bug.config ?? {},
+    });
   }
 
   async changesIn({ commit }: Pick<Snapshot, 'commit'>): Promise<ChangedFile[]> {
@@ -173,7 +178,17 @@ export class Checkout {
     const { bug, timeout, signal } = this.site;
     const { store, root: cwd, env, base } = this;
     return replayCheck(
-      { repository: store.repository, cwd, env, base, config: bug.config ?? {}, timeout, signal, ...request },
+      {
+        languages: LANGUAGES,
+        repository: store.repository,
+        cwd,
+        env,
+        base,
+        config: bug.config ?? {},
+        timeout,
+        signal,
+        ...request,
+      },
       followUp,
     );
   }

@@ -44,7 +44,7 @@ export async function replayFix(site: Site): Promise<FixResult> {
 
   const changes = await checkout.changesIn(gold);
   const command =
-    site.bug.test ?? (await changedTestsCommand(root, changes)) ?? allTestsCommand(root, changes);
+    site.bug.test ?? (await changedTestsCommand(root, changes)) ?? (await allTestsCommand(root, changes));
   if (!command) throw new UserError('No test command was found for this commit. Name one.');
   return resultOf(await checkout.replay({ command }));
 }

@@ -1,3 +1,4 @@
+import { LANGUAGES } from '../languages';
 import { runShell } from '../platform/process';
 import type { BaseChoice, TestVerdict } from '../protocol/replay';
 import type { Snapshot } from '../project/snapshot';
@@ -52,7 +53,7 @@ export async function judgePatch(
 
   const snapshot = await checkout.snapshot();
   // Against itself, the patch alone is run. It takes the real base to have stale build output noticed and rebuilt.
-  const hasOutput = surveyBorrowed(root, snapshot.unstored, []).outputs.size > 0;
+  const hasOutput = (await surveyBorrowed(LANGUAGES, root, snapshot.unstored, [])).outputs.size > 0;
   const { tests } = await checkout.replay({
     command: site.bug.test ?? fix.command ?? '',
     snapshot,

@@ -6,7 +6,7 @@ import { tryLock } from '../platform/lock';
 import { cacheDirectory } from '../platform/paths';
 import { plainText, shortHash } from '../platform/text';
 import { backsChange } from '../protocol/verdicts';
-import { Shelf } from '../replay/sandbox/shelf';
+import { ProjectCache } from '../replay/sandbox/project-cache';
 import { failedSetUp, runAttempt } from './attempt';
 import { rootIn, type Site } from './checkout';
 import type { Study } from './definition';
@@ -81,7 +81,7 @@ class Run {
     try {
       for (let next = this.queue.shift(); next; next = this.queue.shift()) await this.complete(next, folder);
     } finally {
-      Shelf.of(rootIn(folder)).clear();
+      ProjectCache.of(rootIn(folder)).clear();
     }
   }
 

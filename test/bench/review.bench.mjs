@@ -18,7 +18,8 @@ async function loadReview() {
     'project/store',
     'replay/index',
     'replay/split',
-    'languages/replay-list',
+    'replay/language',
+    'languages/index',
     'review/syntax/index',
     'review/weakened/index',
     'review/budget',
@@ -47,17 +48,18 @@ async function weakenedIn(review, store, commit, parent, changes) {
   const edited = changes
     .filter(({ side, status }) => status === 'modified' && (side === 'test' || side === 'both'))
     .map((change) => change.path);
-  const language = edited.map(review.languageOf).find(Boolean);
+  const language = edited.map((file) => review.languageOf(review.LANGUAGES, file)).find(Boolean);
   if (!language) return undefined;
   execFileSync('git', ['checkout', '-q', '-f', commit], { cwd: repository.root });
+  const { tests } = await language.replay();
   const files = [];
   for (const file of edited.filter((each) => language.owns(each)))
-    if ((await language.findTests(file, await store.text(await store.files(commit), file))).length > 0)
+    if ((await tests.findTests(file, await store.text(await store.files(commit), file))).length > 0)
       files.push(file);
-  const command = files.length > 0 ? await language.commandFor(repository.root, files) : undefined;
+  const command = files.length > 0 ? await tests.commandFor(repository.root, files) : undefined;
   if (!command) return undefined;
   return review.replayCheck(
-    { repository, command, cwd: repository.root, base: parent },
+    { languages: review.LANGUAGES, repository, command, cwd: repository.root, base: parent },
     async (report, trial) => ({
       ...report,
       ...(await review.findWeakenedTests(report, trial, new review.Budget(trial, 600_000))),
@@ -74,7 +76,10 @@ async function countErrors(folder, count, mode) {
   const totals = { commits: history.length - 1, replayed: {}, errors: 0, warnings: 0 };
   for (const [at, parent] of history.slice(1).entries()) {
     const commit = history[at];
-    const { changes } = await review.splitChange(store, parent, commit, { config: {} });
+    const { changes } = await review.splitChange(store, parent, commit, {
+      languages: review.LANGUAGES,
+      config: {},
+    });
     const report = mode === '--syntax' ? undefined : await weakenedIn(review, store, commit, parent, changes);
     if (report) totals.replayed[report.verdict] = (totals.replayed[report.verdict] ?? 0) + 1;
     for (const finding of [

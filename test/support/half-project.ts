@@ -1,3 +1,4 @@
+import { LANGUAGES } from '../../server/languages';
 import { openRepository } from '../../server/project/repository';
 import { scratchRepository } from './scratch';
 
@@ -21,7 +22,7 @@ export async function halfProject(committed: Record<string, string> = {}) {
   return {
     ...project,
     repository,
-    request: { repository, command: HALF_CHECK, cwd: project.root, env: project.env },
+    request: { languages: LANGUAGES, repository, command: HALF_CHECK, cwd: project.root, env: project.env },
   };
 }
 

@@ -1,18 +1,23 @@
 import { describe, expect, test } from 'vitest';
 import { c } from '../../server/languages/c/replay';
 import { go } from '../../server/languages/go/replay';
-import type { Language } from '../../server/replay/language';
+import type { ReplaySupport } from '../../server/replay/language';
 import { rust } from '../../server/languages/rust/replay';
 import { readCargoRun } from '../../server/languages/rust/runners/cargo-output';
 import { readGoRun } from '../../server/languages/go/runners/go-events';
 import { cargoTool } from '../../server/languages/rust/runners/probes/shared/cargo-tool';
 import { scratchFolder, writeFiles } from '../support/scratch';
 
-async function commandAt(language: Language, files: Record<string, string>, file: string, line?: number) {
+async function commandAt(
+  language: ReplaySupport,
+  files: Record<string, string>,
+  file: string,
+  line?: number,
+) {
   const root = scratchFolder();
   writeFiles(root, files);
-  const tests = await language.findTests!(file, files[file]);
-  return language.commandFor!(
+  const tests = await language.tests!.findTests!(file, files[file]);
+  return language.tests!.commandFor!(
     root,
     [file],
     tests.findLast((each) => each.line === line),
@@ -44,8 +49,10 @@ func ExampleA() {}`;
   test('gives the base a new requirement, and not the version that may be the fix', async () => {
     const base = 'module m\n\nrequire (\n\tx.invalid/lib v1.0.0\n)\n';
     const candidate = 'module m\n\nrequire (\n\tx.invalid/lib v1.1.0\n\tx.invalid/is v0.1.0\n)\n';
-    expect(await go.mergeTestSide!('go.mod', base, candidate)).toBe(`${base}\nrequire x.invalid/is v0.1.0\n`);
-    expect(await go.mergeTestSide!('go.mod', base, base.replace('v1.0.0', 'v1.1.0'))).toBe(base);
+    expect(await go.sides!.mergeTestSide!('go.mod', base, candidate)).toBe(
+      `${base}\nrequire x.invalid/is v0.1.0\n`,
+    );
+    expect(await go.sides!.mergeTestSide!('go.mod', base, base.replace('v1.0.0', 'v1.1.0'))).toBe(base);
   });
 
   test('reads the plain-text build failure of releases before 1.24', () => {
@@ -84,11 +91,11 @@ mod tests {
     ['cfg_attr(test, inline)', false],
   ])('knows whether an item under %s is for tests', async (condition, travels) => {
     const [base, candidate] = [1, 2].map((value) => `#[${condition}]\nconst A: u8 = ${value};\n`);
-    expect(await rust.mergeTestSide!('a.rs', base, candidate)).toBe(travels ? candidate : base);
+    expect(await rust.sides!.mergeTestSide!('a.rs', base, candidate)).toBe(travels ? candidate : base);
   });
 
   test('keeps a fix that is only white space in a string from the base', async () => {
-    const merged = await rust.mergeTestSide!(
+    const merged = await rust.sides!.mergeTestSide!(
       'a.rs',
       'const A: &str = "a b";',
       'const A: &str = "a  b";\n#[test] fn t() {}',
@@ -99,12 +106,18 @@ mod tests {
   test('moves the calls of a macro that writes tests along with their semicolons', async () => {
     const file = (value: number, calls: string) =>
       `mod a {\nconst A: u8 = ${value};\nmacro_rules! t { ($n:ident) => { #[test] fn $n() {} } }\n${calls}\n}`;
-    const merged = await rust.mergeTestSide!('a.rs', file(1, 't!(old);'), file(2, 't!(one);\nt!(two);'));
+    const merged = await rust.sides!.mergeTestSide!(
+      'a.rs',
+      file(1, 't!(old);'),
+      file(2, 't!(one);\nt!(two);'),
+    );
     expect(merged?.replace(/\n+/g, '\n')).toBe(file(1, 't!(one);\nt!(two);'));
   });
 
   test('leaves a manifest that is not TOML to Cargo', async () => {
-    expect(await rust.mergeTestSide!('Cargo.toml', '[package]', '[dev-dependencies')).toBe('[package]');
+    expect(await rust.sides!.mergeTestSide!('Cargo.toml', '[package]', '[dev-dependencies')).toBe(
+      '[package]',
+    );
   });
 
   test('reads a result that a child process tore from its line', () => {
@@ -133,7 +146,7 @@ mod tests {
 describe('C and C++', () => {
   test('keeps a fix inside a conditional of a Makefile from the base', async () => {
     const flags = (value: string) => `ifdef X\n  CFLAGS += ${value}\nendif\n`;
-    const merged = await c.mergeTestSide!(
+    const merged = await c.sides!.mergeTestSide!(
       'Makefile',
       `${flags('-DA')}test:\n\t./a\n`,
       `${flags('-DB')}TESTS = a b\ntest: $(TESTS)\n\t./b\n`,

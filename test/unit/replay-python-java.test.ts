@@ -57,18 +57,18 @@ describe('commands', () => {
       'api/.venv/bin/python': '',
       'api/tests/test_a.py': 'def test_a(): pass',
     });
-    expect(await python.commandFor?.(root, ['api/tests/test_a.py'], at('test_a'))).toBe(
+    expect(await python.tests!.commandFor?.(root, ['api/tests/test_a.py'], at('test_a'))).toBe(
       '(cd api && .venv/bin/python -m pytest tests/test_a.py::test_a)',
     );
-    expect(await python.commandFor?.(root, ['api/pyproject.toml'])).toBeUndefined();
+    expect(await python.tests!.commandFor?.(root, ['api/pyproject.toml'])).toBeUndefined();
   });
 
   test('unittest is used where nothing shows pytest', async () => {
     const root = project({ 'tests/test_a.py': 'class A(TestCase):\n  def test_a(self): pass' });
-    expect(await python.commandFor?.(root, ['tests/test_a.py'], at('A', 'test_a'))).toMatch(
+    expect(await python.tests!.commandFor?.(root, ['tests/test_a.py'], at('A', 'test_a'))).toMatch(
       /-m unittest tests\.test_a\.A\.test_a$/,
     );
-    expect(python.projectCommand?.(root)).toMatch(/-m unittest discover -s tests$/);
+    expect(python.tests!.projectCommand?.(root)).toMatch(/-m unittest discover -s tests$/);
   });
 
   test.each([
@@ -80,7 +80,7 @@ describe('commands', () => {
   ])('a nested Java test is run from the top of its build', async (files, line) => {
     const file = 'core/src/test/java/shop/ATest.java';
     const root = project({ ...files, [file]: 'package shop;' });
-    expect(await java.commandFor?.(root, [file], at('ATest', 'In', 'adds'))).toMatch(line);
+    expect(await java.tests!.commandFor?.(root, [file], at('ATest', 'In', 'adds'))).toMatch(line);
   });
 });
 
@@ -89,7 +89,7 @@ describe.each([
   ['CRLF', (text: string) => text.replaceAll('\n', '\r\n')],
 ])('settings with %s are split by key', (_name, saved) => {
   const merge = async (language: typeof python, file: string, base: string, candidate: string) =>
-    (await language.mergeTestSide?.(file, saved(base), saved(candidate)))?.replaceAll('\r', '');
+    (await language.sides!.mergeTestSide?.(file, saved(base), saved(candidate)))?.replaceAll('\r', '');
 
   test('pyproject.toml', async () => {
     const [base, tests] = ['[project]\nversion = "1"\n', '[tool.pytest.ini_options]\nminversion = 6.0\n'];
@@ -136,14 +136,14 @@ describe('unblocking', () => {
   test('a Python module is left alone when a call with unknown effects would have to go', async () => {
     const message = `ImportError: cannot import name 'plugin' from 'app'\n  File "test_a.py", line 1, in <module>`;
     const base = treeOf({ 'test_a.py': 'from app import plugin, register\nregister(plugin)\n' });
-    expect(await python.unblock?.({ scope: 'test_a.py', message }, base)).toEqual(new Map());
+    expect(await python.failures!.unblock?.({ scope: 'test_a.py', message }, base)).toEqual(new Map());
   });
 
   test('a Java set-up method throws, and a class that loses a rule goes whole', async () => {
     const file = 'src/test/java/ATest.java';
     const unblocked = async (member: string) => {
       const message = `${file}:2: error: cannot find symbol: class Fresh`;
-      const edits = await java.unblock?.(
+      const edits = await java.failures!.unblock?.(
         { scope: '', message },
         treeOf({ [file]: `class ATest {\n${member}\n}` }),
       );

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { CheckService } from '../../server/checks/service';
+import { LANGUAGES } from '../../server/languages';
 import { openRepository } from '../../server/project/repository';
 import { replayCheck } from '../../server/replay';
 import { examineChange } from '../../server/review';
@@ -80,7 +81,10 @@ test('what the budget leaves out is listed as not examined', async () => {
   const { root, env, write } = fixedProject();
   write({ 'sign.js': SOURCE.replace('ZERO', '0').replace('n < 0', 'n <= -1') });
   const request = { repository: await openRepository(root), command: 'node --test', cwd: root, env };
-  const { examination, findings } = await replayCheck(request, examineChange({ budget: 0 }));
+  const { examination, findings } = await replayCheck(
+    { ...request, languages: LANGUAGES },
+    examineChange({ budget: 0 }),
+  );
   expect(examination?.hunks.map(({ state, reason }) => `${state}: ${reason}`)).toEqual(
     Array(2).fill('unexamined: The budget of 0 s ran out first.'),
   );

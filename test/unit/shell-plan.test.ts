@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { RUNNERS } from '../../server/languages/replay-list';
+import { LANGUAGES } from '../../server/languages';
+import { runnersOf } from '../../server/replay/language';
 import { planCheck } from '../../server/shell/plan';
 import { describePlan, renderScript } from '../../server/shell/render';
 import { redactLine, redactorFor } from '../../server/shell/secrets';
@@ -23,7 +24,7 @@ async function plan(line: string) {
     'package.json': JSON.stringify({ scripts: SCRIPTS }),
     'app/package.json': '{ "scripts": { "test": "jest" } }',
   });
-  const found = await planCheck(line, { root, cwd: root, env: {}, runners: RUNNERS });
+  const found = await planCheck(line, { root, cwd: root, env: {}, runners: await runnersOf(LANGUAGES) });
   return (
     found && {
       ...found,
@@ -194,7 +195,7 @@ test('no step outside the check is ever repeated, whatever the line', async () =
     const line = steps
       .map(wrap)
       .reduce((left, right) => left + random.pick([' && ', ' || ', '; ', ' | ', '\n', ' & ']) + right);
-    const found = await planCheck(line, { root, cwd: root, env: {}, runners: RUNNERS });
+    const found = await planCheck(line, { root, cwd: root, env: {}, runners: await runnersOf(LANGUAGES) });
     if (!found || found.obstacle) continue;
     fs.writeFileSync(log, '');
     const script = renderScript(found, { relocate: (text) => text, argvOf: ({ argv }) => argv });

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { LANGUAGES } from '../../languages';
 import { UserError } from '../../platform/errors';
 import { parseJson, readText } from '../../platform/files';
 import type { Snapshot } from '../../project/snapshot';
@@ -101,7 +102,7 @@ class BaseFinder {
   /** The base that a replay would take, unless the latest change is to prose alone, which reopens no earlier one. */
   async ofLatestChange(): Promise<BaseChoice> {
     const { store, snapshot } = this;
-    const rules = { config: {} };
+    const rules = { languages: LANGUAGES, config: {} };
     const uncommitted = (await splitChange(store, snapshot.head, snapshot.commit, rules)).changes;
     const previous = uncommitted.length > 0 ? snapshot.head : await store.resolve(`${snapshot.head}^`);
     const latest = previous ? (await splitChange(store, previous, snapshot.commit, rules)).changes : [];

@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { LANGUAGES } from '../../languages';
 import type { ChangedFile } from '../../protocol/replay';
-import { LANGUAGES } from '../../languages/replay-list';
 import { changesProduction } from '../../replay/split';
 import { projectTestCommand } from '../suggestions';
 
@@ -22,13 +22,15 @@ export async function changedTestsCommand(root: string, changes: ChangedFile[]):
   const files = changedTestSide(changes);
   const lines = LANGUAGES.map(async (language) => {
     const own = files.filter((file) => language.owns(file));
-    return own.length > 0 ? language.commandFor?.(root, own) : undefined;
+    return own.length > 0 ? (await language.replay()).tests?.commandFor?.(root, own) : undefined;
   });
   return joined(await Promise.all(lines));
 }
 
 /** The line for all the tests of each project whose production code changed. */
-export function allTestsCommand(root: string, changes: ChangedFile[]): string | undefined {
+export async function allTestsCommand(root: string, changes: ChangedFile[]): Promise<string | undefined> {
   const folders = new Set(changes.filter(changesProduction).map((change) => path.posix.dirname(change.path)));
-  return joined([...folders].map((folder) => projectTestCommand(root, path.join(root, folder))));
+  return joined(
+    await Promise.all([...folders].map((folder) => projectTestCommand(root, path.join(root, folder)))),
+  );
 }

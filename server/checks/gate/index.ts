@@ -1,3 +1,4 @@
+import { LANGUAGES } from '../../languages';
 import { relativeInside } from '../../platform/paths';
 import { CONFIG_FILE, parseConfig } from '../../project/config';
 import type { Repository } from '../../project/repository';
@@ -41,7 +42,7 @@ async function replayPicked(
   isRefactor: boolean,
   replay: Replayer,
 ): Promise<ReplayReport | undefined> {
-  const all = allTestsCommand(root, changes);
+  const all = await allTestsCommand(root, changes);
   const changed = await changedTestsCommand(root, changes);
   const first = isRefactor ? (all ?? changed) : (changed ?? all);
   if (!first) return undefined;
@@ -70,7 +71,10 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
   const replayLine: Replayer = (command) => {
     const coverage = new ControlCoverage();
     const facts = { repository, command, cwd, env, snapshot, base, config, signal, onProgress, timeout };
-    return replayCheck({ ...facts, instrumentControl: coverage.instrumentFor }, examineChange({ coverage }));
+    return replayCheck(
+      { ...facts, languages: LANGUAGES, instrumentControl: coverage.instrumentFor },
+      examineChange({ coverage }),
+    );
   };
   const change = { base: base.commit, candidate: snapshot.commit, files: changes };
   const [replay, dependencies] = await Promise.all([

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
+import { LANGUAGES } from '../../languages';
 import type { Config } from '../../project/config';
 import type { ObjectStore } from '../../project/store';
 import type { ChangedFile } from '../../protocol/replay';
@@ -44,7 +45,7 @@ export async function changesToProve(
   later: string,
   config: Config,
 ): Promise<ChangedFile[]> {
-  const { changes } = await splitChange(store, earlier, later, { config });
+  const { changes } = await splitChange(store, earlier, later, { languages: LANGUAGES, config });
   const [before, after] = await Promise.all([store.files(earlier), store.files(later)]);
   const isInert = async ({ path: file, status }: ChangedFile): Promise<boolean> => {
     if (PACKAGE_LISTS.test(path.posix.basename(file))) return true;

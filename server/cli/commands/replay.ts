@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { currentCode } from '../../checks/code-state';
 import { recordReplay } from '../../checks/gate/record';
+import { LANGUAGES } from '../../languages';
 import { UserError } from '../../platform/errors';
 import { relativeInside } from '../../platform/paths';
 import { openRepository } from '../../project/repository';
@@ -56,6 +57,7 @@ export async function run(args: string[]): Promise<number> {
   };
   const report = await replayCheck({
     ...request,
+    languages: LANGUAGES,
     signal: interruption(),
     onProgress: (text) => progress.show(text),
   }).finally(() => progress.end());

@@ -4,5 +4,6 @@ import { go as deps } from './deps';
 export const go: Language = {
   name: 'go',
   deps,
+  owns: (file) => /\.go$|(^|\/)(go\.(mod|sum|work\.sum)|vendor\/modules\.txt)$/.test(file),
   replay: async () => (await import('./replay')).go,
 };

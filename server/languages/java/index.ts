@@ -5,5 +5,7 @@ export const java: Language = {
   name: 'java',
   folders: { installed: /(^|\/)\.gradle\// },
   deps,
+  owns: (file) =>
+    /\.(java|kt|groovy|scala)$|(^|\/)(pom\.xml|build\.gradle(\.kts)?|libs\.versions\.toml)$/.test(file),
   replay: async () => (await import('./replay')).java,
 };

@@ -9,5 +9,6 @@ export const javascript: Language = {
       /(^|\/)(__testfixtures__|__snapshots__|flow-typed|\.(next|nuxt|output|svelte-kit|astro|turbo|docusaurus|vscode-test))\/|[.-]min\.[cm]?js$|(^|\/)\.pnp\.[\w.]+$/,
   },
   deps,
+  owns: (file) => /\.([cm]?[jt]sx?|vue|svelte|astro)$|(^|\/)package\.json$/.test(file),
   replay: async () => (await import('./replay')).javascript,
 };

@@ -5,5 +5,6 @@ export const python: Language = {
   name: 'python',
   folders: { installed: /(^|\/)(site-packages|__pycache__|__pypackages__|\.venv|\.tox|\.nox|\.pixi)\// },
   deps,
+  owns: (file) => /\.pyi?$|(^|\/)(pyproject\.toml|setup\.cfg|tox\.ini)$/.test(file),
   replay: async () => (await import('./replay')).python,
 };

@@ -4,5 +4,6 @@ import { rust as deps } from './deps';
 export const rust: Language = {
   name: 'rust',
   deps,
+  owns: (file) => /\.rs$|(^|\/)Cargo\.(toml|lock)$/.test(file),
   replay: async () => (await import('./replay')).rust,
 };

@@ -1,4 +1,4 @@
-import type { Lack } from '../language';
+import type { Missing } from '../language';
 
 /** A compiler's error, as runners write it into a load error: `file:line:column: text`, from the project's root. */
 export interface CompileError {
@@ -32,7 +32,7 @@ export function offsetOf({ line, column }: CompileError, text: string, unit: 'by
 }
 
 /** Test code that does not compile, named after what this test itself asks for where that can be told. */
-export function missingApi(names: string[], source: string | undefined): Lack {
+export function missingApi(names: string[], source: string | undefined): Missing {
   const words = new Set(source?.match(/\w+/g));
   const asked = names.find((name) => words.has(/\w*$/.exec(name)?.[0] ?? ''));
   return { kind: 'api', name: asked ?? (new Set(names).size === 1 ? names[0] : undefined) };

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseJson, readText } from '../../platform/files';
 import { relativeInside } from '../../platform/paths';
-import type { ReportedTest, RunnerReport, RunSetup } from './runner';
+import type { ReportedTest, Runner, RunnerReport, RunSetup } from './runner';
 
 /**
  * What a probe inside a test process writes, one JSON object a line, to a `.jsonl` file of its own in its runner's
@@ -20,7 +20,7 @@ export interface ProbeSelection {
 }
 
 /** Makes the runner's folder in `scratch`, with the selection in it, and gives its path. */
-export function openEvents(run: RunSetup, runner: string): string {
+function openEvents(run: RunSetup, runner: string): string {
   const folder = path.join(run.scratch, runner);
   mkdirSync(folder, { recursive: true });
   if (run.only) {
@@ -39,7 +39,7 @@ export function openEvents(run: RunSetup, runner: string): string {
   return folder;
 }
 
-export function collectEvents(run: RunSetup, runner: string): RunnerReport | undefined {
+function collectEvents(run: RunSetup, runner: string): RunnerReport | undefined {
   const folder = path.join(run.scratch, runner);
   const logs = readdirSync(folder).filter((name) => name.endsWith('.jsonl'));
   if (logs.length === 0) return undefined;
@@ -60,4 +60,26 @@ export function collectEvents(run: RunSetup, runner: string): RunnerReport | und
     report.tests = report.tests.concat([...tests.values()]);
   }
   return report;
+}
+
+export type RunnerTraits = Omit<Runner, 'name' | 'prepare' | 'collect'>;
+
+/** A runner whose probe finds `folder` in the scratch space, and writes events there. */
+export function probedRunner(
+  name: string,
+  folder: string,
+  traits: RunnerTraits,
+  tidy = (message: string) => message,
+): Runner {
+  return {
+    name,
+    prepare: (run) => void openEvents(run, folder),
+    collect(run) {
+      const report = collectEvents(run, folder);
+      for (const failure of [...(report?.tests ?? []), ...(report?.loadErrors ?? [])])
+        failure.message &&= tidy(failure.message);
+      return report;
+    },
+    ...traits,
+  };
 }

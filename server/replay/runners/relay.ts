@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { namesIn, parseJson, readText } from '../../platform/files';
 import { assetPath, toPosix } from '../../platform/paths';
+import { prependToPath } from '../../platform/programs';
 import { roleOf } from '../../shell/roles';
 import { quote } from '../../shell/words';
 import { END_OF_LOG, SKIPS_LINTS, type RelayPlan } from './probes/shared/relayed-tool';
@@ -22,13 +23,13 @@ function writeScript(file: string, line: string): void {
   writeFileSync(file, `#!/bin/sh\n${line}\n`, { mode: 0o755 });
 }
 
-/** Puts probes/relay.ts before a toolchain's programs on PATH, which reaches them inside make, just and scripts. */
+/** Puts the probe `TOOL-relay` before a toolchain's programs on PATH, which reaches them inside make, just and scripts. */
 function openRelay(run: RunSetup, tool: string, programs = [tool]): void {
   const folder = relayFolder(run);
-  const start = [process.execPath, assetPath('probes', 'relay.cjs'), folder].map((file) =>
+  const start = [process.execPath, assetPath('probes', `${tool}-relay.cjs`), folder].map((file) =>
     quote(toPosix(file)),
   );
-  const relay = path.join(folder, 'relay');
+  const relay = path.join(folder, `${tool}-relay`);
   writeScript(
     relay,
     `PROBATIVE_NODE_OPTIONS=$NODE_OPTIONS NODE_OPTIONS= ELECTRON_RUN_AS_NODE=1 exec ${start.join(' ')} "$@"`,
@@ -37,8 +38,7 @@ function openRelay(run: RunSetup, tool: string, programs = [tool]): void {
   for (const program of programs)
     writeScript(path.join(bin, program), `exec ${quote(toPosix(relay))} ${program} ${program} "$@"`);
 
-  const name = Object.keys(run.env).find((each) => each.toUpperCase() === 'PATH') ?? 'PATH';
-  if (!run.env[name]?.includes(bin)) run.env[name] = bin + path.delimiter + (run.env[name] ?? '');
+  prependToPath(run.env, bin);
 
   // Another runner's tests may be the ones selected, and this one's results are then not read.
   const only = run.only?.length ? run.only.map(({ file, id = '' }) => ({ file, id })) : undefined;
@@ -85,7 +85,7 @@ export function relayed(
 ): Pick<Runner, 'prepare' | 'arguments' | 'isCompiling'> {
   return {
     prepare: (run) => openRelay(run, tool, programs),
-    arguments: (argv, run) => [toPosix(path.join(relayFolder(run), 'relay')), tool, ...argv],
+    arguments: (argv, run) => [toPosix(path.join(relayFolder(run), `${tool}-relay`)), tool, ...argv],
     isCompiling: (_output, run) => filesOf(run, tool, '.compiling').length > 0,
   };
 }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { readText, statsOf } from '../../platform/files';
 import { relativeInside } from '../../platform/paths';
 import { plainText } from '../../platform/text';
+import { exitStatus } from './exit-status';
 import { readJUnit, type JUnitCase } from './junit-xml';
 import type { ReportedTest, Runner, RunnerReport, RunSetup } from './runner';
 import { readTap } from './tap';
@@ -57,8 +58,9 @@ async function collectTap(run: RunSetup, output: string): Promise<RunnerReport |
   return tests && { tests: tests.map((test) => ({ ...test, file: '' })), loadErrors: [] };
 }
 
-/** Readers of the formats that any runner may write. They are asked in order when no known runner reported. */
-export const FORMAT_READERS: readonly Pick<Runner, 'name' | 'collect'>[] = [
+/** Asked in order when no known runner reported. The last always has an answer. */
+export const FALLBACK_RUNNERS: readonly Pick<Runner, 'name' | 'collect'>[] = [
   { name: 'JUnit XML', collect: collectJUnit },
   { name: 'TAP', collect: collectTap },
+  exitStatus,
 ];

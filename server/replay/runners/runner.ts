@@ -19,6 +19,8 @@ export interface ReportedTest extends TestIdentity {
   /** The failure with its stack or traceback. */
   message?: string;
   line?: number;
+  /** In place of the key made of file, name and occurrence. */
+  key?: string;
   /** The file itself is the test, so an error as it loads is this test's failure. */
   isWholeFile?: boolean;
   /** As the runner's users write it, where that is not the titles joined by ` > `. */
@@ -53,6 +55,8 @@ export interface RunSetup {
   /** This runner's commands that the line shows, with folders in the sandbox. None when it may run inside make or the like. */
   invocations: Invocation[];
   files: FileSet;
+  /** The check as shown to a person, and the project's script that it runs, if it is just that. */
+  check: { line: string; script: string };
   /** Run these tests and no others. A runner that can't be so exact runs more, never fewer. */
   only?: (TestIdentity & { runner?: string })[];
   /** With `only`: the test files, seen in earlier runs, that hold none of those tests. */
@@ -62,6 +66,12 @@ export interface RunSetup {
   signal?: AbortSignal;
 }
 
+export interface RunEnd {
+  /** Absent when a signal ended the run. */
+  exitCode?: number;
+  timedOut: boolean;
+}
+
 /** One test runner. It reports each test without a change to the user's configuration, and never stops at the first failure. */
 export interface Runner extends KnownRunner {
   /** Sets variables and writes to `scratch`. This reaches the runner through any wrapper, so prefer it to `arguments`. */
@@ -69,7 +79,11 @@ export interface Runner extends KnownRunner {
   /** The command to run in place of `argv`, when the line itself starts the runner. */
   arguments?(argv: string[], run: RunSetup): string[];
   /** Nothing when there is no sign that this runner ran. */
-  collect(run: RunSetup, output: string): RunnerReport | undefined | Promise<RunnerReport | undefined>;
+  collect(
+    run: RunSetup,
+    output: string,
+    end: RunEnd,
+  ): RunnerReport | undefined | Promise<RunnerReport | undefined>;
   /** Given the end of the output so far. Compiling does not count towards the deadline for a hang. */
   isCompiling?(output: string, run: RunSetup): boolean;
   /** Its reported lines may be those of transpiled code, so the source is searched first. */

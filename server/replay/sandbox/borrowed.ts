@@ -2,8 +2,7 @@ import { lstatSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { namesIn } from '../../platform/files';
 import { globMatcher } from '../../project/config';
-import { LANGUAGES } from '../../languages/replay-list';
-import type { Borrowing } from '../language';
+import { loadAll, type IgnoredFileRules, type ReplayLanguage } from '../language';
 
 /** The most that one ignored file or folder, other than installed packages, may weigh and still be copied. */
 export const LARGEST_BORROWED = 512 * 2 ** 20;
@@ -14,16 +13,28 @@ const BY_PRODUCTS =
 const CODE = /\.([cm]?[jt]sx?|wasm|node|py|so(\.\d+)*|pyd|dylib|dll|exe|o|a|class|jar|rlib)$/;
 export const OUTPUT_FOLDER = /(^|\/)(dist|build|out|lib|esm|cjs|gen|generated|bin)\//;
 
-export function borrowingOf(file: string, root: string): Borrowing | undefined {
-  for (const language of LANGUAGES) {
-    const borrowing = language.borrowing?.(file, root);
-    if (borrowing) return borrowing;
-  }
-  return undefined;
+export type CopyRules = Required<Pick<IgnoredFileRules, 'borrowing' | 'holdsPaths' | 'mover'>>;
+
+/** The rules of all languages as one. The first language with an answer gives it. */
+async function copyRulesOf(languages: readonly ReplayLanguage[]): Promise<CopyRules> {
+  const all = (await loadAll(languages)).flatMap(({ ignored }) => ignored ?? []);
+  const first = <T>(ask: (rules: IgnoredFileRules) => T): T | undefined => {
+    for (const rules of all) {
+      const answer = ask(rules);
+      if (answer) return answer;
+    }
+    return undefined;
+  };
+  return {
+    borrowing: (file, root) => first((rules) => rules.borrowing?.(file, root)),
+    holdsPaths: (file) => all.some((rules) => rules.holdsPaths?.(file)),
+    mover: (file) => first((rules) => rules.mover?.(file)),
+  };
 }
 
 /** What lies in the user's tree but in no snapshot, sorted by what the sandbox does with it. */
 export interface Borrowed {
+  rules: CopyRules;
   dependencies: string[];
   linked: string[];
   /** Every other file, link and folder to copy, parents first. */
@@ -40,8 +51,14 @@ function mayBeOutput(file: string, stats: Stats): boolean {
   );
 }
 
-export function surveyBorrowed(root: string, unstored: string[], linkGlobs: string[] | undefined): Borrowed {
+export async function surveyBorrowed(
+  languages: readonly ReplayLanguage[],
+  root: string,
+  unstored: string[],
+  linkGlobs: string[] | undefined,
+): Promise<Borrowed> {
   const borrowed: Borrowed = {
+    rules: await copyRulesOf(languages),
     dependencies: [],
     linked: [],
     loose: new Map(),
@@ -55,7 +72,7 @@ export function surveyBorrowed(root: string, unstored: string[], linkGlobs: stri
     const isWithinCap = (): boolean => bytes <= LARGEST_BORROWED && found.size <= MOST_BORROWED_FILES;
     const visit = (file: string): void => {
       const stats = lstatSync(path.join(root, file), { throwIfNoEntry: false });
-      const borrowing = BY_PRODUCTS.test(file) ? 'never' : borrowingOf(file, root);
+      const borrowing = BY_PRODUCTS.test(file) ? 'never' : borrowed.rules.borrowing(file, root);
       if (!stats || borrowing === 'never' || borrowing === 'own') return;
       if (isLinked(file)) return void borrowed.linked.push(file);
       if (borrowing === 'dependencies') return void borrowed.dependencies.push(file);

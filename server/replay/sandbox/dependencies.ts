@@ -3,14 +3,11 @@ import { copyFile } from 'node:fs/promises';
 import path from 'node:path';
 import { entriesIn, namesIn, remove, statsOf } from '../../platform/files';
 import { relativeInside } from '../../platform/paths';
-import { LANGUAGES } from '../../languages/replay-list';
-import { borrowingOf } from './borrowed';
+import type { Borrowed } from './borrowed';
 import { copyBorrowedFile, isCurrentCopy, isUnreadable, mirrorLink, pacer, stampCopy } from './copy';
 import type { Relocation } from './relocation';
 
 const COPIES_AT_ONCE = 64;
-
-const holdsPaths = (file: string): boolean => LANGUAGES.some((language) => language.holdsPaths?.(file));
 
 /** A dependency folder that is a link to somewhere else is copied all the same, since a link would let writes through. */
 function sourceOf(root: string, folder: string): string {
@@ -45,15 +42,16 @@ export class DependencyMirror {
 
   /** With `lookingSince`, nothing is written, and what a run has changed since that time is passed over. */
   constructor(
+    private readonly borrowed: Pick<Borrowed, 'dependencies' | 'rules'>,
     private readonly relocation: Relocation,
     private readonly signal: AbortSignal | undefined,
     private readonly lookingSince?: number,
   ) {}
 
-  async mirror(folders: string[]): Promise<this> {
+  async mirror(): Promise<this> {
     const { from, to } = this.relocation;
     try {
-      for (const folder of folders) {
+      for (const folder of this.borrowed.dependencies) {
         const source = sourceOf(from, folder);
         const target = path.join(to, folder);
         if (this.applies) mkdirSync(path.dirname(target), { recursive: true });
@@ -90,7 +88,8 @@ export class DependencyMirror {
   /** Caches among the packages are the sandbox's own. */
   private isLeftAlone(file: string): boolean {
     return (
-      /\/[._][^/]*$/.test(file) && ['own', 'never'].includes(borrowingOf(file, this.relocation.from) ?? '')
+      /\/[._][^/]*$/.test(file) &&
+      ['own', 'never'].includes(this.borrowed.rules.borrowing(file, this.relocation.from) ?? '')
     );
   }
 
@@ -110,7 +109,7 @@ export class DependencyMirror {
         (this.differs = true)
       );
     }
-    const isRelocated = stats.isFile() && holdsPaths(file);
+    const isRelocated = stats.isFile() && this.borrowed.rules.holdsPaths(file);
     if (stats.isDirectory() && copy?.isDirectory()) return this.mirrorFolder(file, source, target, false);
     if (!stats.isDirectory() && (!stats.isFile() || isCurrentCopy(stats, copy, isRelocated)))
       return undefined;

@@ -10,14 +10,14 @@ import { pacer } from './copy';
 import { DependencyMirror, dependencyStamp } from './dependencies';
 import { gitDirectoryWriter } from './git-directory';
 import { Relocation } from './relocation';
-import { evictSandboxes, type Shelf } from './shelf';
+import { evictSandboxes, type ProjectCache } from './project-cache';
 import { WorkTreeWriter, type Written } from './work-tree';
 
 /** Up to this many entries, installed packages are compared before every run; above it, beside the first. */
 const CHEAP_TO_COMPARE = 4000;
 const STATE_VERSION = 1;
 
-interface State {
+interface SandboxState {
   written: Written;
   dependencies?: { stamp: string; entries: number; bytes: number };
 }
@@ -37,7 +37,7 @@ export interface SandboxSource {
 export class Sandbox {
   readonly root: string;
   readonly relocation: Relocation;
-  private readonly state: State;
+  private readonly state: SandboxState;
   private readonly stamp: string;
   private writeGitDirectory?: Promise<() => void>;
   private isCompared = false;
@@ -45,20 +45,20 @@ export class Sandbox {
 
   private constructor(
     private readonly source: SandboxSource,
-    private readonly shelf: Shelf,
+    private readonly cache: ProjectCache,
     private readonly release: Release,
   ) {
     const projectRoot = source.store.repository.root;
     // The same last name, since tests and tools often read it.
-    this.root = path.join(shelf.folder, 'tree', path.basename(projectRoot) || 'project');
+    this.root = path.join(cache.folder, 'tree', path.basename(projectRoot) || 'project');
     this.relocation = new Relocation(projectRoot, this.root, source.spellings);
-    this.state = shelf.read<State>('state', STATE_VERSION) ?? { written: {} };
+    this.state = cache.read<SandboxState>('state', STATE_VERSION) ?? { written: {} };
     this.stamp = shortHash(dependencyStamp(projectRoot, source.borrowed.dependencies));
   }
 
   /** Waits while another replay of the same project has the sandbox. */
-  static async open(source: SandboxSource, shelf: Shelf, onWait: () => void): Promise<Sandbox> {
-    return new Sandbox(source, shelf, await lock(shelf.lockFolder, source.signal, onWait));
+  static async open(source: SandboxSource, cache: ProjectCache, onWait: () => void): Promise<Sandbox> {
+    return new Sandbox(source, cache, await lock(cache.lockFolder, source.signal, onWait));
   }
 
   get isCold(): boolean {
@@ -68,7 +68,7 @@ export class Sandbox {
   /** Whether the sandbox is still on disk. A user may clear the cache at any time. */
   get isIntact(): boolean {
     return (
-      statsOf(path.join(this.shelf.folder, 'state.json')) !== undefined && statsOf(this.root) !== undefined
+      statsOf(path.join(this.cache.folder, 'state.json')) !== undefined && statsOf(this.root) !== undefined
     );
   }
 
@@ -103,9 +103,10 @@ export class Sandbox {
       this.save();
     }
     const { entries, bytes, differs } = await new DependencyMirror(
+      this.source.borrowed,
       this.relocation,
       this.source.signal,
-    ).mirror(this.source.borrowed.dependencies);
+    ).mirror();
     this.state.dependencies = { stamp: this.stamp, entries, bytes };
     this.isCompared = true;
     this.grew ||= differs;
@@ -118,34 +119,37 @@ export class Sandbox {
   async findStaleDependencies(runStart: number): Promise<boolean> {
     if (this.isCompared) return false;
     this.isCompared = true;
-    const { differs } = await new DependencyMirror(this.relocation, this.source.signal, runStart).mirror(
-      this.source.borrowed.dependencies,
-    );
+    const { differs } = await new DependencyMirror(
+      this.source.borrowed,
+      this.relocation,
+      this.source.signal,
+      runStart,
+    ).mirror();
     if (differs) delete this.state.dependencies;
     return differs;
   }
 
   /** An empty folder outside the tree. */
   freshScratch(): string {
-    const scratch = path.join(this.shelf.folder, 'scratch');
+    const scratch = path.join(this.cache.folder, 'scratch');
     remove(scratch);
     mkdirSync(scratch, { recursive: true, mode: 0o700 });
     return scratch;
   }
 
   private save(): void {
-    this.shelf.write('state', STATE_VERSION, this.state);
+    this.cache.write('state', STATE_VERSION, this.state);
   }
 
   async close(): Promise<void> {
     try {
-      remove(path.join(this.shelf.folder, 'scratch'));
-      const { bytes, usedAt } = this.shelf.usage;
+      remove(path.join(this.cache.folder, 'scratch'));
+      const { bytes, usedAt } = this.cache.usage;
       const isDue = this.grew || Date.now() - usedAt > 10 * 60_000;
       const weight = isDue
         ? (this.state.dependencies?.bytes ?? 0) + (await this.weighWithoutDependencies('', pacer()))
         : bytes;
-      this.shelf.usage = {
+      this.cache.usage = {
         bytes: weight,
         usedAt: isDue ? Date.now() : usedAt,
         projectRoot: this.relocation.from,

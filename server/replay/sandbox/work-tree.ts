@@ -10,8 +10,7 @@ import {
   type FileSet,
   type ObjectStore,
 } from '../../project/store';
-import { LANGUAGES } from '../../languages/replay-list';
-import { borrowingOf, type Borrowed } from './borrowed';
+import type { Borrowed } from './borrowed';
 import { copyBorrowedFile, isCurrentCopy, linkTo, mirrorLink, pacer, stampCopy } from './copy';
 import type { Relocation } from './relocation';
 
@@ -89,7 +88,7 @@ export class WorkTreeWriter {
 
   /** Notes what is there and removes what should not be, without following a link. */
   private async sweep(folder: string): Promise<void> {
-    const { loose, linked } = this.source.borrowed;
+    const { loose, linked, rules } = this.source.borrowed;
     for (const name of namesIn(this.inSandbox(folder))) {
       const file = folder ? `${folder}/${name}` : name;
       const stats = this.passedOver.has(file) ? undefined : statsOf(this.inSandbox(file));
@@ -100,7 +99,7 @@ export class WorkTreeWriter {
           (this.files.has(file) || (loose.has(file) && !this.withheld.has(file)) || linked.includes(file));
       if (isWanted) this.present.set(file, stats);
       if (isWanted && stats.isDirectory()) await this.sweep(file);
-      if (!isWanted && (this.files.has(file) || borrowingOf(file, this.source.relocation.from) !== 'own'))
+      if (!isWanted && (this.files.has(file) || rules.borrowing(file, this.source.relocation.from) !== 'own'))
         remove(this.inSandbox(file));
     }
     await this.pace();
@@ -128,7 +127,7 @@ export class WorkTreeWriter {
 
   private copyLoose(file: string, stats: Stats): void {
     const [original, target] = [this.inProject(file), this.inSandbox(file)];
-    const move = LANGUAGES.map((language) => language.mover?.(file)).find(Boolean);
+    const move = this.source.borrowed.rules.mover(file);
     if (!move) return copyBorrowedFile(original, target, stats, this.source.relocation);
     writeFileSync(target, move(readText(original) ?? '', path.dirname(original), path.dirname(target)));
     stampCopy(target, stats);

@@ -1,21 +1,20 @@
-import type { Change } from '../language';
+import { languageOf } from '../language';
 import { hasFailed, observe } from '../observe';
 import type { TestRun } from '../results';
-import type { Bench } from './bench';
-import type { Reach } from './reach';
-import type { Standings } from './standing';
+import type { SettleContext } from './context';
+import type { TestSearch } from './search';
+import type { SettledResults } from './settled';
 
 const MORE_LOOKS = 3;
-/** What a fix takes out when a result hung on a hash seed or a random number. */
+/** Code that a fix removes when a result depended on a hash seed or a random number. */
 const UNSTEADY =
   /\b(frozenset|(?<![.\w])set)\(|\bHash(Map|Set)\b|\bunordered_(map|set)\b|\b(random|shuffle)\w*\(|\brand[.:(]/i;
-/** What it puts in. */
+/** Code that such a fix adds. */
 const STEADYING = /\bsort\.\w+\(|\bslices\.Sort|\b(BTree|Tree|LinkedHash|Index)(Map|Set)\b|\bfromkeys\(/;
 
-async function concernsChance({ production, base, candidate }: Change): Promise<boolean> {
-  for (const file of production.filter((each) =>
-    /\.(py|go|rs|java|kt|c[cp]*|h\w*|[cm]?[jt]sx?)$/.test(each),
-  )) {
+async function concernsChance({ change, definitions }: SettleContext): Promise<boolean> {
+  const { production, base, candidate } = change;
+  for (const file of production.filter((each) => languageOf(definitions.languages, each))) {
     const [before, after] = await Promise.all([base.read(file), candidate.read(file)]);
     if (before === undefined || after === undefined) continue;
     const count = (pattern: RegExp, text: string): number =>
@@ -31,25 +30,24 @@ async function concernsChance({ production, base, candidate }: Change): Promise<
 
 /** Where the base's results may vary, a new test that passed there once is run again before it is called a guard. */
 export async function recheckLuckyPasses(
-  bench: Bench,
-  { files }: Pick<Reach, 'files'>,
+  context: SettleContext,
+  { files }: Pick<TestSearch, 'files'>,
   tests: TestRun[],
-  standings: Standings,
+  results: SettledResults,
 ): Promise<void> {
-  const isFlaky = [...standings.values()].some(({ kind }) => kind === 'flaky');
-  if (!isFlaky && !(await concernsChance(bench.change))) return;
+  const isFlaky = [...results.values()].some(({ kind }) => kind === 'flaky');
+  if (!isFlaky && !(await concernsChance(context))) return;
   const group: TestRun[] = [];
   for (const test of tests)
-    if (standings.get(test.key)?.kind === 'passes' && !(await bench.isUntouched(test))) group.push(test);
+    if (results.get(test.key)?.kind === 'passes' && !(await context.isUntouched(test))) group.push(test);
 
-  const failures: Standings = new Map();
+  const failures: SettledResults = new Map();
   for (let look = 0; look < MORE_LOOKS && failures.size < group.length; look += 1) {
-    for (const [key, result] of observe(group, await bench.run(files, group)))
+    for (const [key, result] of observe(group, await context.run(files, group)))
       if (hasFailed(result)) failures.set(key, { kind: 'flaky', ...result });
   }
   if (failures.size === 0) return;
   // Run apart, a test may only be missing the tests before it.
-  const control = observe(group, await bench.run(bench.change.candidate.files, group));
-  for (const [key, standing] of failures)
-    if (control.get(key)?.outcome === 'passed') standings.set(key, standing);
+  const control = observe(group, await context.run(context.change.candidate.files, group));
+  for (const [key, result] of failures) if (control.get(key)?.outcome === 'passed') results.set(key, result);
 }

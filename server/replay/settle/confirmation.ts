@@ -1,9 +1,9 @@
 import { hasFailed, observe } from '../observe';
 import { headline, type RunResult, type TestRun } from '../results';
-import type { Bench } from './bench';
-import type { Reach } from './reach';
-import { sightingsIn, type Sighting } from './sightings';
-import { firstStanding, type Standings } from './standing';
+import type { SettleContext } from './context';
+import type { TestSearch } from './search';
+import { observationsIn, type Observation } from './observations';
+import { interpret, type SettledResults } from './settled';
 
 /** After this many reruns, or this much time in them, tests that fail twice together are not taken further apart. */
 const PEELING = { runs: 8, time: 45_000 };
@@ -13,10 +13,10 @@ const NOT_SEPARABLE =
   'it failed there after another test had, and it cannot run apart from the others to show whose fault that was';
 
 /** A failure without the numbers that differ from run to run. */
-const gistOf = ({ message }: Sighting): string => headline(message).replace(/0x[\da-f]+|\d+/gi, '0');
+const gistOf = ({ message }: Observation): string => headline(message).replace(/0x[\da-f]+|\d+/gi, '0');
 
 /** A runner that reports nothing of a hung or unloadable test shows it only by how a run of that test alone ends. */
-function failsAgain(before: Sighting, now: Sighting, run: RunResult, isAlone: boolean): boolean {
+function failsAgain(before: Observation, now: Observation, run: RunResult, isAlone: boolean): boolean {
   return (
     hasFailed(now) ||
     (now.outcome === 'missing' &&
@@ -25,14 +25,14 @@ function failsAgain(before: Sighting, now: Sighting, run: RunResult, isAlone: bo
   );
 }
 
-/** Reruns the tests that failed, and corrects the standing of each whose failure does not hold. */
+/** Reruns the tests that failed, and corrects the result of each whose failure does not hold. */
 export class Confirmation {
   private readonly spent = { runs: 0, time: 0 };
 
   constructor(
-    private readonly bench: Bench,
-    private readonly reach: Pick<Reach, 'seen' | 'files'>,
-    private readonly standings: Standings,
+    private readonly context: SettleContext,
+    private readonly search: Pick<TestSearch, 'seen' | 'files'>,
+    private readonly results: SettledResults,
   ) {}
 
   /**
@@ -40,25 +40,25 @@ export class Confirmation {
    * again without it.
    */
   async confirm(tests: TestRun[], areOld: boolean): Promise<void> {
-    const hangs = ({ key }: TestRun): boolean => this.reach.seen.get(key)?.outcome === 'hung';
+    const hangs = ({ key }: TestRun): boolean => this.search.seen.get(key)?.outcome === 'hung';
     for (const test of tests.filter(hangs)) await this.rerun([test], areOld);
     let open = tests.filter((test) => !hangs(test));
     while (open.length > 0) open = await this.rerun(open, areOld);
   }
 
-  /** Gives the tests whose standing is still open. */
+  /** Gives the tests whose result is still open. */
   private async rerun(tests: TestRun[], areOld: boolean): Promise<TestRun[]> {
     const isLast = this.spent.runs >= PEELING.runs || this.spent.time >= PEELING.time;
-    const run = await this.bench.run(this.reach.files, tests);
+    const run = await this.context.run(this.search.files, tests);
     this.spent.runs += 1;
     this.spent.time += run.duration;
 
-    const again = sightingsIn(run, tests);
-    const open = new Map<TestRun, Sighting>();
-    const mayNeedOthers = new Map<TestRun, Sighting>();
-    const isUnblocked = this.reach.files !== this.bench.change.base.files;
+    const again = observationsIn(run, tests, this.context);
+    const open = new Map<TestRun, Observation>();
+    const mayNeedOthers = new Map<TestRun, Observation>();
+    const isUnblocked = this.search.files !== this.context.change.base.files;
     for (const test of tests) {
-      const [before, now] = [this.reach.seen.get(test.key), again.get(test.key)];
+      const [before, now] = [this.search.seen.get(test.key), again.get(test.key)];
       if (!before || !now) continue;
       if (now.outcome === 'passed') this.clear(test, before);
       else if (!failsAgain(before, now, run, tests.length === 1) || (now.afterFailure && !isLast))
@@ -74,12 +74,12 @@ export class Confirmation {
 
     // Nothing moved: the runner ignores the selection, or did not get to these tests.
     for (const [{ key }, now] of open)
-      if (!hasFailed(now)) this.standings.set(key, { outcome: now.outcome, kind: 'unfair', why: NOT_RERUN });
+      if (!hasFailed(now)) this.results.set(key, { outcome: now.outcome, kind: 'unfair', why: NOT_RERUN });
     return [];
   }
 
-  private clear({ key }: TestRun, { outcome, message, afterFailure }: Sighting): void {
-    this.standings.set(
+  private clear({ key }: TestRun, { outcome, message, afterFailure }: Observation): void {
+    this.results.set(
       key,
       afterFailure
         ? { kind: 'passes', outcome: 'passed', dragged: true }
@@ -88,18 +88,18 @@ export class Confirmation {
   }
 
   /** A test that fails when run apart may only be missing the tests before it. The same run on the candidate tells. */
-  private async checkFairness(doubtful: Map<TestRun, Sighting>, group: TestRun[]): Promise<void> {
+  private async checkFairness(doubtful: Map<TestRun, Observation>, group: TestRun[]): Promise<void> {
     if (doubtful.size === 0) return;
     const control = observe(
       [...doubtful.keys()],
-      await this.bench.run(this.bench.change.candidate.files, group),
+      await this.context.run(this.context.change.candidate.files, group),
     );
     for (const [test, { outcome, message }] of doubtful) {
       const isFair = control.get(test.key)?.outcome === 'passed';
-      this.standings.set(
+      this.results.set(
         test.key,
         isFair
-          ? await firstStanding(test, { outcome, message }, this.bench)
+          ? await interpret(test, { outcome, message }, this.context)
           : { outcome, message, kind: 'unfair', why: NOT_SEPARABLE },
       );
     }

@@ -1,3 +1,4 @@
+import { LANGUAGES } from '../../languages';
 import { escapeRegExp } from '../../platform/text';
 import { globMatcher, type Config } from '../../project/config';
 import { entriesOf } from '../../project/git';
@@ -70,7 +71,8 @@ async function specialCasesIn(
 export async function reviewFile(edited: EditedFile): Promise<Finding[]> {
   const { file, config = {}, tests = [] } = edited;
   const alone = { files: new Map(), read: () => Promise.resolve(undefined) };
-  if (globMatcher(config.ignore)(file) || (await isTestFile(file, alone, config))) return [];
+  if (globMatcher(config.ignore)(file) || (await isTestFile(file, alone, { languages: LANGUAGES, config })))
+    return [];
   // Without the other files, any class may have a subclass.
   return review(edited, { testsFor: () => Promise.resolve(tests), isExtended: () => Promise.resolve(true) });
 }
@@ -83,7 +85,9 @@ export async function reviewSyntax(
   config: Config,
   split?: ChangedFile[],
 ): Promise<Finding[]> {
-  const changes = split ?? (await splitChange(store, baseCommit, candidateCommit, { config })).changes;
+  const changes =
+    split ??
+    (await splitChange(store, baseCommit, candidateCommit, { languages: LANGUAGES, config })).changes;
   const [before, after] = await Promise.all([store.files(baseCommit), store.files(candidateCommit)]);
   const grep = async (commit: string, pattern: string): Promise<string[]> => {
     const hits = await store.git(['grep', '-l', '-z', '-I', '-E', '-e', pattern, commit], { accept: [1] });
@@ -109,7 +113,8 @@ export async function reviewSyntax(
             )
           : [];
       const tests = new Set(changes.filter(({ side }) => side === 'test').map(({ path }) => path));
-      for (const file of users) if (await isTestFile(file, treeOf(store, after), config)) tests.add(file);
+      for (const file of users)
+        if (await isTestFile(file, treeOf(store, after), { languages: LANGUAGES, config })) tests.add(file);
       const files = [...tests].filter(dialectOf).slice(0, TEST_FILES_SEARCHED);
       const texts = await store.read(files.map((file) => after.get(file)));
       return files.map((file, at) => [file, texts[at]]);

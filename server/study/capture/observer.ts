@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { replayFeedback, SIGNATURE } from '../../agents/feedback';
 import { Mailbox } from '../../agents/mailbox';
 import { CheckService } from '../../checks/service';
+import { LANGUAGES } from '../../languages';
 import type { Snapshot } from '../../project/snapshot';
 import { relativeInside } from '../../platform/paths';
 import type { ChangedFile } from '../../protocol/replay';
@@ -63,7 +64,7 @@ export class Observer {
   /** A shim also sees the agent's own program and every tool written in Python or JavaScript, and never sees input. */
   private async isRepeatable({ line, cwd, env = {} }: Sighting): Promise<boolean> {
     const { root } = this.checkout;
-    const { plan } = await planIn(root, line, cwd, env);
+    const { plan } = await planIn(LANGUAGES, root, line, cwd, env);
     if (plan?.kind !== 'script') return plan?.kind === 'tests';
     const argv = plan.invocations[0]?.argv ?? [];
     const script = scriptFile(argv);

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { changedTestSide } from '../../checks/gate/commands';
+import { LANGUAGES } from '../../languages';
 import { plainText } from '../../platform/text';
 import { entriesOf } from '../../project/git';
 import { counted } from '../../protocol/wording';
@@ -32,7 +33,10 @@ export async function historyBugs(set: SetOfType<'history'>, context: SetContext
     const [ids = '', ...message] = plainText(entry).split('\n');
     const [commit = '', parent] = ids.split(' ');
     if (!parent || bugs.length === (set.last ?? USUAL_LAST)) break;
-    const { changes } = await splitChange(source.freshStore(), parent, commit, { config });
+    const { changes } = await splitChange(source.freshStore(), parent, commit, {
+      languages: LANGUAGES,
+      config,
+    });
     const code = changes.filter((change) => !MANIFEST.test(change.path));
     if (!code.some(changesProduction)) continue;
     if (changedTestSide(code).length === 0) {

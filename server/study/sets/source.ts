@@ -1,5 +1,6 @@
 import { existsSync, mkdtempSync } from 'node:fs';
 import path from 'node:path';
+import { LANGUAGES } from '../../languages';
 import { UserError } from '../../platform/errors';
 import { readConfig, type Config } from '../../project/config';
 import { findRepository } from '../../project/repository';
@@ -20,7 +21,11 @@ export class Source {
     if (!repository) throw new UserError(`${folder} is not a git clone with a work tree.`);
     const store = new ObjectStore({ ...repository, stateDir: mkdtempSync(path.join(scratch, 'source-')) });
     const { unstored } = await takeSnapshot(store);
-    return new Source(store, readConfig(repository.root), surveyBorrowed(repository.root, unstored, []));
+    return new Source(
+      store,
+      readConfig(repository.root),
+      await surveyBorrowed(LANGUAGES, repository.root, unstored, []),
+    );
   }
 
   get root(): string {

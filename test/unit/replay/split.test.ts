@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { LANGUAGES } from '../../../server/languages';
 import { openRepository } from '../../../server/project/repository';
 import { takeSnapshot } from '../../../server/project/snapshot';
 import { differingPaths, ObjectStore } from '../../../server/project/store';
@@ -12,7 +13,12 @@ async function split(root: string, config = {}) {
   const store = new ObjectStore(await openRepository(root));
   const { head, commit } = await takeSnapshot(store);
   const [earlier, candidate] = [await store.files(head), await store.files(commit)];
-  return { store, earlier, candidate, ...(await splitChange(store, head, commit, { config })) };
+  return {
+    store,
+    earlier,
+    candidate,
+    ...(await splitChange(store, head, commit, { languages: LANGUAGES, config })),
+  };
 }
 
 const SIDES = {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { replayCheck } from '../../../server/replay';
-import { clearSandboxes, evictSandboxes, Shelf } from '../../../server/replay/sandbox/shelf';
+import { clearSandboxes, evictSandboxes, ProjectCache } from '../../../server/replay/sandbox/project-cache';
 import { HALF_CHECK, HALF_TEST, HALF_VERDICTS, halfProject, verdictsOf } from '../../support/half-project';
 import { runCli, scratchFolder, scratchRepository, writeFiles } from '../../support/scratch';
 
@@ -96,7 +96,7 @@ test('the user can move a file across the split', async () => {
 test('the least recently used sandbox is evicted first, and the rest can be cleared', async () => {
   const { env, scratch } = await halfProject();
   const shelves = [1, 3, 2].map((usedAt) =>
-    Object.assign(Shelf.of(path.join(scratch, `${usedAt}`), env), { usage: { bytes: 100, usedAt } }),
+    Object.assign(ProjectCache.of(path.join(scratch, `${usedAt}`), env), { usage: { bytes: 100, usedAt } }),
   );
   evictSandboxes(env, 250);
   expect(shelves.map(({ folder }) => fs.existsSync(folder))).toEqual([false, true, true]);

@@ -12,7 +12,7 @@ import {
   offsetOf,
   type CompileError,
 } from '../../../replay/compiled/errors';
-import type { Change, Failure, Lack, Tree } from '../../../replay/language';
+import type { Change, Failure, Missing, Tree } from '../../../replay/language';
 import { GOOGLE_TEST } from './definitions';
 
 const NOT_BUILT = 'this test does not compile without the change';
@@ -43,7 +43,7 @@ async function thoseInChange(names: string[], { production, candidate }: Change)
   return names.filter((name) => texts.some((text) => text?.includes(name)));
 }
 
-export async function explain({ message, source }: Failure, change: Change): Promise<Lack | undefined> {
+export async function explain({ message, source }: Failure, change: Change): Promise<Missing | undefined> {
   const names = captured(message, MISSING_NAME);
   // A test helper that was taken out is missing too, and is not what the change adds.
   if (message.includes(NOT_BUILT)) return missingApi(await thoseInChange(names, change), source);

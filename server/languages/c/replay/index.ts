@@ -1,6 +1,6 @@
 import { ctest, isTestSource } from '../runners/ctest';
 import { builtOutside, isBuildFolder, rebuild } from '../runners/ctest-build';
-import type { Language } from '../../../replay/language';
+import type { ReplaySupport } from '../../../replay/language';
 import { mergeLists } from './cmake';
 import { commandFor, projectCommand } from './commands';
 import { findTests } from './definitions';
@@ -23,19 +23,18 @@ function mergeTestSide(
   return base === undefined ? undefined : mergeLists(base, candidate);
 }
 
-export const c: Language = {
+export const c: ReplaySupport = {
   runners: [ctest],
-  isProtective: true,
-  owns: (file) => /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/.test(file) || mayHoldBothSides(file),
-  testSideReason: (file) => (isTestSource(file.replace(/.*\//, '')) ? 'named like a test' : undefined),
-  mayHoldBothSides,
-  mergeTestSide: (file, base, candidate) => Promise.resolve(mergeTestSide(file, base, candidate)),
-  findTests,
-  commandFor,
-  projectCommand,
-  explain,
-  unblock,
-  borrowing: (file, root) => (!/\.\w+$/.test(file.slice(1)) && isBuildFolder(file, root) ? 'own' : undefined),
-  prepare: rebuild,
-  leaks: builtOutside,
+  sides: {
+    testSideReason: (file) => (isTestSource(file.replace(/.*\//, '')) ? 'named like a test' : undefined),
+    mayHoldBothSides,
+    mergeTestSide,
+  },
+  tests: { findTests, commandFor, projectCommand },
+  failures: { explain, unblock },
+  ignored: {
+    borrowing: (file, root) =>
+      !/\.\w+$/.test(file.slice(1)) && isBuildFolder(file, root) ? 'own' : undefined,
+  },
+  runtime: { isProtective: true, prepare: rebuild, leaks: builtOutside },
 };

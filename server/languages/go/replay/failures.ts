@@ -9,7 +9,7 @@ import {
   offsetOf,
   type CompileError,
 } from '../../../replay/compiled/errors';
-import type { Change, Failure, Lack, Tree } from '../../../replay/language';
+import type { Change, Failure, Missing, Tree } from '../../../replay/language';
 import { isTestFunction, subtestsOf } from './definitions';
 import { isTestCode } from './sides';
 
@@ -35,7 +35,7 @@ function newPackage(message: string, { base, production }: Change): string | und
 export async function explain(
   { message, source, atLoad }: Failure,
   change: Change,
-): Promise<Lack | undefined> {
+): Promise<Missing | undefined> {
   const takenOut = message.split('\n').filter((line) => line.includes(PART_TAKEN_OUT));
   if (takenOut.length > 0) return missingApi(namesIn(takenOut.map((text) => ({ text }))), source);
   if (!atLoad && !/\[(build|setup) failed\]|^# command-line-arguments/m.test(message)) return undefined;

@@ -1,5 +1,5 @@
 import type { TestIdentity } from '../../../replay/runners/runner';
-import type { Change, Failure, Lack } from '../../../replay/language';
+import type { Change, Failure, Missing } from '../../../replay/language';
 import { compileErrorsIn, missingName } from './diagnostics';
 import { NEEDS_NEW_CODE } from './unblock';
 
@@ -9,7 +9,7 @@ const REFLECTED = /(?:NoSuch(?:Method|Field)|ClassNotFound)Exception: (?:[\w$]+\
 const UNKNOWN_MODULE =
   /Could not find the selected project in the reactor: (\S+)|project '([^']+)' not found in/;
 
-export function explain({ message, file, source = '' }: Failure, change: Change): Lack | undefined {
+export function explain({ message, file, source = '' }: Failure, change: Change): Missing | undefined {
   const errors = compileErrorsIn(message);
   const isProduction = (each: string): boolean =>
     change.production.includes(each) || /(^|\/)src\/main\//.test(each);

@@ -1,7 +1,7 @@
 import { programName } from '../../../shell/wrappers';
 import { gradle } from '../runners/gradle';
 import { maven } from '../runners/maven';
-import type { Language } from '../../../replay/language';
+import type { ReplaySupport } from '../../../replay/language';
 import { commandFor, projectCommand } from './commands';
 import { findTests } from './definitions';
 import { explain, newHomeOf } from './failures';
@@ -9,20 +9,15 @@ import { borrowing, leaks, prepare } from './output';
 import { mayHoldBothSides, mergeTestSide, testSideReason } from './sides';
 import { unblock } from './unblock';
 
-export const java: Language = {
+export const java: ReplaySupport = {
   runners: [maven, gradle],
-  owns: (file) => /\.(java|kt|groovy|scala)$/.test(file) || mayHoldBothSides(file),
-  testSideReason,
-  mayHoldBothSides,
-  mergeTestSide: (file, base, candidate) => Promise.resolve(mergeTestSide(file, base, candidate)),
-  findTests,
-  commandFor: (root, files, test) => Promise.resolve(commandFor(root, files, test)),
-  projectCommand,
-  explain,
-  unblock,
-  newHomeOf: (test, change) => Promise.resolve(newHomeOf(test, change)),
-  borrowing,
-  runs: ({ argv }) => /^(java|mvn[wd]?|gradlew?)$/.test(programName(argv[0])),
-  prepare,
-  leaks,
+  sides: { testSideReason, mayHoldBothSides, mergeTestSide },
+  tests: { findTests, commandFor, projectCommand },
+  failures: { explain, unblock, newHomeOf },
+  ignored: { borrowing },
+  runtime: {
+    runs: ({ argv }) => /^(java|mvn[wd]?|gradlew?)$/.test(programName(argv[0])),
+    prepare,
+    leaks,
+  },
 };

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { readText } from '../../../platform/files';
 import { foldersAbove, toPosix } from '../../../platform/paths';
+import { findProgram } from '../../../platform/programs';
 import { escapeRegExp } from '../../../platform/text';
 import { quote } from '../../../shell/words';
 import type { TestDefinition, Tree } from '../../../replay/language';
@@ -21,18 +22,12 @@ const scriptsOf = (text: string | undefined): Record<string, unknown> => ({
   ...(manifestOf(text).scripts as object),
 });
 
-function isOnPath(program: string): boolean {
-  const folders = (process.env.PATH ?? '').split(path.delimiter);
-  return folders.some((folder) =>
-    ['', '.cmd', '.exe'].some((ending) => existsSync(path.join(folder, program + ending))),
-  );
-}
-
 /** npm can run the scripts of any project that has a node_modules, so it stands in for a manager that isn't installed. */
 function managerAt(exists: (lockfile: string) => boolean): string {
   return (
-    Object.entries(LOCKFILES).find(([lockfile, manager]) => exists(lockfile) && isOnPath(manager))?.[1] ??
-    'npm'
+    Object.entries(LOCKFILES).find(
+      ([lockfile, manager]) => exists(lockfile) && findProgram(manager, process.env),
+    )?.[1] ?? 'npm'
   );
 }
 

@@ -1,5 +1,5 @@
 import { escapeRegExp } from '../../../platform/text';
-import type { Change, Failure, Lack } from '../../../replay/language';
+import type { Change, Failure, Missing } from '../../../replay/language';
 
 export const MISSING_EXPORT =
   /(?:does not provide an export named|Named export|has no exported member(?: named)?|No matching export in \S+ for import) ['"]([\w$]+)['"]|No "([\w$]+)" export is defined/;
@@ -45,7 +45,7 @@ export function moduleEnding(specifier: string): string {
   return parts.at(-1) ?? specifier;
 }
 
-function missingModule(message: string, change: Change): Lack | undefined {
+function missingModule(message: string, change: Change): Missing | undefined {
   const subpath = UNEXPORTED_PATH.exec(message);
   if (subpath && change.production.some((file) => file.endsWith('package.json')))
     return { kind: 'api', name: subpath[1] ?? subpath[2] };
@@ -75,7 +75,10 @@ function localNames(name: string, text: string): string[] {
   return [name, ...[...text.matchAll(renamed)].map((match) => match[1] ?? name)];
 }
 
-export async function explain({ message, file, source }: Failure, change: Change): Promise<Lack | undefined> {
+export async function explain(
+  { message, file, source }: Failure,
+  change: Change,
+): Promise<Missing | undefined> {
   const origin = originOf(message, change);
   const isProductionFault = origin !== undefined && change.production.includes(origin);
   const named = MISSING_EXPORT.exec(message);

@@ -7,7 +7,7 @@ import { jest } from '../runners/jest';
 import { mocha } from '../runners/mocha';
 import { nodeTest } from '../runners/node-test';
 import { vitest } from '../runners/vitest';
-import type { Language } from '../../../replay/language';
+import type { ReplaySupport } from '../../../replay/language';
 import { buildStep, commandFor, projectCommand } from './commands';
 import { findTests } from './definitions';
 import { explain } from './failures';
@@ -17,59 +17,61 @@ import { movedPackageMap } from './plug-and-play';
 import { testSideReason } from './sides';
 import { unblock } from './unblock';
 
-export const javascript: Language = {
+export const javascript: ReplaySupport = {
   runners: [nodeTest, vitest, jest, mocha],
-  owns: (file) => /\.([cm]?[jt]sx?|vue|svelte|astro)$|(^|\/)package\.json$/.test(file),
-  testSideReason,
-  mayHoldBothSides,
-  mergeTestSide,
-  findTests,
-  commandFor: (root, files, test) => Promise.resolve(commandFor(root, files, test)),
-  projectCommand,
-  explain,
-  unblock,
-  doubts,
-  buildStep,
-  isUnaffected: (output) => output.endsWith('.pnp.cjs'),
-
-  borrowing(file) {
-    if (/(^|\/)(node_modules|\.yarn\/(cache|unplugged)|\.pnp\.loader\.mjs)$/.test(file))
-      return 'dependencies';
-    if (/(^|\/)node_modules\/\.(cache|vite|vite-temp|vitest)$/.test(file)) return 'own';
-    // An incremental compiler's record would vouch for output that was built from the fix.
-    return /(^|\/)(\.nyc_output|\.turbo|\.nx|\.eslintcache|\.next\/cache|node_modules\/\.tmp)$|\.tsbuildinfo$/.test(
-      file,
-    )
-      ? 'never'
-      : undefined;
+  sides: {
+    testSideReason,
+    mayHoldBothSides,
+    mergeTestSide,
+    holdsProduction: (text) => text.includes('import.meta.vitest'),
   },
-  holdsPaths: (file) =>
-    /\/\.bin\/[^/]+$|\/node_modules\/\.(modules\.yaml|pnpm-workspace-state[\w-]*\.json)$/.test(`/${file}`),
+  tests: { findTests, commandFor, projectCommand },
+  failures: { explain, unblock },
+  ignored: {
+    doubts,
+    buildStep,
+    isUnaffected: (output) => output.endsWith('.pnp.cjs'),
 
-  mover: (file) => (/(^|\/)\.pnp\.(cjs|data\.json)$/.test(file) ? movedPackageMap : undefined),
-  // Express will not send a file from one.
-  shunsHiddenFolders: true,
+    borrowing(file) {
+      if (/(^|\/)(node_modules|\.yarn\/(cache|unplugged)|\.pnp\.loader\.mjs)$/.test(file))
+        return 'dependencies';
+      if (/(^|\/)node_modules\/\.(cache|vite|vite-temp|vitest)$/.test(file)) return 'own';
+      // An incremental compiler's record would vouch for output that was built from the fix.
+      return /(^|\/)(\.nyc_output|\.turbo|\.nx|\.eslintcache|\.next\/cache|node_modules\/\.tmp)$|\.tsbuildinfo$/.test(
+        file,
+      )
+        ? 'never'
+        : undefined;
+    },
+    holdsPaths: (file) =>
+      /\/\.bin\/[^/]+$|\/node_modules\/\.(modules\.yaml|pnpm-workspace-state[\w-]*\.json)$/.test(`/${file}`),
 
-  runs: ({ argv }) =>
-    /^(node|nodejs|tsx|ts-node|vite-node|ava|tap|tape|uvu|jasmine|borp)$|\.[cm]?[jt]s$/.test(
-      programName(argv[0]),
-    ),
-  prepare({ env, scratch, projectRoot, files }) {
-    const preload = `--require ${JSON.stringify(toPosix(assetPath('probes', 'node-preload.cjs')))}`;
-    Object.assign(env, {
-      NODE_OPTIONS: `${preload} ${env.NODE_OPTIONS ?? ''}`.trim(),
-      [keptPartOf('NODE_OPTIONS')]: ` ${preload}`,
-      PROBATIVE_SCRATCH: scratch,
-      PROBATIVE_PROJECT: projectRoot,
-      // A replay installs nothing, and a cached task would not run its tests.
-      npm_config_yes: 'false',
-      npm_config_update_notifier: 'false',
-      ...(files.has('pnpm-lock.yaml') && { npm_config_verify_deps_before_run: 'false' }),
-      pnpm_config_verify_deps_before_run: 'false',
-      TURBO_FORCE: 'true',
-      NX_SKIP_NX_CACHE: 'true',
-      NX_DAEMON: 'false',
-    });
+    mover: (file) => (/(^|\/)\.pnp\.(cjs|data\.json)$/.test(file) ? movedPackageMap : undefined),
   },
-  leaks: ({ scratch }) => readText(path.join(scratch, 'node-leaks'))?.split('\n').filter(Boolean) ?? [],
+  runtime: {
+    // Express's sendFile answers 404 for any path that passes through a folder whose name starts with a dot.
+    shunsHiddenFolders: true,
+    runs: ({ argv }) =>
+      /^(node|nodejs|tsx|ts-node|vite-node|ava|tap|tape|uvu|jasmine|borp)$|\.[cm]?[jt]s$/.test(
+        programName(argv[0]),
+      ),
+    prepare({ env, scratch, projectRoot, files }) {
+      const preload = `--require ${JSON.stringify(toPosix(assetPath('probes', 'node-preload.cjs')))}`;
+      Object.assign(env, {
+        NODE_OPTIONS: `${preload} ${env.NODE_OPTIONS ?? ''}`.trim(),
+        [keptPartOf('NODE_OPTIONS')]: ` ${preload}`,
+        PROBATIVE_SCRATCH: scratch,
+        PROBATIVE_PROJECT: projectRoot,
+        // A replay installs nothing, and a cached task would not run its tests.
+        npm_config_yes: 'false',
+        npm_config_update_notifier: 'false',
+        ...(files.has('pnpm-lock.yaml') && { npm_config_verify_deps_before_run: 'false' }),
+        pnpm_config_verify_deps_before_run: 'false',
+        TURBO_FORCE: 'true',
+        NX_SKIP_NX_CACHE: 'true',
+        NX_DAEMON: 'false',
+      });
+    },
+    leaks: ({ scratch }) => readText(path.join(scratch, 'node-leaks'))?.split('\n').filter(Boolean) ?? [],
+  },
 };

@@ -1,6 +1,6 @@
-import { probedRunner, startsBinary } from '../../../replay/runners/probed';
+import { nodeRunner, startsBinary } from './probed';
 
-export const jest = probedRunner('Jest', 'jest', {
+export const jest = nodeRunner('Jest', 'jest', {
   matches: (argv) =>
     startsBinary(argv, /^jest$/) || (startsBinary(argv, /^react-scripts$/) && argv[1] === 'test'),
   repeatable: (argv) => argv.filter((arg) => !/^(-u|--update-?[sS]napshot|--watch(All)?(=true)?)$/.test(arg)),

@@ -1,6 +1,6 @@
-import { probedRunner, startsBinary } from '../../../replay/runners/probed';
+import { nodeRunner, startsBinary } from './probed';
 
-export const mocha = probedRunner('Mocha', 'mocha', {
+export const mocha = nodeRunner('Mocha', 'mocha', {
   matches: (argv) => startsBinary(argv, /^(_|ts-)?mocha$/) && argv[1] !== 'init',
   repeatable: (argv) => argv.filter((arg) => !/^(-w|--watch|--update|--update-snapshots?)$/.test(arg)),
   sharesProcess: true,

@@ -1,7 +1,7 @@
 import { programName } from '../../../shell/wrappers';
-import { probedRunner } from '../../../replay/runners/probed';
+import { nodeRunner } from './probed';
 
-export const nodeTest = probedRunner('node:test', 'node-test', {
+export const nodeTest = nodeRunner('node:test', 'node-test', {
   matches: (argv) => /^(node|nodejs|tsx)$/.test(programName(argv[0])) && argv.includes('--test'),
   repeatable: (argv) =>
     argv.filter((arg) => !/^--(watch(-preserve-output)?|test-update-snapshots)$/.test(arg)),

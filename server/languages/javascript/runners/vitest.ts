@@ -1,6 +1,6 @@
-import { probedRunner, startsBinary } from '../../../replay/runners/probed';
+import { nodeRunner, startsBinary } from './probed';
 
-export const vitest = probedRunner('Vitest', 'vitest', {
+export const vitest = nodeRunner('Vitest', 'vitest', {
   matches: (argv) => startsBinary(argv, /^vitest$/) && !/^(bench|init|list)$/.test(argv[1] ?? ''),
   repeatable: (argv) =>
     argv

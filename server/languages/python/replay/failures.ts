@@ -1,4 +1,4 @@
-import type { Change, Failure, Lack } from '../../../replay/language';
+import type { Change, Failure, Missing } from '../../../replay/language';
 import { isTestCode } from './layout';
 import { dropsRequirement } from './requirements';
 import { exceptionsIn, missingImports, type Frame, type Raised } from './traceback';
@@ -38,7 +38,7 @@ async function addsName(name: string, change: Change): Promise<boolean> {
   return false;
 }
 
-async function lackIn(raised: Raised, failure: Failure, change: Change): Promise<Lack | undefined> {
+async function lackIn(raised: Raised, failure: Failure, change: Change): Promise<Missing | undefined> {
   const { text } = raised;
   const isFromTests = isRaisedByTests(raised, failure, change);
   const module = MISSING_MODULE.exec(text)?.[1];
@@ -66,7 +66,7 @@ async function lackIn(raised: Raised, failure: Failure, change: Change): Promise
     : undefined;
 }
 
-export async function explain(failure: Failure, change: Change): Promise<Lack | undefined> {
+export async function explain(failure: Failure, change: Change): Promise<Missing | undefined> {
   // A library may wrap the lack in an error of its own, as mock and monkeypatch do.
   for (const raised of exceptionsIn(failure.message)) {
     const lack = await lackIn(raised, failure, change);

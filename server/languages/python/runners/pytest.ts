@@ -1,5 +1,5 @@
 import { pythonProgram } from '../replay/invocation';
-import { probedRunner } from '../../../replay/runners/probed';
+import { probedRunner } from '../../../replay/runners/events';
 
 const RUNS_NOTHING =
   /^(-h|--help|-V|--version|--co|--collect-?only|--fixtures|--markers|--setup-(only|plan))$/;

@@ -8,7 +8,7 @@ import {
   offsetOf,
   type CompileError,
 } from '../../../replay/compiled/errors';
-import type { Change, Failure, Lack, Tree } from '../../../replay/language';
+import type { Change, Failure, Missing, Tree } from '../../../replay/language';
 import { findTests } from './definitions';
 import { itemsAt, outlineOf, type Item } from './items';
 import { declarationsOf } from './modules';
@@ -50,7 +50,7 @@ async function placeInTests(errors: CompileError[], base: Tree): Promise<Map<str
 export async function explain(
   { message, source, atLoad }: Failure,
   change: Change,
-): Promise<Lack | undefined> {
+): Promise<Missing | undefined> {
   if (message.includes("Couldn't compile the test.")) return missingApi(namesIn(message), source);
   if (!atLoad && !message.includes('error: could not compile')) return undefined;
   if (NOT_DOWNLOADED.test(message)) {

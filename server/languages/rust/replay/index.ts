@@ -6,7 +6,7 @@ import { builtFromProject, cargoTest } from '../runners/cargo-test';
 import { keepBuildInside, OWN_TARGET_FOLDER } from '../runners/probes/shared/cargo-tool';
 import { skipLintsOfSuite } from '../../../replay/runners/relay';
 import { repointManifest } from '../../../replay/compiled/paths';
-import type { Language } from '../../../replay/language';
+import type { ReplaySupport } from '../../../replay/language';
 import { commandFor, projectCommand } from './commands';
 import { findTests } from './definitions';
 import { explain, newHomeOf, unblock } from './failures';
@@ -31,30 +31,28 @@ function removePrograms(root: string): void {
   }
 }
 
-export const rust: Language = {
+export const rust: ReplaySupport = {
   runners: [cargoTest],
-  isProtective: true,
-  owns: mayHoldBothSides,
-  testSideReason,
-  mayHoldBothSides,
-  mergeTestSide,
-  findTests,
-  commandFor,
-  projectCommand,
-  explain,
-  unblock,
-  newHomeOf,
-  doubts,
-  borrowing: (file, root) => (isTargetFolder(file, root) ? 'own' : undefined),
-
-  runs: ({ argv }) => programName(argv[0]) === 'cargo',
-  prepare(run) {
-    Object.assign(run.env, { CARGO_NET_OFFLINE: 'true', RUSTUP_AUTO_INSTALL: '0' });
-    skipLintsOfSuite(run);
-    if (isTargetFolder('target', run.projectRoot)) removePrograms(run.root);
-    keepBuildInside({ ...run, cwd: run.root });
-    for (const file of run.files.keys())
-      if (/(^|\/)(Cargo|\.cargo\/config)\.toml$/.test(file)) repointManifest(file, LOCAL_PATH, run);
+  sides: { testSideReason, mayHoldBothSides, mergeTestSide, holdsProduction: () => true },
+  tests: { findTests, commandFor, projectCommand },
+  failures: {
+    explain,
+    unblock,
+    newHomeOf,
+    needsDownload: /--offline was specified|you're using offline mode/,
   },
-  leaks: builtFromProject,
+  ignored: { doubts, borrowing: (file, root) => (isTargetFolder(file, root) ? 'own' : undefined) },
+  runtime: {
+    isProtective: true,
+    runs: ({ argv }) => programName(argv[0]) === 'cargo',
+    prepare(run) {
+      Object.assign(run.env, { CARGO_NET_OFFLINE: 'true', RUSTUP_AUTO_INSTALL: '0' });
+      skipLintsOfSuite(run);
+      if (isTargetFolder('target', run.projectRoot)) removePrograms(run.root);
+      keepBuildInside({ ...run, cwd: run.root });
+      for (const file of run.files.keys())
+        if (/(^|\/)(Cargo|\.cargo\/config)\.toml$/.test(file)) repointManifest(file, LOCAL_PATH, run);
+    },
+    leaks: builtFromProject,
+  },
 };

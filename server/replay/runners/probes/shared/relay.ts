@@ -1,10 +1,9 @@
-// Stands between a check and a toolchain program: `relay.cjs FOLDER TOOL PROGRAM ARGUMENT...`. It makes a test run
+// Stands between a check and a toolchain program: `TOOL-relay.cjs FOLDER TOOL PROGRAM ARGUMENT...`. It makes a test run
 // report and select tests however it was started, keeps the output in FOLDER/TOOL, and skips what would install.
 import { spawn } from 'node:child_process';
 import { openSync, readFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import path from 'node:path';
-import { cargoTool } from '../../../languages/rust/runners/probes/shared/cargo-tool';
-import { goTool, gotestsumAsGo } from '../../../languages/go/runners/probes/shared/go-tool';
+import { pathVariableOf } from '../../../../platform/programs';
 import {
   END_OF_LOG,
   SKIPS_LINTS,
@@ -12,18 +11,16 @@ import {
   type RelayContext,
   type RelayedTool,
   type RelayPlan,
-} from './shared/relayed-tool';
+} from './relayed-tool';
 
-const TOOLS: Record<string, RelayedTool> = { go: goTool, cargo: cargoTool };
 /** Past this, a test that floods its output loses it, and only results are kept. */
 const LONGEST_LOG = 128 * 2 ** 20;
 const LONGEST_LINE = 2 ** 22;
-const RESULT_LINE = /"Action":"(?!output)|^(test|running) |^ +(Running|Doc-tests) /;
 
 /** The environment as the check gave it, without our own folder on PATH: a test that runs the tool gets the real one. */
 function toolEnvironment(relayFolder: string): NodeJS.ProcessEnv {
   const { ELECTRON_RUN_AS_NODE, PROBATIVE_NODE_OPTIONS, NODE_OPTIONS, ...env } = process.env;
-  const name = Object.keys(env).find((each) => each.toUpperCase() === 'PATH') ?? 'PATH';
+  const name = pathVariableOf(env);
   const folders = (env[name] ?? '').split(path.delimiter);
   env[name] = folders
     .filter((each) => path.resolve(each) !== path.resolve(relayFolder, 'bin'))
@@ -36,6 +33,7 @@ function record(
   follower: Follower,
   args: string[],
   { folder, cwd }: RelayContext,
+  resultLine: RegExp,
 ): void {
   const name = path.join(folder, `${Date.now()}-${process.pid}`);
   const log = openSync(`${name}.log`, 'w');
@@ -53,7 +51,7 @@ function record(
   output.on('data', (chunk: string) => {
     const lines = (unended + chunk).split(/\r?\n/);
     unended = (lines.pop() ?? '').slice(-LONGEST_LINE);
-    const results = (): string => lines.map((line) => (RESULT_LINE.test(line) ? `\n${line}\n` : '')).join('');
+    const results = (): string => lines.map((line) => (resultLine.test(line) ? `\n${line}\n` : '')).join('');
     size += writeSync(log, size < LONGEST_LOG ? chunk : results());
     process.stdout.write(lines.map((line) => follower.show(line)).join(''));
     mark(follower.isCompiling());
@@ -65,12 +63,18 @@ function record(
   });
 }
 
-function relay([relayFolder = '', tool = '', program = '', ...given]: string[]): void {
-  if (tool === 'gotestsum') return relay([relayFolder, 'go', 'go', ...gotestsumAsGo(given)]);
+/** `resultLine` matches the lines of output that hold results. */
+export function relay(
+  decide: RelayedTool,
+  resultLine: RegExp,
+  [relayFolder = '', tool = '', program = '', ...given]: string[],
+): void {
+  // A reader such as `head` may close the pipe, and the log is still wanted.
+  process.stdout.on('error', () => undefined);
   const folder = path.join(relayFolder, tool);
   const plan = JSON.parse(readFileSync(path.join(folder, 'plan.json'), 'utf8')) as RelayPlan;
   const context = { ...plan, folder, cwd: process.cwd(), env: toolEnvironment(relayFolder) };
-  const relayed = TOOLS[tool]?.(given, context) ?? { kind: 'plain', args: given };
+  const relayed = decide(given, context);
   if (relayed.kind === 'skip' || (relayed.kind === 'lint' && process.env[SKIPS_LINTS]))
     return console.error(`Not repeated in a replay: ${tool} ${given.join(' ')}`);
 
@@ -80,14 +84,10 @@ function relay([relayFolder = '', tool = '', program = '', ...given]: string[]):
     env: context.env,
     stdio: ['inherit', isTests ? 'pipe' : 'inherit', 'inherit'],
   });
-  if (isTests && child.stdout) record(child.stdout, relayed.follower, relayed.args, context);
+  if (isTests && child.stdout) record(child.stdout, relayed.follower, relayed.args, context, resultLine);
   child.on('exit', (code) => {
     process.exitCode = code ?? 1;
     // A process that a test left behind may hold the pipe open for ever.
     setTimeout(() => child.stdout?.destroy(), 1000).unref();
   });
 }
-
-// A reader such as `head` may close the pipe, and the log is still wanted.
-process.stdout.on('error', () => undefined);
-relay(process.argv.slice(2));

@@ -8,7 +8,7 @@ import { quote } from '../shell/words';
 import { collectReports, resultsOf, setupFor } from './collect';
 import { sandboxEnvironment } from './environment';
 import type { Replay } from './prepare';
-import type { RunResult, TestRun } from './results';
+import type { Instrument, RunResult, TestRun } from './results';
 import { relocatorFor, runnableState } from './runnable';
 import type { RunSetup } from './runners/runner';
 import { watchReads } from './sandbox/read-watch';
@@ -17,13 +17,6 @@ import { toolchainOf, type Toolchain } from './toolchain';
 
 const CHECK_STARTS = 'probative-check-starts';
 const withoutMark = (output: string): string => output.replace(`${CHECK_STARTS}\n`, '');
-
-/** Instruments a run further, after the runners have. */
-export interface Instrument {
-  prepare(run: RunSetup): void | Promise<void>;
-  /** Called while `run.scratch` and the sandbox are still as the run left them. */
-  collect(run: RunSetup, tests: TestRun[]): void | Promise<void>;
-}
 
 export interface RunOptions {
   /** Milliseconds. */
@@ -43,7 +36,7 @@ export interface OutputPolicy {
 }
 
 /** Runs one check in one sandbox, on whatever state of the project it is given. */
-export class Session {
+export class Executor {
   policy: OutputPolicy;
   /** Milliseconds spent in the check's own processes. */
   timeInTests = 0;
@@ -60,17 +53,23 @@ export class Session {
     this.toolchain = toolchainOf(replay);
   }
 
+  /** One that goes on in the same way with another split of the same change. */
+  withSplit(replay: Replay): Executor {
+    const { policy, timeInTests, toolchain, testFiles } = this;
+    return Object.assign(new Executor(replay, this.sandbox), { policy, timeInTests, toolchain, testFiles });
+  }
+
   /** From now on the check runs as the user ran it, and only its exit status is known. Gives a way back. */
   stopProbing(): () => void {
     const { toolchain } = this;
     this.toolchain = {
       runners: [],
-      languages: toolchain.languages.filter(({ isProtective }) => isProtective),
+      languages: toolchain.languages.filter(({ runtime }) => runtime?.isProtective),
     };
     return () => void (this.toolchain = toolchain);
   }
 
-  /** Tells the session of test files that a remembered run found. */
+  /** Tells the executor of test files that a remembered run found. */
   noteTests(tests: Iterable<TestRun>): void {
     for (const { file } of tests) if (file) this.testFiles.add(file);
   }
@@ -105,7 +104,7 @@ export class Session {
     startedAt: number,
   ): Promise<RunSetup> {
     const { root, relocation } = this.sandbox;
-    const selection = only?.every(({ runner }) => runner !== undefined) ? only : undefined;
+    const selection = only?.every(({ runner }) => runner) ? only : undefined;
     const selectedFiles = new Set(selection?.map(({ file }) => file));
     const setup: RunSetup = {
       root,
@@ -118,12 +117,13 @@ export class Session {
         directory: relocation.text(call.directory),
       })),
       files,
+      check: { line: this.replay.shownCheck, script: this.replay.scriptFile },
       only: selection,
       otherFiles: selection && [...this.testFiles].filter((file) => !selectedFiles.has(file)),
       startedAt,
       signal: this.replay.request.signal,
     };
-    for (const language of this.toolchain.languages) await language.prepare?.(setup);
+    for (const language of this.toolchain.languages) await language.runtime?.prepare?.(setup);
     for (const runner of this.toolchain.runners) await runner.prepare?.(setupFor(runner, setup));
     await instrument?.prepare(setup);
     return setup;
@@ -161,9 +161,9 @@ export class Session {
     const use = finishWatching();
 
     const shell = { ...ran, output: withoutMark(ran.output) };
-    const reports = await collectReports(this.toolchain.runners, setup, shell.output);
+    const reports = await collectReports(this.toolchain.runners, setup, shell);
     const results = resultsOf(reports, shell, this.replay, relocation);
-    const leaks = this.toolchain.languages.flatMap((language) => language.leaks?.(setup) ?? []);
+    const leaks = this.toolchain.languages.flatMap((language) => language.runtime?.leaks?.(setup) ?? []);
     this.noteTests(results.tests.values());
     await options.instrument?.collect(setup, [...results.tests.values()]);
     return {

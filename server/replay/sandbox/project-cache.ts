@@ -11,32 +11,32 @@ const DISK_CAP = 10 * 2 ** 30;
 const nameFor = (projectRoot: string): string => shortHash(projectRoot).slice(0, 12);
 
 /** The folder that holds one project's sandbox, and what we remember about it. It is a cache: any of it may vanish. */
-export class Shelf {
+export class ProjectCache {
   readonly folder: string;
-  /** Locks lie apart, so that removing a shelf does not free its lock. */
+  /** Locks lie apart, so that removing a cache does not free its lock. */
   readonly lockFolder: string;
 
-  private constructor(name: string, cache: string) {
-    const sandboxes = path.join(cache, 'sandboxes');
+  private constructor(name: string, root: string) {
+    const sandboxes = path.join(root, 'sandboxes');
     mkdirSync(sandboxes, { recursive: true, mode: 0o700 });
     this.folder = path.join(realpathSync.native(sandboxes), name);
-    this.lockFolder = path.join(cache, 'locks', name);
+    this.lockFolder = path.join(root, 'locks', name);
   }
 
-  static of(projectRoot: string, env: NodeJS.ProcessEnv = process.env): Shelf {
-    return new Shelf(nameFor(projectRoot), cacheDirectory(env));
+  static of(projectRoot: string, env: NodeJS.ProcessEnv = process.env): ProjectCache {
+    return new ProjectCache(nameFor(projectRoot), cacheDirectory(env));
   }
 
-  /** The project's shelf on a path with no hidden folder in it, when the usual one has some and the project has none. */
-  static visible(projectRoot: string, env: NodeJS.ProcessEnv): Shelf | undefined {
+  /** The project's cache on a path with no hidden folder in it, when the usual one has some and the project has none. */
+  static visible(projectRoot: string, env: NodeJS.ProcessEnv): ProjectCache | undefined {
     const cache = projectRoot.includes('/.') ? undefined : visibleCacheDirectory(env);
-    return cache === undefined ? undefined : new Shelf(nameFor(projectRoot), cache);
+    return cache === undefined ? undefined : new ProjectCache(nameFor(projectRoot), cache);
   }
 
-  static all(env: NodeJS.ProcessEnv = process.env): Shelf[] {
-    const caches = [cacheDirectory(env), visibleCacheDirectory(env) ?? []].flat();
-    return caches.flatMap((cache) =>
-      namesIn(path.join(cache, 'sandboxes')).map((name) => new Shelf(name, cache)),
+  static all(env: NodeJS.ProcessEnv = process.env): ProjectCache[] {
+    const roots = [cacheDirectory(env), visibleCacheDirectory(env) ?? []].flat();
+    return roots.flatMap((root) =>
+      namesIn(path.join(root, 'sandboxes')).map((name) => new ProjectCache(name, root)),
     );
   }
 
@@ -83,11 +83,11 @@ interface Usage {
 
 /** Removes the sandboxes of projects that are gone, then the least recently used until the rest fit under the cap. */
 export function evictSandboxes(env: NodeJS.ProcessEnv = process.env, cap = DISK_CAP): void {
-  const shelves = Shelf.all(env).map((shelf) => ({ shelf, ...shelf.usage }));
-  let total = shelves.reduce((sum, { bytes }) => sum + bytes, 0);
-  for (const { shelf, bytes, projectRoot } of shelves.sort((a, b) => a.usedAt - b.usedAt)) {
+  const caches = ProjectCache.all(env).map((cache) => ({ cache, ...cache.usage }));
+  let total = caches.reduce((sum, { bytes }) => sum + bytes, 0);
+  for (const { cache, bytes, projectRoot } of caches.sort((a, b) => a.usedAt - b.usedAt)) {
     const isOrphan = projectRoot !== undefined && !statsOf(projectRoot);
-    if ((total > cap || isOrphan) && shelf.clear()) total -= bytes;
+    if ((total > cap || isOrphan) && cache.clear()) total -= bytes;
   }
 }
 
@@ -97,11 +97,14 @@ export function clearSandboxes(env: NodeJS.ProcessEnv = process.env): {
   bytes: number;
   inUse: number;
 } {
-  const shelves = Shelf.all(env).map((shelf) => ({ bytes: shelf.usage.bytes, isCleared: shelf.clear() }));
-  const cleared = shelves.filter(({ isCleared }) => isCleared);
+  const caches = ProjectCache.all(env).map((cache) => ({
+    bytes: cache.usage.bytes,
+    isCleared: cache.clear(),
+  }));
+  const cleared = caches.filter(({ isCleared }) => isCleared);
   return {
     cleared: cleared.length,
     bytes: cleared.reduce((sum, { bytes }) => sum + bytes, 0),
-    inUse: shelves.length - cleared.length,
+    inUse: caches.length - cleared.length,
   };
 }

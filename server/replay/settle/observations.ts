@@ -1,19 +1,14 @@
 import type { SideResult } from '../../protocol/replay';
-import { RUNNERS } from '../../languages/replay-list';
 import { observe } from '../observe';
 import type { RunResult, TestRun } from '../results';
+import type { SettleContext } from './context';
 
 /** What one run showed of a test, and whether an earlier failure of the same run could have caused it. */
-export interface Sighting extends SideResult {
+export interface Observation extends SideResult {
   afterFailure: boolean;
 }
 
-export type Sightings = Map<string, Sighting>;
-
-/** Tests in the same neighbourhood share a process, and so can drag each other down. */
-function neighbourhoodOf(test: TestRun): string {
-  return RUNNERS.some(({ name, sharesProcess }) => name === test.runner && sharesProcess) ? '' : test.file;
-}
+export type Observations = Map<string, Observation>;
 
 export function isParentOf(parent: TestRun, child: TestRun): boolean {
   return (
@@ -23,13 +18,17 @@ export function isParentOf(parent: TestRun, child: TestRun): boolean {
   );
 }
 
-export function sightingsIn(run: RunResult, tests: TestRun[]): Sightings {
+export function observationsIn(run: RunResult, tests: TestRun[], { supports }: SettleContext): Observations {
+  const sharing = supports.flatMap(({ runners }) => runners).filter(({ sharesProcess }) => sharesProcess);
+  // Tests in one process can drag each other down.
+  const processOf = (test: TestRun): string =>
+    sharing.some(({ name }) => name === test.runner) ? '' : test.file;
   const failures = [...run.tests.values()].filter(({ outcome }) => outcome === 'failed');
-  const firstFailures = new Map(failures.reverse().map((test) => [neighbourhoodOf(test), test]));
+  const firstFailures = new Map(failures.reverse().map((test) => [processOf(test), test]));
   const seen = observe(tests, run);
   return new Map(
     tests.map((test) => {
-      const first = firstFailures.get(neighbourhoodOf(test));
+      const first = firstFailures.get(processOf(test));
       const afterFailure =
         first !== undefined && first.key !== test.key && !isParentOf(first, test) && !isParentOf(test, first);
       return [test.key, { outcome: 'missing', ...seen.get(test.key), afterFailure }];

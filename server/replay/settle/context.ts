@@ -1,12 +1,13 @@
 import type { FileSet } from '../../project/store';
 import type { Definitions } from '../definitions';
-import type { Change, Tree } from '../language';
+import type { Change, ReplaySupport, Tree } from '../language';
 import type { RunResult, TestRun } from '../results';
 
 /** What settling needs of the replay around it. */
-export interface Bench {
+export interface SettleContext {
   /** Its `base` is the state being settled: the real base, or a known fix. */
   change: Change;
+  supports: ReplaySupport[];
   definitions: Definitions;
   treeOf(files: FileSet): Tree;
   run(files: FileSet, only: TestRun[]): Promise<RunResult>;

@@ -1,11 +1,10 @@
 import { withTexts, type FileSet } from '../../project/store';
-import type { Outcome } from '../../protocol/replay';
-import { LANGUAGES } from '../../languages/replay-list';
+import type { TestOutcome } from '../../protocol/replay';
 import { byFile } from '../observe';
 import { lastLines, type RunResult, type TestRun } from '../results';
 import type { LoadError } from '../runners/runner';
-import type { Bench } from './bench';
-import { isParentOf, sightingsIn, type Sighting, type Sightings } from './sightings';
+import type { SettleContext } from './context';
+import { isParentOf, observationsIn, type Observation, type Observations } from './observations';
 
 /** Compilers reveal their errors a few at a time. */
 const UNBLOCK_ROUNDS = 16;
@@ -30,7 +29,7 @@ function ignoresSelection(run: RunResult, group: TestRun[]): boolean {
 }
 
 /** A test that was run alone and never reported is to blame for however that run ended. */
-function sightingAlone(run: RunResult): Sighting {
+function observationAlone(run: RunResult): Observation {
   if (run.timedOut)
     return {
       outcome: 'hung',
@@ -47,17 +46,17 @@ function blockersOf({ runners, loadErrors, output }: RunResult): LoadError[] {
 }
 
 /** Gets to each test that a load error, a hang or a crash kept the first run from. */
-export class Reach {
-  readonly seen: Sightings = new Map();
+export class TestSearch {
+  readonly seen: Observations = new Map();
   /** The state, less any test code that had to be taken out. */
   files: FileSet;
   private searchTime = 0;
 
   constructor(
-    private readonly bench: Bench,
+    private readonly context: SettleContext,
     private readonly tests: TestRun[],
   ) {
-    this.files = bench.change.base.files;
+    this.files = context.change.base.files;
   }
 
   async from(first: RunResult): Promise<this> {
@@ -67,16 +66,17 @@ export class Reach {
     return this;
   }
 
-  private having(outcome: Outcome, tests = this.tests): TestRun[] {
+  private having(outcome: TestOutcome, tests = this.tests): TestRun[] {
     return tests.filter(({ key }) => this.seen.get(key)?.outcome === outcome);
   }
 
   private note(run: RunResult, tests: TestRun[]): void {
-    for (const [key, sighting] of sightingsIn(run, tests)) this.seen.set(key, sighting);
+    for (const [key, observation] of observationsIn(run, tests, this.context))
+      this.seen.set(key, observation);
   }
 
   private async run(tests: TestRun[]): Promise<RunResult> {
-    const run = await this.bench.run(this.files, tests);
+    const run = await this.context.run(this.files, tests);
     this.note(run, tests);
     return run;
   }
@@ -94,16 +94,16 @@ export class Reach {
     await this.search(this.having('missing', blocked), run);
     // A test that was taken out, or is still blocked, keeps the error that the untouched test code gave.
     for (const { key } of [...this.having('missing', blocked), ...this.having('unloaded', blocked)]) {
-      const sighting = untouched.get(key);
-      if (sighting) this.seen.set(key, sighting);
+      const observation = untouched.get(key);
+      if (observation) this.seen.set(key, observation);
     }
   }
 
   private async takeOutCauses(errors: LoadError[]): Promise<boolean> {
     const before = this.files;
     for (const error of errors) {
-      for (const language of LANGUAGES) {
-        const edits = await language.unblock?.(error, this.bench.treeOf(this.files));
+      for (const { failures } of this.context.supports) {
+        const edits = await failures?.unblock?.(error, this.context.treeOf(this.files));
         if (edits?.size) this.files = withTexts(this.files, edits);
       }
     }
@@ -125,7 +125,7 @@ export class Reach {
       if (unreported.length < group.length) await this.search(unreported, run);
       else if (ignoresSelection(run, group)) continue;
       else if (group.length > 1) await this.search(group, run, false);
-      else for (const { key } of group) this.seen.set(key, sightingAlone(run));
+      else for (const { key } of group) this.seen.set(key, observationAlone(run));
     }
   }
 }

@@ -1,29 +1,14 @@
-import { programName } from '../../shell/wrappers';
-import { collectEvents, openEvents } from './events';
-import type { Runner } from './runner';
+import { programName } from '../../../shell/wrappers';
+import { probedRunner, type RunnerTraits } from '../../../replay/runners/events';
+import type { Runner } from '../../../replay/runners/runner';
 
 /** A line of a stack trace in Node.js itself, in a runner or in our probe. */
 const MACHINERY_FRAME =
   /\n +at .*(\bnode:|\(<anonymous>\)|node-preload\.cjs|node_modules[\\/](@?vitest|@?jest[\w-]*|mocha|vite(-node)?|tinypool)[\\/]).*/g;
 
-/** A runner that the preload in probes/node-preload.ts finds and makes report. It needs only its folder to be there. */
-export function probedRunner(
-  name: string,
-  folder: string,
-  rest: Pick<Runner, 'matches' | 'repeatable' | 'hasRoughLines' | 'sharesProcess'>,
-): Runner {
-  return {
-    name,
-    prepare: (run) => void openEvents(run, folder),
-    collect(run) {
-      const report = collectEvents(run, folder);
-      for (const failure of [...(report?.tests ?? []), ...(report?.loadErrors ?? [])]) {
-        failure.message &&= failure.message.replace(MACHINERY_FRAME, '');
-      }
-      return report;
-    },
-    ...rest,
-  };
+/** A runner that the preload in probes/node-preload.ts finds and makes report. */
+export function nodeRunner(name: string, folder: string, rest: RunnerTraits): Runner {
+  return probedRunner(name, folder, rest, (message) => message.replace(MACHINERY_FRAME, ''));
 }
 
 /** Whether `argv` starts one of these package binaries, directly, with a version (`vitest@3`) or through `node`. */

@@ -1,0 +1,40 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
+
+export interface ProgramSearch {
+  platform?: NodeJS.Platform;
+  isFile?: (file: string) => boolean;
+}
+
+function isFileOnDisk(file: string): boolean {
+  try {
+    return statSync(file, { throwIfNoEntry: false })?.isFile() === true;
+  } catch {
+    return false;
+  }
+}
+
+/** Windows spells it `Path`, and a copied environment no longer ignores case. */
+export const pathVariableOf = (env: NodeJS.ProcessEnv): string =>
+  'PATH' in env ? 'PATH' : (Object.keys(env).find((name) => name.toUpperCase() === 'PATH') ?? 'PATH');
+
+/** The first program of this name on PATH, as an absolute path. Relative folders are passed over. */
+export function findProgram(
+  name: string,
+  env: NodeJS.ProcessEnv,
+  { platform = process.platform, isFile = isFileOnDisk }: ProgramSearch = {},
+): string | undefined {
+  const paths = platform === 'win32' ? path.win32 : path.posix;
+  const endings = platform === 'win32' ? ['.exe', '.cmd', '.bat', ''] : [''];
+  return (env[pathVariableOf(env)] ?? '')
+    .split(paths.delimiter)
+    .filter((folder) => paths.isAbsolute(folder))
+    .flatMap((folder) => endings.map((ending) => paths.join(folder, name + ending)))
+    .find((file) => isFile(file));
+}
+
+export function prependToPath(env: NodeJS.ProcessEnv, folder: string): void {
+  const name = pathVariableOf(env);
+  if (!env[name]?.split(path.delimiter).includes(folder))
+    env[name] = folder + path.delimiter + (env[name] ?? '');
+}
