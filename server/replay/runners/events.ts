@@ -39,7 +39,7 @@ function openEvents(run: RunSetup, runner: string): string {
   return folder;
 }
 
-function collectEvents(run: RunSetup, runner: string): RunnerReport | undefined {
+export function collectEvents(run: RunSetup, runner: string): RunnerReport | undefined {
   const folder = path.join(run.scratch, runner);
   const logs = readdirSync(folder).filter((name) => name.endsWith('.jsonl'));
   if (logs.length === 0) return undefined;
