@@ -1,3 +1,5 @@
+import type { TextRange } from './positions';
+
 /** A stretch of a file, or a stand-in for one. */
 export interface Piece {
   text: string;
@@ -14,4 +16,13 @@ export function linesOf(text: string): Piece[] {
 /** The piece without its first `count` characters. */
 export function dropStart({ text, start }: Piece, count: number): Piece {
   return { text: text.slice(count), start: start + count };
+}
+
+/** Each match of `word` in a text that begins at `offset`. */
+export function wordsIn(text: string, offset: number, word: RegExp): TextRange[] {
+  return [...text.matchAll(word)].map(({ 0: found, index }) => ({
+    text: found,
+    start: offset + index,
+    end: offset + index + found.length,
+  }));
 }

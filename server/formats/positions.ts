@@ -6,6 +6,11 @@ export interface Range {
   end: number;
 }
 
+/** A word of a file, and where it stands. */
+export interface TextRange extends Range {
+  text: string;
+}
+
 /** Turns offsets into lines and columns, and back. */
 export class Positions {
   private readonly lineStarts = [0];

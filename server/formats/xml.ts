@@ -1,4 +1,4 @@
-import { DOMParser, type Element, type Node } from '@xmldom/xmldom';
+import { DOMParser, type Document, type Element, type Node } from '@xmldom/xmldom';
 import { TOO_DEEP, type DataDocument, type DataNode } from './tree';
 import { Positions } from './positions';
 
@@ -66,5 +66,22 @@ export function elementsAt(node: DataNode | undefined, ...keys: string[]): DataN
         entries.flatMap((entry) => (entry.key === name ? [entry.node] : [])),
       ),
     node ? [node] : [],
+  );
+}
+
+/** The whole DOM, for attributes and for editing. Nothing when the text is not XML, as when its writer was ended half-way. */
+export function parseXml(text: string | undefined): Document | undefined {
+  try {
+    return text
+      ? new DOMParser({ onError: () => undefined }).parseFromString(text.trimStart(), 'text/xml')
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function elementsIn(parent: Element | null | undefined, name?: string): Element[] {
+  return [...(parent?.childNodes ?? [])].filter(
+    (node): node is Element => isElement(node) && (name === undefined || node.nodeName === name),
   );
 }

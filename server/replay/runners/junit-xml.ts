@@ -1,4 +1,5 @@
-import { DOMParser, type Document, type Element } from '@xmldom/xmldom';
+import type { Element } from '@xmldom/xmldom';
+import { elementsIn, parseXml } from '../../formats/xml';
 import type { ReportedTest } from './runner';
 
 /** A `<testcase>` in the words of its report. */
@@ -8,24 +9,6 @@ export interface JUnitCase extends Pick<ReportedTest, 'outcome' | 'message' | 'l
   className: string;
   name: string;
   file?: string;
-}
-
-/** Nothing when the text is not XML, as when its writer was ended half-way. */
-export function parseXml(text: string | undefined): Document | undefined {
-  try {
-    return text
-      ? new DOMParser({ onError: () => undefined }).parseFromString(text.trimStart(), 'text/xml')
-      : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-export function elementsIn(parent: Element | null | undefined, name?: string): Element[] {
-  return [...(parent?.childNodes ?? [])].filter(
-    (node): node is Element =>
-      node.nodeType === node.ELEMENT_NODE && (name === undefined || node.nodeName === name),
-  );
 }
 
 function resultOf(test: Element): Pick<JUnitCase, 'outcome' | 'message'> {

@@ -1,45 +1,13 @@
-/** A command of a CMake file, with the comments before it. */
-export interface Command {
-  name: string;
-  args: string[];
-  start: number;
-  /** Where its name stands. */
-  nameAt: number;
-  end: number;
-}
+import { commandsIn, type CMakeCommand } from '../formats/cmake';
 
-const TOKEN = /#\[(=*)\[[^]*?\]\1\]|#.*|\[(=*)\[[^]*?\]\2\]|"(?:[^"\\]|\\[^])*"|[()]|(?:[^\s()"#\\]|\\.)+/g;
 const OPENS_BLOCK = /^(if|foreach|while|function|macro|block)$/;
 const TEST_COMMAND = /^(enable_testing|add_test|set_tests_properties|\w+_(discover|add)_tests)$/;
 const TEST_NAME =
   /(^|[\W_])(unit)?test(s|ing)?($|[\W_])|[a-z]Tests?\b|\b(CTest|GoogleTest|GTest|googletest|Catch2?|doctest)\b|(^|_)(TEST(S|ING)?|gtest)(_|$)/;
 
-export function commandsOf(text: string): Command[] {
-  const commands: Command[] = [];
-  let depth = 0;
-  let current: Command | undefined;
-  for (const { 0: token, index } of text.matchAll(TOKEN)) {
-    if (token.startsWith('#')) continue;
-    current ??= {
-      name: token.toLowerCase(),
-      args: [],
-      start: commands.at(-1)?.end ?? 0,
-      nameAt: index,
-      end: 0,
-    };
-    if (token === '(') depth += 1;
-    else if (token !== ')' && depth > 0) current.args.push(token.replace(/^"|"$/g, ''));
-    else if (token === ')' && --depth <= 0) {
-      commands.push({ ...current, end: index + 1 });
-      [current, depth] = [undefined, 0];
-    }
-  }
-  return commands;
-}
-
 /** Top-level commands, and blocks as a whole. */
-function unitsOf(commands: Command[]): Command[][] {
-  const units: Command[][] = [];
+function unitsOf(commands: CMakeCommand[]): CMakeCommand[][] {
+  const units: CMakeCommand[][] = [];
   let depth = 0;
   for (const command of commands) {
     if (depth <= 0) units.push([]);
@@ -51,12 +19,12 @@ function unitsOf(commands: Command[]): Command[][] {
 }
 
 function sidesOf(text: string): { tests: string[]; production: string[] } {
-  const commands = commandsOf(text);
-  const isOfTests = (args: string[]): boolean => args.slice(0, 2).some((arg) => TEST_NAME.test(arg));
+  const commands = commandsIn(text);
+  const isOfTests = (values: string[]): boolean => values.slice(0, 2).some((arg) => TEST_NAME.test(arg));
   const programs = commands
-    .filter(({ name, args }) => name === 'add_executable' && isOfTests(args))
-    .map(({ args }) => args[0]);
-  const isTest = ({ name, args: [first = '', second = ''] }: Command): boolean =>
+    .filter(({ name, values }) => name === 'add_executable' && isOfTests(values))
+    .map(({ values }) => values[0]);
+  const isTest = ({ name, values: [first = '', second = ''] }: CMakeCommand): boolean =>
     TEST_COMMAND.test(name) ||
     programs.includes(first) ||
     (name !== 'project' &&
@@ -65,7 +33,7 @@ function sidesOf(text: string): { tests: string[]; production: string[] } {
   for (const unit of unitsOf(commands)) {
     const isForTests =
       unit.some(isTest) && !unit.some((each) => each.name === 'add_library' && !isTest(each));
-    sides[isForTests ? 'tests' : 'production'].push(text.slice(unit[0]?.nameAt, unit.at(-1)?.end));
+    sides[isForTests ? 'tests' : 'production'].push(text.slice(unit[0]?.start, unit.at(-1)?.end));
   }
   return sides;
 }

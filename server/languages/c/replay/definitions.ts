@@ -1,16 +1,17 @@
 import { descendantsOf, withSyntax } from '../../../syntax/parser';
 import type { TestDefinition } from '../../../replay/language';
-import { commandsOf } from './cmake';
+import { Positions } from '../../../formats/positions';
+import { commandsIn } from '../formats/cmake';
 
 export const GOOGLE_TEST = /^(?:TYPED_)?TEST(?:_[FP])?\(\s*(\w+)\s*,\s*(\w+)/;
 
 export async function findTests(file: string, text: string): Promise<TestDefinition[]> {
-  const lineAt = (offset: number): number => text.slice(0, offset).split('\n').length;
   if (file.endsWith('CMakeLists.txt')) {
-    return commandsOf(text).flatMap(({ name, args, nameAt, end }) => {
-      const title = args[args[0] === 'NAME' ? 1 : 0]?.replace(/\$\{.*?\}/g, '*');
+    const positions = new Positions(text);
+    return commandsIn(text).flatMap(({ name, values, start, end }) => {
+      const title = values[values[0] === 'NAME' ? 1 : 0]?.replace(/\$\{.*?\}/g, '*');
       return name === 'add_test' && title
-        ? { titles: [title], line: lineAt(nameAt), endLine: lineAt(end) }
+        ? { titles: [title], line: positions.lineAt(start), endLine: positions.lineAt(end) }
         : [];
     });
   }

@@ -1,22 +1,10 @@
+import { blocksOf, type MakeBlock } from '../formats/make';
+
 const FOR_TESTS = /(^|[\W_])(unit)?(test(s|ing)?|check|specs?)($|[\W_])/i;
 
-/** A rule with its recipe, or an assignment with its continued lines. */
-interface Block {
-  /** Its targets or its variable. */
-  head: string;
-  text: string;
-}
-
-function blocksOf(text: string): Block[] {
-  return text.split(/(?<=(?<!\\\r?)\n)(?=\S)/).map((block) => ({
-    head: /^(?!#)(?:export\s+)?([^:=\n]*?)\s*[?+!]?[:=]/.exec(block)?.[1] ?? '',
-    text: block,
-  }));
-}
-
-const isRule = ({ text }: Block): boolean => /^[^=\n]*:(?!:?=)/.test(text);
-const joined = (blocks: Block[]): string => blocks.map(({ text }) => text.replace(/\n?$/, '\n')).join('');
-const gistOf = (blocks: Block[]): string =>
+const isRule = ({ text }: MakeBlock): boolean => /^[^=\n]*:(?!:?=)/.test(text);
+const joined = (blocks: MakeBlock[]): string => blocks.map(({ text }) => text.replace(/\n?$/, '\n')).join('');
+const gistOf = (blocks: MakeBlock[]): string =>
   joined(blocks)
     .replace(/^(#|\.PHONY).*/gm, '')
     .replace(/\n\s*\n/g, '\n')
@@ -25,17 +13,17 @@ const gistOf = (blocks: Block[]): string =>
 /** The base's Makefile or justfile with the candidate's rules and variables for tests, and the rules that the base lacks. */
 export function mergeRecipes(base: string, candidate: string): string {
   const [before, after] = [blocksOf(base), blocksOf(candidate)];
-  const isTest = ({ head }: Block): boolean => FOR_TESTS.test(head);
+  const isTest = ({ head }: MakeBlock): boolean => FOR_TESTS.test(head);
   const tests = after.filter(isTest);
   if (gistOf(tests) === gistOf(before.filter(isTest))) return base;
-  const productionOf = (blocks: Block[]): string => gistOf(blocks.filter((block) => !isTest(block)));
+  const productionOf = (blocks: MakeBlock[]): string => gistOf(blocks.filter((block) => !isTest(block)));
   if (productionOf(before) === productionOf(after)) return candidate;
 
   const known = new Set(before.map(({ head }) => head));
   const added = after.filter(({ head }) => head && !known.has(head));
   const merged = before.flatMap((block) => {
     if (!isTest(block)) return block;
-    const twinsIn = (blocks: Block[]): Block[] => blocks.filter(({ head }) => head === block.head);
+    const twinsIn = (blocks: MakeBlock[]): MakeBlock[] => blocks.filter(({ head }) => head === block.head);
     const at = twinsIn(before).indexOf(block);
     return twinsIn(after).slice(at, at === twinsIn(before).length - 1 ? undefined : at + 1);
   });

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { foldersAbove } from '../../../platform/paths';
 import { folderOf, type Project } from '../../../deps/project/project';
-import { isFolderPath, parseModFile, type ModFile } from './mod-file';
+import { isFolderPath, parseModFile, type ModFile } from '../formats/go-mod';
+import { recordedVersions } from '../formats/module-lists';
 import { setting } from './settings';
 
 /** A required module, after replacement. */
@@ -31,7 +32,9 @@ export class Build {
     [this.manifest] = project.above(place, 'go.mod');
     const workspace = workspaceFile(project, place);
     const members = workspace ? (project.parsed(workspace, parseModFile)?.uses ?? []) : [];
-    const memberFiles = members.map((member) => path.posix.join(beside(workspace ?? '', member), 'go.mod'));
+    const memberFiles = members.map((member) =>
+      path.posix.join(beside(workspace ?? '', member.text), 'go.mod'),
+    );
     for (const file of [workspace, this.manifest, ...memberFiles]) {
       const parsed = file && project.parsed(file, parseModFile);
       if (parsed) this.files.set(file, parsed);
@@ -100,14 +103,6 @@ function workspaceFile(project: Project, place: string): string | undefined {
   if (chosen && chosen !== 'auto') return chosen === 'off' ? undefined : chosen.replaceAll('\\', '/');
   const outside = project.root.split(path.sep).map((_, depth) => `${'../'.repeat(depth + 1)}go.work`);
   return project.above(place, 'go.work')[0] ?? outside.find((file) => project.isFile(file));
-}
-
-/** Reads a go.sum and a vendor/modules.txt alike. */
-function recordedVersions(text: string): Map<string, Set<string>> {
-  const versions = new Map<string, Set<string>>();
-  for (const [, module = '', version = ''] of text.matchAll(/(?:^# |^|=> )([\w.~/-]+) (v[^\s/]+)/gm))
-    versions.set(module, (versions.get(module) ?? new Set<string>()).add(version));
-  return versions;
 }
 
 const newBuild = (project: Project, folder: string): Build => new Build(project, folder);

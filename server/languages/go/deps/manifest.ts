@@ -3,7 +3,7 @@ import { folderOf, type Project } from '../../../deps/project/project';
 import { problem, resolved, unreadableManifest, type Reference } from '../../../deps/reference';
 import { buildAt, ownModules } from './build';
 import { presenceOf } from './installed';
-import { isFolderPath, parseModFile, type ModFile, type ModuleVersion } from './mod-file';
+import { isFolderPath, parseModFile, type ModFile, type ModuleVersion } from '../formats/go-mod';
 import { resolvePackage, type Site } from './packages';
 import { hasHost, isImportPath } from './paths';
 import { moduleUse } from './proxy';

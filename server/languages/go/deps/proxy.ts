@@ -4,7 +4,7 @@ import { resolved, type PackageUse, type Resolved } from '../../../deps/referenc
 import { defaultRegistry } from '../../../deps/registry/defaults';
 import { notAsked, type Answer, type Ask, type PackageFacts } from '../../../deps/registry/question';
 import type { Range } from '../../../formats/positions';
-import type { Token } from './mod-file';
+import type { TextRange } from '../../../formats/positions';
 import { escaped, isRelease } from './paths';
 import { matchesPrefix, proxyList, setting } from './settings';
 
@@ -13,7 +13,7 @@ interface Wanted
   /** The modules that would do, the likeliest first. By default, the one of that name. */
   candidates?: string[];
   /** The version to judge. */
-  version?: Token;
+  version?: TextRange;
   /** A version that is judged elsewhere, and here only helps to find a module without tags. */
   pinned?: string;
 }

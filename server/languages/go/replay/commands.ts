@@ -5,6 +5,7 @@ import { foldersAbove } from '../../../platform/paths';
 import { escapeRegExp } from '../../../platform/text';
 import { quote } from '../../../shell/words';
 import type { TestDefinition } from '../../../replay/language';
+import { parseModFile } from '../formats/go-mod';
 import { findTests } from './definitions';
 
 const PLATFORM_TAG =
@@ -13,10 +14,8 @@ const PLATFORM_TAG =
 export function projectCommand(folder: string): string | undefined {
   if (existsSync(path.join(folder, 'go.mod'))) return 'go test ./...';
   // In a workspace `./...` matches nothing unless its root is a module.
-  const used = readText(path.join(folder, 'go.work'))?.matchAll(
-    /^\s*(?:use\s+)?"?(\.\/[^\s"]+)"?\s*(?:\/\/.*)?$/gm,
-  );
-  const patterns = [...(used ?? [])].map(([, module]) => quote(`${module}/...`));
+  const { uses } = parseModFile(readText(path.join(folder, 'go.work')) ?? '');
+  const patterns = uses.filter(({ text }) => text.startsWith('./')).map(({ text }) => quote(`${text}/...`));
   return patterns.length > 0 ? `go test ${patterns.join(' ')}` : undefined;
 }
 

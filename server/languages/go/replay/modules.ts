@@ -1,35 +1,37 @@
 import semver from 'semver';
+import { vendoredModules } from '../formats/module-lists';
+import { Positions } from '../../../formats/positions';
+import { parseModFile } from '../formats/go-mod';
 
 /** Modules that serve tests alone, so that a new version of one is never the fix. */
 const TEST_MODULE =
   /^(github\.com\/(stretchr\/(testify|objx)|onsi\/(ginkgo|gomega)|golang\/mock|frankban\/quicktest|smartystreets\/goconvey|matryer\/is|DATA-DOG\/go-sqlmock|jarcoal\/httpmock|testcontainers)|go\.uber\.org\/(mock|goleak)|gotest\.tools|gopkg\.in\/check\.v1|pgregory\.net\/rapid)(\/|$)/;
-const REQUIREMENT = /^(?:require\s+)?"?([^\s"()]+)"?\s+(v\S+)(\s*\/\/ indirect)?/;
 const GO_LINE = /^go\s+(\S+)/m;
 
-interface Requirement {
+interface RequireLine {
   version: string;
   isIndirect: boolean;
   /** Its index among the lines. */
   at: number;
 }
 
-function requirementsOf(lines: string[]): Map<string, Requirement> {
-  const requirements = new Map<string, Requirement>();
-  let block: string | undefined;
-  lines.forEach((whole, at) => {
-    const line = whole.trim();
-    block = line.startsWith(')') ? undefined : (/^(\w+)\s*\(/.exec(line)?.[1] ?? block);
-    const [, name, version = '', indirect] = REQUIREMENT.exec(line) ?? [];
-    if (name && (block === 'require' || /^require\s/.test(line)))
-      requirements.set(name, { version, isIndirect: indirect !== undefined, at });
-  });
-  return requirements;
+function requirementsOf(text: string): Map<string, RequireLine> {
+  const [lines, positions] = [text.split('\n'), new Positions(text)];
+  return new Map(
+    parseModFile(text).requires.map(({ path, version }) => {
+      const at = positions.lineAt(path.start) - 1;
+      return [
+        path.text,
+        { version: version?.text ?? '', isIndirect: /\/\/ indirect/.test(lines[at] ?? ''), at },
+      ];
+    }),
+  );
 }
 
 /** What a go.mod says, whatever its layout. */
 function gist(text: string): string {
   const lines = text.split('\n');
-  const requirements = [...requirementsOf(lines)];
+  const requirements = [...requirementsOf(text)];
   const rest = lines
     .filter((_, at) => !requirements.some(([, each]) => each.at === at))
     .map((line) => line.replace(/\/\/.*/, '').trim())
@@ -44,7 +46,7 @@ const hasOwnLoopVariables = (text: string): boolean =>
 /** A new requirement travels, since the base's own code does not import it. A new version stays, since it may be the fix. */
 export function mergeGoMod(base: string, candidate: string): string {
   const lines = base.split('\n');
-  const [before, after] = [requirementsOf(lines), requirementsOf(candidate.split('\n'))];
+  const [before, after] = [requirementsOf(base), requirementsOf(candidate)];
   const added = [...after].filter(([name]) => !before.has(name));
   const bumped = [...after].filter(
     ([name, { version }]) => (before.get(name)?.version ?? version) !== version,
@@ -62,10 +64,15 @@ export function mergeGoMod(base: string, candidate: string): string {
     if (old && (TEST_MODULE.test(name) || (isIndirect && !bumpsProduction)))
       lines[old.at] = lines[old.at]?.replace(old.version, version) ?? '';
   }
-  const replacements = candidate.split('\n').flatMap((line) => {
-    const replacement = /^\s*(?:replace\s+)?((\S+).*=>.*)/.exec(line);
-    return added.some(([name]) => name === replacement?.[2]) ? `replace ${replacement?.[1]}` : [];
-  });
+  const replacements = parseModFile(candidate)
+    .replaces.filter(({ old }) => added.some(([name]) => name === old.path.text))
+    .map(
+      ({ old }) =>
+        `replace ${candidate
+          .slice(old.path.start)
+          .replace(/\r?\n[^]*/, '')
+          .replace(/^([^\s"]+)"/, '$1')}`,
+    );
   const required = added.map(([name, { version }]) => `require ${name} ${version}`);
   const whole = [...lines, ...required, ...replacements, ''].join('\n');
   const keepsMeaning = hasOwnLoopVariables(base) === hasOwnLoopVariables(candidate);
@@ -80,13 +87,6 @@ export function mergeGoSum(base: string, candidate: string): string {
   const known = new Set(candidate.split(/\r?\n/));
   const dropped = base.split(/\r?\n/).filter((line) => line && !known.has(line));
   return dropped.length === 0 ? candidate : [...dropped, candidate].join('\n');
-}
-
-/** The entries of vendor/modules.txt, by module. */
-export function vendoredModules(text = ''): Map<string, string> {
-  return new Map(
-    text.split(/^(?=# )/m).flatMap((entry) => (entry ? [[entry.split(' ')[1] ?? '', entry] as const] : [])),
-  );
 }
 
 export const isTestModule = (name: string): boolean => TEST_MODULE.test(name);

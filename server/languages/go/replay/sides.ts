@@ -1,6 +1,7 @@
 import { testFolderOf } from '../../../replay/sides';
 import type { Tree } from '../../../replay/language';
-import { isTestModule, mergeGoMod, mergeGoSum, mergeVendorList, vendoredModules } from './modules';
+import { vendoredModules } from '../formats/module-lists';
+import { isTestModule, mergeGoMod, mergeGoSum, mergeVendorList } from './modules';
 
 const MODULE_FILE = /(^|\/)(go\.(mod|sum|work\.sum)|vendor\/modules\.txt)$/;
 

@@ -3,11 +3,8 @@ import path from 'node:path';
 import { readText } from '../../../platform/files';
 import { relativeInside } from '../../../platform/paths';
 import type { RunSetup } from '../../../replay/runners/runner';
-import { pathForSandbox, repointManifest } from '../../../replay/compiled/paths';
-
-/** A folder that `replace` or `use` names. */
-const LOCAL_PATH =
-  /(=>[ \t]*|^[ \t]*(?:use[ \t]+)?)(?:"(?=.*"))?((?<=")[./][^"\n]*|(?:\.\.?(?=[\s/])|\/(?!\/))[^\s"]*)"?/gm;
+import { pathForSandbox, repointManifest, withPaths } from '../../../replay/compiled/paths';
+import { localPathsIn } from '../formats/go-mod';
 
 function workspaceAbove(folder: string): string | undefined {
   const parent = path.dirname(folder);
@@ -25,9 +22,8 @@ function borrowOuterWorkspace(run: RunSetup): void {
     file && file !== 'off' && relativeInside(root, file) === undefined ? readText(file) : undefined;
   if (!file || text === undefined) return;
   env.GOWORK = path.join(scratch, 'go.work');
-  const repoint = (_whole: string, before: string, named: string): string =>
-    before + JSON.stringify(pathForSandbox(named, path.dirname(file), run));
-  writeFileSync(env.GOWORK, text.replace(LOCAL_PATH, repoint));
+  const repoint = (named: string): string => pathForSandbox(named, path.dirname(file), run);
+  writeFileSync(env.GOWORK, withPaths(text, localPathsIn(text), repoint));
   writeFileSync(`${env.GOWORK}.sum`, readText(`${file}.sum`) ?? '');
 }
 
@@ -36,6 +32,6 @@ export function repointModules(run: RunSetup): void {
   const manifests = [...run.files.keys()].filter(
     (file) => /(^|\/)go\.(mod|work)$/.test(file) && !file.includes('testdata/'),
   );
-  for (const file of new Set([...manifests, 'go.work'])) repointManifest(file, LOCAL_PATH, run);
+  for (const file of new Set([...manifests, 'go.work'])) repointManifest(file, localPathsIn, run);
   borrowOuterWorkspace(run);
 }

@@ -9,6 +9,7 @@ import {
   type CoverageTool,
   type Region,
 } from '../../../review/coverage/tool';
+import { parseModFile } from '../formats/go-mod';
 
 const BLOCK = /^(.+):(\d+)\.(\d+),(\d+)\.(\d+) \d+ (\d+)$/gm;
 
@@ -17,7 +18,7 @@ const profileOf = ({ scratch }: RunSetup): string => path.join(scratch, 'go-cove
 /** A profile names a file by its module's path. */
 function importPathOf(file: string, { root }: RunSetup): string {
   for (const folder of foldersAbove(file)) {
-    const module = /^\s*module\s+"?([^\s"]+)/m.exec(readText(path.join(root, folder, 'go.mod')) ?? '')?.[1];
+    const module = parseModFile(readText(path.join(root, folder, 'go.mod')) ?? '').module;
     if (module) return path.posix.join(module, file.slice(folder.length));
   }
   return file;

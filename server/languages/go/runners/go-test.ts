@@ -7,6 +7,7 @@ import { goTestArguments, gotestsumAsGo } from './probes/shared/go-tool';
 import { joinReports, relayed, relayLogs, type RelayLog } from '../../../replay/runners/relay';
 import type { LoadError, ReportedTest, Runner, RunnerReport, RunSetup } from '../../../replay/runners/runner';
 import { flagValue } from '../../../shell/flags';
+import { parseModFile } from '../formats/go-mod';
 
 const folderOf = (file: string): string => file.slice(0, Math.max(0, file.lastIndexOf('/')));
 
@@ -19,7 +20,7 @@ class Layout {
     for (const file of run.files.keys()) {
       const folder = folderOf(file);
       if (file.endsWith('_test.go')) this.testFiles.set(folder, [...this.testFilesIn(folder), file]);
-      const name = /(^|\/)go\.mod$/.test(file) && /^\s*module\s+"?([^\s"]+)/m.exec(this.read(file))?.[1];
+      const name = /(^|\/)go\.mod$/.test(file) && parseModFile(this.read(file)).module;
       if (name) this.modules.push({ name, folder });
     }
     this.modules.sort((a, b) => b.name.length - a.name.length || a.folder.length - b.folder.length);

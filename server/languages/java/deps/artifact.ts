@@ -1,13 +1,8 @@
 import path from 'node:path';
 import type { Project } from '../../../deps/project/project';
 import type { Range } from '../../../formats/positions';
+import type { Artifact } from '../formats/pom';
 import { mavenSettings } from './maven/settings';
-
-export interface Artifact {
-  group: string;
-  artifact: string;
-  version?: string;
-}
 
 /** An artifact as a build file names it. The range covers its name. */
 export interface Declaration extends Artifact, Range {

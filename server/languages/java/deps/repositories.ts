@@ -3,7 +3,8 @@ import { elementsAt, readXml } from '../../../formats/xml';
 import type { Project } from '../../../deps/project/project';
 import type { PackageUse } from '../../../deps/reference';
 import { notAsked, type Answer, type Ask, type PackageFacts } from '../../../deps/registry/question';
-import { isOnDisk, isRelease, nameOf, versionsOnDisk, type Artifact, type Declaration } from './artifact';
+import type { Artifact } from '../formats/pom';
+import { isOnDisk, isRelease, nameOf, versionsOnDisk, type Declaration } from './artifact';
 import type { Remote, Repository } from './remote';
 
 function folderPath({ group, artifact }: Artifact): string {

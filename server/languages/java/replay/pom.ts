@@ -1,5 +1,5 @@
 import { XMLSerializer, type Document, type Element, type Node } from '@xmldom/xmldom';
-import { elementsIn, parseXml } from '../../../replay/runners/junit-xml';
+import { elementsIn, parseXml } from '../../../formats/xml';
 
 const TEST_PLUGIN = /^(maven-(surefire|failsafe)|jacoco-maven)-plugin$/;
 const TEST_BOM = /^(junit|mockito|assertj|testcontainers)-bom$/;

@@ -3,9 +3,9 @@ import { readText } from '../../../platform/files';
 import { foldersAbove, relativeInside, toPosix } from '../../../platform/paths';
 import type { FileSet } from '../../../project/store';
 import type { Invocation } from '../../../shell/classify';
-import { elementsIn, parseXml } from '../../../replay/runners/junit-xml';
 import type { RunSetup } from '../../../replay/runners/runner';
 import { flagValue } from '../../../shell/flags';
+import { coordinatesIn, readPom, textsNamed } from '../formats/pom';
 
 /** A Maven project. Its folder starts at the root, which is the empty string. */
 export interface Module {
@@ -22,15 +22,13 @@ const known = new WeakMap<FileSet, Module[]>();
 const folderAt = (...parts: string[]): string => path.posix.join(...parts, '.').replace(/^\.$/, '');
 
 function readModule(root: string, folder: string): Module {
-  const project = parseXml(readText(path.join(root, folder, 'pom.xml')))?.documentElement;
-  const texts = (name: string): string[] =>
-    [...(project?.getElementsByTagName(name) ?? [])].map((each) => each.textContent?.trim() ?? '');
-  const artifact = elementsIn(project, 'artifactId')[0]?.textContent?.trim() ?? '';
+  const pom = readPom(readText(path.join(root, folder, 'pom.xml')) ?? '');
+  const { artifact } = coordinatesIn(pom);
   return {
     folder,
     artifact,
-    uses: texts('artifactId').filter((each) => each !== artifact),
-    children: texts('module').map((child) => folderAt(folder, child)),
+    uses: textsNamed(pom, 'artifactId').filter((each) => each !== artifact),
+    children: textsNamed(pom, 'module').map((child) => folderAt(folder, child)),
   };
 }
 

@@ -2,10 +2,11 @@ import path from 'node:path';
 import type { Invocation } from '../../../deps/commands/invocation';
 import type { Project } from '../../../deps/project/project';
 import type { PackageUse } from '../../../deps/reference';
+import { binariesOf } from '../formats/package-json';
 import { readCommand } from './command-line';
 import { installedPackage, moduleFolders } from './installed/packages';
 import { locksOver } from './manifest/lockfiles';
-import { binariesOf, manifestsOver, ownPackages } from './manifest/manifests';
+import { manifestsOver, ownPackages } from './manifest/manifests';
 import { readSpec } from './names';
 import { askRegistry } from './registry/ask';
 

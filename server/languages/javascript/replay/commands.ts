@@ -6,7 +6,7 @@ import { findProgram } from '../../../platform/programs';
 import { escapeRegExp } from '../../../platform/text';
 import { quote } from '../../../shell/words';
 import type { TestDefinition, Tree } from '../../../replay/language';
-import { manifestOf } from './manifest';
+import { manifestOf } from '../formats/package-json';
 
 type RunnerName = 'vitest' | 'jest' | 'mocha' | 'node';
 

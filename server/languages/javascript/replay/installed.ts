@@ -3,9 +3,8 @@ import path from 'node:path';
 import { namesIn, readText } from '../../../platform/files';
 import { foldersAbove, relativeInside } from '../../../platform/paths';
 import type { Change, Doubt } from '../../../replay/language';
-import { manifestOf } from './manifest';
-
-const LOCKFILE = /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lock)$/;
+import { manifestOf } from '../formats/package-json';
+import { LOCK_READERS } from '../formats/lockfiles';
 
 /** The folder of an installed copy of this package, as seen from `file`. A link into the workspace is no copy. */
 function installedCopy(root: string, file: string, name: string): string | undefined {
@@ -39,25 +38,11 @@ const runtimeDependencies = (text: string | undefined): Record<string, unknown> 
   return { ...(optionalDependencies as object), ...(dependencies as object) };
 };
 
-/** The versions of a package that a lockfile of any of the package managers pins. */
-function lockedVersions(lockfile: string, name: string): string {
-  const versions: string[] = [];
-  const lines = lockfile.split('\n');
-  lines.forEach((line, at) => {
-    const isEntry =
-      line.includes(`node_modules/${name}": {`) || line.replace(/^\s*['"/]*/, '').startsWith(`${name}@`);
-    if (isEntry)
-      versions.push(
-        /^\s*"?version"?:? "?([^",]+)/.exec(lines[at + 1] ?? '')?.[1] ?? line.replace(/\(.*/, ''),
-      );
-  });
-  return [...new Set(versions)].sort().join();
-}
-
 async function bumpedPackages(change: Change): Promise<Doubt[]> {
   const doubts: Doubt[] = [];
-  const lockfile = change.production.find((file) => LOCKFILE.test(file));
-  const locks = lockfile ? [await change.base.read(lockfile), await change.candidate.read(lockfile)] : [];
+  const lockfile = change.production.find((file) => Object.hasOwn(LOCK_READERS, path.posix.basename(file)));
+  const texts = lockfile ? [await change.base.read(lockfile), await change.candidate.read(lockfile)] : [];
+  const locks = texts.map((text = '') => LOCK_READERS[path.posix.basename(lockfile ?? '')]?.(text));
   const manifests = (lockfile ? [...change.candidate.files.keys()] : change.production).filter(
     (file) => path.posix.basename(file) === 'package.json',
   );
@@ -67,7 +52,7 @@ async function bumpedPackages(change: Change): Promise<Doubt[]> {
       runtimeDependencies(await change.candidate.read(manifest)),
     ];
     for (const name of Object.keys(before).filter((each) => each in after)) {
-      const [earlier, later] = locks.map((text) => lockedVersions(text ?? '', name));
+      const [earlier, later] = locks.map((lock) => [...new Set(lock?.versions.get(name))].sort().join());
       const isBumped = earlier && later ? earlier !== later : before[name] !== after[name];
       const copy = isBumped ? installedCopy(change.root, manifest, name) : undefined;
       if (!copy) continue;

@@ -1,6 +1,6 @@
 import { applyEdits, modify } from 'jsonc-parser';
 import { childrenOf, descendantsOf, grammarFor, withSyntax, type SyntaxNode } from '../../../syntax/parser';
-import { manifestOf } from './manifest';
+import { manifestOf } from '../formats/package-json';
 
 const VITE_CONFIG = /(^|\/)vite\.config\.[cm]?[jt]s$/;
 const TEST_KEYS = [

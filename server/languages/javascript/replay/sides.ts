@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { foldersAbove } from '../../../platform/paths';
 import type { Tree } from '../../../replay/language';
-import { manifestOf } from './manifest';
+import { manifestOf } from '../formats/package-json';
 
 const SCRIPT = String.raw`\.[cm]?[jt]sx?`;
 const TEST_FILE = new RegExp(

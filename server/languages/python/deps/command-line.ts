@@ -1,6 +1,6 @@
 import type { Word } from '../../../shell/words';
 import { splitArguments, type Arguments } from '../../../shell/flags';
-import type { Installer } from './manifest/model';
+import type { Installer } from '../formats/model';
 
 /** What an install command asks for. */
 export interface Request {

@@ -1,5 +1,5 @@
 import type { Ecosystem } from '../../../deps/ecosystem';
-import { normalise } from './names';
+import { normalise } from '../formats/names';
 
 // A requirements file may include a text file of any name, so the resolver decides about those.
 const FILES =

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { assetPath } from '../../../platform/paths';
-import { normalise } from './names';
+import { normalise } from '../formats/names';
 
 interface WellKnown {
   /** Normalised names, the most downloaded first. */

@@ -56,6 +56,3 @@ export function projectFolders(files: Iterable<string>): string[] {
   const manifests = [...files].filter((file) => MANIFEST.test(file) && !testFolderOf(file));
   return [...new Set(['.', ...manifests.map((file) => path.posix.dirname(file))])];
 }
-
-/** A distribution's name as PEP 503 compares it. */
-export const normalName = (name: string): string => name.replace(/[-_.]+/g, '-').toLowerCase();

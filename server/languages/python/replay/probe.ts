@@ -6,7 +6,8 @@ import { keptPartOf } from '../../../shell/probe-variables';
 import { quote } from '../../../shell/words';
 import type { RunSetup } from '../../../replay/runners/runner';
 import { testFolderOf } from '../../../replay/sides';
-import { environmentsIn, NATIVE_SOURCE, normalName, projectFolders } from './layout';
+import { normalise } from '../formats/names';
+import { environmentsIn, NATIVE_SOURCE, projectFolders } from './layout';
 
 const LAUNCHERS = ['python', 'python3', 'pytest', 'py.test', 'coverage', 'pip', 'pip3'];
 
@@ -37,7 +38,7 @@ function distributionNames({ root }: RunSetup, projects: string[]): string[] {
         /(?:^\[(?:project|tool\.poetry|metadata)\]|\bsetup\()[^]*?(?<![{,] )\bname\s*=\s*["']?([\w.-]+)/m.exec(
           text,
         )?.[1];
-      return name ? normalName(name) : [];
+      return name ? normalise(name) : [];
     }),
   );
 }

@@ -1,38 +1,17 @@
 import path from 'node:path';
 import { readText } from '../../../platform/files';
 import type { Change, Doubt, Tree } from '../../../replay/language';
-import { MANIFEST, normalName } from './layout';
-import { tomlOf, valueAt } from './sides';
+import { readTomlLock } from '../formats/lockfiles';
+import { readerByName } from '../formats/readers';
+import { readRequirementsFile } from '../formats/requirements-file';
+import { normalise } from '../formats/names';
+import { MANIFEST } from './layout';
 
 /** What is asked of each distribution, by its normal name. */
 type Requirements = Map<string, string>;
 
 const LOCKFILE = /(^|\/)(uv|poetry|pdm)\.lock$/;
 const REQUIREMENTS_FILE = /(^|\/)(requirements[^/]*|requirements\/[^/]+|constraints)\.(txt|in)$/;
-const REQUIREMENT =
-  /^\s*([A-Za-z\d][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?((?:[<>=!~@][^;#\\)]*)?)\)?\s*(?:$|[;#\\])/;
-
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-
-function requirementLines(file: string, text: string): unknown[] {
-  if (file.endsWith('setup.py')) {
-    const list = /install_requires\s*=\s*\[((?:"[^"]*"|'[^']*'|[^\]])*)\]/.exec(text)?.[1] ?? '';
-    return [...list.matchAll(/"([^"]*)"|'([^']*)'/g)].map((match) => match[1] ?? match[2]);
-  }
-  if (file.endsWith('setup.cfg'))
-    return /^install_requires\s*=(.*(?:\r?\n[ \t].*)*)/m.exec(text)?.[1]?.split('\n') ?? [];
-  if (!file.endsWith('.toml')) return text.split('\n');
-  const manifest = tomlOf(text);
-  const poetry = Object.entries(valueAt(manifest, ['tool', 'poetry', 'dependencies']) ?? {}).map(
-    ([name, wanted]) => {
-      const version: unknown = valueAt(wanted, ['version']) ?? wanted;
-      return typeof version === 'string' && name !== 'python'
-        ? name + version.replace(/^(?=\d)/, '==').replace(/^[*^]/, '~')
-        : '';
-    },
-  );
-  return [...listOf(valueAt(manifest, ['project', 'dependencies'])), ...poetry];
-}
 
 /** The direct requirements of the product, each at its locked version where there is one. */
 async function requirementsIn(tree: Tree, changed: string[]): Promise<Requirements> {
@@ -43,16 +22,17 @@ async function requirementsIn(tree: Tree, changed: string[]): Promise<Requiremen
   ];
   const requirements: Requirements = new Map();
   for (const file of manifests) {
-    for (const line of requirementLines(file, (await tree.read(file)) ?? '')) {
-      const [, name, wanted = ''] = REQUIREMENT.exec(String(line).trimEnd()) ?? [];
-      if (name) requirements.set(normalName(name), wanted.replace(/\s/g, ''));
+    const text = (await tree.read(file)) ?? '';
+    for (const { name, version, origin, end, isOptional } of (readerByName(file) ?? readRequirementsFile)(
+      text,
+    ).requirements) {
+      const wanted = version?.text ?? (origin ? /.*/.exec(text.slice(end))?.[0] : '');
+      if (!isOptional) requirements.set(normalise(name), wanted?.replace(/\s/g, '') ?? '');
     }
   }
   for (const file of lockfiles) {
-    for (const entry of listOf(tomlOf(await tree.read(file))?.package)) {
-      const name = normalName(String(valueAt(entry, ['name'])));
-      if (requirements.has(name)) requirements.set(name, `==${String(valueAt(entry, ['version']))}`);
-    }
+    for (const [name, versions] of readTomlLock((await tree.read(file)) ?? ''))
+      if (requirements.has(name)) requirements.set(name, `==${versions.at(-1)}`);
   }
   return requirements;
 }

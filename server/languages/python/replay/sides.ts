@@ -1,12 +1,11 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { parse, stringify } from 'smol-toml';
+import { stringify } from 'smol-toml';
 import { isProse, testFolderOf } from '../../../replay/sides';
 import type { Tree } from '../../../replay/language';
+import { tomlOf, valueAt, withValue } from '../../../formats/toml-values';
 import { holdsDoctests, mergeDoctests } from './doctests';
 import { isTestCode, TEST_MODULE } from './layout';
-
-type Table = Record<string, unknown>;
 
 const RUNNER_FILE =
   /(^|\/)(conftest\.py|\.?pytest\.(ini|toml)|tox\.toml|noxfile\.py|\.coveragerc|run_?tests\.py|settings[_/]test(s|ing)?\.py|(requirements[-_./](dev|tests?|testing)|(dev|tests?)[-_]requirements)\.(txt|in))$|\.ambr$|(^|\/)cassettes\/.*\.ya?ml$/;
@@ -50,33 +49,6 @@ export async function testSideReason(file: string, candidate: Tree): Promise<str
 
 export const mayHoldBothSides = (file: string): boolean =>
   SETTINGS_FILE.test(file) || (file.endsWith('.py') && !isProse(file));
-
-const isTable = (value: unknown): value is Table =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-/** Nothing when the text is not TOML. */
-export function tomlOf(text: string | undefined = ''): Table | undefined {
-  try {
-    return structuredClone(parse(text, { integersAsBigInt: true }));
-  } catch {
-    return undefined;
-  }
-}
-
-export function valueAt(table: unknown, keys: string[]): unknown {
-  return keys.reduce((value, key) => (isTable(value) ? value[key] : undefined), table);
-}
-
-/** A table that loses its last key goes with it. */
-function withValue(table: unknown, [key, ...rest]: string[], value: unknown): unknown {
-  if (key === undefined) return value;
-  const entries = Object.entries({
-    ...(table as Table),
-    [key]: withValue(valueAt(table, [key]), rest, value),
-  });
-  const kept = entries.filter(([, each]) => each !== undefined);
-  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
-}
 
 function mergeToml(base: string | undefined, candidate: string | undefined): string | undefined {
   const [before, after] = [tomlOf(base), tomlOf(candidate)];

@@ -4,10 +4,11 @@ import type { Project } from '../../../deps/project/project';
 import type { Named } from '../../../deps/reference';
 import { notAsked } from '../../../deps/registry/question';
 import { splitArguments } from '../../../shell/flags';
+import type { Dependency } from '../formats/cargo';
 import { crateUse, effectiveDependency } from './crate-use';
 import { checkFlags } from './flags';
 import { configsOver, settingOf } from './manifest/config';
-import { manifestsOver, type Dependency } from './manifest/manifest';
+import { manifestsOver } from './manifest/manifest';
 
 const VALUED = new Set(
   `-p --package -F --features --rename --manifest-path --lockfile-path --path --base --git --branch --tag --rev --registry --index --target

@@ -2,16 +2,10 @@ import path from 'node:path';
 import { folderOf, type Project } from '../../../deps/project/project';
 import { resolved, type PackageUse, type Resolved } from '../../../deps/reference';
 import { withYanks } from '../../../deps/registry/yanked';
+import { patchedIn, type Dependency } from '../formats/cargo';
 import { meets, presenceOf } from './installed';
 import { configsOver } from './manifest/config';
-import {
-  manifestsOver,
-  ownCrates,
-  patchedIn,
-  workspaceOf,
-  type Dependency,
-  type ManifestFile,
-} from './manifest/manifest';
+import { manifestsOver, ownCrates, workspaceOf, type ManifestFile } from './manifest/manifest';
 import { popularSpelling } from './names';
 import { askRegistry } from './registry';
 

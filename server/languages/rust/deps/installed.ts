@@ -3,8 +3,9 @@ import satisfies from 'semver/functions/satisfies';
 import validRange from 'semver/ranges/valid';
 import { entriesAt, stringAt } from '../../../formats/tree';
 import type { Project } from '../../../deps/project/project';
+import { readLock, type Dependency } from '../formats/cargo';
 import { cargoHome, configsOver } from './manifest/config';
-import { manifestIn, type Dependency } from './manifest/manifest';
+import { manifestIn } from './manifest/manifest';
 
 /** Whether a release meets one of Cargo's requirements, where a bare version means `^`. What can't be read is met. */
 export function meets(version: string, wanted: string): boolean {
@@ -15,20 +16,12 @@ export function meets(version: string, wanted: string): boolean {
   return wanted.trim() === '*' || validRange(range) === null || satisfies(version, range);
 }
 
-/** Cargo writes this file in one layout, which is read far faster than TOML in general. */
-function readLock(text: string): Map<string, string[]> {
-  const versions = new Map<string, string[]>();
-  for (const [, name = '', version = ''] of text.matchAll(/^name = "(.+?)".*\s+version = "(.+?)"/gm))
-    versions.set(name, [...(versions.get(name) ?? []), version]);
-  return versions;
-}
-
 function lockOver(
   project: Project,
   folder: string,
-): { file: string; versions?: Map<string, string[]> } | undefined {
+): { file: string; packages?: ReturnType<typeof readLock> } | undefined {
   const [file] = project.inAndAbove(folder, 'Cargo.lock');
-  return file === undefined ? undefined : { file, versions: project.parsed(file, readLock) };
+  return file === undefined ? undefined : { file, packages: project.parsed(file, readLock) };
 }
 
 function vendorFolders(project: Project, folder: string): string[] {
@@ -58,7 +51,8 @@ export function presenceOf(
     stringAt(manifestIn(project, sources)?.manifest.root, 'package', 'version');
   const lock = project.memo(lockOver, folder);
   const vendors = project.memo(vendorFolders, folder);
-  const locked = lock?.versions?.get(name);
+  const releases = lock?.packages?.filter((one) => one.name === name).map(({ version }) => version);
+  const locked = releases?.length ? releases : undefined;
   const vendored = vendors.map((vendor) => path.join(vendor, name)).find((one) => project.isFolder(one));
   if (!locked && !vendored) return undefined;
   const fitting = (locked ?? [versionIn(vendored ?? '') ?? '']).filter(isWanted);

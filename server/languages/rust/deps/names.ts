@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { assetPath } from '../../../platform/paths';
+import { identifierOf } from '../formats/cargo';
 
 let popular: string[] | undefined;
 
@@ -8,11 +9,6 @@ export function popularCrates(): string[] {
 }
 
 let spellings: Map<string, string> | undefined;
-
-/** How code spells a crate's name. */
-export function identifierOf(name: string): string {
-  return name.replaceAll('-', '_');
-}
 
 /** The popular crate that has this name, hyphens and underscores aside. */
 export function popularSpelling(name: string): string | undefined {

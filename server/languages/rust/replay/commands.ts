@@ -4,13 +4,15 @@ import { readText } from '../../../platform/files';
 import { quote } from '../../../shell/words';
 import { doctestTitle } from '../runners/cargo-test';
 import type { TestDefinition } from '../../../replay/language';
+import { itemsAt, nodeAt, stringAt, type DataNode } from '../../../formats/tree';
+import { readManifest } from '../formats/cargo';
 import { findTests } from './definitions';
-import { manifestOf, tableOf } from './manifest';
 import { packageOf } from './modules';
 
 export function projectCommand(folder: string): string | undefined {
-  const manifest = manifestOf(readText(path.join(folder, 'Cargo.toml')));
-  return manifest && (manifest.workspace ? 'cargo test --workspace' : 'cargo test');
+  const text = readText(path.join(folder, 'Cargo.toml'));
+  const manifest = text === undefined ? undefined : readManifest(text).root;
+  return manifest && (nodeAt(manifest, 'workspace') ? 'cargo test --workspace' : 'cargo test');
 }
 
 /** The flags that build just the target which holds a file, and the file's module path in it. */
@@ -33,15 +35,13 @@ function targetOf(inside: string, has: (file: string) => boolean): { flags: stri
 }
 
 /** The features that a file's tests can't be built without. */
-function featuresOf(text: string, manifest: Record<string, unknown>, target: string | undefined): string[] {
+function featuresOf(text: string, manifest: DataNode | undefined, target: string | undefined): string[] {
   const conditions = text.match(/^\s*#!?\[cfg\((?!.*\b(not|any)\().*/gm) ?? [];
   const named = conditions.flatMap((line) =>
     [...line.matchAll(/feature\s*=\s*"([^"]+)"/g)].map(([, name = '']) => name),
   );
-  const declared = Object.values(tableOf(manifest.test))
-    .map(tableOf)
-    .find(({ name }) => name === target);
-  const required = Object.values(tableOf(declared?.['required-features'])).map(String);
+  const declared = itemsAt(manifest, 'test').find((test) => stringAt(test, 'name') === target);
+  const required = itemsAt(declared, 'required-features').flatMap((feature) => stringAt(feature) ?? []);
   return [...new Set([...named.filter((name) => !/nightly|unstable/.test(name)), ...required])];
 }
 
@@ -50,7 +50,7 @@ function lineFor(root: string, file: string, text: string, test?: TestDefinition
   if (folder === undefined) return undefined;
   const has = (inside: string): boolean => existsSync(path.join(root, folder, inside));
   const { flags, modules } = targetOf(path.posix.relative(`/${folder}`, `/${file}`), has);
-  const manifest = manifestOf(readText(path.join(root, folder, 'Cargo.toml'))) ?? {};
+  const manifest = readManifest(readText(path.join(root, folder, 'Cargo.toml')) ?? '').root;
   // In a source file, only what stands before the first item speaks of the whole file.
   const gate =
     flags[0] === '--test' ? text : (text.match(/^\s*(#!\[.*|#\[cfg\(all\(test.*)/gm)?.join('\n') ?? '');

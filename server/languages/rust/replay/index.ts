@@ -7,13 +7,12 @@ import { keepBuildInside, OWN_TARGET_FOLDER } from '../runners/probes/shared/car
 import { skipLintsOfSuite } from '../../../replay/runners/relay';
 import { repointManifest } from '../../../replay/compiled/paths';
 import type { ReplaySupport } from '../../../replay/language';
+import { localPathsIn } from '../formats/cargo';
 import { commandFor, projectCommand } from './commands';
 import { findTests } from './definitions';
 import { explain, newHomeOf, unblock } from './failures';
 import { doubts } from './manifest';
 import { mayHoldBothSides, mergeTestSide, testSideReason } from './sides';
-
-const LOCAL_PATH = /(\bpath\s*=\s*)["']([^"'\n]+)["']/g;
 
 function isTargetFolder(file: string, root: string): boolean {
   if (file === OWN_TARGET_FOLDER) return true;
@@ -51,7 +50,7 @@ export const rust: ReplaySupport = {
       if (isTargetFolder('target', run.projectRoot)) removePrograms(run.root);
       keepBuildInside({ ...run, cwd: run.root });
       for (const file of run.files.keys())
-        if (/(^|\/)(Cargo|\.cargo\/config)\.toml$/.test(file)) repointManifest(file, LOCAL_PATH, run);
+        if (/(^|\/)(Cargo|\.cargo\/config)\.toml$/.test(file)) repointManifest(file, localPathsIn, run);
     },
     leaks: builtFromProject,
   },

@@ -1,44 +1,23 @@
 import { isDeepStrictEqual } from 'node:util';
 import semver from 'semver';
-import { parse, stringify } from 'smol-toml';
+import { stringify } from 'smol-toml';
 import type { Change, Doubt } from '../../../replay/language';
-
-type Table = Record<string, unknown>;
+import { tableOf, tomlOf, valueAt, withValue, type TomlTable } from '../../../formats/toml-values';
+import { readLock, readManifest } from '../formats/cargo';
 
 /** Crates that are named so serve the tests of the others. */
 export const TEST_CRATE = /(^|[/_-])(tests|testing|test[_-]?(utils?|helpers?|support|kit|suite))$/;
 
-export const tableOf = (value: unknown): Table =>
-  typeof value === 'object' && value !== null ? (value as Table) : {};
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
-/** Nothing for text that is not TOML, which Cargo will say more about. */
-export function manifestOf(text: string | undefined): Table | undefined {
-  try {
-    return text === undefined ? undefined : parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-function valueAt(table: Table, keys: string[]): unknown {
-  return keys.reduce<unknown>((value, key) => tableOf(value)[key], table);
-}
-
-function setAt(table: Table, [key = '', ...rest]: string[], value: unknown): void {
-  if (rest.length > 0) setAt(tableOf((table[key] ??= {})), rest, value);
-  else if (value === undefined) delete table[key];
-  else table[key] = value;
-}
-
 /** The paths of a manifest's tables of this name: its own, and one for each platform. */
-const tablesNamed = (manifest: Table, name: string): string[][] => [
+const tablesNamed = (manifest: TomlTable, name: string): string[][] => [
   [name],
   ...Object.keys(tableOf(manifest.target)).map((platform) => ['target', platform, name]),
 ];
 
 /** Where the base's manifest takes the candidate's word, and what it says there. */
-function testParts(before: Table, after: Table): [string[], unknown][] {
+function testParts(before: TomlTable, after: TomlTable): [string[], unknown][] {
   const asItIs = [
     ['test'],
     ['profile', 'test'],
@@ -76,22 +55,19 @@ function testParts(before: Table, after: Table): [string[], unknown][] {
 }
 
 export function mergeManifest(base: string, candidate: string): string {
-  const [merged, after] = [manifestOf(base), manifestOf(candidate)];
-  if (!merged || !after) return base;
-  const changed = testParts(merged, after).filter(
-    ([keys, value]) => !isDeepStrictEqual(valueAt(merged, keys), value),
+  const [before, after] = [tomlOf(base), tomlOf(candidate)];
+  if (!before || !after) return base;
+  const changed = testParts(before, after).filter(
+    ([keys, value]) => !isDeepStrictEqual(valueAt(before, keys), value),
   );
   if (changed.length === 0) return base;
-  for (const [keys, value] of changed) setAt(merged, keys, value);
-  const text = stringify(merged);
-  return isDeepStrictEqual(manifestOf(text), after) ? candidate : text;
+  const merged =
+    changed.reduce<unknown>((table, [keys, value]) => withValue(table, keys, value), before) ?? {};
+  return isDeepStrictEqual(merged, after) ? candidate : stringify(merged, { numbersAsFloat: true });
 }
 
-function lockedVersions(text: string | undefined): string[] {
-  return listOf(manifestOf(text)?.package).map((each) => {
-    const { name, version, source } = tableOf(each);
-    return JSON.stringify([name, source && version, source]);
-  });
+function lockedVersions(text: string): string[] {
+  return readLock(text).map(({ name, version, source }) => JSON.stringify([name, source && version, source]));
 }
 
 /** A lockfile that only gains packages pins nothing anew, and Cargo drops from it what the base doesn't need. */
@@ -100,9 +76,15 @@ export function mergeLockfile(base: string, candidate: string): string {
   return lockedVersions(base).every((each) => kept.has(each)) ? candidate : base;
 }
 
-function requirementOf(dependency: unknown): string | undefined {
-  const version = typeof dependency === 'string' ? dependency : tableOf(dependency).version;
-  return typeof version === 'string' ? version.replace(/^(?=\d)/, '^').replaceAll(',', ' ') : undefined;
+/** The version ranges that the product asks for, in semver's spelling. */
+function rangesIn(text = ''): [key: string, range: string][] {
+  const { dependencies, shared } = readManifest(text);
+  return [...dependencies.filter(({ table }) => table === 'dependencies'), ...shared].flatMap(
+    ({ key, version }) => {
+      const range = version?.text.replace(/^(?=\d)/, '^').replaceAll(',', ' ');
+      return range && semver.validRange(range) ? [[key, range]] : [];
+    },
+  );
 }
 
 /** With no lockfile of its own the base gets the newest version that it allows, which may be the one that holds the fix. */
@@ -111,17 +93,10 @@ export async function doubts({ base, candidate, production }: Change): Promise<D
   if (manifests.length === 0 || [...base.files.keys()].some((file) => file.endsWith('Cargo.lock'))) return [];
   const raised: string[] = [];
   for (const file of manifests) {
-    const [before = {}, after = {}] = [
-      manifestOf(await base.read(file)),
-      manifestOf(await candidate.read(file)),
-    ];
-    for (const keys of [...tablesNamed(after, 'dependencies'), ['workspace', 'dependencies']]) {
-      for (const [name, dependency] of Object.entries(tableOf(valueAt(after, keys)))) {
-        const [old, now] = [requirementOf(valueAt(before, [...keys, name])), requirementOf(dependency)];
-        const overlaps =
-          old && now && semver.validRange(old) && semver.validRange(now) && semver.intersects(old, now);
-        if (overlaps && old !== now) raised.push(name);
-      }
+    const before = rangesIn(await base.read(file));
+    for (const [name, now] of rangesIn(await candidate.read(file))) {
+      const earlier = before.filter(([key]) => key === name).map(([, range]) => range);
+      if (!earlier.includes(now) && earlier.some((old) => semver.intersects(old, now))) raised.push(name);
     }
   }
   const reason = `the base was built with the new version of ${raised.join(', ')}, which its manifest allows too. Commit Cargo.lock to pin the earlier one.`;

@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { readText } from '../../../platform/files';
 import { foldersAbove, relativeInside, toPosix } from '../../../platform/paths';
+import { nodeAt } from '../../../formats/tree';
+import { readManifest } from '../formats/cargo';
 
 /** Finds the files behind the names that Cargo and its test harness print. */
 export class CrateFiles {
@@ -25,7 +27,8 @@ export class CrateFiles {
       path.posix.join(folder, toPosix(file)),
     );
     const isWorkspace = (folder: string): boolean =>
-      /^\s*\[workspace\b/m.test(this.read(path.posix.join(folder, 'Cargo.toml')) ?? '');
+      nodeAt(readManifest(this.read(path.posix.join(folder, 'Cargo.toml')) ?? '').root, 'workspace') !==
+      undefined;
     const workspace = places[foldersAbove(this.fromRoot(manifest)).findIndex(isWorkspace)];
     return [workspace ?? [], places].flat().find((place) => existsSync(path.join(this.root, place))) ?? file;
   }

@@ -1,42 +1,16 @@
 import { blank } from '../../../../formats/mask';
-import {
-  Branches,
-  holdsFlags,
-  isForLinker,
-  OTHER_COMPILER,
-  reachable,
-  wordsIn,
-  type FlagList,
-  type FlagWord,
-} from './words';
+import { wordsIn } from '../../../../formats/lines';
+import type { TextRange } from '../../../../formats/positions';
+import { commandsIn, type CMakeCommand } from '../../formats/cmake';
+import { Branches, holdsFlags, isForLinker, OTHER_COMPILER, reachable, type FlagList } from './words';
 
-const TOKEN =
-  /#\[(=*)\[[^]*?(?:\]\1\]|$)|#.*|\[(=*)\[[^]*?(?:\]\2\]|$)|"(?:[^"\\]|\\[^])*"?|[()]|(?:[^\s()#"\\]|\\.)+/g;
 const WORD = /(?:\$\{[^{}]*\}|[^\s";>\\])+/g;
 const TAKES_FLAGS = /^((add|target)_(compile|link)_options|add_definitions)$/;
 const SETS_PROPERTIES = /^set_(property|(target|source_files|directory)_properties)$/;
 const IS_TRIAL = /check|try_|support|if_|_if$|test_?flag/;
 
-interface Command {
-  name: string;
-  args: FlagWord[];
-}
-
-function commandsIn(text: string): Command[] {
-  const commands: Command[] = [];
-  let [depth, previous] = [0, ''];
-  for (const token of wordsIn(text, 0, TOKEN)) {
-    if (token.text.startsWith('#')) continue;
-    if (token.text === '(' && (depth += 1) === 1) commands.push({ name: previous.toLowerCase(), args: [] });
-    else if (token.text === ')') depth = Math.max(0, depth - 1);
-    else if (depth > 0 && token.text !== '(') commands.at(-1)?.args.push(token);
-    previous = token.text;
-  }
-  return commands;
-}
-
 /** The words of arguments. A generator expression gives its results, unless it is for another compiler. */
-function wordsOf(args: FlagWord[]): FlagWord[] {
+function wordsOf(args: TextRange[]): TextRange[] {
   let foreignDepth = 0;
   return args.flatMap(({ text, start }) => {
     // An unquoted expression may run over several arguments.
@@ -50,7 +24,7 @@ function wordsOf(args: FlagWord[]): FlagWord[] {
 }
 
 /** The variable that a command sets or extends, and the values. */
-function assignmentOf({ name, args }: Command): { variable: string; values: FlagWord[] } | undefined {
+function assignmentOf({ name, args }: CMakeCommand): { variable: string; values: TextRange[] } | undefined {
   const extending =
     /^(list|string)$/.test(name) && /^(APPEND|PREPEND|INSERT|CONCAT)$/.test(args[0]?.text ?? '');
   const [variable, ...values] = name === 'set' ? args : extending ? args.slice(1) : [];
@@ -59,7 +33,7 @@ function assignmentOf({ name, args }: Command): { variable: string; values: Flag
 }
 
 /** The arguments that a command hands to the compiler or the linker itself. */
-function handedOver({ name, args }: Command): { values: FlagWord[]; isForLinker: boolean }[] {
+function handedOver({ name, args }: CMakeCommand): { values: TextRange[]; isForLinker: boolean }[] {
   if (TAKES_FLAGS.test(name)) return [{ values: args, isForLinker: name.includes('link') }];
   if (!SETS_PROPERTIES.test(name)) return [];
   return args.flatMap(({ text }, at) =>
@@ -74,7 +48,7 @@ function handedOver({ name, args }: Command): { values: FlagWord[]; isForLinker:
   );
 }
 
-const variablesIn = (args: FlagWord[]): string[] =>
+const variablesIn = (args: TextRange[]): string[] =>
   args.flatMap(({ text }) => text.match(/(?<=\$\{)[\w.-]+(?=\})/g) ?? []);
 
 /** The flags that a CMake file gives to the compiler, directly or through its variables, without trying them first. */

@@ -1,8 +1,9 @@
 import type { Problem } from '../../../../deps/reference';
 import { doubted, lacking } from '../../../../deps/lacking';
 import { lazyTable, wordSet } from '../../../../deps/table';
+import type { TextRange } from '../../../../formats/positions';
 import { nameOf } from './spelling';
-import type { FlagList, FlagWord } from './words';
+import type { FlagList } from './words';
 
 /** Clang's own sanitizers, which it can't be made to list. Model-written, not generated. */
 const CLANG_SANITIZERS = `memory kernel-memory memtag memtag-heap memtag-globals fuzzer fuzzer-no-link type realtime numerical
@@ -31,7 +32,7 @@ const table = lazyTable('c-flags.json', (stored: Record<'names' | 'standards' | 
   sanitizers: wordSet(`${stored.sanitizers} ${CLANG_SANITIZERS}`),
 }));
 
-function unknown({ text, start, end }: FlagWord, known: Iterable<string>, typed = text): Problem {
+function unknown({ text, start, end }: TextRange, known: Iterable<string>, typed = text): Problem {
   const message = `Neither GCC nor Clang has the flag "${text}".`;
   // A suggestion replaces the whole word, so there is none where the name is only a part of it.
   return lacking({
@@ -45,7 +46,7 @@ function unknown({ text, start, end }: FlagWord, known: Iterable<string>, typed 
   });
 }
 
-function checkValue(word: FlagWord, option: string, value: string): Problem | undefined {
+function checkValue(word: TextRange, option: string, value: string): Problem | undefined {
   const { standards, sanitizers } = table();
   if (option.endsWith('std=')) return standards.has(value) ? undefined : unknown(word, []);
   const isReal = (one: string): boolean =>
@@ -58,7 +59,7 @@ function checkValue(word: FlagWord, option: string, value: string): Problem | un
       );
 }
 
-function checkFlag(word: FlagWord, context: string): Problem | undefined {
+function checkFlag(word: TextRange, context: string): Problem | undefined {
   const { text } = word;
   const [, option, value = ''] = /^(--?std=|-f(?:no-)?sanitize=)(.+)/.exec(text) ?? [];
   if (option) return checkValue(word, option, value);

@@ -1,13 +1,6 @@
-import { blank } from '../../../../formats/mask';
-import {
-  Branches,
-  holdsFlags,
-  isForLinker,
-  OTHER_COMPILER,
-  reachable,
-  wordsIn,
-  type FlagList,
-} from './words';
+import { wordsIn, type Piece } from '../../../../formats/lines';
+import { logicalLines } from '../../formats/make';
+import { Branches, holdsFlags, isForLinker, OTHER_COMPILER, reachable, type FlagList } from './words';
 
 const ASSIGNMENT =
   /^\s*(?:[^\s:=#][^:=#]*:\s+)?(?:(?:override|export|private)\s+)*([\w.$(){}-]+)\s*(?:[+?]|:{1,3})?=/;
@@ -18,11 +11,6 @@ const PREAMBLE =
 const WORD = /(?:\$\([^()]*\)|[^\s"'])+/g;
 /** Their arguments are tried out, removed, or text for something else. */
 const OPAQUE_CALL = /\$[({](?!(?:if|strip|sort|or|and)\s)[\w-]+\s|\$\$\(|`/g;
-
-interface Piece {
-  text: string;
-  start: number;
-}
 
 /** Blanks the function calls and substitutions that hide where a flag ends up, and opens the others. */
 function withoutCalls(line: string): string {
@@ -41,15 +29,6 @@ function withoutCalls(line: string): string {
   return (result + line.slice(from)).replace(/\$\((if|strip|sort|or|and)\s.*/s, (call) =>
     call.replace(/\$\([\w.-]+\)|-W[lap],[^\s)]*|[(),]/g, (part) => (part.length > 1 ? part : ' ')),
   );
-}
-
-/** Continued lines are joined, and comments blanked. */
-function logicalLines(text: string): Piece[] {
-  const joined = text.replace(/\\\r?\n/g, (end) => ' '.repeat(end.length));
-  return wordsIn(joined, 0, /.+/g).map((line) => ({
-    ...line,
-    text: line.text.replace(/(?<![\\$])#.*/, blank),
-  }));
 }
 
 const variablesIn = (text: string): string[] =>

@@ -1,12 +1,8 @@
-import type { Range } from '../../../../formats/positions';
-
-export interface FlagWord extends Range {
-  text: string;
-}
+import type { TextRange } from '../../../../formats/positions';
 
 /** Words that reach a compiler together. */
 export interface FlagList {
-  words: FlagWord[];
+  words: TextRange[];
   /** They may go straight to a linker, which has options of its own. */
   isForLinker?: boolean;
 }
@@ -14,14 +10,6 @@ export interface FlagList {
 /** Compilers whose flags are not in the table, as build files name them. */
 export const OTHER_COMPILER =
   /(?<![a-z])(intel(llvm)?|icp?[cx]|xl(c|clang)?|ibm\w*|sun(pro|cc|os)?|solaris|aix|hp(ux)?|os390|zos|pgi|pgcc|nvhpc|nvcc?|nvidia|cuda|cray|iar|icc\w+|arm(cc|clang)|keil|ti|cl(6x|430|2000)|sdcc|xc(8|16|32)|tcc|tinycc|watcom|borland|ghs|qcc|lcc|ccomp|c[cl]65|zcc|fujitsu|tasking|em(cc|\+\+|scripten)|fortran|swift|ispc)(?![a-z])/i;
-
-export function wordsIn(text: string, offset: number, word: RegExp): FlagWord[] {
-  return [...text.matchAll(word)].map(({ 0: found, index }) => ({
-    text: found,
-    start: offset + index,
-    end: offset + index + found.length,
-  }));
-}
 
 /** Whether a variable's name says that it holds flags for a C or C++ compiler, or for linking with one. */
 export function holdsFlags(name: string): boolean {

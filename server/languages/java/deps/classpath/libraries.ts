@@ -1,9 +1,10 @@
 import type { Project } from '../../../../deps/project/project';
-import { filesOnDisk, isNamed, isOnDisk, nameOf, versionsOnDisk, type Artifact } from '../artifact';
+import { filesOnDisk, isNamed, isOnDisk, nameOf, versionsOnDisk } from '../artifact';
 import { fillerFor, gradleScripts, isOwnGradleArtifact } from '../gradle/build';
 import { parseCatalog } from '../gradle/catalog';
 import { dependenciesIn, parseScript, pluginsIn } from '../gradle/script';
 import { modelAt, modelOf, ownArtifacts, type Model } from '../maven/model';
+import type { Artifact } from '../../formats/pom';
 
 /** Something that may be on the class path of one of the repository's modules. */
 export interface Library {

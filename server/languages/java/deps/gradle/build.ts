@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { folderOf, type Project } from '../../../../deps/project/project';
-import { gradleHome, nameOf, type Artifact } from '../artifact';
+import { gradleHome, nameOf } from '../artifact';
+import type { Artifact } from '../../formats/pom';
 import { literalsIn, parseScript, verbOf, walk, type Script } from './script';
 
 export const BUILD_SCRIPTS = ['build.gradle', 'build.gradle.kts'];

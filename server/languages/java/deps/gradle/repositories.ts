@@ -1,9 +1,10 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { folderOf, type Project } from '../../../../deps/project/project';
-import { gradleHome, type Artifact } from '../artifact';
+import { gradleHome } from '../artifact';
 import { central, distrustOf, mavenSettings } from '../maven/settings';
 import type { Repository } from '../remote';
+import type { Artifact } from '../../formats/pom';
 import { BUILD_SCRIPTS, fillerFor, gradleScripts, propertyOf, SETTINGS_SCRIPTS } from './build';
 import { literalsIn, parseScript, verbOf, walk, type Script, type Statement } from './script';
 

@@ -5,12 +5,13 @@ import { readXml } from '../../../../formats/xml';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { resolved, unreadableManifest, type Reference } from '../../../../deps/reference';
 import type { Ask } from '../../../../deps/registry/question';
-import { isNamed, isRelease, nameOf, type Artifact, type Declaration } from '../artifact';
+import { isNamed, isRelease, nameOf, type Declaration } from '../artifact';
 import { isOwnGradleArtifact } from '../gradle/build';
 import { artifactUse, askPom } from '../repositories';
 import type { Range } from '../../../../formats/positions';
 import type { Remote, Repository } from '../remote';
-import { coordinatesIn, identityOf, Model, ownArtifacts, withProfiles } from './model';
+import { type Artifact, coordinatesIn, identityOf, withProfiles } from '../../formats/pom';
+import { Model, ownArtifacts } from './model';
 import { central, distrustOf, mavenSettings, repositoriesIn, throughMirror, type Declared } from './settings';
 
 const NAMING = /^(dependency|plugin|extension|parent|path|annotationProcessorPath)$/;

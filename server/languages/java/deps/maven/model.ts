@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { entriesAt, nodeAt, stringAt, type DataNode } from '../../../../formats/tree';
-import { elementsAt, readXml } from '../../../../formats/xml';
+import { elementsAt } from '../../../../formats/xml';
 import { folderOf, type Project } from '../../../../deps/project/project';
-import { filesOnDisk, nameOf, type Artifact } from '../artifact';
+import { filesOnDisk, nameOf } from '../artifact';
+import { coordinatesIn, identityOf, readPom, withProfiles, type Artifact } from '../../formats/pom';
 
 const MAX_DEPTH = 16;
 
@@ -12,26 +13,7 @@ export interface Dependency extends Artifact {
 }
 
 function pomIn(project: Project, file: string): DataNode | undefined {
-  return nodeAt(project.parsed(file, readXml)?.root, 'project');
-}
-
-/** The coordinates in an element, as typed. */
-export function coordinatesIn(node: DataNode | undefined): Artifact {
-  return {
-    group: stringAt(node, 'groupId') ?? '',
-    artifact: stringAt(node, 'artifactId') ?? '',
-    version: stringAt(node, 'version'),
-  };
-}
-
-export function identityOf(pom: DataNode | undefined): Artifact {
-  const [own, parent] = [coordinatesIn(pom), coordinatesIn(nodeAt(pom, 'parent'))];
-  return { group: own.group || parent.group, artifact: own.artifact, version: own.version ?? parent.version };
-}
-
-/** A POM and each of its profiles, which may hold the same elements. */
-export function withProfiles(pom: DataNode): DataNode[] {
-  return [pom, ...elementsAt(pom, 'profiles', 'profile')];
+  return project.parsed(file, readPom);
 }
 
 /** The repository's POMs, by `group:artifact` as typed. */

@@ -6,7 +6,7 @@ import { resolved, unreadableManifest, type Reference } from '../../../../deps/r
 import { readSpec } from '../names';
 import { localOrigin, npmSpecifierUse, packageUse } from '../package-use';
 import type { Range } from '../../../../formats/positions';
-import { dependencyEntries } from './manifests';
+import { dependencyEntries } from '../../formats/package-json';
 import { catalogsIn, overrideEntries, workspaceSettings } from './workspace-settings';
 
 /** Where `part` stands in a range of the text; the whole range if it is spelled with escapes. */

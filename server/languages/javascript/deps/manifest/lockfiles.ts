@@ -1,61 +1,11 @@
-import { parseJson } from '../../../../platform/files';
 import { escapeRegExp } from '../../../../platform/text';
 import type { Project } from '../../../../deps/project/project';
-import { binariesOf } from './manifests';
-
-interface Lock {
-  /** The locked versions of each package, under its real name. */
-  versions: Map<string, string[]>;
-  binaries: Set<string>;
-}
-
-type NpmEntries = Record<string, { name?: string; version?: string; bin?: unknown } | null>;
-
-function lockOf(releases: (readonly [name?: string, version?: string])[], binaries: string[] = []): Lock {
-  const versions = new Map<string, string[]>();
-  for (const [name, version] of releases)
-    if (name && version) versions.set(name, [...(versions.get(name) ?? []), version]);
-  return { versions, binaries: new Set(binaries) };
-}
-
-function readNpmLock(text: string): Lock {
-  const { packages, dependencies } = (parseJson(text) ?? {}) as {
-    packages?: NpmEntries;
-    dependencies?: NpmEntries;
-  };
-  const entries = Object.entries(packages ?? dependencies ?? {}).filter(
-    ([place]) => !packages || place.includes('node_modules/'),
-  );
-  const named = entries.map(([place, entry]) => ({
-    ...entry,
-    name: String(entry?.name ?? place.replace(/^.*node_modules\//, '')),
-  }));
-  return lockOf(
-    named.map(({ name, version }) => [name, version]),
-    named.flatMap(({ name, bin }) => binariesOf(name, bin)),
-  );
-}
-
-/** These files run to megabytes, and a pattern finds their keys many times faster than a YAML parser. */
-function readerOf(release: RegExp): (text: string) => Lock {
-  return (text) => lockOf(Array.from(text.matchAll(release), ([, name, version]) => [name, version]));
-}
-
-const READERS: Record<string, (text: string) => Lock> = {
-  'package-lock.json': readNpmLock,
-  'npm-shrinkwrap.json': readNpmLock,
-  'pnpm-lock.yaml': readerOf(/^ {2}['"]?\/?((?:@[\w.-]+\/)?[\w.-]+)[@/](\d+\.\d+\.\d+[\dA-Za-z.+-]*)/gm),
-  'yarn.lock': readerOf(
-    /^"?(?:[^\s"]+@npm:(?=[@a-z][^\s"]*@))?((?:@[\w.-]+\/)?[\w.-]+)@.*\r?\n +version:? "?([^\s"]+)/gm,
-  ),
-  'bun.lock': readerOf(/: \["((?:@[\w.-]+\/)?[\w.-]+)@(\d[^"]*)"/g),
-  'deno.lock': readerOf(/^ +"((?:@[\w.-]+\/)?[\w.-]+)@(\d+\.\d+\.\d+[\dA-Za-z.+-]*)[^"]*": \{/gm),
-};
+import { LOCK_READERS, type Lock } from '../../formats/lockfiles';
 
 /** The lockfiles that govern a folder, nearest first. Use through `project.memo`. */
 export function locksOver(project: Project, folder: string): (Lock & { file: string })[] {
-  return project.inAndAbove(folder, ...Object.keys(READERS)).flatMap((file) => {
-    const reader = READERS[file.slice(file.lastIndexOf('/') + 1)];
+  return project.inAndAbove(folder, ...Object.keys(LOCK_READERS)).flatMap((file) => {
+    const reader = LOCK_READERS[file.slice(file.lastIndexOf('/') + 1)];
     const lock = reader && project.parsed(file, reader);
     return lock ? [{ ...lock, file }] : [];
   });

@@ -1,32 +1,7 @@
-import { readJson } from '../../../../formats/json';
-import { entriesAt, nodeAt, stringAt, type DataEntry, type DataNode } from '../../../../formats/tree';
+import { nodeAt } from '../../../../formats/tree';
 import type { Project } from '../../../../deps/project/project';
 import { readSpec } from '../names';
-
-const SECTIONS = ['dependencies', 'devDependencies', 'optionalDependencies', 'peerDependencies'];
-
-export interface Manifest {
-  root?: DataNode;
-  isBroken: boolean;
-  name?: string;
-  /** The spec of each dependency. A name that is also a peer keeps the spec that gets installed. */
-  dependencies: Map<string, string>;
-}
-
-export function dependencyEntries(root: DataNode | undefined): DataEntry[] {
-  return SECTIONS.flatMap((section) => entriesAt(root, section));
-}
-
-function parseManifest(text: string): Manifest {
-  const { root, fault } = readJson(text);
-  const specs = dependencyEntries(root).map(({ key, node }) => [key, stringAt(node) ?? ''] as const);
-  return {
-    root,
-    isBroken: fault !== undefined,
-    name: stringAt(root, 'name'),
-    dependencies: new Map(specs.reverse()),
-  };
-}
+import { binariesOf, parseManifest, type Manifest } from '../../formats/package-json';
 
 export function inFolder(folder: string, name: string): string {
   return folder && name ? `${folder}/${name}` : folder || name;
@@ -51,12 +26,6 @@ export function declarationOf(
     if (spec !== undefined) return { file, spec };
   }
   return undefined;
-}
-
-/** The names of the programs in a manifest's `bin` field, whichever form it has. */
-export function binariesOf(name: string, bin: unknown): string[] {
-  if (typeof bin === 'string') return [name.replace(/^@.+\//, '')];
-  return bin && typeof bin === 'object' ? Object.keys(bin) : [];
 }
 
 interface OwnPackages {

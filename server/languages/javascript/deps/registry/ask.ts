@@ -8,7 +8,7 @@ import {
   type PackageFacts,
 } from '../../../../deps/registry/question';
 import { npm } from '..';
-import { binariesOf } from '../manifest/manifests';
+import { binariesOf } from '../../formats/package-json';
 import { registryFor } from './settings';
 
 interface NpmFacts extends PackageFacts {

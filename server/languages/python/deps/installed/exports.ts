@@ -1,7 +1,7 @@
 import type { Project } from '../../../../deps/project/project';
 import { boundNames } from '../source/bindings';
 import { bindingOf, importsOf } from '../source/imports';
-import { codeOf, contentOf, readStatements, scopeOf, type Statement } from '../source/statements';
+import { codeOf, contentOf, readStatements, scopeOf, type Statement } from '../../formats/statements';
 import { findDotted, modulesIn } from './modules';
 
 /** What a module's text says about its names. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Project } from '../../../../deps/project/project';
-import { normalise } from '../names';
+import { normalise } from '../../formats/names';
 import type { Environment } from './environment';
 
 export interface Distribution {

@@ -1,11 +1,11 @@
 import type { Source } from '../../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { problem, unreadableManifest, type Named } from '../../../../deps/reference';
-import { normalise } from '../names';
+import { normalise } from '../../formats/names';
 import { installationOf, type Installation } from '../registry/indexes';
 import { requirementUse } from '../requirement-use';
 import { allManifests } from './manifests';
-import type { Manifest } from './model';
+import type { Manifest } from '../../formats/model';
 
 /** How a manifest's requirements would be installed. A code block can name any host, so its own are not asked. */
 export function installationFor(

@@ -1,36 +1,15 @@
 import path from 'node:path';
 import { folderOf, type Project } from '../../../../deps/project/project';
-import { normalise } from '../names';
-import { readCondaEnvironment } from './conda';
-import type { Manifest } from './model';
-import { readPipfile, readPyproject } from './pyproject';
-import { readRequirementsFile } from './requirements-file';
-import { readSetupCfg, readSetupPy } from './setuptools';
-
-type Reader = (text: string) => Manifest;
+import { normalise } from '../../formats/names';
+import type { Manifest } from '../../formats/model';
+import { readRequirementsFile } from '../../formats/requirements-file';
+import { readerByName, type ManifestReader } from '../../formats/readers';
 
 export interface ManifestFile {
   file: string;
   /** The folder whose code it speaks for. */
   home: string;
   manifest: Manifest;
-}
-
-const READERS: [RegExp, Reader][] = [
-  [/(^|\/)pyproject\.toml$/, readPyproject],
-  [/(^|\/)Pipfile$/, readPipfile],
-  [/(^|\/)setup\.cfg$/, readSetupCfg],
-  [/(^|\/)setup\.py$/, readSetupPy],
-  [/(^|\/)environment[\w.-]*\.ya?ml$/, readCondaEnvironment],
-  [/(^|[/_.-])(requirements?|reqs|constraints)([/_.-][\w.-]+)?\.(txt|in|pip)$/i, readRequirementsFile],
-];
-/** Lists for other package managers, and notes that lie beside the real lists. */
-const NOT_FOR_PIP =
-  /(^|[/_.-])(apt|apk|deb|rpm|yum|brew|system|os|conda|mamba|npm|node|r|galaxy|bindep|readme|license)[_.-][^/]*$|\.txt\.in$/i;
-
-function readerByName(file: string): Reader | undefined {
-  const reader = READERS.find(([pattern]) => pattern.test(file))?.[1];
-  return reader === readRequirementsFile && NOT_FOR_PIP.test(file) ? undefined : reader;
 }
 
 /** The project's path of a file that `from` includes. */
@@ -40,7 +19,7 @@ function includedPath(from: string, typed: string): string {
 
 function findManifests(project: Project): Map<string, ManifestFile> {
   const found = new Map<string, ManifestFile>();
-  const add = (file: string, home: string, reader: Reader): void => {
+  const add = (file: string, home: string, reader: ManifestReader): void => {
     const manifest = found.has(file) ? undefined : project.parsed(file, reader);
     if (manifest) found.set(file, { file, home, manifest });
   };
@@ -60,7 +39,7 @@ export function allManifests(project: Project): Map<string, ManifestFile> {
 }
 
 /** How to read a file that is a manifest by its name, or because one includes it. */
-export function readerOf(project: Project, file: string): Reader | undefined {
+export function readerOf(project: Project, file: string): ManifestReader | undefined {
   return (
     readerByName(file) ??
     (/\.(txt|in|pip)$/.test(file) && allManifests(project).has(file) ? readRequirementsFile : undefined)

@@ -1,7 +1,7 @@
 import type { Project } from '../../../../deps/project/project';
 import { environmentOf } from '../installed/environment';
 import { installedTogether, manifestsOver, type ManifestFile } from '../manifest/manifests';
-import type { Installer } from '../manifest/model';
+import type { Installer } from '../../formats/model';
 import { indexesInVariables, pipIndexes, strayPipIndexes, uvFileIndexes, type ChosenIndex } from './settings';
 
 /** Where and by which tool a requirement would be installed. */

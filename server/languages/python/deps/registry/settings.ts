@@ -2,10 +2,10 @@ import path from 'node:path';
 import { relativeInside } from '../../../../platform/paths';
 import { readToml } from '../../../../formats/toml';
 import type { Project } from '../../../../deps/project/project';
-import { readIni } from '../manifest/ini';
-import { NO_INDEX, type Index } from '../manifest/model';
-import { uvIndexes } from '../manifest/pyproject';
-import { indexOfOption } from '../manifest/requirements-file';
+import { readIni } from '../../formats/ini';
+import { NO_INDEX, type Index } from '../../formats/model';
+import { uvIndexes } from '../../formats/pyproject';
+import { indexOfOption } from '../../formats/requirements-file';
 
 /** An index, with what chose it. */
 export interface ChosenIndex extends Index {

@@ -1,5 +1,5 @@
 import type { YankFacts } from '../../../../deps/registry/yanked';
-import { normalise } from '../names';
+import { normalise } from '../../formats/names';
 import { inReleaseOrder } from '../versions';
 
 interface ListedFile {

@@ -3,7 +3,7 @@ import { beyondTable, doubted } from '../../../../deps/lacking';
 import { attributeUses } from '../source/attributes';
 import { guardOf, testsEnvironment, type Guard } from '../source/guards';
 import { calledImportsOf, importsOf, type Import } from '../source/imports';
-import { readStatements, type Statement } from '../source/statements';
+import { readStatements, type Statement } from '../../formats/statements';
 import { checkDescent, isTestedFor, type Descent } from './members';
 import { newerRelease, STANDARD_LIBRARY, standardTable } from './standard';
 import { originOf, type Origin } from './top-level';

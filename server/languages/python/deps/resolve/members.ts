@@ -1,7 +1,7 @@
 import { didYouMean, nearNames } from '../../../../deps/judge/near-names';
 import type { Project } from '../../../../deps/project/project';
 import { problem, type Problem } from '../../../../deps/reference';
-import type { Token } from '../source/statements';
+import type { Token } from '../../formats/statements';
 import type { Site } from './declarations';
 
 /**

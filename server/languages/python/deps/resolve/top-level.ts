@@ -3,7 +3,7 @@ import { environmentOf, machineEnvironment, type Environment } from '../installe
 import { installedDistribution, ownersOf } from '../installed/site';
 import { locksOver } from '../manifest/lockfiles';
 import { manifestsOver } from '../manifest/manifests';
-import { normalise } from '../names';
+import { normalise } from '../../formats/names';
 import { installationIn } from '../registry/indexes';
 import { requirementUse } from '../requirement-use';
 import { HOST, wellKnown } from '../well-known';

@@ -1,7 +1,7 @@
 import { boundNames, innerNames, parametersOf } from './bindings';
 import { guardOf } from './guards';
 import { bindingOf, type Import } from './imports';
-import { scopeOf, type Statement, type Token } from './statements';
+import { scopeOf, type Statement, type Token } from '../../formats/statements';
 
 /** `name.a.b`, where `name` can only mean what an import bound to it. */
 export interface AttributeUse {

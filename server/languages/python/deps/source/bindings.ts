@@ -1,4 +1,4 @@
-import type { Statement, Token } from './statements';
+import type { Statement, Token } from '../../formats/statements';
 
 const ASSIGNMENT = /^(\*\*|\/\/|<<|>>|[-+*/%&|^@])?=$/;
 const SOFT_KEYWORDS = /^(global|nonlocal|del|case)$/;

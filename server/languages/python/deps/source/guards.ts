@@ -1,4 +1,4 @@
-import { codeOf, type Statement } from './statements';
+import { codeOf, type Statement } from '../../formats/statements';
 
 /**
  * - `optional`: the code is written for the name's absence, which is then no finding.

@@ -1,4 +1,4 @@
-import { contentOf, type Statement, type Token } from './statements';
+import { contentOf, type Statement, type Token } from '../../formats/statements';
 
 /** One name that a statement imports. */
 export interface Import {

@@ -3,7 +3,7 @@ import { folderOf, type Project } from '../../../../deps/project/project';
 import { unreadableManifest, type Named } from '../../../../deps/reference';
 import { crateUse, effectiveDependency } from '../crate-use';
 import { checkFlagSettings } from '../flags';
-import { patchedIn, readManifest } from './manifest';
+import { patchedIn, readManifest } from '../../formats/cargo';
 
 export function checkManifest({ file, text }: Source, project: Project): Named[] {
   const manifest = readManifest(text);

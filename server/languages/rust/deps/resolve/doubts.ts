@@ -2,8 +2,9 @@ import type { Source } from '../../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { crateUse } from '../crate-use';
 import { manifestsOver } from '../manifest/manifest';
-import { identifierOf, popularSpelling } from '../names';
+import { popularSpelling } from '../names';
 import type { Outline, PathUse } from '../source/outline';
+import { identifierOf } from '../../formats/cargo';
 import { externsOver, libraryOf, outlinesUnder } from './package';
 
 interface Place {

@@ -2,9 +2,9 @@ import path from 'node:path';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { effectiveDependency, localOrigin } from '../crate-use';
 import { presenceOf } from '../installed';
-import { manifestIn, manifestsOver, type Dependency, type ManifestFile } from '../manifest/manifest';
-import { identifierOf } from '../names';
+import { manifestIn, manifestsOver, type ManifestFile } from '../manifest/manifest';
 import { readOutline, type Outline } from '../source/outline';
+import { type Dependency, identifierOf } from '../../formats/cargo';
 
 /** A dependency as code sees it. */
 export interface Extern {

@@ -1,13 +1,6 @@
-import { readToml } from '../../../../formats/toml';
-import {
-  entriesAt,
-  itemsAt,
-  nodeAt,
-  stringAt,
-  type DataEntry,
-  type DataNode,
-} from '../../../../formats/tree';
-import { normalise } from '../names';
+import { readToml } from '../../../formats/toml';
+import { entriesAt, itemsAt, nodeAt, stringAt, type DataEntry, type DataNode } from '../../../formats/tree';
+import { normalise } from './names';
 import { emptyManifest, NO_INDEX, type Index, type Manifest, type Requirement } from './model';
 import { addEntry, DIRECT } from './requirement';
 
@@ -106,11 +99,12 @@ function poetryIndexes(sources: DataNode[]): Index[] {
 }
 
 function addLists(manifest: Manifest, root: DataNode | undefined): void {
-  for (const { value, start } of LISTS.flatMap((pattern) => nodesAt(root, pattern)).flatMap((list) =>
-    itemsAt(list),
-  )) {
-    // PDM writes `-e` before a path, and Hatch fills in `{placeholders}`.
-    if (typeof value === 'string' && !/^-|^[^@]*\{/.test(value)) addEntry(manifest, value, start);
+  for (const pattern of LISTS) {
+    for (const { value, start } of nodesAt(root, pattern).flatMap((list) => itemsAt(list))) {
+      // PDM writes `-e` before a path, and Hatch fills in `{placeholders}`.
+      if (typeof value === 'string' && !/^-|^[^@]*\{/.test(value))
+        addEntry(manifest, value, start, pattern !== 'project.dependencies');
+    }
   }
 }
 
@@ -137,10 +131,12 @@ export function readPyproject(text: string): Manifest {
     ],
   };
   addLists(manifest, root);
-  const keyed = POETRY_TABLES.flatMap((pattern) => nodesAt(root, pattern))
-    .flatMap((table) => entriesAt(table))
-    .filter(({ key }) => key.toLowerCase() !== 'python')
-    .map(keyedRequirement);
+  const keyed = POETRY_TABLES.flatMap((pattern) =>
+    nodesAt(root, pattern)
+      .flatMap((table) => entriesAt(table))
+      .filter(({ key }) => key.toLowerCase() !== 'python')
+      .map((entry) => ({ ...keyedRequirement(entry), isOptional: pattern !== 'tool.poetry.dependencies' })),
+  );
   // Poetry's tables may add a source to what `project.dependencies` lists.
   for (const { name, origin, index } of keyed)
     if (origin ?? index) manifest.sources?.set(normalise(name), { origin, index });

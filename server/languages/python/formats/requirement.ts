@@ -27,9 +27,9 @@ export function readRequirement(text: string, offset: number): Requirement | und
 }
 
 /** Adds one entry of a list of requirements, which may also be a path or an address. */
-export function addEntry(manifest: Manifest, text: string, start: number): void {
+export function addEntry(manifest: Manifest, text: string, start: number, isOptional = false): void {
   const requirement = readRequirement(text, start);
-  if (requirement) manifest.requirements.push(requirement);
+  if (requirement) manifest.requirements.push({ ...requirement, isOptional });
   else if (isLocation(text)) {
     const name = /(?<=[#&]egg=)[\w.-]+|\b[\w.]+(?=-\d[^/\\]*\.whl)/.exec(text)?.[0];
     const at = start + text.lastIndexOf(name ?? '');

@@ -1,4 +1,4 @@
-import { contentOf, readStatements, type Token } from '../source/statements';
+import { contentOf, readStatements, type Token } from './statements';
 import { readIni } from './ini';
 import { emptyManifest, type Manifest } from './model';
 import { addEntry, readRequirement } from './requirement';
@@ -18,7 +18,9 @@ export function readSetupCfg(text: string): Manifest {
           .trim()
           .split(/\s*,\s*/),
       );
-    else for (const { text: line, start } of lines) addEntry(manifest, line.replace(/\s#.*/, ''), start);
+    else
+      for (const { text: line, start } of lines)
+        addEntry(manifest, line.replace(/\s#.*/, ''), start, key !== 'install-requires');
   }
   return manifest;
 }
@@ -63,7 +65,9 @@ export function readSetupPy(text: string): Manifest {
       if (value.some((token) => token.text === 'for' || token.text === 'in')) return;
       const entries = listedStrings(value).map(contentOf);
       manifest.requirements.push(
-        ...entries.flatMap((entry) => readRequirement(entry.text, entry.start) ?? []),
+        ...entries
+          .flatMap((entry) => readRequirement(entry.text, entry.start) ?? [])
+          .map((one) => ({ ...one, isOptional: key !== 'install_requires' })),
       );
     });
   }

@@ -1,4 +1,4 @@
-import { dropStart, linesOf, type Piece } from '../../../../formats/lines';
+import { dropStart, linesOf, type Piece } from '../../../formats/lines';
 
 export interface IniEntry {
   section: string;

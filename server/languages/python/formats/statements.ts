@@ -1,4 +1,4 @@
-import type { Range } from '../../../../formats/positions';
+import type { Range } from '../../../formats/positions';
 
 export interface Token extends Range {
   kind: 'name' | 'string' | 'other';

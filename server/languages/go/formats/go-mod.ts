@@ -1,12 +1,8 @@
-import type { Range } from '../../../formats/positions';
-
-export interface Token extends Range {
-  text: string;
-}
+import type { TextRange } from '../../../formats/positions';
 
 export interface ModuleVersion {
-  path: Token;
-  version?: Token;
+  path: TextRange;
+  version?: TextRange;
 }
 
 /** A go.mod or a go.work. */
@@ -16,15 +12,15 @@ export interface ModFile {
   releases: string[];
   requires: ModuleVersion[];
   replaces: { old: ModuleVersion; next: ModuleVersion }[];
-  uses: string[];
-  tools: Token[];
+  uses: TextRange[];
+  tools: TextRange[];
   fault?: { offset: number; message: string };
 }
 
 const TOKEN = /\/\/.*|"(?:[^"\\\n]|\\.)*"|`[^`\n]*`|=>|[()\n]|(?:(?!\/\/|=>)[^\s()])+/g;
 
-function linesOf(text: string): Token[][] {
-  const lines: Token[][] = [[]];
+function linesOf(text: string): TextRange[][] {
+  const lines: TextRange[][] = [[]];
   for (const { 0: typed, index } of text.matchAll(TOKEN)) {
     if (typed === '\n') lines.push([]);
     else if (!typed.startsWith('//')) {
@@ -36,12 +32,12 @@ function linesOf(text: string): Token[][] {
   return lines;
 }
 
-function moduleVersion([path, version, extra]: Token[]): ModuleVersion | undefined {
+function moduleVersion([path, version, extra]: TextRange[]): ModuleVersion | undefined {
   return path && !extra ? { path, version } : undefined;
 }
 
 /** Gives what is wrong with the directive, if anything. Unknown verbs pass, since new releases add them. */
-function addDirective(file: ModFile, verb: string, args: Token[]): string | undefined {
+function addDirective(file: ModFile, verb: string, args: TextRange[]): string | undefined {
   const [first] = args;
   if (verb === 'require') {
     const required = moduleVersion(args);
@@ -56,14 +52,14 @@ function addDirective(file: ModFile, verb: string, args: Token[]): string | unde
   else if (!first) return undefined;
   else if (verb === 'module') file.module = first.text;
   else if (verb === 'go' || verb === 'toolchain') file.releases.push(first.text.replace(/^go/, ''));
-  else if (verb === 'use') file.uses.push(first.text);
+  else if (verb === 'use') file.uses.push(first);
   else if (verb === 'tool') file.tools.push(first);
   return undefined;
 }
 
 export function parseModFile(text: string): ModFile {
   const file: ModFile = { releases: [], requires: [], replaces: [], uses: [], tools: [] };
-  let block: Token | undefined;
+  let block: TextRange | undefined;
   for (const line of linesOf(text)) {
     const [first, ...rest] = line;
     if (!first) continue;
@@ -80,4 +76,11 @@ export function parseModFile(text: string): ModFile {
 
 export function isFolderPath(path: string): boolean {
   return /^(\.\.?([\\/]|$)|[\\/]|[a-z]:[\\/])/i.test(path);
+}
+
+/** The folders that `use` and `replace` name, in the order of the text. */
+export function localPathsIn(text: string): TextRange[] {
+  const { uses, replaces } = parseModFile(text);
+  const replacements = replaces.map(({ next }) => next.path).filter((path) => isFolderPath(path.text));
+  return [...uses, ...replacements].sort((a, b) => a.start - b.start);
 }

@@ -1,5 +1,5 @@
-import { itemsAt, stringAt } from '../../../../formats/tree';
-import { readYaml } from '../../../../formats/yaml';
+import { itemsAt, stringAt } from '../../../formats/tree';
+import { readYaml } from '../../../formats/yaml';
 import { emptyManifest, type Manifest } from './model';
 import { addLine } from './requirements-file';
 

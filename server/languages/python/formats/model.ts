@@ -1,4 +1,4 @@
-import type { Range } from '../../../../formats/positions';
+import type { Range } from '../../../formats/positions';
 
 /** A distribution that a manifest or a command asks for. The range covers its name. */
 export interface Requirement extends Range {
@@ -9,6 +9,8 @@ export interface Requirement extends Range {
   origin?: string;
   /** The name of the one index that it may come from. */
   index?: string;
+  /** It serves an extra, a group or the build, and the product runs without it. */
+  isOptional?: boolean;
 }
 
 export interface Index {
