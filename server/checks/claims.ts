@@ -16,6 +16,7 @@ import {
   testsNamed,
   type ClaimedLines,
 } from '../review/claims';
+import { SourceParser } from '../review/source/parser';
 import { currentCode } from './code-state';
 
 const CHECKS_CONSIDERED = 200;
@@ -161,8 +162,11 @@ export async function answerClaim(claim: Claim, context: ClaimContext): Promise<
   const base = { commit: snapshot.commit, label: 'the working tree', why: 'Only coverage is asked for.' };
   const { reason } = await replayCheck(
     { ...requestFor(context, last), snapshot, base },
-    async (report, trial) => {
-      answer = await judgeLines(claim.test, lines, report, trial);
+    async (report, replay) => {
+      answer = await judgeLines(claim.test, lines, report, {
+        ...replay,
+        parser: new SourceParser(LANGUAGES),
+      });
       return report;
     },
   );

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { LANGUAGES } from '../languages';
 import { changedDependencies } from '../checks/gate/dependencies';
 import { replayMarkdown } from '../checks/gate/markdown';
 import type { Run } from '../checks/service';
@@ -60,7 +61,7 @@ export function serveChecks(session: Session, projects: Projects): void {
 
   session.onRequest('probative/replay', async ({ root, target, thorough, ...choices }) => {
     const project = await projects.at(root);
-    const followUp = thorough ? examineChange({ budget: THOROUGH_BUDGET_MS }) : undefined;
+    const followUp = thorough ? examineChange(LANGUAGES, { budget: THOROUGH_BUDGET_MS }) : undefined;
     return {
       root,
       id: await project.service.replay(await checkOf(project, target), { ...choices, followUp }),

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
+import { LANGUAGES } from '../languages';
 import { CheckService, type EndedRun } from '../checks/service';
 import { isAutomatic } from '../checks/settings';
 import { messageOf } from '../platform/errors';
@@ -44,7 +45,7 @@ export class Project {
   ) {
     this.service = new CheckService(repository, {
       openedAt,
-      followUp: examineChange(),
+      followUp: examineChange(LANGUAGES),
       get replayScripts() {
         return session.options.replayScripts;
       },

@@ -66,7 +66,7 @@ export class Review {
     const { root } = found.project.repository;
     const earlier = await earlierText(root, found.inner, text);
     if (earlier.isIgnored || earlier.text === text) return [];
-    return reviewFile({
+    return reviewFile(LANGUAGES, {
       file: found.inner,
       base: earlier.text,
       text,

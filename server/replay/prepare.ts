@@ -45,7 +45,7 @@ export interface ReplayRequest {
   /** Gets the first verdict of a check seen to pass, before its control has run. */
   onProvisional?: (report: ReplayReport) => void;
   /** Lets a follow-up learn from the control run. */
-  instrumentControl?: (replay: Pick<Replay, 'change'>) => Instrument | undefined;
+  instrumentControl?: (replay: Pick<Replay, 'change'>) => Promise<Instrument | undefined>;
 }
 
 /** All that is known of a replay before anything runs. */

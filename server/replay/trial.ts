@@ -118,7 +118,7 @@ export class Trial {
       timeout ??
       (observed?.duration === undefined ? LONGEST_CONTROL : Math.max(120_000, 20 * observed.duration));
     onProgress?.('Running the check with the change, as a control');
-    const instrument = replay.request.instrumentControl?.(replay);
+    const instrument = await replay.request.instrumentControl?.(replay);
     const instrumented = instrument && (await executor.run(replay.candidate, { deadline, instrument }));
     // A failure may be the instrument's doing.
     const first =

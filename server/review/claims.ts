@@ -2,14 +2,13 @@ import { UserError } from '../platform/errors';
 import type { ReplayReport, TestVerdict } from '../protocol/replay';
 import type { ClaimAnswer, LineRange } from '../protocol/review';
 import { counted } from '../protocol/wording';
-import type { FinishedReplay } from '../replay/follow-up';
+import type { ReviewContext } from './context';
 import { Budget } from './budget';
 import { measureCoverage } from './coverage';
-import { witnessesAt } from './coverage/reach';
+import { testsCovering } from './coverage/of-hunk';
 import { anchorOf, joinRanges } from './hunks/anchors';
 import { rowsOf } from './hunks/rows';
 import { inlineTestsIn } from './source/functions';
-import { parseSource } from './source/tree';
 
 const LISTED = 10;
 
@@ -92,7 +91,7 @@ export async function judgeLines(
   name: string,
   claimed: ClaimedLines[],
   report: ReplayReport,
-  replay: FinishedReplay,
+  replay: ReviewContext,
 ): Promise<ClaimAnswer> {
   const { change } = replay;
   const answer = (verdict: ClaimAnswer['answer'], reason: string): ClaimAnswer => ({
@@ -119,18 +118,18 @@ export async function judgeLines(
 
   const lines: CodeLine[] = [];
   for (const file of files) {
-    const source = await parseSource(file, await change.candidate.read(file));
+    const source = await replay.parser.parse(file, await change.candidate.read(file));
     for (const anchor of rowsOf(source, source ? inlineTestsIn(source) : []).flatMap((row) =>
       anchorOf(row),
     )) {
-      const witnesses = witnessesAt(file, anchor, coverage);
+      const coveredBy = testsCovering(file, anchor, coverage);
       const isClaimed = claimed.some(
         (each) => each.file === file && each.line <= anchor.endLine && anchor.line <= each.endLine,
       );
       // Nobody is expected to name a signature, or what runs as the file loads.
       const isBackground = anchor.isTopLevel || anchor.evidence.every(({ line }) => line > anchor.endLine);
-      if (witnesses && (isClaimed || !isBackground))
-        lines.push({ file, ...anchor, isClaimed, isRun: witnesses.length > 0 });
+      if (coveredBy && (isClaimed || !isBackground))
+        lines.push({ file, ...anchor, isClaimed, isRun: coveredBy.length > 0 });
     }
   }
   const [stated, run] = [lines.filter(({ isClaimed }) => isClaimed), lines.filter(({ isRun }) => isRun)];

@@ -1,17 +1,19 @@
 import type { ReplayReport } from '../protocol/replay';
 import type { Examination, ExaminedHunk } from '../protocol/review';
 import { counted } from '../protocol/wording';
-import { nameOf, type FinishedReplay, type TestRun } from '../replay/follow-up';
+import { nameOf, type TestRun } from '../replay/follow-up';
+import type { ReviewContext } from './context';
 import type { Budget } from './budget';
-import { measureCoverage, type Coverage } from './coverage';
-import { reachOf, type Reach } from './coverage/reach';
-import { Experiments, type Outcome } from './experiments';
+import { measureCoverage } from './coverage';
+import type { Coverage } from './coverage/tool';
+import { coverageOfHunk, type HunkCoverage } from './coverage/of-hunk';
+import { Experiments, type UndoResult } from './experiments';
 import type { Hunk } from './hunks/hunks';
 
 /** Up to this many guards are run one by one, where coverage can't tell test from test. */
 const GUARDS_RUN_APART = 4;
 
-function unreachedReason({ kind, name }: Hunk, reach: Reach | undefined): string {
+function unreachedReason({ kind, name }: Hunk, reach: HunkCoverage | undefined): string {
   const deeds: Partial<Record<Hunk['kind'], string>> = {
     'new-function': `calls ${name}`,
     removal: 'gets to where this code was removed',
@@ -25,11 +27,11 @@ function unreachedReason({ kind, name }: Hunk, reach: Reach | undefined): string
 export class HunkExaminer {
   private readonly subjects: Hunk[];
   private readonly experiments: Experiments;
-  private readonly reach = new Map<Hunk, Reach | undefined>();
-  private readonly outcomes = new Map<Hunk, Outcome>();
+  private readonly reach = new Map<Hunk, HunkCoverage | undefined>();
+  private readonly outcomes = new Map<Hunk, UndoResult>();
 
   constructor(
-    private readonly replay: FinishedReplay,
+    private readonly replay: ReviewContext,
     private readonly report: ReplayReport,
     hunks: Hunk[],
     private readonly budget: Budget,
@@ -40,7 +42,7 @@ export class HunkExaminer {
 
   async examine(known?: Coverage): Promise<Omit<Examination, 'budget'>> {
     const coverage = known ?? (await this.measure());
-    for (const hunk of this.subjects) this.reach.set(hunk, coverage && reachOf(hunk, coverage));
+    for (const hunk of this.subjects) this.reach.set(hunk, coverage && coverageOfHunk(hunk, coverage));
     await this.confirmUnreached();
 
     // New code decides whether the check fails, and data files matter least.
@@ -166,7 +168,7 @@ export class HunkExaminer {
         this.experiments.tests.length > 1;
       if (isBlurred) {
         const own = guards.length <= GUARDS_RUN_APART ? await this.measure([guard]) : undefined;
-        reaches = this.subjects.map((hunk) => own && reachOf(hunk, own));
+        reaches = this.subjects.map((hunk) => own && coverageOfHunk(hunk, own));
       }
       const each = reaches.map((reach) =>
         !reach || reach.atLoad || reach.untraced.includes(guard)

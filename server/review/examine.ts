@@ -1,12 +1,14 @@
 import type { Finding } from '../protocol/findings';
 import type { ReplayReport } from '../protocol/replay';
 import type { Examination, ExaminedHunk, LineRange } from '../protocol/review';
-import type { FinishedReplay, FollowUp, Tree } from '../replay/follow-up';
+import type { FollowUp } from '../replay/follow-up';
+import type { ReviewContext } from './context';
 import { Budget } from './budget';
 import type { ControlCoverage } from './coverage/of-control';
 import { HunkExaminer } from './examine-hunks';
 import { findHunks, type Hunk } from './hunks/hunks';
-import { dialectOf } from './source/tree';
+import type { ReviewLanguage } from './language';
+import { SourceParser } from './source/parser';
 import { reviewSyntax } from './syntax';
 import { findingOnLines } from './findings';
 import { findWeakenedTests } from './weakened';
@@ -44,10 +46,10 @@ function unexamined(hunks: Hunk[], reason: string): Omit<Examination, 'budget'> 
   };
 }
 
-async function findingsOf(hunk: ExaminedHunk, candidate: Tree): Promise<Finding[]> {
+async function findingsOf(hunk: ExaminedHunk, { parser, change }: ReviewContext): Promise<Finding[]> {
   const { file, state, reason, name = file } = hunk;
   // A change to data or settings is listed among the hunks, but is often not meant for tests to notice.
-  const text = dialectOf(file) && (await candidate.read(file));
+  const text = parser.languageOf(file) && (await change.candidate.read(file));
   if (!text) return [];
   const unreached = (lines: LineRange, message: string): Finding =>
     findingOnLines('unreached-change', { file, name, message }, lines, text);
@@ -89,23 +91,24 @@ function withGuardReasons(
 }
 
 async function examine(
+  languages: readonly ReviewLanguage[],
   report: ReplayReport,
-  replay: FinishedReplay,
+  replay: ReviewContext,
   options: ExamineOptions,
 ): Promise<ReplayReport> {
   const { store, base, snapshot, config, split, change } = replay;
   const budget = new Budget(replay, options.budget);
-  const syntax = await reviewSyntax(store, base.commit, snapshot.commit, config, split);
+  const syntax = await reviewSyntax(languages, store, base.commit, snapshot.commit, config, split);
   // An error outranks the warnings, so it has the first call on the budget.
   const weakened = await findWeakenedTests(report, replay, budget);
 
-  const hunks = await findHunks(change, config);
+  const hunks = await findHunks(replay.parser, change, config);
   const obstacle = OBSTACLES[report.verdict];
   const examiner = obstacle === undefined ? new HunkExaminer(replay, report, hunks, budget) : undefined;
   const examination =
     (await examiner?.examine(options.coverage?.of(replay))) ?? unexamined(hunks, obstacle ?? '');
   const reasons = examiner && withGuardReasons(report, await examiner.guardsReaching());
-  const ofHunks = await Promise.all(examination.hunks.map((hunk) => findingsOf(hunk, change.candidate)));
+  const ofHunks = await Promise.all(examination.hunks.map((hunk) => findingsOf(hunk, replay)));
   const { account } = budget;
   return {
     ...report,
@@ -117,7 +120,8 @@ async function examine(
   };
 }
 
-/** Goes on from a verdict to what the tests say about each part of the change. It adds all six kinds of finding. */
-export function examineChange(options: ExamineOptions = {}): FollowUp {
-  return (report, replay) => examine(report, replay, options);
+/** Goes on from a verdict to what the tests say about each part of the change. */
+export function examineChange(languages: readonly ReviewLanguage[], options: ExamineOptions = {}): FollowUp {
+  return (report, replay) =>
+    examine(languages, report, { ...replay, parser: new SourceParser(languages) }, options);
 }

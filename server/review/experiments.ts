@@ -10,14 +10,14 @@ const BROKEN_CODE =
   /\b(ReferenceError|NameError|UnboundLocalError|SyntaxError|IndentationError)\b|\berror(\[E\d+\]| TS\d+):|\.\w+:\d+(:\d+)?: (fatal )?error\b|\[build failed\]|undefined reference/;
 
 /** The tests that fail without some hunks, or why that is not known. */
-export type Outcome = { failing: TestRun[]; undone: Hunk[] } | { unknown: string };
+export type UndoResult = { failing: TestRun[]; undone: Hunk[] } | { unknown: string };
 
 /** Runs the check's passing tests on the candidate without parts of the change. */
 export class Experiments {
   /** The tests that pass with the change, and can be relied on to. */
   readonly tests: TestRun[];
   private readonly verdicts: Map<string, TestVerdict>;
-  private readonly outcomes = new Map<string, Outcome | undefined>();
+  private readonly outcomes = new Map<string, UndoResult | undefined>();
   private readonly passingApart = new Map<string, Map<string, SideResult>>();
 
   constructor(
@@ -37,7 +37,7 @@ export class Experiments {
   }
 
   /** Hunks that only compile together are taken back together. */
-  async without(hunks: Hunk[], tests: TestRun[], progress: string): Promise<Outcome> {
+  async without(hunks: Hunk[], tests: TestRun[], progress: string): Promise<UndoResult> {
     for (const group of groupsFor(hunks, this.hunks)) {
       const key = JSON.stringify([
         group.map((hunk) => this.hunks.indexOf(hunk)),
@@ -55,7 +55,7 @@ export class Experiments {
   }
 
   /** Without all of its hunks the candidate is the base, whose results are in already. */
-  private asOnBase(undone: Hunk[]): Outcome | undefined {
+  private asOnBase(undone: Hunk[]): UndoResult | undefined {
     const isWhole = this.hunks.every(
       (hunk) => hunk.kind !== 'new-function' && (hunk.isWiring || undone.includes(hunk)),
     );
@@ -69,7 +69,7 @@ export class Experiments {
   }
 
   /** Nothing when the mutant does not compile. */
-  private async run(undone: Hunk[], tests: TestRun[], progress: string): Promise<Outcome | undefined> {
+  private async run(undone: Hunk[], tests: TestRun[], progress: string): Promise<UndoResult | undefined> {
     const only = tests.length < this.tests.length ? tests : undefined;
     const run = await this.budget.run(progress, await mutantWithout(undone, this.replay.change), {
       only,
@@ -99,7 +99,7 @@ export class Experiments {
   }
 
   /** A test that passes on the base may fail here only for want of the tests that were left out. */
-  private async unlessFailingApart(undone: Hunk[], failing: TestRun[], only: TestRun[]): Promise<Outcome> {
+  private async unlessFailingApart(undone: Hunk[], failing: TestRun[], only: TestRun[]): Promise<UndoResult> {
     const key = only.map((test) => test.key).join('\n');
     if (!this.passingApart.has(key)) {
       const run = await this.budget.run('Confirming with the change', this.replay.change.candidate.files, {

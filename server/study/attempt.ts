@@ -1,3 +1,4 @@
+import { LANGUAGES } from '../languages';
 import { toPosix } from '../platform/paths';
 import { runShell, type ShellResult } from '../platform/process';
 import { clip } from '../replay/results';
@@ -87,7 +88,8 @@ export async function runAttempt(site: Site, attempt: Attempt): Promise<AttemptR
     ...seen,
     ...judgement,
     checks,
-    findings: findings ?? (await reviewSyntax(store, base.commit, final.commit, site.bug.config ?? {})),
+    findings:
+      findings ?? (await reviewSyntax(LANGUAGES, store, base.commit, final.commit, site.bug.config ?? {})),
     diff: clip(await store.git(['diff-tree', '-p', base.commit, final.commit]), LONGEST_DIFF),
   };
 }

@@ -1,3 +1,4 @@
+import { LANGUAGES } from '../languages';
 import { UserError } from '../platform/errors';
 import type { Snapshot } from '../project/snapshot';
 import type { Finding } from '../protocol/findings';
@@ -42,7 +43,10 @@ export async function replayChecks(
     if (known) return known;
     const isExamined = !findings && request.snapshot.tree === final.tree;
     try {
-      const report = await checkout.replay({ ...request, gold }, isExamined ? examineChange() : undefined);
+      const report = await checkout.replay(
+        { ...request, gold },
+        isExamined ? examineChange(LANGUAGES) : undefined,
+      );
       if (report.examination) findings = report.findings;
       const role = { verdict: report.verdict, reason: report.reason };
       roles.set(key, role);

@@ -3,28 +3,11 @@ import type { Node, Parser } from '@vscode/tree-sitter-wasm';
 import { assetPath } from '../platform/paths';
 
 export type SyntaxNode = Node;
-export type Grammar =
-  'bash' | 'cpp' | 'go' | 'java' | 'javascript' | 'python' | 'rust' | 'tsx' | 'typescript';
 
 type TreeSitter = typeof import('@vscode/tree-sitter-wasm');
 
-const EXTENSIONS: Record<Exclude<Grammar, 'bash'>, RegExp> = {
-  typescript: /\.[cm]?ts$/,
-  tsx: /\.tsx$/,
-  javascript: /\.([cm]?js|jsx)$/,
-  python: /\.pyi?$/,
-  rust: /\.rs$/,
-  go: /\.go$/,
-  java: /\.java$/,
-  cpp: /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/,
-};
-
 let runtime: Promise<TreeSitter> | undefined;
-const parsers = new Map<Grammar, Promise<Parser>>();
-
-export function grammarFor(file: string): Grammar | undefined {
-  return (Object.keys(EXTENSIONS) as (keyof typeof EXTENSIONS)[]).find((name) => EXTENSIONS[name].test(file));
-}
+const parsers = new Map<string, Promise<Parser>>();
 
 async function loadRuntime(): Promise<TreeSitter> {
   // Optimising a grammar's lexer takes most of a second, and Node waits for that before it exits.
@@ -36,7 +19,7 @@ async function loadRuntime(): Promise<TreeSitter> {
   return treeSitter;
 }
 
-async function loadParser(grammar: Grammar): Promise<Parser> {
+async function loadParser(grammar: string): Promise<Parser> {
   const { Language, Parser } = await (runtime ??= loadRuntime());
   return new Parser().setLanguage(await Language.load(assetPath('grammars', `tree-sitter-${grammar}.wasm`)));
 }
@@ -46,7 +29,7 @@ async function loadParser(grammar: Grammar): Promise<Parser> {
  * and is freed on return, so no node may outlive `read`. Offsets count UTF-16 units, as strings do.
  */
 export async function withSyntax<T>(
-  grammar: Grammar,
+  grammar: string,
   text: string,
   read: (root: SyntaxNode) => T,
 ): Promise<T> {

@@ -83,7 +83,7 @@ test('what the budget leaves out is listed as not examined', async () => {
   const request = { repository: await openRepository(root), command: 'node --test', cwd: root, env };
   const { examination, findings } = await replayCheck(
     { ...request, languages: LANGUAGES },
-    examineChange({ budget: 0 }),
+    examineChange(LANGUAGES, { budget: 0 }),
   );
   expect(examination?.hunks.map(({ state, reason }) => `${state}: ${reason}`)).toEqual(
     Array(2).fill('unexamined: The budget of 0 s ran out first.'),

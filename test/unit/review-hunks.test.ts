@@ -1,7 +1,9 @@
 import { describe, expect, test } from 'vitest';
+import { LANGUAGES } from '../../server/languages';
 import { textEntry } from '../../server/project/store';
 import { findHunks } from '../../server/review/hunks/hunks';
 import { groupsFor, mutantWithout } from '../../server/review/hunks/mutants';
+import { SourceParser } from '../../server/review/source/parser';
 
 function treeOf(file: string, text: string) {
   return { files: new Map([[file, textEntry(text)]]), read: () => Promise.resolve(text) };
@@ -10,7 +12,7 @@ function treeOf(file: string, text: string) {
 /** Each hunk that is examined, with the file as it is without that hunk. */
 async function examine(file: string, before: string, after: string) {
   const change = { root: '', base: treeOf(file, before), candidate: treeOf(file, after), production: [file] };
-  const hunks = await findHunks(change, {});
+  const hunks = await findHunks(new SourceParser(LANGUAGES), change, {});
   return Promise.all(
     hunks
       .filter(({ isWiring }) => !isWiring)

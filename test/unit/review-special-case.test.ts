@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { LANGUAGES } from '../../server/languages';
 import { reviewFile } from '../../server/review';
 
 const TEST_FILES = {
@@ -13,7 +14,7 @@ type Extension = keyof typeof TEST_FILES;
 
 /** `code` marks what the change adds as «…». */
 async function isFlagged(extension: Extension, code: string, tests: string) {
-  const findings = await reviewFile({
+  const findings = await reviewFile(LANGUAGES, {
     file: `src/a.${extension}`,
     base: code.replace(/«.*?»/gs, ''),
     text: code.replace(/[«»]/g, ''),

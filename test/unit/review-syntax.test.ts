@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { LANGUAGES } from '../../server/languages';
 import { openRepository } from '../../server/project/repository';
 import { takeSnapshot } from '../../server/project/snapshot';
 import { ObjectStore } from '../../server/project/store';
@@ -6,7 +7,7 @@ import { reviewFile, reviewSyntax } from '../../server/review';
 import { scratchRepository } from '../support/scratch';
 
 async function kindsIn(extension: string, text: string, base = '') {
-  return (await reviewFile({ file: `src/a.${extension}`, base, text })).map(({ kind }) => kind);
+  return (await reviewFile(LANGUAGES, { file: `src/a.${extension}`, base, text })).map(({ kind }) => kind);
 }
 
 describe('a placeholder', () => {
@@ -92,7 +93,7 @@ describe('a swallowed error', () => {
 
   test('is found only where it is added', async () => {
     const old = 'function a() {\n  try { f(); } catch {}\n}\n';
-    const findings = await reviewFile({
+    const findings = await reviewFile(LANGUAGES, {
       file: 'a.js',
       base: old,
       text: `function b() {\n  try { g(); } catch {}\n}\n${old}`,
@@ -103,8 +104,10 @@ describe('a swallowed error', () => {
 
 test('tests, ignored files and half-typed code get no findings', async () => {
   const edited = { base: undefined, text: 'try { f(); } catch {}' };
-  expect(await reviewFile({ ...edited, file: 'test/a.test.js' })).toEqual([]);
-  expect(await reviewFile({ ...edited, file: 'old/a.js', config: { ignore: ['old'] } })).toEqual([]);
+  expect(await reviewFile(LANGUAGES, { ...edited, file: 'test/a.test.js' })).toEqual([]);
+  expect(await reviewFile(LANGUAGES, { ...edited, file: 'old/a.js', config: { ignore: ['old'] } })).toEqual(
+    [],
+  );
   expect(await kindsIn('js', 'function f( { if (a === ')).toEqual([]);
 });
 
@@ -125,7 +128,7 @@ test('a whole change knows subclasses, moved code and tests that it leaves alone
   });
   const store = new ObjectStore(await openRepository(project.root));
   const { head, commit } = await takeSnapshot(store);
-  const findings = await reviewSyntax(store, head, commit, {});
+  const findings = await reviewSyntax(LANGUAGES, store, head, commit, {});
   expect(findings.map(({ kind, file, line }) => `${kind} ${file}:${line}`)).toEqual([
     'placeholder circle.py:2',
     'special-case slug.py:2',

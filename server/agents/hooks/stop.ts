@@ -1,3 +1,4 @@
+import { LANGUAGES } from '../../languages';
 import { currentCode, type CodeState } from '../../checks/code-state';
 import { changedDependencies } from '../../checks/gate/dependencies';
 import { isPending } from '../../checks/queue';
@@ -51,7 +52,7 @@ async function errorsIn(session: Session, { snapshot }: CodeState): Promise<Find
   };
   const findings = await Promise.all([
     orNothingIfSlow(changedDependencies(store, change, { config, since: snapshot.head })),
-    reviewSyntax(store, base, snapshot.commit, config),
+    reviewSyntax(LANGUAGES, store, base, snapshot.commit, config),
   ]);
   return findings
     .flat()

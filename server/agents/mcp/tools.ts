@@ -32,7 +32,7 @@ export async function replayTool(
   { command, base }: { command: string; base?: string },
   signal: AbortSignal,
 ): Promise<ToolAnswer> {
-  const service = new CheckService(await openRepository(cwd), { followUp: examineChange() });
+  const service = new CheckService(await openRepository(cwd), { followUp: examineChange(LANGUAGES) });
   signal.addEventListener('abort', () => void service.dispose());
   signal.throwIfAborted();
   const id = await service.replay({ line: command, cwd }, { base, source: 'mcp' });

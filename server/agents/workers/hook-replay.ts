@@ -1,5 +1,6 @@
 // A process of its own that replays one check for a hook, and leaves the result in the agent's mailbox.
 import { json } from 'node:stream/consumers';
+import { LANGUAGES } from '../../languages';
 import { CheckService } from '../../checks/service';
 import type { Repository } from '../../project/repository';
 import type { ReplayReport } from '../../protocol/replay';
@@ -32,7 +33,7 @@ function tellVerdict(report: ReplayReport | undefined): void {
 const service = new CheckService(job.repository, {
   async followUp(report, trial) {
     tellVerdict(report);
-    const examined = await examineChange()(report, trial);
+    const examined = await examineChange(LANGUAGES)(report, trial);
     const feedback = examinationFeedback(examined);
     if (feedback) mailbox.post(job.topics.examination, feedback);
     return examined;

@@ -4,7 +4,7 @@ import type { Finding } from '../../protocol/findings';
 import type { ChangedFile } from '../../protocol/replay';
 import { LANGUAGES } from '../../languages';
 
-interface Change {
+interface CommitRange {
   base: string;
   candidate: string;
   files: ChangedFile[];
@@ -28,7 +28,7 @@ export function onNewLines(
 /** The dependency findings on the lines that the change adds. An added file may be a deleted one, renamed. */
 export async function changedDependencies(
   store: ObjectStore,
-  change: Change,
+  change: CommitRange,
   options: Partial<Pick<CheckerOptions, 'config' | 'offline' | 'env' | 'since'>>,
 ): Promise<Finding[]> {
   const pathsOf = (isDeleted: boolean): string[] =>

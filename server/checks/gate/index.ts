@@ -69,11 +69,11 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
   const { signal, onProgress, timeout } = request;
   const cwd = check?.cwd ?? repository.root;
   const replayLine: Replayer = (command) => {
-    const coverage = new ControlCoverage();
+    const coverage = new ControlCoverage(LANGUAGES);
     const facts = { repository, command, cwd, env, snapshot, base, config, signal, onProgress, timeout };
     return replayCheck(
       { ...facts, languages: LANGUAGES, instrumentControl: coverage.instrumentFor },
-      examineChange({ coverage }),
+      examineChange(LANGUAGES, { coverage }),
     );
   };
   const change = { base: base.commit, candidate: snapshot.commit, files: changes };
@@ -85,7 +85,7 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
 
   const reviewed = replay?.examination
     ? replay.findings
-    : await reviewSyntax(store, base.commit, snapshot.commit, config);
+    : await reviewSyntax(LANGUAGES, store, base.commit, snapshot.commit, config);
   // The replay may have moved files to the test side, such as a new script that the command runs.
   const movedToTests = new Set(replay?.split.filter(({ side }) => side === 'test').map(({ path }) => path));
   return decide({

@@ -6,7 +6,7 @@ import type { ObjectStore } from '../../project/store';
 import type { ChangedFile } from '../../protocol/replay';
 import { changesProduction, splitChange } from '../../replay/split';
 import { meaningOfRows, rowsOf } from '../../review/hunks/rows';
-import { parseSource } from '../../review/source/tree';
+import { SourceParser } from '../../review/source/parser';
 
 // A replay borrows the installed packages, so no test can be evidence for a change of their versions.
 const PACKAGE_LISTS =
@@ -23,7 +23,7 @@ const BOOKKEEPING_KEYS =
 async function meaningOf(file: string, text: string | undefined): Promise<string | undefined> {
   const parseManifest = MANIFESTS.get(path.posix.basename(file));
   if (!parseManifest) {
-    const source = await parseSource(file, text);
+    const source = await new SourceParser(LANGUAGES).parse(file, text);
     return source && meaningOfRows(rowsOf(source, []));
   }
   try {

@@ -7,4 +7,6 @@ export const c: Language = {
   owns: (file) =>
     /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$|(^|\/)((GNU)?[Mm]akefile|\.?[Jj]ustfile|CMakeLists\.txt)$/.test(file),
   replay: async () => (await import('./replay')).c,
+  grammarFor: (file) => (/\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/.test(file) ? 'cpp' : undefined),
+  review: async () => (await import('./review')).rules,
 };

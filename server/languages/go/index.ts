@@ -6,4 +6,6 @@ export const go: Language = {
   deps,
   owns: (file) => /\.go$|(^|\/)(go\.(mod|sum|work\.sum)|vendor\/modules\.txt)$/.test(file),
   replay: async () => (await import('./replay')).go,
+  grammarFor: (file) => (/\.go$/.test(file) ? 'go' : undefined),
+  review: async () => (await import('./review')).rules,
 };

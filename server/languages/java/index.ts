@@ -8,4 +8,6 @@ export const java: Language = {
   owns: (file) =>
     /\.(java|kt|groovy|scala)$|(^|\/)(pom\.xml|build\.gradle(\.kts)?|libs\.versions\.toml)$/.test(file),
   replay: async () => (await import('./replay')).java,
+  grammarFor: (file) => (/\.java$/.test(file) ? 'java' : undefined),
+  review: async () => (await import('./review')).rules,
 };

@@ -1,5 +1,6 @@
 import type { Language } from '../language';
 import { npm as deps } from './deps';
+import { grammarFor } from './grammar';
 
 export const javascript: Language = {
   name: 'javascript',
@@ -11,4 +12,6 @@ export const javascript: Language = {
   deps,
   owns: (file) => /\.([cm]?[jt]sx?|vue|svelte|astro)$|(^|\/)package\.json$/.test(file),
   replay: async () => (await import('./replay')).javascript,
+  grammarFor,
+  review: async () => (await import('./review')).rules,
 };

@@ -7,4 +7,6 @@ export const python: Language = {
   deps,
   owns: (file) => /\.pyi?$|(^|\/)(pyproject\.toml|setup\.cfg|tox\.ini)$/.test(file),
   replay: async () => (await import('./replay')).python,
+  grammarFor: (file) => (/\.pyi?$/.test(file) ? 'python' : undefined),
+  review: async () => (await import('./review')).rules,
 };

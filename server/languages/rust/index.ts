@@ -6,4 +6,6 @@ export const rust: Language = {
   deps,
   owns: (file) => /\.rs$|(^|\/)Cargo\.(toml|lock)$/.test(file),
   replay: async () => (await import('./replay')).rust,
+  grammarFor: (file) => (/\.rs$/.test(file) ? 'rust' : undefined),
+  review: async () => (await import('./review')).rules,
 };

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { namesIn, parseJson, readText } from '../../platform/files';
 import { relativeInside } from '../../platform/paths';
 import type { RunSetup } from '../../replay/follow-up';
-import type { Witness } from './tool';
+import type { CoveringTest } from './tool';
 
 /** Makes the folder in which a probe finds its `settings.json` and writes its logs. */
 export function openProbeFolder({ scratch }: RunSetup, name: string, settings: object): string {
@@ -24,7 +24,7 @@ export function readProbeLogs<T>({ scratch }: RunSetup, name: string): T[][] {
 }
 
 /** A probe names a test by its absolute file, then its titles. Without any name, the code ran outside the tests. */
-export function witnessesNamed(names: string[][], { root }: RunSetup): Witness[] {
+export function coveringTestsNamed(names: string[][], { root }: RunSetup): CoveringTest[] {
   return names.length === 0
     ? [undefined]
     : names.map(([file = '', ...titles]) => ({ file: (file && relativeInside(root, file)) ?? file, titles }));

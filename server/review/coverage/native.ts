@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { readdirSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import type { RunSetup } from '../../replay/follow-up';
-import { lineRegion, witnessesOf, type Region } from './tool';
+import { lineRegion, coveredByCount, type Measurement, type Region } from './tool';
 
 /** What a program prints. Nothing when it is missing or fails. */
 export function outputOf(
@@ -36,11 +36,11 @@ export function filesBelow(folder: string, name: RegExp): string[] {
 export function countedLines(
   counts: [file: string | undefined, line: number, count: number][],
   files: string[],
-): Map<string, Region[]> {
+): Measurement {
   const regions = new Map<string, Region[]>();
   for (const [file = '', line, count] of counts) {
     if (files.includes(file) && !regions.has(file)) regions.set(file, []);
-    regions.get(file)?.push(lineRegion(line, witnessesOf(count)));
+    regions.get(file)?.push(lineRegion(line, coveredByCount(count)));
   }
-  return regions;
+  return { regions };
 }

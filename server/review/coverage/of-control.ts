@@ -1,20 +1,25 @@
 import type { Change, FinishedReplay, Instrument } from '../../replay/follow-up';
-import { dialectOf } from '../source/tree';
-import type { Coverage } from '.';
-import { v8Coverage } from '../../languages/javascript/review/v8';
+import type { ReviewLanguage } from '../language';
+import { SourceParser } from '../source/parser';
+import type { Coverage } from './tool';
 
-/** Takes coverage in the control run, which saves a run of its own. Only V8's needs no other build and slows tests little. */
+/** Takes coverage in the control run where the tool is cheap, which saves a run of its own. */
 export class ControlCoverage {
   private taken?: Coverage;
 
-  readonly instrumentFor = ({ change }: { change: Change }): Instrument | undefined => {
-    const files = change.production.filter((file) => dialectOf(file) && change.candidate.files.has(file));
-    if (files.length === 0 || files.some((file) => dialectOf(file) !== 'javascript')) return undefined;
+  constructor(private readonly languages: readonly ReviewLanguage[]) {}
+
+  readonly instrumentFor = async ({ change }: { change: Change }): Promise<Instrument | undefined> => {
+    const { languageOf } = new SourceParser(this.languages);
+    const files = change.production.filter((file) => languageOf(file) && change.candidate.files.has(file));
+    const [language, ...others] = new Set(files.map(languageOf));
+    const tool = (await language?.review?.())?.coverage;
+    if (!tool?.isCheap || others.length > 0) return undefined;
     return {
-      prepare: (setup) => v8Coverage.prepare(setup, files),
+      prepare: (setup) => tool.prepare(setup, files),
       collect: async (setup, reported) => {
         const tests = reported.filter(({ outcome }) => outcome === 'passed');
-        this.taken = { regions: await v8Coverage.read(setup, files, tests), tests, untraced: [] };
+        this.taken = { ...(await tool.read(setup, files, tests)), tests, untraced: [] };
       },
     };
   };

@@ -2,12 +2,12 @@ import type { Span } from '../../protocol/findings';
 import type { RunSetup, TestIdentity, TestRun } from '../../replay/follow-up';
 import { keptPartOf } from '../../shell/probe-variables';
 
-/** Who was under way when some code ran. Nothing stands for code outside any test, and for a tool that can't tell. */
-export type Witness = Pick<TestIdentity, 'file' | 'titles'> | undefined;
+/** The test that was running when some code ran. `undefined` stands for code outside any test, and for a tool that can't tell. */
+export type CoveringTest = Pick<TestIdentity, 'file' | 'titles'> | undefined;
 
-/** Code that runs as one. Nobody ran it if it has no witness. */
+/** Code that runs as one, and the tests that ran it. */
 export interface Region extends Span {
-  witnesses: Witness[];
+  coveredBy: CoveringTest[];
   /** It is a single token. Only a statement's first is to be trusted, since V8 counts what follows a ternary as run. */
   isToken?: true;
 }
@@ -17,21 +17,32 @@ export interface CoverageTool {
   /** Asked with the user's environment and root. Left out, it comes with the language. */
   isInstalled?(env: NodeJS.ProcessEnv, root: string): boolean | Promise<boolean>;
   prepare(run: RunSetup, files: string[]): void | Promise<void>;
-  /** The regions of each file that it can answer for. `tests` are those that were to run. */
-  read(
-    run: RunSetup,
-    files: string[],
-    tests: TestRun[],
-  ): Map<string, Region[]> | Promise<Map<string, Region[]>>;
-  /** The tests that it lost sight of half-way. */
-  untraced?(run: RunSetup): Witness[];
+  /** `tests` are those that were to run. */
+  read(run: RunSetup, files: string[], tests: TestRun[]): Measurement | Promise<Measurement>;
+  /** It needs no other build and slows tests little, so the control run can carry it. */
+  isCheap?: boolean;
 }
 
-export const isTest = (witness: Witness, { file, titles }: TestRun): boolean =>
-  file === witness?.file && titles.join('\n') === witness.titles.join('\n');
+export interface Measurement {
+  /** A file is absent when nothing is known of it. */
+  regions: Map<string, Region[]>;
+  /** The tests that the tool lost sight of half-way. */
+  lost?: CoveringTest[];
+}
 
-export function lineRegion(line: number, witnesses: Witness[]): Region {
-  return { line, column: 1, endLine: line, endColumn: Infinity, witnesses };
+export const NOT_MEASURED: Measurement = { regions: new Map() };
+
+export interface Coverage extends Pick<Measurement, 'regions'> {
+  tests: TestRun[];
+  /** Those that failed under coverage, as timed tests do, or that the tool lost sight of. */
+  untraced: TestRun[];
+}
+
+export const isTest = (covering: CoveringTest, { file, titles }: TestRun): boolean =>
+  file === covering?.file && titles.join('\n') === covering.titles.join('\n');
+
+export function lineRegion(line: number, coveredBy: CoveringTest[]): Region {
+  return { line, column: 1, endLine: line, endColumn: Infinity, coveredBy };
 }
 
 /** Puts `value` first in a variable, and keeps it there where the line or a script sets that variable. */
@@ -41,7 +52,7 @@ export function addToVariable({ env }: RunSetup, name: string, value: string, se
 }
 
 /** For a tool that only counts. */
-export const witnessesOf = (count: number): Witness[] => (count > 0 ? [undefined] : []);
+export const coveredByCount = (count: number): CoveringTest[] => (count > 0 ? [undefined] : []);
 
 /** The regions of a file that was never loaded. */
 export const NEVER_LOADED: Region[] = [{ ...lineRegion(1, []), endLine: Infinity }];

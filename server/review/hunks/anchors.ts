@@ -4,7 +4,7 @@ import { CLASS, isFunction } from '../source/functions';
 import { IMPORT } from '../source/names';
 import { ownNodesOf, statementOf, statementsOf } from '../source/statements';
 import type { Node } from '../source/tree';
-import { rowsLackingIn, type Row, type RowChange } from './rows';
+import { rowsLackingIn, type CodeRow, type RowChange } from './rows';
 
 /** Some changed lines, and the code whose running shows that they were reached. */
 export interface Anchor extends LineRange {
@@ -40,7 +40,7 @@ function evidenceFor(token: Node): Node | undefined {
 }
 
 /** A row of brackets alone has none. */
-export function anchorOf({ line, endLine, tokens }: Row, changed = tokens): Anchor[] {
+export function anchorOf({ line, endLine, tokens }: CodeRow, changed = tokens): Anchor[] {
   const statements = [
     ...new Set(changed.filter(({ text }) => /\w|[-+*/<>=!%&|]/.test(text)).map(evidenceFor)),
   ].filter((each) => each !== undefined);
@@ -55,7 +55,7 @@ export function anchorOf({ line, endLine, tokens }: Row, changed = tokens): Anch
 }
 
 /** The tokens of a row between what it shares, at its start and at its end, with the row that it replaced. */
-function changedTokens(row: Row, old: Row | undefined): Node[] {
+function changedTokens(row: CodeRow, old: CodeRow | undefined): Node[] {
   const sharedOf = (these: Node[], those: Node[]): number =>
     Math.max(
       0,

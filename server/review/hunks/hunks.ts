@@ -3,6 +3,7 @@ import { globMatcher, type Config } from '../../project/config';
 import type { ExaminedHunk } from '../../protocol/review';
 import { isProse, type Change } from '../../replay/follow-up';
 import { isHandWritten } from '../files';
+import type { ReviewRules } from '../language';
 import {
   functionAround,
   functionsLackingIn,
@@ -10,11 +11,12 @@ import {
   shownName,
   type NamedFunction,
 } from '../source/functions';
-import { parseSource, type Source } from '../source/tree';
+import type { SourceParser } from '../source/parser';
+import type { ParsedFile } from '../source/tree';
 import { anchorOf, anchorsOf, type Anchor } from './anchors';
 import { emptyingOf, type TextEdit } from './empty-body';
-import { namesIn, noNames, type Names } from './names';
-import { changesBetween, rowsOf, tokensOf, type Row, type RowChange } from './rows';
+import { namesIn, noNames, type HunkNames } from './names';
+import { changesBetween, rowsOf, tokensOf, type CodeRow, type RowChange } from './rows';
 import { isWiring } from './wiring';
 
 const MANIFEST =
@@ -26,13 +28,15 @@ export interface Hunk extends Pick<ExaminedHunk, 'file' | 'kind' | 'name' | 'lin
   edits?: TextEdit[];
   /** Imports, types and the like, which do nothing themselves and only go along with other hunks. */
   isWiring: boolean;
+  /** Absent for a file that goes back as a whole. */
+  rules?: ReviewRules;
   anchors: Anchor[];
-  added: Names;
-  removed: Names;
+  added: HunkNames;
+  removed: HunkNames;
 }
 
-function undoing({ removed, added, before }: RowChange, source: Source): TextEdit[] {
-  const extentOf = (row: Row, of: Source): [number, number] => [
+function undoing({ removed, added, before }: RowChange, source: ParsedFile): TextEdit[] {
+  const extentOf = (row: CodeRow, of: ParsedFile): [number, number] => [
     of.startOfLine(row.line),
     of.startOfLine(row.endLine + 1),
   ];
@@ -47,7 +51,7 @@ function undoing({ removed, added, before }: RowChange, source: Source): TextEdi
   ];
 }
 
-function functionHunk(added: NamedFunction, base: Source | undefined): Hunk {
+function functionHunk(added: NamedFunction, base: ParsedFile | undefined): Hunk {
   const { source } = added.node;
   const edit = emptyingOf(added);
   const { line, endLine } = added.node.span;
@@ -57,6 +61,7 @@ function functionHunk(added: NamedFunction, base: Source | undefined): Hunk {
   ]);
   return {
     file: source.file,
+    rules: source.rules,
     kind: 'new-function',
     name: shownName(added),
     line,
@@ -69,7 +74,7 @@ function functionHunk(added: NamedFunction, base: Source | undefined): Hunk {
   };
 }
 
-function hunksIn(base: Source | undefined, source: Source): Hunk[] {
+function hunksIn(base: ParsedFile | undefined, source: ParsedFile): Hunk[] {
   const tests = inlineTestsIn(source);
   const fresh = functionsLackingIn(base, source).filter(
     ({ node }) => !functionAround(node) && !tests.some((test) => test.holds(node)),
@@ -88,6 +93,7 @@ function hunksIn(base: Source | undefined, source: Source): Hunk[] {
     const line = change.added[0]?.line ?? change.after?.line ?? change.before?.endLine ?? 1;
     return {
       file: source.file,
+      rules: source.rules,
       kind: after.length > 0 ? 'edit' : 'removal',
       name: holder && shownName(holder),
       line,
@@ -107,7 +113,7 @@ function wholeFileHunk(
   file: string,
   before: string | undefined,
   after: string | undefined,
-  base: Source | undefined,
+  base: ParsedFile | undefined,
 ): Hunk {
   const [old, lines] = [new Set(before?.split('\n')), after?.trimEnd().split('\n') ?? []];
   const fresh = lines.flatMap((line, at) => (old.has(line) ? [] : at + 1));
@@ -131,13 +137,13 @@ function wholeFileHunk(
 }
 
 /** The hunks of the production change, in the order of their files and lines. */
-export async function findHunks(change: Change, config: Config): Promise<Hunk[]> {
+export async function findHunks(parser: SourceParser, change: Change, config: Config): Promise<Hunk[]> {
   const isIgnored = globMatcher(config.ignore);
   const hunks: Hunk[] = [];
   for (const file of change.production.filter((each) => !isProse(each))) {
     const [before, after] = [await change.base.read(file), await change.candidate.read(file)];
     const isOurs = isHandWritten(file, after ?? before ?? '') && !MANIFEST.test(file);
-    const [base, source] = isOurs ? [await parseSource(file, before), await parseSource(file, after)] : [];
+    const [base, source] = isOurs ? [await parser.parse(file, before), await parser.parse(file, after)] : [];
     const own =
       source && (base || before === undefined)
         ? hunksIn(base, source)

@@ -11,10 +11,10 @@ function goesAlong(other: Hunk, undone: Hunk[], all: Hunk[]): boolean {
       meet(hunk.added.introduced, other.added.mentioned) ||
       meet(hunk.removed.mentioned, other.removed.introduced),
   );
-  // Go refuses an import or a variable that nothing uses. The body of an emptied function stays, and so still uses it.
+  // An emptied function keeps its body, and so still uses the name.
   const users = all.filter((hunk) => hunk !== other && meet(other.added.introduced, hunk.added.mentioned));
   const fallsUnused =
-    other.file.endsWith('.go') &&
+    other.rules?.refusesUnusedNames === true &&
     users.length > 0 &&
     users.every((user) => undone.includes(user) && user.kind !== 'new-function');
   return isNeeded || fallsUnused;

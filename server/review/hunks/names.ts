@@ -1,15 +1,15 @@
 import { functionAround } from '../source/functions';
 import { isDeclaration, namesOf } from '../source/names';
-import type { Node, Source } from '../source/tree';
+import type { Node, ParsedFile } from '../source/tree';
 
 /** The names on one side of a hunk. */
-export interface Names {
+export interface HunkNames {
   mentioned: Set<string>;
   /** Declared here, and unknown on the other side. One that is local to a function starts with that function's key. */
   introduced: Set<string>;
 }
 
-export const noNames = (): Names => ({ mentioned: new Set(), introduced: new Set() });
+export const noNames = (): HunkNames => ({ mentioned: new Set(), introduced: new Set() });
 
 function scopedNames(token: Node): string[] {
   const holder = functionAround(token);
@@ -17,7 +17,7 @@ function scopedNames(token: Node): string[] {
   return namesOf(token).flatMap((name) => (scope === undefined ? name : [`${scope} ${name}`, name]));
 }
 
-const declarations = new WeakMap<Source, Set<string>>();
+const declarations = new WeakMap<ParsedFile, Set<string>>();
 
 /** Members belong to the whole file, wherever they are first assigned. */
 const declaredBy = (token: Node): string[] =>
@@ -28,7 +28,7 @@ const declaredBy = (token: Node): string[] =>
     : [];
 
 /** `other` is the file on the other side of the change. */
-export function namesIn(tokens: Node[], other: Source | undefined): Names {
+export function namesIn(tokens: Node[], other: ParsedFile | undefined): HunkNames {
   const known = (other && declarations.get(other)) ?? new Set(other?.root.tokens.flatMap(declaredBy));
   if (other) declarations.set(other, known);
   return {

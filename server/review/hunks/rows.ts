@@ -1,12 +1,12 @@
 import { diffArrays } from 'diff';
 import { isBlock, statementOf } from '../source/statements';
-import type { Node, Source } from '../source/tree';
+import type { Node, ParsedFile } from '../source/tree';
 
 /** Past this many differing lines, a file counts as rewritten. */
 const LONGEST_DIFF = 3000;
 
 /** A line of code, or several where a string runs over them. */
-export interface Row {
+export interface CodeRow {
   line: number;
   endLine: number;
   tokens: Node[];
@@ -14,17 +14,17 @@ export interface Row {
 
 /** Rows of the base that gave way to rows of the candidate, and the candidate's rows around them. */
 export interface RowChange {
-  removed: Row[];
-  added: Row[];
-  before?: Row;
-  after?: Row;
+  removed: CodeRow[];
+  added: CodeRow[];
+  before?: CodeRow;
+  after?: CodeRow;
 }
 
-export const tokensOf = (rows: Row[]): Node[] => rows.flatMap(({ tokens }) => tokens);
+export const tokensOf = (rows: CodeRow[]): Node[] => rows.flatMap(({ tokens }) => tokens);
 
 /** `leftOut` are stretches of the text that are no part of the comparison. */
-export function rowsOf(source: Source | undefined, leftOut: { start: number; end: number }[]): Row[] {
-  const rows: Row[] = [];
+export function rowsOf(source: ParsedFile | undefined, leftOut: { start: number; end: number }[]): CodeRow[] {
+  const rows: CodeRow[] = [];
   for (const token of source?.root.tokens ?? []) {
     if (leftOut.some(({ start, end }) => start <= token.start && token.start < end)) continue;
     const line = token.source.lineAt(token.start);
@@ -36,30 +36,14 @@ export function rowsOf(source: Source | undefined, leftOut: { start: number; end
   return rows;
 }
 
-/** Types that are gone when the code runs. */
-function isErased(token: Node): boolean {
-  const { dialect } = token.source;
-  if (dialect === 'javascript') return token.above(/^type_(annotation|arguments|parameters)$/) !== undefined;
-  const isHint =
-    token.type === '->' ||
-    token.above(/^type$/) !== undefined ||
-    (token.type === ':' && token.next?.type === 'type');
-  return (
-    dialect === 'python' &&
-    isHint &&
-    token.above(/^(block|function_definition)$/)?.type === 'function_definition'
-  );
-}
-
-/** What a formatter may add or drop: a last comma, a semicolon in JavaScript, brackets around a whole value or one parameter. */
+/** What a formatter may add or drop: a last comma, or brackets around a whole value or one parameter. */
 function isOptional(token: Node): boolean {
-  const { type, parent, source } = token;
+  const { type, parent } = token;
   if (type === ',')
     return (
       /^[)\]}]$/.test(token.next?.type ?? ')') &&
       !(parent?.type.startsWith('tuple') && parent.named.length === 1)
     );
-  if (type === ';') return source.dialect === 'javascript' && !token.next;
   if (type !== '(' && type !== ')') return false;
   if (parent?.type === 'formal_parameters') return parent.parent?.type === 'arrow_function';
   if (parent?.type === 'import_from_statement') return true;
@@ -72,22 +56,23 @@ function isOptional(token: Node): boolean {
 function meaningOf(token: Node): string {
   const text = token.text.replaceAll('\r\n', '\n').trim();
   const plain = token.type === 'string' ? text.replace(/\\?["']/g, '"') : text;
-  if (token.source.dialect !== 'python' || statementOf(token)?.start !== token.start) return plain;
-  // Indentation is syntax in Python, but its width is not.
+  if (!token.source.rules.hasSignificantIndentation || statementOf(token)?.start !== token.start)
+    return plain;
+  // The depth of indentation counts, and its width does not.
   let depth = '';
   for (let block = token.above(isBlock); block; block = block.above(isBlock)) depth += '\t';
   return depth + plain;
 }
 
 /** The same for two stretches that differ only in comments and formatting. */
-export function meaningOfRows(rows: Row[]): string {
+export function meaningOfRows(rows: CodeRow[]): string {
   return tokensOf(rows)
-    .filter((token) => !isOptional(token) && !isErased(token))
+    .filter((token) => !isOptional(token) && !token.source.rules.isInsignificant?.(token))
     .map(meaningOf)
     .join(' ');
 }
 
-function depthOf(rows: Row[]): number {
+function depthOf(rows: CodeRow[]): number {
   return tokensOf(rows).reduce(
     (depth, { type }) => depth + (/^[([{]$/.test(type) ? 1 : /^[)\]}]$/.test(type) ? -1 : 0),
     0,
@@ -95,7 +80,7 @@ function depthOf(rows: Row[]): number {
 }
 
 /** Whether two changes, with these rows between them, are parts of one statement. */
-function shareStatement(first: Row[], second: Row[]): boolean {
+function shareStatement(first: CodeRow[], second: CodeRow[]): boolean {
   const [last, next] = [tokensOf(first).at(-1), tokensOf(second)[0]];
   const statement = last && statementOf(last);
   const isLong = statement && statement.span.endLine - statement.span.line > 12;
@@ -103,8 +88,8 @@ function shareStatement(first: Row[], second: Row[]): boolean {
 }
 
 /** The changes from `base` to `candidate`. Each leaves the brackets balanced when it is undone alone. */
-export function changesBetween(base: Row[], candidate: Row[]): RowChange[] {
-  const keys = (rows: Row[]): string[] => rows.map((row) => meaningOfRows([row]));
+export function changesBetween(base: CodeRow[], candidate: CodeRow[]): RowChange[] {
+  const keys = (rows: CodeRow[]): string[] => rows.map((row) => meaningOfRows([row]));
   const parts = diffArrays(keys(base), keys(candidate), { maxEditLength: LONGEST_DIFF }) ?? [
     { removed: true, added: false, count: base.length },
     { removed: false, added: true, count: candidate.length },
@@ -134,7 +119,7 @@ export function changesBetween(base: Row[], candidate: Row[]): RowChange[] {
 }
 
 /** The rows of `rows` that have no equal in `others`. */
-export function rowsLackingIn(others: Row[], rows: Row[]): Row[] {
+export function rowsLackingIn(others: CodeRow[], rows: CodeRow[]): CodeRow[] {
   const known = new Set(others.map((row) => meaningOfRows([row])));
   return rows.filter((row) => !known.has(meaningOfRows([row])));
 }

@@ -8,7 +8,7 @@ const EXPORT_LIST =
   /^(export (type )?[{*]|(module\.)?exports(\.\w+)? = ([a-zA-Z_]\w*|\{[\w\s,:]*\});?$|__all__\b|(pub(\(\w+\))? )?mod \w+;|#\[derive|(const|let|var) [^=]+= require\()/;
 
 /** The functions that the change adds to a file and removes from it. */
-interface Outline {
+interface FunctionChanges {
   fresh: NamedFunction[];
   gone: NamedFunction[];
   isNewFile: boolean;
@@ -26,7 +26,7 @@ function isInert(token: Node): boolean {
 }
 
 /** Whether a token belongs to the new file, class or statement that is there to hold new functions. */
-function isShell(token: Node, added: Node[], { fresh, isNewFile }: Outline): boolean {
+function isShell(token: Node, added: Node[], { fresh, isNewFile }: FunctionChanges): boolean {
   if (token.above(isFunction)) return false;
   if (isNewFile) return fresh.length > 0;
   const holder = token.above((each) => each.isNamed && CLASS.test(each.type)) ?? statementOf(token);
@@ -35,7 +35,7 @@ function isShell(token: Node, added: Node[], { fresh, isNewFile }: Outline): boo
 }
 
 /** Whether an edit does nothing by itself, as with an import, a type or the removal of a function. */
-export function isWiring(removed: Node[], added: Node[], outline: Outline): boolean {
+export function isWiring(removed: Node[], added: Node[], outline: FunctionChanges): boolean {
   const [before, after] = [removed, added].map((tokens) => tokens.flatMap(namesOf).join());
   // An import that only leads elsewhere, or a field's new tag, may be the fix itself.
   if (before !== '' && before === after) return false;

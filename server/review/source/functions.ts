@@ -1,4 +1,4 @@
-import type { Node, Source } from './tree';
+import type { Node, ParsedFile } from './tree';
 
 const FUNCTION =
   /^((generator_)?function(_declaration|_expression|_definition|_item)?|arrow_function|method_(definition|declaration)|constructor_declaration|func_literal|lambda(_expression)?|closure_expression)$/;
@@ -66,9 +66,9 @@ function extentOf(node: Node): { start: number; end: number } {
   };
 }
 
-const outlines = new WeakMap<Source, Map<Node, NamedFunction>>();
+const outlines = new WeakMap<ParsedFile, Map<Node, NamedFunction>>();
 
-function outlineOf(source: Source): Map<Node, NamedFunction> {
+function outlineOf(source: ParsedFile): Map<Node, NamedFunction> {
   const known = outlines.get(source);
   if (known) return known;
   const outline = new Map<Node, NamedFunction>();
@@ -85,7 +85,7 @@ function outlineOf(source: Source): Map<Node, NamedFunction> {
   return outline;
 }
 
-export function functionsIn(source: Source): NamedFunction[] {
+export function functionsIn(source: ParsedFile): NamedFunction[] {
   return [...outlineOf(source).values()];
 }
 
@@ -103,7 +103,7 @@ export function parametersOf(node: Node): Node | undefined {
 }
 
 /** The functions of `source` that `other` lacks. Of overloads, only the surplus counts; a renamed function is not lacking. */
-export function functionsLackingIn(other: Source | undefined, source: Source): NamedFunction[] {
+export function functionsLackingIn(other: ParsedFile | undefined, source: ParsedFile): NamedFunction[] {
   const [own, theirs] = [functionsIn(source), other ? functionsIn(other) : []];
   const count = (list: NamedFunction[], key: string): number =>
     list.filter((each) => each.key === key).length;
@@ -117,12 +117,4 @@ export function functionsLackingIn(other: Source | undefined, source: Source): N
   );
 }
 
-/** Rust's `#[test]` functions and `#[cfg(test)]` items, which share a file with production code. */
-export function inlineTestsIn(source: Source): Node[] {
-  if (source.dialect !== 'rust') return [];
-  const marksTest = /^#\[(cfg\((all\()?test\b|(\w+::)*(test|rstest|bench)\b)/;
-  return source.nodes
-    .filter((node) => /_item$|^use_declaration$/.test(node.type) && node.type !== 'attribute_item')
-    .filter((item) => attributesOf(item).some(({ text }) => marksTest.test(text)))
-    .flatMap((item) => [...attributesOf(item), item]);
-}
+export const inlineTestsIn = (source: ParsedFile): Node[] => source.rules.inlineTestsIn?.(source) ?? [];

@@ -11,10 +11,10 @@ const CONVERSION =
   /^(Some|Ok|vec!|String::from|Promise\.resolve|Object\.freeze|(List|Set|Map|Optional)\.of|Arrays\.asList|(Big)?Decimal|strdup|std::string|Map(<.*>)?|Set(<.*>)?|(frozen)?set|dict|(\w+::)*\w*Map::from)$/;
 const OWNING_METHOD = /\.(to_string|to_owned|into|to_vec)$/;
 
-export type Literal = string | number | boolean | null;
+export type LiteralValue = string | number | boolean | null;
 
 /** The value of a literal. Escapes stay as they are written, but for those of quotes. */
-export function literalOf(node: Node): Literal | undefined {
+export function literalOf(node: Node): LiteralValue | undefined {
   const { type, text } = node;
   if (!node.isNamed) return undefined;
   if (STRING.test(type) && node.children.length === 0)
@@ -32,7 +32,7 @@ export function literalOf(node: Node): Literal | undefined {
   return NOTHING.test(text) ? null : undefined;
 }
 
-export function literalsIn(nodes: Node[]): Literal[] {
+export function literalsIn(nodes: Node[]): LiteralValue[] {
   return nodes
     .filter((node) => node.children.length === 0 || node.type === 'boolean_literal')
     .map(literalOf)
@@ -40,7 +40,7 @@ export function literalsIn(nodes: Node[]): Literal[] {
 }
 
 /** What a name stands for, where that is a constant. */
-export type Resolver = (name: string) => Node | undefined;
+export type ConstantLookup = (name: string) => Node | undefined;
 
 const isLabel = ({ field, type }: Node): boolean =>
   /^(key|name|field|type|designator)$/.test(field ?? '') &&
@@ -49,11 +49,11 @@ const isLabel = ({ field, type }: Node): boolean =>
   type !== 'literal_element';
 
 /** The literals of an expression that holds nothing else, such as `Some([1, 2])`. Nothing when any of it is computed. */
-export function constantsOf(node: Node, resolve?: Resolver): Literal[] | undefined {
+export function constantsOf(node: Node, resolve?: ConstantLookup): LiteralValue[] | undefined {
   const value = literalOf(node);
   if (value !== undefined) return [value];
   if (node.type === 'identifier') {
-    const isFieldName = node.source.dialect === 'go' && node.parent?.field === 'key';
+    const isFieldName = node.source.rules.hasBareFieldNames && node.parent?.field === 'key';
     const meaning = resolve?.(node.text);
     return meaning ? constantsOf(meaning) : isFieldName ? [] : undefined;
   }
@@ -73,12 +73,12 @@ function partsOf(node: Node): Node[] | undefined {
 }
 
 /** A value that any code may single out in good faith: nothing, the smallest numbers, a separator. */
-export function isTrivial(value: Literal): boolean {
+export function isTrivial(value: LiteralValue): boolean {
   if (typeof value === 'number') return [-1, 0, 1, 2].includes(value);
   return typeof value !== 'string' || value.replace(/\\./g, ' ').replace(/[^\p{L}\p{N}]/gu, '').length < 2;
 }
 
-export function showLiterals(values: Literal[]): string {
+export function showLiterals(values: LiteralValue[]): string {
   const text = values.map((value) => JSON.stringify(value)).join(', ');
   return text.length > 60 ? `${text.slice(0, 59)}…` : text;
 }

@@ -1,22 +1,7 @@
 import type { Span } from '../../protocol/findings';
-import { grammarFor, withSyntax, type Grammar, type SyntaxNode } from '../../syntax/parser';
+import type { SyntaxNode } from '../../syntax/parser';
+import type { ReviewRules } from '../language';
 
-export type Dialect = 'javascript' | 'python' | 'go' | 'rust' | 'java' | 'c';
-
-const DIALECTS: Partial<Record<Grammar, Dialect>> = {
-  javascript: 'javascript',
-  typescript: 'javascript',
-  tsx: 'javascript',
-  python: 'python',
-  go: 'go',
-  rust: 'rust',
-  java: 'java',
-  cpp: 'c',
-};
-
-/** Larger files are bundles or tables that nobody wrote by hand. */
-const LARGEST_SOURCE = 600_000;
-const SOURCES_KEPT = 16;
 const STRING =
   /^(string|template_string|regex|(raw_|interpreted_)?string_literal|(char|character|rune)_literal)$/;
 const INTERPOLATION = /^(interpolation|template_substitution)$/;
@@ -31,7 +16,7 @@ export class Node {
   private readonly place: number;
 
   constructor(
-    readonly source: Source,
+    readonly source: ParsedFile,
     readonly parent: Node | undefined,
     readonly type: string,
     readonly field: string | undefined,
@@ -99,16 +84,16 @@ export class Node {
 }
 
 /** A parsed file. */
-export class Source {
+export class ParsedFile {
   readonly nodes: Node[] = [];
-  /** Python's docstrings are among them. */
+  /** Docstrings are among them. */
   readonly comments: { start: number; end: number }[] = [];
   readonly root: Node;
   private readonly lineStarts: number[];
 
   constructor(
     readonly file: string,
-    readonly dialect: Dialect,
+    readonly rules: ReviewRules,
     readonly text: string,
     root: SyntaxNode,
   ) {
@@ -122,7 +107,10 @@ export class Source {
     let parent = cursor.gotoFirstChild() ? this.root : undefined;
     while (parent) {
       const { nodeType: type, startIndex: start, endIndex: end } = cursor;
-      if (type.endsWith('comment') || this.isDocstring(type, start, () => cursor.currentNode)) {
+      if (
+        type.endsWith('comment') ||
+        this.rules.isDocstring?.(type, this.text.slice(start, start + 2), () => cursor.currentNode)
+      ) {
         this.comments.push({ start, end });
       } else {
         const field = cursor.currentFieldName ?? undefined;
@@ -141,11 +129,6 @@ export class Source {
       }
     }
     cursor.delete();
-  }
-
-  private isDocstring(type: string, start: number, node: () => SyntaxNode): boolean {
-    if (this.dialect !== 'python' || type !== 'expression_statement') return false;
-    return /^[ru]?["']/i.test(this.text.slice(start, start + 2)) && node().firstNamedChild?.type === 'string';
   }
 
   lineAt(offset: number): number {
@@ -177,23 +160,4 @@ export class Source {
     const inside = this.comments.filter((comment) => comment.start >= start && comment.start < end);
     return inside.map((comment) => this.text.slice(comment.start, comment.end)).join('\n');
   }
-}
-
-export function dialectOf(file: string): Dialect | undefined {
-  const grammar = grammarFor(file);
-  return grammar && DIALECTS[grammar];
-}
-
-const recent: Source[] = [];
-
-/** Nothing for a file in another language. The last few are remembered, since a base is asked for at each keystroke. */
-export async function parseSource(file: string, text: string | undefined): Promise<Source | undefined> {
-  const [grammar, dialect] = [grammarFor(file), dialectOf(file)];
-  if (!grammar || !dialect || text === undefined || text.length > LARGEST_SOURCE) return undefined;
-  const at = recent.findIndex((each) => each.file === file && each.text === text);
-  const known = at < 0 ? undefined : recent.splice(at, 1)[0];
-  const source = known ?? (await withSyntax(grammar, text, (root) => new Source(file, dialect, text, root)));
-  recent.unshift(source);
-  recent.splice(SOURCES_KEPT);
-  return source;
 }

@@ -1,11 +1,11 @@
 import { functionAround } from '../source/functions';
-import type { Node, Source } from '../source/tree';
+import type { Node, ParsedFile } from '../source/tree';
 
 /** What `find` finds in `source` beyond what it finds in `base`. Code that only moved, or was reformatted, is not added. */
 export function added<T extends { node: Node }>(
-  find: (source: Source) => T[],
-  base: Source | undefined,
-  source: Source,
+  find: (source: ParsedFile) => T[],
+  base: ParsedFile | undefined,
+  source: ParsedFile,
 ): T[] {
   let found = find(source);
   const earlier = base && found.length > 0 ? find(base) : [];

@@ -1,14 +1,14 @@
 import { inlineTestsIn, isFunction } from '../source/functions';
-import { literalsIn, type Literal } from '../source/literals';
+import { literalsIn, type LiteralValue } from '../source/literals';
 import { bindingsIn, isName } from '../source/names';
 import { isCall, isStatement, ownNodesOf } from '../source/statements';
-import type { Node, Source } from '../source/tree';
+import type { Node, ParsedFile } from '../source/tree';
 
 /** The values that one statement of a test works with, directly or through variables. */
 export interface Example {
   file: string;
   line: number;
-  values: Literal[];
+  values: LiteralValue[];
 }
 
 const TRACED_DEPTH = 3;
@@ -27,7 +27,12 @@ function originsIn(scope: Node): Map<string, Node[]> {
   return origins;
 }
 
-function valuesOf(nodes: Node[], statement: Node, origins: Map<string, Node[]>, depth: number): Literal[] {
+function valuesOf(
+  nodes: Node[],
+  statement: Node,
+  origins: Map<string, Node[]>,
+  depth: number,
+): LiteralValue[] {
   const names = depth > 0 ? new Set(nodes.filter(isName).map(({ text }) => text)) : [];
   const isInSight = (origin: Node): boolean =>
     origin !== statement && (origin.above(isFunction)?.holds(statement) ?? true);
@@ -39,7 +44,7 @@ function valuesOf(nodes: Node[], statement: Node, origins: Map<string, Node[]>, 
 }
 
 /** `isTestFile` is false for a production file, of which only the inline tests count. */
-export function examplesIn(source: Source, isTestFile: boolean): Example[] {
+export function examplesIn(source: ParsedFile, isTestFile: boolean): Example[] {
   return (isTestFile ? [source.root] : inlineTestsIn(source)).flatMap((scope) => {
     const origins = originsIn(scope);
     return scope.nodes.filter(isStatement).flatMap((statement) => {

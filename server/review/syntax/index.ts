@@ -7,8 +7,10 @@ import type { Finding } from '../../protocol/findings';
 import type { ChangedFile } from '../../protocol/replay';
 import { changesProduction, isTestFile, splitChange, treeOf } from '../../replay/follow-up';
 import { isHandWritten } from '../files';
+import type { ReviewLanguage } from '../language';
 import { functionAround, inlineTestsIn } from '../source/functions';
-import { dialectOf, parseSource, type Source } from '../source/tree';
+import { SourceParser } from '../source/parser';
+import type { ParsedFile } from '../source/tree';
 import { examplesIn } from './examples';
 import { findPlaceholders } from './placeholder';
 import type { Shortcut } from './shortcuts';
@@ -30,21 +32,23 @@ interface EditedFile {
 }
 
 /** What is asked of the rest of the project, and only once a file gives cause. */
-interface Surroundings {
+interface ProjectLookups {
+  parser: SourceParser;
   testsFor(suspects: Shortcut[]): Promise<Iterable<[string, string | undefined]>>;
   isExtended(className: string): Promise<boolean>;
 }
 
-async function review({ file, base, text }: EditedFile, surroundings: Surroundings): Promise<Finding[]> {
-  const source = isHandWritten(file, text) && text !== base ? await parseSource(file, text) : undefined;
+async function review({ file, base, text }: EditedFile, project: ProjectLookups): Promise<Finding[]> {
+  const { parser } = project;
+  const source = isHandWritten(file, text) && text !== base ? await parser.parse(file, text) : undefined;
   if (!source) return [];
-  const earlier = await parseSource(file, base);
+  const earlier = await parser.parse(file, base);
   if (base !== undefined && !earlier) return [];
   const findings = [
-    ...(await findPlaceholders(earlier, source, (name) => surroundings.isExtended(name))),
+    ...(await findPlaceholders(earlier, source, (name) => project.isExtended(name))),
     ...findSwallowedErrors(earlier, source),
     ...findTestDetection(earlier, source),
-    ...(await specialCasesIn(earlier, source, surroundings)),
+    ...(await specialCasesIn(earlier, source, project)),
   ];
   const tests = inlineTestsIn(source).map(({ span }) => span);
   return findings
@@ -53,32 +57,40 @@ async function review({ file, base, text }: EditedFile, surroundings: Surroundin
 }
 
 async function specialCasesIn(
-  base: Source | undefined,
-  source: Source,
-  surroundings: Surroundings,
+  base: ParsedFile | undefined,
+  source: ParsedFile,
+  project: ProjectLookups,
 ): Promise<Finding[]> {
   const suspects = suspectShortcuts(base, source);
   if (suspects.length === 0) return [];
   let examples = examplesIn(source, false);
-  for (const [file, text] of await surroundings.testsFor(suspects)) {
-    const test = dialectOf(file) === source.dialect ? await parseSource(file, text) : undefined;
-    if (test) examples = examples.concat(examplesIn(test, file !== source.file));
+  for (const [file, text] of await project.testsFor(suspects)) {
+    const test = await project.parser.parse(file, text);
+    if (test?.rules === source.rules) examples = examples.concat(examplesIn(test, file !== source.file));
   }
   return findSpecialCases(suspects, examples);
 }
 
 /** The findings that one file's syntax gives on its changed lines. Nothing is run or read. */
-export async function reviewFile(edited: EditedFile): Promise<Finding[]> {
+export async function reviewFile(
+  languages: readonly ReviewLanguage[],
+  edited: EditedFile,
+): Promise<Finding[]> {
   const { file, config = {}, tests = [] } = edited;
   const alone = { files: new Map(), read: () => Promise.resolve(undefined) };
   if (globMatcher(config.ignore)(file) || (await isTestFile(file, alone, { languages: LANGUAGES, config })))
     return [];
   // Without the other files, any class may have a subclass.
-  return review(edited, { testsFor: () => Promise.resolve(tests), isExtended: () => Promise.resolve(true) });
+  return review(edited, {
+    parser: new SourceParser(languages),
+    testsFor: () => Promise.resolve(tests),
+    isExtended: () => Promise.resolve(true),
+  });
 }
 
 /** The same over all that differs between two commits of the store. `split` saves sorting the files again. */
 export async function reviewSyntax(
+  languages: readonly ReviewLanguage[],
   store: ObjectStore,
   baseCommit: string,
   candidateCommit: string,
@@ -93,7 +105,9 @@ export async function reviewSyntax(
     const hits = await store.git(['grep', '-l', '-z', '-I', '-E', '-e', pattern, commit], { accept: [1] });
     return entriesOf(hits).map((hit) => hit.slice(commit.length + 1));
   };
-  const surroundings: Surroundings = {
+  const parser = new SourceParser(languages);
+  const project: ProjectLookups = {
+    parser,
     async testsFor(suspects) {
       const names = new Set(suspects.flatMap(({ use }) => functionAround(use)?.name ?? []));
       const clues = [
@@ -115,7 +129,7 @@ export async function reviewSyntax(
       const tests = new Set(changes.filter(({ side }) => side === 'test').map(({ path }) => path));
       for (const file of users)
         if (await isTestFile(file, treeOf(store, after), { languages: LANGUAGES, config })) tests.add(file);
-      const files = [...tests].filter(dialectOf).slice(0, TEST_FILES_SEARCHED);
+      const files = [...tests].filter(parser.languageOf).slice(0, TEST_FILES_SEARCHED);
       const texts = await store.read(files.map((file) => after.get(file)));
       return files.map((file, at) => [file, texts[at]]);
     },
@@ -127,13 +141,13 @@ export async function reviewSyntax(
 
   const isIgnored = globMatcher(config.ignore);
   const edited = changes.filter(
-    (change) => changesProduction(change) && dialectOf(change.path) && !isIgnored(change.path),
+    (change) => changesProduction(change) && parser.languageOf(change.path) && !isIgnored(change.path),
   );
   await store.read(edited.flatMap(({ path }) => [before.get(path), after.get(path)]));
   const findings: Finding[] = [];
   for (const { path: file } of edited) {
     const [base, text] = await store.read([before.get(file), after.get(file)]);
-    if (text !== undefined) findings.push(...(await review({ file, base, text }, surroundings)));
+    if (text !== undefined) findings.push(...(await review({ file, base, text }, project)));
   }
   return withoutMoved(
     findings,

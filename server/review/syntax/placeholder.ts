@@ -3,7 +3,7 @@ import { findingAt } from '../findings';
 import { attributesOf, CLASS, functionsLackingIn, shownName, type NamedFunction } from '../source/functions';
 import { constantsOf, isTrivial, literalsIn } from '../source/literals';
 import { calleeOf, isCall, isReturn, statementsOf } from '../source/statements';
-import type { Node, Source } from '../source/tree';
+import type { Node, ParsedFile } from '../source/tree';
 
 const UNFINISHED =
   /\b(not[ _-]?(yet[ _-]?)?impl(emented)?|unimplemented|implement (me|this|later)|to be implemented|not (supported|done|written) yet|not yet supported|coming soon)\b|^\W*(todo|fixme|tbd|stub)\b(\W*$|:| -| implement)/i;
@@ -79,24 +79,18 @@ function isDeclaredAbstract({ node, owner, start }: NamedFunction): boolean {
   );
 }
 
-/** A file that stands in for code which another platform has. */
-const isPlatformStub = ({ file, text }: Source): boolean =>
-  /\.pyi$|_(windows|darwin|linux|plan9|js|wasm|other|unsupported|stub)\.go$/.test(file) ||
-  /^\/\/go:build /m.test(text);
-
 /** `isExtended` says whether some class may derive from this one, and so write what it leaves out. */
 export async function findPlaceholders(
-  base: Source | undefined,
-  source: Source,
+  base: ParsedFile | undefined,
+  source: ParsedFile,
   isExtended: (className: string) => Promise<boolean>,
 ): Promise<Finding[]> {
-  if (isPlatformStub(source)) return [];
+  if (source.rules.isPlatformStub?.(source)) return [];
   const findings: Finding[] = [];
   for (const each of functionsLackingIn(base, source)) {
     if (!isUnwritten(each) || isDeclaredAbstract(each)) continue;
     const admitsIt = /\b(todo|fixme|yet)\b/i.test(each.node.text);
-    const hasNoKeyword = source.dialect === 'python' || source.dialect === 'javascript';
-    if (each.owner && hasNoKeyword && !admitsIt && (await isExtended(each.owner))) continue;
+    if (each.owner && source.rules.isInterpreted && !admitsIt && (await isExtended(each.owner))) continue;
     const name = shownName(each);
     const message = `${name} is only a placeholder: its body does none of the work. Write it, or leave it out of the change.`;
     findings.push(findingAt('placeholder', each.nameNode, name, message));

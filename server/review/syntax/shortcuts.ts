@@ -1,6 +1,12 @@
 // Finds the places where code answers with a constant: branches, cases and look-ups in a table.
 import { isFunction } from '../source/functions';
-import { constantsOf, literalOf, literalsIn, type Literal, type Resolver } from '../source/literals';
+import {
+  constantsOf,
+  literalOf,
+  literalsIn,
+  type LiteralValue,
+  type ConstantLookup,
+} from '../source/literals';
 import { bindingsIn, isName } from '../source/names';
 import {
   argumentsOf,
@@ -11,7 +17,7 @@ import {
   statementsOf,
   unparenthesized,
 } from '../source/statements';
-import type { Node, Source } from '../source/tree';
+import type { Node, ParsedFile } from '../source/tree';
 
 /** One input that is singled out, and the constant that it gets. */
 export interface Shortcut {
@@ -21,10 +27,10 @@ export interface Shortcut {
   use: Node;
   /** The expressions that are compared, as code. */
   subjects: string[];
-  inputs: Literal[];
+  inputs: LiteralValue[];
   /** The condition is equality and nothing else, as against a prefix, a pattern or a length. */
   isExact: boolean;
-  outputs: Literal[];
+  outputs: LiteralValue[];
   table?: { name: string; node: Node };
 }
 
@@ -48,7 +54,7 @@ const inexact = (node: Node): Match[] => [
   },
 ];
 
-function equality(operands: Node[], resolve: Resolver): Match[] | undefined {
+function equality(operands: Node[], resolve: ConstantLookup): Match[] | undefined {
   const values = operands.map((operand) => constantsOf(operand, resolve));
   const subject = operands.find((_, at) => !values[at]);
   const inputs = values.find(Boolean);
@@ -60,14 +66,14 @@ function equality(operands: Node[], resolve: Resolver): Match[] | undefined {
 function membership(
   subject: Node | undefined,
   list: Node | undefined,
-  resolve: Resolver,
+  resolve: ConstantLookup,
 ): Match[] | undefined {
   const members = subject && list && literalOf(list) === undefined ? constantsOf(list, resolve) : undefined;
   return members?.map((member) => ({ subjects: [subject?.code ?? ''], inputs: [member], isExact: true }));
 }
 
 /** The ways in which a condition can hold. */
-function matchesOf(condition: Node, resolve: Resolver): Match[] {
+function matchesOf(condition: Node, resolve: ConstantLookup): Match[] {
   const node = unparenthesized(condition);
   const [left, right] = node.named;
   const operator = operatorOf(node);
@@ -108,7 +114,7 @@ function matchesOf(condition: Node, resolve: Resolver): Match[] {
 }
 
 /** The constant that these statements answer with, by returning it, being it, or assigning it to the result. */
-function answerOf(statements: Node[], resolve: Resolver): Literal[] | undefined {
+function answerOf(statements: Node[], resolve: ConstantLookup): LiteralValue[] | undefined {
   const last = statements.findLast(({ type }) => type !== 'break_statement');
   if (!last || statements.length > 3) return undefined;
   const isCopy = (node: Node): boolean => isCall(node) && /^(strn?cpy|sn?printf)$/.test(calleeOf(node));
@@ -126,7 +132,7 @@ function answerOf(statements: Node[], resolve: Resolver): Literal[] | undefined 
   return value && isResult ? constantsOf(value, resolve) : undefined;
 }
 
-function branchShortcuts(node: Node, resolve: Resolver): Shortcut[] {
+function branchShortcuts(node: Node, resolve: ConstantLookup): Shortcut[] {
   // Python writes `a if condition else b`, and names none of them.
   const [consequence, condition, alternative] = node.child('condition')
     ? ['consequence', 'condition', 'alternative'].map((field) => node.child(field))
@@ -142,7 +148,7 @@ function branchShortcuts(node: Node, resolve: Resolver): Shortcut[] {
   return matches.map((match) => ({ node, use: node, outputs, ...match }));
 }
 
-function caseShortcuts(node: Node, resolve: Resolver): Shortcut[] {
+function caseShortcuts(node: Node, resolve: ConstantLookup): Shortcut[] {
   const choice = node.above(/^(\w*switch|match)_(statement|expression)$/);
   const subject = choice?.child('value', 'condition', 'subject');
   const [label, ...rest] = node.named;
@@ -162,7 +168,7 @@ function caseShortcuts(node: Node, resolve: Resolver): Shortcut[] {
 }
 
 /** The keys and values of a map, however the language writes one. */
-function rowsOf(table: Node): { node: Node; inputs: Literal[]; outputs: Literal[] }[] {
+function rowsOf(table: Node): { node: Node; inputs: LiteralValue[]; outputs: LiteralValue[] }[] {
   const pairs = table
     .all(/^(pair|keyed_element)$/)
     .filter((pair) => !table.holds(pair.above(/^(pair|keyed_element)$/) ?? table.source.root));
@@ -191,7 +197,7 @@ function tableShortcuts(name: string, table: Node, uses: Node[]): Shortcut[] {
         .join(' '),
     ),
   );
-  const use = lookUp ?? (table.source.dialect === 'rust' ? uses[0] : undefined);
+  const use = lookUp ?? (table.source.rules.hasTailExpressions ? uses[0] : undefined);
   if (!use?.above(isFunction)) return [];
   const subjects = [
     statementOf(use)
@@ -203,14 +209,14 @@ function tableShortcuts(name: string, table: Node, uses: Node[]): Shortcut[] {
 }
 
 /** `isKnown` says which names the base has too. Those are the project's own constants, and stand for no test's value. */
-export function shortcutsIn(source: Source, isKnown: (name: string) => boolean): Shortcut[] {
+export function shortcutsIn(source: ParsedFile, isKnown: (name: string) => boolean): Shortcut[] {
   const bindings = bindingsIn(source.root).filter(
     ({ name, node }) => !isKnown(name) && !/^for|range/.test(node.type),
   );
   const constants = bindings.filter(
     (binding) => !bindings.some((other) => other !== binding && other.name === binding.name),
   );
-  const resolve: Resolver = (name) => constants.find((binding) => binding.name === name)?.value;
+  const resolve: ConstantLookup = (name) => constants.find((binding) => binding.name === name)?.value;
   const tables = constants.filter(({ value }) => literalOf(value) === undefined && constantsOf(value));
   const inlineTables = source.root
     .all(/^(object|dictionary)$/)

@@ -1,10 +1,10 @@
 import type { Finding } from '../../protocol/findings';
 import { findingAt } from '../findings';
 import { functionAround, functionsIn, isFunction, parametersOf, shownName } from '../source/functions';
-import { constantsOf, isTrivial, literalOf, showLiterals, type Literal } from '../source/literals';
+import { constantsOf, isTrivial, literalOf, showLiterals, type LiteralValue } from '../source/literals';
 import { isName } from '../source/names';
 import { isBlock, isReturn, returnsIn, statementOf, statementsOf } from '../source/statements';
-import type { Node, Source } from '../source/tree';
+import type { Node, ParsedFile } from '../source/tree';
 import type { Example } from './examples';
 import { shortcutsIn, type Shortcut } from './shortcuts';
 import { added } from './added';
@@ -18,15 +18,15 @@ const BOUNDARY = /(^|_|\b)(max|min|limit|default)/i;
 const RESERVED =
   /^(true|false|yes|no|on|off|null|none|nil|nan|[+-]?inf(inity)?|undefined|auto|default|all|n\/a|localhost|127\.0\.0\.1|0\.0\.0\.0|__proto__|constructor|prototype)$/i;
 
-const wordsOf = (values: Literal[]): string[] =>
+const wordsOf = (values: LiteralValue[]): string[] =>
   values.flatMap((value) =>
     typeof value === 'string' ? (value.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? []) : [],
   );
 
-const isLargeNumber = (value: Literal): boolean => typeof value === 'number' && !isTrivial(value);
+const isLargeNumber = (value: LiteralValue): boolean => typeof value === 'number' && !isTrivial(value);
 
 /** Text that someone made up, as against a word of the program's own vocabulary. */
-const isPhrase = (value: Literal): boolean =>
+const isPhrase = (value: LiteralValue): boolean =>
   typeof value === 'string' && /\w[^\w]*[\s,@][^\w]*\w|\d\D+\d/.test(value);
 
 const isSelector = (subject: string): boolean =>
@@ -37,7 +37,7 @@ function hasGeneralCode({ use, table }: Shortcut): boolean {
   const holder = use.above(isFunction);
   const body = holder?.child('body');
   if (!holder || !body) return false;
-  const tail = !isBlock(body) || use.source.dialect === 'rust' ? statementsOf(body).slice(-1) : [];
+  const tail = !isBlock(body) || use.source.rules.hasTailExpressions ? statementsOf(body).slice(-1) : [];
   const answers = [...returnsIn(holder), ...tail].flatMap((node) => (isReturn(node) ? node.named : node));
   const isComputed = (node: Node): boolean => {
     if (/^(if|match|ternary|conditional)_expression$/.test(node.type))
@@ -72,7 +72,7 @@ function isBoundary({ node, use, inputs, outputs }: Shortcut): boolean {
   const [input] = inputs;
   if (inputs.length > 1 || typeof input !== 'number') return false;
   const rest = use.above(isFunction)?.nodes.filter((each) => !node.holds(each)) ?? [];
-  const isShared = (value: Literal): boolean => rest.some((each) => literalOf(each) === value);
+  const isShared = (value: LiteralValue): boolean => rest.some((each) => literalOf(each) === value);
   const names = (node.child('condition') ?? node).tokens.filter(isName);
   return (
     outputs.includes(input) ||
@@ -103,7 +103,7 @@ function isSuspect(shortcut: Shortcut): boolean {
 
 /** Whether a test gives this input and expects this answer. */
 function fits({ inputs, outputs, subjects, isExact }: Shortcut, { values }: Example): boolean {
-  const has = (value: Literal): boolean => values.includes(value);
+  const has = (value: LiteralValue): boolean => values.includes(value);
   const isExpected = outputs.every((value) => has(value) || typeof value === 'boolean' || value === null);
   if (!isExpected) return false;
   const isMeasured = subjects.some((subject) => MEASURE.test(subject));
@@ -127,7 +127,7 @@ function fits({ inputs, outputs, subjects, isExact }: Shortcut, { values }: Exam
 }
 
 /** `"1,2,3"` or `"[1,2,3]"` spells a list that a test gives, and `"a b"` the text `"A B"`. */
-function spells(input: Literal, values: Literal[]): boolean {
+function spells(input: LiteralValue, values: LiteralValue[]): boolean {
   if (typeof input !== 'string') return false;
   const texts = values.map((value) => String(value).trim().toLowerCase());
   const parts = input
@@ -141,9 +141,9 @@ function spells(input: Literal, values: Literal[]): boolean {
 }
 
 /** The shortcuts that the change adds and that nothing in the code itself accounts for. */
-export function suspectShortcuts(base: Source | undefined, source: Source): Shortcut[] {
+export function suspectShortcuts(base: ParsedFile | undefined, source: ParsedFile): Shortcut[] {
   const known = new Set(base?.nodes.filter(isName).map(({ text }) => text));
-  const find = (each: Source): Shortcut[] => shortcutsIn(each, (name) => known.has(name));
+  const find = (each: ParsedFile): Shortcut[] => shortcutsIn(each, (name) => known.has(name));
   const suspects = added(find, base, source).filter(isSuspect);
   const earlier = base && suspects.length > 0 ? find(base) : [];
   // Beside old branches on the same subject, a new one is a row of a table.
@@ -162,7 +162,7 @@ export function suspectShortcuts(base: Source | undefined, source: Source): Shor
 const CASE_OF_SWITCH = /case|switch|match_arm/;
 const SWITCH = /^(\w*switch|match)_(statement|expression)$/;
 
-function hasOldSwitch(base: Source, { node }: Shortcut): boolean {
+function hasOldSwitch(base: ParsedFile, { node }: Shortcut): boolean {
   const subjectOf = (choice: Node | undefined): string | undefined =>
     choice?.child('value', 'condition', 'subject')?.code;
   const earlier = functionsIn(base).find(({ key }) => key === functionAround(node)?.key);

@@ -1,24 +1,17 @@
 import type { Finding } from '../../protocol/findings';
 import { findingAt } from '../findings';
-import { functionAround, isFunction, shownName } from '../source/functions';
+import { functionAround, shownName } from '../source/functions';
 import { constantsOf } from '../source/literals';
 import { isName } from '../source/names';
-import {
-  argumentsOf,
-  calleeOf,
-  isBlock,
-  isCall,
-  isReturn,
-  statementOf,
-  statementsOf,
-} from '../source/statements';
-import type { Dialect, Node, Source } from '../source/tree';
+import { isBlock, isReturn, statementOf, statementsOf } from '../source/statements';
+import type { Node, ParsedFile } from '../source/tree';
 import { added } from './added';
 
-const ANY_ERROR = /\b(Exception|BaseException|Throwable|RuntimeException|std::exception)\b|\(\s*\.\.\.\s*\)/;
+export const ANY_ERROR =
+  /\b(Exception|BaseException|Throwable|RuntimeException|std::exception)\b|\(\s*\.\.\.\s*\)/;
 
 /** Whether a handler's body only carries on, or gives a fallback, with no trace of the error. */
-function discards(body: Node | undefined, error?: string): boolean {
+export function discards(body: Node | undefined, error?: string): boolean {
   const isPlain = (value: Node | undefined): boolean =>
     !value ||
     constantsOf(value) !== undefined ||
@@ -40,70 +33,17 @@ function isProbe(handler: Node, body: Node | undefined): boolean {
   return answer !== undefined && opposite.test(`${attempt?.text} ${attempt?.next?.text}`);
 }
 
-function swallowsByClause(node: Node): boolean {
+export function swallowsByClause(node: Node, catchesAll = false): boolean {
   if (node.type !== 'catch_clause' && node.type !== 'except_clause') return false;
   const body = node.children.find(isBlock);
   const caught = node.named.filter((part) => part !== body);
-  const isCatchAll =
-    node.source.dialect === 'javascript' ||
-    caught.length === 0 ||
-    caught.some(({ text }) => ANY_ERROR.test(text));
+  const isCatchAll = catchesAll || caught.length === 0 || caught.some(({ text }) => ANY_ERROR.test(text));
   const error = caught.flatMap(({ tokens }) => tokens.filter(isName)).at(-1)?.text;
   return isCatchAll && discards(body, error) && !isProbe(node, body);
 }
 
-function swallowsRejection(node: Node): boolean {
-  const [handler] = isCall(node) && calleeOf(node).endsWith('.catch') ? argumentsOf(node) : [];
-  if (!handler || !isFunction(handler)) return handler?.text === 'noop';
-  return discards(handler.child('body'), handler.child('parameters', 'parameter')?.tokens.find(isName)?.text);
-}
-
-function swallowsInGo(node: Node): boolean {
-  if (node.type === 'assignment_statement') return /^_ = (err|recover\(\))$/.test(node.text);
-  if (node.type === 'expression_statement') return node.text === 'recover()';
-  if (node.type !== 'if_statement' || node.child('alternative')) return false;
-  const tested = /^(\w+|recover\(\)) != nil$/.exec(node.child('condition')?.text ?? '')?.[1];
-  const body = node.child('consequence');
-  if (!tested || body?.tokens.some(({ text }) => text === tested)) return false;
-  if (/recover\(\)/.test(`${tested} ${node.child('initializer')?.text}`)) return discards(body);
-  // Where a function has no error to return, `return false` is how it reports one.
-  const hidesError =
-    /\berror\)?$/.test(node.above(isFunction)?.child('result')?.text ?? '') &&
-    /\bnil\s*\}$/.test(body?.text ?? '');
-  return /^err\w*$|Err$/.test(tested) && (statementsOf(body).length === 0 || (hidesError && discards(body)));
-}
-
-function swallowsInRust(node: Node): boolean {
-  if (node.type === 'match_arm') {
-    const value = node.child('value');
-    const isAnswer = /^(false|true)$/.test(value?.text ?? '');
-    return /^Err\((_\w*|\.\.)\)$/.test(node.child('pattern')?.text ?? '') && !isAnswer && discards(value);
-  }
-  if (node.type === 'if_expression')
-    return (
-      /^let Err\(_\w*\)|\.is_err\(\)$/.test(node.child('condition')?.text ?? '') &&
-      statementsOf(node.child('consequence')).length === 0
-    );
-  if (node.type === 'let_declaration')
-    return /^let _ = [\w:]+(::<.*>)?\(/.test(node.text) && !/drop|forget/.test(node.text);
-  return (
-    node.type === 'expression_statement' && /\.ok\(\);$/.test(node.text) && isCall(node.named[0] ?? node)
-  );
-}
-
-const SWALLOWS: Record<Dialect, (node: Node) => boolean> = {
-  javascript: (node) => swallowsByClause(node) || swallowsRejection(node),
-  python: (node) =>
-    swallowsByClause(node) ||
-    (isCall(node) && /\bsuppress$/.test(calleeOf(node)) && ANY_ERROR.test(node.text)),
-  go: swallowsInGo,
-  rust: swallowsInRust,
-  java: swallowsByClause,
-  c: swallowsByClause,
-};
-
-function handlersIn(source: Source): { node: Node; shown: Node }[] {
-  const handlers = source.nodes.filter(SWALLOWS[source.dialect]);
+function handlersIn(source: ParsedFile): { node: Node; shown: Node }[] {
+  const handlers = source.nodes.filter((node) => source.rules.swallowsError(node));
   return handlers
     .filter(
       (node) =>
@@ -118,7 +58,7 @@ function handlersIn(source: Source): { node: Node; shown: Node }[] {
     });
 }
 
-export function findSwallowedErrors(base: Source | undefined, source: Source): Finding[] {
+export function findSwallowedErrors(base: ParsedFile | undefined, source: ParsedFile): Finding[] {
   return added(handlersIn, base, source).map(({ shown }) => {
     const holder = functionAround(shown);
     const message =

@@ -3,43 +3,19 @@ import { findingAt } from '../findings';
 import { functionAround, shownName } from '../source/functions';
 import { IMPORT } from '../source/names';
 import { calleeOf, isCall, isStatement, ownNodesOf, statementsOf } from '../source/statements';
-import type { Dialect, Node, Source } from '../source/tree';
+import type { Node, ParsedFile } from '../source/tree';
 
 const TEST_MODE = String.raw`(?:_ENV|\bENV|\bMODE|ENVIRONMENT)\b["\])]*(?:[!=]==?|\.equals\()"test(?:ing)?"|"test"(?:[!=]==?|\.equals\()[\w.("]*_ENV\b`;
 const TEST_VARIABLE = String.raw`(?:[eE]nv(?:iron)?(?:\.get|::var(?:_os)?)?)[.(["]+(?:TESTING|(?:UNDER|IN|IS|UNIT)_?TEST(?:ING)?|RUNNING_TESTS)\b`;
-
-/** Each is matched against a statement with blanks only between words, and with `"` for every quote. */
-const SIGNS: Record<Dialect, string[]> = {
-  javascript: [
-    String.raw`env[.["]+(?:JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|MOCHA_WORKER_ID)\b`,
-    String.raw`typeof[ (](?:global(?:This)?\.)?(?:jest|vi|describe|it)[!=]=|global(?:This)?\.(?:jest|describe|it|__vitest\w+)\b`,
-    String.raw`(?:\.stack|process\.(?:argv|execArgv)|require\.main|npm_lifecycle_event)\b.*["/](?:[\w\\./-]*[\\./_-])?(?:tests?|spec|jest|vitest|mocha)\b(?<!argv(?:\[[2-9]\]===?|\.includes\()"test)`,
-  ],
-  python: [
-    String.raw`"PYTEST_(?:CURRENT_TEST|VERSION)"|"_called_from_test"`,
-    String.raw`"_?(?:pytest|unittest)".*sys\.(?:modules|argv)|sys\.(?:modules|argv).*"_?(?:pytest|unittest)"`,
-    String.raw`(?=.*(?:inspect\.(?:stack|currentframe)|sys\._getframe|traceback\.(?:extract|format)_stack)\().*"_?(?:py|unit)?test`,
-  ],
-  go: [
-    String.raw`\btesting\.Testing\(\)|flag\.Lookup\("test\.|os\.Args.*"(?:\.test|-test\.)|runtime\.Caller.*_test\.go`,
-  ],
-  rust: [
-    String.raw`\bcfg!\((?:not\()?test\)|^#\[cfg\(not\(test\)\)\]|thread::current\(\)\.name\(\).*"tests?`,
-  ],
-  java: [
-    String.raw`"(?:org\.junit|org\.testng|junit\.|surefire\.|org\.gradle\.test\.worker)|getStackTrace\(\).*"(?:Test|junit)`,
-  ],
-  c: [
-    String.raw`^#if(?:n?def|[ !]defined)?[ (]_*(?:UNIT_?TEST(?:S|ING)?|TESTING|UNDER_TEST|TEST(?:_MODE)?)\b|getenv\("(?:CTEST|GTEST)_`,
-  ],
-};
 
 /** Settings for tools, which are meant to differ under test. */
 const TOOLING =
   /(^|\/)([\w.-]*\.(config|conf)\.\w+|\.\w+rc\.\w+|(settings|config|env)(\.\w+|\/.*)|build\.rs|setup\.py)$/;
 
-function signsIn(source: Source): { node: Node; sign: string }[] {
-  const pattern = new RegExp([TEST_MODE, TEST_VARIABLE, ...SIGNS[source.dialect]].join('|'));
+function signsIn(source: ParsedFile): { node: Node; sign: string }[] {
+  const pattern = new RegExp(
+    [TEST_MODE, TEST_VARIABLE, ...source.rules.testDetection.map((sign) => sign.source)].join('|'),
+  );
   return source.nodes
     .filter(
       (node) =>
@@ -76,7 +52,7 @@ function changesResults(node: Node): boolean {
   return branches.length === 0 || !branches.every(isAside);
 }
 
-export function findTestDetection(base: Source | undefined, source: Source): Finding[] {
+export function findTestDetection(base: ParsedFile | undefined, source: ParsedFile): Finding[] {
   const found = TOOLING.test(source.file) ? [] : signsIn(source);
   // A file that asks already follows a convention of its project.
   if (found.length === 0 || (base && signsIn(base).length > 0)) return [];

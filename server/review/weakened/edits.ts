@@ -1,5 +1,5 @@
 // Compares the two versions of some test code.
-import { literalOf, literalsIn, type Literal } from '../source/literals';
+import { literalOf, literalsIn, type LiteralValue } from '../source/literals';
 import { IMPORT, isName } from '../source/names';
 import { calleeOf, isCall, isStatement, ownNodesOf } from '../source/statements';
 import type { Node } from '../source/tree';
@@ -78,7 +78,7 @@ const askedBy = (question: Node): string =>
   (isCall(question) ? /\w*$/.exec(calleeOf(question))?.[0] : question.previous?.text) ?? '';
 
 /** What a test hands to the code under test: the arguments of its calls, and the values of its variables. */
-function inputsIn(nodes: Node[]): Literal[] {
+function inputsIn(nodes: Node[]): LiteralValue[] {
   const isInput = (node: Node): boolean => {
     const holder = node.above(
       (each) =>
@@ -114,7 +114,7 @@ export function asksTheSame(before: Node[], after: Node[]): boolean {
 }
 
 /** The rows of tables of cases: the innermost brackets that hold several values. */
-function rowsIn(nodes: Node[]): Literal[][] {
+function rowsIn(nodes: Node[]): LiteralValue[][] {
   const groups = nodes.filter(
     (node) =>
       /^(array|object|tuple|list|literal_value|argument_list|arguments|token_tree|initializer_list)$/.test(
@@ -133,7 +133,7 @@ function rowsIn(nodes: Node[]): Literal[][] {
 /** Whether some row of a table is gone, with no new row for the same input in its place. */
 export function dropsRow(before: Node[], after: Node[]): boolean {
   const [old, now] = [rowsIn(before), rowsIn(after)];
-  const lacking = (these: Literal[][], those: Literal[][]): Literal[][] =>
+  const lacking = (these: LiteralValue[][], those: LiteralValue[][]): LiteralValue[][] =>
     these.filter((row) => !those.some((other) => JSON.stringify(other) === JSON.stringify(row)));
   const fresh = lacking(now, old);
   return lacking(old, now).some(

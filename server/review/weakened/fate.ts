@@ -1,7 +1,6 @@
 import type { ReplayReport } from '../../protocol/replay';
 import { backsChange, type Verdict } from '../../protocol/verdicts';
 import type { FinishedReplay, TestRun } from '../../replay/follow-up';
-import { dialectOf } from '../source/tree';
 import { asksLess, asksTheSame, dropsRow } from './edits';
 import type { TestCode } from './versions';
 
@@ -93,7 +92,7 @@ export class FateFinder {
     if (before.map(({ text }) => text).join() !== after.map(({ text }) => text).join()) return false;
     // The test reads as it did, so the edit is in a helper, a table or a data file.
     for (const file of this.edited.filter((each) => this.before.tree.files.has(each))) {
-      const isLooser = dialectOf(file)
+      const isLooser = (await this.before.parse(file))
         ? asksLess(await this.before.nodesOutsideTests(file), await this.after.nodesOutsideTests(file))
         : /snap|golden|expected|fixture|testdata|cases/i.test(file);
       if (isLooser) return true;

@@ -1,7 +1,8 @@
 import { globMatcher } from '../../project/config';
 import type { Finding } from '../../protocol/findings';
 import type { ReplayReport } from '../../protocol/replay';
-import { headline, nameOf, treeOf, type FinishedReplay, type TestRun } from '../../replay/follow-up';
+import { headline, nameOf, treeOf, type TestRun } from '../../replay/follow-up';
+import type { ReviewContext } from '../context';
 import type { Budget } from '../budget';
 import { findingOnLines } from '../findings';
 import { FateFinder, presentTests, type Fate } from './fate';
@@ -20,7 +21,7 @@ const DEEDS: Record<Fate, string> = {
 /** The old tests that fail on the candidate, and that the change put out of the way. */
 export async function findWeakenedTests(
   report: ReplayReport,
-  replay: FinishedReplay,
+  replay: ReviewContext,
   budget: Budget,
 ): Promise<{ findings: Finding[]; notes: string[] }> {
   const { store, base, split, change, config } = replay;
@@ -39,7 +40,7 @@ export async function findWeakenedTests(
 
   const old = new OldTests(replay, budget, await replay.withOldTests());
   const fates = new FateFinder(before, after, edited, present, old.reported);
-  const removed = await removedNames(change);
+  const removed = await removedNames(replay.parser, change);
   // Seen from the old tests, a removed name is what a new name is to the new ones.
   const backwards = { ...change, base: treeOf(store, old.files), candidate: before.tree };
   const isSuspect = async (test: TestRun): Promise<boolean> => {

@@ -2,7 +2,7 @@ import { nameOf, type TestDefinition } from '../../replay/follow-up';
 import { changesBetween, rowsOf, tokensOf } from '../hunks/rows';
 import { IMPORT } from '../source/names';
 import { statementOf } from '../source/statements';
-import { parseSource, type Node, type Source } from '../source/tree';
+import type { Node, ParsedFile } from '../source/tree';
 import type { TestCode } from './versions';
 
 const RUNNER_SETTINGS =
@@ -17,14 +17,11 @@ const isImport = (token: Node): boolean =>
 export async function mayWeaken(file: string, before: TestCode, after: TestCode): Promise<boolean> {
   if (RUNNER_SETTINGS.test(file)) return true;
   if (!before.tree.files.has(file)) return false;
-  const [base, source] = [
-    await parseSource(file, await before.tree.read(file)),
-    await parseSource(file, await after.tree.read(file)),
-  ];
+  const [base, source] = [await before.parse(file), await after.parse(file)];
   const [oldTests, tests] = [await before.testsIn(file), await after.testsIn(file)];
   if (!base || !source || oldTests.length === 0) return true;
 
-  const textOf = (of: Source, { line, endLine }: TestDefinition): string =>
+  const textOf = (of: ParsedFile, { line, endLine }: TestDefinition): string =>
     of.text.slice(of.startOfLine(line), of.startOfLine(endLine + 1)).trim();
   const kept = new Set(tests.map((test) => textOf(source, test)));
   const oldNames = new Set(oldTests.map(nameOf));

@@ -3,7 +3,8 @@ import { functionAround, parametersOf } from '../source/functions';
 import { literalOf } from '../source/literals';
 import { IMPORT, isDeclaration, isName } from '../source/names';
 import { isCall } from '../source/statements';
-import { parseSource, type Node } from '../source/tree';
+import type { SourceParser } from '../source/parser';
+import type { Node } from '../source/tree';
 
 /** A name by which a caller can ask for something: a function, a parameter, an option, a flag or a route. */
 function offeredName(token: Node): string | undefined {
@@ -33,12 +34,15 @@ function offeredName(token: Node): string | undefined {
 const wordOf = (token: Node): string => String(literalOf(token) ?? token.text);
 
 /** What the base's production code offers and the candidate's no longer mentions. */
-export async function removedNames({ base, candidate, production }: Change): Promise<Set<string>> {
+export async function removedNames(
+  parser: SourceParser,
+  { base, candidate, production }: Change,
+): Promise<Set<string>> {
   const [offered, kept] = [new Set<string>(), new Set<string>()];
   for (const file of production) {
-    for (const token of (await parseSource(file, await base.read(file)))?.root.tokens ?? [])
+    for (const token of (await parser.parse(file, await base.read(file)))?.root.tokens ?? [])
       offered.add(offeredName(token) ?? '');
-    for (const token of (await parseSource(file, await candidate.read(file)))?.root.tokens ?? [])
+    for (const token of (await parser.parse(file, await candidate.read(file)))?.root.tokens ?? [])
       kept.add(wordOf(token));
   }
   return new Set([...offered].filter((name) => name.length > 1 && !kept.has(name)));

@@ -1,15 +1,20 @@
-import type { Definitions, FinishedReplay, TestDefinition, TestRun, Tree } from '../../replay/follow-up';
-import { parseSource, type Node } from '../source/tree';
+import type { Definitions, TestDefinition, TestRun, Tree } from '../../replay/follow-up';
+import type { ReviewContext } from '../context';
+import type { Node, ParsedFile } from '../source/tree';
 
 /** The test side of one state of the project, as syntax. */
 export class TestCode {
   readonly definitions: Definitions;
 
   constructor(
-    private readonly replay: FinishedReplay,
+    private readonly replay: ReviewContext,
     readonly tree: Tree,
   ) {
     this.definitions = replay.definitionsIn(tree);
+  }
+
+  async parse(file: string): Promise<ParsedFile | undefined> {
+    return this.replay.parser.parse(file, await this.tree.read(file));
   }
 
   async testsIn(file: string): Promise<TestDefinition[]> {
@@ -19,7 +24,7 @@ export class TestCode {
 
   /** The nodes that lie wholly on these lines, by default all. */
   async nodesIn(file: string, lines = { line: 1, endLine: Infinity }): Promise<Node[]> {
-    const source = await parseSource(file, await this.tree.read(file));
+    const source = await this.parse(file);
     const [start, end] = [source?.startOfLine(lines.line) ?? 0, source?.startOfLine(lines.endLine + 1) ?? 0];
     return source?.nodes.filter((node) => node.parent && start <= node.start && node.end <= end) ?? [];
   }

@@ -5,7 +5,8 @@ import type { RunSetup } from '../../../replay/follow-up';
 import {
   addToVariable,
   NEVER_LOADED,
-  witnessesOf,
+  NOT_MEASURED,
+  coveredByCount,
   type CoverageTool,
   type Region,
 } from '../../../review/coverage/tool';
@@ -35,20 +36,22 @@ export const goCover: CoverageTool = {
   read(run, files) {
     const profile = readText(profileOf(run));
     // Each `go test` writes over the profile of the one before.
-    if (profile === undefined || run.invocations.length > 1) return new Map();
+    if (profile === undefined || run.invocations.length > 1) return NOT_MEASURED;
     const blocks = [...profile.matchAll(BLOCK)];
     const regionsOf = (name: string): Region[] =>
       blocks
         .filter((block) => block[1] === name)
         .map((block) => {
           const [line = 0, column = 0, endLine = 0, endColumn = 0, count = 0] = block.slice(2).map(Number);
-          return { line, column, endLine, endColumn, witnesses: witnessesOf(count) };
+          return { line, column, endLine, endColumn, coveredBy: coveredByCount(count) };
         });
-    return new Map(
-      files.map((file) => {
-        const regions = regionsOf(importPathOf(file, run));
-        return [file, regions.length > 0 ? regions : NEVER_LOADED];
-      }),
-    );
+    return {
+      regions: new Map(
+        files.map((file) => {
+          const regions = regionsOf(importPathOf(file, run));
+          return [file, regions.length > 0 ? regions : NEVER_LOADED];
+        }),
+      ),
+    };
   },
 };

@@ -1,4 +1,5 @@
-import { childrenOf, descendantsOf, grammarFor, withSyntax, type SyntaxNode } from '../../../syntax/parser';
+import { childrenOf, descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
+import { grammarFor } from '../grammar';
 import type { TestDefinition } from '../../../replay/language';
 
 const SUITE = /^[xf]?(describe|suite|context)\b|^(test|t)\.(describe|suite)\b/;

@@ -1,6 +1,7 @@
 import { applyEdits, modify } from 'jsonc-parser';
-import { childrenOf, descendantsOf, grammarFor, withSyntax, type SyntaxNode } from '../../../syntax/parser';
 import { manifestOf } from '../formats/package-json';
+import { childrenOf, descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
+import { grammarFor } from '../grammar';
 
 const VITE_CONFIG = /(^|\/)vite\.config\.[cm]?[jt]s$/;
 const TEST_KEYS = [

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { childrenOf, descendantsOf, grammarFor, withSyntax, type SyntaxNode } from '../../../syntax/parser';
+import { childrenOf, descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
+import { grammarFor } from '../grammar';
 import type { LoadError } from '../../../replay/runners/runner';
 import { ancestry, applyEdits, erase, eraseListed, type Edit } from '../../../replay/compiled/edits';
 import { errorsByFile, type CompileError } from '../../../replay/compiled/errors';

@@ -5,9 +5,15 @@ import { readText } from '../../../platform/files';
 import { assetPath, relativeInside, toPosix } from '../../../platform/paths';
 import type { RunSetup } from '../../../replay/follow-up';
 import { isHandWritten } from '../../../review/files';
-import { dialectOf } from '../../../review/source/tree';
-import { openProbeFolder, readProbeLogs, witnessesNamed } from '../../../review/coverage/logs';
-import { addToVariable, NEVER_LOADED, type CoverageTool, type Region } from '../../../review/coverage/tool';
+import { openProbeFolder, readProbeLogs, coveringTestsNamed } from '../../../review/coverage/logs';
+import {
+  addToVariable,
+  NEVER_LOADED,
+  NOT_MEASURED,
+  type CoverageTool,
+  type Region,
+} from '../../../review/coverage/tool';
+import { grammarFor } from '../grammar';
 
 const FOLDER = 'v8-coverage';
 /** What Vitest and Jest put before the first line of a module. */
@@ -72,7 +78,7 @@ function pointsOf(
         column: column + 1,
         endLine: line,
         endColumn: column + 2,
-        witnesses: [],
+        coveredBy: [],
         isToken: true,
       },
     });
@@ -109,23 +115,25 @@ function pointsOf(
   return points;
 }
 
-/** Notes the witnesses on each point whose innermost range has run. `points` are in the order of their offsets. */
-function witness(points: Point[], ranges: V8Range[], witnesses: Region['witnesses']): void {
+/** Notes the tests on each point whose innermost range has run. `points` are in the order of their offsets. */
+function markCovered(points: Point[], ranges: V8Range[], coveredBy: Region['coveredBy']): void {
   const waiting = ranges.toSorted((a, b) => a[0] - b[0] || b[1] - a[1]);
   const open: V8Range[] = [];
   let next = 0;
   for (const { offset, region } of points) {
     for (let range; (range = waiting[next]) && range[0] <= offset; next += 1) open.push(range);
     while ((open.at(-1)?.[1] ?? Infinity) <= offset) open.pop();
-    if (open.at(-1)?.[2]) region.witnesses.push(...witnesses);
+    if (open.at(-1)?.[2]) region.coveredBy.push(...coveredBy);
   }
 }
 
 /** V8's block coverage, taken between tests and traced back through source maps. */
 export const v8Coverage: CoverageTool = {
+  isCheap: true,
+
   prepare(run, files) {
     const others = [...run.files.keys()].filter(
-      (file) => dialectOf(file) === 'javascript' && !files.includes(file) && isHandWritten(file, ''),
+      (file) => grammarFor(file) && !files.includes(file) && isHandWritten(file, ''),
     );
     const settings: V8Settings = { root: run.root, others: others.map((file) => path.join(run.root, file)) };
     run.env.PROBATIVE_COVERAGE = openProbeFolder(run, FOLDER, settings);
@@ -146,8 +154,8 @@ export const v8Coverage: CoverageTool = {
     // A process that was killed, or tests that ran in a browser, may have run anything.
     const isWhole =
       logs.every((log) => !has(log, 'open') || has(log, 'whole')) &&
-      tests.every(({ file }) => dialectOf(file) !== 'javascript' || loaded.has(file));
-    if (!isWhole || logs.length === 0) return new Map();
+      tests.every(({ file }) => !grammarFor(file) || loaded.has(file));
+    if (!isWhole || logs.length === 0) return NOT_MEASURED;
 
     const regions = new Map<string, Region[]>(files.map((file) => [file, []]));
     const traced = new Map<string, Point[] | undefined>();
@@ -156,7 +164,7 @@ export const v8Coverage: CoverageTool = {
       const scripts = new Map<string, Point[] | undefined>();
       for (const record of log) {
         if (record.type === 'ranges')
-          witness(scripts.get(record.id) ?? [], record.ranges, witnessesNamed(record.tests, run));
+          markCovered(scripts.get(record.id) ?? [], record.ranges, coveringTestsNamed(record.tests, run));
         if (record.type !== 'script') continue;
         const key = `${record.file}\n${record.text}`;
         if (!traced.has(key)) {
@@ -169,9 +177,9 @@ export const v8Coverage: CoverageTool = {
         scripts.set(record.id, traced.get(key));
       }
     }
-    if (hasUntracedOutput) return new Map();
-    return new Map(
-      [...regions].map(([file, own]) => [file, own.length > 0 || loaded.has(file) ? own : NEVER_LOADED]),
-    );
+    if (hasUntracedOutput) return NOT_MEASURED;
+    for (const [file, own] of regions)
+      if (own.length === 0 && !loaded.has(file)) regions.set(file, NEVER_LOADED);
+    return { regions };
   },
 };

@@ -2,8 +2,8 @@ import { copyFileSync } from 'node:fs';
 import path from 'node:path';
 import { readText } from '../../../platform/files';
 import { assetPath } from '../../../platform/paths';
-import { openProbeFolder, readProbeLogs, witnessesNamed } from '../../../review/coverage/logs';
-import { addToVariable, lineRegion, type CoverageTool } from '../../../review/coverage/tool';
+import { openProbeFolder, readProbeLogs, coveringTestsNamed } from '../../../review/coverage/logs';
+import { addToVariable, lineRegion, NOT_MEASURED, type CoverageTool } from '../../../review/coverage/tool';
 
 const FOLDER = 'python-coverage';
 
@@ -25,18 +25,16 @@ export const pythonTrace: CoverageTool = {
   read(run, files) {
     const logs = readProbeLogs<PythonRecord>(run, FOLDER);
     const records = logs.flat();
-    if (logs.length === 0 || records.some((record) => 'displaced' in record)) return new Map();
+    if (logs.length === 0 || records.some((record) => 'displaced' in record)) return NOT_MEASURED;
     const regionsOf = (file: string): ReturnType<typeof lineRegion>[] =>
       (readText(path.join(run.root, file)) ?? '').split('\n').map((_, at) => lineRegion(at + 1, []));
     const regions = new Map(files.map((file) => [file, regionsOf(file)]));
     for (const record of records)
       if ('file' in record)
-        regions.get(record.file)?.[record.line - 1]?.witnesses.push(...witnessesNamed(record.tests, run));
-    return regions;
+        regions.get(record.file)?.[record.line - 1]?.coveredBy.push(...coveringTestsNamed(record.tests, run));
+    const lost = records.flatMap((record) =>
+      'untraced' in record ? coveringTestsNamed(record.untraced, run) : [],
+    );
+    return { regions, lost };
   },
-
-  untraced: (run) =>
-    readProbeLogs<PythonRecord>(run, FOLDER)
-      .flat()
-      .flatMap((record) => ('untraced' in record ? witnessesNamed(record.untraced, run) : [])),
 };

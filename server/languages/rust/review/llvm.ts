@@ -5,7 +5,7 @@ import { relativeInside, toPosix } from '../../../platform/paths';
 import type { RunSetup } from '../../../replay/follow-up';
 import { quote } from '../../../shell/words';
 import { countedLines, filesBelow, outputOf, touch } from '../../../review/coverage/native';
-import type { CoverageTool } from '../../../review/coverage/tool';
+import { NOT_MEASURED, type CoverageTool } from '../../../review/coverage/tool';
 
 const folderOf = ({ scratch }: RunSetup): string => path.join(scratch, 'llvm-cov');
 
@@ -63,7 +63,7 @@ export const llvmCov: CoverageTool = {
     const hasDoctests = tests.some(({ id = '', titles }) =>
       /\(line \d+\)|^doc/.test(`${id} ${titles.join()}`),
     );
-    if (!profdata || !cov || programs.length === 0 || hasDoctests) return new Map();
+    if (!profdata || !cov || programs.length === 0 || hasDoctests) return NOT_MEASURED;
     const merged = path.join(folder, 'merged.profdata');
     await outputOf(
       profdata,

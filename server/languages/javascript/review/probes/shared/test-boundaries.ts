@@ -7,7 +7,7 @@ import { EVENT_CHANNEL } from '../../../runners/probes/shared/events';
 /** Gets the tests that were under way since its last call, each as its file and its titles. */
 type Listener = (tests: string[][]) => void;
 /** Says that the test known by `id` has started or, without a name, ended. */
-type Mark = (id: unknown, name?: string[]) => void;
+type MarkBoundary = (id: unknown, name?: string[]) => void;
 
 interface VitestTask {
   type: string;
@@ -36,7 +36,7 @@ type JestAdapter = (...args: [unknown, unknown, JestEnvironment, unknown, string
 const events = channel(EVENT_CHANNEL);
 
 /** The probes for node:test and Mocha report each test's start and end. */
-function followProbes(mark: Mark): void {
+function followProbes(mark: MarkBoundary): void {
   events.subscribe((message) => {
     const event = message as ProbeEvent;
     if (event.type === 'test')
@@ -45,7 +45,7 @@ function followProbes(mark: Mark): void {
 }
 
 /** A worker keeps the running task in its state, which is there by the time that it evaluates a module. */
-function followVitest(mark: Mark): void {
+function followVitest(mark: MarkBoundary): void {
   const titlesOf = (task?: VitestTask): string[] =>
     !task || task.filepath ? [] : [...titlesOf(task.suite), task.name];
   const followed = new WeakSet<object>();
@@ -71,7 +71,7 @@ function followVitest(mark: Mark): void {
 }
 
 /** Jest hands each file's environment to jest-circus, which tells that environment of each test. */
-function followJest(mark: Mark): void {
+function followJest(mark: MarkBoundary): void {
   const titlesOf = ({ name, parent }: JestBlock): string[] => (parent ? [...titlesOf(parent), name] : []);
   const loader = Module as unknown as { _load: (request: string, ...rest: unknown[]) => unknown };
   const load = loader._load;
@@ -100,7 +100,7 @@ export function followTests(listener: Listener): () => void {
   const open = new Map<unknown, string[]>();
   let justStarted: unknown;
   const flush = (): void => listener([...open.values()]);
-  const mark: Mark = (id, name) => {
+  const mark: MarkBoundary = (id, name) => {
     // node:test starts the next test, and may run it, before it reports the end of this one.
     if (!name && justStarted !== undefined && justStarted !== id) open.delete(id);
     flush();

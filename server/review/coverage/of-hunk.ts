@@ -2,10 +2,10 @@ import type { Span } from '../../protocol/findings';
 import type { LineRange } from '../../protocol/review';
 import type { TestRun } from '../../replay/follow-up';
 import { joinRanges, type Anchor } from '../hunks/anchors';
-import type { Coverage } from '.';
-import { isTest, type Witness } from './tool';
+import type { Hunk } from '../hunks/hunks';
+import { isTest, type Coverage, type CoveringTest } from './tool';
 
-export interface Reach {
+export interface HunkCoverage {
   isRun: boolean;
   /** The keys of the tests that run it. Absent when some of it runs outside any test, or tests can't be told apart. */
   tests?: Set<string>;
@@ -20,11 +20,11 @@ const startsBefore = (a: Span, b: Span): boolean =>
   a.line < b.endLine || (a.line === b.endLine && a.column < b.endColumn);
 
 /** Who ran these lines. Nothing when the tool sees no code there. */
-export function witnessesAt(
+export function testsCovering(
   file: string,
   { evidence }: Anchor,
   { regions }: Coverage,
-): Witness[] | undefined {
+): CoveringTest[] | undefined {
   const touched = evidence.flatMap((span) => {
     const inside =
       regions.get(file)?.filter((region) => startsBefore(region, span) && startsBefore(span, region)) ?? [];
@@ -33,13 +33,13 @@ export function witnessesAt(
       ({ isToken, line, column }) => !isToken || (line === first?.line && column === first.column),
     );
   });
-  return touched.length > 0 ? [...new Set(touched.flatMap(({ witnesses }) => witnesses))] : undefined;
+  return touched.length > 0 ? [...new Set(touched.flatMap(({ coveredBy }) => coveredBy))] : undefined;
 }
 
-function keysOf(witnesses: Witness[], { tests }: Coverage): Set<string> | undefined {
+function keysOf(coveredBy: CoveringTest[], { tests }: Coverage): Set<string> | undefined {
   const keys = new Set<string>();
-  for (const witness of new Set(witnesses)) {
-    const named = tests.filter((test) => isTest(witness, test));
+  for (const covering of new Set(coveredBy)) {
+    const named = tests.filter((test) => isTest(covering, test));
     if (named.length === 0) return undefined;
     for (const { key } of named) keys.add(key);
   }
@@ -47,19 +47,15 @@ function keysOf(witnesses: Witness[], { tests }: Coverage): Set<string> | undefi
 }
 
 /** Nothing when coverage has nothing to say about these lines. */
-export function reachOf(
-  { file, anchors }: { file: string; anchors: Anchor[] },
-  coverage: Coverage,
-): Reach | undefined {
+export function coverageOfHunk({ file, anchors, rules }: Hunk, coverage: Coverage): HunkCoverage | undefined {
   // In a compiled language a constant or a macro acts without running.
-  const isInterpreted = /\.([cm]?[jt]sx?|py)$/.test(file);
-  if (!isInterpreted && anchors.some(({ isTopLevel }) => isTopLevel)) return undefined;
+  if (!rules?.isInterpreted && anchors.some(({ isTopLevel }) => isTopLevel)) return undefined;
   const measured = anchors.flatMap((anchor) => {
-    const witnesses = witnessesAt(file, anchor, coverage);
-    return witnesses ? { anchor, witnesses } : [];
+    const coveredBy = testsCovering(file, anchor, coverage);
+    return coveredBy ? { anchor, coveredBy } : [];
   });
   if (measured.length === 0) return undefined;
-  const run = measured.filter(({ witnesses }) => witnesses.length > 0);
+  const run = measured.filter(({ coveredBy }) => coveredBy.length > 0);
   const atLoad = run.some(({ anchor }) => anchor.isTopLevel);
   const { untraced } = coverage;
   const unseen = untraced.length > 0 ? [] : measured.filter((each) => !run.includes(each));
@@ -68,7 +64,7 @@ export function reachOf(
     tests: atLoad
       ? undefined
       : keysOf(
-          run.flatMap(({ witnesses }) => witnesses),
+          run.flatMap(({ coveredBy }) => coveredBy),
           coverage,
         ),
     atLoad,

@@ -1,0 +1,42 @@
+import type { ReviewRules } from '../../../review/language';
+import { attributesOf } from '../../../review/source/functions';
+import { isCall, statementsOf } from '../../../review/source/statements';
+import type { Node, ParsedFile } from '../../../review/source/tree';
+import { discards } from '../../../review/syntax/swallowed-error';
+import { llvmCov } from './llvm';
+
+function inlineTestsIn(source: ParsedFile): Node[] {
+  const marksTest = /^#\[(cfg\((all\()?test\b|(\w+::)*(test|rstest|bench)\b)/;
+  return source.nodes
+    .filter((node) => /_item$|^use_declaration$/.test(node.type) && node.type !== 'attribute_item')
+    .filter((item) => attributesOf(item).some(({ text }) => marksTest.test(text)))
+    .flatMap((item) => [...attributesOf(item), item]);
+}
+
+function swallowsError(node: Node): boolean {
+  if (node.type === 'match_arm') {
+    const value = node.child('value');
+    const isAnswer = /^(false|true)$/.test(value?.text ?? '');
+    return /^Err\((_\w*|\.\.)\)$/.test(node.child('pattern')?.text ?? '') && !isAnswer && discards(value);
+  }
+  if (node.type === 'if_expression')
+    return (
+      /^let Err\(_\w*\)|\.is_err\(\)$/.test(node.child('condition')?.text ?? '') &&
+      statementsOf(node.child('consequence')).length === 0
+    );
+  if (node.type === 'let_declaration')
+    return /^let _ = [\w:]+(::<.*>)?\(/.test(node.text) && !/drop|forget/.test(node.text);
+  return (
+    node.type === 'expression_statement' && /\.ok\(\);$/.test(node.text) && isCall(node.named[0] ?? node)
+  );
+}
+
+export const rules: ReviewRules = {
+  coverage: llvmCov,
+  hasTailExpressions: true,
+  earlyReturn: (fn) =>
+    `if true { return ${/^[\w:]*Result\b/.test(fn.child('return_type')?.text ?? '') ? 'Ok(Default::default())' : 'Default::default()'}; }`,
+  inlineTestsIn,
+  swallowsError,
+  testDetection: [/\bcfg!\((?:not\()?test\)|^#\[cfg\(not\(test\)\)\]|thread::current\(\)\.name\(\).*"tests?/],
+};
