@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { messageOf } from '../platform/errors';
 import { ScriptReader } from './commands/read-script';
-import type { CheckedLanguage, Ecosystem, Resolver, Source } from './ecosystem';
+import type { CheckedLanguage, Ecosystem, ReferenceResolver, SourceText } from './ecosystem';
 import { CONTAINERS, type Container } from './embedded';
 import type { Excerpt } from './embedded/excerpt';
 import { withoutPrompts } from './embedded/scripts';
@@ -36,12 +36,12 @@ function installerPattern({ ecosystems }: Project): RegExp {
   );
 }
 
-const resolvers = new Map<Ecosystem, Promise<Resolver>>();
+const resolvers = new Map<Ecosystem, Promise<ReferenceResolver>>();
 
 /** One text that defeats a reader, as by nesting deeper than the stack, must not end the check of all others. */
 async function consult(
   ecosystem: Ecosystem,
-  ask: (resolver: Resolver) => Reference[] | Promise<Reference[]>,
+  ask: (resolver: ReferenceResolver) => Reference[] | Promise<Reference[]>,
 ): Promise<Reference[]> {
   const resolver = resolvers.get(ecosystem) ?? ecosystem.load();
   resolvers.set(ecosystem, resolver);
@@ -75,7 +75,7 @@ class Collector {
     this.scripts = new ScriptReader(project.root, folder);
   }
 
-  async addSource(ecosystem: Ecosystem, source: Source, locate?: Locate): Promise<void> {
+  async addSource(ecosystem: Ecosystem, source: SourceText, locate?: Locate): Promise<void> {
     const references = await consult(ecosystem, (resolver) => resolver.check(source, this.project));
     await this.add(ecosystem, references, source.isSnippet, locate);
   }

@@ -1,10 +1,10 @@
 import type { ToolFolders } from '../project/folders';
-import type { Invocation } from './commands/invocation';
+import type { ProgramCall } from './commands/invocation';
 import type { Project } from './project/project';
 import type { Reference } from './reference';
 
 /** A text to check: a file, saved or not, or a code block. */
-export interface Source {
+export interface SourceText {
   /** From `project.root`, with `/`. A code block has the name that `fence` gave it, in its document's folder. */
   file: string;
   /** Without a byte order mark; lines end in LF or CRLF. It may be half-typed. */
@@ -42,16 +42,16 @@ export interface Ecosystem {
   popular?(): Promise<readonly string[]>;
   /** The form in which the registry compares names. */
   normalise?(name: string): string;
-  load(): Promise<Resolver>;
+  load(): Promise<ReferenceResolver>;
 }
 
 /**
  * Finds what a text names and resolves it locally. What is left becomes a `PackageUse`, which the shared
  * judgement takes to the registry. `allow`, `ignore`, placeholders and the cursor are handled there too.
  */
-export interface Resolver {
+export interface ReferenceResolver {
   /** Must not throw, whatever the text. */
-  check(source: Source, project: Project): Reference[] | Promise<Reference[]>;
+  check(source: SourceText, project: Project): Reference[] | Promise<Reference[]>;
   /** Offsets are those of the command's words: see `rangeIn`. */
-  checkCommand?(invocation: Invocation, project: Project): Reference[] | Promise<Reference[]>;
+  checkCommand?(invocation: ProgramCall, project: Project): Reference[] | Promise<Reference[]>;
 }

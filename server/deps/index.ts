@@ -13,7 +13,7 @@ import { Workspace } from './project/workspace';
 import { touches } from './reference';
 import { RegistryClient } from './registry/client';
 import { rulesOf, type Rules } from './rules';
-import { scanFiles, type Progress } from './scan';
+import { scanFiles, type ScanProgress } from './scan';
 import { ScanCache } from './scan-cache';
 import type { CheckedLanguage } from './ecosystem';
 
@@ -45,7 +45,7 @@ interface TextOptions {
   signal?: AbortSignal;
 }
 
-interface ScanOptions extends Progress {
+interface FileScanOptions extends ScanProgress {
   /** Build on the last such scan of any process. It knows only the disk, so it is not for a checker with unsaved text. */
   usesCache?: boolean;
   /** Pass over ignored, fixture and vendored files even when they are named outright. */
@@ -114,7 +114,7 @@ export class DependencyChecker {
   /** Checks files and folders as they are on disk, by default all. A file that is gone has no findings. */
   async checkFiles(
     paths = ['.'],
-    { listedOnly = false, usesCache, ...progress }: ScanOptions = {},
+    { listedOnly = false, usesCache, ...progress }: FileScanOptions = {},
   ): Promise<Finding[]> {
     const { workspace, options } = this;
     const [project, base] = await Promise.all([workspace.project(), usesCache && workspace.baseCommit()]);

@@ -4,7 +4,7 @@ import { didYouMean, nearNames } from './judge/near-names';
 import { problem, type Problem } from './reference';
 
 /** A name that a library doesn't have. */
-interface Lack extends Range {
+interface MissingName extends Range {
   kind: DependencyKind;
   name: string;
   /** A sentence on what lacks what. */
@@ -14,7 +14,7 @@ interface Lack extends Range {
   known: Iterable<string>;
 }
 
-export function lacking({ kind, name, message, typed, known, ...range }: Lack): Problem {
+export function lacking({ kind, name, message, typed, known, ...range }: MissingName): Problem {
   const suggestions = nearNames(typed, known);
   return problem(range, kind, name, message + didYouMean(suggestions), suggestions[0] ? { suggestions } : {});
 }

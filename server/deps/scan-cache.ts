@@ -10,7 +10,7 @@ const VERSION = 1;
 /** A shell changes these at every command, and no package manager reads them. */
 const RESTLESS_VARIABLES = /^(_|OLDPWD|SHLVL)$/;
 
-type Entry = [stamp: string, findings: Finding[]];
+type CachedFile = [stamp: string, findings: Finding[]];
 
 interface Stored {
   version: typeof VERSION;
@@ -19,7 +19,7 @@ interface Stored {
   /** When the first registry answer behind the entries expires; `null` if there is none. */
   freshUntil: number | null;
   trace: Trace;
-  entries: [file: string, entry: Entry][];
+  entries: [file: string, entry: CachedFile][];
 }
 
 /**
@@ -29,7 +29,7 @@ interface Stored {
 export class ScanCache {
   private readonly file: string;
   private readonly premises: string;
-  private entries = new Map<string, Entry>();
+  private entries = new Map<string, CachedFile>();
   private freshUntil = Infinity;
   private isChanged = false;
 

@@ -10,12 +10,12 @@ import type { ScanCache } from './scan-cache';
 /** How long a scan may hold the thread before other work gets a turn, in milliseconds. */
 const TURN = 25;
 
-export interface Progress {
+export interface ScanProgress {
   onProgress?: (done: number, total: number) => void;
   signal?: AbortSignal;
 }
 
-interface Scan extends Progress {
+interface Scan extends ScanProgress {
   project: Project;
   cache?: ScanCache;
   /** The path that a file's findings carry. */

@@ -5,9 +5,9 @@ import { Positions } from './positions';
 const TEXT_NODES = new Set([3, 4]);
 const isElement = (node: Node): node is Element => node.nodeType === 1;
 
-type Place = { lineNumber?: number; columnNumber?: number };
+type XmlLocation = { lineNumber?: number; columnNumber?: number };
 
-function convert(element: Element, offsetOf: (place: Place) => number): DataNode {
+function convert(element: Element, offsetOf: (place: XmlLocation) => number): DataNode {
   const children = [...element.childNodes];
   const start = offsetOf(element);
   const entries = children.filter(isElement).map((child) => {
@@ -34,7 +34,7 @@ function convert(element: Element, offsetOf: (place: Place) => number): DataNode
  */
 export function readXml(text: string): DataDocument {
   const positions = new Positions(text);
-  const offsetOf = ({ lineNumber = 1, columnNumber = 1 }: Place): number =>
+  const offsetOf = ({ lineNumber = 1, columnNumber = 1 }: XmlLocation): number =>
     Math.min(positions.offsetOf(lineNumber, columnNumber), text.length);
   // Lesser faults pass, since Maven too takes HTML's entities.
   const parser = new DOMParser({ onError: () => undefined, normalizeLineEndings: (same) => same });
@@ -48,7 +48,7 @@ export function readXml(text: string): DataDocument {
     };
   } catch (error) {
     if (error instanceof RangeError) return TOO_DEEP;
-    const { message, locator = {} } = error as Error & { locator?: Place };
+    const { message, locator = {} } = error as Error & { locator?: XmlLocation };
     return {
       fault: {
         offset: offsetOf(locator),

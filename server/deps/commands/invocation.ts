@@ -2,7 +2,7 @@ import type { Word } from '../../shell/words';
 import type { Range } from '../../formats/positions';
 
 /** One command of a script or a terminal line, or one that it starts: `sudo uv run pip` gives three. */
-export interface Invocation {
+export interface ProgramCall {
   /** The base name in lower case, without `.exe` or `.cmd`: `pip3` for `.venv/bin/pip3`. */
   program: string;
   args: Word[];
@@ -11,7 +11,7 @@ export interface Invocation {
   /** Where it runs, from the project's root, after any `cd`. */
   folder: string;
   /** The commands before it in the same file, which may have configured a registry or installed a tool. */
-  earlier: readonly Invocation[];
+  earlier: readonly ProgramCall[];
 }
 
 /** Where `part` of a word's value was typed; the whole word if quoting hides it. */

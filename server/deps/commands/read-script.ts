@@ -3,7 +3,7 @@ import { relativeInside } from '../../platform/paths';
 import { stepsOf, type Step } from '../../shell/steps';
 import type { Word } from '../../shell/words';
 import { programName, programStarts } from '../../shell/wrappers';
-import type { Invocation } from './invocation';
+import type { ProgramCall } from './invocation';
 
 /** Keeps a generated script of many thousand commands from taking quadratic time. */
 const REMEMBERED = 300;
@@ -23,7 +23,7 @@ function variablesIn(words: Word[]): Record<string, string> {
 
 /** Follows the scripts of one file in order, since what one sets up holds for the next. */
 export class ScriptReader {
-  private readonly earlier: Invocation[] = [];
+  private readonly earlier: ProgramCall[] = [];
   private readonly exported: Record<string, string> = {};
 
   constructor(
@@ -31,8 +31,8 @@ export class ScriptReader {
     private readonly folder: string,
   ) {}
 
-  async read(text: string): Promise<Invocation[]> {
-    const invocations: Invocation[] = [];
+  async read(text: string): Promise<ProgramCall[]> {
+    const invocations: ProgramCall[] = [];
     let { folder } = this;
     for (const { command, directory, offset } of await this.stepsIn(text)) {
       // After a `cd` to an unknown folder, or out of the project, the last known folder stands.

@@ -9,7 +9,7 @@ import { isPlaceholder, isTemplate } from './placeholders';
 import { popularNames } from './popular';
 
 /** Where a package is named. */
-export interface Setting {
+export interface JudgingContext {
   ecosystem: Ecosystem;
   project: Project;
   client: RegistryClient;
@@ -18,7 +18,7 @@ export interface Setting {
   isSnippet: boolean;
 }
 
-export interface Judgement {
+export interface PackageJudgement {
   problems: Problem[];
   /** Sentences on what was found locally and what was asked. */
   notes: string[];
@@ -34,7 +34,7 @@ export async function isNewlyAdded(name: string, project: Project, file: string)
   return !new RegExp(`(?<![\\w-])${spelling}(?![\\w-])`, 'i').test(before);
 }
 
-async function needsRegistry(use: PackageUse, setting: Setting): Promise<boolean> {
+async function needsRegistry(use: PackageUse, setting: JudgingContext): Promise<boolean> {
   if (!use.present || use.version) return true;
   if (use.role === 'declared-import') return false;
   if (use.role === 'import' && !setting.isSnippet) return false;
@@ -47,7 +47,7 @@ async function lookUp(use: PackageUse, client: RegistryClient): Promise<Answer[]
   return lacksVersion(use, answers) ? use.lookUp(client.askAfresh) : answers;
 }
 
-async function otherHomes(name: string, { ecosystem: own, project }: Setting): Promise<string[]> {
+async function otherHomes(name: string, { ecosystem: own, project }: JudgingContext): Promise<string[]> {
   const titles: string[] = [];
   for (const other of project.ecosystems) {
     if (other !== own && (await popularNames(other)).has(name)) titles.push(other.title);
@@ -65,7 +65,7 @@ function describe(answer: Answer): string {
 }
 
 /** Asks the registries about a package, if local knowledge leaves anything open, and judges their answers. */
-export async function judgePackage(use: PackageUse, setting: Setting): Promise<Judgement> {
+export async function judgePackage(use: PackageUse, setting: JudgingContext): Promise<PackageJudgement> {
   const { ecosystem, client, isSnippet } = setting;
   if (isTemplate(use.name) || (!use.present && isPlaceholder(use.name, isSnippet)))
     return { problems: [], notes: ['Taken for a placeholder, and not looked up.'] };

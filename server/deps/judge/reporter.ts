@@ -7,7 +7,7 @@ import type { Project } from '../project/project';
 import { isSettled, type Problem } from '../reference';
 import type { RegistryClient } from '../registry/client';
 import type { Rules } from '../rules';
-import { isNewlyAdded, judgePackage, type Judgement } from './judge';
+import { isNewlyAdded, judgePackage, type PackageJudgement } from './judge';
 
 /** Turns what one file names into findings. */
 export class Reporter {
@@ -18,7 +18,7 @@ export class Reporter {
     private readonly file: string,
   ) {}
 
-  async judge({ reference, ecosystem, isSnippet }: Mention): Promise<Judgement> {
+  async judge({ reference, ecosystem, isSnippet }: Mention): Promise<PackageJudgement> {
     const { project, client, file } = this;
     if (reference.type === 'resolved') return { problems: [], notes: [reference.note] };
     if (this.rules.isAllowed(reference.name)) return { problems: [], notes: [`Allowed by ${CONFIG_FILE}.`] };

@@ -7,7 +7,7 @@ import type { History } from './history';
 import { readRegularText } from './text';
 
 /** What stays the same while files change. */
-export interface Surroundings {
+export interface ProjectSettings {
   /** The top of the repository, even when a subfolder is being checked. */
   root: string;
   ecosystems: readonly Ecosystem[];
@@ -49,7 +49,7 @@ export class Project {
 
   /** `files` are all that are not ignored or installed. Fixtures and vendored code are among them. */
   constructor(
-    private readonly around: Surroundings,
+    private readonly around: ProjectSettings,
     readonly files: readonly string[],
   ) {
     ({ root: this.root, env: this.env, home: this.home, trusted: this.trusted, ask: this.ask } = around);

@@ -7,7 +7,7 @@ import { Folders } from '../../project/folders';
 import type { CheckedLanguage } from '../ecosystem';
 import { History } from './history';
 import { listFiles, workTreeAround } from './listing';
-import { Project, type Surroundings } from './project';
+import { Project, type ProjectSettings } from './project';
 
 interface WorkspaceOptions {
   root: string;
@@ -25,7 +25,7 @@ interface WorkspaceOptions {
 export class Workspace {
   /** The folder being checked, as a path in the project. */
   private readonly folder: string;
-  private readonly around: Surroundings;
+  private readonly around: ProjectSettings;
   private readonly unsaved = new Map<string, string>();
   private readonly usesGit: boolean;
   private listing?: Promise<string[]>;

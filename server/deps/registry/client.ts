@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { shortHash } from '../../platform/text';
 import { AnswerCache } from './cache';
-import { notAsked, type Answer, type Ask, type Outcome, type Question } from './question';
+import { notAsked, type Answer, type Ask, type RegistryResult, type Question } from './question';
 import { publicAddress, request } from './request';
 
 const SECOND = 1000;
@@ -22,9 +22,9 @@ export interface ClientOptions {
   patience?: number;
 }
 
-interface Host {
+interface HostState {
   limit: LimitFunction;
-  outage?: { until: number; outcome: Outcome<never> };
+  outage?: { until: number; outcome: RegistryResult<never> };
 }
 
 /** Asks registries politely, and remembers what they said. */
@@ -34,7 +34,7 @@ export class RegistryClient {
   private readonly cache: AnswerCache;
   private readonly inFlight = new Map<string, Promise<Answer<unknown>>>();
   private readonly failures = new Map<string, Answer<unknown>>();
-  private readonly hosts = new Map<string, Host>();
+  private readonly hosts = new Map<string, HostState>();
 
   constructor(private readonly options: ClientOptions) {
     this.cache = new AnswerCache(path.join(options.cacheFolder, 'registry'));
@@ -89,7 +89,11 @@ export class RegistryClient {
     return answer;
   }
 
-  private async attempt(question: Question<unknown>, host: Host, mayRetry = true): Promise<Outcome<unknown>> {
+  private async attempt(
+    question: Question<unknown>,
+    host: HostState,
+    mayRetry = true,
+  ): Promise<RegistryResult<unknown>> {
     if (host.outage && Date.now() < host.outage.until) return host.outage.outcome;
     const { outcome, isOutage, retryAfter } = await request(question, this.options.patience ?? 6 * SECOND);
     if (outcome.status !== 'unknown') return outcome;

@@ -24,14 +24,14 @@ export interface Question<Facts = PackageFacts> {
   read(body: string, contentType: string): Facts | undefined;
 }
 
-export type Outcome<Facts> =
+export type RegistryResult<Facts> =
   | { status: 'found'; facts: Facts }
   /** 404, 410 or 451. */
   | { status: 'absent' }
   /** `cause` follows "could not be verified: ", and names the next step where there is one. */
   | { status: 'unknown'; cause: string };
 
-export type Answer<Facts = PackageFacts> = Outcome<Facts> & {
+export type Answer<Facts = PackageFacts> = RegistryResult<Facts> & {
   /** The address without credentials. Empty when nothing was asked. */
   registry: string;
   /** When the registry gave it, in milliseconds since 1970. */

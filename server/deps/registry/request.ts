@@ -1,13 +1,13 @@
 import { codeOf } from '../../platform/errors';
-import type { Outcome, Question } from './question';
+import type { RegistryResult, Question } from './question';
 
 const ABSENT = new Set([404, 410, 451]);
 const MAX_BYTES = 96 * 2 ** 20;
 /** A large answer that keeps arriving may take this many times the patience. */
 const SLOW_BODY_FACTOR = 5;
 
-interface Reply<Facts> {
-  outcome: Outcome<Facts>;
+interface RequestResult<Facts> {
+  outcome: RegistryResult<Facts>;
   /** The registry itself is in trouble, so other questions would fare no better. */
   isOutage?: boolean;
   /** How long the registry asks us to wait, in milliseconds. */
@@ -20,7 +20,7 @@ interface HttpFailure {
   headers?: Record<string, string[] | undefined>;
 }
 
-const unknown = (cause: string): Outcome<never> => ({ status: 'unknown', cause });
+const unknown = (cause: string): RegistryResult<never> => ({ status: 'unknown', cause });
 
 /** The address as it may be shown and stored: without credentials or a query. */
 export function publicAddress(registry: string): string | undefined {
@@ -58,7 +58,7 @@ function wasDiverted(asked: string, answered = asked): boolean {
   return lastPart(asked) !== lastPart(answered);
 }
 
-function replyToStatus(status: number, failure: HttpFailure, url: string): Reply<never> {
+function replyToStatus(status: number, failure: HttpFailure, url: string): RequestResult<never> {
   if (ABSENT.has(status)) {
     return {
       outcome: wasDiverted(url, failure.uri) ? unknown('redirected to another page') : { status: 'absent' },
@@ -70,7 +70,11 @@ function replyToStatus(status: number, failure: HttpFailure, url: string): Reply
   return { outcome: unknown(cause), isOutage: status === 429, retryAfter: retryAfterOf(failure) };
 }
 
-function readBody<Facts>(question: Question<Facts>, body: string, contentType: string): Outcome<Facts> {
+function readBody<Facts>(
+  question: Question<Facts>,
+  body: string,
+  contentType: string,
+): RegistryResult<Facts> {
   const unreadable = unknown('gave an answer that could not be read, perhaps a login page');
   try {
     const facts = question.read(body, contentType);
@@ -81,7 +85,10 @@ function readBody<Facts>(question: Question<Facts>, body: string, contentType: s
 }
 
 /** One attempt. A cause follows the registry's address, and never quotes an error, which could hold a token. */
-export async function request<Facts>(question: Question<Facts>, patience: number): Promise<Reply<Facts>> {
+export async function request<Facts>(
+  question: Question<Facts>,
+  patience: number,
+): Promise<RequestResult<Facts>> {
   const { default: fetch } = await import('npm-registry-fetch');
   const abort = new AbortController();
   let timer = setTimeout(() => abort.abort(), patience);

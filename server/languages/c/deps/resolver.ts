@@ -1,4 +1,4 @@
-import type { Source } from '../../../deps/ecosystem';
+import type { SourceText } from '../../../deps/ecosystem';
 import type { Project } from '../../../deps/project/project';
 import type { Reference } from '../../../deps/reference';
 import { flagsInCMake } from './flags/cmake';
@@ -7,7 +7,7 @@ import { flagsInMakefile } from './flags/make';
 import { checkIncludes } from './headers/check';
 import { CMAKE, MAKEFILE } from '.';
 
-export function check(source: Source, project: Project): Reference[] {
+export function check(source: SourceText, project: Project): Reference[] {
   const { file, text } = source;
   // config.h.cmake is the template of a header.
   if (CMAKE.test(file)) return /\.h(pp)?\.cmake$/.test(file) ? [] : checkFlags(flagsInCMake(text), text);

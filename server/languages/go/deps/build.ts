@@ -6,7 +6,7 @@ import { recordedVersions } from '../formats/module-lists';
 import { setting } from './settings';
 
 /** A required module, after replacement. */
-export interface Dependency {
+export interface RequiredModule {
   /** What is downloaded in its name. */
   module: string;
   version?: string;
@@ -22,7 +22,7 @@ export class Build {
   readonly files = new Map<string, ModFile>();
   readonly vendorFolders: string[];
   /** By the path that imports use. */
-  readonly dependencies = new Map<string, Dependency>();
+  readonly dependencies = new Map<string, RequiredModule>();
 
   constructor(
     private readonly project: Project,
@@ -58,7 +58,7 @@ export class Build {
     return [...this.files.values()].some((file) => file.fault);
   }
 
-  replacementOf(module: string, version?: string): Dependency | undefined {
+  replacementOf(module: string, version?: string): RequiredModule | undefined {
     for (const [file, { replaces }] of this.files) {
       const own = replaces.filter(({ old }) => old.path.text === module);
       const { next } =

@@ -1,5 +1,5 @@
 import type { Word } from '../../../shell/words';
-import { rangeIn, type Invocation } from '../../../deps/commands/invocation';
+import { rangeIn, type ProgramCall } from '../../../deps/commands/invocation';
 import type { Project } from '../../../deps/project/project';
 import { resolved, type Reference } from '../../../deps/reference';
 import { notAsked } from '../../../deps/registry/question';
@@ -16,7 +16,7 @@ const VALUED =
   -toolexec -exec -buildmode -compiler -installsuffix -covermode -coverpkg -require -reuse`);
 
 /** The words that name packages or modules. */
-function wantedBy({ args }: Invocation): Word[] {
+function wantedBy({ args }: ProgramCall): Word[] {
   const plain = args.map((word) => ({ ...word, value: word.value.replace(/^--(?=\w+$)/, '-') }));
   const { operands, options } = splitArguments(plain, VALUED);
   const [verb, ...rest] = operands;
@@ -30,7 +30,7 @@ function wantedBy({ args }: Invocation): Word[] {
 }
 
 /** A variable that the command sets, or that an earlier `go env -w` did. */
-function ownSetting({ variables, earlier }: Invocation, name: string): string | undefined {
+function ownSetting({ variables, earlier }: ProgramCall, name: string): string | undefined {
   const written = earlier
     .filter(({ program, args }) => program === 'go' && args[0]?.value === 'env')
     .flatMap(({ args }) => args)
@@ -38,7 +38,7 @@ function ownSetting({ variables, earlier }: Invocation, name: string): string | 
   return variables[name] ?? written?.value.slice(name.length + 1);
 }
 
-function checkWord(word: Word, invocation: Invocation, project: Project): Reference | undefined {
+function checkWord(word: Word, invocation: ProgramCall, project: Project): Reference | undefined {
   const [typed = '', version] = word.value.split('@');
   const name = typed.replace(/\/(\.\.\.)?$/, '');
   if (!isImportPath(name) || !hasHost(name) || !name.includes('/') || version === 'none') return undefined;
@@ -75,6 +75,6 @@ function checkWord(word: Word, invocation: Invocation, project: Project): Refere
   };
 }
 
-export function checkCommand(invocation: Invocation, project: Project): Reference[] {
+export function checkCommand(invocation: ProgramCall, project: Project): Reference[] {
   return wantedBy(invocation).flatMap((word) => checkWord(word, invocation, project) ?? []);
 }

@@ -1,15 +1,15 @@
-import type { Source } from '../../../deps/ecosystem';
+import type { SourceText } from '../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../deps/project/project';
 import type { Problem, Reference } from '../../../deps/reference';
 import { lacking } from '../../../deps/lacking';
 import { buildAt } from './build';
 import { exportsOf, type Exports } from './installed';
-import { resolvePackage, type Site } from './packages';
+import { resolvePackage, type GoFileContext } from './packages';
 import { hasHost, isImportPath } from './paths';
-import { scanSource, selections, type Import } from './source';
+import { scanSource, selections, type GoImport } from './source';
 import { isForOtherLibrary, standardExports, unlessNewer } from './standard';
 
-function missingMembers(site: Site, code: string, imported: Import, exported: Exports): Problem[] {
+function missingMembers(site: GoFileContext, code: string, imported: GoImport, exported: Exports): Problem[] {
   const local = imported.alias ?? exported.packageName;
   return selections(code, local, site.isSnippet)
     .filter(({ name }) => !exported.names.has(name))
@@ -25,7 +25,7 @@ function missingMembers(site: Site, code: string, imported: Import, exported: Ex
     );
 }
 
-function checkImport(site: Site, code: string, imported: Import, isAlone: boolean): Reference[] {
+function checkImport(site: GoFileContext, code: string, imported: GoImport, isAlone: boolean): Reference[] {
   const { project, build } = site;
   const { reference, folder } = resolvePackage(site, imported);
   const references = reference ? [reference] : [];
@@ -35,15 +35,15 @@ function checkImport(site: Site, code: string, imported: Import, isAlone: boolea
   return [...references, ...missing.map((found) => (folder ? found : unlessNewer(found, project, build)))];
 }
 
-const likelyName = ({ alias, name }: Import): string =>
+const likelyName = ({ alias, name }: GoImport): string =>
   alias ?? name.replace(/[./]v\d+$/, '').replace(/.*[/-]/, '');
 
-export function checkSource({ file, text, isSnippet }: Source, project: Project): Reference[] {
+export function checkSource({ file, text, isSnippet }: SourceText, project: Project): Reference[] {
   const { code, imports, generators } = scanSource(text);
   const site = { project, build: buildAt(project, folderOf(file)), isSnippet };
   const isForeign = isForOtherLibrary(file, text);
   // A document may show two imports of one name, as before and after.
-  const isAlone = (one: Import): boolean =>
+  const isAlone = (one: GoImport): boolean =>
     imports.every((other) => other === one || likelyName(other) !== likelyName(one));
   const checks = imports
     .filter(({ name }) => isImportPath(name) && (hasHost(name) || !isForeign))

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Project } from '../../../deps/project/project';
-import type { Build, Dependency } from './build';
+import type { Build, RequiredModule } from './build';
 import { escaped } from './paths';
 import { moduleCache } from './settings';
 import { declarationsIn } from './source';
@@ -32,7 +32,7 @@ export function presenceOf(
 }
 
 /** The folder of exactly this version in the module cache, once it is unpacked in full. */
-export function cachedFolder(project: Project, { module, version = '' }: Dependency): string | undefined {
+export function cachedFolder(project: Project, { module, version = '' }: RequiredModule): string | undefined {
   const cache = moduleCache(project);
   const folder = path.join(cache, escaped(`${module}@${version}`));
   const marker = path.join(cache, 'cache', 'download', escaped(`${module}/@v/${version}.partial`));

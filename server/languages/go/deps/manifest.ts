@@ -1,14 +1,17 @@
-import type { Source } from '../../../deps/ecosystem';
+import type { SourceText } from '../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../deps/project/project';
 import { problem, resolved, unreadableManifest, type Reference } from '../../../deps/reference';
 import { buildAt, ownModules } from './build';
 import { presenceOf } from './installed';
 import { isFolderPath, parseModFile, type ModFile, type ModuleVersion } from '../formats/go-mod';
-import { resolvePackage, type Site } from './packages';
+import { resolvePackage, type GoFileContext } from './packages';
 import { hasHost, isImportPath } from './paths';
 import { moduleUse } from './proxy';
 
-function checkModule({ project, build, isSnippet }: Site, { path, version }: ModuleVersion): Reference[] {
+function checkModule(
+  { project, build, isSnippet }: GoFileContext,
+  { path, version }: ModuleVersion,
+): Reference[] {
   const name = path.text;
   if (!isImportPath(name)) return [];
   if (build.dependencies.get(name)?.folder !== undefined || project.memo(ownModules).has(name))
@@ -30,7 +33,11 @@ function checkModule({ project, build, isSnippet }: Site, { path, version }: Mod
   return present || isSnippet ? [] : [problem(path, 'missing-package', name, message)];
 }
 
-function isReplaced({ build }: Site, { replaces }: ModFile, { path, version }: ModuleVersion): boolean {
+function isReplaced(
+  { build }: GoFileContext,
+  { replaces }: ModFile,
+  { path, version }: ModuleVersion,
+): boolean {
   return (
     build.replacementOf(path.text, version?.text) !== undefined ||
     replaces.some(
@@ -39,7 +46,7 @@ function isReplaced({ build }: Site, { replaces }: ModFile, { path, version }: M
   );
 }
 
-export function checkManifest({ file, text, isSnippet }: Source, project: Project): Reference[] {
+export function checkManifest({ file, text, isSnippet }: SourceText, project: Project): Reference[] {
   const manifest = parseModFile(text);
   if (manifest.fault && !isSnippet) return [unreadableManifest(file, manifest.fault)];
   const site = { project, build: buildAt(project, folderOf(file)), isSnippet };

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Project } from '../../../deps/project/project';
 import { problem, resolved, type Reference } from '../../../deps/reference';
 import { doubted, lacking } from '../../../deps/lacking';
-import { ownModules, type Build, type Dependency } from './build';
+import { ownModules, type Build, type RequiredModule } from './build';
 import { cachedFolder, holdsPackage, presenceOf } from './installed';
 import { hasHost, isWithin, modulesAround, prefixesOf, repositoryOf } from './paths';
 import { moduleUse } from './proxy';
@@ -11,7 +11,7 @@ import type { Name } from './source';
 import { isStandard, posesAsStandard, standardPackages, unlessNewer } from './standard';
 
 /** Where a package is named. */
-export interface Site {
+export interface GoFileContext {
   project: Project;
   build: Build;
   isSnippet: boolean;
@@ -23,7 +23,12 @@ interface Resolution {
   folder?: string;
 }
 
-function ownPackage({ project, isSnippet }: Site, wanted: Name, home: string, rest: string): Resolution {
+function ownPackage(
+  { project, isSnippet }: GoFileContext,
+  wanted: Name,
+  home: string,
+  rest: string,
+): Resolution {
   const folder = path.posix.join(home, rest);
   if (isSnippet || !project.isFolder(home) || project.isFolder(folder))
     return { reference: resolved(wanted, wanted.name, "Part of the project's own code.") };
@@ -36,7 +41,12 @@ function ownPackage({ project, isSnippet }: Site, wanted: Name, home: string, re
   return { reference: doubted(found, 'It may be generated later.') };
 }
 
-function requiredPackage(site: Site, wanted: Name, prefix: string, dependency: Dependency): Resolution {
+function requiredPackage(
+  site: GoFileContext,
+  wanted: Name,
+  prefix: string,
+  dependency: RequiredModule,
+): Resolution {
   const { project, build } = site;
   const { name } = wanted;
   const { module, version } = dependency;
@@ -91,7 +101,7 @@ function sourceFolders(project: Project): string[] {
 }
 
 /** Without a go.mod, a package lies in GOPATH, and the project's own go by a path that nothing records. */
-function isOutsideModules({ project }: Site, name: string): boolean {
+function isOutsideModules({ project }: GoFileContext, name: string): boolean {
   const tails = [
     name,
     name.slice(name.indexOf('/') + 1),
@@ -104,7 +114,7 @@ function isOutsideModules({ project }: Site, name: string): boolean {
   );
 }
 
-function unknownStandard({ project, build, isSnippet }: Site, wanted: Name): Reference | undefined {
+function unknownStandard({ project, build, isSnippet }: GoFileContext, wanted: Name): Reference | undefined {
   const { name } = wanted;
   const message = `Go's standard library has no package "${name}".`;
   const found = lacking({
@@ -123,7 +133,7 @@ function unknownStandard({ project, build, isSnippet }: Site, wanted: Name): Ref
 }
 
 /** Finds the module that provides a package, in the order that the `go` command does. */
-export function resolvePackage(site: Site, wanted: Name): Resolution {
+export function resolvePackage(site: GoFileContext, wanted: Name): Resolution {
   const { project, build } = site;
   const { name } = wanted;
   if (isStandard(name)) return { reference: resolved(wanted, name, 'Part of the standard library.') };

@@ -8,7 +8,7 @@ import type { TextRange } from '../../../formats/positions';
 import { escaped, isRelease } from './paths';
 import { matchesPrefix, proxyList, setting } from './settings';
 
-interface Wanted
+interface WantedModule
   extends Range, Pick<PackageUse, 'name' | 'role' | 'present' | 'manifest' | 'doubt' | 'whenAbsent'> {
   /** The modules that would do, the likeliest first. By default, the one of that name. */
   candidates?: string[];
@@ -77,7 +77,7 @@ async function proxiesFor(project: Project, name: string): Promise<{ address: st
   return proxies.filter(({ address }) => !address.includes(host));
 }
 
-async function lookUp(project: Project, wanted: Wanted, ask: Ask): Promise<Answer[]> {
+async function lookUp(project: Project, wanted: WantedModule, ask: Ask): Promise<Answer[]> {
   const { name, candidates = [name] } = wanted;
   const version = /^v\d[\w.+-]*$/.exec(wanted.version?.text ?? wanted.pinned ?? '')?.[0];
   const answers: Answer[] = [];
@@ -96,7 +96,7 @@ async function lookUp(project: Project, wanted: Wanted, ask: Ask): Promise<Answe
   return answers.length > 0 ? answers : [notAsked('GOPROXY names no proxy to ask about it')];
 }
 
-export function moduleUse(project: Project, wanted: Wanted): PackageUse | Resolved {
+export function moduleUse(project: Project, wanted: WantedModule): PackageUse | Resolved {
   const { name, start, end, role, present, manifest, version, whenAbsent } = wanted;
   if (matchesPrefix(setting(project, 'GONOPROXY') || setting(project, 'GOPRIVATE'), name))
     return resolved(wanted, name, 'Private by GOPRIVATE or GONOPROXY, so no proxy is asked.');

@@ -1,4 +1,4 @@
-import type { Source } from '../../../deps/ecosystem';
+import type { SourceText } from '../../../deps/ecosystem';
 import type { Project } from '../../../deps/project/project';
 import type { Reference } from '../../../deps/reference';
 import { checkSource } from './imports';
@@ -6,6 +6,6 @@ import { checkManifest } from './manifest';
 
 export { checkCommand } from './commands';
 
-export function check(source: Source, project: Project): Reference[] {
+export function check(source: SourceText, project: Project): Reference[] {
   return source.file.endsWith('.go') ? checkSource(source, project) : checkManifest(source, project);
 }

@@ -12,20 +12,20 @@ export interface Name extends Range {
   name: string;
 }
 
-export interface Import extends Name {
+export interface GoImport extends Name {
   alias?: string;
 }
 
 interface GoSource {
   /** The text without comments, literals and import declarations. */
   code: string;
-  imports: Import[];
+  imports: GoImport[];
   /** The commands of `//go:generate` lines. */
   generators: EmbeddedScript[];
 }
 
 export function scanSource(text: string): GoSource {
-  const imports: Import[] = [];
+  const imports: GoImport[] = [];
   const code = maskCode(text, COMMENTS_AND_LITERALS).replace(IMPORT, (declaration, at: number) => {
     for (const { 0: spec, 1: alias, 2: quote = '"', index } of declaration.matchAll(SPEC)) {
       const [start, end] = [at + index + spec.indexOf(quote) + 1, at + index + spec.length - 1];

@@ -7,7 +7,7 @@ import type { Build } from './build';
 import type { Exports } from './installed';
 import { setting, toolchainFile } from './settings';
 
-interface Table {
+interface GoStandardTable {
   /** The minor number of the newest release: 27 for Go 1.27. */
   newest: number;
   /** Each package's exported names. Internal packages have none recorded. */
@@ -21,7 +21,7 @@ const SUPPLIED =
 /** Compilers and ports that have a standard library of their own. */
 const OTHER_LIBRARY = /(?<![!a-z])(gccgo|tinygo|baremetal|tamago|zos|hurd|nacl|goexperiment)(?![a-z])/;
 
-const table = lazyTable('go-standard.json', ({ newest, packages }: Table) => ({
+const table = lazyTable('go-standard.json', ({ newest, packages }: GoStandardTable) => ({
   newest,
   packages: new Map(Object.entries(packages)),
   roots: new Set(Object.keys(packages).map((name) => name.replace(/\/.*/, ''))),

@@ -5,7 +5,7 @@ import type { Artifact } from '../formats/pom';
 import { mavenSettings } from './maven/settings';
 
 /** An artifact as a build file names it. The range covers its name. */
-export interface Declaration extends Artifact, Range {
+export interface DeclaredArtifact extends Artifact, Range {
   versionRange?: Range;
 }
 

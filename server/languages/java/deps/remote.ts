@@ -4,4 +4,4 @@ export interface Remote {
 }
 
 /** A place that the build tool would look in: one to ask, or the cause why it can't be asked. */
-export type Repository = Remote | { cause: string };
+export type MavenRepository = Remote | { cause: string };

@@ -4,8 +4,8 @@ import type { Project } from '../../../deps/project/project';
 import type { PackageUse } from '../../../deps/reference';
 import { notAsked, type Answer, type Ask, type PackageFacts } from '../../../deps/registry/question';
 import type { Artifact } from '../formats/pom';
-import { isOnDisk, isRelease, nameOf, versionsOnDisk, type Declaration } from './artifact';
-import type { Remote, Repository } from './remote';
+import { isOnDisk, isRelease, nameOf, versionsOnDisk, type DeclaredArtifact } from './artifact';
+import type { Remote, MavenRepository } from './remote';
 
 function folderPath({ group, artifact }: Artifact): string {
   return `${group.replaceAll('.', '/')}/${artifact}`;
@@ -60,7 +60,7 @@ async function askRemote(ask: Ask, remote: Remote, wanted: Artifact): Promise<An
 
 async function askInTurn(
   ask: Ask,
-  repositories: AsyncIterable<Repository> | Iterable<Repository>,
+  repositories: AsyncIterable<MavenRepository> | Iterable<MavenRepository>,
   wanted: Artifact,
 ): Promise<Answer[]> {
   const answers: Answer[] = [];
@@ -81,8 +81,8 @@ async function askInTurn(
 /** `repositories` is only run as far as is needed to find the artifact. */
 export function artifactUse(
   project: Project,
-  declared: Declaration,
-  repositories: (ask: Ask) => AsyncIterable<Repository> | Iterable<Repository>,
+  declared: DeclaredArtifact,
+  repositories: (ask: Ask) => AsyncIterable<MavenRepository> | Iterable<MavenRepository>,
   doubt?: string,
 ): PackageUse {
   const { start, end, versionRange = { start, end } } = declared;

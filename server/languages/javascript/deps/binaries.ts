@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Invocation } from '../../../deps/commands/invocation';
+import type { ProgramCall } from '../../../deps/commands/invocation';
 import type { Project } from '../../../deps/project/project';
 import type { PackageUse } from '../../../deps/reference';
 import { binariesOf } from '../formats/package-json';
@@ -44,7 +44,7 @@ function declaredPackages(project: Project, folder: string): { key: string; spec
  * A name that is run may be a program of a package that is declared, or that an earlier command installs. Their
  * registry entries tell, and are fetched only when no package has the name itself.
  */
-export function binaryUse(use: PackageUse, { folder, earlier }: Invocation, project: Project): PackageUse {
+export function binaryUse(use: PackageUse, { folder, earlier }: ProgramCall, project: Project): PackageUse {
   const absent = declaredPackages(project, folder).filter(
     ({ key }) => !key.startsWith('@types/') && !installedPackage(project, folder, key),
   );

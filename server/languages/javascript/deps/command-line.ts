@@ -1,10 +1,10 @@
 import type { Word } from '../../../shell/words';
-import type { Invocation } from '../../../deps/commands/invocation';
+import type { ProgramCall } from '../../../deps/commands/invocation';
 import { splitArguments } from '../../../shell/flags';
 import { readSpec, splitVersion } from './names';
 
 /** A package that a command would fetch. */
-export interface Wanted {
+export interface WantedPackage {
   word: Word;
   /** The part of the word that names it: `vite` in `npm create vite`. */
   typed: string;
@@ -33,7 +33,7 @@ function valuedOptions(program: string, isRunning: boolean): Set<string> {
   ]);
 }
 
-function wantedIn(word: Word, mayBeBinary = false): Wanted[] {
+function wantedIn(word: Word, mayBeBinary = false): WantedPackage[] {
   const { name: key, wanted } = splitVersion(word.value.replace(/^npm:/, ''));
   // A version that a variable holds is unknown, but the name is still a name.
   const spec = readSpec(key, /[$%]/.test(wanted) && !/[/:]/.test(wanted) ? '' : wanted);
@@ -50,14 +50,14 @@ function wantedIn(word: Word, mayBeBinary = false): Wanted[] {
 }
 
 /** `create foo` runs `create-foo`, `create @scope` runs `@scope/create`, and so on. */
-function initialiserIn(word: Word | undefined): Wanted[] {
+function initialiserIn(word: Word | undefined): WantedPackage[] {
   if (!word) return [];
   const { name: typed, wanted } = splitVersion(word.value);
   const name = /^@[^/]+$/.test(typed) ? `${typed}/create` : typed.replace(/^(@[^/]+\/)?/, '$1create-');
   return wantedIn({ ...word, value: wanted ? `${name}@${wanted}` : name }).map((one) => ({ ...one, typed }));
 }
 
-function runBy(program: string, args: Word[]): Wanted[] {
+function runBy(program: string, args: Word[]): WantedPackage[] {
   const {
     operands: [command],
     options,
@@ -71,7 +71,7 @@ function runBy(program: string, args: Word[]): Wanted[] {
 }
 
 /** The packages that a command of npm, pnpm, Yarn, Bun or Deno would fetch from the npm registry. */
-export function readCommand({ program, args }: Pick<Invocation, 'program' | 'args'>): Wanted[] {
+export function readCommand({ program, args }: Pick<ProgramCall, 'program' | 'args'>): WantedPackage[] {
   if (/^(npx|pnpx|bunx)$/.test(program)) return runBy(program, args);
   if (program === 'deno')
     return args.filter(({ value }) => value.startsWith('npm:')).flatMap((word) => wantedIn(word));

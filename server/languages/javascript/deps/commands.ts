@@ -1,10 +1,10 @@
 import type { Word } from '../../../shell/words';
-import { rangeIn, type Invocation } from '../../../deps/commands/invocation';
+import { rangeIn, type ProgramCall } from '../../../deps/commands/invocation';
 import type { Project } from '../../../deps/project/project';
 import { resolved, type PackageUse, type Reference } from '../../../deps/reference';
 import { notAsked } from '../../../deps/registry/question';
 import { binaryUse, localBinary } from './binaries';
-import { readCommand, type Wanted } from './command-line';
+import { readCommand, type WantedPackage } from './command-line';
 import { declarationOf, ownPackages } from './manifest/manifests';
 import { isRange, readSpec } from './names';
 import { localOrigin, packageUse } from './package-use';
@@ -12,7 +12,7 @@ import { registryFor } from './registry/settings';
 import { credentialsKey } from './registry/settings-files';
 
 /** The address that the command, or one before it, chooses for this package. */
-function ownRegistry(invocation: Invocation, name: string): string | undefined {
+function ownRegistry(invocation: ProgramCall, name: string): string | undefined {
   const scope = /^@[^/]+/.exec(name)?.[0];
   const variable = Object.entries(invocation.variables).find(([key]) =>
     /^(npm_config|yarn(_npm)?|bun_config)_registry/i.test(key),
@@ -46,7 +46,11 @@ function atOwnRegistry(use: PackageUse, address: string, project: Project, folde
   };
 }
 
-async function checkWanted(wanted: Wanted, invocation: Invocation, project: Project): Promise<Reference> {
+async function checkWanted(
+  wanted: WantedPackage,
+  invocation: ProgramCall,
+  project: Project,
+): Promise<Reference> {
   const { word, typed, name, version, mayBeBinary } = wanted;
   const { folder } = invocation;
   const range = rangeIn(word, typed);
@@ -69,6 +73,6 @@ async function checkWanted(wanted: Wanted, invocation: Invocation, project: Proj
   return address ? atOwnRegistry(use, address, project, folder) : use;
 }
 
-export function checkCommand(invocation: Invocation, project: Project): Promise<Reference[]> {
+export function checkCommand(invocation: ProgramCall, project: Project): Promise<Reference[]> {
   return Promise.all(readCommand(invocation).map((wanted) => checkWanted(wanted, invocation, project)));
 }

@@ -10,7 +10,7 @@ import { workspaceSettings } from './manifest/workspace-settings';
 import { isPackageName, isRange, readSpec } from './names';
 import { askRegistry } from './registry/ask';
 
-interface Request extends Range {
+interface PackageRequest extends Range {
   name: string;
   /** The folder name under node_modules, where an alias makes it differ. */
   key?: string;
@@ -37,7 +37,7 @@ function isMetBy({ versions, tags = {} }: PackageFacts, wanted: string): boolean
 function presence(
   project: Project,
   folder: string,
-  { name, key = name, wanted }: Request,
+  { name, key = name, wanted }: PackageRequest,
 ): { note: string; isMet: boolean } | undefined {
   const installed = installedPackage(project, folder, key);
   const here = installed && (installed.name === name || key === name) ? installed : undefined;
@@ -55,7 +55,7 @@ function presence(
 }
 
 /** A registry package as seen from `folder`, with what is known of it locally. */
-export function packageUse(project: Project, folder: string, request: Request): PackageUse {
+export function packageUse(project: Project, folder: string, request: PackageRequest): PackageUse {
   const { start, end, name, role, wanted } = request;
   const present = presence(project, folder, request);
   const version = wanted && !isOpen(wanted.text) && !present?.isMet ? wanted : undefined;

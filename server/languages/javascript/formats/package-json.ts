@@ -4,7 +4,7 @@ import { entriesAt, stringAt, type DataEntry, type DataNode } from '../../../for
 
 const SECTIONS = ['dependencies', 'devDependencies', 'optionalDependencies', 'peerDependencies'];
 
-export interface Manifest {
+export interface PackageManifest {
   root?: DataNode;
   isBroken: boolean;
   name?: string;
@@ -16,7 +16,7 @@ export function dependencyEntries(root: DataNode | undefined): DataEntry[] {
   return SECTIONS.flatMap((section) => entriesAt(root, section));
 }
 
-export function parseManifest(text: string): Manifest {
+export function parseManifest(text: string): PackageManifest {
   const { root, fault } = readJson(text);
   const specs = dependencyEntries(root).map(({ key, node }) => [key, stringAt(node) ?? ''] as const);
   return {

@@ -3,7 +3,7 @@ import { splitArguments, type Arguments } from '../../../shell/flags';
 import type { Installer } from '../formats/model';
 
 /** What an install command asks for. */
-export interface Request {
+export interface InstallRequest {
   installer: Installer;
   /** The words that are requirements. */
   wanted: Word[];
@@ -57,7 +57,7 @@ function subcommand(args: Word[], valued: Set<string>): [string, Word[]] {
   return [first?.value ?? '', rest];
 }
 
-function installing(installer: Installer, args: Word[], valued: Set<string>, skipped = 0): Request {
+function installing(installer: Installer, args: Word[], valued: Set<string>, skipped = 0): InstallRequest {
   // Short flags may be joined, as in `-Ur requirements.txt`, where the last one takes the value.
   const joined = args
     .map(({ value }) => value)
@@ -70,14 +70,14 @@ function installing(installer: Installer, args: Word[], valued: Set<string>, ski
   };
 }
 
-function running(installer: Installer, args: Word[], valued: Set<string>, runsTool: boolean): Request {
+function running(installer: Installer, args: Word[], valued: Set<string>, runsTool: boolean): InstallRequest {
   const own = splitArguments(args, valued, true);
   const named = valuesOf(own, '--from', '--spec');
   const program = runsTool && named.length === 0 ? own.operands[0] : undefined;
   return { installer, options: own.options, wanted: [...named, ...valuesOf(own, '--with', '-w')], program };
 }
 
-function readUv(args: Word[]): Request | undefined {
+function readUv(args: Word[]): InstallRequest | undefined {
   const [command, rest] = subcommand(args, UV_PIP_OPTIONS);
   if (command === 'add') return installing('uv', rest, UV_ADD_OPTIONS);
   if (command === 'run') return running('uv', rest, UV_PIP_OPTIONS, false);
@@ -89,7 +89,7 @@ function readUv(args: Word[]): Request | undefined {
   return source.length > 0 ? { ...request, wanted: source } : request;
 }
 
-function readPipx(args: Word[]): Request | undefined {
+function readPipx(args: Word[]): InstallRequest | undefined {
   const [command, rest] = subcommand(args, PIPX_OPTIONS);
   if (command === 'run') return running('pip', rest, PIPX_OPTIONS, true);
   return /^(install|inject)$/.test(command)
@@ -97,7 +97,7 @@ function readPipx(args: Word[]): Request | undefined {
     : undefined;
 }
 
-function readProjectTool(program: string, args: Word[]): Request | undefined {
+function readProjectTool(program: string, args: Word[]): InstallRequest | undefined {
   const valued = program === 'poetry' ? POETRY_OPTIONS : program === 'pdm' ? PDM_OPTIONS : PIPENV_OPTIONS;
   const [command, rest] = subcommand(args, valued);
   if (command === 'self') return readProjectTool(program, rest);
@@ -106,7 +106,7 @@ function readProjectTool(program: string, args: Word[]): Request | undefined {
 }
 
 /** Nothing for a command that installs nothing. */
-export function readCommand(program: string, args: Word[]): Request | undefined {
+export function readCommand(program: string, args: Word[]): InstallRequest | undefined {
   if (/^(python|pypy|py$)/.test(program)) {
     const at = args.findIndex(({ value }) => /^-[IEsSuBq]*m/.test(value));
     if (at < 0 || args.slice(0, at).some(({ value }) => /^-c$|\.py$/.test(value))) return undefined;

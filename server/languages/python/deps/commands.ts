@@ -1,9 +1,9 @@
 import path from 'node:path';
 import type { Word } from '../../../shell/words';
-import { rangeIn, type Invocation } from '../../../deps/commands/invocation';
+import { rangeIn, type ProgramCall } from '../../../deps/commands/invocation';
 import type { Project } from '../../../deps/project/project';
 import type { Named } from '../../../deps/reference';
-import { readCommand, type Request } from './command-line';
+import { readCommand, type InstallRequest } from './command-line';
 import { environmentOf } from './installed/environment';
 import { manifestsOver } from './manifest/manifests';
 import type { Index, Requirement } from '../formats/model';
@@ -35,7 +35,7 @@ function requirementsIn(word: Word, isList: boolean): Requirement[] {
 }
 
 /** The indexes that the command chooses, or that one before it configured. */
-function ownIndexes({ variables, earlier }: Invocation, { options }: Request): Index[] {
+function ownIndexes({ variables, earlier }: ProgramCall, { options }: InstallRequest): Index[] {
   const byOption = [...options].flatMap(([option, values]) =>
     option === '--pip-args'
       ? values.flatMap(({ value }) => readRequirementsFile(value).indexes)
@@ -75,7 +75,7 @@ function isProjectProgram(project: Project, folder: string, name: string): boole
   );
 }
 
-export function checkCommand(invocation: Invocation, project: Project): Named[] {
+export function checkCommand(invocation: ProgramCall, project: Project): Named[] {
   const request = readCommand(invocation.program, invocation.args);
   if (!request) return [];
   const { installer, wanted, program, options } = request;

@@ -10,7 +10,7 @@ import { askIndexes } from './registry/ask';
 import type { Installation } from './registry/indexes';
 import { isCheckable, meets } from './versions';
 
-type Source = Pick<Requirement, 'origin' | 'index'>;
+type RequirementOrigin = Pick<Requirement, 'origin' | 'index'>;
 
 /** Where a distribution is installed or locked, and in which versions. */
 function presence(
@@ -30,13 +30,13 @@ function presence(
 }
 
 /** What the manifests over `folder` say about where names come from. Use it through `memo`. */
-function sourcesOver(project: Project, folder: string): Map<string, Source> {
+function sourcesOver(project: Project, folder: string): Map<string, RequirementOrigin> {
   const farthestFirst = project.memo(manifestsOver, folder).toReversed();
   return new Map(
-    farthestFirst.flatMap(({ file, manifest }): [string, Source][] => [
+    farthestFirst.flatMap(({ file, manifest }): [string, RequirementOrigin][] => [
       ...manifest.requirements
         .filter(({ origin }) => origin && !/\.ya?ml$/.test(file))
-        .map(({ name, origin }): [string, Source] => [normalise(name), { origin }]),
+        .map(({ name, origin }): [string, RequirementOrigin] => [normalise(name), { origin }]),
       ...(manifest.sources ?? []),
     ]),
   );

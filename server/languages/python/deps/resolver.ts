@@ -1,4 +1,4 @@
-import type { Source } from '../../../deps/ecosystem';
+import type { SourceText } from '../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../deps/project/project';
 import { relocated, type Named, type Problem, type Reference } from '../../../deps/reference';
 import { checkManifest, installationFor } from './manifest/check';
@@ -8,19 +8,19 @@ import { readRequirement } from '../formats/requirement';
 import { normalise } from '../formats/names';
 import { installationIn } from './registry/indexes';
 import { checkCode } from './resolve/code';
-import { declarationsOf, type Declaration } from './resolve/declarations';
+import { declarationsOf, type DeclaredDistribution } from './resolve/declarations';
 import { notebookCode, snippetCode, type Code } from './source/excerpts';
 
 export { checkCommand } from './commands';
 
-function codeIn({ file, text, isSnippet }: Source): Code | Problem | undefined {
+function codeIn({ file, text, isSnippet }: SourceText): Code | Problem | undefined {
   if (file.endsWith('.ipynb')) return notebookCode(text);
   if (!/\.py[iw]?$/.test(file)) return undefined;
   return isSnippet ? snippetCode(text) : { text, locate: (offset) => offset, scripts: [] };
 }
 
 /** What a notebook or a document installs for its own code. Those lines are checked as commands. */
-function installedBy(project: Project, folder: string, text: string): Declaration[] {
+function installedBy(project: Project, folder: string, text: string): DeclaredDistribution[] {
   const lines = [
     ...text.matchAll(/\b(?:pip[\d.]* install|uv add|poetry add|(?:conda|mamba) install) ([^\r\n#;&|`]+)/g),
   ];
@@ -33,7 +33,7 @@ function installedBy(project: Project, folder: string, text: string): Declaratio
   return declarationsOf(requirements, project.memo(installationIn, folder));
 }
 
-async function checkProgram(project: Project, source: Source, { text: code }: Code): Promise<Named[]> {
+async function checkProgram(project: Project, source: SourceText, { text: code }: Code): Promise<Named[]> {
   const folder = folderOf(source.file);
   const block = code.includes('# /// script') ? readScriptBlock(code) : undefined;
   const declared = block ? checkManifest(project, source, block) : [];
@@ -49,7 +49,7 @@ async function checkProgram(project: Project, source: Source, { text: code }: Co
   return [...declared, ...(await checkCode({ project, source, folder, code, own }))];
 }
 
-export async function check(source: Source, project: Project): Promise<Reference[]> {
+export async function check(source: SourceText, project: Project): Promise<Reference[]> {
   const manifest = readerOf(project, source.file)?.(source.text);
   const declared = manifest ? checkManifest(project, source, manifest) : [];
   const code = codeIn(source);

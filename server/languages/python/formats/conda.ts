@@ -1,10 +1,10 @@
 import { itemsAt, stringAt } from '../../../formats/tree';
 import { readYaml } from '../../../formats/yaml';
-import { emptyManifest, type Manifest } from './model';
+import { emptyManifest, type PythonManifest } from './model';
 import { addLine } from './requirements-file';
 
 /** A conda environment. Only its `pip` list comes from an index; its other packages still supply imports. */
-export function readCondaEnvironment(text: string): Manifest {
+export function readCondaEnvironment(text: string): PythonManifest {
   const manifest = emptyManifest();
   const { root, fault } = readYaml(text);
   // Other tools have files of this name, so a broken one is not ours to report.

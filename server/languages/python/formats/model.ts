@@ -31,7 +31,7 @@ export const NO_INDEX: Index = { address: '', role: 'default' };
 
 export type Installer = 'pip' | 'uv' | 'poetry';
 
-export interface Manifest {
+export interface PythonManifest {
   installer: Installer;
   /** The distribution that it describes. */
   name?: string;
@@ -51,6 +51,6 @@ export interface Manifest {
   badEntry?: Range;
 }
 
-export function emptyManifest(installer: Installer = 'pip'): Manifest {
+export function emptyManifest(installer: Installer = 'pip'): PythonManifest {
   return { installer, requirements: [], indexes: [], includes: [] };
 }

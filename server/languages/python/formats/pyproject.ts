@@ -1,7 +1,7 @@
 import { readToml } from '../../../formats/toml';
 import { entriesAt, itemsAt, nodeAt, stringAt, type DataEntry, type DataNode } from '../../../formats/tree';
 import { normalise } from './names';
-import { emptyManifest, NO_INDEX, type Index, type Manifest, type Requirement } from './model';
+import { emptyManifest, NO_INDEX, type Index, type PythonManifest, type Requirement } from './model';
 import { addEntry, DIRECT } from './requirement';
 
 /** Where requirements are listed; `*` is any key. */
@@ -98,7 +98,7 @@ function poetryIndexes(sources: DataNode[]): Index[] {
   );
 }
 
-function addLists(manifest: Manifest, root: DataNode | undefined): void {
+function addLists(manifest: PythonManifest, root: DataNode | undefined): void {
   for (const pattern of LISTS) {
     for (const { value, start } of nodesAt(root, pattern).flatMap((list) => itemsAt(list))) {
       // PDM writes `-e` before a path, and Hatch fills in `{placeholders}`.
@@ -109,11 +109,11 @@ function addLists(manifest: Manifest, root: DataNode | undefined): void {
 }
 
 /** pyproject.toml, or the metadata of an inline script block. */
-export function readPyproject(text: string): Manifest {
+export function readPyproject(text: string): PythonManifest {
   const { root, fault } = readToml(text);
   const [project, tool] = [nodeAt(root, 'project'), nodeAt(root, 'tool')];
   const [poetry, uv] = [nodeAt(tool, 'poetry'), nodeAt(tool, 'uv')];
-  const manifest: Manifest = {
+  const manifest: PythonManifest = {
     ...emptyManifest(poetry ? 'poetry' : uv ? 'uv' : 'pip'),
     fault,
     name: stringAt(project, 'name') ?? stringAt(poetry, 'name'),
@@ -144,7 +144,7 @@ export function readPyproject(text: string): Manifest {
   return manifest;
 }
 
-export function readPipfile(text: string): Manifest {
+export function readPipfile(text: string): PythonManifest {
   const { root, fault } = readToml(text);
   const categories = entriesAt(root).filter(({ key }) => !/^(source|requires|scripts|pipenv)$/.test(key));
   return {
@@ -156,7 +156,7 @@ export function readPipfile(text: string): Manifest {
 }
 
 /** A script's `# /// script` block (PEP 723), with offsets in the whole script. */
-export function readScriptBlock(text: string): Manifest | undefined {
+export function readScriptBlock(text: string): PythonManifest | undefined {
   const block = /^# \/\/\/ script[ \t]*\r?\n((?:#.*\r?\n)*?)# \/\/\/[ \t]*\r?$/m.exec(text);
   if (!block?.[1]) return undefined;
   const padding = ' '.repeat(text.indexOf('\n', block.index) + 1);

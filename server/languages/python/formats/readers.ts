@@ -1,10 +1,10 @@
 import { readCondaEnvironment } from './conda';
-import type { Manifest } from './model';
+import type { PythonManifest } from './model';
 import { readPipfile, readPyproject } from './pyproject';
 import { readRequirementsFile } from './requirements-file';
 import { readSetupCfg, readSetupPy } from './setuptools';
 
-export type ManifestReader = (text: string) => Manifest;
+export type ManifestReader = (text: string) => PythonManifest;
 
 const READERS: [RegExp, ManifestReader][] = [
   [/(^|\/)pyproject\.toml$/, readPyproject],

@@ -1,4 +1,4 @@
-import type { Manifest, Requirement } from './model';
+import type { PythonManifest, Requirement } from './model';
 
 export const DIRECT = 'It comes from a path or an address, not from an index.';
 
@@ -27,7 +27,7 @@ export function readRequirement(text: string, offset: number): Requirement | und
 }
 
 /** Adds one entry of a list of requirements, which may also be a path or an address. */
-export function addEntry(manifest: Manifest, text: string, start: number, isOptional = false): void {
+export function addEntry(manifest: PythonManifest, text: string, start: number, isOptional = false): void {
   const requirement = readRequirement(text, start);
   if (requirement) manifest.requirements.push({ ...requirement, isOptional });
   else if (isLocation(text)) {

@@ -1,4 +1,4 @@
-import { emptyManifest, NO_INDEX, type Index, type Manifest } from './model';
+import { emptyManifest, NO_INDEX, type Index, type PythonManifest } from './model';
 import { addEntry } from './requirement';
 
 const OPTION = /(?:^|\s)(--[\w-]+|-[a-zA-Z])(?:=|\s*)("[^"]*"|'[^']*'|[^\s-]\S*)?/g;
@@ -12,7 +12,7 @@ export function indexOfOption(option: string, value = ''): Index | undefined {
   return option === '--no-index' ? NO_INDEX : undefined;
 }
 
-function addOptions(manifest: Manifest, line: string, start: number): void {
+function addOptions(manifest: PythonManifest, line: string, start: number): void {
   const editable = /^\s*(?:-e\s*|--editable[=\s]+)/.exec(line)?.[0];
   if (editable) {
     const target = line.slice(editable.length);
@@ -29,12 +29,12 @@ function addOptions(manifest: Manifest, line: string, start: number): void {
 }
 
 /** Adds one logical line that begins at `start`. */
-export function addLine(manifest: Manifest, line: string, start: number): void {
+export function addLine(manifest: PythonManifest, line: string, start: number): void {
   if (/^\s*--?[a-zA-Z]/.test(line)) addOptions(manifest, line, start);
   else addEntry(manifest, line.replace(/\s--?[a-zA-Z].*/s, ''), start);
 }
 
-export function readRequirementsFile(text: string): Manifest {
+export function readRequirementsFile(text: string): PythonManifest {
   const manifest = emptyManifest();
   const blank = (part: string): string => ' '.repeat(part.length);
   const plain = text

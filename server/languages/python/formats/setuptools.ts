@@ -1,11 +1,11 @@
-import { contentOf, readStatements, type Token } from './statements';
+import { contentOf, readStatements, type PythonToken } from './statements';
 import { readIni } from './ini';
-import { emptyManifest, type Manifest } from './model';
+import { emptyManifest, type PythonManifest } from './model';
 import { addEntry, readRequirement } from './requirement';
 
 const LIST_KEYS = /^(install|setup)[-_]requires$|^(tests|extras)[-_]require$/;
 
-export function readSetupCfg(text: string): Manifest {
+export function readSetupCfg(text: string): PythonManifest {
   const manifest = emptyManifest();
   for (const { section, key, lines } of readIni(text)) {
     const first = lines[0]?.text.trim() ?? '';
@@ -26,7 +26,7 @@ export function readSetupCfg(text: string): Manifest {
 }
 
 /** The tokens of the value that begins at `from`. */
-function valueAt(tokens: Token[], from: number): Token[] {
+function valueAt(tokens: PythonToken[], from: number): PythonToken[] {
   const depth = tokens[from]?.depth ?? 0;
   const end = tokens.findIndex(
     (token, at) => at > from && (token.depth < depth || (token.depth === depth && token.text === ',')),
@@ -35,7 +35,7 @@ function valueAt(tokens: Token[], from: number): Token[] {
 }
 
 /** The strings that are whole items of list literals, and not subscripts such as `extras["all"]`. */
-function listedStrings(value: Token[]): Token[] {
+function listedStrings(value: PythonToken[]): PythonToken[] {
   const isList: boolean[] = [];
   return value.filter(({ kind, text, depth }, at) => {
     if (/^[[({]$/.test(text)) isList[depth + 1] = text === '[' && /^[:+,]?$/.test(value[at - 1]?.text ?? '');
@@ -46,10 +46,10 @@ function listedStrings(value: Token[]): Token[] {
 }
 
 /** What setup.py spells out. It is never run, so a computed list makes it partial. */
-export function readSetupPy(text: string): Manifest {
+export function readSetupPy(text: string): PythonManifest {
   const manifest = emptyManifest();
   const statements = readStatements(text);
-  const assigned = (name: string): Token[] =>
+  const assigned = (name: string): PythonToken[] =>
     statements.find(({ tokens }) => tokens[0]?.text === name && tokens[1]?.text === '=')?.tokens.slice(2) ??
     [];
   for (const { tokens } of statements.filter((one) => one.tokens.some((token) => token.text === 'setup'))) {

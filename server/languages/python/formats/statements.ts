@@ -1,6 +1,6 @@
 import type { Range } from '../../../formats/positions';
 
-export interface Token extends Range {
+export interface PythonToken extends Range {
   kind: 'name' | 'string' | 'other';
   text: string;
   /** How many brackets are open around it. A bracket counts as outside itself. */
@@ -8,15 +8,15 @@ export interface Token extends Range {
 }
 
 /** A simple statement, or the header of a compound one without its colon. */
-export interface Statement {
-  tokens: Token[];
+export interface PythonStatement {
+  tokens: PythonToken[];
   /** The first word, after any `async`. */
   keyword: string;
   indent: number;
-  parent?: Statement;
-  previous?: Statement;
-  next?: Statement;
-  body: Statement[];
+  parent?: PythonStatement;
+  previous?: PythonStatement;
+  next?: PythonStatement;
+  body: PythonStatement[];
 }
 
 const TOKEN =
@@ -51,8 +51,8 @@ function endOfString(text: string, from: number, quote: string, hasFields: boole
 }
 
 /** Hands each logical line to `take`, with its indentation. */
-function readLines(text: string, take: (tokens: Token[], indent: number) => void): void {
-  let tokens: Token[] = [];
+function readLines(text: string, take: (tokens: PythonToken[], indent: number) => void): void {
+  let tokens: PythonToken[] = [];
   let [offset, lineStart, indent, depth] = [matchAt(SHELL_ESCAPE, text, 0)?.[0].length ?? 0, 0, 0, 0];
   for (let match; (match = matchAt(TOKEN, text, offset));) {
     const [whole, newline, skipped, prefix = '', quote, name, other] = match;
@@ -78,16 +78,16 @@ function readLines(text: string, take: (tokens: Token[], indent: number) => void
  * Every statement in the order of the text, linked into a tree by indentation. Imports need no more, and
  * this reads Python 2, notebook cells and half-typed code alike, several times faster than a full parser.
  */
-export function readStatements(text: string): Statement[] {
-  const all: Statement[] = [];
-  let lastAtTop: Statement | undefined;
-  const add = (tokens: Token[], indent: number): void => {
+export function readStatements(text: string): PythonStatement[] {
+  const all: PythonStatement[] = [];
+  let lastAtTop: PythonStatement | undefined;
+  const add = (tokens: PythonToken[], indent: number): void => {
     if (tokens.length === 0) return;
     let parent = all.at(-1);
     while (parent && parent.indent >= indent) parent = parent.parent;
     const keyword = tokens[tokens[0]?.text === 'async' ? 1 : 0]?.text ?? '';
     const previous = parent ? parent.body.at(-1) : lastAtTop;
-    const statement: Statement = { tokens, keyword, indent, parent, previous, body: [] };
+    const statement: PythonStatement = { tokens, keyword, indent, parent, previous, body: [] };
     if (previous) previous.next = statement;
     if (parent) parent.body.push(statement);
     else lastAtTop = statement;
@@ -108,14 +108,14 @@ export function readStatements(text: string): Statement[] {
 }
 
 /** The function or class whose body holds the statement; nothing at a module's top level. */
-export function scopeOf(statement: Statement): Statement | undefined {
+export function scopeOf(statement: PythonStatement): PythonStatement | undefined {
   let scope = statement.parent;
   while (scope && scope.keyword !== 'def' && scope.keyword !== 'class') scope = scope.parent;
   return scope;
 }
 
 /** The statement's code without comments, spaced only between words. */
-export function codeOf({ tokens }: Statement): string {
+export function codeOf({ tokens }: PythonStatement): string {
   const isWordAt = (index: number): boolean => tokens[index]?.kind === 'name';
   return tokens
     .map(({ text }, index) => (isWordAt(index) && isWordAt(index - 1) ? ` ${text}` : text))
@@ -123,7 +123,7 @@ export function codeOf({ tokens }: Statement): string {
 }
 
 /** A string literal's content as typed, and where it begins. */
-export function contentOf({ text, start }: Token): { text: string; start: number } {
+export function contentOf({ text, start }: PythonToken): { text: string; start: number } {
   const [opening = '', quote = ''] = /^\w*("""|'''|"|')/.exec(text) ?? [];
   return { text: text.slice(opening.length, -quote.length), start: start + opening.length };
 }

@@ -1,10 +1,10 @@
 import type { Word } from '../../../shell/words';
-import { rangeIn, type Invocation } from '../../../deps/commands/invocation';
+import { rangeIn, type ProgramCall } from '../../../deps/commands/invocation';
 import type { Project } from '../../../deps/project/project';
 import type { Named } from '../../../deps/reference';
 import { notAsked } from '../../../deps/registry/question';
 import { splitArguments } from '../../../shell/flags';
-import type { Dependency } from '../formats/cargo';
+import type { CargoDependency } from '../formats/cargo';
 import { crateUse, effectiveDependency } from './crate-use';
 import { checkFlags } from './flags';
 import { configsOver, settingOf } from './manifest/config';
@@ -18,7 +18,7 @@ const VALUED = new Set(
   ),
 );
 
-function checkCompilerArguments(project: Project, { folder }: Invocation, args: Word[]): Named[] {
+function checkCompilerArguments(project: Project, { folder }: ProgramCall, args: Word[]): Named[] {
   return args.flatMap((word, at) => {
     const lead = args[at - 1]?.value === '-Z' ? '-Z' : '';
     return lead || word.value.startsWith('-Z')
@@ -28,7 +28,7 @@ function checkCompilerArguments(project: Project, { folder }: Invocation, args: 
 }
 
 /** The project's own entry for a name, since `cargo add` keeps the source that it already has. */
-function declaredAs(project: Project, folder: string, name: string): Dependency | undefined {
+function declaredAs(project: Project, folder: string, name: string): CargoDependency | undefined {
   return project
     .memo(manifestsOver, folder)
     .flatMap((own) =>
@@ -41,7 +41,7 @@ function declaredAs(project: Project, folder: string, name: string): Dependency 
 
 function checkInstall(
   project: Project,
-  { folder, variables }: Invocation,
+  { folder, variables }: ProgramCall,
   command: string,
   args: Word[],
 ): Named[] {
@@ -81,7 +81,7 @@ function checkInstall(
   });
 }
 
-export function checkCommand(invocation: Invocation, project: Project): Named[] {
+export function checkCommand(invocation: ProgramCall, project: Project): Named[] {
   const args = invocation.args.filter(({ value }, at) => at > 0 || !value.startsWith('+'));
   if (invocation.program !== 'cargo') return checkCompilerArguments(project, invocation, args);
   const [command, ...rest] = splitArguments(args, VALUED, true).operands;

@@ -2,10 +2,10 @@ import path from 'node:path';
 import { folderOf, type Project } from '../../../deps/project/project';
 import { resolved, type PackageUse, type Resolved } from '../../../deps/reference';
 import { withYanks } from '../../../deps/registry/yanked';
-import { patchedIn, type Dependency } from '../formats/cargo';
+import { patchedIn, type CargoDependency } from '../formats/cargo';
 import { meets, presenceOf } from './installed';
 import { configsOver } from './manifest/config';
-import { manifestsOver, ownCrates, workspaceOf, type ManifestFile } from './manifest/manifest';
+import { manifestsOver, ownCrates, workspaceOf, type CargoManifestFile } from './manifest/manifest';
 import { popularSpelling } from './names';
 import { askRegistry } from './registry';
 
@@ -37,7 +37,7 @@ function patchedOver(project: Project, folder: string): Set<string> {
 export function localOrigin(
   project: Project,
   folder: string,
-  { name, path: own, isGit, isInherited }: Dependency,
+  { name, path: own, isGit, isInherited }: CargoDependency,
 ): string | undefined {
   if (own !== undefined) return 'It comes from a path.';
   if (isGit) return 'It comes from a git repository.';
@@ -47,7 +47,11 @@ export function localOrigin(
 }
 
 /** A dependency with what it inherits from its workspace, and with its path from the project's root. */
-export function effectiveDependency(project: Project, own: ManifestFile, typed: Dependency): Dependency {
+export function effectiveDependency(
+  project: Project,
+  own: CargoManifestFile,
+  typed: CargoDependency,
+): CargoDependency {
   const workspace = typed.isInherited ? workspaceOf(project, own) : undefined;
   const shared = workspace?.manifest.shared.find(({ key }) => key === typed.key);
   const isUnshared = workspace && !shared && !workspace.manifest.fault;
@@ -64,7 +68,7 @@ export function effectiveDependency(project: Project, own: ManifestFile, typed: 
 export function crateUse(
   project: Project,
   folder: string,
-  typed: Dependency,
+  typed: CargoDependency,
   role: PackageUse['role'],
 ): PackageUse | Resolved {
   // Only a manifest must spell a name exactly.

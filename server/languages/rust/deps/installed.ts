@@ -3,7 +3,7 @@ import satisfies from 'semver/functions/satisfies';
 import validRange from 'semver/ranges/valid';
 import { entriesAt, stringAt } from '../../../formats/tree';
 import type { Project } from '../../../deps/project/project';
-import { readLock, type Dependency } from '../formats/cargo';
+import { readLock, type CargoDependency } from '../formats/cargo';
 import { cargoHome, configsOver } from './manifest/config';
 import { manifestIn } from './manifest/manifest';
 
@@ -44,7 +44,7 @@ export interface Presence {
 export function presenceOf(
   project: Project,
   folder: string,
-  { name, version: wanted }: Pick<Dependency, 'name' | 'version'>,
+  { name, version: wanted }: Pick<CargoDependency, 'name' | 'version'>,
 ): Presence | undefined {
   const isWanted = (version: string): boolean => !wanted || meets(version, wanted.text);
   const versionIn = (sources: string): string | undefined =>

@@ -12,12 +12,12 @@ import {
   type Question,
 } from '../../../deps/registry/question';
 import type { YankFacts } from '../../../deps/registry/yanked';
-import { cargoHome, configsOver, settingOf, type ConfigFile, type Setting } from './manifest/config';
+import { cargoHome, configsOver, settingOf, type ConfigFile, type CargoSetting } from './manifest/config';
 
 const PUBLIC = 'crates-io';
 const MAX_REPLACEMENTS = 8;
 
-type Target = Pick<Question, 'registry' | 'headers' | 'fetchOptions'>;
+type CrateIndex = Pick<Question, 'registry' | 'headers' | 'fetchOptions'>;
 
 /** The folder of an index's file for a name. */
 function shardOf(name: string): string {
@@ -53,14 +53,14 @@ async function targetOf(
   project: Project,
   configs: ConfigFile[],
   registry: string,
-): Promise<Target | Answer<never>> {
+): Promise<CrateIndex | Answer<never>> {
   const broken = configs.find(({ fault }) => fault);
   if (broken)
     return notAsked(
       `${broken.file ?? "Cargo's configuration"} can't be read, and it may choose the registry`,
     );
-  const setting = (...keys: string[]): Setting | undefined => settingOf(project, configs, ...keys);
-  const steps: Setting[] = [];
+  const setting = (...keys: string[]): CargoSetting | undefined => settingOf(project, configs, ...keys);
+  const steps: CargoSetting[] = [];
   let name = registry;
   for (
     let next;

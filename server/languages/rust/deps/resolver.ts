@@ -1,4 +1,4 @@
-import type { Source } from '../../../deps/ecosystem';
+import type { SourceText } from '../../../deps/ecosystem';
 import { readToml } from '../../../formats/toml';
 import { folderOf, type Project } from '../../../deps/project/project';
 import { unreadableManifest, type Named } from '../../../deps/reference';
@@ -8,7 +8,7 @@ import { checkCode } from './resolve/code';
 
 export { checkCommand } from './commands';
 
-export function check(source: Source, project: Project): Named[] | Promise<Named[]> {
+export function check(source: SourceText, project: Project): Named[] | Promise<Named[]> {
   const { file, text } = source;
   if (file.endsWith('.rs')) return checkCode(source, project);
   if (file.endsWith('Cargo.toml')) return checkManifest(source, project);

@@ -6,7 +6,7 @@ import { beyondTable } from '../../../deps/lacking';
 import { lazyTable } from '../../../deps/table';
 import { manifestsOver } from './manifest/manifest';
 
-interface Table {
+interface ToolchainTable {
   /** The release and the date of the nightly that the table was made from. */
   newest: string;
   date: string;
@@ -15,7 +15,7 @@ interface Table {
   modules: Record<string, string | undefined>;
 }
 
-export const toolchainTable = lazyTable('rust-toolchain.json', (table: Table) => table);
+export const toolchainTable = lazyTable('rust-toolchain.json', (table: ToolchainTable) => table);
 
 /** The release that rustup has installed for a channel such as `stable`. */
 function installedRelease(project: Project, channel: string): string | undefined {

@@ -11,7 +11,7 @@ import {
 } from '../../../formats/tree';
 
 /** An entry of a dependency table. The range covers the package's name. */
-export interface Dependency extends Range {
+export interface CargoDependency extends Range {
   /** Its key, which code uses when it is renamed. */
   key: string;
   name: string;
@@ -25,13 +25,13 @@ export interface Dependency extends Range {
   table?: string;
 }
 
-export interface Manifest extends DataDocument {
+export interface CargoManifest extends DataDocument {
   name?: string;
   /** What code calls its library. */
   library?: string;
-  dependencies: Dependency[];
+  dependencies: CargoDependency[];
   /** `[workspace.dependencies]`. */
-  shared: Dependency[];
+  shared: CargoDependency[];
 }
 
 /** How code spells a crate's name. */
@@ -47,7 +47,7 @@ const TABLES = [
   'build_dependencies',
 ];
 
-function dependencyOf({ key, keyRange, node }: DataEntry): Dependency {
+function dependencyOf({ key, keyRange, node }: DataEntry): CargoDependency {
   const { start, end } = nodeAt(node, 'package') ?? keyRange;
   const wanted = nodeAt(node, 'version') ?? node;
   return {
@@ -66,7 +66,7 @@ function dependencyOf({ key, keyRange, node }: DataEntry): Dependency {
   };
 }
 
-export function readManifest(text: string): Manifest {
+export function readManifest(text: string): CargoManifest {
   const { root, fault } = readToml(text);
   const owners = [root, ...entriesAt(root, 'target').map(({ node }) => node)];
   const name = stringAt(root, 'package', 'name');

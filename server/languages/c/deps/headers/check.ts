@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Source } from '../../../../deps/ecosystem';
+import type { SourceText } from '../../../../deps/ecosystem';
 import { isPlaceholder } from '../../../../deps/judge/placeholders';
 import type { Project } from '../../../../deps/project/project';
 import { resolved, type Problem, type Reference } from '../../../../deps/reference';
@@ -22,7 +22,7 @@ const OTHER_SYSTEM_BUILD =
 /** Apple's frameworks and Qt's classes. */
 const FRAMEWORK = /^([A-Z]\w+)\/\1\.h$|^(Qt\w+\/)?Q[A-Zt]\w+$/;
 
-interface Site extends Source {
+interface IncludeContext extends SourceText {
   project: Project;
   /** The file includes the C library, so it is no kernel code. */
   isHosted: boolean;
@@ -36,11 +36,11 @@ function missing(
   return lacking({ start, end, kind: 'missing-header', name, message, typed: name, known });
 }
 
-function isForOtherSystem({ project, file }: Site): boolean {
+function isForOtherSystem({ project, file }: IncludeContext): boolean {
   return OTHER_SYSTEM.test(file) || OTHER_SYSTEM_BUILD.test(project.memo(layoutOf).buildText);
 }
 
-function asLibraryHeader({ project }: Site, include: Include): Problem | undefined {
+function asLibraryHeader({ project }: IncludeContext, include: Include): Problem | undefined {
   const [library = '', ...rest] = include.name.split('/');
   const [home] = rest.length > 0 && !OPEN_FOLDER.test(library) ? project.memo(installedFolders, library) : [];
   if (!home) return undefined;
@@ -66,7 +66,7 @@ function isOfNamedLibrary(project: Project, name: string): boolean {
   return stem !== undefined && project.memo(layoutOf).buildText.includes(stem);
 }
 
-function unknownHeader(site: Site, include: Include): Problem | undefined {
+function unknownHeader(site: IncludeContext, include: Include): Problem | undefined {
   const { project, isSnippet, isHosted } = site;
   const { name, isAngled, isConditional } = include;
   if (isAngled && LANGUAGE_HEADER.test(name)) {
@@ -91,7 +91,7 @@ function unknownHeader(site: Site, include: Include): Problem | undefined {
   );
 }
 
-function checkInclude(site: Site, include: Include): Reference | undefined {
+function checkInclude(site: IncludeContext, include: Include): Reference | undefined {
   const { project, file, isSnippet } = site;
   const name = include.name.replaceAll('\\', '/');
   if (!/^[\w./+-]+$/.test(name)) return undefined;
@@ -106,7 +106,7 @@ function checkInclude(site: Site, include: Include): Reference | undefined {
   return isStandIn || name.startsWith('.') ? undefined : unknownHeader(site, { ...include, name });
 }
 
-export function checkIncludes(source: Source, project: Project): Reference[] {
+export function checkIncludes(source: SourceText, project: Project): Reference[] {
   const includes = scanIncludes(source.text);
   const isHosted = includes.some(({ name }) => /^(c?std(io|lib)(\.h)?|unistd\.h|iostream)$/.test(name));
   return includes.flatMap((include) => checkInclude({ ...source, project, isHosted }, include) ?? []);

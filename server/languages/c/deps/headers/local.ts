@@ -42,7 +42,7 @@ const TEMPLATE_ENDINGS = [
 ];
 
 /** What the project's files say about headers. */
-interface Layout {
+interface HeaderLayout {
   /** Base names in lower case, since Windows and macOS ignore it. */
   fileNames: Set<string>;
   folderNames: Set<string>;
@@ -52,7 +52,7 @@ interface Layout {
   fetchText: string;
 }
 
-export function layoutOf(project: Project): Layout {
+export function layoutOf(project: Project): HeaderLayout {
   const builds = project.files
     .filter((file) => BUILD_FILE.test(file))
     .map((file) => ({ file, text: project.read(file) ?? '' }));

@@ -2,15 +2,15 @@ import type { Project } from '../../../../deps/project/project';
 import { jdkPackage, jdkType } from '../source/jdk';
 import { splitName, type ClassSource, type TypeFacts } from '../source/members';
 import { openJar, type Jar } from './jar';
-import { librariesOf, type Library } from './libraries';
+import { librariesOf, type JavaLibrary } from './libraries';
 
 const organisationOf = (name: string): string => name.split('.', 2).join('.');
 
 /** The classes of the dependencies that are on disk, and through them those of the JDK. */
 class Classpath implements ClassSource {
-  private readonly packages = new Map<string, { library: Library; jar: Jar }[]>();
+  private readonly packages = new Map<string, { library: JavaLibrary; jar: Jar }[]>();
   /** Libraries of which something is not on disk or can't be read. */
-  private readonly gaps: Library[];
+  private readonly gaps: JavaLibrary[];
 
   constructor(project: Project) {
     const libraries = librariesOf(project);
@@ -29,12 +29,12 @@ class Classpath implements ClassSource {
   }
 
   /** The libraries that have classes in a package. */
-  providers(packageName: string): Library[] {
+  providers(packageName: string): JavaLibrary[] {
     return [...new Set(this.packages.get(packageName)?.map(({ library }) => library))];
   }
 
   /** A library that is not on disk and could add to the package, since related artifacts often share one. */
-  gapNear(packageName: string): Library | undefined {
+  gapNear(packageName: string): JavaLibrary | undefined {
     const kin = [packageName, ...this.providers(packageName).map(({ group }) => group)].map(organisationOf);
     return this.gaps.find(
       ({ group }) =>

@@ -7,7 +7,7 @@ import { modelAt, modelOf, ownArtifacts, type Model } from '../maven/model';
 import type { Artifact } from '../../formats/pom';
 
 /** Something that may be on the class path of one of the repository's modules. */
-export interface Library {
+export interface JavaLibrary {
   /** For messages: its coordinates, or its file. */
   title: string;
   group: string;
@@ -54,7 +54,7 @@ function managedBy(managers: Model[], wanted: Artifact): string | undefined {
   return managers.map((model) => model.managedVersion(wanted)).find(Boolean);
 }
 
-function libraryOf(project: Project, wanted: Artifact): Library {
+function libraryOf(project: Project, wanted: Artifact): JavaLibrary {
   const jarsOf = (version?: string): string[] => filesOnDisk(project, { ...wanted, version }, '.jar');
   const jars = [...new Set([wanted.version, ...versionsOnDisk(project, wanted)].flatMap(jarsOf))];
   const isKnown = /^\w[\w.-]*$/.test(wanted.version ?? '');
@@ -72,8 +72,8 @@ function libraryOf(project: Project, wanted: Artifact): Library {
 }
 
 /** The declared dependencies of all the repository's builds, what those bring along, and the jars that lie in it. */
-export function librariesOf(project: Project): Library[] {
-  const libraries = new Map<string, Library>();
+export function librariesOf(project: Project): JavaLibrary[] {
+  const libraries = new Map<string, JavaLibrary>();
   const queue = [...mavenRoots(project), ...gradleRoots(project)];
   const directCount = queue.length;
   for (const [at, [wanted, managers]] of queue.entries()) {
@@ -99,6 +99,6 @@ export function librariesOf(project: Project): Library[] {
       (file) =>
         file.endsWith('.jar') && !/-wrapper\.jar$|(^|\/)(resources|test[-_]?data|fixtures)\//.test(file),
     )
-    .map((file): Library => ({ title: file, group: '', jars: [project.absolute(file)], state: 'exact' }));
+    .map((file): JavaLibrary => ({ title: file, group: '', jars: [project.absolute(file)], state: 'exact' }));
   return [...libraries.values(), ...loose];
 }

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { gradleHome, nameOf } from '../artifact';
 import type { Artifact } from '../../formats/pom';
-import { literalsIn, parseScript, verbOf, walk, type Script } from './script';
+import { literalsIn, parseScript, verbOf, walk, type GradleScript } from './script';
 
 export const BUILD_SCRIPTS = ['build.gradle', 'build.gradle.kts'];
 export const SETTINGS_SCRIPTS = ['settings.gradle', 'settings.gradle.kts'];
@@ -33,7 +33,7 @@ export function propertyOf(project: Project, file: string, name: string): string
 }
 
 /** Puts in the variables that have one plain value in the script, in those above it or among the properties. */
-export function fillerFor(project: Project, file: string, script: Script): (text: string) => string {
+export function fillerFor(project: Project, file: string, script: GradleScript): (text: string) => string {
   const outer = path.isAbsolute(file)
     ? []
     : project.above(file, ...BUILD_SCRIPTS).filter((other) => other !== file);

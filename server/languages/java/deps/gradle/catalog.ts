@@ -1,11 +1,11 @@
 import { readToml } from '../../../../formats/toml';
 import { entriesAt, nodeAt, stringAt, type DataDocument, type DataNode } from '../../../../formats/tree';
-import type { Declaration } from '../artifact';
+import type { DeclaredArtifact } from '../artifact';
 import { pluginMarker } from './script';
 
 interface Catalog {
-  libraries: (Declaration & { alias: string })[];
-  plugins: Declaration[];
+  libraries: (DeclaredArtifact & { alias: string })[];
+  plugins: DeclaredArtifact[];
   fault?: DataDocument['fault'];
 }
 
@@ -13,13 +13,13 @@ interface Catalog {
 function versionOf(
   root: DataNode | undefined,
   entry: DataNode,
-): Pick<Declaration, 'version' | 'versionRange'> {
+): Pick<DeclaredArtifact, 'version' | 'versionRange'> {
   const reference = stringAt(entry, 'version', 'ref');
   const version = reference ? stringAt(root, 'versions', reference) : stringAt(entry, 'version');
   return { version, versionRange: nodeAt(entry, 'version', 'ref') ?? nodeAt(entry, 'version') };
 }
 
-function libraryOf(root: DataNode | undefined, entry: DataNode): Declaration {
+function libraryOf(root: DataNode | undefined, entry: DataNode): DeclaredArtifact {
   const named = nodeAt(entry, 'module') ?? nodeAt(entry, 'name') ?? entry;
   const parts = [stringAt(entry, 'group') ?? [], (stringAt(named) ?? '').split(':')].flat();
   const [group = '', artifact = '', version] = parts;
@@ -35,7 +35,7 @@ function libraryOf(root: DataNode | undefined, entry: DataNode): Declaration {
   };
 }
 
-function pluginOf(root: DataNode | undefined, entry: DataNode): Declaration {
+function pluginOf(root: DataNode | undefined, entry: DataNode): DeclaredArtifact {
   const named = nodeAt(entry, 'id') ?? entry;
   const [id = '', version] = (stringAt(named) ?? '').split(':');
   const given = version ? { version } : versionOf(root, entry);

@@ -1,24 +1,34 @@
 import path from 'node:path';
-import type { Source } from '../../../../deps/ecosystem';
+import type { SourceText } from '../../../../deps/ecosystem';
 import type { Project } from '../../../../deps/project/project';
 import { resolved, unreadableManifest, type Reference } from '../../../../deps/reference';
-import { isNamed, nameOf, type Declaration } from '../artifact';
+import { isNamed, nameOf, type DeclaredArtifact } from '../artifact';
 import { ownArtifacts } from '../maven/model';
 import { artifactUse } from '../repositories';
 import { fillerFor, isOwnGradleArtifact, ownBuilds } from './build';
 import { parseCatalog } from './catalog';
-import { entriesAround, entriesInScript, repositoriesFor, type Entry, type Purpose } from './repositories';
+import {
+  entriesAround,
+  entriesInScript,
+  repositoriesFor,
+  type GradleRepository,
+  type Purpose,
+} from './repositories';
 import { dependenciesIn, parseScript, pluginsIn } from './script';
 
-const isPortal = ({ kind }: Entry): boolean => kind === 'gradlePluginPortal';
-const serving = (entries: Entry[], ...purposes: Purpose[]): Entry[] =>
+const isPortal = ({ kind }: GradleRepository): boolean => kind === 'gradlePluginPortal';
+const serving = (entries: GradleRepository[], ...purposes: Purpose[]): GradleRepository[] =>
   entries.filter(({ purpose }) => purposes.includes(purpose));
 
 function localArchives(project: Project): string[] {
   return project.files.filter((file) => /\.[aj]ar$/.test(file)).map((file) => path.posix.basename(file));
 }
 
-function checkDependency(project: Project, declared: Declaration, entries: Entry[]): Reference[] {
+function checkDependency(
+  project: Project,
+  declared: DeclaredArtifact,
+  entries: GradleRepository[],
+): Reference[] {
   if (!isNamed(declared)) return [];
   const name = nameOf(declared);
   if (isOwnGradleArtifact(project, declared) || project.memo(ownArtifacts).has(name))
@@ -36,24 +46,24 @@ function checkDependency(project: Project, declared: Declaration, entries: Entry
 }
 
 /** The Plugin Portal is not asked, so a plugin is only judged where the build has put other repositories in its place. */
-function checkPlugin(project: Project, marker: Declaration, all: Entry[]): Reference[] {
+function checkPlugin(project: Project, marker: DeclaredArtifact, all: GradleRepository[]): Reference[] {
   const entries = serving(all, 'pluginManagement');
   return entries.length === 0 || entries.some(isPortal) ? [] : checkDependency(project, marker, entries);
 }
 
 /** A document can name any host, so the repositories of an excerpt are never asked. */
-function ofExcerpt(entry: Entry): Entry {
+function ofExcerpt(entry: GradleRepository): GradleRepository {
   return entry.kind === 'maven' ? { ...entry, kind: "the excerpt's maven" } : entry;
 }
 
-export function checkScript({ file, text, isSnippet }: Source, project: Project): Reference[] {
+export function checkScript({ file, text, isSnippet }: SourceText, project: Project): Reference[] {
   const script = parseScript(text);
   const fill = fillerFor(project, file, script);
   const own = isSnippet ? entriesInScript(project, file, script).map(ofExcerpt) : [];
   const entries = [...own, ...project.memo(entriesAround, file)];
   const forBuild = serving(entries, 'buildscript', 'pluginManagement');
   // Gradle also looks for the build's own class path where it finds plugins.
-  const portal: Entry[] =
+  const portal: GradleRepository[] =
     serving(entries, 'buildscript').length > 0
       ? []
       : [{ file, purpose: 'buildscript', kind: 'gradlePluginPortal' }];
@@ -69,12 +79,12 @@ export function checkScript({ file, text, isSnippet }: Source, project: Project)
   ];
 }
 
-export function checkCatalog({ file, text }: Source, project: Project): Reference[] {
+export function checkCatalog({ file, text }: SourceText, project: Project): Reference[] {
   const { libraries, plugins, fault } = parseCatalog(text);
   if (fault) return [unreadableManifest(file, fault)];
   const entries = project.memo(entriesAround, file);
   // The repositories of the build's own logic count for the libraries that may be part of it.
-  const entriesFor = ({ alias, artifact }: (typeof libraries)[0]): Entry[] =>
+  const entriesFor = ({ alias, artifact }: (typeof libraries)[0]): GradleRepository[] =>
     entries.filter(
       (entry) =>
         (entry.purpose === 'dependencies' && !isPortal(entry)) ||

@@ -3,16 +3,16 @@ import picomatch from 'picomatch';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { gradleHome } from '../artifact';
 import { central, distrustOf, mavenSettings } from '../maven/settings';
-import type { Repository } from '../remote';
+import type { MavenRepository } from '../remote';
 import type { Artifact } from '../../formats/pom';
 import { BUILD_SCRIPTS, fillerFor, gradleScripts, propertyOf, SETTINGS_SCRIPTS } from './build';
-import { literalsIn, parseScript, verbOf, walk, type Script, type Statement } from './script';
+import { literalsIn, parseScript, verbOf, walk, type GradleScript, type GradleStatement } from './script';
 
 /** Where a repository is declared, and so what it serves. */
 export type Purpose = 'dependencies' | 'buildscript' | 'pluginManagement';
 
 /** One entry of a `repositories` block. */
-export interface Entry {
+export interface GradleRepository {
   file: string;
   purpose: Purpose;
   /** `maven`, `mavenCentral`, `google` and so on. */
@@ -36,7 +36,7 @@ const ADDS_REPOSITORIES =
   /^(id|apply)\b.*(loom|forge|paperweight|intellij|facebook\.react|flutter|spring\.nohttp|repositor)/i;
 const FLOW = /^(if|else|try|catch|for|when|all|each|remove|clear|def|val|var|print\w*|)$/;
 
-function groupsIn(block: Statement[]): string[] | undefined {
+function groupsIn(block: GradleStatement[]): string[] | undefined {
   const filters = [...walk(block)].map(([one]) => one).filter((one) => /^include/.test(verbOf(one)));
   const globs = filters.flatMap((filter) => {
     const group = literalsIn(filter)[0]?.value;
@@ -49,7 +49,10 @@ function groupsIn(block: Statement[]): string[] | undefined {
   return globs.length > 0 ? globs : undefined;
 }
 
-function entriesOf(statement: Statement, fill: (text: string) => string): Omit<Entry, 'file' | 'purpose'>[] {
+function entriesOf(
+  statement: GradleStatement,
+  fill: (text: string) => string,
+): Omit<GradleRepository, 'file' | 'purpose'>[] {
   const kind = verbOf(statement);
   const inner = (): ReturnType<typeof entriesOf> => statement.block.flatMap((one) => entriesOf(one, fill));
   if (FLOW.test(kind) || kind === 'forRepository') return inner();
@@ -70,9 +73,9 @@ function entriesOf(statement: Statement, fill: (text: string) => string): Omit<E
   ];
 }
 
-export function entriesInScript(project: Project, file: string, script: Script): Entry[] {
+export function entriesInScript(project: Project, file: string, script: GradleScript): GradleRepository[] {
   const fill = fillerFor(project, file, script);
-  return [...walk(script.statements)].flatMap(([statement, around]): Entry[] => {
+  return [...walk(script.statements)].flatMap(([statement, around]): GradleRepository[] => {
     if (ADDS_REPOSITORIES.test(statement.text)) return [{ file, purpose: 'dependencies', kind: 'a plugin' }];
     const isCall = /^(\w+\.)*repositories\.\w+/.test(statement.text);
     if (!isCall && verbOf(statement) !== 'repositories') return [];
@@ -89,7 +92,7 @@ export function entriesInScript(project: Project, file: string, script: Script):
   });
 }
 
-function entriesInFile(project: Project, file: string): Entry[] {
+function entriesInFile(project: Project, file: string): GradleRepository[] {
   const script = project.parsed(file, parseScript);
   return script ? entriesInScript(project, file, script) : [];
 }
@@ -104,20 +107,20 @@ function initScripts(project: Project): string[] {
  * The repositories in force for a script: the user's, its own, and those of the scripts above it and of shared ones.
  * For a catalog, and where those declare none, all of the build's.
  */
-export function entriesAround(project: Project, file: string): Entry[] {
+export function entriesAround(project: Project, file: string): GradleRepository[] {
   const [settings] = project.above(file, ...SETTINGS_SCRIPTS);
   const top = folderOf(settings ?? '');
   const all = project.memo(gradleScripts).filter((script) => top === '' || script.startsWith(`${top}/`));
   const shared = all.filter((script) => !/(^|\/)(build|settings)\.gradle(\.kts)?$/.test(script));
   const near = [file, ...project.above(file, ...BUILD_SCRIPTS, ...SETTINGS_SCRIPTS), ...shared];
-  const read = (files: string[]): Entry[] =>
+  const read = (files: string[]): GradleRepository[] =>
     [...new Set(files)].flatMap((one) => project.memo(entriesInFile, one));
   const own = file.endsWith('.toml') ? [] : read(near);
   const declared = own.some(({ purpose }) => purpose === 'dependencies') ? own : [...own, ...read(all)];
   return [...read(initScripts(project)), ...declared];
 }
 
-function remoteOf(project: Project, { file, kind, url, name = kind }: Entry): Repository {
+function remoteOf(project: Project, { file, kind, url, name = kind }: GradleRepository): MavenRepository {
   if (kind !== 'maven')
     return {
       cause: `it may come from ${kind === 'a plugin' ? "a plugin's repository" : `${kind}()`}, which Probative doesn't ask`,
@@ -135,9 +138,9 @@ function remoteOf(project: Project, { file, kind, url, name = kind }: Entry): Re
 /** The repositories that Gradle would try for an artifact, in order. Without any, Maven Central stands in. */
 export async function* repositoriesFor(
   project: Project,
-  entries: Entry[],
+  entries: GradleRepository[],
   { group }: Artifact,
-): AsyncGenerator<Repository, void, void> {
+): AsyncGenerator<MavenRepository, void, void> {
   const serving = entries.filter(
     ({ kind, groups }) =>
       !/^(mavenLocal|flatDir)$/.test(kind) &&

@@ -1,5 +1,5 @@
 import { blank } from '../../../../formats/mask';
-import type { Declaration } from '../artifact';
+import type { DeclaredArtifact } from '../artifact';
 import type { Range } from '../../../../formats/positions';
 
 const STRING = String.raw`"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)|"(?:\$\{[^{}\n]*\}|[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`;
@@ -8,26 +8,26 @@ const COMMENT_OR_STRING = new RegExp(String.raw`\/\/.*|\/\*[^]*?(?:\*\/|$)|${STR
 const PIECE = new RegExp(String.raw`${STRING}|[,(]\s*|[{};\n]`, 'g');
 
 /** A statement of a Groovy or Kotlin script, with the block that follows it. Comments are blanked. */
-export interface Statement {
+export interface GradleStatement {
   text: string;
   start: number;
-  block: Statement[];
+  block: GradleStatement[];
 }
 
-export interface Script {
-  statements: Statement[];
+export interface GradleScript {
+  statements: GradleStatement[];
   /** Variables that are set to a plain string. One that is set in two ways has an empty value. */
   variables: Map<string, string>;
 }
 
 const MAX_DEPTH = 64;
 
-export function parseScript(text: string): Script {
+export function parseScript(text: string): GradleScript {
   const code = text
     .replace(/\r(?!\n)/g, '\n')
     .replace(COMMENT_OR_STRING, (token) => (token.startsWith('/') ? blank(token) : token));
-  const statements: Statement[] = [];
-  const open: Statement[][] = [];
+  const statements: GradleStatement[] = [];
+  const open: GradleStatement[][] = [];
   let from = 0;
   for (const { 0: piece, index } of `${code}\n;`.matchAll(PIECE)) {
     if (!/^[{};\n]$/.test(piece)) continue;
@@ -47,19 +47,22 @@ export function parseScript(text: string): Script {
 }
 
 /** The last name before any arguments: `repositories` for `project.repositories`. */
-export function verbOf({ text }: Statement): string {
+export function verbOf({ text }: GradleStatement): string {
   return /^[\w.]*/.exec(text)?.[0].split('.').at(-1) ?? '';
 }
 
 /** Every statement, with the verbs of the blocks around it. */
-export function* walk(statements: Statement[], around: string[] = []): Generator<[Statement, string[]]> {
+export function* walk(
+  statements: GradleStatement[],
+  around: string[] = [],
+): Generator<[GradleStatement, string[]]> {
   for (const statement of statements) {
     yield [statement, around];
     if (statement.block.length > 0) yield* walk(statement.block, [...around, verbOf(statement)]);
   }
 }
 
-interface Literal extends Range {
+interface GradleString extends Range {
   value: string;
   /** The code before it in its statement. */
   before: string;
@@ -67,7 +70,7 @@ interface Literal extends Range {
   isJoined: boolean;
 }
 
-export function literalsIn({ text, start }: Statement): Literal[] {
+export function literalsIn({ text, start }: GradleStatement): GradleString[] {
   return [...text.matchAll(new RegExp(STRING, 'g'))].map(({ 0: typed, index }) => {
     const [before, end] = [text.slice(Math.max(0, index - 80), index), index + typed.length];
     const isJoined = /\+\s*$/.test(before) || /^\s*[+.]/.test(text.slice(end, end + 20));
@@ -75,7 +78,7 @@ export function literalsIn({ text, start }: Statement): Literal[] {
   });
 }
 
-export interface Dependency extends Declaration {
+export interface GradleDependency extends DeclaredArtifact {
   /** It is on the build's own class path, and not the project's. */
   isForBuild: boolean;
   isPlatform: boolean;
@@ -87,9 +90,9 @@ const NOT_A_REQUEST =
   /^(exclude|include|because|print|log|info|warn|throw|require|capabilit|substitute|with|module$|if$|when$|case$)/;
 const RULE_BLOCK = /^(components|modules|capabilities|shadowJar|minimize|dependencySubstitution|exclude)/;
 
-function requestedBy(statement: Statement, fill: (text: string) => string): Declaration[] {
+function requestedBy(statement: GradleStatement, fill: (text: string) => string): DeclaredArtifact[] {
   const literals = literalsIn(statement);
-  const argument = (name: string): Literal | undefined =>
+  const argument = (name: string): GradleString | undefined =>
     literals.find(({ before, isJoined }) => !isJoined && new RegExp(`\\b${name}\\s*[:=]\\s*$`).test(before));
   const isPositional = literals.length === 3 && /^\w+\(("[^":]+",\s*){2}"[^":]+"\)$/.test(statement.text);
   const isCatalogEntry = literals.length > 2 && /^library\((\s*["'][^"':]+["'],){2}/.test(statement.text);
@@ -117,7 +120,10 @@ function requestedBy(statement: Statement, fill: (text: string) => string): Decl
 }
 
 /** The external dependencies that a script spells out. `fill` puts in the variables. */
-export function dependenciesIn({ statements }: Script, fill: (text: string) => string): Dependency[] {
+export function dependenciesIn(
+  { statements }: GradleScript,
+  fill: (text: string) => string,
+): GradleDependency[] {
   return [...walk(statements)].flatMap(([statement, around]) => {
     const verb = verbOf(statement);
     const isListed = around.some((block) =>
@@ -132,7 +138,7 @@ export function dependenciesIn({ statements }: Script, fill: (text: string) => s
 }
 
 /** The plugins that a script gives a version, named as the artifacts that mark them in a repository. */
-export function pluginsIn({ statements }: Script, fill: (text: string) => string): Declaration[] {
+export function pluginsIn({ statements }: GradleScript, fill: (text: string) => string): DeclaredArtifact[] {
   return [...walk(statements)].flatMap(([statement, around]) => {
     if (around.at(-1) !== 'plugins' || verbOf(statement) !== 'id') return [];
     const [id, version] = literalsIn(statement);
@@ -152,6 +158,6 @@ export function pluginsIn({ statements }: Script, fill: (text: string) => string
 export function pluginMarker(
   id: string,
   version?: string,
-): Pick<Declaration, 'group' | 'artifact' | 'version'> {
+): Pick<DeclaredArtifact, 'group' | 'artifact' | 'version'> {
   return { group: id, artifact: `${id}.gradle.plugin`, version };
 }

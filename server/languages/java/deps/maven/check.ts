@@ -1,15 +1,15 @@
 import path from 'node:path';
-import type { Source } from '../../../../deps/ecosystem';
+import type { SourceText } from '../../../../deps/ecosystem';
 import { nodeAt, stringAt, type DataNode } from '../../../../formats/tree';
 import { readXml } from '../../../../formats/xml';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { resolved, unreadableManifest, type Reference } from '../../../../deps/reference';
 import type { Ask } from '../../../../deps/registry/question';
-import { isNamed, isRelease, nameOf, type Declaration } from '../artifact';
+import { isNamed, isRelease, nameOf, type DeclaredArtifact } from '../artifact';
 import { isOwnGradleArtifact } from '../gradle/build';
 import { artifactUse, askPom } from '../repositories';
 import type { Range } from '../../../../formats/positions';
-import type { Remote, Repository } from '../remote';
+import type { Remote, MavenRepository } from '../remote';
 import { type Artifact, coordinatesIn, identityOf, withProfiles } from '../../formats/pom';
 import { Model, ownArtifacts } from './model';
 import { central, distrustOf, mavenSettings, repositoriesIn, throughMirror, type Declared } from './settings';
@@ -36,7 +36,7 @@ function namingElements(
   });
 }
 
-function declarationsIn(root: DataNode | undefined, model: Model, shift: number): Declaration[] {
+function declarationsIn(root: DataNode | undefined, model: Model, shift: number): DeclaredArtifact[] {
   const rangeOf = ({ start, end }: Range): Range => ({ start: start - shift, end: end - shift });
   return namingElements(root).flatMap(({ key, node }) => {
     const [name, version] = [nodeAt(node, 'artifactId'), nodeAt(node, 'version')];
@@ -64,9 +64,9 @@ function readInheritance(body: string): { repositories: Declared[]; parent?: Art
 async function* repositoriesFor(
   project: Project,
   model: Model,
-  { file, isSnippet }: Source,
+  { file, isSnippet }: SourceText,
   ask: Ask,
-): AsyncGenerator<Repository, void, void> {
+): AsyncGenerator<MavenRepository, void, void> {
   const settings = project.memo(mavenSettings, folderOf(file));
   const own = model.lineage.filter((one) => !path.isAbsolute(one.file));
   const choosing = own.find(({ pom }) => repositoriesIn(withProfiles(pom), model.fill).length > 0);
@@ -104,7 +104,7 @@ async function* repositoriesFor(
   }
 }
 
-export function checkPom(source: Source, project: Project): Reference[] {
+export function checkPom(source: SourceText, project: Project): Reference[] {
   const { file, text, isSnippet } = source;
   if (text.trim() === '') return [];
   const isExcerpt = isSnippet && !/<project[\s>]/.test(text);

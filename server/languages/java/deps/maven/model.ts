@@ -7,7 +7,7 @@ import { coordinatesIn, identityOf, readPom, withProfiles, type Artifact } from 
 
 const MAX_DEPTH = 16;
 
-export interface Dependency extends Artifact {
+export interface MavenDependency extends Artifact {
   scope?: string;
   isOptional: boolean;
 }
@@ -87,7 +87,7 @@ export class Model {
   }
 
   /** Its own and the inherited ones, with the versions that dependency management gives them. */
-  get dependencies(): Dependency[] {
+  get dependencies(): MavenDependency[] {
     return this.listed('dependencies').map((one) => ({
       ...one,
       version: one.version ?? this.managedVersion(one),
@@ -128,7 +128,7 @@ export class Model {
     return versions;
   }
 
-  private listed(...keys: string[]): Dependency[] {
+  private listed(...keys: string[]): MavenDependency[] {
     return this.lineage
       .flatMap(({ pom }) => withProfiles(pom))
       .flatMap((owner) => elementsAt(owner, ...keys, 'dependency'))

@@ -4,7 +4,7 @@ import { elementsAt, readXml } from '../../../../formats/xml';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { defaultRegistry } from '../../../../deps/registry/defaults';
 import { installationOf } from '../../../../deps/installation';
-import type { Repository } from '../remote';
+import type { MavenRepository } from '../remote';
 
 /** A `<repository>` or a `<mirror>`. */
 export interface Declared {
@@ -119,7 +119,10 @@ function isMirrored(mirrorOf: string, { id, url }: Declared): boolean {
 }
 
 /** Where Maven goes for a repository: to its mirror, if it has one. */
-export function throughMirror({ mirrors, servers, obstacle }: MavenSettings, declared: Declared): Repository {
+export function throughMirror(
+  { mirrors, servers, obstacle }: MavenSettings,
+  declared: Declared,
+): MavenRepository {
   if (obstacle) return { cause: obstacle };
   const mirror =
     mirrors.find(({ mirrorOf }) => mirrorOf === declared.id) ??
@@ -131,6 +134,6 @@ export function throughMirror({ mirrors, servers, obstacle }: MavenSettings, dec
   return { url, authorization: servers.get(id) };
 }
 
-export async function central(settings: MavenSettings): Promise<Repository> {
+export async function central(settings: MavenSettings): Promise<MavenRepository> {
   return throughMirror(settings, { id: 'central', url: await defaultRegistry('maven', true) });
 }

@@ -1,9 +1,9 @@
-import type { Source } from '../../../../deps/ecosystem';
+import type { SourceText } from '../../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { resolved, type Reference } from '../../../../deps/reference';
 import { jdkPackage } from './jdk';
 import { resolveName, type FullName } from './names';
-import { scanSource, type Import, type JavaSource, type Part } from './scan';
+import { scanSource, type JavaImport, type JavaSource, type NamePart } from './scan';
 
 const JVM_SOURCE = /\.(java|kt|scala|groovy|proto|g4|jj|aidl)$/;
 /** The classes of java.lang that hardly any project hides with one of its own. */
@@ -20,7 +20,7 @@ function ownPackages(project: Project): Set<string> {
 }
 
 /** The package ends before the first capital. Where there is none, the class is taken to be the last part. */
-function fullName({ parts, isStatic, isWildcard }: Import): FullName {
+function fullName({ parts, isStatic, isWildcard }: JavaImport): FullName {
   const capital = parts.findIndex(
     ({ text }, at) => /^[\p{Lu}_$]/u.test(text) && !isCapitalPackage(parts, at),
   );
@@ -30,10 +30,10 @@ function fullName({ parts, isStatic, isWildcard }: Import): FullName {
   return { packageName: joined(parts.slice(0, cut)), path: parts.slice(cut), range };
 }
 
-const joined = (parts: Part[]): string => parts.map(({ text }) => text).join('.');
+const joined = (parts: NamePart[]): string => parts.map(({ text }) => text).join('.');
 
 /** As in `org.omg.CORBA`. */
-function isCapitalPackage(parts: Part[], at: number): boolean {
+function isCapitalPackage(parts: NamePart[], at: number): boolean {
   return jdkPackage(joined(parts.slice(0, at + 1))) !== undefined;
 }
 
@@ -68,7 +68,7 @@ function namesInCode(project: Project, { imports, dotted, declared }: JavaSource
   });
 }
 
-export function checkSource({ file, text }: Source, project: Project): Reference[] {
+export function checkSource({ file, text }: SourceText, project: Project): Reference[] {
   const source = scanSource(text);
   const site = { project, folder: folderOf(file) };
   const isOwn = ({ packageName }: FullName): boolean =>

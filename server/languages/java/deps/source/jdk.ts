@@ -1,7 +1,7 @@
 import { lazyTable, wordSet } from '../../../../deps/table';
 import { splitName, type ClassSource, type TypeFacts } from './members';
 
-interface Table {
+interface JdkTable {
   newest: number;
   /** By package and class: its static members, its parents after `^`, and its last release after `@` if it is gone. */
   packages: Record<string, Record<string, string>>;
@@ -20,7 +20,7 @@ const LATER = wordSet(`java.lang.LazyConstant java.lang.String.UNICODE_CASEFOLD_
   java.net.http.HttpOption java.net.http.StreamLimitException java.net.http.UnsupportedProtocolVersionException
   java.net.http.HttpClient.Version.HTTP_3`);
 
-const table = lazyTable('jdk.json', ({ newest, packages }: Table) => ({
+const table = lazyTable('jdk.json', ({ newest, packages }: JdkTable) => ({
   newest,
   packages: new Map(
     Object.entries(packages).map(([name, classes]) => [

@@ -14,7 +14,7 @@ import {
 } from './jdk';
 import { membersOf, type ClassSource } from './members';
 import { newestReleaseAt, releasesAt } from './releases';
-import type { Part } from './scan';
+import type { NamePart } from './scan';
 
 const KEYWORDS = /^(class|this|super|new)$/;
 
@@ -22,12 +22,12 @@ const KEYWORDS = /^(class|this|super|new)$/;
 export interface FullName {
   packageName: string;
   /** The class and what is selected from it. Empty for a package's wildcard. */
-  path: Part[];
+  path: NamePart[];
   /** What a finding about the package or the class covers. */
   range: Range;
 }
 
-export interface Site {
+export interface JavaFileContext {
   project: Project;
   folder: string;
 }
@@ -84,7 +84,7 @@ function missingMember(
 const spelled = ({ packageName, path }: FullName): string =>
   [packageName, ...path.map(({ text }) => text)].join('.');
 
-function removal({ project, folder }: Site, full: FullName): Problem | undefined {
+function removal({ project, folder }: JavaFileContext, full: FullName): Problem | undefined {
   const last = lastReleaseOf(`${full.packageName}.${full.path[0]?.text}`);
   if (last === undefined || project.memo(releasesAt, folder).some((release) => release <= last))
     return undefined;
@@ -96,7 +96,7 @@ function removal({ project, folder }: Site, full: FullName): Problem | undefined
   );
 }
 
-function inJdk(site: Site, full: FullName): Reference {
+function inJdk(site: JavaFileContext, full: FullName): Reference {
   const { packageName, range } = full;
   const name = spelled(full);
   const found = jdkPackage(packageName)
@@ -116,7 +116,7 @@ function inJdk(site: Site, full: FullName): Reference {
   return used > newestRelease() ? beyondTable(found, `Java ${newestRelease()}`, `Java ${used}`) : found;
 }
 
-function inLibraries(site: Site, full: FullName): Reference | undefined {
+function inLibraries(site: JavaFileContext, full: FullName): Reference | undefined {
   const { packageName, range } = full;
   const classpath = site.project.memo(classpathOf);
   const providers = classpath.providers(packageName);
@@ -144,6 +144,6 @@ function inLibraries(site: Site, full: FullName): Reference | undefined {
   return gap ? doubted(found, `It may be in ${gap.title}, which is not on disk.`) : found;
 }
 
-export function resolveName(site: Site, full: FullName): Reference | undefined {
+export function resolveName(site: JavaFileContext, full: FullName): Reference | undefined {
   return belongsToJdk(full.packageName) ? inJdk(site, full) : inLibraries(site, full);
 }

@@ -16,26 +16,26 @@ const DOTTED = new RegExp(
 );
 const DECLARED = /\b(?:class|interface|enum|record)\s+([A-Z]\w*)|[\w>\]]\s+([A-Z][A-Z\d_]*|javax?)\s*[=;,)]/g;
 
-export interface Part extends Range {
+export interface NamePart extends Range {
   text: string;
 }
 
-export interface Import {
-  parts: Part[];
+export interface JavaImport {
+  parts: NamePart[];
   isStatic: boolean;
   isWildcard: boolean;
 }
 
 export interface JavaSource {
   packageName: string;
-  imports: Import[];
+  imports: JavaImport[];
   /** Names in the code such as `Files.readString` and `java.util.List`. */
-  dotted: Part[][];
+  dotted: NamePart[][];
   /** Classes and variables of the file that could hide an imported name. */
   declared: Set<string>;
 }
 
-function partsOf(name: string, offset: number): Part[] {
+function partsOf(name: string, offset: number): NamePart[] {
   return [...name.matchAll(/[^\s.]+/g)].map(({ 0: text, index }) => ({
     text,
     start: offset + index,
@@ -44,7 +44,7 @@ function partsOf(name: string, offset: number): Part[] {
 }
 
 export function scanSource(text: string): JavaSource {
-  const imports: Import[] = [];
+  const imports: JavaImport[] = [];
   const code = maskCode(text, COMMENTS_AND_LITERALS)
     .replace(
       IMPORT,

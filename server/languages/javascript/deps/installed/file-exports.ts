@@ -1,6 +1,6 @@
 import { parse } from 'es-module-lexer';
 import { importsIn } from '../source/scan';
-import { is, listAt, tokenise, type Token } from '../source/tokens';
+import { is, listAt, tokenise, type JsToken } from '../source/tokens';
 
 /** What one file exports. With `isOpen`, there may be more than reading can tell. */
 export interface FileExports {
@@ -15,7 +15,7 @@ const OPEN: FileExports = { names: [], passesOn: [], isOpen: true };
 /** Reading a larger CommonJS bundle token by token would stall the editor. */
 const LARGEST_COMMONJS = 400_000;
 
-function requiredAt(tokens: Token[], at: number): string | undefined {
+function requiredAt(tokens: JsToken[], at: number): string | undefined {
   const isCall = is(tokens[at], 'require') && is(tokens[at + 1], '(') && is(tokens[at + 3], ')');
   return isCall && tokens[at + 2]?.kind === 'string' && !is(tokens[at + 4], '.', '(', '[')
     ? tokens[at + 2]?.text
@@ -23,7 +23,7 @@ function requiredAt(tokens: Token[], at: number): string | undefined {
 }
 
 /** Adds what `module.exports = …` exports, where the value begins at `at`. False if reading can't tell. */
-function readAssignment(tokens: Token[], at: number, into: FileExports): boolean {
+function readAssignment(tokens: JsToken[], at: number, into: FileExports): boolean {
   const required = requiredAt(tokens, at);
   if (required) return into.passesOn.push(required) > 0;
   if (!is(tokens[at], '{')) return false;
@@ -38,7 +38,7 @@ function readAssignment(tokens: Token[], at: number, into: FileExports): boolean
 }
 
 /** Adds what the use of `exports` at `at` exports. False if the object gets away, or a key is computed. */
-function readUse(tokens: Token[], at: number, into: FileExports): boolean {
+function readUse(tokens: JsToken[], at: number, into: FileExports): boolean {
   const first = is(tokens[at - 1], '.') ? at - 2 : at;
   const [next, key] = [tokens[at + 1], tokens[at + 2]];
   const isLiteralKey = key?.kind === 'string' && is(tokens[at + 3], ']', ',');

@@ -1,4 +1,4 @@
-import type { Source } from '../../../../deps/ecosystem';
+import type { SourceText } from '../../../../deps/ecosystem';
 import { readJson } from '../../../../formats/json';
 import { entriesAt, stringAt, type DataEntry, type DataNode } from '../../../../formats/tree';
 import { folderOf, type Project } from '../../../../deps/project/project';
@@ -18,7 +18,7 @@ function rangeOf(part: string, within: Range, text: string, fromEnd = false): Ra
 
 async function checkEntry(
   { key, keyRange, node }: DataEntry,
-  source: Source,
+  source: SourceText,
   project: Project,
   isOverride = false,
 ): Promise<Reference[]> {
@@ -48,7 +48,7 @@ async function checkEntry(
 
 async function checkSharedSpecs(
   root: DataNode | undefined,
-  source: Source,
+  source: SourceText,
   project: Project,
 ): Promise<Reference[]> {
   const checks = [
@@ -77,7 +77,7 @@ function scriptOf({ start, end }: Range, text: string): Reference {
   return { type: 'script', start, text: text.slice(start, end).replace(/\\(.)/g, unescape) };
 }
 
-export async function checkPackageJson(source: Source, project: Project): Promise<Reference[]> {
+export async function checkPackageJson(source: SourceText, project: Project): Promise<Reference[]> {
   const { root, fault } = readJson(source.text);
   if (fault) return [unreadableManifest(source.file, fault)];
   const entries = dependencyEntries(root).filter((entry) => !isReleasedAlongside(entry, root));
@@ -89,7 +89,7 @@ export async function checkPackageJson(source: Source, project: Project): Promis
 }
 
 /** pnpm-workspace.yaml or .yarnrc.yml. */
-export async function checkCatalogs(source: Source, project: Project): Promise<Reference[]> {
+export async function checkCatalogs(source: SourceText, project: Project): Promise<Reference[]> {
   const { root, fault } = (await import('../../../../formats/yaml')).readYaml(source.text);
   return fault ? [unreadableManifest(source.file, fault)] : checkSharedSpecs(root, source, project);
 }
@@ -99,7 +99,7 @@ export function importMapEntries(root: DataNode | undefined): DataEntry[] {
 }
 
 /** deno.json, or an import map of its own. */
-export function checkImportMap(source: Source, project: Project): Reference[] {
+export function checkImportMap(source: SourceText, project: Project): Reference[] {
   const { root, fault } = readJson(source.text);
   if (fault) return [unreadableManifest(source.file, fault)];
   const folder = folderOf(source.file);

@@ -1,14 +1,14 @@
 import { nodeAt } from '../../../../formats/tree';
 import type { Project } from '../../../../deps/project/project';
 import { readSpec } from '../names';
-import { binariesOf, parseManifest, type Manifest } from '../../formats/package-json';
+import { binariesOf, parseManifest, type PackageManifest } from '../../formats/package-json';
 
 export function inFolder(folder: string, name: string): string {
   return folder && name ? `${folder}/${name}` : folder || name;
 }
 
 /** The package.json files that govern a folder, nearest first. Use through `project.memo`. */
-export function manifestsOver(project: Project, folder: string): (Manifest & { file: string })[] {
+export function manifestsOver(project: Project, folder: string): (PackageManifest & { file: string })[] {
   return project.inAndAbove(folder, 'package.json').flatMap((file) => {
     const manifest = project.parsed(file, parseManifest);
     return manifest ? [{ ...manifest, file }] : [];

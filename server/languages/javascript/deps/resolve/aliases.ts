@@ -4,7 +4,7 @@ import { folderOf, type Project } from '../../../../deps/project/project';
 import { inFolder, manifestsOver } from '../manifest/manifests';
 import { isMocked } from './patches';
 import { providerOf, readAmbientModules, toolConfigsOver } from './providers';
-import type { Site } from './site';
+import type { JsFileContext } from './site';
 import { readConfigRoots } from './tool-config';
 import { compilerSettings } from './tsconfig';
 
@@ -25,7 +25,7 @@ function existsUnder(project: Project, root: string, request: string): boolean {
     .some((name) => name === stem || name.replace(SOURCE_EXTENSION, '') === stem);
 }
 
-function matchesPath({ project, request }: Site, pattern: string, roots: string[]): boolean {
+function matchesPath({ project, request }: JsFileContext, pattern: string, roots: string[]): boolean {
   const [head = '', tail] = pattern.split('*');
   if (tail === undefined) return request === head;
   if (!request.startsWith(head)) return false;
@@ -38,7 +38,7 @@ function matchesPath({ project, request }: Site, pattern: string, roots: string[
 }
 
 /** A sentence on the setting by which the project maps this specifier, if there is one. It wins over a package. */
-export function configuredAlias(site: Site): string | undefined {
+export function configuredAlias(site: JsFileContext): string | undefined {
   const { project, folder, request, source } = site;
   const { patterns, roots } = project.memo(compilerSettings, folder);
   const mapped = patterns.find(({ pattern }) => matchesPath(site, pattern, roots));
@@ -65,7 +65,7 @@ function searchRoots(project: Project, folder: string): string[] {
 }
 
 /** A sentence on the project's own code that a specifier most likely means, when no manifest declares it. */
-export function likelyOwnCode(site: Site): string | undefined {
+export function likelyOwnCode(site: JsFileContext): string | undefined {
   const { project, folder, request, source } = site;
   if (source.isSnippet && CUSTOMARY_ALIAS.test(request)) return "Taken for one of the reader's own folders.";
   // A file that merely shares its name with the package that it wraps is not that package.
@@ -80,7 +80,7 @@ export function likelyOwnCode(site: Site): string | undefined {
 }
 
 /** A bundler's configuration is a program, and can take aliases from a preset where we don't see them. */
-export function hiddenAliasDoubt({ project, folder, request }: Site): string | undefined {
+export function hiddenAliasDoubt({ project, folder, request }: JsFileContext): string | undefined {
   if (!CUSTOMARY_ALIAS.test(request)) return undefined;
   const program = toolConfigsOver(project, folder).find((file) => BUNDLER_PROGRAM.test(file));
   return program && `It may be an alias that ${program} takes from elsewhere.`;

@@ -2,7 +2,7 @@ import { folderOf, type Project } from '../../../../deps/project/project';
 import { entryFiles, filesOf, isDeclaration } from '../installed/entries';
 import { installedPackage } from '../installed/packages';
 import { manifestsOver } from '../manifest/manifests';
-import { allowsTypes, type Site } from './site';
+import { allowsTypes, type JsFileContext } from './site';
 
 /** The search goes outwards from each dependency's entry, near which augmentations stand. */
 const MOST_FILES = 3000;
@@ -45,7 +45,7 @@ function addedByDependencies(project: Project, folder: string): Set<string> {
  * Whether a `declare module` block of the project or of a dependency declares this name. Any module's block will do,
  * since one module re-exports another. This reads many files, so ask only about a name that is otherwise missing.
  */
-export function isAddedByAugmentation(site: Site, name: string): boolean {
+export function isAddedByAugmentation(site: JsFileContext, name: string): boolean {
   if (!allowsTypes(site)) return false;
   const { project, folder, block } = site;
   const home = folderOf(project.memo(manifestsOver, folder)[0]?.file ?? '');

@@ -10,13 +10,13 @@ import { installedPackage } from '../installed/packages';
 import { manifestsOver } from '../manifest/manifests';
 import { isRange } from '../names';
 import { unknownCalls, unknownNames } from '../source/members';
-import type { Token } from '../source/tokens';
+import type { JsToken } from '../source/tokens';
 import { isAddedByAugmentation } from './augmentations';
 import { isPatchedIn } from './patches';
-import { allowsTypes, type Site } from './site';
+import { allowsTypes, type JsFileContext } from './site';
 import { missingSymbol, rangeOf } from './symbols';
 
-interface Table {
+interface BuiltinsTable {
   newest: number;
   modules: Record<string, { needsPrefix?: boolean; members: string; gone?: string }>;
 }
@@ -30,7 +30,7 @@ interface Builtin {
 /** Their members depend on the platform, on how the process was started, or on the program that embeds Node.js. */
 const VARYING = /^(process|constants|cluster|domain|module|console|sys|repl|_.*)$/;
 
-const builtins = lazyTable('node-builtins.json', ({ newest, modules }: Table) => {
+const builtins = lazyTable('node-builtins.json', ({ newest, modules }: BuiltinsTable) => {
   const rows = Object.entries(modules).map(
     ([name, { needsPrefix = false, members, gone = '' }]): [string, Builtin] => [
       name,
@@ -63,14 +63,14 @@ function projectRelease(project: Project, folder: string): number {
   return Math.max(parseInt(process.versions.node), ...majors);
 }
 
-function unlessNewer({ project, folder }: Site, found: Problem): Problem {
+function unlessNewer({ project, folder }: JsFileContext, found: Problem): Problem {
   const release = project.memo(projectRelease, folder);
   const { newest } = builtins();
   return release > newest ? beyondTable(found, `Node.js ${newest}`, `Node.js ${release}`) : found;
 }
 
 /** Types come and go between minor releases of @types/node, so the project's own copy has the last word. */
-function isInOwnTypes(site: Site, module: string, name: string): boolean {
+function isInOwnTypes(site: JsFileContext, module: string, name: string): boolean {
   const types = allowsTypes(site) ? installedPackage(site.project, site.folder, '@types/node') : undefined;
   const text = types && site.project.read(`${types.folder}/${module}.d.ts`);
   return new RegExp(`\\b(interface|type|class|function|const|namespace) ${escapeRegExp(name)}\\b`).test(
@@ -79,9 +79,9 @@ function isInOwnTypes(site: Site, module: string, name: string): boolean {
 }
 
 function checkMembers(
-  site: Site,
+  site: JsFileContext,
   module: string,
-  find: (isKnown: (name: string) => boolean) => Token[],
+  find: (isKnown: (name: string) => boolean) => JsToken[],
 ): Problem[] {
   const builtin = builtins().modules.get(module);
   if (!builtin || VARYING.test(module)) return [];
@@ -106,7 +106,7 @@ function checkMembers(
 }
 
 /** Checks an import that can only mean one of Node.js's own modules. */
-export function checkBuiltin(site: Site): Named[] {
+export function checkBuiltin(site: JsFileContext): Named[] {
   const { request, specifier, names, wholes, fallback, block } = site;
   const module = request.replace(/^node:/, '');
   const { modules } = builtins();

@@ -10,12 +10,12 @@ import { unknownCalls, unknownNames } from '../source/members';
 import { isAddedByAugmentation } from './augmentations';
 import { isMocked } from './patches';
 import { declaresModule } from './providers';
-import { allowsTypes, type Site } from './site';
+import { allowsTypes, type JsFileContext } from './site';
 import { missingSymbol, rangeOf } from './symbols';
 import { compilerSettings } from './tsconfig';
 
 /** An installed package under the name by which it is imported. */
-export interface Target {
+export interface ImportTarget {
   installed: InstalledPackage;
   name: string;
   subpath: string;
@@ -31,10 +31,10 @@ function entriesOf(project: Project, installed: InstalledPackage | undefined, su
   return entries;
 }
 
-const titleOf = ({ installed, name }: Target): string =>
+const titleOf = ({ installed, name }: ImportTarget): string =>
   `The installed ${name}${installed.version ? ` ${installed.version}` : ''}`;
 
-function neighboursOf({ project }: Site, { installed, name, subpath }: Target): string[] {
+function neighboursOf({ project }: JsFileContext, { installed, name, subpath }: ImportTarget): string[] {
   const map = subpathMap(installed);
   if (map)
     return Object.keys(map)
@@ -46,7 +46,11 @@ function neighboursOf({ project }: Site, { installed, name, subpath }: Target): 
     .map((file) => path.posix.join(name, parent, file.replace(/(\.d)?\.[cm]?[jt]s$/, '')));
 }
 
-function checkAbsentSubpath(site: Site, target: Target, types: InstalledPackage | undefined): Problem[] {
+function checkAbsentSubpath(
+  site: JsFileContext,
+  target: ImportTarget,
+  types: InstalledPackage | undefined,
+): Problem[] {
   const { project, request, specifier, folder } = site;
   const { installed, subpath } = target;
   const ownTypes = [installed, types].flatMap((one) => entriesOf(project, one, '')).filter(isDeclaration);
@@ -77,7 +81,7 @@ function checkAbsentSubpath(site: Site, target: Target, types: InstalledPackage 
 }
 
 /** Checks an import's subpath and names against the files of the installed package. */
-export async function checkContents(site: Site, target: Target): Promise<Problem[]> {
+export async function checkContents(site: JsFileContext, target: ImportTarget): Promise<Problem[]> {
   const { project, folder, request, specifier, names, wholes } = site;
   const { installed, name, subpath } = target;
   const types = installedPackage(project, folder, typesPackageOf(name));

@@ -1,7 +1,7 @@
 import type { Project } from '../../../../deps/project/project';
 import { manifestsOver } from '../manifest/manifests';
 
-interface Host {
+interface HostProgram {
   name: string;
   modules: RegExp;
   /** Dependencies or files that show the host is in use. Without any, the names are its alone everywhere. */
@@ -10,7 +10,7 @@ interface Host {
 }
 
 /** Programs that supply modules which no registry has, from each one's documentation. */
-const HOSTS: Host[] = [
+const HOSTS: HostProgram[] = [
   { name: 'VS Code', modules: /^vscode$/ },
   { name: 'k6', modules: /^k6(\/|$)/ },
   { name: 'Bun', modules: /^bun$/ },
@@ -64,7 +64,7 @@ const HOSTS: Host[] = [
   { name: 'RedwoodJS', modules: /^(src|types)\//, files: ['redwood.toml'] },
 ];
 
-function isInUse({ packages, files = [] }: Host, project: Project, folder: string): boolean {
+function isInUse({ packages, files = [] }: HostProgram, project: Project, folder: string): boolean {
   if (!packages) return files.length === 0 || project.inAndAbove(folder, ...files).length > 0;
   return project
     .memo(manifestsOver, folder)

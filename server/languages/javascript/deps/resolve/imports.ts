@@ -1,4 +1,4 @@
-import type { Source } from '../../../../deps/ecosystem';
+import type { SourceText } from '../../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { isSettled, relocated, resolved, type Named, type PackageUse } from '../../../../deps/reference';
 import { installedPackage } from '../installed/packages';
@@ -14,13 +14,15 @@ import { checkBuiltin, isBareBuiltin } from './builtins';
 import { checkContents } from './contents';
 import { hostOf } from './hosts';
 import { declaresModule } from './providers';
-import { allowsTypes, type Site } from './site';
+import { allowsTypes, type JsFileContext } from './site';
 import { rangeOf } from './symbols';
 
-const fine = (site: Site, note: string): Named[] => [resolved(rangeOf(site.specifier), site.request, note)];
+const fine = (site: JsFileContext, note: string): Named[] => [
+  resolved(rangeOf(site.specifier), site.request, note),
+];
 
 /** What a declared dependency stands for, through a catalog if need be. */
-async function declaredSpec({ project, folder }: Site, key: string): Promise<Spec | undefined> {
+async function declaredSpec({ project, folder }: JsFileContext, key: string): Promise<Spec | undefined> {
   const declared = declarationOf(project, folder, key);
   const spec = declared && readSpec(key, declared.spec);
   if (spec?.from !== 'catalog') return spec;
@@ -29,7 +31,7 @@ async function declaredSpec({ project, folder }: Site, key: string): Promise<Spe
 }
 
 /** Whether an @types package describes the module: its own, or one that declares several. */
-function hasTypes({ project, folder, request }: Site, name: string): boolean {
+function hasTypes({ project, folder, request }: JsFileContext, name: string): boolean {
   const own = typesPackageOf(name);
   if (declarationOf(project, folder, own) ?? installedPackage(project, folder, own)) return true;
   const declared = project
@@ -44,7 +46,7 @@ function hasTypes({ project, folder, request }: Site, name: string): boolean {
 }
 
 /** As in `import { Feature } from 'geojson'`. A scoped name may be private, and is not asked about under @types. */
-function mayBeTypesAlone(site: Site, name: string): boolean {
+function mayBeTypesAlone(site: JsFileContext, name: string): boolean {
   const namesTypes =
     site.names.length > 0 && site.names.every(({ exported }) => /^[A-Z]/.test(exported.text));
   return (
@@ -54,7 +56,7 @@ function mayBeTypesAlone(site: Site, name: string): boolean {
   );
 }
 
-function undeclaredUse(site: Site, name: string): PackageUse {
+function undeclaredUse(site: JsFileContext, name: string): PackageUse {
   const { project, folder, specifier } = site;
   const use = packageUse(project, folder, { ...rangeOf(specifier, name.length), name, role: 'import' });
   return {
@@ -70,7 +72,7 @@ function undeclaredUse(site: Site, name: string): PackageUse {
   };
 }
 
-function checkUndeclared(site: Site, name: string): Named[] {
+function checkUndeclared(site: JsFileContext, name: string): Named[] {
   const { project } = site;
   if (hasTypes(site, name)) return fine(site, 'Described by a package of types.');
   if (project.memo(ownPackages).unpublished.has(name))
@@ -80,7 +82,7 @@ function checkUndeclared(site: Site, name: string): Named[] {
   return ownCode ? fine(site, ownCode) : [use];
 }
 
-async function checkPackage(site: Site, name: string, subpath: string): Promise<Named[]> {
+async function checkPackage(site: JsFileContext, name: string, subpath: string): Promise<Named[]> {
   const { project, folder, specifier } = site;
   const broken = project.memo(manifestsOver, folder).find(({ isBroken }) => isBroken);
   if (broken) return fine(site, `Not checked until ${broken.file} parses again.`);
@@ -109,13 +111,13 @@ async function checkPackage(site: Site, name: string, subpath: string): Promise<
 }
 
 /** Whether the specifier can only mean Node.js's own module. A declared namesake is a stand-in for browsers. */
-function meansBuiltin({ project, folder, request }: Site, name: string): boolean {
+function meansBuiltin({ project, folder, request }: JsFileContext, name: string): boolean {
   if (!isBareBuiltin(name) || request.endsWith('/') || request.startsWith('process/')) return false;
   const hasNamesake = declarationOf(project, folder, name) !== undefined;
   return !hasNamesake && (isBareBuiltin(request) || !installedPackage(project, folder, name));
 }
 
-async function checkSpecifier(site: Site): Promise<Named[]> {
+async function checkSpecifier(site: JsFileContext): Promise<Named[]> {
   const { project, folder, request, specifier, source } = site;
   if (request.startsWith('node:')) return checkBuiltin(site);
   if (request.startsWith('npm:')) return npmSpecifierUse(project, folder, request, specifier.start);
@@ -133,13 +135,13 @@ async function checkSpecifier(site: Site): Promise<Named[]> {
 }
 
 /** Aliases are costly to gather and most imports are plainly fine, so they are consulted only for the rest. */
-async function checkSite(site: Site): Promise<Named[]> {
+async function checkSite(site: JsFileContext): Promise<Named[]> {
   const references = await checkSpecifier(site);
   const alias = references.every(isSettled) ? undefined : configuredAlias(site);
   return alias ? fine(site, alias) : references;
 }
 
-export async function checkImports(source: Source, project: Project): Promise<Named[]> {
+export async function checkImports(source: SourceText, project: Project): Promise<Named[]> {
   const folder = folderOf(source.file);
   const references: Named[] = [];
   for (const block of codeBlocks(source.file, source.text)) {

@@ -1,13 +1,13 @@
 import { escapeRegExp } from '../../../../platform/text';
 import type { Project } from '../../../../deps/project/project';
 import { declarationOf } from '../manifest/manifests';
-import type { Site } from './site';
+import type { JsFileContext } from './site';
 
 /** Test frameworks that add their own members to a built-in module. */
 const PATCHED_BY = new Map([['assert', 'vows']]);
 
 /** Whether a test replaces the module with a mock, which may have any member. */
-export function isMocked({ source, request }: Site): boolean {
+export function isMocked({ source, request }: JsFileContext): boolean {
   return new RegExp(
     `mock(?:Module)?\\(\\s*['"](?:node:)?${escapeRegExp(request.replace(/^node:/, ''))}['"]`,
     'i',
@@ -31,7 +31,7 @@ function membersAssignedTo(project: Project, owner: string): Set<string> {
 }
 
 /** Whether other code gives a built-in module this member at run time. Ask only about one that it lacks. */
-export function isPatchedIn(site: Site, module: string, member: string): boolean {
+export function isPatchedIn(site: JsFileContext, module: string, member: string): boolean {
   const { project, folder } = site;
   const framework = PATCHED_BY.get(module);
   if (isMocked(site) || (framework && declarationOf(project, folder, framework))) return true;

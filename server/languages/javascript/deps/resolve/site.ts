@@ -1,12 +1,12 @@
-import type { Source } from '../../../../deps/ecosystem';
+import type { SourceText } from '../../../../deps/ecosystem';
 import type { Project } from '../../../../deps/project/project';
 import type { CodeBlock } from '../source/blocks';
-import type { Import } from '../source/scan';
+import type { JsImport } from '../source/scan';
 
 /** One import, with all that surrounds it. */
-export interface Site extends Import {
+export interface JsFileContext extends JsImport {
   project: Project;
-  source: Source;
+  source: SourceText;
   folder: string;
   block: CodeBlock;
   /** The specifier without a query or a fragment. */
@@ -14,6 +14,6 @@ export interface Site extends Import {
 }
 
 /** Whether an imported name may be a type. A code block's language is often given loosely. */
-export function allowsTypes({ source }: Site): boolean {
+export function allowsTypes({ source }: JsFileContext): boolean {
   return source.isSnippet || !/\.([cm]?js|jsx)$/.test(source.file);
 }

@@ -1,5 +1,5 @@
 import { escapeRegExp } from '../../../../platform/text';
-import { depthChange, is, tokenise, type Token } from '../source/tokens';
+import { depthChange, is, tokenise, type JsToken } from '../source/tokens';
 
 export type Matcher = (request: string) => boolean;
 
@@ -12,8 +12,8 @@ const NAMING_KEYS = ['find', 'name', 'from', 'key', 'filter', 'id'];
 const LONGEST_SETTING = 3000;
 
 /** The tokens from `from` to the end of the property or statement. */
-function valueAfter(tokens: Token[], from: number): Token[] {
-  const value: Token[] = [];
+function valueAfter(tokens: JsToken[], from: number): JsToken[] {
+  const value: JsToken[] = [];
   let depth = 0;
   for (const token of tokens.slice(from, from + LONGEST_SETTING)) {
     depth += depthChange(token);
@@ -28,7 +28,7 @@ function valueAfter(tokens: Token[], from: number): Token[] {
 }
 
 /** The value of each setting or variable whose name matches, wherever it stands. */
-function settingsIn(text: string, name: RegExp): Token[][] {
+function settingsIn(text: string, name: RegExp): JsToken[][] {
   const tokens = tokenise(text, false);
   return tokens.flatMap((token, at) => {
     if (is(tokens[at + 1], ':', '=', '(', '[', '.'))
@@ -51,7 +51,7 @@ function prefixesOf(pattern: string): string[] {
     .map((prefix) => (isWhole ? prefix : `${prefix}*`));
 }
 
-function namesIn(value: Token[]): string[] {
+function namesIn(value: JsToken[]): string[] {
   return value.flatMap((token, at) => {
     const [before, after] = [value[at - 1], value[at + 1]];
     if (token.kind === 'pattern') return prefixesOf(token.text.replace(/^\/|\/\w*$/g, ''));

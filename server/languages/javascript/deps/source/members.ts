@@ -1,7 +1,7 @@
 import { escapeRegExp } from '../../../../platform/text';
 import type { CodeBlock } from './blocks';
 import type { ImportedName } from './scan';
-import { is, tokenise, type Token } from './tokens';
+import { is, tokenise, type JsToken } from './tokens';
 
 /** What every object and function has. */
 const INHERITED = new Set([
@@ -18,10 +18,10 @@ const INHERITED = new Set([
  */
 export function unknownCalls(
   block: CodeBlock,
-  local: Token,
+  local: JsToken,
   isKnown: (member: string) => boolean,
   through?: string,
-): Token[] {
+): JsToken[] {
   const owner = escapeRegExp(through ? `${local.text}.${through}` : local.text);
   const call = new RegExp(`(?<![\\w$.])${owner}\\s*\\.\\s*([\\w$]+)\\s*\\(`, 'g');
   const called = new Set(Array.from(block.text.matchAll(call), ({ 1: member = '' }) => member));
@@ -29,7 +29,7 @@ export function unknownCalls(
   if (suspects.size === 0) return [];
 
   const tokens = tokenise(block.text, block.jsx);
-  const calls: Token[] = [];
+  const calls: JsToken[] = [];
   for (const [at, token] of tokens.entries()) {
     const isCall = is(tokens[at - 1], '.') && is(tokens[at + 1], '(');
     if (suspects.has(token.text) && !isCall) suspects.delete(token.text);
@@ -46,7 +46,7 @@ export function unknownNames(
   block: CodeBlock,
   names: ImportedName[],
   isKnown: (name: string) => boolean,
-): Token[] {
+): JsToken[] {
   const isTested = ({ local, mayBeTested }: ImportedName): boolean => {
     const name = escapeRegExp(local?.text ?? '');
     const test = new RegExp(

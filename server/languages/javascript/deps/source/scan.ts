@@ -1,29 +1,29 @@
 import type { CodeBlock } from './blocks';
-import { is, listAt, tokenise, type Token } from './tokens';
+import { is, listAt, tokenise, type JsToken } from './tokens';
 
 /** An export that is taken by name. */
 export interface ImportedName {
-  exported: Token;
-  local?: Token;
+  exported: JsToken;
+  local?: JsToken;
   isType?: boolean;
   /** Taken at run time, where an absent name is only `undefined`. */
   mayBeTested?: boolean;
 }
 
 /** One place that names a module. Offsets are the block's. */
-export interface Import {
-  specifier: Token;
+export interface JsImport {
+  specifier: JsToken;
   names: ImportedName[];
   /** Local names of the whole module. */
-  wholes: Token[];
+  wholes: JsToken[];
   /** The local name of the default export. */
-  fallback?: Token;
+  fallback?: JsToken;
   isTypeOnly: boolean;
   /** Inside `try` or `catch`, or before `.catch`, where the code expects that it may be absent. */
   isGuarded: boolean;
 }
 
-type Bindings = Pick<Import, 'names' | 'wholes' | 'fallback' | 'isTypeOnly'>;
+type Bindings = Pick<JsImport, 'names' | 'wholes' | 'fallback' | 'isTypeOnly'>;
 
 /** Text that may be a specifier other than a relative path. Nothing after the last one needs reading. */
 const CANDIDATE =
@@ -40,10 +40,10 @@ const LONGEST_CLAUSE = 5000;
 const READ_PAST_END = 2000;
 
 const noBindings = (): Bindings => ({ names: [], wholes: [], isTypeOnly: false });
-const isMember = (tokens: Token[], at: number): boolean => is(tokens[at - 1], '.', '?.');
+const isMember = (tokens: JsToken[], at: number): boolean => is(tokens[at - 1], '.', '?.');
 
 /** `{ a, b as c, type D }`. */
-function namedImports(parts: Token[][]): ImportedName[] {
+function namedImports(parts: JsToken[][]): ImportedName[] {
   return parts.flatMap((part) => {
     const words = is(part[0], 'type', 'typeof') && part.length % 2 === 0 ? part.slice(1) : part;
     const isWhole = words.length === 1 || (words.length === 3 && is(words[1], 'as'));
@@ -52,14 +52,14 @@ function namedImports(parts: Token[][]): ImportedName[] {
 }
 
 /** A list of imports holds no brace, so the search for a half-typed one's end stops at the next. */
-function nextBrace(tokens: Token[], from: number): number {
+function nextBrace(tokens: JsToken[], from: number): number {
   let at = from + 1;
   while (at < tokens.length && !is(tokens[at], '{', '}')) at += 1;
   return at;
 }
 
 /** The statement that the `import` or `export` at `keyword` begins, if it has a `from`. */
-function readClause(tokens: Token[], keyword: number): (Bindings & { specifier: Token }) | undefined {
+function readClause(tokens: JsToken[], keyword: number): (Bindings & { specifier: JsToken }) | undefined {
   const bindings = noBindings();
   const isImport = is(tokens[keyword], 'import');
   for (let at = keyword + 1, token; (token = tokens[at]) && at < keyword + LONGEST_CLAUSE; at += 1) {
@@ -85,7 +85,7 @@ function readClause(tokens: Token[], keyword: number): (Bindings & { specifier: 
 }
 
 /** The names of a pattern `{ a, b: c }` that ends at `close`. One with a default value may be absent. */
-function destructured(tokens: Token[], close: number): ImportedName[] {
+function destructured(tokens: JsToken[], close: number): ImportedName[] {
   let open = close - 1;
   while (open > 0 && !is(tokens[open], '{', '}')) open -= 1;
   if (!is(tokens[open - 1], ...DECLARES)) return [];
@@ -97,7 +97,7 @@ function destructured(tokens: Token[], close: number): ImportedName[] {
 }
 
 /** What the code takes from the call that spans the tokens `first` to `last`. */
-function callBindings(tokens: Token[], first: number, last: number): Partial<Bindings> {
+function callBindings(tokens: JsToken[], first: number, last: number): Partial<Bindings> {
   const isAwaited = is(tokens[first - 1], 'await');
   const member = is(tokens[last + 1], '.') ? tokens[last + 2] : undefined;
   if (is(tokens[first], 'import') && (!isAwaited || member))
@@ -116,7 +116,7 @@ function callBindings(tokens: Token[], first: number, last: number): Partial<Bin
 }
 
 /** `require('x')`, `require.resolve('x')`, `import('x')` or `import.meta.resolve('x')` at `first`. */
-function readCall(tokens: Token[], first: number): (Bindings & { specifier: Token }) | undefined {
+function readCall(tokens: JsToken[], first: number): (Bindings & { specifier: JsToken }) | undefined {
   let open = first + 1;
   while (is(tokens[open], '.') && is(tokens[open + 1], 'meta', 'resolve')) open += 2;
   const specifier = tokens[open + 1];
@@ -131,19 +131,19 @@ function readCall(tokens: Token[], first: number): (Bindings & { specifier: Toke
   };
 }
 
-function readImport(tokens: Token[], at: number): (Bindings & { specifier: Token }) | undefined {
+function readImport(tokens: JsToken[], at: number): (Bindings & { specifier: JsToken }) | undefined {
   const [token, next] = [tokens[at], tokens[at + 1]];
   if (is(token, 'export')) return readClause(tokens, at);
   if (is(token, 'require') || is(next, '(', '.')) return readCall(tokens, at);
   return next?.kind === 'string' ? { ...noBindings(), specifier: next } : readClause(tokens, at);
 }
 
-function opensTryOrCatch(tokens: Token[], brace: number): boolean {
+function opensTryOrCatch(tokens: JsToken[], brace: number): boolean {
   return is(tokens[brace - 1], 'try', 'catch') || is(tokens[brace - 4], 'catch');
 }
 
 /** `import('x').catch(…)`, perhaps with `.then(…)` between. */
-function isCaught(tokens: Token[], keyword: number): boolean {
+function isCaught(tokens: JsToken[], keyword: number): boolean {
   for (let open = keyword + 1; is(tokens[open], '(');) {
     const { close } = listAt(tokens, open);
     if (!is(tokens[close + 1], '.')) break;
@@ -153,8 +153,8 @@ function isCaught(tokens: Token[], keyword: number): boolean {
   return false;
 }
 
-export function importsIn(tokens: Token[]): Import[] {
-  const imports: Import[] = [];
+export function importsIn(tokens: JsToken[]): JsImport[] {
+  const imports: JsImport[] = [];
   /** For each open brace, whether it is inside `try` or `catch`. */
   const braces: boolean[] = [];
   let hasOwnRequire = false;
@@ -172,7 +172,7 @@ export function importsIn(tokens: Token[]): Import[] {
 }
 
 /** The imports of a block that are not relative paths. Most blocks are read only as far as their header. */
-export function scanImports({ text, jsx }: CodeBlock): Import[] {
+export function scanImports({ text, jsx }: CodeBlock): JsImport[] {
   let until = -1;
   for (const { 0: candidate, index } of text.matchAll(CANDIDATE)) until = index + candidate.length;
   const loader = text.includes('createRequire') ? LOADER.exec(text)?.[1] : undefined;

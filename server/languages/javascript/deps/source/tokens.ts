@@ -1,6 +1,6 @@
 import jsTokens from 'js-tokens';
 
-export interface Token {
+export interface JsToken {
   /** `other` is all that can't be part of an import: numbers, JSX, templates with holes, unfinished strings. */
   kind: 'word' | 'string' | 'punctuation' | 'pattern' | 'other';
   /** A string's text is without its quotes, and `start` is inside them. */
@@ -8,7 +8,7 @@ export interface Token {
   start: number;
 }
 
-const KINDS = new Map<string, Token['kind'] | 'blank'>(
+const KINDS = new Map<string, JsToken['kind'] | 'blank'>(
   Object.entries({
     IdentifierName: 'word',
     StringLiteral: 'string',
@@ -29,8 +29,8 @@ const TOKENS_PAST_END = 4;
 const TOKENS_PAST_THEN = 200;
 
 /** The tokens of JavaScript or TypeScript, however broken, without comments. Reading stops just after `until`. */
-export function tokenise(text: string, jsx: boolean, until = text.length): Token[] {
-  const tokens: Token[] = [];
+export function tokenise(text: string, jsx: boolean, until = text.length): JsToken[] {
+  const tokens: JsToken[] = [];
   let start = 0;
   let spare = TOKENS_PAST_END;
   try {
@@ -54,7 +54,7 @@ export function tokenise(text: string, jsx: boolean, until = text.length): Token
 }
 
 /** Whether the token is one of these words or punctuators, and not a string that spells one. */
-export function is(token: Token | undefined, ...texts: string[]): boolean {
+export function is(token: JsToken | undefined, ...texts: string[]): boolean {
   return (
     token !== undefined &&
     (token.kind === 'word' || token.kind === 'punctuation') &&
@@ -63,13 +63,13 @@ export function is(token: Token | undefined, ...texts: string[]): boolean {
 }
 
 /** How a token changes the depth of brackets. */
-export function depthChange(token: Token): number {
+export function depthChange(token: JsToken): number {
   return is(token, '(', '[', '{') ? 1 : is(token, ')', ']', '}') ? -1 : 0;
 }
 
 /** The comma-separated parts between the bracket at `open` and its partner, without what is nested in them. */
-export function listAt(tokens: Token[], open: number): { parts: Token[][]; close: number } {
-  const parts: Token[][] = [[]];
+export function listAt(tokens: JsToken[], open: number): { parts: JsToken[][]; close: number } {
+  const parts: JsToken[][] = [[]];
   let close = open + 1;
   for (let depth = 0, token; (token = tokens[close]); close += 1) {
     if (depth === 0 && is(token, ',')) parts.push([]);

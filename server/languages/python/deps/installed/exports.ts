@@ -1,11 +1,11 @@
 import type { Project } from '../../../../deps/project/project';
 import { boundNames } from '../source/bindings';
 import { bindingOf, importsOf } from '../source/imports';
-import { codeOf, contentOf, readStatements, scopeOf, type Statement } from '../../formats/statements';
+import { codeOf, contentOf, readStatements, scopeOf, type PythonStatement } from '../../formats/statements';
 import { findDotted, modulesIn } from './modules';
 
 /** What a module's text says about its names. */
-interface Outline {
+interface ModuleOutline {
   names: Set<string>;
   /** Names that only `from . import name` binds, and that therefore mean the submodule. */
   submodules: Set<string>;
@@ -26,15 +26,15 @@ const MADE_NAMES =
 const HANDS_ITSELF_OVER =
   /(?<!getLogger|get_logger|version|filterwarnings)\((.*[,=])?__name__[,)]|^setattr\(|__dict__|\b(locals|vars)\(\)/;
 
-function readOutline(text: string): Outline {
-  const outline: Outline = {
+function readOutline(text: string): ModuleOutline {
+  const outline: ModuleOutline = {
     names: new Set(),
     submodules: new Set(),
     stars: [],
     isDynamic: false,
     hasImportHooks: false,
   };
-  const listings: Statement[] = [];
+  const listings: PythonStatement[] = [];
   const bind = (name: string, isSubmodule = false): void => {
     if (!isSubmodule) outline.submodules.delete(name);
     else if (!outline.names.has(name)) outline.submodules.add(name);
@@ -59,7 +59,7 @@ function readOutline(text: string): Outline {
     tokens.filter(({ kind }) => kind === 'string').map((token) => contentOf(token).text),
   );
   for (const name of listed) outline.names.add(name);
-  const isSpelledOut = ({ tokens }: Statement): boolean =>
+  const isSpelledOut = ({ tokens }: PythonStatement): boolean =>
     tokens.slice(1).every(({ kind }) => kind !== 'name');
   if (listings.length > 0 && listings.every(isSpelledOut) && !listings.some(({ parent }) => parent))
     outline.listed = listed;
@@ -67,12 +67,12 @@ function readOutline(text: string): Outline {
   return outline;
 }
 
-export function outlineOf(project: Project, source: string | undefined): Outline | undefined {
+export function outlineOf(project: Project, source: string | undefined): ModuleOutline | undefined {
   return source === undefined ? undefined : project.parsed(source, readOutline);
 }
 
 /** What a star import takes from a dynamic module. Its own names count too, since a decorator may list them. */
-function listedBy(outline: Outline | undefined): string[] | undefined {
+function listedBy(outline: ModuleOutline | undefined): string[] | undefined {
   return outline?.listed && [...outline.listed, ...outline.names];
 }
 

@@ -11,7 +11,7 @@ export interface Distribution {
   metadata: string;
 }
 
-interface Site {
+interface SitePackages {
   distributions: Map<string, Distribution>;
   /** The site itself, and the folders that its `.pth` files add. */
   roots: string[];
@@ -19,8 +19,8 @@ interface Site {
   hooked: Set<string>;
 }
 
-function readSite(project: Project, folder: string): Site {
-  const site: Site = { distributions: new Map(), roots: [folder], hooked: new Set() };
+function readSite(project: Project, folder: string): SitePackages {
+  const site: SitePackages = { distributions: new Map(), roots: [folder], hooked: new Set() };
   for (const entry of project.list(folder)) {
     const file = path.join(folder, entry);
     const [, typed, version = ''] =
@@ -39,7 +39,7 @@ function readSite(project: Project, folder: string): Site {
   return site;
 }
 
-export function sitesOf(project: Project, environment: Environment | undefined): Site[] {
+export function sitesOf(project: Project, environment: Environment | undefined): SitePackages[] {
   return environment?.sites.map((folder) => project.memo(readSite, folder)) ?? [];
 }
 

@@ -1,17 +1,17 @@
-import type { Source } from '../../../../deps/ecosystem';
+import type { SourceText } from '../../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { problem, unreadableManifest, type Named } from '../../../../deps/reference';
 import { normalise } from '../../formats/names';
 import { installationOf, type Installation } from '../registry/indexes';
 import { requirementUse } from '../requirement-use';
 import { allManifests } from './manifests';
-import type { Manifest } from '../../formats/model';
+import type { PythonManifest } from '../../formats/model';
 
 /** How a manifest's requirements would be installed. A code block can name any host, so its own are not asked. */
 export function installationFor(
   project: Project,
-  { file, isSnippet }: Source,
-  manifest: Manifest,
+  { file, isSnippet }: SourceText,
+  manifest: PythonManifest,
 ): Installation {
   const home = allManifests(project).get(file)?.home ?? folderOf(file);
   if (!isSnippet) return installationOf(project, { file, home, manifest });
@@ -23,7 +23,7 @@ export function installationFor(
   return { ...around, chosen: [...own, ...around.chosen] };
 }
 
-export function checkManifest(project: Project, source: Source, manifest: Manifest): Named[] {
+export function checkManifest(project: Project, source: SourceText, manifest: PythonManifest): Named[] {
   const { fault, badEntry, requirements, sources, name: ownName = '' } = manifest;
   if (fault) return [unreadableManifest(source.file, fault)];
   const installation = installationFor(project, source, manifest);

@@ -1,15 +1,15 @@
 import path from 'node:path';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { normalise } from '../../formats/names';
-import type { Manifest } from '../../formats/model';
+import type { PythonManifest } from '../../formats/model';
 import { readRequirementsFile } from '../../formats/requirements-file';
 import { readerByName, type ManifestReader } from '../../formats/readers';
 
-export interface ManifestFile {
+export interface PythonManifestFile {
   file: string;
   /** The folder whose code it speaks for. */
   home: string;
-  manifest: Manifest;
+  manifest: PythonManifest;
 }
 
 /** The project's path of a file that `from` includes. */
@@ -17,8 +17,8 @@ function includedPath(from: string, typed: string): string {
   return path.posix.join(folderOf(from), typed.replace(/^file:/, '').replaceAll('\\', '/'));
 }
 
-function findManifests(project: Project): Map<string, ManifestFile> {
-  const found = new Map<string, ManifestFile>();
+function findManifests(project: Project): Map<string, PythonManifestFile> {
+  const found = new Map<string, PythonManifestFile>();
   const add = (file: string, home: string, reader: ManifestReader): void => {
     const manifest = found.has(file) ? undefined : project.parsed(file, reader);
     if (manifest) found.set(file, { file, home, manifest });
@@ -34,7 +34,7 @@ function findManifests(project: Project): Map<string, ManifestFile> {
   return found;
 }
 
-export function allManifests(project: Project): Map<string, ManifestFile> {
+export function allManifests(project: Project): Map<string, PythonManifestFile> {
   return project.memo(findManifests);
 }
 
@@ -47,8 +47,8 @@ export function readerOf(project: Project, file: string): ManifestReader | undef
 }
 
 /** The manifests that speak for code in `folder`, nearest first. Use it through `memo`. */
-export function manifestsOver(project: Project, folder: string): ManifestFile[] {
-  const isMain = ({ file }: ManifestFile): number =>
+export function manifestsOver(project: Project, folder: string): PythonManifestFile[] {
+  const isMain = ({ file }: PythonManifestFile): number =>
     Number(/(^|\/)requirements\.txt$|pyproject\.toml$/.test(file));
   return [...allManifests(project).values()]
     .filter(({ home }) => home === '' || `${folder}/`.startsWith(`${home}/`))
@@ -56,9 +56,9 @@ export function manifestsOver(project: Project, folder: string): ManifestFile[] 
 }
 
 /** The file with those that it includes or that include it, near or far: pip reads them as one. */
-export function installedTogether(project: Project, own: ManifestFile): ManifestFile[] {
+export function installedTogether(project: Project, own: PythonManifestFile): PythonManifestFile[] {
   const all = [...allManifests(project).values()].filter(({ file }) => file !== own.file);
-  const includes = (outer: ManifestFile, inner: ManifestFile): boolean =>
+  const includes = (outer: PythonManifestFile, inner: PythonManifestFile): boolean =>
     outer.manifest.includes.some((typed) => includedPath(outer.file, typed) === inner.file);
   const together = new Set([own]);
   for (const inner of together) for (const outer of all) if (includes(outer, inner)) together.add(outer);

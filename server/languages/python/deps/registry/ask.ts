@@ -9,7 +9,7 @@ import { configuredIndexes, type Installation } from './indexes';
 import { pipSettings, type ChosenIndex } from './settings';
 import { ACCEPT, readProjectPage, versionOfFile } from './simple-api';
 
-interface Wanted {
+interface WantedDistribution {
   /** Normalised. */
   name: string;
   index?: string;
@@ -60,7 +60,7 @@ function searchLinks(project: Project, { address, file = '' }: ChosenIndex, name
 async function askIndex(
   project: Project,
   index: ChosenIndex,
-  { name, version }: Wanted,
+  { name, version }: WantedDistribution,
   ask: Ask,
 ): Promise<Answer[]> {
   if (index.closed) return [notAsked(index.closed)];
@@ -126,7 +126,7 @@ async function searchOrder(
 export async function askIndexes(
   project: Project,
   installation: Installation,
-  wanted: Wanted,
+  wanted: WantedDistribution,
   ask: Ask,
 ): Promise<Answer[]> {
   const answers: Answer[] = [];

@@ -1,6 +1,6 @@
 import type { Project } from '../../../../deps/project/project';
 import { environmentOf } from '../installed/environment';
-import { installedTogether, manifestsOver, type ManifestFile } from '../manifest/manifests';
+import { installedTogether, manifestsOver, type PythonManifestFile } from '../manifest/manifests';
 import type { Installer } from '../../formats/model';
 import { indexesInVariables, pipIndexes, strayPipIndexes, uvFileIndexes, type ChosenIndex } from './settings';
 
@@ -12,10 +12,10 @@ export interface Installation {
   chosen: ChosenIndex[];
 }
 
-const indexesIn = (files: ManifestFile[]): ChosenIndex[] =>
+const indexesIn = (files: PythonManifestFile[]): ChosenIndex[] =>
   files.flatMap(({ file, manifest }) => manifest.indexes.map((index) => ({ ...index, file })));
 
-const isPyproject = ({ file }: ManifestFile): boolean => file.endsWith('pyproject.toml');
+const isPyproject = ({ file }: PythonManifestFile): boolean => file.endsWith('pyproject.toml');
 
 /** For what has no manifest of its own: an import, or a command. Use it through `memo`. */
 export function installationIn(project: Project, folder: string): Installation {
@@ -33,7 +33,7 @@ export function installationIn(project: Project, folder: string): Installation {
   };
 }
 
-export function installationOf(project: Project, own: ManifestFile): Installation {
+export function installationOf(project: Project, own: PythonManifestFile): Installation {
   const around = project.memo(installationIn, own.home);
   const over = project.memo(manifestsOver, own.home);
   // A package's own metadata can't name an index, so it is installed with the options of the files beside it.

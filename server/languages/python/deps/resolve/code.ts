@@ -2,20 +2,20 @@ import type { Named, Problem } from '../../../../deps/reference';
 import { beyondTable, doubted } from '../../../../deps/lacking';
 import { attributeUses } from '../source/attributes';
 import { guardOf, testsEnvironment, type Guard } from '../source/guards';
-import { calledImportsOf, importsOf, type Import } from '../source/imports';
-import { readStatements, type Statement } from '../../formats/statements';
+import { calledImportsOf, importsOf, type PythonImport } from '../source/imports';
+import { readStatements, type PythonStatement } from '../../formats/statements';
 import { checkDescent, isTestedFor, type Descent } from './members';
 import { newerRelease, STANDARD_LIBRARY, standardTable } from './standard';
 import { originOf, type Origin } from './top-level';
-import type { Site } from './declarations';
+import type { PythonFileContext } from './declarations';
 
 const GUARDED = 'The code around it may expect that.';
 
 /** Checks the imports of one text, and the attributes of what they import. */
-class CodeChecker {
+class PythonCodeChecker {
   private readonly origins = new Map<string, Origin>();
 
-  constructor(private readonly site: Site) {}
+  constructor(private readonly site: PythonFileContext) {}
 
   async check(): Promise<Named[]> {
     const statements = readStatements(this.site.code);
@@ -52,7 +52,7 @@ class CodeChecker {
     return origin;
   }
 
-  private async checkTop({ statement, module: [top] }: Import): Promise<Named | undefined> {
+  private async checkTop({ statement, module: [top] }: PythonImport): Promise<Named | undefined> {
     const guard = guardOf(statement);
     if (!top || guard === 'optional') return undefined;
     const found = await this.originOf(top.text).at(top);
@@ -63,7 +63,7 @@ class CodeChecker {
     return guard && found.type === 'package' ? { ...found, doubt: found.doubt ?? GUARDED } : found;
   }
 
-  private checkBelow(statement: Statement, descent: Descent): Problem | undefined {
+  private checkBelow(statement: PythonStatement, descent: Descent): Problem | undefined {
     const origin = this.originOf(descent.top);
     const found = origin.library && checkDescent(this.site, origin.library, descent);
     if (!found) return undefined;
@@ -80,6 +80,6 @@ class CodeChecker {
   }
 }
 
-export function checkCode(site: Site): Promise<Named[]> {
-  return new CodeChecker(site).check();
+export function checkCode(site: PythonFileContext): Promise<Named[]> {
+  return new PythonCodeChecker(site).check();
 }

@@ -2,16 +2,21 @@ import type { Project } from '../../../../deps/project/project';
 import type { PackageUse, Resolved } from '../../../../deps/reference';
 import { environmentOf } from '../installed/environment';
 import { installedDistribution, topLevelNames } from '../installed/site';
-import { allManifests, manifestsOver, ownDistributions, type ManifestFile } from '../manifest/manifests';
+import {
+  allManifests,
+  manifestsOver,
+  ownDistributions,
+  type PythonManifestFile,
+} from '../manifest/manifests';
 import type { Requirement } from '../../formats/model';
 import { normalise } from '../../formats/names';
 import { installationOf, type Installation } from '../registry/indexes';
 import { requirementUse } from '../requirement-use';
 import { isNamedAfter, provides, wellKnown } from '../well-known';
 import type { Range } from '../../../../formats/positions';
-import type { Source } from '../../../../deps/ecosystem';
+import type { SourceText } from '../../../../deps/ecosystem';
 
-export interface Declaration {
+export interface DeclaredDistribution {
   /** Normalised. */
   name: string;
   requirement: Requirement;
@@ -19,21 +24,24 @@ export interface Declaration {
 }
 
 /** The text whose imports are being resolved. */
-export interface Site {
+export interface PythonFileContext {
   project: Project;
-  source: Source;
+  source: SourceText;
   folder: string;
   /** Its Python code. For a notebook, that is not the source's text. */
   code: string;
   /** What the text itself declares, in a script block or a `%pip install` line. */
-  own: Declaration[];
+  own: DeclaredDistribution[];
 }
 
 /** Plugins and stubs, which a tool loads and no code imports under another name. */
 const NEVER_IMPORTED =
   /^(types|pytest|flake8|pylint|mkdocs|sphinx|sphinxcontrib|tox|hatch|setuptools)-|-stubs$/;
 
-export function declarationsOf(requirements: Requirement[], installation: Installation): Declaration[] {
+export function declarationsOf(
+  requirements: Requirement[],
+  installation: Installation,
+): DeclaredDistribution[] {
   return requirements.map((requirement) => ({
     name: normalise(requirement.name),
     requirement,
@@ -41,18 +49,21 @@ export function declarationsOf(requirements: Requirement[], installation: Instal
   }));
 }
 
-function declarationsIn(project: Project, files: Iterable<ManifestFile>): Declaration[] {
+function declarationsIn(project: Project, files: Iterable<PythonManifestFile>): DeclaredDistribution[] {
   return [...files].flatMap((one) => declarationsOf(one.manifest.requirements, installationOf(project, one)));
 }
 
-const declarationsOver = (project: Project, folder: string): Declaration[] =>
+const declarationsOver = (project: Project, folder: string): DeclaredDistribution[] =>
   declarationsIn(project, project.memo(manifestsOver, folder));
 
-const allDeclarations = (project: Project): Declaration[] =>
+const allDeclarations = (project: Project): DeclaredDistribution[] =>
   declarationsIn(project, allManifests(project).values());
 
-function search({ project, folder, own }: Site, matches: (name: string) => boolean): Declaration | undefined {
-  const isMatch = ({ name }: Declaration): boolean => matches(name);
+function search(
+  { project, folder, own }: PythonFileContext,
+  matches: (name: string) => boolean,
+): DeclaredDistribution | undefined {
+  const isMatch = ({ name }: DeclaredDistribution): boolean => matches(name);
   return (
     own.find(isMatch) ??
     project.memo(declarationsOver, folder).find(isMatch) ??
@@ -61,13 +72,13 @@ function search({ project, folder, own }: Site, matches: (name: string) => boole
 }
 
 /** The declared distribution that is known to have this top-level module. */
-export function declaredProvider(site: Site, module: string): Declaration | undefined {
+export function declaredProvider(site: PythonFileContext, module: string): DeclaredDistribution | undefined {
   const namesakes = [normalise(module), ...(wellKnown().providers.get(module) ?? [])];
   return search(site, (name) => namesakes.includes(name));
 }
 
 /** A declared distribution that is not installed, and whose name says that it may have this module. */
-export function likelyProvider(site: Site, module: string): Declaration | undefined {
+export function likelyProvider(site: PythonFileContext, module: string): DeclaredDistribution | undefined {
   const environment = site.project.memo(environmentOf, site.folder);
   return search(
     site,
@@ -75,13 +86,13 @@ export function likelyProvider(site: Site, module: string): Declaration | undefi
   );
 }
 
-export function isDeclared(site: Site, distribution: string): boolean {
+export function isDeclared(site: PythonFileContext, distribution: string): boolean {
   return search(site, (name) => name === distribution) !== undefined;
 }
 
 export function declaredUse(
   project: Project,
-  { requirement, installation }: Declaration,
+  { requirement, installation }: DeclaredDistribution,
   { start, end }: Range,
 ): PackageUse | Resolved {
   return requirementUse(
@@ -100,7 +111,10 @@ function importedNames(project: Project): string[] {
   return [...new Set(sources.flatMap((file) => project.parsed(file, readImportedNames) ?? []))];
 }
 
-function isAccountedFor({ project, folder, code }: Site, { name }: Declaration): boolean {
+function isAccountedFor(
+  { project, folder, code }: PythonFileContext,
+  { name }: DeclaredDistribution,
+): boolean {
   if (wellKnown().imports.has(name) || NEVER_IMPORTED.test(name) || project.memo(ownDistributions).has(name))
     return true;
   const installed = installedDistribution(project, project.memo(environmentOf, folder), name);
@@ -113,7 +127,7 @@ function isAccountedFor({ project, folder, code }: Site, { name }: Declaration):
 }
 
 /** A sentence on what else may supply an import that matches nothing. */
-export async function unaccountedSupplier(site: Site): Promise<string | undefined> {
+export async function unaccountedSupplier(site: PythonFileContext): Promise<string | undefined> {
   const { project, folder, own } = site;
   const candidates = [...own, ...project.memo(declarationsOver, folder)];
   for (const declaration of candidates.filter((one) => !isAccountedFor(site, one))) {

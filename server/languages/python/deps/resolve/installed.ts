@@ -4,7 +4,7 @@ import type { Environment } from '../installed/environment';
 import { exportsOf, outlineOf } from '../installed/exports';
 import { findDotted, findModule, isNamespace, modulesIn } from '../installed/modules';
 import { sitesOf } from '../installed/site';
-import type { Library, Step } from './members';
+import type { PythonLibrary, MemberStep } from './members';
 
 /** Whether a file that lies directly in one of a package's folders matches. */
 function anyHelperMatches(project: Project, folders: string[], pattern: RegExp): boolean {
@@ -32,7 +32,7 @@ function stepInto(
   dotted: string[],
   name: string,
   isImport: boolean,
-): Step {
+): MemberStep {
   const owner = findDotted(project, roots, dotted);
   if (!owner) return 'other';
   const outline = outlineOf(project, owner.source);
@@ -63,7 +63,7 @@ export function installedLibrary(
   project: Project,
   environment: Environment | undefined,
   module: string,
-): Library | undefined {
+): PythonLibrary | undefined {
   const sites = sitesOf(project, environment);
   const roots = sites.flatMap((site) => site.roots);
   const isHooked = sites.some(({ hooked }) => hooked.has(module));

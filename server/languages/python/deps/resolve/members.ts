@@ -1,27 +1,27 @@
 import { didYouMean, nearNames } from '../../../../deps/judge/near-names';
 import type { Project } from '../../../../deps/project/project';
 import { problem, type Problem } from '../../../../deps/reference';
-import type { Token } from '../../formats/statements';
-import type { Site } from './declarations';
+import type { PythonToken } from '../../formats/statements';
+import type { PythonFileContext } from './declarations';
 
 /**
  * What a name below a module is: a `module` to go on into, something `other` that can't be followed or denied,
  * `gone` from current releases, or provably missing, with the names that are there.
  */
-export type Step = 'module' | 'other' | 'gone' | { known: string[] };
+export type MemberStep = 'module' | 'other' | 'gone' | { known: string[] };
 
 /** The standard library or an installed package. */
-export interface Library {
+export interface PythonLibrary {
   /** How a sentence begins that speaks of one of its modules. */
   describe(dotted: string[]): string;
   /** `isImport` says that the name stands in an import's dotted path, and so must be a submodule. */
-  step(dotted: string[], name: string, isImport: boolean): Step;
+  step(dotted: string[], name: string, isImport: boolean): MemberStep;
 }
 
 /** Names below a top-level module. Only those with a token are reported. */
 export interface Descent {
   top: string;
-  names: { text: string; token?: Token; isImport: boolean }[];
+  names: { text: string; token?: PythonToken; isImport: boolean }[];
 }
 
 /** Attributes that code sets, patches or tests for, as in `sys.flag = 1` and `hasattr(os, "fork")`. */
@@ -47,16 +47,20 @@ function setAnywhere(project: Project): Set<string> {
 }
 
 /** Whether the code shows that it knows the name may not be there. */
-export function isTestedFor({ code }: Site, name: string): boolean {
+export function isTestedFor({ code }: PythonFileContext, name: string): boolean {
   return readTouched(code).tested.includes(name);
 }
 
-function isPatchedIn(site: Site, name: string): boolean {
+function isPatchedIn(site: PythonFileContext, name: string): boolean {
   return readTouched(site.code).set.includes(name) || site.project.memo(setAnywhere).has(name);
 }
 
 /** The first name on the way down that the library lacks or has lost. */
-export function checkDescent(site: Site, library: Library, { top, names }: Descent): Problem | undefined {
+export function checkDescent(
+  site: PythonFileContext,
+  library: PythonLibrary,
+  { top, names }: Descent,
+): Problem | undefined {
   const dotted = [top];
   for (const { text, token, isImport } of names) {
     const step = library.step(dotted, text, isImport);

@@ -3,7 +3,7 @@ import { foldersAbove } from '../../../../platform/paths';
 import { escapeRegExp } from '../../../../platform/text';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { findModule, isNamespace } from '../installed/modules';
-import type { Site } from './declarations';
+import type { PythonFileContext } from './declarations';
 
 /** Code, and what a build turns into a module. */
 const MODULE_SOURCE =
@@ -36,7 +36,7 @@ function importRoots(project: Project, folder: string): string[] {
 }
 
 /** Whether a module of the project comes before the standard and installed ones of this name. */
-export function isShadowed({ project, folder }: Site, name: string): boolean {
+export function isShadowed({ project, folder }: PythonFileContext, name: string): boolean {
   const found = findModule(project, project.memo(importRoots, folder), name);
   return found !== undefined && !isNamespace(found);
 }
@@ -76,7 +76,7 @@ function isWrittenByCode(name: string, code: string): boolean {
 }
 
 /** Whether the project has or makes a module of this name, wherever it lies: the import path can be anything. */
-export function isOwnModule({ project, folder, source, code }: Site, name: string): boolean {
+export function isOwnModule({ project, folder, source, code }: PythonFileContext, name: string): boolean {
   if (GENERATED.test(name) || project.memo(moduleNames).has(name)) return true;
   if (findModule(project, [folder, ...project.memo(importRoots, folder)], name)) return true;
   const quoted = escapeRegExp(name);
@@ -92,7 +92,7 @@ export function isOwnModule({ project, folder, source, code }: Site, name: strin
 }
 
 /** Whether the code puts a folder on the import path that may lie outside the project. */
-export function reachesOutside({ code }: Site): boolean {
+export function reachesOutside({ code }: PythonFileContext): boolean {
   return /(sys\.path\.\w+|addsitedir)\(.*(environ|getenv|expanduser|home\(|argv|[(,]\s*r?["'](\/|[A-Za-z]:))/.test(
     code,
   );

@@ -2,9 +2,9 @@ import type { Project } from '../../../../deps/project/project';
 import { lazyTable, wordSet } from '../../../../deps/table';
 import { environmentOf } from '../installed/environment';
 import { manifestsOver } from '../manifest/manifests';
-import type { Library } from './members';
+import type { PythonLibrary } from './members';
 
-interface Table {
+interface PythonStandardTable {
   newest: string;
   /** `last` is the last release that had a module. One without `members` may have any. */
   modules: Record<string, { last?: string; isClass?: boolean; members?: string; gone?: string }>;
@@ -26,7 +26,7 @@ const ELSEWHERE: Record<string, string> = {
 /** Programs put names of their own into these. */
 const OPEN = /^(builtins|termios|site)$/;
 
-export const standardTable = lazyTable('python-stdlib.json', ({ newest, modules }: Table) => ({
+export const standardTable = lazyTable('python-stdlib.json', ({ newest, modules }: PythonStandardTable) => ({
   newest,
   modules: new Map(Object.entries(modules)),
 }));
@@ -60,7 +60,7 @@ export function newerRelease(project: Project, folder: string): string | undefin
   return minor > minorOf(standardTable().newest) ? `3.${minor}` : undefined;
 }
 
-export const STANDARD_LIBRARY: Library = {
+export const STANDARD_LIBRARY: PythonLibrary = {
   describe: (dotted) => `"${dotted.join('.')}" of the standard library`,
   step(dotted, name, isImport) {
     const { modules } = standardTable();

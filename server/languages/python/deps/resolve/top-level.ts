@@ -14,10 +14,10 @@ import {
   isDeclared,
   likelyProvider,
   unaccountedSupplier,
-  type Site,
+  type PythonFileContext,
 } from './declarations';
 import { installedLibrary } from './installed';
-import type { Library } from './members';
+import type { PythonLibrary } from './members';
 import { isOwnModule, isShadowed, ownPackages, reachesOutside } from './own-code';
 import { newerRelease, STANDARD_LIBRARY, standardModule } from './standard';
 
@@ -26,7 +26,7 @@ export interface Origin {
   /** What to say at a place that imports it. */
   at: (range: Range) => Named | Promise<Named>;
   /** Set when its content can be checked. */
-  library?: Library;
+  library?: PythonLibrary;
   /** A sentence on why a name that the library lacks may still be right. */
   doubt?: string;
 }
@@ -37,7 +37,11 @@ const MOST_PROVIDERS = 12;
 const settled = (module: string, note: string): Origin => ({ at: (range) => resolved(range, module, note) });
 
 /** An import of a distribution that is known to be real, and that no manifest declares. */
-function undeclared({ project, folder, own }: Site, distribution: string, present: string): Origin['at'] {
+function undeclared(
+  { project, folder, own }: PythonFileContext,
+  distribution: string,
+  present: string,
+): Origin['at'] {
   const declaring = project
     .memo(manifestsOver, folder)
     .filter(({ manifest }) => manifest.requirements.length > 0 || manifest.name);
@@ -56,7 +60,7 @@ function undeclared({ project, folder, own }: Site, distribution: string, presen
   });
 }
 
-function installedOrigin(site: Site, environment: Environment, module: string): Origin['at'] {
+function installedOrigin(site: PythonFileContext, environment: Environment, module: string): Origin['at'] {
   const owners = declaredProvider(site, module) ? [] : ownersOf(site.project, environment, module);
   const [owner] = owners;
   return owner && owners.length === 1 && !isDeclared(site, owner)
@@ -65,7 +69,11 @@ function installedOrigin(site: Site, environment: Environment, module: string): 
 }
 
 /** A sentence on why the installed copy may not be what the code is written for. */
-function installedDoubt(site: Site, environment: Environment, module: string): string | undefined {
+function installedDoubt(
+  site: PythonFileContext,
+  environment: Environment,
+  module: string,
+): string | undefined {
   const { project, folder, own } = site;
   const name = declaredProvider(site, module)?.name ?? normalise(module);
   if (own.some((one) => one.name === name))
@@ -81,7 +89,7 @@ function installedDoubt(site: Site, environment: Environment, module: string): s
   return `It may come from "${plugin.requirement.name}", which is declared and not installed.`;
 }
 
-function wellKnownOrigin(site: Site, module: string): Origin | undefined {
+function wellKnownOrigin(site: PythonFileContext, module: string): Origin | undefined {
   const providers =
     wellKnown().providers.get(module) ??
     (wellKnown().imports.has(normalise(module)) ? [normalise(module)] : []);
@@ -94,7 +102,7 @@ function wellKnownOrigin(site: Site, module: string): Origin | undefined {
 }
 
 /** The index is asked for the name itself. A namesake there ends the suspicion, but is never recommended. */
-function unmatched(site: Site, module: string): Origin {
+function unmatched(site: PythonFileContext, module: string): Origin {
   const { project, folder, own } = site;
   const broken = project.memo(manifestsOver, folder).find(({ manifest }) => manifest.fault);
   if (broken) return settled(module, `Not checked, since ${broken.file} can't be read.`);
@@ -118,7 +126,7 @@ function unmatched(site: Site, module: string): Origin {
 }
 
 /** The last resorts, for a module that is neither standard, nor installed in the project, nor its own. */
-function outsideOrigin(site: Site, module: string): Origin {
+function outsideOrigin(site: PythonFileContext, module: string): Origin {
   const { project, folder } = site;
   const provider = declaredProvider(site, module);
   const last = standardModule(module)?.last;
@@ -141,7 +149,7 @@ function outsideOrigin(site: Site, module: string): Origin {
   };
 }
 
-export function originOf(site: Site, module: string): Origin {
+export function originOf(site: PythonFileContext, module: string): Origin {
   const { project, folder } = site;
   const own = settled(module, 'A module of this project.');
   if (isShadowed(site, module)) return own;

@@ -1,17 +1,17 @@
 import { boundNames, innerNames, parametersOf } from './bindings';
 import { guardOf } from './guards';
-import { bindingOf, type Import } from './imports';
-import { scopeOf, type Statement, type Token } from '../../formats/statements';
+import { bindingOf, type PythonImport } from './imports';
+import { scopeOf, type PythonStatement, type PythonToken } from '../../formats/statements';
 
 /** `name.a.b`, where `name` can only mean what an import bound to it. */
 export interface AttributeUse {
-  statement: Statement;
+  statement: PythonStatement;
   /** The dotted path that `name` stands for. */
   owner: string[];
-  attributes: Token[];
+  attributes: PythonToken[];
 }
 
-type Scope = Statement | undefined;
+type Scope = PythonStatement | undefined;
 
 /** For each scope, the imported names that it binds: to a path, or to `null` when they may mean something else. */
 class Meanings {
@@ -23,7 +23,7 @@ class Meanings {
     this.scopes.set(scope, names.set(name, agrees ? path : null));
   }
 
-  of(name: string, statement: Statement): string[] | undefined {
+  of(name: string, statement: PythonStatement): string[] | undefined {
     for (let scope = scopeOf(statement); ; scope = scopeOf(scope)) {
       const path = this.scopes.get(scope)?.get(name);
       if (path !== undefined || !scope) return path ?? undefined;
@@ -31,7 +31,7 @@ class Meanings {
   }
 }
 
-function meaningsIn(statements: Statement[], imports: Import[], imported: Set<string>): Meanings {
+function meaningsIn(statements: PythonStatement[], imports: PythonImport[], imported: Set<string>): Meanings {
   const meanings = new Meanings();
   let bound: string[] = [];
   for (const one of imports) {
@@ -57,8 +57,8 @@ function meaningsIn(statements: Statement[], imports: Import[], imported: Set<st
   return meanings;
 }
 
-function attributesAfter(tokens: Token[], index: number): Token[] {
-  const attributes: Token[] = [];
+function attributesAfter(tokens: PythonToken[], index: number): PythonToken[] {
+  const attributes: PythonToken[] = [];
   for (let dot = index + 1; tokens[dot]?.text === '.'; dot += 2) {
     const name = tokens[dot + 1];
     if (name?.kind !== 'name') break;
@@ -68,10 +68,10 @@ function attributesAfter(tokens: Token[], index: number): Token[] {
 }
 
 /** The dotted names that open an f-string's fields, as tokens. */
-function fieldTokens({ kind, text, start, depth }: Token): Token[] {
+function fieldTokens({ kind, text, start, depth }: PythonToken): PythonToken[] {
   if (kind !== 'string' || !/^r?[ft]/i.test(text) || /\bfor\b.*\bin\b|\blambda\b/.test(text)) return [];
   return [...text.matchAll(/(?<![{\\]|\\N)\{\w+(?:\.\w+)+/g)].flatMap(({ 0: field, index }) =>
-    [...field.matchAll(/\w+|./g)].map(({ 0: part, index: at }): Token => {
+    [...field.matchAll(/\w+|./g)].map(({ 0: part, index: at }): PythonToken => {
       const from = start + index + at;
       return {
         kind: /\w/.test(part) ? 'name' : 'other',
@@ -84,7 +84,7 @@ function fieldTokens({ kind, text, start, depth }: Token): Token[] {
   );
 }
 
-export function attributeUses(statements: Statement[], imports: Import[]): AttributeUse[] {
+export function attributeUses(statements: PythonStatement[], imports: PythonImport[]): AttributeUse[] {
   const imported = new Set(imports.map((one) => bindingOf(one).name));
   const importing = new Set(imports.map(({ statement }) => statement));
   const others = statements.filter((statement) => !importing.has(statement));

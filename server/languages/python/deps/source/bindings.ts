@@ -1,22 +1,22 @@
-import type { Statement, Token } from '../../formats/statements';
+import type { PythonStatement, PythonToken } from '../../formats/statements';
 
 const ASSIGNMENT = /^(\*\*|\/\/|<<|>>|[-+*/%&|^@])?=$/;
 const SOFT_KEYWORDS = /^(global|nonlocal|del|case)$/;
 
 /** Whether the token is a name on its own, and no part of `a.b`, `a[b]` or `a(b)`'s head. */
-function standsAlone(tokens: Token[], index: number): boolean {
+function standsAlone(tokens: PythonToken[], index: number): boolean {
   const isHead = /^[.[(]$/.test(tokens[index + 1]?.text ?? '');
   return tokens[index]?.kind === 'name' && tokens[index - 1]?.text !== '.' && !isHead;
 }
 
-function namesBetween(tokens: Token[], from: number, to: number): string[] {
+function namesBetween(tokens: PythonToken[], from: number, to: number): string[] {
   return tokens
     .slice(from, to)
     .flatMap(({ text }, index) => (standsAlone(tokens, from + index) ? [text] : []));
 }
 
 /** The names after each `opening` word, up to its `closing` one. */
-function namesAfter(tokens: Token[], opening: string, closing: RegExp): string[] {
+function namesAfter(tokens: PythonToken[], opening: string, closing: RegExp): string[] {
   return tokens.flatMap(({ text, depth }, from) => {
     if (text !== opening) return [];
     let to = from + 1;
@@ -27,7 +27,7 @@ function namesAfter(tokens: Token[], opening: string, closing: RegExp): string[]
 }
 
 /** Where the targets of an assignment end; 0 for any other statement. */
-function endOfTargets({ tokens }: Statement): number {
+function endOfTargets({ tokens }: PythonStatement): number {
   const annotation = tokens.findIndex(
     ({ text, depth }) => depth === 0 && (text === ':' || text === 'lambda'),
   );
@@ -40,7 +40,7 @@ function endOfTargets({ tokens }: Statement): number {
 }
 
 /** The names that a statement binds in the scope around it, imports aside. In doubt a name is included. */
-export function boundNames(statement: Statement): string[] {
+export function boundNames(statement: PythonStatement): string[] {
   const { tokens, keyword } = statement;
   const isDefinition = /^(def|class|type)$/.test(keyword);
   const title = isDefinition ? tokens[tokens.findIndex(({ text }) => text === keyword) + 1] : undefined;
@@ -55,7 +55,7 @@ export function boundNames(statement: Statement): string[] {
 }
 
 /** The names that a function's header binds in its body. */
-export function parametersOf({ tokens, keyword }: Statement): string[] {
+export function parametersOf({ tokens, keyword }: PythonStatement): string[] {
   if (keyword !== 'def') return [];
   return tokens
     .filter(
@@ -66,6 +66,6 @@ export function parametersOf({ tokens, keyword }: Statement): string[] {
 }
 
 /** The names that a statement's lambdas and comprehensions bind. */
-export function innerNames({ tokens }: Statement): string[] {
+export function innerNames({ tokens }: PythonStatement): string[] {
   return [...namesAfter(tokens, 'lambda', /^:$/), ...namesAfter(tokens, 'for', /^in$/)];
 }

@@ -1,4 +1,4 @@
-import { codeOf, type Statement } from '../../formats/statements';
+import { codeOf, type PythonStatement } from '../../formats/statements';
 
 /**
  * - `optional`: the code is written for the name's absence, which is then no finding.
@@ -23,14 +23,14 @@ const ENVIRONMENT_TEST = new RegExp(
 );
 
 /** The header that opens the `if` or `try` of this clause, and each clause up to this one. */
-function clausesUpTo(clause: Statement): Statement[] {
+function clausesUpTo(clause: PythonStatement): PythonStatement[] {
   const clauses = [clause];
   for (let at = clause; /^(elif|else|except)$/.test(at.keyword) && at.previous; at = at.previous)
     clauses.unshift(at.previous);
   return clauses;
 }
 
-function guardOfTry(opening: Statement): Guard | undefined {
+function guardOfTry(opening: PythonStatement): Guard | undefined {
   const importsOnly =
     opening.body.length <= 3 && opening.body.some(({ keyword }) => /^(import|from)$/.test(keyword));
   let guard: Guard | undefined;
@@ -43,7 +43,7 @@ function guardOfTry(opening: Statement): Guard | undefined {
   return guard;
 }
 
-function guardOfClause(clause: Statement): Guard | undefined {
+function guardOfClause(clause: PythonStatement): Guard | undefined {
   if (clause.keyword === 'with') {
     const code = codeOf(clause);
     return MISSING_NAME.test(code) || /suppress\((Base)?Exception/.test(code) ? 'optional' : undefined;
@@ -64,7 +64,7 @@ function guardOfClause(clause: Statement): Guard | undefined {
 }
 
 /** What the blocks around a statement say about the names that it uses. */
-export function guardOf(statement: Statement): Guard | undefined {
+export function guardOf(statement: PythonStatement): Guard | undefined {
   let guard: Guard | undefined;
   for (let clause = statement.parent; clause && guard !== 'optional'; clause = clause.parent)
     guard = guardOfClause(clause) ?? guard;
@@ -72,7 +72,7 @@ export function guardOf(statement: Statement): Guard | undefined {
 }
 
 /** Whether the statement itself tests the release, as in `a.new if sys.version_info >= (3, 20) else a.old`. */
-export function testsEnvironment(statement: Statement): boolean {
+export function testsEnvironment(statement: PythonStatement): boolean {
   return (
     /version_info|__version__/.test(codeOf(statement)) &&
     statement.tokens.some(({ text }) => /^(if|and|or)$/.test(text))

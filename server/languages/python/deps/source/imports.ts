@@ -1,20 +1,20 @@
-import { contentOf, type Statement, type Token } from '../../formats/statements';
+import { contentOf, type PythonStatement, type PythonToken } from '../../formats/statements';
 
 /** One name that a statement imports. */
-export interface Import {
-  statement: Statement;
+export interface PythonImport {
+  statement: PythonStatement;
   /** The dots before a relative import. */
   level: number;
-  module: Token[];
+  module: PythonToken[];
   /** For `from module import member`; it may be `*`. */
-  member?: Token;
-  alias?: Token;
+  member?: PythonToken;
+  alias?: PythonToken;
 }
 
-type Clause = Pick<Import, 'alias'> & { path: Token[] };
+type Clause = Pick<PythonImport, 'alias'> & { path: PythonToken[] };
 
 /** `a.b.c` or `a.b.c as d`; nothing for any other run of tokens. */
-function clauseOf(tokens: Token[]): Clause | undefined {
+function clauseOf(tokens: PythonToken[]): Clause | undefined {
   const alias = tokens.at(-2)?.text === 'as' ? tokens.at(-1) : undefined;
   const dotted = alias ? tokens.slice(0, -2) : tokens;
   const isWellFormed = dotted.every(({ kind, text }, index) => (index % 2 ? text === '.' : kind === 'name'));
@@ -23,8 +23,8 @@ function clauseOf(tokens: Token[]): Clause | undefined {
     : undefined;
 }
 
-function clausesOf(tokens: Token[]): Clause[] {
-  const groups: Token[][] = [[]];
+function clausesOf(tokens: PythonToken[]): Clause[] {
+  const groups: PythonToken[][] = [[]];
   for (const token of tokens) {
     if (token.text === ',') groups.push([]);
     else groups.at(-1)?.push(token);
@@ -33,13 +33,13 @@ function clausesOf(tokens: Token[]): Clause[] {
 }
 
 /** What follows `import` in a `from` statement. An unclosed bracket may have swallowed the lines after it. */
-function membersOf(tokens: Token[]): Clause[] {
+function membersOf(tokens: PythonToken[]): Clause[] {
   if (tokens[0]?.text === '*') return [{ path: tokens.slice(0, 1) }];
   if (tokens[0]?.text !== '(') return clausesOf(tokens);
   return tokens.at(-1)?.text === ')' && tokens.at(-1)?.depth === 0 ? clausesOf(tokens.slice(1, -1)) : [];
 }
 
-export function importsOf(statement: Statement): Import[] {
+export function importsOf(statement: PythonStatement): PythonImport[] {
   if (!/^(import|from|lazy)$/.test(statement.keyword)) return [];
   const [first, ...rest] = statement.tokens.slice(statement.keyword === 'lazy' ? 1 : 0);
   if (first?.text === 'import')
@@ -55,7 +55,7 @@ export function importsOf(statement: Statement): Import[] {
 }
 
 /** `import_module("a.b")` and `__import__("a")` with a plain literal, as imports of the top-level module. */
-export function calledImportsOf(statement: Statement): Import[] {
+export function calledImportsOf(statement: PythonStatement): PythonImport[] {
   const { tokens } = statement;
   return tokens.flatMap(({ text }, at) => {
     const literal = (text === 'import_module' || text === '__import__') && tokens[at + 2];
@@ -69,7 +69,7 @@ export function calledImportsOf(statement: Statement): Import[] {
 }
 
 /** The name that an import binds, and the dotted path that it stands for. */
-export function bindingOf({ module, member, alias }: Import): { name: string; path: string[] } {
+export function bindingOf({ module, member, alias }: PythonImport): { name: string; path: string[] } {
   const typed = member ? [...module, member] : alias ? module : module.slice(0, 1);
   const path = typed.map(({ text }) => text);
   return { name: alias?.text ?? path.at(-1) ?? '', path };

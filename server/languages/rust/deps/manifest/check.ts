@@ -1,11 +1,11 @@
-import type { Source } from '../../../../deps/ecosystem';
+import type { SourceText } from '../../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { unreadableManifest, type Named } from '../../../../deps/reference';
 import { crateUse, effectiveDependency } from '../crate-use';
 import { checkFlagSettings } from '../flags';
 import { patchedIn, readManifest } from '../../formats/cargo';
 
-export function checkManifest({ file, text }: Source, project: Project): Named[] {
+export function checkManifest({ file, text }: SourceText, project: Project): Named[] {
   const manifest = readManifest(text);
   if (manifest.fault) return [unreadableManifest(file, manifest.fault)];
   const folder = folderOf(file);

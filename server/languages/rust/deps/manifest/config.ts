@@ -31,13 +31,17 @@ export function configsOver(project: Project, folder: string): ConfigFile[] {
   });
 }
 
-export interface Setting {
+export interface CargoSetting {
   value: string;
   from?: ConfigFile;
 }
 
 /** A setting, from its variable or from the strongest file that has it. */
-export function settingOf(project: Project, configs: ConfigFile[], ...keys: string[]): Setting | undefined {
+export function settingOf(
+  project: Project,
+  configs: ConfigFile[],
+  ...keys: string[]
+): CargoSetting | undefined {
   // Cargo reads no variable for `[source]`.
   const variable =
     keys[0] !== 'source' && project.env[['CARGO', ...keys].join('_').toUpperCase().replaceAll('-', '_')];

@@ -1,28 +1,28 @@
 import path from 'node:path';
 import { nodeAt, stringAt } from '../../../../formats/tree';
 import { folderOf, type Project } from '../../../../deps/project/project';
-import { readManifest, type Manifest } from '../../formats/cargo';
+import { readManifest, type CargoManifest } from '../../formats/cargo';
 
-export interface ManifestFile {
+export interface CargoManifestFile {
   file: string;
-  manifest: Manifest;
+  manifest: CargoManifest;
 }
 
-export function manifestIn(project: Project, folder: string): ManifestFile | undefined {
+export function manifestIn(project: Project, folder: string): CargoManifestFile | undefined {
   const file = path.posix.join(folder, 'Cargo.toml');
   const manifest = project.parsed(file, readManifest);
   return manifest && { file, manifest };
 }
 
 /** The manifests in `folder` and above it, nearest first. Use it through `memo`. */
-export function manifestsOver(project: Project, folder: string): ManifestFile[] {
+export function manifestsOver(project: Project, folder: string): CargoManifestFile[] {
   return project
     .inAndAbove(folder, 'Cargo.toml')
     .flatMap((file) => manifestIn(project, folderOf(file)) ?? []);
 }
 
 /** The root of a manifest's workspace. One that doesn't parse may be it. */
-export function workspaceOf(project: Project, own: ManifestFile): ManifestFile | undefined {
+export function workspaceOf(project: Project, own: CargoManifestFile): CargoManifestFile | undefined {
   const named = stringAt(own.manifest.root, 'package', 'workspace');
   if (named !== undefined) return manifestIn(project, path.posix.join(folderOf(own.file), named));
   return [own, ...project.memo(manifestsOver, folderOf(own.file))].find(

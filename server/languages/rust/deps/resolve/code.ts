@@ -1,11 +1,11 @@
-import type { Source } from '../../../../deps/ecosystem';
+import type { SourceText } from '../../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { resolved, type Named, type Problem } from '../../../../deps/reference';
 import { crateUse } from '../crate-use';
-import { manifestsOver, ownCrates, type ManifestFile } from '../manifest/manifest';
+import { manifestsOver, ownCrates, type CargoManifestFile } from '../manifest/manifest';
 import { mayBeLibraryOf, popularSpelling } from '../names';
-import { readOutline, type Outline, type PathUse } from '../source/outline';
-import type { Token } from '../source/tokens';
+import { readOutline, type RustOutline, type PathUse } from '../source/outline';
+import type { RustToken } from '../source/tokens';
 import { unlessNewer } from '../toolchain';
 import { identifierOf } from '../../formats/cargo';
 import { checkContents } from './contents';
@@ -27,14 +27,14 @@ const OWN_MANIFEST = /^(#!.*\s+)?---|^\/\/[!#] ?(```cargo|\[dependencies\])|^\/\
 
 const snakeCase = (name: string): string => name.replace(/\B[A-Z]/g, '_$&').toLowerCase();
 
-class CodeChecker {
+class RustCodeChecker {
   private readonly folder: string;
-  private readonly outline: Outline;
-  private readonly manifests: ManifestFile[];
+  private readonly outline: RustOutline;
+  private readonly manifests: CargoManifestFile[];
   private readonly externs = new Map<string, Extern | undefined>();
 
   constructor(
-    private readonly source: Source,
+    private readonly source: SourceText,
     private readonly project: Project,
   ) {
     this.folder = folderOf(source.file);
@@ -88,7 +88,10 @@ class CodeChecker {
     );
   }
 
-  private async checkCrate(first: Token, { isConditional, segments }: PathUse): Promise<Named | undefined> {
+  private async checkCrate(
+    first: RustToken,
+    { isConditional, segments }: PathUse,
+  ): Promise<Named | undefined> {
     const { project, folder, manifests, source } = this;
     const { text: name, start, end } = first;
     if (STANDARD.test(name)) return resolved(first, name, 'Part of the standard library.');
@@ -154,11 +157,11 @@ class CodeChecker {
   }
 }
 
-export async function checkCode(source: Source, project: Project): Promise<Named[]> {
+export async function checkCode(source: SourceText, project: Project): Promise<Named[]> {
   const { file, text } = source;
   const isExempt = WRONG_ON_PURPOSE.test(file) && /(^|\/)tests?\//.test(file);
   if (isExempt || OWN_MANIFEST.test(text) || project.isFile(file.replace(/rs$/, 'stderr'))) return [];
   // Rustdoc hides an example's lines behind `# `.
   const code = source.isSnippet ? text.replace(/^(\s*)# /gm, '$1  ') : text;
-  return new CodeChecker({ ...source, text: code }, project).check();
+  return new RustCodeChecker({ ...source, text: code }, project).check();
 }

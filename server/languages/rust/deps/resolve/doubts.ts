@@ -1,18 +1,18 @@
-import type { Source } from '../../../../deps/ecosystem';
+import type { SourceText } from '../../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { crateUse } from '../crate-use';
 import { manifestsOver } from '../manifest/manifest';
 import { popularSpelling } from '../names';
-import type { Outline, PathUse } from '../source/outline';
+import type { RustOutline, PathUse } from '../source/outline';
 import { identifierOf } from '../../formats/cargo';
 import { externsOver, libraryOf, outlinesUnder } from './package';
 
-interface Place {
+interface RustFileContext {
   project: Project;
-  source: Source;
+  source: SourceText;
   /** The folder of its package. */
   home: string;
-  outline: Outline;
+  outline: RustOutline;
 }
 
 /** Macros that are known to bring in modules from other files or from schemas. */
@@ -30,7 +30,7 @@ const OTHER_BUILDS = [
 
 const isLocal = ({ segments }: PathUse): boolean => /^(crate|self|super)$/.test(segments[0]?.text ?? '');
 
-function scopeDoubt(name: string, { project, source, home, outline }: Place): string | undefined {
+function scopeDoubt(name: string, { project, source, home, outline }: RustFileContext): string | undefined {
   const seesOthers = outline.paths.some((use) => use.isGlob && isLocal(use));
   const outlines = [outline, ...(seesOthers ? project.memo(outlinesUnder, home).outlines : [])];
   const macro = outlines.flatMap(({ itemMacros }) => [...itemMacros]).find((one) => GENERATES.test(one));
@@ -56,7 +56,7 @@ function scopeDoubt(name: string, { project, source, home, outline }: Place): st
 }
 
 /** A dependency whose files are not here, and that no code calls by its name, may have a library of another name. */
-async function libraryDoubt({ project, source, home }: Place): Promise<string | undefined> {
+async function libraryDoubt({ project, source, home }: RustFileContext): Promise<string | undefined> {
   const { outlines } = project.memo(outlinesUnder, home);
   for (const extern of project.memo(externsOver, folderOf(source.file))) {
     const { dependency, folder } = extern;
@@ -76,7 +76,7 @@ async function libraryDoubt({ project, source, home }: Place): Promise<string | 
 }
 
 /** A sentence on what else a path's first word may be, when no manifest and no file of the package has it. */
-export async function doubtAbout(name: string, place: Place): Promise<string | undefined> {
+export async function doubtAbout(name: string, place: RustFileContext): Promise<string | undefined> {
   const { project, source } = place;
   const [build] =
     project.memo(manifestsOver, folderOf(source.file)).length > 0

@@ -2,13 +2,13 @@ import path from 'node:path';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { effectiveDependency, localOrigin } from '../crate-use';
 import { presenceOf } from '../installed';
-import { manifestIn, manifestsOver, type ManifestFile } from '../manifest/manifest';
-import { readOutline, type Outline } from '../source/outline';
-import { type Dependency, identifierOf } from '../../formats/cargo';
+import { manifestIn, manifestsOver, type CargoManifestFile } from '../manifest/manifest';
+import { readOutline, type RustOutline } from '../source/outline';
+import { type CargoDependency, identifierOf } from '../../formats/cargo';
 
 /** A dependency as code sees it. */
 export interface Extern {
-  dependency: Dependency;
+  dependency: CargoDependency;
   /** The folder of the manifest that declares it. */
   folder: string;
 }
@@ -18,7 +18,7 @@ export function externsOver(project: Project, folder: string): Extern[] {
   return project.memo(manifestsOver, folder).flatMap((own) => externsOf(project, own));
 }
 
-function externsOf(project: Project, own: ManifestFile): Extern[] {
+function externsOf(project: Project, own: CargoManifestFile): Extern[] {
   return own.manifest.dependencies.map((typed) => ({
     dependency: effectiveDependency(project, own, typed),
     folder: folderOf(own.file),
@@ -52,7 +52,7 @@ export function libraryOf(project: Project, extern: Extern): string | undefined 
 export function outlinesUnder(
   project: Project,
   folder: string,
-): { outlines: Outline[]; modules: Set<string> } {
+): { outlines: RustOutline[]; modules: Set<string> } {
   const prefix = folder && `${folder}/`;
   const files = project.files.filter((file) => file.endsWith('.rs') && file.startsWith(prefix));
   return {

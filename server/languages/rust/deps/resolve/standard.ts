@@ -1,7 +1,7 @@
 import { didYouMean, nearNames } from '../../../../deps/judge/near-names';
 import { problem, type Problem } from '../../../../deps/reference';
 import type { PathUse } from '../source/outline';
-import type { Token } from '../source/tokens';
+import type { RustToken } from '../source/tokens';
 import { toolchainTable } from '../toolchain';
 
 /** Primitive types, whose functions follow the name of the module of the same name: `core::str::len`. */
@@ -10,7 +10,7 @@ const PRIMITIVE = /::([iuf](\d+|size)|str|char|primitive)$/;
 /** A finding about the segment at `index` of a path. `owner` begins the sentence. */
 export function missingSegment(
   { segments, isGlob }: PathUse,
-  segment: Token,
+  segment: RustToken,
   owner: string,
   known: string[] = [],
 ): Problem {

@@ -1,8 +1,8 @@
-import { tokenise, type Token } from './tokens';
+import { tokenise, type RustToken } from './tokens';
 
 /** A path that a file names. */
 export interface PathUse {
-  segments: Token[];
+  segments: RustToken[];
   /** `import` is one leaf of a `use` tree or an `extern crate`; `mention` is a standard path elsewhere. */
   kind: 'import' | 'mention';
   isGlob: boolean;
@@ -11,7 +11,7 @@ export interface PathUse {
   isConditional: boolean;
 }
 
-export interface Outline {
+export interface RustOutline {
   /** What macros hold is left out, since it may be a template for another crate. */
   paths: PathUse[];
   /** What items and imports are called at any depth, and every word that an item's macro is handed. */
@@ -20,7 +20,7 @@ export interface Outline {
   itemMacros: Set<string>;
 }
 
-interface Block {
+interface RustScope {
   isMacro: boolean;
   isConditional: boolean;
   /** Items stand here, as in a file or a `mod`. */
@@ -37,16 +37,16 @@ const KEYWORD_BEFORE_NOT = /^(if|while|return|match|in|else|break)$/;
 const ORDINARY_CFG = /^(cfg|not|all|any|test|debug_assertions|unix|windows|target_\w+)$/;
 
 class OutlineReader {
-  private readonly outline: Outline = { paths: [], names: new Set(), itemMacros: new Set() };
-  private readonly outer: Block[] = [];
-  private block: Block = { isMacro: false, isConditional: false, isModule: true, declares: false };
+  private readonly outline: RustOutline = { paths: [], names: new Set(), itemMacros: new Set() };
+  private readonly outer: RustScope[] = [];
+  private block: RustScope = { isMacro: false, isConditional: false, isModule: true, declares: false };
   /** Whether the item that is being read has a `cfg` attribute of its own. */
   private hasCfg = false;
   private at = 0;
 
-  constructor(private readonly tokens: Token[]) {}
+  constructor(private readonly tokens: RustToken[]) {}
 
-  read(): Outline {
+  read(): RustOutline {
     for (let token; (token = this.tokens[this.at]); this.at += 1) {
       if (token.isName) this.readWord(token);
       else if (token.text === '#') this.readAttribute();
@@ -94,7 +94,7 @@ class OutlineReader {
     else this.hasCfg = true;
   }
 
-  private readWord({ text }: Token): void {
+  private readWord({ text }: RustToken): void {
     const next = this.tokens[this.at + 1];
     if (this.block.declares) this.outline.names.add(text);
     if (text === 'use' && next?.text !== '<') this.readImport(1);
@@ -115,7 +115,7 @@ class OutlineReader {
   }
 
   /** Reads `a::b::c` and stops on its last name. */
-  private readSegments(): Token[] {
+  private readSegments(): RustToken[] {
     const segments = this.tokens.slice(this.at, this.at + 1);
     for (
       let next;
@@ -127,7 +127,7 @@ class OutlineReader {
   }
 
   /** Reads a `use` tree and stops after it. */
-  private readTree(prefix: Token[], isPublic: boolean, depth: number): void {
+  private readTree(prefix: RustToken[], isPublic: boolean, depth: number): void {
     if (this.text(0) === '::') this.at += 1;
     const path = [...prefix];
     if (this.tokens[this.at]?.isName && this.text(0) !== 'use') {
@@ -150,7 +150,7 @@ class OutlineReader {
     }
   }
 
-  private readLeaf(path: Token[], isPublic: boolean): void {
+  private readLeaf(path: RustToken[], isPublic: boolean): void {
     const isRenamed = this.text(0) === 'as';
     const name = isRenamed ? this.text(1) : (path.at(-1)?.text ?? '');
     if (isRenamed) this.at += 2;
@@ -159,13 +159,13 @@ class OutlineReader {
     this.add(path, 'import', { isPublic });
   }
 
-  private add(segments: Token[], kind: PathUse['kind'], { isGlob = false, isPublic = false } = {}): void {
+  private add(segments: RustToken[], kind: PathUse['kind'], { isGlob = false, isPublic = false } = {}): void {
     const isConditional = this.block.isConditional || this.hasCfg;
     if (!this.block.isMacro && segments.length > 0)
       this.outline.paths.push({ segments, kind, isGlob, isPublic, isConditional });
   }
 }
 
-export function readOutline(text: string): Outline {
+export function readOutline(text: string): RustOutline {
   return new OutlineReader(tokenise(text)).read();
 }

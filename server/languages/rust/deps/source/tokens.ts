@@ -1,6 +1,6 @@
 import type { Range } from '../../../../formats/positions';
 
-export interface Token extends Range {
+export interface RustToken extends Range {
   /** A raw identifier loses its `r#`, and every literal and lifetime is `"`. */
   text: string;
   isName: boolean;
@@ -31,8 +31,8 @@ function endOfRawString(text: string, from: number, hashes: string): number {
 }
 
 /** Paths need no more than tokens, and those are found several times faster than a syntax tree. */
-export function tokenise(text: string): Token[] {
-  const tokens: Token[] = [];
+export function tokenise(text: string): RustToken[] {
+  const tokens: RustToken[] = [];
   TOKEN.lastIndex = 0;
   for (let match; (match = TOKEN.exec(text));) {
     const [, line, block, hashes, quote, , name, mark] = match;
