@@ -21,6 +21,13 @@ export function foldersAbove(file: string): string[] {
   return [...folders, ''];
 }
 
+/** Which of these `/` paths a tool means by `named`, which starts at whatever folder it ran in. Nothing if several fit. */
+export function fileNamed(named: string, files: Iterable<string>): string | undefined {
+  const ending = path.posix.normalize(toPosix(named)).replace(/^(\.\.\/|\/)+/, '');
+  const fitting = [...files].filter((file) => file === ending || file.endsWith(`/${ending}`));
+  return fitting.length === 1 ? fitting[0] : fitting.find((file) => file === ending);
+}
+
 export function cacheDirectory(
   env: NodeJS.ProcessEnv = process.env,
   platform: NodeJS.Platform = process.platform,

@@ -1,5 +1,5 @@
 import type { FileSet } from '../project/store';
-import type { Invocation } from '../shell/classify';
+import type { CheckInvocation } from '../shell/classify';
 import type { LoadError, Runner, RunSetup, TestIdentity } from './runners/runner';
 
 type Awaitable<T> = T | Promise<T>;
@@ -133,7 +133,7 @@ export interface IgnoredFileRules {
 /** What any run of this language's code needs, with or without a runner. */
 export interface RuntimeRules {
   /** Whether a command with no test runner in it runs this language's code. */
-  runs?(invocation: Invocation): boolean;
+  runs?(invocation: CheckInvocation): boolean;
   prepare?(run: RunSetup): Awaitable<void>;
   /** `prepare` only keeps a run from the user's files and from downloads, so a run without probes needs it too. */
   isProtective?: boolean;

@@ -1,4 +1,4 @@
-import type { Invocation } from '../shell/classify';
+import type { CheckInvocation } from '../shell/classify';
 import type { ReplaySupport } from './language';
 import type { Replay } from './prepare';
 import type { Runner } from './runners/runner';
@@ -9,7 +9,7 @@ export interface Toolchain {
   runners: Runner[];
 }
 
-function handles(language: ReplaySupport, call: Invocation): boolean {
+function handles(language: ReplaySupport, call: CheckInvocation): boolean {
   return language.runners.some(({ name }) => name === call.runner) || language.runtime?.runs?.(call) === true;
 }
 

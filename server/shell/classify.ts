@@ -6,8 +6,8 @@ import {
   type ScriptCall,
 } from './package-scripts';
 import { keepingProbes } from './probe-variables';
-import { roleOf, roleOfTarget, scriptFile, type Role } from './roles';
-import { isDirectoryChange, stepsOf, textOf, type LineContext, type Step } from './steps';
+import { roleOf, roleOfTarget, scriptFile, type CommandRole } from './roles';
+import { isDirectoryChange, stepsOf, textOf, type LineContext, type ShellStep } from './steps';
 import { withValues } from './words';
 
 /** What the shell module needs to know of a test runner. */
@@ -24,7 +24,7 @@ export interface ClassifyContext extends LineContext {
 }
 
 /** A runner's command, or a script's, wherever it stands: in the line or in a package script. */
-export interface Invocation {
+export interface CheckInvocation {
   runner?: string;
   argv: string[];
   directory: string;
@@ -37,11 +37,11 @@ export interface ScriptEdit {
   text: string;
 }
 
-export interface ClassifiedStep extends Step {
-  role: Role | 'runner' | 'cd';
+export interface ClassifiedStep extends ShellStep {
+  role: CommandRole | 'runner' | 'cd';
   /** Set when the step itself is the runner's command. */
   runner?: KnownRunner;
-  invocations: Invocation[];
+  invocations: CheckInvocation[];
   scriptEdits: ScriptEdit[];
   /** Steps of package scripts that are left out, as typed. */
   droppedInside: string[];
@@ -59,13 +59,13 @@ export function isTestScript(step: ClassifiedStep): boolean {
 }
 
 /** The step's command with `argv` in place of its program and arguments. */
-export function withArgv(step: Step, argv: string[]): Step['command'] {
+export function withArgv(step: ShellStep, argv: string[]): ShellStep['command'] {
   const { words } = step.command;
   const wrappers = words.slice(0, words.length - step.argv.length);
   return { ...step.command, words: [...wrappers, ...withValues(words.slice(wrappers.length), argv)] };
 }
 
-function classifyProgram(step: Step, context: ClassifyContext): ClassifiedStep {
+function classifyProgram(step: ShellStep, context: ClassifyContext): ClassifiedStep {
   const plain = { scriptEdits: [], droppedInside: [] };
   const directory = step.directory ?? context.cwd;
   const runner = context.runners.find((each) => each.matches(step.argv));
@@ -98,7 +98,7 @@ function keptInScript(steps: ClassifiedStep[], isForTests: boolean): ClassifiedS
 }
 
 /** A script that holds no tests is itself the check, or a build, and loses only what must never be repeated. */
-function keptInMainScript(steps: ClassifiedStep[], named: Role): ClassifiedStep[] {
+function keptInMainScript(steps: ClassifiedStep[], named: CommandRole): ClassifiedStep[] {
   const holdsTests = steps.some(
     (step) =>
       runsTests(step) || (named === 'suite' ? ['script', 'other'].includes(step.role) : isTestScript(step)),
@@ -118,7 +118,7 @@ function joinSteps(steps: ClassifiedStep[], all: ClassifiedStep[]): string {
 }
 
 async function classifyScriptCall(
-  step: Step,
+  step: ShellStep,
   call: ScriptCall,
   { file, scripts }: PackageScripts,
   context: ClassifyContext,
@@ -189,8 +189,12 @@ function withRepeatableArguments(
   };
 }
 
-async function classifyStep(step: Step, context: ClassifyContext, depth: number): Promise<ClassifiedStep> {
-  const opaque = (role: Role): ClassifiedStep => ({
+async function classifyStep(
+  step: ShellStep,
+  context: ClassifyContext,
+  depth: number,
+): Promise<ClassifiedStep> {
+  const opaque = (role: CommandRole): ClassifiedStep => ({
     ...step,
     role,
     invocations: [],

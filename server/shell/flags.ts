@@ -1,7 +1,7 @@
 // Probes bundle this file too, so it imports nothing but types.
 import type { Word } from './words';
 
-export interface Arguments {
+export interface SplitArguments {
   /** The words that are neither options nor their values. */
   operands: Word[];
   /** Each option's values by its name as typed, such as `--registry`. An option without a value has none. */
@@ -16,7 +16,7 @@ export function splitArguments(
   args: Word[],
   valued: ReadonlySet<string> | RegExp,
   stopAtOperand = false,
-): Arguments {
+): SplitArguments {
   const operands: Word[] = [];
   const options = new Map<string, Word[]>();
   const takesValue = (name: string): boolean =>

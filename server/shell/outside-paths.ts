@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { relativeInside, toPosix } from '../platform/paths';
-import type { Command } from './parse';
+import type { SimpleCommand } from './parse';
 import { quote, type Word } from './words';
 
 const CLIMBING_PATH = /^(\w+=|--[\w-]+=)?(?:\$PWD\/|\$\{PWD\}\/)?([^$*?]*\.\.[/\\][^$*?:]*)$/;
@@ -14,7 +14,11 @@ function resolved(word: Word, directory: string, root: string): Word {
 }
 
 /** `../env/bin/python` lies beside the project and not beside the sandbox, so such a path is made absolute. */
-export function withOutsidePathsResolved(command: Command, directory: string, root: string): Command {
+export function withOutsidePathsResolved(
+  command: SimpleCommand,
+  directory: string,
+  root: string,
+): SimpleCommand {
   const resolve = (word: Word): Word => resolved(word, directory, root);
   return { ...command, assignments: command.assignments.map(resolve), words: command.words.map(resolve) };
 }

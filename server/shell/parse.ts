@@ -20,22 +20,22 @@ interface Joined {
   next: Operator;
 }
 
-export interface Command extends Joined {
+export interface SimpleCommand extends Joined {
   type: 'command';
   assignments: Word[];
   words: Word[];
 }
 
-export interface Group extends Joined {
+export interface CommandGroup extends Joined {
   type: 'subshell' | 'braces' | 'control';
   /** For `control` (loops, conditionals, functions), every statement inside, in the order of the text. */
-  body: Statement[];
+  body: ShellStatement[];
 }
 
-export type Statement = Command | Group;
+export type ShellStatement = SimpleCommand | CommandGroup;
 
-export interface Script {
-  statements: Statement[];
+export interface ShellScript {
+  statements: ShellStatement[];
   /** False when part of the text is not valid shell; `statements` then holds what could be read. */
   complete: boolean;
 }
@@ -64,7 +64,7 @@ const KEYWORDS = /^\s*(if|for|while|until|case|function|select|then|do|done|fi)\
 
 const joined = (): Joined => ({ redirects: [], negated: false, next: ';' });
 
-function readChildren(node: SyntaxNode, into: Statement[]): void {
+function readChildren(node: SyntaxNode, into: ShellStatement[]): void {
   for (const child of node.children) {
     if (!child) continue;
     const last = into.at(-1);
@@ -74,7 +74,7 @@ function readChildren(node: SyntaxNode, into: Statement[]): void {
   }
 }
 
-function readHeredoc(node: SyntaxNode, owner: Statement, into: Statement[]): void {
+function readHeredoc(node: SyntaxNode, owner: ShellStatement, into: ShellStatement[]): void {
   const part = (type: string): SyntaxNode | undefined =>
     childrenOf(node).find((child) => child.type === type);
   const opening = node.text.slice(0, (part('heredoc_start')?.endIndex ?? node.endIndex) - node.startIndex);
@@ -88,7 +88,7 @@ function readHeredoc(node: SyntaxNode, owner: Statement, into: Statement[]): voi
   readChildren(node, into);
 }
 
-function readRedirect(node: SyntaxNode, owner: Statement, into: Statement[]): void {
+function readRedirect(node: SyntaxNode, owner: ShellStatement, into: ShellStatement[]): void {
   if (node.type === 'heredoc_redirect') return readHeredoc(node, owner, into);
   const operator = node.children.find((child) => child && !child.isNamed)?.type ?? '>';
   const [target, ...trailing] = childrenOf(node).filter((child) => child.type !== 'file_descriptor');
@@ -102,8 +102,8 @@ function readRedirect(node: SyntaxNode, owner: Statement, into: Statement[]): vo
   if (owner.type === 'command') owner.words.push(...trailing.map(wordOf));
 }
 
-function readCommand(node: SyntaxNode, into: Statement[]): void {
-  const command: Command = { type: 'command', assignments: [], words: [], ...joined() };
+function readCommand(node: SyntaxNode, into: ShellStatement[]): void {
+  const command: SimpleCommand = { type: 'command', assignments: [], words: [], ...joined() };
   into.push(command);
   if (node.type === 'variable_assignment') return void command.assignments.push(wordOf(node));
   for (const child of node.children) {
@@ -115,13 +115,13 @@ function readCommand(node: SyntaxNode, into: Statement[]): void {
   }
 }
 
-function readGroup(type: Group['type'], node: SyntaxNode, into: Statement[]): void {
-  const body: Statement[] = [];
+function readGroup(type: CommandGroup['type'], node: SyntaxNode, into: ShellStatement[]): void {
+  const body: ShellStatement[] = [];
   readChildren(node, body);
   into.push({ type, body, ...joined() });
 }
 
-function readStatement(node: SyntaxNode, into: Statement[]): void {
+function readStatement(node: SyntaxNode, into: ShellStatement[]): void {
   if (SEQUENCES.has(node.type) || node.type === 'redirected_statement') return readChildren(node, into);
   if (CONTROL.has(node.type)) return readGroup('control', node, into);
   switch (node.type) {
@@ -155,7 +155,7 @@ function readStatement(node: SyntaxNode, into: Statement[]): void {
 }
 
 /** Reads POSIX or Bash text. Lists and pipelines come out flat, each statement with the operator after it. */
-export async function parseShell(text: string): Promise<Script> {
+export async function parseShell(text: string): Promise<ShellScript> {
   // Most lines are a few plain words, which need no grammar loaded.
   if (PLAIN_WORDS.test(text) && !KEYWORDS.test(text)) {
     const words = [...text.matchAll(/\S+/g)].map(({ 0: word, index }) => ({
@@ -167,7 +167,7 @@ export async function parseShell(text: string): Promise<Script> {
     return { statements: [{ type: 'command', assignments: [], words, ...joined() }], complete: true };
   }
   return withSyntax('bash', text, (root) => {
-    const statements: Statement[] = [];
+    const statements: ShellStatement[] = [];
     readChildren(root, statements);
     return { statements, complete: !root.hasError };
   });

@@ -6,7 +6,7 @@ import {
   runsTests,
   type ClassifiedStep,
   type ClassifyContext,
-  type Invocation,
+  type CheckInvocation,
   type ScriptEdit,
 } from './classify';
 import type { Redirect } from './parse';
@@ -26,7 +26,7 @@ export interface CheckPlan {
   steps: PlannedStep[];
   /** Where the first check runs. Absolute. */
   directory: string;
-  invocations: Invocation[];
+  invocations: CheckInvocation[];
   /** Tests may run through something we can't see into, such as make. */
   opaque: boolean;
   scriptEdits: ScriptEdit[];

@@ -6,7 +6,7 @@ import { programName } from './wrappers';
  * - `suite` runs tests through something we can't see into; `script` runs a file or a snippet.
  * - `assertion` and `filter` only look at text; `outward` is never repeated; `other` is unknown.
  */
-export type Role =
+export type CommandRole =
   'setup' | 'build' | 'lint' | 'suite' | 'script' | 'assertion' | 'filter' | 'outward' | 'other';
 
 const TEST_WORD = String.raw`(tests?|specs?|unit|unittests?|e2e|integration|coverage|cov|pytest|jest|vitest|mocha)`;
@@ -17,14 +17,14 @@ const OUTWARD_NAME =
   /(^|[:_./-])(deploy|publish|release|push|upload|install|uninstall|notify|migrate|dev|serve|start)($|[:_.-])/;
 
 /** The role that the name of a package script or a make target suggests. */
-export function roleOfTarget(name: string): Role {
+export function roleOfTarget(name: string): CommandRole {
   if (LINT_NAME.test(name)) return 'lint';
   if (BUILD_NAME.test(name)) return 'build';
   if (TEST_NAME.test(name)) return 'suite';
   return OUTWARD_NAME.test(name) ? 'outward' : 'other';
 }
 
-const ROLES: [Role, RegExp][] = [
+const ROLES: [CommandRole, RegExp][] = [
   ['setup', /^(export|unset|set|ulimit|umask|deactivate|workon)( |$)/],
   ['setup', /^(nvm use|fnm use|pyenv (shell|activate)|(conda|mamba|micromamba) (de)?activate|sdk use)( |$)/],
   [
@@ -81,7 +81,7 @@ const INTERPRETERS =
 const TASK_RUNNERS = /^(g?make|just|task|ninja|rake|turbo|nx|lerna|run-s|run-p|npm-run-all|gulp|grunt)$/;
 const VALUED_TASK_FLAG = /^(-C|-f|-F|-p|--directory|--file|--filter|--scope|--justfile)$/;
 
-function roleOfTasks(program: string, args: string[]): Role {
+function roleOfTasks(program: string, args: string[]): CommandRole {
   const isTarget = (arg: string, at: number): boolean =>
     !/^(-|\d+$|\w+=|run$|run-many$)/.test(arg) && !VALUED_TASK_FLAG.test(args[at - 1] ?? '');
   const roles = args
@@ -100,7 +100,7 @@ export function scriptFile([program = '', ...args]: string[]): string | undefine
   );
 }
 
-function roleOfScript(argv: string[]): Role {
+function roleOfScript(argv: string[]): CommandRole {
   const file = programName(scriptFile(argv));
   if (/(^|[_.-])(tests?|specs?|repro\w*|check|verify)($|[_.-])/.test(file)) return 'script';
   if (/^configure$/.test(file) || BUILD_NAME.test(file)) return 'build';
@@ -108,7 +108,7 @@ function roleOfScript(argv: string[]): Role {
 }
 
 /** `argv` starts at the program that does the work. Test runners and package scripts are recognised before this. */
-export function roleOf(argv: string[]): Role {
+export function roleOf(argv: string[]): CommandRole {
   const [word, ...args] = argv;
   if (word === undefined) return 'setup';
   const program = programName(word);

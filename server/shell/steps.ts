@@ -1,13 +1,13 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { withOutsidePathsResolved } from './outside-paths';
-import { parseShell, type Command, type Operator, type Statement } from './parse';
+import { parseShell, type SimpleCommand, type Operator, type ShellStatement } from './parse';
 import type { Word } from './words';
 import { programIndex, programName } from './wrappers';
 
 /** One simple command of a line, with the folder it runs in. */
-export interface Step {
-  command: Command;
+export interface ShellStep {
+  command: SimpleCommand;
   /** The values of its words from the program that does the work, past wrappers such as `npx`. */
   argv: string[];
   /** Absolute. Absent after a `cd` whose target can't be worked out. */
@@ -29,17 +29,17 @@ export interface LineContext {
   throughSudo?: boolean;
 }
 
-export function isDirectoryChange(step: Step): boolean {
+export function isDirectoryChange(step: ShellStep): boolean {
   return /^(cd|pushd|popd)$/.test(step.argv[0] ?? '');
 }
 
-export function textOf({ assignments, words, redirects }: Command): string {
+export function textOf({ assignments, words, redirects }: SimpleCommand): string {
   return [...assignments, ...words, ...redirects].map((part) => part.text).join(' ');
 }
 
 /** Follows `cd` and variables through a line without running it. */
 class Walker {
-  readonly steps: Step[] = [];
+  readonly steps: ShellStep[] = [];
   complete = true;
   private directory: string | undefined;
   private readonly earlier: (string | undefined)[] = [];
@@ -57,7 +57,7 @@ class Walker {
     await this.walk(script.statements, nested, offset);
   }
 
-  private async walk(statements: Statement[], outerNested: boolean, offset: number): Promise<void> {
+  private async walk(statements: ShellStatement[], outerNested: boolean, offset: number): Promise<void> {
     for (const statement of statements) {
       const nested = outerNested || statement.negated || statement.type === 'control';
       const before = this.directory;
@@ -73,7 +73,7 @@ class Walker {
     }
   }
 
-  private add(typed: Command, nested: boolean, offset: number): void {
+  private add(typed: SimpleCommand, nested: boolean, offset: number): void {
     const command =
       this.directory === undefined
         ? typed
@@ -124,7 +124,7 @@ class Walker {
 
 /** The script of `bash -c SCRIPT`, which is a line of its own, and the variables that are set for it. */
 function inlineScript(
-  { assignments, words }: Command,
+  { assignments, words }: SimpleCommand,
   { throughSudo }: LineContext,
 ): { exports: string; script: Word } | undefined {
   const [shell, flags, text, ...more] = words.slice(
@@ -142,7 +142,7 @@ function inlineScript(
 export async function stepsOf(
   line: string,
   context: LineContext,
-): Promise<{ steps: Step[]; complete: boolean }> {
+): Promise<{ steps: ShellStep[]; complete: boolean }> {
   const walker = new Walker(context);
   await walker.walkText(line, false);
   return { steps: walker.steps, complete: walker.complete };

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { relativeInside } from '../platform/paths';
-import type { Step } from './steps';
+import type { ShellStep } from './steps';
 import { programName } from './wrappers';
 
 const REWRITERS = [
@@ -12,13 +12,13 @@ const BY_PRODUCT =
   /(^|\/)(coverage|te?mp|logs?|\.\w*cache|__pycache__|\.nyc_output)(\/|$)|\.(log|txt|out|tmp|tap|xml|lcov|bak|orig)$|(^|\/)(out|output|results?|report)\.\w+$/;
 
 /** A step that rewrites source wholesale, such as `git stash` or `sed -i`. */
-export function rewritesSource({ argv }: Step): boolean {
+export function rewritesSource({ argv }: ShellStep): boolean {
   const line = [programName(argv[0]), ...argv.slice(1)].join(' ');
   return REWRITERS.some((pattern) => pattern.test(line));
 }
 
 /** A step that writes or removes a file of the project, logs and the like aside. */
-export function writesProjectFile({ argv, command, directory }: Step, root: string): boolean {
+export function writesProjectFile({ argv, command, directory }: ShellStep, root: string): boolean {
   const operands = FILE_WRITERS.test(programName(argv[0]))
     ? argv.slice(1).filter((arg) => !arg.startsWith('-'))
     : [];

@@ -15,7 +15,7 @@ import { RECORD_VERSION, type FixRecord, type StudyRecord } from './records';
 import { Results } from './results';
 import { schedule, type Assignment, type Slot } from './schedule';
 
-export interface RunOptions {
+export interface StudyOptions {
   /** The folder for the results. Absolute. */
   out: string;
   jobs: number;
@@ -60,7 +60,7 @@ class Run {
     private readonly study: Study,
     private readonly results: Results,
     private readonly queue: Assignment[],
-    private readonly options: RunOptions,
+    private readonly options: StudyOptions,
   ) {
     this.signal = AbortSignal.any([options.signal, this.failure.signal]);
     const slots = queue.flatMap(({ fix, attempts }) => [fix, ...attempts]);
@@ -136,7 +136,7 @@ class Run {
 }
 
 /** Makes the records that the folder still lacks. */
-export async function runStudy(study: Study, options: RunOptions): Promise<void> {
+export async function runStudy(study: Study, options: StudyOptions): Promise<void> {
   const { out, shard, signal } = options;
   const name = shortHash(JSON.stringify([out, shard]));
   const release = tryLock(path.join(cacheDirectory(), 'locks', `study-${name}`));

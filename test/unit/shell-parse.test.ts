@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { parseShell, type Command, type Statement } from '../../server/shell/parse';
+import { parseShell, type SimpleCommand, type ShellStatement } from '../../server/shell/parse';
 
-const commandsIn = (statements: Statement[]): Command[] =>
+const commandsIn = (statements: ShellStatement[]): SimpleCommand[] =>
   statements.flatMap((statement) =>
     statement.type === 'command' ? [statement] : commandsIn(statement.body),
   );

@@ -7,7 +7,7 @@ import { readStudy, studyOf, type Study } from '../../study/definition';
 import { reportPage } from '../../study/report/page';
 import { summaryText } from '../../study/report/text';
 import { Results } from '../../study/results';
-import { runStudy, type Progress, type RunOptions } from '../../study/run';
+import { runStudy, type Progress, type StudyOptions } from '../../study/run';
 import { USUAL_LAST } from '../../study/sets/history';
 import { summarise } from '../../study/summary';
 import { EXIT, printJson, readArguments } from '../command';
@@ -46,7 +46,7 @@ function countOf(flag: string, text: string | undefined): number | undefined {
   throw new UserError(`--${flag} takes a whole number above 0, not "${text}".`);
 }
 
-function shardOf(text = '1/1'): RunOptions['shard'] {
+function shardOf(text = '1/1'): StudyOptions['shard'] {
   const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
   if (index >= 1 && index <= count) return { index, count };
   throw new UserError(`--shard takes I/N with I from 1 to N, such as 2/8, not "${text}".`);

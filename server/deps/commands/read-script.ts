@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { relativeInside } from '../../platform/paths';
-import { stepsOf, type Step } from '../../shell/steps';
+import { stepsOf, type ShellStep } from '../../shell/steps';
 import type { Word } from '../../shell/words';
 import { programName, programStarts } from '../../shell/wrappers';
 import type { ProgramCall } from './invocation';
@@ -59,7 +59,7 @@ export class ScriptReader {
     return invocations;
   }
 
-  private async stepsIn(text: string): Promise<Step[]> {
+  private async stepsIn(text: string): Promise<ShellStep[]> {
     // A carriage return would end a continued line; swapping keeps every offset.
     const script = text.replaceAll('\\\r\n', ' \\\n').replaceAll('\r', ' ');
     const context = { root: this.root, cwd: path.join(this.root, this.folder), env: {}, throughSudo: true };

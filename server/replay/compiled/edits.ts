@@ -41,3 +41,12 @@ export function eraseListed(text: string, node: SyntaxNode): Edit {
 export function ancestry(node: SyntaxNode | null): SyntaxNode[] {
   return node ? [node, ...ancestry(node.parent)] : [];
 }
+
+/** Puts one line of text in place of a node. */
+export function replaceNode(node: SyntaxNode, text: string): Edit {
+  const lineEnds = '\n'.repeat(node.endPosition.row - node.startPosition.row);
+  return { start: node.startIndex, end: node.endIndex, text: text + lineEnds };
+}
+
+export const spans = (node: SyntaxNode, line: number): boolean =>
+  node.startPosition.row < line && line <= node.endPosition.row + 1;

@@ -1,5 +1,5 @@
 import type { FileSet } from '../../project/store';
-import type { Invocation, KnownRunner } from '../../shell/classify';
+import type { CheckInvocation, KnownRunner } from '../../shell/classify';
 
 /** A test as its runner names it. */
 export interface TestIdentity {
@@ -53,7 +53,7 @@ export interface RunSetup {
   /** The user's environment, led into the sandbox. Change it in `prepare`. */
   env: NodeJS.ProcessEnv;
   /** This runner's commands that the line shows, with folders in the sandbox. None when it may run inside make or the like. */
-  invocations: Invocation[];
+  invocations: CheckInvocation[];
   files: FileSet;
   /** The check as shown to a person, and the project's script that it runs, if it is just that. */
   check: { line: string; script: string };

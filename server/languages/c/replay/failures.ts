@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { fileNamed } from '../../../platform/paths';
 import { escapeRegExp } from '../../../platform/text';
 import { descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
 import { isTestSource } from '../runners/ctest';
@@ -31,11 +32,7 @@ const isTestCode = (file: string): boolean => isTestSource(file) || testFolderOf
 function errorsIn(message: string, { files }: Tree): CompileError[] {
   return compileErrors(message)
     .filter(({ text }) => /^(fatal )?error:/.test(text))
-    .map((error) => {
-      const ending = path.posix.normalize(error.file).replace(/^(\.\.\/)+/, '');
-      const file = files.has(ending) ? ending : [...files.keys()].find((each) => each.endsWith(`/${ending}`));
-      return { ...error, file: file ?? error.file };
-    });
+    .map((error) => ({ ...error, file: fileNamed(error.file, files.keys()) ?? error.file }));
 }
 
 async function thoseInChange(names: string[], { production, candidate }: Change): Promise<string[]> {

@@ -17,7 +17,7 @@ export const isTestSource = (file: string): boolean =>
   /\.(c|cc|cpp|cxx)$/.test(file) && /(^|[/_.-])(unit)?tests?([/_.-])|[a-z]Tests?\.\w+$/.test(file);
 
 /** Finds where a test is written: its GoogleTest case, the source of its name, or its `add_test`. */
-class Sources {
+class CTestSources {
   private readonly cases = new Map<string, string>();
   private readonly sources: string[];
   private readonly lists: [file: string, lines: string[]][];
@@ -117,7 +117,7 @@ export const ctest: Runner = {
       .filter((file) => (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= run.startedAt)
       .map(readText);
     const outputs = ctestOutputs(logs.join('\n'));
-    const sources = new Sources(run);
+    const sources = new CTestSources(run);
     const tests = results.flatMap((result) => {
       const printed = outputs.get(result.name) ?? '';
       return casesOf(result, printed, run).map((test) => ({ ...test, ...sources.place(test.name) }));

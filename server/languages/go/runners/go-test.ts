@@ -12,7 +12,7 @@ import { parseModFile } from '../formats/go-mod';
 const folderOf = (file: string): string => file.slice(0, Math.max(0, file.lastIndexOf('/')));
 
 /** Finds a package's folder and a test's file, neither of which `go test` reports. */
-class Layout {
+class PackageLayout {
   private readonly modules: { name: string; folder: string }[] = [];
   private readonly testFiles = new Map<string, string[]>();
 
@@ -83,7 +83,7 @@ function neverStarted(tested: PackageRun, files: string[], { only = [] }: RunSet
   });
 }
 
-function reportOf(log: RelayLog, layout: Layout, run: RunSetup): RunnerReport {
+function reportOf(log: RelayLog, layout: PackageLayout, run: RunSetup): RunnerReport {
   const goRun = readGoRun(log.lines);
   const cwd = path.resolve(log.cwd, flagValue(log.args, /^-C$/) ?? '');
   let tests: ReportedTest[] = [];
@@ -124,7 +124,7 @@ export const goTest: Runner = {
   repeatable: (argv) => asGoTest(argv) ?? argv,
   ...relayed('go', ['go', 'gotestsum']),
   collect(run) {
-    const layout = new Layout(run);
+    const layout = new PackageLayout(run);
     return joinReports(relayLogs(run, 'go').map((log) => reportOf(log, layout, run)));
   },
   sharesProcess: true,

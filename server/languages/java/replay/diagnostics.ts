@@ -1,4 +1,4 @@
-export interface CompileError {
+export interface JavacError {
   file: string;
   line: number;
   /** With the name that was not found, where the compiler gives one. */
@@ -12,7 +12,7 @@ const PLACES = [
   /^e: (?:file:\/\/)?(.+?\.kt):(\d+):\d+ (.*)/,
 ];
 
-export function compileErrorsIn(output: string): CompileError[] {
+export function compileErrorsIn(output: string): JavacError[] {
   const lines = output.split(/\r?\n/);
   return lines.flatMap((text, at) => {
     const [, file, line, message] = PLACES.map((place) => place.exec(text)).find(Boolean) ?? [];
@@ -28,7 +28,7 @@ export function compileErrorsIn(output: string): CompileError[] {
 }
 
 /** The name that the code asks for and does not get. */
-export function missingName({ text }: CompileError): string | undefined {
+export function missingName({ text }: JavacError): string | undefined {
   const names =
     /cannot find symbol: (?:static )?(?:\w+ )?([\w$]+)|(package \S+) does not exist|(?:method|constructor) (?:found for )?([\w$]+)/.exec(
       text,

@@ -27,14 +27,14 @@ function isForTests(element: Element): boolean {
   );
 }
 
-interface Part {
+interface PomPart {
   /** The names of the elements above it, below `project`. */
   place: string[];
   element: Element;
 }
 
 /** Removes the test parts from `parent`, and gives them. Profiles stay whole. */
-function takeTestParts(parent: Element, place: string[] = []): Part[] {
+function takeTestParts(parent: Element, place: string[] = []): PomPart[] {
   return elementsIn(parent).flatMap((element) => {
     if (isForTests(element)) return { place, element: parent.removeChild(element) as Element };
     return /^(profiles|plugin|dependency)$/.test(element.nodeName)
@@ -43,7 +43,7 @@ function takeTestParts(parent: Element, place: string[] = []): Part[] {
   });
 }
 
-function insert(document: Document, project: Element, { place, element }: Part): void {
+function insert(document: Document, project: Element, { place, element }: PomPart): void {
   const parent = place.reduce(
     (above, name) =>
       elementsIn(above, name)[0] ??
@@ -59,7 +59,7 @@ export function mergePom(base: string, candidate: string): string {
   const [before, after] = [document?.documentElement, parseXml(candidate)?.documentElement];
   if (!document || !before || !after) return base;
   const [earlier, later] = [takeTestParts(before), takeTestParts(after)];
-  const textOfParts = (parts: Part[]): string =>
+  const textOfParts = (parts: PomPart[]): string =>
     essence(parts.map(({ element }) => serialize(element)).join(''));
   if (essence(serialize(before)) === essence(serialize(after))) return candidate;
   if (textOfParts(earlier) === textOfParts(later)) return base;

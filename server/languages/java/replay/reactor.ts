@@ -2,7 +2,7 @@ import path from 'node:path';
 import { readText } from '../../../platform/files';
 import { foldersAbove, relativeInside, toPosix } from '../../../platform/paths';
 import type { FileSet } from '../../../project/store';
-import type { Invocation } from '../../../shell/classify';
+import type { CheckInvocation } from '../../../shell/classify';
 import type { RunSetup } from '../../../replay/runners/runner';
 import { flagValue } from '../../../shell/flags';
 import { coordinatesIn, readPom, textsNamed } from '../formats/pom';
@@ -63,7 +63,7 @@ function topOf(module: Module, modules: Module[]): Module {
  * This gives the modules asked for, and the options that build those siblings from source instead.
  */
 export function narrowedBuild(
-  { argv, directory }: Invocation,
+  { argv, directory }: CheckInvocation,
   run: RunSetup,
 ): { modules: Module[]; options: string[] } | undefined {
   if (argv.some((arg) => /^(-amd?|--also-make\S*|-f|--file\S*|-N|-rf)$/.test(arg))) return undefined;

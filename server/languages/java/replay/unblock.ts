@@ -1,9 +1,9 @@
 import { descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
 import type { LoadError } from '../../../replay/runners/runner';
-import { Cuts, spans } from '../../../replay/cuts';
+import { applyEdits, replaceNode, spans, type Edit } from '../../../replay/compiled/edits';
 import type { Tree } from '../../../replay/language';
 import { isTestMethod, isType, membersOf, modifiersOf } from './definitions';
-import { compileErrorsIn, missingName, type CompileError } from './diagnostics';
+import { compileErrorsIn, missingName, type JavacError } from './diagnostics';
 import { isTestSource } from './sides';
 
 /** What a helper that does not compile throws in place of its work. */
@@ -19,9 +19,10 @@ function declaredNames(member: SyntaxNode): string[] {
 }
 
 /** Takes out of a test file what does not compile, and what uses that. */
-class Pruning {
+class JavaTestPruner {
   private readonly gone = new Set<string>();
-  private readonly cuts = new Cuts();
+  /** By the id of the node that each replaces. */
+  private readonly cuts = new Map<number, Edit>();
 
   constructor(
     private readonly root: SyntaxNode,
@@ -36,8 +37,8 @@ class Pruning {
       size = this.gone.size;
       this.visit(this.root, (node) => this.mentionsWhatIsGone(node));
     }
-    const isEmpty = membersOf(this.root).every((member) => !isType(member) || this.cuts.has(member));
-    return isEmpty || this.cuts.size === 0 ? undefined : this.cuts.applyTo(source);
+    const isEmpty = membersOf(this.root).every((member) => !isType(member) || this.cuts.has(member.id));
+    return isEmpty || this.cuts.size === 0 ? undefined : applyEdits(source, [...this.cuts.values()]);
   }
 
   private mentionsWhatIsGone(node: SyntaxNode): boolean {
@@ -54,7 +55,7 @@ class Pruning {
   }
 
   private visit(owner: SyntaxNode, isBroken: (node: SyntaxNode) => boolean): void {
-    for (const member of membersOf(owner).filter((each) => !this.cuts.has(each) && isBroken(each))) {
+    for (const member of membersOf(owner).filter((each) => !this.cuts.has(each.id) && isBroken(each))) {
       const body = member.childForFieldName('body');
       // An error's line does not tell the head of a one-line method from its body, so the body is tried first.
       const isBodyFirst =
@@ -75,24 +76,29 @@ class Pruning {
   }
 
   private stub(body: SyntaxNode): void {
-    this.cuts.replace(body, `{ throw new LinkageError(${JSON.stringify(NEEDS_NEW_CODE + this.missing)}); }`);
+    this.cuts.set(
+      body.id,
+      replaceNode(body, `{ throw new LinkageError(${JSON.stringify(NEEDS_NEW_CODE + this.missing)}); }`),
+    );
   }
 
   private drop(member: SyntaxNode): void {
     for (const name of declaredNames(member)) this.gone.add(name);
-    this.cuts.replace(member, '');
+    this.cuts.set(member.id, replaceNode(member, ''));
   }
 }
 
 async function withoutErrors(
   file: string,
   source: string,
-  errors: CompileError[],
+  errors: JavacError[],
 ): Promise<string | undefined> {
   if (!file.endsWith('.java')) return undefined;
   const missing = errors.map(missingName).find(Boolean) ?? 'the new API';
   const lines = errors.map(({ line }) => line);
-  const pruned = await withSyntax('java', source, (root) => new Pruning(root, missing).prune(source, lines));
+  const pruned = await withSyntax('java', source, (root) =>
+    new JavaTestPruner(root, missing).prune(source, lines),
+  );
   return pruned === source ? undefined : pruned;
 }
 

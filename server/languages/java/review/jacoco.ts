@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { namesIn } from '../../../platform/files';
-import { assetPath } from '../../../platform/paths';
+import { assetPath, fileNamed } from '../../../platform/paths';
 import type { RunSetup } from '../../../replay/follow-up';
 import { countedLines, filesBelow, outputOf } from '../../../review/coverage/native';
 import { addToVariable, type CoverageTool } from '../../../review/coverage/tool';
@@ -54,11 +54,7 @@ export const jacoco: CoverageTool = {
     });
     const counts = (output ?? '').split(/\r?\n/).map((row): [string | undefined, number, number] => {
       const [source = '', line, count] = row.split('\t');
-      return [
-        files.find((file) => `/${file}`.endsWith(`/${source.replace(/^\//, '')}`)),
-        Number(line),
-        Number(count),
-      ];
+      return [fileNamed(source, files), Number(line), Number(count)];
     });
     return countedLines(counts, files);
   },

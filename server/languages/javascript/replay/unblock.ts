@@ -1,11 +1,19 @@
 import path from 'node:path';
+import { fileNamed } from '../../../platform/paths';
 import { childrenOf, descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
 import { grammarFor } from '../grammar';
 import type { LoadError } from '../../../replay/runners/runner';
-import { ancestry, applyEdits, erase, eraseListed, type Edit } from '../../../replay/compiled/edits';
+import {
+  ancestry,
+  applyEdits,
+  erase,
+  eraseListed,
+  replaceNode,
+  type Edit,
+} from '../../../replay/compiled/edits';
 import { errorsByFile, type CompileError } from '../../../replay/compiled/errors';
 import type { Tree } from '../../../replay/language';
-import { declaresTest, findTests } from './definitions';
+import { declaresTest } from './definitions';
 import { MISSING_EXPORT, MISSING_MODULE, moduleEnding } from './failures';
 
 const TYPE_ERRORS = /^\s*(\S+?)[(:](\d+)[,:](\d+)\)?:? (?:- )?(error TS\d+: .*)/gm;
@@ -58,10 +66,7 @@ function editsForLoadError(root: SyntaxNode, text: string, message: string): Edi
 function editsForTypeError(root: SyntaxNode, text: string, error: CompileError): Edit[] {
   const around = ancestry(root.descendantForPosition({ row: error.line - 1, column: error.column - 1 }));
   const test = around.find(declaresTest);
-  if (test) {
-    const erased = erase(text, test.startIndex, test.endIndex);
-    return [{ ...erased, text: `void 0${erased.text}` }];
-  }
+  if (test) return [replaceNode(test, 'void 0')];
   const statement = around.find(({ type }) => type === 'import_statement');
   const binding = around.find(({ type }) => type === 'import_specifier');
   if (!statement) return [];
@@ -82,18 +87,13 @@ async function edited(
   return edits.length > 0 ? applyEdits(text, edits) : undefined;
 }
 
-/** The compiler names a file from the folder that it runs in. */
-function fileNamed(name: string, { files }: Tree): string | undefined {
-  const fitting = [...files.keys()].filter((file) => `/${file}`.endsWith(`/${name}`));
-  return fitting.length === 1 ? fitting[0] : fitting.find((file) => file === name);
-}
-
 async function withoutTypeErrors(errors: CompileError[], base: Tree): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
   for (const [name, own] of errorsByFile(errors)) {
-    const file = fileNamed(name, base);
-    if (!file || (await findTests(file, (await base.read(file)) ?? '')).length === 0) continue;
+    const file = fileNamed(name, base.files.keys());
+    if (!file) continue;
     const text = await edited(file, base, (root, source) => {
+      if (!descendantsOf(root, 'call_expression').some(declaresTest)) return [];
       const edits = own.map((error) => editsForTypeError(root, source, error));
       return edits.every((each) => each.length > 0) ? edits.flat() : [];
     });

@@ -1,5 +1,5 @@
 import type { Word } from '../../../shell/words';
-import { splitArguments, type Arguments } from '../../../shell/flags';
+import { splitArguments, type SplitArguments } from '../../../shell/flags';
 import type { Installer } from '../formats/model';
 
 /** What an install command asks for. */
@@ -9,7 +9,7 @@ export interface InstallRequest {
   wanted: Word[];
   /** A program to run, which is also the distribution's name unless an option gives that. */
   program?: Word;
-  options: Arguments['options'];
+  options: SplitArguments['options'];
 }
 
 const setOf = (...lists: string[]): Set<string> => new Set(lists.join(' ').split(/\s+/));
@@ -48,7 +48,7 @@ const PIPENV_OPTIONS = setOf(
   '-e --editable -r --requirements --python --categories --index --pypi-mirror --extra-pip-args',
 );
 
-const valuesOf = ({ options }: Pick<Arguments, 'options'>, ...names: string[]): Word[] =>
+const valuesOf = ({ options }: Pick<SplitArguments, 'options'>, ...names: string[]): Word[] =>
   names.flatMap((name) => options.get(name) ?? []);
 
 /** The first word that is no option, and the words after it. */

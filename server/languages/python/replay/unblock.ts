@@ -1,6 +1,6 @@
 import { childrenOf, descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
 import type { LoadError } from '../../../replay/runners/runner';
-import { Cuts, spans } from '../../../replay/cuts';
+import { applyEdits, replaceNode, spans, type Edit } from '../../../replay/compiled/edits';
 import type { Tree } from '../../../replay/language';
 import { definitionOf, isTestFunction, statementsOf } from './definitions';
 import { isTestCode } from './layout';
@@ -30,9 +30,10 @@ function namesSetBy(statement: SyntaxNode): string[] | undefined {
 }
 
 /** Takes out of a test module the statement that failed, and what can't load or pass without it. */
-class Pruning {
+class PythonTestPruner {
   private readonly gone = new Set<string>();
-  private readonly cuts = new Cuts();
+  /** By the id of the node that each replaces. */
+  private readonly cuts = new Map<number, Edit>();
   private isPossible = true;
 
   constructor(private readonly root: SyntaxNode) {}
@@ -49,7 +50,7 @@ class Pruning {
       for (const statement of statementsOf(this.root))
         if (this.needsWhatIsGone(statement)) this.drop(statement);
     }
-    return this.isPossible ? this.cuts.applyTo(source) : undefined;
+    return this.isPossible ? applyEdits(source, [...this.cuts.values()]) : undefined;
   }
 
   private dropImports(statement: SyntaxNode, error: string): void {
@@ -64,7 +65,10 @@ class Pruning {
     const kept = items.filter((item) => !isMissing(item)).map(({ text }) => text);
     const root = module ? undefined : /^(\w+)\.[\w.]+$/.exec(items[0]?.text ?? '')?.[1];
     const rest = root && !error.includes(`named '${root}'`) ? `import ${root}` : 'pass';
-    this.cuts.replace(statement, kept.length > 0 ? `from ${module} import ${kept.join(', ')}` : rest);
+    this.cuts.set(
+      statement.id,
+      replaceNode(statement, kept.length > 0 ? `from ${module} import ${kept.join(', ')}` : rest),
+    );
   }
 
   private dropFailed(statement: SyntaxNode, [line, ...inner]: number[]): void {
@@ -81,7 +85,7 @@ class Pruning {
     const names = namesSetBy(statement);
     if (!names) this.isPossible = false;
     for (const name of names ?? []) this.gone.add(name);
-    this.cuts.replace(statement, 'pass');
+    this.cuts.set(statement.id, replaceNode(statement, 'pass'));
   }
 
   private mentionsWhatIsGone(node: SyntaxNode, skipped?: SyntaxNode): boolean {
@@ -96,7 +100,7 @@ class Pruning {
 
   /** A helper's body is left alone: it fails with a NameError only for the tests that get that far. */
   private needsWhatIsGone(statement: SyntaxNode): boolean {
-    if (this.cuts.has(statement) || statement.type.includes('import')) return false;
+    if (this.cuts.has(statement.id) || statement.type.includes('import')) return false;
     if (![...this.gone].some((name) => statement.text.includes(name))) return false;
     const definition = definitionOf(statement);
     if (!definition || isTestFunction(statement, definition)) return this.mentionsWhatIsGone(statement);
@@ -105,7 +109,7 @@ class Pruning {
       if (!this.needsWhatIsGone(member)) continue;
       const method = definitionOf(member);
       if (!method || !(method.isClass || isTestFunction(member, method))) return true;
-      this.cuts.replace(member, 'pass');
+      this.cuts.set(member.id, replaceNode(member, 'pass'));
     }
     return false;
   }
@@ -120,7 +124,7 @@ export async function unblock(error: LoadError, base: Tree): Promise<Map<string,
   if (!raised || !file || source === undefined || !MAY_BE_A_LACK.test(raised.text)) return new Map();
   const lines = frames.slice(at).flatMap((frame) => (frame.file === file ? frame.line : []));
   const pruned = await withSyntax('python', source, (root) =>
-    new Pruning(root).prune(source, lines, raised.text),
+    new PythonTestPruner(root).prune(source, lines, raised.text),
   );
   return new Map(pruned === undefined ? [] : [[file, pruned]]);
 }

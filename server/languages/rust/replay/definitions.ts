@@ -1,9 +1,9 @@
 import { doctestTitle } from '../runners/cargo-test';
 import type { TestDefinition } from '../../../replay/language';
 import { doctestsIn } from './doctests';
-import { isTestFunction, outlineOf, type Body, type Item, type Source } from './items';
+import { isTestFunction, outlineOf, type Body, type Item, type RustSource } from './items';
 
-function doctestsOf(docs: Source[], item: string): TestDefinition[] {
+function doctestsOf(docs: RustSource[], item: string): TestDefinition[] {
   return doctestsIn(docs).map(({ line, endLine }) => ({ titles: [doctestTitle(item)], line, endLine }));
 }
 

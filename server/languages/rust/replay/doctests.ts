@@ -1,4 +1,4 @@
-import type { Source } from './items';
+import type { RustSource } from './items';
 
 interface Doctest {
   line: number;
@@ -7,7 +7,7 @@ interface Doctest {
 }
 
 /** The fenced and indented blocks of some documentation that rustdoc runs. */
-export function doctestsIn(docs: Source[]): Doctest[] {
+export function doctestsIn(docs: RustSource[]): Doctest[] {
   const lines = docs.flatMap(({ text, line }) =>
     text
       .trimEnd()

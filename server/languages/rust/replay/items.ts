@@ -7,28 +7,28 @@ const TEST_CONDITION =
 const TEST_MACRO = /^(\w+::)*(proptest|quickcheck|rusty_fork_test|test_cases?|parameterized_test)$/;
 const HOLDS_ITEMS = /^(declaration_list|field_declaration_list|enum_variant_list)$/;
 
-export interface Span {
+export interface RustSpan {
   start: number;
   end: number;
 }
 
-export interface Source extends Span {
+export interface RustSource extends RustSpan {
   text: string;
   line: number;
   endLine: number;
 }
 
 /** A function, module, `impl`, field or the like, with the attributes and comments before it. */
-export interface Item extends Span {
+export interface Item extends RustSpan {
   /** The type of its syntax node. */
   type: string;
   /** The item itself, without what stands before it. */
-  own: Source;
+  own: RustSource;
   name: string;
   /** Tells it from its siblings, and finds it in another version of the file. */
   key: string;
   attributes: string[];
-  docs: Source[];
+  docs: RustSource[];
   /** It is built for tests alone. */
   isTest: boolean;
   body?: Body;
@@ -40,7 +40,7 @@ export interface Body {
   start: number;
   /** Where inner documentation would stand. */
   opening: number;
-  docs: Source[];
+  docs: RustSource[];
   isTest: boolean;
   items: Item[];
 }
@@ -56,7 +56,7 @@ function needsTests(attribute: string): boolean {
 export const isTestFunction = ({ type, attributes }: Pick<Item, 'type' | 'attributes'>): boolean =>
   type === 'function_item' && attributes.some((attribute) => TEST_ATTRIBUTE.test(attribute));
 
-function sourceOf({ text, startIndex, endIndex, startPosition, endPosition }: SyntaxNode): Source {
+function sourceOf({ text, startIndex, endIndex, startPosition, endPosition }: SyntaxNode): RustSource {
   return {
     text,
     start: startIndex,

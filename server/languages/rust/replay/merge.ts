@@ -1,14 +1,14 @@
 import { applyEdits, type Edit } from '../../../replay/compiled/edits';
 import { doctestsIn } from './doctests';
-import { outlineOf, type Body, type Source, type Span } from './items';
+import { outlineOf, type Body, type RustSource, type RustSpan } from './items';
 
-const codeIn = (docs: Source[]): string =>
+const codeIn = (docs: RustSource[]): string =>
   doctestsIn(docs)
     .map(({ code }) => code)
     .join('\n');
 
 /** Documentation is replaced whole, and only where its examples differ. */
-function docEdits(before: Source[], after: Source[], place: number): Edit[] {
+function docEdits(before: RustSource[], after: RustSource[], place: number): Edit[] {
   if (codeIn(before) === codeIn(after)) return [];
   const start = before[0]?.start ?? place;
   return [
@@ -42,7 +42,7 @@ function testEdits(before: Body, after: Body, base: string, candidate: string): 
 
 /** A file without its test items, documentation and layout. */
 function productionOf(text: string, body: Body): string {
-  const testParts = ({ docs, items }: Body): Span[] => [
+  const testParts = ({ docs, items }: Body): RustSpan[] => [
     ...docs,
     ...items.flatMap((item) =>
       item.isTest ? item : [...item.docs, ...(item.body ? testParts(item.body) : [])],

@@ -8,7 +8,7 @@ export function packageOf(file: string, has: (file: string) => boolean): string 
   return foldersAbove(file).find((folder) => has(path.posix.join(folder, 'Cargo.toml')));
 }
 
-export interface Declaration {
+export interface ModuleDeclaration {
   /** The file with the `mod name;`. */
   file: string;
   isTest: boolean;
@@ -38,7 +38,7 @@ function possibleParents(file: string, { files }: Tree): string[] {
 }
 
 /** The declarations that lead from a file up to the root of its crate. */
-export async function declarationsOf(file: string, tree: Tree, seen = [file]): Promise<Declaration[]> {
+export async function declarationsOf(file: string, tree: Tree, seen = [file]): Promise<ModuleDeclaration[]> {
   const stem = /([^/]+?)(?:\/mod)?\.rs$/.exec(file)?.[1] ?? '';
   for (const parent of possibleParents(file, tree).filter((each) => !seen.includes(each))) {
     const text = (await tree.read(parent)) ?? '';

@@ -13,7 +13,7 @@ interface FileResult {
   }[];
 }
 
-class ProbativeReporter {
+class JestReporter {
   private readonly log = openLog(process.env.PROBATIVE_EVENTS ?? '');
 
   onRunComplete(_contexts: unknown, { numFailedTests }: { numFailedTests: number }): void {
@@ -46,4 +46,4 @@ class ProbativeReporter {
   }
 }
 
-module.exports = ProbativeReporter;
+module.exports = JestReporter;

@@ -1,7 +1,7 @@
 import { describeError, namePattern, openLog } from './shared/events';
 
 /** The parts of Vitest's tasks and context that have held from 0.34 to 4. */
-interface Task {
+interface ReportedTask {
   id: string;
   type: string;
   name: string;
@@ -9,12 +9,12 @@ interface Task {
   filepath?: string;
   projectName?: string;
   location?: { line: number };
-  tasks?: Task[];
+  tasks?: ReportedTask[];
   meta?: { typecheck?: boolean };
   result?: { state: string; errors?: unknown[] };
 }
 
-interface Config {
+interface VitestConfig {
   root: string;
   exclude: string[];
   coverage?: { enabled?: boolean };
@@ -26,23 +26,23 @@ interface Specification {
   project: { name: string };
 }
 
-interface Context {
-  config: Config;
-  projects?: { config: Config }[];
-  state: { getFiles(): Task[] };
+interface VitestContext {
+  config: VitestConfig;
+  projects?: { config: VitestConfig }[];
+  state: { getFiles(): ReportedTask[] };
 }
 
-const errorsOf = (task: Task): string => (task.result?.errors ?? []).map(describeError).join('\n');
+const errorsOf = (task: ReportedTask): string => (task.result?.errors ?? []).map(describeError).join('\n');
 const asGlob = (file: string): string => file.replace(/\\/g, '/').replace(/[()[\]{}*?!+@|]/g, '\\$&');
 
-class ProbativeReporter {
+class VitestReporter {
   private readonly log = openLog(process.env.PROBATIVE_EVENTS ?? '');
   private readonly reported = new Set<string>();
-  private context?: Context;
+  private context?: VitestContext;
   private specifications: Specification[] = [];
 
   /** Vitest has no flag for some of these, and passes others to no project but the first. */
-  onInit(context: Context): void {
+  onInit(context: VitestContext): void {
     this.context = context;
     const { selection } = this.log;
     for (const config of new Set([
@@ -82,7 +82,7 @@ class ProbativeReporter {
     this.onFinished();
   }
 
-  private reportFiles(isReady: (file: Task) => boolean): void {
+  private reportFiles(isReady: (file: ReportedTask) => boolean): void {
     for (const file of this.context?.state.getFiles() ?? []) {
       if (this.reported.has(file.id) || !isReady(file)) continue;
       this.reported.add(file.id);
@@ -95,7 +95,7 @@ class ProbativeReporter {
   }
 
   /** Tells apart the runs of one file in several projects, or by the type checker, which end in any order. */
-  private labelOf({ filepath, projectName, meta }: Task): string {
+  private labelOf({ filepath, projectName, meta }: ReportedTask): string {
     const runs = this.specifications.filter(({ moduleId }) => moduleId === filepath);
     const isShared = runs.some(({ project }) => project.name !== runs[0]?.project.name);
     return `${meta?.typecheck ? ' [types]' : ''}${isShared && projectName ? ` [${projectName}]` : ''}`;
@@ -103,7 +103,7 @@ class ProbativeReporter {
 
   /** A suite whose hook failed leaves its tests skipped, though they were meant to run. */
   private reportTask(
-    task: Task,
+    task: ReportedTask,
     file: { path: string; label: string },
     suites: string[],
     suiteError: string,
@@ -138,4 +138,4 @@ class ProbativeReporter {
   }
 }
 
-module.exports = ProbativeReporter;
+module.exports = VitestReporter;

@@ -2,7 +2,7 @@ import fs from 'fs';
 import path from 'path';
 import { fileURLToPath } from 'url';
 
-type Reader = (this: unknown, file: unknown, ...rest: unknown[]) => unknown;
+type FileReader = (this: unknown, file: unknown, ...rest: unknown[]) => unknown;
 
 /** Notes each file that this process loads from the user's own tree. Loaders and bundlers all read through `fs`. */
 export function probeLeaks(projectRoot: string, log: string): void {
@@ -17,10 +17,10 @@ export function probeLeaks(projectRoot: string, log: string): void {
     appendFileSync(log, `${name}\n`);
   };
   const wrap = (owner: object, name: string): void => {
-    const methods = owner as Record<string, Reader>;
-    const original = methods[name] as Reader;
+    const methods = owner as Record<string, FileReader>;
+    const original = methods[name] as FileReader;
     methods[name] = new Proxy(original, {
-      apply(target, self, args: Parameters<Reader>) {
+      apply(target, self, args: Parameters<FileReader>) {
         note(args[0]);
         return target.apply(self, args);
       },

@@ -24,7 +24,7 @@ interface MochaRunner {
   on(event: string, listener: (runnable: Runnable, error?: unknown) => void): void;
 }
 
-type Run = (this: MochaRunner, ...args: unknown[]) => unknown;
+type MochaRun = (this: MochaRunner, ...args: unknown[]) => unknown;
 type Load = (this: unknown, request: string, ...rest: unknown[]) => unknown;
 
 const ROOT_HOOK = /^(before|after|setup|teardown|suiteSetup|global|chai\.)/m;
@@ -93,7 +93,7 @@ function watch(runner: MochaRunner, log: EventLog): void {
 }
 
 interface MochaClass {
-  Runner?: { prototype: { run: Run } };
+  Runner?: { prototype: { run: MochaRun } };
   prototype: { parallelMode?: unknown };
 }
 
