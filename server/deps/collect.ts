@@ -38,7 +38,7 @@ function installerPattern({ ecosystems }: Project): RegExp {
 
 const resolvers = new Map<Ecosystem, Promise<ReferenceResolver>>();
 
-/** One text that defeats a reader, as by nesting deeper than the stack, must not end the check of all others. */
+/** A reader that throws on one text, as on very deep nesting, must not stop the check of the others. */
 async function consult(
   ecosystem: Ecosystem,
   ask: (resolver: ReferenceResolver) => Reference[] | Promise<Reference[]>,

@@ -3,6 +3,7 @@ import { parseJson, readText, writeAtomically } from '../platform/files';
 import { assetPath, cacheDirectory } from '../platform/paths';
 import { shortHash } from '../platform/text';
 import type { Finding } from '../protocol/findings';
+import { log } from '../platform/log';
 import type { Trace } from './project/disk';
 import type { Project } from './project/project';
 
@@ -51,6 +52,7 @@ export class ScanCache {
     if (Date.now() >= freshUntil || !disk.matches(stored.trace)) return;
     this.entries = new Map(stored.entries);
     this.freshUntil = freshUntil;
+    log('deps', `The last scan still holds for ${this.entries.size} files, unless they changed.`);
   }
 
   get(file: string, stamp: string): Finding[] | undefined {

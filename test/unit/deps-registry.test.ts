@@ -4,6 +4,7 @@ import path from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { RegistryClient, type ClientOptions } from '../../server/deps/registry/client';
 import { defaultRegistry } from '../../server/deps/registry/defaults';
+import { logTo } from '../../server/platform/log';
 import { serve } from '../support/registry';
 import { scratchFolder } from '../support/scratch';
 
@@ -134,7 +135,9 @@ test('a 404 from a page that we were redirected to is not absence', async () => 
   expect((await client().ask(question('real'))).status).toBe('unknown');
 });
 
-test('sends the credentials of an address, and neither shows nor stores them', async () => {
+test('sends the credentials of an address, and neither shows, logs nor stores them', async () => {
+  const logged: string[] = [];
+  logTo((line) => logged.push(line));
   const { client, question, url, requests, cacheFolder } = await setUp((request, response) =>
     response.writeHead(request.url?.endsWith('/real') ? 200 : 401).end(FACTS),
   );
@@ -144,7 +147,9 @@ test('sends the credentials of an address, and neither shows nor stores them', a
   const stored = fs.readdirSync(folder).map((name) => fs.readFileSync(path.join(folder, name), 'utf8'));
   expect(requests[0].headers.authorization).toBe(`Basic ${btoa('me:s3cret')}`);
   expect(answers).toMatchObject([{ status: 'found' }, { status: 'unknown' }]);
-  expect(JSON.stringify([answers, stored])).not.toContain('s3cret');
+  logTo(undefined);
+  expect(logged.join('\n')).toMatch(/real: found/);
+  expect(JSON.stringify([answers, stored, logged])).not.toContain('s3cret');
 });
 
 test('an address that is not HTTP is not asked', async () => {

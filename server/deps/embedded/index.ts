@@ -13,7 +13,7 @@ export interface Container {
 
 export const CONTAINERS: Container[] = [
   {
-    // A change log speaks of what once was.
+    // A change log names packages and APIs that no longer exist.
     files:
       /(^|\/)(?!(change(log|s)|history|news|release[-_]?notes)\b)[^/]*\.(md|mdx|mdc|markdown)$|(^|\/)\.(cursor|windsurf|cline)rules$/i,
     languages: /^(md|markdown)$/,

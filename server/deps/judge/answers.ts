@@ -104,6 +104,6 @@ export function judgeAnswers(use: PackageUse, answers: Answer[], background: Bac
   if (cause && (!exists || lacksVersion(use, answers)))
     problems.push(problem(use, 'unverified', use.name, `"${use.name}" could not be verified: ${cause}.`));
   else if (lacksVersion(use, answers)) problems.push(missingVersion(use, found));
-  // A name under suspicion should not be nudged into the manifest.
+  // Don't advise declaring a name that has a warning.
   return exists && problems.length === 0 ? undeclared(use) : problems;
 }

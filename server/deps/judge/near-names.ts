@@ -7,7 +7,7 @@ function isSwap(a: string, b: string): boolean {
   return a[at] === b[at + 1] && a[at + 1] === b[at] && a.slice(at + 2) === b.slice(at + 2);
 }
 
-/** How many slips of the hand lie between two names. Swapping neighbours is one. */
+/** How many typing errors lie between two names. Swapping neighbours is one. */
 export function slipsBetween(a: string, b: string): number {
   const edits = distance(a, b);
   return edits === 2 && isSwap(a, b) ? 1 : edits;

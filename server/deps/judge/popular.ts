@@ -1,11 +1,11 @@
 import type { Ecosystem } from '../ecosystem';
 import { nearNames, slipsBetween } from './near-names';
 
-/** Squatters imitate the very top; further down, near names are mostly honest neighbours. */
+/** Squatters imitate the most popular names. Similar names further down the list are mostly unrelated packages. */
 const IMITATED = 2000;
 const SHORTEST_IMITATED = 5;
 
-/** What stays of a name when it is spoken: `crossenv`, `types-node` and `expressjs` are heard as the real ones. */
+/** A name without separators or a final `js`, so that `crossenv` and `expressjs` match the real ones. */
 const spoken = (name: string): string => name.replace(/[-_.@/]|js$/g, '');
 const withoutDigits = (name: string): string => name.replace(/\d+/g, '');
 const scopeOf = (name: string): string | undefined => /^(.+)[/:][^/:]+$/.exec(name)?.[1];

@@ -7,6 +7,7 @@ import type { Project } from '../project/project';
 import { isSettled, type Problem } from '../reference';
 import type { RegistryClient } from '../registry/client';
 import type { Rules } from '../rules';
+import { log } from '../../platform/log';
 import { isNewlyAdded, judgePackage, type PackageJudgement } from './judge';
 
 /** Turns what one file names into findings. */
@@ -31,7 +32,13 @@ export class Reporter {
     let positions: Positions | undefined;
     const findingsOf = async (mention: Mention): Promise<Finding[]> => {
       const findings: Finding[] = [];
-      for (const found of (await this.judge(mention)).problems) {
+      const { problems, notes } = await this.judge(mention);
+      log(
+        'deps',
+        () =>
+          `${shownAs}: "${mention.reference.name}" is ${problems.map(({ kind }) => kind).join(', ') || 'fine'}. ${notes.join(' ')}`,
+      );
+      for (const found of problems) {
         const span = (positions ??= new Positions(text)).spanOf(found);
         const finding = findingOf(found, shownAs, span, mention.ecosystem.id);
         const isExample = finding.severity === 'error' && (await this.isOldExample(mention, found));
@@ -44,7 +51,7 @@ export class Reporter {
     return (await Promise.all(open.map(findingsOf))).flat();
   }
 
-  /** Healthy documents show code with made-up or bygone names. A command that readers will paste has no such excuse. */
+  /** Healthy documents show code with made-up or bygone names. An install command stays an error, since readers paste it. */
   private async isOldExample({ reference, isSnippet }: Mention, { name }: Problem): Promise<boolean> {
     if (!isSnippet || (reference.type === 'package' && reference.role === 'install')) return false;
     return !(await isNewlyAdded(name, this.project, this.file));

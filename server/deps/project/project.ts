@@ -6,7 +6,7 @@ import { Disk, remember } from './disk';
 import type { History } from './history';
 import { readRegularText } from './text';
 
-/** What stays the same while files change. */
+/** The settings that stay the same while files change. */
 export interface ProjectSettings {
   /** The top of the repository, even when a subfolder is being checked. */
   root: string;

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { shortHash } from '../../platform/text';
+import { log } from '../../platform/log';
 import { AnswerCache } from './cache';
 import { notAsked, type Answer, type Ask, type RegistryResult, type Question } from './question';
 import { publicAddress, request } from './request';
@@ -47,6 +48,12 @@ export class RegistryClient {
 
   private async answer<Facts>(question: Question<Facts>, foundLife: number): Promise<Answer<Facts>> {
     const answer = await this.recallOrFetch(question, foundLife);
+    // The answer's address and cause hold no credentials; the question's address may.
+    log(
+      'registry',
+      () =>
+        `${answer.registry}${question.path}: ${'cause' in answer ? answer.cause : answer.status}, as of ${new Date(answer.at).toISOString()}`,
+    );
     const life = { found: foundLife, absent: ABSENT_LIFE, unknown: 0 }[answer.status];
     this.freshUntil = Math.min(this.freshUntil, answer.at + life);
     return answer;
@@ -61,7 +68,7 @@ export class RegistryClient {
     const answer = this.options.offline
       ? notAsked('Probative is offline')
       : ((await this.shared(key, question, registry)) as Answer<Facts>);
-    // An old "yes" is better than no answer, except to deny a version.
+    // An expired "found" stands in for a failed request, but can't show that a version is missing.
     const fallsBack = answer.status === 'unknown' && known?.status === 'found' && foundLife === FOUND_LIFE;
     return fallsBack ? known : answer;
   }

@@ -18,7 +18,7 @@ export interface RequiredModule {
 export class Build {
   /** The nearest go.mod. */
   readonly manifest?: string;
-  /** The go.work, the nearest go.mod and the other members of the workspace, in the order of their say. */
+  /** The go.work, the nearest go.mod and the other members of the workspace, in order of precedence. */
   readonly files = new Map<string, ModFile>();
   readonly vendorFolders: string[];
   /** By the path that imports use. */

@@ -38,7 +38,7 @@ function hasVersion({ versions }: PackageFacts, version: string): boolean {
   return versions.includes(version) || versions.includes(`${version}+incompatible`);
 }
 
-/** A proxy lists only tags, and not always all of them, so a "no" from the list is never the last word. */
+/** A proxy lists only tags, and not always all of them, so a version that the list lacks is asked for by name. */
 async function askProxy(ask: Ask, registry: string, module: string, version?: string): Promise<Answer> {
   const info = (query: string): Promise<Answer> =>
     ask({ registry, path: escaped(`${module}/${query}`), read: readInfo });

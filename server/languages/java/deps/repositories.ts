@@ -46,7 +46,7 @@ export function askPom<Facts>(
   return askFor(ask, remote, path, (body) => (/<(project|model)[\s>]/.test(body) ? read(body) : undefined));
 }
 
-/** Metadata may be missing or behind, so the release's own POM has the last word. */
+/** Metadata may be missing or behind, so the release's own POM decides. */
 async function askRemote(ask: Ask, remote: Remote, wanted: Artifact): Promise<Answer> {
   const listing = await askFor(ask, remote, `${folderPath(wanted)}/maven-metadata.xml`, readMetadata);
   const listed = listing.status === 'found' ? listing.facts : { versions: [] };

@@ -11,13 +11,13 @@ export interface JavaLibrary {
   /** For messages: its coordinates, or its file. */
   title: string;
   group: string;
-  /** Of every version on disk, so that a wrong guess at the build's choice denies nothing. */
+  /** Of every version on disk, since we may guess wrongly which one the build picks. */
   jars: string[];
   /** `exact`: the version that is asked for is on disk. `unsure`: which one is asked for is not known. */
   state: 'exact' | 'unsure' | 'absent';
 }
 
-/** A dependency, with the models whose dependency management has a say about what it brings along. */
+/** A dependency, with the models whose dependency management applies to its own dependencies. */
 type Root = [Artifact, Model[]];
 
 function mavenRoots(project: Project): Root[] {

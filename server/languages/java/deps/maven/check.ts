@@ -21,7 +21,7 @@ const MAX_REMOTE_PARENTS = 8;
 /** A code block may hold several elements side by side. */
 const EXCERPT_OPENING = '<excerpt>';
 
-/** The elements that name an artifact. A plugin's configuration is its own affair, but for annotation processors. */
+/** The elements that name an artifact. A plugin's configuration is skipped, except for annotation processors. */
 function namingElements(
   node: DataNode | undefined,
   isConfiguration = false,

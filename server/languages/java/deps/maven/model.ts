@@ -113,7 +113,7 @@ export class Model {
 
   private managedVersions(): Map<string, string | undefined> {
     if (this.knownVersions) return this.knownVersions;
-    // Set before it is filled, so that imports which form a ring come to an end.
+    // Set before it is filled, so that circular imports end.
     const versions = (this.knownVersions = new Map<string, string | undefined>());
     const managed = this.listed('dependencyManagement', 'dependencies');
     const imported = managed

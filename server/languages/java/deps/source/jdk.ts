@@ -70,7 +70,7 @@ export function lastReleaseOf(binaryName: string): number | undefined {
   return mark === undefined ? undefined : Number(mark.slice(1));
 }
 
-/** Whether the JDK alone says what is in a package. One that has left the JDK lives on in libraries. */
+/** Whether the JDK alone says what is in a package. One that has left the JDK may now come from a library. */
 export function belongsToJdk(packageName: string): boolean {
   if (RESERVED.test(packageName)) return true;
   const classes = SHARED.test(packageName) ? [] : [...(jdkPackage(packageName) ?? [])];

@@ -37,7 +37,7 @@ function readAssignment(tokens: JsToken[], at: number, into: FileExports): boole
   );
 }
 
-/** Adds what the use of `exports` at `at` exports. False if the object gets away, or a key is computed. */
+/** Adds what the use of `exports` at `at` exports. False if the object is passed elsewhere, or a key is computed. */
 function readUse(tokens: JsToken[], at: number, into: FileExports): boolean {
   const first = is(tokens[at - 1], '.') ? at - 2 : at;
   const [next, key] = [tokens[at + 1], tokens[at + 2]];

@@ -29,7 +29,7 @@ function matchesPath({ project, request }: JsFileContext, pattern: string, roots
   const [head = '', tail] = pattern.split('*');
   if (tail === undefined) return request === head;
   if (!request.startsWith(head)) return false;
-  // `@*` would vouch for every scope.
+  // `@*` would match every scope.
   if (head !== '@') return request.endsWith(tail);
   return roots.some(
     (root) =>

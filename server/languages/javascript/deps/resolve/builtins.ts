@@ -69,7 +69,7 @@ function unlessNewer({ project, folder }: JsFileContext, found: Problem): Proble
   return release > newest ? beyondTable(found, `Node.js ${newest}`, `Node.js ${release}`) : found;
 }
 
-/** Types come and go between minor releases of @types/node, so the project's own copy has the last word. */
+/** Types come and go between minor releases of @types/node, so the project's own copy decides. */
 function isInOwnTypes(site: JsFileContext, module: string, name: string): boolean {
   const types = allowsTypes(site) ? installedPackage(site.project, site.folder, '@types/node') : undefined;
   const text = types && site.project.read(`${types.folder}/${module}.d.ts`);

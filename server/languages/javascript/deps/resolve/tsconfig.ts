@@ -29,8 +29,8 @@ function extendedFile(project: Project, from: string, target: string): string | 
 }
 
 /**
- * What every tsconfig and jsconfig over a folder says, with all that they extend or refer to. Which of them
- * governs a file is the build's secret, so all count. Use through `project.memo`.
+ * What every tsconfig and jsconfig over a folder says, with all that they extend or refer to. Only the build
+ * knows which of them governs a file, so all count. Use through `project.memo`.
  */
 export function compilerSettings(project: Project, folder: string): CompilerSettings {
   const files = new Set(
