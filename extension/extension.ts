@@ -7,6 +7,7 @@ import { showContextKeys } from './views/context-keys';
 import { explainFirstReplay } from './views/first-replay';
 import { showGutter } from './views/gutter';
 import { ReplayPanel } from './views/panel';
+import { registerPrompts } from './views/prompts';
 import { showSidebar } from './views/sidebar';
 import { serveSnapshotFiles } from './views/snapshot-files';
 import { showStatusBar } from './views/status-bar';
@@ -23,6 +24,7 @@ export function activate(context: vscode.ExtensionContext): void {
     panel,
     watchTerminals(server, context.globalState),
     watchTasks(server),
+    registerPrompts(),
     showContextKeys(server),
     showSidebar(server),
     showStatusBar(server),

@@ -1,23 +1,28 @@
 // How a verdict looks, alike in the sidebar, the status bar, the gutter and the panel.
 // eslint-disable-next-line @typescript-eslint/triple-slash-reference -- both TypeScript projects need it
 /// <reference path="./assets.d.ts" />
+import circleLarge from '@vscode/codicons/src/icons/circle-large.svg';
 import circleSlash from '@vscode/codicons/src/icons/circle-slash.svg';
 import debugStepOver from '@vscode/codicons/src/icons/debug-step-over.svg';
 import diffAdded from '@vscode/codicons/src/icons/diff-added.svg';
 import error from '@vscode/codicons/src/icons/error.svg';
+import loading from '@vscode/codicons/src/icons/loading.svg';
 import pulse from '@vscode/codicons/src/icons/pulse.svg';
 import question from '@vscode/codicons/src/icons/question.svg';
 import shield from '@vscode/codicons/src/icons/shield.svg';
 import target from '@vscode/codicons/src/icons/target.svg';
+import unverified from '@vscode/codicons/src/icons/unverified.svg';
 import verifiedFilled from '@vscode/codicons/src/icons/verified-filled.svg';
 import warning from '@vscode/codicons/src/icons/warning.svg';
-import type { CheckState } from '../server/protocol/checks';
-import type { TestOutcome, TestVerdict } from '../server/protocol/replay';
+import type { AccountState, AccountTest, NextStep } from '../server/protocol/account';
+import { resultOf, type CheckSummary } from '../server/protocol/checks';
+import type { TestOutcome } from '../server/protocol/replay';
 import type { HunkState } from '../server/protocol/review';
 import { isHollow, VERDICT_LABELS, type Verdict } from '../server/protocol/verdicts';
+import type { PanelCommand } from './messages';
 
 /** A skipped test has no verdict, and still needs a look. */
-export type Standing = Verdict | 'skipped';
+export type TestResult = Verdict | 'skipped';
 
 /** Each is the end of a theme colour's name, such as `charts.green`. */
 export type Hue = 'green' | 'blue' | 'purple' | 'yellow' | 'red' | 'foreground';
@@ -29,7 +34,7 @@ interface Look {
 }
 
 /** In the order that lists show them. Each has a shape of its own, so colour is never needed. */
-export const LOOKS: Record<Standing, Look> = {
+export const LOOKS: Record<TestResult, Look> = {
   evidence: { codicon: 'verified-filled', svg: verifiedFilled, hue: 'green' },
   failing: { codicon: 'error', svg: error, hue: 'red' },
   'new-api': { codicon: 'diff-added', svg: diffAdded, hue: 'purple' },
@@ -54,17 +59,29 @@ export const HUNK_LOOKS: Record<HunkState, Omit<Look, 'codicon'>> = {
   unexamined: { svg: question, hue: 'foreground' },
 };
 
-export const STANDING_LABELS: Record<Standing, string> = { ...VERDICT_LABELS, skipped: 'Skipped' };
+export const RESULT_LABELS: Record<TestResult, string> = { ...VERDICT_LABELS, skipped: 'Skipped' };
 
-/** For a check that has no verdict. */
-export const STATE_LABELS: Record<CheckState, string> = {
-  listed: 'Not replayed',
-  queued: 'Waiting',
-  replaying: 'Replaying',
-  done: 'Replayed',
-  cancelled: 'Cancelled',
-  failed: 'Could not replay',
+const HOLLOW: Look = { codicon: 'unverified', svg: unverified, hue: 'yellow' };
+const BLANK: Look = { codicon: 'circle-large', svg: circleLarge, hue: 'foreground' };
+
+/** `word` is for the status bar. */
+export const ACCOUNT_LOOKS: Record<AccountState, Look & { word: string; headline: string }> = {
+  backed: { ...LOOKS.evidence, word: 'Backed', headline: 'A test backs this change' },
+  hollow: { ...HOLLOW, word: 'Not backed', headline: 'No test backs this change' },
+  failing: { ...LOOKS.failing, word: 'Failing', headline: 'A test fails on this code' },
+  undecided: { ...LOOKS.inconclusive, word: 'Undecided', headline: 'This change is undecided' },
+  replaying: { ...BLANK, codicon: 'loading~spin', svg: loading, word: 'Replaying', headline: 'Replaying…' },
+  unchecked: { ...BLANK, word: 'Unchecked', headline: 'This code is not checked' },
+  'no-change': { ...BLANK, word: 'No change', headline: 'No change to back' },
 };
+
+/** What one click can do towards the account's next step. */
+export const NEXT_ACTIONS: Partial<Record<NextStep['kind'], { command: PanelCommand; title: string }>> = {
+  'write-test': { command: 'askForTest', title: 'Ask the Agent for a Test' },
+  'run-tests': { command: 'replayLast', title: 'Replay the Tests on This Code' },
+};
+
+export const UNSAVED_NOTE = 'This is about the code as it is saved. Save your edits and run the tests again.';
 
 export const OUTCOME_LABELS: Record<TestOutcome, string> = {
   passed: 'Passes',
@@ -75,22 +92,42 @@ export const OUTCOME_LABELS: Record<TestOutcome, string> = {
   missing: 'Not run',
 };
 
-export function standingOf(test: TestVerdict): Standing {
+export function resultOfTest(test: AccountTest): TestResult {
   return test.verdict ?? 'skipped';
 }
 
+const isNotReplayed = ({ verdict, candidate }: AccountTest): boolean => !verdict && !candidate;
+
+export function labelOfTest(test: AccountTest): string {
+  if (isNotReplayed(test)) return 'Not replayed';
+  return test.backs === false ? 'Backs nothing' : RESULT_LABELS[resultOfTest(test)];
+}
+
+/** A guard is useful, and looks calm. One that was written for a change which nothing backs must not look like success. */
+export function lookOfTest(test: AccountTest, isUnbacked: boolean): Look {
+  if (isNotReplayed(test)) return BLANK;
+  if (test.backs === false) return HOLLOW;
+  return isUnbacked && test.change && test.verdict === 'guard'
+    ? { ...LOOKS.guard, hue: 'yellow' }
+    : LOOKS[resultOfTest(test)];
+}
+
 /** The groups that have a test, in the order of `LOOKS`. */
-export function groupByStanding(tests: TestVerdict[]): [Standing, TestVerdict[]][] {
-  return (Object.keys(LOOKS) as Standing[])
-    .map((standing): [Standing, TestVerdict[]] => [
-      standing,
-      tests.filter((test) => standingOf(test) === standing),
+export function groupByResult(tests: AccountTest[]): [TestResult, AccountTest[]][] {
+  return (Object.keys(LOOKS) as TestResult[])
+    .map((result): [TestResult, AccountTest[]] => [
+      result,
+      tests.filter((test) => resultOfTest(test) === result),
     ])
     .filter(([, group]) => group.length > 0);
 }
 
-/** The verdict of a whole check, which names a hollow one so. */
-export function checkTitle(verdict: Verdict): string {
-  if (verdict === 'guard') return 'Hollow: guards only';
-  return isHollow(verdict) ? `Hollow: ${VERDICT_LABELS[verdict].toLowerCase()}` : VERDICT_LABELS[verdict];
+/** The verdict of a whole check, or else its state. */
+export function checkTitle(check: CheckSummary): string {
+  return check.verdict === 'guard' ? 'Guards only' : resultOf(check);
+}
+
+export function checkLook({ verdict, passed, state }: CheckSummary): Look | undefined {
+  if (verdict) return isHollow(verdict) ? HOLLOW : LOOKS[verdict];
+  return passed === false && state === 'listed' ? LOOKS.failing : undefined;
 }

@@ -1,13 +1,29 @@
 // What the extension and the replay panel say to each other.
+import type { AccountBrief, ShownReport } from '../server/protocol/account';
 import type { CheckSummary } from '../server/protocol/checks';
-import type { ReplayReport, Side } from '../server/protocol/replay';
+import type { Side } from '../server/protocol/replay';
 
-export type ToPanel =
-  /** The report comes only when it has changed, since it can hold thousands of tests. */
-  { root: string; check: CheckSummary; report?: ReplayReport | null };
+export interface PanelSubject {
+  root: string;
+  check: CheckSummary;
+  account?: AccountBrief;
+  /** The account rests on this check. */
+  isCounted: boolean;
+  unsaved: boolean;
+}
+
+/** The report comes only when it has changed, since it can hold thousands of tests. `gone`: the check is not listed. */
+export type ToPanel = (PanelSubject & { report?: ShownReport | null }) | 'gone';
 
 export type PanelCommand =
-  'replay' | 'replayAt' | 'replayAgainstFix' | 'cancelReplay' | 'examineChange' | 'copyReport';
+  | 'replay'
+  | 'replayLast'
+  | 'askForTest'
+  | 'replayAt'
+  | 'replayAgainstFix'
+  | 'cancelReplay'
+  | 'examineChange'
+  | 'copyReport';
 
 export type FromPanel =
   | { type: 'ready' }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { SettingsEdit } from '../../server/protocol/messages';
 import type { Server } from '../server';
+import { prompt } from '../views/prompts';
 import { notify } from '../views/text';
 import { pickProject, registerCommands } from './support';
 
@@ -27,12 +28,7 @@ export function registerAgentCommands(server: Server, version: string): vscode.D
   }
 
   async function closePreviews(): Promise<void> {
-    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-    await vscode.window.tabGroups.close(
-      tabs.filter(
-        ({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.scheme === PREVIEW_SCHEME,
-      ),
-    );
+    await vscode.window.tabGroups.close(previewTabs());
     previews.clear();
   }
 
@@ -68,11 +64,24 @@ export function registerAgentCommands(server: Server, version: string): vscode.D
   );
 }
 
-/** A notification slips away while the user reads, and a dialog keeps them from scrolling, so both are offered. */
+function previewTabs(): vscode.Tab[] {
+  return vscode.window.tabGroups.all
+    .flatMap((group) => group.tabs)
+    .filter(
+      ({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.scheme === PREVIEW_SCHEME,
+    );
+}
+
+/** A dialog keeps the user from scrolling, so the question can also wait beside the diff, for as long as that is open. */
 async function confirm(question: string, notes: string[], verb: string): Promise<string | undefined> {
   const dialog = { modal: true, detail: notes.join('\n\n') };
   const choice = await vscode.window.showInformationMessage(question, dialog, verb, 'Read It First');
-  return choice === 'Read It First' ? notify('information', question, verb, 'Cancel') : choice;
+  if (choice !== 'Read It First') return choice;
+  let watching: vscode.Disposable | undefined;
+  const closed = new Promise<void>((resolve) => {
+    watching = vscode.window.tabGroups.onDidChangeTabs(() => previewTabs().length === 0 && resolve());
+  });
+  return prompt(question, [verb, 'Cancel'], closed).finally(() => void watching?.dispose());
 }
 
 function offerMcpServer(cli: string, version: string): vscode.Disposable {

@@ -2,38 +2,40 @@ import * as vscode from 'vscode';
 import type { CheckId, ProjectState, ReplayOptions, ReplayTarget } from '../../server/protocol/messages';
 import { isBusy, type Server } from '../server';
 import type { ReplayPanel } from '../views/panel';
-import { inert } from '../views/text';
-import { pickProject, registerCommands } from './support';
+import { inert, notify } from '../views/text';
+import { pickProject, registerCommands, type Subject } from './support';
 
 const COPIED_NOTE_MS = 4_000;
+const OPEN_CHAT = 'workbench.action.chat.open';
+const ROLES = { base: 'before the change', present: 'has the change already' };
 
 type Choose = (root: string) => Promise<ReplayOptions | undefined> | ReplayOptions;
 
 export function registerReplayCommands(server: Server, panel: ReplayPanel): vscode.Disposable {
   /** A command that replays the given check, else the last one, else a command that the user confirms. */
-  const replayWith = (choose: Choose) => async (given?: CheckId) => {
+  const replayWith = (choose: Choose) => async (given?: Subject) => {
     const project = await pickProject(server, given);
     const options = project && (await choose(project.root));
-    const target =
-      options && (given ?? (await lastCheckOrCommand(server, project, Object.keys(options).length > 0)));
+    const target = options && (given?.id ? { id: given.id } : await lastCheckOrCommand(server, project));
     if (target) panel.show(await server.ask('probative/replay', { root: project.root, target, ...options }));
   };
 
   const withCommit =
     (field: 'base' | 'gold', placeholder: string): Choose =>
     async (root) => {
-      const commit = await pickCommit(server, root, placeholder);
+      const commit = await pickCommit(server, root, field, placeholder);
       return commit === undefined ? undefined : { [field]: commit };
     };
 
-  /** A command for the given check, else the one in the panel, else the newest that has a verdict. */
+  /** A command for the given check, else the one in the panel, else the one that the account rests on. */
   const withJudged =
     (act: (check: CheckId) => unknown) =>
-    async (given = panel.focused) => {
-      if (given) return act(given);
-      const project = await pickProject(server);
+    async (given: Subject | undefined = panel.focused) => {
+      if (given?.id) return act({ root: given.root, id: given.id });
+      const project = await pickProject(server, given);
       if (!project) return;
-      const check = project.checks.find(({ verdict }) => verdict);
+      const judged = project.checks.filter(({ verdict }) => verdict);
+      const check = judged.find(({ id }) => id === project.account?.checkId) ?? judged[0];
       if (!check)
         throw new Error(
           'No check has been replayed yet. Run your tests in the terminal, or run "Probative: Replay Last Check".',
@@ -51,6 +53,7 @@ export function registerReplayCommands(server: Server, panel: ReplayPanel): vsco
     replayAgainstFix: replayWith(
       withCommit('gold', 'Choose a commit that holds a known good fix, or type a branch, tag or commit'),
     ),
+    askForTest: (given) => askForTest(server, given),
     replayTestAtCursor: () => replayTestAtCursor(server),
     cancelReplay: (check) => {
       const busy = server.projects.filter(({ root, checks }) =>
@@ -67,13 +70,12 @@ export function registerReplayCommands(server: Server, panel: ReplayPanel): vsco
   });
 }
 
-/** With `renew`, a question about the code as it is now gets no answer from a stale check. */
+/** A question about the code as it is now gets no answer from a stale check, so its command is run anew. */
 async function lastCheckOrCommand(
   server: Server,
-  { root, checks }: ProjectState,
-  renew: boolean,
+  { root, lastCheckId }: ProjectState,
 ): Promise<ReplayTarget | undefined> {
-  if (checks[0]) return { id: checks[0].id, renew };
+  if (lastCheckId) return { id: lastCheckId, renew: true };
   const folder = vscode.workspace.workspaceFolders?.find(({ uri }) => server.projectOf(uri)?.root === root);
   const command = await vscode.window.showInputBox({
     title: 'Replay',
@@ -82,6 +84,19 @@ async function lastCheckOrCommand(
     validateInput: (text) => (text.trim() ? undefined : 'Type a command, such as "npm test".'),
   });
   return command === undefined ? undefined : { command };
+}
+
+/** Nothing is sent: the request waits in the chat's box, or on the clipboard where there is no chat. */
+async function askForTest(server: Server, given: Subject | undefined): Promise<void> {
+  const project = await pickProject(server, given);
+  if (!project) return;
+  const query = await server.ask('probative/requestForTest', { root: project.root });
+  const hasChat =
+    !vscode.workspace.getConfiguration('chat').get('disableAIFeatures') &&
+    (await vscode.commands.getCommands()).includes(OPEN_CHAT);
+  if (hasChat) return vscode.commands.executeCommand(OPEN_CHAT, { query, isPartialQuery: true });
+  await vscode.env.clipboard.writeText(query);
+  void notify('information', 'The request for a test is copied. Paste it to your agent.');
 }
 
 async function replayTestAtCursor(server: Server): Promise<void> {
@@ -95,14 +110,24 @@ async function replayTestAtCursor(server: Server): Promise<void> {
   await server.ask('probative/replay', { root: project.root, target });
 }
 
-async function pickCommit(server: Server, root: string, placeholder: string): Promise<string | undefined> {
-  const commits = (await server.ask('probative/commits', { root })).map(({ commit, subject, when }) => ({
-    ref: commit,
-    label: `$(git-commit) ${inert(subject)}`,
-    description: `${commit.slice(0, 7)} · ${when}`,
-  }));
+async function pickCommit(
+  server: Server,
+  root: string,
+  field: 'base' | 'gold',
+  placeholder: string,
+): Promise<string | undefined> {
+  const commits = (await server.ask('probative/commits', { root })).map(
+    ({ commit, subject, when, role }) => ({
+      ref: commit,
+      role,
+      label: `$(git-commit) ${inert(subject)}`,
+      description: [commit.slice(0, 7), when, role && ROLES[role]].filter(Boolean).join(' · '),
+    }),
+  );
   const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { ref: string }>();
   Object.assign(picker, { placeholder, items: commits, matchOnDescription: true });
+  const usual = commits.find(({ role }) => field === 'base' && role === 'base');
+  if (usual) picker.activeItems = [usual];
   picker.onDidChangeValue((value) => {
     const ref = value.trim();
     const typed = { ref, label: inert(ref), description: 'as a branch, tag or commit' };

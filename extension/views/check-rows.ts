@@ -1,26 +1,13 @@
-import path from 'node:path';
 import * as vscode from 'vscode';
-import {
-  checkTitle,
-  groupByStanding,
-  LOOKS,
-  STANDING_LABELS,
-  standingOf,
-  STATE_LABELS,
-  type Standing,
-} from '../../media/looks';
+import { checkLook, checkTitle } from '../../media/looks';
 import type { CheckState, CheckSummary } from '../../server/protocol/checks';
-import type { CheckId } from '../../server/protocol/messages';
-import type { TestVerdict } from '../../server/protocol/replay';
+import type { CheckId, ProjectState } from '../../server/protocol/messages';
+import { isHollow } from '../../server/protocol/verdicts';
 import { counted } from '../../server/protocol/wording';
 import { isBusy, type Server } from '../server';
 import { Collapsed, Expanded, iconOf, joined, type Row } from './row';
+import { showReplay, testRows } from './test-rows';
 import { codeBlock, escapeMarkdown, markdown, oneLine, timeOf } from './text';
-
-/** More tests of one verdict than this fold into a group. */
-const LOOSE_TESTS = 8;
-/** The panel lists the rest. */
-const GROUPED_TESTS = 200;
 
 const STATE_ICONS: Record<CheckState, string> = {
   listed: 'circle-large',
@@ -31,31 +18,56 @@ const STATE_ICONS: Record<CheckState, string> = {
   failed: 'warning',
 };
 
+/** The checks of the present code, and under one fold those of earlier code and those that were merely repeated. */
+export function checkRows(server: Server, project: ProjectState): Row[] {
+  const { root, checks } = project;
+  const likeness = (check: CheckSummary): string => [check.command, check.base, checkTitle(check)].join();
+  const fresh = checks.filter(({ stale }) => !stale);
+  const current = fresh.filter(
+    (check) => check === fresh.find((other) => likeness(other) === likeness(check)),
+  );
+  const group = (label: string, codicon: string, own: CheckSummary[], isOpen: boolean): Row[] => {
+    const row = {
+      id: `${root} ${label}`,
+      label,
+      description: counted(own.length, 'check'),
+      iconPath: new vscode.ThemeIcon(codicon),
+      collapsibleState: isOpen ? Expanded : Collapsed,
+      children: () => own.map((check) => checkRow(server, project, check)),
+    };
+    return own.length > 0 ? [row] : [];
+  };
+  const history = checks.filter((check) => !current.includes(check));
+  return [
+    ...group('On this code', 'terminal', current, true),
+    ...group('History', 'history', history, false),
+  ];
+}
+
 /** Menus pass the row to commands, which read its `check`. */
-export function checkRow(
+function checkRow(
   server: Server,
-  root: string,
+  { root, account }: ProjectState,
   check: CheckSummary,
-  open: boolean,
 ): Row & { check: CheckId } {
-  const { verdict, stale } = check;
+  const { verdict, stale, base, source } = check;
   const target = { root, id: check.id };
-  const failed = check.state === 'listed' && check.passed === false;
-  const label = verdict ? checkTitle(verdict) : failed ? 'Did not pass' : STATE_LABELS[check.state];
-  const look =
-    verdict && !isBusy(check)
-      ? LOOKS[verdict]
-      : { codicon: STATE_ICONS[check.state], hue: 'foreground' as const };
-  // VS Code remembers folding by id, so a new id is what folds a check that is no longer the newest.
-  const id = JSON.stringify([root, check.id, verdict !== undefined, open]);
+  const label = checkTitle(check);
+  const look = (!isBusy(check) && checkLook(check)) || {
+    codicon: STATE_ICONS[check.state],
+    hue: 'foreground',
+  };
+  // The tests of a check that the account rests on stand above already.
+  const hasTests = check.counts !== undefined && !account?.checkIds.includes(check.id);
+  const id = JSON.stringify([root, check.id, hasTests]);
   return {
     id,
     check: target,
     label,
     description: joined(
+      base && `at ${base}`,
       check.provisional && 'provisional',
-      stale && 'stale',
-      sourceOf(check),
+      source !== 'terminal' && source !== 'request' && source,
       oneLine(check.command),
       timeOf(check.at),
     ),
@@ -69,70 +81,10 @@ export function checkRow(
     ),
     contextValue: `check.${isBusy(check) ? 'busy' : verdict ? 'done' : 'idle'}`,
     command: showReplay(target),
-    collapsibleState: verdict && (open ? Expanded : Collapsed),
+    collapsibleState: hasTests ? Collapsed : undefined,
     children: async () => {
-      const report = await server.ask('probative/report', target);
-      return groupByStanding(report?.tests ?? []).flatMap(([standing, tests]) =>
-        tests.length > LOOSE_TESTS
-          ? groupRow(id, target, standing, tests, stale)
-          : tests.map((test) => testRow(target, test, stale)),
-      );
+      const context = { id, root, check: target, dimmed: stale, isHollow: isHollow(verdict ?? 'guard') };
+      return testRows((await server.ask('probative/report', target))?.tests ?? [], context);
     },
   };
-}
-
-function sourceOf({ source }: CheckSummary): string | undefined {
-  return source === 'terminal' || source === 'request' ? undefined : source;
-}
-
-function showReplay(check: CheckId): vscode.Command {
-  return { command: 'probative.showReplay', title: 'Show Replay', arguments: [check] };
-}
-
-function groupRow(
-  parent: string,
-  check: CheckId,
-  standing: Standing,
-  tests: TestVerdict[],
-  stale: boolean,
-): Row {
-  const rest = tests.length - GROUPED_TESTS;
-  return {
-    id: `${parent} ${standing}`,
-    label: STANDING_LABELS[standing],
-    description: counted(tests.length, 'test'),
-    iconPath: iconOf(LOOKS[standing], stale),
-    collapsibleState: standing === 'evidence' || standing === 'failing' ? Expanded : Collapsed,
-    children: () => [
-      ...tests.slice(0, GROUPED_TESTS).map((test) => testRow(check, test, stale)),
-      ...(rest > 0
-        ? [{ label: `${counted(rest, 'more test')} in the panel…`, command: showReplay(check) }]
-        : []),
-    ],
-  };
-}
-
-function testRow(check: CheckId, test: TestVerdict, stale: boolean): Row {
-  const standing = standingOf(test);
-  const titles = oneLine(test.name).split(' > ');
-  return {
-    label: titles.at(-1),
-    description: joined(titles.slice(0, -1).join(' › '), test.file && path.posix.basename(test.file)),
-    iconPath: iconOf(LOOKS[standing], stale),
-    tooltip: markdown(
-      `**${STANDING_LABELS[standing]}** · ${escapeMarkdown(test.name)}`,
-      escapeMarkdown(test.reason),
-    ),
-    accessibilityInformation: { label: `${STANDING_LABELS[standing]}: ${oneLine(test.name)}` },
-    command: test.file === undefined ? showReplay(check) : openAt(fileUri(check.root, test.file), test.line),
-  };
-}
-
-export function fileUri(root: string, file: string): vscode.Uri {
-  return vscode.Uri.joinPath(vscode.Uri.parse(root), file);
-}
-
-function openAt(uri: vscode.Uri, line = 1): vscode.Command {
-  const selection = new vscode.Range(line - 1, 0, line - 1, 0);
-  return { command: 'vscode.open', title: 'Open', arguments: [uri, { selection }] };
 }

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { groupByStanding, HUNK_LOOKS, LOOKS, STANDING_LABELS, type Hue } from '../../media/looks';
+import { groupByResult, HUNK_LOOKS, labelOfTest, lookOfTest, type Hue } from '../../media/looks';
+import { CHANGE_LABELS, isUntouchedGuard } from '../../server/protocol/account';
 import type { FileMarks, TestMark } from '../../server/protocol/messages';
 
 /** A gutter image can't use theme colours, so these are the defaults of `charts.*`. */
@@ -30,15 +31,17 @@ export function decorationsOf({ tests, changes }: FileMarks): Decoration[] {
   ];
 }
 
-function testDecoration({ tests, line, stale, provisional }: TestMark): Decoration[] {
-  const groups = groupByStanding(tests);
-  const standing = groups[0]?.[0];
-  if (!standing) return [];
-  const tally = groups.map(
-    ([each, group]) => (tests.length > 1 ? `${group.length} × ` : '') + STANDING_LABELS[each].toLowerCase(),
+function testDecoration({ tests, line, stale }: TestMark): Decoration[] {
+  const groups = groupByResult(tests);
+  const [name, [first] = []] = groups[0] ?? [];
+  if (!name || !first) return [];
+  const tally = groups.flatMap(([, [test, ...others]]) =>
+    test ? (tests.length > 1 ? `${others.length + 1} × ` : '') + labelOfTest(test).toLowerCase() : [],
   );
-  const words = tally.join(', ') + (stale ? ' (stale)' : provisional ? ' (provisional)' : '');
-  return [{ ...LOOKS[standing], name: standing, stale, words, lines: [line] }];
+  const note = stale ? ' (stale)' : first.provisional ? ' (provisional)' : '';
+  const words = `${first.change ? `${CHANGE_LABELS[first.change]} · ` : ''}${tally.join(', ')}${note}`;
+  const isQuiet = tests.every(isUntouchedGuard);
+  return [{ ...lookOfTest(first, false), name, stale, words: isQuiet ? undefined : words, lines: [line] }];
 }
 
 export function createType({ name, svg, hue, stale, words }: Decoration): vscode.TextEditorDecorationType {

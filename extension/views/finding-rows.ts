@@ -13,6 +13,12 @@ export interface Located {
   diagnostic: vscode.Diagnostic;
 }
 
+const CHECK_AGAIN: Row = {
+  label: 'Ask the Registries Again',
+  iconPath: new vscode.ThemeIcon('arrow-right'),
+  command: { command: 'probative.checkWorkspace', title: 'Check Workspace' },
+};
+
 const { Error: ERROR, Warning: WARNING } = vscode.DiagnosticSeverity;
 
 /** Our errors and warnings, gravest first, and then what could not be verified. */
@@ -48,6 +54,7 @@ export function findingRows(findings: Located[]): Row[] {
       collapsibleState: errors + warnings > 0 ? Expanded : vscode.TreeItemCollapsibleState.Collapsed,
       children: () => [
         ...findings.slice(0, LISTED_FINDINGS).map(findingRow),
+        ...(unverified > 0 ? [CHECK_AGAIN] : []),
         ...(rest > 0 ? [{ label: `${rest} more…`, command: showProblems }] : []),
       ],
     },
@@ -64,8 +71,8 @@ function findingRow({ uri, diagnostic: { message, range, severity } }: Located):
   const place = `${path.posix.basename(uri.path)}:${range.start.line + 1}`;
   return {
     // The first sentence says what is wrong. The tooltip has the advice.
-    label: oneLine(message).split(/\.(?: |$)/)[0],
-    description: place,
+    label: place,
+    description: oneLine(message).split(/\.(?: |$)/)[0],
     iconPath: iconOf(look),
     tooltip: markdown(escapeMarkdown(message), escapeMarkdown(vscode.workspace.asRelativePath(uri))),
     command: { command: 'vscode.open', title: 'Open', arguments: [uri, { selection: range }] },

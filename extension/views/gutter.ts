@@ -44,8 +44,15 @@ export function showGutter(server: Server): vscode.Disposable {
     for (const editor of vscode.window.visibleTextEditors) decorate(editor).catch(server.logFault);
   }
 
-  function provideHover(document: vscode.TextDocument, { line }: vscode.Position): vscode.Hover | undefined {
-    const hovers = hoversAt(marksOf.get(document) ?? NO_MARKS, line + 1);
+  function provideHover(document: vscode.TextDocument, position: vscode.Position): vscode.Hover | undefined {
+    const { line } = position;
+    const said = vscode.languages
+      .getDiagnostics(document.uri)
+      .filter(
+        ({ code, range }) =>
+          /^un(proven|reached)-change$/.test(String(code as string)) && range.contains(position),
+      );
+    const hovers = hoversAt(marksOf.get(document) ?? NO_MARKS, line + 1, said.length > 0);
     const { range, firstNonWhitespaceCharacterIndex: character } = document.lineAt(line);
     return hovers.length > 0
       ? new vscode.Hover(hovers, range.with(range.start.with({ character })))

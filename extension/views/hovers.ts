@@ -1,5 +1,6 @@
 import type * as vscode from 'vscode';
-import { groupByStanding, LOOKS, STANDING_LABELS, standingOf } from '../../media/looks';
+import { groupByResult, labelOfTest, lookOfTest } from '../../media/looks';
+import type { AccountTest } from '../../server/protocol/account';
 import type { ChangeMark, CheckId, FileMarks, TestMark } from '../../server/protocol/messages';
 import { counted } from '../../server/protocol/wording';
 import { codeBlock, escapeMarkdown, markdown } from './text';
@@ -8,36 +9,53 @@ const HOVER_TESTS = 4;
 const HOVER_LINES = 10;
 const STALE = 'The code has changed since this verdict. Run the tests again to renew it.';
 
-export function hoversAt({ tests, changes }: FileMarks, line: number): vscode.MarkdownString[] {
+/** `isUnderlined`: a finding at this place says what the change's mark would. */
+export function hoversAt(
+  { tests, changes }: FileMarks,
+  line: number,
+  isUnderlined: boolean,
+): vscode.MarkdownString[] {
+  const isNew = ({ lines }: ChangeMark): boolean => lines.includes(line) && !isUnderlined;
   return [
     ...tests.filter((mark) => mark.line === line).map(testHover),
-    ...changes.filter(({ lines }) => lines.includes(line)).map(changeHover),
+    ...changes.filter(isNew).map(changeHover),
+  ];
+}
+
+/** The reason ends in the failure's first line, which need not stand twice. */
+function detailOf({
+  verdict,
+  reason,
+  base,
+  candidate,
+  backsNothingBecause,
+}: AccountTest): (string | undefined)[] {
+  const failure = (verdict === 'failing' ? candidate : base)?.message
+    ?.split('\n')
+    .slice(0, HOVER_LINES)
+    .join('\n');
+  const quotedAt = reason.indexOf(': ');
+  const isRepeated =
+    quotedAt > 0 && failure?.includes(reason.slice(quotedAt + 2, quotedAt + 22).replace(/\.$/, ''));
+  return [
+    escapeMarkdown(isRepeated ? reason.slice(0, quotedAt + 1) : reason),
+    failure && codeBlock(failure),
+    backsNothingBecause && escapeMarkdown(backsNothingBecause),
   ];
 }
 
 function testHover(mark: TestMark): vscode.MarkdownString {
-  const tests = groupByStanding(mark.tests).flatMap(([, group]) => group);
-  const paragraphs = tests.slice(0, HOVER_TESTS).flatMap((test) => {
-    const standing = standingOf(test);
-    const failure = standing === 'failing' ? test.candidate?.message : test.base?.message;
+  const tests = groupByResult(mark.tests).flatMap(([, group]) => group);
+  const paragraphs = tests.slice(0, HOVER_TESTS).flatMap((test) => [
+    `$(${lookOfTest(test, false).codicon}) **${labelOfTest(test)}** · ${escapeMarkdown(test.name)}`,
     // For a table of cases, one reason and one failure say enough.
-    const detail =
-      test === tests[0]
-        ? [
-            escapeMarkdown(test.reason),
-            failure && codeBlock(failure.split('\n').slice(0, HOVER_LINES).join('\n')),
-          ]
-        : [];
-    return [
-      `$(${LOOKS[standing].codicon}) **${STANDING_LABELS[standing]}** · ${escapeMarkdown(test.name)}`,
-      ...detail,
-    ];
-  });
+    ...(test === tests[0] ? detailOf(test) : []),
+  ]);
   return markdown(
     ...paragraphs,
     tests.length > HOVER_TESTS && `And ${counted(tests.length - HOVER_TESTS, 'more test')}.`,
     mark.stale && STALE,
-    mark.provisional && 'Provisional: the confirming runs are still to come.',
+    tests[0]?.provisional && 'Provisional: the confirming runs are still to come.',
     `${replayLink(mark.check)} · against ${escapeMarkdown(mark.base)}`,
   );
 }

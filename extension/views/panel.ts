@@ -1,9 +1,8 @@
 import * as vscode from 'vscode';
 import type { FromPanel, ToPanel } from '../../media/messages';
-import type { CheckSummary } from '../../server/protocol/checks';
-import type { CheckId } from '../../server/protocol/messages';
+import type { CheckId, ProjectState } from '../../server/protocol/messages';
 import type { Server } from '../server';
-import { fileUri } from './check-rows';
+import { fileUri } from './test-rows';
 import { showDiff } from './snapshot-files';
 import { notify } from './text';
 
@@ -13,6 +12,8 @@ const VIEW_TYPE = 'probative.replay';
 export class ReplayPanel implements vscode.Disposable {
   private panel?: vscode.WebviewPanel;
   private shown?: CheckId;
+  /** It comes from an earlier window. A check that was just asked for is not listed yet either, but will be. */
+  private isRestored = false;
   private sentVersion?: string;
   private readonly assets: vscode.Uri;
   private readonly subscriptions: vscode.Disposable;
@@ -26,7 +27,7 @@ export class ReplayPanel implements vscode.Disposable {
       server.onDidChange(() => this.update()),
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
         deserializeWebviewPanel: (panel, state: CheckId | undefined) => {
-          this.shown = state;
+          [this.shown, this.isRestored] = [state, true];
           return Promise.resolve(this.adopt(panel));
         },
       }),
@@ -39,7 +40,7 @@ export class ReplayPanel implements vscode.Disposable {
   }
 
   show(check: CheckId): void {
-    this.shown = check;
+    [this.shown, this.isRestored] = [check, false];
     if (this.panel) this.panel.reveal();
     else {
       const column =
@@ -70,15 +71,25 @@ export class ReplayPanel implements vscode.Disposable {
 
   private async send(): Promise<void> {
     const { panel, shown } = this;
-    const check = shown && this.server.check(shown);
-    if (!panel || !check) return;
-    const version = reportVersion(check);
+    if (!panel || !shown) return;
+    const projectOf = (): ProjectState | undefined =>
+      this.server.projects.find(({ root }) => root === shown.root);
+    const version = reportVersion(shown, projectOf());
+    const isListed = this.server.check(shown) !== undefined;
     const report =
-      version === this.sentVersion ? undefined : await this.server.ask('probative/report', shown);
-    const latest = this.server.check(shown);
-    if (this.shown !== shown || this.panel !== panel || !latest || reportVersion(latest) !== version) return;
+      version === this.sentVersion || !isListed
+        ? undefined
+        : await this.server.ask('probative/report', shown);
+    const [project, check] = [projectOf(), this.server.check(shown)];
+    if (this.shown !== shown || this.panel !== panel || reportVersion(shown, project) !== version) return;
+    if (!project || !check) {
+      if (this.isRestored && project?.account) await panel.webview.postMessage('gone' satisfies ToPanel);
+      return;
+    }
     this.sentVersion = version;
-    await panel.webview.postMessage({ root: shown.root, check: latest, report } satisfies ToPanel);
+    const { root, account, unsaved = false } = project;
+    const isCounted = (account?.checkIds.includes(check.id) ?? false) && !check.hasGold;
+    await panel.webview.postMessage({ root, check, account, isCounted, unsaved, report } satisfies ToPanel);
   }
 
   private async receive(message: FromPanel): Promise<unknown> {
@@ -89,7 +100,10 @@ export class ReplayPanel implements vscode.Disposable {
         this.sentVersion = undefined;
         return this.send();
       case 'command':
-        return vscode.commands.executeCommand(`probative.${message.command}`, check);
+        return vscode.commands.executeCommand(
+          `probative.${message.command}`,
+          message.command === 'replayLast' ? { root: check.root } : check,
+        );
       case 'resplit':
         return this.show(
           await this.server.ask('probative/replay', {
@@ -109,8 +123,10 @@ export class ReplayPanel implements vscode.Disposable {
   }
 }
 
-function reportVersion({ id, reportedAt }: CheckSummary): string {
-  return `${id} ${reportedAt}`;
+/** A report may be shown with the account's tests, so any check can change it. */
+function reportVersion({ id }: CheckId, project: ProjectState | undefined): string {
+  const { base, checkIds } = project?.account ?? {};
+  return JSON.stringify([id, base, checkIds, project?.checks.map((check) => [check.reportedAt, check.base])]);
 }
 
 function pageOf(webview: vscode.Webview, assets: vscode.Uri): string {

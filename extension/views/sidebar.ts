@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
+import { ACCOUNT_LOOKS } from '../../media/looks';
 import type { ProjectState } from '../../server/protocol/messages';
 import type { Server } from '../server';
-import { checkRow } from './check-rows';
+import { accountRows } from './account-rows';
+import { checkRows } from './check-rows';
 import { currentFindings, findingRows, type Located } from './finding-rows';
-import { Expanded, iconOf, type Row } from './row';
-import { STATUS_LOOKS } from './status';
+import { Expanded, type Row } from './row';
 import { escapeMarkdown, markdown } from './text';
 
 export function showSidebar(server: Server): vscode.Disposable {
@@ -56,15 +57,15 @@ function topRows(server: Server, findings: Located[]): Row[] {
   if (projects.length > 1)
     return [...findingRows(findings), ...projects.map((project) => projectRow(server, project))];
   if (!only || (only.checks.length === 0 && findings.length === 0)) return findingRows(findings);
-  return [...statusRows(only), ...findingRows(findings), ...checkRows(server, only)];
+  return [...accountRows(server, only), ...findingRows(findings), ...checkRows(server, only)];
 }
 
 function projectRow(server: Server, project: ProjectState): Row {
-  const { root, name, problem, status } = project;
+  const { root, name, problem, account } = project;
   return {
     id: root,
     label: name,
-    description: status ? STATUS_LOOKS[status.state].word : problem ? undefined : 'No checks yet',
+    description: account ? ACCOUNT_LOOKS[account.state].word : problem ? undefined : 'No checks yet',
     iconPath: new vscode.ThemeIcon(problem ? 'folder' : 'repo'),
     collapsibleState: Expanded,
     children: () =>
@@ -76,30 +77,6 @@ function projectRow(server: Server, project: ProjectState): Row {
               iconPath: new vscode.ThemeIcon('info'),
             },
           ]
-        : [...statusRows(project), ...checkRows(server, project)],
+        : [...accountRows(server, project), ...checkRows(server, project)],
   };
-}
-
-function statusRows({ root, status, automatic }: ProjectState): Row[] {
-  if (!status) return [];
-  const look = STATUS_LOOKS[status.state];
-  const row: Row = {
-    id: `${root} status`,
-    label: look.headline,
-    description: automatic ? undefined : 'automatic replay is off',
-    iconPath: iconOf(look),
-    tooltip: markdown(escapeMarkdown(status.text)),
-  };
-  if (status.checkId)
-    row.command = {
-      command: 'probative.showReplay',
-      title: 'Show Replay',
-      arguments: [{ root, id: status.checkId }],
-    };
-  return [row];
-}
-
-function checkRows(server: Server, { root, checks }: ProjectState): Row[] {
-  const newestJudged = checks.find((check) => check.verdict);
-  return checks.map((check) => checkRow(server, root, check, check === newestJudged));
 }

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { checkTitle, LOOKS } from '../../media/looks';
+import { ACCOUNT_LOOKS, UNSAVED_NOTE } from '../../media/looks';
 import type { ProjectState } from '../../server/protocol/messages';
 import { isBusy, type Server } from '../server';
-import { STATUS_LOOKS } from './status';
+import { showReplay } from './test-rows';
 import { escapeMarkdown, markdown } from './text';
 
 const SHOW_SIDEBAR = 'probative.checks.focus';
@@ -23,30 +23,23 @@ export function showStatusBar(server: Server): vscode.Disposable {
     if (server.stopped) return show('warning', 'Probative stopped', 'The log says why.', 'probative.showLog');
     const project = projectInView(server);
     if (!project || project.problem) return item.hide();
-    const { root, status, checks } = project;
-    if (!status)
+    const { root, account, checks, unsaved } = project;
+    if (!account)
       return show(
         'circle-large',
         'No checks',
         'Run your tests in the terminal, and they are replayed.',
         SHOW_SIDEBAR,
       );
-    const check = checks.find(({ id }) => id === status.checkId);
-    const busy = checks.find(isBusy);
-    const open = (id: string): vscode.Command => ({
-      command: 'probative.showReplay',
-      title: 'Show Replay',
-      arguments: [{ root, id }],
-    });
-    if (busy) {
-      const words = busy.verdict ? `${checkTitle(busy.verdict)} (provisional)` : 'Replaying';
-      return show('loading~spin', words, `Replaying ${busy.command}`, open(busy.id));
-    }
-    if (check?.verdict && !check.stale) {
-      return show(LOOKS[check.verdict].codicon, checkTitle(check.verdict), status.text, open(check.id));
-    }
-    const { codicon, word } = STATUS_LOOKS[status.state];
-    show(codicon, word, status.text, SHOW_SIDEBAR);
+    const { state, provisional, text, base, next, checkId } = account;
+    const { codicon, word } = ACCOUNT_LOOKS[state];
+    const words = provisional ? `${ACCOUNT_LOOKS[provisional].word} (provisional)` : word;
+    show(
+      checks.some(isBusy) ? 'loading~spin' : unsaved ? 'circle-large' : codicon,
+      unsaved ? `${words} (unsaved edits)` : words,
+      [text, `Base: ${base.label}.`, unsaved ? UNSAVED_NOTE : next?.text].filter(Boolean).join(' '),
+      showReplay(checkId === undefined ? undefined : { root, id: checkId }) ?? SHOW_SIDEBAR,
+    );
   }
 
   return vscode.Disposable.from(

@@ -21,6 +21,8 @@ export function watchTasks(server: Server): vscode.Disposable {
     server.tell('probative/commandStarted', {
       ...task,
       source: 'task',
+      // A process's words are quoted here, as Bash reads them.
+      shell: how instanceof vscode.ShellExecution ? (how.options?.executable ?? vscode.env.shell) : undefined,
       directory: path.resolve(folder.uri.fsPath, substitute(how.options?.cwd ?? '.', folder)),
       variables: terminalVariables(folder, how.options?.env),
     });

@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
+import type { ServerNotifications } from '../../server/protocol/messages';
 import type { Server } from '../server';
+import { prompt } from '../views/prompts';
 import { notify } from '../views/text';
 import { nextRun, taskProcesses, terminalVariables } from './runs';
 
@@ -14,7 +16,7 @@ interface ReportsEnvironment {
 
 export function watchTerminals(server: Server, memory: vscode.Memento): vscode.Disposable {
   const started = new WeakMap<vscode.TerminalShellExecution, Promise<number | undefined>>();
-  const running = new Map<number, vscode.Terminal>();
+  const running = new Map<number, { terminal: vscode.Terminal; ended: Promise<void>; end: () => void }>();
 
   async function reportStart(event: vscode.TerminalShellExecutionStartEvent): Promise<number | undefined> {
     const { terminal, execution, shellIntegration } = event;
@@ -22,14 +24,20 @@ export function watchTerminals(server: Server, memory: vscode.Memento): vscode.D
     const processId = await terminal.processId;
     if (!cwd || taskProcesses.has(processId)) return undefined;
     const run = nextRun();
-    running.set(run, terminal);
+    let end = (): void => undefined;
+    const ended = new Promise<void>((resolve) => (end = resolve));
+    running.set(run, { terminal, ended, end });
+    const options: vscode.TerminalOptions = terminal.creationOptions;
+    const reported = (shellIntegration as ReportsEnvironment).env;
     server.tell('probative/commandStarted', {
       run,
       source: 'terminal',
       line: execution.commandLine.value,
       directory: cwd.with({ scheme: 'file', authority: cwd.scheme === 'file' ? cwd.authority : '' }).fsPath,
       processId,
-      variables: terminalVariables(vscode.workspace.getWorkspaceFolder(cwd), ownVariables(terminal)),
+      shell: terminal.state.shell ?? options.shellPath ?? vscode.env.shell,
+      reported: reported?.isTrusted ? reported.value : undefined,
+      variables: terminalVariables(vscode.workspace.getWorkspaceFolder(cwd), options.env),
     });
     return run;
   }
@@ -41,6 +49,7 @@ export function watchTerminals(server: Server, memory: vscode.Memento): vscode.D
   }: vscode.TerminalShellExecutionEndEvent): Promise<void> {
     const run = await started.get(execution);
     if (run === undefined) return;
+    running.get(run)?.end();
     running.delete(run);
     // A task's start can be announced after its terminal's.
     if (taskProcesses.has(await terminal.processId)) return;
@@ -48,10 +57,16 @@ export function watchTerminals(server: Server, memory: vscode.Memento): vscode.D
     server.tell('probative/commandEnded', { run, line, exitCode, unconfirmed: !isTrusted });
   }
 
-  async function warnOfInstall(run: number, message: string): Promise<void> {
-    const choice = await notify('warning', message, ...(running.has(run) ? ['Stop the Install'] : []));
-    // Once the install has ended, Ctrl+C would stop something else.
-    if (choice) running.get(run)?.sendText('\x03', false);
+  /** The offer to stop ends with the install, after which Ctrl+C would stop something else. The warning stays. */
+  async function warnOfInstall({
+    run,
+    message,
+    unverified,
+  }: ServerNotifications['probative/installWarning']): Promise<void> {
+    const install = unverified ? undefined : running.get(run);
+    if (install && (await prompt(message, ['Stop the Install'], install.ended)))
+      install.terminal.sendText('\x03', false);
+    void notify(unverified ? 'information' : 'warning', message);
   }
 
   return vscode.Disposable.from(
@@ -60,16 +75,11 @@ export function watchTerminals(server: Server, memory: vscode.Memento): vscode.D
     ),
     vscode.window.onDidEndTerminalShellExecution(reportEnd),
     vscode.window.onDidChangeTerminalState((terminal) => void noteMissingIntegration(terminal, memory)),
-    server.onInstallWarning(({ run, message }) => warnOfInstall(run, message)),
+    vscode.window.onDidCloseTerminal((closed) =>
+      running.forEach(({ terminal, end }) => terminal === closed && end()),
+    ),
+    server.onInstallWarning(warnOfInstall),
   );
-}
-
-function ownVariables(terminal: vscode.Terminal): Record<string, string | null | undefined> {
-  const reported = (terminal.shellIntegration as ReportsEnvironment | undefined)?.env;
-  return {
-    ...('env' in terminal.creationOptions && terminal.creationOptions.env),
-    ...(reported?.isTrusted && reported.value),
-  };
 }
 
 async function noteMissingIntegration(terminal: vscode.Terminal, memory: vscode.Memento): Promise<void> {

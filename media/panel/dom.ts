@@ -1,5 +1,4 @@
 import type { FromPanel } from '../messages';
-import { LOOKS, type Standing } from '../looks';
 
 declare function acquireVsCodeApi(): { postMessage(message: FromPanel): void; setState(state: object): void };
 
@@ -24,7 +23,7 @@ export function fill(node: Element, ...children: Child[]): void {
 }
 
 export function button(
-  look: 'primary' | 'secondary' | 'link' | 'chip',
+  look: 'primary' | 'secondary' | 'link',
   onClick: () => void,
   ...children: Child[]
 ): HTMLButtonElement {
@@ -40,10 +39,6 @@ export function icon(svg: string, hue = 'inherit'): HTMLElement {
   const image = parsedIcons.get(svg) ?? new DOMParser().parseFromString(svg, 'image/svg+xml').documentElement;
   parsedIcons.set(svg, image);
   return Object.assign(element<'span'>(`span.icon.${hue}`, image.cloneNode(true)), { ariaHidden: 'true' });
-}
-
-export function standingIcon(standing: Standing): HTMLElement {
-  return icon(LOOKS[standing].svg, LOOKS[standing].hue);
 }
 
 export function fileLink(file: string, line?: number): HTMLElement {

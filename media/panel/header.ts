@@ -1,25 +1,75 @@
 import loading from '@vscode/codicons/src/icons/loading.svg';
+import type { AccountBrief } from '../../server/protocol/account';
 import type { CheckSummary } from '../../server/protocol/checks';
 import type { BaseChoice, ReplayReport } from '../../server/protocol/replay';
-import { checkTitle, STATE_LABELS } from '../looks';
-import type { PanelCommand } from '../messages';
-import { button, element, host, icon, standingIcon, type Child } from './dom';
+import { ACCOUNT_LOOKS, checkLook, checkTitle, NEXT_ACTIONS, UNSAVED_NOTE } from '../looks';
+import type { PanelCommand, PanelSubject } from '../messages';
+import { button, element, host, icon, type Child } from './dom';
 
-export function header(check: CheckSummary, report: ReplayReport | null): Child[] {
-  const { verdict } = check;
-  const busy = check.state === 'queued' || check.state === 'replaying';
-  const title = element(
-    'h1',
-    busy ? icon(loading, 'spinning') : verdict && standingIcon(verdict),
-    verdict ? checkTitle(verdict) : STATE_LABELS[check.state],
-    check.provisional && tag('Provisional', 'The confirming runs are still to come.'),
-    check.stale && tag('Stale', 'The code has changed since this check ran.'),
-  );
-  const reason = check.reason ?? (busy ? 'Running the check on the code from before the change.' : undefined);
+const isBusy = ({ state }: CheckSummary): boolean => state === 'queued' || state === 'replaying';
+
+const fact = (term: string, ...detail: Child[]): Child[] => [element('dt', term), element('dd', ...detail)];
+
+function accountTitle(account: AccountBrief, unsaved: boolean): Child[] {
+  const { svg, hue, headline } = ACCOUNT_LOOKS[account.state];
   return [
-    Object.assign(element('div', title, reason && element('p.reason', reason)), { role: 'status' }),
-    facts(check, report),
-    element('div.actions', ...(busy ? [action('cancelReplay', 'Cancel')] : actions(report))),
+    element(
+      'h1',
+      icon(svg, account.state === 'replaying' ? 'spinning' : hue),
+      headline,
+      unsaved && tag('Unsaved edits', UNSAVED_NOTE),
+    ),
+    element('p.reason', account.text),
+    account.next && element('p.reason', element('b', 'Next: '), account.next.text),
+  ];
+}
+
+function checkHeading(check: CheckSummary): Child[] {
+  const look = checkLook(check);
+  return [
+    element(
+      'h1',
+      isBusy(check) ? icon(loading, 'spinning') : look && icon(look.svg, look.hue),
+      checkTitle(check),
+      check.provisional && tag('Provisional', 'The confirming runs are still to come.'),
+      check.stale && tag('Stale', 'The code has changed since this check ran.'),
+      !check.stale &&
+        check.base &&
+        tag(`At ${check.base}`, 'It answers another question than the present change does.'),
+    ),
+    check.reason && element('p.reason', check.reason),
+  ];
+}
+
+/** A check that the account rests on opens with the account. Any other opens with its own verdict. */
+export function header(
+  { check, account, unsaved, isCounted }: PanelSubject,
+  report: ReplayReport | null,
+): Child[] {
+  const counted = isCounted ? account : undefined;
+  const title = counted ? accountTitle(counted, unsaved) : checkHeading(check);
+  const other = counted
+    ? fact('This run', element('b', checkTitle(check)), check.reason && element('span.aside', check.reason))
+    : account &&
+      fact(
+        'The change now',
+        element('b', ACCOUNT_LOOKS[account.state].headline),
+        element('span.aside', `at ${account.base.label}`),
+      );
+  const next = counted?.next && NEXT_ACTIONS[counted.next.kind];
+  return [
+    Object.assign(element('div', ...title), { role: 'status' }),
+    element(
+      'div.actions',
+      next && action(next.command, next.title, 'primary'),
+      ...(isBusy(check) ? [action('cancelReplay', 'Cancel')] : actions(report, next !== undefined)),
+    ),
+    element(
+      'dl',
+      ...facts(check, report),
+      ...(other ?? []),
+      ...(report?.notes ?? []).flatMap((note) => fact('Note', note)),
+    ),
   ];
 }
 
@@ -27,8 +77,7 @@ function tag(text: string, title: string): HTMLElement {
   return Object.assign(element('span.tag', text), { title });
 }
 
-function facts(check: CheckSummary, report: ReplayReport | null): HTMLElement {
-  const fact = (term: string, ...detail: Child[]): Child[] => [element('dt', term), element('dd', ...detail)];
+function facts(check: CheckSummary, report: ReplayReport | null): Child[] {
   const choice = (term: string, { label, why }: BaseChoice): Child[] =>
     fact(term, label, element('span.aside', why));
   const when = new Date(check.at).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
@@ -37,25 +86,23 @@ function facts(check: CheckSummary, report: ReplayReport | null): HTMLElement {
     check.source !== 'request' && `from ${check.source}`,
     when,
   ];
-  return element(
-    'dl',
+  return [
+    ...(report ? choice('Base', report.base) : []),
+    ...(report?.gold ? choice('Known fix', report.gold) : []),
     ...fact(
       'Check',
       element('code', check.command),
       element('span.aside', origin.filter(Boolean).join(' · ')),
     ),
-    ...(report && report.replayed !== report.command
+    ...(report && report.replayed !== check.command
       ? fact('Repeated', element('code', report.replayed))
       : []),
-    ...(report ? choice('Base', report.base) : []),
-    ...(report?.gold ? choice('Known fix', report.gold) : []),
-    ...(report?.notes ?? []).flatMap((note) => fact('Note', note)),
-  );
+  ];
 }
 
-function actions(report: ReplayReport | null): Child[] {
+function actions(report: ReplayReport | null, hasPrimary: boolean): Child[] {
   return [
-    action('replay', report ? 'Replay Again' : 'Replay', report ? 'secondary' : 'primary'),
+    action('replay', report ? 'Replay Again' : 'Replay', report || hasPrimary ? 'secondary' : 'primary'),
     action('replayAt', 'Replay at…'),
     action('replayAgainstFix', 'Known Fix…'),
     report !== null && action('copyReport', 'Copy Report'),

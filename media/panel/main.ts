@@ -1,4 +1,5 @@
-import type { ReplayReport } from '../../server/protocol/replay';
+import type { ShownReport } from '../../server/protocol/account';
+import { isHollow } from '../../server/protocol/verdicts';
 import type { ToPanel } from '../messages';
 import { element, fill, host, type Child } from './dom';
 import { header } from './header';
@@ -25,19 +26,26 @@ const drawFindings = part('section');
 const drawChange = part('section');
 const drawSplit = part('section');
 const drawOutput = part('section');
-let report: ReplayReport | null = null;
+let report: ShownReport | null = null;
 
-window.addEventListener('message', ({ data: { root, check, report: sent } }: MessageEvent<ToPanel>) => {
+const drawNote = (text: string): void => drawHeader(text, () => [element('p.quiet', text)]);
+
+window.addEventListener('message', ({ data }: MessageEvent<ToPanel>) => {
+  if (data === 'gone')
+    return drawNote('This check is no longer listed. Choose another in the Probative sidebar.');
+  const { report: sent, ...subject } = data;
+  const { root, check, account, isCounted } = subject;
   host.setState({ root, id: check.id });
   if (sent !== undefined) report = sent;
   const now = report;
-  drawHeader([check, now?.base, now?.notes], () => header(check, now));
-  drawTests(now?.tests, () => (now ? testsSection(now) : []));
+  const isUnbacked = isCounted ? account?.state === 'hollow' : isHollow(check.verdict ?? 'guard');
+  drawHeader([subject, now?.base, now?.notes], () => header(subject, now));
+  drawTests([now?.tests, isUnbacked], () => (now ? testsSection(now, isUnbacked) : []));
   drawFindings(now?.findings, () => (now ? findingsSection(now) : []));
   drawChange(now?.examination, () => (now ? changeSection(now) : []));
   drawSplit(now?.split, () => (now ? splitSection(now) : []));
   drawOutput(now?.output, () => (now ? outputSection(now) : []));
 });
 
-drawHeader('nothing', () => [element('p.quiet', 'Select a check in the Probative sidebar.')]);
+drawNote('Loading the replay…');
 host.postMessage({ type: 'ready' });

@@ -23,7 +23,7 @@ export function changeSection({ examination, tests }: ReplayReport): Child[] {
     `${(milliseconds / 1000).toFixed(milliseconds < 10_000 ? 1 : 0)} s`;
   const cost = `${counted(budget.runs, 'run')} in ${seconds(budget.spent)}, of ${seconds(budget.allowed)} allowed`;
   return [
-    element('h2', 'Parts of the change', element('span.aside', cost)),
+    element('h2', 'Parts of the change', budget.allowed > 0 && element('span.aside', cost)),
     paged([...hunks.entries()], ([index, hunk]) => hunkRow(index + 1, hunk)),
     matrix(hunks.slice(0, MAX_HUNKS), tests),
     left > 0 &&

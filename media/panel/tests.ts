@@ -1,96 +1,106 @@
 import check from '@vscode/codicons/src/icons/check.svg';
 import close from '@vscode/codicons/src/icons/close.svg';
 import dash from '@vscode/codicons/src/icons/dash.svg';
-import type { ReplayReport, SideResult, TestVerdict } from '../../server/protocol/replay';
-import { groupByStanding, LOOKS, OUTCOME_LABELS, STANDING_LABELS, standingOf, type Standing } from '../looks';
-import { button, element, fileLink, fill, icon, output, paged, standingIcon, type Child } from './dom';
+import {
+  CHANGE_LABELS,
+  isNotable,
+  isUntouchedGuard,
+  type AccountTest,
+  type ShownReport,
+} from '../../server/protocol/account';
+import type { SideResult } from '../../server/protocol/replay';
+import { counted } from '../../server/protocol/wording';
+import { labelOfTest, lookOfTest, OUTCOME_LABELS } from '../looks';
+import { element, fileLink, fill, icon, output, paged, type Child } from './dom';
 import { RUN_LABELS, runsOf, type Run } from './sections';
-
-type Groups = [Standing, TestVerdict[]][];
 
 /** With fewer tests than this, a filter is only clutter. */
 const FILTERED_FROM = 10;
 
-export function testsSection(report: ReplayReport): Child[] {
-  if (report.tests.length === 0) return [];
-  const groups = groupByStanding(report.tests);
+/** The change's own tests, then others that are more than guards, then the rest under one fold. */
+export function testsSection(report: ShownReport, isUnbacked: boolean): Child[] {
+  const { tests } = report;
   const runs = runsOf(report);
+  const rowOf = (test: AccountTest): Node =>
+    testRow(test, runs, isUnbacked, test === tests[0] && isNotable(test));
+  const table = (title: string, own: AccountTest[]): Child =>
+    own.length > 0 &&
+    element(
+      'div.tests',
+      element(
+        'div.row.titles',
+        element('span', title),
+        ...runs.map((run) => element('span.outcome', RUN_LABELS[run])),
+      ),
+      paged(own, rowOf),
+    );
+  const own = tests.filter(({ change }) => change);
+  const rest = tests.filter((test) => !isNotable(test));
+  const guards = rest.filter(isUntouchedGuard).length;
+  const summary = [
+    guards > 0 && counted(guards, 'untouched regression guard'),
+    rest.length > guards && `${counted(rest.length - guards, 'test')} skipped`,
+  ];
+  return [
+    table('Tests that the change adds or edits', own),
+    table(
+      own.length > 0 ? 'Other tests' : 'Tests',
+      tests.filter((test) => !test.change && isNotable(test)),
+    ),
+    rest.length > 0 && folded(summary.filter(Boolean).join(', '), rest, rowOf),
+  ];
+}
+
+function folded(title: string, tests: AccountTest[], rowOf: (test: AccountTest) => Node): HTMLElement {
   const list = element('div');
   const filter = Object.assign(element('input'), {
     type: 'search',
     placeholder: 'Filter by name or file',
     ariaLabel: 'Filter tests',
   });
-  let only: Standing | undefined;
-
   function draw(): void {
     const words = filter.value.toLowerCase().split(/\s+/);
-    const matches = ({ name, file = '' }: TestVerdict): boolean =>
-      words.every((word) => `${name} ${file}`.toLowerCase().includes(word));
-    const tests = groups.flatMap(([standing, group]) =>
-      only && only !== standing ? [] : group.filter(matches),
+    const found = tests.filter(({ name, file = '' }) =>
+      words.every((word) => `${name} ${file}`.toLowerCase().includes(word)),
     );
-    const rowOf = (test: TestVerdict): Node =>
-      testRow(test, runs, test === tests[0] && test.verdict !== 'guard');
-    fill(list, tests.length > 0 ? paged(tests, rowOf) : element('p.quiet', 'No test matches.'));
-    chips.forEach((chip, index) => (chip.ariaPressed = String(groups[index]?.[0] === only)));
+    fill(list, found.length > 0 ? paged(found, rowOf) : element('p.quiet', 'No test matches.'));
   }
-
-  const chips = groups.map(([standing, tests]) => {
-    const toggle = (): void => {
-      only = only === standing ? undefined : standing;
-      draw();
-    };
-    return button(
-      'chip',
-      toggle,
-      standingIcon(standing),
-      STANDING_LABELS[standing],
-      element('b', tests.length.toLocaleString('en-US')),
-    );
-  });
   filter.addEventListener('input', draw);
-  draw();
-  const titles = element(
-    'div.row.titles',
-    element('span', 'Test'),
-    ...runs.map((run) => element('span.outcome', RUN_LABELS[run])),
+  const fold = element(
+    'details',
+    element('summary.row', element('span.quiet', title)),
+    tests.length >= FILTERED_FROM && filter,
+    list,
   );
-  return [
-    mixBar(groups),
-    element('div.legend', ...chips, report.tests.length >= FILTERED_FROM && filter),
-    element('div.tests', titles, list),
-  ];
+  fold.addEventListener('toggle', draw, { once: true });
+  return element('div.tests', fold);
 }
 
-function mixBar(groups: Groups): HTMLElement {
-  const parts = groups.map(([standing, tests]) => {
-    const part = element<'span'>(`span.${LOOKS[standing].hue}`);
-    part.style.flexGrow = String(tests.length);
-    part.title = `${STANDING_LABELS[standing]}: ${tests.length}`;
-    return part;
-  });
-  return Object.assign(element('div.mix', ...parts), {
-    role: 'img',
-    ariaLabel: parts.map(({ title }) => title).join(', '),
-  });
-}
-
-function testRow(test: TestVerdict, runs: Run[], open: boolean): HTMLElement {
-  const standing = standingOf(test);
+function testRow(test: AccountTest, runs: Run[], isUnbacked: boolean, open: boolean): HTMLElement {
+  const { svg, hue } = lookOfTest(test, isUnbacked);
   const titles = test.name.split(' > ');
   const name = element(
     'span',
     ...titles.slice(0, -1).map((suite) => element('span.quiet', `${suite} › `)),
     titles.at(-1),
   );
+  // A pass is good news only where the test fails on the other side.
+  const passHue = (run: Run): string => {
+    if (hue === 'yellow' && run === 'base') return hue;
+    return test.base?.outcome === 'passed' || hue === 'yellow' ? 'foreground' : 'green';
+  };
   const summary = element(
     'summary.row',
-    element('span.name', standingIcon(standing), name),
-    ...runs.map((run) => outcomeCell(test[run])),
+    element(
+      'span.name',
+      icon(svg, hue),
+      name,
+      test.change && element('span.tag', CHANGE_LABELS[test.change]),
+    ),
+    ...runs.map((run) => outcomeCell(test[run], passHue(run))),
   );
   summary.ariaLabel = [
-    `${STANDING_LABELS[standing]}: ${test.name}`,
+    `${labelOfTest(test)}: ${test.name}`,
     ...runs.map((run) => `${RUN_LABELS[run]}: ${outcomeOf(test[run])}`),
   ].join('. ');
   const row = Object.assign(element('details', summary), { open });
@@ -102,18 +112,18 @@ function outcomeOf(result: SideResult | undefined): string {
   return OUTCOME_LABELS[result?.outcome ?? 'missing'];
 }
 
-function outcomeCell(result: SideResult | undefined): HTMLElement {
+function outcomeCell(result: SideResult | undefined, passHue: string): HTMLElement {
   const outcome = result?.outcome ?? 'missing';
   const mark =
     outcome === 'passed'
-      ? icon(check, 'green')
+      ? icon(check, passHue)
       : outcome === 'skipped' || outcome === 'missing'
         ? icon(dash)
         : icon(close, 'red');
   return element('span.outcome', mark, element('span.word', outcomeOf(result)));
 }
 
-function testDetail(test: TestVerdict, runs: Run[]): HTMLElement {
+function testDetail(test: AccountTest, runs: Run[]): HTMLElement {
   const messages = runs.flatMap((run) => {
     const message = test[run]?.message;
     const label = `${RUN_LABELS[run]}: ${outcomeOf(test[run]).toLowerCase()}`;
@@ -123,8 +133,8 @@ function testDetail(test: TestVerdict, runs: Run[]): HTMLElement {
     'div.detail',
     element(
       'p',
-      element('b', `${STANDING_LABELS[standingOf(test)]}. `),
-      `${test.reason} `,
+      element('b', `${labelOfTest(test)}. `),
+      `${[test.reason, test.backsNothingBecause].filter(Boolean).join(' ')} `,
       test.file !== undefined && fileLink(test.file, test.line),
     ),
     messages.length > 0 && element('div.columns', ...messages),

@@ -1,6 +1,6 @@
 // All that an agent is told. It states facts and gives no orders, which an agent may take for an injection.
 import { plainText } from '../platform/text';
-import type { ChangeStatus } from '../protocol/checks';
+import type { Account } from '../protocol/account';
 import type { Finding } from '../protocol/findings';
 import type { ReplayReport, TestVerdict } from '../protocol/replay';
 import type { Verdict } from '../protocol/verdicts';
@@ -119,35 +119,45 @@ export function dependencyFeedback(findings: Finding[]): string {
     : `${SIGNATURE} found nothing wrong.`;
 }
 
-export interface StopFacts {
-  status: ChangeStatus;
-  /** Of the check that decides the status. */
-  report?: ReplayReport;
-  errors: Finding[];
-}
-
-function unbackedLines({ status, report }: StopFacts): string[] {
-  if (status.state === 'backed') return report?.examination?.newCodeUnnoticed ? [UNNOTICED] : [];
-  if (status.state === 'replaying' || status.state === 'no-change') return [];
-  const facts =
-    status.state === 'unchecked'
-      ? [
-          'No test run has been replayed on the code as it is now. Runs of a test runner are replayed; ad-hoc scripts are not.',
-        ]
-      : report
-        ? verdictLines(report).filter((line) => line !== WHAT_COUNTS)
-        : ['The last check of this code failed.'];
+function unbackedLines({ state, text, base, tests }: Account): string[] {
+  if (state === 'backed' || state === 'replaying' || state === 'no-change') return [];
+  const own = tests.filter(({ change }) => change);
+  const hasOwnRun = own.some(({ checkId }) => checkId);
   return [
-    'Production code changed in this task, and the change is not backed by a test.',
-    ...facts,
-    WHAT_COUNTS,
+    `Production code changed since ${oneLine(base.label, 80)}, and the change is not backed by a test.`,
+    state === 'unchecked'
+      ? 'No test run has been replayed on the code as it is now.'
+      : oneLine(
+          text.replace(/^Not \w+: (.)/, (_, first: string) => first.toUpperCase()),
+          600,
+        ),
+    ...(own.length > 0 && !hasOwnRun
+      ? [`Tests of the change that have not been replayed: ${namesOf(own)}.`]
+      : []),
+    ...(state === 'failing' ? [] : [WHAT_COUNTS]),
   ];
 }
 
+/** What the user hands to an agent to have the missing test written. */
+export function requestForTest(account: Account): string {
+  const parts = account.hunks
+    .filter(({ state }) => state !== 'backed')
+    .slice(0, FINDINGS_LISTED)
+    .map(({ file, line, reason }) => `- ${oneLine(file)}:${line}: ${oneLine(reason)}`);
+  return [
+    'Write a test that fails without my change and passes with it, then run it. Leave the production code as it is.',
+    `${SIGNATURE} replayed the tests on the code from before the change:`,
+    ...unbackedLines(account).filter((line) => line !== WHAT_COUNTS),
+    ...(parts.length > 0 ? ['The parts of the change:', ...parts] : []),
+  ].join('\n');
+}
+
 /** Why the agent is held at its stop; nothing when there is no cause. */
-export function holdReason(facts: StopFacts): string | undefined {
-  const errors = facts.errors.length > 0 ? ['The change has errors:', ...findingLines(facts.errors)] : [];
-  const lines = [...unbackedLines(facts), ...errors];
+export function holdReason(account: Account, errors: Finding[]): string | undefined {
+  const lines = [
+    ...unbackedLines(account),
+    ...(errors.length > 0 ? ['The change has errors:', ...findingLines(errors)] : []),
+  ];
   if (lines.length === 0) return undefined;
   return `${SIGNATURE}: ${lines.join('\n')}\nThis is said once. If the change is right as it stands, telling the user why is enough.`;
 }

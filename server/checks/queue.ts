@@ -3,23 +3,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LANGUAGES } from '../languages';
 import type { Ledger } from '../ledger/ledger';
 import type { Check, CheckProgress } from '../ledger/records';
-import { messageOf, UserError } from '../platform/errors';
+import { messageOf } from '../platform/errors';
 import { isAlive } from '../platform/process';
 import type { Repository } from '../project/repository';
 import type { ReplayReport } from '../protocol/replay';
 import { replayCheck, type FollowUp } from '../replay';
-import { REDACTED } from '../shell/secrets';
+import type { RunSetups } from './run-setups';
 import type { RunningChecks } from './running';
 
 const POLL_INTERVAL = 150;
 
-/** What a replay needs and the ledger must not hold. */
-export interface PrivateFacts {
-  line: string;
-  env: NodeJS.ProcessEnv;
-}
-
-export interface Job extends Partial<PrivateFacts> {
+export interface Job {
   id: string;
   /** Someone is waiting for it, so it starts at once, even beside a check that never ends. */
   isRequested?: boolean;
@@ -46,17 +40,10 @@ export function progressOf(report: ReplayReport): CheckProgress {
     reason,
     provisional,
     counts,
+    base: { commit: report.base.commit, label: report.base.label },
     reportedAt: Date.now(),
     pid: process.pid,
   };
-}
-
-/** A stored line has lost its secrets. Without those settings it may still run, on what the environment holds. */
-function runnableLine(command: string): string {
-  const line = command.replace(/\b\w+=\S*\[redacted\]\S*\s+/g, '');
-  if (line.includes(REDACTED))
-    throw new UserError('The command held a secret, which is not stored. Run it again to have it replayed.');
-  return line;
 }
 
 /** This process's replays for one repository, one at a time. The ledger is how other processes cancel or take over. */
@@ -70,6 +57,7 @@ export class ReplayQueue {
   constructor(
     private readonly repository: Repository,
     private readonly ledger: Ledger,
+    private readonly setups: RunSetups,
     private readonly running: RunningChecks,
     private readonly onChange: () => void,
   ) {}
@@ -151,9 +139,9 @@ export class ReplayQueue {
       const request = {
         languages: LANGUAGES,
         repository: this.repository,
-        command: job.line ?? runnableLine(check.command),
+        command: this.setups.lineOf(check),
         cwd: path.join(this.repository.root, check.directory),
-        env: job.env,
+        env: this.setups.environmentOf(check.id),
         snapshot: this.ledger.snapshotOf(check),
         observed: check.observed ? { passed: check.passed, duration: check.duration } : undefined,
         ...check.asked,

@@ -1,53 +1,39 @@
 import { mkdirSync, watch, type FSWatcher } from 'node:fs';
 import path from 'node:path';
 import { Ledger } from '../ledger/ledger';
-import type { CheckFacts } from '../ledger/records';
-import { UserError } from '../platform/errors';
+import type { Check, CheckProgress } from '../ledger/records';
 import { lock } from '../platform/lock';
+import { log } from '../platform/log';
 import type { Repository } from '../project/repository';
-import type { Snapshot } from '../project/snapshot';
 import { ObjectStore } from '../project/store';
-import type { ChangeStatus, CheckSummary } from '../protocol/checks';
-import type { BaseChoice, ReplayReport, Side } from '../protocol/replay';
+import type { Account } from '../protocol/account';
+import type { CheckSummary } from '../protocol/checks';
+import type { ReplayReport } from '../protocol/replay';
 import type { FollowUp } from '../replay';
-import { namedCommit } from '../replay/base';
-import type { CheckPlan } from '../shell/plan';
-import { redactLine } from '../shell/secrets';
+import { AccountReader } from './account/reader';
 import { codeOfCommit, currentCode, type CodeState } from './code-state';
-import { isOrphan, isPending, ReplayQueue, type PrivateFacts } from './queue';
+import { isOrphan, isPending, ReplayQueue } from './queue';
+import { requestedCheck, type ReplayChoices } from './requests';
+import { RunSetups } from './run-setups';
 import { RunningChecks } from './running';
-import { isAutomatic } from './settings';
 import {
-  factsIn,
   isSameRun,
-  mergeSightings,
+  mergeReports,
   neverStarted,
   newFacts,
-  newId,
   passedBy,
-  sight,
+  recognise,
   type EndedRun,
+  type RecognisedRun,
   type Run,
-} from './sighting';
-import { changeStatus, summaryOf } from './status';
+} from './runs';
+import { isAutomatic } from './settings';
+import { summaryOf } from './summary';
 
-export type { EndedRun, Run } from './sighting';
+export type { EndedRun, Run } from './runs';
 
 const ORPHANS_RESUMED_WITHIN = 3600_000;
-const PRIVATE_FACTS_KEPT = 20;
 const CHECKS_CONSIDERED = 200;
-
-export interface ReplayChoices {
-  base?: string;
-  gold?: string;
-  sides?: Record<string, Side>;
-  /** In place of the service's own. */
-  followUp?: FollowUp;
-  /** For a command; by default `request`. */
-  source?: string;
-  session?: string;
-  taskBase?: BaseChoice;
-}
 
 export interface ServiceOptions {
   /** Replay ad-hoc scripts unasked, as test runners are. */
@@ -60,9 +46,10 @@ export interface ServiceOptions {
 /** The checks of one repository: records what was seen, replays it, and says what it shows. Every front door uses this. */
 export class CheckService {
   readonly ledger: Ledger;
+  readonly setups: RunSetups;
+  readonly accounts: AccountReader;
   private readonly running: RunningChecks;
   private readonly queue: ReplayQueue;
-  private readonly privateFacts = new Map<string, PrivateFacts>();
   private listener?: () => void;
   private watcher?: FSWatcher;
 
@@ -71,12 +58,14 @@ export class CheckService {
     readonly options: ServiceOptions = {},
   ) {
     this.ledger = new Ledger(repository);
+    this.setups = new RunSetups(this.ledger);
+    this.accounts = new AccountReader(this.ledger);
     this.running = new RunningChecks(repository);
-    this.queue = new ReplayQueue(repository, this.ledger, this.running, () => this.listener?.());
+    this.queue = new ReplayQueue(repository, this.ledger, this.setups, this.running, () => this.listener?.());
   }
 
   // A store remembers all that it has read, so none is kept between operations.
-  private newStore = (): ObjectStore => new ObjectStore(this.repository);
+  readonly newStore = (): ObjectStore => new ObjectStore(this.repository);
 
   /** For a process that stays: reports each change of the ledger, whoever made it, and takes up interrupted replays. */
   watch(listener: () => void): void {
@@ -103,7 +92,7 @@ export class CheckService {
 
   /** Whether the line that has just started holds a check of this repository. Replays give way to a test run. */
   async started(run: Run): Promise<boolean> {
-    const seen = await sight(this.repository.root, run);
+    const seen = await recognise(this.repository.root, run);
     if (!seen || seen.plan.kind === 'other') return false;
     const earlier = this.ledger
       .checks(CHECKS_CONSIDERED)
@@ -117,19 +106,21 @@ export class CheckService {
    * `enqueue`, in this process or in one that outlives it.
    */
   async record(run: EndedRun): Promise<{ id: string; wantsReplay: boolean } | undefined> {
-    const sighting = await sight(this.repository.root, run);
-    if (!sighting || sighting.plan.kind === 'other') return undefined;
-    const { source, session, taskBase } = run;
+    const recognised = await recognise(this.repository.root, run);
+    if (!recognised || recognised.plan.kind === 'other') return undefined;
+    const { source, session, taskBase, doubt } = run;
     const store = this.newStore();
-    const waited = this.running.end(sighting.steps);
+    const waited = this.running.end(recognised.steps);
     const now = await currentCode(store);
-    const passed = passedBy(sighting.plan, run.exitCode);
+    const inherited = taskBase
+      ? { base: taskBase, asked: undefined }
+      : await this.accounts.inherited(store, now);
     const seen = {
-      ...newFacts(sighting, now),
-      source,
-      session,
-      taskBase,
-      passed,
+      ...newFacts(recognised, now),
+      ...{ source, session, doubt },
+      taskBase: inherited.base,
+      asked: inherited.asked,
+      passed: passedBy(recognised, run.exitCode),
       observed: true,
       duration: run.duration ?? waited,
     };
@@ -137,47 +128,59 @@ export class CheckService {
     const unchangedSince = taskBase?.commit ?? this.options.openedAt;
     const isUnchanged =
       unchangedSince !== undefined && now.code === (await codeOfCommit(store, unchangedSince));
-    const reason = this.reasonToWait(sighting.plan, run, isUnchanged);
+    const progress = this.withoutReplay(recognised, run, isUnchanged);
+    log('checks', `Saw "${seen.command}" from ${source}. ${progress?.reason ?? 'It is to be replayed.'}`);
     const release = await lock(path.join(this.repository.stateDir, 'recording'));
     try {
       const twin = this.ledger.checks(5).find((check) => isSameRun(check, seen));
-      const facts = twin ? mergeSightings(twin, seen) : seen;
+      const facts = twin ? mergeReports(twin, seen) : seen;
+      this.setups.save(facts.id, recognised, run);
+      if (progress && !twin) this.ledger.setProgress(facts.id, progress);
       this.ledger.addCheck(facts, now.snapshot.unstored);
-      this.remember(facts.id, sighting.line, run.env);
       const isHandled = twin !== undefined && twin.state !== 'listed' && taskBase === undefined;
-      if (reason && !twin) this.ledger.setProgress(facts.id, { state: 'listed', reason });
-      return { id: facts.id, wantsReplay: !reason && !isHandled };
+      return { id: facts.id, wantsReplay: !progress && !isHandled };
     } finally {
       release();
       this.listener?.();
     }
   }
 
-  private reasonToWait(plan: CheckPlan, { exitCode }: EndedRun, isUnchanged: boolean): string | undefined {
-    if (neverStarted(exitCode) && plan.status.nonZeroMeansFailed)
-      return 'A program that it needs was not found, or could not be started.';
-    if (passedBy(plan, exitCode) === false) return 'It failed, and only passing checks are replayed.';
-    if (!isAutomatic(this.repository)) return 'Automatic replay is off for this repository.';
-    if (plan.kind === 'script' && !this.options.replayScripts) return 'A script is replayed only on request.';
-    return isUnchanged ? 'No code has changed, so it is replayed only on request.' : undefined;
+  /** Where a run stands that is not replayed by itself. */
+  private withoutReplay(seen: RecognisedRun, run: EndedRun, isUnchanged: boolean): CheckProgress | undefined {
+    const listed = (reason: string): CheckProgress => ({ state: 'listed', reason });
+    if (seen.obstacle) return { state: 'done', verdict: 'inconclusive', reason: seen.obstacle };
+    if (neverStarted(run.exitCode) && seen.plan.status.nonZeroMeansFailed)
+      return listed('A program that it needs was not found, or could not be started.');
+    if (seen.unmatched && run.exitCode)
+      return listed(
+        `No file matches ${seen.unmatched}, for which the shell refuses a line. Put it in quotes.`,
+      );
+    if (passedBy(seen, run.exitCode) === false) return listed('It failed, and so was not replayed.');
+    if (!isAutomatic(this.repository)) return listed('Automatic replay is off for this repository.');
+    if (seen.plan.kind === 'script' && !this.options.replayScripts)
+      return listed('A script is replayed only on request.');
+    if (isUnchanged) return listed('No code has changed, so it is replayed only on request.');
+    return run.doubt ? listed(run.doubt) : undefined;
   }
 
   /** Queues a recorded check. It replaces the session's queued ones, but for other commands on the very same code. */
-  enqueue(id: string, facts: Partial<PrivateFacts> | undefined = this.privateFacts.get(id)): void {
+  enqueue(id: string): void {
     const check = this.ledger.check(id);
-    for (const other of this.ledger.checks(CHECKS_CONSIDERED)) {
-      const isRival =
-        check &&
-        other.id !== id &&
-        other.state === 'queued' &&
-        other.observed &&
-        other.session === check.session &&
-        other.at <= check.at;
+    if (!check) return;
+    const earlier = this.ledger
+      .checks(CHECKS_CONSIDERED)
+      .filter((each) => each.id !== id && each.at <= check.at);
+    for (const other of earlier) {
+      const isRival = other.state === 'queued' && other.observed && other.session === check.session;
       if (isRival && (other.steps === check.steps || other.code !== check.code)) {
         this.ledger.setProgress(other.id, { state: 'cancelled', reason: 'A newer check took its place.' });
       }
     }
-    this.queue.add({ id, ...facts, followUp: this.options.followUp });
+    this.queue.add({ id, followUp: this.options.followUp });
+    for (const failed of unexplainedFailures(check, earlier)) {
+      log('checks', `"${failed.command}" failed on the same code. It is replayed to learn which tests fail.`);
+      this.queue.add({ id: failed.id });
+    }
   }
 
   /** `record`, then `enqueue` if it is due. Gives the check's id. */
@@ -187,60 +190,11 @@ export class CheckService {
     return recorded?.id;
   }
 
-  /**
-   * Queues a replay on request and gives its check's id at once. A check that was seen is replayed on its own snapshot
-   * and keeps the choices made for it before; a command is replayed on the tree as it is now.
-   */
-  async replay(target: { id: string } | Run, choices: ReplayChoices = {}): Promise<string> {
-    const store = this.newStore();
-    const { facts, snapshot } =
-      'id' in target ? this.recordedCheck(target.id) : await this.requestedCheck(target, store, choices);
-    const choose = async (ref: string | undefined): Promise<BaseChoice | undefined> =>
-      ref === undefined ? undefined : namedCommit(store, ref, snapshot);
-    const keepsChoices = choices.base === undefined && choices.gold === undefined;
-    const asked = {
-      base: (await choose(choices.base)) ?? facts.asked?.base,
-      gold: keepsChoices ? facts.asked?.gold : await choose(choices.gold),
-      sides: { ...facts.asked?.sides, ...choices.sides },
-    };
-    // A verdict against another base is a check of its own, so that the first one stays.
-    const another =
-      'id' in target && !keepsChoices ? { id: newId(), at: Date.now(), source: 'request' } : undefined;
-    const { id } = another ?? facts;
-    const known = this.privateFacts.get(facts.id);
-    this.ledger.addCheck({ ...facts, ...another, asked }, snapshot.unstored);
-    if (known) this.remember(id, known.line, known.env);
-    this.queue.add({ id, ...known, isRequested: true, followUp: choices.followUp ?? this.options.followUp });
+  /** Queues a replay on request and gives its check's id at once. */
+  async replay(target: { id: string; renew?: boolean } | Run, choices: ReplayChoices = {}): Promise<string> {
+    const id = await requestedCheck(this, target, choices);
+    this.queue.add({ id, isRequested: true, followUp: choices.followUp ?? this.options.followUp });
     return id;
-  }
-
-  private recordedCheck(id: string): { facts: CheckFacts; snapshot: Snapshot } {
-    const check = this.ledger.check(id);
-    if (!check) throw new UserError('That check is no longer in the ledger. Run it again.');
-    return { facts: factsIn(check), snapshot: this.ledger.snapshotOf(check) };
-  }
-
-  private async requestedCheck(
-    run: Run,
-    store: ObjectStore,
-    choices: ReplayChoices,
-  ): Promise<{ facts: CheckFacts; snapshot: Snapshot }> {
-    const sighting = await sight(this.repository.root, run);
-    if (!sighting)
-      throw new UserError(
-        `There is no check of this repository in "${redactLine(run.line)}". Name a test command.`,
-      );
-    const { source = 'request', session, taskBase } = choices;
-    const now = await currentCode(store);
-    const facts = { ...newFacts(sighting, now), source, session, taskBase, observed: false };
-    this.remember(facts.id, sighting.line, run.env);
-    return { facts, snapshot: now.snapshot };
-  }
-
-  private remember(id: string, line: string, env = process.env): void {
-    this.privateFacts.set(id, { line, env });
-    for (const old of [...this.privateFacts.keys()].slice(0, -PRIVATE_FACTS_KEPT))
-      this.privateFacts.delete(old);
   }
 
   /** Cancels what is queued or replaying, in any process, and any follow-up under way. */
@@ -253,20 +207,13 @@ export class CheckService {
     this.listener?.();
   }
 
-  /** The newest checks, and what they say of the change since `since` (by default HEAD). It snapshots the tree. */
-  async overview({ since, limit = 50 }: { since?: BaseChoice; limit?: number } = {}): Promise<{
-    checks: CheckSummary[];
-    status: ChangeStatus;
-    now: CodeState;
-  }> {
+  /** The newest checks, and the account of the present code. It snapshots the tree. */
+  async overview({ limit = 50 } = {}): Promise<{ checks: CheckSummary[]; account: Account; now: CodeState }> {
     const store = this.newStore();
     const now = await currentCode(store);
-    const checks = this.ledger.checks(Math.max(limit, CHECKS_CONSIDERED));
-    return {
-      checks: checks.slice(0, limit).map((check) => summaryOf(check, now.code)),
-      status: await changeStatus(store, checks, now, since),
-      now,
-    };
+    // A change of the ledger in between is followed by another look.
+    const checks = this.ledger.checks(limit).map((check) => summaryOf(check, now));
+    return { checks, account: await this.accounts.read(store, now), now };
   }
 
   /** Nothing while a check has no verdict, provisional or final. */
@@ -279,4 +226,20 @@ export class CheckService {
     const store = this.newStore();
     return store.text(await store.files(commit), file);
   }
+}
+
+/**
+ * The commands whose last run on this code failed, before another passed. That one may be a subset that leaves the
+ * failing test out, or the same tests started rightly. Only a replay of the failed one tells.
+ */
+function unexplainedFailures(passing: Check, earlier: Check[]): Check[] {
+  const sameCode = earlier.filter(({ code, steps }) => code === passing.code && steps !== passing.steps);
+  return sameCode.filter(
+    (check) =>
+      check === sameCode.find(({ steps }) => steps === check.steps) &&
+      check.passed === false &&
+      check.kind === 'tests' &&
+      check.state === 'listed' &&
+      !check.doubt,
+  );
 }

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import type { ReplayReport, TestVerdict } from '../protocol/replay';
+import { CHANGE_LABELS, isUntouchedGuard, type AccountTest, type ShownReport } from '../protocol/account';
 import { backsChange, isHollow, VERDICT_LABELS, VERDICTS, type Verdict } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
 import { EXIT } from './command';
@@ -17,7 +17,7 @@ const LOOKS: Record<Verdict, [mark: string, style: Style]> = {
   'candidate-specific': ['◈', 'yellow'],
   'no-tests': ['-', 'dim'],
 };
-const TESTS_SHOWN = { guard: 5, other: 20 };
+const TESTS_SHOWN = 20;
 
 function paint(style: Style, text: string): string {
   return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
@@ -25,19 +25,43 @@ function paint(style: Style, text: string): string {
 
 const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, ' ');
 
-function formatGroup(verdict: Verdict, tests: TestVerdict[]): string[] {
-  const [mark, style] = LOOKS[verdict];
-  const shown = tests.slice(0, verdict === 'guard' ? TESTS_SHOWN.guard : TESTS_SHOWN.other);
-  const lines = shown.flatMap(({ name, file, line, reason }, at) => [
-    `  ${paint(style, mark)} ${oneLine(name)}${file ? paint('dim', `  ${file}${line ? `:${line}` : ''}`) : ''}`,
-    ...(verdict === 'guard' || reason === shown[at + 1]?.reason ? [] : [paint('dim', `    ${reason}`)]),
-  ]);
+function formatGroup(title: string, tests: AccountTest[]): string[] {
+  const shown = tests.slice(0, TESTS_SHOWN);
+  const lines = shown.flatMap(({ name, file, line, reason, verdict = 'no-tests', change }, at) => {
+    const [mark, style] = LOOKS[verdict];
+    const place = file ? paint('dim', `  ${file}${line ? `:${line}` : ''}`) : '';
+    const label = [VERDICT_LABELS[verdict], change && CHANGE_LABELS[change]].filter(Boolean).join(', ');
+    return [
+      `  ${paint(style, `${mark} ${label}:`)} ${oneLine(name)}${place}`,
+      ...(reason === shown[at + 1]?.reason ? [] : [paint('dim', `    ${reason}`)]),
+    ];
+  });
   const more =
     tests.length > shown.length ? [paint('dim', `  … and ${tests.length - shown.length} more`)] : [];
-  return [paint(style, `${VERDICT_LABELS[verdict]} (${tests.length})`), ...lines, ...more, ''];
+  return tests.length > 0 ? [`${title} (${tests.length})`, ...lines, ...more, ''] : [];
 }
 
-function formatSplit({ split }: ReplayReport): string[] {
+/** The change's own tests, then others that are more than guards, then a count of the rest. */
+function formatTests(tests: AccountTest[]): string[] {
+  const rank = ({ verdict = 'no-tests' }: AccountTest): number => VERDICTS.indexOf(verdict);
+  const judged = tests.filter(({ verdict }) => verdict).sort((a, b) => rank(a) - rank(b));
+  const own = judged.filter(({ change }) => change);
+  const [guards, skipped] = [judged.filter(isUntouchedGuard).length, tests.length - judged.length];
+  const rest = [
+    guards > 0 && `${LOOKS.guard[0]} ${counted(guards, 'untouched regression guard')}`,
+    skipped > 0 && `${counted(skipped, 'test')} skipped`,
+  ].filter(Boolean);
+  return [
+    ...formatGroup('Tests that the change adds or edits', own),
+    ...formatGroup(
+      own.length > 0 ? 'Other tests' : 'Tests',
+      judged.filter((test) => !test.change && !isUntouchedGuard(test)),
+    ),
+    ...(rest.length > 0 ? [paint('dim', rest.join(' · ')), ''] : []),
+  ];
+}
+
+function formatSplit({ split }: ShownReport): string[] {
   const row = (label: string, sides: string[]): string[] => {
     const files = split.filter(({ side }) => sides.includes(side)).map(({ path }) => path);
     const more = files.length > 4 ? `, and ${files.length - 4} more` : '';
@@ -46,12 +70,8 @@ function formatSplit({ split }: ReplayReport): string[] {
   return [...row('Production', ['production', 'both']), ...row('Test side', ['test', 'both'])];
 }
 
-export function formatReplay(report: ReplayReport): string {
+export function formatReplay(report: ShownReport): string {
   const { verdict, base, gold, tests } = report;
-  const skipped = tests.filter((test) => !test.verdict).length;
-  const groups = VERDICTS.map(
-    (each) => [each, tests.filter((test) => test.verdict === each)] as const,
-  ).filter(([, own]) => own.length > 0);
   const title = `${VERDICT_LABELS[verdict]}${isHollow(verdict) ? ' (a hollow check)' : ''}`;
   return [
     `${'Check'.padEnd(12)}${oneLine(report.replayed)}`,
@@ -60,15 +80,14 @@ export function formatReplay(report: ReplayReport): string {
     ...formatSplit(report),
     ...report.notes.map((note) => `${'Note'.padEnd(12)}${note}`),
     '',
-    ...groups.flatMap(([each, own]) => formatGroup(each, own)),
-    ...(skipped > 0 ? [paint('dim', `${counted(skipped, 'test')} skipped`), ''] : []),
+    ...formatTests(tests),
     `${paint('bold', paint(LOOKS[verdict][1], title))}: ${report.reason}`,
     '',
   ].join('\n');
 }
 
 /** The fields of `--json`. Scripts depend on these, so they are picked one by one. */
-export function replayJson(report: ReplayReport): object {
+export function replayJson(report: ShownReport): object {
   const { verdict, reason, base, gold, command, replayed, notes, findings } = report;
   return {
     verdict,
@@ -85,6 +104,7 @@ export function replayJson(report: ReplayReport): object {
       line: test.line,
       verdict: test.verdict,
       reason: test.reason,
+      change: test.change,
       base: test.base,
       candidate: test.candidate,
       gold: test.gold,

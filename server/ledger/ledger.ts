@@ -20,6 +20,7 @@ import {
   type CheckFacts,
   type CheckProgress,
   type LedgerRecord,
+  type StoredSetup,
 } from './records';
 
 /** Records, reports and snapshots older than this are removed. */
@@ -133,6 +134,14 @@ export class Ledger {
 
   saveReport(id: string, report: ReplayReport): void {
     this.writeBeside(id, 'report', report);
+  }
+
+  setup(id: string): StoredSetup | undefined {
+    return this.readBeside<StoredSetup>(id, 'setup');
+  }
+
+  saveSetup(id: string, setup: StoredSetup): void {
+    this.writeBeside(id, 'setup', setup);
   }
 
   // What can be large lies in files of its own, so that the ledger stays quick to read.

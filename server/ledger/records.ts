@@ -1,5 +1,5 @@
 import type { Snapshot } from '../project/snapshot';
-import type { CheckSummary } from '../protocol/checks';
+import type { CheckSummary, Shell } from '../protocol/checks';
 import type { BaseChoice, Side } from '../protocol/replay';
 
 /** Every line of the ledger, and every file beside it, carries this as `v`. */
@@ -10,8 +10,20 @@ export interface CheckFacts extends Pick<
   CheckSummary,
   'id' | 'at' | 'command' | 'directory' | 'source' | 'passed'
 > {
-  /** The steps of the line that a replay repeats. Two sightings of one run agree on this. */
+  /** The steps of the line that a replay repeats. Two reports of one run agree on this. */
   steps: string;
+  /** The shell that read `command`. Absent for Bash. */
+  shell?: Shell;
+  /** Absent in ledgers from before it was recorded. */
+  kind?: 'tests' | 'script' | 'other';
+  /** Its line names a runner that reports each test. */
+  expectsRunner?: boolean;
+  /** It was asked for one test. */
+  isSubset?: boolean;
+  /** Why it can't be replayed at all. */
+  obstacle?: string;
+  /** Why it must not be replayed unasked. */
+  doubt?: string;
   /** Keeps concurrent agents apart. */
   session?: string;
   /** Milliseconds. */
@@ -21,7 +33,7 @@ export interface CheckFacts extends Pick<
   snapshot: Omit<Snapshot, 'unstored'>;
   /** The same for two trees that differ in prose alone. */
   code: string;
-  /** Where the agent's task began. */
+  /** Where the agent's task began, or the base of earlier checks of the same code. */
   taskBase?: BaseChoice;
   /** What the user asked for, in place of the defaults. */
   asked?: { base?: BaseChoice; gold?: BaseChoice; sides?: Record<string, Side> };
@@ -34,6 +46,17 @@ export interface CheckProgress extends Pick<
 > {
   /** The process that has queued it or is replaying it. */
   pid?: number;
+  /** What its report is against. */
+  base?: Pick<BaseChoice, 'commit' | 'label'>;
+}
+
+/** How a check was run, less secrets. */
+export interface StoredSetup {
+  /** For Bash. */
+  line: string;
+  toolchain: Record<string, string>;
+  /** The process id of its terminal's shell. */
+  terminal?: number;
 }
 
 export type LedgerRecord =

@@ -1,5 +1,8 @@
 import path from 'node:path';
 import { LANGUAGES } from '../languages';
+import { requestForTest } from '../agents/feedback';
+import { Bases } from '../checks/account/base';
+import { currentCode } from '../checks/code-state';
 import { changedDependencies } from '../checks/gate/dependencies';
 import { replayMarkdown } from '../checks/gate/markdown';
 import type { Run } from '../checks/service';
@@ -9,26 +12,32 @@ import { UserError } from '../platform/errors';
 import { readText } from '../platform/files';
 import { readConfig } from '../project/config';
 import { ObjectStore } from '../project/store';
-import type { ReplayTarget } from '../protocol/messages';
+import type { ShownReport } from '../protocol/account';
+import type { CommitChoice, ReplayTarget } from '../protocol/messages';
 import type { ReplayReport } from '../protocol/replay';
 import { clearSandboxes } from '../replay/sandbox/project-cache';
 import { examineChange } from '../review';
-import { REDACTED } from '../shell/secrets';
-import { forReplay } from './environment';
+import { marksOf } from './marks';
 import type { Project } from './project';
 import type { Projects } from './projects';
 import type { Session } from './session';
+import { projectEnvironment } from './terminals';
 import { pathOf } from './uris';
 
 const THOROUGH_BUDGET_MS = 10 * 60_000;
+const UNEXAMINED = { budget: { allowed: 0, spent: 0, runs: 0 }, newCodeUnnoticed: false };
 
 export function serveChecks(session: Session, projects: Projects): void {
   session.onRequest('probative/projects', async () => ({ projects: await projects.states() }));
 
-  session.onRequest(
-    'probative/report',
-    async ({ root, id }) => (await projects.at(root)).service.report(id) ?? null,
-  );
+  session.onRequest('probative/report', async ({ root, id }) => shownReport(await projects.at(root), id));
+
+  session.onRequest('probative/requestForTest', async ({ root }) => {
+    const { account } = await (await projects.at(root)).service.overview();
+    if (account.state === 'backed' || !account.hasChange)
+      throw new UserError(`No test is missing. ${account.text}`);
+    return requestForTest(account);
+  });
 
   session.onRequest('probative/reportMarkdown', async ({ root, id }) =>
     markdownOf(await projects.at(root), id),
@@ -38,7 +47,7 @@ export function serveChecks(session: Session, projects: Projects): void {
     const file = pathOf(uri);
     const found = await projects.holding(file);
     if (!file || !found) return { tests: [], changes: [] };
-    return found.project.marks.of(found.inner, session.documents.get(uri)?.getText() ?? readText(file) ?? '');
+    return marksOf(found.project, found.inner, session.documents.get(uri)?.getText() ?? readText(file) ?? '');
   });
 
   session.onRequest('probative/fileAt', async ({ root, id, file, side }) => {
@@ -47,9 +56,7 @@ export function serveChecks(session: Session, projects: Projects): void {
     return (await project.service.fileAt(side === 'base' ? report.base.commit : report.snapshot, file)) ?? '';
   });
 
-  session.onRequest('probative/commits', async ({ root }) =>
-    recentCommits((await projects.at(root)).repository.root),
-  );
+  session.onRequest('probative/commits', async ({ root }) => commitChoices(await projects.at(root)));
 
   session.onRequest('probative/testCommand', async ({ root, near }) => {
     const project = await projects.at(root);
@@ -64,7 +71,11 @@ export function serveChecks(session: Session, projects: Projects): void {
     const followUp = thorough ? examineChange(LANGUAGES, { budget: THOROUGH_BUDGET_MS }) : undefined;
     return {
       root,
-      id: await project.service.replay(await checkOf(project, target), { ...choices, followUp }),
+      id: await project.service.replay(await checkOf(project, target), {
+        ...choices,
+        followUp,
+        isSubset: 'uri' in target,
+      }),
     };
   });
 
@@ -87,7 +98,8 @@ function reportOf({ service }: Project, id: string): ReplayReport {
 }
 
 async function markdownOf(project: Project, id: string): Promise<string> {
-  const { repository, checks, env = process.env } = project;
+  const { repository, checks, service } = project;
+  const env = service.setups.environmentOf(id);
   const report = reportOf(project, id);
   // Dependencies are read from the files on disk, which a stale check did not run.
   if (checks.find((check) => check.id === id)?.stale !== false) return replayMarkdown(report);
@@ -96,16 +108,44 @@ async function markdownOf(project: Project, id: string): Promise<string> {
   return replayMarkdown(report, await changedDependencies(new ObjectStore(repository), change, options));
 }
 
-async function checkOf(project: Project, target: ReplayTarget): Promise<{ id: string } | Run> {
-  const { root } = project.repository;
-  const place = { cwd: root, env: project.env ?? forReplay(process.env) };
-  if ('id' in target) {
-    const check = project.checks.find(({ id }) => id === target.id);
-    const canRenew = target.renew && check?.stale && !check.command.includes(REDACTED);
-    return canRenew
-      ? { ...place, line: check.command, cwd: path.join(root, check.directory) }
-      : { id: target.id };
+/** For a check that the account rests on, what is said of the tests and the change is the account's. */
+async function shownReport({ service, present }: Project, id: string): Promise<ShownReport | null> {
+  const report = service.report(id);
+  if (!report || !present) return report ?? null;
+  const { base, tests, hunks, findings, checkIds } = present.account;
+  if (checkIds.includes(id) && !report.gold) {
+    const examination = hunks.length > 0 ? { ...UNEXAMINED, ...report.examination, hunks } : undefined;
+    return { ...report, base, tests, findings, examination };
   }
+  const store = service.newStore();
+  const now = await currentCode(store);
+  const shown = await service.accounts.withChangedTests(store, report).catch(() => report);
+  return { ...shown, base: await new Bases(store, {}, now).shown(report.base) };
+}
+
+async function commitChoices({ service, repository }: Project): Promise<CommitChoice[]> {
+  const store = service.newStore();
+  const now = await currentCode(store);
+  const bases = new Bases(store, readConfig(repository.root), now);
+  const [commits, usual] = await Promise.all([recentCommits(repository.root), bases.usual()]);
+  // The usual base is the newest commit whose production code is not the working tree's.
+  const at = commits.findIndex(({ commit }) => commit === usual.commit);
+  return commits.map((each, index) => ({
+    ...each,
+    role: index === at ? 'base' : index < at ? 'present' : undefined,
+  }));
+}
+
+async function checkOf(
+  project: Project,
+  target: ReplayTarget,
+): Promise<{ id: string; renew?: boolean } | Run> {
+  if ('id' in target) return target;
+  const { root } = project.repository;
+  const place = {
+    cwd: root,
+    env: project.service.setups.lastEnvironment() ?? (await projectEnvironment(root)),
+  };
   if ('command' in target) return { ...place, line: target.command };
   const file = project.inner(pathOf(target.uri) ?? root);
   if (!file) throw new UserError('This file is not in the repository. Save it there first.');

@@ -65,15 +65,11 @@ export class Checkers {
   }
 
   /** The terminal's own variables decide which registry its installs ask, so each command has a checker of its own. */
-  async checkCommand(line: string, directory: string, env: NodeJS.ProcessEnv): Promise<Finding[]> {
-    const root = this.folderOf(directory)?.root;
+  checkCommand(line: string, directory: string, env: NodeJS.ProcessEnv): Promise<Finding[]> {
+    const root = this.folderOf(directory)?.root ?? directory;
     const { trusted } = this.session.options;
-    return root
-      ? new DependencyChecker({ languages: LANGUAGES, root, trusted, offline: false, env }).checkCommand(
-          line,
-          directory,
-        )
-      : [];
+    const checker = new DependencyChecker({ languages: LANGUAGES, root, trusted, offline: false, env });
+    return checker.checkCommand(line, directory);
   }
 
   /** A probative.json that can't be read stops every check, so that is said once, on the file itself. */

@@ -1,8 +1,11 @@
+import type { Run } from '../checks/service';
 import type { CommandEnd, CommandStart } from '../protocol/messages';
+import { shellNamed, toBash } from '../shell/dialects';
 import type { Checkers } from './checkers';
-import { environmentOf } from './environment';
+import { readEnvironment } from './environment';
 import type { Projects } from './projects';
 import type { Session } from './session';
+import { Terminals, type Surroundings } from './terminals';
 
 interface Running {
   start: CommandStart;
@@ -28,25 +31,59 @@ export function watchCommands(
 ): void {
   const running = new Map<number, Running>();
   const twins = new WeakSet<CommandStart>();
+  const terminals = new Terminals();
+  /** A line may activate what the next one needs, so each waits until the one before has been followed. */
+  let followed: Promise<unknown> = Promise.resolve();
 
-  async function warnOfInstalls(
-    { run, line, directory }: CommandStart,
-    env: NodeJS.ProcessEnv,
-  ): Promise<void> {
-    const findings = await checkers.checkCommand(line, directory, env);
-    const grave = findings.filter(({ severity }) => severity === 'error' || severity === 'warning');
-    if (grave.length > 0)
-      session.tell('probative/installWarning', {
-        run,
-        message: grave.map(({ message }) => message).join(' '),
-      });
+  async function surroundingsOf({ directory }: CommandStart): Promise<Surroundings | undefined> {
+    const project = (await projects.all()).find((each) => each.inner(directory) !== undefined);
+    return (
+      project && {
+        root: project.shownRoot,
+        lastEnvironment: (terminal) => project.service.setups.lastEnvironment(terminal),
+      }
+    );
   }
 
-  async function announce({ line, directory }: CommandStart, env: NodeJS.ProcessEnv): Promise<void> {
-    projects.noteDirectory(directory);
+  async function warnOfInstalls(start: CommandStart, env: NodeJS.ProcessEnv): Promise<void> {
+    const { line } = await toBash(start.line, shellNamed(start.shell), start.directory);
+    const findings = await checkers.checkCommand(line, start.directory, env);
+    const grave = findings.filter(({ severity }) => severity === 'error' || severity === 'warning');
+    const told = [...grave, ...findings.filter(({ kind }) => kind === 'unverified')];
+    if (told.length === 0) return;
+    const message = told.map((finding) => finding.message).join(' ');
+    session.tell('probative/installWarning', { run: start.run, message, unverified: grave.length === 0 });
+  }
+
+  async function announce(start: CommandStart, env: NodeJS.ProcessEnv): Promise<void> {
     for (const { service } of await projects.all()) {
-      if (await service.started({ line, cwd: directory, env })) return;
+      if (await service.started(runOf(start, env))) return;
     }
+  }
+
+  async function environmentOf(start: CommandStart, ended: AbortSignal): Promise<NodeJS.ProcessEnv> {
+    const [read] = await Promise.all([readEnvironment(start, ended), followed]);
+    return terminals.environmentOf(start, read, await surroundingsOf(start));
+  }
+
+  async function record({ start, since, env, announced }: Running, end: CommandEnd): Promise<void> {
+    const duration = performance.now() - since;
+    await announced;
+    const exitCode = INTERRUPTED.find((code) => code === end.exitCode) ? undefined : end.exitCode;
+    const doubt = reasonToDoubt({ ...end, exitCode });
+    const run = {
+      ...runOf(start, await env),
+      line: end.line,
+      source: start.source,
+      exitCode,
+      duration,
+      doubt,
+    };
+    let isCheck = false;
+    for (const project of await projects.all()) isCheck ||= await project.record(run);
+    await terminals.noteEnd(start, end.unconfirmed ? '' : end.line, isCheck, await surroundingsOf(start));
+    // It may have installed packages, or moved HEAD, where no watcher looks.
+    if (!isCheck) refresh();
   }
 
   session.onNotification('probative/commandStarted', async (start) => {
@@ -56,6 +93,7 @@ export function watchCommands(
       twins.add(earlier);
       running.delete(earlier.run);
     }
+    projects.noteDirectory(start.directory);
     const ended = new AbortController();
     const env = environmentOf(start, ended.signal);
     const announced = env
@@ -66,23 +104,17 @@ export function watchCommands(
     await warnOfInstalls(start, await env);
   });
 
-  session.onNotification('probative/commandEnded', async (end) => {
+  session.onNotification('probative/commandEnded', (end) => {
     const command = running.get(end.run);
     if (!command) return;
-    const duration = performance.now() - command.since;
     running.delete(end.run);
     command.ended.abort();
-    await command.announced;
-    const { directory: cwd, source } = command.start;
-    const env = await command.env;
-    const exitCode = INTERRUPTED.find((code) => code === end.exitCode) ? undefined : end.exitCode;
-    const run = { line: end.line, cwd, env, source, exitCode, duration };
-    for (const project of await projects.all()) {
-      if (await project.record(run, reasonToDoubt({ ...end, exitCode }))) return;
-    }
-    // It may have installed packages, or moved HEAD, where no watcher looks.
-    refresh();
+    followed = Promise.all([followed, record(command, end).catch(session.logFault)]).then(() => undefined);
   });
+}
+
+function runOf({ line, directory, shell, processId }: CommandStart, env: NodeJS.ProcessEnv): Run {
+  return { line, cwd: directory, shell: shellNamed(shell), env, terminal: processId };
 }
 
 function reasonToDoubt({ exitCode, unconfirmed }: CommandEnd): string | undefined {

@@ -36,12 +36,17 @@ export class Dependencies {
     this.live.recheck();
   }
 
-  async filesChanged(files: string[]): Promise<void> {
+  /** `importers` are unchanged themselves, and may name a file that is gone. */
+  async filesChanged(files: string[], importers: string[]): Promise<void> {
     for (const folder of this.checkers.folders) {
       const own = files.filter((file) => this.checkers.folderOf(file) === folder);
       if (own.length === 0) continue;
       folder.checker.invalidate(own);
-      await this.checkOnDisk(folder, [...own, ...this.filesWithFindings(folder)]);
+      await this.checkOnDisk(folder, [
+        ...own,
+        ...importers.filter((file) => this.checkers.folderOf(file) === folder),
+        ...this.filesWithFindings(folder),
+      ]);
     }
     this.live.recheck();
   }
@@ -73,12 +78,21 @@ export class Dependencies {
     const known = await this.checkers
       .folderOf(file)
       ?.checker.explain(file, document.getText(), line + 1, character + 1);
-    return (
-      known && {
-        range: rangeOf(known.span),
-        contents: { kind: 'plaintext', value: `Probative: ${known.notes.join(' ')}` },
-      }
-    );
+    // The hover shows the place's findings already.
+    const shown = this.session.diagnostics
+      .findingsOf('dependencies', document.uri)
+      .filter((each) => each.line === line + 1);
+    const notes = known?.notes.filter((note) => !shown.some(({ message }) => message.includes(note)));
+    if (
+      !known ||
+      !notes?.length ||
+      shown.some(({ name, severity }) => name === known.name && severity === 'hint')
+    )
+      return undefined;
+    return {
+      range: rangeOf(known.span),
+      contents: { kind: 'plaintext', value: `Probative: ${notes.join(' ')}` },
+    };
   }
 
   private filesWithFindings(folder: Folder): string[] {

@@ -43,8 +43,6 @@ export function variablesInPsLine(line: string, command: string): string[] {
 
 const TABLES: Partial<Record<NodeJS.Platform, ProcessTable>> = { linux: procFiles, darwin: psCommand };
 
-let lastRead: { processId: number; env: NodeJS.ProcessEnv } | undefined;
-
 async function sample(
   table: ProcessTable,
   source: CommandStart['source'],
@@ -61,36 +59,20 @@ async function sample(
   return env.PATH ? env : undefined;
 }
 
-/**
- * The environment that a command has just started in. Where its process can't be read, on Windows or because it was
- * over too soon, this is the last one read in its terminal, or else our own with what the editor knows of the terminal's.
- */
-export async function environmentOf(
-  { source, processId, variables }: CommandStart,
+/** The environment that a command has just started in. Nothing on Windows, or when it was over too soon. */
+export async function readEnvironment(
+  { source, processId }: CommandStart,
   ended: AbortSignal,
   platform: NodeJS.Platform = process.platform,
-): Promise<NodeJS.ProcessEnv> {
+): Promise<NodeJS.ProcessEnv | undefined> {
   const table = TABLES[platform];
   for (const wait of table && processId ? WAITS_MS : []) {
     await sleep(wait, undefined, { signal: ended }).catch(() => undefined);
     if (ended.aborted || !table || !processId) break;
     const env = await sample(table, source, processId).catch(() => undefined);
-    if (!env) continue;
-    lastRead = { processId, env };
-    return forReplay(env);
+    if (env) return forReplay(env);
   }
-  const known = lastRead && lastRead.processId === processId ? lastRead.env : process.env;
-  return forReplay(overlay(known, variables, platform));
-}
-
-function overlay(
-  env: NodeJS.ProcessEnv,
-  variables: CommandStart['variables'],
-  platform: NodeJS.Platform,
-): CommandStart['variables'] {
-  const fold = (name: string): string => (platform === 'win32' ? name.toUpperCase() : name);
-  const entries = [...Object.entries(env), ...Object.entries(variables)];
-  return Object.fromEntries(entries.map(([name, value]) => [fold(name), value ?? null]));
+  return undefined;
 }
 
 export function forReplay(env: Record<string, string | null | undefined>): NodeJS.ProcessEnv {

@@ -1,20 +1,25 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { LANGUAGES } from '../languages';
+import { briefOf } from '../checks/account';
+import type { CodeState } from '../checks/code-state';
 import { CheckService, type EndedRun } from '../checks/service';
 import { isAutomatic } from '../checks/settings';
+import { lastCheck } from '../checks/summary';
 import { messageOf } from '../platform/errors';
 import { relativeInside } from '../platform/paths';
 import type { Repository } from '../project/repository';
-import type { ChangeStatus, CheckSummary } from '../protocol/checks';
+import type { CheckSummary } from '../protocol/checks';
 import type { ProjectState } from '../protocol/messages';
 import { examineChange } from '../review';
 import { batched } from './batch';
-import { Marks } from './marks';
+import type { PlacedAccount } from './marks';
 import type { Session } from './session';
+import { hasUnsavedCode } from './unsaved';
 import { uriOf } from './uris';
 
 const LISTED_CHECKS = 30;
+const TEXTS_HELD = 20;
 /** A record and the progress that follows it come together. */
 const LEDGER_BURST_MS = 10;
 /** Each look at the tree is a snapshot, and a build or a log can write without pause. */
@@ -25,11 +30,12 @@ const MOVES_HEAD = /^(HEAD|packed-refs|refs\/heads\/.*)$/;
 /** A repository in the window: its checks, and what was last said of them. */
 export class Project {
   readonly service: CheckService;
-  readonly marks: Marks = new Marks(this);
-  /** The environment of the last check seen here, which is the best guess for one that is asked for. */
-  env?: NodeJS.ProcessEnv;
   checks: CheckSummary[] = [];
-  private status?: ChangeStatus;
+  /** The account of the code as it is saved. */
+  present?: PlacedAccount;
+  private now?: CodeState;
+  private earlier?: { version: string; account: Promise<PlacedAccount | undefined> };
+  private readonly texts = new Map<string, Promise<string>>();
   /** Why the last look, and the last attempt to record a run, failed. */
   private readonly faults: { look?: string; record?: string } = {};
   private readonly lookSoon: () => void;
@@ -40,8 +46,8 @@ export class Project {
     readonly repository: Repository,
     readonly shownRoot: string,
     openedAt: string,
-    session: Session,
-    private readonly onChange: () => void,
+    private readonly session: Session,
+    readonly onChange: () => void,
   ) {
     this.service = new CheckService(repository, {
       openedAt,
@@ -60,11 +66,13 @@ export class Project {
   }
 
   get state(): ProjectState {
-    const { uri: root, status, checks } = this;
+    const { uri: root, present, checks } = this;
     return {
       root,
       name: path.basename(this.shownRoot),
-      status,
+      account: present && briefOf(present.account),
+      unsaved: this.hasUnsavedCode,
+      lastCheckId: lastCheck(this.service.ledger.checks(LISTED_CHECKS))?.id,
       checks,
       fault: this.faults.look ?? this.faults.record,
       automatic: isAutomatic(this.repository),
@@ -87,16 +95,11 @@ export class Project {
     if (files?.some(matters) ?? true) this.lookLater();
   }
 
-  /** Records a run that has ended and queues it, unless it is no check of this repository or there is a `doubt`. */
-  async record(run: EndedRun, doubt?: string): Promise<boolean> {
+  /** Records a run that has ended and queues it, unless it is no check of this repository. */
+  async record(run: EndedRun): Promise<boolean> {
     try {
-      const recorded = await this.service.record(run);
-      if (!recorded) return false;
-      this.env = run.env;
+      if (!(await this.service.ended(run))) return false;
       this.faults.record = undefined;
-      if (recorded.wantsReplay && doubt)
-        this.service.ledger.setProgress(recorded.id, { state: 'listed', reason: doubt });
-      else if (recorded.wantsReplay) this.service.enqueue(recorded.id);
     } catch (error) {
       this.faults.record = `The last check could not be recorded. ${messageOf(error)}`;
       this.onChange();
@@ -110,12 +113,51 @@ export class Project {
       const isUsed = this.service.ledger.checks(1).length > 0;
       const overview = isUsed ? await this.service.overview({ limit: LISTED_CHECKS }) : undefined;
       this.checks = overview?.checks ?? [];
-      this.status = overview?.status;
+      this.now = overview?.now;
+      this.present = overview && { account: overview.account, snapshot: overview.now.snapshot.commit };
+      this.service.accounts.keepOnly(overview?.now.code);
       this.faults.look = undefined;
     } catch (error) {
       this.faults.look = messageOf(error);
     }
     this.onChange();
+  }
+
+  get hasUnsavedCode(): boolean {
+    const { now, session } = this;
+    return now !== undefined && hasUnsavedCode(session.documents.all(), (file) => this.inner(file), now.snapshot);
+  }
+
+  /** The account of the code that was judged last before the present code. */
+  earlierAccount(): Promise<PlacedAccount | undefined> {
+    const { ledger, accounts, newStore } = this.service;
+    const check = ledger
+      .checks(LISTED_CHECKS)
+      .find(
+        ({ code, verdict, obstacle, asked }) =>
+          code !== this.now?.code && verdict && !obstacle && !asked?.base,
+      );
+    const version = `${check?.id} ${check?.reportedAt}`;
+    if (check && this.earlier?.version !== version) {
+      const reading = accounts.read(newStore(), { snapshot: ledger.snapshotOf(check), code: check.code });
+      const placed = reading.then((account) => ({ account, snapshot: check.snapshot.commit }));
+      // Its snapshot may have been cleared away.
+      this.earlier = { version, account: placed.catch(() => undefined) };
+    }
+    return (check && this.earlier?.account) ?? Promise.resolve(undefined);
+  }
+
+  textAt(snapshot: string, file: string): Promise<string> {
+    const key = `${snapshot} ${file}`;
+    const text =
+      this.texts.get(key) ??
+      this.service.fileAt(snapshot, file).then(
+        (found) => found ?? '',
+        () => '',
+      );
+    this.texts.set(key, text);
+    for (const old of [...this.texts.keys()].slice(0, -TEXTS_HELD)) this.texts.delete(old);
+    return text;
   }
 }
 

@@ -12,9 +12,14 @@ export function quickFixes(
   { textDocument: { uri }, range }: CodeActionParams,
   findings: Finding[],
 ): CodeAction[] {
-  return findings
-    .filter(({ line, endLine }) => line - 1 <= range.end.line && range.start.line <= endLine - 1)
-    .flatMap((finding) => {
+  const onLines = findings.filter(
+    ({ line, endLine }) => line - 1 <= range.end.line && range.start.line <= endLine - 1,
+  );
+  const atCursor = onLines.filter(
+    ({ column, endColumn }) => column - 1 <= range.end.character && range.start.character <= endColumn - 1,
+  );
+  const fixes = (atCursor.length > 0 && range.start.line === range.end.line ? atCursor : onLines).flatMap(
+    (finding) => {
       const fix = { kind: CodeActionKind.QuickFix, diagnostics: [diagnosticOf(finding)] };
       const replacements = (finding.suggestions ?? []).map((newText) => ({
         ...fix,
@@ -28,7 +33,9 @@ export function quickFixes(
         command: { title, command: ALLOW_COMMAND, arguments: [uri, finding.name] },
       };
       return finding.kind === 'unreadable-manifest' ? [] : [...replacements, allowing];
-    });
+    },
+  );
+  return fixes.filter(({ title }, at) => fixes.findIndex((other) => other.title === title) === at);
 }
 
 /** Writes the file itself, since an edit left unsaved in the editor would allow nothing. Comments and layout stay. */

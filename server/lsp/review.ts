@@ -16,7 +16,7 @@ import { pathOf, uriOf } from './uris';
 const EDITED_FILES = 30;
 const MAX_LENGTH = 1_000_000;
 
-/** Findings about the change: from its syntax as it is written, and from the last examination while that is current. */
+/** Findings about the change: from its syntax as it is written, and from the account. */
 export class Review {
   private readonly live: LiveChecks;
 
@@ -71,7 +71,7 @@ export class Review {
       base: earlier.text,
       text,
       config: readConfig(root),
-      tests: testTexts(found.project),
+      tests: await testTexts(found.project),
     });
   }
 
@@ -79,8 +79,7 @@ export class Review {
     const { diagnostics } = this.session;
     const byUri = new Map(diagnostics.urisOf('execution').map((uri) => [uri, [] as Finding[]]));
     for (const project of await this.projects.all()) {
-      const examined = project.marks.examined();
-      for (const finding of examined && !examined.check.stale ? examined.report.findings : []) {
+      for (const finding of project.present?.account.findings ?? []) {
         const uri = uriOf(path.join(project.shownRoot, finding.file));
         // The gutter marks the whole hunk. An underline on each of its lines would drown the code.
         const firstLine =
@@ -93,8 +92,10 @@ export class Review {
 }
 
 /** The test files of the last check, which are those that an agent would fit its code to. */
-function testTexts({ marks, repository }: Project): Map<string, string> {
-  const files = new Set(marks.newestVerdicts()[0]?.report.tests.flatMap(({ file }) => file ?? []));
+async function testTexts(project: Project): Promise<Map<string, string>> {
+  const { repository, present } = project;
+  const judged = present?.account.checkIds.length ? present : await project.earlierAccount();
+  const files = new Set(judged?.account.tests.flatMap(({ file }) => file ?? []));
   return new Map(
     [...files].slice(0, EDITED_FILES).map((file) => [file, readText(path.join(repository.root, file)) ?? '']),
   );

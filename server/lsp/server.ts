@@ -21,6 +21,7 @@ import { Projects } from './projects';
 import { ALLOW_COMMAND } from './quick-fixes';
 import { Review } from './review';
 import { Session } from './session';
+import { filesNamingDeleted, filesToRevisit, noteFlagged } from './unseen-changes';
 import { pathOf } from './uris';
 
 const BURST_MS = 300;
@@ -46,12 +47,34 @@ export function serve(connection: Connection): void {
 
   const recheckFiles = batched<string>(
     BURST_MS,
-    (files) => dependencies.filesChanged(files),
+    async (files) => {
+      const importers = (await projects.all()).map((project) => filesNamingDeleted(project, files));
+      await dependencies.filesChanged(files, (await Promise.all(importers)).flat());
+      await noteFindings();
+    },
     session.logFault,
   );
   const recheckAll = batched(BURST_MS, () => dependencies.refresh(), session.logFault);
 
   const reviewFiles = batched<string>(BURST_MS, (files) => review.filesChanged(files), session.logFault);
+
+  async function noteFindings(): Promise<void> {
+    const flagged = session.diagnostics.urisOf('dependencies').flatMap((uri) => pathOf(uri) ?? []);
+    for (const project of await projects.all()) await noteFlagged(project, flagged);
+  }
+
+  /** Takes up what the last window had found, and what was written while none was open. */
+  async function revisit(): Promise<void> {
+    const files = (await Promise.all((await projects.all()).map(filesToRevisit))).flat();
+    recheckFiles(files);
+    reviewFiles(files);
+  }
+
+  const noteUnsaved = batched(
+    BURST_MS,
+    async () => (await projects.all()).forEach((project) => project.onChange()),
+    session.logFault,
+  );
 
   function filesChanged(files: string[]): void {
     projects.filesChanged(files);
@@ -82,6 +105,7 @@ export function serve(connection: Connection): void {
 
   connection.onInitialized(() => {
     changeFolders(opened);
+    revisit().catch(session.logFault);
     connection.console.info(
       `Probative ${manifest.version} serves ${[...folders].join(', ')} as process ${process.pid}.`,
     );
@@ -96,6 +120,8 @@ export function serve(connection: Connection): void {
   });
 
   connection.onDidChangeWatchedFiles(({ changes }) => filesChanged(pathsOf(changes)));
+  session.documents.onDidChangeContent(() => noteUnsaved());
+  session.documents.onDidClose(() => noteUnsaved());
   // For editors that watch no files.
   session.documents.onDidSave(({ document }) => filesChanged(pathsOf([document])));
   session.onNotification('probative/refresh', refresh);
@@ -108,6 +134,7 @@ export function serve(connection: Connection): void {
   serveAgents(session, projects);
   watchCommands(session, projects, checkers, refresh);
   connection.onShutdown(async () => {
+    await noteFindings().catch(session.logFault);
     await Promise.all((await projects.all()).map(({ service }) => service.dispose()));
   });
 

@@ -1,7 +1,10 @@
-import type { Verdict } from './verdicts';
+import { VERDICT_LABELS, type Verdict } from './verdicts';
 
 /** `listed`: seen, and replayed only on request. `failed`: the replay could not start; `reason` says why. */
 export type CheckState = 'listed' | 'queued' | 'replaying' | 'done' | 'cancelled' | 'failed';
+
+/** `bash` stands for any POSIX shell. */
+export type Shell = 'bash' | 'zsh' | 'fish' | 'powershell' | 'other';
 
 /** One run of a check, as the ledger knows it. The per-test results are fetched apart, by `id`. */
 export interface CheckSummary {
@@ -24,17 +27,27 @@ export interface CheckSummary {
   /** Why it has this verdict or, without one, this state. */
   reason?: string;
   counts?: Partial<Record<Verdict | 'skipped', number>>;
+  /** What its verdict is against, in a word or two: `HEAD`, `a1b2c3d`, `task start`. */
+  base?: string;
+  /** It was also replayed on a known fix. */
+  hasGold?: boolean;
   /** When its report was last replaced. */
   reportedAt?: number;
   /** The code has moved on since it ran. */
   stale: boolean;
 }
 
-/** The answer to "is this change backed by a test that failed before it?". */
-export interface ChangeStatus {
-  state: 'no-change' | 'backed' | 'hollow' | 'failing' | 'undecided' | 'replaying' | 'unchecked';
-  /** One sentence for a person. */
-  text: string;
-  /** The check that decides it. */
-  checkId?: string;
+/** What became of a check, in a word or two. */
+export function resultOf({ verdict, passed, state }: CheckSummary): string {
+  if (verdict) return VERDICT_LABELS[verdict];
+  return passed === false && state === 'listed' ? 'Failed' : STATE_LABELS[state];
 }
+
+const STATE_LABELS: Record<CheckState, string> = {
+  listed: 'Not replayed',
+  queued: 'Waiting',
+  replaying: 'Replaying',
+  done: 'Replayed',
+  cancelled: 'Cancelled',
+  failed: 'Could not replay',
+};

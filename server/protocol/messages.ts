@@ -1,6 +1,7 @@
 // What the extension and the language server say to each other, beyond the Language Server Protocol.
-import type { ChangeStatus, CheckSummary } from './checks';
-import type { ReplayReport, Side, TestVerdict } from './replay';
+import type { AccountBrief, AccountTest, ShownReport } from './account';
+import type { CheckSummary } from './checks';
+import type { Side } from './replay';
 import type { HunkState } from './review';
 
 /** The `source` of our diagnostics. */
@@ -24,7 +25,11 @@ export interface ProjectState {
   /** What went wrong last, such as a full disk or a broken probative.json. The checks may be out of date. */
   fault?: string;
   /** Absent until a check has been seen. */
-  status?: ChangeStatus;
+  account?: AccountBrief;
+  /** An open document of the code has edits that no check has run. */
+  unsaved?: boolean;
+  /** The check that a command repeats when it is given none. */
+  lastCheckId?: string;
   /** Newest first. */
   checks: CheckSummary[];
   /** Checks are replayed without being asked. */
@@ -40,6 +45,10 @@ export interface CommandStart {
   directory: string;
   /** The terminal's shell, or the task's own process. */
   processId?: number;
+  /** The shell's program, or the editor's name for it. By default a POSIX one. */
+  shell?: string;
+  /** The variables that the shell itself reported at its prompt. */
+  reported?: Record<string, string | undefined>;
   /** What the editor knows that the terminal adds to its own environment. `null` unsets. */
   variables: Record<string, string | null>;
 }
@@ -79,10 +88,9 @@ export interface TestMark {
   check: CheckId;
   /** In the document as it is now, from 1. */
   line: number;
-  tests: TestVerdict[];
+  tests: AccountTest[];
   base: string;
   stale: boolean;
-  provisional: boolean;
 }
 
 /** Lines of the production change, of which the tests say the same. */
@@ -107,6 +115,8 @@ export interface CommitChoice {
   subject: string;
   /** Such as "3 days ago". */
   when: string;
+  /** `base`: the code from before the present change. `present`: its production code is the working tree's. */
+  role?: 'base' | 'present';
 }
 
 /** A change to one of an agent's settings files. A file that is absent has no text. */
@@ -120,7 +130,10 @@ export interface SettingsEdit {
 export interface Requests {
   /** Answers once the open folders have been looked at. */
   'probative/projects': [object, { projects: ProjectState[] }];
-  'probative/report': [CheckId, ReplayReport | null];
+  /** For a check that the account rests on, the tests, hunks and findings are the account's. */
+  'probative/report': [CheckId, ShownReport | null];
+  /** What to hand to an agent so that it writes the missing test. */
+  'probative/requestForTest': [{ root: string }, string];
   'probative/reportMarkdown': [CheckId, string];
   'probative/marks': [{ uri: string }, FileMarks];
   'probative/fileAt': [CheckId & { file: string; side: 'base' | 'candidate' }, string];
@@ -152,6 +165,6 @@ export interface ClientNotifications {
 
 export interface ServerNotifications {
   'probative/projectsChanged': { projects: ProjectState[] };
-  /** An install that has just started names a package that is missing or suspect. */
-  'probative/installWarning': { run: number; message: string };
+  /** An install that has just started names a package that is missing, suspect or could not be verified. */
+  'probative/installWarning': { run: number; message: string; unverified?: boolean };
 }

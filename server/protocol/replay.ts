@@ -24,6 +24,9 @@ export interface TestVerdict {
   base?: SideResult;
   candidate?: SideResult;
   gold?: SideResult;
+  /** False for a test that fails on the base, yet does not run the changed code or depend on what it does. */
+  backs?: boolean;
+  backsNothingBecause?: string;
 }
 
 export type Side = 'test' | 'production';

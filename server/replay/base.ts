@@ -21,7 +21,12 @@ export async function labelOf(store: ObjectStore, commit: string): Promise<strin
 export async function namedCommit(store: ObjectStore, ref: string, snapshot: Snapshot): Promise<BaseChoice> {
   if (ref === 'HEAD') return { commit: snapshot.head, label: ref, why: 'HEAD was asked for.' };
   const commit = await store.resolve(ref.replace(/^(HEAD|@)(?=[~^])/, snapshot.head));
-  if (commit) return { commit, label: await labelOf(store, commit), why: `${ref} was asked for.` };
+  if (commit)
+    return {
+      commit,
+      label: await labelOf(store, commit),
+      why: `${ref === commit ? 'It' : ref} was asked for.`,
+    };
   if (isShallow(store)) throw new UserError(`"${ref}" names no commit here. ${DEEPEN}`);
   const hint = /[~^]/.test(ref)
     ? 'The history does not go back that far.'
@@ -38,7 +43,7 @@ export async function defaultBase(
   const head = (why: string): BaseChoice => ({ commit: snapshot.head, label: 'HEAD', why });
   const changes = async (from: string, to: string): Promise<boolean> =>
     (await splitChange(store, from, to, rules)).changes.some(changesProduction);
-  if (await changes(snapshot.head, snapshot.commit)) return head('Production code has changed since HEAD.');
+  if (await changes(snapshot.head, snapshot.commit)) return head('The change is not committed yet.');
 
   const history = (
     await store.git(['rev-list', '--first-parent', `--max-count=${COMMITS_SEARCHED}`, snapshot.head])

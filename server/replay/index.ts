@@ -3,7 +3,7 @@ import type { ReplayReport } from '../protocol/replay';
 import { redactLine } from '../shell/secrets';
 import { finishedReplay, type FollowUp } from './follow-up';
 import { BaseMemory, recalledRun } from './memory';
-import { prepareReplay, type Replay, type ReplayRequest } from './prepare';
+import { changedTreeReason, prepareReplay, type Replay, type ReplayRequest } from './prepare';
 import { provisionalReport } from './provisional';
 import { buildReport } from './report';
 import type { RunResult } from './results';
@@ -20,7 +20,7 @@ function obstacleTo({ plan, request }: Replay): string | undefined {
   // A step before the check is in the snapshot if we saw the line run. Otherwise we can't know that it was run.
   const step = plan.treeChange.after ?? (request.observed ? undefined : plan.treeChange.before);
   if (step === undefined) return plan.obstacle && redactLine(plan.obstacle);
-  return `The line also changes the working tree ("${redactLine(step)}"), so the tree as it stands may not be what was tested. Run the check on a line of its own.`;
+  return changedTreeReason(step);
 }
 
 function inconclusive(replay: Replay, reason: string, total: number): ReplayReport {

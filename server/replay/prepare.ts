@@ -74,6 +74,9 @@ export type Replay = Readonly<{
   redact(text: string): string;
 }>;
 
+export const changedTreeReason = (step: string): string =>
+  `The line also changes the working tree ("${redactLine(step)}"), so the tree as it stands may not be what was tested. Run the check on a line of its own.`;
+
 /** The check in a line that starts in `cwd`, with the project's other spellings resolved. */
 export async function planIn(
   languages: readonly ReplayLanguage[],

@@ -6,7 +6,7 @@ import { createMessageConnection, type Diagnostic, type Range } from 'vscode-lan
 import { URI } from 'vscode-uri';
 import { CLI, scratchFolder } from './scratch';
 
-export const soon = <T>(look: () => Promise<T> | T) => expect.poll(look, { timeout: 90_000, interval: 50 });
+export const soon = <T>(look: () => Promise<T> | T) => expect.poll(look, { timeout: process.env.CI ? 120_000 : 40_000, interval: 50 });
 
 /** An editor that talks to `probative lsp` over standard input and output until the test ends. */
 export async function startLanguageServer(roots: string[], env: NodeJS.ProcessEnv, options?: object) {
@@ -73,9 +73,9 @@ export async function startLanguageServer(roots: string[], env: NodeJS.ProcessEn
         changes: files.map((file) => ({ uri: uriOf(file), type: 2 })),
       }),
     /** Reports a command as the extension does for a terminal. Gives the function that reports its end. */
-    async startCommand(line: string, { directory = roots[0], variables = {} } = {}) {
+    async startCommand(line: string, { directory = roots[0], variables = {}, shell = 'bash' } = {}) {
       const run = ++runs;
-      await tell('probative/commandStarted', { run, source: 'terminal', line, directory, variables });
+      await tell('probative/commandStarted', { run, source: 'terminal', line, directory, variables, shell });
       return (exitCode?: number, unconfirmed = false) =>
         tell('probative/commandEnded', { run, line, exitCode, unconfirmed });
     },

@@ -25,14 +25,14 @@ async function watched(options: ServiceOptions = {}) {
 
 test('a check is replayed on the tree it ran on, and turns stale when the code moves on', async () => {
   const { service, run, write, sh } = await watched();
-  expect((await service.overview()).status.state).toBe('unchecked');
+  expect((await service.overview()).account.state).toBe('unchecked');
   const id = await service.ended(run());
   write({ 'src/half.js': 'throw new Error("half-typed");' });
   await service.idle();
   expect(verdictsOf(service.report(id!))).toEqual(HALF_VERDICTS);
   expect(await service.overview()).toMatchObject({
     checks: [{ stale: true }],
-    status: { state: 'unchecked' },
+    account: { state: 'unchecked' },
   });
 
   write({
@@ -40,7 +40,10 @@ test('a check is replayed on the tree it ran on, and turns stale when the code m
     'README.md': 'Prose changes nothing.',
   });
   sh('git add -A && git commit -qm fix');
-  expect(await service.overview()).toMatchObject({ checks: [{ stale: false }], status: { state: 'backed' } });
+  expect(await service.overview()).toMatchObject({
+    checks: [{ stale: false }],
+    account: { state: 'backed' },
+  });
 });
 
 test('a line whose program is not found is listed, and is no failing test', async () => {
@@ -48,7 +51,7 @@ test('a line whose program is not found is listed, and is no failing test', asyn
   await service.ended(run(HALF_CHECK, { exitCode: 127 }));
   expect(await service.overview()).toMatchObject({
     checks: [{ state: 'listed', passed: undefined, reason: expect.stringContaining('not found') }],
-    status: { state: 'unchecked' },
+    account: { state: 'unchecked' },
   });
 });
 
@@ -80,7 +83,7 @@ test('replays wait for a running check, and a newer check replaces a queued one'
   expect([stateOf(first), stateOf(second)]).toEqual(['cancelled', 'queued']);
   await service.record(run('npm test', { exitCode: undefined }));
   await service.idle();
-  expect((await service.overview()).status.state).toBe('hollow');
+  expect((await service.overview()).account.state).toBe('hollow');
 });
 
 test('a replay gives way to a check that starts, and can be cancelled from another process', async () => {
@@ -142,7 +145,7 @@ test('secrets reach neither the ledger nor a report, and sandboxes are private',
 
 test('the test at a line, and the whole project, have commands', async () => {
   const { service, run, root } = await watched();
-  expect(projectTestCommand(root, path.join(root, 'src'))).toBe('npm test');
+  expect(await projectTestCommand(root, path.join(root, 'src'))).toBe('npm test');
   const id = await service.replay(run(await commandForTestAt(root, 'test/half.test.js', 5)));
   await service.idle();
   expect(verdictsOf(service.report(id))).toEqual({

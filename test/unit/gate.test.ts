@@ -30,7 +30,7 @@ describe('probative check', () => {
     });
     expect(fingerprint(project.root)).toEqual(before);
     expect((await project.cli(['status'])).stdout).toMatch(
-      /cli +Evidence +node --test test\/whole\.test\.js\n\nBacked by 1 test/,
+      /cli +Evidence +at \w{7} +node --test test\/whole\.test\.js\n\nBacked by 1 test/,
     );
   });
 

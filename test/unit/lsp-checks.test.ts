@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import type { ChangeMark, ProjectState, TestMark } from '../../server/protocol/messages';
 import { soon, startLanguageServer } from '../support/lsp';
 import { registryEnvironment, startRegistry } from '../support/registry';
-import { scratchFolder, userEnvironment } from '../support/scratch';
+import { scratchFolder, userEnvironment, writeFiles } from '../support/scratch';
 import { FIXED, slugProject, SOURCE, TESTS, WITH_EVIDENCE } from '../support/slug-project';
 
 async function windowOn(folder: string, env: NodeJS.ProcessEnv, options?: object) {
@@ -15,6 +15,7 @@ async function windowOn(folder: string, env: NodeJS.ProcessEnv, options?: object
     ...editor,
     root,
     projects,
+    account: async () => (await projects())[0].account,
     newest: async () => (await projects())[0].checks[0],
     marks: (file: string): Promise<{ tests: TestMark[]; changes: ChangeMark[] }> =>
       editor.ask('probative/marks', { uri: editor.uriOf(file) }),
@@ -237,4 +238,167 @@ test('flags a placeholder on changed lines only: not once committed, moved or ig
   await window.written('src/moved.js', 'built/slug.js', 'src/new.js');
   await soon(() => window.findings('src/new.js')).toEqual([expect.stringMatching(/placeholder/)]);
   expect([window.findings('src/moved.js'), window.findings('built/slug.js')]).toEqual([undefined, undefined]);
+});
+
+test('"HEAD~" means what it means now, though the check ran before the commit', async () => {
+  const project = slugProject();
+  project.write({ [SOURCE]: FIXED, [TESTS]: WITH_EVIDENCE });
+  project.sh('git commit -qam "The real fix"');
+  project.write({ [SOURCE]: FIXED.replace('title.', 'title.trim().') });
+  const window = await windowOn(project.root, project.env);
+  await window.run('node --test');
+  await soon(window.account).toMatchObject({ state: 'hollow', base: { label: 'HEAD' } });
+  project.sh('git commit -qam "A hollow fix"');
+  const target = { id: (await window.newest()).id, renew: true };
+  const check = await window.ask('probative/replay', { root: window.root, target, base: 'HEAD~1' });
+  await soon(window.newest).toMatchObject({ id: check.id, state: 'done', verdict: 'guard' });
+  expect((await window.ask('probative/report', check)).base.label).toMatch(/^\w{7} The real fix$/);
+  expect(await window.ask('probative/commits', { root: window.root })).toMatchObject([
+    { role: 'present' },
+    { role: 'base', subject: 'The real fix' },
+    { subject: 'base' },
+  ]);
+});
+
+test('a guard at the cursor, a stashed run and a replay at another base take nothing from a backed line', async () => {
+  const project = fixedProject();
+  project.sh(
+    `git commit -qm "fixed once" ${SOURCE} && git checkout -q HEAD~ -- src && git commit -qm broken`,
+  );
+  project.write({ [SOURCE]: FIXED });
+  const window = await windowOn(project.root, project.env);
+  const lines = async () =>
+    (await window.marks(SOURCE)).changes.flatMap(({ state, lines }) =>
+      lines.map((line) => `${line} ${state}`),
+    );
+  await window.run('node --test');
+  await soon(lines).toEqual(['2 backed']);
+
+  const replayed = async (request: object) => {
+    const check = await window.ask('probative/replay', { root: window.root, ...request });
+    const file = path.join(project.root, `.git/probative/checks/${check.id}.report.json`);
+    await soon(() => fs.existsSync(file) && fs.readFileSync(file, 'utf8')).toContain('"examination"');
+    await soon(window.newest).toMatchObject({ id: check.id, state: 'done', verdict: 'guard' });
+  };
+  await replayed({ target: { uri: window.uriOf(TESTS), line: 6 } });
+  await replayed({ target: { command: 'node --test' }, base: 'HEAD~1' });
+  expect((await window.newest()).base).toBe(project.sh('git rev-parse --short=7 HEAD~1').trim());
+  await window.run('git stash && node --test; git stash pop');
+  await soon(window.newest).toMatchObject({ verdict: 'inconclusive' });
+
+  expect(await window.account()).toMatchObject({
+    state: 'backed',
+    tests: [{ name: 'joins three words', change: 'added', verdict: 'evidence' }],
+    untouchedGuards: 1,
+  });
+  expect([await lines(), window.findings(SOURCE) ?? []]).toEqual([['2 backed'], []]);
+});
+
+test('a failed suite is replayed once a subset passes, and a mistyped command is forgiven', async () => {
+  const project = fixedProject();
+  const window = await windowOn(project.root, project.env);
+  await window.run('node --test test/typo.test.js', 1);
+  await soon(window.account).toMatchObject({ state: 'failing' });
+  await window.run('node --test');
+  await soon(window.account).toMatchObject({ state: 'backed' });
+
+  project.write({
+    'test/bad.test.js':
+      "import { test } from 'node:test';\ntest('breaks', () => { throw new Error('No.'); });\n",
+  });
+  await window.run('node --test', 1);
+  await window.run(`node --test ${TESTS}`);
+  await soon(window.account).toMatchObject({
+    state: 'failing',
+    text: expect.stringContaining('"breaks" fails'),
+  });
+});
+
+test("a check keeps its toolchain through a restart, and zsh's globs their reach", async () => {
+  const project = slugProject();
+  const tools = path.join(project.scratch, 'tools');
+  writeFiles(tools, { 'own-tool': '#!/bin/sh\n' });
+  const needsTool = `(await import('node:child_process')).execSync('own-tool');\n`;
+  project.write({
+    [SOURCE]: FIXED,
+    'test/a/b/deep.test.js': needsTool + WITH_EVIDENCE.replace('../src', '../../../src'),
+  });
+  const first = await windowOn(project.root, project.env);
+  const variables = { PATH: `${tools}:${project.env.PATH}` };
+  await (
+    await first.startCommand('node --test test/**/*.test.js', { variables, shell: 'zsh' })
+  )(0);
+  await soon(first.newest).toMatchObject({ ...EVIDENCE, counts: { evidence: 1, guard: 2 } });
+  await first.ask('shutdown');
+
+  const second = await windowOn(project.root, project.env);
+  project.write({ [SOURCE]: `${FIXED}// More.\n` });
+  const check = await second.ask('probative/replay', {
+    root: second.root,
+    target: { id: (await second.newest()).id, renew: true },
+  });
+  await soon(second.newest).toMatchObject({ ...EVIDENCE, id: check.id });
+
+  await (
+    await second.startCommand('node --test test/*(.)', { shell: 'zsh' })
+  )(0);
+  await soon(second.newest).toMatchObject({
+    verdict: 'inconclusive',
+    reason: expect.stringContaining('of zsh'),
+  });
+  expect(await second.account()).toMatchObject({ state: 'backed' });
+});
+
+test('an unsaved edit of any file of the code dims every mark', async () => {
+  const project = fixedProject();
+  const window = await windowOn(project.root, project.env);
+  const dimmed = async () => (await window.marks(TESTS)).tests.map(({ stale }) => stale);
+  await window.run('node --test');
+  await soon(dimmed).toEqual([false, false]);
+  await window.open(SOURCE, `${FIXED}export const more = 1;\n`);
+  await soon(dimmed).toEqual([true, true]);
+  await window.close(SOURCE);
+  await soon(dimmed).toEqual([false, false]);
+});
+
+test('findings in closed files outlive a restart, and follow what was written meanwhile and what is deleted', async () => {
+  const project = slugProject();
+  project.write({
+    'app.py': 'import shop_helpers\n',
+    'shop_helpers.py': '',
+    'src/old.js': "import 'left-padder-pro';\n",
+  });
+  project.sh('git add -A && git commit -qm more');
+  const env = registryEnvironment((await startRegistry([])).url, path.join(project.scratch, 'home'));
+  const first = await windowOn(project.root, env);
+  await first.written('src/old.js');
+  await soon(() => first.findings('src/old.js')).toEqual(['1:missing-package']);
+  await first.ask('shutdown');
+
+  project.write({ 'src/committed.js': "import 'right-padder-pro';\n" });
+  project.sh('git add -A && git commit -qm unseen');
+  project.write({ 'src/untracked.js': "import 'top-padder-pro';\n" });
+  const second = await windowOn(project.root, env);
+  for (const file of ['old', 'committed', 'untracked'])
+    await soon(() => second.findings(`src/${file}.js`)).toEqual(['1:missing-package']);
+
+  project.sh('rm shop_helpers.py');
+  await second.written('shop_helpers.py');
+  await soon(() => second.findings('app.py')).toEqual([expect.stringMatching(/^1:missing/)]);
+});
+
+test('warns of an install outside the workspace, and says when one could not be verified', async () => {
+  const project = slugProject();
+  const registry = await startRegistry([]);
+  const window = await windowOn(
+    project.root,
+    registryEnvironment(registry.url, path.join(project.scratch, 'home')),
+  );
+  await window.startCommand('npm i left-padder-pro', { directory: scratchFolder() });
+  await soon(() => window.heard('probative/installWarning')).toMatchObject([{ unverified: false }]);
+  await window.startCommand('npm i some-helper', { variables: { npm_config_registry: `${registry.url}/down/` } });
+  await soon(() => window.heard('probative/installWarning').at(-1)).toMatchObject({
+    unverified: true,
+    message: expect.stringMatching(/could not be verified.*check again later/),
+  });
 });

@@ -160,7 +160,7 @@ test("warns when an install starts, by the terminal's own registry", async () =>
   await soon(asked).toContain('private/npm/in-house');
   await editor.startCommand('npm install express left-padder-pro');
   await soon(() => editor.heard('probative/installWarning')).toEqual([
-    { run: 2, message: expect.stringContaining('left-padder-pro') },
+    { run: 2, unverified: false, message: expect.stringContaining('left-padder-pro') },
   ]);
   expect(asked()).not.toContain('npm/in-house');
 });

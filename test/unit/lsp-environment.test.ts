@@ -1,41 +1,80 @@
 import { spawn } from 'node:child_process';
+import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { environmentOf, variablesInPsLine } from '../../server/lsp/environment';
+import { toolchainOf, withVariables } from '../../server/checks/toolchain';
+import { readEnvironment, variablesInPsLine } from '../../server/lsp/environment';
+import { Terminals } from '../../server/lsp/terminals';
+import { scratchFolder, writeFiles } from '../support/scratch';
 
-const start = { run: 1, line: 'npm test', directory: '/', variables: {} };
-const ongoing = new AbortController().signal;
+const start = {
+  run: 1,
+  source: 'terminal',
+  line: 'pytest',
+  directory: '/',
+  processId: 1,
+  variables: {},
+} as const;
 
 test.skipIf(process.platform === 'win32')("reads a task's environment from its process", async () => {
   const env = { PATH: '/own/bin', SPACED: 'a b=c', ELECTRON_RUN_AS_NODE: '1', VSCODE_PID: '1' };
   const task = spawn(process.execPath, ['-e', 'process.stdin.resume()'], { env });
   onTestFinished(() => void task.kill());
-  const found = await environmentOf({ ...start, source: 'task', processId: task.pid }, ongoing);
-  expect(found.PATH).toBe('/own/bin');
-  expect(Object.keys(found).filter((name) => /ELECTRON|VSCODE|HOME/.test(name))).toEqual([]);
-
-  const tooQuick = await environmentOf(
+  const found = await readEnvironment(
     { ...start, source: 'task', processId: task.pid },
-    AbortSignal.abort(),
+    new AbortController().signal,
   );
-  expect(tooQuick.PATH).toBe('/own/bin');
+  expect(found).toEqual({ PATH: '/own/bin', SPACED: 'a b=c' });
 });
 
-test('falls back on what the editor knows when the command is already over', async () => {
+test('each terminal falls back on what was last read in it, and else on what the editor knows', async () => {
+  const terminals = new Terminals();
+  await terminals.environmentOf(start, { PATH: '/one' }, undefined);
+  await terminals.environmentOf({ ...start, processId: 2 }, { PATH: '/two' }, undefined);
+  expect(await terminals.environmentOf(start, undefined, undefined)).toEqual({ PATH: '/one' });
   const variables = { ADDED: 'yes', HOME: null };
-  const found = await environmentOf(
-    { ...start, source: 'terminal', processId: process.pid, variables },
-    AbortSignal.abort(),
-  );
+  const found = await terminals.environmentOf({ ...start, processId: 3, variables }, undefined, undefined);
   expect([found.ADDED, found.HOME, found.PATH]).toEqual(['yes', undefined, process.env.PATH]);
 });
 
-test('keeps one PATH on Windows, where names have no case', async () => {
-  const found = await environmentOf(
-    { ...start, source: 'terminal', processId: 1, variables: { Path: 'C:\\venv' } },
-    ongoing,
-    'win32',
+test.for([
+  ['bash', 'source env/bin/activate && export CI=1'],
+  ['fish', 'source env/bin/activate.fish; set -x CI 1'],
+  ['pwsh', '. .\\env\\bin\\Activate.ps1; $env:CI = 1'],
+])('follows what a line of %s activates and sets', async ([shell, line]) => {
+  const directory = scratchFolder();
+  writeFiles(directory, { 'env/pyvenv.cfg': '' });
+  const [terminals, command] = [new Terminals(), { ...start, directory, shell }];
+  await terminals.environmentOf(command, { PATH: '/system' }, undefined);
+  await terminals.noteEnd(command, line, false);
+  const PATH = [path.join(directory, 'env/bin'), '/system'].join(path.delimiter);
+  expect(await terminals.environmentOf(command, undefined, undefined)).toMatchObject({ PATH, CI: '1' });
+  await terminals.noteEnd(command, 'deactivate', false);
+  expect(await terminals.environmentOf(command, undefined, undefined)).toEqual({ PATH: '/system', CI: '1' });
+});
+
+test("takes the project's own environment, unless the terminal is known to have none", async () => {
+  const root = scratchFolder();
+  writeFiles(root, { '.venv/pyvenv.cfg': '', '.venv/Scripts/python.exe': '' });
+  const [terminals, command] = [new Terminals(), { ...start, directory: path.join(root, 'src') }];
+  const place = { root, lastEnvironment: () => undefined };
+  await terminals.environmentOf(command, { PATH: '/system' }, place);
+  await terminals.noteEnd(command, 'pytest', true, place);
+  expect((await terminals.environmentOf(command, undefined, place)).PATH).toBe('/system');
+  await terminals.noteEnd(command, 'workon app', false, place);
+  expect((await terminals.environmentOf(command, undefined, place)).PATH).toContain(
+    path.join('.venv', 'Scripts'),
   );
-  expect(Object.entries(found).filter(([name]) => /^path$/i.test(name))).toEqual([['PATH', 'C:\\venv']]);
+});
+
+test('a toolchain is what names places and releases, and never a secret', () => {
+  const folder = scratchFolder();
+  const kept = { PATH: '/gone/bin', JAVA_HOME: folder, PYENV_VERSION: '3.12' };
+  const others = { PWD: folder, API_TOKEN: folder, DATABASE_URL: 'postgres://u:p@db/app', TITLE: 'A B' };
+  expect(toolchainOf({ ...kept, ...others })).toEqual(kept);
+});
+
+test('keeps one PATH on Windows, where names have no case', () => {
+  expect(withVariables({ PATH: 'C:\\system' }, { Path: 'C:\\venv' }, 'win32')).toEqual({ PATH: 'C:\\venv' });
 });
 
 test("tells variables from arguments in macOS's ps", () => {

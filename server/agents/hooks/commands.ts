@@ -3,8 +3,10 @@ import { once } from 'node:events';
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { isOrphan, isPending } from '../../checks/queue';
+import type { Run } from '../../checks/service';
 import { assetPath } from '../../platform/paths';
 import { shortHash } from '../../platform/text';
+import type { Shell } from '../../protocol/checks';
 import type { AfterCommand, AgentId } from '../formats/format';
 import type { Mailbox } from '../mailbox';
 import type { ReplayJob } from '../workers/hook-replay';
@@ -27,9 +29,9 @@ export function leadingCd(line: string, cwd: string): { folder: string; rest: st
     : undefined;
 }
 
-export async function onCommandStart(session: Session, line: string, cwd: string): Promise<void> {
+export async function onCommandStart(session: Session, run: Run): Promise<void> {
   // An agent whose shell keeps its folder reports afterwards where the line ended, not where it began.
-  if (await session.service.started({ line, cwd })) session.remember(startTopic(line), cwd);
+  if (await session.service.started(run)) session.remember(startTopic(run.line), run.cwd);
 }
 
 /** The replay outlives the hook. The job goes through a pipe, since the line may hold a secret. */
@@ -51,12 +53,12 @@ export async function onCommandEnd(
   session: Session,
   line: string,
   { exitCode, duration, isRunning }: AfterCommand,
-  seen: { cwd: string; source: AgentId; mailbox: Mailbox },
+  seen: { cwd: string; shell: Shell; source: AgentId; mailbox: Mailbox },
 ): Promise<void> {
   const { service, repository } = session;
   const startedIn = session.recall<string>(startTopic(line));
   if (startedIn) session.remember(startTopic(line), undefined);
-  const run = { line, cwd: startedIn ?? seen.cwd };
+  const run = { line, cwd: startedIn ?? seen.cwd, shell: seen.shell };
   const taskBase = session.task.base;
   const recorded = await service.record({
     ...run,
@@ -75,7 +77,13 @@ export async function onCommandEnd(
   const topic = shortHash(check.steps);
   const topics = { verdict: `${topic}-1`, examination: `${topic}-2` };
   for (const outdated of Object.values(topics)) mailbox.withdraw(outdated);
-  await startWorker(session, { repository, id: check.id, line, mailbox: mailbox.folder, topics });
+  await startWorker(session, {
+    repository,
+    id: check.id,
+    line: service.setups.lineOf(check),
+    mailbox: mailbox.folder,
+    topics,
+  });
   if (isRunning || (check.duration ?? 0) > QUICK_CHECK) return;
 
   const isEnded = (): boolean => {

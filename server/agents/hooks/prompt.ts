@@ -28,8 +28,8 @@ async function isTaskOver(session: Session, now: CodeState): Promise<boolean> {
     mark.head !== now.snapshot.head &&
     (await session.changesBetween(mark.commit, now.snapshot.commit)).some(changesProduction);
   if (hasPulled) return true;
-  const { state } = await session.status(now);
-  return state === 'backed' || state === 'no-change';
+  const { state, hasChange } = await session.account(now);
+  return state === 'backed' || !hasChange;
 }
 
 export async function onPrompt(session: Session, text: string): Promise<void> {
@@ -38,5 +38,6 @@ export async function onPrompt(session: Session, text: string): Promise<void> {
   const now = await currentCode(session.store);
   const base = (await isTaskOver(session, now)) ? await baseAt(session, now) : session.task.base;
   session.updateTask({ base, mark: markOf(session, now), wasBacked: false, isHeld: false });
+  session.shareTask();
   session.service.ledger.prune();
 }

@@ -1,12 +1,12 @@
 import { CheckService } from '../../checks/service';
+import { noteActiveTask } from '../../checks/account/base';
 import type { CodeState } from '../../checks/code-state';
 import { changesToProve } from '../../checks/gate/substance';
-import { changeStatus } from '../../checks/status';
 import type { Check } from '../../ledger/records';
 import { readConfig } from '../../project/config';
 import type { Repository } from '../../project/repository';
 import { ObjectStore } from '../../project/store';
-import type { ChangeStatus } from '../../protocol/checks';
+import type { Account } from '../../protocol/account';
 import type { BaseChoice, ChangedFile } from '../../protocol/replay';
 
 const CHECKS_CONSIDERED = 200;
@@ -88,7 +88,19 @@ export class Session {
       .filter(({ session = this.id }) => session === this.id);
   }
 
-  status(now: CodeState): Promise<ChangeStatus> {
-    return changeStatus(this.store, this.checks(), now, this.task.base);
+  account(now: CodeState): Promise<Account> {
+    return this.service.accounts.read(this.store, now, this.task.base);
+  }
+
+  /** Lets the editor and the CLI judge the code against the same base. */
+  shareTask(stoppedOn?: CodeState): void {
+    const { base, mark } = this.task;
+    if (base && mark)
+      noteActiveTask(this.service.ledger, {
+        base,
+        branch: mark.branch,
+        at: mark.at,
+        stoppedOn: stoppedOn?.code,
+      });
   }
 }

@@ -79,15 +79,15 @@ export async function onStop(session: Session, stop: Stop, agent: AgentId): Prom
         waitUntil(isSettled, (stopLimitOf(agent) - process.uptime()) * 1000 - RESERVE),
       ])
     : [];
-  const status = await session.status(now);
-  const report = status.checkId === undefined ? undefined : session.service.report(status.checkId);
-  const text = errors && holdReason({ status, report, errors });
+  const account = await session.account(now);
+  const text = errors && holdReason(account, errors);
 
   session.updateTask({
     mark: markOf(session, now),
-    wasBacked: status.state === 'backed' && !text,
+    wasBacked: account.state === 'backed' && !text,
     isHeld: Boolean(text),
     holds: holds + (text ? 1 : 0),
   });
+  session.shareTask(text ? undefined : now);
   return text ? { kind: 'hold', text } : undefined;
 }

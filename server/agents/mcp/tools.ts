@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { answerClaim } from '../../checks/claims';
-import { formatStatus, statusJson } from '../../checks/gate/listing';
+import { formatStatus, statusJson } from '../../checks/listing';
 import { CheckService } from '../../checks/service';
 import { DependencyChecker } from '../../deps';
 import { UserError } from '../../platform/errors';
@@ -40,15 +40,15 @@ export async function replayTool(
   const report = service.report(id);
   if (!report) throw new UserError(service.ledger.check(id)?.reason ?? 'The replay was cancelled.');
 
-  const guardsLast = report.tests.toSorted(
-    (a, b) => Number(a.verdict === 'guard') - Number(b.verdict === 'guard'),
-  );
-  const tests = guardsLast
+  const shown = await service.accounts.withChangedTests(service.newStore(), report);
+  const tests = shown.tests
     .slice(0, MOST_LISTED)
-    .map(({ name, file, line, verdict, reason }) => ({ name, file, line, verdict, reason }));
+    .map(({ name, file, line, verdict, reason, change }) => ({ name, file, line, verdict, reason, change }));
+  const { account } = await service.overview();
   return {
-    text: [replayFeedback(report), examinationFeedback(report)].filter(Boolean).join('\n'),
+    text: [replayFeedback(report), examinationFeedback(report), account.text].filter(Boolean).join('\n'),
     fields: {
+      state: account.state,
       verdict: report.verdict,
       reason: report.reason,
       base: report.base.commit,
@@ -81,10 +81,10 @@ export async function dependencyTool(
 }
 
 export async function statusTool(cwd: string): Promise<ToolAnswer> {
-  const { checks, status } = await new CheckService(await openRepository(cwd)).overview({
+  const { checks, account } = await new CheckService(await openRepository(cwd)).overview({
     limit: CHECKS_LISTED,
   });
-  return { text: formatStatus(checks, status), fields: statusJson(checks, status) };
+  return { text: formatStatus(checks, account), fields: statusJson(checks, account) };
 }
 
 interface ClaimInput {

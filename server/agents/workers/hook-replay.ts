@@ -12,7 +12,7 @@ import { Mailbox } from '../mailbox';
 export interface ReplayJob {
   repository: Repository;
   id: string;
-  /** As it was typed, with any secret. */
+  /** For Bash, with any secret. */
   line: string;
   /** The mailbox's folder. */
   mailbox: string;
@@ -39,6 +39,7 @@ const service = new CheckService(job.repository, {
     return examined;
   },
 });
-service.enqueue(job.id, { line: job.line, env: process.env });
+service.setups.hold(job.id, job.line, process.env);
+service.enqueue(job.id);
 await service.idle();
 tellVerdict(service.report(job.id));

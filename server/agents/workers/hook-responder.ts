@@ -8,6 +8,7 @@ import { leadingCd, onCommandEnd, onCommandStart } from '../hooks/commands';
 import { isSecondSighting } from '../hooks/cross-loading';
 import { onPrompt } from '../hooks/prompt';
 import { Session } from '../hooks/session';
+import { shellOf } from '../hooks/shell';
 import { isIdleLine } from '../idle-lines';
 import { Mailbox } from '../mailbox';
 
@@ -25,7 +26,11 @@ async function placeOfLine(line: string, here: Place): Promise<Place & { line: s
     : { ...here, line };
 }
 
-async function beforeCommand(lines: string[], here: Place, sessionId: string): Promise<Reply | undefined> {
+async function beforeCommand(
+  lines: string[],
+  here: Place,
+  { call, format, payload }: Request,
+): Promise<Reply | undefined> {
   const { judgeInstalls } = await import('../hooks/dependencies');
   const places = await Promise.all(lines.map((line) => placeOfLine(line, here)));
   const replies = await Promise.all(
@@ -34,18 +39,28 @@ async function beforeCommand(lines: string[], here: Place, sessionId: string): P
   const denial = replies.find((reply) => reply?.kind === 'deny');
   if (denial) return denial;
   for (const { repository, cwd, line } of places) {
-    if (repository) await onCommandStart(new Session(repository, sessionId), line, cwd);
+    if (repository)
+      await onCommandStart(new Session(repository, call.session), {
+        line,
+        cwd,
+        shell: shellOf(format.id, payload),
+      });
   }
   return replies.find(Boolean);
 }
 
-async function afterCommand(action: AfterCommand, here: Place, { call, format }: Request): Promise<void> {
+async function afterCommand(
+  action: AfterCommand,
+  here: Place,
+  { call, format, payload }: Request,
+): Promise<void> {
   const record = async (typed: string): Promise<void> => {
     const { repository, line, cwd } = await placeOfLine(typed, here);
     const mailbox = Mailbox.around(call.cwd, call.session) ?? Mailbox.around(cwd, call.session);
     if (repository && mailbox)
       await onCommandEnd(new Session(repository, call.session), line, action, {
         cwd,
+        shell: shellOf(format.id, payload),
         source: format.id,
         mailbox,
       });
@@ -65,7 +80,7 @@ export async function respond(request: Request): Promise<Reply | undefined> {
 
   switch (action.kind) {
     case 'before-command':
-      return beforeCommand(action.lines, here, call.session);
+      return beforeCommand(action.lines, here, request);
     case 'after-command':
       await afterCommand(action, here, request);
       return undefined;

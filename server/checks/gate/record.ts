@@ -11,6 +11,7 @@ export function recordReplay(
   { snapshot: { unstored, ...snapshot }, code }: CodeState,
   directory: string,
   report: ReplayReport,
+  isBaseAsked = true,
 ): void {
   const ledger = new Ledger(repository);
   const id = randomUUID();
@@ -18,5 +19,8 @@ export function recordReplay(
   const seen = { id, at: Date.now(), source: 'cli', observed: false };
   ledger.saveReport(id, report);
   ledger.setProgress(id, progressOf(report));
-  ledger.addCheck({ ...seen, command, directory, steps, snapshot, code, asked: { base } }, unstored);
+  ledger.addCheck(
+    { ...seen, command, directory, steps, snapshot, code, asked: isBaseAsked ? { base } : undefined },
+    unstored,
+  );
 }

@@ -1,7 +1,9 @@
 import { realpathSync } from 'node:fs';
+import { AccountReader } from '../../checks/account/reader';
 import { currentCode } from '../../checks/code-state';
 import { recordReplay } from '../../checks/gate/record';
 import { LANGUAGES } from '../../languages';
+import { Ledger } from '../../ledger/ledger';
 import { UserError } from '../../platform/errors';
 import { relativeInside } from '../../platform/paths';
 import { openRepository } from '../../project/repository';
@@ -17,8 +19,8 @@ export const help = `Usage: probative replay [--base REF] [--gold REF] [--timeou
 Runs a check on the working tree and on the pre-fix code, both in a sandbox, and gives each test a verdict.
 One argument after -- is a shell line; several are a program and its arguments.
 
-  --base REF    The pre-fix commit. By default HEAD when production code is modified,
-                else the parent of the last commit that changed production code.
+  --base REF    The pre-fix commit. By default where an agent's task began, else HEAD when production
+                code is modified, else the parent of the last commit that changed production code.
   --gold REF    A known good fix to run the same tests on.
   --timeout S   Seconds allowed for each run.
   --json        Print one JSON object.
@@ -44,14 +46,16 @@ export async function run(args: string[]): Promise<number> {
   const timeout = millisecondsOf(values.timeout);
   const repository = await openRepository(process.cwd());
 
-  const now = await currentCode(new ObjectStore(repository));
+  const store = new ObjectStore(repository);
+  const now = await currentCode(store);
+  const accounts = new AccountReader(new Ledger(repository));
   const progress = startProgress();
   const request = {
     repository,
     command,
     cwd: process.cwd(),
     snapshot: now.snapshot,
-    base: values.base,
+    base: values.base ?? (await accounts.inherited(store, now)).base,
     gold: values.gold,
     timeout,
   };
@@ -66,8 +70,10 @@ export async function run(args: string[]): Promise<number> {
     now,
     relativeInside(repository.root, realpathSync.native(process.cwd())) ?? '',
     report,
+    values.base !== undefined,
   );
-  if (values.json) printJson(replayJson(report));
-  else process.stdout.write(formatReplay(report));
+  const shown = await accounts.withChangedTests(store, report);
+  if (values.json) printJson(replayJson(shown));
+  else process.stdout.write(formatReplay(shown));
   return exitStatusOf(report.verdict);
 }

@@ -1,4 +1,4 @@
-import { formatStatus, statusJson } from '../../checks/gate/listing';
+import { formatStatus, statusJson } from '../../checks/listing';
 import { CheckService } from '../../checks/service';
 import { UserError } from '../../platform/errors';
 import { openRepository } from '../../project/repository';
@@ -6,8 +6,9 @@ import { EXIT, printJson, readArguments } from '../command';
 
 export const help = `Usage: probative status [--json]
 
-Lists the latest checks that the editor, the agents' hooks and "probative check" have recorded, and says
-whether the present change is backed or rests on hollow checks alone. It runs no test, and exits with 0.
+Lists the latest checks that the editor, the agents' hooks and "probative check" have recorded, and gives
+the account of the present change: whether a test backs it, against which base, and the next step.
+It runs no test, and exits with 0.
 
   --json   Print one JSON object.`;
 
@@ -15,8 +16,8 @@ export async function run(args: string[]): Promise<number> {
   const { values, positionals, rest } = readArguments(args, { json: { type: 'boolean' } });
   if (positionals.length + rest.length > 0) throw new UserError('"probative status" takes no arguments.');
   const service = new CheckService(await openRepository(process.cwd()));
-  const { checks, status } = await service.overview({ limit: values.json ? undefined : 15 });
-  if (values.json) printJson(statusJson(checks, status));
-  else process.stdout.write(formatStatus(checks, status));
+  const { checks, account } = await service.overview({ limit: values.json ? undefined : 15 });
+  if (values.json) printJson(statusJson(checks, account));
+  else process.stdout.write(formatStatus(checks, account));
   return EXIT.ok;
 }

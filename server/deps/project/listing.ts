@@ -40,11 +40,17 @@ function walk(root: string, folders: Folders, folder: string, above: IgnoreFiles
   return into;
 }
 
-/** The files under `root` that are not ignored, as `/` paths. Git's list may hold files that were just deleted. */
+/** The files under `root` that are not ignored, as `/` paths. */
 export async function listFiles(root: string, folders: Folders, useGit: boolean): Promise<string[]> {
   const listing = useGit
-    ? await git(root, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']).catch(() => undefined)
+    ? await git(root, ['ls-files', '-z', '-t', '--cached', '--deleted', '--others', '--exclude-standard']).catch(() => undefined)
     : undefined;
   if (listing === undefined) return walk(root, folders, '', [], []);
-  return [...new Set(entriesOf(listing))].filter((file) => !folders.isInstalled(file) && !file.endsWith('/'));
+  // A file that is deleted but not yet staged is listed twice, the second time with the tag R.
+  const files = new Set<string>();
+  for (const entry of entriesOf(listing)) {
+    if (entry.startsWith('R ')) files.delete(entry.slice(2));
+    else files.add(entry.slice(2));
+  }
+  return [...files].filter((file) => !folders.isInstalled(file) && !file.endsWith('/'));
 }

@@ -67,7 +67,11 @@ function replyToStatus(status: number, failure: HttpFailure, url: string): Reque
   if (status === 401 || status === 403)
     return { outcome: unknown(`refused the request (${status}); check your credentials for it`) };
   const cause = status === 429 ? 'is limiting requests (429)' : `answered with status ${status}`;
-  return { outcome: unknown(cause), isOutage: status === 429, retryAfter: retryAfterOf(failure) };
+  return {
+    outcome: unknown(`${cause}; check again later`),
+    isOutage: status === 429,
+    retryAfter: retryAfterOf(failure),
+  };
 }
 
 function readBody<Facts>(
@@ -122,7 +126,10 @@ export async function request<Facts>(
     if (failure.statusCode) return replyToStatus(failure.statusCode, failure, url);
     const code = /^\w+$/.exec(codeOf(error) ?? '')?.[0] ?? 'no connection';
     if (abort.signal.aborted || /TIME(D?)OUT/.test(code))
-      return { outcome: unknown('did not answer in time'), isOutage: true };
+      return {
+        outcome: unknown('did not answer in time; check your network and proxy, or check again later'),
+        isOutage: true,
+      };
     return {
       outcome: unknown(`could not be reached (${code}); check your network and proxy`),
       isOutage: code !== 'ECONNRESET',

@@ -3,8 +3,11 @@ import { realpathSync } from 'node:fs';
 import { LANGUAGES } from '../languages';
 import type { Check, CheckFacts } from '../ledger/records';
 import { relativeInside } from '../platform/paths';
+import type { Shell } from '../protocol/checks';
 import type { BaseChoice } from '../protocol/replay';
-import { planIn } from '../replay/prepare';
+import { changedTreeReason, planIn } from '../replay/prepare';
+import { shortHash } from '../platform/text';
+import { SHELL_NAMES, toBash } from '../shell/dialects';
 import type { CheckPlan } from '../shell/plan';
 import { describePlan } from '../shell/render';
 import { redactLine } from '../shell/secrets';
@@ -13,13 +16,19 @@ import type { CodeState } from './code-state';
 
 /** A terminal and a hook report the same run within this time of each other. */
 const SAME_RUN_WITHIN = 15_000;
+/** A glob can stand for thousands of files, and the ledger must stay quick to read. */
+const LONGEST_STEPS = 1000;
 
 export interface Run {
   line: string;
   /** Absolute. */
   cwd: string;
-  /** The environment it ran in, where known. It is held in memory only. */
+  /** The shell that read the line. By default Bash. */
+  shell?: Shell;
+  /** The environment it ran in, where known. Only its toolchain is stored. */
   env?: NodeJS.ProcessEnv;
+  /** The process id of its terminal's shell. */
+  terminal?: number;
 }
 
 export interface EndedRun extends Run {
@@ -30,50 +39,73 @@ export interface EndedRun extends Run {
   duration?: number;
   session?: string;
   taskBase?: BaseChoice;
+  /** Why it must not be replayed unasked. */
+  doubt?: string;
 }
 
 /** A line that holds a check of this repository. */
-export interface Sighting {
+export interface RecognisedRun {
   plan: CheckPlan;
   /** What a replay repeats, less secrets. */
   steps: string;
   /** Where a replay starts, from the root. */
   directory: string;
-  /** The line as it is to be run from there, secrets and all. */
+  /** The line as Bash is to run it from there, secrets and all. */
   line: string;
+  /** The line as it was typed, and in which shell. */
+  typed: string;
+  shell?: Shell;
+  /** Why no replay can repeat it in Bash. */
+  unsupported?: string;
+  /** That, or why the tree as it stands may not be what was tested. */
+  obstacle?: string;
+  /** A pattern that matches no file. */
+  unmatched?: string;
 }
 
 export const newId = (): string => `${Date.now().toString(36)}-${randomBytes(4).toString('hex')}`;
 
-export async function sight(
-  root: string,
-  { line, cwd, env = process.env }: Run,
-): Promise<Sighting | undefined> {
+export async function recognise(root: string, run: Run): Promise<RecognisedRun | undefined> {
+  const { line: typed, cwd, env = process.env, shell = 'bash' } = run;
+  const { line, unsupported, unmatched } = await toBash(typed, shell, cwd);
   const { plan } = await planIn(LANGUAGES, root, line, cwd, env);
   if (!plan || relativeInside(root, plan.directory) === undefined) return undefined;
   const directory = relativeInside(root, realpathSync.native(cwd));
   // A line that starts outside the project gets there by its own `cd`, which may be relative.
-  const startsAnywhere = directory !== undefined || /^cd ["']?[/~]/.test(line);
+  const start = directory !== undefined || /^cd ["']?[/~]/.test(line) ? '' : `cd ${quote(cwd)} && `;
+  const steps = redactLine(describePlan(plan, root));
+  const refusal =
+    unsupported &&
+    `A replay runs in Bash, which has no sure equal for "${redactLine(unsupported)}" of ${SHELL_NAMES[shell]}. Run the check in plain words, on a line of its own.`;
   return {
     plan,
-    steps: redactLine(describePlan(plan, root)),
+    steps: steps.length > LONGEST_STEPS ? `${steps.slice(0, LONGEST_STEPS)} ${shortHash(steps)}` : steps,
     directory: directory ?? '',
-    line: startsAnywhere ? line : `cd ${quote(cwd)} && ${line}`,
+    line: start + line,
+    typed: start + typed,
+    shell: run.shell,
+    unsupported: refusal,
+    obstacle: refusal ?? (plan.treeChange.after && changedTreeReason(plan.treeChange.after)),
+    unmatched,
   };
 }
 
 export function newFacts(
-  { line, directory, steps }: Sighting,
+  { typed, shell, directory, steps, plan, obstacle }: RecognisedRun,
   { snapshot: { unstored, ...snapshot }, code }: CodeState,
 ): Omit<CheckFacts, 'source' | 'observed'> {
-  return { id: newId(), at: Date.now(), command: redactLine(line), directory, steps, snapshot, code };
+  const about = { kind: plan.kind, expectsRunner: plan.invocations.some(({ runner }) => runner), obstacle };
+  const command = redactLine(typed);
+  return { id: newId(), at: Date.now(), command, shell, directory, steps, snapshot, code, ...about };
 }
 
 /** What a shell reports for a program that it can't find or can't start. */
 export const neverStarted = (exitCode: number | undefined): boolean => exitCode === 126 || exitCode === 127;
 
 /** Nothing when the line's exit status is unknown, or says nothing of its check. */
-export function passedBy({ status }: CheckPlan, exitCode: number | undefined): boolean | undefined {
+export function passedBy(run: RecognisedRun, exitCode: number | undefined): boolean | undefined {
+  const { status } = run.plan;
+  if (run.obstacle || (run.unmatched && exitCode)) return undefined;
   if (exitCode === 0) return status.zeroMeansPassed ? true : undefined;
   return exitCode !== undefined && !neverStarted(exitCode) && status.nonZeroMeansFailed ? false : undefined;
 }
@@ -86,6 +118,7 @@ export function factsIn({
   counts,
   pid,
   reportedAt,
+  base,
   ...facts
 }: Check): CheckFacts {
   return facts;
@@ -102,7 +135,7 @@ export function isSameRun(earlier: Check, later: CheckFacts): boolean {
 }
 
 /** The agent knows its name, its session and where its task began; the terminal knows the exit status. */
-export function mergeSightings(earlier: Check, later: CheckFacts): CheckFacts {
+export function mergeReports(earlier: Check, later: CheckFacts): CheckFacts {
   const [agent, terminal] =
     later.session === undefined ? [factsIn(earlier), later] : [later, factsIn(earlier)];
   return {

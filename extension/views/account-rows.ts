@@ -1,0 +1,53 @@
+import * as vscode from 'vscode';
+import { ACCOUNT_LOOKS, NEXT_ACTIONS, UNSAVED_NOTE } from '../../media/looks';
+import type { ProjectState } from '../../server/protocol/messages';
+import type { Server } from '../server';
+import { iconOf, joined, type Row } from './row';
+import { fileRows, guardsRows, showReplay } from './test-rows';
+import { escapeMarkdown, markdown } from './text';
+
+/** The account's answer and its base, the next step, and the tests that it rests on. */
+export function accountRows(
+  server: Server,
+  { root, account, unsaved = false, automatic }: ProjectState,
+): Row[] {
+  if (!account) return [];
+  const { state, text, base, next, checkId, tests } = account;
+  const look = ACCOUNT_LOOKS[state];
+  const check = checkId === undefined ? undefined : { root, id: checkId };
+  const headline: Row = {
+    id: `${root} account`,
+    label: look.headline,
+    description: joined(
+      unsaved && 'unsaved edits',
+      `at ${base.label}`,
+      !automatic && 'automatic replay is off',
+    ),
+    iconPath: iconOf(look, unsaved),
+    tooltip: markdown(
+      escapeMarkdown(text),
+      `Base: ${escapeMarkdown(`${base.label}. ${base.why}`)}`,
+      unsaved && UNSAVED_NOTE,
+    ),
+    command: showReplay(check),
+  };
+  const action = next && NEXT_ACTIONS[next.kind];
+  const step: Row | undefined = action && {
+    id: `${root} next`,
+    label: action.title,
+    iconPath: new vscode.ThemeIcon('arrow-right'),
+    tooltip: markdown(escapeMarkdown(next.text)),
+    command: { command: `probative.${action.command}`, title: action.title, arguments: [{ root }] },
+  };
+  const context = { id: `${root} tests`, root, check, dimmed: unsaved, isHollow: state === 'hollow' };
+  const allTests = async (): Promise<typeof tests> => {
+    const id = account.checkIds.find((each) => server.check({ root, id: each })?.counts);
+    return (id && (await server.ask('probative/report', { root, id }))?.tests) || [];
+  };
+  return [
+    headline,
+    ...(step ? [step] : []),
+    ...fileRows(tests, context, account.moreTests),
+    ...guardsRows(account.untouchedGuards, context, allTests),
+  ];
+}

@@ -1,0 +1,18 @@
+import type { Shell } from '../../protocol/checks';
+import { shellNamed } from '../../shell/dialects';
+import type { AgentId, Payload } from '../formats/format';
+
+/** These start Bash whatever the user's own shell is. */
+const ALWAYS_BASH: AgentId[] = ['gemini', 'copilot'];
+
+/** The shell that an agent ran a line in. No payload says so, but for the name of a PowerShell tool. */
+export function shellOf(
+  agent: AgentId,
+  payload: Payload,
+  env: NodeJS.ProcessEnv = process.env,
+  platform: NodeJS.Platform = process.platform,
+): Shell {
+  if (/^powershell$/i.test(String(payload.tool_name ?? payload.toolName))) return 'powershell';
+  if (platform === 'win32') return agent === 'claude' ? 'bash' : 'powershell';
+  return !ALWAYS_BASH.includes(agent) && shellNamed(env.SHELL) === 'zsh' ? 'zsh' : 'bash';
+}

@@ -1,0 +1,184 @@
+import {
+  isNotable,
+  isUntouchedGuard,
+  type Account,
+  type AccountBrief,
+  type AccountTest,
+} from '../../protocol/account';
+import type { ReplayReport } from '../../protocol/replay';
+import { backsChange, isHollow } from '../../protocol/verdicts';
+import { counted } from '../../protocol/wording';
+import { finalReport, type AccountFacts, type CheckOfCode } from './facts';
+import { openFailures, type OpenFailure } from './failures';
+import { accountFindings, accountHunks } from './hunks';
+import { accountTests, isBacking } from './tests';
+
+type Answer = Pick<Account, 'state' | 'text' | 'next' | 'checkId' | 'provisional'>;
+
+const MOST_IN_BRIEF = 200;
+const LONGEST_NAME = 80;
+
+function quoted(text: string): string {
+  const line = text.replace(/\s+/g, ' ');
+  return `"${line.length > LONGEST_NAME ? `${line.slice(0, LONGEST_NAME)}…` : line}"`;
+}
+
+/** `the new test "a" passes`, `"a" and 2 more tests pass`. */
+function subject([first, ...others]: AccountTest[], singular: string, plural: string): string {
+  const kind = first?.change && { added: 'the new test ', edited: 'the edited test ' }[first.change];
+  const name = `${kind ?? ''}${quoted(first?.name.split(' > ').at(-1) ?? '')}`;
+  return others.length > 0 ? `${name} and ${others.length} more ${plural}` : `${name} ${singular}`;
+}
+
+function failing({ check }: OpenFailure, tests: AccountTest[]): Answer {
+  const named = tests.filter(({ verdict }) => verdict === 'failing');
+  return {
+    state: 'failing',
+    text: `Not backed: ${named.length > 0 ? subject(named, 'fails', 'fail') : `${quoted(check.command)} failed`} on this code.`,
+    next: { kind: 'fix-failure', text: 'Make it pass, and run it again.' },
+    checkId: named[0]?.checkId ?? check.id,
+  };
+}
+
+function backed(backing: AccountTest[]): Answer {
+  const evidence = backing.filter(({ verdict }) => verdict === 'evidence');
+  return {
+    state: 'backed',
+    text:
+      evidence.length > 0
+        ? `Backed by ${counted(evidence.length, 'test')} that failed before this change.`
+        : `Backed by ${counted(backing.length, 'test')} of the new code.`,
+    checkId: (evidence[0] ?? backing[0])?.checkId,
+  };
+}
+
+function hollow(tests: AccountTest[], check: CheckOfCode): Answer {
+  const idle = tests.filter(({ verdict }) => verdict && backsChange(verdict));
+  const own = tests.filter(({ change, verdict }) => change && verdict === 'guard');
+  const notRun = tests.filter(({ checkId }) => !checkId);
+  const answer = { state: 'hollow', checkId: (idle[0] ?? own[0])?.checkId ?? check.id } as const;
+  if (idle[0]) {
+    const why = idle[0].backsNothingBecause ?? 'The tests still pass when its body is emptied.';
+    return {
+      ...answer,
+      text: `Not backed: ${subject(idle, 'fails', 'fail')} without the change, but nothing checks what the change does. ${why}`,
+      next: { kind: 'write-test', text: 'Add a test that asserts on what the changed code does.' },
+    };
+  }
+  const text =
+    own.length > 0
+      ? `Not backed: ${subject(own, 'passes', 'pass')} without the change too.`
+      : `Not backed: ${tests.some(({ verdict }) => verdict) ? 'no test failed before this change' : 'no test ran'}.`;
+  if (notRun.length > 0)
+    return {
+      ...answer,
+      text,
+      next: { kind: 'run-tests', text: `Run the rest: ${subject(notRun, 'has', 'have')} not been replayed.` },
+    };
+  const advice = 'Add a test that fails without the change. Guards are enough for a refactor.';
+  return { ...answer, text, next: { kind: 'write-test', text: advice } };
+}
+
+function replaying({ id: checkId }: CheckOfCode, tests: AccountTest[]): Answer {
+  const early = tests.filter(({ provisional }) => provisional);
+  if (early.length === 0)
+    return { state: 'replaying', text: 'Replaying a check on the pre-fix code…', checkId };
+  const failing = early.filter(({ verdict }) => verdict && backsChange(verdict));
+  const soFar = failing.length > 0 ? subject(failing, 'fails', 'fail') : 'no test fails';
+  return {
+    state: 'replaying',
+    text: `So far ${soFar} without the change. The confirming runs are still to come.`,
+    provisional: failing.length > 0 ? 'backed' : 'hollow',
+    checkId,
+  };
+}
+
+/** Why it is not known whether a test backs the change. A run that could not be judged counts only until another is. */
+function doubtAbout(
+  tests: AccountTest[],
+  checks: CheckOfCode[],
+): Pick<Answer, 'text' | 'checkId'> | undefined {
+  const isUnjudged = ({ verdict }: AccountTest): boolean => verdict === 'flaky' || verdict === 'inconclusive';
+  const isAnyJudged = tests.some((test) => test.verdict && !isUnjudged(test));
+  const ranAsCommand = ({ checkId }: AccountTest): boolean =>
+    checks.some(({ id, report }) => id === checkId && report?.runners.length === 0);
+  const test = tests.find((each) => isUnjudged(each) && !(isAnyJudged && ranAsCommand(each)));
+  if (test)
+    return {
+      text: `Not known: the replay was ${test.verdict}. ${quoted(test.name)}: ${test.reason}`,
+      checkId: test.checkId,
+    };
+  const causeOf = (check: CheckOfCode): string | undefined =>
+    finalReport(check)?.verdict === 'inconclusive' ? check.report?.reason : check.obstacle;
+  const stopped = isAnyJudged ? undefined : checks.find(causeOf);
+  return (
+    stopped && { text: `Not known: the replay was inconclusive. ${causeOf(stopped)}`, checkId: stopped.id }
+  );
+}
+
+function answerTo(facts: AccountFacts, failures: OpenFailure[], known: AccountTest[]): Answer {
+  const checks = facts.checks.filter(({ isAtBase }) => isAtBase);
+  const tests = known.filter(({ provisional }) => !provisional);
+  if (failures[0]) return failing(failures[0], tests);
+  if (!facts.hasChange)
+    return { state: 'no-change', text: 'Nothing to prove: there is no change that a test could notice.' };
+  if (tests.some(isBacking)) return backed(tests.filter(isBacking));
+
+  const pending = checks.find(({ isPending }) => isPending);
+  if (pending) return replaying(pending, known);
+  const doubt = doubtAbout(tests, checks);
+  if (doubt)
+    return {
+      state: 'undecided',
+      ...doubt,
+      next: { kind: 'remove-cause', text: 'Remove the cause, and run the tests again.' },
+    };
+  const judged = checks.find((check) => {
+    const verdict = finalReport(check)?.verdict;
+    return verdict && (isHollow(verdict) || tests.some((test) => test.verdict && test.checkId === check.id));
+  });
+  if (judged) return hollow(tests, judged);
+  return {
+    state: 'unchecked',
+    text: 'Not backed yet: no check has been replayed on the code as it is now.',
+    next: { kind: 'run-tests', text: 'Run the tests.' },
+  };
+}
+
+/** The one answer about a change. It is a pure function, and facts only add up: no later run takes an earlier one's away. */
+export function accountOf(facts: AccountFacts): Account {
+  const failures = openFailures(facts.checks);
+  const tests = accountTests(facts, failures);
+  const hunks = accountHunks(facts, tests);
+  return {
+    ...answerTo(facts, failures, tests),
+    base: facts.base,
+    hasChange: facts.hasChange,
+    checkIds: facts.checks.filter(({ isAtBase }) => isAtBase).map(({ id }) => id),
+    tests,
+    hunks,
+    findings: accountFindings(facts, hunks),
+  };
+}
+
+/** A replay that has just been made, as a check of its code. */
+export function checkOfReport(report: ReplayReport, id: string): CheckOfCode {
+  return {
+    id,
+    steps: report.replayed,
+    command: report.command,
+    isAtBase: true,
+    report,
+    reportedAt: Date.now(),
+  };
+}
+
+export function briefOf({ tests, hunks, findings, ...rest }: Account): AccountBrief {
+  const notable = tests.filter(isNotable);
+  return {
+    ...rest,
+    tests: notable.slice(0, MOST_IN_BRIEF).map(({ base, candidate, gold, ...test }) => test),
+    untouchedGuards: tests.filter(isUntouchedGuard).length,
+    moreTests: Math.max(0, notable.length - MOST_IN_BRIEF),
+  };
+}

@@ -1,0 +1,177 @@
+import type { Ledger } from '../../ledger/ledger';
+import type { Check } from '../../ledger/records';
+import { readConfig } from '../../project/config';
+import type { ObjectStore } from '../../project/store';
+import type { Account, ChangedTest, ShownReport } from '../../protocol/account';
+import type { BaseChoice, ChangedFile, ReplayReport } from '../../protocol/replay';
+import { changesProduction } from '../../replay/split';
+import type { CodeState } from '../code-state';
+import { changesToProve } from '../gate/substance';
+import { isOrphan, isPending } from '../queue';
+import { accountOf } from '.';
+import { Bases } from './base';
+import { changedTests } from './changed-tests';
+import type { CheckOfCode } from './facts';
+import { changedFirst } from './tests';
+
+/** An agent may run one command on the same code all day. Of runs that came out alike, this many are read. */
+const ALIKE_RUNS_READ = 3;
+/** The widest of this many recent replays shows which tests the project has. */
+const RECENT_CHECKS = 50;
+const CHANGES_REMEMBERED = 4;
+
+interface Change {
+  files: ChangedFile[];
+  tests: ChangedTest[];
+}
+
+const sidesOf = ({ asked }: Check): string => JSON.stringify(Object.entries(asked?.sides ?? {}).sort());
+const testCount = ({ counts = {} }: Check): number =>
+  Object.values(counts).reduce((sum, each) => sum + each, 0);
+
+function withoutRepeats(checks: Check[]): Check[] {
+  const seen = new Map<string, number>();
+  return checks.filter((check) => {
+    const { steps, state, verdict, passed, base, counts, snapshot, asked } = check;
+    const kind = JSON.stringify([steps, state, verdict, passed, base?.commit, counts, snapshot.head, asked]);
+    return seen.set(kind, (seen.get(kind) ?? 0) + 1) && (seen.get(kind) ?? 0) <= ALIKE_RUNS_READ;
+  });
+}
+
+/** What a check's own run in the project showed. A script may fail by design, and a copy never ran there. */
+function seenOf({ observed, source, kind = 'tests', passed, at }: Check): CheckOfCode['seen'] {
+  return observed && source !== 'request' && kind === 'tests' && passed !== undefined
+    ? { at, passed }
+    : undefined;
+}
+
+/** Gathers from the ledger all that is known about one state of the code, for `accountOf`. */
+export class AccountReader {
+  private reports = new Map<string, ReplayReport | undefined>();
+  private readonly changes = new Map<string, Promise<Change>>();
+
+  constructor(private readonly ledger: Ledger) {}
+
+  private reportOf = (check: Check): ReplayReport | undefined => {
+    const version = `${check.id} ${check.reportedAt}`;
+    if (check.verdict && !this.reports.has(version)) this.reports.set(version, this.ledger.report(check.id));
+    return this.reports.get(version);
+  };
+
+  /** Forgets the reports of other code, which can be large. */
+  keepOnly(present: string | undefined): void {
+    const all = this.ledger.checks();
+    const kept = [...all.filter(({ code }) => code === present), this.widestOf(all)].map(
+      (check) => check?.id,
+    );
+    this.reports = new Map([...this.reports].filter(([version]) => kept.includes(version.split(' ')[0])));
+  }
+
+  private checksOf({ code }: CodeState): Check[] {
+    return withoutRepeats(this.ledger.checks().filter((check) => check.code === code));
+  }
+
+  private widestOf(checks: Check[]): Check | undefined {
+    return checks.slice(0, RECENT_CHECKS).sort((a, b) => testCount(b) - testCount(a))[0];
+  }
+
+  /** The files and the tests in which two commits differ. */
+  private changeBetween(store: ObjectStore, earlier: string, later: string): Promise<Change> {
+    const key = `${earlier} ${later}`;
+    const find = async (): Promise<Change> => {
+      const files = await changesToProve(store, earlier, later, readConfig(store.repository.root));
+      return { files, tests: await changedTests(store, earlier, later, files) };
+    };
+    const change = this.changes.get(key) ?? find();
+    this.changes.set(key, change);
+    change.catch(() => this.changes.delete(key));
+    for (const old of [...this.changes.keys()].slice(0, -CHANGES_REMEMBERED)) this.changes.delete(old);
+    return change;
+  }
+
+  /** A report with the tests that its change adds or edits marked, and first. */
+  async withChangedTests(store: ObjectStore, report: ReplayReport): Promise<ShownReport> {
+    const changed = await changedTests(store, report.base.commit, report.snapshot, report.split);
+    return { ...report, tests: changedFirst(report.tests, changed) };
+  }
+
+  /** What a new check of this code takes over from earlier ones, so that its facts add up with theirs. */
+  async inherited(
+    store: ObjectStore,
+    now: CodeState,
+  ): Promise<{ base?: BaseChoice; asked?: Check['asked'] }> {
+    const bases = new Bases(store, readConfig(store.repository.root), now);
+    const checks = this.checksOf(now);
+    const judged = checks.flatMap((check) => {
+      const report = this.reportOf(check);
+      return report ? { check, report } : [];
+    });
+    const sides = checks.find((check) => sidesOf(check) !== '[]')?.asked?.sides;
+    return {
+      base: (await bases.kept(judged)) ?? (await bases.ofTask(this.ledger)),
+      asked: sides && { sides },
+    };
+  }
+
+  /** The tests of the widest recent replay whose files have not changed since. */
+  private async earlierTests(store: ObjectStore, { snapshot }: CodeState): Promise<string[]> {
+    const widest = this.widestOf(this.ledger.checks(RECENT_CHECKS));
+    const report = widest && this.reportOf(widest);
+    if (!report || !(await store.resolve(report.snapshot))) return [];
+    const [then, now] = await Promise.all([store.files(report.snapshot), store.files(snapshot.commit)]);
+    return report.tests.flatMap(({ key, verdict, file = '' }) =>
+      verdict && now.has(file) && now.get(file)?.oid === then.get(file)?.oid ? key : [],
+    );
+  }
+
+  /** The account of `now` against `since`; by default against the base that its checks have had. */
+  async read(store: ObjectStore, now: CodeState, since?: BaseChoice): Promise<Account> {
+    const bases = new Bases(store, readConfig(store.repository.root), now);
+    const checks = this.checksOf(now);
+    const inherited = await this.inherited(store, now);
+    const known = since ?? inherited.base;
+    const isTried = checks.some((check) => check.state !== 'listed');
+    const wanted = known ?? (isTried ? await bases.usual() : bases.head);
+
+    const sameness = new Map<string, Promise<boolean>>();
+    const wantedSides = JSON.stringify(Object.entries(inherited.asked?.sides ?? {}).sort());
+    const isAtBase = async (check: Check): Promise<boolean> => {
+      const { commit } = this.reportOf(check)?.base ?? check.asked?.base ?? check.taskBase ?? wanted;
+      if (!sameness.has(commit)) sameness.set(commit, bases.areSame(commit, wanted.commit));
+      return sidesOf(check) === wantedSides && ((await sameness.get(commit)) ?? false);
+    };
+    const ofCode: CheckOfCode[] = [];
+    for (const check of checks) {
+      const { id, steps, command, expectsRunner, isSubset, reportedAt, state, reason } = check;
+      const report = this.reportOf(check);
+      ofCode.push({
+        ...{ id, steps, command, expectsRunner, isSubset, reportedAt },
+        report: report?.provisional && isOrphan(check) ? undefined : report,
+        seen: seenOf(check),
+        isPending: isPending(check) && !isOrphan(check),
+        isAtBase: await isAtBase(check),
+        obstacle: state === 'failed' || (state === 'done' && !report) ? reason : undefined,
+      });
+    }
+
+    // A commit that nobody has replayed is history, not a change that waits for its tests.
+    const atBase = ofCode.filter((check) => check.isAtBase);
+    const base = known || atBase.some(({ report, isPending }) => report ?? isPending) ? wanted : bases.head;
+    const change = await this.changeBetween(store, base.commit, now.snapshot.commit);
+    // A replay may have moved files to the test side, such as a new script that its command runs.
+    const moved = new Set(
+      atBase.flatMap(
+        ({ report }) => report?.split.filter(({ side }) => side === 'test').map(({ path }) => path) ?? [],
+      ),
+    );
+    const hasChange = change.files.some((file) => changesProduction(file) && !moved.has(file.path));
+    const isExamined = atBase.some(({ report }) => report?.examination);
+    return accountOf({
+      base,
+      hasChange,
+      changedTests: change.tests,
+      checks: ofCode,
+      earlierTests: isExamined ? await this.earlierTests(store, now) : [],
+    });
+  }
+}

@@ -1,0 +1,108 @@
+import { plainText } from '../platform/text';
+import { CHANGE_LABELS, isNotable, isUntouchedGuard, type Account } from '../protocol/account';
+import { resultOf, type CheckSummary } from '../protocol/checks';
+import { VERDICT_LABELS } from '../protocol/verdicts';
+import { counted } from '../protocol/wording';
+
+const TESTS_LISTED = 20;
+const LONGEST_COMMAND = 80;
+
+function ageOf(milliseconds: number): string {
+  const minutes = Math.floor(milliseconds / 60_000);
+  if (minutes < 1) return 'just now';
+  if (minutes < 60) return `${minutes} min ago`;
+  return minutes < 48 * 60
+    ? `${Math.floor(minutes / 60)} h ago`
+    : `${Math.floor(minutes / (24 * 60))} days ago`;
+}
+
+const oneLine = (text: string): string => plainText(text).replace(/\s+/g, ' ');
+
+function columns(rows: string[][]): string[] {
+  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widthOf(column)))
+      .join('  ')
+      .trimEnd(),
+  );
+}
+
+function checkCells(check: CheckSummary, now: number): string[] {
+  const command = oneLine(check.command);
+  return [
+    ageOf(now - check.at),
+    check.source,
+    `${resultOf(check)}${check.provisional ? ' (provisional)' : ''}${check.stale ? ' (stale)' : ''}`,
+    check.base ? `at ${check.base}` : '',
+    command.length > LONGEST_COMMAND ? `${command.slice(0, LONGEST_COMMAND)}…` : command,
+  ];
+}
+
+function testLines({ tests }: Account): string[] {
+  const notable = tests.filter(isNotable);
+  const guards = tests.filter(isUntouchedGuard).length;
+  const rows = notable
+    .slice(0, TESTS_LISTED)
+    .map(({ verdict, checkId, change, name, file, line }) => [
+      verdict ? VERDICT_LABELS[verdict] : checkId ? 'Skipped' : 'Not replayed',
+      change ? CHANGE_LABELS[change] : '',
+      oneLine(`${name}${file ? ` (${file}${line ? `:${line}` : ''})` : ''}`),
+    ]);
+  return [
+    ...columns(rows),
+    ...(notable.length > rows.length ? [`… and ${notable.length - rows.length} more`] : []),
+    ...(guards > 0 ? [counted(guards, 'untouched regression guard')] : []),
+  ].map((line) => `  ${line}`);
+}
+
+/** The checks in columns, newest first, and then the account of the present change. */
+export function formatStatus(checks: CheckSummary[], account: Account, now = Date.now()): string {
+  return [
+    ...(checks.length > 0
+      ? columns(checks.map((check) => checkCells(check, now)))
+      : ['No check has been recorded.']),
+    '',
+    oneLine(account.text),
+    ...testLines(account),
+    `Base: ${account.base.label}. ${account.base.why}`,
+    ...(account.next ? [`Next: ${oneLine(account.next.text)}`] : []),
+    '',
+  ].join('\n');
+}
+
+/** The fields that scripts and agents depend on, picked one by one. */
+export function statusJson(checks: CheckSummary[], account: Account): Record<string, unknown> {
+  return {
+    state: account.state,
+    summary: account.text,
+    next: account.next?.text,
+    base: account.base.commit,
+    tests: account.tests
+      .filter(isNotable)
+      .map(({ name, file, line, verdict, reason, change }) => ({
+        name,
+        file,
+        line,
+        verdict,
+        reason,
+        change,
+      })),
+    untouchedGuards: account.tests.filter(isUntouchedGuard).length,
+    checks: checks.map(
+      ({ id, at, command, directory, source, passed, state, verdict, provisional, reason, stale }) => ({
+        id,
+        at: new Date(at).toISOString(),
+        command,
+        directory,
+        source,
+        passed,
+        state,
+        verdict,
+        provisional,
+        reason,
+        stale,
+      }),
+    ),
+  };
+}

@@ -1,0 +1,207 @@
+import { describe, expect, test } from 'vitest';
+import { accountOf, briefOf } from '../../server/checks/account';
+import type { AccountFacts, CheckOfCode } from '../../server/checks/account/facts';
+import type { ReplayReport, TestVerdict } from '../../server/protocol/replay';
+import type { ExaminedHunk, HunkState } from '../../server/protocol/review';
+import type { Verdict } from '../../server/protocol/verdicts';
+import { judgeCheck } from '../../server/replay/verdict';
+
+const BASE = { commit: 'base', label: 'HEAD', why: '' };
+const LINES: Record<string, number> = { old: 1, fix: 5, other: 9 };
+const NEW_TEST = { name: 'fix', file: 'a.test.js', line: 5, endLine: 7, change: 'added' } as const;
+let clock = 0;
+
+function testOf([name, verdict]: [string, Verdict]): TestVerdict {
+  const candidate = { outcome: verdict === 'failing' ? 'failed' : 'passed' } as const;
+  return { key: name, name, file: 'a.test.js', line: LINES[name], verdict, reason: 'Why.', candidate };
+}
+
+/** A replay whose tests got these verdicts. */
+function replay(steps: string, verdicts: Record<string, Verdict>, report = {}, check = {}): CheckOfCode {
+  const tests = Object.entries(verdicts).map(testOf);
+  const whole = { ...judgeCheck(tests, true), tests, runners: ['node:test'], findings: [], ...report };
+  const about = { id: `${steps} ${++clock}`, steps, command: steps, isAtBase: true, reportedAt: clock };
+  return { ...about, report: whole as unknown as ReplayReport, ...check };
+}
+
+function seen(steps: string, passed: boolean, more = {}): CheckOfCode {
+  return {
+    id: `${steps} ${++clock}`,
+    steps,
+    command: steps,
+    isAtBase: true,
+    seen: { at: clock, passed },
+    ...more,
+  };
+}
+
+function examined(state: HunkState, more: Partial<ExaminedHunk> = {}) {
+  const hunk = {
+    file: 'a.js',
+    line: 2,
+    endLine: 4,
+    kind: 'edit',
+    state,
+    backedBy: [],
+    unreached: [],
+    ...more,
+  };
+  const kind = { unproven: 'unproven-change', unreached: 'unreached-change' }[state as string];
+  return {
+    examination: { hunks: [hunk] },
+    findings: kind ? [{ kind, file: 'a.js', line: 2, endLine: 4 }] : [],
+  };
+}
+
+/** `checks` are given oldest first. */
+function account(checks: CheckOfCode[], more: Partial<AccountFacts> = {}) {
+  return accountOf({ base: BASE, hasChange: true, changedTests: [], checks: checks.toReversed(), ...more });
+}
+
+const stateOf = (...checks: CheckOfCode[]) => account(checks).state;
+const backing = (report = {}) => replay('all', { old: 'guard', fix: 'evidence' }, report);
+
+describe('evidence stands', () => {
+  test.each<[string, () => CheckOfCode]>([
+    ['a subset', () => replay('some', { old: 'guard' })],
+    ['a run in which it passed on the base', () => replay('one', { fix: 'guard' })],
+    ['an inconclusive replay', () => replay('all', { old: 'inconclusive', fix: 'inconclusive' })],
+    ['a replay that could not start', () => seen('all', true, { obstacle: 'No shell.' })],
+    ['a replay at another base', () => replay('all', { fix: 'guard' }, {}, { isAtBase: false })],
+    [
+      'a provisional guard',
+      () => replay('all', { fix: 'guard' }, { provisional: true }, { isPending: true }),
+    ],
+  ])('after %s', (_, later) => {
+    expect(account([backing(), later()])).toMatchObject({
+      state: 'backed',
+      tests: [{ name: 'fix', verdict: 'evidence' }, { verdict: 'guard' }],
+    });
+  });
+
+  test('but not once the test is found flaky, or to fit this patch only', () => {
+    expect(stateOf(backing(), replay('all', { fix: 'flaky' }))).toBe('undecided');
+    expect(stateOf(replay('all', { fix: 'candidate-specific' }), backing())).toBe('hollow');
+  });
+
+  test('and backs nothing at another base, while provisional, or if it ignores what the change does', () => {
+    expect(stateOf(replay('all', { fix: 'evidence' }, {}, { isAtBase: false }))).toBe('unchecked');
+    expect(
+      account([replay('all', { fix: 'evidence' }, { provisional: true }, { isPending: true })]),
+    ).toMatchObject({
+      state: 'replaying',
+      provisional: 'backed',
+    });
+    const idle = backing({ examination: { hunks: [] } });
+    Object.assign(idle.report!.tests[1], { backs: false, backsNothingBecause: 'It reads the source.' });
+    expect(account([idle, backing()])).toMatchObject({
+      state: 'hollow',
+      text: expect.stringContaining('It reads the source.'),
+    });
+  });
+});
+
+describe('a failure stands', () => {
+  test('until the same command passes, where its tests are not known', () => {
+    const earlier = [seen('all', false), replay('some', { fix: 'evidence' })];
+    expect(account(earlier)).toMatchObject({
+      state: 'failing',
+      text: expect.stringContaining('"all" failed'),
+    });
+    expect(stateOf(...earlier, seen('all', true))).toBe('backed');
+  });
+
+  test('until the same test passes, whatever the base', () => {
+    const earlier = [
+      replay('all', { old: 'failing' }, {}, { isAtBase: false }),
+      replay('some', { fix: 'evidence' }),
+    ];
+    expect(account(earlier)).toMatchObject({
+      state: 'failing',
+      text: 'Not backed: "old" fails on this code.',
+    });
+    expect(stateOf(...earlier, replay('other', { old: 'guard' }))).toBe('backed');
+  });
+
+  test('when its replay was inconclusive', () => {
+    expect(stateOf(seen('all', false), replay('all', { old: 'inconclusive' }), backing())).toBe('backed');
+    expect(stateOf(seen('all', false), replay('all', { old: 'inconclusive' }))).toBe('failing');
+  });
+
+  test('but not that of a command which started no test, once tests have passed', () => {
+    const failed = seen('typo', false, { expectsRunner: true });
+    const passing = backing();
+    const replayed = replay(
+      'typo',
+      { command: 'failing' },
+      { runners: [] },
+      { seen: failed.seen, expectsRunner: true },
+    );
+    expect([stateOf(failed, passing), stateOf(replayed), stateOf(replayed, passing)]).toEqual([
+      'failing',
+      'failing',
+      'backed',
+    ]);
+  });
+
+  test('of one script, though another passes', () => {
+    const script = (steps: string, verdict: Verdict) => replay(steps, { command: verdict }, { runners: [] });
+    expect(stateOf(script('a.sh', 'failing'), script('b.sh', 'evidence'))).toBe('failing');
+  });
+});
+
+describe('the tests of the change', () => {
+  test('come first, and a hollow one is named', () => {
+    const hollow = account([replay('all', { old: 'guard', fix: 'guard' })], { changedTests: [NEW_TEST] });
+    expect(briefOf(hollow)).toMatchObject({
+      text: 'Not backed: the new test "fix" passes without the change too.',
+      next: { kind: 'write-test' },
+      tests: [{ name: 'fix', change: 'added' }],
+      untouchedGuards: 1,
+    });
+  });
+
+  test('that no replay has run are the next step', () => {
+    expect(account([replay('some', { old: 'guard' })], { changedTests: [NEW_TEST] })).toMatchObject({
+      state: 'hollow',
+      next: { kind: 'run-tests', text: expect.stringContaining('the new test "fix"') },
+    });
+  });
+});
+
+describe('a hunk', () => {
+  const cursor = () => replay('one', { old: 'guard' }, examined('unproven'));
+  const summary = (checks: CheckOfCode[], more = {}) => {
+    const { hunks, findings } = account(checks, more);
+    return [hunks[0].state, ...findings.map(({ kind }) => kind)];
+  };
+
+  test('is backed if any test backs it', () => {
+    expect(summary([backing(examined('backed', { backedBy: ['fix'] })), cursor()])).toEqual(['backed']);
+  });
+
+  test('is unproven only if every known test was tried', () => {
+    expect(summary([cursor()])).toEqual(['unproven', 'unproven-change']);
+    expect(summary([{ ...cursor(), isSubset: true }])).toEqual(['unexamined']);
+    expect(summary([backing(), cursor()])).toEqual(['unexamined']);
+    expect(summary([cursor()], { earlierTests: ['other'] })).toEqual(['unexamined']);
+    expect(summary([cursor()], { changedTests: [NEW_TEST] })).toEqual(['unexamined']);
+  });
+
+  test('is never run only where no check runs it', () => {
+    const partly = replay(
+      'other',
+      { fix: 'evidence' },
+      examined('backed', { unreached: [{ line: 4, endLine: 4 }] }),
+    );
+    const { hunks, findings } = account([partly, replay('one', { old: 'guard' }, examined('unreached'))]);
+    expect([hunks[0].unreached, findings]).toEqual([[{ line: 4, endLine: 4 }], []]);
+  });
+});
+
+test('a run that could not be judged counts only until another is', () => {
+  const unstarted = () => replay('pytest', { command: 'inconclusive' }, { runners: [] });
+  expect(stateOf(unstarted())).toBe('undecided');
+  expect(stateOf(seen('stash', true, { obstacle: 'It changes the tree.' }))).toBe('undecided');
+  expect(stateOf(replay('all', { old: 'guard' }), unstarted())).toBe('hollow');
+});
