@@ -36,5 +36,5 @@ jobs:
       - uses: actions/setup-node@v4
         with: { node-version: 20 }
       - run: npm start
-      - run: npx vitest run test/unit/platform.test.ts test/unit/checks.test.ts test/cases/deps.test.ts test/packaging.test.ts
+      - run: npm test
       - run: npx vitest run test/cases/replay.test.ts -t '^(jest|mocha|vitest)-'

@@ -78,16 +78,14 @@ export function statusJson(checks: CheckSummary[], account: Account): Record<str
     summary: account.text,
     next: account.next?.text,
     base: account.base.commit,
-    tests: account.tests
-      .filter(isNotable)
-      .map(({ name, file, line, verdict, reason, change }) => ({
-        name,
-        file,
-        line,
-        verdict,
-        reason,
-        change,
-      })),
+    tests: account.tests.filter(isNotable).map(({ name, file, line, verdict, reason, change }) => ({
+      name,
+      file,
+      line,
+      verdict,
+      reason,
+      change,
+    })),
     untouchedGuards: account.tests.filter(isUntouchedGuard).length,
     checks: checks.map(
       ({ id, at, command, directory, source, passed, state, verdict, provisional, reason, stale }) => ({

@@ -125,7 +125,9 @@ export class Project {
 
   get hasUnsavedCode(): boolean {
     const { now, session } = this;
-    return now !== undefined && hasUnsavedCode(session.documents.all(), (file) => this.inner(file), now.snapshot);
+    return (
+      now !== undefined && hasUnsavedCode(session.documents.all(), (file) => this.inner(file), now.snapshot)
+    );
   }
 
   /** The account of the code that was judged last before the present code. */

@@ -30,6 +30,12 @@ export function readArchive(file: string) {
 
 export type Archive = ReturnType<typeof readArchive>;
 
+/** The cases of the tier that is being run: one that needs more than Node.js and git belongs to the full tier. */
+export function casesOfTier(folder: string) {
+  const isFull = process.env.PROBATIVE_TEST_TIER === 'full';
+  return archivesIn(folder).filter((archive) => (archive.value('needs') !== undefined) === isFull);
+}
+
 export function archivesIn(folder: string) {
   const names = fs.readdirSync(folder).filter((name) => name.endsWith('.txtar'));
   return names.map((name) => readArchive(path.join(folder, name)));

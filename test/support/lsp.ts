@@ -6,7 +6,8 @@ import { createMessageConnection, type Diagnostic, type Range } from 'vscode-lan
 import { URI } from 'vscode-uri';
 import { CLI, scratchFolder } from './scratch';
 
-export const soon = <T>(look: () => Promise<T> | T) => expect.poll(look, { timeout: process.env.CI ? 120_000 : 40_000, interval: 50 });
+export const soon = <T>(look: () => Promise<T> | T) =>
+  expect.poll(look, { timeout: process.env.CI ? 120_000 : 40_000, interval: 50 });
 
 /** An editor that talks to `probative lsp` over standard input and output until the test ends. */
 export async function startLanguageServer(roots: string[], env: NodeJS.ProcessEnv, options?: object) {

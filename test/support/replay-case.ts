@@ -18,7 +18,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { test, type TestContext } from 'vitest';
-import { archivesIn, type Archive } from './archive';
+import { casesOfTier, type Archive } from './archive';
 import { copyInstalled, runnerPackage, TOOL_CACHE } from './installed-runners';
 import { runCli, userEnvironment, writeFiles } from './scratch';
 import { needs } from './toolchain';
@@ -144,6 +144,6 @@ async function runCase(archive: Archive, context: TestContext) {
 }
 
 export function testCasesIn(folder: string) {
-  for (const archive of archivesIn(folder))
+  for (const archive of casesOfTier(folder))
     test.concurrent(archive.name, (context) => runCase(archive, context));
 }

@@ -43,7 +43,15 @@ function walk(root: string, folders: Folders, folder: string, above: IgnoreFiles
 /** The files under `root` that are not ignored, as `/` paths. */
 export async function listFiles(root: string, folders: Folders, useGit: boolean): Promise<string[]> {
   const listing = useGit
-    ? await git(root, ['ls-files', '-z', '-t', '--cached', '--deleted', '--others', '--exclude-standard']).catch(() => undefined)
+    ? await git(root, [
+        'ls-files',
+        '-z',
+        '-t',
+        '--cached',
+        '--deleted',
+        '--others',
+        '--exclude-standard',
+      ]).catch(() => undefined)
     : undefined;
   if (listing === undefined) return walk(root, folders, '', [], []);
   // A file that is deleted but not yet staged is listed twice, the second time with the tag R.

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { needs } from '../support/toolchain';
 import { processesUnder } from '../support/untouched';
-import { AGENTS, scratchStudy, shellSet } from './support';
+import { AGENTS, scratchStudy, shellSet } from '../support/study';
 
 /** One program of our own in QuixBugs' layout. */
 const CLONE = {

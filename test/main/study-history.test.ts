@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchRepository } from '../support/scratch';
 import { fingerprint } from '../support/untouched';
-import { recordsIn, scratchStudy } from './support';
+import { recordsIn, scratchStudy } from '../support/study';
 
 const code = (body: string) => ({ 'src/half.js': `exports.half = (n) => require('same')(${body});\n` });
 const testOf = (name: string, n: number, half: number) => ({

@@ -4,8 +4,8 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { HALF_CHECK, HALF_VERDICTS, halfProject, verdictsOf } from './support/half-project';
-import { PROJECT_ROOT, runCli, scratchFolder, installingEnvironment } from './support/scratch';
+import { HALF_CHECK, HALF_VERDICTS, halfProject, verdictsOf } from '../support/half-project';
+import { PROJECT_ROOT, runCli, scratchFolder, installingEnvironment } from '../support/scratch';
 
 const run = (line: string, cwd: string, env = installingEnvironment()) => promisify(exec)(line, { cwd, env });
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { movedPackageMap } from '../../../server/languages/javascript/replay/plug-and-play';
+import { movedPackageMap } from '../../server/languages/javascript/replay/plug-and-play';
 
 test.each([
   ['./packages/app/', './packages/app/'],

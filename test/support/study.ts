@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { runCli, scratchFolder, userEnvironment, writeFiles } from '../support/scratch';
+import { runCli, scratchFolder, userEnvironment, writeFiles } from './scratch';
 
-export const AGENTS = path.join(import.meta.dirname, 'agents');
+export const AGENTS = path.join(import.meta.dirname, 'study-agents');
 
 export function recordsIn(out: string) {
   const folder = path.join(out, 'records');

@@ -396,7 +396,9 @@ test('warns of an install outside the workspace, and says when one could not be 
   );
   await window.startCommand('npm i left-padder-pro', { directory: scratchFolder() });
   await soon(() => window.heard('probative/installWarning')).toMatchObject([{ unverified: false }]);
-  await window.startCommand('npm i some-helper', { variables: { npm_config_registry: `${registry.url}/down/` } });
+  await window.startCommand('npm i some-helper', {
+    variables: { npm_config_registry: `${registry.url}/down/` },
+  });
   await soon(() => window.heard('probative/installWarning').at(-1)).toMatchObject({
     unverified: true,
     message: expect.stringMatching(/could not be verified.*check again later/),

@@ -6,7 +6,7 @@ import { expect, test, vi } from 'vitest';
 import { readStudy } from '../../server/study/definition';
 import { CLI, writeFiles } from '../support/scratch';
 import { processesUnder } from '../support/untouched';
-import { scratchStudy, shellSet } from './support';
+import { scratchStudy, shellSet } from '../support/study';
 
 const LOG = 'echo $PROBATIVE_BUG >> "$PROBATIVE_STUDY/log"';
 const logIn = (folder: string) => fs.readFileSync(path.join(folder, 'log'), 'utf8').trim().split('\n');

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { LANGUAGES } from '../../../server/languages';
-import { openRepository } from '../../../server/project/repository';
-import { takeSnapshot } from '../../../server/project/snapshot';
-import { differingPaths, ObjectStore } from '../../../server/project/store';
-import { splitChange } from '../../../server/replay/split';
-import { scratchRepository } from '../../support/scratch';
-import { seeded } from '../../support/seeded';
+import { LANGUAGES } from '../../server/languages';
+import { openRepository } from '../../server/project/repository';
+import { takeSnapshot } from '../../server/project/snapshot';
+import { differingPaths, ObjectStore } from '../../server/project/store';
+import { splitChange } from '../../server/replay/split';
+import { scratchRepository } from '../support/scratch';
+import { seeded } from '../support/seeded';
 
 async function split(root: string, config = {}) {
   const store = new ObjectStore(await openRepository(root));
