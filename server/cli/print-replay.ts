@@ -1,5 +1,6 @@
 import { styleText } from 'node:util';
 import { CHANGE_LABELS, isUntouchedGuard, type AccountTest, type ShownReport } from '../protocol/account';
+import type { Protection } from '../protocol/replay';
 import { backsChange, isHollow, VERDICT_LABELS, VERDICTS, type Verdict } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
 import { EXIT } from './command';
@@ -18,6 +19,11 @@ const LOOKS: Record<Verdict, [mark: string, style: Style]> = {
   'no-tests': ['-', 'dim'],
 };
 const TESTS_SHOWN = 20;
+const PROTECTIONS: Record<Protection, string> = {
+  mounted: "the sandbox stood at the project's path",
+  'read-only': 'the project was read-only',
+  rewritten: 'no barrier; paths that name the project were rewritten',
+};
 
 function paint(style: Style, text: string): string {
   return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
@@ -78,6 +84,7 @@ export function formatReplay(report: ShownReport): string {
     `${'Base'.padEnd(12)}${base.label}  ${paint('dim', base.why)}`,
     ...(gold ? [`${'Known fix'.padEnd(12)}${gold.label}`] : []),
     ...formatSplit(report),
+    ...(report.protection ? [`${'Protection'.padEnd(12)}${PROTECTIONS[report.protection]}`] : []),
     ...report.notes.map((note) => `${'Note'.padEnd(12)}${note}`),
     '',
     ...formatTests(tests),
@@ -109,6 +116,7 @@ export function replayJson(report: ShownReport): object {
       candidate: test.candidate,
       gold: test.gold,
     })),
+    protection: report.protection,
     notes,
     findings,
   };

@@ -1,11 +1,18 @@
 import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { constants, setPriority } from 'node:os';
 import path from 'node:path';
+import type { Barrier } from './barrier';
+import { SET_UP_FAILED, SET_UP_STATUS, type BarrierRules } from './barrier/rules';
 import { codeOf, UserError } from './errors';
 import { OutputBuffer } from './output-buffer';
 import { findProgram } from './programs';
+
+export interface Confinement {
+  barrier: Barrier;
+  rules: BarrierRules;
+}
 
 export interface ShellRun {
   script: string;
@@ -15,6 +22,7 @@ export interface ShellRun {
   deadline: number;
   /** While this says yes, given the output so far, the deadline's clock has not started. */
   isWarmingUp?: (output: string) => boolean;
+  confinement?: Confinement;
   lowPriority?: boolean;
   signal?: AbortSignal;
 }
@@ -98,6 +106,15 @@ function lowerPriority(pid: number): void {
   }
 }
 
+/** What starts the shell behind its barrier. An isolated run gets a temporary folder that it may write to. */
+function entrance({ confinement, cwd }: ShellRun): { prefix: string[]; env?: NodeJS.ProcessEnv } {
+  if (!confinement) return { prefix: [] };
+  const { barrier, rules } = confinement;
+  if (!rules.isolation) return { prefix: barrier.prefix(rules, cwd) };
+  const scratch = mkdtempSync(path.join(rules.isolation.scratch, 't'));
+  return { prefix: barrier.prefix({ ...rules, isolation: { scratch } }, cwd), env: { TMPDIR: scratch } };
+}
+
 /** Runs a script with no input, and leaves none of its processes behind. */
 export async function runShell(run: ShellRun): Promise<ShellResult> {
   run.signal?.throwIfAborted();
@@ -107,9 +124,16 @@ export async function runShell(run: ShellRun): Promise<ShellResult> {
   const shell = findShell();
   // Bash takes a socket on standard input for a remote login, and would read ~/.bashrc.
   const flags = shell === 'sh' ? ['-c'] : ['--norc', '-c'];
-  const child = spawn(shell, [...flags, (isWindows ? WINDOWS_PRELUDE : WATCHDOG) + run.script], {
+  const { prefix, env } = entrance(run);
+  const [program, ...args] = [
+    ...prefix,
+    shell,
+    ...flags,
+    (isWindows ? WINDOWS_PRELUDE : WATCHDOG) + run.script,
+  ];
+  const child = spawn(program, args, {
     cwd: run.cwd,
-    env: { ...run.env, [RUN_MARK]: mark },
+    env: { ...run.env, ...env, [RUN_MARK]: mark },
     detached: !isWindows,
     windowsHide: true,
   });
@@ -142,6 +166,8 @@ export async function runShell(run: ShellRun): Promise<ShellResult> {
     await closed;
     clearTimeout(giveUp);
     run.signal?.throwIfAborted();
+    if (exitCode === SET_UP_STATUS && output.tail().includes(SET_UP_FAILED))
+      throw new UserError(`${output.tail().trim()} Set PROBATIVE_BARRIER=off to replay without it.`);
     return { exitCode: exitCode ?? undefined, timedOut, output: output.text(), duration };
   } finally {
     clearInterval(clock);

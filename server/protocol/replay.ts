@@ -47,6 +47,12 @@ export interface BaseChoice {
   why: string;
 }
 
+/**
+ * What kept a replay from the project. `mounted`: the sandbox stood at the project's path. `read-only`: the system
+ * refused writes to the project. `rewritten`: there was no barrier, and paths that name the project were rewritten.
+ */
+export type Protection = 'mounted' | 'read-only' | 'rewritten';
+
 export interface ReplayReport {
   verdict: Verdict;
   reason: string;
@@ -58,6 +64,8 @@ export interface ReplayReport {
   replayed: string;
   /** The runners that reported tests; none when the exit status decided. */
   runners: string[];
+  /** Absent when nothing ran. */
+  protection?: Protection;
   /** The commit, in our own object store, that holds the candidate. */
   snapshot: string;
   base: BaseChoice;

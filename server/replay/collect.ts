@@ -4,7 +4,7 @@ import type { Replay } from './prepare';
 import { clip, keyTests, type RunResult } from './results';
 import { FALLBACK_RUNNERS } from './runners/report-files';
 import type { Runner, RunnerReport, RunSetup } from './runners/runner';
-import type { Relocation } from './sandbox/relocation';
+import type { Sandbox } from './sandbox/sandbox';
 
 const LONGEST_MESSAGE = 16_000;
 const LONGEST_OUTPUT = 64_000;
@@ -38,11 +38,14 @@ export function resultsOf(
   reports: Map<string, RunnerReport>,
   shell: ShellResult,
   replay: Replay,
-  relocation: Relocation,
+  { relocation, protection }: Pick<Sandbox, 'relocation' | 'protection'>,
 ): Pick<RunResult, 'output' | 'runners' | 'tests' | 'loadErrors'> {
+  // With the sandbox mounted there, the project's own path names the sandbox too.
+  const shorten = (text: string): string =>
+    relocation.shorten(protection.kind === 'mounted' ? relocation.source(text) : text);
   // Clipped twice, so that a secret is whole when it is looked for and huge output is not searched at all.
   const present = (text: string, limit: number): string =>
-    clip(replay.redact(relocation.shorten(plainText(clip(text, 4 * limit)))), limit);
+    clip(replay.redact(shorten(plainText(clip(text, 4 * limit)))), limit);
   const output = present(shell.output, LONGEST_OUTPUT);
   const tests = [...reports].flatMap(([runner, report]) =>
     report.tests.map((test) => ({

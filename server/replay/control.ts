@@ -1,4 +1,4 @@
-import type { SideResult } from '../protocol/replay';
+import type { Protection, SideResult } from '../protocol/replay';
 import { observe } from './observe';
 import type { Replay } from './prepare';
 import { commandAsTest, COMMAND_KEY, keyTests, type RunResult, type TestRun } from './results';
@@ -9,6 +9,7 @@ export type CandidateResults = Map<TestRun, SideResult & { isFlaky?: boolean }>;
 /** Paths inside the sandbox are shown from the root, so one that still names the cache folder lies outside. */
 const OUTSIDE_SANDBOX =
   /(ENOENT|No such file|not find|not exist|not found).*[/\\]sandboxes[/\\]\w+[/\\](?!scratch)/i;
+const STOPPED_BY_BARRIER = /\bEROFS\b|Read-only file system|snap-confine|^sudo: /m;
 const NO_TESTS_FOUND = /no tests? (files? |suites? )?(were )?(found|ran|matched|to run)|Could not find '/i;
 
 /** A command that a runner was expected in, and that ran no test at all. */
@@ -76,6 +77,7 @@ export async function judgeControl(
 export function candidateDoubt(
   { request, borrowed, supports }: Replay,
   control: RunResult,
+  protection: Protection,
 ): string | undefined {
   if (borrowed.tooLarge.length > 0)
     return `${borrowed.tooLarge.join(', ')} was too large to copy: name it under "link" in probative.json.`;
@@ -87,8 +89,12 @@ export function candidateDoubt(
     return 'The disk is full: free some space and replay.';
   if (OUTSIDE_SANDBOX.test(control.output))
     return 'It looks for something beside the project by a relative path, and the sandbox has nothing there: give it an absolute path.';
+  if (protection !== 'rewritten' && STOPPED_BY_BARRIER.test(control.output))
+    return 'The barrier around the replay refused it a write or a privileged program. If that is harmless, set PROBATIVE_BARRIER=off.';
   if (control.timedOut)
     return `The run was ended after ${Math.round(control.deadline / 1000)} s: allow more with --timeout.`;
+  if (request.isolated)
+    return 'It ran without the network and without writes outside the sandbox, and may need one of them.';
   if (request.observed?.passed)
     return 'The check was seen to pass, so it depends on something that the sandbox lacks, such as a variable, a service or the path of the project.';
   return undefined;

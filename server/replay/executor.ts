@@ -25,6 +25,8 @@ export interface RunOptions {
   /** More files of the sandbox whose reading is to be reported. */
   watched?: string[];
   instrument?: Instrument;
+  /** Denies the network and writes outside the sandbox, where the machine allows. */
+  isolated?: boolean;
 }
 
 /** How ignored build output is kept from bringing the fix to the base. */
@@ -100,16 +102,22 @@ export class Executor {
 
   private async setUp(
     files: FileSet,
-    { only, instrument }: RunOptions,
+    { only, instrument, isolated }: RunOptions,
     startedAt: number,
   ): Promise<RunSetup> {
-    const { root, relocation } = this.sandbox;
+    const { root, relocation, protection } = this.sandbox;
+    const scratch = this.sandbox.freshScratch();
     const selection = only?.every(({ runner }) => runner) ? only : undefined;
     const selectedFiles = new Set(selection?.map(({ file }) => file));
     const setup: RunSetup = {
       root,
       projectRoot: relocation.from,
-      scratch: this.sandbox.freshScratch(),
+      projectView: protection.projectView,
+      confinement: await protection.confinement(
+        scratch,
+        isolated === true || this.replay.request.isolated === true,
+      ),
+      scratch,
       env: sandboxEnvironment(this.replay.env, relocation),
       invocations: this.replay.plan.invocations.map((call) => ({
         ...call,
@@ -152,6 +160,7 @@ export class Executor {
       script: this.scriptFor(setup),
       cwd: root,
       env: setup.env,
+      confinement: setup.confinement,
       deadline,
       isWarmingUp: this.warmUpTest(setup),
       lowPriority: request.lowPriority,
@@ -162,7 +171,7 @@ export class Executor {
 
     const shell = { ...ran, output: withoutMark(ran.output) };
     const reports = await collectReports(this.toolchain.runners, setup, shell);
-    const results = resultsOf(reports, shell, this.replay, relocation);
+    const results = resultsOf(reports, shell, this.replay, this.sandbox);
     const leaks = this.toolchain.languages.flatMap((language) => language.runtime?.leaks?.(setup) ?? []);
     this.noteTests(results.tests.values());
     await options.instrument?.collect(setup, [...results.tests.values()]);
@@ -171,7 +180,13 @@ export class Executor {
       ...use,
       ...results,
       deadline,
-      leaks: [...new Set(leaks.flatMap((file) => relativeInside(relocation.from, file) ?? []))],
+      leaks: [
+        ...new Set(
+          leaks.flatMap(
+            (file) => relativeInside(setup.projectView, file) ?? relativeInside(relocation.from, file) ?? [],
+          ),
+        ),
+      ],
     };
   }
 

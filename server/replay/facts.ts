@@ -1,3 +1,4 @@
+import type { Protection } from '../protocol/replay';
 import type { OutputDecision } from './build-output';
 import { candidateDoubt, wholeCommand, type CandidateResults } from './control';
 import type { Definitions } from './definitions';
@@ -20,6 +21,7 @@ export interface Runs {
   base?: SideRuns;
   gold?: SideRuns;
   doubts: Doubt[];
+  protection: Protection;
   /** After which a run on the base counted as hung. */
   deadline: number;
 }
@@ -76,7 +78,7 @@ export async function factsOf(
   const baseDoubts = { ...doubts, pass: doubts.pass ?? output.doubt };
   const hangDoubts =
     control.duration * 3 <= runs.deadline ? baseDoubts : { ...baseDoubts, failure: TIGHT_DEADLINE };
-  const sandboxDoubt = candidateDoubt(replay, control);
+  const sandboxDoubt = candidateDoubt(replay, control, runs.protection);
   // A test that fails on the candidate is not rerun on the base; one look says whether it is a regression.
   const firstLook = base && base.first !== control ? observe([...candidates.keys()], base.first) : undefined;
 

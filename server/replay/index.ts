@@ -1,3 +1,4 @@
+import { findBarrier } from '../platform/barrier';
 import { codeOf, UserError } from '../platform/errors';
 import type { ReplayReport } from '../protocol/replay';
 import { redactLine } from '../shell/secrets';
@@ -15,6 +16,9 @@ import { Trial } from './trial';
 
 export type { FollowUp } from './follow-up';
 export type { ReplayRequest } from './prepare';
+
+const CANNOT_ISOLATE =
+  'It was not run, since this machine cannot deny it the network and writes outside the sandbox. Replay it yourself if that is safe.';
 
 function obstacleTo({ plan, request }: Replay): string | undefined {
   // A step before the check is in the snapshot if we saw the line run. Otherwise we can't know that it was run.
@@ -55,6 +59,10 @@ async function replayOn(
     sandbox = await Sandbox.open({ ...replay, signal }, cache, () =>
       onProgress?.('Waiting for another replay of this project'),
     );
+    const canIsolate = async (): Promise<boolean> =>
+      sandbox?.protection.kind !== 'rewritten' && (await findBarrier(replay.env, true)) !== undefined;
+    if (replay.request.isolated && !(await canIsolate()))
+      return inconclusive(replay, CANNOT_ISOLATE, elapsed());
     if (sandbox.isCold) onProgress?.('Copying the project into its sandbox');
     const trial = new Trial(replay, new Executor(replay, sandbox), memory, elapsed);
     return await followUp(await trial.decide(recalled, showProvisional), finishedReplay(trial));

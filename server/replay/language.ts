@@ -137,7 +137,7 @@ export interface RuntimeRules {
   prepare?(run: RunSetup): Awaitable<void>;
   /** `prepare` only keeps a run from the user's files and from downloads, so a run without probes needs it too. */
   isProtective?: boolean;
-  /** The files (absolute) that the run loaded from `run.projectRoot`, as far as the runtime can tell. */
+  /** The files (absolute) that the run loaded from the user's tree, as far as the runtime can tell. */
   leaks?(run: RunSetup): string[];
   /** Its common libraries treat a path through a hidden folder, such as `~/.cache`, differently. */
   shunsHiddenFolders?: boolean;

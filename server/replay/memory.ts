@@ -35,7 +35,7 @@ export class BaseMemory {
     const inputs = [
       shownCheck,
       replay.request.command,
-      JSON.stringify([plan.scriptEdits, config.build, replay.request.timeout]),
+      JSON.stringify([plan.scriptEdits, config.build, replay.request.timeout, replay.request.isolated]),
       ...[...change.base.files].map(([file, { mode, oid }]) => `${file} ${mode} ${oid}`).sort(),
       ...[...borrowed.loose].flatMap(([file, stats]) =>
         stats.isFile() && !borrowed.outputs.has(file) && !/(^|\/)coverage\/|\.log$/.test(file)

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
+import { findBarrier, type Barrier } from '../platform/barrier';
 import { UserError } from '../platform/errors';
 import { relativeInside } from '../platform/paths';
 import { readConfig, type Config } from '../project/config';
@@ -39,6 +40,8 @@ export interface ReplayRequest {
   config?: Config;
   /** Milliseconds allowed for each run. */
   timeout?: number;
+  /** Denies every run the network and writes outside the sandbox. Where that can't be done, nothing runs. */
+  isolated?: boolean;
   lowPriority?: boolean;
   signal?: AbortSignal;
   onProgress?: (text: string) => void;
@@ -65,6 +68,7 @@ export type Replay = Readonly<{
   split: ChangedFile[];
   change: Change;
   borrowed: Borrowed;
+  barrier: Barrier | undefined;
   /** Other absolute paths by which the line or the environment reaches the project. */
   spellings: string[];
   /** The repeated steps, for a person and less secrets. */
@@ -149,9 +153,10 @@ export async function prepareReplay(request: ReplayRequest): Promise<Replay> {
   const { root } = repository;
   const store = new ObjectStore(repository);
   const config = request.config ?? readConfig(root);
-  const [snapshot, { plan, spellings }] = await Promise.all([
+  const [snapshot, { plan, spellings }, barrier] = await Promise.all([
     request.snapshot ?? takeSnapshot(store),
     planIn(languages, root, command, cwd, env),
+    findBarrier(env),
   ]);
   if (!plan)
     throw new UserError(
@@ -181,6 +186,7 @@ export async function prepareReplay(request: ReplayRequest): Promise<Replay> {
     env,
     plan,
     spellings,
+    barrier,
     borrowed: await surveyBorrowed(languages, root, snapshot.unstored, config.link),
     shownCheck: redactLine(describePlan(plan, root)),
     scriptFile: scriptFileOf(plan, root, candidate),

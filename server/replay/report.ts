@@ -69,7 +69,9 @@ function generalNotes({ plan, borrowed }: Replay, runners: string[] | undefined)
   return notes;
 }
 
-type ReportParts = Partial<Pick<ReplayReport, 'provisional' | 'runners' | 'output' | 'notes'>> & {
+type ReportParts = Partial<
+  Pick<ReplayReport, 'provisional' | 'runners' | 'output' | 'notes' | 'protection'>
+> & {
   tests: TestVerdict[];
   /** In place of the verdict that the tests give. */
   judgement?: { verdict: Verdict; reason: string };
@@ -84,6 +86,7 @@ export function buildReport(replay: Replay, parts: ReportParts): ReplayReport {
     command: redactLine(replay.request.command),
     replayed: replay.shownCheck,
     runners: parts.runners ?? [],
+    protection: parts.protection,
     snapshot: replay.snapshot.commit,
     base: replay.base,
     gold: replay.gold && { commit, label, why },

@@ -89,14 +89,16 @@ export class Trial {
       : undefined;
     const gold = hasTests ? await this.settleGold(passing) : undefined;
 
+    const protection = this.executor.sandbox.protection.kind;
     const facts = await factsOf(
-      { candidates, output, base, gold, doubts: this.doubts, deadline: this.deadline },
+      { candidates, output, base, gold, doubts: this.doubts, protection, deadline: this.deadline },
       replay,
       this.definitions,
     );
     return buildReport(replay, {
       tests: await judgeTests(replay, this.definitions, facts),
       runners: control.runners,
+      protection,
       output: { candidate: control.output, base: base?.first.output, gold: gold?.first.output },
       notes: output.note ? [output.note] : [],
       timing: { total: this.elapsed(), tests: this.executor.timeInTests },

@@ -6,6 +6,7 @@
 //   setup:, after: LINE  run before and after work/ is written
 //   base:, gold: REF     flags; `base: default` passes none
 //   via: check           use `probative check`
+//   barrier: on off      run the case with the machine's barrier, without it, or both ways
 //   first: no            don't run the check in the project before the replay
 //   verdict: A|B         the check's verdict
 //   test: VERDICT NAME   some test with NAME in its name has this verdict; NAME may end in ` @FILE:LINE`
@@ -112,7 +113,7 @@ function shortcomings(archive: Archive, report: Report, status: number | null) {
   ];
 }
 
-async function runCase(archive: Archive, context: TestContext) {
+async function runCase(archive: Archive, context: TestContext, barrier: string) {
   const { expect } = context;
   for (const word of archive.values('needs').filter((each) => !runnerPackage(each)))
     needs(context, TOOLCHAINS[word] ?? `${word} --version`);
@@ -133,7 +134,7 @@ async function runCase(archive: Archive, context: TestContext) {
   ];
   const { json, status, stderr } = await runCli(
     [archive.value('via') ?? 'replay', ...flags, '--json', '--', command],
-    { cwd: root, env },
+    { cwd: root, env: { ...env, PROBATIVE_BARRIER: barrier } },
   );
 
   expect(json?.verdict, stderr).toBeDefined();
@@ -145,5 +146,8 @@ async function runCase(archive: Archive, context: TestContext) {
 
 export function testCasesIn(folder: string) {
   for (const archive of casesOfTier(folder))
-    test.concurrent(archive.name, (context) => runCase(archive, context));
+    for (const barrier of archive.value('barrier')?.split(' ') ?? ['on'])
+      test.concurrent(`${archive.name}${barrier === 'off' ? ', with no barrier' : ''}`, (context) =>
+        runCase(archive, context, barrier),
+      );
 }

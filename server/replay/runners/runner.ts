@@ -1,3 +1,4 @@
+import type { Confinement } from '../../platform/process';
 import type { FileSet } from '../../project/store';
 import type { CheckInvocation, KnownRunner } from '../../shell/classify';
 
@@ -48,6 +49,10 @@ export interface RunSetup {
   root: string;
   /** The user's own root, from which no code may be loaded. Absolute. */
   projectRoot: string;
+  /** Where the run's processes find those files. Not `projectRoot` when the sandbox is mounted there. */
+  projectView: string;
+  /** The barrier for whatever `prepare` runs in the sandbox. `prepare` may add to its rules. */
+  confinement?: Confinement;
   /** An empty folder outside the sandbox, for reports. It lasts until the run has been collected. */
   scratch: string;
   /** The user's environment, led into the sandbox. Change it in `prepare`. */

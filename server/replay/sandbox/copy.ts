@@ -34,11 +34,15 @@ export function isUnreadable(error: unknown): boolean {
   return ['ENOENT', 'EACCES', 'EPERM'].includes(codeOf(error) ?? '');
 }
 
-function relocatedBytes(source: string, stats: Stats, relocation: Relocation): Buffer | undefined {
+function relocatedBytes(
+  source: string,
+  stats: Stats,
+  relocate: (text: string) => string,
+): Buffer | undefined {
   if (stats.size > LARGEST_RELOCATED_FILE) return undefined;
   const bytes = readFileSync(source);
   const text = bytes.includes(0) ? '' : bytes.toString('utf8');
-  const relocated = relocation.text(text);
+  const relocated = relocate(text);
   return relocated === text ? undefined : Buffer.from(relocated);
 }
 
@@ -50,13 +54,22 @@ export function copyBorrowedFile(
   relocation?: Relocation,
 ): void {
   try {
-    const relocated = relocation && relocatedBytes(source, stats, relocation);
+    const relocated = relocation && relocatedBytes(source, stats, relocation.text);
     if (relocated) writeFileSync(target, relocated, { mode: stats.mode });
     else copyFileSync(source, target, constants.COPYFILE_FICLONE);
     stampCopy(target, stats);
   } catch (error) {
     if (!isUnreadable(error)) throw error;
   }
+}
+
+/** Without the sandbox at the project's path, a Makefile or a settings file that names it would reach the real files. */
+export function relocateStoredFile(file: string, relocation: Relocation): void {
+  const stats = statsOf(file);
+  const relocated = stats?.isFile() && relocatedBytes(file, stats, relocation.source);
+  if (!stats || !relocated) return;
+  remove(file);
+  writeFileSync(file, relocated, { mode: stats.mode });
 }
 
 export function linkTo(destination: string, link: string, original: string): void {

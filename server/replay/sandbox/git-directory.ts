@@ -13,6 +13,7 @@ export async function gitDirectoryWriter(
   repository: Repository,
   head: string,
   sandbox: string,
+  objects: string,
 ): Promise<() => void> {
   const refs = (await git(repository.root, ['for-each-ref', '--format=%(HEAD)%(objectname) %(refname)']))
     .split('\n')
@@ -28,7 +29,7 @@ export async function gitDirectoryWriter(
       .map((line) => `${line.startsWith('*') ? `${head} ${branch}` : line.slice(1)}\n`)
       .join(''),
     config: `[core]\nfilemode = ${process.platform !== 'win32'}\n${format}\n[gc]\nauto = 0\n`,
-    'objects/info/alternates': `${toPosix(path.join(repository.commonDir, 'objects'))}\n`,
+    'objects/info/alternates': `${toPosix(objects)}\n`,
   };
   const copied = [
     ...namesIn(repository.gitDir)

@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { relativeInside, toPosix } from '../../platform/paths';
@@ -59,6 +59,15 @@ export class Relocation {
 
   text = (text: string): string =>
     text.replace(this.pattern, (found) => (found.includes('\\') ? this.to : toPosix(this.to)));
+
+  /** As `text`, for source code. There a root as short as `/app` is a route too, so what follows it must be in the project. */
+  source = (text: string): string => {
+    if (path.dirname(this.from) !== '/') return this.text(text);
+    return text.replace(this.pattern, (found: string, at: number) => {
+      const next = /^\/([\w.@-]+)/.exec(text.slice(at + found.length, at + found.length + 256))?.[1];
+      return next !== undefined && existsSync(path.join(this.from, next)) ? this.to : found;
+    });
+  };
 
   /** A message from the sandbox, with its paths made relative to the project's root. */
   shorten = (text: string): string =>

@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
+import type { Barrier } from '../../platform/barrier';
 import { namesIn, remove, statsOf } from '../../platform/files';
 import { lock, type Release } from '../../platform/lock';
 import { shortHash } from '../../platform/text';
@@ -9,6 +10,7 @@ import { type Borrowed } from './borrowed';
 import { pacer } from './copy';
 import { DependencyMirror, dependencyStamp } from './dependencies';
 import { gitDirectoryWriter } from './git-directory';
+import { ProjectProtection } from './protection';
 import { Relocation } from './relocation';
 import { evictSandboxes, type ProjectCache } from './project-cache';
 import { WorkTreeWriter, type Written } from './work-tree';
@@ -19,6 +21,8 @@ const STATE_VERSION = 1;
 
 interface SandboxState {
   written: Written;
+  /** Stored files are written differently behind a barrier. */
+  writtenFor?: string;
   dependencies?: { stamp: string; entries: number; bytes: number };
 }
 
@@ -27,6 +31,7 @@ export interface SandboxSource {
   snapshot: Snapshot;
   candidate: FileSet;
   borrowed: Borrowed;
+  barrier: Barrier | undefined;
   /** Other absolute paths by which the user reaches the project. */
   spellings: string[];
   env: NodeJS.ProcessEnv;
@@ -37,6 +42,7 @@ export interface SandboxSource {
 export class Sandbox {
   readonly root: string;
   readonly relocation: Relocation;
+  readonly protection: ProjectProtection;
   private readonly state: SandboxState;
   private readonly stamp: string;
   private writeGitDirectory?: Promise<() => void>;
@@ -53,6 +59,13 @@ export class Sandbox {
     this.root = path.join(cache.folder, 'tree', path.basename(projectRoot) || 'project');
     this.relocation = new Relocation(projectRoot, this.root, source.spellings);
     this.state = cache.read<SandboxState>('state', STATE_VERSION) ?? { written: {} };
+    this.protection = new ProjectProtection(
+      { ...source, repository: source.store.repository },
+      this.root,
+      path.join(cache.folder, 'project'),
+    );
+    if (this.state.writtenFor !== this.protection.kind)
+      Object.assign(this.state, { written: {}, writtenFor: this.protection.kind });
     this.stamp = shortHash(dependencyStamp(projectRoot, source.borrowed.dependencies));
   }
 
@@ -83,9 +96,17 @@ export class Sandbox {
       store.repository,
       snapshot.head,
       this.root,
+      this.protection.viewOf(path.join(store.repository.commonDir, 'objects')),
     ));
     const writer = new WorkTreeWriter(
-      { store, candidate, borrowed, relocation: this.relocation, takenAt: snapshot.takenAt },
+      {
+        store,
+        candidate,
+        borrowed,
+        relocation: this.relocation,
+        protection: this.protection,
+        takenAt: snapshot.takenAt,
+      },
       files,
       withheld,
     );

@@ -11,7 +11,16 @@ import {
   type ObjectStore,
 } from '../../project/store';
 import type { Borrowed } from './borrowed';
-import { copyBorrowedFile, isCurrentCopy, linkTo, mirrorLink, pacer, stampCopy } from './copy';
+import {
+  copyBorrowedFile,
+  isCurrentCopy,
+  linkTo,
+  mirrorLink,
+  pacer,
+  relocateStoredFile,
+  stampCopy,
+} from './copy';
+import type { ProjectProtection } from './protection';
 import type { Relocation } from './relocation';
 
 /** For each stored file in the sandbox: what we wrote there, and how it looked afterwards. */
@@ -20,6 +29,7 @@ export type Written = Record<string, string>;
 export interface WorkTreeSource {
   store: ObjectStore;
   relocation: Relocation;
+  protection: Pick<ProjectProtection, 'kind' | 'viewOf'>;
   candidate: FileSet;
   /** When the candidate was snapshotted. */
   takenAt: number;
@@ -108,9 +118,8 @@ export class WorkTreeWriter {
   private async writeBorrowed(): Promise<void> {
     const { borrowed, relocation } = this.source;
     for (const file of borrowed.linked) {
-      if (this.present.get(file)?.isSymbolicLink()) continue;
       remove(this.inSandbox(file));
-      linkTo(this.inProject(file), this.inSandbox(file), this.inProject(file));
+      linkTo(this.source.protection.viewOf(this.inProject(file)), this.inSandbox(file), this.inProject(file));
     }
     for (const [file, stats] of borrowed.loose) {
       if (this.folders.has(file) || this.files.has(file) || this.withheld.has(file)) continue;
@@ -162,6 +171,7 @@ export class WorkTreeWriter {
       remove(target);
       linkTo(destination, target, this.inProject(file));
     }
+    if (this.source.protection.kind !== 'mounted') relocateStoredFile(target, this.source.relocation);
     const stats = statsOf(target);
     if (stats) this.written[file] = signature(entry, stats);
   }

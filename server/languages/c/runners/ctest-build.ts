@@ -1,6 +1,7 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
+import { inPlace } from '../../../platform/barrier/rules';
 import { namesIn, readText } from '../../../platform/files';
 import { relativeInside, toPosix } from '../../../platform/paths';
 import { runShell } from '../../../platform/process';
@@ -91,6 +92,8 @@ function removePrograms(folder: string): void {
 /** CTest builds nothing, and the user's build folder is the fix. So the sandbox builds its own before each run. */
 export async function rebuild(run: RunSetup): Promise<void> {
   if (![...run.files.keys()].some((file) => file.endsWith('CMakeLists.txt'))) return;
+  // A build there would put the base's objects among the user's, and look newer than their source.
+  run.confinement?.rules.mounts.push(...outsideBuildFolders(run).map((folder) => inPlace(folder, false)));
   // The `mkdir build` before a `cd build` is not repeated.
   for (const { directory } of run.invocations)
     if (relativeInside(run.root, directory) !== undefined) mkdirSync(directory, { recursive: true });
@@ -110,6 +113,7 @@ export async function rebuild(run: RunSetup): Promise<void> {
         ${cmake} --build . ${configuration} --parallel ${availableParallelism()} -- ${keepGoing}`,
       cwd: build,
       env: run.env,
+      confinement: run.confinement,
       deadline: LONGEST_BUILD,
       signal: run.signal,
     });
@@ -122,9 +126,8 @@ export async function rebuild(run: RunSetup): Promise<void> {
 /** What our own build printed, if it failed. */
 export const buildFailure = (run: RunSetup): string | undefined => readText(failureFile(run));
 
-/** A build folder outside the project is built from the user's own files. */
-export function builtOutside(run: RunSetup): string[] {
-  const isLeak = placesNamed(run).some((place) => {
+function outsideBuildFolders(run: RunSetup): string[] {
+  return placesNamed(run).filter((place) => {
     const source = cached(readText(path.join(place, CACHE)) ?? '', 'CMAKE_HOME_DIRECTORY');
     return (
       source !== '' &&
@@ -132,5 +135,11 @@ export function builtOutside(run: RunSetup): string[] {
       relativeInside(run.projectRoot, source) !== undefined
     );
   });
-  return isLeak ? [...run.files.keys()].map((file) => toPosix(path.join(run.projectRoot, file))) : [];
+}
+
+/** A build folder outside the project is built from the user's own files. */
+export function builtOutside(run: RunSetup): string[] {
+  return outsideBuildFolders(run).length > 0
+    ? [...run.files.keys()].map((file) => toPosix(path.join(run.projectRoot, file)))
+    : [];
 }

@@ -55,13 +55,13 @@ export const javascript: ReplaySupport = {
       /^(node|nodejs|tsx|ts-node|vite-node|ava|tap|tape|uvu|jasmine|borp)$|\.[cm]?[jt]s$/.test(
         programName(argv[0]),
       ),
-    prepare({ env, scratch, projectRoot, files }) {
+    prepare({ env, scratch, projectView, files }) {
       const preload = `--require ${JSON.stringify(toPosix(assetPath('probes', 'node-preload.cjs')))}`;
       Object.assign(env, {
         NODE_OPTIONS: `${preload} ${env.NODE_OPTIONS ?? ''}`.trim(),
         [keptPartOf('NODE_OPTIONS')]: ` ${preload}`,
         PROBATIVE_SCRATCH: scratch,
-        PROBATIVE_PROJECT: projectRoot,
+        PROBATIVE_PROJECT: projectView,
         // A replay installs nothing, and a cached task would not run its tests.
         npm_config_yes: 'false',
         npm_config_update_notifier: 'false',

@@ -47,6 +47,7 @@ function distributionNames({ root }: RunSetup, projects: string[]): string[] {
 function settingsModule(run: RunSetup, projects: string[]): string {
   const settings = {
     PROJECT: run.projectRoot,
+    PROJECT_VIEW: run.projectView,
     SANDBOX: run.root,
     SOURCE_FOLDERS: sourceFolders(run, projects),
     DISTRIBUTIONS: distributionNames(run, projects),

@@ -116,7 +116,7 @@ export function builtFromProject(run: RunSetup): string[] {
       manifest_path && relativeInside(run.root, manifest_path) === undefined ? manifest_path : [],
     );
   const folders = [...new Set(manifests)].flatMap(
-    (file) => relativeInside(run.projectRoot, path.dirname(file)) ?? [],
+    (file) => relativeInside(run.projectView, path.dirname(file)) ?? [],
   );
   return folders.flatMap((folder) =>
     [...run.files.keys()]

@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 
 from probative_run import SCRATCH, append_line
-from probative_settings import DISTRIBUTIONS, PROJECT, SANDBOX, SOURCE_FOLDERS
+from probative_settings import DISTRIBUTIONS, PROJECT, PROJECT_VIEW, SANDBOX, SOURCE_FOLDERS
 
 
 def read(file):
@@ -51,7 +51,7 @@ def source_of(file):
             append_line(os.path.join(SCRATCH, "python-compiled"), file)
         return None
     for folder in SOURCE_FOLDERS:
-        source, original = (os.path.normpath(os.path.join(root, folder, relative)) for root in (SANDBOX, PROJECT))
+        source, original = (os.path.normpath(os.path.join(root, folder, relative)) for root in (SANDBOX, PROJECT_VIEW))
         if is_recorded and (os.path.isfile(source) or os.path.isfile(original)):
             return source
         # A package that was copied in by hand has no record.

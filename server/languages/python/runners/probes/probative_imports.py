@@ -3,12 +3,12 @@
 import os
 import sys
 
-from probative_run import HERE, SCRATCH, append_line, in_working_tree, is_installed
-from probative_settings import PROJECT, SANDBOX, SOURCE_FOLDERS
+from probative_run import HERE, SCRATCH, append_line, in_working_tree, is_installed, relative_to
+from probative_settings import PROJECT_VIEW, SANDBOX, SOURCE_FOLDERS
 
 OWN_NAMES = {
     name.partition(".")[0]
-    for root in (PROJECT, SANDBOX)
+    for root in (PROJECT_VIEW, SANDBOX)
     for folder in SOURCE_FOLDERS
     if os.path.isdir(os.path.join(root, folder))
     for name in os.listdir(os.path.join(root, folder))
@@ -136,12 +136,12 @@ def note_leak(event, args, seen=set()):
         return
     try:
         file = os.fsdecode(args[0])
-        if file in seen or not (file.startswith(PROJECT) or file.endswith((".py", ".pyc"))):
+        if file in seen or not (file.startswith(PROJECT_VIEW) or file.endswith((".py", ".pyc"))):
             return
         seen.add(file)
         relative = in_working_tree(os.path.abspath(file))
-        if relative:
-            folder, name = os.path.split(os.path.join(PROJECT, relative))
+        if relative and relative_to(PROJECT_VIEW, os.path.realpath(file)):
+            folder, name = os.path.split(os.path.join(PROJECT_VIEW, relative))
             if os.path.basename(folder) == "__pycache__":
                 folder, name = os.path.dirname(folder), name.partition(".")[0] + ".py"
             append_line(os.path.join(SCRATCH, "python-leaks"), os.path.join(folder, name))

@@ -6,7 +6,7 @@ import sys
 
 from probative_events import Events, describe, with_doctest_summary, with_other_missing_names
 from probative_run import is_inside_test, relative_to, set_inside_test
-from probative_settings import PROJECT, SANDBOX, SOURCE_FOLDERS
+from probative_settings import PROJECT_VIEW, SANDBOX, SOURCE_FOLDERS
 
 NO_TESTS_COLLECTED = 5
 # A replay runs every test, waits for nobody and rewrites no expectation.
@@ -77,7 +77,7 @@ def added_module_in(skip):
     for folder in getattr(sys.modules.get(package), "__path__", []):
         stems.append(os.path.join(relative_to(SANDBOX, folder) or "", module))
     places = [stem + end for stem in stems for end in ("", ".py")]
-    has = [any(os.path.exists(os.path.join(root, place)) for place in places) for root in (PROJECT, SANDBOX)]
+    has = [any(os.path.exists(os.path.join(root, place)) for place in places) for root in (PROJECT_VIEW, SANDBOX)]
     return "ModuleNotFoundError: No module named '{}'".format(name.group(1)) if has == [True, False] else None
 
 

@@ -2,7 +2,7 @@
 
 import os
 
-from probative_settings import PROJECT, SANDBOX
+from probative_settings import PROJECT, PROJECT_VIEW, SANDBOX
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 SCRATCH = os.path.dirname(HERE)
@@ -46,7 +46,8 @@ def in_working_tree(path):
         return None
     if relative_to(os.path.dirname(os.path.dirname(os.__file__)), path) is not None:
         return None
-    return relative_to(PROJECT, os.path.realpath(path))
+    real = os.path.realpath(path)
+    return relative_to(PROJECT_VIEW, real) or relative_to(PROJECT, real)
 
 
 def append_line(file, line, os_open=os.open, write=os.write, close=os.close):

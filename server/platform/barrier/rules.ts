@@ -1,0 +1,25 @@
+/** A folder or file as a run sees it. Paths are absolute and real. */
+export interface Mount {
+  source: string;
+  /** Where it appears. Only Linux can show it anywhere but at `source`. */
+  target: string;
+  isWritable: boolean;
+}
+
+/** What a run may change. */
+export interface BarrierRules {
+  /** A later one lies over an earlier one. */
+  mounts: Mount[];
+  /** Also denies the network, and every write outside the writable mounts. `scratch` is an empty folder among those. */
+  isolation?: { scratch: string };
+}
+
+/** A run that prints this and exits with `SET_UP_STATUS` never started. */
+export const SET_UP_FAILED = 'The barrier around the replay could not be set up';
+export const SET_UP_STATUS = 125;
+
+export const inPlace = (folder: string, isWritable: boolean): Mount => ({
+  source: folder,
+  target: folder,
+  isWritable,
+});
