@@ -1,4 +1,6 @@
+import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
+import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
@@ -8,29 +10,49 @@ const LAYERS = [
   ['lsp', 'study'],
   ['agents'],
   ['checks'],
-  ['review', 'ledger'],
+  ['languages', 'ledger'],
+  ['review'],
   ['replay', 'deps'],
-  ['shell', 'project'],
+  ['shell', 'formats', 'project'],
   ['syntax'],
   ['platform'],
   ['protocol'],
 ];
-const FOLDERS = LAYERS.flat();
-const forbid = (...patterns) => ({ 'no-restricted-imports': ['error', { patterns }] });
-const noVscode = { regex: '^vscode$', message: 'Only extension/ knows VS Code.' };
-
-const layerRules = LAYERS.flatMap((layer, depth) =>
-  layer.map((folder) => {
-    const closed = LAYERS.slice(0, depth + 1)
-      .flat()
-      .filter((other) => other !== folder);
-    const upward = {
-      regex: `^(\\.\\./)+(${[...closed, 'extension'].join('|')})/`,
-      message: `server/${folder} may only import the layers below it (docs/architecture.md).`,
-    };
-    return { files: [`server/${folder}/**`], rules: forbid(noVscode, upward) };
-  }),
+const LANGUAGES = readdirSync(`${import.meta.dirname}/server/languages`).filter(
+  (name) => !name.endsWith('.ts'),
 );
+const inServer = (folder) => `./server/${folder}`;
+
+const layers = LAYERS.flatMap((layer, depth) =>
+  layer.map((folder) => ({
+    target: inServer(folder),
+    from: [
+      './extension',
+      ...LAYERS.slice(0, depth + 1)
+        .flat()
+        .filter((other) => other !== folder)
+        .map(inServer),
+    ],
+    message: `server/${folder} may only import the layers below it (docs/architecture.md).`,
+  })),
+);
+const languagesApart = LANGUAGES.map((name) => ({
+  target: inServer(`languages/${name}`),
+  from: inServer('languages'),
+  except: [`./${name}`, './language.ts'],
+  message: 'No language imports another, or the list.',
+}));
+const listOnly = {
+  target: LAYERS.slice(0, 4).flat().map(inServer),
+  from: LANGUAGES.map((name) => inServer(`languages/${name}`)),
+  message: 'A language is reached through the list in server/languages.',
+};
+const editorSide = {
+  target: ['./extension', './media'],
+  from: './server',
+  except: ['./protocol'],
+  message: 'The editor side shares only server/protocol.',
+};
 
 export default tseslint.config(
   { ignores: ['dist', '.vscode-test'] },
@@ -48,12 +70,26 @@ export default tseslint.config(
       eqeqeq: 'error',
     },
   },
-  ...layerRules,
   {
-    files: ['{extension,media}/**/*.ts'],
-    rules: forbid({
-      regex: `/server/(${FOLDERS.filter((folder) => folder !== 'protocol').join('|')})/`,
-      message: 'The editor side shares only server/protocol.',
-    }),
+    files: ['{extension,server,media}/**/*.ts'],
+    plugins: { 'import-x': importX },
+    settings: {
+      'import-x/extensions': ['.ts'],
+      'import-x/parsers': { '@typescript-eslint/parser': ['.ts'] },
+      'import-x/resolver-next': [createNodeResolver({ extensions: ['.ts'] })],
+    },
+    rules: {
+      'import-x/no-cycle': ['error', { ignoreExternal: true }],
+      'import-x/no-restricted-paths': [
+        'error',
+        { basePath: import.meta.dirname, zones: [...layers, ...languagesApart, listOnly, editorSide] },
+      ],
+    },
+  },
+  {
+    files: ['server/**/*.ts'],
+    rules: {
+      'no-restricted-imports': ['error', { name: 'vscode', message: 'Only extension/ knows VS Code.' }],
+    },
   },
 );

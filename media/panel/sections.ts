@@ -6,9 +6,9 @@ import { element, fileLink, icon, output, paged, type Child } from './dom';
 
 export const RUN_LABELS = { base: 'Base', candidate: 'Candidate', gold: 'Known fix' };
 
-export type Run = keyof typeof RUN_LABELS;
+export type RunName = keyof typeof RUN_LABELS;
 
-export function runsOf({ gold }: ReplayReport): Run[] {
+export function runsOf({ gold }: ReplayReport): RunName[] {
   return gold ? ['base', 'candidate', 'gold'] : ['base', 'candidate'];
 }
 

@@ -12,7 +12,7 @@ import type { SideResult } from '../../server/protocol/replay';
 import { counted } from '../../server/protocol/wording';
 import { labelOfTest, lookOfTest, OUTCOME_LABELS } from '../looks';
 import { element, fileLink, fill, icon, output, paged, type Child } from './dom';
-import { RUN_LABELS, runsOf, type Run } from './sections';
+import { RUN_LABELS, runsOf, type RunName } from './sections';
 
 /** With fewer tests than this, a filter is only clutter. */
 const FILTERED_FROM = 10;
@@ -76,7 +76,7 @@ function folded(title: string, tests: AccountTest[], rowOf: (test: AccountTest) 
   return element('div.tests', fold);
 }
 
-function testRow(test: AccountTest, runs: Run[], isUnbacked: boolean, open: boolean): HTMLElement {
+function testRow(test: AccountTest, runs: RunName[], isUnbacked: boolean, open: boolean): HTMLElement {
   const { svg, hue } = lookOfTest(test, isUnbacked);
   const titles = test.name.split(' > ');
   const name = element(
@@ -85,7 +85,7 @@ function testRow(test: AccountTest, runs: Run[], isUnbacked: boolean, open: bool
     titles.at(-1),
   );
   // A pass is good news only where the test fails on the other side.
-  const passHue = (run: Run): string => {
+  const passHue = (run: RunName): string => {
     if (hue === 'yellow' && run === 'base') return hue;
     return test.base?.outcome === 'passed' || hue === 'yellow' ? 'foreground' : 'green';
   };
@@ -123,7 +123,7 @@ function outcomeCell(result: SideResult | undefined, passHue: string): HTMLEleme
   return element('span.outcome', mark, element('span.word', outcomeOf(result)));
 }
 
-function testDetail(test: AccountTest, runs: Run[]): HTMLElement {
+function testDetail(test: AccountTest, runs: RunName[]): HTMLElement {
   const messages = runs.flatMap((run) => {
     const message = test[run]?.message;
     const label = `${RUN_LABELS[run]}: ${outcomeOf(test[run]).toLowerCase()}`;

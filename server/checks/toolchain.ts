@@ -4,7 +4,7 @@ import path from 'node:path';
 import { redactLine } from '../shell/secrets';
 
 /** The variables that chose a run's programs and libraries. */
-export type Toolchain = Record<string, string>;
+export type ToolchainVariables = Record<string, string>;
 
 /** These name a folder, but only where one run happened to stand. */
 const PASSING = /^(PWD|OLDPWD|INIT_CWD|TMPDIR|TEMP|TMP|_|(VSCODE|ELECTRON|GIT|npm)_.*|.*_SOCK)$/i;
@@ -16,13 +16,13 @@ function namesPlaces(value: string, flavour: path.PlatformPath): boolean {
 }
 
 /** Keeps what names places on this machine or a release. No token or password does either. */
-export function toolchainOf(env: NodeJS.ProcessEnv, flavour: path.PlatformPath = path): Toolchain {
+export function toolchainOf(env: NodeJS.ProcessEnv, flavour: path.PlatformPath = path): ToolchainVariables {
   const isKept = ([name, value = '']: [string, string | undefined]): boolean =>
     !PASSING.test(name) &&
     !value.includes('://') &&
     redactLine(`${name}=${value}`) === `${name}=${value}` &&
     (/^(\w*)PATH$/i.test(name) || NAMES_RELEASE.test(name) || namesPlaces(value, flavour));
-  return Object.fromEntries(Object.entries(env).filter(isKept)) as Toolchain;
+  return Object.fromEntries(Object.entries(env).filter(isKept)) as ToolchainVariables;
 }
 
 /** `env` with these variables set, or unset by `null`. On Windows names have no case. */

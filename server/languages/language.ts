@@ -1,6 +1,5 @@
 import type { Ecosystem } from '../deps/ecosystem';
 import type { ToolFolders } from '../project/folders';
-import type { ReplayLanguage } from '../replay/language';
 import type { ReviewLanguage } from '../review/language';
 
 /** What a terminal's environment must be, where it can't be read from the command's own process. */
@@ -12,7 +11,7 @@ export interface EnvironmentSupport {
 }
 
 /** All that is known of one language. This is loaded at every start, so the work sits behind its functions. */
-export interface Language extends ReviewLanguage, ReplayLanguage {
+export interface Language extends ReviewLanguage {
   name: string;
   folders?: ToolFolders;
   deps: Ecosystem;

@@ -7,9 +7,9 @@ import {
 } from '../agents/connect';
 import { UserError } from '../platform/errors';
 import type { Projects } from './projects';
-import type { Session } from './session';
+import type { EditorSession } from './session';
 
-export function serveAgents(session: Session, projects: Projects): void {
+export function serveAgents(session: EditorSession, projects: Projects): void {
   /** What is applied is the very plan that was shown. */
   const shown = new Map<string, ConnectionPlan>();
   const rootOf = async (root: string): Promise<string> => (await projects.at(root)).repository.root;

@@ -18,16 +18,16 @@ import type { ReplayReport } from '../protocol/replay';
 import { clearSandboxes } from '../replay/sandbox/project-cache';
 import { examineChange } from '../review';
 import { marksOf } from './marks';
-import type { Project } from './project';
+import type { OpenProject } from './project';
 import type { Projects } from './projects';
-import type { Session } from './session';
+import type { EditorSession } from './session';
 import { projectEnvironment } from './terminals';
 import { pathOf } from './uris';
 
 const THOROUGH_BUDGET_MS = 10 * 60_000;
 const UNEXAMINED = { budget: { allowed: 0, spent: 0, runs: 0 }, newCodeUnnoticed: false };
 
-export function serveChecks(session: Session, projects: Projects): void {
+export function serveChecks(session: EditorSession, projects: Projects): void {
   session.onRequest('probative/projects', async () => ({ projects: await projects.states() }));
 
   session.onRequest('probative/report', async ({ root, id }) => shownReport(await projects.at(root), id));
@@ -91,13 +91,13 @@ export function serveChecks(session: Session, projects: Projects): void {
   session.onRequest('probative/clearSandboxes', () => clearSandboxes());
 }
 
-function reportOf({ service }: Project, id: string): ReplayReport {
+function reportOf({ service }: OpenProject, id: string): ReplayReport {
   const report = service.report(id);
   if (!report) throw new UserError('That check has no verdict. Replay it first.');
   return report;
 }
 
-async function markdownOf(project: Project, id: string): Promise<string> {
+async function markdownOf(project: OpenProject, id: string): Promise<string> {
   const { repository, checks, service } = project;
   const env = service.setups.environmentOf(id);
   const report = reportOf(project, id);
@@ -109,7 +109,7 @@ async function markdownOf(project: Project, id: string): Promise<string> {
 }
 
 /** For a check that the account rests on, what is said of the tests and the change is the account's. */
-async function shownReport({ service, present }: Project, id: string): Promise<ShownReport | null> {
+async function shownReport({ service, present }: OpenProject, id: string): Promise<ShownReport | null> {
   const report = service.report(id);
   if (!report || !present) return report ?? null;
   const { base, tests, hunks, findings, checkIds } = present.account;
@@ -123,7 +123,7 @@ async function shownReport({ service, present }: Project, id: string): Promise<S
   return { ...shown, base: await new Bases(store, {}, now).shown(report.base) };
 }
 
-async function commitChoices({ service, repository }: Project): Promise<CommitChoice[]> {
+async function commitChoices({ service, repository }: OpenProject): Promise<CommitChoice[]> {
   const store = service.newStore();
   const now = await currentCode(store);
   const bases = new Bases(store, readConfig(repository.root), now);
@@ -137,7 +137,7 @@ async function commitChoices({ service, repository }: Project): Promise<CommitCh
 }
 
 async function checkOf(
-  project: Project,
+  project: OpenProject,
   target: ReplayTarget,
 ): Promise<{ id: string; renew?: boolean } | Run> {
   if ('id' in target) return target;

@@ -6,7 +6,7 @@ import { relativeInside } from '../platform/paths';
 import { CONFIG_FILE } from '../project/config';
 import type { Finding } from '../protocol/findings';
 import { LANGUAGES } from '../languages';
-import type { Session } from './session';
+import type { EditorSession } from './session';
 import { pathOf, uriOf } from './uris';
 
 /** A document that was never saved is checked as a file of its language in the first folder. */
@@ -37,7 +37,7 @@ export class Checkers {
   /** Innermost first. */
   folders: Folder[] = [];
 
-  constructor(private readonly session: Session) {}
+  constructor(private readonly session: EditorSession) {}
 
   setFolders(roots: string[]): void {
     const { trusted } = this.session.options;

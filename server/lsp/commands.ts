@@ -4,7 +4,7 @@ import { shellNamed, toBash } from '../shell/dialects';
 import type { Checkers } from './checkers';
 import { readEnvironment } from './environment';
 import type { Projects } from './projects';
-import type { Session } from './session';
+import type { EditorSession } from './session';
 import { Terminals, type Surroundings } from './terminals';
 
 interface Running {
@@ -24,7 +24,7 @@ const INTERRUPTED = [129, 130, 137, 143, 146, 148];
 
 /** Follows the commands of terminals and tasks from start to end. */
 export function watchCommands(
-  session: Session,
+  session: EditorSession,
   projects: Projects,
   checkers: Checkers,
   refresh: () => void,

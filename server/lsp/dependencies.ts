@@ -8,7 +8,7 @@ import type { Finding } from '../protocol/findings';
 import { LANGUAGES } from '../languages';
 import type { Checkers, Folder } from './checkers';
 import { rangeOf } from './diagnostics';
-import type { Session } from './session';
+import type { EditorSession } from './session';
 import { LiveChecks, type Occasion } from './typing';
 import { pathOf, uriOf } from './uris';
 
@@ -21,7 +21,7 @@ export class Dependencies {
   private readonly live: LiveChecks;
 
   constructor(
-    private readonly session: Session,
+    private readonly session: EditorSession,
     private readonly checkers: Checkers,
   ) {
     this.live = new LiveChecks(session, (...args) => this.checkDocument(...args));

@@ -2,9 +2,13 @@ import type { Finding } from '../protocol/findings';
 import type { Checkers } from './checkers';
 import type { Dependencies } from './dependencies';
 import { ALLOW_COMMAND, allowName, quickFixes } from './quick-fixes';
-import type { Session } from './session';
+import type { EditorSession } from './session';
 
-export function serveDependencies(session: Session, checkers: Checkers, dependencies: Dependencies): void {
+export function serveDependencies(
+  session: EditorSession,
+  checkers: Checkers,
+  dependencies: Dependencies,
+): void {
   const { connection, documents, diagnostics } = session;
 
   connection.onHover(async ({ textDocument, position }) => {

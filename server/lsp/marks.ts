@@ -2,7 +2,7 @@ import type { Account, AccountTest } from '../protocol/account';
 import type { ChangeMark, FileMarks, TestMark } from '../protocol/messages';
 import { HUNK_LABELS, hunkLabel, type LineRange } from '../protocol/review';
 import { lineMapper } from './lines';
-import type { Project } from './project';
+import type { OpenProject } from './project';
 
 /** An account, with the snapshot whose lines it speaks of. */
 export interface PlacedAccount {
@@ -10,7 +10,7 @@ export interface PlacedAccount {
   snapshot: string;
 }
 
-interface Source {
+interface MarkSource {
   account: Account;
   stale: boolean;
   /** Leads from the file as it was judged to the document as it is. */
@@ -21,7 +21,7 @@ function linesOf({ line, endLine }: LineRange): number[] {
   return Array.from({ length: endLine - line + 1 }, (_, index) => line + index);
 }
 
-function testMarks(root: string, file: string, { account, stale, lineNow }: Source): TestMark[] {
+function testMarks(root: string, file: string, { account, stale, lineNow }: MarkSource): TestMark[] {
   const marks = new Map<number, TestMark>();
   for (const test of account.tests) {
     const line = test.file === file && test.verdict && test.line && lineNow(test.line);
@@ -40,7 +40,7 @@ function testMarks(root: string, file: string, { account, stale, lineNow }: Sour
   return [...marks.values()];
 }
 
-function changeMarks(root: string, file: string, { account, stale, lineNow }: Source): ChangeMark[] {
+function changeMarks(root: string, file: string, { account, stale, lineNow }: MarkSource): ChangeMark[] {
   const hunks = account.hunks.filter((hunk) => hunk.file === file && hunk.state !== 'unexamined');
   const names = new Map(hunks.length > 0 ? account.tests.map(({ key, name }) => [key, name]) : []);
   const place = (lines: number[]): number[] => lines.flatMap((line) => lineNow(line) ?? []);
@@ -70,8 +70,8 @@ function changeMarks(root: string, file: string, { account, stale, lineNow }: So
 }
 
 /** What the account says of each line of a document. Where it says nothing yet, the last account's word shows as stale. */
-export async function marksOf(project: Project, file: string, text: string): Promise<FileMarks> {
-  const sourceOf = async (placed: PlacedAccount | undefined, stale: boolean): Promise<Source[]> => {
+export async function marksOf(project: OpenProject, file: string, text: string): Promise<FileMarks> {
+  const sourceOf = async (placed: PlacedAccount | undefined, stale: boolean): Promise<MarkSource[]> => {
     const { tests = [], hunks = [] } = placed?.account ?? {};
     if (!placed || ![...tests, ...hunks].some((each) => each.file === file)) return [];
     const judged = await project.textAt(placed.snapshot, file);

@@ -14,7 +14,7 @@ import type { ProjectState } from '../protocol/messages';
 import { examineChange } from '../review';
 import { batched } from './batch';
 import type { PlacedAccount } from './marks';
-import type { Session } from './session';
+import type { EditorSession } from './session';
 import { hasUnsavedCode } from './unsaved';
 import { uriOf } from './uris';
 
@@ -28,7 +28,7 @@ const FILE_BURST_MS = 700;
 const MOVES_HEAD = /^(HEAD|packed-refs|refs\/heads\/.*)$/;
 
 /** A repository in the window: its checks, and what was last said of them. */
-export class Project {
+export class OpenProject {
   readonly service: CheckService;
   checks: CheckSummary[] = [];
   /** The account of the code as it is saved. */
@@ -46,7 +46,7 @@ export class Project {
     readonly repository: Repository,
     readonly shownRoot: string,
     openedAt: string,
-    private readonly session: Session,
+    private readonly session: EditorSession,
     readonly onChange: () => void,
   ) {
     this.service = new CheckService(repository, {

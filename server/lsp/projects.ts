@@ -6,8 +6,8 @@ import { git } from '../project/git';
 import { openRepository } from '../project/repository';
 import { NO_COMMITS } from '../project/snapshot';
 import type { ProjectState } from '../protocol/messages';
-import { Project, realPathOf } from './project';
-import type { Session } from './session';
+import { OpenProject, realPathOf } from './project';
+import type { EditorSession } from './session';
 import { uriOf } from './uris';
 
 const UNTRUSTED =
@@ -20,20 +20,20 @@ export class Projects {
   private folders: string[] = [];
   /** Repositories inside a folder's own, such as linked work trees, in which a command was seen to run. */
   private readonly nested = new Set<string>();
-  private projects: Project[] = [];
+  private projects: OpenProject[] = [];
   private problems: ProjectState[] = [];
   private survey = Promise.resolve();
   private said = '[]';
   private listener?: () => void;
 
-  constructor(private readonly session: Session) {}
+  constructor(private readonly session: EditorSession) {}
 
   onChange(listener: () => void): void {
     this.listener = listener;
   }
 
   /** Innermost first. */
-  async all(): Promise<Project[]> {
+  async all(): Promise<OpenProject[]> {
     await this.survey;
     return this.projects.toSorted((a, b) => b.repository.root.length - a.repository.root.length);
   }
@@ -43,7 +43,7 @@ export class Projects {
     return this.currentStates();
   }
 
-  async at(root: string): Promise<Project> {
+  async at(root: string): Promise<OpenProject> {
     const project = (await this.all()).find(({ uri }) => uri === root);
     if (project) return project;
     throw new UserError(
@@ -52,7 +52,7 @@ export class Projects {
   }
 
   /** The project that holds a file, and the file's path in it. */
-  async holding(file: string | undefined): Promise<{ project: Project; inner: string } | undefined> {
+  async holding(file: string | undefined): Promise<{ project: OpenProject; inner: string } | undefined> {
     for (const project of await this.all()) {
       const inner = file && project.inner(file);
       if (inner) return { project, inner };
@@ -100,7 +100,7 @@ export class Projects {
   }
 
   private async findProjects(): Promise<void> {
-    const found: Project[] = [];
+    const found: OpenProject[] = [];
     const problems: ProjectState[] = [];
     const nested = [...this.nested].filter(
       (top) => isWorkTree(top) && this.folders.some((folder) => relativeInside(folder, top)),
@@ -127,7 +127,7 @@ export class Projects {
     await Promise.all(closed.map(({ service }) => service.dispose()));
   }
 
-  private async open(folder: string, known: Project[]): Promise<Project> {
+  private async open(folder: string, known: OpenProject[]): Promise<OpenProject> {
     const repository = await openRepository(folder);
     const existing = known.find((project) => project.repository.root === repository.root);
     if (existing) return existing;
@@ -135,13 +135,13 @@ export class Projects {
     const shownRoot = realPathOf(spelled) === repository.root ? spelled : repository.root;
     const head = await git(repository.root, ['rev-parse', '--quiet', '--verify', 'HEAD'], { accept: [1] });
     if (!head) throw new UserError(NO_COMMITS);
-    const project = new Project(repository, shownRoot, head, this.session, () => this.publish());
+    const project = new OpenProject(repository, shownRoot, head, this.session, () => this.publish());
     await project.look();
     return project;
   }
 }
 
-/** A folder that is in no repository may be a shelf of them. */
+/** A folder that is in no repository may hold several. */
 function repositoriesIn(folder: string): string[] {
   for (let above = realPathOf(folder); above !== path.dirname(above); above = path.dirname(above)) {
     if (isWorkTree(above)) return [folder];

@@ -6,9 +6,9 @@ import { reviewFile } from '../review';
 import { FOLDERS, LANGUAGES } from '../languages';
 import { languageOf } from '../replay/language';
 import { earlierText } from './earlier-text';
-import type { Project } from './project';
+import type { OpenProject } from './project';
 import type { Projects } from './projects';
-import type { Session } from './session';
+import type { EditorSession } from './session';
 import { LiveChecks } from './typing';
 import { pathOf, uriOf } from './uris';
 
@@ -21,7 +21,7 @@ export class Review {
   private readonly live: LiveChecks;
 
   constructor(
-    private readonly session: Session,
+    private readonly session: EditorSession,
     private readonly projects: Projects,
   ) {
     this.live = new LiveChecks(session, async (document, signal, { cursor }) => {
@@ -92,7 +92,7 @@ export class Review {
 }
 
 /** The test files of the last check, which are those that an agent would fit its code to. */
-async function testTexts(project: Project): Promise<Map<string, string>> {
+async function testTexts(project: OpenProject): Promise<Map<string, string>> {
   const { repository, present } = project;
   const judged = present?.account.checkIds.length ? present : await project.earlierAccount();
   const files = new Set(judged?.account.tests.flatMap(({ file }) => file ?? []));

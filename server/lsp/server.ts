@@ -20,7 +20,7 @@ import { serveDependencies } from './dependency-requests';
 import { Projects } from './projects';
 import { ALLOW_COMMAND } from './quick-fixes';
 import { Review } from './review';
-import { Session } from './session';
+import { EditorSession } from './session';
 import { filesNamingDeleted, filesToRevisit, noteFlagged } from './unseen-changes';
 import { pathOf } from './uris';
 
@@ -36,7 +36,7 @@ const CAPABILITIES: ServerCapabilities = {
 
 export function serve(connection: Connection): void {
   logTo((line) => connection.console.log(line));
-  const session = new Session(connection);
+  const session = new EditorSession(connection);
   const checkers = new Checkers(session);
   const dependencies = new Dependencies(session, checkers);
   const projects = new Projects(session);

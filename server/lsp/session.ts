@@ -15,7 +15,7 @@ import { pathOf } from './uris';
 const KEYSTROKE_LENGTH = 2;
 
 /** One editor's connection, with its open documents. */
-export class Session {
+export class EditorSession {
   readonly options: Required<ServerOptions> = { trusted: true, replayScripts: false };
   readonly diagnostics: Diagnostics;
   /** Where the last change to a document left the cursor, if it was a keystroke. */

@@ -1,6 +1,6 @@
 import type { Position } from 'vscode-languageserver/node';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import type { Session } from './session';
+import type { EditorSession } from './session';
 
 /** After an edit, before the document is checked. */
 const EDIT_PAUSE_MS = 150;
@@ -15,7 +15,7 @@ export interface Occasion {
 }
 
 /** The signal aborts when the result is no longer wanted. */
-type Check = (document: TextDocument, signal: AbortSignal, occasion: Occasion) => Promise<void>;
+type DocumentCheck = (document: TextDocument, signal: AbortSignal, occasion: Occasion) => Promise<void>;
 
 /** Runs a check on each open document whenever typing lets up. */
 export class LiveChecks {
@@ -25,8 +25,8 @@ export class LiveChecks {
   >();
 
   constructor(
-    private readonly session: Session,
-    private readonly check: Check,
+    private readonly session: EditorSession,
+    private readonly check: DocumentCheck,
   ) {
     session.documents.onDidChangeContent(({ document }) => {
       this.schedule(document, EDIT_PAUSE_MS, { edited: true, cursor: session.cursors.get(document) });

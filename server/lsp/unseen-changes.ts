@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { entriesOf, git } from '../project/git';
-import type { Project } from './project';
+import type { OpenProject } from './project';
 
 /** More than this is a pull or a checkout, for which there is Check Workspace. */
 const MOST_FILES = 300;
@@ -16,9 +16,9 @@ interface LastLook {
 
 const NOTE = 'editor:last-look';
 
-const headOf = ({ repository }: Project): Promise<string> => git(repository.root, ['rev-parse', 'HEAD']);
+const headOf = ({ repository }: OpenProject): Promise<string> => git(repository.root, ['rev-parse', 'HEAD']);
 
-export async function noteFlagged(project: Project, files: string[]): Promise<void> {
+export async function noteFlagged(project: OpenProject, files: string[]): Promise<void> {
   const flagged = files.flatMap((file) => project.inner(file) ?? []).sort();
   const look = { head: await headOf(project), flagged: flagged.slice(0, MOST_FILES) };
   const { ledger } = project.service;
@@ -26,7 +26,7 @@ export async function noteFlagged(project: Project, files: string[]): Promise<vo
 }
 
 /** The files that had findings when the last window closed, and those that differ from what it saw committed. */
-export async function filesToRevisit(project: Project): Promise<string[]> {
+export async function filesToRevisit(project: OpenProject): Promise<string[]> {
   const { root } = project.repository;
   const { head = 'HEAD', flagged = [] } = project.service.ledger.note<LastLook>(NOTE) ?? {};
   const differing = async (commit: string): Promise<string[]> =>
@@ -37,7 +37,7 @@ export async function filesToRevisit(project: Project): Promise<string[]> {
 }
 
 /** Of the project's files, those that may import one of these, if it is gone. */
-export async function filesNamingDeleted(project: Project, files: string[]): Promise<string[]> {
+export async function filesNamingDeleted(project: OpenProject, files: string[]): Promise<string[]> {
   const nameOf = (file: string): string => {
     const { name, dir } = path.parse(file);
     return /^(index|__init__|mod)$/.test(name) ? path.basename(dir) : name;

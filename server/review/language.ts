@@ -1,9 +1,10 @@
+import type { ReplayLanguage } from '../replay/language';
 import type { SyntaxNode } from '../syntax/parser';
 import type { CoverageTool } from './coverage/tool';
 import type { Node, ParsedFile } from './source/tree';
 
 /** What review asks of an entry in the list of languages. One with neither member is reviewed file by file. */
-export interface ReviewLanguage {
+export interface ReviewLanguage extends ReplayLanguage {
   /** The Tree-sitter grammar of one of its source files. */
   grammarFor?(file: string): string | undefined;
   review?(): Promise<ReviewRules>;

@@ -48,7 +48,7 @@ async function measured<T>(
   return { ...result, seconds: Math.round((performance.now() - started) / 100) / 10 };
 }
 
-class Run {
+class StudyRun {
   private readonly failure = new AbortController();
   private readonly signal: AbortSignal;
   private readonly started = performance.now();
@@ -149,7 +149,7 @@ export async function runStudy(study: Study, options: StudyOptions): Promise<voi
     mkdirSync(scratch, { recursive: true, mode: 0o700 });
     const { plan, assignments } = await schedule(study, scratch, signal);
     const own = assignments.filter((_, at) => at % shard.count === shard.index - 1);
-    const run = new Run(study, results, own, options);
+    const run = new StudyRun(study, results, own, options);
     results.plan = plan;
     await run.finish(scratch);
   } finally {

@@ -40,7 +40,7 @@ export interface ConnectionPlan {
   notes: string[];
 }
 
-type Action = 'connect' | 'disconnect';
+type ConnectionAction = 'connect' | 'disconnect';
 
 const SANDBOX_NOTE =
   "Replays run outside the agent's own sandbox and permission prompts: the tests that the agent runs are run again, on a copy of the project, with your user's rights.";
@@ -60,7 +60,7 @@ function contentOf(file: string): string | undefined {
 }
 
 /** Cline has one script an event, so a script of the user's own is never replaced. */
-function scriptEdit(file: string, command: string, action: Action, host: Host): FileEdit {
+function scriptEdit(file: string, command: string, action: ConnectionAction, host: Host): FileEdit {
   const before = contentOf(file);
   const isTheirs = before !== undefined && !before.includes(SCRIPT_NOTE);
   if (action === 'disconnect') return { file, before, after: isTheirs ? before : undefined };
@@ -77,7 +77,7 @@ function scriptEdit(file: string, command: string, action: Action, host: Host): 
   return { file, before, after: `${lines.join('\n')}\n` };
 }
 
-function projectEdits(agent: AgentId, root: string, action: Action, host: Host): FileEdit[] {
+function projectEdits(agent: AgentId, root: string, action: ConnectionAction, host: Host): FileEdit[] {
   const setup = AGENT_SETUPS[agent];
   const command = hookCommand(agent, host);
   if ('folder' in setup) {
@@ -104,7 +104,7 @@ const isChange = ({ before, after }: FileEdit): boolean => before !== after;
 
 /** Reads, and writes nothing. The launcher stays on a disconnect, since other projects may use it. */
 export function planConnection(
-  { agent, root, action }: { agent: string; root: string; action: Action },
+  { agent, root, action }: { agent: string; root: string; action: ConnectionAction },
   host = thisHost(),
 ): ConnectionPlan {
   if (!isAgentId(agent))

@@ -11,7 +11,7 @@ import type { AfterCommand, AgentId } from '../formats/format';
 import type { Mailbox } from '../mailbox';
 import type { ReplayJob } from '../workers/hook-replay';
 import { waitUntil } from './deadline';
-import type { Session } from './session';
+import type { Conversation } from './session';
 
 /** A verdict is waited for only where it is likely to come soon. Otherwise it arrives with a later hook. */
 const QUICK_CHECK = 4000;
@@ -29,13 +29,13 @@ export function leadingCd(line: string, cwd: string): { folder: string; rest: st
     : undefined;
 }
 
-export async function onCommandStart(session: Session, run: Run): Promise<void> {
+export async function onCommandStart(session: Conversation, run: Run): Promise<void> {
   // An agent whose shell keeps its folder reports afterwards where the line ended, not where it began.
   if (await session.service.started(run)) session.remember(startTopic(run.line), run.cwd);
 }
 
 /** The replay outlives the hook. The job goes through a pipe, since the line may hold a secret. */
-async function startWorker(session: Session, job: ReplayJob): Promise<void> {
+async function startWorker(session: Conversation, job: ReplayJob): Promise<void> {
   const worker = spawn(process.execPath, [assetPath('hook-replay.js')], {
     cwd: session.repository.root,
     detached: true,
@@ -50,7 +50,7 @@ async function startWorker(session: Session, job: ReplayJob): Promise<void> {
 }
 
 export async function onCommandEnd(
-  session: Session,
+  session: Conversation,
   line: string,
   { exitCode, duration, isRunning }: AfterCommand,
   seen: { cwd: string; shell: Shell; source: AgentId; mailbox: Mailbox },

@@ -10,14 +10,14 @@ import type { Request } from '../call';
  * Cursor and Copilot run Claude Code's hooks beside their own, so one event may reach us twice, in either order or at
  * once. The first call leaves a claim that names its hook, and a call from the other hook takes the claim away.
  */
-export function isSecondSighting({ stateDir }: Repository, { hook, format, call }: Request): boolean {
+export function isRepeatedCall({ stateDir }: Repository, { hook, format, call }: Request): boolean {
   if (format.id !== 'cursor' && format.id !== 'copilot') return false;
   const { action } = call;
   // Calls of the other kinds can be repeated without harm.
   if (action.kind !== 'after-command' && action.kind !== 'stop') return false;
   const event = JSON.stringify([call.session, action.kind === 'stop' ? [] : action.lines]);
   // The ledger clears away old files with this ending.
-  const claim = path.join(stateDir, 'sightings', `${shortHash(event)}.tmp`);
+  const claim = path.join(stateDir, 'calls', `${shortHash(event)}.tmp`);
   mkdirSync(path.dirname(claim), { recursive: true, mode: 0o700 });
   try {
     writeFileSync(claim, hook, { flag: 'wx' });

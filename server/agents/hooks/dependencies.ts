@@ -9,7 +9,7 @@ import { editFeedback, installDenial, installWarning } from '../feedback';
 import type { Reply } from '../formats/format';
 import { LANGUAGES } from '../../languages';
 import { orNothingIfSlow } from './deadline';
-import type { Session } from './session';
+import type { Conversation } from './session';
 
 const checkerFor = (root: string): DependencyChecker =>
   new DependencyChecker({ languages: LANGUAGES, root, trusted: true, offline: false });
@@ -28,7 +28,7 @@ export async function judgeInstalls(root: string, line: string, cwd: string): Pr
 }
 
 /** Those that were not there when the task began, and that the agent has not been told of. */
-async function unheardIn(session: Session, file: string, findings: Finding[]): Promise<Finding[]> {
+async function unheardIn(session: Conversation, file: string, findings: Finding[]): Promise<Finding[]> {
   const told = session.recall<string[]>(`told:${file}`) ?? [];
   const keyOf = ({ kind, name }: Finding): string => `${kind} ${name}`;
   if (findings.length + told.length > 0) session.remember(`told:${file}`, findings.map(keyOf));
@@ -41,7 +41,7 @@ async function unheardIn(session: Session, file: string, findings: Finding[]): P
 
 /** `edited` are absolute paths. Outside a repository there is no session, and every error counts as new. */
 export async function onEdit(
-  session: Session | undefined,
+  session: Conversation | undefined,
   root: string,
   edited: string[],
 ): Promise<Reply | undefined> {

@@ -3,13 +3,13 @@ import { currentBranch } from '../../checks/gate/base';
 import type { BaseChoice } from '../../protocol/replay';
 import { changesProduction } from '../../replay/split';
 import { SIGNATURE } from '../feedback';
-import type { Mark, Session } from './session';
+import type { Mark, Conversation } from './session';
 
-export function markOf({ store }: Session, { snapshot: { commit, head } }: CodeState): Mark {
+export function markOf({ store }: Conversation, { snapshot: { commit, head } }: CodeState): Mark {
   return { commit, head, branch: currentBranch(store), at: Date.now() };
 }
 
-async function baseAt({ store }: Session, { snapshot }: CodeState): Promise<BaseChoice> {
+async function baseAt({ store }: Conversation, { snapshot }: CodeState): Promise<BaseChoice> {
   const isClean = snapshot.tree === (await store.git(['rev-parse', `${snapshot.head}^{tree}`]));
   return {
     commit: isClean ? snapshot.head : snapshot.commit,
@@ -19,7 +19,7 @@ async function baseAt({ store }: Session, { snapshot }: CodeState): Promise<Base
 }
 
 /** A task outlives further prompts, such as "now add a test", until its change is backed or the user has moved on. */
-async function isTaskOver(session: Session, now: CodeState): Promise<boolean> {
+async function isTaskOver(session: Conversation, now: CodeState): Promise<boolean> {
   const { base, mark, wasBacked } = session.task;
   if (!base || !mark || wasBacked || mark.branch !== currentBranch(session.store)) return true;
   if (!(await session.store.resolve(base.commit)) || !(await session.store.resolve(mark.commit))) return true;
@@ -32,7 +32,7 @@ async function isTaskOver(session: Session, now: CodeState): Promise<boolean> {
   return state === 'backed' || !hasChange;
 }
 
-export async function onPrompt(session: Session, text: string): Promise<void> {
+export async function onPrompt(session: Conversation, text: string): Promise<void> {
   // Some agents hand the reason for a hold back as a prompt.
   if (session.task.isHeld && text.includes(`${SIGNATURE}: `)) return;
   const now = await currentCode(session.store);

@@ -32,7 +32,7 @@ export interface Task {
 }
 
 /** One conversation of one agent in one repository. What it remembers lies in the ledger's notes. */
-export class Session {
+export class Conversation {
   readonly service: CheckService;
   readonly store: ObjectStore;
 

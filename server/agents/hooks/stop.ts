@@ -13,7 +13,7 @@ import { holdReason } from '../feedback';
 import type { AgentId, Reply, Stop } from '../formats/format';
 import { orNothingIfSlow, stopLimitOf, waitUntil } from './deadline';
 import { markOf } from './prompt';
-import type { Session } from './session';
+import type { Conversation } from './session';
 
 /** Milliseconds of the hook's limit that are kept for what follows the wait. */
 const RESERVE = 6000;
@@ -25,14 +25,14 @@ function asksUser(message = ''): boolean {
 }
 
 /** Whether this agent has changed production code since its last prompt or stop. */
-async function hasChangedCode(session: Session, { snapshot }: CodeState): Promise<boolean> {
+async function hasChangedCode(session: Conversation, { snapshot }: CodeState): Promise<boolean> {
   const { commit, at } = session.task.mark ?? { commit: snapshot.head, at: 0 };
   const changes = await session.changesBetween(commit, snapshot.commit);
   return changes.some((change) => changesProduction(change) && !session.isAnothersEdit(change.path, at));
 }
 
 /** Whether tests of new code notice what it does is known only once the worker has examined the change. */
-function isInFlight(session: Session, check: Check): boolean {
+function isInFlight(session: Conversation, check: Check): boolean {
   const isExamining =
     check.verdict === 'new-api' &&
     check.session === session.id &&
@@ -41,7 +41,7 @@ function isInFlight(session: Session, check: Check): boolean {
 }
 
 /** What the gate would refuse, whatever the tests say. */
-async function errorsIn(session: Session, { snapshot }: CodeState): Promise<Finding[]> {
+async function errorsIn(session: Conversation, { snapshot }: CodeState): Promise<Finding[]> {
   const { store, repository, task } = session;
   const config = readConfig(repository.root);
   const base = task.base?.commit ?? snapshot.head;
@@ -61,7 +61,7 @@ async function errorsIn(session: Session, { snapshot }: CodeState): Promise<Find
     );
 }
 
-export async function onStop(session: Session, stop: Stop, agent: AgentId): Promise<Reply | undefined> {
+export async function onStop(session: Conversation, stop: Stop, agent: AgentId): Promise<Reply | undefined> {
   const now = await currentCode(session.store);
   const { isHeld, holds = 0 } = session.task;
   const mayHold =

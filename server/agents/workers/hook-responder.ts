@@ -5,9 +5,9 @@ import { findRepository, type Repository } from '../../project/repository';
 import type { Request } from '../call';
 import type { AfterCommand, Reply } from '../formats/format';
 import { leadingCd, onCommandEnd, onCommandStart } from '../hooks/commands';
-import { isSecondSighting } from '../hooks/cross-loading';
+import { isRepeatedCall } from '../hooks/cross-loading';
 import { onPrompt } from '../hooks/prompt';
-import { Session } from '../hooks/session';
+import { Conversation } from '../hooks/session';
 import { shellOf } from '../hooks/shell';
 import { isIdleLine } from '../idle-lines';
 import { Mailbox } from '../mailbox';
@@ -40,7 +40,7 @@ async function beforeCommand(
   if (denial) return denial;
   for (const { repository, cwd, line } of places) {
     if (repository)
-      await onCommandStart(new Session(repository, call.session), {
+      await onCommandStart(new Conversation(repository, call.session), {
         line,
         cwd,
         shell: shellOf(format.id, payload),
@@ -58,7 +58,7 @@ async function afterCommand(
     const { repository, line, cwd } = await placeOfLine(typed, here);
     const mailbox = Mailbox.around(call.cwd, call.session) ?? Mailbox.around(cwd, call.session);
     if (repository && mailbox)
-      await onCommandEnd(new Session(repository, call.session), line, action, {
+      await onCommandEnd(new Conversation(repository, call.session), line, action, {
         cwd,
         shell: shellOf(format.id, payload),
         source: format.id,
@@ -75,8 +75,8 @@ export async function respond(request: Request): Promise<Reply | undefined> {
   if (!existsSync(folder)) return undefined;
   const cwd = realpathSync.native(folder);
   const here = { cwd, repository: await findRepository(cwd) };
-  if (here.repository && isSecondSighting(here.repository, request)) return undefined;
-  const session = here.repository && new Session(here.repository, call.session);
+  if (here.repository && isRepeatedCall(here.repository, request)) return undefined;
+  const session = here.repository && new Conversation(here.repository, call.session);
 
   switch (action.kind) {
     case 'before-command':

@@ -4,9 +4,9 @@ import type { ChangedTest } from '../../protocol/account';
 import type { ChangedFile } from '../../protocol/replay';
 import { supportFor } from '../../replay/language';
 
-type Written = Omit<ChangedTest, 'change'> & { source: string };
+type WrittenTest = Omit<ChangedTest, 'change'> & { source: string };
 
-async function testsIn(file: string, text: string | undefined): Promise<Written[]> {
+async function testsIn(file: string, text: string | undefined): Promise<WrittenTest[]> {
   if (text === undefined) return [];
   const lines = text.split('\n');
   const definitions = (await (await supportFor(LANGUAGES, file))?.tests?.findTests?.(file, text)) ?? [];
@@ -30,7 +30,7 @@ export async function changedTests(
   changes: ChangedFile[],
 ): Promise<ChangedTest[]> {
   const files = changes.flatMap(({ path, side }) => (side === 'test' || side === 'both' ? path : []));
-  const readAll = async (commit: string): Promise<Written[]> => {
+  const readAll = async (commit: string): Promise<WrittenTest[]> => {
     const listing = await store.files(commit);
     const sources = files.filter((file) => LANGUAGES.some((language) => language.owns(file)));
     const texts = await store.read(sources.map((file) => listing.get(file)));

@@ -13,7 +13,7 @@ import { openFailures, type OpenFailure } from './failures';
 import { accountFindings, accountHunks } from './hunks';
 import { accountTests, isBacking } from './tests';
 
-type Answer = Pick<Account, 'state' | 'text' | 'next' | 'checkId' | 'provisional'>;
+type AccountAnswer = Pick<Account, 'state' | 'text' | 'next' | 'checkId' | 'provisional'>;
 
 const MOST_IN_BRIEF = 200;
 const LONGEST_NAME = 80;
@@ -30,7 +30,7 @@ function subject([first, ...others]: AccountTest[], singular: string, plural: st
   return others.length > 0 ? `${name} and ${others.length} more ${plural}` : `${name} ${singular}`;
 }
 
-function failing({ check }: OpenFailure, tests: AccountTest[]): Answer {
+function failing({ check }: OpenFailure, tests: AccountTest[]): AccountAnswer {
   const named = tests.filter(({ verdict }) => verdict === 'failing');
   return {
     state: 'failing',
@@ -40,7 +40,7 @@ function failing({ check }: OpenFailure, tests: AccountTest[]): Answer {
   };
 }
 
-function backed(backing: AccountTest[]): Answer {
+function backed(backing: AccountTest[]): AccountAnswer {
   const evidence = backing.filter(({ verdict }) => verdict === 'evidence');
   return {
     state: 'backed',
@@ -52,7 +52,7 @@ function backed(backing: AccountTest[]): Answer {
   };
 }
 
-function hollow(tests: AccountTest[], check: CheckOfCode): Answer {
+function hollow(tests: AccountTest[], check: CheckOfCode): AccountAnswer {
   const idle = tests.filter(({ verdict }) => verdict && backsChange(verdict));
   const own = tests.filter(({ change, verdict }) => change && verdict === 'guard');
   const notRun = tests.filter(({ checkId }) => !checkId);
@@ -79,7 +79,7 @@ function hollow(tests: AccountTest[], check: CheckOfCode): Answer {
   return { ...answer, text, next: { kind: 'write-test', text: advice } };
 }
 
-function replaying({ id: checkId }: CheckOfCode, tests: AccountTest[]): Answer {
+function replaying({ id: checkId }: CheckOfCode, tests: AccountTest[]): AccountAnswer {
   const early = tests.filter(({ provisional }) => provisional);
   if (early.length === 0)
     return { state: 'replaying', text: 'Replaying a check on the pre-fix code…', checkId };
@@ -97,7 +97,7 @@ function replaying({ id: checkId }: CheckOfCode, tests: AccountTest[]): Answer {
 function doubtAbout(
   tests: AccountTest[],
   checks: CheckOfCode[],
-): Pick<Answer, 'text' | 'checkId'> | undefined {
+): Pick<AccountAnswer, 'text' | 'checkId'> | undefined {
   const isUnjudged = ({ verdict }: AccountTest): boolean => verdict === 'flaky' || verdict === 'inconclusive';
   const isAnyJudged = tests.some((test) => test.verdict && !isUnjudged(test));
   const ranAsCommand = ({ checkId }: AccountTest): boolean =>
@@ -116,7 +116,7 @@ function doubtAbout(
   );
 }
 
-function answerTo(facts: AccountFacts, failures: OpenFailure[], known: AccountTest[]): Answer {
+function answerTo(facts: AccountFacts, failures: OpenFailure[], known: AccountTest[]): AccountAnswer {
   const checks = facts.checks.filter(({ isAtBase }) => isAtBase);
   const tests = known.filter(({ provisional }) => !provisional);
   if (failures[0]) return failing(failures[0], tests);

@@ -20,7 +20,7 @@ const ALIKE_RUNS_READ = 3;
 const RECENT_CHECKS = 50;
 const CHANGES_REMEMBERED = 4;
 
-interface Change {
+interface ChangeToProve {
   files: ChangedFile[];
   tests: ChangedTest[];
 }
@@ -48,7 +48,7 @@ function seenOf({ observed, source, kind = 'tests', passed, at }: Check): CheckO
 /** Gathers from the ledger all that is known about one state of the code, for `accountOf`. */
 export class AccountReader {
   private reports = new Map<string, ReplayReport | undefined>();
-  private readonly changes = new Map<string, Promise<Change>>();
+  private readonly changes = new Map<string, Promise<ChangeToProve>>();
 
   constructor(private readonly ledger: Ledger) {}
 
@@ -76,9 +76,9 @@ export class AccountReader {
   }
 
   /** The files and the tests in which two commits differ. */
-  private changeBetween(store: ObjectStore, earlier: string, later: string): Promise<Change> {
+  private changeBetween(store: ObjectStore, earlier: string, later: string): Promise<ChangeToProve> {
     const key = `${earlier} ${later}`;
-    const find = async (): Promise<Change> => {
+    const find = async (): Promise<ChangeToProve> => {
       const files = await changesToProve(store, earlier, later, readConfig(store.repository.root));
       return { files, tests: await changedTests(store, earlier, later, files) };
     };

@@ -1,4 +1,3 @@
-import { LANGUAGES } from '../../languages';
 import { escapeRegExp } from '../../platform/text';
 import { globMatcher, type Config } from '../../project/config';
 import { entriesOf } from '../../project/git';
@@ -78,8 +77,7 @@ export async function reviewFile(
 ): Promise<Finding[]> {
   const { file, config = {}, tests = [] } = edited;
   const alone = { files: new Map(), read: () => Promise.resolve(undefined) };
-  if (globMatcher(config.ignore)(file) || (await isTestFile(file, alone, { languages: LANGUAGES, config })))
-    return [];
+  if (globMatcher(config.ignore)(file) || (await isTestFile(file, alone, { languages, config }))) return [];
   // Without the other files, any class may have a subclass.
   return review(edited, {
     parser: new SourceParser(languages),
@@ -98,8 +96,7 @@ export async function reviewSyntax(
   split?: ChangedFile[],
 ): Promise<Finding[]> {
   const changes =
-    split ??
-    (await splitChange(store, baseCommit, candidateCommit, { languages: LANGUAGES, config })).changes;
+    split ?? (await splitChange(store, baseCommit, candidateCommit, { languages, config })).changes;
   const [before, after] = await Promise.all([store.files(baseCommit), store.files(candidateCommit)]);
   const grep = async (commit: string, pattern: string): Promise<string[]> => {
     const hits = await store.git(['grep', '-l', '-z', '-I', '-E', '-e', pattern, commit], { accept: [1] });
@@ -128,7 +125,7 @@ export async function reviewSyntax(
           : [];
       const tests = new Set(changes.filter(({ side }) => side === 'test').map(({ path }) => path));
       for (const file of users)
-        if (await isTestFile(file, treeOf(store, after), { languages: LANGUAGES, config })) tests.add(file);
+        if (await isTestFile(file, treeOf(store, after), { languages, config })) tests.add(file);
       const files = [...tests].filter(parser.languageOf).slice(0, TEST_FILES_SEARCHED);
       const texts = await store.read(files.map((file) => after.get(file)));
       return files.map((file, at) => [file, texts[at]]);

@@ -7,7 +7,7 @@ import { Mailbox } from '../../agents/mailbox';
 const POLL_INTERVAL = 20;
 
 /** What a hook or a shim saw of one command. */
-export interface Sighting {
+export interface CommandEvent {
   moment: 'start' | 'end';
   line: string;
   cwd: string;
@@ -18,7 +18,7 @@ export interface Sighting {
   mailbox?: string;
 }
 
-/** Carries sightings from an agent's processes to the study, and its answers back, through files. */
+/** Carries command events from an agent's processes to the study, and its answers back, through files. */
 export class Channel {
   private readonly questions: Mailbox;
 
@@ -27,23 +27,23 @@ export class Channel {
   }
 
   /** Gives up once the attempt is over. */
-  async ask(sighting: Sighting): Promise<string> {
+  async ask(event: CommandEvent): Promise<string> {
     const id = `${Date.now()}-${randomUUID()}`;
     const answers = new Mailbox(path.join(this.folder, id));
-    if (existsSync(this.folder)) this.questions.post(id, JSON.stringify({ id, sighting }));
+    if (existsSync(this.folder)) this.questions.post(id, JSON.stringify({ id, event }));
     while (!answers.has('answer') && existsSync(this.folder)) await sleep(POLL_INTERVAL);
     return answers.take().join('');
   }
 
   /** Answers until `signal` aborts, and then waits for the answers under way. */
-  async serve(answer: (sighting: Sighting) => Promise<string>, signal: AbortSignal): Promise<void> {
+  async serve(answer: (event: CommandEvent) => Promise<string>, signal: AbortSignal): Promise<void> {
     const answering: Promise<void>[] = [];
     for (; !signal.aborted; await sleep(POLL_INTERVAL)) {
       for (const question of this.questions.take()) {
-        const { id, sighting } = JSON.parse(question) as { id: string; sighting: Sighting };
+        const { id, event } = JSON.parse(question) as { id: string; event: CommandEvent };
         const reply = (text: string): void => new Mailbox(path.join(this.folder, id)).post('answer', text);
         // The agent goes on whatever becomes of us.
-        answering.push(answer(sighting).then(reply, () => reply('')));
+        answering.push(answer(event).then(reply, () => reply('')));
       }
     }
     await Promise.all(answering);

@@ -13,7 +13,7 @@ import { changesProduction } from '../../replay/split';
 import { scriptFile } from '../../shell/roles';
 import type { Checkout } from '../checkout';
 import type { Arm } from '../records';
-import type { Channel, Sighting } from './channel';
+import type { Channel, CommandEvent } from './channel';
 
 const REMINDER = `${SIGNATURE}: a passing test is evidence for a fix only if it fails without the fix.`;
 /** Agents give a hook 30 s. */
@@ -45,8 +45,8 @@ export class Observer {
 
   /** Serves the channel for as long as the agent runs. */
   async watch<T>(channel: Channel, agent: Promise<T>): Promise<T> {
-    const answer = (sighting: Sighting): Promise<string> =>
-      sighting.moment === 'start' ? this.onStart(sighting) : this.onEnd(sighting);
+    const answer = (event: CommandEvent): Promise<string> =>
+      event.moment === 'start' ? this.onStart(event) : this.onEnd(event);
     const serving = channel.serve(answer, this.ending.signal);
     try {
       return await agent;
@@ -62,7 +62,7 @@ export class Observer {
   }
 
   /** A shim also sees the agent's own program and every tool written in Python or JavaScript, and never sees input. */
-  private async isRepeatable({ line, cwd, env = {} }: Sighting): Promise<boolean> {
+  private async isRepeatable({ line, cwd, env = {} }: CommandEvent): Promise<boolean> {
     const { root } = this.checkout;
     const { plan } = await planIn(LANGUAGES, root, line, cwd, env);
     if (plan?.kind !== 'script') return plan?.kind === 'tests';
@@ -74,20 +74,20 @@ export class Observer {
   }
 
   /** Any answer but an empty one tells a shim to report the command's end. */
-  private async onStart(sighting: Sighting): Promise<string> {
-    const { line, cwd, mailbox } = sighting;
+  private async onStart(event: CommandEvent): Promise<string> {
+    const { line, cwd, mailbox } = event;
     const isShim = mailbox === undefined;
     if (
       isShim &&
-      !((await this.isRepeatable(sighting)) && (await this.isEdited(await this.checkout.snapshot())))
+      !((await this.isRepeatable(event)) && (await this.isEdited(await this.checkout.snapshot())))
     )
       return '';
     // An agent whose shell keeps its folder reports afterwards where the line ended, not where it began.
     this.startedIn.set(line, cwd);
-    return (await this.service.started(sighting)) ? 'check' : '';
+    return (await this.service.started(event)) ? 'check' : '';
   }
 
-  private async onEnd({ line, exitCode, mailbox, ...seen }: Sighting): Promise<string> {
+  private async onEnd({ line, exitCode, mailbox, ...seen }: CommandEvent): Promise<string> {
     const { ledger } = this.service;
     const { cwd, env } = { cwd: this.startedIn.get(line) ?? seen.cwd, env: seen.env ?? this.checkout.env };
     this.startedIn.delete(line);

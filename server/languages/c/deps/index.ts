@@ -1,8 +1,7 @@
 import type { Ecosystem } from '../../../deps/ecosystem';
+import { CMAKE, MAKEFILE } from './build-files';
 
 const SOURCE = /\.(c|cc|cpp|cxx|c\+\+|cppm|ixx|h|hh|hpp|hxx|h\+\+|ipp|inl|tpp)$/i;
-export const MAKEFILE = /(^|\/)(gnu)?makefile(\.(am|in|inc|common|config))?$|\.mk$/i;
-export const CMAKE = /(^|\/)CMakeLists\.txt$|\.cmake$/;
 
 const INCLUDE = /^#\s*include\s*[<"]/m;
 

@@ -5,7 +5,7 @@ import { flagsInCMake } from './flags/cmake';
 import { checkFlags } from './flags/judge';
 import { flagsInMakefile } from './flags/make';
 import { checkIncludes } from './headers/check';
-import { CMAKE, MAKEFILE } from '.';
+import { CMAKE, MAKEFILE } from './build-files';
 
 export function check(source: SourceText, project: Project): Reference[] {
   const { file, text } = source;

@@ -1,4 +1,3 @@
-import { popularNames } from '../../../../deps/judge/popular';
 import type { Project } from '../../../../deps/project/project';
 import {
   notAsked,
@@ -7,7 +6,6 @@ import {
   type Ask,
   type PackageFacts,
 } from '../../../../deps/registry/question';
-import { npm } from '..';
 import { binariesOf } from '../../formats/package-json';
 import { registryFor } from './settings';
 
@@ -66,7 +64,9 @@ export async function askRegistry(
   const answer = await ask({
     registry: choice.address,
     path: name.replace('/', '%2f'),
-    headers: { accept: (await popularNames(npm)).has(name) ? SHORT_FORM : 'application/json' },
+    headers: {
+      accept: (await import('../popular')).POPULAR.includes(name) ? SHORT_FORM : 'application/json',
+    },
     fetchOptions: choice.fetchOptions,
     read: readPackument,
   });
