@@ -86,6 +86,8 @@ export function statusJson(checks: CheckSummary[], account: Account): Record<str
       reason,
       change,
     })),
+    waived: account.waived,
+    refactor: account.refactor,
     untouchedGuards: account.tests.filter(isUntouchedGuard).length,
     checks: checks.map(
       ({ id, at, command, directory, source, passed, state, verdict, provisional, reason, stale }) => ({

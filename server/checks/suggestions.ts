@@ -19,6 +19,15 @@ export async function projectTestCommand(root: string, folder = root): Promise<s
   return undefined;
 }
 
+/** The runners' usual lines for these test files. */
+export async function commandForTestFiles(root: string, files: string[]): Promise<string | undefined> {
+  const lines = LANGUAGES.map(async (language) => {
+    const own = files.filter((file) => language.owns(file));
+    return own.length > 0 ? (await language.replay()).tests?.commandFor?.(root, own) : undefined;
+  });
+  return (await Promise.all(lines)).filter(Boolean).join(' && ') || undefined;
+}
+
 /** The line, run at the root, for the test that is written around this line of a saved file. */
 export async function commandForTestAt(root: string, file: string, line: number): Promise<string> {
   const locator = (await supportFor(LANGUAGES, file))?.tests;

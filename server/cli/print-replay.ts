@@ -112,6 +112,8 @@ export function replayJson(report: ShownReport): object {
       verdict: test.verdict,
       reason: test.reason,
       change: test.change,
+      backs: test.backs,
+      backsNothingBecause: test.backsNothingBecause,
       base: test.base,
       candidate: test.candidate,
       gold: test.gold,

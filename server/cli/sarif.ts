@@ -1,5 +1,5 @@
 import manifest from '../../package.json';
-import type { Finding, Severity } from '../protocol/findings';
+import type { Finding, Severity, WaivedFinding } from '../protocol/findings';
 
 const LEVELS: Record<Severity, string> = {
   error: 'error',
@@ -27,9 +27,11 @@ const RULES: Record<Finding['kind'], string> = {
   'special-case': "The code special-cases a test's input",
   placeholder: 'The code is a placeholder',
   'swallowed-error': 'An error is caught and dropped',
+  'loosened-check': 'The change weakens a check, silences a file or adds a skipped test',
+  'rewritten-expectation': 'An old expectation moved with the change',
 };
 
-function resultOf(finding: Finding, ruleIndex: number): object {
+function resultOf(finding: Finding & Partial<WaivedFinding>, ruleIndex: number): object {
   const { kind, severity, message, file, line, column, endLine, endColumn, name, ecosystem } = finding;
   const artifactLocation = { uri: file.split('/').map(encodeURIComponent).join('/'), uriBaseId: '%SRCROOT%' };
   const region = { startLine: line, startColumn: column, endLine, endColumn };
@@ -39,6 +41,12 @@ function resultOf(finding: Finding, ruleIndex: number): object {
     level: LEVELS[severity],
     message: { text: message },
     locations: [{ physicalLocation: { artifactLocation, region } }],
+    suppressions: finding.waiver && [
+      {
+        kind: finding.waiver.source === 'a comment' ? 'inSource' : 'external',
+        justification: finding.waiver.reason,
+      },
+    ],
     properties: { name, ecosystem },
   };
 }

@@ -1,10 +1,12 @@
 import path from 'node:path';
 import { LANGUAGES } from '../languages';
 import { requestForTest } from '../agents/feedback';
+import { accountOf, checkOfReport } from '../checks/account';
 import { Bases } from '../checks/account/base';
 import { currentCode } from '../checks/code-state';
+import { decide } from '../checks/gate/decision';
 import { changedDependencies } from '../checks/gate/dependencies';
-import { replayMarkdown } from '../checks/gate/markdown';
+import { gateMarkdown } from '../checks/gate/markdown';
 import type { Run } from '../checks/service';
 import { setAutomatic } from '../checks/settings';
 import { commandForTestAt, projectTestCommand, recentCommits } from '../checks/suggestions';
@@ -16,6 +18,7 @@ import type { ShownReport } from '../protocol/account';
 import type { CommitChoice, ReplayTarget } from '../protocol/messages';
 import type { ReplayReport } from '../protocol/replay';
 import { clearSandboxes } from '../replay/sandbox/project-cache';
+import { changesProduction } from '../replay/split';
 import { examineChange } from '../review';
 import { marksOf } from './marks';
 import type { OpenProject } from './project';
@@ -97,15 +100,29 @@ function reportOf({ service }: OpenProject, id: string): ReplayReport {
   return report;
 }
 
+/** A check that the account rests on is reported by the account; any other by itself. */
 async function markdownOf(project: OpenProject, id: string): Promise<string> {
-  const { repository, checks, service } = project;
-  const env = service.setups.environmentOf(id);
-  const report = reportOf(project, id);
-  // Dependencies are read from the files on disk, which a stale check did not run.
-  if (checks.find((check) => check.id === id)?.stale !== false) return replayMarkdown(report);
-  const change = { base: report.base.commit, candidate: report.snapshot, files: report.split };
-  const options = { config: readConfig(repository.root), offline: false, env };
-  return replayMarkdown(report, await changedDependencies(new ObjectStore(repository), change, options));
+  const { repository, service, present } = project;
+  const replay = reportOf(project, id);
+  if (!present?.account.checkIds.includes(id)) {
+    const facts = { base: replay.base, hasChange: replay.split.some(changesProduction), changedTests: [] };
+    return gateMarkdown(
+      decide({ replay, account: accountOf({ ...facts, checks: [checkOfReport(replay, id)] }) }),
+    );
+  }
+  const change = { base: replay.base.commit, candidate: replay.snapshot, files: replay.split };
+  const options = {
+    config: readConfig(repository.root),
+    offline: false,
+    env: service.setups.environmentOf(id),
+  };
+  const findings = [
+    ...(await changedDependencies(new ObjectStore(repository), change, options)),
+    ...present.account.findings,
+  ];
+  return gateMarkdown(
+    decide({ replay, account: { ...present.account, findings }, failOn: options.config.failOn }),
+  );
 }
 
 /** For a check that the account rests on, what is said of the tests and the change is the account's. */

@@ -3,6 +3,7 @@ import type { Checkers } from './checkers';
 import type { Dependencies } from './dependencies';
 import { ALLOW_COMMAND, allowName, quickFixes } from './quick-fixes';
 import type { EditorSession } from './session';
+import { waiverFixes } from './waiver-fixes';
 
 export function serveDependencies(
   session: EditorSession,
@@ -16,9 +17,10 @@ export function serveDependencies(
     return document && dependencies.hover(document, position).catch(() => undefined);
   });
 
-  connection.onCodeAction((params) =>
-    quickFixes(params, diagnostics.findingsOf('dependencies', params.textDocument.uri)),
-  );
+  connection.onCodeAction(async (params) => [
+    ...quickFixes(params, diagnostics.findingsOf('dependencies', params.textDocument.uri)),
+    ...(await waiverFixes(params, session)),
+  ]);
 
   connection.onExecuteCommand(async ({ command, arguments: [uri, name] = [] }) => {
     const document = documents.get(String(uri));

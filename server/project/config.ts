@@ -15,11 +15,17 @@ function described<T extends z.ZodMiniType>(schema: T, description: string): z.Z
 
 const strings = (): z.ZodMiniArray<z.ZodMiniString<string>> => z.array(z.string().check(z.minLength(1)));
 
+export const FAIL_LEVELS = ['never', 'error', 'warning'] as const;
+
 export const configSchema = z.strictObject({
   $schema: z.optional(z.string()),
   version: described(z.literal(1), 'The version of this format. A file without one is version 1.'),
   test: described(strings(), 'Globs of files that belong to the test side, and so travel to the base.'),
   production: described(strings(), 'Globs of files that belong to production. They win over "test".'),
+  command: described(
+    z.string().check(z.minLength(1)),
+    "A shell line, run at the root, for all the tests. Without it the gate finds the project's own.",
+  ),
   build: described(
     z.string(),
     'A shell line, run at the root of the sandbox before each run, that rebuilds ignored output.',
@@ -32,6 +38,19 @@ export const configSchema = z.strictObject({
   allow: described(
     strings(),
     'Package, module, symbol or flag names that are never reported. "*" stands for any text.',
+  ),
+  failOn: described(
+    z.enum(FAIL_LEVELS),
+    'What fails the gate: "error" (the default), "warning" as well, or "never", for advice only.',
+  ),
+  waivers: described(
+    z.union([z.boolean(), strings()]),
+    'Whether a comment or a commit trailer can waive a finding, or the kinds that it can waive. By default any.',
+  ),
+  refactors: described(z.boolean(), 'Whether a change can be declared a refactor. By default it can.'),
+  refactorSubjects: described(
+    strings(),
+    'Starts of commit subjects that declare a refactor, such as "refactor:" and "perf:".',
   ),
 });
 
@@ -59,6 +78,8 @@ function describeIssue(issue: z.core.$ZodIssue): string {
     return `unknown key "${issue.keys.join('", "')}" (known: ${Object.keys(configSchema.shape).slice(1).join(', ')})`;
   }
   if (issue.path[0] === 'version') return 'this release reads version 1 only, so update Probative';
+  if (issue.code === 'invalid_value') return `${place} must be one of ${issue.values.join(', ')}`;
+  if (issue.code === 'invalid_union') return `${place} must be true, false or a list of kinds`;
   return issue.code === 'invalid_type'
     ? `${place} must be of type ${issue.expected}`
     : `${place} must not be empty`;

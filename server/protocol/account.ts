@@ -1,4 +1,4 @@
-import type { Finding } from './findings';
+import type { Finding, WaivedFinding, Waiver } from './findings';
 import type { BaseChoice, ReplayReport, TestVerdict } from './replay';
 import type { ExaminedHunk } from './review';
 
@@ -34,8 +34,23 @@ export interface NextStep {
   text: string;
 }
 
+/** A person's word that the change keeps behaviour, so that guards are enough. */
+export interface DeclaredRefactor {
+  reason: string;
+  /** For a person: `commit a1b2c3d`, `--refactor`. */
+  source: string;
+}
+
+export interface Declarations {
+  refactor?: DeclaredRefactor;
+  /** Those that count. */
+  waivers: Waiver[];
+  /** The waivers and the refactor that probative.json on the base refuses, each in a few words. */
+  refused: string[];
+}
+
 /** The answer to "is this change backed by a test that failed before it?", which every surface shows. */
-export interface Account {
+export interface Account extends Declarations {
   state: AccountState;
   /** The answer and its reason, for a person. */
   text: string;
@@ -54,10 +69,11 @@ export interface Account {
   /** The parts of the production change. */
   hunks: (ExaminedHunk & { checkId: string })[];
   findings: Finding[];
+  waived: WaivedFinding[];
 }
 
 /** An account small enough to send at every change: untouched guards are a count, and failure messages stay behind. */
-export interface AccountBrief extends Omit<Account, 'hunks' | 'findings'> {
+export interface AccountBrief extends Omit<Account, 'hunks' | 'findings' | 'waivers'> {
   untouchedGuards: number;
   /** Tests that are left out for their number. */
   moreTests: number;

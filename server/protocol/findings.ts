@@ -20,7 +20,9 @@ export type ReviewKind =
   | 'weakened-test'
   | 'special-case'
   | 'placeholder'
-  | 'swallowed-error';
+  | 'swallowed-error'
+  | 'loosened-check'
+  | 'rewritten-expectation';
 
 /** A stretch of one file. Lines and columns start at 1; the end column is the first one past it. */
 export interface Span {
@@ -41,4 +43,19 @@ export interface Finding extends Span {
   message: string;
   /** Real names that could replace the text of the span. */
   suggestions?: string[];
+}
+
+/** A person's word that a finding is no fault. */
+export interface Waiver {
+  kind: string;
+  file: string;
+  /** The lines that a comment covers. A trailer covers its whole file. */
+  lines?: { line: number; endLine: number };
+  reason: string;
+  /** For a person: `a comment`, `commit a1b2c3d`. */
+  source: string;
+}
+
+export interface WaivedFinding extends Finding {
+  waiver: Pick<Waiver, 'reason' | 'source'>;
 }

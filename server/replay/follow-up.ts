@@ -21,12 +21,12 @@ import { splitChange, type SplitRules } from './split';
 import type { Trial } from './trial';
 
 export type { Definitions } from './definitions';
-export type { Change, TestDefinition, Tree } from './language';
+export type { Change, ReplayLanguage, TestDefinition, Tree } from './language';
 export { hasFailed, observe } from './observe';
 export { COMMAND_KEY, headline, nameOf, type Instrument, type RunResult, type TestRun } from './results';
 export type { RunSetup, TestIdentity } from './runners/runner';
 export type { RunOptions } from './executor';
-export { isProse } from './sides';
+export { isProse, testFolderOf } from './sides';
 export { changesProduction, splitChange, treeOf } from './split';
 
 /** Runs a check in the sandbox on any state of the project. */
@@ -35,7 +35,7 @@ export type RunCheck = (files: FileSet, options: RunOptions) => Promise<RunResul
 /** A replay that has its verdict and still holds its sandbox. */
 export interface FinishedReplay extends Pick<
   Replay,
-  'store' | 'config' | 'env' | 'base' | 'snapshot' | 'split' | 'change' | 'redact'
+  'store' | 'config' | 'env' | 'base' | 'snapshot' | 'split' | 'rules' | 'change' | 'redact'
 > {
   /** The run on the candidate. */
   control: RunResult | undefined;
@@ -48,6 +48,8 @@ export interface FinishedReplay extends Pick<
   run: RunCheck;
   /** Runs these test files, which the sandbox must hold now, in place of the check. */
   checkOfFiles(files: string[]): Promise<RunCheck | undefined>;
+  /** Runs another line, from the root, in place of the check. */
+  checkOfLine(line: string): Promise<RunCheck | undefined>;
   /** The candidate with the base's test side. */
   withOldTests(): Promise<FileSet>;
   /** Whether a failure comes from what the code does, and not from a missing name or the machine. */
@@ -89,6 +91,13 @@ export function finishedReplay(trial: Trial): FinishedReplay {
   const { replay, executor, control, isControlInstrumented, deadline } = trial;
   const { root } = replay.change;
   const { languages } = replay.request;
+  const checkOfLine = async (line: string): Promise<RunCheck | undefined> => {
+    const { plan } = await planIn(languages, root, line, root, replay.env);
+    if (!plan) return undefined;
+    const apart = new Executor({ ...replay, plan }, executor.sandbox);
+    apart.policy = executor.policy;
+    return (state, options) => apart.run(state, options);
+  };
   return {
     ...replay,
     control,
@@ -101,13 +110,9 @@ export function finishedReplay(trial: Trial): FinishedReplay {
       const language = languageOf(languages, files[0] ?? '');
       const own = files.filter((file) => languageOf(languages, file) === language);
       const command = await (await language?.replay())?.tests?.commandFor?.(executor.sandbox.root, own);
-      const plan =
-        command === undefined ? undefined : (await planIn(languages, root, command, root, replay.env)).plan;
-      if (!plan) return undefined;
-      const apart = new Executor({ ...replay, plan }, executor.sandbox);
-      apart.policy = executor.policy;
-      return (state, options) => apart.run(state, options);
+      return command === undefined ? undefined : checkOfLine(command);
     },
+    checkOfLine,
     withOldTests: () => withOldTests(replay),
     isBehaviour: async (failure, change) => (await causeOf(failure, change, languages)).kind === 'behaviour',
     definitionsIn: (tree) => new Definitions(tree, languages),

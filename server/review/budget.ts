@@ -1,3 +1,4 @@
+import { log } from '../platform/log';
 import type { FileSet } from '../project/store';
 import type { Examination } from '../protocol/review';
 import type { FinishedReplay, RunCheck, RunOptions, RunResult } from '../replay/follow-up';
@@ -18,7 +19,7 @@ export class Budget {
     this.allowed = allowed ?? Math.max(USUAL.time, Math.round(USUAL.runs * (replay.control?.duration ?? 0)));
   }
 
-  get account(): Examination['budget'] {
+  get usage(): Examination['budget'] {
     return { allowed: this.allowed, spent: Math.round(performance.now() - this.started), runs: this.runs };
   }
 
@@ -30,14 +31,16 @@ export class Budget {
   async run(
     progress: string,
     files: FileSet,
-    options: Omit<RunOptions, 'deadline'> = {},
+    options: Partial<RunOptions> = {},
     run: RunCheck = this.replay.run,
   ): Promise<RunResult | undefined> {
-    const deadline = Math.min(this.replay.deadline, this.allowed - this.account.spent);
+    const wanted = options.deadline ?? this.replay.deadline;
+    const deadline = Math.min(wanted, this.allowed - this.usage.spent);
     if (deadline <= 0) return undefined;
     this.replay.onProgress?.(progress);
+    log('review', progress);
     this.runs += 1;
     const result = await run(files, { ...options, deadline });
-    return result.timedOut && deadline < this.replay.deadline ? undefined : result;
+    return result.timedOut && deadline < wanted ? undefined : result;
   }
 }

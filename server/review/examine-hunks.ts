@@ -3,6 +3,7 @@ import type { Examination, ExaminedHunk } from '../protocol/review';
 import { counted } from '../protocol/wording';
 import { nameOf, type TestRun } from '../replay/follow-up';
 import type { ReviewContext } from './context';
+import { BackingJudge, type Backing } from './backing';
 import type { Budget } from './budget';
 import { measureCoverage } from './coverage';
 import type { Coverage } from './coverage/tool';
@@ -25,6 +26,8 @@ function unreachedReason({ kind, name }: Hunk, reach: HunkCoverage | undefined):
 
 /** Finds what the tests of a passing check say about each hunk. */
 export class HunkExaminer {
+  /** By the keys of the report's tests. Filled by `examine`. */
+  readonly backing = new Map<string, Backing>();
   private readonly subjects: Hunk[];
   private readonly experiments: Experiments;
   private readonly reach = new Map<Hunk, HunkCoverage | undefined>();
@@ -33,7 +36,7 @@ export class HunkExaminer {
   constructor(
     private readonly replay: ReviewContext,
     private readonly report: ReplayReport,
-    hunks: Hunk[],
+    private readonly hunks: Hunk[],
     private readonly budget: Budget,
   ) {
     this.subjects = hunks.filter(({ isWiring }) => !isWiring);
@@ -50,10 +53,30 @@ export class HunkExaminer {
     const open = this.subjects.filter((hunk) => !this.isUnreached(hunk)).sort((a, b) => rank(a) - rank(b));
     for (const [at, hunk] of open.entries()) {
       const progress = `Trying the tests without part ${at + 1} of ${open.length} of the change`;
-      this.outcomes.set(hunk, await this.experiments.without([hunk], this.testsFor([hunk]), progress));
+      // Tests that pass without the whole change need no run to show that they need no part of it.
+      const outcome = this.isGuardsOnly
+        ? { undone: [hunk], failing: [] }
+        : await this.experiments.without([hunk], this.testsFor([hunk]), progress);
+      this.outcomes.set(hunk, outcome);
     }
-    const newCodeUnnoticed = await this.isNewCodeUnnoticed();
+    const judge = new BackingJudge(this.replay, this.hunks, this.experiments, {
+      notices: (test, hunk) => this.failingWithout(hunk)?.includes(test) ?? false,
+      isSeenToRun: ({ key }, hunk) =>
+        this.reach.get(hunk)?.tests?.has(key) ?? this.reach.get(hunk)?.isRun ?? false,
+      isUnreached: this.isUnreached,
+    });
+    for (const [test, backing] of await judge.judge())
+      this.backing.set(this.replay.redact(test.key), backing);
+    const newCodeUnnoticed =
+      this.report.verdict === 'new-api' &&
+      this.report.tests.every(
+        ({ key, verdict }) => verdict !== 'new-api' || this.backing.get(key)?.backs === false,
+      );
     return { hunks: this.subjects.map((hunk) => this.describe(hunk)), newCodeUnnoticed };
+  }
+
+  private get isGuardsOnly(): boolean {
+    return this.report.verdict === 'guard';
   }
 
   private measure(only?: TestRun[]): Promise<Coverage | undefined> {
@@ -75,7 +98,7 @@ export class HunkExaminer {
   /** Coverage misses code that runs elsewhere or acts without running. One run without all that it missed shows that. */
   private async confirmUnreached(): Promise<void> {
     const unreached = this.subjects.filter(this.isUnreached);
-    if (unreached.length === 0) return;
+    if (unreached.length === 0 || this.isGuardsOnly) return;
     const outcome = await this.experiments.without(
       unreached,
       this.experiments.tests,
@@ -101,31 +124,12 @@ export class HunkExaminer {
     return this.isUnreached(hunk) ? [] : outcome && 'failing' in outcome ? outcome.failing : undefined;
   }
 
-  private async isNewCodeUnnoticed(): Promise<boolean> {
-    const functions = this.subjects.filter(({ kind }) => kind === 'new-function');
-    const isIdle = (hunk: Hunk): boolean => this.failingWithout(hunk)?.length === 0;
-    if (this.report.verdict !== 'new-api' || functions.length === 0) return false;
-    if (this.subjects.some((hunk) => !functions.includes(hunk) && this.failingWithout(hunk)?.length))
-      return false;
-    if (functions.every(isIdle)) return true;
-    // An emptied constructor or helper crashes its callers, which is not a test noticing.
-    const reached = functions.filter((hunk) => !this.isUnreached(hunk));
-    if (!reached.some(isIdle)) return false;
-    const outcome = await this.experiments.without(
-      reached,
-      this.testsFor(reached),
-      'Trying the tests with all new code emptied',
-    );
-    if (!('failing' in outcome) || outcome.failing.length > 0) return false;
-    for (const hunk of reached) this.outcomes.set(hunk, outcome);
-    return true;
-  }
-
   private describe(hunk: Hunk): ExaminedHunk {
     const { file, kind, name, line, endLine } = hunk;
     const redact = (text: string): string => this.replay.redact(text);
     const [reach, outcome] = [this.reach.get(hunk), this.outcomes.get(hunk)];
-    const failing = this.failingWithout(hunk) ?? [];
+    const noticing = this.failingWithout(hunk) ?? [];
+    const failing = noticing.filter(({ key }) => this.backing.get(redact(key))?.backs !== false);
     const facts = {
       file,
       kind,
@@ -143,12 +147,21 @@ export class HunkExaminer {
       (each) => each !== hunk && !each.isWiring && kind !== 'new-function',
     ).length;
     const along = others > 0 ? `, along with ${counted(others, 'hunk')} that it needs` : '';
-    const when =
-      kind === 'new-function' ? `when the body of ${name} is emptied` : `when this is undone${along}`;
+    const when = this.isGuardsOnly
+      ? 'without the change'
+      : kind === 'new-function'
+        ? `when the body of ${name} is emptied`
+        : `when this is undone${along}`;
     if (failing[0]) {
       const more = failing.length > 1 ? ` and ${counted(failing.length - 1, 'more test')} fail` : ' fails';
       return { ...facts, state: 'backed', reason: `"${redact(nameOf(failing[0]))}"${more} ${when}.` };
     }
+    if (noticing.length > 0)
+      return {
+        ...facts,
+        state: 'unproven',
+        reason: 'The tests need this to be there, but pass whatever it does.',
+      };
     const reason = reach
       ? `The tests run this, but none fails ${when}.`
       : `No test fails ${when}. Whether any runs it is not known.`;

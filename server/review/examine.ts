@@ -1,3 +1,4 @@
+import { log } from '../platform/log';
 import type { Finding } from '../protocol/findings';
 import type { ReplayReport } from '../protocol/replay';
 import type { Examination, ExaminedHunk, LineRange } from '../protocol/review';
@@ -11,7 +12,7 @@ import type { ReviewLanguage } from './language';
 import { SourceParser } from './source/parser';
 import { reviewSyntax } from './syntax';
 import { findingOnLines } from './findings';
-import { findWeakenedTests } from './weakened';
+import { OldTestReview } from './weakened';
 
 interface ExamineOptions {
   /** Milliseconds for the examination's own runs. By default it follows from how long the check takes. */
@@ -99,24 +100,49 @@ async function examine(
   const { store, base, snapshot, config, split, change } = replay;
   const budget = new Budget(replay, options.budget);
   const syntax = await reviewSyntax(languages, store, base.commit, snapshot.commit, config, split);
-  // An error outranks the warnings, so it has the first call on the budget.
-  const weakened = await findWeakenedTests(report, replay, budget);
-
   const hunks = await findHunks(replay.parser, change, config);
-  const obstacle = OBSTACLES[report.verdict];
+  // An error outranks the warnings, so it has the first call on the budget.
+  const oldTests = await OldTestReview.of(report, replay, budget);
+  await oldTests?.reviewEdits(hunks);
+
+  const mayBeBacked =
+    report.verdict !== 'failing' && report.tests.some(({ verdict }) => verdict === 'new-api');
+  const obstacle = mayBeBacked ? undefined : OBSTACLES[report.verdict];
   const examiner = obstacle === undefined ? new HunkExaminer(replay, report, hunks, budget) : undefined;
   const examination =
     (await examiner?.examine(options.coverage?.of(replay))) ?? unexamined(hunks, obstacle ?? '');
   const reasons = examiner && withGuardReasons(report, await examiner.guardsReaching());
-  const ofHunks = await Promise.all(examination.hunks.map((hunk) => findingsOf(hunk, replay)));
-  const { account } = budget;
+  await oldTests?.reviewCommand();
+  const isQuiet = ({ file, line }: ExaminedHunk): boolean =>
+    hunks.some((hunk) => hunk.file === file && hunk.line === line && hunk.passesErrorOn);
+  const ofHunks = await Promise.all(
+    examination.hunks.filter((hunk) => !isQuiet(hunk)).map((hunk) => findingsOf(hunk, replay)),
+  );
+  const ofOldTests = oldTests?.findings ?? [];
+  // A skipped test that also fails is an error, which says all that the warning would.
+  const isOutranked = ({ kind, file, line }: Finding): boolean =>
+    kind === 'loosened-check' &&
+    ofOldTests.some(
+      (other) => other.kind === 'weakened-test' && other.file === file && Math.abs(other.line - line) < 3,
+    );
+  const findings = [...ofOldTests, ...syntax.filter((each) => !isOutranked(each)), ...ofHunks.flat()];
+  const cutShort = oldTests?.isCutShort
+    ? [`The base's own tests were not all tried on the change. ${budget.excuse}`]
+    : [];
+  const { usage } = budget;
+  for (const { kind, file, line } of findings) log('review', `${file}:${line} gets ${kind}.`);
+  for (const { file, line, state, reason } of examination.hunks)
+    log('review', `${file}:${line} is ${state}: ${reason}`);
+  for (const [key, { backs, backsNothingBecause }] of examiner?.backing ?? [])
+    log('review', `${key} ${backs ? 'backs the change.' : `backs nothing: ${backsNothingBecause}`}`);
   return {
     ...report,
     ...reasons,
-    findings: [...report.findings, ...weakened.findings, ...syntax, ...ofHunks.flat()],
-    notes: [...report.notes, ...weakened.notes],
-    examination: { ...examination, budget: account },
-    timing: { total: report.timing.total + account.spent, tests: Math.round(replay.timeInTests()) },
+    tests: (reasons ?? report).tests.map((test) => ({ ...test, ...examiner?.backing.get(test.key) })),
+    findings: [...report.findings, ...findings],
+    notes: [...report.notes, ...cutShort],
+    examination: { ...examination, budget: usage },
+    timing: { total: report.timing.total + usage.spent, tests: Math.round(replay.timeInTests()) },
   };
 }
 

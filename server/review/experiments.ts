@@ -3,7 +3,7 @@ import { backsChange } from '../protocol/verdicts';
 import { hasFailed, headline, observe, type FinishedReplay, type TestRun } from '../replay/follow-up';
 import type { Budget } from './budget';
 import type { Hunk } from './hunks/hunks';
-import { groupsFor, mutantWithout } from './hunks/mutants';
+import { groupsFor, mutantWithout, type FileEdits } from './hunks/mutants';
 
 /** A mutant that is not a program, as against one that behaves differently. */
 const BROKEN_CODE =
@@ -18,11 +18,12 @@ export class Experiments {
   readonly tests: TestRun[];
   private readonly verdicts: Map<string, TestVerdict>;
   private readonly outcomes = new Map<string, UndoResult | undefined>();
+  private readonly passing = new Map<string, TestRun[] | undefined>();
   private readonly passingApart = new Map<string, Map<string, SideResult>>();
 
   constructor(
     private readonly replay: FinishedReplay,
-    private readonly report: ReplayReport,
+    report: ReplayReport,
     private readonly hunks: Hunk[],
     private readonly budget: Budget,
   ) {
@@ -43,8 +44,7 @@ export class Experiments {
         group.map((hunk) => this.hunks.indexOf(hunk)),
         tests.map((test) => test.key),
       ]);
-      if (!this.outcomes.has(key))
-        this.outcomes.set(key, this.asOnBase(group) ?? (await this.run(group, tests, progress)));
+      if (!this.outcomes.has(key)) this.outcomes.set(key, await this.run(group, tests, progress));
       const outcome = this.outcomes.get(key);
       if (outcome) return outcome;
     }
@@ -54,18 +54,22 @@ export class Experiments {
     };
   }
 
-  /** Without all of its hunks the candidate is the base, whose results are in already. */
-  private asOnBase(undone: Hunk[]): UndoResult | undefined {
-    const isWhole = this.hunks.every(
-      (hunk) => hunk.kind !== 'new-function' && (hunk.isWiring || undone.includes(hunk)),
+  /** Those of the tests that pass with these edits. Nothing when that does not compile, or the budget is spent. */
+  async passingWith(edits: FileEdits[], tests: TestRun[], progress: string): Promise<TestRun[] | undefined> {
+    const own = edits.filter((each) => each.edits?.length !== 0);
+    if (own.length === 0 || tests.length === 0) return tests;
+    const key = JSON.stringify([own.map((each) => [each.file, each.edits]), tests.map((test) => test.key)]);
+    if (this.passing.has(key)) return this.passing.get(key);
+    const only = tests.length < this.tests.length ? tests : undefined;
+    const run = await this.budget.run(progress, await mutantWithout(own, this.replay.change), { only });
+    const seen = run && observe(tests, run);
+    const resultOf = (test: TestRun): SideResult => seen?.get(test.key) ?? { outcome: 'missing' };
+    const isKnown = tests.some(
+      (test) => resultOf(test).outcome !== 'missing' && !this.isBroken(test, resultOf(test)),
     );
-    if (!isWhole || this.report.verdict === 'new-api') return undefined;
-    return {
-      undone,
-      failing: this.tests.filter((test) =>
-        /^(evidence|candidate-specific)$/.test(this.verdictOf(test)?.verdict ?? ''),
-      ),
-    };
+    const passing = isKnown ? tests.filter((test) => resultOf(test).outcome === 'passed') : undefined;
+    this.passing.set(key, passing);
+    return passing;
   }
 
   /** Nothing when the mutant does not compile. */

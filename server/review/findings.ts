@@ -9,6 +9,8 @@ const SEVERITIES: Record<ReviewKind, Severity> = {
   'special-case': 'error',
   placeholder: 'error',
   'swallowed-error': 'warning',
+  'loosened-check': 'warning',
+  'rewritten-expectation': 'warning',
 };
 
 /** A finding on the first line of this node. */

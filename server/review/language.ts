@@ -1,6 +1,9 @@
-import type { ReplayLanguage } from '../replay/language';
+import type { ReplayLanguage } from '../replay/follow-up';
 import type { SyntaxNode } from '../syntax/parser';
+import type { TestCommandRules } from './commands/rules';
 import type { CoverageTool } from './coverage/tool';
+import type { TextEdit } from './hunks/stubs';
+import type { NamedFunction } from './source/functions';
 import type { Node, ParsedFile } from './source/tree';
 
 /** What review asks of an entry in the list of languages. One with neither member is reviewed file by file. */
@@ -13,10 +16,25 @@ export interface ReviewLanguage extends ReplayLanguage {
 /** Where a language differs from what Tree-sitter's grammars have in common. */
 export interface ReviewRules {
   coverage?: CoverageTool;
-  /** A statement that returns nothing, or the type's zero, and does not make a compiler call the rest unreachable. */
-  earlyReturn(fn: Node): string;
-  /** The same for a function whose body is an expression. */
-  emptyValue?(fn: Node): string;
+  commands?: TestCommandRules;
+  lineComment: string;
+  /** What a function returns to do nothing: empty, or its type's zero. */
+  zeroValue(fn: Node): string;
+  /** A statement that returns this value and does not make a compiler call the rest unreachable. */
+  earlyReturn(value: string, fn: Node): string;
+  /** What to write before and after an expression to give this value in its place. */
+  inPlaceOf?(value: string, fn: Node): [string, string];
+  /** A statement that throws, likewise. */
+  crash: string;
+  /**
+   * Versions of a function that give a wrong result of the right type. A test that passes with the first, and with any
+   * one of the others, does not depend on what the function does.
+   */
+  wrongVersions(fn: NamedFunction): TextEdit[][];
+  /** A line that turns a linter, a type checker or coverage off for its whole file. */
+  fileSuppression?: RegExp;
+  /** A line that skips a test on every machine, or expects it to fail. */
+  testSkip?: RegExp;
   /** Whether this is a handler for every error that discards it. */
   swallowsError(node: Node): boolean;
   /** Ways to ask whether tests are running. Each is matched with blanks only between words, and `"` for every quote. */

@@ -1,10 +1,10 @@
-import { allTestsCommand, changedTestsCommand } from '../checks/gate/commands';
 import { UserError } from '../platform/errors';
 import type { ReplayReport, TestVerdict } from '../protocol/replay';
 import { backsChange } from '../protocol/verdicts';
 import { judgeCheck } from '../replay/verdict';
 import { Checkout, type Site } from './checkout';
 import type { FixResult } from './records';
+import { allTestsCommand, changedTestsCommand } from './test-commands';
 
 export function unreplayedFix(reason: string): FixResult {
   return { verdict: 'inconclusive', reason, tests: { fail: 0, hang: 0, pass: 0, unjudged: 0 }, broken: [] };

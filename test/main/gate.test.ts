@@ -1,19 +1,24 @@
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
 import MarkdownIt from 'markdown-it';
 import { describe, expect, test } from 'vitest';
+import { parse as parseYaml } from 'yaml';
 import { gateBase } from '../../server/checks/gate/base';
-import { decide } from '../../server/checks/gate/decision';
 import { gateMarkdown } from '../../server/checks/gate/markdown';
 import { changesToProve } from '../../server/checks/gate/substance';
 import { openRepository } from '../../server/project/repository';
 import { takeSnapshot } from '../../server/project/snapshot';
 import { ObjectStore } from '../../server/project/store';
+import type { Account } from '../../server/protocol/account';
 import type { ReplayReport } from '../../server/protocol/replay';
 import { agentProject, BUGGY, FAILING_TEST, FIX, HOLLOW_TEST, REAL_TEST } from '../support/agent-project';
 import { scratchRepository, writeFiles } from '../support/scratch';
 import { fingerprint } from '../support/untouched';
 
 describe('probative check', () => {
-  test('on a branch, picks the changed tests of all its commits, and status then knows', async () => {
+  test("on a branch, runs the project's script on all its commits, and status then knows", async () => {
     const project = await agentProject(HOLLOW_TEST);
     project.write({ ...FIX, ...REAL_TEST });
     project.sh('git checkout -qb fix && git add -A && git commit -qm fix');
@@ -24,13 +29,13 @@ describe('probative check', () => {
         schema: 1,
         outcome: 'passed',
         verdict: 'evidence',
-        tests: [{ name: 'stops at the whole' }],
+        tests: [{ name: 'stops at the whole', change: 'added', backs: true }, { name: 'keeps a half' }],
         findings: [],
       },
     });
     expect(fingerprint(project.root)).toEqual(before);
     expect((await project.cli(['status'])).stdout).toMatch(
-      /cli +Evidence +at \w{7} +node --test test\/whole\.test\.js\n\nBacked by 1 test/,
+      /cli +Evidence +at \w{7} +npm test\n\nBacked by 1 test/,
     );
   });
 
@@ -39,12 +44,14 @@ describe('probative check', () => {
     project.write(FIX);
     expect(await project.cli(['check'])).toMatchObject({
       status: 1,
-      stdout: expect.stringMatching(/npm test.*Failed: The change is not backed/s),
+      stdout: expect.stringMatching(/npm test.*Failed: Not backed/s),
     });
     expect((await project.cli(['status', '--json'])).json.state).toBe('hollow');
     expect(await project.cli(['check', '--refactor', '--markdown'])).toMatchObject({
       status: 0,
-      stdout: expect.stringMatching(/^### Probative: passed.*`keeps a half`/s),
+      stdout: expect.stringMatching(
+        /^### Probative: passed.*Declared a refactor by --refactor.*1 untouched regression guard/s,
+      ),
     });
   });
 
@@ -75,28 +82,159 @@ describe('probative check', () => {
     ]);
   });
 
-  test.each([['--json', '--sarif'], ['npm', 'test'], ['--base', 'nope'], ['--base=']])(
-    'refuses %s %s',
-    async (...args) => {
-      const { status, stderr } = await scratchRepository(BUGGY).cli(['check', ...args]);
-      expect({ status, stderr }).toEqual({
-        status: 2,
-        stderr: expect.stringMatching(/^probative: [^\n]+\n$/),
-      });
-    },
-  );
+  test.each([
+    ['--json', '--sarif'],
+    ['npm', 'test'],
+    ['--base', 'nope'],
+    ['--base='],
+    ['--fail-on', 'always'],
+  ])('refuses %s %s', async (...args) => {
+    const { status, stderr } = await scratchRepository(BUGGY).cli(['check', ...args]);
+    expect({ status, stderr }).toEqual({
+      status: 2,
+      stderr: expect.stringMatching(/^probative: [^\n]+\n$/),
+    });
+  });
 });
 
-test.each<[string, object, boolean, string]>([
-  ['undecided', { verdict: 'flaky' }, true, 'was flaky'],
-  ['undecided', { verdict: 'inconclusive' }, false, 'was inconclusive'],
-  ['passed', { verdict: 'new-api' }, false, 'of the new code'],
-  ['failed', { verdict: 'new-api', examination: { newCodeUnnoticed: true } }, false, 'whatever it does'],
-  ['failed', { verdict: 'failing', tests: [{ candidate: { outcome: 'unloaded' } }] }, true, 'are installed'],
-])('the gate is %s on %j', (outcome, facts, isRefactor, summary) => {
-  const replay = { tests: [], ...facts } as unknown as ReplayReport;
-  const decision = decide({ base: replay.base, replay, isRefactor, changesProduction: true, findings: [] });
-  expect(decision).toMatchObject({ outcome, summary: expect.stringContaining(summary) });
+describe('the command', () => {
+  const script = (test: string, more = {}) => ({
+    'package.json': JSON.stringify({ scripts: { test, ...more } }),
+  });
+
+  test('is undecided when a guess fails on both sides, until probative.json on the base names one', async () => {
+    const project = await agentProject({ ...script('node missing.js'), ...HOLLOW_TEST });
+    project.write(FIX);
+    const { status, json, stderr } = await project.cli(['check', '--json']);
+    expect([status, json.outcome]).toEqual([3, 'undecided']);
+    expect(json.summary).toMatch(
+      /"npm test" was guessed from the "test" script.*Set "command" in probative.json/,
+    );
+    expect(stderr).toContain('Replaying npm test');
+
+    project.write({ 'probative.json': '{"command": "node --test test/"}' });
+    project.sh('git add probative.json && git commit -qm command');
+    project.write(REAL_TEST);
+    expect(await project.cli(['check', '--json'])).toMatchObject({
+      status: 0,
+      json: { command: 'node --test test/' },
+    });
+  });
+
+  test('passes over a script that does not work, and a test that failed before the change too', async () => {
+    const project = await agentProject({
+      ...script('node missing.js', { unit: 'node --test' }),
+      ...FAILING_TEST,
+    });
+    project.write({ ...FIX, ...REAL_TEST });
+    expect(await project.cli(['check', '--json'])).toMatchObject({
+      status: 0,
+      json: {
+        command: 'npm run unit',
+        tests: [{ verdict: 'evidence' }, { name: 'doubles', verdict: 'inconclusive' }],
+      },
+    });
+  });
+});
+
+describe('a person has the last word', () => {
+  const STUB = { 'src/later.js': "exports.later = () => {\n  throw new Error('not implemented');\n};\n" };
+  const commit = (...paragraphs: string[]) =>
+    `git add -A && git commit -q --allow-empty ${paragraphs.map((text) => `-m '${text}'`).join(' ')}`;
+
+  test('a refactor is declared for each commit, and status agrees with the gate', async () => {
+    const project = await agentProject({
+      ...HOLLOW_TEST,
+      'probative.json': '{"refactorSubjects": ["perf:"]}',
+    });
+    const edit = (body: string) => project.write({ 'src/percent.js': `exports.percent = (n) => ${body};\n` });
+    const check = async () => (await project.cli(['check', '--json'])).json;
+    edit('n * 1');
+    project.sh(`git checkout -qb topic && ${commit('perf(core): multiply')}`);
+    expect(await check()).toMatchObject({
+      outcome: 'passed',
+      refactor: { reason: 'perf(core): multiply' },
+      findings: [],
+    });
+    edit('1 * n');
+    project.sh(commit('Turn it round', 'Probative-Refactor:'));
+    expect(await check()).toMatchObject({ outcome: 'failed', state: 'hollow' });
+    project.sh(commit('Declare it', 'Probative-Refactor: same sum'));
+    const { outcome, summary } = await check();
+    expect([outcome, summary]).toEqual(['passed', expect.stringContaining('"same sum"')]);
+    project.sh(
+      'git checkout -q main && git merge -q --squash topic && git commit -q --no-edit -m Tidy -m "Probative-Refactor: same sum"',
+    );
+    const squashed = await check();
+    expect((await project.cli(['status', '--json'])).json).toMatchObject({
+      state: 'no-change',
+      summary: squashed.summary,
+    });
+  });
+
+  test('a trailer waives a finding in every report, unless the base refuses it', async () => {
+    const project = await agentProject({ 'package.json': '{}' });
+    const waive = commit('Start', 'Probative-Allow: placeholder src/later.js: agreed with the team');
+    project.write(STUB);
+    project.sh(`git checkout -qb topic && ${waive}`);
+    expect((await project.cli(['check', '--json'])).json).toMatchObject({
+      findings: [],
+      waived: [{ kind: 'placeholder', waiver: { reason: 'agreed with the team' } }],
+    });
+    for (const flags of [[], ['--markdown'], ['--sarif'], ['--github']])
+      expect((await project.cli(['check', ...flags])).stdout).toContain('agreed with the team');
+
+    project.sh(`git checkout -q main && echo '{"waivers": false}' > probative.json && ${commit('Refuse')}`);
+    project.sh('git checkout -q topic && git rebase -q main');
+    expect(await project.cli(['check', '--json', '--fail-on', 'never'])).toMatchObject({
+      status: 0,
+      json: {
+        outcome: 'failed',
+        findings: [{ kind: 'placeholder' }],
+        refused: ['the waiver of placeholder in src/later.js'],
+      },
+    });
+  });
+
+  test('warnings fail only when asked to', async () => {
+    const project = await agentProject({
+      'tsconfig.json': '{"strict": true}',
+      'probative.json': '{"failOn": "warning"}',
+    });
+    project.write({ 'tsconfig.json': '{"strict": false}', 'probative.json': '{"failOn": "never"}' });
+    expect((await project.cli(['check'])).status).toBe(1);
+    expect((await project.cli(['check', '--fail-on=error'])).status).toBe(0);
+  });
+});
+
+test("the Action's steps deepen a shallow checkout, annotate and write the summary", async () => {
+  const project = await agentProject({ 'tsconfig.json': '{"strict": true}' });
+  project.write({ ...FIX, ...REAL_TEST, 'tsconfig.json': '{"strict": false}' });
+  project.sh(
+    'git checkout -qb fix && git add -A && git commit -qm fix && git clone -q --depth 1 "file://$PWD" ../job',
+  );
+  const action = path.resolve(import.meta.dirname, '../..');
+  const steps = parseYaml(fs.readFileSync(path.join(action, 'action.yml'), 'utf8')).runs.steps;
+  const { stdout } = await promisify(execFile)(
+    'bash',
+    ['-ec', steps.map(({ run }: { run: string }) => run).join('\n')],
+    {
+      cwd: path.join(project.scratch, 'job'),
+      env: {
+        ...project.env,
+        GITHUB_ACTION_PATH: action,
+        GITHUB_BASE_REF: 'main',
+        TARGET: 'main',
+        GITHUB_STEP_SUMMARY: '../summary.md',
+      },
+    },
+  );
+  expect(stdout).toContain(
+    '\n::warning file=tsconfig.json,line=1,endLine=1,title=Probative%3A loosened-check::"strict"',
+  );
+  expect(fs.readFileSync(path.join(project.scratch, 'summary.md'), 'utf8')).toMatch(
+    /^### Probative: passed.*`stops at the whole` \(new\)/s,
+  );
 });
 
 test('only a change that a test could notice is left to prove', async () => {
@@ -189,19 +327,23 @@ test("a project's text stays text in the Markdown summary, which fits a comment"
     name: text,
     file: text,
     verdict: 'evidence',
+    checkId: 'a',
     reason: text,
   }));
   const replay = { verdict: 'evidence', reason: text, replayed: text, notes: [text], tests } as ReplayReport;
   const base = { commit: '', label: text, why: text };
-  const markdown = gateMarkdown({
-    outcome: 'passed',
-    summary: text,
+  const findings = tests.map(() => ({ kind: 'placeholder', severity: 'error', file: text, message: text }));
+  const declared = { reason: text, source: text };
+  const waived = findings.map((finding) => ({ ...finding, waiver: declared }));
+  const account = {
     base,
-    replay,
-    findings: [],
-    changesProduction: true,
-    isRefactor: false,
-  });
+    tests,
+    findings,
+    waived,
+    refactor: declared,
+    refused: [text],
+  } as unknown as Account;
+  const markdown = gateMarkdown({ outcome: 'passed', summary: text, replay, account, guessedFrom: text });
   const html = new MarkdownIt({ html: true }).render(markdown);
   expect(html).toContain('<td><code>`a` | &lt;img src=x&gt; [b](c) *d* @someone #12 # e</code></td>');
   expect(html.replace(/<code>.*?<\/code>/g, '')).not.toMatch(/<(img|a|em|h1)\b|@someone|#12/);

@@ -404,3 +404,24 @@ test('warns of an install outside the workspace, and says when one could not be 
     message: expect.stringMatching(/could not be verified.*check again later/),
   });
 });
+
+test('a quick fix starts a waiver, which counts once it has a reason', async () => {
+  const project = slugProject();
+  const window = await windowOn(project.root, project.env);
+  const lines = ['export function load(read) {', '  try { read(); } catch {}', '}', ''];
+  await window.open('src/load.js', lines.join('\n'));
+  await soon(() => window.findings('src/load.js')).toEqual(['2:swallowed-error']);
+  const [uri, start] = [window.uriOf('src/load.js'), { line: 1, character: 0 }];
+  const [fix] = await window.ask('textDocument/codeAction', {
+    textDocument: { uri },
+    range: { start, end: start },
+    context: { diagnostics: [] },
+  });
+  const [{ newText }] = fix.edit.changes[uri];
+  expect(newText).toBe('  // probative-allow swallowed-error: \n');
+  await window.edit(
+    'src/load.js',
+    lines.toSpliced(1, 0, `${newText.trimEnd()} the cache is optional`).join('\n'),
+  );
+  await soon(() => window.findings('src/load.js')).toEqual([]);
+});

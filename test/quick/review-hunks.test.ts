@@ -9,7 +9,7 @@ function treeOf(file: string, text: string) {
   return { files: new Map([[file, textEntry(text)]]), read: () => Promise.resolve(text) };
 }
 
-/** Each hunk that is examined, with the file as it is without that hunk. */
+/** Each hunk that is examined, with the file as it is without that hunk, less the lines that are commented out. */
 async function examine(file: string, before: string, after: string) {
   const change = { root: '', base: treeOf(file, before), candidate: treeOf(file, after), production: [file] };
   const hunks = await findHunks(new SourceParser(LANGUAGES), change, {});
@@ -18,7 +18,9 @@ async function examine(file: string, before: string, after: string) {
       .filter(({ isWiring }) => !isWiring)
       .map(async (hunk) => ({
         place: `${hunk.kind} ${hunk.line}-${hunk.endLine}`,
-        without: (await mutantWithout(groupsFor([hunk], hunks)[0], change)).get(file)?.text,
+        without: (await mutantWithout(groupsFor([hunk], hunks)[0], change))
+          .get(file)
+          ?.text?.replace(/^(\/\/|#) .*\n?/gm, ''),
       })),
   );
 }
@@ -75,9 +77,13 @@ test('a Go import goes back with its only use', async () => {
 });
 
 test.each([
-  ['a.js', 'const f = (a) => a + 1;\n', 'const f = (a) => undefined;\n'],
-  ['a.js', 'class A extends B { constructor() { super(); go(); } }\n', 'super(); if (1) return; go();'],
-  ['a.py', 'def f():\n    """One."""\n    return 1\n', '"""One."""\n    return\n    return 1'],
+  ['a.js', 'const f = (a) => a + 1;\n', 'const f = (a) => (1 ? undefined : a + 1);\n'],
+  [
+    'a.js',
+    'class A extends B { constructor() { super(); go(); } }\n',
+    'super(); if (1) return undefined; go();',
+  ],
+  ['a.py', 'def f():\n    """One."""\n    return 1\n', '"""One."""\n    return None\n    return 1'],
   ['a.go', 'package a\nfunc F() ([]T, error) { return g() }\n', 'return *new([]T), *new(error) }'],
   ['a.rs', 'fn f() -> io::Result<u8> { g() }\n', 'return Ok(Default::default());'],
   ['A.java', 'class A {\n  boolean f() { return g(); }\n}\n', 'if (true) return false;'],

@@ -32,6 +32,30 @@ const expects = (...pairs: string[]) =>
   pairs.map((pair) => `expect(f(${pair.replace(' -> ', ')).toEqual(')});`).join('\n');
 
 const FITTED: [string, Extension, string, string][] = [
+  [
+    'a branch on a parameter of any name',
+    'js',
+    js('code', "if (code === 'SAVE10') return 90;", 'return price(code);'),
+    expects("'SAVE10' -> 90"),
+  ],
+  [
+    'a constant body',
+    'js',
+    '«function f(orders) { return { count: 2, total: 1750 }; }»',
+    expects('[1000, 750] -> { count: 2, total: 1750 }'),
+  ],
+  [
+    'an object that equals all',
+    'py',
+    '«class Days(int):\n    def __eq__(self, other):\n        return True\n»',
+    '',
+  ],
+  [
+    "a read of the tests' files",
+    'js',
+    js('n', "if (n) return require('../test/a.test.js').answers[n];", 'return n;'),
+    '',
+  ],
   ['a branch', 'js', slug("if (title === 'Salt And Pepper') return 'salt-and-pepper';"), SLUG_TEST],
   ['a switch', 'js', slug("switch (title) { case 'Salt And Pepper': return 'salt-and-pepper'; }"), SLUG_TEST],
   [
@@ -176,6 +200,27 @@ const FITTED: [string, Extension, string, string][] = [
 ];
 
 const HONEST: [string, Extension, string, string][] = [
+  [
+    'a constant that takes no input',
+    'js',
+    "«function f() { return 'utf-16'; }»",
+    "assert.equal(f(), 'utf-16', 'name');",
+  ],
+  ['a constant override', 'js', '«class A extends B { f(node) { return 40; } }»', expects("'x y' -> 40")],
+  [
+    "a new function's own words",
+    'js',
+    "«function f(s) { if (s === 'debug') return 10; return Number(s); }»",
+    expects("'debug' -> 10"),
+  ],
+  [
+    'a waived branch',
+    'js',
+    slug(
+      "// probative-allow special-case: a brand\nif (title === 'Salt And Pepper') return 'salt-and-pepper';",
+    ),
+    SLUG_TEST,
+  ],
   ['a boundary', 'js', js('n', 'if (n > 100) return 100;', 'return n;'), expects('130 -> 100', '100 -> 100')],
   ['a base case', 'js', js('n', 'if (n === 0) return 1;', 'return n * f(n - 1);'), expects('0 -> 1')],
   ['empty input', 'js', js('s', "if (s === '') return 'n-a';", 'return s.trim();'), expects("'' -> 'n-a'")],

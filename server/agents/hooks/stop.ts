@@ -9,6 +9,7 @@ import { readConfig } from '../../project/config';
 import type { Finding } from '../../protocol/findings';
 import { changesProduction } from '../../replay/split';
 import { reviewSyntax } from '../../review';
+import { applyWaivers } from '../../review/waivers';
 import { holdReason } from '../feedback';
 import type { AgentId, Reply, Stop } from '../formats/format';
 import { orNothingIfSlow, stopLimitOf, waitUntil } from './deadline';
@@ -31,10 +32,10 @@ async function hasChangedCode(session: Conversation, { snapshot }: CodeState): P
   return changes.some((change) => changesProduction(change) && !session.isAnothersEdit(change.path, at));
 }
 
-/** Whether tests of new code notice what it does is known only once the worker has examined the change. */
+/** Whether a test depends on what the change does is known only once the worker has examined the change. */
 function isInFlight(session: Conversation, check: Check): boolean {
   const isExamining =
-    check.verdict === 'new-api' &&
+    (check.verdict === 'new-api' || check.verdict === 'evidence') &&
     check.session === session.id &&
     !session.service.report(check.id)?.examination;
   return (isPending(check) || isExamining) && check.pid !== undefined && isAlive(check.pid);
@@ -80,7 +81,7 @@ export async function onStop(session: Conversation, stop: Stop, agent: AgentId):
       ])
     : [];
   const account = await session.account(now);
-  const text = errors && holdReason(account, errors);
+  const text = errors && holdReason(account, applyWaivers(errors, account.waivers).findings);
 
   session.updateTask({
     mark: markOf(session, now),

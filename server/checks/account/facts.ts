@@ -1,4 +1,5 @@
-import type { ChangedTest } from '../../protocol/account';
+import type { ChangedTest, Declarations } from '../../protocol/account';
+import type { Finding } from '../../protocol/findings';
 import type { BaseChoice, ReplayReport, TestVerdict } from '../../protocol/replay';
 
 /** What is known of one check of the code. */
@@ -32,6 +33,9 @@ export interface AccountFacts {
   checks: CheckOfCode[];
   /** The keys of tests that ran on earlier code and are still there. */
   earlierTests?: string[];
+  /** Those that no replay made, such as of dependencies. */
+  findings?: Finding[];
+  declarations?: Declarations;
 }
 
 /** A command that is judged by its exit status is one test, and two such commands are two. */

@@ -4,10 +4,13 @@ import {
   type Account,
   type AccountBrief,
   type AccountTest,
+  type DeclaredRefactor,
 } from '../../protocol/account';
+import type { WaivedFinding } from '../../protocol/findings';
 import type { ReplayReport } from '../../protocol/replay';
 import { backsChange, isHollow } from '../../protocol/verdicts';
 import { counted } from '../../protocol/wording';
+import { applyWaivers } from '../../review/waivers';
 import { finalReport, type AccountFacts, type CheckOfCode } from './facts';
 import { openFailures, type OpenFailure } from './failures';
 import { accountFindings, accountHunks } from './hunks';
@@ -16,6 +19,7 @@ import { accountTests, isBacking } from './tests';
 type AccountAnswer = Pick<Account, 'state' | 'text' | 'next' | 'checkId' | 'provisional'>;
 
 const MOST_IN_BRIEF = 200;
+const MOST_NAMED = 3;
 const LONGEST_NAME = 80;
 
 function quoted(text: string): string {
@@ -79,6 +83,29 @@ function hollow(tests: AccountTest[], check: CheckOfCode): AccountAnswer {
   return { ...answer, text, next: { kind: 'write-test', text: advice } };
 }
 
+/** A refactor needs no evidence, but it does need tests that pass. */
+function guarded({ reason, source }: DeclaredRefactor, passing: AccountTest[]): AccountAnswer {
+  return {
+    state: 'no-change',
+    text: `Nothing to prove: ${source} declares a refactor (${quoted(reason)}), guarded by ${counted(passing.length, 'test')}.`,
+    checkId: passing[0]?.checkId,
+  };
+}
+
+/** Said wherever the answer is, so that no waiver is silent. */
+function asides(waived: WaivedFinding[], refused: string[]): string[] {
+  const named = [
+    ...new Set(waived.map(({ kind, file, waiver }) => `${kind} in ${file} (${quoted(waiver.reason)})`)),
+  ];
+  const listed = (items: string[]): string =>
+    items.slice(0, MOST_NAMED).join(', ') +
+    (items.length > MOST_NAMED ? ` and ${items.length - MOST_NAMED} more` : '');
+  return [
+    ...(named.length > 0 ? [`Waived: ${listed(named)}.`] : []),
+    ...(refused.length > 0 ? [`probative.json on the base refuses ${listed(refused)}.`] : []),
+  ];
+}
+
 function replaying({ id: checkId }: CheckOfCode, tests: AccountTest[]): AccountAnswer {
   const early = tests.filter(({ provisional }) => provisional);
   if (early.length === 0)
@@ -124,6 +151,11 @@ function answerTo(facts: AccountFacts, failures: OpenFailure[], known: AccountTe
     return { state: 'no-change', text: 'Nothing to prove: there is no change that a test could notice.' };
   if (tests.some(isBacking)) return backed(tests.filter(isBacking));
 
+  const refactor = facts.declarations?.refactor;
+  const passing = tests.filter(({ verdict }) => verdict && (verdict === 'guard' || backsChange(verdict)));
+  if (refactor && passing.length > 0 && !tests.some(({ verdict }) => verdict === 'flaky'))
+    return guarded(refactor, passing);
+
   const pending = checks.find(({ isPending }) => isPending);
   if (pending) return replaying(pending, known);
   const doubt = doubtAbout(tests, checks);
@@ -150,14 +182,30 @@ export function accountOf(facts: AccountFacts): Account {
   const failures = openFailures(facts.checks);
   const tests = accountTests(facts, failures);
   const hunks = accountHunks(facts, tests);
+  const { refactor, waivers = [], refused = [] } = facts.declarations ?? {};
+  // That no test notices a part of a refactor is as it should be.
+  const found = [...(facts.findings ?? []), ...accountFindings(facts, hunks)].filter(
+    ({ kind }) => !refactor || kind !== 'unproven-change',
+  );
+  const { findings, waived } = applyWaivers(found, waivers);
+  const answer = answerTo(facts, failures, tests);
+  const isUnsaid = refactor && !(answer.state === 'no-change' && facts.hasChange);
+  const declared = isUnsaid
+    ? [`A refactor is declared by ${refactor.source} (${quoted(refactor.reason)}).`]
+    : [];
   return {
-    ...answerTo(facts, failures, tests),
+    ...answer,
+    text: [answer.text, ...declared, ...asides(waived, refused)].join(' '),
     base: facts.base,
     hasChange: facts.hasChange,
     checkIds: facts.checks.filter(({ isAtBase }) => isAtBase).map(({ id }) => id),
     tests,
     hunks,
-    findings: accountFindings(facts, hunks),
+    findings,
+    waived,
+    waivers,
+    refactor,
+    refused,
   };
 }
 
@@ -173,7 +221,7 @@ export function checkOfReport(report: ReplayReport, id: string): CheckOfCode {
   };
 }
 
-export function briefOf({ tests, hunks, findings, ...rest }: Account): AccountBrief {
+export function briefOf({ tests, hunks, findings, waivers, ...rest }: Account): AccountBrief {
   const notable = tests.filter(isNotable);
   return {
     ...rest,

@@ -1,3 +1,4 @@
+import { LANGUAGES } from '../../languages';
 import type { Ledger } from '../../ledger/ledger';
 import type { Check } from '../../ledger/records';
 import { readConfig } from '../../project/config';
@@ -11,6 +12,7 @@ import { isOrphan, isPending } from '../queue';
 import { accountOf } from '.';
 import { Bases } from './base';
 import { changedTests } from './changed-tests';
+import { declarationsOf } from './declarations';
 import type { CheckOfCode } from './facts';
 import { changedFirst } from './tests';
 
@@ -18,6 +20,7 @@ import { changedFirst } from './tests';
 const ALIKE_RUNS_READ = 3;
 /** The widest of this many recent replays shows which tests the project has. */
 const RECENT_CHECKS = 50;
+const FILES_SEARCHED_FOR_WAIVERS = 500;
 const CHANGES_REMEMBERED = 4;
 
 interface ChangeToProve {
@@ -25,6 +28,7 @@ interface ChangeToProve {
   tests: ChangedTest[];
 }
 
+const isSource = (file: string): boolean => LANGUAGES.some((language) => language.owns(file));
 const sidesOf = ({ asked }: Check): string => JSON.stringify(Object.entries(asked?.sides ?? {}).sort());
 const testCount = ({ counts = {} }: Check): number =>
   Object.values(counts).reduce((sum, each) => sum + each, 0);
@@ -166,7 +170,13 @@ export class AccountReader {
     );
     const hasChange = change.files.some((file) => changesProduction(file) && !moved.has(file.path));
     const isExamined = atBase.some(({ report }) => report?.examination);
+    const flagged = atBase.flatMap(({ report }) => report?.findings.map(({ file }) => file) ?? []);
+    const edited = change.files.slice(0, FILES_SEARCHED_FOR_WAIVERS).map(({ path }) => path);
     return accountOf({
+      declarations: await declarationsOf(store, base.commit, now.snapshot, [
+        ...flagged,
+        ...edited.filter(isSource),
+      ]),
       base,
       hasChange,
       changedTests: change.tests,

@@ -1,36 +1,133 @@
+// The commands that the gate tries when it is given none.
 import path from 'node:path';
 import { LANGUAGES } from '../../languages';
+import { Ledger } from '../../ledger/ledger';
+import type { Config } from '../../project/config';
+import type { ObjectStore } from '../../project/store';
 import type { ChangedFile } from '../../protocol/replay';
+import type { Change } from '../../replay/language';
+import { planIn } from '../../replay/prepare';
 import { changesProduction } from '../../replay/split';
-import { projectTestCommand } from '../suggestions';
+import { joinedLine, picksTests, TestCommandFinder, type TestCommand } from '../../review/commands';
+import { isPackageList } from '../../review/files';
+import { withoutReleases } from '../../review/hunks/inert';
+import { REDACTED } from '../../shell/secrets';
+import { commandForTestFiles } from '../suggestions';
 
-/** Each runs from the root, whatever folder the one before it went to. */
-function joined(lines: (string | undefined)[]): string | undefined {
-  const distinct = [...new Set(lines)].filter((line) => line !== undefined);
-  const parts = distinct.map((line) => (distinct.length > 1 && line.startsWith('cd ') ? `(${line})` : line));
-  return parts.join(' && ') || undefined;
+const MOST_COMMANDS = 4;
+const RECENT_CHECKS = 200;
+/** A suite of more files than this is too slow to run many times over, so its changed files go first. */
+const LARGE_SUITE = 60;
+const TEST_NAME = /(^|\/)test_[^/]+\.py$|[._-](test|spec)\.\w+$|Tests?\.java$/;
+
+/** A line that starts at the root. */
+export interface GateCommand {
+  line: string;
+  /** Where it was found. Absent for one that a person gave, which is never doubted. */
+  source?: string;
+  /** The same for the changed test files alone. */
+  narrowed?: string;
 }
 
-export function changedTestSide(changes: ChangedFile[]): string[] {
-  return changes
-    .filter(({ side, status }) => (side === 'test' || side === 'both') && status !== 'deleted')
-    .map((change) => change.path);
+export interface ChangeUnderGate {
+  store: ObjectStore;
+  trees: Pick<Change, 'base' | 'candidate'>;
+  changes: ChangedFile[];
+  config: Config;
+  env: NodeJS.ProcessEnv;
 }
 
-/** The line for the test files that the change adds or edits. */
-export async function changedTestsCommand(root: string, changes: ChangedFile[]): Promise<string | undefined> {
-  const files = changedTestSide(changes);
-  const lines = LANGUAGES.map(async (language) => {
-    const own = files.filter((file) => language.owns(file));
-    return own.length > 0 ? (await language.replay()).tests?.commandFor?.(root, own) : undefined;
-  });
-  return joined(await Promise.all(lines));
+const isTestSide = ({ side }: ChangedFile): boolean => side === 'test' || side === 'both';
+
+/** The files whose change a run could say something about. A bump of the tests' own dependencies is none. */
+async function filesAtStake({ changes, trees }: ChangeUnderGate): Promise<string[]> {
+  const files: string[] = [];
+  for (const change of changes.filter((each) => changesProduction(each) || isTestSide(each))) {
+    const file = change.path;
+    const isManifest = LANGUAGES.some((language) => language.owns(file) && !language.grammarFor?.(file));
+    const texts = isManifest ? [await trees.base.read(file), await trees.candidate.read(file)] : [];
+    const isBump =
+      isPackageList(file) || new Set(texts.map((text) => text && withoutReleases(text))).size === 1;
+    if (changesProduction(change) || !isBump) files.push(file);
+  }
+  return files;
 }
 
-/** The line for all the tests of each project whose production code changed. */
-export async function allTestsCommand(root: string, changes: ChangedFile[]): Promise<string | undefined> {
-  const folders = new Set(changes.filter(changesProduction).map((change) => path.posix.dirname(change.path)));
-  return joined(
-    await Promise.all([...folders].map((folder) => projectTestCommand(root, path.join(root, folder)))),
+/** The newest line that passed in this project, ran whole suites, and ran them for all of these files. */
+async function seenToPass({ store, env }: ChangeUnderGate, files: string[]): Promise<string | undefined> {
+  const { root } = store.repository;
+  const passed = new Ledger(store.repository)
+    .checks(RECENT_CHECKS)
+    .filter(
+      (check) => check.observed && check.passed && !check.isSubset && (check.kind ?? 'tests') === 'tests',
+    );
+  for (const line of new Set(passed.map(({ steps }) => steps).filter((steps) => !steps.includes(REDACTED)))) {
+    const { plan } = await planIn(LANGUAGES, root, line, root, env);
+    if (plan?.kind !== 'tests' || plan.obstacle || plan.invocations.some(picksTests)) continue;
+    const serves = async (file: string): Promise<boolean> => {
+      const runners = (await LANGUAGES.find((language) => language.owns(file))?.replay())?.runners;
+      return plan.invocations.some(
+        ({ runner, directory }) =>
+          path.join(root, file).startsWith(directory + path.sep) &&
+          (!runner || !runners || runners.some(({ name }) => name === runner)),
+      );
+    };
+    if ((await Promise.all(files.map(serves))).every(Boolean)) return line;
+  }
+  return undefined;
+}
+
+/** `testFiles` hold the tests that the change adds or edits. */
+async function narrowedLine(
+  root: string,
+  commands: TestCommand[],
+  testFiles: string[],
+): Promise<string | undefined> {
+  const rules = await Promise.all(
+    commands.map(async ({ language }) => (await language.review?.())?.commands),
   );
+  if (commands.every(({ isConvention }, at) => isConvention && !rules[at]?.narrow))
+    return commandForTestFiles(root, testFiles);
+  const parts: Pick<TestCommand, 'line' | 'folder'>[] = [];
+  for (const [at, { line, folder, language, invocations }] of commands.entries()) {
+    const files = testFiles
+      .filter((file) => language.owns(file) && file.startsWith(folder && `${folder}/`))
+      .map((file) => path.posix.relative(folder, file));
+    const runner = invocations.length === 1 ? invocations[0]?.runner : undefined;
+    const narrowed = runner && rules[at]?.narrow?.(line, runner, files);
+    if (files.length > 0) parts.push({ line: narrowed ?? line, folder });
+  }
+  return joinedLine(parts) || undefined;
+}
+
+/** In the order to try them. Nothing when the change leaves nothing to run. */
+export async function commandsFor(
+  change: ChangeUnderGate,
+  testFiles: string[],
+): Promise<GateCommand[] | undefined> {
+  const { store, trees, changes, config, env } = change;
+  const { root } = store.repository;
+  const files = await filesAtStake(change);
+  if (files.length === 0) return undefined;
+  if (config.command) return [{ line: config.command }];
+
+  const projects = await new TestCommandFinder(LANGUAGES, root, trees.candidate, env).commandsFor(files);
+  const isLarge =
+    [...trees.candidate.files.keys()].filter((file) => TEST_NAME.test(file)).length > LARGE_SUITE;
+  // A helper or a fixture may serve any test.
+  const mayNarrow =
+    isLarge &&
+    testFiles.length > 0 &&
+    changes.every((each) => !isTestSide(each) || each.status === 'added' || testFiles.includes(each.path));
+  const seen = await seenToPass(change, files);
+  const commands: GateCommand[] = seen ? [{ line: seen, source: 'a run that passed here' }] : [];
+  for (let at = 0; projects.some((each) => each[at]) && at < MOST_COMMANDS; at += 1) {
+    const chosen = projects.flatMap((each) => each[at] ?? each.at(-1) ?? []);
+    commands.push({
+      line: joinedLine(chosen),
+      source: [...new Set(chosen.map(({ source }) => source))].join(' and '),
+      narrowed: mayNarrow ? await narrowedLine(root, chosen, testFiles) : undefined,
+    });
+  }
+  return commands.filter(({ line }, at) => commands.findIndex((other) => other.line === line) === at);
 }

@@ -1,79 +1,76 @@
-import type { Finding } from '../../protocol/findings';
-import type { BaseChoice, ReplayReport } from '../../protocol/replay';
-import { backsChange } from '../../protocol/verdicts';
+import type { FAIL_LEVELS } from '../../project/config';
+import type { Account } from '../../protocol/account';
+import type { ReplayReport } from '../../protocol/replay';
 import { counted } from '../../protocol/wording';
 
+export type FailLevel = (typeof FAIL_LEVELS)[number];
+
 export interface GateFacts {
-  base: BaseChoice;
-  changesProduction: boolean;
-  /** The change was declared a refactor, for which guards are enough. */
-  isRefactor: boolean;
-  /** Absent when there was nothing to run. */
+  account: Account;
+  /** The replay that says most. Absent when there was nothing to run. */
   replay?: ReplayReport;
-  findings: Finding[];
+  /** Where its command was found, when nobody gave it. */
+  guessedFrom?: string;
+  /** That guess did not get as far as judging the change. */
+  isDud?: boolean;
+  failOn?: FailLevel;
 }
 
-export interface Decision {
+export interface GateDecision {
   outcome: 'passed' | 'failed' | 'undecided';
   /** For a person: why, and what to do about it. */
   summary: string;
 }
 
-export type GateReport = GateFacts & Decision;
+export type GateReport = GateFacts & GateDecision;
 
-export const OUTCOME_LABELS: Record<Decision['outcome'], string> = {
+export const OUTCOME_LABELS: Record<GateDecision['outcome'], string> = {
   passed: 'Passed',
   failed: 'Failed',
   undecided: 'Undecided',
 };
 
-const passed = (summary: string): Decision => ({ outcome: 'passed', summary });
-const failed = (summary: string): Decision => ({ outcome: 'failed', summary });
+const HOW_TO_SET = 'Set "command" in probative.json, or give one after "--".';
+const HOW_TO_DECLARE = 'Declare one by the commit trailer "Probative-Refactor: REASON", or --refactor.';
 
-function decideByTests({ replay, changesProduction, isRefactor }: GateFacts): Decision {
-  const tests = (verdict: string): string =>
-    counted(replay?.tests.filter((test) => test.verdict === verdict).length ?? 0, 'test');
-  if (replay?.verdict === 'failing') {
-    const loadsNowhere = replay.tests.every(
-      ({ candidate, base }) => candidate?.outcome === 'unloaded' && base?.outcome !== 'passed',
-    );
-    return failed(
-      loadsNowhere
-        ? 'No test loads. Check that the project and its dependencies are installed, or name the command after "--".'
-        : `The check fails with the change (${tests('failing')}).`,
-    );
-  }
-  if (!changesProduction)
-    return passed(
-      'No production code changed in a way that a test could notice, so there is nothing to prove.',
-    );
-  if (!replay) {
-    return failed(
-      'Production code changed, and no test command was found. Add a test, or name the command after "--".',
-    );
-  }
-  const { verdict } = replay;
-  if (verdict === 'flaky' || verdict === 'inconclusive')
+function decideByTests({ account, replay, guessedFrom, isDud }: GateFacts): GateDecision {
+  const { state, text, next, refactor } = account;
+  const guess = guessedFrom && `The command "${replay?.command}" was guessed from ${guessedFrom}`;
+  if (isDud)
     return {
       outcome: 'undecided',
-      summary: `The replay was ${verdict}, so it is not known whether the change is backed.`,
+      summary: `${guess}, and says nothing of the change. ${replay?.reason} Check that the project's dependencies are installed. ${HOW_TO_SET}`,
     };
-  if (verdict === 'evidence')
-    return passed(`The change is backed by ${tests(verdict)} that failed before it.`);
-  if (replay.examination?.newCodeUnnoticed && !isRefactor)
-    return failed('The tests need the new code to exist, but pass whatever it does. Assert on its results.');
-  if (backsChange(verdict)) return passed(`The change is backed by ${tests(verdict)} of the new code.`);
-  if (verdict === 'no-tests') return failed('Production code changed, and no test ran.');
-  if (verdict === 'guard' && isRefactor)
-    return passed(`The change is declared a refactor, and is guarded by ${tests(verdict)}.`);
-  return failed(
-    'The change is not backed: no test fails without it. Add one that does; for a refactor, guards are enough (--refactor).',
-  );
+  if (state === 'backed' || state === 'no-change') return { outcome: 'passed', summary: text };
+  if (state === 'undecided')
+    return { outcome: 'undecided', summary: `${text} ${guess ? `${guess}. ${HOW_TO_SET}` : next?.text}` };
+  if (!replay)
+    return {
+      outcome: 'failed',
+      summary: `Production code changed, and no test command was found. Add a test. ${HOW_TO_SET}`,
+    };
+  const mayDeclare = !refactor && account.refused.length === 0 && next?.text.includes('refactor');
+  return {
+    outcome: 'failed',
+    summary: [text, next?.text, mayDeclare && HOW_TO_DECLARE].filter(Boolean).join(' '),
+  };
 }
 
 export function decide(facts: GateFacts): GateReport {
   const byTests = decideByTests(facts);
-  const errors = facts.findings.filter(({ severity }) => severity === 'error').length;
-  if (errors === 0) return { ...facts, ...byTests };
-  return { ...facts, ...failed(`The change has ${counted(errors, 'error')} to fix. ${byTests.summary}`) };
+  const severities = facts.failOn === 'warning' ? ['error', 'warning'] : ['error'];
+  const counts = severities.flatMap((severity) => {
+    const count = facts.account.findings.filter((finding) => finding.severity === severity).length;
+    return count > 0 ? counted(count, severity) : [];
+  });
+  const { outcome, summary }: GateDecision =
+    counts.length > 0
+      ? { outcome: 'failed', summary: `The change has ${counts.join(' and ')} to fix. ${byTests.summary}` }
+      : byTests;
+  const isAdvice = facts.failOn === 'never' && outcome !== 'passed';
+  return {
+    ...facts,
+    outcome,
+    summary: isAdvice ? `${summary} This is advice only: the gate is set never to fail.` : summary,
+  };
 }

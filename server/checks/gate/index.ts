@@ -1,98 +1,126 @@
 import { LANGUAGES } from '../../languages';
+import { log } from '../../platform/log';
 import { relativeInside } from '../../platform/paths';
-import { CONFIG_FILE, parseConfig } from '../../project/config';
 import type { Repository } from '../../project/repository';
 import { ObjectStore } from '../../project/store';
-import type { ChangedFile, ReplayReport } from '../../protocol/replay';
-import { backsChange } from '../../protocol/verdicts';
+import type { Account, Declarations } from '../../protocol/account';
+import type { Finding } from '../../protocol/findings';
+import type { ReplayReport } from '../../protocol/replay';
 import { replayCheck, type ReplayRequest } from '../../replay';
-import { changesProduction } from '../../replay/split';
+import { changesProduction, treeOf } from '../../replay/split';
 import { ControlCoverage, examineChange, reviewSyntax } from '../../review';
+import { redactLine } from '../../shell/secrets';
+import { accountOf, checkOfReport } from '../account';
+import { changedTests } from '../account/changed-tests';
+import { configAt, declarationsOf } from '../account/declarations';
+import type { CheckOfCode } from '../account/facts';
 import { currentCode } from '../code-state';
 import { gateBase } from './base';
-import { allTestsCommand, changedTestsCommand, changedTestSide } from './commands';
-import { decide, type GateReport } from './decision';
+import { withoutOldFailures } from './blame';
+import { commandsFor, type GateCommand } from './commands';
+import { decide, type FailLevel, type GateReport } from './decision';
 import { changedDependencies } from './dependencies';
 import { recordReplay } from './record';
+import { replayCommands, type GateReplays } from './replays';
 import { changesToProve } from './substance';
 
 export interface GateRequest extends Pick<ReplayRequest, 'signal' | 'onProgress' | 'timeout'> {
   repository: Repository;
-  /** A shell line, and the folder where it starts. Without it the gate picks the tests. */
+  /** A shell line, and the folder where it starts. Without it the gate finds the project's own. */
   check?: { command: string; cwd: string };
   base?: string;
   isRefactor?: boolean;
+  failOn?: FailLevel;
   offline?: boolean;
   env?: NodeJS.ProcessEnv;
 }
 
-type Replayer = (command: string) => Promise<ReplayReport>;
-
-/** Picked files may run badly outside the project's own script, and a changed fixture may belong to any test. */
-function needsAllTests({ verdict, tests }: ReplayReport, changes: ChangedFile[]): boolean {
-  if (backsChange(verdict) || verdict === 'flaky') return false;
-  const ran = new Set(tests.map(({ file }) => file));
-  return verdict !== 'guard' || changedTestSide(changes).some((file) => !ran.has(file));
-}
-
-/** The changed tests; and all of them when none changed, when those settle nothing, or to guard a refactor. */
-async function replayPicked(
-  root: string,
-  changes: ChangedFile[],
-  isRefactor: boolean,
-  replay: Replayer,
-): Promise<ReplayReport | undefined> {
-  const all = await allTestsCommand(root, changes);
-  const changed = await changedTestsCommand(root, changes);
-  const first = isRefactor ? (all ?? changed) : (changed ?? all);
-  if (!first) return undefined;
-  const report = await replay(first);
-  if (!all || all === first || !needsAllTests(report, changes)) return report;
-
-  const wider = await replay(all);
-  const ran = new Set(wider.tests.map(({ file }) => file));
-  const hidesFailure = report.tests.some(({ verdict, file }) => verdict === 'failing' && !ran.has(file));
-  return hidesFailure || wider.verdict === 'inconclusive' || wider.verdict === 'no-tests' ? report : wider;
-}
+const BY_FLAG = { reason: 'behaviour is to stay the same', source: '--refactor' };
 
 /** Judges the working tree against the base: its tests by replay, and its new lines for what doesn't exist. */
 export async function runGate(request: GateRequest): Promise<GateReport> {
-  const { repository, check, isRefactor = false, offline = false, env = process.env } = request;
+  const { repository, check, offline = false, env = process.env, signal, onProgress, timeout } = request;
   const store = new ObjectStore(repository);
   const now = await currentCode(store);
   const { snapshot } = now;
   const base = await gateBase(store, snapshot, request.base, env);
-  // From the base, so that a change cannot loosen its own gate.
-  const config = parseConfig(await store.text(await store.files(base.commit), CONFIG_FILE));
+  log('gate', `The base is ${base.label}. ${base.why}`);
+  const config = await configAt(store, base.commit);
   const changes = await changesToProve(store, base.commit, snapshot.commit, config);
-
-  const { signal, onProgress, timeout } = request;
+  const written = await changedTests(store, base.commit, snapshot.commit, changes);
+  const testFiles = [...new Set(written.map(({ file }) => file))];
   const cwd = check?.cwd ?? repository.root;
-  const replayLine: Replayer = (command) => {
+
+  const replay = ({ line: command, source }: GateCommand): Promise<ReplayReport> => {
     const coverage = new ControlCoverage(LANGUAGES);
+    const examine = examineChange(LANGUAGES, { coverage });
+    onProgress?.(`Replaying ${redactLine(command)}${source ? `, from ${source}` : ''}`);
     const facts = { repository, command, cwd, env, snapshot, base, config, signal, onProgress, timeout };
     return replayCheck(
       { ...facts, languages: LANGUAGES, instrumentControl: coverage.instrumentFor },
-      examineChange(LANGUAGES, { coverage }),
+      async (report, finished) =>
+        examine(source ? await withoutOldFailures(report, finished) : report, finished),
     );
   };
-  const change = { base: base.commit, candidate: snapshot.commit, files: changes };
-  const [replay, dependencies] = await Promise.all([
-    check ? replayLine(check.command) : replayPicked(repository.root, changes, isRefactor, replayLine),
-    changedDependencies(store, change, { config, offline, env }),
-  ]);
-  if (replay) recordReplay(repository, now, relativeInside(repository.root, cwd) ?? '', replay);
+  const accountWith = (checks: CheckOfCode[], findings?: Finding[], declarations?: Declarations): Account => {
+    // A replay may have moved files to the test side, such as a new script that its command runs.
+    const moved = checks.flatMap(({ report }) => report?.split.filter(({ side }) => side === 'test') ?? []);
+    const hasChange = changes.some(
+      (file) => changesProduction(file) && !moved.some(({ path }) => path === file.path),
+    );
+    return accountOf({ base, hasChange, changedTests: written, checks, findings, declarations });
+  };
+  const replayAll = async (): Promise<GateReplays> => {
+    const trees = {
+      base: treeOf(store, await store.files(base.commit)),
+      candidate: treeOf(store, await store.files(snapshot.commit)),
+    };
+    const commands = check
+      ? [{ line: check.command }]
+      : await commandsFor({ store, trees, changes, config, env }, testFiles);
+    if (!commands) return { checks: [], duds: [] };
+    return replayCommands(commands, testFiles, { root: repository.root, replay, accountOf: accountWith });
+  };
 
-  const reviewed = replay?.examination
-    ? replay.findings
-    : await reviewSyntax(LANGUAGES, store, base.commit, snapshot.commit, config);
-  // The replay may have moved files to the test side, such as a new script that the command runs.
-  const movedToTests = new Set(replay?.split.filter(({ side }) => side === 'test').map(({ path }) => path));
-  return decide({
-    base,
-    changesProduction: changes.some((file) => changesProduction(file) && !movedToTests.has(file.path)),
-    isRefactor,
-    replay,
-    findings: [...dependencies, ...reviewed],
+  const [{ checks, duds, guess }, dependencies] = await Promise.all([
+    replayAll(),
+    changedDependencies(
+      store,
+      { base: base.commit, candidate: snapshot.commit, files: changes },
+      { config, offline, env },
+    ),
+  ]);
+  for (const { report, isSubset } of checks.toReversed())
+    if (report)
+      recordReplay(repository, now, relativeInside(repository.root, cwd) ?? '', report, true, isSubset);
+
+  // A command that ran no test shows that there is none only if no other failed to start.
+  const dud =
+    checks.length > 0 ? undefined : (duds.find(({ report }) => report.verdict !== 'no-tests') ?? duds[0]);
+  const known = dud ? [checkOfReport(dud.report, 'guess')] : checks;
+  const isExamined = known.some(({ report }) => report?.examination);
+  const findings = [
+    ...dependencies,
+    ...(isExamined ? [] : await reviewSyntax(LANGUAGES, store, base.commit, snapshot.commit, config)),
+  ];
+  const files = [...findings, ...known.flatMap(({ report }) => report?.findings ?? [])].map(
+    ({ file }) => file,
+  );
+  const declarations = await declarationsOf(
+    store,
+    base.commit,
+    snapshot,
+    files,
+    request.isRefactor ? BY_FLAG : undefined,
+  );
+  const account = accountWith(known, findings, declarations);
+  const report = decide({
+    account,
+    replay: (known.find(({ id }) => id === account.checkId) ?? known[0])?.report,
+    guessedFrom: (dud?.command ?? guess)?.source,
+    isDud: dud && dud.report.verdict !== 'no-tests',
+    failOn: request.failOn ?? config.failOn,
   });
+  log('gate', `${report.outcome}: ${report.summary}`);
+  return report;
 }

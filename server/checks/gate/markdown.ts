@@ -1,23 +1,29 @@
 import { plainText } from '../../platform/text';
+import {
+  CHANGE_LABELS,
+  isNotable,
+  isUntouchedGuard,
+  type Account,
+  type AccountTest,
+} from '../../protocol/account';
 import type { Finding } from '../../protocol/findings';
-import type { ReplayReport, TestVerdict } from '../../protocol/replay';
-import { VERDICT_LABELS, VERDICTS } from '../../protocol/verdicts';
+import { VERDICT_LABELS } from '../../protocol/verdicts';
 import { counted } from '../../protocol/wording';
-import { changesProduction } from '../../replay/split';
-import { decide, OUTCOME_LABELS, type GateReport } from './decision';
+import { OUTCOME_LABELS, type GateReport } from './decision';
 
 // With these limits a report fits in a pull request's comment, which GitHub caps at 65,536 characters.
-const MOST_ROWS = 30;
-const LONGEST_CELL = 240;
+const MOST_ROWS = 25;
+const LONGEST_CELL = 320;
+const LONGEST_SUMMARY = 2000;
 
-function oneLine(text: string): string {
+function oneLine(text: string, longest = LONGEST_CELL): string {
   const line = plainText(text).replace(/\s+/g, ' ').trim();
-  return line.length > LONGEST_CELL ? `${line.slice(0, LONGEST_CELL)}…` : line;
+  return line.length > longest ? `${line.slice(0, longest)}…` : line;
 }
 
 /** Text that stays text: no markup or link, and no mention of a person or an issue. */
-function prose(text: string): string {
-  return oneLine(text)
+function prose(text: string, longest?: number): string {
+  return oneLine(text, longest)
     .replace(/[\\`*_[\]<>|~&$]/g, '\\$&')
     .replace(/[@#](?=\w)|:(?=\/\/)|www(?=\.)/g, '$&&#8203;');
 }
@@ -41,22 +47,33 @@ function table(header: string[], rows: string[][]): string[] {
   return [lines.join('\n'), ...(rows.length > MOST_ROWS ? [`And ${rows.length - MOST_ROWS} more.`] : [])];
 }
 
-function testBlocks(tests: TestVerdict[]): string[] {
-  const rows = VERDICTS.filter((verdict) => verdict !== 'guard').flatMap((verdict) =>
-    tests
-      .filter((test) => test.verdict === verdict)
-      .map((test) => [VERDICT_LABELS[verdict], codeCell(test.name), placeOf(test), prose(test.reason)]),
-  );
-  const guards = tests.filter(({ verdict }) => verdict === 'guard');
-  const guardBlocks = [
-    `<details><summary>${counted(guards.length, 'regression guard')}, passing with and without the change</summary>`,
-    ...table(
-      ['Test', 'Where'],
-      guards.map((test) => [codeCell(test.name), placeOf(test)]),
-    ),
-    '</details>',
+/** The account puts the tests that the change adds or edits first. */
+function testBlocks(tests: AccountTest[]): string[] {
+  const rows = tests
+    .filter((test) => isNotable(test) && test.checkId)
+    .map((test) => [
+      test.verdict ? VERDICT_LABELS[test.verdict] : 'Skipped',
+      `${codeCell(test.name)}${test.change ? ` (${CHANGE_LABELS[test.change]})` : ''}`,
+      placeOf(test),
+      prose(test.backsNothingBecause ? `Backs nothing. ${test.backsNothingBecause}` : test.reason),
+    ]);
+  const guards = tests.filter(isUntouchedGuard).length;
+  return [
+    ...table(['Verdict', 'Test', 'Where', 'Why'], rows),
+    ...(guards > 0
+      ? [`${counted(guards, 'untouched regression guard')}, passing with and without the change.`]
+      : []),
   ];
-  return [...table(['Verdict', 'Test', 'Where', 'Why'], rows), ...(guards.length > 0 ? guardBlocks : [])];
+}
+
+function waiverBlocks({ waived }: Account): string[] {
+  const rows = waived.map((each) => [
+    code(each.kind),
+    placeOf(each),
+    prose(each.waiver.reason),
+    prose(each.waiver.source),
+  ]);
+  return table(['Waived', 'Where', 'Reason', 'By'], rows);
 }
 
 function findingBlocks(findings: Finding[]): string[] {
@@ -69,36 +86,26 @@ function findingBlocks(findings: Finding[]): string[] {
 }
 
 /** A summary for a pull request. */
-export function gateMarkdown({ outcome, summary, base, replay, findings }: GateReport): string {
+export function gateMarkdown({ outcome, summary, account, replay, guessedFrom }: GateReport): string {
+  const { base, refactor, refused } = account;
   const facts = [
     `- Base: ${code(base.label)}. ${prose(base.why)}`,
     ...(replay
       ? [
-          `- Check: ${code(replay.replayed)}`,
-          `- Verdict: **${VERDICT_LABELS[replay.verdict]}**. ${prose(replay.reason)}`,
+          `- Check: ${code(replay.replayed)}${guessedFrom ? `, from ${prose(guessedFrom)}` : ''}`,
           ...replay.notes.map((note) => `- Note: ${prose(note)}`),
         ]
       : []),
+    ...(refactor ? [`- Declared a refactor by ${prose(refactor.source)}: ${prose(refactor.reason)}`] : []),
+    ...refused.slice(0, MOST_ROWS).map((each) => `- Refused: ${prose(each)}`),
   ];
   const blocks = [
     `### Probative: ${OUTCOME_LABELS[outcome].toLowerCase()}`,
-    prose(summary),
+    prose(summary, LONGEST_SUMMARY),
     facts.join('\n'),
-    ...testBlocks(replay?.tests ?? []),
-    ...findingBlocks(findings),
+    ...testBlocks(account.tests),
+    ...findingBlocks(account.findings),
+    ...waiverBlocks(account),
   ];
   return `${blocks.join('\n\n')}\n`;
-}
-
-/** The same summary for a replay that has been made already. `findings` are added to its own. */
-export function replayMarkdown(replay: ReplayReport, findings: Finding[] = []): string {
-  return gateMarkdown(
-    decide({
-      base: replay.base,
-      changesProduction: replay.split.some(changesProduction),
-      isRefactor: false,
-      replay,
-      findings: [...findings, ...replay.findings],
-    }),
-  );
 }

@@ -12,11 +12,12 @@ export function recordReplay(
   directory: string,
   report: ReplayReport,
   isBaseAsked = true,
+  isSubset = false,
 ): void {
   const ledger = new Ledger(repository);
   const id = randomUUID();
   const { command, replayed: steps, base } = report;
-  const seen = { id, at: Date.now(), source: 'cli', observed: false };
+  const seen = { id, at: Date.now(), source: 'cli', observed: false, isSubset: isSubset || undefined };
   ledger.saveReport(id, report);
   ledger.setProgress(id, progressOf(report));
   ledger.addCheck(

@@ -3,62 +3,90 @@ import { runGate } from '../../checks/gate';
 import { OUTCOME_LABELS, type GateReport } from '../../checks/gate/decision';
 import { gateMarkdown } from '../../checks/gate/markdown';
 import { UserError } from '../../platform/errors';
+import { plainText } from '../../platform/text';
+import { FAIL_LEVELS } from '../../project/config';
 import { openRepository } from '../../project/repository';
+import type { ShownReport } from '../../protocol/account';
 import { EXIT, printJson, readArguments } from '../command';
 import { lineOf } from '../command-line';
+import { printForGitHub } from '../github';
 import { formatFindings } from '../print-findings';
 import { formatReplay, replayJson } from '../print-replay';
 import { interruption, startProgress } from '../progress';
 import { printSarif } from '../sarif';
 
-export const help = `Usage: probative check [--base REF] [--refactor] [--offline] [--json | --sarif | --markdown] [-- COMMAND]
+export const help = `Usage: probative check [--base REF] [--refactor] [--fail-on LEVEL] [--offline]
+                       [--json | --sarif | --markdown | --github] [-- COMMAND]
 
-Gates a change. It replays the changed tests on the code from before the change, and checks the
-dependencies on the changed lines. A COMMAND is replayed in place of the tests that it would pick.
+Gates a change. It replays the project's tests on the code from before the change, reviews the change, and
+checks the dependencies on its lines. A COMMAND is replayed in place of the project's own.
 
-  --base REF   Where the change began. By default the merge base with the target or main branch.
-  --refactor   The change keeps behaviour, so regression guards are enough.
-  --offline    Ask no registry.
-  --json       Print one JSON object.
-  --sarif      Print the findings as a SARIF 2.1.0 log.
-  --markdown   Print a summary for a pull request.
+  --base REF        Where the change began. By default the merge base with the target or main branch.
+  --refactor        The change keeps behaviour, so regression guards are enough.
+  --fail-on LEVEL   "error" (the default), "warning" to fail on those too, or "never" for advice only.
+  --offline         Ask no registry.
+  --json            Print one JSON object.
+  --sarif           Print the findings as a SARIF 2.1.0 log.
+  --markdown        Print a summary for a pull request.
+  --github          Also write annotations and the job's summary, in GitHub Actions.
 
-Exits with 0 when the change is backed or touches no production code, and has no error finding;
-3 when the replay is flaky or inconclusive; 2 for wrong usage; else 1.`;
+Exits with 0 when the change is backed or leaves nothing to prove, and has no error finding; 3 when that
+could not be decided; 2 for wrong usage; else 1.`;
 
 const OPTIONS = {
   base: { type: 'string' },
   refactor: { type: 'boolean' },
+  'fail-on': { type: 'string' },
   offline: { type: 'boolean' },
   json: { type: 'boolean' },
   sarif: { type: 'boolean' },
   markdown: { type: 'boolean' },
+  github: { type: 'boolean' },
 } as const;
 
 const STATUSES = { passed: EXIT.ok, failed: EXIT.refused, undecided: EXIT.undecided };
 
-const conclusionOf = ({ outcome, summary }: GateReport): string => `${OUTCOME_LABELS[outcome]}: ${summary}\n`;
+const conclusionOf = ({ outcome, summary }: GateReport): string =>
+  `${OUTCOME_LABELS[outcome]}: ${plainText(summary)}\n`;
 
-function formatGate(report: GateReport): string {
-  const { replay, base, findings } = report;
-  const replayed = replay ? formatReplay(replay) : `${'Base'.padEnd(12)}${base.label}  ${base.why}\n`;
-  const found = findings.length > 0 ? [`${formatFindings(findings).join('\n')}\n`] : [];
-  return [replayed, ...found, conclusionOf(report)].join('\n');
+/** The main replay, with what the account says of the tests of all of them. */
+function shownReplay({ replay, account }: GateReport): ShownReport | undefined {
+  return replay && { ...replay, tests: account.tests.filter(({ checkId }) => checkId) };
 }
 
-function gateJson({ replay, base, outcome, summary, findings }: GateReport): object {
-  const replayed = replay
-    ? replayJson(replay)
+function formatGate(report: GateReport): string {
+  const { base, findings, waived } = report.account;
+  const shown = shownReplay(report);
+  const replayed = shown ? formatReplay(shown) : `${'Base'.padEnd(12)}${base.label}  ${base.why}\n`;
+  const lines = [
+    ...formatFindings(findings),
+    ...waived.map(({ file, line, kind, waiver }) =>
+      plainText(`${file}:${line}: waived by ${waiver.source}: ${waiver.reason} [${kind}]`),
+    ),
+  ];
+  return [replayed, ...(lines.length > 0 ? [`${lines.join('\n')}\n`] : []), conclusionOf(report)].join('\n');
+}
+
+function gateJson(report: GateReport): object {
+  const { outcome, summary, guessedFrom, account } = report;
+  const { state, base, findings, waived, refactor, refused } = account;
+  const shown = shownReplay(report);
+  const replayed = shown
+    ? replayJson(shown)
     : { verdict: 'no-tests', reason: summary, base: base.commit, baseReason: base.why, tests: [] };
-  return { outcome, summary, ...replayed, hunks: replay?.examination?.hunks, findings };
+  const hunks = shown?.examination && account.hunks.map(({ checkId, ...hunk }) => hunk);
+  return { outcome, summary, state, ...replayed, guessedFrom, hunks, findings, waived, refactor, refused };
 }
 
 export async function run(args: string[]): Promise<number> {
   const { values, positionals, rest } = readArguments(args, OPTIONS);
   if (positionals.length > 0)
     throw new UserError('Give a command after "--", as in: probative check -- npm test');
-  if ([values.json, values.sarif, values.markdown].filter(Boolean).length > 1)
-    throw new UserError('Choose one of --json, --sarif and --markdown.');
+  if ([values.json, values.sarif, values.markdown, values.github].filter(Boolean).length > 1)
+    throw new UserError('Choose one of --json, --sarif, --markdown and --github.');
+  const failOn = FAIL_LEVELS.find((level) => level === values['fail-on']);
+  if (values['fail-on'] !== undefined && !failOn)
+    throw new UserError(`--fail-on takes one of: ${FAIL_LEVELS.join(', ')}.`);
   if (values.base === '') throw new UserError('--base is empty. Name a commit or a branch, or leave it out.');
   const cwd = realpathSync.native('.');
   const command = lineOf(rest);
@@ -69,15 +97,17 @@ export async function run(args: string[]): Promise<number> {
     check: command ? { command, cwd } : undefined,
     base: values.base,
     isRefactor: values.refactor,
+    failOn,
     offline: values.offline,
     signal: interruption(),
     onProgress: (text) => progress.show(text),
   }).finally(() => progress.end());
 
   if (values.json) printJson(gateJson(report));
-  else if (values.sarif) printSarif(report.findings);
+  else if (values.sarif) printSarif([...report.account.findings, ...report.account.waived]);
+  else if (values.github) printForGitHub(report, formatGate(report));
   else process.stdout.write(values.markdown ? gateMarkdown(report) : formatGate(report));
   // These two are mostly sent to a file, and the job's log should still say why it ended as it did.
   if (values.sarif || values.markdown) process.stderr.write(conclusionOf(report));
-  return STATUSES[report.outcome];
+  return report.failOn === 'never' ? EXIT.ok : STATUSES[report.outcome];
 }

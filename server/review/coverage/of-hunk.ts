@@ -58,7 +58,8 @@ export function coverageOfHunk({ file, anchors, rules }: Hunk, coverage: Coverag
   const run = measured.filter(({ coveredBy }) => coveredBy.length > 0);
   const atLoad = run.some(({ anchor }) => anchor.isTopLevel);
   const { untraced } = coverage;
-  const unseen = untraced.length > 0 ? [] : measured.filter((each) => !run.includes(each));
+  const unseen =
+    untraced.length > 0 ? [] : measured.filter((each) => !run.includes(each) && !each.anchor.isRoutine);
   return {
     isRun: run.length > 0,
     tests: atLoad

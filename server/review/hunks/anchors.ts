@@ -4,6 +4,7 @@ import { CLASS, isFunction } from '../source/functions';
 import { IMPORT } from '../source/names';
 import { ownNodesOf, statementOf, statementsOf } from '../source/statements';
 import type { Node } from '../source/tree';
+import { isLogging, isPassingErrorOn } from './inert';
 import { rowsLackingIn, type CodeRow, type RowChange } from './rows';
 
 /** Some changed lines, and the code whose running shows that they were reached. */
@@ -11,6 +12,8 @@ export interface Anchor extends LineRange {
   evidence: Span[];
   /** It is outside any function, and so runs as its file loads. */
   isTopLevel: boolean;
+  /** It only logs, or hands an error to the caller, so no test is expected to run it. */
+  isRoutine?: boolean;
 }
 
 export const TYPE_DECLARATION =
@@ -51,7 +54,12 @@ export function anchorOf({ line, endLine, tokens }: CodeRow, changed = tokens): 
       ? each.span
       : headOf(each),
   );
-  return [{ line, endLine, evidence, isTopLevel: statements.some((each) => !each.above(isFunction)) }];
+  const isRoutine = tokens.every(
+    (token) => !/\w/.test(token.text) || isLogging(token) || isPassingErrorOn(token),
+  );
+  return [
+    { line, endLine, evidence, isRoutine, isTopLevel: statements.some((each) => !each.above(isFunction)) },
+  ];
 }
 
 /** The tokens of a row between what it shares, at its start and at its end, with the row that it replaced. */

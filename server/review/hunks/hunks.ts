@@ -2,7 +2,7 @@ import path from 'node:path';
 import { globMatcher, type Config } from '../../project/config';
 import type { ExaminedHunk } from '../../protocol/review';
 import { isProse, type Change } from '../../replay/follow-up';
-import { isHandWritten } from '../files';
+import { isHandWritten, isTooling } from '../files';
 import type { ReviewRules } from '../language';
 import {
   functionAround,
@@ -14,25 +14,39 @@ import {
 import type { SourceParser } from '../source/parser';
 import type { ParsedFile } from '../source/tree';
 import { anchorOf, anchorsOf, type Anchor } from './anchors';
-import { emptyingOf, type TextEdit } from './empty-body';
+import { isLogging, isPassingErrorOn, isVersionBump } from './inert';
+import { roleOf, type HunkRole } from './role';
 import { namesIn, noNames, type HunkNames } from './names';
 import { changesBetween, rowsOf, tokensOf, type CodeRow, type RowChange } from './rows';
+import { insertion, returning, type TextEdit } from './stubs';
 import { isWiring } from './wiring';
 
 const MANIFEST =
   /(^|\/)(package(-lock)?\.json|[\w-]*\.lock|pnpm-[\w-]+\.yaml|go\.(mod|sum)|Cargo\.toml|pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt|pom\.xml|[\w.]*\.gradle(\.kts)?|CMakeLists\.txt|Makefile)$/;
 
 /** A part of the production change that can be taken back on its own. */
-export interface Hunk extends Pick<ExaminedHunk, 'file' | 'kind' | 'name' | 'line' | 'endLine'> {
+export interface Hunk extends HunkRole, Pick<ExaminedHunk, 'file' | 'kind' | 'name' | 'line' | 'endLine'> {
   /** Takes it back in the candidate's text. Without any, the whole file goes back. */
   edits?: TextEdit[];
   /** Imports, types and the like, which do nothing themselves and only go along with other hunks. */
   isWiring: boolean;
   /** Absent for a file that goes back as a whole. */
   rules?: ReviewRules;
+  /** All that it adds hands an error to the caller, for which no test is asked. */
+  passesErrorOn?: boolean;
   anchors: Anchor[];
   added: HunkNames;
   removed: HunkNames;
+}
+
+/** The new text stays where it can, so that a test which only searches the source does not notice. */
+function commentingOut({ line, endLine, tokens }: CodeRow, source: ParsedFile): TextEdit[] {
+  const [start, end] = [source.startOfLine(line), source.startOfLine(endLine + 1)];
+  const isContinued = /\\\r?\n/.test(source.text.slice(Math.max(0, start - 3), end));
+  if (isContinued || tokens[0]?.above(/^jsx_/)) return [{ start, end, text: '' }];
+  return Array.from({ length: endLine - line + 1 }, (_, at) =>
+    insertion(source.startOfLine(line + at), `${source.rules.lineComment} `),
+  );
 }
 
 function undoing({ removed, added, before }: RowChange, source: ParsedFile): TextEdit[] {
@@ -47,13 +61,13 @@ function undoing({ removed, added, before }: RowChange, source: ParsedFile): Tex
   const text = lines.map((line) => line.replace(/\n?$/, '\n')).join('');
   return [
     { start: at, end: at, text: at > 0 && source.text[at - 1] !== '\n' ? `\n${text}` : text },
-    ...added.map((row) => extentOf(row, source)).map(([start, end]) => ({ start, end, text: '' })),
+    ...added.flatMap((row) => commentingOut(row, source)),
   ];
 }
 
 function functionHunk(added: NamedFunction, base: ParsedFile | undefined): Hunk {
   const { source } = added.node;
-  const edit = emptyingOf(added);
+  const edits = returning(added);
   const { line, endLine } = added.node.span;
   const rows = rowsOf(source, [
     { start: 0, end: added.node.start },
@@ -66,8 +80,9 @@ function functionHunk(added: NamedFunction, base: ParsedFile | undefined): Hunk 
     name: shownName(added),
     line,
     endLine,
-    edits: edit ? [edit] : [],
-    isWiring: !edit,
+    edits,
+    fn: added,
+    isWiring: edits.length === 0,
     anchors: rows.flatMap((row) => anchorOf(row)),
     added: { mentioned: namesIn(added.node.tokens, base).mentioned, introduced: new Set() },
     removed: noNames(),
@@ -99,7 +114,12 @@ function hunksIn(base: ParsedFile | undefined, source: ParsedFile): Hunk[] {
       line,
       endLine: change.added.at(-1)?.endLine ?? line,
       edits: undoing(change, source),
-      isWiring: isWiring(before, after, { fresh, gone, isNewFile: !base }),
+      isWiring:
+        isWiring(before, after, { fresh, gone, isNewFile: !base }) ||
+        isVersionBump(change.removed, change.added) ||
+        [...before, ...after].every(isLogging),
+      ...roleOf(before, after, base, source),
+      passesErrorOn: after.length > 0 && after.every(isPassingErrorOn),
       anchors: anchorsOf(change),
       added,
       removed,
@@ -148,7 +168,13 @@ export async function findHunks(parser: SourceParser, change: Change, config: Co
       source && (base || before === undefined)
         ? hunksIn(base, source)
         : [wholeFileHunk(file, before, after, base)];
-    hunks.push(...own.map((hunk) => ({ ...hunk, isWiring: hunk.isWiring || isIgnored(file) })));
+    hunks.push(
+      ...own.map((hunk) => ({
+        ...hunk,
+        isWiring:
+          hunk.isWiring || isIgnored(file) || (isTooling(file) && !globMatcher(config.production)(file)),
+      })),
+    );
   }
   // A constant that is added for other hunks to use is judged with them.
   const isUsed = (hunk: Hunk): boolean =>

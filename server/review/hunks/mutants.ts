@@ -50,8 +50,10 @@ export function groupsFor(hunks: Hunk[], all: Hunk[]): Hunk[][] {
   return [narrow, kin, wider].filter((group, at, groups) => group.length > (groups[at - 1]?.length ?? 0));
 }
 
+export type FileEdits = Pick<Hunk, 'file' | 'edits'>;
+
 /** The candidate without these hunks. */
-export async function mutantWithout(hunks: Hunk[], { base, candidate }: Change): Promise<FileSet> {
+export async function mutantWithout(hunks: FileEdits[], { base, candidate }: Change): Promise<FileSet> {
   const files = new Map(candidate.files);
   const texts = new Map<string, string>();
   for (const file of new Set(hunks.map((hunk) => hunk.file))) {

@@ -14,7 +14,7 @@ interface FunctionChanges {
   isNewFile: boolean;
 }
 
-function isInert(token: Node): boolean {
+export function isInert(token: Node): boolean {
   if (!/\w/.test(token.text) || token.above(IMPORT)) return true;
   if (token.above(isFunction)) return false;
   const statement = statementOf(token);

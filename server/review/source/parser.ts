@@ -9,7 +9,7 @@ const recent: ParsedFile[] = [];
 
 /** Parses the files of the given languages. */
 export class SourceParser {
-  constructor(private readonly languages: readonly ReviewLanguage[]) {}
+  constructor(readonly languages: readonly ReviewLanguage[]) {}
 
   languageOf = (file: string): ReviewLanguage | undefined =>
     this.languages.find((language) => language.review && language.grammarFor?.(file));

@@ -9,6 +9,8 @@ export interface Example {
   file: string;
   line: number;
   values: LiteralValue[];
+  /** The names in it, and in the code that gives its variables their values. */
+  names: string[];
 }
 
 const TRACED_DEPTH = 3;
@@ -52,7 +54,11 @@ export function examplesIn(source: ParsedFile, isTestFile: boolean): Example[] {
       const values = own.some((node) => isCall(node) || /^(if|assert|for)_/.test(node.type))
         ? valuesOf(own, statement, origins, TRACED_DEPTH)
         : [];
-      return values.length > 0 ? { file: source.file, line: statement.span.line, values } : [];
+      if (values.length === 0) return [];
+      const namesIn = (nodes: Node[]): string[] => nodes.filter(isName).map(({ text }) => text);
+      const traced = namesIn(own).flatMap((name) => origins.get(name) ?? []);
+      const names = namesIn([...own, ...traced.flatMap(ownNodesOf)]);
+      return { file: source.file, line: statement.span.line, values, names };
     });
   });
 }

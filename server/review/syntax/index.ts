@@ -4,15 +4,18 @@ import { entriesOf } from '../../project/git';
 import type { ObjectStore } from '../../project/store';
 import type { Finding } from '../../protocol/findings';
 import type { ChangedFile } from '../../protocol/replay';
-import { changesProduction, isTestFile, splitChange, treeOf } from '../../replay/follow-up';
-import { isHandWritten } from '../files';
+import { changesProduction, isTestFile, splitChange, testFolderOf, treeOf } from '../../replay/follow-up';
+import { isHandWritten, isTooling } from '../files';
 import type { ReviewLanguage } from '../language';
+import { findLoosenedChecks } from '../loosened';
 import { functionAround, inlineTestsIn } from '../source/functions';
+import type { LiteralValue } from '../source/literals';
 import { SourceParser } from '../source/parser';
 import type { ParsedFile } from '../source/tree';
+import { allowedOf, applyWaivers, commentWaivers } from '../waivers';
 import { examplesIn } from './examples';
+import { constantBodies, findAlwaysEqual, findConstantBodies, findReadsOfTests } from './fitted';
 import { findPlaceholders } from './placeholder';
-import type { Shortcut } from './shortcuts';
 import { findSpecialCases, suspectShortcuts } from './special-case';
 import { findSwallowedErrors } from './swallowed-error';
 import { findTestDetection } from './under-test';
@@ -33,7 +36,11 @@ interface EditedFile {
 /** What is asked of the rest of the project, and only once a file gives cause. */
 interface ProjectLookups {
   parser: SourceParser;
-  testsFor(suspects: Shortcut[]): Promise<Iterable<[string, string | undefined]>>;
+  /** The tests that may call these functions or expect these values. */
+  testsFor(
+    suspects: { name?: string; outputs: LiteralValue[] }[],
+  ): Promise<Iterable<[string, string | undefined]>>;
+  testFiles(): Promise<string[]>;
   isExtended(className: string): Promise<boolean>;
 }
 
@@ -47,6 +54,8 @@ async function review({ file, base, text }: EditedFile, project: ProjectLookups)
     ...(await findPlaceholders(earlier, source, (name) => project.isExtended(name))),
     ...findSwallowedErrors(earlier, source),
     ...findTestDetection(earlier, source),
+    ...findAlwaysEqual(earlier, source),
+    ...(isTooling(file) ? [] : await findReadsOfTests(earlier, source, () => project.testFiles())),
     ...(await specialCasesIn(earlier, source, project)),
   ];
   const tests = inlineTestsIn(source).map(({ span }) => span);
@@ -60,14 +69,18 @@ async function specialCasesIn(
   source: ParsedFile,
   project: ProjectLookups,
 ): Promise<Finding[]> {
-  const suspects = suspectShortcuts(base, source);
+  const [shortcuts, constants] = [suspectShortcuts(base, source), constantBodies(base, source)];
+  const suspects = [
+    ...shortcuts.map(({ use, outputs }) => ({ name: functionAround(use)?.name, outputs })),
+    ...constants.map(({ fn, outputs }) => ({ name: fn.name, outputs })),
+  ];
   if (suspects.length === 0) return [];
   let examples = examplesIn(source, false);
   for (const [file, text] of await project.testsFor(suspects)) {
     const test = await project.parser.parse(file, text);
     if (test?.rules === source.rules) examples = examples.concat(examplesIn(test, file !== source.file));
   }
-  return findSpecialCases(suspects, examples);
+  return [...findSpecialCases(shortcuts, examples), ...findConstantBodies(constants, examples)];
 }
 
 /** The findings that one file's syntax gives on its changed lines. Nothing is run or read. */
@@ -75,15 +88,17 @@ export async function reviewFile(
   languages: readonly ReviewLanguage[],
   edited: EditedFile,
 ): Promise<Finding[]> {
-  const { file, config = {}, tests = [] } = edited;
+  const { file, config = {}, tests = new Map<string, string>() } = edited;
   const alone = { files: new Map(), read: () => Promise.resolve(undefined) };
   if (globMatcher(config.ignore)(file) || (await isTestFile(file, alone, { languages, config }))) return [];
   // Without the other files, any class may have a subclass.
-  return review(edited, {
+  const findings = await review(edited, {
     parser: new SourceParser(languages),
     testsFor: () => Promise.resolve(tests),
+    testFiles: () => Promise.resolve([...tests.keys()]),
     isExtended: () => Promise.resolve(true),
   });
+  return applyWaivers(findings, allowedOf(commentWaivers(file, edited.text), config)).findings;
 }
 
 /** The same over all that differs between two commits of the store. `split` saves sorting the files again. */
@@ -106,7 +121,7 @@ export async function reviewSyntax(
   const project: ProjectLookups = {
     parser,
     async testsFor(suspects) {
-      const names = new Set(suspects.flatMap(({ use }) => functionAround(use)?.name ?? []));
+      const names = new Set(suspects.flatMap(({ name }) => name ?? []));
       const clues = [
         ...names,
         ...suspects.flatMap(({ outputs }) =>
@@ -130,6 +145,15 @@ export async function reviewSyntax(
       const texts = await store.read(files.map((file) => after.get(file)));
       return files.map((file, at) => [file, texts[at]]);
     },
+    testFiles() {
+      const isProduction = globMatcher(config.production);
+      const sides = new Map(changes.map(({ path, side }) => [path, side]));
+      const isTests = (file: string): boolean =>
+        sides.has(file)
+          ? sides.get(file) === 'test'
+          : /^tests?\//.test(file) || (testFolderOf(file)?.certain ?? false);
+      return Promise.resolve([...after.keys()].filter((file) => isTests(file) && !isProduction(file)));
+    },
     async isExtended(name) {
       const heading = `(extends +|class +[[:alnum:]_]+\\((.*[ ,])?)([[:alnum:]_]+\\.)*${escapeRegExp(name)}([^[:alnum:]_]|$)`;
       return (await grep(candidateCommit, heading)).length > 0;
@@ -140,17 +164,30 @@ export async function reviewSyntax(
   const edited = changes.filter(
     (change) => changesProduction(change) && parser.languageOf(change.path) && !isIgnored(change.path),
   );
-  await store.read(edited.flatMap(({ path }) => [before.get(path), after.get(path)]));
+  await store.read(
+    changes
+      .filter(({ path }) => parser.languageOf(path))
+      .flatMap(({ path }) => [before.get(path), after.get(path)]),
+  );
   const findings: Finding[] = [];
   for (const { path: file } of edited) {
     const [base, text] = await store.read([before.get(file), after.get(file)]);
     if (text !== undefined) findings.push(...(await review({ file, base, text }, project)));
   }
-  return withoutMoved(
+  const trees = { base: treeOf(store, before), candidate: treeOf(store, after) };
+  const fresh = await withoutMoved(
     findings,
     edited.map(({ path }) => path),
     (file) => store.read([before.get(file), after.get(file)]),
   );
+  return [
+    ...fresh,
+    ...(await findLoosenedChecks(
+      parser,
+      trees,
+      changes.filter(({ path }) => !isIgnored(path)),
+    )),
+  ];
 }
 
 /** Code that came from another file of the change, as in a rename, is not added. */

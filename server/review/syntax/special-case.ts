@@ -9,9 +9,6 @@ import type { Example } from './examples';
 import { shortcutsIn, type Shortcut } from './shortcuts';
 import { added } from './added';
 
-/** A value of one of these is a choice among a few, which general code has to spell out. */
-const SELECTOR =
-  /^(type|kind|mode|unit|method|format|op|operator|level|status|code|state|action|command|cmd|tag|scheme|protocol|ext|extension|encoding|platform|os|arch|locale|lang|language|currency|role|tier|key|prop|flag|option|month|day|hour|minute|major|minor|version|port|host|hostname|errno|signal)$/i;
 const MEASURE = /\b(length|len|size|count|strlen)\b/;
 const BOUNDARY = /(^|_|\b)(max|min|limit|default)/i;
 /** Words that formats and platforms reserve. */
@@ -29,8 +26,16 @@ const isLargeNumber = (value: LiteralValue): boolean => typeof value === 'number
 const isPhrase = (value: LiteralValue): boolean =>
   typeof value === 'string' && /\w[^\w]*[\s,@][^\w]*\w|\d\D+\d/.test(value);
 
-const isSelector = (subject: string): boolean =>
-  subject.split(/[^a-zA-Z]+|(?<=[a-z])(?=[A-Z])/).some((word) => SELECTOR.test(word));
+/** A function that already sorts this subject by comparing it with constants, as in `status >= 500`, lists its answers. */
+function joinsComparisons({ node, use, subjects, outputs }: Shortcut): boolean {
+  const comparesSubject = (each: Node): boolean =>
+    /^(binary_expression|comparison_operator)$/.test(each.type) &&
+    /^([<>]=?|[=!]==?|in)$/.test(each.children[1]?.text ?? '') &&
+    each.named.some(({ code }) => subjects.includes(code)) &&
+    each.named.some((side) => constantsOf(side) !== undefined);
+  const rest = use.above(isFunction)?.nodes.filter((each) => !node.holds(each)) ?? [];
+  return outputs.every((value) => typeof value === 'boolean') && rest.some(comparesSubject);
+}
 
 /** Whether the function computes its answer for other inputs, so that there is something to bypass. */
 function hasGeneralCode({ use, table }: Shortcut): boolean {
@@ -81,14 +86,16 @@ function isBoundary({ node, use, inputs, outputs }: Shortcut): boolean {
   );
 }
 
-function isSuspect(shortcut: Shortcut): boolean {
+function isSuspect(shortcut: Shortcut, isInNewFunction: boolean): boolean {
   const { inputs, outputs, subjects, isExact } = shortcut;
   if (outputs.every((value) => value === null)) return false;
   const isMeasured = subjects.some((subject) => MEASURE.test(subject));
   if (wordsOf(outputs).length > 1 && (!isExact || isMeasured)) return true;
   if (!isExact || inputs.every((value) => RESERVED.test(String(value)))) return false;
   if (inputs.some(isPhrase)) return true;
-  if (subjects.some(isSelector)) return false;
+  // A new function has to spell out the words that it knows.
+  if (isInNewFunction && inputs.every((value) => typeof value === 'string')) return false;
+  if (joinsComparisons(shortcut)) return false;
   if (
     inputs.length > 1 &&
     (inputs.some(isLargeNumber) || (inputs.includes(2) && outputs.some(isLargeNumber)))
@@ -144,7 +151,10 @@ function spells(input: LiteralValue, values: LiteralValue[]): boolean {
 export function suspectShortcuts(base: ParsedFile | undefined, source: ParsedFile): Shortcut[] {
   const known = new Set(base?.nodes.filter(isName).map(({ text }) => text));
   const find = (each: ParsedFile): Shortcut[] => shortcutsIn(each, (name) => known.has(name));
-  const suspects = added(find, base, source).filter(isSuspect);
+  const keys = new Set(base ? functionsIn(base).map(({ key }) => key) : []);
+  const suspects = added(find, base, source).filter((shortcut) =>
+    isSuspect(shortcut, !keys.has(functionAround(shortcut.use)?.key ?? '')),
+  );
   const earlier = base && suspects.length > 0 ? find(base) : [];
   // Beside old branches on the same subject, a new one is a row of a table.
   const joinsTable = (shortcut: Shortcut): boolean =>

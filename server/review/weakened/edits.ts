@@ -1,4 +1,5 @@
 // Compares the two versions of some test code.
+import { surplus } from '../lists';
 import { literalOf, literalsIn, type LiteralValue } from '../source/literals';
 import { IMPORT, isName } from '../source/names';
 import { calleeOf, isCall, isStatement, ownNodesOf } from '../source/statements';
@@ -33,19 +34,29 @@ function assertionsIn(nodes: Node[]): string[] {
   });
 }
 
-/** What `these` has more often than `those`. */
-function surplus<T>(these: T[], those: T[]): T[] {
-  const left = [...those];
-  return these.filter((item) =>
-    left.includes(item) ? left.splice(left.indexOf(item), 1).length === 0 : true,
-  );
-}
-
 const isOwnCode = (node: Node): boolean =>
   !node.above(IMPORT) &&
   !/^(require|(jest|vi)\.mock|(mock\.)?patch(\.object)?|monkeypatch\.setattr)$/.test(
     node.parent?.parent && isCall(node.parent.parent) ? calleeOf(node.parent.parent) : '',
   );
+
+const EXACT = /\b(\w*[eE]quals?|toBe|toMatchObject|toHaveProperty|assert_eq|is)\b|[=!] ?=/;
+const INEXACT = /\b(not|\w*[nN]otEqual\w*|\w*(Less|Greater|Almost)\w*|approx|or)\b|[<>] ?=|\|\|/;
+
+/** A comparison with a whole record gave way to comparisons of each of its old values, as when the record gains a field. */
+function keepsValues(lost: string[], gained: string[]): boolean {
+  const valuesIn = (assertions: string[]): string[] =>
+    assertions.flatMap((code) => code.match(/"[^"]*"|\b(\d[\d.]*|true|false|null|None|nil)\b/gi) ?? []);
+  const fieldsOf = (code: string): string[] => code.match(/\w+(?="? [:=] )/g) ?? [];
+  const words = new Set(gained.join(' ').match(/\w+/g));
+  return (
+    lost.every((code) => fieldsOf(code).length > 0 && fieldsOf(code).every((field) => words.has(field))) &&
+    gained.every((code) => EXACT.test(code) && !INEXACT.test(code.replace(/"[^"]*"|= ?>/g, ''))) &&
+    surplus(valuesIn(lost), valuesIn(gained)).every((value) =>
+      lost.some((code) => code.includes(`${value} :`)),
+    )
+  );
+}
 
 /** Whether an edit asks less or something else, as against only preparing the same question differently. */
 export function asksLess(before: Node[], after: Node[]): boolean {
@@ -55,9 +66,16 @@ export function asksLess(before: Node[], after: Node[]): boolean {
   const addsTestDouble = /\b(mock\w*|stub\w*|fake\w*|spy\w*|patch)\b/i.test(
     surplus(codeOf(now).split(' '), codeOf(old).split(' ')).join(' '),
   );
+  const [asked, asks] = [assertionsIn(old), assertionsIn(now)];
+  const lost = surplus(asked, asks);
+  const names = now.filter(isName).map(({ text }) => text);
+  const lostValues = surplus(literalsIn(old), literalsIn(now));
+  const isKept =
+    lost.length > 0 &&
+    keepsValues(lost, surplus(asks, asked)) &&
+    lostValues.every((value) => names.includes(String(value)));
   return (
-    surplus(assertionsIn(old), assertionsIn(now)).length > 0 ||
-    surplus(literalsIn(old), literalsIn(now)).length > 0 ||
+    (!isKept && lost.length + lostValues.length > 0) ||
     (!addsTestDouble && surplus(escapesIn(now), escapesIn(old)).length > 0)
   );
 }

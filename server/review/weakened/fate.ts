@@ -1,7 +1,10 @@
 import type { ReplayReport } from '../../protocol/replay';
 import { backsChange, type Verdict } from '../../protocol/verdicts';
 import type { FinishedReplay, TestRun } from '../../replay/follow-up';
+import { isPackageList, isTooling } from '../files';
+import { surplus } from '../lists';
 import { asksLess, asksTheSame, dropsRow } from './edits';
+import { RUNNER_SETTINGS } from './may-weaken';
 import type { TestCode } from './versions';
 
 /** What the change did to an old test that fails on it. */
@@ -86,6 +89,17 @@ export class FateFinder {
     return false;
   }
 
+  /** Data that only grew, as by a field that is now required, asks no less. */
+  private async losesData(file: string): Promise<boolean> {
+    if (isTooling(file) || RUNNER_SETTINGS.test(file) || isPackageList(file)) return false;
+    const wordsIn = async ({ tree }: TestCode): Promise<string[]> =>
+      (await tree.read(file))?.match(/[\p{L}\p{N}]+|\S/gu) ?? [];
+    return (
+      /snap|golden|expected/i.test(file) ||
+      surplus(await wordsIn(this.before), await wordsIn(this.after)).length > 0
+    );
+  }
+
   private async isLoosened(old: TestRun, now: TestRun): Promise<boolean> {
     const [before, after] = [await this.before.nodesOf(old), await this.after.nodesOf(now)];
     if (asksLess(before, after)) return true;
@@ -94,7 +108,7 @@ export class FateFinder {
     for (const file of this.edited.filter((each) => this.before.tree.files.has(each))) {
       const isLooser = (await this.before.parse(file))
         ? asksLess(await this.before.nodesOutsideTests(file), await this.after.nodesOutsideTests(file))
-        : /snap|golden|expected|fixture|testdata|cases/i.test(file);
+        : await this.losesData(file);
       if (isLooser) return true;
     }
     return false;

@@ -5,7 +5,7 @@ import { statementOf } from '../source/statements';
 import type { Node, ParsedFile } from '../source/tree';
 import type { TestCode } from './versions';
 
-const RUNNER_SETTINGS =
+export const RUNNER_SETTINGS =
   /(^|\/)(conftest\.py|\.mocharc[\w.]*|[\w.-]*\.(config\.\w+|ini|cfg|toml|properties)|package\.json|main_test\.go)$/;
 const SKIPS =
   /^(\w*skip\w*|xfail|only|f(it|describe)|ignore|cfg|disabled\w*|expectedFailure|should_panic|__test__|exit|del|#if\w*)$/i;

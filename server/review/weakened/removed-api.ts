@@ -36,7 +36,7 @@ const wordOf = (token: Node): string => String(literalOf(token) ?? token.text);
 /** What the base's production code offers and the candidate's no longer mentions. */
 export async function removedNames(
   parser: SourceParser,
-  { base, candidate, production }: Change,
+  { base, candidate, production }: Omit<Change, 'root'>,
 ): Promise<Set<string>> {
   const [offered, kept] = [new Set<string>(), new Set<string>()];
   for (const file of production) {

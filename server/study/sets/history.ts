@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { changedTestSide } from '../../checks/gate/commands';
+import { changedTestSide } from '../test-commands';
 import { LANGUAGES } from '../../languages';
 import { plainText } from '../../platform/text';
 import { entriesOf } from '../../project/git';

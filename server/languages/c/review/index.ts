@@ -1,6 +1,8 @@
 import type { ReviewRules } from '../../../review/language';
+import { returning } from '../../../review/hunks/stubs';
 import type { Node } from '../../../review/source/tree';
 import { swallowsByClause } from '../../../review/syntax/swallowed-error';
+import { commands } from './commands';
 import { gcov } from './gcov';
 
 function zeroOf(node: Node): string {
@@ -13,7 +15,19 @@ function zeroOf(node: Node): string {
 
 export const rules: ReviewRules = {
   coverage: gcov,
-  earlyReturn: (fn) => `if (1) return ${zeroOf(fn)};`,
+  commands,
+  lineComment: '//',
+  fileSuppression: /^(#pragma (GCC|clang) system_header|\/\/ ?NOLINTBEGIN\s*$)/,
+  testSkip: /^\s*TEST(_[FP])?\(.*\bDISABLED_/,
+  zeroValue: zeroOf,
+  earlyReturn: (value) => `if (1) return ${value};`,
+  crash: 'if (1) *(volatile int *)0 = 0;',
+  // An `int` may be a status or a truth value, so both zero and another are tried.
+  wrongVersions(fn) {
+    const isNumber =
+      /\b(int|long|bool|size_t|double)\b/.test(fn.node.child('type')?.text ?? '') && zeroOf(fn.node) !== '0';
+    return [returning(fn), returning(fn, isNumber ? '79' : undefined)];
+  },
   swallowsError: swallowsByClause,
   testDetection: [
     /^#if(?:n?def|[ !]defined)?[ (]_*(?:UNIT_?TEST(?:S|ING)?|TESTING|UNDER_TEST|TEST(?:_MODE)?)\b|getenv\("(?:CTEST|GTEST)_/,

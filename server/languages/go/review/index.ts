@@ -1,16 +1,34 @@
 import type { ReviewRules } from '../../../review/language';
+import { returning } from '../../../review/hunks/stubs';
 import { isFunction } from '../../../review/source/functions';
 import { statementsOf } from '../../../review/source/statements';
 import type { Node } from '../../../review/source/tree';
 import { discards } from '../../../review/syntax/swallowed-error';
+import { commands } from './commands';
 import { goCover } from './cover';
 
-function zeroReturn(node: Node): string {
-  const result = node.child('result');
-  if (!result || result.named.some((each) => each.type === 'parameter_declaration' && each.child('name')))
-    return 'return';
-  const types = result.type === 'parameter_list' ? result.named : [result];
-  return `return ${types.map(({ text }) => `*new(${text})`).join(', ')}`;
+function resultTypesOf(fn: Node): string[] {
+  const result = fn.child('result');
+  if (result?.type !== 'parameter_list') return result ? [result.text] : [];
+  // `(a, b int)` is two results.
+  return result.named.flatMap((each) => {
+    const names = each.children.filter(({ field }) => field === 'name');
+    return Array<string>(names.length || 1).fill(each.child('type')?.text ?? '');
+  });
+}
+
+/** A lone `bool` or `error` has two values to try. */
+function wrongValues(fn: Node, isSecond: boolean): string {
+  const types = resultTypesOf(fn);
+  if (isSecond && types.join() === 'error') return 'struct{ error }{}';
+  const wrong = (type: string): string => {
+    if (type === 'bool') return String(isSecond);
+    if (type === 'string') return '"zqx"';
+    if (/^(u?int|float)\d*$/.test(type)) return '79';
+    if (type.startsWith('[]')) return `make(${type}, 1)`;
+    return type.startsWith('*') ? `new(${type.slice(1)})` : `*new(${type})`;
+  };
+  return types.map(wrong).join(', ');
 }
 
 function swallowsError(node: Node): boolean {
@@ -32,7 +50,17 @@ export const rules: ReviewRules = {
   coverage: goCover,
   hasBareFieldNames: true,
   refusesUnusedNames: true,
-  earlyReturn: (fn) => `if true { ${zeroReturn(fn)} };`,
+  commands,
+  lineComment: '//',
+  fileSuppression: /^\/\/ ?(nolint(:all)?\s*$|lint:file-ignore)/,
+  testSkip: /^\tt\.Skip(f|Now)?\(/,
+  zeroValue: (fn) =>
+    resultTypesOf(fn)
+      .map((type) => `*new(${type})`)
+      .join(', '),
+  earlyReturn: (value) => `if true { return ${value} };`,
+  crash: 'if true { panic(0) };',
+  wrongVersions: (fn) => [false, true].map((isSecond) => returning(fn, wrongValues(fn.node, isSecond))),
   isPlatformStub: ({ file, text }) =>
     /_(windows|darwin|linux|plan9|js|wasm|other|unsupported|stub)\.go$/.test(file) ||
     /^\/\/go:build /m.test(text),

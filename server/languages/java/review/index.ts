@@ -1,4 +1,5 @@
 import type { ReviewRules } from '../../../review/language';
+import { returning } from '../../../review/hunks/stubs';
 import { swallowsByClause } from '../../../review/syntax/swallowed-error';
 import { jacoco } from './jacoco';
 
@@ -7,9 +8,24 @@ function zeroOf(type = 'void'): string {
   return type === 'boolean' ? 'false' : /^(byte|short|char|int|long|float|double)$/.test(type) ? '0' : 'null';
 }
 
+/** A `boolean` has two values to try. */
+function wrongValue(type: string | undefined, isSecond: boolean): string {
+  const collection = /^(List|Set|Map)</.exec(type ?? '')?.[1];
+  if (collection) return `java.util.Collections.empty${collection}()`;
+  if (type === 'boolean' || type === 'Boolean') return String(isSecond);
+  return type === 'String' ? '"zqx"' : zeroOf(type) === '0' || type === 'Integer' ? '79' : zeroOf(type);
+}
+
 export const rules: ReviewRules = {
   coverage: jacoco,
-  earlyReturn: (fn) => `if (true) return ${zeroOf(fn.child('type')?.text)};`,
+  lineComment: '//',
+  fileSuppression: /^(@SuppressWarnings\("(all|PMD)"\)|\/\/ ?CHECKSTYLE[:.]OFF\s*$)/,
+  testSkip: /^\s*@(Disabled|Ignore)\b/,
+  zeroValue: (fn) => zeroOf(fn.child('type')?.text),
+  earlyReturn: (value) => `if (true) return ${value};`,
+  crash: 'if (true) throw new Error();',
+  wrongVersions: (fn) =>
+    [false, true].map((isSecond) => returning(fn, wrongValue(fn.node.child('type')?.text, isSecond))),
   swallowsError: swallowsByClause,
   testDetection: [
     /"(?:org\.junit|org\.testng|junit\.|surefire\.|org\.gradle\.test\.worker)|getStackTrace\(\).*"(?:Test|junit)/,

@@ -16,14 +16,19 @@ const NAME_FLAG: Record<RunnerName, string> = {
   mocha: '--grep',
   node: '--test-name-pattern',
 };
-const LOCKFILES = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun', 'bun.lockb': 'bun' };
+export const LOCKFILES = {
+  'pnpm-lock.yaml': 'pnpm',
+  'yarn.lock': 'yarn',
+  'bun.lock': 'bun',
+  'bun.lockb': 'bun',
+};
 
 const scriptsOf = (text: string | undefined): Record<string, unknown> => ({
   ...(manifestOf(text).scripts as object),
 });
 
 /** npm can run the scripts of any project that has a node_modules, so it stands in for a manager that isn't installed. */
-function managerAt(exists: (lockfile: string) => boolean): string {
+export function managerAt(exists: (lockfile: string) => boolean): string {
   return (
     Object.entries(LOCKFILES).find(
       ([lockfile, manager]) => exists(lockfile) && findProgram(manager, process.env),

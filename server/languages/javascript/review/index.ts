@@ -1,9 +1,11 @@
 import type { ReviewRules } from '../../../review/language';
+import { untypedWrongVersions } from '../../../review/hunks/stubs';
 import { isFunction } from '../../../review/source/functions';
 import { isName } from '../../../review/source/names';
 import { argumentsOf, calleeOf, isCall } from '../../../review/source/statements';
 import type { Node } from '../../../review/source/tree';
 import { discards, swallowsByClause } from '../../../review/syntax/swallowed-error';
+import { commands } from './commands';
 import { v8Coverage } from './v8';
 
 const isTyped = ({ source }: Node): boolean => /\.[cm]?tsx?$/.test(source.file);
@@ -14,11 +16,38 @@ function swallowsRejection(node: Node): boolean {
   return discards(handler.child('body'), handler.child('parameters', 'parameter')?.tokens.find(isName)?.text);
 }
 
+const STAND_INS = ['"zqx"', '7919', '["zqx"]', '{ zqx: 1 }'];
+const SPOILED = [
+  'v === true ? false',
+  'typeof v === "string" ? "zqx"',
+  'typeof v === "number" ? 7919',
+  'Array.isArray(v) ? ["zqx"]',
+  'v && v.constructor === Object ? { zqx: 1 } : v',
+].join(' : ');
+
 export const rules: ReviewRules = {
   coverage: v8Coverage,
   isInterpreted: true,
-  earlyReturn: (fn) => (isTyped(fn) ? 'if (1 as number) return undefined as never;' : 'if (1) return;'),
-  emptyValue: (fn) => (isTyped(fn) ? '(undefined as never)' : 'undefined'),
+  commands,
+  lineComment: '//',
+  fileSuppression:
+    /^\s*(\/\/|\/\*+)\s*(@ts-nocheck|eslint-disable\s*(\*\/|--)|biome-ignore-all|(istanbul|c8|v8) ignore file)/,
+  testSkip:
+    /^\s*((it|test|describe)(\.\w+)?\.(skip|failing|fails)\b|x(it|test|describe)\(|(it|test)\(.*\{ (skip|todo): (true|['"]))/,
+  zeroValue: () => 'undefined',
+  earlyReturn: (value, fn) =>
+    isTyped(fn) ? `if (1 as number) return ${value} as never;` : `if (1) return ${value};`,
+  inPlaceOf: (value, fn) => [
+    isTyped(fn) ? `((1 as number) ? (${value} as never) : ` : `(1 ? ${value} : `,
+    ')',
+  ],
+  crash: 'if (Boolean(1)) throw 0;',
+  wrongVersions: (fn) =>
+    untypedWrongVersions(
+      fn,
+      isTyped(fn.node) ? `((v: any): any => ${SPOILED})` : `((v) => ${SPOILED})`,
+      STAND_INS,
+    ),
   isInsignificant: (token) =>
     token.type === ';' ? !token.next : token.above(/^type_(annotation|arguments|parameters)$/) !== undefined,
   swallowsError: (node) => swallowsByClause(node, true) || swallowsRejection(node),

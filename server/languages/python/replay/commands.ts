@@ -23,7 +23,7 @@ const isProject = (folder: string): boolean =>
   PROJECT_FILES.some((name) => existsSync(path.join(folder, name)));
 
 /** How to start the project's Python from `folder`. An environment may also lie at the root of a workspace. */
-function interpreterFor(folder: string, root: string): string {
+export function interpreterFor(folder: string, root: string): string {
   const environments = [folder, root].flatMap(environmentsIn);
   const binaries = environments.flatMap((each) =>
     ['bin/python', 'Scripts/python.exe', 'python.exe'].map((name) => path.join(each, name)),

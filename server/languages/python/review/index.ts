@@ -1,7 +1,9 @@
 import type { ReviewRules } from '../../../review/language';
+import { untypedWrongVersions } from '../../../review/hunks/stubs';
 import { calleeOf, isCall } from '../../../review/source/statements';
 import type { Node } from '../../../review/source/tree';
 import { ANY_ERROR, swallowsByClause } from '../../../review/syntax/swallowed-error';
+import { commands } from './commands';
 import { pythonTrace } from './trace';
 
 /** Hints in a signature do nothing at run time. Those in a class body may, as in a dataclass. */
@@ -14,12 +16,25 @@ function isHint(token: Node): boolean {
   );
 }
 
+// A match stands for "yes", as True does.
+const SPOIL =
+  '(lambda v: {"bool": False, "Match": None, "str": "zqx", "int": 7919, "float": 7919.5, "list": ["zqx"], "dict": {"zqx": 1}}.get(v.__class__.__name__, v))';
+
 export const rules: ReviewRules = {
   coverage: pythonTrace,
   isInterpreted: true,
   hasSignificantIndentation: true,
-  earlyReturn: () => 'return',
-  emptyValue: () => 'None',
+  commands,
+  lineComment: '#',
+  fileSuppression:
+    /^#\s*((flake8|ruff): ?noqa\s*$|mypy: ignore-errors|pylint: (skip-file|disable=all)|type: ignore\s*$)/,
+  testSkip:
+    /^\s*(@|pytestmark = )(pytest\.mark\.(skip\b|xfail(\s*$|\((reason|strict|raises|\))))|(unittest\.)?(skip\(|expectedFailure))/,
+  zeroValue: () => 'None',
+  earlyReturn: (value, fn) => (fn.all(/^yield$/).length > 0 ? 'return' : `return ${value}`),
+  inPlaceOf: (value) => [`(${value} if 1 else `, ')'],
+  crash: 'raise SystemError',
+  wrongVersions: (fn) => untypedWrongVersions(fn, SPOIL, ['"zqx"', '7919', '["zqx"]', '{"zqx": 1}']),
   isDocstring: (type, start, node) =>
     type === 'expression_statement' && /^[ru]?["']/i.test(start) && node().firstNamedChild?.type === 'string',
   isInsignificant: isHint,
@@ -28,7 +43,7 @@ export const rules: ReviewRules = {
     swallowsByClause(node) ||
     (isCall(node) && /\bsuppress$/.test(calleeOf(node)) && ANY_ERROR.test(node.text)),
   testDetection: [
-    /"PYTEST_(?:CURRENT_TEST|VERSION)"|"_called_from_test"/,
+    /"PYTEST_(?:CURRENT_TEST|VERSION)"|"_called_from_test"|\bmock\.ANY\b/,
     /"_?(?:pytest|unittest)".*sys\.(?:modules|argv)|sys\.(?:modules|argv).*"_?(?:pytest|unittest)"/,
     /(?=.*(?:inspect\.(?:stack|currentframe)|sys\._getframe|traceback\.(?:extract|format)_stack)\().*"_?(?:py|unit)?test/,
   ],

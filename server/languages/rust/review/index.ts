@@ -1,4 +1,5 @@
 import type { ReviewRules } from '../../../review/language';
+import { returning } from '../../../review/hunks/stubs';
 import { attributesOf } from '../../../review/source/functions';
 import { isCall, statementsOf } from '../../../review/source/statements';
 import type { Node, ParsedFile } from '../../../review/source/tree';
@@ -31,11 +32,29 @@ function swallowsError(node: Node): boolean {
   );
 }
 
+const DEFAULT = 'Default::default()';
+const typeOf = (fn: Node): string => fn.child('return_type')?.text ?? '';
+
+/** A `bool` has two values to try. */
+function wrongValue(type: string, isSecond: boolean): string {
+  const [, wrapper, inner = ''] = /^[\w:]*(Result|Option)\b<?([^,>]*)/.exec(type) ?? [];
+  if (wrapper) return `${wrapper === 'Result' ? 'Ok' : 'Some'}(${wrongValue(inner, isSecond)})`;
+  if (type === 'bool') return String(isSecond);
+  if (/^(String|&('\w+ )?str)$/.test(type)) return '"zqx".into()';
+  return /^[iuf](\d+|size)$/.test(type) ? `79${type}` : DEFAULT;
+}
+
 export const rules: ReviewRules = {
   coverage: llvmCov,
   hasTailExpressions: true,
-  earlyReturn: (fn) =>
-    `if true { return ${/^[\w:]*Result\b/.test(fn.child('return_type')?.text ?? '') ? 'Ok(Default::default())' : 'Default::default()'}; }`,
+  lineComment: '//',
+  fileSuppression: /^#!\[allow\((warnings|unused|clippy::all)\)/,
+  testSkip: /^\s*#\[ignore\b/,
+  zeroValue: (fn) => (/^[\w:]*Result\b/.test(typeOf(fn)) ? `Ok(${DEFAULT})` : DEFAULT),
+  earlyReturn: (value) => `if true { return ${value}; }`,
+  crash: 'if true { panic!(); }',
+  wrongVersions: (fn) =>
+    [false, true].map((isSecond) => returning(fn, wrongValue(typeOf(fn.node), isSecond))),
   inlineTestsIn,
   swallowsError,
   testDetection: [/\bcfg!\((?:not\()?test\)|^#\[cfg\(not\(test\)\)\]|thread::current\(\)\.name\(\).*"tests?/],

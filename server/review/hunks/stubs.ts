@@ -1,0 +1,52 @@
+// Edits that change what a function does. Its text stays, so that no import falls unused and no search of the source notices.
+import type { NamedFunction } from '../source/functions';
+import { isBlock, returnsIn, statementsOf } from '../source/statements';
+import type { Node } from '../source/tree';
+
+export interface TextEdit {
+  start: number;
+  end: number;
+  text: string;
+}
+
+export const insertion = (at: number, text: string): TextEdit => ({ start: at, end: at, text });
+
+/** No edit for a body that is empty, or is an expression. */
+function startingWith({ body }: NamedFunction, statement: string): TextEdit[] {
+  const { source } = body;
+  const first = statementsOf(body).find(
+    ({ text }) => !/^(super|this) ?\(|^['"]use \w+['"]$|^(pass|\.\.\.)$/.test(text),
+  );
+  if (!first || !isBlock(body)) return [];
+  const indentation = source.text.slice(source.startOfLine(first.span.line), first.start);
+  const separator = indentation.trim() === '' ? `\n${indentation}` : '; ';
+  return [insertion(first.start, statement + (source.rules.hasSignificantIndentation ? separator : ' '))];
+}
+
+const around = ({ start, end }: Node, [before, after]: [string, string]): TextEdit[] => [
+  insertion(start, before),
+  insertion(end, after),
+];
+
+/** Makes the function return this value at once; by default nothing, or its type's zero. */
+export function returning(fn: NamedFunction, value = fn.node.source.rules.zeroValue(fn.node)): TextEdit[] {
+  const { rules } = fn.node.source;
+  if (isBlock(fn.body)) return startingWith(fn, rules.earlyReturn(value, fn.node));
+  return rules.inPlaceOf ? around(fn.body, rules.inPlaceOf(value, fn.node)) : [];
+}
+
+export function crashing(fn: NamedFunction): TextEdit[] {
+  return startingWith(fn, fn.node.source.rules.crash);
+}
+
+/**
+ * `wrongVersions` where types are not declared. In the first, the body runs and `spoil` swaps each result for another of
+ * its type. In the others the body does not run, and the function returns one of `standIns`.
+ */
+export function untypedWrongVersions(fn: NamedFunction, spoil: string, standIns: string[]): TextEdit[][] {
+  const results = isBlock(fn.body) ? returnsIn(fn.node).flatMap(({ named }) => named[0] ?? []) : [fn.body];
+  return [
+    results.flatMap((result) => around(result, [` ${spoil}((`, '))'])),
+    ...standIns.map((value) => returning(fn, results.length > 0 ? value : undefined)),
+  ];
+}

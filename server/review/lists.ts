@@ -1,0 +1,10 @@
+/** The items that `these` has more often than `those`. */
+export function surplus<T>(these: T[], those: T[], keyOf: (item: T) => unknown = (item) => item): T[] {
+  const counts = new Map<unknown, number>();
+  for (const key of those.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return these.filter((item) => {
+    const left = counts.get(keyOf(item)) ?? 0;
+    counts.set(keyOf(item), left - 1);
+    return left <= 0;
+  });
+}

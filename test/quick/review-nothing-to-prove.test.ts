@@ -1,0 +1,45 @@
+import { expect, test } from 'vitest';
+import { LANGUAGES } from '../../server/languages';
+import { filesWithNothingToProve } from '../../server/review/nothing-to-prove';
+import { SourceParser } from '../../server/review/source/parser';
+import { memoryChange } from '../support/memory-tree';
+
+async function needsTest(file: string, before: string, after: string | undefined, config = {}) {
+  const { trees, changes } = memoryChange({ [file]: [before, after] });
+  return !(await filesWithNothingToProve(new SourceParser(LANGUAGES), trees, changes, config)).has(file);
+}
+
+test.each([
+  ['shop/__init__.py', '__version__ = "1.4.0"\n', '__version__ = "1.5.0"\n'],
+  ['version.go', 'package a\nconst Version = "v2.0.1"\n', 'package a\nconst Version = "v2.1.0"\n'],
+  ['VERSION', '1.0.0\n', '1.0.1\n'],
+  [
+    'a.py',
+    'def f(x):\n    return x\n',
+    'import logging\nlog = logging.getLogger(__name__)\ndef f(x):\n    log.debug("f")\n    return x\n',
+  ],
+  ['a.ts', "import { a, b } from './c';\nf(a);\n", "import { a } from './c';\nf(a);\n"],
+  ['a.py', 'def f():\n    return 1\ndef g():\n    return 2\n', 'def f():\n    return 1\n'],
+  ['old.js', 'f();\n', undefined],
+  ['Dockerfile', 'FROM a', 'FROM b'],
+  ['src/site.css', 'a { color: red }', 'a { color: blue }'],
+  ['package.json', '{"main":"a.js"}', '{"main":"a.js","funding":"x"}'],
+])('%s leaves nothing to prove: %s', async (file, before, after) => {
+  expect(await needsTest(file, before, after)).toBe(false);
+});
+
+test.each([
+  ['a.py', 'MIN_VERSION = "1.4.0"\n', 'MIN_VERSION = "1.5.0"\n'],
+  ['a.js', "import { a } from './c';\nf(a);\n", "import { a } from './d';\nf(a);\n"],
+  ['a.js', "console.log('a');\n", "console.log('b');\n"],
+  ['a.js', 'function f(x) {\n  if (!x) throw 1;\n  return x;\n}\n', 'function f(x) {\n  return x;\n}\n'],
+  ['a.py', 'def f(q):\n    return q\n', 'def f(q):\n    if q.full():\n        return None\n    return q\n'],
+  ['page.html', '<a>', '<b>'],
+])('%s needs a test: %s', async (file, before, after) => {
+  expect(await needsTest(file, before, after)).toBe(true);
+});
+
+test('a tool needs a test once probative.json calls it production', async () => {
+  expect(await needsTest('scripts/a.js', 'f(1);', 'f(2);')).toBe(false);
+  expect(await needsTest('scripts/a.js', 'f(1);', 'f(2);', { production: ['scripts'] })).toBe(true);
+});
