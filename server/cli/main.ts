@@ -43,6 +43,10 @@ function print(text: string): number {
   return EXIT.ok;
 }
 
+/** The system's and git's own errors say what is wrong, and a stack trace would only bury that. */
+const isOurFault = (error: unknown): error is Error =>
+  error instanceof Error && !('syscall' in error) && error.name !== 'GitFailure';
+
 function startLog(): void {
   process.setSourceMapsEnabled(true);
   logTo((line) => process.stderr.write(`${(performance.now() / 1000).toFixed(2)} ${line}\n`));
@@ -62,7 +66,7 @@ export async function main(words: string[]): Promise<void> {
     const isInterrupt = error instanceof Error && error.name === 'AbortError';
     const message = isInterrupt ? 'Interrupted.' : plainText(messageOf(error));
     process.stderr.write(
-      `probative: ${isUsage || isInterrupt || !(error instanceof Error) ? message : plainText(error.stack ?? message)}\n`,
+      `probative: ${isUsage || isInterrupt || !isOurFault(error) ? message : plainText(error.stack ?? message)}\n`,
     );
     if (flags.includes('--json')) printJson({ error: message });
     process.exitCode = isUsage ? EXIT.usage : EXIT.undecided;

@@ -12,6 +12,7 @@ import {
   type Stats,
 } from 'node:fs';
 import path from 'node:path';
+import { codeOf } from './errors';
 
 /** Text as editors and shells save it: UTF-8, or UTF-16 behind a byte order mark. The mark is dropped. */
 export function decodeText(bytes: Buffer): string {
@@ -60,13 +61,31 @@ export function parseJson(text: string | undefined): unknown {
   }
 }
 
+/** Windows refuses to rename over a file while a reader or a virus scanner has it open, which soon passes. */
+export function replaceFile(
+  from: string,
+  to: string,
+  platform = process.platform,
+  rename = renameSync,
+): void {
+  for (let wait = 1; ; wait *= 2) {
+    try {
+      return rename(from, to);
+    } catch (error) {
+      if (platform !== 'win32' || wait > 1000 || !/^(EPERM|EACCES|EBUSY)$/.test(codeOf(error) ?? ''))
+        throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, wait);
+    }
+  }
+}
+
 /** Readers see the old content or the new, even if we are killed half-way. */
 export function writeAtomically(file: string, content: string | Buffer, mode = 0o600): void {
   mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
   const draft = `${file}.${randomBytes(6).toString('hex')}.tmp`;
   try {
     writeFileSync(draft, content, { mode });
-    renameSync(draft, file);
+    replaceFile(draft, file);
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;

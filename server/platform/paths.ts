@@ -13,6 +13,20 @@ export function relativeInside(root: string, file: string): string | undefined {
   return outside ? undefined : toPosix(relative);
 }
 
+/** The ways in which this platform's tools write an absolute path, and whether their case matters. */
+export function pathForms(
+  file: string,
+  platform = process.platform,
+): { forms: string[]; ignoresCase: boolean } {
+  if (platform !== 'win32') return { forms: [file], ignoresCase: false };
+  const forward = file.replaceAll('\\', '/');
+  // As typed, in JSON or source code, with forward slashes, and in Git's Bash.
+  return {
+    forms: [file, file.replaceAll('\\', '\\\\'), forward, forward.replace(/^(\w):/, '/$1')],
+    ignoresCase: true,
+  };
+}
+
 /** The folders that hold a `/` path, nearest first, ending with the root as an empty string. */
 export function foldersAbove(file: string): string[] {
   const folders: string[] = [];

@@ -6,6 +6,7 @@ import path from 'node:path';
 import type { Barrier } from './barrier';
 import { SET_UP_FAILED, SET_UP_STATUS, type BarrierRules } from './barrier/rules';
 import { codeOf, UserError } from './errors';
+import { readText } from './files';
 import { OutputBuffer } from './output-buffer';
 import { findProgram } from './programs';
 
@@ -43,7 +44,6 @@ const POLL_INTERVAL = 250;
 // Standard input is a pipe that closes when we die, however we die; a watcher then ends the process group.
 const WATCHDOG =
   'exec 3<&0 </dev/null 2>&1\n( { read -r _ <&3; kill -KILL 0; } >/dev/null 2>&1 & )\nexec 3<&-\n';
-const WINDOWS_PRELUDE = 'exec </dev/null 2>&1\n';
 
 /** Bash where there is one. On Windows that is the one which ships with Git, never the launcher of WSL. */
 export function findShell(
@@ -69,6 +69,14 @@ export function isAlive(pid: number): boolean {
   }
 }
 
+/** Tells this process from any other that had or will have its id. Only Linux says so without starting a program. */
+export function startOf(pid: number): string | undefined {
+  const ticks = readText(`/proc/${pid}/stat`)
+    ?.replace(/^.*\) /s, '')
+    .split(' ')[19];
+  return ticks && `${readText('/proc/sys/kernel/random/boot_id')?.trim()} ${ticks}`;
+}
+
 function kill(pid: number): void {
   try {
     process.kill(pid, 'SIGKILL');
@@ -77,8 +85,22 @@ function kill(pid: number): void {
   }
 }
 
-/** Linux shows each process's environment, which finds the children that left our process group. */
+/** The processes with this mark in a listing of `ps` that shows each id and environment. */
+export function markedIn(listing: string, mark: string): number[] {
+  return listing
+    .split('\n')
+    .flatMap((line) => (line.includes(`${RUN_MARK}=${mark}`) ? Number.parseInt(line, 10) : []));
+}
+
+/** Linux and macOS show each process's environment, which finds the children that left our process group. */
 function processesMarked(mark: string): number[] {
+  if (process.platform === 'darwin') {
+    const listing = spawnSync('/bin/ps', ['-xEww', '-o', 'pid=,command='], {
+      encoding: 'utf8',
+      maxBuffer: 2 ** 27,
+    });
+    return listing.error ? [] : markedIn(listing.stdout, mark);
+  }
   if (process.platform !== 'linux') return [];
   const isMarked = (pid: string): boolean => {
     try {
@@ -125,12 +147,7 @@ export async function runShell(run: ShellRun): Promise<ShellResult> {
   // Bash takes a socket on standard input for a remote login, and would read ~/.bashrc.
   const flags = shell === 'sh' ? ['-c'] : ['--norc', '-c'];
   const { prefix, env } = entrance(run);
-  const [program, ...args] = [
-    ...prefix,
-    shell,
-    ...flags,
-    (isWindows ? WINDOWS_PRELUDE : WATCHDOG) + run.script,
-  ];
+  const [program, ...args] = [...prefix, shell, ...flags, WATCHDOG + run.script];
   const child = spawn(program, args, {
     cwd: run.cwd,
     env: { ...run.env, ...env, [RUN_MARK]: mark },

@@ -38,3 +38,8 @@ export function prependToPath(env: NodeJS.ProcessEnv, folder: string): void {
   if (!env[name]?.split(path.delimiter).includes(folder))
     env[name] = folder + path.delimiter + (env[name] ?? '');
 }
+
+/** What npm runs package scripts with. */
+export function packageScriptShell(env: NodeJS.ProcessEnv, platform = process.platform): 'posix' | 'cmd' {
+  return platform === 'win32' && !/sh(\.exe)?$/i.test(env.npm_config_script_shell ?? '') ? 'cmd' : 'posix';
+}

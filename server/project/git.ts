@@ -3,18 +3,26 @@ import { simpleGit } from 'simple-git';
 import { codeOf, messageOf, UserError } from '../platform/errors';
 
 export interface GitOptions {
-  /** Variables such as `GIT_INDEX_FILE`. Those of the caller's own environment never reach git. */
+  /** Variables such as `GIT_INDEX_FILE`. Of the caller's own, only those that hold settings reach git. */
   env?: Record<string, string>;
   input?: string | Buffer;
   /** Exit statuses besides 0 that are an answer and not a fault. */
   accept?: number[];
 }
 
-export class GitFailure extends Error {}
+export class GitFailure extends Error {
+  override readonly name = 'GitFailure';
+}
+
+const PARTIAL_CLONE =
+  'This is a partial clone that lacks the files of the base, and a replay fetches nothing. Run "git diff --stat BASE" once, with the base in place of BASE, so that git fetches them.';
+
+/** No hook of the user's runs for our own index, and Git for Windows takes paths of any length. */
+const OWN_SETTINGS = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.longpaths=true'];
 
 /** What git needs to find itself, the user's configuration and filters such as LFS. */
 const INHERITED =
-  /^(PATH|PATHEXT|HOME|USER|USERPROFILE|HOMEDRIVE|HOMEPATH|APPDATA|LOCALAPPDATA|PROGRAMDATA|SYSTEMROOT|XDG_CONFIG_HOME|TMPDIR|TEMP|TMP|DEVELOPER_DIR|LD_LIBRARY_PATH)$/i;
+  /^(PATH|PATHEXT|HOME|USER|USERPROFILE|HOMEDRIVE|HOMEPATH|APPDATA|LOCALAPPDATA|PROGRAMDATA|SYSTEMROOT|XDG_CONFIG_HOME|TMPDIR|TEMP|TMP|DEVELOPER_DIR|LD_LIBRARY_PATH|SUDO_UID|GIT_(CONFIG_\w+|ATTR_NOSYSTEM|EXEC_PATH|CEILING_DIRECTORIES|DISCOVERY_ACROSS_FILESYSTEM))$/i;
 
 /** Runs git in `cwd` and gives its standard output as bytes. It takes no optional lock, so the user's index stays as it is. */
 export async function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
@@ -30,8 +38,10 @@ export async function gitBytes(cwd: string, args: string[], options: GitOptions 
   try {
     await simpleGit({
       baseDir: cwd,
-      allowEnvironment: Object.keys(own),
-      allowConfig: ['core.splitIndex', 'index.sparse', 'lfs.storage'],
+      // The settings are the user's own, which their git obeys anyway.
+      allowEnvironment: [...Object.keys(own), ...inherited.map(([name]) => name)],
+      allowConfig: ['*'],
+      unsafe: { allowUnsafeConfigEnvCount: true },
       completion: { onClose: true, onExit: false },
       input: () => options.input,
       errors: (error, { exitCode, stdErr, stdOut }) => {
@@ -42,11 +52,12 @@ export async function gitBytes(cwd: string, args: string[], options: GitOptions 
     })
       .env({ ...Object.fromEntries(inherited), ...own })
       .outputHandler((_command, stdout) => skipSilenceDelay(stdout as Readable))
-      .raw(args);
+      .raw([...OWN_SETTINGS, ...args]);
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || /spawn git ENOENT/.test(messageOf(error))) {
       throw new UserError('Git was not found. Install it, or add it to PATH, and try again.');
     }
+    if (/promisor remote|lazy fetching disabled/.test(messageOf(error))) throw new GitFailure(PARTIAL_CLONE);
     throw new GitFailure(
       `git ${args.find((arg) => /^[a-z-]+$/.test(arg) && arg[0] !== '-')}: ${messageOf(error).trim()}`,
     );

@@ -32,9 +32,11 @@ const NEVER_STORED = [
   '*.egg-info',
   '.gradle',
 ];
+/** The flags of `git ls-files` that leave out what is ignored or never stored. */
+export const SOURCE_ONLY = ['--exclude-standard', ...NEVER_STORED.map((name) => `--exclude=${name}`)];
 /** An untracked file by which a build folder or a virtual environment shows, whatever its name. */
 const TOOL_FOLDER_MARK = /^\? (.+\/)(CMakeCache\.txt|CACHEDIR\.TAG|pyvenv\.cfg)$/;
-const LARGEST_UNTRACKED_FILE = 20 * 2 ** 20;
+export const LARGEST_UNTRACKED_FILE = 20 * 2 ** 20;
 
 const FIXED_IDENTITY = Object.fromEntries(
   ['AUTHOR', 'COMMITTER'].flatMap((role) => [
@@ -103,15 +105,7 @@ export function takeSnapshot(
 
     const [head, listing] = await Promise.all([
       store.git(['rev-parse', '--verify', '--quiet', 'HEAD'], { cwd: root, accept: [1] }),
-      git([
-        'ls-files',
-        '-z',
-        '-t',
-        '--modified',
-        '--others',
-        '--exclude-standard',
-        ...NEVER_STORED.map((name) => `--exclude=${name}`),
-      ]),
+      git(['ls-files', '-z', '-t', '--modified', '--others', ...SOURCE_ONLY]),
     ]);
     if (!head) {
       throw new UserError(NO_COMMITS);

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { decodeText, readText } from '../platform/files';
+import { decodeText, entriesIn, readText, statsOf } from '../platform/files';
 import { toPosix } from '../platform/paths';
 import { shortHash } from '../platform/text';
 import { entriesOf, git, gitBytes, GitFailure, type GitOptions } from './git';
@@ -16,6 +16,8 @@ export interface FileEntry {
 
 /** A whole state of the project, by `/` path. The files of submodules are listed like any other. */
 export type FileSet = ReadonlyMap<string, FileEntry>;
+
+const LARGEST_STORE = 2 ** 30;
 
 export const SYMLINK_MODE = '120000';
 export const SUBMODULE_MODE = '160000';
@@ -61,6 +63,27 @@ export class ObjectStore {
     // A relative path survives a move of the project.
     const line = toPosix(path.relative(this.directory, objects));
     if (!readText(file)?.split('\n').includes(line)) appendFileSync(file, `${line}\n`);
+  }
+
+  /** Removes the largest objects until the rest fit under `cap`. Those of the last hour may be in use, and stay. */
+  trim(cap = LARGEST_STORE): void {
+    const filesIn = (folder: string): string[] =>
+      entriesIn(folder).flatMap((entry) => {
+        const file = path.join(folder, entry.name);
+        return entry.isDirectory() ? filesIn(file) : file;
+      });
+    const objects = [this.directory, path.join(this.repository.stateDir, 'lfs')]
+      .flatMap(filesIn)
+      .filter((file) => /^[\da-f]{38,}$/.test(path.basename(file)))
+      .map((file) => ({ file, stats: statsOf(file) }))
+      .map(({ file, stats }) => ({ file, size: stats?.size ?? 0, time: stats?.mtimeMs ?? 0 }));
+    let total = objects.reduce((sum, { size }) => sum + size, 0);
+    for (const { file, size, time } of objects.sort((a, b) => b.size - a.size)) {
+      if (total <= cap) return;
+      if (Date.now() - time < 3600_000) continue;
+      rmSync(file, { force: true });
+      total -= size;
+    }
   }
 
   /** Runs git on this store, at the root unless `cwd` names a submodule. */

@@ -1,5 +1,6 @@
 import { plainText } from '../platform/text';
 import type { ShellResult } from '../platform/process';
+import { redactForms } from '../shell/secrets';
 import type { Replay } from './prepare';
 import { clip, keyTests, type RunResult } from './results';
 import { FALLBACK_RUNNERS } from './runners/report-files';
@@ -45,7 +46,7 @@ export function resultsOf(
     relocation.shorten(protection.kind === 'mounted' ? relocation.source(text) : text);
   // Clipped twice, so that a secret is whole when it is looked for and huge output is not searched at all.
   const present = (text: string, limit: number): string =>
-    clip(replay.redact(shorten(plainText(clip(text, 4 * limit)))), limit);
+    clip(redactForms(replay.redact(shorten(plainText(clip(text, 4 * limit))))), limit);
   const output = present(shell.output, LONGEST_OUTPUT);
   const tests = [...reports].flatMap(([runner, report]) =>
     report.tests.map((test) => ({

@@ -1,3 +1,4 @@
+import { keptPartOf } from '../shell/probe-variables';
 import type { Relocation } from './sandbox/relocation';
 
 /** These would tie a run to the user's repository, terminal, debugger or CI job, or to a run that we are part of. */
@@ -12,6 +13,8 @@ export function sandboxEnvironment(env: NodeJS.ProcessEnv, relocation: Relocatio
       kept.map(([name, value = '']) => [name, name === 'HOME' ? value : relocation.text(value)]),
     ),
     PWD: relocation.to,
+    // cmd.exe leaves the name of an empty variable standing.
+    [keptPartOf('NODE_OPTIONS')]: ' ',
     // Tests and hooks can tell by this that they are being replayed.
     PROBATIVE_REPLAY: '1',
   };

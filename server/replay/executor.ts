@@ -1,22 +1,22 @@
-import path from 'node:path';
 import { UserError } from '../platform/errors';
-import { relativeInside, toPosix } from '../platform/paths';
-import { runShell } from '../platform/process';
+import { log } from '../platform/log';
+import { relativeInside } from '../platform/paths';
+import { runShell, type ShellResult, type ShellRun } from '../platform/process';
 import type { FileSet } from '../project/store';
 import { renderScript } from '../shell/render';
+import { redactLine } from '../shell/secrets';
 import { quote } from '../shell/words';
 import { collectReports, resultsOf, setupFor } from './collect';
 import { sandboxEnvironment } from './environment';
 import type { Replay } from './prepare';
-import type { Instrument, RunResult, TestRun } from './results';
-import { relocatorFor, runnableState } from './runnable';
+import { summaryOf, type Instrument, type RunResult, type TestRun } from './results';
+import { relocatorFor, runnableState, type BuildStep } from './runnable';
 import type { RunSetup } from './runners/runner';
 import { watchReads } from './sandbox/read-watch';
 import type { Sandbox } from './sandbox/sandbox';
 import { toolchainOf, type Toolchain } from './toolchain';
 
-const CHECK_STARTS = 'probative-check-starts';
-const withoutMark = (output: string): string => output.replace(`${CHECK_STARTS}\n`, '');
+const LONGEST_BUILD = 30 * 60_000;
 
 export interface RunOptions {
   /** Milliseconds. */
@@ -33,8 +33,7 @@ export interface RunOptions {
 export interface OutputPolicy {
   /** Not copied into the sandbox. */
   withheld: ReadonlySet<string>;
-  /** Run before the check. Folders start at the root. */
-  builds: { directory: string; line: string }[];
+  builds: BuildStep[];
 }
 
 /** Runs one check in one sandbox, on whatever state of the project it is given. */
@@ -78,7 +77,7 @@ export class Executor {
 
   async run(files: FileSet, options: RunOptions): Promise<RunResult> {
     const { signal } = this.replay.request;
-    const runnable = await runnableState(files, this.replay, this.sandbox.relocation);
+    const runnable = await runnableState(files, this.replay, this.sandbox.relocation, this.policy.builds);
     // Output copied from the project is newer than the source that we wrote earlier, unless that is written again.
     const isRenewed = files !== this.lastFiles || this.replay.borrowed.outputs.size > 0;
     await this.sandbox.checkOut(
@@ -87,6 +86,8 @@ export class Executor {
       new Set(isRenewed ? this.replay.change.production : []),
     );
     this.lastFiles = files;
+
+    log('replay', () => this.describe(files, options));
 
     const startedAt = Date.now();
     const running = this.execute(runnable, options, startedAt);
@@ -97,6 +98,7 @@ export class Executor {
     signal?.throwIfAborted();
     if (!this.sandbox.isIntact)
       throw new UserError('The sandbox was removed from the cache folder during the replay. Replay again.');
+    if (wasStale) log('replay', 'An installed package differed from its copy, so the run is repeated.');
     return wasStale ? this.run(files, options) : result;
   }
 
@@ -138,41 +140,41 @@ export class Executor {
   }
 
   private scriptFor(setup: RunSetup): string {
-    const check = renderScript(this.replay.plan, {
+    return renderScript(this.replay.plan, {
       relocate: relocatorFor(this.replay, this.sandbox.relocation, setup.scratch),
       argvOf: ({ runner: known, argv }) => {
         const runner = this.toolchain.runners.find((each) => each === known);
         return runner?.arguments?.(argv, setupFor(runner, setup)) ?? argv;
       },
     });
-    return [...this.policy.builds.map((build) => this.buildLine(build)), `echo ${CHECK_STARTS}`, check].join(
-      '\n',
-    );
   }
 
   private async execute(files: FileSet, options: RunOptions, startedAt: number): Promise<RunResult> {
-    const { request, borrowed } = this.replay;
+    const { borrowed, dataFiles } = this.replay;
     const { root, relocation } = this.sandbox;
     const { deadline, watched = [] } = options;
     const setup = await this.setUp(files, options, startedAt);
-    const finishWatching = watchReads(root, [...borrowed.outputs.keys(), ...watched], setup.scratch);
-    const ran = await runShell({
-      script: this.scriptFor(setup),
-      cwd: root,
-      env: setup.env,
-      confinement: setup.confinement,
-      deadline,
-      isWarmingUp: this.warmUpTest(setup),
-      lowPriority: request.lowPriority,
-      signal: request.signal,
-    });
-    this.timeInTests += ran.duration;
+    const finishWatching = watchReads(
+      root,
+      [...borrowed.outputs.keys(), ...dataFiles.keys(), ...watched],
+      setup.scratch,
+    );
+    const shell =
+      (await this.failedBuild(setup)) ??
+      (await this.runLogged(this.replay.shownCheck, {
+        script: this.scriptFor(setup),
+        cwd: root,
+        env: setup.env,
+        confinement: setup.confinement,
+        deadline,
+        isWarmingUp: (output) => this.toolchain.runners.some((runner) => runner.isCompiling?.(output, setup)),
+      }));
     const use = finishWatching();
 
-    const shell = { ...ran, output: withoutMark(ran.output) };
     const reports = await collectReports(this.toolchain.runners, setup, shell);
     const results = resultsOf(reports, shell, this.replay, this.sandbox);
     const leaks = this.toolchain.languages.flatMap((language) => language.runtime?.leaks?.(setup) ?? []);
+    log('replay', () => summaryOf(results));
     this.noteTests(results.tests.values());
     await options.instrument?.collect(setup, [...results.tests.values()]);
     return {
@@ -190,21 +192,35 @@ export class Executor {
     };
   }
 
-  private buildLine({ directory, line }: OutputPolicy['builds'][number]): string {
-    const folder = quote(toPosix(path.join(this.sandbox.root, directory)));
-    return `( cd ${folder} && eval ${quote(this.sandbox.relocation.text(line))} ) || exit`;
+  private describe(files: FileSet, { only, isolated }: RunOptions): string {
+    const { candidate, change } = this.replay;
+    const state =
+      files === candidate ? 'the candidate' : files === change.base.files ? 'the base' : 'another state';
+    return `Running ${only?.length ?? 'all'} of the tests on ${state}${isolated ? ', isolated' : ''}`;
   }
 
-  /** Our own build step, and a runner's compiling, do not count towards the deadline. */
-  private warmUpTest(setup: RunSetup): (output: string) => boolean {
-    let hasStarted = this.policy.builds.length === 0;
-    return (output) => {
-      // The mark scrolls out of the tail that we are shown only when the check has printed much.
-      hasStarted ||= output.includes(CHECK_STARTS) || output.length > 200_000;
-      return (
-        !hasStarted ||
-        this.toolchain.runners.some((runner) => runner.isCompiling?.(withoutMark(output), setup))
-      );
-    };
+  private async runLogged(shown: string, run: ShellRun): Promise<ShellResult> {
+    const { lowPriority, signal } = this.replay.request;
+    const result = await runShell({ ...run, lowPriority, signal });
+    this.timeInTests += result.duration;
+    const end = result.timedOut ? 'ended at the deadline' : `exit status ${result.exitCode ?? 'none'}`;
+    log('replay', `${shown}: ${end} after ${Math.round(result.duration)} ms`);
+    return result;
+  }
+
+  /** Runs the build steps, and gives the first that fails. One that we chose is denied the network and outside writes. */
+  private async failedBuild(setup: RunSetup): Promise<ShellResult | undefined> {
+    const { root, relocation, protection } = this.sandbox;
+    for (const { directory, line, isFound } of this.policy.builds) {
+      const result = await this.runLogged(redactLine(line), {
+        script: `cd ./${quote(directory)} || exit\n${relocation.text(line)}`,
+        cwd: root,
+        env: setup.env,
+        confinement: isFound ? await protection.confinement(setup.scratch, true) : setup.confinement,
+        deadline: LONGEST_BUILD,
+      });
+      if (result.exitCode !== 0) return result;
+    }
+    return undefined;
   }
 }

@@ -35,7 +35,6 @@ export function doubtsAbout(
   doubts: Doubt[],
   { change, borrowed }: Replay,
 ): TestFacts['baseDoubts'] {
-  if (change.production.length === 0) return {};
   const applying = doubts.filter(
     ({ files }) => files.length === 0 || files.some((file) => base.read.includes(file)),
   );

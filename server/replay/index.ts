@@ -1,8 +1,11 @@
 import { findBarrier } from '../platform/barrier';
 import { codeOf, UserError } from '../platform/errors';
+import { log } from '../platform/log';
+import { GitFailure } from '../project/git';
 import type { ReplayReport } from '../protocol/replay';
 import { redactLine } from '../shell/secrets';
 import { finishedReplay, type FollowUp } from './follow-up';
+import { logReplay, logReport } from './log';
 import { BaseMemory, recalledRun } from './memory';
 import { changedTreeReason, prepareReplay, type Replay, type ReplayRequest } from './prepare';
 import { provisionalReport } from './provisional';
@@ -28,6 +31,7 @@ function obstacleTo({ plan, request }: Replay): string | undefined {
 }
 
 function inconclusive(replay: Replay, reason: string, total: number): ReplayReport {
+  log('replay', `inconclusive: ${reason}`);
   return buildReport(replay, {
     tests: [],
     judgement: { verdict: 'inconclusive', reason },
@@ -65,7 +69,10 @@ async function replayOn(
       return inconclusive(replay, CANNOT_ISOLATE, elapsed());
     if (sandbox.isCold) onProgress?.('Copying the project into its sandbox');
     const trial = new Trial(replay, new Executor(replay, sandbox), memory, elapsed);
-    return await followUp(await trial.decide(recalled, showProvisional), finishedReplay(trial));
+    log('replay', `Protection: ${sandbox.protection.kind}, with ${replay.barrier?.name ?? 'no barrier'}`);
+    const report = await trial.decide(recalled, showProvisional);
+    logReport(report);
+    return await followUp(report, finishedReplay(trial));
   } catch (error) {
     if (signal?.aborted) throw error;
     if (codeOf(error) === 'ENOSPC') {
@@ -82,9 +89,11 @@ async function replayOn(
         elapsed(),
       );
     }
-    throw error;
+    if (error instanceof GitFailure) return inconclusive(replay, error.message, elapsed());
+    throw cache.explain(error);
   } finally {
     await sandbox?.close().catch(() => undefined);
+    replay.store.trim();
   }
 }
 
@@ -108,6 +117,7 @@ export async function replayCheck(
   const started = performance.now();
   const elapsed = (): number => performance.now() - started;
   const replay = await prepareReplay(request);
+  logReplay(replay);
   const obstacle = obstacleTo(replay);
   if (obstacle) return inconclusive(replay, obstacle, elapsed());
 
@@ -125,6 +135,7 @@ export async function replayCheck(
     return visible ? Promise.resolve(report) : followUp(report, trial);
   });
   if (!visible) return first;
+  log('replay', 'Tests failed on both sides, so a path with no hidden folder is tried.');
   const second = await replayOn(visible, replay, elapsed, followUp);
   const failAnywhere = possiblyHiddenFailures(replay, second);
   const needed =

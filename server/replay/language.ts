@@ -61,7 +61,7 @@ export interface Doubt {
 
 /** What the sandbox does with an ignored file or folder. */
 export type Borrowing =
-  /** Installed packages: copied, and never suspected of holding the fix. */
+  /** Installed packages: copied, and suspected of holding the fix only where `isGenerated` says so. */
   | 'dependencies'
   /** The toolchain's incremental output: not copied, and the sandbox keeps its own between runs. */
   | 'own'
@@ -125,6 +125,8 @@ export interface IgnoredFileRules {
   mover?(file: string): ((text: string, from: string, to: string) => string) | undefined;
   /** Whether the change cannot have gone into this ignored output, as an edit of Python can't into a C extension. */
   isUnaffected?(output: string, change: Change): boolean;
+  /** Whether this file among the dependencies, written at `time`, is not as its package manager installed it. */
+  isGenerated?(file: string, time: number, root: string): boolean;
   /** The project's own step that makes this ignored file from the source. */
   buildStep?(output: string, candidate: Tree): Awaitable<{ directory: string; line: string } | undefined>;
   doubts?(change: Change): Promise<Doubt[]>;

@@ -1,4 +1,5 @@
 import { shortHash } from '../platform/text';
+import { REPORTS } from './derived';
 import type { Replay } from './prepare';
 import type { RunResult, TestRun } from './results';
 import { dependencyStamp } from './sandbox/dependencies';
@@ -38,7 +39,7 @@ export class BaseMemory {
       JSON.stringify([plan.scriptEdits, config.build, replay.request.timeout, replay.request.isolated]),
       ...[...change.base.files].map(([file, { mode, oid }]) => `${file} ${mode} ${oid}`).sort(),
       ...[...borrowed.loose].flatMap(([file, stats]) =>
-        stats.isFile() && !borrowed.outputs.has(file) && !/(^|\/)coverage\/|\.log$/.test(file)
+        stats.isFile() && !borrowed.outputs.has(file) && !REPORTS.test(file)
           ? `${file} ${stats.size} ${stats.mtimeMs}`
           : [],
       ),

@@ -7,14 +7,18 @@ import { readConfig, type Config } from '../project/config';
 import type { Repository } from '../project/repository';
 import { takeSnapshot, type Snapshot } from '../project/snapshot';
 import { differingPaths, ObjectStore, type FileSet } from '../project/store';
+import { findUnwatched, type UnwatchedFiles } from '../project/unwatched';
 import type { BaseChoice, ChangedFile, ReplayReport, Side } from '../protocol/replay';
+import type { ProjectFiles } from '../shell/package-scripts';
 import { planCheck, type CheckPlan } from '../shell/plan';
 import { describePlan } from '../shell/render';
 import { scriptFile } from '../shell/roles';
 import { redactLine, redactorFor } from '../shell/secrets';
 import { defaultBase, namedCommit } from './base';
+import { changeTimesOf, dataFilesOf, type ChangeTimes } from './derived';
 import { loadAll, runnersOf, type Change, type ReplayLanguage, type ReplaySupport } from './language';
-import { surveyBorrowed, type Borrowed } from './sandbox/borrowed';
+import { projectFilesOf } from './project-files';
+import { settingsTexts, surveyBorrowed, type Borrowed } from './sandbox/borrowed';
 import { Relocation, spellingsOf } from './sandbox/relocation';
 import type { Instrument } from './results';
 import { splitChange, treeOf, type SplitRules } from './split';
@@ -68,6 +72,10 @@ export type Replay = Readonly<{
   split: ChangedFile[];
   change: Change;
   borrowed: Borrowed;
+  /** The borrowed files, build output aside, that are newer than the base, each with the file or folder it belongs to. */
+  dataFiles: Map<string, string>;
+  unwatched: UnwatchedFiles;
+  times: ChangeTimes;
   barrier: Barrier | undefined;
   /** Other absolute paths by which the line or the environment reaches the project. */
   spellings: string[];
@@ -75,7 +83,8 @@ export type Replay = Readonly<{
   shownCheck: string;
   /** The script that the check runs, when it is one file of the project. */
   scriptFile: string;
-  redact(text: string): string;
+  /** Takes out the secrets that the line, the environment and the project's settings hold. */
+  redact: (text: string) => string;
 }>;
 
 export const changedTreeReason = (step: string): string =>
@@ -88,6 +97,7 @@ export async function planIn(
   command: string,
   cwd: string,
   env: NodeJS.ProcessEnv,
+  project?: ProjectFiles,
 ): Promise<{ plan?: CheckPlan; spellings: string[] }> {
   const spellings = spellingsOf(root, [
     command,
@@ -100,6 +110,7 @@ export async function planIn(
       root,
       cwd: realpathSync.native(cwd),
       env,
+      project,
       runners: await runnersOf(languages),
     }),
     spellings,
@@ -153,11 +164,16 @@ export async function prepareReplay(request: ReplayRequest): Promise<Replay> {
   const { root } = repository;
   const store = new ObjectStore(repository);
   const config = request.config ?? readConfig(root);
-  const [snapshot, { plan, spellings }, barrier] = await Promise.all([
-    request.snapshot ?? takeSnapshot(store),
-    planIn(languages, root, command, cwd, env),
-    findBarrier(env),
-  ]);
+  const [snapshot, barrier] = await Promise.all([request.snapshot ?? takeSnapshot(store), findBarrier(env)]);
+  const candidate = await store.files(snapshot.commit);
+  const { plan, spellings } = await planIn(
+    languages,
+    root,
+    command,
+    cwd,
+    env,
+    projectFilesOf(store, candidate),
+  );
   if (!plan)
     throw new UserError(
       `There is no check in "${redactLine(command)}". Steps such as pushes and installs are never repeated; name a test command.`,
@@ -171,15 +187,20 @@ export async function prepareReplay(request: ReplayRequest): Promise<Replay> {
   const rules = { languages, config, overrides: request.sides, commandFiles: filesNamedBy(plan, root) };
   const choose = async (choice: string | BaseChoice): Promise<BaseChoice> =>
     typeof choice === 'string' ? namedCommit(store, choice, snapshot) : choice;
-  const [candidate, base, gold] = await Promise.all([
-    store.files(snapshot.commit),
+  const [unwatched, base, gold] = await Promise.all([
+    findUnwatched(store, candidate, snapshot),
     request.base === undefined ? defaultBase(store, snapshot, rules) : choose(request.base),
     request.gold === undefined ? undefined : choose(request.gold),
   ]);
   const states = { store, snapshot, candidate, base };
+  const sides = await splitReplay({ ...states, gold }, rules);
+  const [times, borrowed] = await Promise.all([
+    changeTimesOf(store, base.commit, sides.split),
+    surveyBorrowed(languages, root, snapshot.unstored, config.link),
+  ]);
   return {
     ...states,
-    ...(await splitReplay({ ...states, gold }, rules)),
+    ...sides,
     request,
     supports: await loadAll(languages),
     config,
@@ -187,9 +208,12 @@ export async function prepareReplay(request: ReplayRequest): Promise<Replay> {
     plan,
     spellings,
     barrier,
-    borrowed: await surveyBorrowed(languages, root, snapshot.unstored, config.link),
+    borrowed,
+    dataFiles: dataFilesOf(borrowed, times),
+    unwatched,
+    times,
     shownCheck: redactLine(describePlan(plan, root)),
     scriptFile: scriptFileOf(plan, root, candidate),
-    redact: redactorFor(command, env),
+    redact: redactorFor(command, env, settingsTexts(root, borrowed, candidate)),
   };
 }

@@ -23,7 +23,7 @@ export interface RunResult {
   output: string;
   /** Files that the run loaded from the user's tree instead of the sandbox. */
   leaks: string[];
-  /** Of the ignored output and other watched files, those it read and those it made anew. */
+  /** Of the ignored output and other watched files, those it read and those it wrote or removed. */
   read: string[];
   rewritten: string[];
 }
@@ -83,6 +83,19 @@ export function loadErrorFor(
   const holds = ({ scope, files }: LoadError): boolean =>
     files?.includes(test.file) ?? (scope === '' || test.file === scope || test.file.startsWith(`${scope}/`));
   return run.loadErrors.filter(holds).sort((a, b) => b.scope.length - a.scope.length)[0];
+}
+
+/** For the log. It names no test, since a name may hold a secret. */
+export function summaryOf({
+  tests,
+  runners,
+  loadErrors,
+}: Pick<RunResult, 'tests' | 'runners' | 'loadErrors'>): string {
+  const counts = new Map<string, number>();
+  for (const { outcome } of tests.values()) counts.set(outcome, (counts.get(outcome) ?? 0) + 1);
+  const parts = [...counts].map(([outcome, count]) => `${count} ${outcome}`);
+  const unloaded = loadErrors.map(({ scope, message }) => `${scope} did not load (${headline(message)})`);
+  return `${runners.join(', ') || 'The exit status'}: ${[...parts, ...unloaded].join(', ') || 'no tests'}`;
 }
 
 export function lastLines(text: string, count: number): string {

@@ -1,23 +1,66 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
+import { findBarrier } from '../platform/barrier';
+import { UserError } from '../platform/errors';
 import { readText } from '../platform/files';
 import { relativeInside, toPosix } from '../platform/paths';
 import { withTexts, type FileSet } from '../project/store';
+import type { ScriptEdit } from '../shell/classify';
+import { planBuild, planCheck } from '../shell/plan';
 import { scriptFile } from '../shell/roles';
+import { redactLine } from '../shell/secrets';
 import { languageOf } from './language';
 import type { Replay } from './prepare';
+import { projectFilesOf } from './project-files';
 import type { Relocation } from './sandbox/relocation';
 
+/** A line that runs before the check. Its folder starts at the root. */
+export interface BuildStep {
+  directory: string;
+  line: string;
+  /** We chose it, and the user may never have run it. */
+  isFound?: boolean;
+}
+
+/** Each state has its own scripts and recipes, so each is planned by itself. */
+async function scriptEditsFor(files: FileSet, replay: Replay, builds: BuildStep[]): Promise<ScriptEdit[]> {
+  const { store, env, plan, supports, change, barrier } = replay;
+  const context = {
+    root: change.root,
+    env,
+    runners: supports.flatMap(({ runners }) => runners),
+    project: projectFilesOf(store, files),
+  };
+  const edits: ScriptEdit[] = [];
+  for (const { directory, line, isFound } of builds) {
+    const onlyPlainBuilds = isFound && !(barrier && (await findBarrier(env, true)));
+    const build = await planBuild(line, {
+      ...context,
+      cwd: path.join(change.root, directory),
+      onlyPlainBuilds,
+    });
+    if (build.obstacle) throw new UserError(redactLine(build.obstacle));
+    edits.push(...build.scriptEdits);
+  }
+  const own =
+    files === replay.candidate
+      ? plan
+      : await planCheck(plan.source.line, { ...context, cwd: plan.source.cwd });
+  return [...edits, ...(own ?? plan).scriptEdits];
+}
+
 /**
- * A state as the sandbox runs it. Package scripts lose the steps that are no part of the check, and test code that the
- * change wrote, which agents fill with absolute paths, is led into the sandbox.
+ * A state as the sandbox runs it. Scripts and recipes lose the steps that are no part of the check, and test code that
+ * the change wrote, which agents fill with absolute paths, is led into the sandbox.
  */
 export async function runnableState(
   files: FileSet,
-  { store, plan, split, request }: Replay,
+  replay: Replay,
   relocation: Relocation,
+  builds: BuildStep[],
 ): Promise<FileSet> {
+  const { store, split, request } = replay;
   const texts = new Map<string, string>();
   const written = split
     .filter(
@@ -26,14 +69,17 @@ export async function runnableState(
     )
     .map((change) => change.path);
   for (const [at, text] of (await store.read(written.map((file) => files.get(file)))).entries()) {
-    const relocated = text && relocation.text(text);
+    const relocated = text && relocation.source(text);
     if (relocated && relocated !== text) texts.set(written[at] ?? '', relocated);
   }
-  for (const edit of plan.scriptEdits) {
-    const file = relativeInside(relocation.from, edit.file) ?? '';
+  for (const { file: absolute, name, text: edited } of await scriptEditsFor(files, replay, builds)) {
+    const file = relativeInside(relocation.from, absolute) ?? '';
     const text = texts.get(file) ?? (await store.text(files, file));
     if (text !== undefined)
-      texts.set(file, applyEdits(text, modify(text, ['scripts', edit.name], edit.text, {})));
+      texts.set(
+        file,
+        name === undefined ? edited : applyEdits(text, modify(text, ['scripts', name], edited, {})),
+      );
   }
   return texts.size === 0 ? files : withTexts(files, texts);
 }

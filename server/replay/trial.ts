@@ -1,8 +1,11 @@
+import path from 'node:path';
+import { log } from '../platform/log';
 import { differingPaths, type FileSet } from '../project/store';
 import type { ReplayReport } from '../protocol/replay';
 import { decideOutput, usesOutput, type OutputDecision } from './build-output';
 import { judgeControl, ranNothing } from './control';
 import { Definitions } from './definitions';
+import { changedSources, DerivedFiles, hiddenEditDoubts, SETTINGS } from './derived';
 import { doubtsAbout, factsOf, type SideRuns } from './facts';
 import type { Change, Doubt } from './language';
 import { recalledRun, type BaseMemory, type BaseRecord } from './memory';
@@ -10,6 +13,7 @@ import { splitReplay, type Replay } from './prepare';
 import { buildReport, judgeTests } from './report';
 import type { RunResult, TestRun } from './results';
 import type { Executor } from './executor';
+import { recordsReads, wasRead } from './sandbox/read-watch';
 import { settle } from './settle';
 import type { SettleContext } from './settle/context';
 import { interpret, type SettledResults } from './settle/settled';
@@ -54,14 +58,19 @@ export class Trial {
       await Promise.all(
         replay.supports.map(async ({ ignored }) => (await ignored?.doubts?.(replay.change)) ?? []),
       )
-    ).flat();
+    )
+      .flat()
+      .concat(hiddenEditDoubts(replay));
+    for (const { reason } of this.doubts) log('replay', `A doubt, should the base bear it out: ${reason}`);
 
     // A check seen to pass needs no control for its first verdict, so the base goes first.
     const goesFirst =
       !recalled && observed?.passed && observed.duration !== undefined && replay.change.production.length > 0;
     let early = goesFirst ? await this.runBase() : undefined;
     if (early && (usesOutput(early, replay) || early.timedOut)) early = undefined;
-    if (early && doubtsAbout(early, this.doubts, replay).pass === undefined) await onEarlyBase(early);
+    const readsNewData = early?.read.some((file) => replay.dataFiles.has(file) && !SETTINGS.test(file));
+    if (early && !readsNewData && doubtsAbout(early, this.doubts, replay).pass === undefined)
+      await onEarlyBase(early);
 
     const output = await this.runControl();
     const { control } = output;
@@ -82,7 +91,8 @@ export class Trial {
       !isResplit &&
       !isProbeBroken &&
       !usesOutput(control, replay) &&
-      this.executor.policy.withheld.size === 0;
+      this.executor.policy.withheld.size === 0 &&
+      !this.executor.policy.builds.some(({ isFound }) => isFound);
     const hasTests = [...candidates.values()].some(({ outcome }) => outcome !== 'skipped');
     const base = hasTests
       ? await this.settleBase(passing, control, isReusable ? { recalled, early } : undefined)
@@ -121,16 +131,19 @@ export class Trial {
       (observed?.duration === undefined ? LONGEST_CONTROL : Math.max(120_000, 20 * observed.duration));
     onProgress?.('Running the check with the change, as a control');
     const instrument = await replay.request.instrumentControl?.(replay);
-    const instrumented = instrument && (await executor.run(replay.candidate, { deadline, instrument }));
+    const watched = [...changedSources(replay), ...replay.unwatched.edited];
+    const instrumented =
+      instrument && (await executor.run(replay.candidate, { deadline, watched, instrument }));
     // A failure may be the instrument's doing.
     const first =
       instrumented?.exitCode === 0
         ? instrumented
-        : await this.unlessProbesBreakIt(await executor.run(replay.candidate, { deadline }));
+        : await this.unlessProbesBreakIt(await executor.run(replay.candidate, { deadline, watched }));
+    const derived = this.derivedFiles(first);
     const decision =
-      replay.change.production.length === 0
+      replay.change.production.length === 0 && replay.unwatched.oversized.length === 0
         ? { policy: executor.policy, control: first }
-        : await decideOutput(replay, executor.policy, first, (policy) => {
+        : await decideOutput(replay, derived, executor.policy, first, (policy) => {
             onProgress?.(
               policy.builds.length > 0
                 ? 'Rebuilding ignored output'
@@ -138,13 +151,28 @@ export class Trial {
             );
             executor.policy = policy;
             return executor.run(replay.candidate, {
-              deadline: policy.builds.length > 0 ? deadline : deadlineAfter(first.duration, timeout),
+              deadline: deadlineAfter(first.duration, timeout),
+              watched: [...watched, ...derived.generated],
             });
           });
+    const { withheld, builds } = decision.policy;
+    log(
+      'replay',
+      `${withheld.size} ignored files withheld, ${builds.length} build steps. ${decision.doubt ?? ''}`,
+    );
     executor.policy = decision.policy;
     this.control = decision.control;
     this.isControlInstrumented = decision.control === instrumented;
     return decision;
+  }
+
+  private derivedFiles(control: RunResult): DerivedFiles {
+    const { sandbox } = this.executor;
+    const canTell = recordsReads(sandbox.freshScratch());
+    const unread = changedSources(this.replay).filter((file) => !canTell || !control.read.includes(file));
+    const recent = unread.length > 0 ? [...sandbox.recentDependencies] : [];
+    const read = recent.filter(([file]) => !canTell || wasRead(path.join(sandbox.root, file)));
+    return new DerivedFiles(this.replay, unread, new Map(read));
   }
 
   /** A runner that fails before it reports may be a release that our probe doesn't fit. A bare run tells. */
@@ -160,8 +188,9 @@ export class Trial {
       ranNothing(control, replay)
     )
       return control;
+    log('replay', 'No runner reported, so the check is tried without probes.');
     const resumeProbing = executor.stopProbing();
-    const bare = await executor.run(replay.candidate, { deadline: control.deadline });
+    const bare = await executor.run(replay.candidate, { deadline: control.deadline, watched: control.read });
     if (bare.exitCode === 0) return bare;
     resumeProbing();
     return control;
@@ -173,7 +202,8 @@ export class Trial {
     const testFiles = new Set(
       [...control.tests.values()].flatMap(({ runner, file }) => (runner ? file : [])),
     );
-    if (!replay.split.some(({ path, side }) => side === 'production' && testFiles.has(path))) return false;
+    if (!replay.split.some((file) => file.side === 'production' && testFiles.has(file.path))) return false;
+    log('replay', 'The runner found tests in a file taken for production, so the change is split again.');
     this.replay = { ...replay, ...(await splitReplay(replay, { ...replay.rules, testFiles })) };
     this.executor = this.executor.withSplit(this.replay);
     return differingPaths(replay.change.base.files, this.replay.change.base.files).length > 0;
@@ -191,7 +221,14 @@ export class Trial {
         results: new Map(passing.map(({ key }) => [key, { kind: 'passes', outcome: 'passed' }])),
       };
     }
-    const recalled = reusable?.recalled;
+    // A remembered failure that was never settled may be an outage's, and a pass now would make it look flaky.
+    const remembered = reusable?.recalled && recalledRun(reusable.recalled);
+    const settledBefore = new Set(reusable?.recalled?.results.map(([key]) => key));
+    const isWhole = passing.every(
+      ({ key }) => settledBefore.has(key) || remembered?.tests.get(key)?.outcome === 'passed',
+    );
+    const recalled = isWhole ? reusable?.recalled : undefined;
+    if (recalled) log('replay', "The base's results are remembered from an earlier replay.");
     const known: SettledResults = new Map(recalled?.results);
     this.executor.noteTests(recalled?.run.tests ?? []);
     const first = recalled ? recalledRun(recalled) : (reusable?.early ?? (await this.runBase()));
@@ -236,11 +273,13 @@ export class Trial {
       definitions: this.definitions,
       treeOf: (files: FileSet) => treeOf(store, files),
       run: (files, only) => {
-        request.onProgress?.(`Confirming on ${stateName}`);
+        request.onProgress?.(
+          `Confirming ${files === change.candidate.files ? 'with the change' : `on ${stateName}`}`,
+        );
         return this.executor.run(files, { only, deadline: this.deadline });
       },
       isUntouched: async (test) => {
-        if (!split.some(({ path }) => path === test.file)) return true;
+        if (!split.some((file) => file.path === test.file)) return true;
         const [source, earlier] = [
           await this.definitions.sourceOf(test),
           await store.text(await store.files(base.commit), test.file),

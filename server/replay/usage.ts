@@ -7,7 +7,8 @@ import { isProse } from './sides';
 const NO_PART_OF_THE_PRODUCT = /(^|\/)(scripts|tools|context\w*|examples?)\/|\.(stories|context)\./;
 
 async function filesMatching(store: ObjectStore, commit: string, pattern: string): Promise<string[]> {
-  const hits = await store.git(['grep', '-l', '-z', '-I', '-E', '-e', pattern, commit], { accept: [1] });
+  // In a partial clone git stops, with status 128, at the first file that it lacks.
+  const hits = await store.git(['grep', '-l', '-z', '-I', '-E', '-e', pattern, commit], { accept: [1, 128] });
   const files = entriesOf(hits).map((hit) => hit.slice(commit.length + 1));
   return files.filter((file) => !isProse(file) && !NO_PART_OF_THE_PRODUCT.test(file));
 }

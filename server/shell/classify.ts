@@ -1,12 +1,24 @@
+import path from 'node:path';
+import { packageScriptShell } from '../platform/programs';
 import {
   programOfCall,
   scriptCallOf,
   scriptsAt,
   type PackageScripts,
+  type ProjectFiles,
   type ScriptCall,
 } from './package-scripts';
 import { keepingProbes } from './probe-variables';
-import { roleOf, roleOfTarget, scriptFile, type CommandRole } from './roles';
+import { isRespelled, keepSteps } from './rewrite';
+import {
+  arrangesFiles,
+  hidesSteps,
+  onlyReads,
+  roleOf,
+  roleOfTarget,
+  scriptFile,
+  type CommandRole,
+} from './roles';
 import { isDirectoryChange, stepsOf, textOf, type LineContext, type ShellStep } from './steps';
 import { withValues } from './words';
 
@@ -21,6 +33,10 @@ export interface KnownRunner {
 
 export interface ClassifyContext extends LineContext {
   runners: readonly KnownRunner[];
+  /** Without it, package scripts are read from the disk, and workspaces and recipes are not looked into. */
+  project?: ProjectFiles;
+  /** Nobody ran this line and nothing confines it, so only what is plainly a build may stay. */
+  onlyPlainBuilds?: boolean;
 }
 
 /** A runner's command, or a script's, wherever it stands: in the line or in a package script. */
@@ -30,21 +46,30 @@ export interface CheckInvocation {
   directory: string;
 }
 
-/** A package script with the steps that are no part of the check taken out. */
+/** A package script, or with no `name` a whole file, with the steps that are no part of the check taken out. */
 export interface ScriptEdit {
   file: string;
-  name: string;
+  name?: string;
   text: string;
 }
 
-export interface ClassifiedStep extends ShellStep {
+/** A command that reaches scripts or recipes by a way of its own. */
+export type IndirectCall = Pick<CheckInvocation, 'argv' | 'directory'>;
+
+export interface ScriptChanges {
+  scriptEdits: ScriptEdit[];
+  /** Steps of scripts that are left out, as typed. */
+  droppedInside: string[];
+  indirectCalls: IndirectCall[];
+  /** Why a step that must be left out can't be. */
+  obstacle?: string;
+}
+
+export interface ClassifiedStep extends ShellStep, ScriptChanges {
   role: CommandRole | 'runner' | 'cd';
   /** Set when the step itself is the runner's command. */
   runner?: KnownRunner;
   invocations: CheckInvocation[];
-  scriptEdits: ScriptEdit[];
-  /** Steps of package scripts that are left out, as typed. */
-  droppedInside: string[];
 }
 
 const DEEPEST_SCRIPT = 6;
@@ -66,8 +91,9 @@ export function withArgv(step: ShellStep, argv: string[]): ShellStep['command'] 
 }
 
 function classifyProgram(step: ShellStep, context: ClassifyContext): ClassifiedStep {
-  const plain = { scriptEdits: [], droppedInside: [] };
   const directory = step.directory ?? context.cwd;
+  const indirectCalls = hidesSteps(step.argv) ? [{ argv: step.argv, directory }] : [];
+  const plain = { scriptEdits: [], droppedInside: [], indirectCalls };
   const runner = context.runners.find((each) => each.matches(step.argv));
   if (!runner) {
     const role = isDirectoryChange(step) ? 'cd' : roleOf(step.argv);
@@ -108,65 +134,75 @@ function keptInMainScript(steps: ClassifiedStep[], named: CommandRole): Classifi
     : steps.filter(({ role }) => role !== 'outward');
 }
 
-function joinSteps(steps: ClassifiedStep[], all: ClassifiedStep[]): string {
-  const parts = steps.map((step, at) => {
-    const following = steps[at + 1];
-    if (!following) return textOf(step.command);
-    return `${textOf(step.command)} ${all[all.indexOf(step) + 1] === following ? step.next : '&&'}`;
-  });
-  return parts.join(' ') || 'exit 0';
+/** The one command of a script named as a build is that build, whatever it is called. */
+function plainBuildSteps(steps: ClassifiedStep[], isNamedBuild: boolean): ClassifiedStep[] {
+  const isPlain = ({ role, argv }: ClassifiedStep): boolean =>
+    ['cd', 'setup', 'build', 'filter'].includes(role) || arrangesFiles(argv);
+  const unknown = steps.filter((step) => !isPlain(step));
+  const isTheBuild = isNamedBuild && unknown.length === 1 && steps.every(({ role }) => role !== 'build');
+  return isTheBuild ? steps : steps.filter(isPlain);
+}
+
+/** What stays of a script, with the `pre` and `post` scripts that its package manager runs around it. */
+export async function planScript(
+  called: string,
+  { file, scripts }: PackageScripts,
+  context: ClassifyContext,
+  depth: number,
+): Promise<ScriptChanges & { kept: ClassifiedStep[] }> {
+  const named = roleOfTarget(called);
+  const inner = { ...context, cwd: path.dirname(file) };
+  const own: ScriptChanges = { scriptEdits: [], droppedInside: [], indirectCalls: [] };
+  const allKept: ClassifiedStep[] = [];
+  for (const name of [`pre${called}`, called, `post${called}`]) {
+    const text = Object.hasOwn(scripts, name) ? scripts[name] : undefined;
+    if (text === undefined) continue;
+    const { steps, complete } = await classifyLine(text, inner, depth + 1);
+    const isAfterwards = name === `post${called}` && named !== 'build' && !steps.some(runsTests);
+    const keptAround = isAfterwards ? [] : keptInScript(steps, named === 'suite' || named === 'build');
+    const allowed = name === called ? keptInMainScript(steps, named) : keptAround;
+    const kept = context.onlyPlainBuilds ? plainBuildSteps(allowed, name === called) : allowed;
+    allKept.push(...kept);
+
+    const dropped = steps.filter((step) => !kept.includes(step));
+    const isHarmless = (step: ShellStep): boolean =>
+      dropped.some((each) => each === step && ['cd', 'setup', 'filter', 'assertion'].includes(each.role));
+    const isEdited = dropped.length > 0 || kept.some((step) => isRespelled(step, text));
+    const shorter =
+      isEdited && (complete || kept.length === 0) ? keepSteps(text, steps, kept, isHarmless) : undefined;
+    const outward = dropped.find(({ role }) => role === 'outward');
+    if (shorter !== undefined)
+      own.droppedInside.push(
+        ...dropped.flatMap(({ argv, command }) => (onlyReads(argv) ? [] : textOf(command))),
+      );
+    else if (outward)
+      own.obstacle = `The script "${name}" also runs "${textOf(outward.command)}", and that step can't be taken out of it. Run the tests by a command of their own.`;
+    const edited = keepingProbes(shorter ?? text, packageScriptShell(context.env));
+    if (edited !== text) own.scriptEdits.push({ file, name, text: edited });
+  }
+  const all = [own, ...allKept];
+  return {
+    kept: allKept,
+    scriptEdits: all.flatMap(({ scriptEdits }) => scriptEdits),
+    droppedInside: all.flatMap(({ droppedInside }) => droppedInside),
+    indirectCalls: all.flatMap(({ indirectCalls }) => indirectCalls),
+    obstacle: all.find(({ obstacle }) => obstacle)?.obstacle,
+  };
 }
 
 async function classifyScriptCall(
   step: ShellStep,
   call: ScriptCall,
-  { file, scripts }: PackageScripts,
+  manifest: PackageScripts,
   context: ClassifyContext,
   depth: number,
 ): Promise<ClassifiedStep> {
   const named = roleOfTarget(call.name);
-  const inner = { ...context, cwd: file.slice(0, -'/package.json'.length) };
-  const result: ClassifiedStep = {
-    ...step,
-    role: named,
-    invocations: [],
-    scriptEdits: [],
-    droppedInside: [],
-  };
-  const keptSteps: ClassifiedStep[] = [];
-  for (const name of [`pre${call.name}`, call.name, `post${call.name}`]) {
-    const text = Object.hasOwn(scripts, name) ? scripts[name] : undefined;
-    if (text === undefined) continue;
-    const { steps, complete } = await classifyLine(text, inner, depth + 1);
-    const isAfterwards = name === `post${call.name}` && named !== 'build' && !steps.some(runsTests);
-    const keptAround = isAfterwards ? [] : keptInScript(steps, named === 'suite' || named === 'build');
-    const kept = name === call.name ? keptInMainScript(steps, named) : keptAround;
-    const isEdited =
-      kept.length < steps.length ||
-      kept.some((each) => !text.includes(textOf({ ...each.command, redirects: [] })));
-    // Joining steps again would lose the meaning of loops and subshells.
-    if (
-      isEdited &&
-      complete &&
-      (kept.length === 0 || !/[({]\s*\w+ |\b(do|then) /.test(text.replace(/"[^"]*"|'[^']*'/g, '')))
-    ) {
-      result.scriptEdits.push({ file, name, text: keepingProbes(joinSteps(kept, steps)) });
-      result.droppedInside.push(
-        ...steps.filter((each) => !kept.includes(each)).map((each) => textOf(each.command)),
-      );
-    } else if (keepingProbes(text) !== text) {
-      result.scriptEdits.push({ file, name, text: keepingProbes(text) });
-    }
-    keptSteps.push(...kept);
-  }
-  for (const kept of keptSteps) {
-    result.invocations.push(...kept.invocations);
-    result.scriptEdits.push(...kept.scriptEdits);
-    result.droppedInside.push(...kept.droppedInside);
-  }
-  if (keptSteps.some((each) => each.role === 'runner'))
+  const { kept, ...changes } = await planScript(call.name, manifest, context, depth);
+  const result = { ...step, ...changes, role: named, invocations: kept.flatMap((each) => each.invocations) };
+  if (kept.some((each) => each.role === 'runner'))
     return withRepeatableArguments({ ...result, role: 'runner' }, call, context);
-  return named === 'other' && keptSteps.some(runsTests) ? { ...result, role: 'suite' } : result;
+  return named === 'other' && kept.some(runsTests) ? { ...result, role: 'suite' } : result;
 }
 
 /** Arguments after a script's name reach its last command, so that runner says which of them may stay. */
@@ -200,11 +236,12 @@ async function classifyStep(
     invocations: [],
     scriptEdits: [],
     droppedInside: [],
+    indirectCalls: [],
   });
   const call = scriptCallOf(step.argv, step.directory ?? context.cwd);
   if (call === undefined) return classifyProgram(step, context);
   if (call === 'own') return opaque('outward');
-  const manifest = scriptsAt(call.directory, context.root);
+  const manifest = await scriptsAt(call.directory, context);
   if (
     manifest &&
     Object.hasOwn(manifest.scripts, call.name) &&
@@ -218,7 +255,9 @@ async function classifyStep(
     isBunScript ? step : { ...step, argv: programOfCall(step.argv, call) },
     context,
   );
-  return direct.role === 'other' || call.name === 'test' ? opaque(roleOfTarget(call.name)) : direct;
+  const found = direct.role === 'other' || call.name === 'test' ? opaque(roleOfTarget(call.name)) : direct;
+  const argv = step.argv.map((arg, at) => (at === call.nameIndex ? call.name : arg));
+  return call.inWorkspaces ? { ...found, indirectCalls: [{ argv, directory: call.directory }] } : found;
 }
 
 export async function classifyLine(

@@ -20,6 +20,13 @@ export interface PackageScripts {
   scripts: Record<string, string>;
 }
 
+/** One state of the project, for the scripts and recipes in it. Paths are absolute. */
+export interface ProjectFiles {
+  read: (file: string) => Promise<string | undefined>;
+  /** The package.json of each of its own packages. */
+  manifests: () => Promise<string[]>;
+}
+
 const DIRECTORY_FLAG = /^(--prefix|-C|--dir|--cwd)$/;
 const WORKSPACE_FLAG = /^(--workspace|--filter|-F|--include|--exclude|--from)$/;
 const ALL_WORKSPACES_FLAG = /^(--workspaces|-ws|-r|--recursive)$/;
@@ -62,10 +69,13 @@ export function programOfCall(argv: string[], call: ScriptCall): string[] {
 }
 
 /** The scripts of the nearest package.json at or above `directory`, inside `root`. */
-export function scriptsAt(directory: string, root: string): PackageScripts | undefined {
+export async function scriptsAt(
+  directory: string,
+  { root, project }: { root: string; project?: ProjectFiles },
+): Promise<PackageScripts | undefined> {
   for (let folder = directory; ; folder = path.dirname(folder)) {
     const file = path.join(folder, 'package.json');
-    const text = readText(file);
+    const text = (await project?.read(file)) ?? readText(file);
     if (text !== undefined) {
       const declared = (parseJson(text) as { scripts?: object } | null | undefined)?.scripts ?? {};
       return {

@@ -24,6 +24,8 @@ export interface SimpleCommand extends Joined {
   type: 'command';
   assignments: Word[];
   words: Word[];
+  /** Where it stands in the parsed text, with its redirects. */
+  span?: { start: number; end: number };
 }
 
 export interface CommandGroup extends Joined {
@@ -99,11 +101,14 @@ function readRedirect(node: SyntaxNode, owner: ShellStatement, into: ShellStatem
     text,
     substitutions: substitutionsIn(node),
   });
-  if (owner.type === 'command') owner.words.push(...trailing.map(wordOf));
+  if (owner.type !== 'command') return;
+  owner.words.push(...trailing.map(wordOf));
+  if (owner.span) owner.span.end = Math.max(owner.span.end, node.endIndex);
 }
 
 function readCommand(node: SyntaxNode, into: ShellStatement[]): void {
-  const command: SimpleCommand = { type: 'command', assignments: [], words: [], ...joined() };
+  const span = { start: node.startIndex, end: node.endIndex };
+  const command: SimpleCommand = { type: 'command', assignments: [], words: [], span, ...joined() };
   into.push(command);
   if (node.type === 'variable_assignment') return void command.assignments.push(wordOf(node));
   for (const child of node.children) {
@@ -164,7 +169,8 @@ export async function parseShell(text: string): Promise<ShellScript> {
       literal: true,
       start: index,
     }));
-    return { statements: [{ type: 'command', assignments: [], words, ...joined() }], complete: true };
+    const span = { start: words[0]?.start ?? 0, end: text.trimEnd().length };
+    return { statements: [{ type: 'command', assignments: [], words, span, ...joined() }], complete: true };
   }
   return withSyntax('bash', text, (root) => {
     const statements: ShellStatement[] = [];

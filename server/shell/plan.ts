@@ -9,6 +9,7 @@ import {
   type CheckInvocation,
   type ScriptEdit,
 } from './classify';
+import { changesFor } from './indirect';
 import type { Redirect } from './parse';
 import { onlyReads } from './roles';
 import { textOf } from './steps';
@@ -23,6 +24,8 @@ export interface PlannedStep extends ClassifiedStep {
 export interface CheckPlan {
   /** `tests` replays by itself; a `script` on request; `other` only when someone names it as the check. */
   kind: 'tests' | 'script' | 'other';
+  /** The line and the folder that it was planned from. */
+  source: { line: string; cwd: string };
   steps: PlannedStep[];
   /** Where the first check runs. Absolute. */
   directory: string;
@@ -175,28 +178,39 @@ export async function planCheck(line: string, context: ClassifyContext): Promise
   const after = dropped.find(
     (step) => steps.indexOf(step) > first && (rewritesSource(step) || writesProjectFile(step, context.root)),
   );
+  const changes = await changesFor(kept, context);
   const invocations = checks.flatMap((step) => step.invocations);
   return {
     kind: chosen.kind,
+    source: { line, cwd: context.cwd },
     steps: planned,
     directory: steps[first]?.directory ?? context.cwd,
     invocations,
     opaque:
       checks.some((step) => step.role !== 'runner') || invocations.some((invocation) => !invocation.runner),
-    scriptEdits: kept.flatMap((step) => step.scriptEdits),
+    scriptEdits: changes.scriptEdits,
     dropped: [
       ...dropped
         .filter((step) => !onlyReads(step.argv) && step.argv[0] !== 'tee')
         .map((step) => textOf(step.command)),
-      ...kept.flatMap((step) => step.droppedInside),
+      ...changes.droppedInside,
     ],
     status: statusMeaning(steps, checks),
     treeChange: { before: before && textOf(before.command), after: after && textOf(after.command) },
     obstacle: complete
-      ? await obstacleTo(
+      ? (changes.obstacle ??
+        (await obstacleTo(
           planned.map((step, at) => ({ ...step, directory: kept[at]?.directory })),
           context,
-        )
+        )))
       : 'The line is not valid POSIX shell, so its steps cannot be told apart. Run the check on a line of its own.',
   };
+}
+
+/** What must change in the scripts and recipes behind a line that is run whole, as a build step is. */
+export async function planBuild(
+  line: string,
+  context: ClassifyContext,
+): Promise<Pick<CheckPlan, 'scriptEdits' | 'obstacle'>> {
+  return changesFor((await classifyLine(line, context)).steps, context);
 }

@@ -81,6 +81,19 @@ const INTERPRETERS =
 const TASK_RUNNERS = /^(g?make|just|task|ninja|rake|turbo|nx|lerna|run-s|run-p|npm-run-all|gulp|grunt)$/;
 const VALUED_TASK_FLAG = /^(-C|-f|-F|-p|--directory|--file|--filter|--scope|--justfile)$/;
 
+/** Whether this command starts scripts or recipes of the project that its words don't show. */
+export function hidesSteps(argv: string[]): boolean {
+  return TASK_RUNNERS.test(programName(argv[0])) || /\.(ba)?sh$/.test(scriptFile(argv) ?? '');
+}
+
+/** A command that only moves files about, inside the folder that it runs in. */
+export function arrangesFiles([program, ...args]: string[]): boolean {
+  return (
+    /^(mkdirp?|rm|rimraf|del|cp|cpy|copyfiles|ncp|mv|chmod|touch|shx)$/.test(programName(program)) &&
+    !args.some((arg) => /^([/~$]|\w:)|\.\./.test(arg))
+  );
+}
+
 function roleOfTasks(program: string, args: string[]): CommandRole {
   const isTarget = (arg: string, at: number): boolean =>
     !/^(-|\d+$|\w+=|run$|run-many$)/.test(arg) && !VALUED_TASK_FLAG.test(args[at - 1] ?? '');

@@ -71,7 +71,7 @@ test('when only production code has changed, the base is not run again and the f
     return replayCheck({ ...request, observed: { passed: true, duration: 500 }, onProvisional });
   };
   await replay();
-  expect(fs.readFileSync(log, 'utf8')).toBe('2.5 2 2.5 ');
+  expect(fs.readFileSync(log, 'utf8')).toBe('2.5 2 2.5 2 ');
   write({ 'src/half.js': 'exports.half = (n) => n >> 1;\n' });
   expect(verdictsOf(await replay())).toEqual(HALF_VERDICTS);
   expect(fs.readFileSync(log, 'utf8')).toBe('2 ');

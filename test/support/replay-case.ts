@@ -10,6 +10,7 @@
 //   first: no            don't run the check in the project before the replay
 //   verdict: A|B         the check's verdict
 //   test: VERDICT NAME   some test with NAME in its name has this verdict; NAME may end in ` @FILE:LINE`
+//   test: none           no test has a verdict. A case of `replay` must have a `test:` line
 //   says: TEXT           stands in a reason, a note or a finding's message
 //   status: N            the exit status, where the verdict does not imply it
 //   finding:, never: KIND PLACE   must, or must not, be reported at FILE, FILE:LINE or *
@@ -26,6 +27,7 @@ import { needs } from './toolchain';
 import { fingerprint, processesUnder } from './untouched';
 
 const TOOLCHAINS: Record<string, string> = {
+  barrier: 'unshare -rm true',
   go: 'go version',
   pytest: 'python3 -m pytest --version',
   java: 'javac -version',
@@ -75,6 +77,7 @@ async function buildProject(archive: Archive, scratch: string) {
 
 function shortcomings(archive: Archive, report: Report, status: number | null) {
   const hasTest = (line: string) => {
+    if (line === 'none') return report.tests.every((each) => !each.verdict);
     const [verdict, rest] = firstWordAndRest(line);
     const [name, place] = rest.split(' @');
     return report.tests.some(
@@ -115,6 +118,8 @@ function shortcomings(archive: Archive, report: Report, status: number | null) {
 
 async function runCase(archive: Archive, context: TestContext, barrier: string) {
   const { expect } = context;
+  if (!archive.value('via') && !archive.value('test'))
+    throw new Error(`${archive.name} states no test's verdict`);
   for (const word of archive.values('needs').filter((each) => !runnerPackage(each)))
     needs(context, TOOLCHAINS[word] ?? `${word} --version`);
   const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'probative-case-')));

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { namesIn, parseJson, readText } from '../../platform/files';
 import { assetPath, toPosix } from '../../platform/paths';
 import { prependToPath } from '../../platform/programs';
+import { writeShim } from '../../platform/shims';
 import { roleOf } from '../../shell/roles';
 import { quote } from '../../shell/words';
 import { END_OF_LOG, SKIPS_LINTS, type RelayPlan } from './probes/shared/relayed-tool';
@@ -18,11 +19,6 @@ export interface RelayLog {
 
 const relayFolder = ({ scratch }: RunSetup): string => path.join(scratch, 'relay');
 
-function writeScript(file: string, line: string): void {
-  mkdirSync(path.dirname(file), { recursive: true });
-  writeFileSync(file, `#!/bin/sh\n${line}\n`, { mode: 0o755 });
-}
-
 /** Puts the probe `TOOL-relay` before a toolchain's programs on PATH, which reaches them inside make, just and scripts. */
 function openRelay(run: RunSetup, tool: string, programs = [tool]): void {
   const folder = relayFolder(run);
@@ -30,13 +26,13 @@ function openRelay(run: RunSetup, tool: string, programs = [tool]): void {
     quote(toPosix(file)),
   );
   const relay = path.join(folder, `${tool}-relay`);
-  writeScript(
+  writeShim(
     relay,
     `PROBATIVE_NODE_OPTIONS=$NODE_OPTIONS NODE_OPTIONS= ELECTRON_RUN_AS_NODE=1 exec ${start.join(' ')} "$@"`,
   );
   const bin = path.join(folder, 'bin');
   for (const program of programs)
-    writeScript(path.join(bin, program), `exec ${quote(toPosix(relay))} ${program} ${program} "$@"`);
+    writeShim(path.join(bin, program), `exec ${quote(toPosix(relay))} ${program} ${program} "$@"`);
 
   prependToPath(run.env, bin);
 

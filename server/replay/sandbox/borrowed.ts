@@ -1,7 +1,8 @@
-import { lstatSync, type Stats } from 'node:fs';
+import { lstatSync, statSync, type Stats } from 'node:fs';
 import path from 'node:path';
-import { namesIn } from '../../platform/files';
+import { namesIn, readText } from '../../platform/files';
 import { globMatcher } from '../../project/config';
+import type { FileSet } from '../../project/store';
 import { loadAll, type IgnoredFileRules, type ReplayLanguage } from '../language';
 
 /** The most that one ignored file or folder, other than installed packages, may weigh and still be copied. */
@@ -41,6 +42,8 @@ export interface Borrowed {
   loose: Map<string, Stats>;
   /** The loose files that a build may have made from the fix, each with the ignored file or folder it belongs to. */
   outputs: Map<string, string>;
+  /** Every other loose file, in the same way. */
+  others: Map<string, string>;
   tooLarge: string[];
 }
 
@@ -63,6 +66,7 @@ export async function surveyBorrowed(
     linked: [],
     loose: new Map(),
     outputs: new Map(),
+    others: new Map(),
     tooLarge: [],
   };
   const isLinked = globMatcher(linkGlobs);
@@ -87,7 +91,29 @@ export async function surveyBorrowed(
     for (const [file, stats] of isWithinCap() ? found : []) {
       borrowed.loose.set(file, stats);
       if (mayBeOutput(file, stats)) borrowed.outputs.set(file, top);
+      else if (stats.isFile()) borrowed.others.set(file, top);
     }
   }
   return borrowed;
+}
+
+const LARGEST_SETTINGS_FILE = 64 * 2 ** 10;
+const MOST_SETTINGS_FILES = 200;
+
+/** The texts in which a test may find a secret: every `.env` file, and the small ignored files nearest the root. */
+export function settingsTexts(root: string, { loose }: Borrowed, stored: FileSet): string[] {
+  const isDotenv = (file: string): boolean => /(^|\/)\.env[^/]*$|\.env$/.test(file);
+  const depthOf = (file: string): number => (isDotenv(file) ? 0 : file.split('/').length);
+  const ignored = [...loose]
+    .filter(
+      ([file, stats]) =>
+        !stats.isDirectory() && stats.size <= LARGEST_SETTINGS_FILE && !OUTPUT_FOLDER.test(file),
+    )
+    .map(([file]) => file)
+    .filter((file) => depthOf(file) <= 4)
+    .sort((a, b) => depthOf(a) - depthOf(b));
+  return [...[...stored.keys()].filter(isDotenv), ...ignored]
+    .slice(0, MOST_SETTINGS_FILES)
+    .filter((file) => statSync(path.join(root, file), { throwIfNoEntry: false })?.isFile())
+    .flatMap((file) => readText(path.join(root, file)) ?? []);
 }

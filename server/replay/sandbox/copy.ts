@@ -3,12 +3,12 @@ import {
   copyFileSync,
   readFileSync,
   readlinkSync,
-  statSync,
-  symlinkSync,
   utimesSync,
   writeFileSync,
   type Stats,
 } from 'node:fs';
+import path from 'node:path';
+import { linkTo } from '../../platform/copies';
 import { codeOf } from '../../platform/errors';
 import { remove, statsOf } from '../../platform/files';
 import type { Relocation } from './relocation';
@@ -72,17 +72,13 @@ export function relocateStoredFile(file: string, relocation: Relocation): void {
   writeFileSync(file, relocated, { mode: stats.mode });
 }
 
-export function linkTo(destination: string, link: string, original: string): void {
-  // Windows lets anyone make a junction, but only to a folder.
-  const isFolder =
-    process.platform === 'win32' && statSync(original, { throwIfNoEntry: false })?.isDirectory();
-  symlinkSync(destination, link, isFolder ? 'junction' : undefined);
-}
-
 /** Whether `target` had to change. */
 export function mirrorLink(source: string, target: string, relocation: Relocation, apply = true): boolean {
   const destination = relocation.linkTarget(source, readlinkSync(source));
-  if (statsOf(target)?.isSymbolicLink() && readlinkSync(target) === destination) return false;
+  // A junction is always absolute.
+  const resolve = (file: string): string => path.resolve(path.dirname(target), file);
+  if (statsOf(target)?.isSymbolicLink() && resolve(readlinkSync(target)) === resolve(destination))
+    return false;
   if (apply) {
     remove(target);
     linkTo(destination, target, source);

@@ -1,6 +1,7 @@
 import { constants, mkdirSync, realpathSync, type Stats } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
 import path from 'node:path';
+import { cloneFolder } from '../../platform/copies';
 import { entriesIn, namesIn, remove, statsOf } from '../../platform/files';
 import { relativeInside } from '../../platform/paths';
 import type { Borrowed } from './borrowed';
@@ -37,7 +38,13 @@ export class DependencyMirror {
   bytes = 0;
   entries = 0;
   differs = false;
+  /** The files written after `recentSince`, with their times. */
+  readonly recent = new Map<string, number>();
+  recentSince = Infinity;
   private readonly pace = pacer();
+  /** A cloned folder has the user's caches, and shims that are not relocated yet. */
+  private isFreshClone = false;
+  clone = cloneFolder;
   private copies: Promise<void>[] = [];
 
   /** With `lookingSince`, nothing is written, and what a run has changed since that time is passed over. */
@@ -56,6 +63,11 @@ export class DependencyMirror {
         const target = path.join(to, folder);
         if (this.applies) mkdirSync(path.dirname(target), { recursive: true });
         const stats = statsOf(source);
+        this.isFreshClone =
+          this.applies &&
+          stats?.isDirectory() === true &&
+          !statsOf(target) &&
+          (await this.clone(source, target));
         if (stats) await this.mirrorEntry(folder, source, target, stats, statsOf(target));
       }
     } finally {
@@ -74,7 +86,10 @@ export class DependencyMirror {
     const unclaimed = new Set(isNew || !this.applies ? [] : namesIn(target));
     for (const entry of entriesIn(source)) {
       const file = `${folder}/${entry.name}`;
-      if (entry.isDirectory() && this.isLeftAlone(file)) continue;
+      if (entry.isDirectory() && this.isLeftAlone(file)) {
+        if (this.isFreshClone) remove(path.join(target, entry.name));
+        continue;
+      }
       unclaimed.delete(entry.name);
       const [from, to] = [source + path.sep + entry.name, target + path.sep + entry.name];
       const stats = statsOf(from);
@@ -102,6 +117,7 @@ export class DependencyMirror {
   ): Promise<void> | undefined {
     this.entries += 1;
     this.bytes += stats.size;
+    if (stats.mtimeMs >= this.recentSince && stats.isFile()) this.recent.set(file, stats.mtimeMs);
     if (stats.isSymbolicLink()) {
       // A relative link is judged from its place in the project, even where the folder really lies elsewhere.
       return void (
@@ -111,8 +127,8 @@ export class DependencyMirror {
     }
     const isRelocated = stats.isFile() && this.borrowed.rules.holdsPaths(file);
     if (stats.isDirectory() && copy?.isDirectory()) return this.mirrorFolder(file, source, target, false);
-    if (!stats.isDirectory() && (!stats.isFile() || isCurrentCopy(stats, copy, isRelocated)))
-      return undefined;
+    const isCurrent = isCurrentCopy(stats, copy, isRelocated) && !(isRelocated && this.isFreshClone);
+    if (!stats.isDirectory() && (!stats.isFile() || isCurrent)) return undefined;
     if (this.lookingSince !== undefined)
       return void (this.differs ||= (copy?.ctimeMs ?? 0) < this.lookingSince);
 

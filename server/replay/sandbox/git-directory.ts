@@ -28,7 +28,7 @@ export async function gitDirectoryWriter(
     'packed-refs': refs
       .map((line) => `${line.startsWith('*') ? `${head} ${branch}` : line.slice(1)}\n`)
       .join(''),
-    config: `[core]\nfilemode = ${process.platform !== 'win32'}\n${format}\n[gc]\nauto = 0\n`,
+    config: `[core]\nlongpaths = true\nfilemode = ${process.platform !== 'win32'}\n${format}\n[gc]\nauto = 0\n`,
     'objects/info/alternates': `${toPosix(objects)}\n`,
   };
   const copied = [

@@ -1,8 +1,9 @@
 import { mkdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import { UserError } from '../../platform/errors';
 import { namesIn, parseJson, readText, remove, statsOf, writeAtomically } from '../../platform/files';
 import { tryLock } from '../../platform/lock';
-import { cacheDirectory, visibleCacheDirectory } from '../../platform/paths';
+import { cacheDirectory, relativeInside, visibleCacheDirectory } from '../../platform/paths';
 import { shortHash } from '../../platform/text';
 
 /** What all sandboxes together may weigh before the least recently used are removed. */
@@ -16,9 +17,16 @@ export class ProjectCache {
   /** Locks lie apart, so that removing a cache does not free its lock. */
   readonly lockFolder: string;
 
-  private constructor(name: string, root: string) {
+  private constructor(
+    name: string,
+    private readonly root: string,
+  ) {
     const sandboxes = path.join(root, 'sandboxes');
-    mkdirSync(sandboxes, { recursive: true, mode: 0o700 });
+    try {
+      mkdirSync(sandboxes, { recursive: true, mode: 0o700 });
+    } catch (error) {
+      throw this.explain(error);
+    }
     this.folder = path.join(realpathSync.native(sandboxes), name);
     this.lockFolder = path.join(root, 'locks', name);
   }
@@ -38,6 +46,19 @@ export class ProjectCache {
     return roots.flatMap((root) =>
       namesIn(path.join(root, 'sandboxes')).map((name) => new ProjectCache(name, root)),
     );
+  }
+
+  /** A plain message in place of a system error about the cache folder. Any other error is given back. */
+  explain(error: unknown): unknown {
+    const { code, path: file } = error as NodeJS.ErrnoException;
+    const isOurs =
+      file !== undefined &&
+      (relativeInside(this.root, file) ?? relativeInside(file, this.root)) !== undefined;
+    return isOurs && /^(EACCES|EPERM|EROFS|ENOTDIR|EEXIST|EDQUOT)$/.test(code ?? '')
+      ? new UserError(
+          `The cache folder ${this.root} cannot be written to (${code}). Set XDG_CACHE_HOME to a folder that can.`,
+        )
+      : error;
   }
 
   /** Nothing when the note is absent, torn or of another version. */

@@ -6,7 +6,7 @@ import { relativeInside } from '../../platform/paths';
 const LONG_AGO = 24 * 3600_000;
 
 /** Whether the file system that holds `folder` records reads. */
-function recordsReads(folder: string): boolean {
+export function recordsReads(folder: string): boolean {
   const canary = path.join(folder, 'canary');
   writeFileSync(canary, '.');
   utimesSync(canary, 0, new Date());
@@ -23,6 +23,9 @@ function insideSandbox(root: string, file: string): string | undefined {
   }
 }
 
+/** Whether this copy was read since it was made, or since it was last watched. */
+export const wasRead = (file: string): boolean => (statsOf(file)?.atimeMs ?? 0) > LONG_AGO;
+
 /**
  * Tells which files of the sandbox a run read or rewrote, in any language and through any child process, by their
  * access times. Where the file system keeps none, every file counts as read.
@@ -38,14 +41,16 @@ export function watchReads(
     const stats = real === undefined ? undefined : statsOf(real);
     if (real === undefined || !stats) return [];
     if (stats.atimeMs > LONG_AGO) utimesSync(real, 0, stats.mtimeMs / 1000);
-    return { file, real, mtimeMs: stats.mtimeMs };
+    return { file, real, before: stats };
   });
   return () => {
     const use = { read: [] as string[], rewritten: [] as string[] };
-    for (const { file, real, mtimeMs } of watched) {
+    for (const { file, real, before } of watched) {
       const stats = statsOf(real);
-      if (!stats || Math.abs(stats.mtimeMs - mtimeMs) > 1) use.rewritten.push(file);
-      else if (!canTell || stats.atimeMs > LONG_AGO) use.read.push(file);
+      if (!stats || Math.abs(stats.mtimeMs - before.mtimeMs) > 1) use.rewritten.push(file);
+      // A file that was replaced may have been read first, as a state file is, and its new times don't say.
+      const isReplaced = stats?.ino !== before.ino;
+      if (!canTell || isReplaced || stats.atimeMs > LONG_AGO) use.read.push(file);
     }
     return use;
   };

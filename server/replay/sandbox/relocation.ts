@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { relativeInside, toPosix } from '../../platform/paths';
+import { pathForms, relativeInside } from '../../platform/paths';
 import { escapeRegExp } from '../../platform/text';
 
 function realPath(file: string): string | undefined {
@@ -39,26 +39,31 @@ export class Relocation {
     readonly from: string,
     readonly to: string,
     otherSpellings: string[] = [],
+    platform = process.platform,
   ) {
+    const [source, target] = [pathForms(from, platform), pathForms(to, platform)];
+    const flags = source.ignoresCase ? 'gi' : 'g';
     const inHome = relativeInside(homedir(), from);
     const viaHome = inHome ? ['~', '$HOME', '${HOME}'].map((home) => `${home}/${inHome}`) : [];
     // The sandbox is among the alternatives, since it may itself lie under the project, as when that is the home folder.
-    const spellings = [...new Set([to, from, toPosix(from), ...otherSpellings, ...viaHome])].sort(
+    const spellings = [...new Set([...target.forms, ...source.forms, ...otherSpellings, ...viaHome])].sort(
       (a, b) => b.length - a.length,
     );
     const start = String.raw`(?:(?<![\w./-])|(?<=://)|(?<=(?:^|\s)-[a-zA-Z]))`;
     this.pattern = new RegExp(
       String.raw`${start}(?:${spellings.map(escapeRegExp).join('|')})(?![\w.@+-])`,
-      'g',
+      flags,
     );
     this.backwards = new RegExp(
-      `(?:file://)?(?:${[...new Set([to, toPosix(to)])].map(escapeRegExp).join('|')})([/\\\\]|(?![\\w.-]))`,
-      'g',
+      `(?:file://)?(?:${target.forms.map(escapeRegExp).join('|')})([/\\\\]|(?![\\w.-]))`,
+      flags,
     );
   }
 
   text = (text: string): string =>
-    text.replace(this.pattern, (found) => (found.includes('\\') ? this.to : toPosix(this.to)));
+    text.replace(this.pattern, (found) =>
+      this.to.replaceAll('\\', /\\+/.exec(found)?.[0] ?? (this.to.startsWith('/') ? '\\' : '/')),
+    );
 
   /** As `text`, for source code. There a root as short as `/app` is a route too, so what follows it must be in the project. */
   source = (text: string): string => {

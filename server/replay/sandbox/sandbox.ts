@@ -6,6 +6,7 @@ import { lock, type Release } from '../../platform/lock';
 import { shortHash } from '../../platform/text';
 import type { Snapshot } from '../../project/snapshot';
 import type { FileSet, ObjectStore } from '../../project/store';
+import type { UnwatchedFiles } from '../../project/unwatched';
 import { type Borrowed } from './borrowed';
 import { pacer } from './copy';
 import { DependencyMirror, dependencyStamp } from './dependencies';
@@ -32,6 +33,8 @@ export interface SandboxSource {
   candidate: FileSet;
   borrowed: Borrowed;
   barrier: Barrier | undefined;
+  times: { firstEdit: number };
+  unwatched: UnwatchedFiles;
   /** Other absolute paths by which the user reaches the project. */
   spellings: string[];
   env: NodeJS.ProcessEnv;
@@ -43,6 +46,8 @@ export class Sandbox {
   readonly root: string;
   readonly relocation: Relocation;
   readonly protection: ProjectProtection;
+  /** The files among the installed packages that are newer than the change, with their times. Known after a run. */
+  recentDependencies = new Map<string, number>();
   private readonly state: SandboxState;
   private readonly stamp: string;
   private writeGitDirectory?: Promise<() => void>;
@@ -86,7 +91,7 @@ export class Sandbox {
   }
 
   async checkOut(files: FileSet, withheld: ReadonlySet<string>, renewed: ReadonlySet<string>): Promise<void> {
-    const { store, snapshot, candidate, borrowed } = this.source;
+    const { store, snapshot, candidate, borrowed, unwatched } = this.source;
     if (!statsOf(this.root)?.isDirectory()) {
       remove(this.root);
       delete this.state.dependencies;
@@ -103,6 +108,7 @@ export class Sandbox {
         store,
         candidate,
         borrowed,
+        unwatched,
         relocation: this.relocation,
         protection: this.protection,
         takenAt: snapshot.takenAt,
@@ -118,16 +124,20 @@ export class Sandbox {
     this.save();
   }
 
+  private async compareDependencies(lookingSince?: number): Promise<DependencyMirror> {
+    const { borrowed, signal, times } = this.source;
+    const mirror = new DependencyMirror(borrowed, this.relocation, signal, lookingSince);
+    mirror.recentSince = times.firstEdit;
+    this.recentDependencies = mirror.recent;
+    return mirror.mirror();
+  }
+
   private async mirrorDependencies(): Promise<void> {
     if (this.state.dependencies?.stamp !== this.stamp) {
       delete this.state.dependencies;
       this.save();
     }
-    const { entries, bytes, differs } = await new DependencyMirror(
-      this.source.borrowed,
-      this.relocation,
-      this.source.signal,
-    ).mirror();
+    const { entries, bytes, differs } = await this.compareDependencies();
     this.state.dependencies = { stamp: this.stamp, entries, bytes };
     this.isCompared = true;
     this.grew ||= differs;
@@ -140,12 +150,7 @@ export class Sandbox {
   async findStaleDependencies(runStart: number): Promise<boolean> {
     if (this.isCompared) return false;
     this.isCompared = true;
-    const { differs } = await new DependencyMirror(
-      this.source.borrowed,
-      this.relocation,
-      this.source.signal,
-      runStart,
-    ).mirror();
+    const { differs } = await this.compareDependencies(runStart);
     if (differs) delete this.state.dependencies;
     return differs;
   }

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, mkdirSync, readFileSync, readlinkSync, writeFileSync, type Stats } from 'node:fs';
 import path from 'node:path';
+import { linkTo } from '../../platform/copies';
 import { namesIn, readText, remove, statsOf } from '../../platform/files';
 import { foldersAbove } from '../../platform/paths';
 import {
@@ -10,16 +11,9 @@ import {
   type FileSet,
   type ObjectStore,
 } from '../../project/store';
+import type { UnwatchedFiles } from '../../project/unwatched';
 import type { Borrowed } from './borrowed';
-import {
-  copyBorrowedFile,
-  isCurrentCopy,
-  linkTo,
-  mirrorLink,
-  pacer,
-  relocateStoredFile,
-  stampCopy,
-} from './copy';
+import { copyBorrowedFile, isCurrentCopy, mirrorLink, pacer, relocateStoredFile, stampCopy } from './copy';
 import type { ProjectProtection } from './protection';
 import type { Relocation } from './relocation';
 
@@ -34,6 +28,7 @@ export interface WorkTreeSource {
   /** When the candidate was snapshotted. */
   takenAt: number;
   borrowed: Borrowed;
+  unwatched: UnwatchedFiles;
 }
 
 const signature = (entry: FileEntry, stats: Stats): string =>
@@ -49,6 +44,7 @@ function blobId(bytes: Buffer, like: string): string {
 /** Brings the sandbox's files, installed packages aside, to one state, and undoes whatever a run did to them. */
 export class WorkTreeWriter {
   readonly written: Written = Object.create(null) as Written;
+  private readonly files: FileSet;
   private readonly present = new Map<string, Stats>();
   private readonly folders = new Set<string>();
   private readonly passedOver: Set<string>;
@@ -56,12 +52,14 @@ export class WorkTreeWriter {
 
   constructor(
     private readonly source: WorkTreeSource,
-    private readonly files: FileSet,
+    files: FileSet,
     private readonly withheld: ReadonlySet<string>,
   ) {
+    const { absent } = source.unwatched;
+    this.files = absent.size === 0 ? files : new Map([...files].filter(([file]) => !absent.has(file)));
     const { dependencies, linked, loose } = source.borrowed;
     this.passedOver = new Set(['.git', ...dependencies]);
-    for (const file of [...files.keys(), ...loose.keys(), ...dependencies, ...linked]) {
+    for (const file of [...this.files.keys(), ...loose.keys(), ...dependencies, ...linked]) {
       if (this.folders.has(path.posix.dirname(file))) continue;
       for (const folder of foldersAbove(file)) this.folders.add(folder);
     }
@@ -83,7 +81,8 @@ export class WorkTreeWriter {
     for (const [file, entry] of this.files) {
       if (entry.mode === SUBMODULE_MODE || this.folders.has(file)) continue;
       const stats = this.present.get(file);
-      if (stats && earlier[file] === signature(entry, stats) && !renewed.has(file)) {
+      const isRenewed = renewed.has(file) || this.source.unwatched.edited.includes(file);
+      if (stats && earlier[file] === signature(entry, stats) && !isRenewed) {
         this.written[file] = signature(entry, stats);
         continue;
       }
@@ -155,7 +154,8 @@ export class WorkTreeWriter {
     try {
       const bytes = readFileSync(original);
       const stats = statsOf(original);
-      if (!stats || (stats.ctimeMs >= takenAt - 50 && blobId(bytes, entry.oid) !== entry.oid)) return false;
+      const mayDiffer = (stats?.ctimeMs ?? 0) >= takenAt - 50 && !this.source.unwatched.edited.includes(file);
+      if (!stats || (mayDiffer && blobId(bytes, entry.oid) !== entry.oid)) return false;
       writeFileSync(target, bytes);
       chmodSync(target, stats.mode);
       return true;
@@ -173,6 +173,7 @@ export class WorkTreeWriter {
     }
     if (this.source.protection.kind !== 'mounted') relocateStoredFile(target, this.source.relocation);
     const stats = statsOf(target);
-    if (stats) this.written[file] = signature(entry, stats);
+    // A hidden edit is not what its entry says.
+    if (stats && !this.source.unwatched.edited.includes(file)) this.written[file] = signature(entry, stats);
   }
 }

@@ -10,7 +10,7 @@ export interface SettleContext {
   supports: ReplaySupport[];
   definitions: Definitions;
   treeOf(files: FileSet): Tree;
-  run(files: FileSet, only: TestRun[]): Promise<RunResult>;
+  run(files: FileSet, only?: TestRun[]): Promise<RunResult>;
   /** Whether the change left this test as it was. */
   isUntouched(test: TestRun): Promise<boolean>;
 }

@@ -1,6 +1,7 @@
 import type { RunResult, TestRun } from '../results';
 import type { SettleContext } from './context';
 import { recheckLuckyPasses } from './chance';
+import { confirmCandidate } from './closing-control';
 import { Confirmation } from './confirmation';
 import { TestSearch } from './search';
 import { interpret, type SettledResults } from './settled';
@@ -31,5 +32,6 @@ export async function settle(
   );
   await confirmation.confirm([...old], true);
   await recheckLuckyPasses(context, search, tests, results);
+  await confirmCandidate(context, tests, results);
   return results;
 }

@@ -47,13 +47,20 @@ export async function buildStep(
   output: string,
   candidate: Tree,
 ): Promise<{ directory: string; line: string } | undefined> {
-  for (const directory of foldersAbove(output)) {
+  const [owner = '', installed] = output.split('node_modules/');
+  // What lies among the packages is a generator's work, and no part of the project's own build.
+  const names = [...(installed === undefined ? ['build', 'compile'] : []), 'generate', 'codegen'];
+  for (const directory of foldersAbove(owner)) {
     const scripts = scriptsOf(await candidate.read(path.posix.join(directory, 'package.json')));
-    const name = ['build', 'compile', 'generate', 'codegen'].find((each) => each in scripts);
+    const name =
+      names.find((each) => each in scripts) ??
+      Object.keys(scripts).find((each) => /^(db|prisma):generate$/.test(each));
     if (name)
       return { directory, line: `${managerAt((lockfile) => candidate.files.has(lockfile))} run ${name}` };
   }
-  return undefined;
+  return output.includes('node_modules/.prisma/')
+    ? { directory: owner, line: 'npx --no prisma generate' }
+    : undefined;
 }
 
 /** The runner for a test file, and the folder from which it finds its settings. */

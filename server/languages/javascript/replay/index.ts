@@ -11,7 +11,7 @@ import type { ReplaySupport } from '../../../replay/language';
 import { buildStep, commandFor, projectCommand } from './commands';
 import { findTests } from './definitions';
 import { explain } from './failures';
-import { doubts } from './installed';
+import { doubts, isGenerated } from './installed';
 import { mayHoldBothSides, mergeTestSide } from './merge';
 import { movedPackageMap } from './plug-and-play';
 import { testSideReason } from './sides';
@@ -30,14 +30,17 @@ export const javascript: ReplaySupport = {
   ignored: {
     doubts,
     buildStep,
-    isUnaffected: (output) => output.endsWith('.pnp.cjs'),
+    isGenerated,
+    isUnaffected: (output, { production }) =>
+      /(^|\/)(\.pnp\.[\w.]+|\.yarn\/.*)$/.test(output) ||
+      (output.includes('node_modules/.prisma/') && !production.some((file) => file.endsWith('.prisma'))),
 
     borrowing(file) {
       if (/(^|\/)(node_modules|\.yarn\/(cache|unplugged)|\.pnp\.loader\.mjs)$/.test(file))
         return 'dependencies';
       if (/(^|\/)node_modules\/\.(cache|vite|vite-temp|vitest)$/.test(file)) return 'own';
       // An incremental compiler's record would vouch for output that was built from the fix.
-      return /(^|\/)(\.nyc_output|\.turbo|\.nx|\.eslintcache|\.next\/cache|node_modules\/\.tmp)$|\.tsbuildinfo$/.test(
+      return /(^|\/)(\.nyc_output|\.turbo|\.nx|\.wireit|\.eslintcache|\.next\/cache|node_modules\/\.tmp)$|\.tsbuildinfo$/.test(
         file,
       )
         ? 'never'
@@ -70,6 +73,8 @@ export const javascript: ReplaySupport = {
         TURBO_FORCE: 'true',
         NX_SKIP_NX_CACHE: 'true',
         NX_DAEMON: 'false',
+        TURBO_DAEMON: 'false',
+        WIREIT_CACHE: 'none',
       });
     },
     leaks: ({ scratch }) => readText(path.join(scratch, 'node-leaks'))?.split('\n').filter(Boolean) ?? [],

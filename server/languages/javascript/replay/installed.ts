@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
-import { namesIn, readText } from '../../../platform/files';
+import { namesIn, readText, statsOf } from '../../../platform/files';
 import { foldersAbove, relativeInside } from '../../../platform/paths';
-import type { Change, Doubt } from '../../../replay/language';
+import type { Change, Doubt, Tree } from '../../../replay/language';
 import { manifestOf } from '../formats/package-json';
 import { LOCK_READERS } from '../formats/lockfiles';
 
@@ -32,6 +32,9 @@ function entryFiles(root: string, folder: string): string[] {
     .filter((file) => /\.[cm]?js$/.test(file))
     .concat(`${folder}/package.json`);
 }
+
+const manifestsIn = ({ files }: Tree): string[] =>
+  [...files.keys()].filter((file) => path.posix.basename(file) === 'package.json');
 
 const runtimeDependencies = (text: string | undefined): Record<string, unknown> => {
   const { dependencies, optionalDependencies } = manifestOf(text);
@@ -66,6 +69,8 @@ async function bumpedPackages(change: Change): Promise<Doubt[]> {
 /** A `file:` or injected dependency is a copy of the project's own code, made at install time. */
 async function installedOwnPackages(change: Change): Promise<Doubt[]> {
   const doubts: Doubt[] = [];
+  const manifests = manifestsIn(change.candidate);
+  const copies = new Map<string, Set<string>>();
   for (const file of change.production) {
     const folder = foldersAbove(file).find((each) =>
       change.candidate.files.has(path.posix.join(each, 'package.json')),
@@ -74,16 +79,64 @@ async function installedOwnPackages(change: Change): Promise<Doubt[]> {
       folder === undefined
         ? { name: undefined }
         : manifestOf(await change.candidate.read(path.posix.join(folder, 'package.json')));
-    const copy = typeof name === 'string' ? installedCopy(change.root, file, name) : undefined;
-    const twin = copy && path.posix.join(copy, path.posix.relative(folder ?? '', file));
-    if (!twin || readText(path.join(change.root, twin)) !== (await change.candidate.read(file))) continue;
-    doubts.push({
-      files: [twin],
-      spoils: 'guards',
-      reason: `it loaded ${twin}, an installed copy of the fixed code. Link that package instead of copying it, and replay.`,
-    });
+    if (typeof name !== 'string') continue;
+    const edited = statsOf(path.join(change.root, file))?.mtimeMs ?? 0;
+    const found =
+      copies.get(name) ??
+      new Set(manifests.flatMap((manifest) => installedCopy(change.root, manifest, name) ?? []));
+    copies.set(name, found);
+    for (const copy of found) {
+      const twin = path.posix.join(copy, path.posix.relative(folder ?? '', file));
+      // pnpm names a copy of a folder so. It may hold only what was built from the source.
+      const built = copy.includes('@file+') ? entryFiles(change.root, copy) : [];
+      const files = [
+        ...(statsOf(path.join(change.root, twin)) &&
+        readText(path.join(change.root, twin)) === (await change.candidate.read(file))
+          ? [twin]
+          : []),
+        ...built.filter((each) => (statsOf(path.join(change.root, each))?.mtimeMs ?? 0) >= edited),
+      ];
+      const reason = `it loaded ${copy}, an installed copy of the fixed code. Link that package instead of copying it, and replay.`;
+      if (files.length > 0) doubts.push({ files, spoils: 'guards', reason });
+    }
   }
   return doubts;
+}
+
+/** patch-package, pnpm and Yarn apply a patch as they install, so the base has it too. */
+function patchedPackages({ root, production, candidate }: Change): Doubt[] {
+  const manifests = manifestsIn(candidate);
+  return production.flatMap((file): Doubt[] => {
+    const patch = /(?:^|\/)patches\/(?:.*\+\+)?(.+?)(?:(?:[+@]|-npm-)\d.*)?\.(?:patch|diff)$/.exec(file)?.[1];
+    const names = patch?.startsWith('@')
+      ? [...patch.matchAll(/\+|__|-/g)].map(
+          ({ 0: mark, index }) => `${patch.slice(0, index)}/${patch.slice(index + mark.length)}`,
+        )
+      : [patch ?? []].flat();
+    const copies = names.flatMap((name) =>
+      manifests.flatMap((manifest) => installedCopy(root, manifest, name) ?? []),
+    );
+    const reason = `the change patches a package (${file}) and only the patched one is installed, so the base has the fix too. Run the tests once with the patch taken out, to see which fail.`;
+    return copies.length === 0
+      ? []
+      : [{ files: copies.flatMap((copy) => entryFiles(root, copy)), spoils: 'guards', reason }];
+  });
+}
+
+/** What each package manager writes as an install ends. */
+const INSTALL_RECORDS = ['.package-lock.json', '.modules.yaml', '.yarn-state.yml', '.yarn-integrity', '.bin'];
+
+/** A file in no package, as a generated client is, or one that is newer than the install of its package. */
+export function isGenerated(file: string, time: number, root: string): boolean {
+  const home = /^.*node_modules\/(?:@[^/]+\/)?[^/]+(?=\/)/.exec(file)?.[0];
+  if (home === undefined || /node_modules\/\.(bin|pnpm)$/.test(home)) return false;
+  const top = file.slice(0, file.indexOf('node_modules/') + 'node_modules/'.length);
+  const timeOf = (name: string): number | undefined => statsOf(path.join(root, name))?.mtimeMs;
+  const manifest = /\/\.[^/]+$/.test(home) ? undefined : timeOf(`${home}/package.json`);
+  if (manifest === undefined) return true;
+  // A manifest that is itself newer than a recorded install was generated with the rest.
+  const records = INSTALL_RECORDS.flatMap((name) => timeOf(top + name) ?? []);
+  return time > Math.max(...(records.length > 0 ? records : [manifest]));
 }
 
 export async function doubts(change: Change): Promise<Doubt[]> {
@@ -92,5 +145,9 @@ export async function doubts(change: Change): Promise<Doubt[]> {
     !change.production.some((file) => /\.(json|[cm]?[jt]sx?)$/.test(file))
   )
     return [];
-  return [...(await bumpedPackages(change)), ...(await installedOwnPackages(change))];
+  return [
+    ...(await bumpedPackages(change)),
+    ...(await installedOwnPackages(change)),
+    ...patchedPackages(change),
+  ];
 }

@@ -38,7 +38,7 @@ async function addsName(name: string, change: Change): Promise<boolean> {
   return false;
 }
 
-async function lackIn(raised: Raised, failure: Failure, change: Change): Promise<Missing | undefined> {
+async function missingIn(raised: Raised, failure: Failure, change: Change): Promise<Missing | undefined> {
   const { text } = raised;
   const isFromTests = isRaisedByTests(raised, failure, change);
   const module = MISSING_MODULE.exec(text)?.[1];
@@ -67,10 +67,10 @@ async function lackIn(raised: Raised, failure: Failure, change: Change): Promise
 }
 
 export async function explain(failure: Failure, change: Change): Promise<Missing | undefined> {
-  // A library may wrap the lack in an error of its own, as mock and monkeypatch do.
+  // A library may wrap the error in one of its own, as mock and monkeypatch do.
   for (const raised of exceptionsIn(failure.message)) {
-    const lack = await lackIn(raised, failure, change);
-    if (lack) return lack;
+    const missing = await missingIn(raised, failure, change);
+    if (missing) return missing;
     if (raised.frames.length > 0 && !isRaisedByTests(raised, failure, change)) break;
   }
   return undefined;

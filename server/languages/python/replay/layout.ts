@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { namesIn } from '../../../platform/files';
+import { namesIn, statsOf } from '../../../platform/files';
 import { testFolderOf } from '../../../replay/sides';
 import type { Borrowing, Change } from '../../../replay/language';
 
@@ -38,10 +38,21 @@ export const holdsPaths = (file: string): boolean =>
 
 /** An edit of Python code does not go into an extension module, unless Cython or mypyc compiles that very file. */
 export function isUnaffected(output: string, { production }: Change): boolean {
+  if (output.includes('.egg-info/')) return !production.some((file) => MANIFEST.test(file));
   const module = /([^/.]+)(\.[\w-]+)?\.(so|pyd)$/.exec(output)?.[1];
   const isPlainPython = (file: string): boolean =>
     file.endsWith('.py') && !NATIVE_SOURCE.test(file) && path.posix.basename(file, '.py') !== module;
   return module !== undefined && !module.endsWith('__mypyc') && production.every(isPlainPython);
+}
+
+/** An installer writes a package's RECORD last, so a file newer than every RECORD was put there afterwards. */
+export function isGenerated(file: string, time: number, root: string): boolean {
+  const site = /^.*\/site-packages(?=\/)/.exec(file)?.[0];
+  if (site === undefined || /\.(dist|egg)-info\/|\.pth$/.test(file)) return false;
+  const folder = path.join(root, site);
+  return namesIn(folder)
+    .filter((name) => name.endsWith('.dist-info'))
+    .every((name) => (statsOf(path.join(folder, name, 'RECORD'))?.mtimeMs ?? 0) < time);
 }
 
 /** The environments in `folder` (absolute), its own first, then those of tox and nox. */

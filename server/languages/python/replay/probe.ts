@@ -2,6 +2,8 @@ import { copyFileSync, existsSync, mkdirSync, realpathSync, writeFileSync } from
 import path from 'node:path';
 import { namesIn, readText } from '../../../platform/files';
 import { assetPath, relativeInside, toPosix } from '../../../platform/paths';
+import { findProgram, prependToPath } from '../../../platform/programs';
+import { writeShim } from '../../../platform/shims';
 import { keptPartOf } from '../../../shell/probe-variables';
 import { quote } from '../../../shell/words';
 import type { RunSetup } from '../../../replay/runners/runner';
@@ -78,17 +80,13 @@ function hookEnvironments({ root }: RunSetup, projects: string[], probes: string
 /** A Makefile or a script may set PYTHONPATH anew. These stand first on PATH, and put the probe back. */
 function writeLaunchers({ env }: RunSetup, probes: string): void {
   const folder = path.join(probes, 'bin');
-  const searched = (env.PATH ?? '').split(path.delimiter);
-  const script = `#!/bin/sh
-own=${quote(toPosix(folder))} probes=${quote(probes)}
+  const script = `own=${quote(toPosix(folder))} probes=${quote(probes)}
 case $PATH in *"$own":*) PATH=\${PATH%%"$own":*}\${PATH#*"$own":} ;; esac
 case $PYTHONPATH in "$probes"*) ;; *) export PYTHONPATH="$probes\${PYTHONPATH:+:$PYTHONPATH}" ;; esac
-exec "\${0##*/}" "$@"
-`;
-  mkdirSync(folder);
-  for (const name of LAUNCHERS.filter((each) => searched.some((place) => existsSync(path.join(place, each)))))
-    writeFileSync(path.join(folder, name), script, { mode: 0o755 });
-  env.PATH = [folder, ...searched].join(path.delimiter);
+exec "\${0##*/}" "$@"`;
+  for (const name of LAUNCHERS.filter((each) => findProgram(each, env)))
+    writeShim(path.join(folder, name), script);
+  prependToPath(env, folder);
 }
 
 /** Makes every Python process of the run load probes/probative_start.py. */

@@ -6,7 +6,7 @@ import { definitionOf, isTestFunction, statementsOf } from './definitions';
 import { isTestCode } from './layout';
 import { exceptionsIn, missingImports } from './traceback';
 
-const MAY_BE_A_LACK = /\b(Import|ModuleNotFound|Attribute|Name|Type)Error: /;
+const MAY_MEAN_MISSING = /\b(Import|ModuleNotFound|Attribute|Name|Type)Error: /;
 
 const importedItems = (statement: SyntaxNode): SyntaxNode[] =>
   statement.childrenForFieldName('name').filter((item) => item !== null);
@@ -121,7 +121,7 @@ export async function unblock(error: LoadError, base: Tree): Promise<Map<string,
   const at = frames.findLastIndex(({ scope }) => scope === '<module>');
   const file = frames[at]?.file;
   const source = file && (file === error.scope || isTestCode(file)) ? await base.read(file) : undefined;
-  if (!raised || !file || source === undefined || !MAY_BE_A_LACK.test(raised.text)) return new Map();
+  if (!raised || !file || source === undefined || !MAY_MEAN_MISSING.test(raised.text)) return new Map();
   const lines = frames.slice(at).flatMap((frame) => (frame.file === file ? frame.line : []));
   const pruned = await withSyntax('python', source, (root) =>
     new PythonTestPruner(root).prune(source, lines, raised.text),

@@ -1,0 +1,32 @@
+import { observe } from '../observe';
+import { headline, type TestRun } from '../results';
+import type { SettleContext } from './context';
+import type { SettledResults } from './settled';
+
+/**
+ * A failure counts only if the candidate still passes after it. A test that passes only once, as when it inserts a
+ * unique row, or that meets an outage, fails on whichever state runs later.
+ */
+export async function confirmCandidate(
+  context: SettleContext,
+  tests: TestRun[],
+  results: SettledResults,
+): Promise<void> {
+  const { files } = context.change.candidate;
+  const failing = tests.filter(({ key }) => results.get(key)?.kind === 'fails');
+  if (failing.length === 0) return;
+  const apart = observe(failing, await context.run(files, failing));
+  const open = failing.filter(({ key }) => apart.get(key)?.outcome !== 'passed');
+  if (open.length === 0) return;
+  // Run apart, a test may only be missing the tests before it.
+  for (const [key, now] of observe(open, await context.run(files))) {
+    const before = results.get(key);
+    if (!before || now.outcome === 'passed') continue;
+    results.set(key, {
+      outcome: before.outcome,
+      message: before.message,
+      kind: 'unfair',
+      why: `after failing there it no longer passes with the change either (${headline(now.message) || now.outcome}). It depends on something that outlasts a run, such as a row in a database or a service. Make it pass twice in a row, and replay`,
+    });
+  }
+}

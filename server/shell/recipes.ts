@@ -1,0 +1,183 @@
+import path from 'node:path';
+import { classifyLine, isTestScript, type ClassifiedStep, type ClassifyContext } from './classify';
+import { flagValue } from './flags';
+import { replaceSteps } from './rewrite';
+import { onlyReads } from './roles';
+import { stepsOf, textOf, type ShellStep } from './steps';
+import { programName } from './wrappers';
+
+/** One command line of a recipe, without the `@` or `-` before it. */
+interface RecipeLine {
+  start: number;
+  text: string;
+}
+
+interface RecipeRule {
+  targets: string[];
+  prerequisites: string[];
+  lines: RecipeLine[];
+}
+
+const FILE_NAMES = {
+  make: ['GNUmakefile', 'makefile', 'Makefile'],
+  just: ['justfile', 'Justfile', '.justfile'],
+};
+const OUTWARD_TARGET = /(^|[:_-])(deploy|publish|push|upload|notify)($|[:_-])/;
+/** These count as outward on a typed line, where we can't see what they run. In a recipe they are its plumbing. */
+const PLUMBING = /^(xargs|eval|source|\.|kill|g?make|just)$/;
+
+const toolOf = ([program]: string[]): 'make' | 'just' | undefined =>
+  (['make', 'just'] as const).find((tool) => programName(program).replace(/^g(?=make)/, '') === tool);
+
+export const runsRecipes = (argv: string[]): boolean => toolOf(argv) !== undefined;
+
+/** Replaces the variables that the file sets to plain text. It is for telling what a step is, never for running it. */
+function expanderFor(text: string): (text: string) => string {
+  const settings = text.matchAll(/^(?:export +)?(\w+)[ \t]*[:?]{0,2}=[ \t]*"?([^#\n"]*)/gm);
+  const values = new Map([
+    ['MAKE', 'make'],
+    ...[...settings].map(([, name = '', value = '']) => [name, value.trim()] as const),
+  ]);
+  const expand = (part: string, depth = 0): string =>
+    part.replace(/\$[({](\w+)[)}]|\{\{ *(\w+) *\}\}/g, (whole, make?: string, just?: string) => {
+      const value = values.get(make ?? just ?? '');
+      return value === undefined || depth > 4 ? whole : expand(value, depth + 1);
+    });
+  return expand;
+}
+
+function rulesIn(text: string, tool: 'make' | 'just', expand: (text: string) => string): RecipeRule[] {
+  const rules: RecipeRule[] = [];
+  const words = (list: string): string[] => expand(list).match(/[^\s\\|]+/g) ?? [];
+  let rule: RecipeRule | undefined;
+  for (const { 0: line, index } of text.matchAll(/^(?:.*\\\r?\n)*.*/gm)) {
+    const indent = (tool === 'make' ? /^\t[\s@+-]*/ : /^[ \t][\s@-]*/).exec(line)?.[0];
+    const head =
+      indent === undefined ? /^@?([^:=#\n]+)::?(?![:=])([^;#]*)(;[\s@+-]*)?/.exec(line) : undefined;
+    if (head)
+      rules.push((rule = { targets: words(head[1] ?? ''), prerequisites: words(head[2] ?? ''), lines: [] }));
+    const skipped = indent ?? (head?.[3] === undefined ? undefined : head[0]);
+    if (skipped !== undefined)
+      rule?.lines.push({ start: index + skipped.length, text: line.slice(skipped.length) });
+    else if (!head && /^(define\b|[^#]*=)/.test(line)) rule = undefined;
+  }
+  return rules;
+}
+
+function rulesReached(rules: RecipeRule[], goals: string[]): RecipeRule[] {
+  const first = rules.flatMap(({ targets }) => targets).find((target) => !target.startsWith('.')) ?? '';
+  const wanted = new Set(goals.length > 0 ? goals : [first]);
+  for (const target of wanted)
+    for (const rule of rules)
+      if (rule.targets.includes(target)) rule.prerequisites.forEach((each) => wanted.add(each));
+  return rules.filter(({ targets }) => targets.some((target) => wanted.has(target)));
+}
+
+/** A step as typed, and what it is once the file's variables are filled in. */
+interface RecipeStep {
+  line: RecipeLine;
+  typed: ShellStep;
+  meant: ClassifiedStep[];
+}
+
+async function stepsIn(
+  rule: RecipeRule,
+  expand: (text: string) => string,
+  context: ClassifyContext,
+): Promise<RecipeStep[]> {
+  const steps: RecipeStep[] = [];
+  for (const line of rule.lines) {
+    for (const typed of (await stepsOf(line.text, context)).steps) {
+      const cwd = typed.directory ?? context.cwd;
+      steps.push({
+        line,
+        typed,
+        meant: (await classifyLine(expand(textOf(typed.command)), { ...context, cwd })).steps,
+      });
+    }
+  }
+  return steps;
+}
+
+const has = ({ meant }: RecipeStep, roles: ClassifiedStep['role'][]): boolean =>
+  meant.some(({ role }) => roles.includes(role));
+
+/** As in a package script: what reaches outward, and a script that follows the tests, which only reports. */
+function droppedOf(rule: RecipeRule, steps: RecipeStep[]): RecipeStep[] {
+  if (rule.targets.every((target) => OUTWARD_TARGET.test(target))) return steps;
+  const lastRunner = steps.findLastIndex((step) => has(step, ['runner']));
+  return steps.filter((step, at) => {
+    const feedsCheck = step.typed.next === '|' && steps[at + 1]?.meant.some(({ role }) => role !== 'outward');
+    const isOutward = step.meant.some(
+      ({ role, argv }) => role === 'outward' && !onlyReads(argv) && !PLUMBING.test(programName(argv[0])),
+    );
+    const onlyReports =
+      lastRunner >= 0 && at > lastRunner && has(step, ['script']) && !step.meant.some(isTestScript);
+    return (isOutward && !feedsCheck) || onlyReports;
+  });
+}
+
+export interface RecipePlan {
+  /** Absolute. */
+  file: string;
+  /** The file without the dropped steps, if there are any. */
+  text?: string;
+  dropped: string[];
+  /** The steps that stay, in the rules that the call reaches. */
+  kept: ClassifiedStep[];
+}
+
+/** Plans the Makefile or justfile that this command runs. Nothing when the project has none there. */
+export async function planRecipes(
+  argv: string[],
+  directory: string,
+  context: ClassifyContext,
+): Promise<RecipePlan | undefined> {
+  const tool = toolOf(argv) ?? 'make';
+  const cwd = path.resolve(directory, flagValue(argv, /^(-C|--directory)$/) ?? '');
+  const named = flagValue(argv, /^(-f|--file|--makefile|--justfile)$/);
+  for (const file of (named ? [named] : FILE_NAMES[tool]).map((name) => path.resolve(cwd, name))) {
+    const text = await context.project?.read(file);
+    if (text === undefined) continue;
+    const expand = expanderFor(text);
+    const rules = rulesIn(text, tool, expand);
+    const goals = argv.slice(1).filter((arg) => rules.some(({ targets }) => targets.includes(arg)));
+    const steps: RecipeStep[] = [];
+    const dropped = new Set<RecipeStep>();
+    for (const rule of rulesReached(rules, goals)) {
+      const own = await stepsIn(rule, expand, { ...context, cwd });
+      steps.push(...own);
+      for (const step of droppedOf(rule, own)) dropped.add(step);
+    }
+    // Where nothing else could be the check, as with tests in a container, the outward step is.
+    if (!steps.some((step) => !dropped.has(step) && has(step, ['runner', 'suite', 'script', 'build'])))
+      dropped.clear();
+    return {
+      file,
+      text: dropped.size > 0 ? without(text, steps, dropped) : undefined,
+      dropped: [...dropped].map(({ typed }) => textOf(typed.command)),
+      kept: steps.flatMap((step) => (dropped.has(step) ? [] : step.meant)),
+    };
+  }
+  return undefined;
+}
+
+function without(text: string, steps: RecipeStep[], dropped: Set<RecipeStep>): string {
+  const lines = [...new Set([...dropped].map(({ line }) => line))].sort((a, b) => b.start - a.start);
+  return lines.reduce((edited, line) => {
+    const own = steps.filter((step) => step.line === line);
+    const gone = new Map(own.filter((step) => dropped.has(step)).map(({ typed }) => [typed, undefined]));
+    const shorter =
+      replaceSteps(
+        line.text,
+        own.map(({ typed }) => typed),
+        gone,
+      ) ?? 'false';
+    // Make starts a plain command without a shell, and `true` is a program as well.
+    return (
+      edited.slice(0, line.start) +
+      shorter.replace(/^cd \.$/, 'true') +
+      edited.slice(line.start + line.text.length)
+    );
+  }, text);
+}
