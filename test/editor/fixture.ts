@@ -26,8 +26,13 @@ export function sharedEditor({ askForTrust = false } = {}) {
   beforeAll(async () => {
     await new Promise<void>((resolve) => registry.listen(0, '127.0.0.1', resolve));
     env = registryEnvironment(`http://127.0.0.1:${(registry.address() as AddressInfo).port}`, home);
-    Object.assign(env, { npm_config_update_notifier: 'false', XDG_DATA_HOME: path.join(home, 'data') });
-    writeFiles(home, { '.bashrc': "PS1='$ '\n" });
+    Object.assign(env, {
+      POWERSHELL_UPDATECHECK: 'Off',
+      POWERSHELL_TELEMETRY_OPTOUT: '1',
+      npm_config_update_notifier: 'false',
+      XDG_DATA_HOME: path.join(home, 'data'),
+    });
+    writeFiles(home, { '.bashrc': "PS1='$ '\n", '.zshrc': '' });
     editor = await (await findEditor())?.({ home, env, askForTrust });
   });
 

@@ -19,20 +19,28 @@ test('a passing check is replayed with no click, and an invented import is under
   await eventually(window.sidebarText).toContain('No checks yet');
   await window.openTerminal();
 
-  project.write({ [SOURCE]: FIXED });
+  const hollow = `${GUARD_ONLY}\ntest('keeps one word', () => {\n  assert.equal(slug('A'), 'a');\n});\n`;
+  project.write({ [SOURCE]: FIXED, [TESTS]: hollow });
   await window.runInTerminal('npm test');
-  await eventually(window.statusBar).toBe('Hollow: guards only');
+  await eventually(window.statusBar).toBe('Not backed');
+  await eventually(window.rows).toContain('New: keeps one word | regression guard');
+  await window.row('Ask the Agent for a Test').click();
+  await eventually(() => window.page.evaluate(() => navigator.clipboard.readText())).toContain(
+    'keeps one word',
+  );
 
   project.write({ [TESTS]: WITH_EVIDENCE });
   const before = project.sh('git status --porcelain; git diff; git for-each-ref');
   await window.runInTerminal('npm test');
-  await eventually(window.statusBar).toBe('Evidence');
+  await eventually(window.statusBar).toBe('Backed');
   await eventually(window.rows).toEqual([
-    'A test backs this change',
-    like(/^Evidence \| npm test/),
-    'joins three words | slug.test.js',
-    'joins two words | slug.test.js',
-    like(/^Hollow: guards only \| stale · npm test/),
+    'A test backs this change | at HEAD',
+    'slug.test.js | test',
+    'New: joins three words | evidence',
+    '1 untouched guard',
+    'On this code | 1 check',
+    like(/^Evidence \| at HEAD · npm test/),
+    'History | 1 check',
   ]);
   expect(project.sh('git status --porcelain; git diff; git for-each-ref')).toBe(before);
 
@@ -53,7 +61,7 @@ test('a passing check is replayed with no click, and an invented import is under
   await window.page.keyboard.press('Enter');
   await window.page.keyboard.type("import server from 'expresss'");
   await window.page.locator('.squiggly-error').waitFor();
-  await eventually(window.rows).toContainEqual(like(/"expresss" was not found.* \| slug.test.js:3/));
+  await eventually(window.rows).toContainEqual(like(/^slug.test.js:3 \| "expresss" was not found/));
   await eventually(window.gutter).toEqual([
     like(/^guard \(dimmed\): test\('joins two/),
     like(/^evidence \(dimmed\): test\('joins three/),
@@ -77,10 +85,10 @@ test('replays on request: at HEAD~, against a known fix, with a file moved, and 
   await window.command('Probative: Replay at HEAD~');
   await eventually(() => window.input.inputValue()).toBe('npm test');
   await window.input.press('Enter');
-  await eventually(title).toBe('Evidence');
+  await eventually(title).toBe('A test backs this change');
   await eventually(() => panel.locator('summary').allTextContents()).toEqual([
-    'joins three wordsFailsPasses',
-    'joins two wordsPassesPasses',
+    'joins three wordsnewFailsPasses',
+    '1 untouched regression guard',
   ]);
   await eventually(() => panel.locator('.detail pre').innerText()).toContain('a-b c');
 
@@ -90,26 +98,27 @@ test('replays on request: at HEAD~, against a known fix, with a file moved, and 
   await panel.getByRole('button', { name: 'Known Fix…' }).click();
   await window.choice('Join every word').click();
   await eventually(() => panel.locator('.tests .titles > span').allTextContents()).toEqual([
-    'Test',
+    'Tests that the change adds or edits',
     'Base',
     'Candidate',
     'Known fix',
   ]);
 
-  await panel.getByRole('button', { name: `Move ${SOURCE} to test side` }).click();
-  await panel.getByRole('button', { name: 'Replay with 1 File Moved' }).click();
-  await eventually(title).toMatch(/^(Hollow|Inconclusive)/);
-
-  await panel.getByRole('button', { name: SOURCE, exact: true }).click();
-  await window.page.locator('.monaco-diff-editor .view-line', { hasText: 'replaceAll' }).first().waitFor();
-
   await window.command('View: Close All Editors');
   await window.openFile(path.join(project.root, TESTS));
   await window.editorLine('a-b-c').click();
   await window.command('Probative: Replay Test at Cursor');
-  await eventually(window.statusBar).toBe('Evidence');
   await window.showSidebar();
   await eventually(window.rows).toContainEqual(like(/^Evidence \| .*three/));
+  expect(await window.statusBar()).toBe('Backed');
+
+  await window.command('Probative: Show Replay');
+  await panel.getByRole('button', { name: `Move ${SOURCE} to test side` }).click();
+  await panel.getByRole('button', { name: 'Replay with 1 File Moved' }).click();
+  await eventually(title).toMatch(/^(No change|Guards only|Inconclusive)/);
+
+  await panel.getByRole('button', { name: SOURCE, exact: true }).click();
+  await window.page.locator('.monaco-diff-editor .view-line', { hasText: 'replaceAll' }).first().waitFor();
 });
 
 test("uses the terminal's environment, keeps hostile names as text, and outlives a crash of its server", async () => {
@@ -134,8 +143,8 @@ test("uses the terminal's environment, keeps hostile names as text, and outlives
   await window.runInTerminal('export TITLE="A B C"; echo "is $TITLE"');
   await eventually(window.terminalText).toContain('is A B C');
   await window.runInTerminal('npm test');
-  await eventually(window.statusBar).toBe('Evidence');
-  await eventually(window.rows).toContain(`${name} | slug.test.js`);
+  await eventually(window.statusBar).toBe('Backed');
+  await eventually(window.rows).toContain(`New: ${name} | evidence`);
 
   await window.row('<img').click();
   await eventually(() => window.hoverText('<img', 'img')).toContain(name);
@@ -144,7 +153,7 @@ test("uses the terminal's environment, keeps hostile names as text, and outlives
   ]);
 
   await window.command('Probative: Show Replay');
-  await eventually(() => window.panel.locator('summary .name').first().textContent()).toBe(name);
+  await eventually(() => window.panel.locator('summary .name').first().textContent()).toBe(`${name}new`);
   expect(await window.panel.locator('img, a').count()).toBe(0);
 });
 
@@ -173,11 +182,11 @@ test('sees tasks in a multi-root workspace with a subfolder of a repository, fro
   await window.page.bringToFront();
   await window.command('Tasks: Run Task');
   await window.choice('unit tests').click();
-  await eventually(window.statusBar).toBe('Evidence');
-  await eventually(second.statusBar).toBe('Evidence');
+  await eventually(window.statusBar).toBe('Backed');
+  await eventually(second.statusBar).toBe('Backed');
   expect(project.sh('cat .git/probative/ledger/*')).not.toContain('gave way');
   await eventually(async () => (await window.rows()).filter((row) => row.includes('npm test'))).toEqual([
-    like(/^Evidence \| task · npm test/),
+    like(/^Evidence \| at HEAD · task · npm test/),
   ]);
   await window.row('joins three words').click();
   await eventually(window.gutter).toContainEqual(like(/^evidence: test\('joins three words'/));
@@ -198,7 +207,8 @@ test('without shell integration it says so, and a connected agent still has its 
   await window.page.locator('.monaco-diff-editor .view-line', { hasText: 'hooks' }).first().waitFor();
   expect(await window.page.locator('.monaco-dialog-box').innerText()).toMatch(/outside.*sandbox/);
   expect(fs.existsSync(path.join(project.root, '.claude'))).toBe(false);
-  await window.page.getByRole('button', { name: 'Connect', exact: true }).click();
+  await window.page.getByRole('button', { name: 'Read It First' }).click();
+  await window.promptLink('Connect').click();
   await eventually(window.notifications).toContain('Claude Code is connected.');
 
   // The agent runs the hook that the editor has just written.
@@ -213,7 +223,7 @@ test('without shell integration it says so, and a connected agent still has its 
     tool_response: { stdout: '', stderr: '', interrupted: false },
   });
   execSync(settings.hooks.PostToolUse[0].hooks[0].command, { cwd: project.root, env: editor.env(), input });
-  await eventually(window.rows).toContainEqual(like(/^Evidence \| claude · node --test/));
+  await eventually(window.rows).toContainEqual(like(/^Evidence \| at HEAD · claude · node --test/));
   await window.row('joins three words').click();
   await eventually(window.gutter).toContainEqual(like(/^evidence: test\('joins three words'/));
 

@@ -27,7 +27,7 @@ test('a replay is cancelled, examined on request, cleared away and switched off,
   await window.runInTerminal('npm test');
   await eventually(window.statusBar).toBe('Replaying');
   await window.command('Probative: Cancel Replay');
-  await eventually(window.rows).toContainEqual(like(/^Cancelled \| npm test/));
+  await eventually(window.rows).toContainEqual(like(/^Cancelled \| .*npm test/));
 
   fs.rmSync(hold);
   await window.command('Probative: Examine the Change');
@@ -45,6 +45,11 @@ test('a replay is cancelled, examined on request, cleared away and switched off,
   await eventually(window.rows).toContainEqual(like(/^Not replayed \| npm test/));
 
   await window.runInTerminal('sleep 900 && npm install left-padder-pro');
-  await window.page.getByRole('button', { name: 'Stop the Install' }).click();
+  await window.promptLink('Stop the Install').click();
   await eventually(window.terminalText).toContain('^C');
+
+  await window.runInTerminal('read && false && npm install right-padder-pro');
+  await window.promptLink('Stop the Install').waitFor();
+  await window.runInTerminal('');
+  await window.promptLink('Stop the Install').waitFor({ state: 'detached' });
 });

@@ -5,7 +5,7 @@ import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
 
 /** Only a hang should reach this, however busy the machine is. */
-const PATIENCE_MS = 180_000;
+const PATIENCE_MS = process.env.CI ? 180_000 : 60_000;
 
 export const eventually = <T>(look: () => Promise<T> | T) =>
   expect.poll(look, { timeout: PATIENCE_MS, interval: 200 });
@@ -68,8 +68,9 @@ export function workbench(page: Page) {
         .waitFor();
     },
 
-    async openTerminal() {
-      await command('Terminal: Create New Terminal');
+    async openTerminal(profile?: string) {
+      await command(profile ? 'Create New Terminal (With Profile)' : 'Terminal: Create New Terminal');
+      if (profile) await choice(profile).click();
       // The mark beside the prompt appears once shell integration is ready.
       await page.locator('.terminal-wrapper.active .terminal-command-decoration').first().waitFor();
     },
@@ -85,6 +86,8 @@ export function workbench(page: Page) {
     terminalText: async () => (await texts('.terminal-wrapper.active .xterm-rows')).join(),
     sidebarText: async () => (await texts('.part.sidebar .pane-body')).join(),
     row: (text: string) => page.locator('.part.sidebar .monaco-list-row', { hasText: text }).first(),
+    promptLink: (text: string) =>
+      page.locator('.notification-list-item-message a', { hasText: text }).first(),
     notifications: () => texts('.notification-list-item-message'),
     statusBar: async () => (await texts('[id="probative.probative.status"]')).join(),
 
