@@ -55,7 +55,7 @@ const editorSide = {
 };
 
 export default tseslint.config(
-  { ignores: ['dist', '.vscode-test'] },
+  { ignores: ['**/dist', '.vscode-test'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { files: ['test/**/*.ts'], extends: [tseslint.configs.recommended] },

@@ -3,6 +3,7 @@ import { registerAgentCommands } from './commands/agents';
 import { registerReplayCommands } from './commands/replay';
 import { registerUpkeepCommands } from './commands/upkeep';
 import { Server } from './server';
+import { offerAgents } from './views/agent-offer';
 import { showContextKeys } from './views/context-keys';
 import { explainFirstReplay } from './views/first-replay';
 import { showGutter } from './views/gutter';
@@ -30,6 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showStatusBar(server),
     showGutter(server),
     explainFirstReplay(server, context.globalState),
+    offerAgents(server, context.globalState),
     serveSnapshotFiles(server),
     registerReplayCommands(server, panel),
     registerUpkeepCommands(server),

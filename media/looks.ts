@@ -78,6 +78,7 @@ export const ACCOUNT_LOOKS: Record<AccountState, Look & { word: string; headline
 /** What one click can do towards the account's next step. */
 export const NEXT_ACTIONS: Partial<Record<NextStep['kind'], { command: PanelCommand; title: string }>> = {
   'write-test': { command: 'askForTest', title: 'Ask the Agent for a Test' },
+  'keep-script': { command: 'askForTest', title: 'Ask the Agent for a Test' },
   'run-tests': { command: 'replayLast', title: 'Replay the Tests on This Code' },
 };
 

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { build } from 'esbuild';
 import { editorBundles } from './build-editor.mjs';
 import { writeNotices } from './notices.mjs';
+import { linkCliIntoPlugins } from './plugins.mjs';
 import { writeConfigSchema } from './schema.mjs';
 
 const GRAMMARS = ['bash', 'cpp', 'go', 'java', 'javascript', 'python', 'rust', 'tsx', 'typescript'];
@@ -86,3 +87,4 @@ writeNotices(
 );
 await writeConfigSchema('dist/probative.schema.json');
 chmodSync('dist/probative.cjs', 0o755);
+linkCliIntoPlugins();

@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
 import type { SettingsEdit } from '../../server/protocol/messages';
 import type { Server } from '../server';
+import { agentStatus, isListening } from '../views/agent-rows';
 import { prompt } from '../views/prompts';
+import { joined } from '../views/row';
 import { notify } from '../views/text';
-import { pickProject, registerCommands } from './support';
+import { pickProject, registerCommands, type Subject } from './support';
 
 const PREVIEW_SCHEME = 'probative-preview';
 
@@ -32,16 +34,24 @@ export function registerAgentCommands(server: Server, version: string): vscode.D
     previews.clear();
   }
 
-  async function connectAgent(): Promise<void> {
-    const root = (await pickProject(server))?.root;
+  /** The subject's `id`, if it has one, is an agent's. */
+  async function connectAgent(subject?: Subject): Promise<void> {
+    const root = (await pickProject(server, subject))?.root;
     if (!root) return;
-    const agent = await vscode.window.showQuickPick(
-      (await server.ask('probative/agents', { root })).map((each) => ({
+    const agents = (await server.ask('probative/agents', { root }))
+      .sort((a, b) => Number(b.found) - Number(a.found))
+      .map((each) => ({
         ...each,
-        description: each.connected ? 'connected · choose to disconnect' : undefined,
-      })),
-      { placeHolder: 'Choose an agent. You see the change to its settings before it is made.' },
-    );
+        description: joined(
+          (each.found || isListening(each)) && agentStatus(each),
+          each.everywhere && 'in every project',
+          each.connected && 'choose to disconnect',
+        ),
+      }));
+    const placeHolder = 'Choose an agent. You see the change to its settings before it is made.';
+    const agent =
+      agents.find(({ id }) => id === subject?.id) ??
+      (await vscode.window.showQuickPick(agents, { placeHolder }));
     if (!agent) return;
     const [action, verb] = agent.connected
       ? (['disconnect', 'Disconnect'] as const)

@@ -3,6 +3,7 @@ import { ACCOUNT_LOOKS } from '../../media/looks';
 import type { ProjectState } from '../../server/protocol/messages';
 import type { Server } from '../server';
 import { accountRows } from './account-rows';
+import { agentRows } from './agent-rows';
 import { checkRows } from './check-rows';
 import { currentFindings, findingRows, type Located } from './finding-rows';
 import { Expanded, type Row } from './row';
@@ -57,7 +58,12 @@ function topRows(server: Server, findings: Located[]): Row[] {
   if (projects.length > 1)
     return [...findingRows(findings), ...projects.map((project) => projectRow(server, project))];
   if (!only || (only.checks.length === 0 && findings.length === 0)) return findingRows(findings);
-  return [...accountRows(server, only), ...findingRows(findings), ...checkRows(server, only)];
+  return [
+    ...accountRows(server, only),
+    ...findingRows(findings),
+    ...checkRows(server, only),
+    ...agentRows(only),
+  ];
 }
 
 function projectRow(server: Server, project: ProjectState): Row {
@@ -77,6 +83,6 @@ function projectRow(server: Server, project: ProjectState): Row {
               iconPath: new vscode.ThemeIcon('info'),
             },
           ]
-        : [...accountRows(server, project), ...checkRows(server, project)],
+        : [...accountRows(server, project), ...checkRows(server, project), ...agentRows(project)],
   };
 }

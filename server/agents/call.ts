@@ -1,53 +1,82 @@
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
 import { formatOfCaller } from './formats';
-import { fieldsOf } from './formats/fields';
-import type { AgentId, HookCall, HookFormat, Payload, Reply } from './formats/format';
-import { isIdleLine } from './idle-lines';
-import { Mailbox } from './mailbox';
+import { fieldsOf, folderOf } from './formats/fields';
+import type { AgentId, HookCall, HookFormat, HookOrigin, Payload, Reply } from './formats/format';
+import { isIdleLine, mayWriteFiles } from './idle-lines';
+import { Mailbox, workTreeOf } from './mailbox';
+
+export interface InstalledHook {
+  /** The agent whose settings hold the hook. Another may be running it. */
+  agent: AgentId;
+  origin?: HookOrigin;
+}
 
 /** A call that takes work to answer. */
 export interface Request {
-  /** The agent whose settings hold the hook. Another may be running it. */
-  hook: AgentId;
+  hook: InstalledHook;
   format: HookFormat;
   payload: Payload;
   call: HookCall;
 }
 
-export type Responder = (request: Request) => Promise<Reply | undefined>;
+/** What is too slow to load for every call. */
+export interface HookWork {
+  respond(request: Request): Promise<Reply | undefined>;
+  codeAt?(root: string): Promise<string | undefined>;
+}
 
 /** Agents cut longer context short, some at 10 KB. */
 const LONGEST_TEXT = 3000;
 
 function needsWork({ action }: HookCall): boolean {
-  if (action.kind === 'before-command' || action.kind === 'after-command')
-    return !action.lines.every(isIdleLine);
+  if (action.kind === 'before-command') return !action.lines.every(isIdleLine);
+  if (action.kind === 'after-command') return action.lines.some(mayWriteFiles);
   return action.kind === 'edit' ? action.files.length > 0 : action.kind !== 'other';
 }
 
+/** The hook for subfolders stands in the user's settings, so it is called in every project. */
+function isAddressed({ agent, origin }: InstalledHook, payload: Payload): boolean {
+  if (origin !== 'subfolders') return true;
+  const started = folderOf(payload.cwd);
+  const root = workTreeOf(started) ?? started;
+  const settings = path.join(root, `.${agent}`, 'settings.json');
+  return (
+    root !== started && existsSync(settings) && readFileSync(settings, 'utf8').includes(` hook ${agent}`)
+  );
+}
+
 /** Adds what is waiting for the agent, or keeps for later what it would not hear now. */
-function withMail(reply: Reply | undefined, { call, format }: Request): Reply | undefined {
+async function withMail(
+  reply: Reply | undefined,
+  { call, format }: Request,
+  work: HookWork,
+): Promise<Reply | undefined> {
   if (reply?.kind === 'deny' || (reply?.kind === 'hold' && !format.ignoresHold)) return reply;
   const mailbox = Mailbox.around(call.cwd, call.session);
   if (!call.isHeard) {
-    if (reply) mailbox?.post(`${reply.kind}-${Date.now()}`, reply.text);
+    if (reply) mailbox?.post(`${reply.kind}-${Date.now()}`, reply.text, { about: reply.about });
     return reply?.kind === 'tell' ? undefined : reply;
   }
   if (reply?.kind === 'ask') return reply;
-  const texts = [...(mailbox?.take() ?? []), reply?.text].filter(Boolean);
+  const present: Record<string, string | undefined> = {};
+  for (const root of mailbox?.roots() ?? []) present[root] = await work.codeAt?.(root);
+  const texts = [...(mailbox?.take(present) ?? []), reply?.text].filter(Boolean);
   return texts.length > 0 ? { kind: 'tell', text: texts.join('\n').slice(0, LONGEST_TEXT) } : undefined;
 }
 
-/** What to print for one hook call. Whatever goes wrong, the agent goes on. `respond` is called only when there is work. */
-export async function answerHook(hook: AgentId, input: string, respond: Responder): Promise<string> {
+/** What to print for one hook call. Whatever goes wrong, the agent goes on. */
+export async function answerHook(hook: InstalledHook, input: string, work: HookWork): Promise<string> {
   const payload = fieldsOf(input.trim());
-  const format = formatOfCaller(hook, payload);
+  const format = formatOfCaller(hook.agent, payload);
   let answer = format.silence;
   try {
     // A replayed test suite may itself drive an agent.
-    const read = process.env.PROBATIVE_REPLAY === '1' ? undefined : format.read(payload);
+    const isWanted = process.env.PROBATIVE_REPLAY !== '1' && isAddressed(hook, payload);
+    const read = isWanted ? format.read(payload) : undefined;
     if (read) {
       const request = { hook, format, payload, call: { ...read, session: `${format.id}-${read.session}` } };
-      const reply = withMail(needsWork(read) ? await respond(request) : undefined, request);
+      const reply = await withMail(needsWork(read) ? await work.respond(request) : undefined, request, work);
       if (reply) answer = format.write(reply, payload);
     }
   } catch (error) {

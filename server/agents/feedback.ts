@@ -3,8 +3,9 @@ import { plainText } from '../platform/text';
 import type { Account } from '../protocol/account';
 import type { Finding } from '../protocol/findings';
 import type { ReplayReport, TestVerdict } from '../protocol/replay';
-import type { Verdict } from '../protocol/verdicts';
+import { backsChange, type Verdict } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
+import { changesProduction } from '../replay/split';
 
 /** Every message starts so. */
 export const SIGNATURE = 'Probative';
@@ -12,7 +13,12 @@ export const SIGNATURE = 'Probative';
 const TESTS_NAMED = 3;
 const FINDINGS_LISTED = 5;
 const WHAT_COUNTS =
-  'Evidence would be a test that fails on the code from before the change and passes with it. For a refactor, guards are enough.';
+  'Evidence would be a test that fails on the code from before the change and passes with it.';
+const IF_REFACTOR =
+  'If the change is not meant to alter behaviour, passing guards are enough: a line "Probative-Refactor: REASON" in the final message declares that, and the user sees it.';
+// In a run with no terminal, only the last message is printed.
+const CLOSING =
+  'This is said once. The user may see only the next final message, so it has to hold the whole summary of the work, and not just an answer to this.';
 const UNNOTICED =
   'The tests need the new code to exist, but they still pass when its body is emptied. Evidence would be a test that asserts on its results.';
 
@@ -56,7 +62,7 @@ function verdictLines(report: ReplayReport): string[] {
     case 'guard':
       return [
         `Every test also passes without the change, so the run is a regression guard and no proof of a fix: ${namesOf(tests)}.`,
-        WHAT_COUNTS,
+        `${WHAT_COUNTS} For a refactor, guards are enough.`,
       ];
     case 'failing':
       return [`${some('fails', 'fail')} with the change: ${namesOf(tests)}.`];
@@ -86,8 +92,38 @@ export function replayFeedback(report: ReplayReport): string {
   ].join('\n');
 }
 
+function scriptFeedback({ replayed, base }: ReplayReport, { next }: Account): string {
+  return [
+    `${SIGNATURE} replayed ${quoted(replayed)} on the code from before the change (${oneLine(base.label, 80)}).`,
+    'The script fails without the change, which is evidence for it.',
+    ...(next?.kind === 'keep-script'
+      ? [
+          'Such a script is the only evidence, and once it is thrown away nothing checks the change. The same assertion in a test of the project would last.',
+        ]
+      : []),
+  ].join('\n');
+}
+
+/** What is worth saying of a run that nobody asked us about. Most scripts check nothing, so only their evidence is. */
+export function unaskedFeedback(report: ReplayReport, account: Account, isScript: boolean): string {
+  if (!report.split.some(changesProduction)) return '';
+  if (isScript)
+    return backsChange(report.verdict) && account.state === 'backed' ? scriptFeedback(report, account) : '';
+  const isSettled = account.state === 'no-change' || (account.state === 'backed' && !account.next);
+  return isSettled && !backsChange(report.verdict) && report.verdict !== 'flaky'
+    ? ''
+    : replayFeedback(report);
+}
+
+export function scriptAdvice(cli: string): string {
+  return `${SIGNATURE} did not replay that script, since this machine can't keep a script from the network. To learn whether it fails without the change, there is the MCP tool replay_check, or: ${JSON.stringify(cli)} replay -- 'THE LINE'`;
+}
+
 /** What the examination after a verdict adds, if anything. */
-export function examinationFeedback({ findings, examination }: ReplayReport): string | undefined {
+export function examinationFeedback({
+  findings,
+  examination,
+}: Pick<ReplayReport, 'findings' | 'examination'>): string | undefined {
   const rank = ({ severity }: Finding): number => Number(severity !== 'error');
   const worthTelling = findings
     .filter(({ severity }) => severity !== 'hint')
@@ -134,7 +170,9 @@ function unbackedLines({ state, text, base, tests }: Account): string[] {
     ...(own.length > 0 && !hasOwnRun
       ? [`Tests of the change that have not been replayed: ${namesOf(own)}.`]
       : []),
-    ...(state === 'failing' ? [] : [WHAT_COUNTS]),
+    ...(state === 'hollow' && tests.every(({ verdict }) => !verdict || verdict === 'guard')
+      ? ['Each test that ran is a regression guard, and no proof of a fix.']
+      : []),
   ];
 }
 
@@ -147,17 +185,28 @@ export function requestForTest(account: Account): string {
   return [
     'Write a test that fails without my change and passes with it, then run it. Leave the production code as it is.',
     `${SIGNATURE} replayed the tests on the code from before the change:`,
-    ...unbackedLines(account).filter((line) => line !== WHAT_COUNTS),
+    ...unbackedLines(account),
     ...(parts.length > 0 ? ['The parts of the change:', ...parts] : []),
   ].join('\n');
 }
 
+export const wantsEvidence = ({ state }: Account): boolean =>
+  ['hollow', 'unchecked', 'undecided'].includes(state);
+
 /** Why the agent is held at its stop; nothing when there is no cause. */
-export function holdReason(account: Account, errors: Finding[]): string | undefined {
+export function holdReason(
+  account: Account,
+  errors: Finding[],
+  { asksEvidence, place }: { asksEvidence: boolean; place?: string },
+): string | undefined {
+  const advice = account.refactor
+    ? ['A refactor needs no evidence, but its tests have to pass.']
+    : [WHAT_COUNTS, IF_REFACTOR];
   const lines = [
-    ...unbackedLines(account),
+    ...(asksEvidence || account.state === 'failing' ? unbackedLines(account) : []),
+    ...(asksEvidence ? advice : []),
     ...(errors.length > 0 ? ['The change has errors:', ...findingLines(errors)] : []),
   ];
   if (lines.length === 0) return undefined;
-  return `${SIGNATURE}: ${lines.join('\n')}\nThis is said once. If the change is right as it stands, telling the user why is enough.`;
+  return `${SIGNATURE}: ${place ? `In ${JSON.stringify(place)}: ` : ''}${[...lines, CLOSING].join('\n')}`;
 }

@@ -6,18 +6,30 @@ const IDLE_PROGRAMS = new Set(
 const HERE_DOCUMENT = /<<-?\s*(['"])(\w+)\1([^\n]*)\n[^]*?^\s*\2$/gm;
 const QUOTED = /\\.|'[^']*'|"(?:\\.|[^"\\`$]|\$(?!\())*"/gs;
 
+const WRITES = />(?!\s*\/dev\/null)|\b(tee|cp|mv)\s|\bsed\s[^;|&]*?(?<=\s)-(\w*i|-in-place)|\bgit\s+apply\b/;
+
+/** Without quoted text, here-documents and the joining of streams. */
+function bareOf(line: string): string {
+  return line
+    .replace(HERE_DOCUMENT, '$3')
+    .replace(QUOTED, '_')
+    .replace(/\d?>&\d/g, ' ')
+    .replaceAll('&>', '>');
+}
+
 /**
  * Whether a line plainly holds neither a check nor an install. Most of an agent's lines are such, and this tells so
  * without loading the shell parser. In any doubt it says no.
  */
 export function isIdleLine(line: string): boolean {
-  const bare = line
-    .replace(HERE_DOCUMENT, '$3')
-    .replace(QUOTED, '_')
-    .replace(/\d?>&\d|&>/g, ' ');
+  const bare = bareOf(line);
   if (/[`'"#]|\$\(|\s-(exec|ok)/.test(bare)) return false;
   return bare.split(/[;|&\n()]/).every((step) => {
     const [program] = step.trim().split(/\s/);
     return !program || IDLE_PROGRAMS.has(program);
   });
+}
+
+export function mayWriteFiles(line: string): boolean {
+  return WRITES.test(bareOf(line)) || !isIdleLine(line);
 }

@@ -1,6 +1,5 @@
 import { readSync, writeSync } from 'node:fs';
-import { answerHook, type Responder } from './call';
-import type { AgentId } from './formats/format';
+import { answerHook, type HookWork, type InstalledHook } from './call';
 
 // Setting up `process.stdin` and `process.stdout` takes milliseconds that an idle hook does not have.
 
@@ -34,8 +33,8 @@ function writeOutput(text: string): void {
 }
 
 /** Answers the call on standard input and exits with 0, even after a fault or with a look-up still under way. */
-export async function serveHook(hook: AgentId, respond: Responder): Promise<never> {
+export async function serveHook(hook: InstalledHook, work: HookWork): Promise<never> {
   process.on('uncaughtException', () => process.exit(0));
-  writeOutput(await answerHook(hook, readInput(), respond));
+  writeOutput(await answerHook(hook, readInput(), work));
   process.exit(0);
 }

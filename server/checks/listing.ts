@@ -7,7 +7,7 @@ import { counted } from '../protocol/wording';
 const TESTS_LISTED = 20;
 const LONGEST_COMMAND = 80;
 
-function ageOf(milliseconds: number): string {
+export function ageOf(milliseconds: number): string {
   const minutes = Math.floor(milliseconds / 60_000);
   if (minutes < 1) return 'just now';
   if (minutes < 60) return `${minutes} min ago`;

@@ -7,6 +7,7 @@ import { messageOf } from '../platform/errors';
 import { isAlive } from '../platform/process';
 import type { Repository } from '../project/repository';
 import type { ReplayReport } from '../protocol/replay';
+import { backsChange } from '../protocol/verdicts';
 import { replayCheck, type FollowUp } from '../replay';
 import type { RunSetups } from './run-setups';
 import type { RunningChecks } from './running';
@@ -144,14 +145,22 @@ export class ReplayQueue {
         env: this.setups.environmentOf(check.id),
         snapshot: this.ledger.snapshotOf(check),
         observed: check.observed ? { passed: check.passed, duration: check.duration } : undefined,
+        isolated: check.isolated,
         ...check.asked,
         base: check.asked?.base ?? check.taskBase,
       };
       const { followUp } = job;
       const afterVerdict: FollowUp | undefined =
-        followUp && ((report, trial) => (record(report), followUp(report, trial)));
+        followUp &&
+        (async (report, trial) => {
+          record(report);
+          return check.isolated && !backsChange(report.verdict) ? report : followUp(report, trial);
+        });
       record(
-        await replayCheck({ ...request, lowPriority: true, signal, onProvisional: record }, afterVerdict),
+        await replayCheck(
+          { ...request, lowPriority: !job.isRequested, signal, onProvisional: record },
+          afterVerdict,
+        ),
       );
     } catch (error) {
       if (isDecided || !this.ownCheck(job.id) || this.jobs.some(({ id }) => id === job.id)) return;

@@ -115,6 +115,6 @@ export async function requestedCheck(
     sides: { ...inherited.asked?.sides, ...facts.asked?.sides, ...choices.sides },
   };
   const taskBase = choices.taskBase ?? inherited.base ?? facts.taskBase;
-  ledger.addCheck({ ...facts, asked, taskBase }, snapshot.unstored);
+  ledger.addCheck({ ...facts, asked, taskBase, isolated: undefined }, snapshot.unstored);
   return facts.id;
 }

@@ -13,6 +13,7 @@ import { describePlan } from '../shell/render';
 import { redactLine } from '../shell/secrets';
 import { quote } from '../shell/words';
 import type { CodeState } from './code-state';
+import { withScriptsKept } from './temporary-scripts';
 
 /** A terminal and a hook report the same run within this time of each other. */
 const SAME_RUN_WITHIN = 15_000;
@@ -37,6 +38,8 @@ export interface EndedRun extends Run {
   exitCode?: number;
   /** Milliseconds. By default the time since `started`. */
   duration?: number;
+  /** It goes on in the background. */
+  isRunning?: boolean;
   session?: string;
   taskBase?: BaseChoice;
   /** Why it must not be replayed unasked. */
@@ -67,8 +70,10 @@ export const newId = (): string => `${Date.now().toString(36)}-${randomBytes(4).
 
 export async function recognise(root: string, run: Run): Promise<RecognisedRun | undefined> {
   const { line: typed, cwd, env = process.env, shell = 'bash' } = run;
-  const { line, unsupported, unmatched } = await toBash(typed, shell, cwd);
-  const { plan } = await planIn(LANGUAGES, root, line, cwd, env);
+  const { line: inBash, unsupported, unmatched } = await toBash(typed, shell, cwd);
+  const first = await planIn(LANGUAGES, root, inBash, cwd, env);
+  const line = first.plan?.kind === 'script' ? await withScriptsKept(inBash, { root, cwd, env }) : inBash;
+  const { plan } = line === inBash ? first : await planIn(LANGUAGES, root, line, cwd, env);
   if (!plan || relativeInside(root, plan.directory) === undefined) return undefined;
   const directory = relativeInside(root, realpathSync.native(cwd));
   // A line that starts outside the project gets there by its own `cd`, which may be relative.

@@ -2,6 +2,7 @@ import { mkdirSync, watch, type FSWatcher } from 'node:fs';
 import path from 'node:path';
 import { Ledger } from '../ledger/ledger';
 import type { Check, CheckProgress } from '../ledger/records';
+import { availableProtection } from '../platform/barrier';
 import { lock } from '../platform/lock';
 import { log } from '../platform/log';
 import type { Repository } from '../project/repository';
@@ -17,6 +18,7 @@ import { requestedCheck, type ReplayChoices } from './requests';
 import { RunSetups } from './run-setups';
 import { RunningChecks } from './running';
 import {
+  factsIn,
   isSameRun,
   mergeReports,
   neverStarted,
@@ -34,6 +36,13 @@ export type { EndedRun, Run } from './runs';
 
 const ORPHANS_RESUMED_WITHIN = 3600_000;
 const CHECKS_CONSIDERED = 200;
+/** A longer one is more likely a server or a job than a check. */
+const LONGEST_SCRIPT = 20_000;
+const FAILED = 'It failed, and so was not replayed.';
+const NO_ISOLATION =
+  "A script is replayed only on request, since this machine can't keep it from the network.";
+
+const listed = (reason: string): CheckProgress => ({ state: 'listed', reason });
 
 export interface ServiceOptions {
   /** Replay ad-hoc scripts unasked, as test runners are. */
@@ -41,6 +50,14 @@ export interface ServiceOptions {
   /** HEAD when the window opened. A check of that very tree is listed, and replayed only on request. */
   openedAt?: string;
   followUp?: FollowUp;
+}
+
+interface RecordedRun {
+  id: string;
+  /** It should now be given to `enqueue`, in this process or in one that outlives it. */
+  wantsReplay: boolean;
+  /** It is a script that would be replayed, if this machine could isolate it. */
+  lacksBarrier: boolean;
 }
 
 /** The checks of one repository: records what was seen, replays it, and says what it shows. Every front door uses this. */
@@ -101,11 +118,8 @@ export class CheckService {
     return true;
   }
 
-  /**
-   * Snapshots the tree and records the run, if it was a check. `wantsReplay` says whether it should now be given to
-   * `enqueue`, in this process or in one that outlives it.
-   */
-  async record(run: EndedRun): Promise<{ id: string; wantsReplay: boolean } | undefined> {
+  /** Snapshots the tree and records the run, if it was a check. */
+  async record(run: EndedRun): Promise<RecordedRun | undefined> {
     const recognised = await recognise(this.repository.root, run);
     if (!recognised || recognised.plan.kind === 'other') return undefined;
     const { source, session, taskBase, doubt } = run;
@@ -128,17 +142,23 @@ export class CheckService {
     const unchangedSince = taskBase?.commit ?? this.options.openedAt;
     const isUnchanged =
       unchangedSince !== undefined && now.code === (await codeOfCommit(store, unchangedSince));
-    const progress = this.withoutReplay(recognised, run, isUnchanged);
+    const withheld = this.withoutReplay(recognised, { ...run, duration: seen.duration }, isUnchanged);
+    const isolated = !withheld && recognised.plan.kind === 'script' && !this.options.replayScripts;
+    const lacksBarrier = isolated && !(await availableProtection(run.env)).canIsolate;
+    const progress = lacksBarrier ? listed(NO_ISOLATION) : withheld;
     log('checks', `Saw "${seen.command}" from ${source}. ${progress?.reason ?? 'It is to be replayed.'}`);
     const release = await lock(path.join(this.repository.stateDir, 'recording'));
     try {
       const twin = this.ledger.checks(5).find((check) => isSameRun(check, seen));
-      const facts = twin ? mergeReports(twin, seen) : seen;
+      const facts = {
+        ...(twin ? mergeReports(twin, seen) : seen),
+        isolated: (isolated && !progress) || undefined,
+      };
       this.setups.save(facts.id, recognised, run);
       if (progress && !twin) this.ledger.setProgress(facts.id, progress);
       this.ledger.addCheck(facts, now.snapshot.unstored);
       const isHandled = twin !== undefined && twin.state !== 'listed' && taskBase === undefined;
-      return { id: facts.id, wantsReplay: !progress && !isHandled };
+      return { id: facts.id, wantsReplay: !progress && !isHandled, lacksBarrier };
     } finally {
       release();
       this.listener?.();
@@ -147,7 +167,6 @@ export class CheckService {
 
   /** Where a run stands that is not replayed by itself. */
   private withoutReplay(seen: RecognisedRun, run: EndedRun, isUnchanged: boolean): CheckProgress | undefined {
-    const listed = (reason: string): CheckProgress => ({ state: 'listed', reason });
     if (seen.obstacle) return { state: 'done', verdict: 'inconclusive', reason: seen.obstacle };
     if (neverStarted(run.exitCode) && seen.plan.status.nonZeroMeansFailed)
       return listed('A program that it needs was not found, or could not be started.');
@@ -155,10 +174,11 @@ export class CheckService {
       return listed(
         `No file matches ${seen.unmatched}, for which the shell refuses a line. Put it in quotes.`,
       );
-    if (passedBy(seen, run.exitCode) === false) return listed('It failed, and so was not replayed.');
+    if (passedBy(seen, run.exitCode) === false) return listed(FAILED);
     if (!isAutomatic(this.repository)) return listed('Automatic replay is off for this repository.');
-    if (seen.plan.kind === 'script' && !this.options.replayScripts)
-      return listed('A script is replayed only on request.');
+    const isLong = run.isRunning === true || (run.duration ?? 0) > LONGEST_SCRIPT;
+    if (seen.plan.kind === 'script' && isLong && !this.options.replayScripts)
+      return listed('A script that runs for long is replayed only on request.');
     if (isUnchanged) return listed('No code has changed, so it is replayed only on request.');
     return run.doubt ? listed(run.doubt) : undefined;
   }
@@ -172,12 +192,12 @@ export class CheckService {
       .filter((each) => each.id !== id && each.at <= check.at);
     for (const other of earlier) {
       const isRival = other.state === 'queued' && other.observed && other.session === check.session;
-      if (isRival && (other.steps === check.steps || other.code !== check.code)) {
+      if (isRival && (other.steps === check.steps || (other.code !== check.code && !check.isolated))) {
         this.ledger.setProgress(other.id, { state: 'cancelled', reason: 'A newer check took its place.' });
       }
     }
     this.queue.add({ id, followUp: this.options.followUp });
-    for (const failed of unexplainedFailures(check, earlier)) {
+    for (const failed of check.isolated ? [] : unexplainedFailures(check, earlier)) {
       log('checks', `"${failed.command}" failed on the same code. It is replayed to learn which tests fail.`);
       this.queue.add({ id: failed.id });
     }
@@ -188,6 +208,21 @@ export class CheckService {
     const recorded = await this.record(run);
     if (recorded?.wantsReplay) this.enqueue(recorded.id);
     return recorded?.id;
+  }
+
+  /** Completes a run that was recorded while it still ran. Its replay, which has been waiting, can then start. */
+  async endedInBackground(id: string, exitCode: number | undefined): Promise<void> {
+    const check = this.ledger.check(id);
+    if (!check) return;
+    const { root } = this.repository;
+    const run = await recognise(root, {
+      line: this.setups.lineOf(check),
+      cwd: path.join(root, check.directory),
+    });
+    const passed = run && passedBy(run, exitCode);
+    if (passed === false && isPending(check)) this.ledger.setProgress(id, listed(FAILED));
+    this.ledger.addCheck({ ...factsIn(check), passed }, this.ledger.snapshotOf(check).unstored);
+    this.running.end(check.steps);
   }
 
   /** Queues a replay on request and gives its check's id at once. */

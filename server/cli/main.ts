@@ -13,6 +13,7 @@ const COMMANDS: Record<string, string> = {
   claim: "Confirm or refute an agent's claim about its tests",
   init: 'Connect a coding agent through its hooks',
   hook: "Answer one of an agent's hook calls",
+  doctor: 'Check git, the test runner, the barrier, the registries and the hooks',
   mcp: 'Serve the tools for agents over standard input and output',
   lsp: 'Run the language server over standard input and output',
   study: 'Measure an agent, or a history, across many bugs',

@@ -7,6 +7,7 @@ import { inOrder, MAX_TEXT, tooLarge } from './findings';
 import { Reporter } from './judge/reporter';
 import { Positions } from '../formats/positions';
 import type { Project } from './project/project';
+import { probeRegistries, type RegistryProbe } from './probe';
 import { selectFiles } from './project/select';
 import { regularText } from './project/text';
 import { Workspace } from './project/workspace';
@@ -141,6 +142,12 @@ export class DependencyChecker {
   /** Checks Markdown, bare code or commands that have no file, such as a model's answer. `file` is `-`. */
   checkAnswer(text: string, cwd = '.'): Promise<Finding[]> {
     return this.checkLooseText(text, cwd, mentionsInAnswer);
+  }
+
+  async probeRegistries(): Promise<RegistryProbe[]> {
+    const project = await this.workspace.project();
+    const files = selectFiles(this.workspace, project, ['.'], true).filter((file) => this.accepts(file));
+    return probeRegistries(project, files, this.client.askAfresh);
   }
 
   /** What is known about the name at a place. */

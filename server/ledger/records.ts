@@ -20,6 +20,8 @@ export interface CheckFacts extends Pick<
   expectsRunner?: boolean;
   /** It was asked for one test. */
   isSubset?: boolean;
+  /** A script that nobody asked about: it is replayed without the network, and counts only if it is evidence. */
+  isolated?: boolean;
   /** Why it can't be replayed at all. */
   obstacle?: string;
   /** Why it must not be replayed unasked. */

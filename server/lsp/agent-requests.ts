@@ -1,10 +1,5 @@
-import {
-  applyConnection,
-  listAgents,
-  planConnection,
-  refreshLauncher,
-  type ConnectionPlan,
-} from '../agents/connect';
+import { applyConnection, planConnection, refreshLauncher, type ConnectionPlan } from '../agents/connect';
+import { surveyAgents } from '../agents/connect/survey';
 import { UserError } from '../platform/errors';
 import type { Projects } from './projects';
 import type { EditorSession } from './session';
@@ -17,7 +12,9 @@ export function serveAgents(session: EditorSession, projects: Projects): void {
   // After an update of the extension, the agents' hooks must lead to the new copy.
   refreshLauncher();
 
-  session.onRequest('probative/agents', async ({ root }) => listAgents(await rootOf(root)));
+  session.onRequest('probative/agents', async ({ root }) =>
+    surveyAgents((await projects.at(root)).repository),
+  );
 
   session.onRequest('probative/planConnection', async ({ root, agent, action }) => {
     const plan = planConnection({ root: await rootOf(root), agent, action });
@@ -25,11 +22,12 @@ export function serveAgents(session: EditorSession, projects: Projects): void {
     return plan;
   });
 
-  session.onRequest('probative/applyConnection', ({ root, agent }) => {
+  session.onRequest('probative/applyConnection', async ({ root, agent }) => {
     const plan = shown.get(`${agent} ${root}`);
     if (!plan)
       throw new UserError('The change is no longer at hand. Run "Probative: Connect an Agent…" again.');
     shown.delete(`${agent} ${root}`);
     applyConnection(plan);
+    await (await projects.at(root)).look();
   });
 }

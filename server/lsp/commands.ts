@@ -3,6 +3,7 @@ import type { CommandEnd, CommandStart } from '../protocol/messages';
 import { shellNamed, toBash } from '../shell/dialects';
 import type { Checkers } from './checkers';
 import { readEnvironment } from './environment';
+import { isInFishHistory } from './fish-history';
 import type { Projects } from './projects';
 import type { EditorSession } from './session';
 import { Terminals, type Surroundings } from './terminals';
@@ -68,9 +69,13 @@ export function watchCommands(
 
   async function record({ start, since, env, announced }: Running, end: CommandEnd): Promise<void> {
     const duration = performance.now() - since;
+    const startedAt = Date.now() - duration;
     await announced;
     const exitCode = INTERRUPTED.find((code) => code === end.exitCode) ? undefined : end.exitCode;
-    const doubt = reasonToDoubt({ ...end, exitCode });
+    const isVouchedByFish = async (): Promise<boolean> =>
+      shellNamed(start.shell) === 'fish' && isInFishHistory(end.line, startedAt, await env);
+    const unconfirmed = end.unconfirmed && !(await isVouchedByFish());
+    const doubt = reasonToDoubt({ ...end, exitCode, unconfirmed });
     const run = {
       ...runOf(start, await env),
       line: end.line,
@@ -81,7 +86,7 @@ export function watchCommands(
     };
     let isCheck = false;
     for (const project of await projects.all()) isCheck ||= await project.record(run);
-    await terminals.noteEnd(start, end.unconfirmed ? '' : end.line, isCheck, await surroundingsOf(start));
+    await terminals.noteEnd(start, unconfirmed ? '' : end.line, isCheck, await surroundingsOf(start));
     // It may have installed packages, or moved HEAD, where no watcher looks.
     if (!isCheck) refresh();
   }

@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { LANGUAGES } from '../languages';
+import { surveyAgents } from '../agents/connect/survey';
 import { briefOf } from '../checks/account';
 import type { CodeState } from '../checks/code-state';
 import { CheckService, type EndedRun } from '../checks/service';
@@ -10,7 +11,7 @@ import { messageOf } from '../platform/errors';
 import { relativeInside } from '../platform/paths';
 import type { Repository } from '../project/repository';
 import type { CheckSummary } from '../protocol/checks';
-import type { ProjectState } from '../protocol/messages';
+import type { AgentState, ProjectState } from '../protocol/messages';
 import { examineChange } from '../review';
 import { batched } from './batch';
 import type { PlacedAccount } from './marks';
@@ -33,6 +34,7 @@ export class OpenProject {
   checks: CheckSummary[] = [];
   /** The account of the code as it is saved. */
   present?: PlacedAccount;
+  private agents: AgentState[] = [];
   private now?: CodeState;
   private earlier?: { version: string; account: Promise<PlacedAccount | undefined> };
   private readonly texts = new Map<string, Promise<string>>();
@@ -76,6 +78,7 @@ export class OpenProject {
       checks,
       fault: this.faults.look ?? this.faults.record,
       automatic: isAutomatic(this.repository),
+      agents: this.agents,
     };
   }
 
@@ -109,6 +112,7 @@ export class OpenProject {
 
   async look(): Promise<void> {
     try {
+      this.agents = surveyAgents(this.repository);
       // Until a check is seen there is nothing to say, and the tree is left unread.
       const isUsed = this.service.ledger.checks(1).length > 0;
       const overview = isUsed ? await this.service.overview({ limit: LISTED_CHECKS }) : undefined;

@@ -12,6 +12,8 @@ export interface ChangedTest {
   line: number;
   endLine: number;
   change: 'added' | 'edited';
+  /** It is a new text in a table of cases, and stands for each test of the file whose name holds it. */
+  isPartOfName?: boolean;
 }
 
 /** A test with all that is known of it on one state of the code. */
@@ -29,7 +31,7 @@ export interface ShownReport extends ReplayReport {
 }
 
 export interface NextStep {
-  kind: 'run-tests' | 'write-test' | 'fix-failure' | 'remove-cause';
+  kind: 'run-tests' | 'write-test' | 'keep-script' | 'fix-failure' | 'remove-cause';
   /** One sentence for a person. */
   text: string;
 }

@@ -16,6 +16,19 @@ export interface ServerOptions {
 }
 
 /** A repository that is open in the window, or a folder that lacks one. */
+export interface AgentState {
+  id: string;
+  label: string;
+  /** Its program or its settings are on this machine. */
+  found: boolean;
+  /** In the project's settings. */
+  connected: boolean;
+  /** In the user's settings. */
+  everywhere: boolean;
+  /** When one of its hooks last reached this repository. A plugin shows only here. */
+  heardAt?: number;
+}
+
 export interface ProjectState {
   /** The URI of its root, spelled as the editor spells it. */
   root: string;
@@ -34,6 +47,7 @@ export interface ProjectState {
   checks: CheckSummary[];
   /** Checks are replayed without being asked. */
   automatic: boolean;
+  agents?: AgentState[];
 }
 
 export interface CommandStart {
@@ -144,7 +158,7 @@ export interface Requests {
   'probative/cancel': [{ root: string }, void];
   'probative/setAutomatic': [{ root: string; automatic: boolean }, void];
   'probative/clearSandboxes': [object, { cleared: number; bytes: number; inUse: number }];
-  'probative/agents': [{ root: string }, { id: string; label: string; connected: boolean }[]];
+  'probative/agents': [{ root: string }, AgentState[]];
   'probative/planConnection': [
     { root: string; agent: string; action: 'connect' | 'disconnect' },
     { edits: SettingsEdit[]; notes: string[] },

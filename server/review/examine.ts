@@ -57,9 +57,7 @@ async function findingsOf(hunk: ExaminedHunk, { parser, change }: ReviewContext)
   if (state === 'unreached')
     return [unreached(hunk, `${reason} Add a test that does, or leave it out of the change.`)];
   const advice =
-    hunk.kind === 'new-function'
-      ? 'Assert what it returns or does.'
-      : 'Add a test that needs it, or leave it out of the change.';
+    hunk.kind === 'new-function' ? 'Assert what it returns or does.' : 'Add a test that needs it.';
   return [
     ...(state === 'unproven'
       ? [findingOnLines('unproven-change', { file, name, message: `${reason} ${advice}` }, hunk, text)]

@@ -106,7 +106,7 @@ class Walker {
     this.directory = isKnown ? path.resolve(this.directory ?? '', target) : undefined;
   }
 
-  private expand(word: Word): string | undefined {
+  expand(word: Word): string | undefined {
     const value = word.text.startsWith('~')
       ? word.value.replace(/^~(?=\/|$)/, () => this.variables.HOME ?? '~')
       : word.value;
@@ -142,8 +142,8 @@ function inlineScript(
 export async function stepsOf(
   line: string,
   context: LineContext,
-): Promise<{ steps: ShellStep[]; complete: boolean }> {
+): Promise<{ steps: ShellStep[]; complete: boolean; expand: (word: Word) => string | undefined }> {
   const walker = new Walker(context);
   await walker.walkText(line, false);
-  return { steps: walker.steps, complete: walker.complete };
+  return { steps: walker.steps, complete: walker.complete, expand: (word) => walker.expand(word) };
 }

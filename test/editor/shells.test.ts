@@ -1,5 +1,6 @@
 // Lines typed in real terminals of shells other than Bash.
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
+import { findProgram } from '../../server/platform/programs';
 import { FIXED, slugProject, SOURCE, WITH_EVIDENCE } from '../support/slug-project';
 import { needs } from '../support/toolchain';
 import { sharedEditor } from './fixture';
@@ -14,20 +15,24 @@ test.for([
 ])('a line of $shell keeps its meaning', async ({ shell, line }, context) => {
   needs(context, `${shell} --version`);
   const project = slugProject();
-  const profiles = { 'Under test': { path: shell } };
+  const profiles = { 'Under test': { path: findProgram(shell, process.env) } };
   project.write({
     [SOURCE]: FIXED,
     'test/a/b/deep.test.js': WITH_EVIDENCE.replace('../src', '../../../src'),
     '.vscode/settings.json': JSON.stringify({
       'terminal.integrated.profiles.linux': profiles,
       'terminal.integrated.profiles.osx': profiles,
+      'terminal.integrated.defaultProfile.linux': 'Under test',
+      'terminal.integrated.defaultProfile.osx': 'Under test',
     }),
   });
   const window = await editor.open(project.root);
   await window.ready();
   await window.showSidebar();
-  await window.openTerminal('Under test');
+  // VS Code starts a machine's very first zsh without shell integration.
+  if (shell === 'zsh') await window.command('Terminal: Create New Terminal');
+  await window.openTerminal();
   await window.runInTerminal(line);
   await eventually(window.statusBar).toBe('Backed');
-  expect(await window.rows()).toContain('New: joins three words | evidence');
+  await eventually(window.rows).toContain('New: joins three words | evidence');
 });

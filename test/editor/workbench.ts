@@ -68,9 +68,8 @@ export function workbench(page: Page) {
         .waitFor();
     },
 
-    async openTerminal(profile?: string) {
-      await command(profile ? 'Create New Terminal (With Profile)' : 'Terminal: Create New Terminal');
-      if (profile) await choice(profile).click();
+    async openTerminal() {
+      await command('Terminal: Create New Terminal');
       // The mark beside the prompt appears once shell integration is ready.
       await page.locator('.terminal-wrapper.active .terminal-command-decoration').first().waitFor();
     },

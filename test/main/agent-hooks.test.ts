@@ -10,7 +10,7 @@ import {
   REAL_TEST,
   scriptedAgent,
 } from '../support/agent-project';
-import { runCli, scratchFolder } from '../support/scratch';
+import { runCli, scratchFolder, writeFiles } from '../support/scratch';
 import { DIALECTS } from '../support/scripted-agents';
 import { fingerprint } from '../support/untouched';
 
@@ -25,7 +25,7 @@ async function started(dialect = claude, files = {}) {
 }
 
 describe('at stop', () => {
-  test('holds once for each change, and never over docs or a question', async () => {
+  test('holds once a task for want of evidence, and never over docs or a question', async () => {
     const { project, agent } = await started();
     project.write({
       'README.md': 'Percentages.\n',
@@ -33,21 +33,72 @@ describe('at stop', () => {
     });
     expect((await agent.stop()).hold).toBeUndefined();
 
-    project.write(FIX);
-    expect((await agent.stop()).hold).toContain('No test run has been replayed');
-    project.write({ 'src/more.js': 'exports.more = 1;\n' });
-    expect((await agent.stop()).hold).toBeUndefined();
-
     project.write({ 'src/more.js': 'exports.more = "edited by the user";\n' });
     await agent.prompt('What does this function do?');
     expect((await agent.stop()).hold).toBeUndefined();
 
-    await agent.prompt('Go on.');
-    project.write({ 'src/more.js': 'exports.more = 2;\n' });
+    project.write(FIX);
     const asking = { ...claude.stop(false), last_assistant_message: 'Should 130 be an error, or 100?' };
     expect((await agent.send(asking)).hold).toBeUndefined();
+    project.write({ 'src/more.js': 'exports.more = 2;\n' });
+    expect((await agent.stop()).hold).toMatch(/No test run has been replayed.*whole summary/s);
+    expect((await agent.stop(true)).hold).toBeUndefined();
+
+    await agent.prompt('Go on.');
     project.write({ 'src/more.js': 'exports.more = 3;\n' });
+    expect((await agent.stop()).hold).toBeUndefined();
+  });
+
+  test('a refactor that the agent declares, or the user asks for, needs only guards, until a fix is wanted', async () => {
+    const { project, agent } = await started(claude, HOLLOW_TEST);
+    const refactor = async (body: string) => {
+      project.write({ 'src/percent.js': `exports.percent = (n) => ${body};\n` });
+      return agent.check();
+    };
+    await refactor('+n');
+    const declaring = {
+      ...claude.stop(false),
+      last_assistant_message: 'Done.\n\n`Probative-Refactor: a plainer form`',
+    };
+    expect((await agent.send(declaring)).hold).toBeUndefined();
+    expect((await project.cli(['status'])).stdout).toContain(
+      'the agent declares a refactor ("a plainer form")',
+    );
+
+    await agent.prompt('Now fix the limit.');
+    await refactor('Math.min(n, 100)');
+    expect((await agent.stop()).hold).toContain('Probative-Refactor: REASON');
+
+    const second = scriptedAgent(project, claude, 'two');
+    await second.prompt('Refactor this for clarity.');
+    project.write({ 'src/percent.js': 'exports.percent = (n) => (n > 100 ? 100 : n);\n' });
+    expect([await second.check(), (await second.stop()).hold]).toEqual(['', undefined]);
+  });
+
+  test("code that a checkout brings is not the agent's, and becomes the base of its fix", async () => {
+    const { project, agent } = await started();
+    project.write({ ...FIX, ...REAL_TEST });
+    project.sh('git checkout -qb theirs && git add -A && git commit -qm theirs && git checkout -q main');
+    await agent.prompt('Look at their branch.');
+    project.sh('git checkout -q theirs');
+    expect((await agent.stop()).hold).toBeUndefined();
+
+    project.sh('git checkout -q main');
+    await agent.prompt('Fix the rounding on their branch.');
+    project.sh('git checkout -q theirs');
+    project.write({ 'src/percent.js': 'exports.percent = (n) => Math.round(Math.min(n, 100));\n' });
+    project.sh('git commit -qam rounded');
+    expect(await agent.check()).toContain('also passes without the change');
     expect((await agent.stop()).hold).toContain('not backed');
+  });
+
+  test('a fix in a linked work tree is held, and the hold names the tree', async () => {
+    const { project, agent } = await started();
+    project.sh('git worktree add -q ../linked');
+    writeFiles(`${project.scratch}/linked`, { ...FIX, ...HOLLOW_TEST });
+    await agent.check('cd ../linked && node --test');
+    project.sh('cd ../linked && git add -A && git commit -qm fix');
+    expect((await agent.stop()).hold).toMatch(/^Probative: In ".*linked": .*keeps a half/s);
   });
 
   test('a hold that comes back as a prompt starts no loop', async () => {
@@ -119,7 +170,7 @@ describe('at stop', () => {
       'test/new.test.js': "require('node:test')('halves', () => void require('../src/half.js').half(4));\n",
     });
     await agent.send({ ...claude.after('node --test', 0), duration_ms: 60_000 });
-    expect((await agent.stop()).hold).toContain('still pass when its body is emptied');
+    expect((await agent.stop()).hold).toContain('nothing checks what the change does');
   });
 
   test('Cline, which cannot be held, hears the reason in its next turn', async () => {
@@ -137,6 +188,54 @@ describe('after a command', () => {
     await agent.send(claude.after('node --test', 1));
     expect(await checks()).toMatchObject([{ passed: false, state: 'listed' }]);
     expect(await scriptedAgent(project, codex).check()).toContain('1 test fails with the change: "doubles"');
+  });
+
+  test('what was found of earlier code is never told, and nothing is told twice', async () => {
+    const { project, agent } = await started();
+    project.write({ ...FIX, ...HOLLOW_TEST });
+    await agent.send({ ...claude.after('node --test', 0), duration_ms: 60_000 });
+    await project.settled();
+    expect((await agent.edit(REAL_TEST)).context).toBeUndefined();
+    expect(await agent.check()).toMatch(/^[^\n]*\n1 test fails without the change[^\n]*$/);
+    expect([await agent.check(), await agent.check('node --test test/half.test.js')]).toEqual(['', '']);
+  });
+
+  test('a background run that fails is known from its notice, and is not replayed', async () => {
+    const { project, agent, checks } = await started();
+    project.write({ ...FIX, ...FAILING_TEST });
+    await agent.send({ ...claude.after('node --test', 0), tool_response: { backgroundTaskId: 'b1' } });
+    const summary = '<summary>Background command "node --test" failed with exit code 1</summary>';
+    await agent.prompt(`<task-notification>\n<task-id>b1</task-id>\n${summary}\n</task-notification>`);
+    expect(await checks()).toMatchObject([{ passed: false, state: 'listed' }]);
+    expect((await agent.stop()).hold).toContain('failed on this code');
+  });
+
+  test('without a barrier a script is listed, and the agent is told once how to ask', async () => {
+    const { project, agent, checks } = await started();
+    project.env.PROBATIVE_BARRIER = 'off';
+    project.write(FIX);
+    expect(await agent.check('node -e "require(\'./src/percent\')"')).toMatch(
+      /did not replay that script.* replay -- /,
+    );
+    expect(await agent.check('node -e 2')).toBe('');
+    expect(await checks()).toMatchObject([{ state: 'listed' }, { state: 'listed' }]);
+  });
+
+  test("an event that reaches the project's, the user's and a plugin's hook is recorded once each time", async () => {
+    const { project, checks } = await started();
+    const payload = JSON.stringify({
+      ...claude.common(project.root, 'one'),
+      ...claude.after('node --test', 1),
+    });
+    const callAll = () =>
+      Promise.all(
+        [[], ['--via', 'user'], ['--via', 'plugin']].map((via) =>
+          project.cli(['hook', 'claude', ...via], payload),
+        ),
+      );
+    await callAll();
+    await callAll();
+    expect(await checks()).toHaveLength(2);
   });
 
   test('a line is read from the folder where it began', async () => {
@@ -183,6 +282,15 @@ describe('dependencies', () => {
     expect((await deaf.send(gemini.after('ls', 0))).context).toContain('lodash');
     expect(await agent.propose('npm i lodash')).toEqual({});
     expect(await agent.propose(`npm i some-helper --registry ${project.registry.url}/down/`)).toEqual({});
+  });
+
+  test('an import that is written through the shell is reported at once', async () => {
+    const { project, agent } = await started();
+    const line = `echo "require('percent-clamper');" >> src/percent.js`;
+    project.sh(line);
+    expect((await agent.send(claude.after(line, 0))).context).toMatch(
+      /src\/percent\.js:2: .*percent-clamper/,
+    );
   });
 
   test('an edit reports its new errors once, and not those that were there', async () => {

@@ -3,16 +3,19 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import { describe, expect, test } from 'vitest';
-import { applyConnection, listAgents, planConnection, refreshLauncher } from '../../server/agents/connect';
+import { pluginFiles } from '../../scripts/plugins.mjs';
+import { applyConnection, planConnection, refreshLauncher } from '../../server/agents/connect';
 import {
   hookCommand,
   isHookCommand,
   launcherScript,
   type Host,
 } from '../../server/agents/connect/launcher-script';
+import { surveyAgents } from '../../server/agents/connect/survey';
 import { AGENT_IDS } from '../../server/agents/formats';
-import { agentProject } from '../support/agent-project';
-import { scratchFolder, writeFiles } from '../support/scratch';
+import { findProgram } from '../../server/platform/programs';
+import { agentProject, scriptedAgent } from '../support/agent-project';
+import { PROJECT_ROOT, scratchFolder, writeFiles } from '../support/scratch';
 import { DIALECTS } from '../support/scripted-agents';
 
 const SETTINGS = '.claude/settings.json';
@@ -29,10 +32,10 @@ function setting(files: Record<string, string | Buffer> = {}) {
 }
 
 test.each(AGENT_IDS)('%s is connected once, and disconnected without a trace', (agent) => {
-  const { root, plan } = setting();
+  const { root, host, plan } = setting();
   expect(plan('connect', agent).notes[0]).toContain("outside the agent's own sandbox");
   applyConnection(plan('connect', agent));
-  expect(listAgents(root).filter(({ connected }) => connected)).toMatchObject([{ id: agent }]);
+  expect(surveyAgents(root, host).filter(({ connected }) => connected)).toMatchObject([{ id: agent }]);
   expect(plan('connect', agent).edits).toEqual([]);
   applyConnection(plan('disconnect', agent));
   expect(fs.readdirSync(root)).toEqual([]);
@@ -164,4 +167,88 @@ test('probative init shows the change, and what it installs answers the agent', 
     status: 2,
     stderr: expect.stringContaining('claude, cursor'),
   });
+});
+
+test.each([
+  ['claude', SETTINGS, '{}'],
+  ['claude', SETTINGS, ''],
+  ['claude', SETTINGS, '{ "hooks": {} }\n'],
+  ['claude', SETTINGS, '{\n  "hooks": { "Stop": [], "Notification": [ /* none */ ] },\n  "env": {}\n}\n'],
+  ['cursor', '.cursor/hooks.json', '{\n  "version": 1,\n  "hooks": {}\n}\n'],
+  ['cursor', '.cursor/hooks.json', '{"hooks":{"stop":[]}}'],
+  ['gemini', '.gemini/settings.json', '{\n}'],
+])('%s gives back %s as it was: %j', (agent, file, text) => {
+  const { plan, read } = setting({ [file]: text });
+  applyConnection(plan('connect', agent));
+  expect(read(file)).toContain(`hook ${agent}`);
+  applyConnection(plan('disconnect', agent));
+  expect(read(file)).toBe(text);
+});
+
+test("Gemini's hook for subfolders stays until its last project is disconnected, and gives way to --user", () => {
+  const { root, host } = setting();
+  const other = scratchFolder();
+  writeFiles(host.home, { '.gemini/settings.json': '{"theme":"dark"}' });
+  const after = (folder: string, action: 'connect' | 'disconnect', scope?: 'user') => {
+    applyConnection(planConnection({ agent: 'gemini', root: folder, action, scope }, host));
+    const text = fs.readFileSync(path.join(host.home, '.gemini/settings.json'), 'utf8');
+    return /--via (\w+)/.exec(text)?.[1] ?? text;
+  };
+  expect([
+    after(root, 'connect'),
+    after(root, 'connect', 'user'),
+    after(other, 'connect'),
+    after(root, 'disconnect', 'user'),
+    after(root, 'disconnect'),
+    after(other, 'disconnect'),
+  ]).toEqual(['subfolders', 'user', 'user', 'subfolders', 'subfolders', '{"theme":"dark"}']);
+});
+
+test('init with no name connects the agents that are here, and doctor follows the chain', async () => {
+  const project = await agentProject({
+    'package.json': '{"scripts":{"test":"node --test"},"dependencies":{"lodash":"^1"}}',
+  });
+  const bin = path.join(project.scratch, 'bin');
+  fs.mkdirSync(bin);
+  for (const name of ['node', 'git']) fs.symlinkSync(findProgram(name, process.env)!, path.join(bin, name));
+  project.env.PATH = bin;
+  const doctor = async (topic: string) =>
+    (await project.cli(['doctor', '--json'])).json.checks.filter(
+      (each: { topic: string }) => each.topic === topic,
+    );
+  expect(await project.cli(['init'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('No agent was found'),
+  });
+
+  writeFiles(project.env.HOME!, { '.codex/config.toml': '' });
+  expect(await doctor('hooks')).toMatchObject([{ state: 'warning', remedy: 'Run: probative init codex' }]);
+  expect((await project.cli(['init', '--user'])).stdout).toContain('Connected codex in every project');
+  await scriptedAgent(project, DIALECTS.codex).prompt();
+  expect((await project.cli(['doctor'])).stdout).toMatch(
+    /^ok +git.*^ok +runner.*^ok +registry .*"lodash".*^ok +hooks +Codex is connected in every project, and was last heard from just now/ms,
+  );
+
+  fs.rmSync(path.join(project.env.HOME!, '.local/share/probative/probative'));
+  project.write({
+    '.npmrc': `registry=${project.registry.url}/down/\n`,
+    'probative.json': '{"command":"pytest -q"}',
+  });
+  const { status, stdout } = await project.cli(['doctor']);
+  expect([status, stdout]).toEqual([
+    1,
+    expect.stringMatching(/^warning +runner.*not on PATH.*^warning +registry.*503.*^fault +hooks/ms),
+  ]);
+  await project.cli(['init', '--user', '--undo']);
+  expect(fs.readdirSync(path.join(project.env.HOME!, '.codex'))).toEqual(['config.toml']);
+});
+
+test('the plugins are as their script writes them, and one with no CLI of its own uses the launcher', async () => {
+  for (const [file, text] of Object.entries(await pluginFiles()))
+    expect(fs.readFileSync(path.join(PROJECT_ROOT, file), 'utf8'), 'Run node scripts/plugins.mjs').toBe(text);
+  const project = await agentProject();
+  const start = path.join(project.scratch, 'start.cjs');
+  fs.copyFileSync(path.join(PROJECT_ROOT, 'plugins/claude/start.cjs'), start);
+  await project.cli(['init', 'codex']);
+  expect(project.sh(`node ${start} --version`)).toMatch(/^\d+\.\d+/);
 });

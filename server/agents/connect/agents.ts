@@ -1,21 +1,45 @@
+import path from 'node:path';
 import type { AgentId } from '../formats/format';
 import { stopLimitOf } from '../hooks/deadline';
+import type { Host } from './launcher-script';
+import { opencodePlugin } from './opencode-plugin';
 import type { HookSettings } from './settings';
 
 /** Seconds allowed for every hook but the stop's. */
 const LIMIT = 30;
 
-interface Described {
+interface AgentFiles {
   label: string;
   /** What the user must know or do for this agent. */
   notes: string[];
+  /** What starts it. */
+  program: string;
+  /** The files for one project, from its root. */
+  files: string[];
+  /** The folder of the user's own settings. That it exists also shows that the agent is here. */
+  userFolder(host: Host): string;
+  /** The files for every project, from `userFolder`. */
+  userFiles: string[];
+  /** It reads a project's settings only when it is started at the root. */
+  missesSubfolders?: boolean;
 }
 
-/** Paths are from the project's root. */
-export type AgentSetup =
-  | (Described & { file: string; settings(command: string): HookSettings })
-  /** One executable an event, in this folder. */
-  | (Described & { folder: string; scripts: string[] });
+/** We add entries to each file, or else write it whole. */
+export type AgentSetup = AgentFiles &
+  (
+    | { settings(command: string): HookSettings }
+    | { script(command: string, host: Host): string; windowsEnding?: string }
+  );
+
+export const scriptNote = (agent: AgentId): string =>
+  `Written by "probative init ${agent}", and removed by its --undo.`;
+
+const CLINE_EVENTS = ['TaskStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'TaskComplete'];
+
+const inHome =
+  (folder: string, variable = '') =>
+  ({ env, home }: Host): string =>
+    env[variable] || path.join(home, folder);
 
 function group(command: string, timeout: number, matcher?: string): object {
   return { ...(matcher && { matcher }), hooks: [{ type: 'command', command, timeout }] };
@@ -25,7 +49,11 @@ export const AGENT_SETUPS: Record<AgentId, AgentSetup> = {
   claude: {
     label: 'Claude Code',
     notes: ['Start a new Claude Code session, or review the hooks with /hooks.'],
-    file: '.claude/settings.json',
+    program: 'claude',
+    // Started in a subfolder, it reads only the second. A hook that both hold runs once.
+    files: ['.claude/settings.json', '.claude/settings.local.json'],
+    userFolder: inHome('.claude', 'CLAUDE_CONFIG_DIR'),
+    userFiles: ['settings.json'],
     settings: (command) => ({
       events: {
         UserPromptSubmit: group(command, LIMIT),
@@ -39,7 +67,10 @@ export const AGENT_SETUPS: Record<AgentId, AgentSetup> = {
   cursor: {
     label: 'Cursor',
     notes: [],
-    file: '.cursor/hooks.json',
+    program: 'cursor',
+    files: ['.cursor/hooks.json'],
+    userFolder: inHome('.cursor'),
+    userFiles: ['hooks.json'],
     settings: (command) => ({
       header: { version: 1 },
       events: {
@@ -55,7 +86,10 @@ export const AGENT_SETUPS: Record<AgentId, AgentSetup> = {
   codex: {
     label: 'Codex',
     notes: ['Codex runs a hook only once you trust it: review them with /hooks.'],
-    file: '.codex/hooks.json',
+    program: 'codex',
+    files: ['.codex/hooks.json'],
+    userFolder: inHome('.codex', 'CODEX_HOME'),
+    userFiles: ['hooks.json'],
     settings: (command) => ({
       events: {
         UserPromptSubmit: group(command, LIMIT),
@@ -68,7 +102,10 @@ export const AGENT_SETUPS: Record<AgentId, AgentSetup> = {
   copilot: {
     label: 'GitHub Copilot',
     notes: ['The one file serves Copilot in VS Code and the Copilot CLI.'],
-    file: '.github/hooks/probative.json',
+    program: 'copilot',
+    files: ['.github/hooks/probative.json'],
+    userFolder: inHome('.copilot', 'COPILOT_HOME'),
+    userFiles: ['hooks/probative.json'],
     settings(command) {
       const entry = { type: 'command', command, timeout: LIMIT };
       const stop = { ...entry, timeout: stopLimitOf('copilot') };
@@ -87,7 +124,11 @@ export const AGENT_SETUPS: Record<AgentId, AgentSetup> = {
   gemini: {
     label: 'Gemini CLI',
     notes: ['Start a new Gemini CLI session in a trusted folder.'],
-    file: '.gemini/settings.json',
+    program: 'gemini',
+    files: ['.gemini/settings.json'],
+    userFolder: ({ env, home }) => path.join(env.GEMINI_CLI_HOME || home, '.gemini'),
+    userFiles: ['settings.json'],
+    missesSubfolders: true,
     // Its limits are in milliseconds.
     settings: (command) => ({
       events: {
@@ -104,7 +145,23 @@ export const AGENT_SETUPS: Record<AgentId, AgentSetup> = {
       'Turn on "Enable Hooks" in Cline\'s settings.',
       'Cline ends its task whatever a hook answers, so the reason for a hold reaches it in its next turn. A denied install ends the turn.',
     ],
-    folder: '.clinerules/hooks',
-    scripts: ['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'TaskComplete'],
+    program: 'cline',
+    files: CLINE_EVENTS.map((event) => `.clinerules/hooks/${event}`),
+    userFolder: inHome('Documents/Cline'),
+    userFiles: CLINE_EVENTS.map((event) => `Hooks/${event}`),
+    windowsEnding: '.ps1',
+    script: (command, { platform }) =>
+      platform === 'win32'
+        ? `# ${scriptNote('cline')}\n$input | ${command}\n`
+        : `#!/bin/sh\n# ${scriptNote('cline')}\nexec ${command}\n`,
+  },
+  opencode: {
+    label: 'OpenCode',
+    notes: ['Start a new OpenCode session. "opencode run" ends before a hold can reach it.'],
+    program: 'opencode',
+    files: ['.opencode/plugins/probative.js'],
+    userFolder: ({ env, home }) => path.join(env.XDG_CONFIG_HOME || path.join(home, '.config'), 'opencode'),
+    userFiles: ['plugins/probative.js'],
+    script: (command) => `// ${scriptNote('opencode')}\n${opencodePlugin(command)}`,
   },
 };

@@ -1,19 +1,10 @@
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-} from 'node:fs';
 import path from 'node:path';
-import { codeOf, messageOf, UserError } from '../../platform/errors';
-import { decodeText, writeAtomically } from '../../platform/files';
+import { UserError } from '../../platform/errors';
+import { readText } from '../../platform/files';
 import { AGENT_IDS, isAgentId } from '../formats';
-import type { AgentId } from '../formats/format';
-import { AGENT_SETUPS } from './agents';
+import type { AgentId, HookOrigin } from '../formats/format';
+import { AGENT_SETUPS, scriptNote } from './agents';
+import { applyEdits, contentOf, isChange, type FileEdit } from './file-edits';
 import {
   hookCommand,
   isHookCommand,
@@ -22,77 +13,119 @@ import {
   thisHost,
   type Host,
 } from './launcher-script';
-import { SettingsText } from './settings';
-
-export interface FileEdit {
-  /** Absolute. */
-  file: string;
-  /** Absent for a file that is created. */
-  before?: string;
-  /** Absent for a file that is deleted. */
-  after?: string;
-}
+import { connectedFiles, forgetting, recordOf, remembering } from './records';
+import { SettingsText, type Skeleton } from './settings';
 
 export interface ConnectionPlan {
   /** None when all is as it should be. */
   edits: FileEdit[];
+  /** Our own records, which are not worth showing. */
+  records: FileEdit[];
   /** To be shown before the edits are made. */
   notes: string[];
 }
 
-type ConnectionAction = 'connect' | 'disconnect';
+interface Connection {
+  agent: string;
+  root: string;
+  action: 'connect' | 'disconnect';
+  /** A project with its subfolders, by default; every project of the user; or a project when started at its root. */
+  scope?: 'project' | 'user' | 'root';
+}
+
+/** One file, and the hook command that it is to hold, if any. */
+interface HookFile {
+  file: string;
+  command?: string;
+  /** No folder at or above this is ever removed. */
+  top: string;
+}
 
 const SANDBOX_NOTE =
   "Replays run outside the agent's own sandbox and permission prompts: the tests that the agent runs are run again, on a copy of the project, with your user's rights.";
-const SCRIPT_NOTE = '# Written by "probative init cline", and removed by its --undo.';
+const SUBFOLDER_NOTE =
+  "Started in a subfolder, it reads only your user's settings, so those get a hook too. That one does nothing outside the projects that you connect.";
 
-/** A file that is there and can't be read must not be taken for an absent one. */
-function contentOf(file: string): string | undefined {
-  try {
-    const bytes = readFileSync(file);
-    if (bytes[0] === 0xff || bytes[0] === 0xfe) return decodeText(bytes);
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT') return undefined;
-    const cause = codeOf(error) === 'ENOTDIR' ? 'a file stands where its folder should be' : messageOf(error);
-    throw new UserError(`${file} can't be read (${cause}). Nothing was changed.`);
-  }
-}
-
-/** Cline has one script an event, so a script of the user's own is never replaced. */
-function scriptEdit(file: string, command: string, action: ConnectionAction, host: Host): FileEdit {
-  const before = contentOf(file);
-  const isTheirs = before !== undefined && !before.includes(SCRIPT_NOTE);
-  if (action === 'disconnect') return { file, before, after: isTheirs ? before : undefined };
-  if (isTheirs && isHookCommand('cline', before)) return { file, before, after: before };
-  if (isTheirs) {
-    throw new UserError(
-      `${file} is a hook of your own, and Cline runs one for each event. Nothing was changed. Move it to Cline's global hooks folder, or have it pass its input to: ${command}`,
-    );
-  }
-  const lines =
-    host.platform === 'win32'
-      ? [SCRIPT_NOTE, `$input | ${command}`]
-      : ['#!/bin/sh', SCRIPT_NOTE, `exec ${command}`];
-  return { file, before, after: `${lines.join('\n')}\n` };
-}
-
-function projectEdits(agent: AgentId, root: string, action: ConnectionAction, host: Host): FileEdit[] {
+export function hookFiles(agent: AgentId, root: string, host: Host): Record<'project' | 'user', string[]> {
   const setup = AGENT_SETUPS[agent];
-  const command = hookCommand(agent, host);
-  if ('folder' in setup) {
-    const ending = host.platform === 'win32' ? '.ps1' : '';
-    return setup.scripts.map((name) =>
-      scriptEdit(path.join(root, setup.folder, name + ending), command, action, host),
+  const ending = ('script' in setup && host.platform === 'win32' && setup.windowsEnding) || '';
+  return {
+    project: setup.files.map((file) => path.join(root, file + ending)),
+    user: setup.userFiles.map((file) => path.join(setup.userFolder(host), file + ending)),
+  };
+}
+
+/** A hook that serves every project. That for subfolders does not. */
+export function holdsHook(agent: AgentId, file: string): boolean {
+  const text = readText(file)?.replaceAll('\\"', '"') ?? '';
+  return isHookCommand(agent, text) && !text.includes('--via subfolders');
+}
+
+/** An agent runs one script of a name, so one of the user's own is never replaced. */
+function scriptAfter(
+  agent: AgentId,
+  { file, command }: HookFile,
+  before: string | undefined,
+  ours?: string,
+): string | undefined {
+  if (before === undefined || before.includes(scriptNote(agent))) return ours;
+  if (!command || isHookCommand(agent, before)) return before;
+  throw new UserError(
+    `${file} is a hook of your own, and ${AGENT_SETUPS[agent].label} runs one of that name. Nothing was changed. Move it, or have it pass its input to: ${command}`,
+  );
+}
+
+function planFile(agent: AgentId, wanted: HookFile, host: Host): { edit: FileEdit; record: FileEdit[] } {
+  const { file, command, top } = wanted;
+  const setup = AGENT_SETUPS[agent];
+  const [before, known] = [contentOf(file), recordOf(file, host)];
+  const planned = (
+    after: string | undefined,
+    isNew: boolean,
+    skeleton?: Skeleton,
+  ): ReturnType<typeof planFile> => ({
+    edit: { file, before, after, within: known?.within ?? top },
+    record: !command ? [forgetting(file, host)] : isNew ? [remembering(file, skeleton, host)] : [],
+  });
+  if ('script' in setup)
+    return planned(
+      scriptAfter(agent, wanted, before, command && setup.script(command, host)),
+      before === undefined,
     );
-  }
-  const file = path.join(root, setup.file);
-  const before = contentOf(file);
-  const text = new SettingsText(setup.file, before, (line) => isHookCommand(agent, line));
-  const settings = setup.settings(command);
-  return [
-    { file, before, after: action === 'connect' ? text.connected(settings) : text.disconnected(settings) },
-  ];
+
+  const text = new SettingsText(file, before, (line) => isHookCommand(agent, line), known?.skeleton);
+  const settings = setup.settings(command ?? '');
+  const [isNew, skeleton] = [!text.isConnected, text.skeletonFor(settings)];
+  return planned(command ? text.connected(settings) : text.disconnected(settings), isNew, skeleton);
+}
+
+function wantedFiles(
+  agent: AgentId,
+  { root, action, scope = 'project' }: Connection,
+  host: Host,
+): HookFile[] {
+  const { files, missesSubfolders } = AGENT_SETUPS[agent];
+  const { project, user } = hookFiles(agent, root, host);
+  const isConnecting = action === 'connect';
+  const ofUser = (origin: HookOrigin | undefined): HookFile[] =>
+    user.map((file) => ({ file, command: origin && hookCommand(agent, host, origin), top: host.home }));
+  const subfolderHook = (without: string[]): HookOrigin | undefined => {
+    const projects = connectedFiles(host).filter((file) =>
+      files.some((name) => file.endsWith(path.normalize(name))),
+    );
+    const isNeeded = projects.some((file) => ![...user, ...without].includes(file) && holdsHook(agent, file));
+    return missesSubfolders && isNeeded ? 'subfolders' : undefined;
+  };
+  if (scope === 'user') return ofUser(isConnecting ? 'user' : subfolderHook([]));
+
+  const own = project.map((file) => ({
+    file,
+    command: isConnecting ? hookCommand(agent, host) : undefined,
+    top: root,
+  }));
+  const isServed = user.some((file) => project.includes(file) || holdsHook(agent, file));
+  if (!missesSubfolders || scope === 'root' || isServed) return own;
+  return [...own, ...ofUser(isConnecting ? 'subfolders' : subfolderHook(project))];
 }
 
 function launcherEdit(host: Host): FileEdit {
@@ -100,75 +133,35 @@ function launcherEdit(host: Host): FileEdit {
   return { file, before: contentOf(file), after: launcherScript(host) };
 }
 
-const isChange = ({ before, after }: FileEdit): boolean => before !== after;
-
 /** Reads, and writes nothing. The launcher stays on a disconnect, since other projects may use it. */
-export function planConnection(
-  { agent, root, action }: { agent: string; root: string; action: ConnectionAction },
-  host = thisHost(),
-): ConnectionPlan {
+export function planConnection(connection: Connection, host = thisHost()): ConnectionPlan {
+  const { agent, action } = connection;
   if (!isAgentId(agent))
     throw new UserError(`There is no agent "${agent}". Name one of: ${AGENT_IDS.join(', ')}.`);
-  const edits = projectEdits(agent, root, action, host);
-  if (action === 'disconnect') return { edits: edits.filter(isChange), notes: [] };
+  const wanted = wantedFiles(agent, connection, host);
+  const planned = wanted.map((each) => planFile(agent, each, host));
+  const edits = planned.map(({ edit }) => edit);
+  const records = planned.flatMap(({ record }) => record).filter(isChange);
+  if (action === 'disconnect') return { edits: edits.filter(isChange), records, notes: [] };
+  const hasSubfolderHook = wanted.some(({ command }) => command?.includes('--via subfolders'));
   return {
     edits: [...edits, launcherEdit(host)].filter(isChange),
-    notes: [SANDBOX_NOTE, ...AGENT_SETUPS[agent].notes],
+    records,
+    notes: [SANDBOX_NOTE, ...AGENT_SETUPS[agent].notes, ...(hasSubfolderHook ? [SUBFOLDER_NOTE] : [])],
   };
 }
 
-export function listAgents(root: string): { id: AgentId; label: string; connected: boolean }[] {
-  const isConnected = (agent: AgentId): boolean => {
-    try {
-      return planConnection({ agent, root, action: 'disconnect' }).edits.length > 0;
-    } catch (error) {
-      if (error instanceof UserError) return false;
-      throw error;
-    }
-  };
-  return AGENT_IDS.map((id) => ({ id, label: AGENT_SETUPS[id].label, connected: isConnected(id) }));
-}
-
-function deleteWithEmptyFolders(file: string): void {
-  rmSync(file);
-  try {
-    const folder = path.dirname(file);
-    rmdirSync(folder);
-    if (path.basename(folder) === 'hooks') rmdirSync(path.dirname(folder));
-  } catch {
-    // The folder holds other files.
-  }
-}
-
-/** A link stays a link, and a file keeps its permissions. */
-function write(file: string, text: string): void {
-  const isNew = !existsSync(file);
-  const mode = isNew ? (text.startsWith('#!') ? 0o755 : 0o644) : statSync(file).mode & 0o777;
-  mkdirSync(path.dirname(file), { recursive: true });
-  writeAtomically(isNew ? file : realpathSync.native(file), text, mode);
-  if (!isNew) chmodSync(file, mode);
-}
-
-export function applyConnection({ edits }: Pick<ConnectionPlan, 'edits'>): void {
-  const moved = edits.find(({ file, before }) => contentOf(file) !== before);
-  if (moved)
-    throw new UserError(`${moved.file} has changed since the preview. Nothing was changed; try again.`);
+export function applyConnection({ edits, records }: Omit<ConnectionPlan, 'notes'>): void {
+  const kept = records.filter(({ after }) => after !== undefined);
   // The launcher is planned last and written first, so that no hook ever names a missing one.
-  for (const { file, after } of edits.toReversed()) {
-    try {
-      if (after === undefined) deleteWithEmptyFolders(file);
-      else write(file, after);
-    } catch (error) {
-      throw new UserError(`${file} can't be written (${messageOf(error)}).`);
-    }
-  }
+  applyEdits([...kept, ...edits.toReversed(), ...records.filter((each) => !kept.includes(each))]);
 }
 
 /** Points an installed launcher at this copy of Probative, as after an update. */
 export function refreshLauncher(host = thisHost()): void {
   try {
     const edit = launcherEdit(host);
-    if (edit.before !== undefined && isChange(edit)) applyConnection({ edits: [edit] });
+    if (edit.before !== undefined && isChange(edit)) applyEdits([edit]);
   } catch {
     // The launcher looks for a newer version by itself.
   }

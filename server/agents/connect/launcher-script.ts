@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { assetPath } from '../../platform/paths';
 import { quote } from '../../shell/words';
-import type { AgentId } from '../formats/format';
+import type { AgentId, HookOrigin } from '../formats/format';
 
 export interface Host {
   platform: NodeJS.Platform;
@@ -82,19 +82,20 @@ export function launcherScript(host: Host): string {
  * The line for an agent's settings, which any shell reads alike. It may be committed: it names no user's folder where
  * that can be helped, and succeeds on a machine without the launcher, since Copilot refuses a tool whose hook fails.
  */
-export function hookCommand(agent: AgentId, host: Host): string {
+export function hookCommand(agent: AgentId, host: Host, origin?: HookOrigin): string {
+  const words = `hook ${agent}${origin ? ` --via ${origin}` : ''}`;
   const launcher = launcherPath(host);
   if (host.platform === 'win32') {
     const file = launcher.replaceAll('\\', '/');
     return /^[\w:/.-]+$/.test(file)
-      ? `${file} hook ${agent}`
-      : `powershell -NoProfile -Command "& '${file.replaceAll("'", "''")}' hook ${agent}"`;
+      ? `${file} ${words}`
+      : `powershell -NoProfile -Command "& '${file.replaceAll("'", "''")}' ${words}"`;
   }
   const escaped = (text: string): string => text.replace(/["$`\\]/g, '\\$&');
   const file = launcher.startsWith(`${host.home}/`)
     ? `$HOME${escaped(launcher.slice(host.home.length))}`
     : escaped(launcher);
-  return `sh -c ${quote(`"${file}" hook ${agent} || true`)}`;
+  return `sh -c ${quote(`"${file}" ${words} || true`)}`;
 }
 
 /** Ours in any form, also one written by hand, such as `npx probative hook claude`. */

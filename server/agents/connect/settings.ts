@@ -9,6 +9,15 @@ export interface HookSettings {
   events: Record<string, object>;
 }
 
+/** What a settings file was like before we wrote to it, as far as taking our entries out would not show. */
+export interface Skeleton {
+  /** The source of each empty part that we filled: the whole text under `''`, `hooks`, or `hooks.EVENT`. */
+  empty: Record<string, string>;
+  /** The keys of the header that we added. */
+  added: string[];
+  existed: boolean;
+}
+
 const propertyOf = (parent: Node | undefined, key: string): Node | undefined =>
   parent?.children?.findLast(({ children }) => children?.[0]?.value === key);
 
@@ -24,6 +33,8 @@ export class SettingsText {
     private readonly name: string,
     private readonly original: string | undefined,
     private readonly isOurCommand: (command: string) => boolean,
+    /** Absent when the hooks were written on another machine, or by hand. */
+    private readonly skeleton?: Skeleton,
   ) {
     this.byteOrderMark = original?.startsWith('\uFEFF') ? '\uFEFF' : '';
     this.text = original?.trim() ? original.slice(this.byteOrderMark.length) : '{\n}\n';
@@ -70,9 +81,33 @@ export class SettingsText {
     return this.ourEntries().length > 0;
   }
 
-  private removeIfEmpty(property: Node | undefined): void {
-    if (property && /^[[{]\s*[\]}]$/.test(this.sourceOf(property.children?.[1])))
-      this.text = remove(this.text, property);
+  /** Puts back what the user had there, or else removes a list or object that has become empty. */
+  private tidy(property: Node | undefined, place: string): void {
+    const value = property?.children?.[1];
+    if (!property || value?.children?.length !== 0) return;
+    const theirs = this.skeleton?.empty[place];
+    if (theirs !== undefined)
+      this.text = this.text.slice(0, value.offset) + theirs + this.text.slice(value.offset + value.length);
+    else if (/^[[{]\s*[\]}]$/.test(this.sourceOf(value))) this.text = remove(this.text, property);
+  }
+
+  /** To be kept until the disconnect. Ask before `connected`. */
+  skeletonFor({ header = {} }: HookSettings): Skeleton {
+    const { root, hooks, original } = this;
+    const parts = [
+      ['hooks', hooks] as const,
+      ...(hooks?.children ?? []).map(
+        ({ children: [key, list] = [] }) => [`hooks.${String(key?.value)}`, list] as const,
+      ),
+    ];
+    const empty = parts
+      .filter(([, node]) => node?.children?.length === 0)
+      .map(([place, node]) => [place, this.sourceOf(node)] as const);
+    return {
+      empty: Object.fromEntries(original !== undefined && !root.children?.length ? [['', original]] : empty),
+      added: Object.keys(header).filter((key) => !propertyOf(root, key)),
+      existed: original !== undefined,
+    };
   }
 
   private sourceOf(node: Node | undefined): string {
@@ -82,7 +117,7 @@ export class SettingsText {
   private removeOurs(): void {
     for (let [entry] = this.ourEntries(); entry; [entry] = this.ourEntries()) {
       this.text = remove(this.text, entry.node);
-      this.removeIfEmpty(propertyOf(this.hooks, entry.event));
+      this.tidy(propertyOf(this.hooks, entry.event), `hooks.${entry.event}`);
     }
   }
 
@@ -108,9 +143,20 @@ export class SettingsText {
   disconnected({ header = {} }: HookSettings): string | undefined {
     if (!this.isConnected) return this.original;
     this.removeOurs();
-    this.removeIfEmpty(propertyOf(this.root, 'hooks'));
-    return this.text.replace(/\s/g, '') === JSON.stringify(header)
-      ? undefined
-      : this.byteOrderMark + this.text;
+    this.tidy(propertyOf(this.root, 'hooks'), 'hooks');
+    const { skeleton } = this;
+    if (!skeleton)
+      return this.text.replace(/\s/g, '') === JSON.stringify(header)
+        ? undefined
+        : this.byteOrderMark + this.text;
+    // Hooks that the user has added since need the header.
+    for (const key of this.hooks?.children?.some(({ children }) => children?.[1]?.children?.length)
+      ? []
+      : skeleton.added) {
+      const property = propertyOf(this.root, key);
+      if (property) this.text = remove(this.text, property);
+    }
+    if (this.root.children?.length) return this.byteOrderMark + this.text;
+    return skeleton.existed ? (skeleton.empty[''] ?? this.byteOrderMark + this.text) : undefined;
   }
 }

@@ -4,12 +4,13 @@ import {
   fieldsOf,
   filesIn,
   folderOf,
+  listOf,
   numberOf,
   sharedAnswer,
   textOf,
   textsOf,
 } from './fields';
-import type { Action, AfterCommand, HookCall, HookFormat, Payload } from './format';
+import type { Action, AfterCommand, HookCall, HookFormat, Notice, Payload } from './format';
 
 type Ending = Omit<AfterCommand, 'kind' | 'lines'>;
 
@@ -20,12 +21,31 @@ interface Dialect {
   endingOf(payload: Payload): Ending;
 }
 
+function noticeIn(prompt: string): Notice | undefined {
+  if (!/^\s*<task-notification>/.test(prompt)) return undefined;
+  const ended = prompt.split('<task-notification>').flatMap((notice) => {
+    const backgroundId = /<task-id>(.+?)<\/task-id>/.exec(notice)?.[1];
+    const exitCode = exitCodeIn(notice, /exit code (\d+)\)?<\/summary>/);
+    return backgroundId ? { backgroundId, exitCode } : [];
+  });
+  return { kind: 'notice', ended };
+}
+
+/** The agent has only paused, and will be woken. A shell in the background may be a server that never ends. */
+function waitsForSubagent(payload: Payload): boolean {
+  return listOf(payload.background_tasks)
+    .map(fieldsOf)
+    .some(({ type, status }) => status === 'running' && /agent|workflow|teammate/.test(String(type)));
+}
+
 function actionOf(payload: Payload, dialect: Dialect): Action | undefined {
   const tool = textOf(payload.tool_name) ?? '';
   const lines = dialect.shellTools.test(tool) ? textsOf(fieldsOf(payload.tool_input).command) : [];
   switch (payload.hook_event_name) {
-    case 'UserPromptSubmit':
-      return { kind: 'prompt', text: textOf(payload.prompt) ?? '' };
+    case 'UserPromptSubmit': {
+      const text = textOf(payload.prompt) ?? '';
+      return noticeIn(text) ?? { kind: 'prompt', text };
+    }
     case 'PreToolUse':
       return lines.length > 0 ? { kind: 'before-command', lines } : undefined;
     case 'PostToolUse':
@@ -35,6 +55,7 @@ function actionOf(payload: Payload, dialect: Dialect): Action | undefined {
         ? { kind: 'edit', files: filesIn(payload.tool_input) }
         : { kind: 'other' };
     case 'Stop':
+      if (waitsForSubagent(payload)) return undefined;
       return {
         kind: 'stop',
         continuations: continuationsOf(payload),
@@ -63,7 +84,7 @@ function endingOf(payload: Payload): Ending {
   const response = fieldsOf(payload.tool_response);
   const duration = numberOf(payload.duration_ms);
   if (response.backgroundTaskId || fieldsOf(payload.tool_input).run_in_background === true)
-    return { isRunning: true };
+    return { isRunning: true, backgroundId: textOf(response.backgroundTaskId) };
   if (payload.hook_event_name === 'PostToolUseFailure' || response.interrupted === true)
     return { exitCode: exitCodeIn(payload.error, /^Exit code (\d+)/) ?? 1, duration };
   // Status 1 of a final grep, diff or test is reported as a success, with an interpretation.

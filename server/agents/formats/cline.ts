@@ -4,6 +4,17 @@ import type { Action, HookFormat, Payload } from './format';
 const SHELL_TOOLS = /^(run_commands|execute_command)$/;
 const EDIT_TOOLS = /^(editor|apply_patch|write_to_file|replace_in_file)$/;
 
+/** The CLI runs the same scripts as the extension, but calls the events otherwise. */
+const CLI_EVENTS: Record<string, string> = {
+  agent_start: 'TaskStart',
+  prompt_submit: 'UserPromptSubmit',
+  tool_call: 'PreToolUse',
+  tool_result: 'PostToolUse',
+  agent_end: 'TaskComplete',
+};
+
+const eventOf = ({ hookName }: Payload): unknown => CLI_EVENTS[String(hookName)] ?? hookName;
+
 const quoted = (word: unknown): string => `'${String(word).replaceAll("'", String.raw`'\''`)}'`;
 
 /** `commands` is a list or a single entry, and an entry is a line or a program with its arguments. */
@@ -17,22 +28,32 @@ function linesIn(parameters: Payload): string[] {
   });
 }
 
+/** The tool's own `success` is true for a command that failed. The CLI lists each command with one of its own. */
+function exitCodeOf(use: Payload): number | undefined {
+  const own = fieldsOf(listOf(use.result)[0]);
+  const stated = exitCodeIn(
+    own.result ?? use.result,
+    /^\[Command (?:exited with|completed with exit) code (\d+)\]/,
+  );
+  return (
+    stated ?? (use.success === false || own.success === false ? 1 : own.success === true ? 0 : undefined)
+  );
+}
+
 function toolAction(payload: Payload): Action | undefined {
-  const use = fieldsOf(payload.hookName === 'PreToolUse' ? payload.preToolUse : payload.postToolUse);
+  const use = fieldsOf(eventOf(payload) === 'PreToolUse' ? payload.preToolUse : payload.postToolUse);
   const tool = textOf(use.toolName) ?? '';
   const lines = SHELL_TOOLS.test(tool) ? linesIn(fieldsOf(use.parameters)) : [];
-  if (payload.hookName === 'PreToolUse')
+  if (eventOf(payload) === 'PreToolUse')
     return lines.length > 0 ? { kind: 'before-command', lines } : undefined;
   if (lines.length === 0)
     return EDIT_TOOLS.test(tool) ? { kind: 'edit', files: filesIn(use.parameters) } : { kind: 'other' };
-  // `success` is the tool's, and is true for a command that failed.
-  const stated = exitCodeIn(use.result, /^\[Command (?:exited with|completed with exit) code (\d+)\]/);
-  const exitCode = lines.length > 1 ? undefined : (stated ?? (use.success === false ? 1 : undefined));
+  const exitCode = lines.length > 1 ? undefined : exitCodeOf(use);
   return { kind: 'after-command', lines, exitCode, duration: numberOf(use.executionTimeMs) };
 }
 
 function actionOf(payload: Payload): Action | undefined {
-  switch (payload.hookName) {
+  switch (eventOf(payload)) {
     case 'TaskStart':
     case 'UserPromptSubmit':
       return { kind: 'prompt', text: textOf(fieldsOf(payload.userPromptSubmit).prompt) ?? '' };
@@ -41,7 +62,11 @@ function actionOf(payload: Payload): Action | undefined {
       return toolAction(payload);
     case 'TaskComplete': {
       const { result } = fieldsOf(fieldsOf(payload.taskComplete).taskMetadata);
-      return { kind: 'stop', continuations: 0, lastMessage: textOf(result) };
+      return {
+        kind: 'stop',
+        continuations: 0,
+        lastMessage: textOf(result, fieldsOf(payload.turn).outputText),
+      };
     }
     default:
       return undefined;

@@ -1,35 +1,17 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import path from 'node:path';
 import { readSharedShape } from './claude';
 import { fieldsOf, sharedAnswer, textOf } from './fields';
 import type { HookFormat, Payload } from './format';
+import { transcriptEntries } from './transcript';
 
-const TRANSCRIPT_TAIL = 2 ** 20;
-
-function tailOf(file: string): string {
-  const descriptor = openSync(file, 'r');
-  try {
-    const bytes = Buffer.alloc(TRANSCRIPT_TAIL);
-    const start = Math.max(0, fstatSync(descriptor).size - bytes.length);
-    return bytes.toString('utf8', 0, readSync(descriptor, bytes, 0, bytes.length, start));
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
-/** The payload drops the command's `workdir`. The transcript has it, in a format that is not promised to last. */
+/** Codex puts a command's `workdir` into `cwd`. Older versions drop it, and only their transcript has it. */
 function directoryOf(payload: Payload): string | undefined {
-  const [transcript, id] = [textOf(payload.transcript_path), textOf(payload.tool_use_id)];
-  if (!transcript || !id) return undefined;
-  try {
-    const items = tailOf(transcript)
-      .split('\n')
-      .filter((line) => line.includes(id))
-      .map((line) => fieldsOf(fieldsOf(line).payload));
-    const call = items.find((item) => item.type === 'function_call' && item.call_id === id);
-    return textOf(fieldsOf(call?.arguments).workdir);
-  } catch {
-    return undefined;
-  }
+  const id = textOf(payload.tool_use_id);
+  const call = (id ? transcriptEntries(payload, id) : [])
+    .map((entry) => fieldsOf(entry.payload))
+    .find((item) => item.type === 'function_call' && item.call_id === id);
+  const workdir = textOf(fieldsOf(call?.arguments).workdir);
+  return workdir && path.isAbsolute(workdir) ? workdir : undefined;
 }
 
 // PostToolUse fires on failure too, without an exit status, so the replay's control run decides.

@@ -1,6 +1,10 @@
 import { readSharedShape } from './claude';
 import { exitCodeIn, fieldsOf, sharedAnswer, textOf } from './fields';
 import type { AfterCommand, HookFormat, Payload } from './format';
+import { transcriptEntries } from './transcript';
+
+/** The CLI hands control back after a while, and the command goes on. */
+const STILL_RUNNING = /<[^<>]*\bstill running\b[^<>]*>\s*$/;
 
 /** The CLI ends its text with the status. VS Code names one only on failure, and not always. */
 function endingOf(payload: Payload): Partial<AfterCommand> {
@@ -11,7 +15,10 @@ function endingOf(payload: Payload): Partial<AfterCommand> {
     payload.error,
   );
   const exitCode = exitCodeIn(text, /(?:with exit code|Command exited with code) (\d+)>?\s*$/);
-  const isRunning = input.isBackground === true || input.mode === 'async';
+  const isRunning =
+    input.isBackground === true ||
+    input.mode === 'async' ||
+    (exitCode === undefined && STILL_RUNNING.test(text ?? ''));
   return {
     exitCode: payload.hook_event_name === 'PostToolUseFailure' ? (exitCode ?? 1) : exitCode,
     isRunning,
@@ -29,6 +36,8 @@ const DIALECT = {
 export const copilot: HookFormat = {
   id: 'copilot',
   read: (payload) => readSharedShape(payload, DIALECT),
+  lastMessageOf: (payload) =>
+    textOf(fieldsOf(transcriptEntries(payload, '"type":"assistant.message"').at(-1)?.data).content),
   write(reply, payload) {
     const { hookSpecificOutput, ...top } = fieldsOf(sharedAnswer(reply, payload));
     const { hookEventName = payload.hook_event_name, ...inner } = fieldsOf(hookSpecificOutput);

@@ -1,6 +1,10 @@
 // This folder is part of the launcher's fast path, so it imports nothing but small modules of Node.js.
 
-export type AgentId = 'claude' | 'cursor' | 'codex' | 'copilot' | 'gemini' | 'cline';
+export type AgentId = 'claude' | 'cursor' | 'codex' | 'copilot' | 'gemini' | 'cline' | 'opencode';
+
+/** Where a hook is installed, if not in the project's settings. `subfolders` serves connected projects only. */
+export const HOOK_ORIGINS = ['user', 'plugin', 'subfolders'] as const;
+export type HookOrigin = (typeof HOOK_ORIGINS)[number];
 
 export type Payload = Record<string, unknown>;
 
@@ -18,6 +22,14 @@ export interface AfterCommand {
   duration?: number;
   /** The agent has left it running in the background. */
   isRunning?: boolean;
+  /** The name under which the agent will report its end. */
+  backgroundId?: string;
+}
+
+/** Work in the background has ended. It comes as a prompt, but is not the user's. */
+export interface Notice {
+  kind: 'notice';
+  ended: { backgroundId: string; exitCode?: number }[];
 }
 
 export interface Stop {
@@ -31,6 +43,7 @@ export type Action =
   | { kind: 'prompt'; text: string }
   | BeforeCommand
   | AfterCommand
+  | Notice
   | { kind: 'edit'; files: string[] }
   | Stop
   /** The end of any other tool, which can still carry a late verdict. */
@@ -45,10 +58,18 @@ export interface HookCall {
   isHeard: boolean;
 }
 
+/** One state of a repository's code. */
+export interface CodeVersion {
+  root: string;
+  code: string;
+}
+
 export interface Reply {
   /** `ask` is a warning where the agent can't ask its user. */
   kind: 'tell' | 'ask' | 'deny' | 'hold';
   text: string;
+  /** If it has to wait, it is told only while this is the code. */
+  about?: CodeVersion;
 }
 
 export interface HookFormat {
@@ -60,6 +81,8 @@ export interface HookFormat {
   silence?: object;
   /** A command's folder, where that is costly to find. */
   directoryOf?(payload: Payload): string | undefined;
+  /** What the agent said last, where its stop does not carry that. */
+  lastMessageOf?(payload: Payload): string | undefined;
   /** The agent ends its turn whatever its stop hook answers. */
   ignoresHold?: boolean;
 }

@@ -5,8 +5,9 @@ import { copilot } from './copilot';
 import { cursor } from './cursor';
 import type { AgentId, HookFormat, Payload } from './format';
 import { gemini } from './gemini';
+import { opencode } from './opencode';
 
-const FORMATS: Record<AgentId, HookFormat> = { claude, cursor, codex, copilot, gemini, cline };
+const FORMATS: Record<AgentId, HookFormat> = { claude, cursor, codex, copilot, gemini, cline, opencode };
 
 export const AGENT_IDS = Object.keys(FORMATS) as AgentId[];
 

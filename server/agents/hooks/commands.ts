@@ -7,16 +7,22 @@ import type { Run } from '../../checks/service';
 import { assetPath } from '../../platform/paths';
 import { shortHash } from '../../platform/text';
 import type { Shell } from '../../protocol/checks';
-import type { AfterCommand, AgentId } from '../formats/format';
+import { launcherPath, thisHost } from '../connect/launcher-script';
+import { scriptAdvice } from '../feedback';
+import type { AfterCommand, AgentId, Notice } from '../formats/format';
 import type { Mailbox } from '../mailbox';
 import type { ReplayJob } from '../workers/hook-replay';
 import { waitUntil } from './deadline';
-import type { Conversation } from './session';
+import type { Conversation } from './conversation';
 
 /** A verdict is waited for only where it is likely to come soon. Otherwise it arrives with a later hook. */
 const QUICK_CHECK = 4000;
 const LONGEST_WAIT = 10_000;
 
+/** Each examination speaks of all the checks of its code, and so replaces the last. */
+const EXAMINATION_TOPIC = '2-examination';
+
+const backgroundTopic = (id: string): string => `background:${id}`;
 const startTopic = (line: string): string => `start:${shortHash(line)}`;
 
 /** The folder that a line enters before all else, which may lie in another repository, and the rest of the line. */
@@ -29,66 +35,95 @@ export function leadingCd(line: string, cwd: string): { folder: string; rest: st
     : undefined;
 }
 
-export async function onCommandStart(session: Conversation, run: Run): Promise<void> {
+export async function onCommandStart(conversation: Conversation, run: Run): Promise<void> {
   // An agent whose shell keeps its folder reports afterwards where the line ended, not where it began.
-  if (await session.service.started(run)) session.remember(startTopic(run.line), run.cwd);
+  if (await conversation.service.started(run)) conversation.remember(startTopic(run.line), run.cwd);
 }
 
 /** The replay outlives the hook. The job goes through a pipe, since the line may hold a secret. */
-async function startWorker(session: Conversation, job: ReplayJob): Promise<void> {
+async function startWorker(conversation: Conversation, job: ReplayJob): Promise<void> {
   const worker = spawn(process.execPath, [assetPath('hook-replay.js')], {
-    cwd: session.repository.root,
+    cwd: conversation.repository.root,
     detached: true,
     windowsHide: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
   await once(worker, 'spawn');
   // A stop that comes before the worker is up must find the replay in flight.
-  session.service.ledger.setProgress(job.id, { state: 'queued', pid: worker.pid });
+  conversation.service.ledger.setProgress(job.id, { state: 'queued', pid: worker.pid });
   await once(worker.stdin.end(JSON.stringify(job)), 'finish');
   worker.unref();
 }
 
+interface AwaitedVerdict {
+  id: string;
+  /** Of the letter with its verdict. */
+  topic: string;
+}
+
+async function awaitVerdict(
+  { service }: Conversation,
+  { id, topic }: AwaitedVerdict,
+  mailbox: Mailbox,
+): Promise<void> {
+  const isEnded = (): boolean => {
+    const now = service.ledger.check(id);
+    return !now || isOrphan(now) || (!isPending(now) && now.state !== 'done');
+  };
+  await waitUntil(() => mailbox.has(topic) || isEnded(), LONGEST_WAIT);
+}
+
 export async function onCommandEnd(
-  session: Conversation,
+  conversation: Conversation,
   line: string,
-  { exitCode, duration, isRunning }: AfterCommand,
+  { exitCode, duration, isRunning, backgroundId }: AfterCommand,
   seen: { cwd: string; shell: Shell; source: AgentId; mailbox: Mailbox },
 ): Promise<void> {
-  const { service, repository } = session;
-  const startedIn = session.recall<string>(startTopic(line));
-  if (startedIn) session.remember(startTopic(line), undefined);
-  const run = { line, cwd: startedIn ?? seen.cwd, shell: seen.shell };
-  const taskBase = session.task.base;
+  const { service, repository } = conversation;
+  const { mailbox, source, shell } = seen;
+  const startedIn = conversation.recall<string>(startTopic(line));
+  if (startedIn) conversation.remember(startTopic(line), undefined);
+  const run = { line, cwd: startedIn ?? seen.cwd, shell };
+  const ending = { source, exitCode, duration, isRunning };
   const recorded = await service.record({
     ...run,
-    source: seen.source,
-    session: session.id,
-    exitCode,
-    duration,
-    taskBase,
+    ...ending,
+    session: conversation.id,
+    taskBase: await conversation.base(),
   });
-  const check = recorded?.wantsReplay ? service.ledger.check(recorded.id) : undefined;
+  const check = recorded && service.ledger.check(recorded.id);
   if (!check) return;
-  // The end of a run in the background is never reported, so the replay gives way for as long as such a run may take.
+  // In a work tree that has seen no prompt, a later commit must not hide the change from the stop.
+  const { head } = check.snapshot;
+  if (!conversation.task.mark) conversation.updateTask({ mark: { commit: head, head, branch: '', at: 0 } });
+  if (recorded.lacksBarrier)
+    mailbox.post('scripts', scriptAdvice(launcherPath(thisHost())), { once: 'scripts' });
+  if (!recorded.wantsReplay) return;
+  // The end of a run in the background may never be reported, so the replay gives way for as long as such a run may take.
   if (isRunning) await service.started(run);
 
-  const { mailbox } = seen;
-  const topic = shortHash(check.steps);
-  const topics = { verdict: `${topic}-1`, examination: `${topic}-2` };
-  for (const outdated of Object.values(topics)) mailbox.withdraw(outdated);
-  await startWorker(session, {
+  const awaited = { id: check.id, topic: `1-${shortHash(check.steps + check.code)}` };
+  if (backgroundId) conversation.remember(backgroundTopic(backgroundId), awaited);
+  for (const outdated of [awaited.topic, EXAMINATION_TOPIC]) mailbox.withdraw(outdated);
+  await startWorker(conversation, {
     repository,
     id: check.id,
     line: service.setups.lineOf(check),
+    refactor: conversation.task.refactor,
     mailbox: mailbox.folder,
-    topics,
+    topics: { verdict: awaited.topic, examination: EXAMINATION_TOPIC },
   });
-  if (isRunning || (check.duration ?? 0) > QUICK_CHECK) return;
+  if (!isRunning && (check.duration ?? 0) <= QUICK_CHECK) await awaitVerdict(conversation, awaited, mailbox);
+}
 
-  const isEnded = (): boolean => {
-    const now = service.ledger.check(check.id);
-    return !now || isOrphan(now) || (!isPending(now) && now.state !== 'done');
-  };
-  await waitUntil(() => mailbox.has(topics.verdict) || isEnded(), LONGEST_WAIT);
+export async function onBackgroundEnd(
+  conversation: Conversation,
+  { backgroundId, exitCode }: Notice['ended'][number],
+  mailbox: Mailbox,
+): Promise<void> {
+  const awaited = conversation.recall<AwaitedVerdict>(backgroundTopic(backgroundId));
+  if (!awaited) return;
+  conversation.remember(backgroundTopic(backgroundId), undefined);
+  await conversation.service.endedInBackground(awaited.id, exitCode);
+  await awaitVerdict(conversation, awaited, mailbox);
 }

@@ -9,7 +9,7 @@ import { editFeedback, installDenial, installWarning } from '../feedback';
 import type { Reply } from '../formats/format';
 import { LANGUAGES } from '../../languages';
 import { orNothingIfSlow } from './deadline';
-import type { Conversation } from './session';
+import type { Conversation } from './conversation';
 
 const checkerFor = (root: string): DependencyChecker =>
   new DependencyChecker({ languages: LANGUAGES, root, trusted: true, offline: false });

@@ -7,14 +7,15 @@ import type { Check } from '../../ledger/records';
 import { isAlive } from '../../platform/process';
 import { readConfig } from '../../project/config';
 import type { Finding } from '../../protocol/findings';
+import type { BaseChoice, ChangedFile } from '../../protocol/replay';
 import { changesProduction } from '../../replay/split';
 import { reviewSyntax } from '../../review';
 import { applyWaivers } from '../../review/waivers';
-import { holdReason } from '../feedback';
+import { holdReason, wantsEvidence } from '../feedback';
 import type { AgentId, Reply, Stop } from '../formats/format';
 import { orNothingIfSlow, stopLimitOf, waitUntil } from './deadline';
-import { markOf } from './prompt';
-import type { Conversation } from './session';
+import { markOf, newTask, refactorDeclaredIn } from './task';
+import type { Conversation } from './conversation';
 
 /** Milliseconds of the hook's limit that are kept for what follows the wait. */
 const RESERVE = 6000;
@@ -26,30 +27,43 @@ function asksUser(message = ''): boolean {
 }
 
 /** Whether this agent has changed production code since its last prompt or stop. */
-async function hasChangedCode(session: Conversation, { snapshot }: CodeState): Promise<boolean> {
-  const { commit, at } = session.task.mark ?? { commit: snapshot.head, at: 0 };
-  const changes = await session.changesBetween(commit, snapshot.commit);
-  return changes.some((change) => changesProduction(change) && !session.isAnothersEdit(change.path, at));
+async function hasChangedCode(
+  conversation: Conversation,
+  { snapshot }: CodeState,
+  base?: BaseChoice,
+): Promise<boolean> {
+  const { commit, at } = conversation.task.mark ?? { commit: snapshot.head, at: 0 };
+  const isOwn = (change: ChangedFile): boolean =>
+    changesProduction(change) && !conversation.isAnothersEdit(change.path, at);
+  const since = async (earlier: string): Promise<string[]> =>
+    (await conversation.changesBetween(earlier, snapshot.commit)).filter(isOwn).map(({ path }) => path);
+  const inTurn = await since(commit);
+  // What a checkout has brought differs from the mark, and not from the base.
+  const inTask = inTurn.length > 0 && base ? await since(base.commit) : inTurn;
+  return inTurn.some((file) => inTask.includes(file));
 }
 
 /** Whether a test depends on what the change does is known only once the worker has examined the change. */
-function isInFlight(session: Conversation, check: Check): boolean {
+function isInFlight(conversation: Conversation, check: Check): boolean {
   const isExamining =
     (check.verdict === 'new-api' || check.verdict === 'evidence') &&
-    check.session === session.id &&
-    !session.service.report(check.id)?.examination;
+    check.session === conversation.id &&
+    !conversation.service.report(check.id)?.examination;
   return (isPending(check) || isExamining) && check.pid !== undefined && isAlive(check.pid);
 }
 
 /** What the gate would refuse, whatever the tests say. */
-async function errorsIn(session: Conversation, { snapshot }: CodeState): Promise<Finding[]> {
-  const { store, repository, task } = session;
+async function errorsIn(
+  conversation: Conversation,
+  { snapshot }: CodeState,
+  base = snapshot.head,
+): Promise<Finding[]> {
+  const { store, repository, task } = conversation;
   const config = readConfig(repository.root);
-  const base = task.base?.commit ?? snapshot.head;
   const change = {
     base,
     candidate: snapshot.commit,
-    files: await session.changesBetween(base, snapshot.commit),
+    files: await conversation.changesBetween(base, snapshot.commit),
   };
   const findings = await Promise.all([
     orNothingIfSlow(changedDependencies(store, change, { config, since: snapshot.head })),
@@ -58,37 +72,54 @@ async function errorsIn(session: Conversation, { snapshot }: CodeState): Promise
   return findings
     .flat()
     .filter(
-      ({ severity, file }) => severity === 'error' && !session.isAnothersEdit(file, task.mark?.at ?? 0),
+      ({ severity, file }) => severity === 'error' && !conversation.isAnothersEdit(file, task.mark?.at ?? 0),
     );
 }
 
-export async function onStop(session: Conversation, stop: Stop, agent: AgentId): Promise<Reply | undefined> {
-  const now = await currentCode(session.store);
-  const { isHeld, holds = 0 } = session.task;
+/** The stop in one work tree. `place` names it, when it is not the one that the agent was started in. */
+export async function onStop(
+  conversation: Conversation,
+  stop: Stop,
+  agent: AgentId,
+  place?: string,
+): Promise<Reply | undefined> {
+  const [now, base] = await Promise.all([currentCode(conversation.store), conversation.base()]);
+  const refactor = refactorDeclaredIn(stop.lastMessage);
+  if (refactor) conversation.updateTask({ refactor });
+  const { isHeld, holds = 0, wasAskedForEvidence = false, mark } = conversation.task;
   const mayHold =
     !isHeld &&
     stop.continuations <= holds &&
     !asksUser(stop.lastMessage) &&
-    isAutomatic(session.repository) &&
-    (await hasChangedCode(session, now));
+    isAutomatic(conversation.repository) &&
+    (await hasChangedCode(conversation, now, base));
 
   const isSettled = (): boolean =>
-    !session.checks().some((check) => check.code === now.code && isInFlight(session, check));
+    !conversation.checks().some((check) => check.code === now.code && isInFlight(conversation, check));
   const [errors] = mayHold
     ? await Promise.all([
-        errorsIn(session, now),
+        errorsIn(conversation, now, base?.commit),
         waitUntil(isSettled, (stopLimitOf(agent) - process.uptime()) * 1000 - RESERVE),
       ])
     : [];
-  const account = await session.account(now);
-  const text = errors && holdReason(account, applyWaivers(errors, account.waivers).findings);
+  const account = await conversation.account(now);
+  const asksEvidence = wantsEvidence(account) && !wasAskedForEvidence;
+  const text =
+    errors && holdReason(account, applyWaivers(errors, account.waivers).findings, { asksEvidence, place });
 
-  session.updateTask({
-    mark: markOf(session, now),
+  const hasArrived = base?.commit !== conversation.task.base?.commit;
+  conversation.updateTask({
+    // A verdict that is still to come is owed at the next stop.
+    mark: mayHold && account.state === 'replaying' ? mark : markOf(conversation, now),
     wasBacked: account.state === 'backed' && !text,
+    wasAskedForEvidence:
+      account.state !== 'backed' && (wasAskedForEvidence || (asksEvidence && Boolean(text))),
     isHeld: Boolean(text),
     holds: holds + (text ? 1 : 0),
+    ...(hasArrived && { base, head: (await newTask(conversation, now)).head }),
   });
-  session.shareTask(text ? undefined : now);
-  return text ? { kind: 'hold', text } : undefined;
+  conversation.shareTask(text ? undefined : now);
+  return text
+    ? { kind: 'hold', text, about: { root: conversation.repository.root, code: now.code } }
+    : undefined;
 }

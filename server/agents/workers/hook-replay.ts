@@ -2,11 +2,13 @@
 import { json } from 'node:stream/consumers';
 import { LANGUAGES } from '../../languages';
 import { CheckService } from '../../checks/service';
+import type { Check } from '../../ledger/records';
+import { shortHash } from '../../platform/text';
 import type { Repository } from '../../project/repository';
+import type { Account, DeclaredRefactor } from '../../protocol/account';
 import type { ReplayReport } from '../../protocol/replay';
-import { changesProduction } from '../../replay/split';
 import { examineChange } from '../../review';
-import { examinationFeedback, replayFeedback } from '../feedback';
+import { examinationFeedback, unaskedFeedback } from '../feedback';
 import { Mailbox } from '../mailbox';
 
 export interface ReplayJob {
@@ -14,6 +16,7 @@ export interface ReplayJob {
   id: string;
   /** For Bash, with any secret. */
   line: string;
+  refactor?: DeclaredRefactor;
   /** The mailbox's folder. */
   mailbox: string;
   topics: { verdict: string; examination: string };
@@ -23,23 +26,47 @@ const job = (await json(process.stdin)) as ReplayJob;
 const mailbox = new Mailbox(job.mailbox);
 let isTold = false;
 
-function tellVerdict(report: ReplayReport | undefined): void {
+/** Letters follow the account of the check's code, and die with that code. */
+async function tell(
+  topic: string,
+  compose: (account: Account, check: Check) => string | undefined,
+): Promise<void> {
+  const { ledger, accounts, newStore } = service;
+  const check = ledger.check(job.id);
+  if (!check) return;
+  const { code, taskBase } = check;
+  const account = await accounts.read(
+    newStore(),
+    { snapshot: ledger.snapshotOf(check), code },
+    taskBase,
+    job.refactor,
+  );
+  const text = compose(account, check) ?? '';
+  // A verdict is news for each state of the code. A finding that stays the same is not.
+  const once = shortHash(topic === job.topics.verdict ? text + code : text);
+  mailbox.post(topic, text, text ? { about: { root: job.repository.root, code }, once } : {});
+}
+
+async function tellVerdict(report: ReplayReport | undefined): Promise<void> {
   if (isTold || !report || report.provisional) return;
   isTold = true;
-  // Without a change to production code there is nothing to prove, and so nothing to say.
-  mailbox.post(job.topics.verdict, report.split.some(changesProduction) ? replayFeedback(report) : '');
+  await tell(job.topics.verdict, (account, { isolated = false }) =>
+    unaskedFeedback(report, account, isolated),
+  );
 }
 
 const service = new CheckService(job.repository, {
   async followUp(report, trial) {
-    tellVerdict(report);
-    const examined = await examineChange(LANGUAGES)(report, trial);
-    const feedback = examinationFeedback(examined);
-    if (feedback) mailbox.post(job.topics.examination, feedback);
-    return examined;
+    await tellVerdict(report);
+    return examineChange(LANGUAGES)(report, trial);
   },
 });
 service.setups.hold(job.id, job.line, process.env);
 service.enqueue(job.id);
 await service.idle();
-tellVerdict(service.report(job.id));
+const report = service.report(job.id);
+await tellVerdict(report);
+if (report?.examination)
+  await tell(job.topics.examination, ({ state, findings }) =>
+    examinationFeedback({ findings, examination: state === 'backed' ? undefined : report.examination }),
+  );

@@ -1,71 +1,127 @@
 // The launcher loads this for a hook call that takes work. Each handler is loaded on demand, as its libraries are large.
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import { currentCode } from '../../checks/code-state';
 import { findRepository, type Repository } from '../../project/repository';
+import { ObjectStore } from '../../project/store';
 import type { Request } from '../call';
-import type { AfterCommand, Reply } from '../formats/format';
-import { leadingCd, onCommandEnd, onCommandStart } from '../hooks/commands';
-import { isRepeatedCall } from '../hooks/cross-loading';
-import { onPrompt } from '../hooks/prompt';
-import { Conversation } from '../hooks/session';
+import type { AfterCommand, Notice, Reply, Stop } from '../formats/format';
+import { noteHeard } from '../heard';
+import { leadingCd, onBackgroundEnd, onCommandEnd, onCommandStart } from '../hooks/commands';
+import { Conversation } from '../hooks/conversation';
+import { isRepeatedCall } from '../hooks/repeated-calls';
 import { shellOf } from '../hooks/shell';
+import { onPrompt } from '../hooks/task';
+import { filesJustWritten } from '../hooks/written-files';
 import { isIdleLine } from '../idle-lines';
-import { Mailbox } from '../mailbox';
+import { Mailbox, workTreeOf } from '../mailbox';
 
 interface Place {
-  repository?: Repository;
+  /** Absent outside a repository. */
+  conversation?: Conversation;
   cwd: string;
 }
 
-/** A line may begin by entering another repository, such as a linked work tree. */
-async function placeOfLine(line: string, here: Place): Promise<Place & { line: string }> {
+async function repositoryAt(folder: string): Promise<Repository | undefined> {
+  return existsSync(folder) ? findRepository(folder) : undefined;
+}
+
+/** The conversation in the work tree around a folder, which may be a linked one. */
+async function conversationAt(
+  folder: string,
+  here: Place,
+  { call }: Request,
+): Promise<Conversation | undefined> {
+  const home = here.conversation;
+  if (workTreeOf(folder) === home?.repository.root) return home;
+  const repository = await repositoryAt(folder);
+  return repository && (home?.reachInto(repository) ?? new Conversation(repository, call.session));
+}
+
+/** A line may begin by entering another repository. */
+async function placeOfLine(line: string, here: Place, request: Request): Promise<Place & { line: string }> {
   const entered = leadingCd(line, here.cwd);
-  const repository = entered && (await findRepository(entered.folder));
-  return entered && repository && repository.root !== here.repository?.root
-    ? { repository, cwd: entered.folder, line: entered.rest }
+  const conversation = entered && (await conversationAt(entered.folder, here, request));
+  return entered && conversation && conversation !== here.conversation
+    ? { conversation, cwd: entered.folder, line: entered.rest }
     : { ...here, line };
 }
 
-async function beforeCommand(
-  lines: string[],
-  here: Place,
-  { call, format, payload }: Request,
-): Promise<Reply | undefined> {
+async function beforeCommand(lines: string[], here: Place, request: Request): Promise<Reply | undefined> {
   const { judgeInstalls } = await import('../hooks/dependencies');
-  const places = await Promise.all(lines.map((line) => placeOfLine(line, here)));
+  const places = await Promise.all(lines.map((line) => placeOfLine(line, here, request)));
   const replies = await Promise.all(
-    places.map(({ repository, cwd, line }) => judgeInstalls(repository?.root ?? cwd, line, cwd)),
+    places.map(({ conversation, cwd, line }) =>
+      judgeInstalls(conversation?.repository.root ?? cwd, line, cwd),
+    ),
   );
   const denial = replies.find((reply) => reply?.kind === 'deny');
   if (denial) return denial;
-  for (const { repository, cwd, line } of places) {
-    if (repository)
-      await onCommandStart(new Conversation(repository, call.session), {
-        line,
-        cwd,
-        shell: shellOf(format.id, payload),
-      });
-  }
+  const shell = shellOf(request.format.id, request.payload);
+  for (const { conversation, cwd, line } of places)
+    if (conversation) await onCommandStart(conversation, { line, cwd, shell });
   return replies.find(Boolean);
 }
 
-async function afterCommand(
-  action: AfterCommand,
-  here: Place,
-  { call, format, payload }: Request,
-): Promise<void> {
-  const record = async (typed: string): Promise<void> => {
-    const { repository, line, cwd } = await placeOfLine(typed, here);
+async function afterEdit(files: string[], { conversation, cwd }: Place): Promise<Reply | undefined> {
+  if (files.length === 0) return undefined;
+  const { onEdit } = await import('../hooks/dependencies');
+  return onEdit(conversation, conversation?.repository.root ?? cwd, files);
+}
+
+async function afterCommand(action: AfterCommand, here: Place, request: Request): Promise<Reply | undefined> {
+  const { call, format, payload } = request;
+  const follow = async (typed: string): Promise<Reply | undefined> => {
+    const { line, ...place } = await placeOfLine(typed, here, request);
+    const { conversation, cwd } = place;
     const mailbox = Mailbox.around(call.cwd, call.session) ?? Mailbox.around(cwd, call.session);
-    if (repository && mailbox)
-      await onCommandEnd(new Conversation(repository, call.session), line, action, {
-        cwd,
-        shell: shellOf(format.id, payload),
-        source: format.id,
-        mailbox,
-      });
+    if (!conversation || !mailbox) return undefined;
+    const seen = { cwd, mailbox, shell: shellOf(format.id, payload), source: format.id };
+    const [reply] = await Promise.all([
+      filesJustWritten(conversation, action.duration).then((files) => afterEdit(files, place)),
+      isIdleLine(line) || onCommandEnd(conversation, line, action, seen),
+    ]);
+    return reply;
   };
-  await Promise.all(action.lines.filter((line) => !isIdleLine(line)).map(record));
+  return (await Promise.all(action.lines.map(follow))).find(Boolean);
+}
+
+/** The conversation where it was started, and in each other work tree that it has worked in. */
+async function everywhere(home: Conversation): Promise<Conversation[]> {
+  const others = await Promise.all((home.task.elsewhere ?? []).map(repositoryAt));
+  return [home, ...others.flatMap((repository) => (repository ? new Conversation(repository, home.id) : []))];
+}
+
+async function afterNotice({ ended }: Notice, home: Conversation, { call }: Request): Promise<undefined> {
+  const mailbox = Mailbox.around(call.cwd, call.session);
+  const waits = (await everywhere(home)).flatMap((conversation) =>
+    mailbox ? ended.map((each) => onBackgroundEnd(conversation, each, mailbox)) : [],
+  );
+  await Promise.all(waits);
+}
+
+async function atStop(
+  action: Stop,
+  home: Conversation,
+  { call, format, payload }: Request,
+): Promise<Reply | undefined> {
+  const { onStop } = await import('../hooks/stop');
+  const stop = { ...action, lastMessage: action.lastMessage ?? format.lastMessageOf?.(payload) };
+  const replies = await Promise.all(
+    (await everywhere(home)).map((each) =>
+      onStop(each, stop, format.id, each === home ? undefined : each.repository.root),
+    ),
+  );
+  const [first, ...others] = replies.filter((reply) => reply !== undefined);
+  if (!first) return undefined;
+  // The reason says all that a waiting verdict would.
+  Mailbox.around(call.cwd, call.session)?.clear();
+  return { ...first, text: [first, ...others].map(({ text }) => text).join('\n') };
+}
+
+export async function codeAt(root: string): Promise<string | undefined> {
+  const repository = await repositoryAt(root);
+  return repository && (await currentCode(new ObjectStore(repository))).code;
 }
 
 export async function respond(request: Request): Promise<Reply | undefined> {
@@ -74,31 +130,29 @@ export async function respond(request: Request): Promise<Reply | undefined> {
   const folder = path.resolve(call.cwd, format.directoryOf?.(payload) ?? '');
   if (!existsSync(folder)) return undefined;
   const cwd = realpathSync.native(folder);
-  const here = { cwd, repository: await findRepository(cwd) };
-  if (here.repository && isRepeatedCall(here.repository, request)) return undefined;
-  const session = here.repository && new Conversation(here.repository, call.session);
+  const repository = await findRepository(cwd);
+  if (repository && isRepeatedCall(repository, request)) return undefined;
+  if (repository) noteHeard(repository, format.id);
+  const conversation = repository && new Conversation(repository, call.session);
+  const here = { cwd, conversation };
 
   switch (action.kind) {
     case 'before-command':
       return beforeCommand(action.lines, here, request);
     case 'after-command':
-      await afterCommand(action, here, request);
-      return undefined;
+      return afterCommand(action, here, request);
     case 'edit': {
-      const { onEdit } = await import('../hooks/dependencies');
       const files = action.files.map((file) => path.resolve(cwd, file));
-      return onEdit(session, here.repository?.root ?? cwd, files);
+      const owner = await conversationAt(path.dirname(files[0] ?? cwd), here, request);
+      return afterEdit(files, { cwd, conversation: owner ?? conversation });
     }
     case 'prompt':
-      if (session) await onPrompt(session, action.text);
+      if (conversation) await onPrompt(conversation, action.text);
       return undefined;
-    case 'stop': {
-      const { onStop } = await import('../hooks/stop');
-      const reply = session && (await onStop(session, action, format.id));
-      // The reason says all that a waiting verdict would.
-      if (reply) Mailbox.around(call.cwd, call.session)?.take();
-      return reply;
-    }
+    case 'notice':
+      return conversation && afterNotice(action, conversation, request);
+    case 'stop':
+      return conversation && atStop(action, conversation, request);
     case 'other':
       return undefined;
   }

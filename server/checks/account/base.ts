@@ -6,6 +6,7 @@ import { UserError } from '../../platform/errors';
 import type { Config } from '../../project/config';
 import { entriesOf } from '../../project/git';
 import type { ObjectStore } from '../../project/store';
+import type { DeclaredRefactor } from '../../protocol/account';
 import type { BaseChoice, ReplayReport } from '../../protocol/replay';
 import { defaultBase, labelOf } from '../../replay/base';
 import { isProse } from '../../replay/sides';
@@ -19,6 +20,7 @@ const LONGEST_TURN = 2 * 3600_000;
 /** The task that an agent last worked on here. */
 export interface ActiveTask {
   base: BaseChoice;
+  refactor?: DeclaredRefactor;
   branch: string;
   at: number;
   /** The code that it left, once it has stopped. */
@@ -87,12 +89,18 @@ export class Bases {
     return undefined;
   }
 
-  /** Where an agent's task began, while it is at work or its code stands, and it has changed production code. */
-  async ofTask(ledger: Ledger): Promise<BaseChoice | undefined> {
+  /** An agent's task, while the agent is at work or its code stands. */
+  activeTask(ledger: Ledger): ActiveTask | undefined {
     const task = ledger.note<ActiveTask>('active-task');
     if (task?.branch !== currentBranch(this.store) || !task) return undefined;
     const isCurrent = task.stoppedOn ? task.stoppedOn === this.now.code : Date.now() - task.at < LONGEST_TURN;
-    if (!isCurrent || !(await this.store.resolve(task.base.commit))) return undefined;
+    return isCurrent ? task : undefined;
+  }
+
+  /** Where that task began, if it has changed production code. */
+  async ofTask(ledger: Ledger): Promise<BaseChoice | undefined> {
+    const task = this.activeTask(ledger);
+    if (!task || !(await this.store.resolve(task.base.commit))) return undefined;
     return (await this.areSame(task.base.commit, this.now.snapshot.commit)) ? undefined : task.base;
   }
 

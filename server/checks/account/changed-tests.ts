@@ -22,6 +22,22 @@ async function testsIn(file: string, text: string | undefined): Promise<WrittenT
   }));
 }
 
+const STRING = /(["'`])((?:\\.|(?!\1).){3,}?)\1/g;
+
+/** A row that is added to a table lies in no test's definition. Its texts show in the names of the tests that it makes. */
+function newTexts(file: string, before = '', after = '', tests: WrittenTest[]): ChangedTest[] {
+  const isInTest = (line: number): boolean =>
+    tests.some((test) => test.file === file && test.line <= line && line <= test.endLine);
+  const texts = after
+    .split('\n')
+    .flatMap((text, at) =>
+      isInTest(at + 1) ? [] : [...text.matchAll(STRING)].map(([, , inner = '']) => inner),
+    );
+  return [...new Set(texts)]
+    .filter((text) => !before.includes(text))
+    .map((name) => ({ name, file, line: 0, endLine: 0, change: 'added', isPartOfName: true }));
+}
+
 /** The tests that `later` adds or edits. One that was only moved or indented is neither. */
 export async function changedTests(
   store: ObjectStore,
@@ -30,20 +46,26 @@ export async function changedTests(
   changes: ChangedFile[],
 ): Promise<ChangedTest[]> {
   const files = changes.flatMap(({ path, side }) => (side === 'test' || side === 'both' ? path : []));
-  const readAll = async (commit: string): Promise<WrittenTest[]> => {
+  const sources = files.filter((file) => LANGUAGES.some((language) => language.owns(file)));
+  const textsAt = async (commit: string): Promise<(string | undefined)[]> => {
     const listing = await store.files(commit);
-    const sources = files.filter((file) => LANGUAGES.some((language) => language.owns(file)));
-    const texts = await store.read(sources.map((file) => listing.get(file)));
-    return (await Promise.all(sources.map((file, at) => testsIn(file, texts[at])))).flat();
+    return store.read(sources.map((file) => listing.get(file)));
   };
-  if (files.length === 0) return [];
-  const [before, after] = await Promise.all([readAll(earlier), readAll(later)]);
-  const sources = new Set(before.map(({ source }) => source));
+  const testsOf = async (texts: (string | undefined)[]): Promise<WrittenTest[]> =>
+    (await Promise.all(sources.map((file, at) => testsIn(file, texts[at])))).flat();
+  if (sources.length === 0) return [];
+  const [oldTexts, texts] = await Promise.all([textsAt(earlier), textsAt(later)]);
+  const [before, after] = await Promise.all([testsOf(oldTexts), testsOf(texts)]);
+  const known = new Set(before.map(({ source }) => source));
   const names = new Set(before.map(({ file, name }) => `${file} ${name}`));
-  return after
-    .filter(({ source }) => !sources.has(source))
-    .map(({ source, ...test }) => ({
+  const rows = sources.flatMap((file, at) =>
+    oldTexts[at] ? newTexts(file, oldTexts[at], texts[at], after) : [],
+  );
+  const written = after
+    .filter(({ source }) => !known.has(source))
+    .map(({ source, ...test }): ChangedTest => ({
       ...test,
       change: names.has(`${test.file} ${test.name}`) ? 'edited' : 'added',
     }));
+  return [...rows, ...written];
 }

@@ -14,6 +14,8 @@ export interface CheckOfCode {
   expectsRunner?: boolean;
   /** It was asked for one test, and so left others out. */
   isSubset?: boolean;
+  /** It is a script that is unlikely to be kept. */
+  isThrowaway?: boolean;
   /** Queued or replaying. */
   isPending?: boolean;
   /** Against the account's base. What passed and failed on the code itself counts whatever the base. */

@@ -44,7 +44,9 @@ function failing({ check }: OpenFailure, tests: AccountTest[]): AccountAnswer {
   };
 }
 
-function backed(backing: AccountTest[]): AccountAnswer {
+function backed(backing: AccountTest[], checks: CheckOfCode[]): AccountAnswer {
+  const isFleeting = backing.every(({ checkId }) => checks.find(({ id }) => id === checkId)?.isThrowaway);
+  const keep = 'Its only evidence is a script that is not among the tests. Keep it as a test.';
   const evidence = backing.filter(({ verdict }) => verdict === 'evidence');
   return {
     state: 'backed',
@@ -52,6 +54,7 @@ function backed(backing: AccountTest[]): AccountAnswer {
       evidence.length > 0
         ? `Backed by ${counted(evidence.length, 'test')} that failed before this change.`
         : `Backed by ${counted(backing.length, 'test')} of the new code.`,
+    ...(isFleeting && { next: { kind: 'keep-script', text: keep } }),
     checkId: (evidence[0] ?? backing[0])?.checkId,
   };
 }
@@ -149,7 +152,7 @@ function answerTo(facts: AccountFacts, failures: OpenFailure[], known: AccountTe
   if (failures[0]) return failing(failures[0], tests);
   if (!facts.hasChange)
     return { state: 'no-change', text: 'Nothing to prove: there is no change that a test could notice.' };
-  if (tests.some(isBacking)) return backed(tests.filter(isBacking));
+  if (tests.some(isBacking)) return backed(tests.filter(isBacking), checks);
 
   const refactor = facts.declarations?.refactor;
   const passing = tests.filter(({ verdict }) => verdict && (verdict === 'guard' || backsChange(verdict)));

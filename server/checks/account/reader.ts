@@ -3,8 +3,10 @@ import type { Ledger } from '../../ledger/ledger';
 import type { Check } from '../../ledger/records';
 import { readConfig } from '../../project/config';
 import type { ObjectStore } from '../../project/store';
-import type { Account, ChangedTest, ShownReport } from '../../protocol/account';
+import type { Account, ChangedTest, DeclaredRefactor, ShownReport } from '../../protocol/account';
 import type { BaseChoice, ChangedFile, ReplayReport } from '../../protocol/replay';
+import { backsChange } from '../../protocol/verdicts';
+import { testFolderOf } from '../../replay/sides';
 import { changesProduction } from '../../replay/split';
 import type { CodeState } from '../code-state';
 import { changesToProve } from '../gate/substance';
@@ -47,6 +49,13 @@ function seenOf({ observed, source, kind = 'tests', passed, at }: Check): CheckO
   return observed && source !== 'request' && kind === 'tests' && passed !== undefined
     ? { at, passed }
     : undefined;
+}
+
+/** The script is in the line itself or outside the project, or it is new and in no folder of tests. */
+function isThrowaway({ runners, tests, split }: ReplayReport): boolean {
+  const isLoose = (file: string): boolean =>
+    !testFolderOf(file) && split.some(({ path, status }) => path === file && status === 'added');
+  return runners.length === 0 && tests.every(({ file }) => !file || isLoose(file));
 }
 
 /** Gathers from the ledger all that is known about one state of the code, for `accountOf`. */
@@ -129,7 +138,12 @@ export class AccountReader {
   }
 
   /** The account of `now` against `since`; by default against the base that its checks have had. */
-  async read(store: ObjectStore, now: CodeState, since?: BaseChoice): Promise<Account> {
+  async read(
+    store: ObjectStore,
+    now: CodeState,
+    since?: BaseChoice,
+    refactor?: DeclaredRefactor,
+  ): Promise<Account> {
     const bases = new Bases(store, readConfig(store.repository.root), now);
     const checks = this.checksOf(now);
     const inherited = await this.inherited(store, now);
@@ -148,7 +162,10 @@ export class AccountReader {
     for (const check of checks) {
       const { id, steps, command, expectsRunner, isSubset, reportedAt, state, reason } = check;
       const report = this.reportOf(check);
+      // Most scripts that an agent runs check nothing, and many can't work without the network.
+      if (check.isolated && !isPending(check) && !(report && backsChange(report.verdict))) continue;
       ofCode.push({
+        isThrowaway: check.kind === 'script' && report && isThrowaway(report),
         ...{ id, steps, command, expectsRunner, isSubset, reportedAt },
         report: report?.provisional && isOrphan(check) ? undefined : report,
         seen: seenOf(check),
@@ -173,10 +190,13 @@ export class AccountReader {
     const flagged = atBase.flatMap(({ report }) => report?.findings.map(({ file }) => file) ?? []);
     const edited = change.files.slice(0, FILES_SEARCHED_FOR_WAIVERS).map(({ path }) => path);
     return accountOf({
-      declarations: await declarationsOf(store, base.commit, now.snapshot, [
-        ...flagged,
-        ...edited.filter(isSource),
-      ]),
+      declarations: await declarationsOf(
+        store,
+        base.commit,
+        now.snapshot,
+        [...flagged, ...edited.filter(isSource)],
+        since ? refactor : bases.activeTask(this.ledger)?.refactor,
+      ),
       base,
       hasChange,
       changedTests: change.tests,

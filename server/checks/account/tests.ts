@@ -44,8 +44,11 @@ function standingVerdicts(checks: CheckOfCode[]): Map<string, AccountTest> {
   return new Map([...best].map(([identity, { test }]) => [identity, test]));
 }
 
-const holds = (written: ChangedTest, { file, line }: TestVerdict): boolean =>
-  written.file === file && line !== undefined && written.line <= line && line <= written.endLine;
+function holds(written: ChangedTest, { file, line, name }: TestVerdict): boolean {
+  if (written.file !== file) return false;
+  if (written.isPartOfName) return name.includes(written.name);
+  return line !== undefined && written.line <= line && line <= written.endLine;
+}
 
 /** Marks those that the change adds or edits and puts them first; within each part, by what their verdict says. */
 export function changedFirst<T extends TestVerdict>(tests: T[], changed: ChangedTest[]): (T & AccountTest)[] {
@@ -67,7 +70,7 @@ export function accountTests({ checks, changedTests }: AccountFacts, failures: O
     if (test) known.set(identityOf(test, check), { ...test, checkId: check.id });
   const tests = [...known.values()];
   const notRun = changedTests
-    .filter((written) => !tests.some((test) => holds(written, test)))
+    .filter((written) => !written.isPartOfName && !tests.some((test) => holds(written, test)))
     .map(({ name, file, line }) => ({
       key: `${file}:${line}`,
       name,

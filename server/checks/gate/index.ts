@@ -48,7 +48,7 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
   const config = await configAt(store, base.commit);
   const changes = await changesToProve(store, base.commit, snapshot.commit, config);
   const written = await changedTests(store, base.commit, snapshot.commit, changes);
-  const testFiles = [...new Set(written.map(({ file }) => file))];
+  const testFiles = [...new Set(written.flatMap(({ file, isPartOfName }) => (isPartOfName ? [] : file)))];
   const cwd = check?.cwd ?? repository.root;
 
   const replay = ({ line: command, source }: GateCommand): Promise<ReplayReport> => {

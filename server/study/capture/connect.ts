@@ -74,7 +74,7 @@ export function connect(checkout: Checkout, { hooks }: Agent): { channel: Channe
   if (!hooks) return { channel, env: withShims(env, path.join(folder, 'shims'), entry) };
 
   const host = { ...thisHost(), cli: entry, env: { XDG_DATA_HOME: folder, LOCALAPPDATA: folder } };
-  const plan = planConnection({ agent: hooks, root, action: 'connect' }, host);
+  const plan = planConnection({ agent: hooks, root, action: 'connect', scope: 'root' }, host);
   applyConnection(plan);
   for (const file of plan.edits.flatMap((edit) => relativeInside(root, edit.file) ?? []))
     checkout.ignore(file);

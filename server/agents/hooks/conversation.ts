@@ -6,8 +6,9 @@ import type { Check } from '../../ledger/records';
 import { readConfig } from '../../project/config';
 import type { Repository } from '../../project/repository';
 import { ObjectStore } from '../../project/store';
-import type { Account } from '../../protocol/account';
+import type { Account, DeclaredRefactor } from '../../protocol/account';
 import type { BaseChoice, ChangedFile } from '../../protocol/replay';
+import { arrivalSince, type HeadAtStart } from './arrivals';
 
 const CHECKS_CONSIDERED = 200;
 
@@ -22,7 +23,13 @@ export interface Mark {
 export interface Task {
   /** Absent when the hooks were connected after its prompt. */
   base?: BaseChoice;
+  head?: HeadAtStart;
   mark?: Mark;
+  refactor?: DeclaredRefactor;
+  /** It was held for want of evidence, which happens once a task. */
+  wasAskedForEvidence?: boolean;
+  /** The roots of other work trees that it has worked in since its last prompt. */
+  elsewhere?: string[];
   /** The change was backed at the last stop. */
   wasBacked?: boolean;
   /** The agent was held at its last stop, and so is let through at the next. */
@@ -88,16 +95,33 @@ export class Conversation {
       .filter(({ session = this.id }) => session === this.id);
   }
 
-  account(now: CodeState): Promise<Account> {
-    return this.service.accounts.read(this.store, now, this.task.base);
+  /** Where the task began, unless a checkout or a pull has since brought code that is not the agent's. */
+  async base(): Promise<BaseChoice | undefined> {
+    const { base, head } = this.task;
+    const commit = head && (await arrivalSince(this.repository.root, head));
+    const why = 'It was checked out or pulled during the task.';
+    return commit ? { commit, label: commit.slice(0, 7), why } : base;
+  }
+
+  async account(now: CodeState): Promise<Account> {
+    return this.service.accounts.read(this.store, now, await this.base(), this.task.refactor);
+  }
+
+  /** The same conversation in another work tree, which its stop will look at too. */
+  reachInto(repository: Repository): Conversation {
+    if (repository.root === this.repository.root) return this;
+    const { elsewhere = [] } = this.task;
+    if (!elsewhere.includes(repository.root)) this.updateTask({ elsewhere: [...elsewhere, repository.root] });
+    return new Conversation(repository, this.id);
   }
 
   /** Lets the editor and the CLI judge the code against the same base. */
   shareTask(stoppedOn?: CodeState): void {
-    const { base, mark } = this.task;
+    const { base, mark, refactor } = this.task;
     if (base && mark)
       noteActiveTask(this.service.ledger, {
         base,
+        refactor,
         branch: mark.branch,
         at: mark.at,
         stoppedOn: stoppedOn?.code,

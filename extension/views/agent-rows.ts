@@ -1,0 +1,37 @@
+import * as vscode from 'vscode';
+import type { AgentState, ProjectState } from '../../server/protocol/messages';
+import { Collapsed, type Row } from './row';
+import { timeOf } from './text';
+
+export const isListening = ({ connected, everywhere, heardAt }: AgentState): boolean =>
+  connected || everywhere || heardAt !== undefined;
+
+export function agentStatus(agent: AgentState): string {
+  if (agent.heardAt) return `last heard ${timeOf(agent.heardAt)}`;
+  return isListening(agent) ? 'connected, not heard yet' : 'not connected';
+}
+
+/** The agents on this machine, and when each was last heard from. */
+export function agentRows({ root, agents = [] }: ProjectState): Row[] {
+  const here = agents.filter((agent) => agent.found || isListening(agent));
+  const last = here.toSorted((a, b) => (b.heardAt ?? 0) - (a.heardAt ?? 0))[0];
+  if (!last) return [];
+  const rowOf = (agent: AgentState): Row => ({
+    label: agent.label,
+    description: agentStatus(agent),
+    iconPath: new vscode.ThemeIcon(isListening(agent) ? 'plug' : 'debug-disconnect'),
+    command: isListening(agent)
+      ? undefined
+      : { command: 'probative.connectAgent', title: 'Connect', arguments: [{ root, id: agent.id }] },
+  });
+  return [
+    {
+      id: `${root} agents`,
+      label: 'Agents',
+      description: agentStatus(last.heardAt ? last : (here.find(isListening) ?? last)),
+      iconPath: new vscode.ThemeIcon('hubot'),
+      collapsibleState: Collapsed,
+      children: () => here.map(rowOf),
+    },
+  ];
+}

@@ -1,0 +1,75 @@
+// When an agent's task begins and ends.
+import { currentCode, type CodeState } from '../../checks/code-state';
+import { currentBranch } from '../../checks/gate/base';
+import type { DeclaredRefactor } from '../../protocol/account';
+import type { BaseChoice } from '../../protocol/replay';
+import { changesProduction } from '../../replay/split';
+import { SIGNATURE } from '../feedback';
+import { headMoves } from './arrivals';
+import type { Conversation, Mark, Task } from './conversation';
+
+const ASKS_FOR_REFACTOR = /^\s*(please\s+)?refactor\b/i;
+const ASKS_FOR_BEHAVIOUR = /\b(fix|bug|add|implement|feature|support)\b/i;
+const LONGEST_REASON = 200;
+
+export function markOf({ store }: Conversation, { snapshot: { commit, head } }: CodeState): Mark {
+  return { commit, head, branch: currentBranch(store), at: Date.now() };
+}
+
+/** A task that begins with the code as it is now. */
+export async function newTask(conversation: Conversation, { snapshot }: CodeState): Promise<Task> {
+  const { store, repository } = conversation;
+  const [headTree, moves] = await Promise.all([
+    store.git(['rev-parse', `${snapshot.head}^{tree}`]),
+    headMoves(repository.root),
+  ]);
+  const base: BaseChoice = {
+    commit: snapshot.tree === headTree ? snapshot.head : snapshot.commit,
+    label: 'the start of the task',
+    why: "It is the tree as it was when the agent's task began.",
+  };
+  return { base, head: { commit: snapshot.head, moves }, wasAskedForEvidence: false, refactor: undefined };
+}
+
+/** A task outlives further prompts, such as "now add a test", until its change is backed or the user has moved on. */
+async function isTaskOver(conversation: Conversation, now: CodeState, prompt: string): Promise<boolean> {
+  const { store, task } = conversation;
+  const { base, mark, wasBacked, refactor } = task;
+  if (!base || !mark || wasBacked || mark.branch !== currentBranch(store)) return true;
+  if (refactor && ASKS_FOR_BEHAVIOUR.test(prompt)) return true;
+  if (!(await store.resolve(base.commit)) || !(await store.resolve(mark.commit))) return true;
+  // A pull or a rebase brings code that is not the agent's. A mere commit of its work does not.
+  const hasPulled =
+    mark.head !== now.snapshot.head &&
+    (await conversation.changesBetween(mark.commit, now.snapshot.commit)).some(changesProduction);
+  if (hasPulled) return true;
+  const { state, hasChange } = await conversation.account(now);
+  return state === 'backed' || !hasChange;
+}
+
+/** A refactor that the agent declares in its last message, in the words of the commit trailer. */
+export function refactorDeclaredIn(message = ''): DeclaredRefactor | undefined {
+  const reason = /^[\s>*`_-]*Probative-Refactor:[*`_]*[ \t]*(\w.*?)[*`_\s]*$/im.exec(message)?.[1];
+  return reason && reason !== 'REASON'
+    ? { reason: reason.slice(0, LONGEST_REASON), source: 'the agent' }
+    : undefined;
+}
+
+export async function onPrompt(conversation: Conversation, text: string): Promise<void> {
+  // Some agents hand the reason for a hold back as a prompt.
+  if (conversation.task.isHeld && text.includes(`${SIGNATURE}: `)) return;
+  const now = await currentCode(conversation.store);
+  const begun = (await isTaskOver(conversation, now, text)) ? await newTask(conversation, now) : undefined;
+  // The prompt itself is never stored, since it may hold anything.
+  const isRefactor = begun && ASKS_FOR_REFACTOR.test(text) && !ASKS_FOR_BEHAVIOUR.test(text);
+  conversation.updateTask({
+    ...begun,
+    ...(isRefactor && { refactor: { reason: 'The agent was asked to refactor.', source: 'your prompt' } }),
+    mark: markOf(conversation, now),
+    wasBacked: false,
+    isHeld: false,
+    elsewhere: [],
+  });
+  conversation.shareTask();
+  conversation.service.ledger.prune();
+}
