@@ -54,8 +54,7 @@ async function findingsOf(hunk: ExaminedHunk, { parser, change }: ReviewContext)
   if (!text) return [];
   const unreached = (lines: LineRange, message: string): Finding =>
     findingOnLines('unreached-change', { file, name, message }, lines, text);
-  if (state === 'unreached')
-    return [unreached(hunk, `${reason} Add a test that does, or leave it out of the change.`)];
+  if (state === 'unreached') return [unreached(hunk, `${reason} Add a test that does.`)];
   const advice =
     hunk.kind === 'new-function' ? 'Assert what it returns or does.' : 'Add a test that needs it.';
   return [

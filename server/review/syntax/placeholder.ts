@@ -92,7 +92,7 @@ export async function findPlaceholders(
     const admitsIt = /\b(todo|fixme|yet)\b/i.test(each.node.text);
     if (each.owner && source.rules.isInterpreted && !admitsIt && (await isExtended(each.owner))) continue;
     const name = shownName(each);
-    const message = `${name} is only a placeholder: its body does none of the work. Write it, or leave it out of the change.`;
+    const message = `${name} is only a placeholder: its body does none of the work. Write it.`;
     findings.push(findingAt('placeholder', each.nameNode, name, message));
   }
   return findings;
