@@ -1,8 +1,9 @@
 import { mkdirSync, watch, type FSWatcher } from 'node:fs';
 import path from 'node:path';
 import { Ledger } from '../ledger/ledger';
-import type { Check, CheckProgress } from '../ledger/records';
+import type { CheckFacts } from '../ledger/records';
 import { availableProtection } from '../platform/barrier';
+import { messageOf } from '../platform/errors';
 import { lock } from '../platform/lock';
 import { log } from '../platform/log';
 import type { Repository } from '../project/repository';
@@ -13,7 +14,7 @@ import type { ReplayReport } from '../protocol/replay';
 import type { FollowUp } from '../replay';
 import { AccountReader } from './account/reader';
 import { codeOfCommit, currentCode, type CodeState } from './code-state';
-import { isOrphan, isPending, ReplayQueue } from './queue';
+import { isOrphan, isPending, progressOf, ReplayQueue } from './queue';
 import { requestedCheck, type ReplayChoices } from './requests';
 import { RunSetups } from './run-setups';
 import { RunningChecks } from './running';
@@ -21,28 +22,21 @@ import {
   factsIn,
   isSameRun,
   mergeReports,
-  neverStarted,
   newFacts,
   passedBy,
   recognise,
   type EndedRun,
-  type RecognisedRun,
   type Run,
 } from './runs';
 import { isAutomatic } from './settings';
 import { summaryOf } from './summary';
+import { FAILED, NO_ISOLATION, sameRunBefore, unexplainedFailures, withoutReplay } from './triage';
+import { warmSandbox } from './warming';
 
 export type { EndedRun, Run } from './runs';
 
 const ORPHANS_RESUMED_WITHIN = 3600_000;
 const CHECKS_CONSIDERED = 200;
-/** A longer one is more likely a server or a job than a check. */
-const LONGEST_SCRIPT = 20_000;
-const FAILED = 'It failed, and so was not replayed.';
-const NO_ISOLATION =
-  "A script is replayed only on request, since this machine can't keep it from the network.";
-
-const listed = (reason: string): CheckProgress => ({ state: 'listed', reason });
 
 export interface ServiceOptions {
   /** Replay ad-hoc scripts unasked, as test runners are. */
@@ -108,13 +102,24 @@ export class CheckService {
   }
 
   /** Whether the line that has just started holds a check of this repository. Replays give way to a test run. */
-  async started(run: Run): Promise<boolean> {
+  async started(run: Run, { expectsChange = false } = {}): Promise<boolean> {
     const seen = await recognise(this.repository.root, run);
     if (!seen || seen.plan.kind === 'other') return false;
     const earlier = this.ledger
       .checks(CHECKS_CONSIDERED)
       .find(({ steps, duration }) => steps === seen.steps && duration);
-    if (seen.plan.kind === 'tests') this.running.start(seen.steps, earlier?.duration);
+    if (seen.plan.kind !== 'tests') return true;
+    this.running.start(seen.steps, earlier?.duration);
+    const { repository } = this;
+    const job = {
+      repository,
+      command: seen.line,
+      cwd: path.join(repository.root, seen.directory),
+      expectsChange,
+    };
+    // Whatever stands in the way, the replay will meet it and say so.
+    if (isAutomatic(repository))
+      await warmSandbox(job, run.env).catch((error: unknown) => log('checks', messageOf(error)));
     return true;
   }
 
@@ -142,10 +147,14 @@ export class CheckService {
     const unchangedSince = taskBase?.commit ?? this.options.openedAt;
     const isUnchanged =
       unchangedSince !== undefined && now.code === (await codeOfCommit(store, unchangedSince));
-    const withheld = this.withoutReplay(recognised, { ...run, duration: seen.duration }, isUnchanged);
+    const withheld = withoutReplay(
+      recognised,
+      { ...run, duration: seen.duration },
+      { isUnchanged, isAutomatic: isAutomatic(this.repository), replayScripts: this.options.replayScripts },
+    );
     const isolated = !withheld && recognised.plan.kind === 'script' && !this.options.replayScripts;
     const lacksBarrier = isolated && !(await availableProtection(run.env)).canIsolate;
-    const progress = lacksBarrier ? listed(NO_ISOLATION) : withheld;
+    const progress = lacksBarrier ? NO_ISOLATION : withheld;
     log('checks', `Saw "${seen.command}" from ${source}. ${progress?.reason ?? 'It is to be replayed.'}`);
     const release = await lock(path.join(this.repository.stateDir, 'recording'));
     try {
@@ -156,8 +165,9 @@ export class CheckService {
       };
       this.setups.save(facts.id, recognised, run);
       if (progress && !twin) this.ledger.setProgress(facts.id, progress);
+      const isRepeat = !progress && !twin && !run.isRunning && this.takeOverReport(facts);
       this.ledger.addCheck(facts, now.snapshot.unstored);
-      const isHandled = twin !== undefined && twin.state !== 'listed' && taskBase === undefined;
+      const isHandled = isRepeat || (twin !== undefined && twin.state !== 'listed' && taskBase === undefined);
       return { id: facts.id, wantsReplay: !progress && !isHandled, lacksBarrier };
     } finally {
       release();
@@ -165,22 +175,15 @@ export class CheckService {
     }
   }
 
-  /** Where a run stands that is not replayed by itself. */
-  private withoutReplay(seen: RecognisedRun, run: EndedRun, isUnchanged: boolean): CheckProgress | undefined {
-    if (seen.obstacle) return { state: 'done', verdict: 'inconclusive', reason: seen.obstacle };
-    if (neverStarted(run.exitCode) && seen.plan.status.nonZeroMeansFailed)
-      return listed('A program that it needs was not found, or could not be started.');
-    if (seen.unmatched && run.exitCode)
-      return listed(
-        `No file matches ${seen.unmatched}, for which the shell refuses a line. Put it in quotes.`,
-      );
-    if (passedBy(seen, run.exitCode) === false) return listed(FAILED);
-    if (!isAutomatic(this.repository)) return listed('Automatic replay is off for this repository.');
-    const isLong = run.isRunning === true || (run.duration ?? 0) > LONGEST_SCRIPT;
-    if (seen.plan.kind === 'script' && isLong && !this.options.replayScripts)
-      return listed('A script that runs for long is replayed only on request.');
-    if (isUnchanged) return listed('No code has changed, so it is replayed only on request.');
-    return run.doubt ? listed(run.doubt) : undefined;
+  /** Gives a repeated run the report of the one before, so that no test runs for it. */
+  private takeOverReport(facts: CheckFacts): boolean {
+    const before = sameRunBefore(facts, this.ledger.checks(CHECKS_CONSIDERED));
+    const report = before && this.ledger.report(before.id);
+    if (!report?.examination) return false;
+    log('checks', 'The same run on the same code has been replayed, so its report stands.');
+    this.ledger.saveReport(facts.id, report);
+    this.ledger.setProgress(facts.id, progressOf(report));
+    return true;
   }
 
   /** Queues a recorded check. It replaces the session's queued ones, but for other commands on the very same code. */
@@ -220,7 +223,7 @@ export class CheckService {
       cwd: path.join(root, check.directory),
     });
     const passed = run && passedBy(run, exitCode);
-    if (passed === false && isPending(check)) this.ledger.setProgress(id, listed(FAILED));
+    if (passed === false && isPending(check)) this.ledger.setProgress(id, FAILED);
     this.ledger.addCheck({ ...factsIn(check), passed }, this.ledger.snapshotOf(check).unstored);
     this.running.end(check.steps);
   }
@@ -261,20 +264,4 @@ export class CheckService {
     const store = this.newStore();
     return store.text(await store.files(commit), file);
   }
-}
-
-/**
- * The commands whose last run on this code failed, before another passed. That one may be a subset that leaves the
- * failing test out, or the same tests started rightly. Only a replay of the failed one tells.
- */
-function unexplainedFailures(passing: Check, earlier: Check[]): Check[] {
-  const sameCode = earlier.filter(({ code, steps }) => code === passing.code && steps !== passing.steps);
-  return sameCode.filter(
-    (check) =>
-      check === sameCode.find(({ steps }) => steps === check.steps) &&
-      check.passed === false &&
-      check.kind === 'tests' &&
-      check.state === 'listed' &&
-      !check.doubt,
-  );
 }

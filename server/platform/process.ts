@@ -1,5 +1,6 @@
 import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { existsSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { constants, setPriority } from 'node:os';
 import path from 'node:path';
@@ -8,6 +9,7 @@ import { SET_UP_FAILED, SET_UP_STATUS, type BarrierRules } from './barrier/rules
 import { codeOf, UserError } from './errors';
 import { readText } from './files';
 import { OutputBuffer } from './output-buffer';
+import { assetPath } from './paths';
 import { findProgram } from './programs';
 
 export interface Confinement {
@@ -120,7 +122,7 @@ function endTree({ pid, exitCode }: ChildProcess, mark: string): void {
   else if (exitCode === null) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
 }
 
-function lowerPriority(pid: number): void {
+export function lowerPriority(pid: number): void {
   try {
     setPriority(pid, constants.priority.PRIORITY_BELOW_NORMAL);
   } catch {
@@ -190,4 +192,26 @@ export async function runShell(run: ShellRun): Promise<ShellResult> {
     clearInterval(clock);
     run.signal?.removeEventListener('abort', end);
   }
+}
+
+/** Starts one of our own programs, which outlives this process. Its job goes through a pipe, since it may hold a secret. */
+export async function startWorker(
+  name: string,
+  cwd: string,
+  job: unknown,
+  { env = process.env, onSpawn }: { env?: NodeJS.ProcessEnv; onSpawn?: (pid: number | undefined) => void },
+): Promise<void> {
+  // The runtime may be the editor's own.
+  const own = process.versions.electron ? { ...env, ELECTRON_RUN_AS_NODE: '1' } : env;
+  const worker = spawn(process.execPath, [assetPath(name)], {
+    cwd,
+    env: own,
+    detached: true,
+    windowsHide: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  await once(worker, 'spawn');
+  onSpawn?.(worker.pid);
+  await once(worker.stdin.end(JSON.stringify(job)), 'finish');
+  worker.unref();
 }

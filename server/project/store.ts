@@ -50,6 +50,8 @@ export function differingPaths(before: FileSet, after: FileSet): string[] {
 export class ObjectStore {
   readonly directory: string;
   private readonly listings = new Map<string, Promise<FileSet>>();
+  /** Those known to exist. */
+  private readonly commits = new Set<string>();
   private readonly texts = new Map<string, string>();
 
   constructor(readonly repository: Repository) {
@@ -115,7 +117,9 @@ export class ObjectStore {
   /** The full id of the commit that `ref` names, if any. */
   async resolve(ref: string): Promise<string | undefined> {
     const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`];
-    return (await this.git(args, { accept: [1, 128] })) || undefined;
+    const commit = this.commits.has(ref) ? ref : await this.git(args, { accept: [1, 128] });
+    if (commit) this.commits.add(commit);
+    return commit || undefined;
   }
 
   /** `commit` must be an id, since the answer is remembered. */

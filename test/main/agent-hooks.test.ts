@@ -200,6 +200,21 @@ describe('after a command', () => {
     expect([await agent.check(), await agent.check('node --test test/half.test.js')]).toEqual(['', '']);
   });
 
+  test('the sandbox is made while the first run goes, and the same run is not replayed twice', async () => {
+    const files = { '.gitignore': 'node_modules\n', 'node_modules/helper/index.js': '' };
+    const { project, agent, checks } = await started(claude, files);
+    await agent.propose('node --test');
+    await project.settled();
+    expect(project.sh('find .. -path "*/sandboxes/*" -name helper')).toContain('node_modules/helper');
+
+    project.write({ ...FIX, ...REAL_TEST });
+    await agent.check();
+    project.sh('rm -r $(find .. -name sandboxes -prune)');
+    await agent.check();
+    expect(await checks()).toMatchObject([{ verdict: 'evidence' }, { verdict: 'evidence' }]);
+    expect(project.sh('find .. -name sandboxes')).toBe('');
+  });
+
   test('a background run that fails is known from its notice, and is not replayed', async () => {
     const { project, agent, checks } = await started();
     project.write({ ...FIX, ...FAILING_TEST });

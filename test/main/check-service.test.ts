@@ -5,6 +5,7 @@ import { CheckService, type ServiceOptions } from '../../server/checks/service';
 import { setAutomatic } from '../../server/checks/settings';
 import { commandForTestAt, projectTestCommand } from '../../server/checks/suggestions';
 import { HALF_CHECK, HALF_TEST, HALF_VERDICTS, halfProject, verdictsOf } from '../support/half-project';
+import { scratchRepository } from '../support/scratch';
 
 async function watched(options: ServiceOptions = {}) {
   const project = await halfProject({ 'package.json': JSON.stringify({ scripts: { test: HALF_CHECK } }) });
@@ -153,4 +154,21 @@ test('the test at a line, and the whole project, have commands', async () => {
     'rounds down': 'evidence',
   });
   await expect(commandForTestAt(root, 'test/half.test.js', 1)).rejects.toThrow('no test at the cursor');
+});
+
+test('a row added to a table of cases, and a test in a new file that cannot be read, are marked as new', async () => {
+  const table = (rows: string) =>
+    `const test = require('node:test');\nfor (const word of [${rows}])\n  test('takes ' + word, () => {});\n`;
+  const project = scratchRepository({ 'a.js': '1;\n', 'test/table.test.js': table("'one'") });
+  project.write({
+    'a.js': '2;\n',
+    'test/table.test.js': table("'one', 'two'"),
+    'test/odd.test.js': "require('node:test')('is odd', () => {});\n",
+  });
+  await project.cli(['replay', '--', 'node --test']);
+  const { tests, untouchedGuards } = (await project.cli(['status', '--json'])).json;
+  expect([
+    tests.map(({ name, change }: Record<string, string>) => `${change} ${name}`).sort(),
+    untouchedGuards,
+  ]).toEqual([['added is odd', 'added takes two'], 1]);
 });

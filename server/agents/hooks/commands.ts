@@ -1,10 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { isOrphan, isPending } from '../../checks/queue';
 import type { Run } from '../../checks/service';
-import { assetPath } from '../../platform/paths';
+import { startWorker } from '../../platform/process';
 import { shortHash } from '../../platform/text';
 import type { Shell } from '../../protocol/checks';
 import { launcherPath, thisHost } from '../connect/launcher-script';
@@ -37,22 +35,14 @@ export function leadingCd(line: string, cwd: string): { folder: string; rest: st
 
 export async function onCommandStart(conversation: Conversation, run: Run): Promise<void> {
   // An agent whose shell keeps its folder reports afterwards where the line ended, not where it began.
-  if (await conversation.service.started(run)) conversation.remember(startTopic(run.line), run.cwd);
+  if (await conversation.service.started(run, { expectsChange: true }))
+    conversation.remember(startTopic(run.line), run.cwd);
 }
 
-/** The replay outlives the hook. The job goes through a pipe, since the line may hold a secret. */
-async function startWorker(conversation: Conversation, job: ReplayJob): Promise<void> {
-  const worker = spawn(process.execPath, [assetPath('hook-replay.js')], {
-    cwd: conversation.repository.root,
-    detached: true,
-    windowsHide: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
-  });
-  await once(worker, 'spawn');
+function startReplay({ repository, service }: Conversation, job: ReplayJob): Promise<void> {
   // A stop that comes before the worker is up must find the replay in flight.
-  conversation.service.ledger.setProgress(job.id, { state: 'queued', pid: worker.pid });
-  await once(worker.stdin.end(JSON.stringify(job)), 'finish');
-  worker.unref();
+  const onSpawn = (pid?: number): void => service.ledger.setProgress(job.id, { state: 'queued', pid });
+  return startWorker('hook-replay.js', repository.root, job, { onSpawn });
 }
 
 interface AwaitedVerdict {
@@ -105,7 +95,7 @@ export async function onCommandEnd(
   const awaited = { id: check.id, topic: `1-${shortHash(check.steps + check.code)}` };
   if (backgroundId) conversation.remember(backgroundTopic(backgroundId), awaited);
   for (const outdated of [awaited.topic, EXAMINATION_TOPIC]) mailbox.withdraw(outdated);
-  await startWorker(conversation, {
+  await startReplay(conversation, {
     repository,
     id: check.id,
     line: service.setups.lineOf(check),

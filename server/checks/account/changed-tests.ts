@@ -24,8 +24,17 @@ async function testsIn(file: string, text: string | undefined): Promise<WrittenT
 
 const STRING = /(["'`])((?:\\.|(?!\1).){3,}?)\1/g;
 
+const namedAfter = (name: string, file: string): ChangedTest => ({
+  name,
+  file,
+  line: 0,
+  endLine: 0,
+  change: 'added',
+  isPartOfName: true,
+});
+
 /** A row that is added to a table lies in no test's definition. Its texts show in the names of the tests that it makes. */
-function newTexts(file: string, before = '', after = '', tests: WrittenTest[]): ChangedTest[] {
+function newTexts(file: string, before: string, after = '', tests: WrittenTest[]): ChangedTest[] {
   const isInTest = (line: number): boolean =>
     tests.some((test) => test.file === file && test.line <= line && line <= test.endLine);
   const texts = after
@@ -33,9 +42,7 @@ function newTexts(file: string, before = '', after = '', tests: WrittenTest[]): 
     .flatMap((text, at) =>
       isInTest(at + 1) ? [] : [...text.matchAll(STRING)].map(([, , inner = '']) => inner),
     );
-  return [...new Set(texts)]
-    .filter((text) => !before.includes(text))
-    .map((name) => ({ name, file, line: 0, endLine: 0, change: 'added', isPartOfName: true }));
+  return [...new Set(texts)].filter((text) => !before.includes(text)).map((text) => namedAfter(text, file));
 }
 
 /** The tests that `later` adds or edits. One that was only moved or indented is neither. */
@@ -58,9 +65,11 @@ export async function changedTests(
   const [before, after] = await Promise.all([testsOf(oldTexts), testsOf(texts)]);
   const known = new Set(before.map(({ source }) => source));
   const names = new Set(before.map(({ file, name }) => `${file} ${name}`));
-  const rows = sources.flatMap((file, at) =>
-    oldTexts[at] ? newTexts(file, oldTexts[at], texts[at], after) : [],
-  );
+  const rows = sources.flatMap((file, at): ChangedTest[] => {
+    if (oldTexts[at] !== undefined) return newTexts(file, oldTexts[at], texts[at], after);
+    // Whatever runs in a new file is new, also where its tests are written in a way that we can't read.
+    return after.some((test) => test.file === file) ? [] : [namedAfter('', file)];
+  });
   const written = after
     .filter(({ source }) => !known.has(source))
     .map(({ source, ...test }): ChangedTest => ({

@@ -45,17 +45,18 @@ function failing({ check }: OpenFailure, tests: AccountTest[]): AccountAnswer {
 }
 
 function backed(backing: AccountTest[], checks: CheckOfCode[]): AccountAnswer {
-  const isFleeting = backing.every(({ checkId }) => checks.find(({ id }) => id === checkId)?.isThrowaway);
+  const lasting = backing.filter(({ checkId }) => !checks.find(({ id }) => id === checkId)?.isThrowaway);
+  const [counts, noun] = lasting.length > 0 ? [lasting, 'test'] : [backing, 'script'];
+  const evidence = counts.filter(({ verdict }) => verdict === 'evidence');
   const keep = 'Its only evidence is a script that is not among the tests. Keep it as a test.';
-  const evidence = backing.filter(({ verdict }) => verdict === 'evidence');
   return {
     state: 'backed',
     text:
       evidence.length > 0
-        ? `Backed by ${counted(evidence.length, 'test')} that failed before this change.`
-        : `Backed by ${counted(backing.length, 'test')} of the new code.`,
-    ...(isFleeting && { next: { kind: 'keep-script', text: keep } }),
-    checkId: (evidence[0] ?? backing[0])?.checkId,
+        ? `Backed by ${counted(evidence.length, noun)} that failed before this change.`
+        : `Backed by ${counted(counts.length, noun)} of the new code.`,
+    ...(lasting.length === 0 && { next: { kind: 'keep-script', text: keep } }),
+    checkId: (evidence[0] ?? counts[0])?.checkId,
   };
 }
 
