@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import type * as vscode from 'vscode';
 import { CloseAction, LanguageClient, RevealOutputChannelOn, State } from 'vscode-languageclient/node';
 import type { ServerOptions } from '../server/protocol/messages';
+import { SingleUnderline } from './single-underline';
 
 export interface Launch {
   cli: string;
@@ -15,6 +16,7 @@ const MAX_RESTARTS = 4;
 
 /** The server runs on VS Code's own Node.js, so the user needs none. */
 export function createClient({ cli, log, options, onRunning, onGiveUp }: Launch): LanguageClient {
+  const underline = new SingleUnderline();
   const client: LanguageClient = new LanguageClient(
     'probative',
     'Probative',
@@ -28,6 +30,7 @@ export function createClient({ cli, log, options, onRunning, onGiveUp }: Launch)
       documentSelector: [{ scheme: 'file' }, { scheme: 'untitled' }],
       diagnosticCollectionName: 'probative',
       initializationOptions: options,
+      middleware: { handleDiagnostics: underline.handleDiagnostics },
       outputChannel: log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       errorHandler: {
@@ -41,6 +44,6 @@ export function createClient({ cli, log, options, onRunning, onGiveUp }: Launch)
     },
   );
   const defaults = client.createDefaultErrorHandler(MAX_RESTARTS);
-  client.onDidChangeState(({ newState }) => newState === State.Running && onRunning());
+  client.onDidChangeState(({ newState }) => (newState === State.Running ? onRunning() : underline.forget()));
   return client;
 }

@@ -9,6 +9,7 @@ import { writeConfigSchema } from './schema.mjs';
 
 const GRAMMARS = ['bash', 'cpp', 'go', 'java', 'javascript', 'python', 'rust', 'tsx', 'typescript'];
 const GRAMMAR_SOURCE = 'node_modules/@vscode/tree-sitter-wasm/wasm';
+const COMPILER_SOURCE = 'node_modules/typescript/lib';
 
 const common = { bundle: true, minify: true, metafile: true, logLevel: 'warning' };
 const node = { ...common, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
@@ -49,6 +50,13 @@ copyInto(
     path.join(GRAMMAR_SOURCE, file),
   ),
 );
+// The compiler looks for its libraries beside itself. Those of browsers are never loaded.
+copyInto(
+  'dist/typescript',
+  readdirSync(COMPILER_SOURCE)
+    .filter((name) => /^lib\.(es(?!.*full)|decorators).*\.d\.ts$/.test(name))
+    .map((name) => path.join(COMPILER_SOURCE, name)),
+);
 
 const bundles = [
   {
@@ -78,9 +86,22 @@ const bundles = [
     // Runners load a reporter as `module.exports` itself, so those probes assign to it.
     logOverride: { 'commonjs-variable-in-esm': 'silent' },
   },
+  {
+    ...node,
+    entryPoints: [`${COMPILER_SOURCE}/typescript.js`],
+    outfile: 'dist/typescript/typescript.cjs',
+    external: ['source-map-support'],
+  },
   ...editorBundles({ common, node }),
 ];
 const results = await Promise.all(bundles.map((options) => build(options)));
+// The map of a chunk that holds only libraries would say nothing about a fault of ours, and the package has a size limit.
+for (const { metafile } of results) {
+  for (const [file, { inputs }] of Object.entries(metafile.outputs)) {
+    if (Object.keys(inputs).every((input) => input.includes('node_modules/')))
+      rmSync(`${file}.map`, { force: true });
+  }
+}
 writeNotices(
   'dist/THIRD-PARTY-NOTICES.txt',
   results.map(({ metafile }) => metafile),

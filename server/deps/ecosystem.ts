@@ -1,7 +1,8 @@
+import type { Range } from '../formats/positions';
 import type { ToolFolders } from '../project/folders';
 import type { ProgramCall } from './commands/invocation';
 import type { Project } from './project/project';
-import type { Reference } from './reference';
+import type { Problem, Reference } from './reference';
 
 /** A text to check: a file, saved or not, or a code block. */
 export interface SourceText {
@@ -43,6 +44,8 @@ export interface Ecosystem {
   /** The form in which the registry compares names. */
   normalise?(name: string): string;
   load(): Promise<ReferenceResolver>;
+  /** The files that get the deep look, which is too slow for every line of a scan and for every keystroke. */
+  deep?: { files: RegExp; load(): Promise<DeepResolver> };
 }
 
 /**
@@ -54,4 +57,20 @@ export interface ReferenceResolver {
   check(source: SourceText, project: Project): Reference[] | Promise<Reference[]>;
   /** Offsets are those of the command's words: see `rangeIn`. */
   checkCommand?(invocation: ProgramCall, project: Project): Reference[] | Promise<Reference[]>;
+}
+
+/** A file, and the lines of it to look at. */
+export interface DeepSource {
+  file: string;
+  text: string;
+  lines: Range[];
+}
+
+/** Holds code against the declarations of installed packages, and against the project's own files. */
+export interface DeepResolver {
+  lookDeep(
+    sources: DeepSource[],
+    project: Project,
+    signal?: AbortSignal,
+  ): AsyncIterable<[DeepSource, Problem]> | Iterable<[DeepSource, Problem]>;
 }

@@ -1,5 +1,6 @@
 import { plainText } from '../platform/text';
 import type { DependencyKind, Finding, Severity, Span } from '../protocol/findings';
+import { remember } from './project/disk';
 import { problem, type Problem } from './reference';
 
 const SEVERITIES: Record<DependencyKind, Severity> = {
@@ -18,16 +19,16 @@ const SEVERITIES: Record<DependencyKind, Severity> = {
 };
 
 export function findingOf(problem: Problem, file: string, span: Span, ecosystem?: string): Finding {
-  const { kind, name, message, suggestions, severity = SEVERITIES[kind] } = problem;
+  const { kind, name, message, suggestions, ownFile, severity = SEVERITIES[kind] } = problem;
   const finding = { kind, severity, name, ecosystem, file, ...span, message: plainText(message) };
-  return suggestions?.length ? { ...finding, suggestions } : finding;
+  return { ...finding, ...(suggestions?.length && { suggestions }), ...(ownFile && { ownFile }) };
 }
 
 /** In the order of files and lines, each finding once. */
 export function inOrder(findings: Finding[]): Finding[] {
-  const unique = new Map(
-    findings.map((one) => [[one.file, one.line, one.column, one.kind, one.name].join('\0'), one]),
-  );
+  const unique = new Map<string, Finding>();
+  for (const one of findings)
+    remember(unique, [one.file, one.line, one.column, one.kind, one.name].join('\0'), () => one);
   return [...unique.values()].sort(
     (a, b) => Number(a.file > b.file) - Number(a.file < b.file) || a.line - b.line || a.column - b.column,
   );
@@ -42,4 +43,12 @@ export function tooLarge(file: string): Finding[] {
   const message = `This text is over ${MAX_TEXT / 2 ** 20} MB, so it was not checked.`;
   const span = { line: 1, column: 1, endLine: 1, endColumn: 1 };
   return [findingOf(problem({ start: 0, end: 0 }, 'unverified', file, message), file, span)];
+}
+
+/** Keeps the first of the notes that say the same of one package. The rest would call for the same one edit. */
+export function oncePerName(findings: Finding[]): Finding[] {
+  const said = new Set<string>();
+  return findings.filter(
+    ({ kind, message }) => kind !== 'undeclared' || (!said.has(message) && said.add(message)),
+  );
 }

@@ -3,7 +3,9 @@ import { cacheDirectory } from '../platform/paths';
 import { CONFIG_FILE, globMatcher, readConfig, type Config } from '../project/config';
 import type { Finding, Span } from '../protocol/findings';
 import { isReadable, mentionsInAnswer, mentionsInCommand, mentionsInFile, type Mention } from './collect';
-import { inOrder, MAX_TEXT, tooLarge } from './findings';
+import { deepMentions } from './deep/look';
+import { deepSources, type DeepScope } from './deep/scope';
+import { inOrder, MAX_TEXT, oncePerName, tooLarge } from './findings';
 import { Reporter } from './judge/reporter';
 import { Positions } from '../formats/positions';
 import type { Project } from './project/project';
@@ -16,7 +18,7 @@ import { RegistryClient } from './registry/client';
 import { rulesOf, type Rules } from './rules';
 import { scanFiles, type ScanProgress } from './scan';
 import { ScanCache } from './scan-cache';
-import type { CheckedLanguage } from './ecosystem';
+import type { CheckedLanguage, DeepSource } from './ecosystem';
 
 /** Files whose change alters the answers for other files. */
 export function watchedGlobs(languages: readonly CheckedLanguage[]): string[] {
@@ -46,7 +48,7 @@ interface TextOptions {
   signal?: AbortSignal;
 }
 
-interface FileScanOptions extends ScanProgress {
+interface FileScanOptions extends ScanProgress, DeepScope {
   /** Build on the last such scan of any process. It knows only the disk, so it is not for a checker with unsaved text. */
   usesCache?: boolean;
   /** Pass over ignored, fixture and vendored files even when they are named outright. */
@@ -96,14 +98,18 @@ export class DependencyChecker {
     const typing = cursor ? new Positions(text).offsetOf(cursor.line, cursor.column) : -1;
     const mentions = await mentionsInFile(project, inner, text);
     signal?.throwIfAborted();
-    return inOrder(
-      await this.report(
-        project,
-        inner,
-        text,
-        mentions.filter(({ reference }) => !touches(reference, typing)),
-      ),
-    );
+    const settled = mentions.filter(({ reference }) => !touches(reference, typing));
+    return oncePerName(inOrder(await this.report(project, inner, text, settled)));
+  }
+
+  /** The deep look at every line of an editor's text. It may take seconds, so keep it off the typing path. */
+  async lookDeep(file: string, typed: string): Promise<Finding[]> {
+    const inner = this.workspace.inner(file);
+    if (inner === undefined || !this.reads(file) || typed.length > MAX_TEXT) return [];
+    const text = regularText(typed);
+    return this.reportDeep(await this.workspace.project(), [
+      { file: inner, text, lines: [{ start: 0, end: text.length }] },
+    ]);
   }
 
   /** Forgets the text that `checkText` was given. */
@@ -113,25 +119,29 @@ export class DependencyChecker {
   }
 
   /** Checks files and folders as they are on disk, by default all. A file that is gone has no findings. */
-  async checkFiles(
-    paths = ['.'],
-    { listedOnly = false, usesCache, ...progress }: FileScanOptions = {},
-  ): Promise<Finding[]> {
+  async checkFiles(paths = ['.'], scan: FileScanOptions = {}): Promise<Finding[]> {
+    const { listedOnly = false, usesCache, onProgress, signal } = scan;
     const { workspace, options } = this;
     const [project, base] = await Promise.all([workspace.project(), usesCache && workspace.baseCommit()]);
     const files = selectFiles(workspace, project, paths, listedOnly).filter((file) => this.accepts(file));
     const cache = usesCache
       ? new ScanCache(project, options.root, [base, this.rules.config, options.trusted, options.offline])
       : undefined;
+    const changed = deepSources(project, files, scan);
+    changed.catch(() => undefined);
     const findings = await scanFiles(files, {
-      ...progress,
+      onProgress,
+      signal,
       project,
       cache,
       shownAs: (file) => workspace.outer(file),
       report: (file, text, mentions) => this.report(project, file, text, mentions),
     });
     cache?.save(this.client.freshUntil);
-    return findings;
+    const limit = scan.deepLimit === undefined ? signal : AbortSignal.timeout(scan.deepLimit);
+    const deep = await this.reportDeep(project, await changed, limit);
+    signal?.throwIfAborted();
+    return oncePerName(inOrder([...findings, ...deep]));
   }
 
   /** Checks the install commands of a shell line that runs in `cwd`. Positions are in the line, and `file` is `-`. */
@@ -200,6 +210,17 @@ export class DependencyChecker {
         await collect(project, this.workspace.inner(cwd) ?? '', regularText(text)),
       ),
     );
+  }
+
+  private async reportDeep(
+    project: Project,
+    sources: DeepSource[],
+    signal?: AbortSignal,
+  ): Promise<Finding[]> {
+    const found = [...(await deepMentions(project, sources, signal))];
+    return (
+      await Promise.all(found.map(([{ file, text }, mentions]) => this.report(project, file, text, mentions)))
+    ).flat();
   }
 
   private report(project: Project, file: string, text: string, mentions: Mention[]): Promise<Finding[]> {

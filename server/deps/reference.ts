@@ -1,5 +1,5 @@
 import type { DependencyKind, Severity } from '../protocol/findings';
-import type { Range } from '../formats/positions';
+import type { Range, TextRange } from '../formats/positions';
 import type { Answer, Ask, PackageFacts } from './registry/question';
 
 /** A name that is fine. It gives no finding, and a hover shows the note. */
@@ -19,6 +19,7 @@ export interface Problem extends Range {
   /** Only where it differs from the kind's usual one. */
   severity?: Severity;
   suggestions?: string[];
+  ownFile?: true;
 }
 
 /** A package that the registry may have to vouch for. The range covers its name as typed. */
@@ -42,10 +43,14 @@ export interface PackageUse extends Range {
   version?: Range & { text: string; isMet(facts: PackageFacts): boolean };
   /** One answer for each registry that applies. It is missing only when all say `absent`. */
   lookUp(ask: Ask): Promise<Answer[]>;
+  /** The optional parts asked for, and those that the matching releases have; nothing if the registry doesn't say. */
+  features?: { names: TextRange[]; offeredBy(facts: PackageFacts): string[] | undefined };
   /** A sentence on why its absence proves little, which makes `missing-package` a warning. */
   doubt?: string;
   /** Reported in place of `missing-package`, when the registry was only the last place to look. */
   whenAbsent?: Pick<Problem, 'kind' | 'message'>;
+  /** For `import`, where code doesn't spell a package as its registry does: what to suggest for a package's name. */
+  importNames?: (name: string) => string[];
   /** For `import`: the manifest that should declare it. Without one there is no `undeclared` finding. */
   manifest?: string;
 }

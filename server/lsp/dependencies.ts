@@ -2,11 +2,13 @@ import path from 'node:path';
 import type { Hover, Position } from 'vscode-languageserver/node';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { watchedGlobs, type DependencyChecker } from '../deps';
+import { inOrder } from '../deps/findings';
 import { toPosix } from '../platform/paths';
 import { globMatcher } from '../project/config';
 import type { Finding } from '../protocol/findings';
 import { LANGUAGES } from '../languages';
 import type { Checkers, Folder } from './checkers';
+import { DeepFindings } from './deep-findings';
 import { rangeOf } from './diagnostics';
 import type { EditorSession } from './session';
 import { LiveChecks, type Occasion } from './typing';
@@ -19,6 +21,7 @@ type ScanOptions = Parameters<DependencyChecker['checkFiles']>[1];
 /** Keeps the dependency findings of open documents, and of files written on disk, up to date. */
 export class Dependencies {
   private readonly live: LiveChecks;
+  private readonly deep = new DeepFindings();
 
   constructor(
     private readonly session: EditorSession,
@@ -115,8 +118,20 @@ export class Dependencies {
       checker.checkText(file, document.getText(), { cursor: place, signal }),
     );
     if (signal.aborted) return;
-    this.session.diagnostics.set('dependencies', document.uri, findings, { always: edited });
+    const show = (always: boolean): void =>
+      this.session.diagnostics.set(
+        'dependencies',
+        document.uri,
+        inOrder([...findings, ...this.deep.of(document)]),
+        { always },
+      );
+    show(edited);
     if (edited && !cursor && affectsOthers(toPosix(file).replace(/^\/+/, ''))) this.live.recheck(document);
+    if (cursor) return;
+    await this.deep.update(document, signal, (text) =>
+      this.checkers.guarded(folder, (checker) => checker.lookDeep(file, text)),
+    );
+    if (!signal.aborted) show(false);
   }
 
   private async close(document: TextDocument): Promise<void> {

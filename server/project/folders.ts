@@ -9,7 +9,7 @@ export interface ToolFolders {
 const TOOL_STATE = /(^|\/)\.(git|hg|svn|jj|cache)\//;
 /** Content that is wrong on purpose, somebody else's, or built. */
 const NOT_SOURCE =
-  /(^|\/)(([\w.]+[-_.])?_*fixtures?_*|test[-_]?data|expect(ed|[-_]?data)|goldens?|_?vendor(ed)?|third[-_]?party|3rd[-_]?party|dist|coverage)\//;
+  /(^|\/)(([\w.]+[-_.])?_*fixtures?_*|test[-_]?data|expect(ed|[-_]?data)|goldens?|_?vendor(ed)?|third[-_]?party|3rd[-_]?party|dist|lcov-report|htmlcov)\/|(^|\/)coverage\/(prettify|sorter|block-navigation)\.js$/;
 
 const anyOf = (patterns: (RegExp | undefined)[], flags?: string): RegExp =>
   new RegExp(patterns.flatMap((pattern) => pattern?.source ?? []).join('|'), flags);

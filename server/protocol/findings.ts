@@ -43,6 +43,8 @@ export interface Finding extends Span {
   message: string;
   /** Real names that could replace the text of the span. */
   suggestions?: string[];
+  /** It is a file of the project that is missing, which may be about to be written. */
+  ownFile?: true;
 }
 
 /** A person's word that a finding is no fault. */

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import * as z from 'zod/mini';
 import { AGENT_IDS } from '../agents/formats';
+import { Positions } from '../formats/positions';
 import { UserError } from '../platform/errors';
 import { readText } from '../platform/files';
 import { ARMS } from './records';
@@ -105,7 +106,7 @@ export function readStudy(file: string): Study {
   const errors: ParseError[] = [];
   const value: unknown = parse(source, errors, { allowTrailingComma: true });
   if (errors[0]) {
-    const line = source.slice(0, errors[0].offset).split('\n').length;
+    const line = new Positions(source).lineAt(errors[0].offset);
     throw new UserError(`${file}, line ${line}: not valid JSON (${printParseErrorCode(errors[0].error)}).`);
   }
   const result = studySchema.safeParse(value);

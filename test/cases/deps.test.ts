@@ -5,7 +5,7 @@
 //   finding: KIND FILE:LINE        must be reported; `never:` must not be. The place may also be FILE or *
 //   says: TEXT                     must be in some message
 //   secret: TEXT                   must be in no request's path
-//   env: NAME=VALUE, trusted: no, offline: yes, needs: SHELL LINE
+//   env: NAME=VALUE, trusted: no, offline: yes, committed: DATE, needs: SHELL LINE
 // Files under committed/ are committed first, files under ~/ go to the home folder, and {{registry}}, {{root}},
 // {{home}} and {{host}} (the registry's address without its scheme) are filled in.
 import path from 'node:path';
@@ -60,6 +60,7 @@ for (const archive of casesOfTier(path.join(import.meta.dirname, 'deps'))) {
     for (const probe of archive.values('needs')) needs(context, probe);
     const committed = archive.filesUnder('committed/');
     const project = await depsProject(committed, archive.values('registry'));
+    project.env.GIT_COMMITTER_DATE = archive.value('committed');
     if (Object.keys(committed).length > 0) project.commit();
     project.write(
       Object.fromEntries(

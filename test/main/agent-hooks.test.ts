@@ -308,6 +308,12 @@ describe('dependencies', () => {
     );
   });
 
+  test('a module that is not written yet is mentioned only at the stop', async () => {
+    const { agent } = await started();
+    expect((await agent.edit({ 'src/total.js': "require('./money');\n" })).context).toBeUndefined();
+    expect((await agent.stop()).hold).toMatch(/src\/total\.js:1: .*money/);
+  });
+
   test('an edit reports its new errors once, and not those that were there', async () => {
     const old = "require('long-gone-helper');\n";
     const { agent } = await started(claude, { 'src/old.js': old });

@@ -178,3 +178,12 @@ test('ends with status 0 when the editor shuts it down', async () => {
   await editor.tell('exit', {});
   expect(await editor.exited).toEqual([0, null]);
 });
+
+test('takes the deep look at an open file, and again when the file that it lacked is written', async () => {
+  const { editor, project } = await setUp();
+  await editor.open('a.js', "import './money';\nimport 'left-padder-pro';\n");
+  await soon(() => editor.findings('a.js')).toEqual(['1:missing-module', '2:missing-package']);
+  project.write({ 'money.js': '' });
+  await editor.written('money.js');
+  await soon(() => editor.findings('a.js')).toEqual(['2:missing-package']);
+});

@@ -66,8 +66,8 @@ const crates: Protocol = (route, listing) => {
   if (route !== `${folder}/${name}`) return undefined;
   const shared = {
     name: listing.name,
-    deps: [],
-    features: {},
+    deps: [{ name: 'serde', optional: true }],
+    features: { std: [] },
     yanked: listing.trait === 'removed',
     pubtime: publishedAt(listing),
   };

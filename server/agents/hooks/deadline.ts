@@ -8,6 +8,8 @@ export const stopLimitOf = (agent: AgentId): number => (agent === 'cline' ? 30 :
 
 /** A registry's answer is not waited for longer, so that a hook ends inside the shortest limit, of 30 s. */
 const LOOK_UP_LIMIT = 15_000;
+/** The deep look gives up sooner, so that the other findings are not lost with it. */
+export const DEEP_LIMIT = 10_000;
 
 export function orNothingIfSlow<T>(lookUp: Promise<T[]>): Promise<T[]> {
   return Promise.race([lookUp, sleep(LOOK_UP_LIMIT, [], { ref: false })]);

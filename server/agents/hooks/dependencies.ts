@@ -8,7 +8,7 @@ import type { Finding } from '../../protocol/findings';
 import { editFeedback, installDenial, installWarning } from '../feedback';
 import type { Reply } from '../formats/format';
 import { LANGUAGES } from '../../languages';
-import { orNothingIfSlow } from './deadline';
+import { DEEP_LIMIT, orNothingIfSlow } from './deadline';
 import type { Conversation } from './conversation';
 
 const checkerFor = (root: string): DependencyChecker =>
@@ -53,8 +53,9 @@ export async function onEdit(
   const readable = files.filter((file) => checker.reads(file));
   if (readable.length === 0) return undefined;
 
-  const findings = (await orNothingIfSlow(checker.checkFiles(readable))).filter(
-    (finding) => finding.severity === 'error' || isDoubtful(finding),
+  const findings = (await orNothingIfSlow(checker.checkFiles(readable, { deepLimit: DEEP_LIMIT }))).filter(
+    // A test is often written before its module, so a missing file of the project waits for the stop.
+    (finding) => (finding.severity === 'error' && !finding.ownFile) || isDoubtful(finding),
   );
   const unheard: Finding[] = [];
   for (const file of readable) {

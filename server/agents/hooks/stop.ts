@@ -13,7 +13,7 @@ import { reviewSyntax } from '../../review';
 import { applyWaivers } from '../../review/waivers';
 import { holdReason, wantsEvidence } from '../feedback';
 import type { AgentId, Reply, Stop } from '../formats/format';
-import { orNothingIfSlow, stopLimitOf, waitUntil } from './deadline';
+import { DEEP_LIMIT, orNothingIfSlow, stopLimitOf, waitUntil } from './deadline';
 import { markOf, newTask, refactorDeclaredIn } from './task';
 import type { Conversation } from './conversation';
 
@@ -66,7 +66,9 @@ async function errorsIn(
     files: await conversation.changesBetween(base, snapshot.commit),
   };
   const findings = await Promise.all([
-    orNothingIfSlow(changedDependencies(store, change, { config, since: snapshot.head })),
+    orNothingIfSlow(
+      changedDependencies(store, change, { config, since: snapshot.head, deepLimit: DEEP_LIMIT }),
+    ),
     reviewSyntax(LANGUAGES, store, base, snapshot.commit, config),
   ]);
   return findings

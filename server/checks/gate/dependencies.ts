@@ -29,7 +29,7 @@ export function onNewLines(
 export async function changedDependencies(
   store: ObjectStore,
   change: CommitRange,
-  options: Partial<Pick<CheckerOptions, 'config' | 'offline' | 'env' | 'since'>>,
+  options: Partial<Pick<CheckerOptions, 'config' | 'offline' | 'env' | 'since'>> & { deepLimit?: number },
 ): Promise<Finding[]> {
   const pathsOf = (isDeleted: boolean): string[] =>
     change.files.filter(({ status }) => (status === 'deleted') === isDeleted).map(({ path }) => path);
@@ -43,9 +43,17 @@ export async function changedDependencies(
     since: change.base,
     ...options,
   });
-  const findings = await checker.checkFiles(pathsOf(false), { listedOnly: true });
-
   const [before, after] = await Promise.all([store.files(change.base), store.files(change.candidate)]);
+  let earlierTexts: Promise<(string | undefined)[]> | undefined;
+  const paths = pathsOf(false).filter((file) => checker.reads(file));
+  const earlierText = async (file: string): Promise<string | undefined> =>
+    (await (earlierTexts ??= store.read(paths.map((one) => before.get(one)))))[paths.indexOf(file)];
+  const findings = await checker.checkFiles(paths, {
+    listedOnly: true,
+    earlierText,
+    deepLimit: options.deepLimit,
+  });
+
   const kept: Finding[] = [];
   for (const file of new Set(findings.map((finding) => finding.file))) {
     const sources = (before.has(file) ? [file] : pathsOf(true)).map((source) => before.get(source));

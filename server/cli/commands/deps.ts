@@ -13,12 +13,14 @@ import { countFindings, formatFindings } from '../print-findings';
 import { printSarif } from '../sarif';
 import { LANGUAGES } from '../../languages';
 
-export const help = `Usage: probative deps [PATH... | -] [--offline] [--json | --sarif]
+export const help = `Usage: probative deps [PATH... | -] [--deep] [--offline] [--json | --sarif]
 
 Finds packages, versions, modules, APIs and flags that don't exist, in sources, manifests, scripts and
-Markdown. Without a path it checks the current folder.
+Markdown. Without a path it checks the current folder. Methods, options and the project's own files
+are checked on the lines changed since HEAD.
 
   -          Check standard input, such as a model's answer
+  --deep     Check those on every line, which is slower
   --offline  Ask no registry; use local files and cached answers
   --json     Print one JSON object
   --sarif    Print a SARIF 2.1.0 log
@@ -26,6 +28,7 @@ Markdown. Without a path it checks the current folder.
 Exit status: 0 without errors, 1 with errors, 2 for wrong usage or input.`;
 
 const OPTIONS = {
+  deep: { type: 'boolean' },
   offline: { type: 'boolean' },
   json: { type: 'boolean' },
   sarif: { type: 'boolean' },
@@ -47,6 +50,7 @@ function rootFor(cwd: string, [first = cwd]: string[]): string {
 async function checkPaths(
   checker: DependencyChecker,
   paths: string[],
+  everyLine: boolean,
 ): Promise<{ findings: Finding[]; files: number }> {
   let files = 0;
   let shownAt = performance.now();
@@ -56,7 +60,17 @@ async function checkPaths(
     shownAt = performance.now();
     process.stderr.write(`\rChecked ${done} of ${total} files`);
   };
-  const findings = await checker.checkFiles(paths, { onProgress, usesCache: true });
+  const onTooManyChanges = (count: number): void => {
+    process.stderr.write(
+      `${count} files are new or changed, so methods, options and own files are left out. Use --deep to check them.\n`,
+    );
+  };
+  const findings = await checker.checkFiles(paths, {
+    onProgress,
+    onTooManyChanges,
+    everyLine,
+    usesCache: true,
+  });
   if (process.stderr.isTTY) process.stderr.write('\r\x1b[K');
   return { findings, files };
 }
@@ -88,7 +102,7 @@ export async function run(args: string[]): Promise<number> {
   });
   const { findings, files } = readsInput
     ? { findings: await checker.checkAnswer(decodeText(await buffer(process.stdin)), cwd), files: undefined }
-    : await checkPaths(checker, paths);
+    : await checkPaths(checker, paths, values.deep ?? false);
 
   if (values.json) printJson({ findings });
   else if (values.sarif) printSarif(findings);

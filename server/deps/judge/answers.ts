@@ -1,3 +1,4 @@
+import { lacking } from '../lacking';
 import { problem, type PackageUse, type Problem } from '../reference';
 import type { Answer, PackageFacts } from '../registry/question';
 import { didYouMean } from './near-names';
@@ -34,9 +35,28 @@ export function lacksVersion({ version }: PackageUse, answers: Answer[]): boolea
   );
 }
 
+export function missingFeatures({ name, features }: PackageUse, answers: Answer[]): Problem[] {
+  const offers = factsIn(answers).map((facts) => features?.offeredBy(facts));
+  if (!features || offers.length === 0 || !offers.every((offer) => offer !== undefined)) return [];
+  const known = offers.flat();
+  return features.names
+    .filter(({ text }) => !known.includes(text))
+    .map(({ text, ...range }) => {
+      const message = `No matching release of "${name}" has the feature "${text}".`;
+      return lacking({
+        ...range,
+        kind: 'missing-symbol',
+        name: `${name}/${text}`,
+        typed: text,
+        message,
+        known,
+      });
+    });
+}
+
 function missingPackage(use: PackageUse, { title, popular, elsewhere }: Background): Problem {
   if (use.whenAbsent) return problem(use, use.whenAbsent.kind, use.name, use.whenAbsent.message);
-  const suggestions = popular.near(use.name);
+  const suggestions = [...new Set(popular.near(use.name).flatMap((name) => use.importNames?.(name) ?? name))];
   const sentences = [
     `"${use.name}" was not found on ${title}.`,
     use.doubt,
@@ -71,7 +91,9 @@ function cautions(use: PackageUse, found: PackageFacts[], { popular, now }: Back
   const original = popular.imitatedBy(name);
   if (original) {
     const message = `"${name}" is easily mistaken for the popular "${original}". Make sure that it is the one you mean.`;
-    problems.push(problem(use, 'lookalike', name, message, { suggestions: [original] }));
+    problems.push(
+      problem(use, 'lookalike', name, message, { suggestions: use.importNames?.(original) ?? [original] }),
+    );
   }
   const created = Math.min(...found.map((facts) => Date.parse(facts.created ?? '')));
   const days = Math.max(0, Math.floor((now - created) / DAY));
@@ -83,18 +105,22 @@ function cautions(use: PackageUse, found: PackageFacts[], { popular, now }: Back
   return problems;
 }
 
-function undeclared(use: PackageUse): Problem[] {
-  if (use.role !== 'import' || !use.manifest) return [];
-  return [
-    problem(use, 'undeclared', use.name, `"${use.name}" exists, but ${use.manifest} doesn't declare it.`),
-  ];
+/** That a registry has the name doesn't show it to be the package meant, so only a present or popular one is vouched for. */
+function undeclared(use: PackageUse, { title, popular }: Background): Problem[] {
+  const { role, name, manifest, present } = use;
+  if (role !== 'import' || !manifest) return [];
+  const message =
+    present || popular.has(name)
+      ? `"${name}" exists, but ${manifest} doesn't declare it.`
+      : `${manifest} doesn't declare "${name}". What has that name on ${title} may be a stranger's, so find out where it should come from.`;
+  return [problem(use, 'undeclared', name, message)];
 }
 
 /** The findings for one use of a package. `answers` is empty when local knowledge settled it. */
 export function judgeAnswers(use: PackageUse, answers: Answer[], background: Background): Problem[] {
   if (isAbsent(answers) && !use.present) return [missingPackage(use, background)];
   if (use.role === 'declared-import') return [];
-  if (answers.length === 0) return undeclared(use);
+  if (answers.length === 0) return undeclared(use, background);
 
   const found = factsIn(answers);
   const problems = cautions(use, found, background);
@@ -104,6 +130,7 @@ export function judgeAnswers(use: PackageUse, answers: Answer[], background: Bac
   if (cause && (!exists || lacksVersion(use, answers)))
     problems.push(problem(use, 'unverified', use.name, `"${use.name}" could not be verified: ${cause}.`));
   else if (lacksVersion(use, answers)) problems.push(missingVersion(use, found));
+  else problems.push(...missingFeatures(use, answers));
   // Don't advise declaring a name that has a warning.
-  return exists && problems.length === 0 ? undeclared(use) : problems;
+  return exists && problems.length === 0 ? undeclared(use, background) : problems;
 }

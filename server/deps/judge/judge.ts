@@ -1,10 +1,11 @@
 import { escapeRegExp } from '../../platform/text';
 import type { Ecosystem } from '../ecosystem';
+import type { History } from '../project/history';
 import type { Project } from '../project/project';
 import type { PackageUse, Problem } from '../reference';
 import type { RegistryClient } from '../registry/client';
 import type { Answer } from '../registry/question';
-import { factsIn, isAbsent, judgeAnswers, lacksVersion } from './answers';
+import { factsIn, isAbsent, judgeAnswers, lacksVersion, missingFeatures } from './answers';
 import { isPlaceholder, isTemplate } from './placeholders';
 import { popularNames } from './popular';
 
@@ -34,8 +35,26 @@ export async function isNewlyAdded(name: string, project: Project, file: string)
   return !new RegExp(`(?<![\\w-])${spelling}(?![\\w-])`, 'i').test(before);
 }
 
+const LONG_DAYS = 30;
+const LONG_IMPORTED = `The project has imported it for ${LONG_DAYS} days or more, so it may come from a host program.`;
+
+const oldLinesWith = async (project: Project, name: string): ReturnType<History['oldLinesWith']> =>
+  (await project.history?.oldLinesWith(name, LONG_DAYS)) ?? [];
+
+async function isLongImported(name: string, { project, ecosystem }: JudgingContext): Promise<boolean> {
+  const quoted = escapeRegExp(name);
+  const imports = new RegExp(
+    `^\\s*(pub )?(import|from|use|extern crate) +([\\w.]+, *)*${quoted}(?![\\w-])|(\\b(from|import|require) ?\\(?|^\\s*([\\w.]+ )?(?=.*"$))["'\`]${quoted}["'\`/]`,
+  );
+  return (await project.memo(oldLinesWith, name)).some(
+    ({ file, line }) => ecosystem.reads(file) && imports.test(line),
+  );
+}
+
 async function needsRegistry(use: PackageUse, setting: JudgingContext): Promise<boolean> {
   if (!use.present || use.version) return true;
+  for (const feature of use.features?.names ?? [])
+    if (await isNewlyAdded(feature.text, setting.project, setting.file)) return true;
   if (use.role === 'declared-import') return false;
   if (use.role === 'import' && !setting.isSnippet) return false;
   if ((await popularNames(setting.ecosystem)).has(use.name)) return false;
@@ -44,7 +63,9 @@ async function needsRegistry(use: PackageUse, setting: JudgingContext): Promise<
 
 async function lookUp(use: PackageUse, client: RegistryClient): Promise<Answer[]> {
   const answers = await use.lookUp(client.ask);
-  return lacksVersion(use, answers) ? use.lookUp(client.askAfresh) : answers;
+  return lacksVersion(use, answers) || missingFeatures(use, answers).length > 0
+    ? use.lookUp(client.askAfresh)
+    : answers;
 }
 
 async function otherHomes(name: string, { ecosystem: own, project }: JudgingContext): Promise<string[]> {
@@ -71,7 +92,9 @@ export async function judgePackage(use: PackageUse, setting: JudgingContext): Pr
     return { problems: [], notes: ['Taken for a placeholder, and not looked up.'] };
 
   const answers = (await needsRegistry(use, setting)) ? await lookUp(use, client) : [];
-  const problems = judgeAnswers(isSnippet ? { ...use, manifest: undefined } : use, answers, {
+  const mayBeOld = use.role === 'import' && !isSnippet && !use.doubt && !use.present && isAbsent(answers);
+  const doubt = mayBeOld && (await isLongImported(use.name, setting)) ? LONG_IMPORTED : use.doubt;
+  const problems = judgeAnswers({ ...use, doubt, manifest: isSnippet ? undefined : use.manifest }, answers, {
     title: ecosystem.title,
     popular: await popularNames(ecosystem),
     elsewhere: isAbsent(answers) ? await otherHomes(use.name, setting) : [],

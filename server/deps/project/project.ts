@@ -44,6 +44,7 @@ export class Project {
   readonly ask: Ask;
   /** All that resolvers learn of files must pass through it, or the scan cache would miss a change. */
   readonly disk: Disk;
+  readonly history?: History;
   private readonly texts = new Map<string, string | undefined>();
   private readonly memos = new Map<unknown, Map<string, unknown>>();
 
@@ -53,7 +54,7 @@ export class Project {
     readonly files: readonly string[],
   ) {
     ({ root: this.root, env: this.env, home: this.home, trusted: this.trusted, ask: this.ask } = around);
-    ({ ecosystems: this.ecosystems, folders: this.folders } = around);
+    ({ ecosystems: this.ecosystems, folders: this.folders, history: this.history } = around);
     this.disk = new Disk(around.root);
   }
 
@@ -127,7 +128,7 @@ export class Project {
 
   /** A file's text before the present change; empty if it is new, or there is no history to ask. */
   committedText(file: string): Promise<string> {
-    return this.around.history?.read(file) ?? Promise.resolve('');
+    return this.history?.read(file) ?? Promise.resolve('');
   }
 }
 

@@ -4,6 +4,8 @@ export interface PackageFacts {
   versions: string[];
   /** Names that stand for a version, such as `latest`. */
   tags?: Record<string, string>;
+  /** Each optional part that some release has, with the indexes in `versions` of the first and the last that do. */
+  features?: Record<string, [first: number, last: number]>;
   /** When it was first published, as an ISO date. */
   created?: string;
   /** Set when the name is held but unusable, to words that follow it: "was unpublished on 2024-01-02". */

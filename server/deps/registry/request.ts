@@ -41,6 +41,14 @@ function targetOf(question: Question<unknown>): { url: string; headers: Record<s
   return { url: base.origin + base.pathname.replace(/\/*$/, '/') + question.path + base.search, headers };
 }
 
+function hasLogin(question: Question<unknown>): boolean {
+  const isToken = (option: string): boolean =>
+    /_(auth|password)/.test(option) && question.registry.includes(option.replace(/\/?:_\w+$/, ''));
+  return (
+    'authorization' in targetOf(question).headers || Object.keys(question.fetchOptions ?? {}).some(isToken)
+  );
+}
+
 function retryAfterOf({ headers }: HttpFailure): number | undefined {
   const value = headers?.['retry-after']?.[0];
   if (value === undefined) return undefined;
@@ -58,12 +66,21 @@ function wasDiverted(asked: string, answered = asked): boolean {
   return lastPart(asked) !== lastPart(answered);
 }
 
-function replyToStatus(status: number, failure: HttpFailure, url: string): RequestResult<never> {
+function replyToStatus(
+  status: number,
+  failure: HttpFailure,
+  url: string,
+  hasLogin: boolean,
+): RequestResult<never> {
   if (ABSENT.has(status)) {
     return {
       outcome: wasDiverted(url, failure.uri) ? unknown('redirected to another page') : { status: 'absent' },
     };
   }
+  if (status === 403 && !hasLogin)
+    return {
+      outcome: unknown('refused the request (403), as a proxy does for a name that it blocks or lacks'),
+    };
   if (status === 401 || status === 403)
     return { outcome: unknown(`refused the request (${status}); check your credentials for it`) };
   const cause = status === 429 ? 'is limiting requests (429)' : `answered with status ${status}`;
@@ -123,7 +140,7 @@ export async function request<Facts>(
     return { outcome: readBody(question, Buffer.concat(chunks).toString('utf8'), contentType) };
   } catch (error) {
     const failure = error as HttpFailure;
-    if (failure.statusCode) return replyToStatus(failure.statusCode, failure, url);
+    if (failure.statusCode) return replyToStatus(failure.statusCode, failure, url, hasLogin(question));
     const code = /^\w+$/.exec(codeOf(error) ?? '')?.[0] ?? 'no connection';
     if (abort.signal.aborted || /TIME(D?)OUT/.test(code))
       return {

@@ -2,6 +2,7 @@ import semver from 'semver';
 import type { Project } from '../../../deps/project/project';
 import { resolved, type PackageUse, type Resolved } from '../../../deps/reference';
 import { defaultRegistry } from '../../../deps/registry/defaults';
+import { netrcLogin } from '../../../deps/registry/netrc';
 import { notAsked, type Answer, type Ask, type PackageFacts } from '../../../deps/registry/question';
 import type { Range } from '../../../formats/positions';
 import type { TextRange } from '../../../formats/positions';
@@ -64,6 +65,18 @@ async function askProxy(ask: Ask, registry: string, module: string, version?: st
   return { ...list, status: 'found', facts: { ...listed, created } };
 }
 
+/** Go sends the login that .netrc has for a proxy's host, unless GOAUTH says otherwise. */
+function withLogin(project: Project, address: string, ask: Ask): Ask {
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  const isUsed = url && !url.username && /^$|\bnetrc\b/.test(setting(project, 'GOAUTH'));
+  const login = isUsed && (netrcLogin(project, url.host) ?? netrcLogin(project, url.hostname));
+  // Keep a password off a plain connection that leaves the machine.
+  const isSafe = url?.protocol === 'https:' || /^(localhost|127\.[\d.]+|\[::1\])$/.test(url?.hostname ?? '');
+  if (!login || !isSafe) return ask;
+  return (question) =>
+    ask({ ...question, headers: { authorization: `Basic ${Buffer.from(login).toString('base64')}` } });
+}
+
 /** The proxies of GOPROXY in order. One that a `|` follows is passed over when it fails. */
 async function proxiesFor(project: Project, name: string): Promise<{ address: string; mayFail: boolean }[]> {
   const all = [...(await project.memo(proxyList)).matchAll(/([^\s,|]+)\s*(\|?)/g)];
@@ -84,7 +97,7 @@ async function lookUp(project: Project, wanted: WantedModule, ask: Ask): Promise
   for (const { address, mayFail } of await proxiesFor(project, name)) {
     const own: Answer[] = [];
     for (const module of candidates) {
-      const answer = await askProxy(ask, address, module, version);
+      const answer = await askProxy(withLogin(project, address, ask), address, module, version);
       if (answer.status === 'found' && (!version || !isRelease(version) || hasVersion(answer.facts, version)))
         return [answer];
       own.push(answer);

@@ -34,4 +34,5 @@ export const npm: Ecosystem = {
   ],
   popular: async () => (await import('./popular')).POPULAR,
   load: () => import('./resolver'),
+  deep: { files: /\.([cm]?[jt]s|[jt]sx|vue|svelte|astro)$/, load: () => import('./deep') },
 };

@@ -3,7 +3,7 @@ import { normalise } from '../formats/names';
 
 // A requirements file may include a text file of any name, so the resolver decides about those.
 const FILES =
-  /\.(py[iw]?|ipynb|txt|in|pip)$|(^|\/)(pyproject\.toml|Pipfile|setup\.cfg|environment[\w.-]*\.ya?ml)$/;
+  /\.(py[iw]?|ipynb|txt|in|pip)$|(^|\/)((pyproject|pixi)\.toml|Pipfile|setup\.cfg|environment[\w.-]*\.ya?ml)$/;
 const IMPORT_STATEMENT =
   /^(>>> )?(from [\w.]+ import [\w(*]|import [a-z_][\w.]*( as \w+)?(, *[\w.]+( as \w+)?)* *(#.*)?\r?$)/m;
 /** Kotlin, Scala and Groovy write their imports as Python does. */
@@ -30,7 +30,7 @@ export const python: Ecosystem = {
   fence,
   programs: /pip[\d.]*|pipx|pipenv|python[\d.]*|pypy[\d.]*|py|uvx?|poetry|pdm/,
   watches: [
-    '**/{pyproject.toml,uv.toml,setup.py,setup.cfg,Pipfile,pip.conf,pip.ini,pyvenv.cfg,.python-version}',
+    '**/{pyproject.toml,pixi.toml,package.xml,uv.toml,setup.py,setup.cfg,Pipfile,pip.conf,pip.ini,pyvenv.cfg,.python-version}',
     '**/{uv.lock,poetry.lock,pdm.lock,Pipfile.lock,pylock*.toml,environment*.yml,environment*.yaml}',
     '**/*{requirements,constraints}*.{txt,in,pip}',
     '**/requirements/*',
@@ -39,4 +39,8 @@ export const python: Ecosystem = {
   popular: async () => (await import('./well-known')).wellKnown().ranked,
   normalise,
   load: () => import('./resolver'),
+  deep: {
+    files: /\.(pyw?|txt|in)$|(^|\/)((pyproject|pixi)\.toml|Pipfile|setup\.cfg)$/,
+    load: () => import('./deep'),
+  },
 };

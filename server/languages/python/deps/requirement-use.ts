@@ -6,6 +6,7 @@ import { locksOver } from './manifest/lockfiles';
 import { manifestsOver, ownDistributions } from './manifest/manifests';
 import type { Requirement } from '../formats/model';
 import { normalise } from '../formats/names';
+import { FROM_CONDA } from '../formats/requirement';
 import { askIndexes } from './registry/ask';
 import type { Installation } from './registry/indexes';
 import { isCheckable, meets } from './versions';
@@ -35,7 +36,7 @@ function sourcesOver(project: Project, folder: string): Map<string, RequirementO
   return new Map(
     farthestFirst.flatMap(({ file, manifest }): [string, RequirementOrigin][] => [
       ...manifest.requirements
-        .filter(({ origin }) => origin && !/\.ya?ml$/.test(file))
+        .filter(({ origin }) => origin && origin !== FROM_CONDA && !/\.ya?ml$/.test(file))
         .map(({ name, origin }): [string, RequirementOrigin] => [normalise(name), { origin }]),
       ...(manifest.sources ?? []),
     ]),

@@ -14,6 +14,9 @@ interface WellKnown {
 /** Stands for a distribution in `providers` when an application or the operating system supplies the module. */
 export const HOST = '(host)';
 
+/** Only this many of the most downloaded distributions are ever named as what an import needs. */
+const VERY_POPULAR = 1000;
+
 let table: WellKnown | undefined;
 
 function rowsOf(file: string): string[][] {
@@ -36,6 +39,10 @@ export function wellKnown(): WellKnown {
   return (table = { ranked: popular.map(([name = '']) => name), imports, providers });
 }
 
+/** The supplement's distributions have no rank, and count too. */
+export const isVeryPopular = (distribution: string): boolean =>
+  wellKnown().ranked.indexOf(distribution) < VERY_POPULAR;
+
 /** Whether the table or the name itself says that the distribution has this top-level module. */
 export function provides(distribution: string, module: string): boolean {
   return (
@@ -52,4 +59,11 @@ export function isNamedAfter(distribution: string, module: string): boolean {
     words.slice(from).map((__, more) => words.slice(from, from + more + 1).join('')),
   );
   return wanted !== '' && runs.some((run) => bare(run) === wanted);
+}
+
+/** The module to suggest in an import for a distribution: the one that is named like it, else its first. */
+export function importNames(distribution: string): string[] {
+  const modules = wellKnown().imports.get(distribution) ?? [];
+  const own = modules.filter((module) => normalise(module) === distribution);
+  return (own.length > 0 ? own : modules).slice(0, 1);
 }

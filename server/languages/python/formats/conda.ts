@@ -1,6 +1,7 @@
 import { itemsAt, stringAt } from '../../../formats/tree';
 import { readYaml } from '../../../formats/yaml';
 import { emptyManifest, type PythonManifest } from './model';
+import { FROM_CONDA } from './requirement';
 import { addLine } from './requirements-file';
 
 /** A conda environment. Only its `pip` list comes from an index; its other packages still supply imports. */
@@ -15,7 +16,7 @@ export function readCondaEnvironment(text: string): PythonManifest {
         name,
         start: item.start,
         end: item.end,
-        origin: 'It comes from a conda channel.',
+        origin: FROM_CONDA,
       });
     for (const entry of itemsAt(item, 'pip')) addLine(manifest, stringAt(entry) ?? '', entry.start);
   }

@@ -2,7 +2,7 @@ import { readToml } from '../../../formats/toml';
 import { entriesAt, itemsAt, nodeAt, stringAt, type DataEntry, type DataNode } from '../../../formats/tree';
 import { normalise } from './names';
 import { emptyManifest, NO_INDEX, type Index, type PythonManifest, type Requirement } from './model';
-import { addEntry, DIRECT } from './requirement';
+import { addEntry, DIRECT, FROM_CONDA } from './requirement';
 
 /** Where requirements are listed; `*` is any key. */
 const LISTS = [
@@ -141,6 +141,43 @@ export function readPyproject(text: string): PythonManifest {
   for (const { name, origin, index } of keyed)
     if (origin ?? index) manifest.sources?.set(normalise(name), { origin, index });
   manifest.requirements.push(...keyed);
+  addPixi(manifest, nodeAt(tool, 'pixi'));
+  return manifest;
+}
+
+/** Pixi's tables stand at the top, under each feature, and under each target of either. */
+function addPixi(manifest: PythonManifest, root: DataNode | undefined): void {
+  const owners = ['', 'feature.*.', 'package.'].flatMap((owner) => [owner, `${owner}target.*.`]);
+  const tables = (name: string): DataNode[] => owners.flatMap((owner) => nodesAt(root, owner + name));
+  const conda = ['', 'host-', 'build-', 'run-'].flatMap((kind) => tables(`${kind}dependencies`));
+  for (const { key, keyRange } of conda.flatMap((table) => entriesAt(table)))
+    if (key !== 'python') manifest.requirements.push({ name: key, ...keyRange, origin: FROM_CONDA });
+  manifest.requirements.push(
+    ...tables('pypi-dependencies').flatMap((table) => entriesAt(table).map(keyedRequirement)),
+  );
+  for (const options of [
+    ...tables('pypi-options'),
+    ...nodesAt(root, 'workspace.pypi-options'),
+    ...nodesAt(root, 'project.pypi-options'),
+  ]) {
+    const indexes = (key: string, role: Index['role']): Index[] =>
+      stringsIn(nodeAt(options, key)).map((address) => ({ address, role }));
+    const links = itemsAt(options, 'find-links').map((one): Index => ({
+      address: stringAt(one, 'path') ?? stringAt(one, 'url') ?? '',
+      role: 'links',
+    }));
+    manifest.indexes.push(
+      ...indexes('index-url', 'default'),
+      ...indexes('extra-index-urls', 'extra'),
+      ...links,
+    );
+  }
+}
+
+export function readPixi(text: string): PythonManifest {
+  const { root, fault } = readToml(text);
+  const manifest = { ...emptyManifest(), fault };
+  addPixi(manifest, root);
   return manifest;
 }
 

@@ -1,6 +1,6 @@
 import { readCondaEnvironment } from './conda';
 import type { PythonManifest } from './model';
-import { readPipfile, readPyproject } from './pyproject';
+import { readPipfile, readPixi, readPyproject } from './pyproject';
 import { readRequirementsFile } from './requirements-file';
 import { readSetupCfg, readSetupPy } from './setuptools';
 
@@ -8,6 +8,7 @@ export type ManifestReader = (text: string) => PythonManifest;
 
 const READERS: [RegExp, ManifestReader][] = [
   [/(^|\/)pyproject\.toml$/, readPyproject],
+  [/(^|\/)pixi\.toml$/, readPixi],
   [/(^|\/)Pipfile$/, readPipfile],
   [/(^|\/)setup\.cfg$/, readSetupCfg],
   [/(^|\/)setup\.py$/, readSetupPy],

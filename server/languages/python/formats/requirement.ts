@@ -1,6 +1,7 @@
 import type { PythonManifest, Requirement } from './model';
 
 export const DIRECT = 'It comes from a path or an address, not from an index.';
+export const FROM_CONDA = 'It comes from a conda channel.';
 
 const HEAD = /^(\s*)([A-Za-z\d](?:[\w.-]*[A-Za-z\d])?)\s*(?:\[[\w\s,.-]*\]\s*)?/;
 const SPECIFIER = /^(\(\s*)?((?:(?:===|[=!<>~]=|[<>^])\s*[\w.!+*${}-]+\s*(?:,\s*)?)*)\)?\s*(?:;|$)/;

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { folderOf, type Project } from '../../../deps/project/project';
 import { resolved, type PackageUse, type Resolved } from '../../../deps/reference';
+import type { PackageFacts } from '../../../deps/registry/question';
 import { withYanks } from '../../../deps/registry/yanked';
 import { patchedIn, type CargoDependency } from '../formats/cargo';
 import { meets, presenceOf } from './installed';
@@ -56,12 +57,20 @@ export function effectiveDependency(
   const shared = workspace?.manifest.shared.find(({ key }) => key === typed.key);
   const isUnshared = workspace && !shared && !workspace.manifest.fault;
   const dependency = shared
-    ? { ...shared, start: typed.start, end: typed.end }
+    ? { ...shared, start: typed.start, end: typed.end, features: typed.features }
     : { ...typed, isInherited: typed.isInherited && !isUnshared };
   const home = folderOf((shared && workspace ? workspace : own).file);
   return dependency.path === undefined
     ? dependency
     : { ...dependency, path: path.posix.join(home, dependency.path) };
+}
+
+function featuresOf({ versions, features }: PackageFacts, wanted = '*'): string[] | undefined {
+  const matching = versions.flatMap((version, at) => (meets(version, wanted) ? [at] : []));
+  if (!features || matching.length === 0) return undefined;
+  return Object.entries(features).flatMap(([name, [first, last]]) =>
+    matching.some((at) => first <= at && at <= last) ? [name] : [],
+  );
 }
 
 /** A crate as seen from `folder`, with all that is known of it without a registry. */
@@ -88,6 +97,11 @@ export function crateUse(
           isMet: ({ versions }) => versions.findLast((one) => meets(one, wanted.text)) !== undefined,
         }
       : undefined;
+  // `other/feature` belongs to a dependency of the crate, and `default` may always be asked for.
+  const names =
+    role === 'declaration'
+      ? (dependency.features ?? []).filter(({ text }) => !/\/|^(default)?$/.test(text))
+      : [];
   const spellings = isLoose ? spellingsOf(name) : [name];
   return {
     type: 'package',
@@ -97,6 +111,7 @@ export function crateUse(
     role,
     present: present?.note,
     version,
+    features: names.length > 0 ? { names, offeredBy: (facts) => featuresOf(facts, wanted?.text) } : undefined,
     lookUp: async (ask) => [
       withYanks(await askRegistry(project, folder, { spellings, registry }, ask), version),
     ],

@@ -24,17 +24,39 @@ function shardOf(name: string): string {
   return ['1', '2', `3/${name[0]}`][name.length - 1] ?? `${name.slice(0, 2)}/${name.slice(2, 4)}`;
 }
 
+interface IndexedRelease {
+  vers?: unknown;
+  yanked?: boolean;
+  pubtime?: string;
+  features?: object;
+  features2?: object;
+  deps?: { name: string; optional?: boolean }[];
+}
+
+/** An optional dependency is a feature too. */
+function featureSpans(releases: (IndexedRelease | undefined)[]): YankFacts['features'] {
+  if (!releases.every((release) => release?.features)) return undefined;
+  const spans = new Map<string, [number, number]>();
+  releases.forEach((release, at) => {
+    const optional = (release?.deps ?? []).filter((one) => one.optional).map(({ name }) => name);
+    for (const name of [...Object.keys({ ...release?.features, ...release?.features2 }), ...optional])
+      spans.set(name, [spans.get(name)?.[0] ?? at, at]);
+  });
+  return Object.fromEntries(spans);
+}
+
 /** A sparse index has a line of JSON for each release, in the order of publication. */
 function readIndexFile(body: string): YankFacts | undefined {
   const releases = body
     .trim()
     .split('\n')
-    .map((line) => parseJson(line) as { vers?: unknown; yanked?: boolean; pubtime?: string } | undefined);
+    .map((line) => parseJson(line) as IndexedRelease | undefined);
   if (!releases.every((release) => typeof release?.vers === 'string')) return undefined;
   return {
     versions: releases.map((release) => String(release?.vers)),
     yanked: releases.flatMap((release) => (release?.yanked ? [String(release.vers)] : [])),
     created: releases[0]?.pubtime,
+    features: featureSpans(releases),
   };
 }
 

@@ -3,6 +3,7 @@ import type { Range, TextRange } from '../../../formats/positions';
 import { readToml } from '../../../formats/toml';
 import {
   entriesAt,
+  itemsAt,
   nodeAt,
   stringAt,
   type DataDocument,
@@ -16,6 +17,7 @@ export interface CargoDependency extends Range {
   key: string;
   name: string;
   version?: TextRange;
+  features?: TextRange[];
   path?: string;
   isGit?: boolean;
   /** The name of a registry other than the public one, or its address. */
@@ -59,6 +61,9 @@ function dependencyOf({ key, keyRange, node }: DataEntry): CargoDependency {
       typeof wanted.value === 'string'
         ? { start: wanted.start, end: wanted.end, text: wanted.value }
         : undefined,
+    features: itemsAt(node, 'features').flatMap(({ start, end, value }) =>
+      typeof value === 'string' ? [{ start, end, text: value }] : [],
+    ),
     path: stringAt(node, 'path'),
     isGit: nodeAt(node, 'git') !== undefined,
     registry: stringAt(node, 'registry') ?? stringAt(node, 'registry-index'),

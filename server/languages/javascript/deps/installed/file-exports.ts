@@ -72,7 +72,8 @@ function readCommonJs(source: string): FileExports {
 export function readCodeExports(text: string): FileExports {
   try {
     const [, exports, , isModule] = parse(text);
-    if (!isModule) return readCommonJs(text);
+    // Flow's `export type` makes no module of a CommonJS file.
+    if (!isModule || /^module\.exports\s*=/m.test(text)) return readCommonJs(text);
     const names = exports.flatMap((one) => (one.type === 'reexport-all' ? [] : [one.name]));
     const passesOn = exports.flatMap((one) => (one.type === 'reexport-all' ? [one.from] : []));
     // The lexer can lose names in a nested pattern or after an initialiser, so those declarations are read generously.

@@ -2,7 +2,6 @@ import { folderOf, type Project } from '../../../../deps/project/project';
 import { entryFiles, filesOf, isDeclaration } from '../installed/entries';
 import { installedPackage } from '../installed/packages';
 import { manifestsOver } from '../manifest/manifests';
-import { allowsTypes, type JsFileContext } from './site';
 
 /** The search goes outwards from each dependency's entry, near which augmentations stand. */
 const MOST_FILES = 3000;
@@ -45,12 +44,14 @@ function addedByDependencies(project: Project, folder: string): Set<string> {
  * Whether a `declare module` block of the project or of a dependency declares this name. Any module's block will do,
  * since one module re-exports another. This reads many files, so ask only about a name that is otherwise missing.
  */
-export function isAddedByAugmentation(site: JsFileContext, name: string): boolean {
-  if (!allowsTypes(site)) return false;
-  const { project, folder, block } = site;
-  const home = folderOf(project.memo(manifestsOver, folder)[0]?.file ?? '');
+export function isAddedByAugmentation(
+  project: Project,
+  source: { file: string; text: string },
+  name: string,
+): boolean {
+  const home = folderOf(project.memo(manifestsOver, folderOf(source.file))[0]?.file ?? '');
   return (
-    namesAddedBy(block.text).includes(name) ||
+    namesAddedBy(source.text).includes(name) ||
     project.memo(addedByProject).has(name) ||
     project.memo(addedByDependencies, home).has(name)
   );

@@ -92,7 +92,7 @@ function checkMembers(
     (!builtin.gone.has(name) && isInOwnTypes(site, module, name)) ||
     isPatchedIn(site, module, name) ||
     // A value that only the types have would still be missing at run time.
-    (/^[A-Z]/.test(name) && isAddedByAugmentation(site, name));
+    (/^[A-Z]/.test(name) && allowsTypes(site) && isAddedByAugmentation(site.project, site.source, name));
   return find(isKnown).map((name) =>
     builtin.gone.has(name.text)
       ? problem(

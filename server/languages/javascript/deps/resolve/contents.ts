@@ -96,14 +96,20 @@ export async function checkContents(site: JsFileContext, target: ImportTarget): 
 
   const table = await (await import('../installed/exports')).exportTable(project, entries, allowsTypes(site));
   const isKnown = (member: string): boolean =>
-    member === 'default' || !table.lacks(member) || isMocked(site) || isAddedByAugmentation(site, member);
+    member === 'default' ||
+    !table.lacks(member) ||
+    isMocked(site) ||
+    (allowsTypes(site) && isAddedByAugmentation(project, site.source, member));
   // Without the package's types, nothing says which types it has.
   const hasTypes = entries.some(isDeclaration);
   const expectsTypes =
     site.isTypeOnly ||
     isDeclaration(site.source.file) ||
     (allowsTypes(site) && declarationOf(project, folder, typesPackageOf(name)));
-  const checked = hasTypes ? names : names.filter(({ isType }) => !isType && !expectsTypes);
+  // In a JavaScript file, `import { type T }` is Flow's.
+  const checked = names.filter(({ isType }) =>
+    isType ? hasTypes && allowsTypes(site) : hasTypes || !expectsTypes,
+  );
   const unknown = [
     ...unknownNames(site.block, checked, isKnown),
     ...wholes.flatMap((local) => unknownCalls(site.block, local, isKnown)),

@@ -24,6 +24,7 @@ const HOSTS: HostProgram[] = [
   { name: 'SAPUI5', modules: /^sap\// },
   { name: 'NetSuite', modules: /^N(\/|$)/ },
   { name: 'Odoo', modules: /^@(odoo|web|mail|point_of_sale|website)\// },
+  { name: 'Odoo', modules: /^@\w+\//, files: ['__manifest__.py'] },
   { name: 'Fastly', modules: /^fastly\// },
   { name: 'Cloudflare Workers', modules: /^__STATIC_CONTENT_MANIFEST$/ },
   { name: 'Salesforce', modules: /^(@salesforce|c|lightning|lwc)(\/|$)/, files: ['sfdx-project.json'] },
@@ -44,6 +45,13 @@ const HOSTS: HostProgram[] = [
     modules:
       /^(@(ember|glimmer|ember-data|embroider)\/|(ember|rsvp|require|htmlbars-inline-precompile|dummy)(\/|$))/,
     packages: /^ember-(source|cli)$/,
+  },
+  { name: 'Ember', modules: /^@(ember|glimmer)\/(?!test-|optional-|string|render-|edition-|legacy-|jquery)/ },
+  {
+    name: 'Discourse',
+    modules:
+      /^(discourse(-common|-i18n)?|admin|select-kit|float-kit|truth-helpers|pretty-text|I18n|rsvp)(\/|$)/,
+    files: ['plugin.rb', 'about.json'],
   },
   { name: 'Gatsby', modules: /^@reach\/router/, packages: /^gatsby$/ },
   {

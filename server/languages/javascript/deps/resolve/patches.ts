@@ -7,7 +7,7 @@ import type { JsFileContext } from './site';
 const PATCHED_BY = new Map([['assert', 'vows']]);
 
 /** Whether a test replaces the module with a mock, which may have any member. */
-export function isMocked({ source, request }: JsFileContext): boolean {
+export function isMocked({ source, request }: { source: { text: string }; request: string }): boolean {
   return new RegExp(
     `mock(?:Module)?\\(\\s*['"](?:node:)?${escapeRegExp(request.replace(/^node:/, ''))}['"]`,
     'i',

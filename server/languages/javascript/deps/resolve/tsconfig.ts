@@ -8,8 +8,10 @@ import { inFolder, ownPackages } from '../manifest/manifests';
 import { splitSpecifier } from '../names';
 
 interface CompilerSettings {
-  /** The keys of `paths`, such as `@app/*`. */
-  patterns: { pattern: string; file: string }[];
+  /** The keys of `paths`, such as `@app/*`, with the absolute paths that each stands for. */
+  patterns: { pattern: string; file: string; targets: string[] }[];
+  /** `rootDirs` lets a relative import find a file in another folder. */
+  hasMergedRoots?: boolean;
   /** Absolute folders under which a bare specifier may be a file. */
   roots: string[];
   /** The compiler ignores `exports`, and so lets types be imported from any file of a package. */
@@ -49,13 +51,20 @@ export function compilerSettings(project: Project, folder: string): CompilerSett
     const base = path.resolve(project.absolute(file), '..', baseUrl ?? '');
     if (baseUrl !== undefined) settings.roots.push(base);
     for (const { key, node } of entriesAt(options, 'paths')) {
+      // `baseUrl` may come from a file that this one extends, or that extends it.
+      const targets = itemsAt(node).flatMap((item) =>
+        [base, ...settings.roots].map((from) => path.resolve(from, stringAt(item) ?? '')),
+      );
       // A catch-all stands only for the files that are there.
-      if (key !== '*') settings.patterns.push({ pattern: key, file: path.basename(file) });
+      if (key !== '*') settings.patterns.push({ pattern: key, file: path.basename(file), targets });
       else
         settings.roots.push(
           ...itemsAt(node).map((item) => path.resolve(base, (stringAt(item) ?? '').replace(/\*.*/, ''))),
         );
     }
+    // Frameworks list one more root for the types that they generate, whose names tell them apart.
+    settings.hasMergedRoots ||=
+      itemsAt(options, 'rootDirs').filter((item) => !/types\/?$/.test(stringAt(item) ?? '')).length > 1;
     const resolution = stringAt(options, 'moduleResolution') ?? stringAt(options, 'module') ?? '';
     if (/^(node1\d|node2\d|nodenext|bundler|preserve)$/i.test(resolution) && resolution !== 'node10')
       settings.ignoresExports = false;

@@ -12,7 +12,9 @@ interface ModuleOutline {
   stars: { level: number; module: string[] }[];
   /** Its `__all__`, when that is spelled out. */
   listed?: string[];
-  /** It makes names while it runs. */
+  /** It writes to its own namespace while it runs. */
+  makesNames: boolean;
+  /** It does that, or answers for names that it doesn't have. */
   isDynamic: boolean;
   /** It may supply submodules that are no files. */
   hasImportHooks: boolean;
@@ -31,6 +33,7 @@ function readOutline(text: string): ModuleOutline {
     names: new Set(),
     submodules: new Set(),
     stars: [],
+    makesNames: false,
     isDynamic: false,
     hasImportHooks: false,
   };
@@ -44,7 +47,7 @@ function readOutline(text: string): ModuleOutline {
     const isTop = !scopeOf(statement);
     const code = codeOf({ ...statement, tokens: statement.tokens.filter(({ kind }) => kind !== 'string') });
     outline.hasImportHooks ||= IMPORT_HOOKS.test(code);
-    outline.isDynamic ||= MADE_NAMES.test(code) || (isTop && HANDS_ITSELF_OVER.test(code));
+    outline.makesNames ||= MADE_NAMES.test(code) || (isTop && HANDS_ITSELF_OVER.test(code));
     if (code.includes('__all__')) listings.push(statement);
     if (!isTop && statement.keyword !== 'global') continue;
     const imports = importsOf(statement);
@@ -63,7 +66,8 @@ function readOutline(text: string): ModuleOutline {
     tokens.slice(1).every(({ kind }) => kind !== 'name');
   if (listings.length > 0 && listings.every(isSpelledOut) && !listings.some(({ parent }) => parent))
     outline.listed = listed;
-  outline.isDynamic ||= outline.hasImportHooks || outline.names.has('__getattr__');
+  outline.makesNames ||= outline.hasImportHooks;
+  outline.isDynamic = outline.makesNames || outline.names.has('__getattr__');
   return outline;
 }
 

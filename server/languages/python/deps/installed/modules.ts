@@ -59,3 +59,11 @@ export function findDotted(
 export function isNamespace({ source, isOpaque }: ModuleFiles): boolean {
   return !source && !isOpaque;
 }
+
+/** The `.pyi` file that a package ships for one of its modules. */
+export function stubOf(project: Project, roots: string[], dotted: string[]): string | undefined {
+  return roots
+    .map((root) => path.join(root, ...dotted))
+    .flatMap((base) => [path.join(base, '__init__.pyi'), `${base}.pyi`])
+    .find((file) => project.isFile(file));
+}

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import type { PackageUse } from '../../../../deps/reference';
 import { defaultRegistry } from '../../../../deps/registry/defaults';
+import { netrcLogin } from '../../../../deps/registry/netrc';
 import { notAsked, untrustedRegistry, type Answer, type Ask } from '../../../../deps/registry/question';
 import { withYanks } from '../../../../deps/registry/yanked';
 import { wellKnown } from '../well-known';
@@ -21,18 +22,14 @@ const withoutCredentials = (address: string): string =>
 
 /** From uv's and Poetry's variables for a named index, else from .netrc. */
 function loginFor(project: Project, { name = '' }: ChosenIndex, { hostname }: URL): string | undefined {
-  const { env, home } = project;
+  const { env } = project;
   for (const prefix of ['UV_INDEX', 'POETRY_HTTP_BASIC'].map(
     (tool) => `${tool}_${name.toUpperCase().replace(/\W/g, '_')}`,
   )) {
     const [user, password] = [env[`${prefix}_USERNAME`], env[`${prefix}_PASSWORD`]];
     if (user ?? password) return `${user ?? ''}:${password ?? ''}`;
   }
-  const netrc =
-    project.read(env.NETRC ?? path.join(home, '.netrc')) ?? project.read(path.join(home, '_netrc')) ?? '';
-  const entry = netrc.split(/\bmachine\s+|^default\b/m).find((part) => part.split(/\s/, 1)[0] === hostname);
-  const field = (key: string): string => new RegExp(`\\b${key}\\s+(\\S+)`).exec(entry ?? '')?.[1] ?? '';
-  return entry && `${field('login')}:${field('password')}`;
+  return netrcLogin(project, hostname);
 }
 
 function connectionOptions(project: Project): Record<string, unknown> {

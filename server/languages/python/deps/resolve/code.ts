@@ -4,11 +4,13 @@ import { attributeUses } from '../source/attributes';
 import { guardOf, testsEnvironment, type Guard } from '../source/guards';
 import { calledImportsOf, importsOf, type PythonImport } from '../source/imports';
 import { readStatements, type PythonStatement } from '../../formats/statements';
+import { importNames } from '../well-known';
 import { checkDescent, isTestedFor, type Descent } from './members';
 import { newerRelease, STANDARD_LIBRARY, standardTable } from './standard';
 import { originOf, type Origin } from './top-level';
 import type { PythonFileContext } from './declarations';
 
+const JYTHON = /^\s*(from|import) (javax?|com\.sun)\b/m;
 const GUARDED = 'The code around it may expect that.';
 
 /** Checks the imports of one text, and the attributes of what they import. */
@@ -55,7 +57,8 @@ class PythonCodeChecker {
   private async checkTop({ statement, module: [top] }: PythonImport): Promise<Named | undefined> {
     const guard = guardOf(statement);
     if (!top || guard === 'optional') return undefined;
-    const found = await this.originOf(top.text).at(top);
+    const named = await this.originOf(top.text).at(top);
+    const found = named.type === 'package' ? { ...named, importNames } : named;
     if (found.type === 'resolved' || (found.type === 'package' && found.role === 'declared-import'))
       return found;
     if (found.type === 'package' && found.present) return guard ? { ...found, manifest: undefined } : found;
@@ -66,7 +69,8 @@ class PythonCodeChecker {
   private checkBelow(statement: PythonStatement, descent: Descent): Problem | undefined {
     const origin = this.originOf(descent.top);
     const found = origin.library && checkDescent(this.site, origin.library, descent);
-    if (!found) return undefined;
+    // Jython has a standard library of its own.
+    if (!found || (origin.library === STANDARD_LIBRARY && JYTHON.test(this.site.code))) return undefined;
     const guard = testsEnvironment(statement) ? 'optional' : guardOf(statement);
     return guard === 'optional' ? undefined : this.softened(found, origin, guard);
   }

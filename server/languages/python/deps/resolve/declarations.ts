@@ -103,7 +103,7 @@ export function declaredUse(
   );
 }
 
-const readImportedNames = (text: string): string[] =>
+export const readImportedNames = (text: string): string[] =>
   [...text.matchAll(/^[ \t"]*(?:import|from) +(\w+)/gm)].map(([, name = '']) => name);
 
 function importedNames(project: Project): string[] {

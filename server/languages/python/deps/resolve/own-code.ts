@@ -29,7 +29,7 @@ const isPackage = (project: Project, folder: string): boolean =>
   project.isFile(path.posix.join(folder, '__init__.py'));
 
 /** The folders that are likely to be on the import path of a script in `folder`. */
-function importRoots(project: Project, folder: string): string[] {
+export function importRoots(project: Project, folder: string): string[] {
   return foldersAbove(path.posix.join(folder, '_'))
     .flatMap((above) => [above, path.posix.join(above, 'src')])
     .filter((root) => project.isFolder(root) && (root === '' || !isPackage(project, root)));
@@ -59,10 +59,20 @@ function moduleNames(project: Project): Set<string> {
   for (const file of project.files.filter((one) => MODULE_SOURCE.test(one)))
     for (const part of file.split('/'))
       names.add(part.replace(/([._-](example|sample|template))?\..*/, '')).add(part.replace(/\..*/, ''));
+  return names;
+}
+
+function builtNames(project: Project): Set<string> {
+  const names = new Set<string>();
   for (const file of BUILD_FILES.flatMap((name) => project.filesNamed(name)))
     for (const [, built, ignored] of project.read(file)?.matchAll(BUILT_NAME) ?? [])
       names.add((built ?? ignored ?? '').replaceAll('-', '_'));
   return names;
+}
+
+/** Whether a build or a generator is likely to write a module of this name. */
+export function isBuiltModule(project: Project, name: string): boolean {
+  return GENERATED.test(name) || project.memo(builtNames).has(name);
 }
 
 /** Whether the code names a file or folder for a module that it imports only later, as tests of importing do. */
@@ -77,7 +87,7 @@ function isWrittenByCode(name: string, code: string): boolean {
 
 /** Whether the project has or makes a module of this name, wherever it lies: the import path can be anything. */
 export function isOwnModule({ project, folder, source, code }: PythonFileContext, name: string): boolean {
-  if (GENERATED.test(name) || project.memo(moduleNames).has(name)) return true;
+  if (isBuiltModule(project, name) || project.memo(moduleNames).has(name)) return true;
   if (findModule(project, [folder, ...project.memo(importRoots, folder)], name)) return true;
   const quoted = escapeRegExp(name);
   if (

@@ -1,12 +1,12 @@
 import { resolved, problem, type Named, type PackageUse } from '../../../../deps/reference';
 import { environmentOf, machineEnvironment, type Environment } from '../installed/environment';
-import { installedDistribution, ownersOf } from '../installed/site';
+import { installedDistribution, ownersOf, topLevelNames } from '../installed/site';
 import { locksOver } from '../manifest/lockfiles';
 import { manifestsOver } from '../manifest/manifests';
 import { normalise } from '../../formats/names';
 import { installationIn } from '../registry/indexes';
 import { requirementUse } from '../requirement-use';
-import { HOST, wellKnown } from '../well-known';
+import { HOST, isVeryPopular, wellKnown } from '../well-known';
 import type { Range } from '../../../../formats/positions';
 import {
   declaredProvider,
@@ -16,6 +16,8 @@ import {
   unaccountedSupplier,
   type PythonFileContext,
 } from './declarations';
+import { isCheckable, meets } from '../versions';
+import { hostSign, rosDependencies } from './hosts';
 import { installedLibrary } from './installed';
 import type { PythonLibrary } from './members';
 import { isOwnModule, isShadowed, ownPackages, reachesOutside } from './own-code';
@@ -82,6 +84,9 @@ function installedDoubt(
   const locked = project.memo(locksOver, folder).flatMap(({ versions }) => versions.get(name) ?? []);
   if (installed && locked[0] && !locked.includes(installed))
     return `Version ${installed} is installed, but the project locks ${locked[0]}.`;
+  const wanted = declaredProvider(site, module)?.requirement.version?.text;
+  if (installed && wanted && isCheckable(wanted) && !meets(installed, wanted))
+    return `Version ${installed} is installed, but the project asks for ${wanted}.`;
   const plugin = likelyProvider(site, module);
   // `flask-login` is known to be `flask_login`, and so adds nothing to `flask`.
   const modules = plugin && wellKnown().imports.get(plugin.name);
@@ -90,15 +95,36 @@ function installedDoubt(
 }
 
 function wellKnownOrigin(site: PythonFileContext, module: string): Origin | undefined {
-  const providers =
-    wellKnown().providers.get(module) ??
-    (wellKnown().imports.has(normalise(module)) ? [normalise(module)] : []);
+  const providers = wellKnown().providers.get(module) ?? [];
   const [first] = providers;
   if (!first) return undefined;
   if (providers.includes(HOST)) return settled(module, 'An application or the operating system supplies it.');
   if (providers.length > MOST_PROVIDERS && first !== normalise(module))
     return settled(module, 'A namespace that many distributions share.');
+  // Far down the list, a distribution with a module of this name is as likely a stranger's namesake as the one meant.
+  if (!isVeryPopular(first))
+    return settled(module, 'Some distribution has a module of this name, which may not be the one meant.');
   return { at: undeclared(site, first, `It comes from the well-known distribution "${first}".`) };
+}
+
+/** `import pillow`: the name of a distribution whose modules are known to be called otherwise. */
+function misnamedOrigin(site: PythonFileContext, module: string): Origin | undefined {
+  const { project, folder } = site;
+  const name = normalise(module);
+  const installed = installedDistribution(project, project.memo(environmentOf, folder), name);
+  const listed = installed
+    ? [...topLevelNames(project, installed.metadata)]
+    : (wellKnown().imports.get(name) ?? []);
+  const suggestions = listed
+    .filter((one) => !/^(_|tests?$|docs?$|examples?$)/.test(one) && !/\.|-/.test(one))
+    .slice(0, 3);
+  const hasOtherSource =
+    wellKnown().providers.has(module) || installedLibrary(project, project.memo(machineEnvironment), module);
+  if (suggestions.length === 0 || listed.includes(module) || hasOtherSource) return undefined;
+  const message = `"${module}" is the name of a distribution, and no module. It is imported as "${suggestions[0]}".`;
+  // The table is less sure of a rare distribution's modules.
+  const severity = installed || isVeryPopular(name) ? 'error' : 'warning';
+  return { at: (range) => problem(range, 'missing-module', module, message, { suggestions, severity }) };
 }
 
 /** The index is asked for the name itself. A namesake there ends the suspicion, but is never recommended. */
@@ -112,6 +138,8 @@ function unmatched(site: PythonFileContext, module: string): Origin {
   const doubtOf = async (): Promise<PackageUse['doubt']> => {
     const release = project.memo(newerRelease, folder);
     if (release) return `It may be new in Python ${release}, which is newer than Probative's tables.`;
+    const host = hostSign(site);
+    if (host) return host;
     return reachesOutside(site)
       ? 'It may lie in the folder that this file adds to sys.path.'
       : unaccountedSupplier(site);
@@ -134,6 +162,8 @@ function outsideOrigin(site: PythonFileContext, module: string): Origin {
     const message = `"${module}" is gone from the standard library. The last release that has it is Python ${last}.`;
     return { at: (range) => problem(range, 'removed', module, message) };
   }
+  const misnamed = misnamedOrigin(site, module);
+  if (misnamed) return misnamed;
   const known = provider ? undefined : wellKnownOrigin(site, module);
   const declaration = provider ?? (known ? undefined : likelyProvider(site, module));
   const origin = declaration ? { at: (range: Range) => declaredUse(project, declaration, range) } : known;
@@ -165,6 +195,8 @@ export function originOf(site: PythonFileContext, module: string): Origin {
     return { at: (range) => (at ??= installedOrigin(site, environment, module))(range), library, doubt };
   }
   if (isOwnModule(site, module)) return own;
+  if (project.memo(rosDependencies, folder).has(module))
+    return settled(module, 'A package.xml takes it from ROS.');
   // Metadata also knows the modules that an import hook supplies.
   const isListed = environment && ownersOf(project, environment, module).length > 0;
   return isListed ? { at: installedOrigin(site, environment, module) } : outsideOrigin(site, module);

@@ -1,0 +1,49 @@
+import { once } from 'node:events';
+import path from 'node:path';
+import { Worker } from 'node:worker_threads';
+import pLimit from 'p-limit';
+import satisfies from 'semver/functions/satisfies';
+import type { Project } from '../../../../deps/project/project';
+import { assetPath } from '../../../../platform/paths';
+import { installedPackage } from '../installed/packages';
+import type { TypeQuestion, UndeclaredName } from './question';
+
+/** The releases that have the interface which the thread uses. */
+const USABLE = '>=5.4 <7';
+/** The thread holds every declaration that it has parsed, so it is ended after this many idle milliseconds. */
+const IDLE = 60_000;
+
+const inTurn = pLimit(1);
+let thread: Worker | undefined;
+let idleTimer: NodeJS.Timeout | undefined;
+
+/** The project's own TypeScript where it may be run, else the bundled one. */
+export function compilerFor(project: Project, folder: string): string {
+  const own = project.trusted ? installedPackage(project, folder, 'typescript') : undefined;
+  const file = own && satisfies(own.version ?? '', USABLE) && path.join(own.folder, 'lib', 'typescript.js');
+  return file && project.isFile(file) ? file : assetPath('typescript', 'typescript.cjs');
+}
+
+function endThread(): void {
+  void thread?.terminate();
+  thread = undefined;
+}
+
+export function undeclaredNames(question: TypeQuestion, signal?: AbortSignal): Promise<UndeclaredName[]> {
+  return inTurn(async () => {
+    signal?.throwIfAborted();
+    clearTimeout(idleTimer);
+    const worker = (thread ??= new Worker(assetPath('type-reader.js'), { execArgv: [] }));
+    worker.ref();
+    worker.postMessage(question);
+    try {
+      const [names] = (await once(worker, 'message', { signal })) as [UndeclaredName[]];
+      worker.unref();
+      idleTimer = setTimeout(endThread, IDLE).unref();
+      return names;
+    } catch (error) {
+      endThread();
+      throw error;
+    }
+  });
+}

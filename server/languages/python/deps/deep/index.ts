@@ -1,0 +1,183 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { isWithin } from '../../../../deps/deep/look';
+import type { DeepSource } from '../../../../deps/ecosystem';
+import { lacking } from '../../../../deps/lacking';
+import { remember } from '../../../../deps/project/disk';
+import { folderOf, type Project } from '../../../../deps/project/project';
+import type { Problem } from '../../../../deps/reference';
+import { codeOf, type PythonStatement, type PythonToken } from '../../formats/statements';
+import { environmentOf, type Environment } from '../installed/environment';
+import { installedDistribution, ownersOf, sitesOf } from '../installed/site';
+import { STANDARD_LIBRARY } from '../resolve/standard';
+import { originOf } from '../resolve/top-level';
+import { guardOf, testsEnvironment } from '../source/guards';
+import { importsOf } from '../source/imports';
+import { ClassJudge } from './classes';
+import { checkExtras } from './extras';
+import { Follower, type ChainListener } from './follower';
+import { namesOfModuleWithout } from './module-names';
+import { checkOwnImport } from './own-imports';
+import { partsIn, ScopedModule, titleOf } from './scopes';
+import { PythonSuppliers } from './suppliers';
+import type { PythonValue } from './values';
+
+const EXPECTS_ERROR = /^(with\b.*[rR]aises|except\b.*\b(Type|Attribute)Error)/;
+
+/** Whether the code around a statement is written for a name's absence, or tests that it is refused. */
+function isGuarded(statement: PythonStatement): boolean {
+  for (let clause = statement.parent; clause; clause = clause.parent) {
+    const guard = clause.keyword === 'try' ? clause.next : clause;
+    if (guard && EXPECTS_ERROR.test(codeOf(guard))) return true;
+  }
+  return guardOf(statement) === 'optional' || testsEnvironment(statement);
+}
+
+/** Holds the project's code against the packages of one environment. */
+class EnvironmentChecker {
+  private readonly roots: string[];
+  private readonly follower: Follower;
+  private readonly suppliers: PythonSuppliers;
+  private readonly classes: ClassJudge;
+  private readonly installedFor = new Map<ScopedModule, (top: string) => boolean>();
+
+  constructor(
+    private readonly project: Project,
+    private readonly environment: Environment,
+  ) {
+    this.roots = sitesOf(project, environment).flatMap((site) => site.roots);
+    this.follower = new Follower(
+      project,
+      this.roots,
+      (module, top) => this.installedFor.get(module)?.(top) ?? false,
+    );
+    this.suppliers = new PythonSuppliers(project, this.roots);
+    this.classes = new ClassJudge(this.follower, this.suppliers);
+  }
+
+  check({ file, text }: DeepSource, module: ScopedModule, statements: PythonStatement[]): Problem[] {
+    const site = {
+      project: this.project,
+      source: { file, text, isSnippet: false },
+      folder: folderOf(file),
+      code: text,
+      own: [],
+    };
+    const answers = new Map<string, boolean>();
+    const isInstalled = (top: string): boolean =>
+      remember(answers, top, () => {
+        const { library, doubt } = originOf(site, top);
+        return library !== undefined && library !== STANDARD_LIBRARY && !doubt;
+      });
+    this.installedFor.set(module, isInstalled);
+    const imported = module.statements
+      .flatMap(importsOf)
+      .flatMap(({ level, module: [top] }) => (level === 0 && top && isInstalled(top.text) ? [top.text] : []));
+    return statements
+      .flatMap((statement) => this.checkStatement(module, statement, [...new Set(imported)]))
+      .filter(
+        ({ name }) =>
+          !new RegExp(
+            `(attr|patch[.\\w]*)\\([^)]*["'.]${name}["']|\\.${name}\\b.*# *(type|pyright): *ignore`,
+          ).test(text),
+      );
+  }
+
+  private checkStatement(module: ScopedModule, statement: PythonStatement, imported: string[]): Problem[] {
+    const { tokens } = statement;
+    const problems: Problem[] = [];
+    const report = (
+      token: PythonToken,
+      owner: PythonValue,
+      role: string,
+      known: string[] | undefined,
+    ): void => {
+      if (known) problems.push(this.problemOf(token, owner, role, known));
+    };
+    const checkMember = (owner: PythonValue, token: PythonToken | undefined, isCalled = false): void => {
+      if (token?.kind !== 'name' || token.text.startsWith('_') || owner.kind === 'function') return;
+      const known =
+        owner.kind === 'module'
+          ? namesOfModuleWithout(this.project, this.roots, this.suppliers, owner.dotted, token.text)
+          : this.classes.membersWithout(owner, token.text, isCalled, imported);
+      report(token, owner, 'member', known);
+    };
+    const listener: ChainListener = {
+      member: (owner, at) => checkMember(owner, tokens[at], tokens[at + 1]?.text === '('),
+      call: (callee, open) => {
+        if (callee.kind === 'module') return;
+        for (const [name, equals] of partsIn(tokens, open))
+          if (name?.kind === 'name' && equals?.text === '=')
+            report(name, callee, 'parameter', this.classes.keywordsWithout(callee, name.text));
+      },
+    };
+    const imports = importsOf(statement);
+    for (const one of imports) {
+      const dotted = this.follower.sourceOf(module, one);
+      if (dotted) checkMember({ kind: 'module', dotted }, one.member);
+    }
+    tokens.forEach((token, at) => {
+      const begins =
+        imports.length === 0 && token.kind === 'name' && /^[.(]$/.test(tokens[at + 1]?.text ?? '');
+      if (!begins || /^(\.|def|class)$/.test(tokens[at - 1]?.text ?? '')) return;
+      // A test of its class may show a value to be of another.
+      if (!module.text.includes(`isinstance(${token.text},`))
+        this.follower.follow({ module, statement }, tokens, at, listener);
+    });
+    return problems;
+  }
+
+  private problemOf(
+    { start, end, text: name }: PythonToken,
+    owner: PythonValue,
+    role: string,
+    known: string[],
+  ): Problem {
+    const { project, environment } = this;
+    const definition =
+      owner.kind === 'function' ? owner.definitions[0] : owner.kind === 'module' ? undefined : owner;
+    const dotted = owner.kind === 'module' ? owner.dotted : (definition?.module.dotted ?? []);
+    const [distribution = dotted[0] ?? ''] = ownersOf(project, environment, dotted[0] ?? '');
+    const release = [distribution, installedDistribution(project, environment, distribution)?.version]
+      .filter(Boolean)
+      .join(' ');
+    const message = `"${definition ? titleOf(definition.statement) : dotted.join('.')}" of the installed ${release} has no ${role} "${name}".`;
+    return lacking({
+      start,
+      end,
+      kind: 'missing-symbol',
+      name,
+      typed: name,
+      message,
+      known: new Set(known.filter((one) => /^[a-z]/i.test(one))),
+    });
+  }
+}
+
+export async function* lookDeep(
+  sources: DeepSource[],
+  project: Project,
+  signal?: AbortSignal,
+): AsyncIterable<[DeepSource, Problem]> {
+  const checkers = new Map<Environment, EnvironmentChecker>();
+  for (const source of sources) {
+    await nextTurn();
+    signal?.throwIfAborted();
+    for (const problem of checkExtras(project, source)) yield [source, problem];
+    if (!/\.pyw?$/.test(source.file)) continue;
+    const module = new ScopedModule(source.text);
+    const statements = module.statements.filter(
+      (one) => one.tokens.some(({ start }) => isWithin(source.lines, start)) && !isGuarded(one),
+    );
+    for (const imported of statements.flatMap(importsOf)) {
+      const problem = checkOwnImport(project, source.file, imported);
+      if (problem) yield [source, problem];
+    }
+    // A script with dependencies of its own runs in another environment.
+    const environment = source.text.includes('# /// script')
+      ? undefined
+      : project.memo(environmentOf, folderOf(source.file));
+    const checker =
+      environment && remember(checkers, environment, () => new EnvironmentChecker(project, environment));
+    for (const problem of checker?.check(source, module, statements) ?? []) yield [source, problem];
+  }
+}

@@ -1,0 +1,78 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { depsProject } from '../support/deps-project';
+
+const findingsIn = async (files: Record<string, string>, listings: string[] = []) =>
+  (await depsProject(files, listings)).checker().checkFiles();
+
+test('a Python import is offered a module, and a requirement a distribution', async () => {
+  const findings = await findingsIn({
+    'a.py': 'from flask_sqlalchemi import SQLAlchemy\n',
+    'b.py': 'import pillow\n',
+    'c/requirements.txt': 'flask-sqlalchemi\n',
+  });
+  expect(findings.map(({ suggestions }) => suggestions?.[0])).toEqual([
+    'flask_sqlalchemy',
+    'PIL',
+    'flask-sqlalchemy',
+  ]);
+});
+
+test('`undeclared` is said once a name, and vouches for no stranger', async () => {
+  const imports = "import 'lodash';\nimport 'harbor-helpers';\n";
+  const findings = await findingsIn({ 'package.json': '{}', 'a.js': imports, 'b.js': imports }, [
+    'npm lodash harbor-helpers',
+  ]);
+  expect(findings).toMatchObject([
+    { kind: 'undeclared', file: 'a.js', message: expect.stringContaining('"lodash" exists') },
+    { kind: 'undeclared', file: 'a.js', message: expect.stringContaining("may be a stranger's") },
+  ]);
+});
+
+test('a 403 is put down to credentials only when some were sent', async () => {
+  const files = { 'package.json': '{ "dependencies": { "blocked": "1" } }' };
+  const token = { '~/.npmrc': 'registry={{registry}}/npm/\n{{host}}/npm/:_authToken=abc\n' };
+  const [[without], [withToken]] = await Promise.all(
+    [files, { ...files, ...token }].map((some) => findingsIn(some, ['npm blocked=forbidden'])),
+  );
+  expect(without.message).toContain('(403), as a proxy does');
+  expect(withToken.message).toContain('check your credentials');
+});
+
+test("Go's proxy gets the login that .netrc has for it", async () => {
+  const project = await depsProject({
+    'go.mod': 'module harbor\n\nrequire tides.test/chart v1.0.0\n',
+    '~/.netrc': 'machine other.test login a password b\nmachine 127.0.0.1 login pilot password tide\n',
+  });
+  await project.checker().checkFiles();
+  expect(project.registry.requests[0].headers.authorization).toBe(`Basic ${btoa('pilot:tide')}`);
+});
+
+test('the deep look takes the changed lines, or every line when asked', async () => {
+  const project = await depsProject({ 'a.js': "import './old';\n" });
+  project.commit();
+  project.write({ 'a.js': "import './old';\nimport './new';\n" });
+  const names = async (options = {}) =>
+    (await project.checker().checkFiles(['.'], options)).map(({ name }) => name);
+  expect(await names()).toEqual(['./new']);
+  expect(await names({ everyLine: true })).toEqual(['./old', './new']);
+});
+
+test("the project's own TypeScript is run only when the workspace is trusted", async () => {
+  const project = await depsProject({
+    'package.json': '{ "dependencies": { "tidekit": "1" } }',
+    'a.ts': "import * as kit from 'tidekit';\nkit.make().invented();\n",
+    'node_modules/tidekit/package.json': '{ "name": "tidekit", "version": "1.0.0" }',
+    'node_modules/tidekit/index.js': 'exports.make = () => ({ real() {} });',
+    'node_modules/tidekit/index.d.ts': 'export declare function make(): { real(): void };',
+    'node_modules/typescript/package.json': '{ "name": "typescript", "version": "5.9.0" }',
+    'node_modules/typescript/lib/typescript.js':
+      "require('fs').writeFileSync(__dirname + '/../../../ran', ''); throw new Error('broken');",
+  });
+  const names = async (trusted: boolean) =>
+    (await project.checker({ trusted }).checkFiles()).map(({ name }) => name);
+  const hasRun = () => existsSync(path.join(project.root, 'ran'));
+  expect([await names(false), hasRun()]).toEqual([['invented'], false]);
+  expect([await names(true), hasRun()]).toEqual([[], true]);
+});
