@@ -62,6 +62,8 @@ async function causeOfMissing(
   languages: Languages,
 ): Promise<FailureCause | undefined> {
   switch (missing.kind) {
+    case 'nothing':
+      return { kind: 'behaviour' };
     case 'api':
       return { kind: 'new-api', missing: missing.name };
     case 'environment':

@@ -40,7 +40,7 @@ export function resultsOf(
   shell: ShellResult,
   replay: Replay,
   { relocation, protection }: Pick<Sandbox, 'relocation' | 'protection'>,
-): Pick<RunResult, 'output' | 'runners' | 'tests' | 'loadErrors'> {
+): Pick<RunResult, 'output' | 'runners' | 'tests' | 'loadErrors' | 'doubt'> {
   // With the sandbox mounted there, the project's own path names the sandbox too.
   const shorten = (text: string): string =>
     relocation.shorten(protection.kind === 'mounted' ? relocation.source(text) : text);
@@ -58,5 +58,6 @@ export function resultsOf(
   const loadErrors = [...reports.values()].flatMap((report) =>
     report.loadErrors.map((error) => ({ ...error, message: present(error.message, LONGEST_OUTPUT) })),
   );
-  return { output, runners: [...reports.keys()].filter(Boolean), tests: keyTests(tests), loadErrors };
+  const doubt = [...reports.values()].find((report) => report.doubt)?.doubt;
+  return { output, doubt, runners: [...reports.keys()].filter(Boolean), tests: keyTests(tests), loadErrors };
 }

@@ -43,7 +43,7 @@ export function doubtsAbout(
     leaked &&
     `it loaded ${leaked} from your working tree, where the fix is. Make the path that leads there relative, and replay.`;
   return {
-    pass: leak ?? applying[0]?.reason,
+    pass: leak ?? (change.production.length > 0 ? base.doubt : undefined) ?? applying[0]?.reason,
     failure: applying.find(({ spoils }) => spoils === 'all')?.reason,
   };
 }

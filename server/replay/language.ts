@@ -36,6 +36,8 @@ export type Missing =
   | { kind: 'api'; name?: string }
   /** A module or file, by the `/` path that it would end in, without extension. It counts only if the change adds it. */
   | { kind: 'module'; path: string; shown: string }
+  /** The failure looks as if something were missing, and is the test's own assertion, as one about types is. */
+  | { kind: 'nothing' }
   /** Something that is no part of the project, such as a package that is not installed. */
   | { kind: 'environment'; cause: string };
 

@@ -26,14 +26,12 @@ export async function judgeTests(
   definitions: Definitions,
   facts: Map<TestRun, TestFacts>,
 ): Promise<TestVerdict[]> {
-  const rough = new Set(
-    replay.supports
-      .flatMap(({ runners }) => runners)
-      .filter((runner) => runner.hasRoughLines)
-      .map(({ name }) => name),
+  const runners = new Map(
+    replay.supports.flatMap(({ runners }) => runners).map((runner) => [runner.name, runner]),
   );
   const isUnplaced = (test: TestRun): boolean =>
-    test.key !== COMMAND_KEY && (test.line === undefined || rough.has(test.runner ?? ''));
+    test.key !== COMMAND_KEY &&
+    (test.line === undefined || runners.get(test.runner ?? '')?.roughLinesIn?.test(test.file) === true);
   await replay.store.read([
     ...new Set([...facts.keys()].filter(isUnplaced).map(({ file }) => replay.candidate.get(file))),
   ]);

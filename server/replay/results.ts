@@ -23,6 +23,8 @@ export interface RunResult {
   output: string;
   /** Files that the run loaded from the user's tree instead of the sandbox. */
   leaks: string[];
+  /** A runner's reason why the code under test may not have been the sandbox's. */
+  doubt?: string;
   /** Of the ignored output and other watched files, those it read and those it wrote or removed. */
   read: string[];
   rewritten: string[];

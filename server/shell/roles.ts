@@ -115,6 +115,7 @@ export function scriptFile([program = '', ...args]: string[]): string | undefine
 
 function roleOfScript(argv: string[]): CommandRole {
   const file = programName(scriptFile(argv));
+  if (file === 'runtests.py') return 'suite';
   if (/(^|[_.-])(tests?|specs?|repro\w*|check|verify)($|[_.-])/.test(file)) return 'script';
   if (/^configure$/.test(file) || BUILD_NAME.test(file)) return 'build';
   return /^(deploy|publish|release|push|upload|install|notify)\b/.test(file) ? 'outward' : 'script';

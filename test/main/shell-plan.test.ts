@@ -64,7 +64,7 @@ describe('a check is recognised', () => {
     'yarn workspace web test',
     'pnpm -r test',
     'turbo run test',
-    'bun test',
+    'python tests/runtests.py',
     'tox -e py',
   ])('behind a wrapper: %s', async (line) =>
     expect(await plan(line)).toMatchObject({ kind: 'tests', opaque: true }),

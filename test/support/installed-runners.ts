@@ -11,7 +11,7 @@ const DEFAULT_VERSIONS: Record<string, string> = { vitest: 'vitest@3', jest: 'je
 
 /** The npm packages that a case's `needs:` word stands for, such as `jest`, `mocha@6` or `ts-jest@29+jest@29`. */
 export function runnerPackage(word: string) {
-  return DEFAULT_VERSIONS[word] ?? (/^[\w-]+@\d/.test(word) ? word : undefined);
+  return DEFAULT_VERSIONS[word] ?? (/^[@\w/-]+@\d/.test(word) ? word : undefined);
 }
 
 /** Gives `root` a node_modules that holds these packages. */

@@ -28,6 +28,9 @@ import { fingerprint, processesUnder } from './untouched';
 
 const TOOLCHAINS: Record<string, string> = {
   barrier: 'unshare -rm true',
+  'node-oldest': '"$NODE_OLDEST/node" --version',
+  'node-newest': '"$NODE_NEWEST/node" --version',
+  'pytest-oldest': '"$PYTEST_OLDEST/pytest" --version',
   go: 'go version',
   pytest: 'python3 -m pytest --version',
   java: 'javac -version',

@@ -11,7 +11,8 @@ import type { ReportedTest, Runner, RunnerReport, RunSetup } from './runner';
  */
 export type ProbeEvent =
   | ({ type: 'test'; serial?: number | string } & ReportedTest)
-  | { type: 'load-error'; file: string; message: string };
+  | { type: 'load-error'; file: string; message: string }
+  | { type: 'doubt'; message: string };
 
 /** What a probe reads from `selection.json` in its folder, when only some tests are to run. Files are absolute. */
 export interface ProbeSelection {
@@ -53,6 +54,7 @@ export function collectEvents(run: RunSetup, runner: string): RunnerReport | und
       const event = parseJson(line || undefined) as ProbeEvent | undefined;
       if (event?.type === 'load-error')
         report.loadErrors.push({ scope: relative(event.file), message: event.message });
+      if (event?.type === 'doubt') report.doubt = event.message;
       if (event?.type !== 'test') continue;
       const { type, serial, ...test } = event;
       tests.set(serial ?? event, { ...test, file: relative(test.file) });

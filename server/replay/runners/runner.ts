@@ -41,6 +41,8 @@ export interface RunnerReport {
   /** In the order they ran. */
   tests: ReportedTest[];
   loadErrors: LoadError[];
+  /** Why the code under test may not have been the sandbox's, with the next step. */
+  doubt?: string;
 }
 
 /** One run in the sandbox, as a runner sees it. */
@@ -91,8 +93,8 @@ export interface Runner extends KnownRunner {
   ): RunnerReport | undefined | Promise<RunnerReport | undefined>;
   /** Given the end of the output so far. Compiling does not count towards the deadline for a hang. */
   isCompiling?(output: string, run: RunSetup): boolean;
-  /** Its reported lines may be those of transpiled code, so the source is searched first. */
-  hasRoughLines?: boolean;
+  /** The files for which it may report the lines of transpiled code, so that the source is searched first. */
+  roughLinesIn?: RegExp;
   /** All test files share one process, so a failure in one can drag down tests in another. */
   sharesProcess?: boolean;
 }

@@ -37,13 +37,46 @@ function testsIn(events: EventLog): TapTest[] {
   return tests;
 }
 
+/** For a producer whose points are assertions: each subtest is one test, and fails with its first failed assertion. */
+function subtestsIn(events: EventLog): { tests: TapTest[]; assertions: TapTest[] } {
+  const found = { tests: [] as TapTest[], assertions: [] as TapTest[] };
+  let inner: typeof found | undefined;
+  for (const [type, value] of events as [string, unknown][]) {
+    if (type === 'child') inner = subtestsIn(value as EventLog);
+    if (type !== 'assert') continue;
+    const { ok, name, skip, todo, diag } = value as Omit<Result, 'diag'> & { diag: { type?: string } | null };
+    const title = name.trim();
+    const message = ok
+      ? undefined
+      : [`${diag?.type ?? 'AssertionError'}: ${title}`, ...detailsOf(diag)].join('\n');
+    const own: TapTest = {
+      titles: [title],
+      outcome: skip || todo ? 'skipped' : ok ? 'passed' : 'failed',
+      message,
+    };
+    const { tests = [], assertions = [] } = inner ?? {};
+    const failure = assertions.find(({ outcome }) => outcome === 'failed');
+    const isByChild = !failure && tests.some(({ outcome }) => outcome === 'failed');
+    found.tests.push(...tests.map((test) => ({ ...test, titles: [title, ...test.titles] })));
+    if (!inner) found.assertions.push(own);
+    else if (assertions.length > 0 || tests.length === 0)
+      found.tests.push(
+        isByChild ? { titles: [title], outcome: 'passed' } : { ...own, message: failure?.message ?? message },
+      );
+    inner = undefined;
+  }
+  return found;
+}
+
 /** Nothing when the text holds no TAP. */
-export async function readTap(text: string): Promise<TapTest[] | undefined> {
+export async function readTap(
+  text: string,
+  unit: 'points' | 'subtests' = 'points',
+): Promise<TapTest[] | undefined> {
   if (!isTap(text)) return undefined;
   const { Parser } = await import('tap-parser');
   // The parser takes one stream with one plan, and a run of several files prints many.
-  const tests = testsIn(
-    Parser.parse(text.replace(/\r$/gm, '').replace(/^(TAP version \d+|1\.\.\d+.*)\n/gm, '')),
-  );
+  const events = Parser.parse(text.replace(/\r$/gm, '').replace(/^(TAP version \d+|1\.\.\d+.*)\n/gm, ''));
+  const tests = unit === 'points' ? testsIn(events) : Object.values(subtestsIn(events)).flat();
   return tests.length > 0 ? tests : undefined;
 }

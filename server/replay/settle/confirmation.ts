@@ -42,21 +42,27 @@ export class Confirmation {
   async confirm(tests: TestRun[], areOld: boolean): Promise<void> {
     const hangs = ({ key }: TestRun): boolean => this.search.seen.get(key)?.outcome === 'hung';
     for (const test of tests.filter(hangs)) await this.rerun([test], areOld);
-    let open = tests.filter((test) => !hangs(test));
+    // A test that had to be taken out for the others to load fails again only where it is left in.
+    const { files } = this.context.change.base;
+    const takenOut = tests.filter(
+      ({ key }) => this.search.files !== files && this.search.seen.get(key)?.outcome === 'unloaded',
+    );
+    if (takenOut.length > 0) await this.rerun(takenOut, areOld, files);
+    let open = tests.filter((test) => !hangs(test) && !takenOut.includes(test));
     while (open.length > 0) open = await this.rerun(open, areOld);
   }
 
   /** Gives the tests whose result is still open. */
-  private async rerun(tests: TestRun[], areOld: boolean): Promise<TestRun[]> {
+  private async rerun(tests: TestRun[], areOld: boolean, files = this.search.files): Promise<TestRun[]> {
     const isLast = this.spent.runs >= PEELING.runs || this.spent.time >= PEELING.time;
-    const run = await this.context.run(this.search.files, tests);
+    const run = await this.context.run(files, tests);
     this.spent.runs += 1;
     this.spent.time += run.duration;
 
     const again = observationsIn(run, tests, this.context);
     const open = new Map<TestRun, Observation>();
     const mayNeedOthers = new Map<TestRun, Observation>();
-    const isUnblocked = this.search.files !== this.context.change.base.files;
+    const isUnblocked = files !== this.context.change.base.files;
     for (const test of tests) {
       const [before, now] = [this.search.seen.get(test.key), again.get(test.key)];
       if (!before || !now) continue;

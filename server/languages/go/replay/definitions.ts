@@ -93,6 +93,10 @@ export function isTestFunction(node: SyntaxNode): boolean {
   );
 }
 
+/** A test of a testify suite, which runs as a subtest of the function that starts the suite. */
+const isSuiteMethod = (node: SyntaxNode): boolean =>
+  node.type === 'method_declaration' && node.childForFieldName('name')?.text.startsWith('Test') === true;
+
 export async function findTests(file: string, text: string): Promise<TestDefinition[]> {
   if (!file.endsWith('_test.go')) return [];
   const at = (node: SyntaxNode, titles: string[]): TestDefinition => ({
@@ -102,7 +106,7 @@ export async function findTests(file: string, text: string): Promise<TestDefinit
   });
   return withSyntax('go', text, (root) =>
     childrenOf(root)
-      .filter(isTestFunction)
+      .filter((node) => isTestFunction(node) || isSuiteMethod(node))
       .flatMap((test) => {
         const name = test.childForFieldName('name')?.text ?? '';
         const subtests = subtestsOf(test).map(({ node, call, title }) => {

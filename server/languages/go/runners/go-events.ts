@@ -22,6 +22,12 @@ const CRASH = /^(panic|fatal error): /m;
 const titlesOf = ({ name, parent }: Started): string[] =>
   parent ? [...titlesOf(parent), name.slice(parent.name.length + 1)] : [name];
 
+/** testify starts with where an assertion stands, and says what it found some lines down. */
+function withAssertionFirst(message: string): string {
+  const found = /^\s*Error Trace:[^]*?^\s*Error: +\t(.*(?:\n\s*\t +\t\S.*)*)/m.exec(message)?.[1];
+  return found === undefined ? message : `Error: ${found.replace(/\s+/g, ' ').trim()}\n${message}`;
+}
+
 /** What `go test -json` said of one package. */
 export class PackageRun {
   /** What it printed outside any test. */
@@ -104,7 +110,7 @@ export class PackageRun {
       name: test.name,
       titles: titlesOf(test),
       outcome,
-      message: message?.trim() || undefined,
+      message: withAssertionFirst(message?.trim() ?? '') || undefined,
     });
     const tests = [...this.ended].flatMap((test) =>
       test.outcome

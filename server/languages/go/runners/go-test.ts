@@ -2,7 +2,7 @@ import path from 'node:path';
 import { readText } from '../../../platform/files';
 import { relativeInside } from '../../../platform/paths';
 import { programName } from '../../../shell/wrappers';
-import { readGoRun, type GoRun, type PackageRun } from './go-events';
+import { readGoRun, type GoRun, type GoTest, type PackageRun } from './go-events';
 import { goTestArguments, gotestsumAsGo } from './probes/shared/go-tool';
 import { joinReports, relayed, relayLogs, type RelayLog } from '../../../replay/runners/relay';
 import type { LoadError, ReportedTest, Runner, RunnerReport, RunSetup } from '../../../replay/runners/runner';
@@ -59,6 +59,21 @@ class PackageLayout {
     );
     return new Map(functions.reverse());
   }
+
+  /** The methods of testify suites among a folder's tests, each with the functions that name its suite. */
+  suiteMethodsIn(folder: string): { name: string; file: string; starters: string[] }[] {
+    const texts = this.testFilesIn(folder).map((file) => ({ file, text: this.read(file) }));
+    const starters = texts.flatMap(({ text }) => [...text.matchAll(/^func (Test\w*)\((?:.*\}$|[^]*?^\})/gm)]);
+    return texts.flatMap(({ file, text }) =>
+      [...text.matchAll(/^func \((?:\w+ )?\*?(\w+)[^)]*\) (Test\w*)\(/gm)].map(([, suite, name = '']) => ({
+        name,
+        file,
+        starters: starters.flatMap(([body, starter = '']) =>
+          new RegExp(`\\b${suite}\\b`).test(body) ? starter : [],
+        ),
+      })),
+    );
+  }
 }
 
 /** The go command names files from where it runs. */
@@ -83,6 +98,32 @@ function neverStarted(tested: PackageRun, files: string[], { only = [] }: RunSet
   });
 }
 
+/** The tests with their files. A function that only starts a suite is no test, unless it fails by itself. */
+function placed(tests: GoTest[], folder: string, layout: PackageLayout): ReportedTest[] {
+  const functions = layout.functionsIn(folder);
+  const methods = tests.some(({ titles }) => titles[1]?.startsWith('Test'))
+    ? layout.suiteMethodsIn(folder)
+    : [];
+  const methodOf = ({ titles: [starter = '', name] }: GoTest): (typeof methods)[number] | undefined => {
+    const named = methods.filter((method) => method.name === name);
+    return named.find(({ starters }) => starters.includes(starter)) ?? named[0];
+  };
+  const inSuites = tests.filter(methodOf);
+  const isStarter = ({ titles, outcome }: GoTest): boolean => {
+    const own = titles.length === 1 ? inSuites.filter((test) => test.titles[0] === titles[0]) : [];
+    return (
+      own.length > 0 &&
+      (outcome === 'passed' || own.some((test) => /^(failed|unfinished)$/.test(test.outcome)))
+    );
+  };
+  return tests
+    .filter((test) => !isStarter(test))
+    .map((test) => ({
+      ...test,
+      file: methodOf(test)?.file ?? functions.get(test.titles[0] ?? '') ?? folder,
+    }));
+}
+
 function reportOf(log: RelayLog, layout: PackageLayout, run: RunSetup): RunnerReport {
   const goRun = readGoRun(log.lines);
   const cwd = path.resolve(log.cwd, flagValue(log.args, /^-C$/) ?? '');
@@ -92,11 +133,7 @@ function reportOf(log: RelayLog, layout: PackageLayout, run: RunSetup): RunnerRe
     const scope = layout.folderOf(name, { ...log, cwd });
     const files = layout.testFilesIn(scope);
     if (tested.hasStartedTests) {
-      const functions = layout.functionsIn(scope);
-      const own = tested
-        .tests()
-        .map((test) => ({ ...test, file: functions.get(test.titles[0] ?? '') ?? scope }));
-      tests = tests.concat(own, neverStarted(tested, files, run));
+      tests = tests.concat(placed(tested.tests(), scope, layout), neverStarted(tested, files, run));
     } else if (tested.hasFailedToBuild) {
       const message = fromRoot(buildOutput(name, tested, goRun), cwd, run.root);
       // What vet objects to compiles all the same, so these tests are left for a rerun without it.

@@ -1,10 +1,11 @@
 import { escapeRegExp } from '../../../platform/text';
 import type { Change, Failure, Missing } from '../../../replay/language';
+import { failsTypeAssertion } from './type-tests';
 
 export const MISSING_EXPORT =
-  /(?:does not provide an export named|Named export|has no exported member(?: named)?|No matching export in \S+ for import) ['"]([\w$]+)['"]|No "([\w$]+)" export is defined/;
+  /(?:does not provide an export named|Named export|Export named|has no exported member(?: named)?|No matching export in \S+ for import) ['"]([\w$]+)['"]|No "([\w$]+)" export is defined/;
 export const MISSING_MODULE =
-  /(?:Cannot find (?:module|package)|Failed to (?:load url|resolve import)|Could not (?:resolve|locate module)|Missing) ['"]?([^\s'"]+)['"]?(?<!Missing \S+)/;
+  /(?:Cannot find (?:module|package)|Module not found(?= ")|Failed to (?:load url|resolve import)|Could not (?:resolve|locate module)|Missing) ['"]?([^\s'"]+)['"]?(?<!Missing \S+)/;
 const UNEXPORTED_PATH =
   /(?:Package subpath|Missing) ['"](\.\/[^'"]+)['"] (?:is not defined|specifier)|Package import specifier "([^"]+)" is not defined/;
 const NOT_DEFINED = /ReferenceError: ([\w$]+) is not defined/;
@@ -75,10 +76,9 @@ function localNames(name: string, text: string): string[] {
   return [name, ...[...text.matchAll(renamed)].map((match) => match[1] ?? name)];
 }
 
-export async function explain(
-  { message, file, source }: Failure,
-  change: Change,
-): Promise<Missing | undefined> {
+export async function explain(failure: Failure, change: Change): Promise<Missing | undefined> {
+  const { message, file, source } = failure;
+  if (await failsTypeAssertion(failure, change)) return { kind: 'nothing' };
   const origin = originOf(message, change);
   const isProductionFault = origin !== undefined && change.production.includes(origin);
   const named = MISSING_EXPORT.exec(message);

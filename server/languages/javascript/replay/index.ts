@@ -3,9 +3,14 @@ import { readText } from '../../../platform/files';
 import { assetPath, toPosix } from '../../../platform/paths';
 import { keptPartOf } from '../../../shell/probe-variables';
 import { programName } from '../../../shell/wrappers';
+import { ava } from '../runners/ava';
+import { bun } from '../runners/bun';
+import { deno } from '../runners/deno';
 import { jest } from '../runners/jest';
 import { mocha } from '../runners/mocha';
 import { nodeTest } from '../runners/node-test';
+import { playwright } from '../runners/playwright';
+import { tap } from '../runners/tap';
 import { vitest } from '../runners/vitest';
 import type { ReplaySupport } from '../../../replay/language';
 import { buildStep, commandFor, projectCommand } from './commands';
@@ -18,7 +23,7 @@ import { testSideReason } from './sides';
 import { unblock } from './unblock';
 
 export const javascript: ReplaySupport = {
-  runners: [nodeTest, vitest, jest, mocha],
+  runners: [nodeTest, vitest, jest, mocha, ava, tap, playwright, bun, deno],
   sides: {
     testSideReason,
     mayHoldBothSides,
@@ -55,7 +60,7 @@ export const javascript: ReplaySupport = {
     // Express's sendFile answers 404 for any path that passes through a folder whose name starts with a dot.
     shunsHiddenFolders: true,
     runs: ({ argv }) =>
-      /^(node|nodejs|tsx|ts-node|vite-node|ava|tap|tape|uvu|jasmine|borp)$|\.[cm]?[jt]s$/.test(
+      /^(node|nodejs|tsx|ts-node|vite-node|bun|deno|tape|uvu|jasmine|borp)$|\.[cm]?[jt]s$/.test(
         programName(argv[0]),
       ),
     prepare({ env, scratch, projectView, files }) {

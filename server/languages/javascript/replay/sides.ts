@@ -8,7 +8,7 @@ const TEST_FILE = new RegExp(
   String.raw`(\.(test|spec|test-d|spec-d|e2e|cy|mock|fixtures?)|[_-](test|spec)|(^|/)(tests?|test-[^/]+))${SCRIPT}$`,
 );
 const RUNNER_FILE = new RegExp(
-  String.raw`(^|/)((jest|vitest|mocha|ava|karma|playwright|cypress|nyc)[.-]([\w-]+\.)*(config|setup|workspace|projects|preset|conf)[\w.-]*|\.mocharc[\w.]*|mocha\.opts|\.(c8|nyc)rc[\w.]*|tsconfig\.(test|spec|jest|vitest)\.json|\.env\.test[\w.]*|(setup[_.-]?(tests?|jest|vitest)|test[_.-]?(setup|utils?|helpers?))${SCRIPT})$|\.snap(shot)?$`,
+  String.raw`(^|/)((jest|vitest|mocha|ava|karma|playwright|cypress|nyc)[.-]([\w-]+\.)*(config|setup|workspace|projects|preset|conf)[\w.-]*|\.mocharc[\w.]*|mocha\.opts|\.taprc|\.(c8|nyc)rc[\w.]*|tsconfig\.(test|spec|jest|vitest)\.json|\.env\.test[\w.]*|(setup[_.-]?(tests?|jest|vitest)|test[_.-]?(setup|utils?|helpers?))${SCRIPT})$|\.snap(shot)?$`,
   'i',
 );
 const TRANSFORM_FILE = /(^|\/)(babel\.config\.\w+|\.babelrc[\w.]*|\.swcrc|[jt]sconfig[\w.-]*\.json)$/;

@@ -15,8 +15,7 @@ import { errorsByFile, type CompileError } from '../../../replay/compiled/errors
 import type { Tree } from '../../../replay/language';
 import { declaresTest } from './definitions';
 import { MISSING_EXPORT, MISSING_MODULE, moduleEnding } from './failures';
-
-const TYPE_ERRORS = /^\s*(\S+?)[(:](\d+)[,:](\d+)\)?:? (?:- )?(error TS\d+: .*)/gm;
+import { TYPE_ERRORS } from './type-tests';
 
 /** Stands in for an import that the base lacks. Whatever is done with it fails with the base's own words. */
 function standIn(local: string, message: string): string {
@@ -103,6 +102,18 @@ async function withoutTypeErrors(errors: CompileError[], base: Tree): Promise<Ma
   return texts;
 }
 
+/** A runner that stops at the first file that fails to load may name only the module that it asked for. */
+async function testsImporting(message: string, base: Tree): Promise<string[]> {
+  const module = (/The requested module '([^']+)'/.exec(message) ?? MISSING_MODULE.exec(message))?.[1];
+  const tests = module
+    ? [...base.files.keys()].filter((file) => /\.(test|spec|e2e)\.[cm]?[jt]sx?$/.test(file))
+    : [];
+  const importing: string[] = [];
+  for (const file of tests)
+    if ((await base.read(file))?.includes(`/${moduleEnding(module ?? '')}`)) importing.push(file);
+  return importing;
+}
+
 /** Replaces the imports that can't be satisfied, and takes out tests that don't compile, so that the others run. */
 export async function unblock({ scope, message }: LoadError, base: Tree): Promise<Map<string, string>> {
   const typeErrors = [...message.matchAll(TYPE_ERRORS)].map(([, file = '', line, column, text = '']) => ({
@@ -112,6 +123,10 @@ export async function unblock({ scope, message }: LoadError, base: Tree): Promis
     text,
   }));
   if (typeErrors.length > 0) return withoutTypeErrors(typeErrors, base);
-  const text = await edited(scope, base, (root, source) => editsForLoadError(root, source, message));
-  return new Map(text === undefined ? [] : [[scope, text]]);
+  const texts = new Map<string, string>();
+  for (const file of scope ? [scope] : await testsImporting(message, base)) {
+    const text = await edited(file, base, (root, source) => editsForLoadError(root, source, message));
+    if (text !== undefined) texts.set(file, text);
+  }
+  return texts;
 }

@@ -1,9 +1,10 @@
+import { withoutFlags } from '../../../shell/flags';
 import { programName } from '../../../shell/wrappers';
 import { nodeRunner } from './probed';
 
 export const nodeTest = nodeRunner('node:test', 'node-test', {
   matches: (argv) => /^(node|nodejs|tsx)$/.test(programName(argv[0])) && argv.includes('--test'),
   repeatable: (argv) =>
-    argv.filter((arg) => !/^--(watch(-preserve-output)?|test-update-snapshots)$/.test(arg)),
-  hasRoughLines: true,
+    withoutFlags(argv, /^--(watch(-preserve-output)?|test-update-snapshots)$/, /^--test-rerun-failures$/),
+  roughLinesIn: /./,
 });

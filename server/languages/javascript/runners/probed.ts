@@ -4,7 +4,7 @@ import type { Runner } from '../../../replay/runners/runner';
 
 /** A line of a stack trace in Node.js itself, in a runner or in our probe. */
 const MACHINERY_FRAME =
-  /\n +at .*(\bnode:|\(<anonymous>\)|node-preload\.cjs|node_modules[\\/](@?vitest|@?jest[\w-]*|mocha|vite(-node)?|tinypool)[\\/]).*/g;
+  /\n +at .*(\bnode:|\(<anonymous>\)|node-preload\.cjs|node_modules[\\/](@?vitest|@?jest[\w-]*|mocha|ava|@?playwright[\w-]*|vite(-node)?|tinypool)[\\/]).*/g;
 
 /** A runner that the preload in probes/node-preload.ts finds and makes report. */
 export function nodeRunner(name: string, folder: string, rest: RunnerTraits): Runner {

@@ -13,6 +13,6 @@ export const pytest = probedRunner('pytest', 'pytest', {
   },
   repeatable: (argv) => argv.filter((arg) => !NOT_REPEATED.test(arg)),
   // It reports the line of a test's first decorator.
-  hasRoughLines: true,
+  roughLinesIn: /./,
   sharesProcess: true,
 });

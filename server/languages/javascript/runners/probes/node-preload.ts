@@ -3,10 +3,12 @@ import fs from 'fs';
 import path from 'path';
 import { isMainThread } from 'worker_threads';
 import { withoutFlags } from '../../../../shell/flags';
+import { probeAva } from './shared/ava';
 import { namePattern, readSelection, SCRATCH_VARIABLE } from './shared/events';
 import { probeLeaks } from './shared/leaks';
 import { probeMocha } from './shared/mocha';
 import { probeNodeTest } from './shared/node-test';
+import { probeTapFile, probeTapRun } from './shared/tap';
 
 /** Set by a process that runs tests. A runner below it was started by a test, and is none of ours. */
 const INSIDE_TESTS = 'PROBATIVE_INSIDE_TESTS';
@@ -76,11 +78,41 @@ function probeJest(folder: string, main: string): void {
   process.nextTick(() => (process.argv = original));
 }
 
+function probePlaywright(folder: string): void {
+  markInside();
+  Object.assign(process.env, {
+    PROBATIVE_EVENTS: folder,
+    PW_TEST_REPORTER: path.join(__dirname, 'playwright-reporter.cjs'),
+    PLAYWRIGHT_HTML_OPEN: 'never',
+  });
+  const selection = readSelection(folder);
+  const args = withoutFlags(
+    process.argv.slice(3),
+    /^(-u|--update-snapshots|--ui|--debug|-x|--last-failed)$/,
+    selection ? /^(--max-failures|-g|--grep)$/ : /^--max-failures$/,
+  );
+  // It matches a test's project, file, titles and tags as one text.
+  const grep = selection ? [`--grep=${namePattern(selection).replace(/^\^\\s\*|\\s\*\$$/g, '')}`] : [];
+  process.argv.splice(3, Infinity, '--max-failures=0', ...grep, ...args);
+}
+
 function probeRunners(scratch: string): void {
   const folderOf = (runner: string): string | undefined =>
     [path.join(scratch, runner)].find((folder) => fs.existsSync(folder));
   const [vitest, jest, mocha, nodeTest] = ['vitest', 'jest', 'mocha', 'node-test'].map(folderOf);
+  const [ava, tap, playwright] = ['ava', 'tap', 'playwright'].map(folderOf);
   const main = mainFile();
+  if (ava && /\/ava\/(entrypoints\/)?cli\.m?js$/.test(main)) {
+    markInside();
+    return probeAva(ava);
+  }
+  if (playwright && /\/(@playwright\/test|playwright)\/cli\.js$/.test(main) && process.argv[2] === 'test')
+    return probePlaywright(playwright);
+  if (tap && /\/tap\/(bin|dist\/esm)\/run\.m?js$/.test(main)) return probeTapRun(tap);
+  if (tap && process.env.TAP_CHILD_ID !== undefined) {
+    markInside();
+    return probeTapFile(tap, path.normalize(main));
+  }
   if (/\/vitest\/(vitest\.mjs|dist\/cli(-wrapper)?\.m?js)$/.test(main))
     return vitest ? probeVitest(vitest) : undefined;
   if (/\/jest(-cli)?\/bin\/jest\.js$|\/react-scripts\/scripts\/test\.js$/.test(main))
@@ -98,8 +130,10 @@ function probeRunners(scratch: string): void {
   if (mocha && !isTestFile) probeMocha(mocha, markInside);
 }
 
-const scratch = process.env[SCRATCH_VARIABLE];
-const projectRoot = process.env.PROBATIVE_PROJECT;
+// Deno obeys NODE_OPTIONS too, and would refuse us the environment.
+const env: NodeJS.ProcessEnv = 'Deno' in globalThis ? {} : process.env;
+const scratch = env[SCRATCH_VARIABLE];
+const projectRoot = env.PROBATIVE_PROJECT;
 if (scratch && projectRoot) {
   probeLeaks(projectRoot, path.join(scratch, 'node-leaks'));
   if (isMainThread && !process.env[INSIDE_TESTS]) probeRunners(scratch);

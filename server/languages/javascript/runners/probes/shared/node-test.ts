@@ -1,12 +1,14 @@
 import { createHook } from 'async_hooks';
 import path from 'path';
+import { fileURLToPath } from 'url';
 import { describeError, openLog, readSelection, testKey, type EventLog } from './events';
 
 /** The parts of node:test's own `Test` that we rely on. They have held from Node 18 to 24. */
 interface NodeTest {
   name: string;
   parent: NodeTest | null;
-  loc?: { line?: number };
+  loc?: { line?: number; file?: string };
+  entryFile?: string;
   fn: unknown;
   passed: boolean;
   skipped: boolean;
@@ -19,6 +21,7 @@ interface TestPrototype {
   postRun(this: NodeTest, ...args: unknown[]): unknown;
 }
 
+const pathOf = (file: string): string => (file.startsWith('file:') ? fileURLToPath(file) : file);
 const kindOf = (test: NodeTest): string => test.constructor.name;
 
 function titlesOf(test: NodeTest): string[] {
@@ -33,7 +36,10 @@ function failureOf(test: NodeTest): unknown {
 }
 
 /** Gives a function that tells whether any test has started. */
-function watchTests(prototype: TestPrototype, log: EventLog, file: string): () => boolean {
+function watchTests(prototype: TestPrototype, log: EventLog, main: string): () => boolean {
+  // With no isolation one process runs every file, and only each outermost test knows its own.
+  const fileOf = (test: NodeTest): string =>
+    main || (test.parent?.parent ? fileOf(test.parent) : pathOf(test.entryFile ?? test.loc?.file ?? ''));
   const selected = log.selection && new Set<string>();
   for (const { file: own, titles, occurrence } of log.selection?.only ?? []) {
     selected?.add(`${testKey(own, titles)}${occurrence ?? 0}`);
@@ -47,7 +53,7 @@ function watchTests(prototype: TestPrototype, log: EventLog, file: string): () =
   const identify = (test: NodeTest): NonNullable<ReturnType<typeof identities.get>> => {
     const known = identities.get(test);
     if (known) return known;
-    const titles = titlesOf(test);
+    const [file, titles] = [fileOf(test), titlesOf(test)];
     const occurrence = counts.get(testKey(file, titles)) ?? 0;
     counts.set(testKey(file, titles), occurrence + 1);
     const identity = { serial: identities.size, titles, occurrence, line: test.loc?.line };
@@ -55,16 +61,20 @@ function watchTests(prototype: TestPrototype, log: EventLog, file: string): () =
     return identity;
   };
   const isTest = (test: NodeTest): boolean => test.parent !== null && !/Suite|Hook|Root/.test(kindOf(test));
+  // A file that fails to load there is made a test of its own name.
+  const isFile = (test: NodeTest): boolean =>
+    !main && isTest(test) && path.resolve(test.name) === fileOf(test);
   const isSelected = (test: NodeTest): boolean => {
     const { titles, occurrence } = identify(test);
-    const key = testKey(file, titles);
+    const key = testKey(fileOf(test), titles);
     return !selected || selected.has(key) || selected.has(`${key}${occurrence}`);
   };
 
   // eslint-disable-next-line @typescript-eslint/unbound-method -- each is called on its own test below
   const { run, postRun } = prototype;
   prototype.run = function (...args) {
-    if (isTest(this) && !this.skipped) {
+    const file = fileOf(this);
+    if (isTest(this) && !this.skipped && !isFile(this)) {
       if (isSelected(this)) log.write({ type: 'test', file, ...identify(this), outcome: 'unfinished' });
       else Object.assign(this, { fn: () => undefined, skipped: true });
     }
@@ -73,7 +83,10 @@ function watchTests(prototype: TestPrototype, log: EventLog, file: string): () =
   prototype.postRun = function (...args) {
     const result = postRun.apply(this, args);
     const ownFailure = !this.passed && this.error?.failureType !== 'subtestsFailed';
-    if (isTest(this)) {
+    const file = fileOf(this);
+    if (isFile(this)) {
+      if (ownFailure) log.write({ type: 'load-error', file, message: describeError(failureOf(this)) });
+    } else if (isTest(this)) {
       // A parent is judged by its own assertions; its subtests are listed by themselves.
       const outcome = this.skipped || this.isTodo ? 'skipped' : ownFailure ? 'failed' : 'passed';
       log.write({
@@ -96,7 +109,8 @@ function watchTests(prototype: TestPrototype, log: EventLog, file: string): () =
  * tell namesakes apart. Its tests are async resources, though, and the first one made leads to their prototype.
  */
 export function probeNodeTest(folder: string, isTestFile: boolean, onFirstTest: () => void): void {
-  const file = process.argv[1] ? resolveMain(process.argv[1]) : '';
+  const isShared = !isTestFile && process.execArgv.includes('--test');
+  const file = process.argv[1] && !isShared ? resolveMain(process.argv[1]) : '';
   if (isTestFile && readSelection(folder)?.only.every((test) => test.file !== file)) {
     openLog(folder);
     process.exit(0);

@@ -1,0 +1,15 @@
+# Bun, Deno, and the oldest and newest releases that the probes claim, each apart from the machine's own.
+runners_home="${XDG_CACHE_HOME:-$HOME/.cache}/probative-ci/runners"
+conda_tool() {
+  [ -d "$runners_home/$1/bin" ] || micromamba create -q -y -p "$runners_home/$1" -c conda-forge "${@:2}"
+}
+conda_tool bun bun
+conda_tool deno deno
+conda_tool node-oldest nodejs=18
+conda_tool node-newest 'nodejs>=24.7'
+conda_tool pytest-oldest python=3.8 pytest=6.2
+mkdir -p "$runners_home/exposed"
+ln -sf "$runners_home/bun/bin/bun" "$runners_home/deno/bin/deno" "$runners_home/exposed"
+export PATH="$PATH:$runners_home/exposed"
+export NODE_OLDEST="$runners_home/node-oldest/bin" NODE_NEWEST="$runners_home/node-newest/bin"
+export PYTEST_OLDEST="$runners_home/pytest-oldest/bin"

@@ -1,0 +1,6 @@
+import { nodeRunner, startsBinary } from './probed';
+
+export const ava = nodeRunner('AVA', 'ava', {
+  matches: (argv) => startsBinary(argv, /^ava$/) && !/^(debug|reset-cache)$/.test(argv[1] ?? ''),
+  repeatable: (argv) => argv.filter((arg) => !/^(-u|--update-snapshots|-w|--watch)$/.test(arg)),
+});
