@@ -47,6 +47,7 @@ async function scriptEditsFor(files: FileSet, replay: Replay, builds: BuildStep[
     files === replay.candidate
       ? plan
       : await planCheck(plan.source.line, { ...context, cwd: plan.source.cwd });
+  if (own?.obstacle) throw new UserError(redactLine(own.obstacle));
   return [...edits, ...(own ?? plan).scriptEdits];
 }
 

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { classifyLine, isTestScript, type ClassifiedStep, type ClassifyContext } from './classify';
 import { flagValue } from './flags';
 import { replaceSteps } from './rewrite';
-import { onlyReads } from './roles';
+import { onlyReads, roleOfTarget } from './roles';
 import { stepsOf, textOf, type ShellStep } from './steps';
 import { programName } from './wrappers';
 
@@ -150,7 +150,12 @@ export async function planRecipes(
       for (const step of droppedOf(rule, own)) dropped.add(step);
     }
     // Where nothing else could be the check, as with tests in a container, the outward step is.
-    if (!steps.some((step) => !dropped.has(step) && has(step, ['runner', 'suite', 'script', 'build'])))
+    const isForTests =
+      goals.length === 0 || goals.some((goal) => goal === 'check' || roleOfTarget(goal) === 'suite');
+    if (
+      isForTests &&
+      !steps.some((step) => !dropped.has(step) && has(step, ['runner', 'suite', 'script', 'build']))
+    )
       dropped.clear();
     return {
       file,

@@ -3,8 +3,15 @@ import { textOf, type ShellStep } from './steps';
 const isGrouped = (text: string): boolean =>
   /[(){}]|\b(do|then)\b/.test(text.replace(/"[^"]*"|'[^']*'/g, ''));
 
-export const isRespelled = ({ command }: ShellStep, text: string): boolean =>
-  !text.includes(textOf({ ...command, redirects: [] }));
+/** Whether the planner changed the step's words, as by taking out a flag. */
+export function isRespelled({ command, offset }: ShellStep, text: string): boolean {
+  if (!command.span || offset > 0) return !text.includes(textOf({ ...command, redirects: [] }));
+  const lengthOf = (words: string): number => words.replace(/\\\n|\s/g, '').length;
+  const typed = text.slice(command.span.start, command.span.end);
+  return (
+    lengthOf(typed) !== lengthOf(textOf(command)) || command.words.some((word) => !typed.includes(word.text))
+  );
+}
 
 function joined(kept: ShellStep[], all: ShellStep[]): string {
   const parts = kept.map((step, at) => {

@@ -1,0 +1,91 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { linkTo } from '../../server/platform/copies';
+import { replaceFile } from '../../server/platform/files';
+import { tryLock } from '../../server/platform/lock';
+import { markedIn } from '../../server/platform/process';
+import { writeShim } from '../../server/platform/shims';
+import { DependencyMirror } from '../../server/replay/sandbox/dependencies';
+import { Relocation } from '../../server/replay/sandbox/relocation';
+import { keepingProbes } from '../../server/shell/probe-variables';
+import { scratchFolder, writeFiles } from '../support/scratch';
+
+const refuse = (): never => {
+  throw Object.assign(new Error('refused'), { code: 'EPERM' });
+};
+
+test('Windows: a path is led into the sandbox in any case and spelling', () => {
+  const { text } = new Relocation('C:\\shop', 'D:\\box', [], 'win32');
+  expect(text('c:\\shop\\a "C:\\\\shop\\\\b" c:/shop/c /c/shop/d C:\\shops')).toBe(
+    'D:\\box\\a "D:\\\\box\\\\b" D:/box/c D:/box/d C:\\shops',
+  );
+});
+
+test('Windows: a script that sets NODE_OPTIONS keeps the probe in words that cmd.exe and cross-env know', () => {
+  expect(keepingProbes('set NODE_OPTIONS=--a&& jest', 'cmd')).toBe(
+    'set NODE_OPTIONS=--a%PROBATIVE_KEEP_NODE_OPTIONS%&& jest',
+  );
+  expect(keepingProbes('cross-env NODE_OPTIONS="--a --b" jest', 'cmd')).toBe(
+    'cross-env NODE_OPTIONS="--a --b${PROBATIVE_KEEP_NODE_OPTIONS}" jest',
+  );
+});
+
+test('Windows: a refused rename is tried again, a refused link is a copy, and a shim has a .cmd file', () => {
+  const rename = vi.fn().mockImplementationOnce(refuse).mockImplementationOnce(refuse);
+  replaceFile('a', 'b', 'win32', rename);
+  expect(rename).toHaveBeenCalledTimes(3);
+  expect(() => replaceFile('a', 'b', 'linux', refuse)).toThrow('refused');
+
+  const folder = scratchFolder();
+  writeFiles(folder, { 'project/file': 'fixed', 'box/file': 'base' });
+  linkTo('file', path.join(folder, 'box/link'), path.join(folder, 'project/file'), 'win32', refuse);
+  expect(fs.readFileSync(path.join(folder, 'box/link'), 'utf8')).toBe('base');
+
+  writeShim(path.join(folder, 'go'), 'exit 0', 'win32', () => 'C:\\Git\\bash.exe');
+  expect(fs.readFileSync(path.join(folder, 'go.cmd'), 'utf8')).toBe('@"C:\\Git\\bash.exe" "%~dpn0" %*\r\n');
+});
+
+test("macOS: a run's children are found in the listing of ps", () => {
+  expect(markedIn('  12 node a PROBATIVE_RUN=x1 A=b\n 13 vim\n14 node PROBATIVE_RUN=y2\n', 'x1')).toEqual([
+    12,
+  ]);
+});
+
+test("macOS: a cloned folder of packages gets its shims relocated and loses the user's caches", async () => {
+  const folder = scratchFolder();
+  const [project, box] = [path.join(folder, 'project'), path.join(folder, 'box')];
+  writeFiles(project, { 'modules/.bin/tool': `${project}/tool`, 'modules/.cache/built': 'from the fix' });
+  fs.utimesSync(path.join(project, 'modules/.bin/tool'), 1000, 1000);
+  const rules = {
+    borrowing: (file: string) => (file.endsWith('.cache') ? ('own' as const) : undefined),
+    holdsPaths: () => true,
+    mover: () => undefined,
+  };
+  const mirror = new DependencyMirror(
+    { dependencies: ['modules'], rules },
+    new Relocation(project, box),
+    undefined,
+  );
+  mirror.clone = async (from, to) => (
+    fs.cpSync(from, to, { recursive: true, preserveTimestamps: true }),
+    true
+  );
+  await mirror.mirror();
+  expect(fs.readFileSync(path.join(box, 'modules/.bin/tool'), 'utf8')).toBe(`${box}/tool`);
+  expect(fs.readdirSync(path.join(box, 'modules'))).toEqual(['.bin']);
+});
+
+test('a claim whose process id has gone to another process holds no lock', () => {
+  const folder = scratchFolder();
+  const claim = path.join(folder, `${process.ppid}-old`);
+  fs.writeFileSync(claim, '');
+  expect(tryLock(folder)).toBeUndefined();
+  fs.utimesSync(claim, 1000, 1000);
+  const release = tryLock(folder);
+  expect([typeof release, tryLock(folder)]).toEqual(['function', undefined]);
+  release?.();
+  if (process.platform !== 'linux') return;
+  fs.writeFileSync(claim, 'the start of an earlier process');
+  expect(tryLock(folder)).toBeTypeOf('function');
+});
