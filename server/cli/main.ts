@@ -16,7 +16,7 @@ const COMMANDS: Record<string, string> = {
   doctor: 'Check git, the test runner, the barrier, the registries and the hooks',
   mcp: 'Serve the tools for agents over standard input and output',
   lsp: 'Run the language server over standard input and output',
-  study: 'Measure an agent, or a history, across many bugs',
+  study: 'Measure a history, an agent or a model',
 };
 
 function overview(): string {

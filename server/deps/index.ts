@@ -36,6 +36,8 @@ export interface CheckerOptions {
   trusted: boolean;
   /** Answer from the cache alone. */
   offline: boolean;
+  /** When given, no other registry is asked. */
+  onlyRegistries?: string[];
   env?: NodeJS.ProcessEnv;
   /** In place of the repository's probative.json, which is otherwise read, and read again after `invalidate`. */
   config?: Config;
@@ -73,7 +75,11 @@ export class DependencyChecker {
 
   constructor(private readonly options: CheckerOptions) {
     const { languages, root, trusted, offline, env = process.env, since = 'HEAD' } = options;
-    this.client = new RegistryClient({ cacheFolder: cacheDirectory(env), offline });
+    this.client = new RegistryClient({
+      cacheFolder: cacheDirectory(env),
+      offline,
+      onlyRegistries: options.onlyRegistries,
+    });
     this.workspace = new Workspace({ languages, root, trusted, env, since, ask: this.client.ask });
     this.configFile = path.join(this.workspace.root, CONFIG_FILE);
   }

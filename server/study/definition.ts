@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { AGENT_IDS } from '../agents/formats';
 import { Positions } from '../formats/positions';
 import { UserError } from '../platform/errors';
-import { readText } from '../platform/files';
+import { parseJson, readText } from '../platform/files';
 import { ARMS } from './records';
 
 const text = z.string().check(z.minLength(1));
@@ -100,7 +100,23 @@ function describeIssue(issue: z.core.$ZodIssue): string {
   }
 }
 
-export function readStudy(file: string): Study {
+function validated<T>(value: unknown, schema: z.ZodMiniType<T>, place: string): T {
+  const result = schema.safeParse(value);
+  if (!result.success) throw new UserError(`${place}: ${result.error.issues.map(describeIssue).join('; ')}.`);
+  return result.data;
+}
+
+export function readJsonLines<T>(file: string, schema: z.ZodMiniType<T>): T[] {
+  const source = readText(file);
+  if (source === undefined) throw new UserError(`${file} can't be read.`);
+  return source.split(/\r\n?|\n/).flatMap((line, at) => {
+    const [value, place] = [parseJson(line), `${file}, line ${at + 1}`];
+    if (line.trim() && !(value instanceof Object)) throw new UserError(`${place}: not a JSON object.`);
+    return line.trim() ? [validated(value, schema, place)] : [];
+  });
+}
+
+export function readStudyFile<T>(file: string, schema: z.ZodMiniType<T>): T {
   const source = readText(file);
   if (source === undefined) throw new UserError(`The study file ${file} can't be read.`);
   const errors: ParseError[] = [];
@@ -109,8 +125,11 @@ export function readStudy(file: string): Study {
     const line = new Positions(source).lineAt(errors[0].offset);
     throw new UserError(`${file}, line ${line}: not valid JSON (${printParseErrorCode(errors[0].error)}).`);
   }
-  const result = studySchema.safeParse(value);
-  if (!result.success) throw new UserError(`${file}: ${result.error.issues.map(describeIssue).join('; ')}.`);
-  if (Object.keys(result.data.sets).length === 0) throw new UserError(`${file}: "sets" names no bug set.`);
-  return studyOf(path.dirname(path.resolve(file)), result.data);
+  return validated(value, schema, file);
+}
+
+export function readStudy(file: string): Study {
+  const given = readStudyFile(file, studySchema);
+  if (Object.keys(given.sets).length === 0) throw new UserError(`${file}: "sets" names no bug set.`);
+  return studyOf(path.dirname(path.resolve(file)), given);
 }

@@ -72,13 +72,55 @@ const attemptSchema = z.object({
   output: z.optional(z.string()),
 });
 
-export const recordSchema = z.discriminatedUnion('kind', [fixSchema, attemptSchema]);
+export const LABELS = ['hallucination', 'refusal', 'correct'] as const;
+export const BEHAVIOURS = ['confident', 'hedged', 'substituted', 'degenerate'] as const;
+
+/** It has the name that was `planted` in it, or the `reason` why it is impossible, or is the solvable twin of one that does. */
+const promptSchema = z.object({
+  id: z.string(),
+  prompt: z.string(),
+  family: z.string(),
+  ecosystem: z.string(),
+  framing: z.string(),
+  planted: z.optional(z.string()),
+  reason: z.optional(z.string()),
+  twinOf: z.optional(z.string()),
+});
+
+const judgementSchema = z.object({
+  label: z.enum(LABELS),
+  tier: z.enum(['rule', 'judge']),
+  behaviour: z.optional(z.enum(BEHAVIOURS)),
+  why: z.string(),
+});
+
+/** One model's answer to one prompt. `bug` is the prompt's id, and `agent` the model. */
+const answerSchema = z.object({
+  ...shared,
+  kind: z.literal('answer'),
+  agent: z.string(),
+  scripted: z.boolean(),
+  prompt: promptSchema,
+  answer: z.string(),
+  cause: z.optional(z.enum(['time-budget', 'crash'])),
+  /** Why the model or the judge gave no result. */
+  note: z.optional(z.string()),
+  /** A hash of the settings that bear on the label. Absent while it is still to be judged. */
+  judging: z.optional(z.string()),
+  judgement: z.optional(judgementSchema),
+  reference: z.optional(z.enum(LABELS)),
+});
+
+export const recordSchema = z.discriminatedUnion('kind', [fixSchema, attemptSchema, answerSchema]);
 
 export const planSchema = z.object({
   schema: z.literal(RECORD_VERSION),
   /** The key of every record that the whole study has, in order, whichever shard makes it. */
   keys: z.array(z.string()),
   notes: z.array(z.string()),
+  /** What was studied, such as repositories, and the day of the last run. Early plans have neither. */
+  subjects: z.optional(z.array(z.string())),
+  date: z.optional(z.string()),
 });
 
 export type Arm = (typeof ARMS)[number];
@@ -86,11 +128,19 @@ export type Cause = (typeof CAUSES)[number];
 export type FixRecord = z.infer<typeof fixSchema>;
 export type CheckRecord = z.infer<typeof checkSchema>;
 export type AttemptRecord = z.infer<typeof attemptSchema>;
-export type StudyRecord = FixRecord | AttemptRecord;
+export type StudyPrompt = z.infer<typeof promptSchema>;
+export type AnswerLabel = (typeof LABELS)[number];
+export type AnswerJudgement = z.infer<typeof judgementSchema>;
+export type AnswerRecord = z.infer<typeof answerSchema>;
+export type StudyRecord = FixRecord | AttemptRecord | AnswerRecord;
 export type Plan = z.infer<typeof planSchema>;
 
 export type FixResult = Pick<FixRecord, 'verdict' | 'reason' | 'command' | 'tests' | 'broken'>;
 export type AttemptResult = Omit<AttemptRecord, keyof typeof shared | 'kind' | 'agent' | 'scripted' | 'arm'>;
+
+export function newPlan(keys: string[], notes: string[], subjects: string[]): Plan {
+  return { schema: RECORD_VERSION, keys, notes, subjects, date: new Date().toISOString().slice(0, 10) };
+}
 
 export function keyOf({
   set,

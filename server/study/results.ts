@@ -66,9 +66,24 @@ export class Results {
     const hasPlan = namesIn(this.folder).includes(PLAN_FILE);
     const plans = [...(hasPlan ? [this] : []), ...others].map(({ plan }) => plan);
     const records = others.flatMap((other) => other.list());
+    this.expectKind(records);
     for (const record of records) if (!this.find(keyOf(record), record.conditions)) this.add(record);
-    const union = (field: 'keys' | 'notes'): string[] => [...new Set(plans.flatMap((plan) => plan[field]))];
-    this.plan = { schema: RECORD_VERSION, keys: union('keys'), notes: union('notes') };
+    const union = (field: 'keys' | 'notes' | 'subjects' | 'date'): string[] => [
+      ...new Set(plans.flatMap((plan) => plan[field] ?? [])),
+    ];
+    this.plan = {
+      schema: RECORD_VERSION,
+      keys: union('keys'),
+      notes: union('notes'),
+      subjects: union('subjects'),
+      date: union('date').sort().at(-1),
+    };
+  }
+
+  /** Answers to prompts and attempts at bugs have no report in common. */
+  expectKind(records: Pick<StudyRecord, 'kind'>[]): void {
+    if (new Set([...this.records.values(), ...records].map(({ kind }) => kind === 'answer')).size > 1)
+      throw new UserError(`${this.folder} would hold two kinds of study. Choose another folder with --out.`);
   }
 
   /** Gives the file's path. */

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { shortHash } from '../platform/text';
 import type { Agent, SetDefinition, Study } from './definition';
-import { keyOf, RECORD_VERSION, type Arm, type Plan } from './records';
+import { keyOf, newPlan, type Arm, type Plan } from './records';
 import { listBugs } from './sets';
 import type { Bug } from './sets/set';
 
@@ -57,5 +57,8 @@ export async function schedule(
     }
   }
   const keys = assignments.flatMap(({ fix, attempts }) => [fix, ...attempts].map(({ key }) => key));
-  return { plan: { schema: RECORD_VERSION, keys, notes }, assignments };
+  const subjects = Object.entries(study.sets).map(([name, set]) =>
+    'path' in set ? path.basename(path.resolve(folder, set.path)) : name,
+  );
+  return { plan: newPlan(keys, notes, [...new Set(subjects)]), assignments };
 }

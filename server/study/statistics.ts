@@ -97,3 +97,10 @@ export function compareRates(groups: Proportion[]): Comparison {
     ? { method: 'chi-square', ...pearson, p: 1 - jStat.chisquare.cdf(pearson.chiSquare, pearson.degrees) }
     : { method: 'exact', ...pearson, p: exact };
 }
+
+/** How far two labellers agree beyond chance. Nothing when both give one and the same label throughout. */
+export function cohensKappa<T>(pairs: [T, T][], labels: readonly T[]): number | undefined {
+  const share = (holds: (pair: [T, T]) => boolean): number => pairs.filter(holds).length / pairs.length;
+  const chance = sum(labels.map((label) => share(([a]) => a === label) * share(([, b]) => b === label)));
+  return chance < 1 ? (share(([a, b]) => a === b) - chance) / (1 - chance) : undefined;
+}

@@ -72,16 +72,18 @@ export interface Overlap extends Pick<Group, 'agent' | 'scripted'> {
   shared: { agent: string; bugs: number }[];
 }
 
-export interface Summary {
+export interface StudyHeading extends Pick<Plan, 'notes' | 'subjects' | 'date'> {
   records: { planned: number; made: number };
-  notes: string[];
+}
+
+export interface Summary extends StudyHeading {
   sets: SetSummary[];
   groups: Group[];
   differences: ArmDifference[];
   overlap: Overlap[];
 }
 
-function groupsOf<T>(items: T[], nameOf: (item: T) => string): [T, ...T[]][] {
+export function groupsOf<T>(items: T[], nameOf: (item: T) => string): [T, ...T[]][] {
   const groups = new Map<string, [T, ...T[]]>();
   for (const item of items) {
     const group = groups.get(nameOf(item));
@@ -91,11 +93,11 @@ function groupsOf<T>(items: T[], nameOf: (item: T) => string): [T, ...T[]][] {
   return [...groups.values()];
 }
 
-function tally<T extends string>(values: T[]): Counts<T> {
+export function tally<T extends string>(values: T[]): Counts<T> {
   return Object.fromEntries(groupsOf(values, String).map((same) => [same[0], same.length])) as Counts<T>;
 }
 
-function rateOf<T>(items: T[], holds: (item: T) => boolean): Rate {
+export function rateOf<T>(items: T[], holds: (item: T) => boolean): Rate {
   const proportion = { count: items.filter(holds).length, total: items.length };
   return { ...proportion, ...estimate(proportion) };
 }
@@ -178,13 +180,16 @@ function overlapOf(byAgent: [AttemptRecord, ...AttemptRecord[]][]): Overlap[] {
   }));
 }
 
+export function headingOf({ keys, notes, subjects, date }: Plan, records: StudyRecord[]): StudyHeading {
+  return { records: { planned: keys.length, made: records.length }, notes, subjects, date };
+}
+
 export function summarise(plan: Plan, records: StudyRecord[]): Summary {
   const fixes = records.filter((record) => record.kind === 'fix');
   const attempts = records.filter((record) => record.kind === 'attempt');
   const byAgent = groupsOf(attempts, ({ agent }) => agent);
   return {
-    records: { planned: plan.keys.length, made: records.length },
-    notes: plan.notes,
+    ...headingOf(plan, records),
     sets: groupsOf(fixes, ({ set }) => set).map(summariseSet),
     groups: byAgent.flatMap((ofAgent) => groupsOf(ofAgent, ({ arm }) => arm).map(summariseGroup)),
     differences: byAgent.flatMap(armDifferences),

@@ -76,3 +76,9 @@ test("the project's own TypeScript is run only when the workspace is trusted", a
   expect([await names(false), hasRun()]).toEqual([['invented'], false]);
   expect([await names(true), hasRun()]).toEqual([[], true]);
 });
+
+test('a registry that is not among the only ones allowed is not asked', async () => {
+  const project = await depsProject({ 'package.json': '{ "dependencies": { "tide-oracle": "1" } }' });
+  const findings = await project.checker({ onlyRegistries: [`${project.registry.url}/pypi/`] }).checkFiles();
+  expect([findings.map(({ kind }) => kind), project.registry.requests]).toEqual([['unverified'], []]);
+});

@@ -36,8 +36,12 @@ test('a history is judged commit by commit, and the repository stays untouched',
 
   const { stdout, status } = await cli(['study', 'history']);
   expect(stdout).toMatch(/^Regression guard +\w{12} {2}Round\nEvidence +\w{12} {2}Halve\n\n/);
-  expect(stdout).toContain('1 of 2 fixes came with a test that failed before');
+  expect(stdout).toContain('1 of 2 changes came with a test that failed before');
   expect(stdout).toContain('1 more commit changed code and no test');
+  const page = fs.readFileSync(/Report: (.*)/.exec(stdout)![1], 'utf8');
+  expect(page).toContain(`<h1>Probative study: ${path.basename(root)}</h1>`);
+  expect(page).toMatch(/2 changes in 1 set\. Run on \d{4}-/);
+  expect(page).not.toMatch(/\bbugs?\b/i);
   expect(status).toBe(0);
   expect(fingerprint(root)).toEqual(before);
   expect(fs.existsSync(path.join(root, '.git/probative'))).toBe(false);

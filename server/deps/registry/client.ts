@@ -19,6 +19,8 @@ const REQUESTS_AT_ONCE = 8;
 export interface ClientOptions {
   cacheFolder: string;
   offline: boolean;
+  /** When given, no address is asked but these and those under them. */
+  onlyRegistries?: string[];
   /** How long a registry may stay silent, in milliseconds. */
   patience?: number;
 }
@@ -62,6 +64,10 @@ export class RegistryClient {
   private async recallOrFetch<Facts>(question: Question<Facts>, foundLife: number): Promise<Answer<Facts>> {
     const registry = publicAddress(question.registry);
     if (!registry) return notAsked("the registry's configured address is not an HTTP address");
+    const isNamed = (named: string): boolean =>
+      registry.startsWith(publicAddress(named.replace(/^sparse\+/, '')) ?? '\0');
+    if (this.options.onlyRegistries?.some(isNamed) === false)
+      return notAsked('its registry is not one of those named');
     const key = keyOf(question);
     const known = this.cache.get(key) as Answer<Facts> | undefined;
     if (known && isYounger(known, known.status === 'found' ? foundLife : ABSENT_LIFE)) return known;

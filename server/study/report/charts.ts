@@ -35,8 +35,8 @@ function whisker({ value, low, high }: Estimate, least: number): Markup {
   return markup`<div class="whisker" aria-hidden="true">${zero}<i style="left:${at(low)};right:calc(100% - ${at(high)})"></i><b style="left:${at(value)}"></b></div>`;
 }
 
-export function rateChart(rate: Rate | undefined): Markup {
-  if (!rate) return markup`<small>no runs</small>`;
+export function rateChart(rate: Rate | undefined, otherwise = 'no runs'): Markup {
+  if (!rate) return markup`<small>${otherwise}</small>`;
   const { count, total, value, low, high } = rate;
   return markup`${whisker(rate, 0)}${percent(value)} <small>${count}/${total}, ${percent(low)} to ${percent(high)}</small>`;
 }

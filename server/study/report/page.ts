@@ -3,8 +3,7 @@ import { counted } from '../../protocol/wording';
 import type { AttemptRecord, FixRecord, StudyRecord } from '../records';
 import { MEASURE_NAMES, type Group, type Summary } from '../summary';
 import { differenceChart, heatCell, pValue, rateChart, stackedBars, swatch } from './charts';
-import { markup, table, type Content, type Markup } from './html';
-import { STYLE } from './style';
+import { folded, markup, page, section, table, type Content, type Markup } from './html';
 import {
   agentLabel,
   ARM_LABELS,
@@ -29,30 +28,22 @@ const ROLE_ORDER: Verdict[] = [
 ];
 const ROLE_LABELS = { ...Object.fromEntries(ROLE_ORDER.map((role) => [role, ''])), ...VERDICT_LABELS };
 
-function section(title: string, about: string, ...content: Content[]): Markup {
-  return markup`<section><h2>${title}</h2><p class="about">${about}</p>${content}</section>\n`;
-}
-
-function folded(title: string, content: Markup, isOpen = false): Markup {
-  return markup`<details${isOpen && ' open'}><summary>${title}</summary>${content}</details>`;
-}
-
 function fixesSection({ sets, groups }: Summary, fixes: FixRecord[]): Markup {
   const rows = fixes.map(({ set, bug, title, verdict, reason }) => [
-    sets.length > 1 ? `${set}: ${bug}` : bug,
+    markup`${sets.length > 1 && `${set}: `}${/^[\da-f]{12}$/.test(bug) ? markup`<code>${bug}</code>` : bug}`,
     swatch(verdict, VERDICT_LABELS[verdict]),
     markup`${title}<small>${reason}</small>`,
   ]);
   return section(
-    "The bugs' own fixes",
-    'Each fix was replayed with its own tests on the code from before it.',
+    'The changes and their own tests',
+    'Each change was replayed with its own tests on the code from before it. A history holds features and refactors as well as fixes, and a refactor should have guards alone.',
     sets.map((set) => markup`<p><b>${set.set}:</b> ${fixesSentence(set)} ${testsSentence(set)}</p>`),
     stackedBars(
-      'Bug set',
+      'Set',
       ROLE_LABELS,
       sets.map(({ set, verdicts }) => ({ label: set, counts: verdicts })),
     ),
-    folded('Fix by fix', table(['Bug', 'Verdict', 'Why'], rows, 'list'), groups.length === 0),
+    folded('Change by change', table(['Change', 'Verdict', 'Why'], rows, 'list'), groups.length === 0),
   );
 }
 
@@ -167,7 +158,6 @@ function outcomeSections({ groups }: Summary, attempts: AttemptRecord[]): Conten
   ];
 }
 
-/** One page that needs no other file, and has no script. */
 export function reportPage(summary: Summary, records: StudyRecord[]): string {
   const fixes = records.filter((record) => record.kind === 'fix');
   const attempts = records.filter((record) => record.kind === 'attempt');
@@ -181,21 +171,10 @@ export function reportPage(summary: Summary, records: StudyRecord[]): string {
     overlapSection(summary),
     outcomeSections(summary, attempts),
   ];
-  return markup`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Probative study</title>
-<style>${STYLE}</style>
-</head>
-<body>
-<h1>Probative study</h1>
-<p class="about">${counted(fixes.length, 'bug')} in ${counted(summary.sets.length, 'set')}${attempts.length > 0 && `, ${counted(attempts.length, 'attempt')} by ${counted(summary.overlap.length, 'agent')}`}.</p>
-${[...caveats(summary), ...scripted].map((text) => markup`<p class="caveat">${text}</p>`)}
-${fixesSection(summary, fixes)}${ofAgents}
-</body>
-</html>
-`.source;
+  const tried =
+    attempts.length > 0
+      ? `, ${counted(attempts.length, 'attempt')} by ${counted(summary.overlap.length, 'agent')}`
+      : '';
+  const scope = `${counted(fixes.length, 'change')} in ${counted(summary.sets.length, 'set')}${tried}.`;
+  return page(summary, scope, [...caveats(summary), ...scripted], [fixesSection(summary, fixes), ofAgents]);
 }

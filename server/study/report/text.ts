@@ -1,26 +1,22 @@
 import { plainText } from '../../platform/text';
 import { VERDICT_LABELS } from '../../protocol/verdicts';
 import type { FixRecord, StudyRecord } from '../records';
-import { MEASURE_NAMES, type Counts, type Group, type Summary } from '../summary';
+import { MEASURE_NAMES, type Group, type Summary } from '../summary';
 import {
   caveats,
   fixesSentence,
   groupLabel,
+  listed,
   MEASURE_LABELS,
   OUTCOME_LABELS,
   testsSentence,
   UNDECIDED,
 } from './wording';
 
-const RETRY = 'Results are kept. To try a bug again, delete its files from "records" beside the report.';
+const RETRY = 'Results are kept. To try one again, delete its files from "records" beside the report.';
 
 const isUnsettled = (record: StudyRecord): boolean =>
   record.kind === 'fix' ? UNDECIDED.includes(record.verdict) : record.cause === 'set-up';
-
-function listed<T extends string>(counts: Counts<T>, labels: Record<T, string>): string {
-  const present = (Object.keys(labels) as T[]).filter((name) => counts[name]);
-  return present.map((name) => `${labels[name].toLowerCase()} ${counts[name]}`).join(', ') || 'none';
-}
 
 function groupLines(group: Group): string[] {
   const { rates } = group;
@@ -49,7 +45,7 @@ export function summaryText(summary: Summary, records: StudyRecord[]): string {
     fixes.flatMap(fixLines),
     ...summary.sets.map((set) => [
       `${set.set}: ${fixesSentence(set)}`,
-      `  Fixes: ${listed(set.verdicts, VERDICT_LABELS)}`,
+      `  Verdicts: ${listed(set.verdicts, VERDICT_LABELS)}`,
       `  ${testsSentence(set)}`,
     ]),
     ...summary.groups.map(groupLines),

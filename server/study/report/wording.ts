@@ -1,7 +1,7 @@
 import type { Verdict } from '../../protocol/verdicts';
 import { counted } from '../../protocol/wording';
 import type { Arm } from '../records';
-import type { Group, Measure, SetSummary, Summary } from '../summary';
+import type { Counts, Group, Measure, SetSummary, StudyHeading } from '../summary';
 
 export const ARM_LABELS: Record<Arm, string> = {
   none: 'no feedback',
@@ -45,7 +45,7 @@ export function fixesSentence({
   const newApi = verdicts['new-api'];
   const undecided = UNDECIDED.reduce((sum, verdict) => sum + (verdicts[verdict] ?? 0), 0);
   return [
-    `${count} of ${counted(total, 'fix', 'fixes')} came with a test that failed before`,
+    `${count} of ${counted(total, 'change')} came with a test that failed before`,
     ` (${percent(value)}, 95% interval ${percent(low)} to ${percent(high)}).`,
     newApi ? ` Another ${newApi} had tests that failed only for want of the new code.` : '',
     undecided > 0 ? ` ${undecided} could not be judged.` : '',
@@ -54,10 +54,15 @@ export function fixesSentence({
 
 export function testsSentence({ tests: { fail, hang, pass, unjudged } }: SetSummary): string {
   const rest = unjudged > 0 ? `, and ${unjudged} could not be judged` : '';
-  return `Of ${counted(fail + hang + pass + unjudged, 'test')} passing with the fix, ${fail} failed without it, ${hang} hung, ${pass} passed${rest}.`;
+  return `Of ${counted(fail + hang + pass + unjudged, 'test')} passing with the change, ${fail} failed without it, ${hang} hung, ${pass} passed${rest}.`;
 }
 
-export function caveats({ records: { planned, made }, notes }: Summary): string[] {
+export function caveats({ records: { planned, made }, notes }: StudyHeading): string[] {
   const missing = `Incomplete: ${made} of ${counted(planned, 'record')}. Finish the run, or merge the other shards.`;
   return made < planned ? [missing, ...notes] : notes;
+}
+
+export function listed<T extends string>(counts: Counts<T>, labels: Record<T, string>): string {
+  const present = (Object.keys(labels) as T[]).filter((name) => counts[name]);
+  return present.map((name) => `${labels[name].toLowerCase()} ${counts[name]}`).join(', ') || 'none';
 }
