@@ -1,6 +1,6 @@
 import error from '@vscode/codicons/src/icons/error.svg';
 import warning from '@vscode/codicons/src/icons/warning.svg';
-import type { Finding } from '../../server/protocol/findings';
+import { offeredCode, type Finding } from '../../server/protocol/findings';
 import type { ReplayReport } from '../../server/protocol/replay';
 import { element, fileLink, icon, output, paged, type Child } from './dom';
 
@@ -18,9 +18,13 @@ export function findingsSection({ findings }: ReplayReport): Child[] {
   return listed.length > 0 ? [element('h2', 'Findings'), paged(listed, findingRow)] : [];
 }
 
-function findingRow({ severity, message, file, line }: Finding): HTMLElement {
+function findingRow({ severity, message, file, line, test }: Finding): HTMLElement {
   const mark = severity === 'error' ? icon(error, 'red') : icon(warning, 'yellow');
-  return element('div.row', element('span.name', mark, element('span', `${message} `, fileLink(file, line))));
+  return element(
+    'div.row',
+    element('span.name', mark, element('span', `${message} `, fileLink(file, line))),
+    test && output(offeredCode(test), `An offered test for ${test.file}`),
+  );
 }
 
 export function outputSection(report: ReplayReport): Child[] {

@@ -1,7 +1,7 @@
 // All that an agent is told. It states facts and gives no orders, which an agent may take for an injection.
 import { plainText } from '../platform/text';
 import type { Account } from '../protocol/account';
-import type { Finding } from '../protocol/findings';
+import { offeredCode, type Finding } from '../protocol/findings';
 import type { ReplayReport, TestVerdict } from '../protocol/replay';
 import { backsChange, type Verdict } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
@@ -19,8 +19,6 @@ const IF_REFACTOR =
 // In a run with no terminal, only the last message is printed.
 const CLOSING =
   'This is said once. The user may see only the next final message, so it has to hold the whole summary of the work, and not just an answer to this.';
-const UNNOTICED =
-  'The tests need the new code to exist, but they still pass when its body is emptied. Evidence would be a test that asserts on its results.';
 
 function oneLine(text: string, longest = 400): string {
   const line = plainText(text).replace(/\s+/g, ' ').trim();
@@ -81,7 +79,21 @@ function findingLines(findings: Finding[]): string[] {
     .map(
       ({ file, line, message }) => `- ${file === '-' ? '' : `${oneLine(file)}:${line}: `}${oneLine(message)}`,
     );
-  return findings.length > lines.length ? [...lines, `- and ${findings.length - lines.length} more`] : lines;
+  const more = findings.length > lines.length ? [`- and ${findings.length - lines.length} more`] : [];
+  return [...lines, ...more, ...offerLines(findings.slice(0, FINDINGS_LISTED))];
+}
+
+/** Indented, so that the project's text can't pass for ours. */
+function offerLines(findings: Finding[]): string[] {
+  return findings.flatMap(({ test }) => {
+    const code = plainText(test ? offeredCode(test) : '').split('\n');
+    return test
+      ? [
+          `The offered test, replayed but not written, for ${quoted(test.file)}:`,
+          ...code.map((line) => `    ${line}`),
+        ]
+      : [];
+  });
 }
 
 /** Two or three lines on a check that was replayed. */
@@ -122,13 +134,20 @@ export function scriptAdvice(cli: string): string {
 /** What the examination after a verdict adds, if anything. */
 export function examinationFeedback({
   findings,
-  examination,
-}: Pick<ReplayReport, 'findings' | 'examination'>): string | undefined {
+  tests,
+}: Pick<ReplayReport, 'findings' | 'tests'>): string | undefined {
   const rank = ({ severity }: Finding): number => Number(severity !== 'error');
   const worthTelling = findings
     .filter(({ severity }) => severity !== 'hint')
     .sort((a, b) => rank(a) - rank(b));
-  const lines = [...(examination?.newCodeUnnoticed ? [UNNOTICED] : []), ...findingLines(worthTelling)];
+  const idle = tests.some(({ backs }) => backs) ? [] : tests.filter(({ backs }) => backs === false);
+  const why = idle
+    .slice(0, 1)
+    .map(
+      ({ backsNothingBecause = '' }) =>
+        `Failing without the change, but not checking what it does: ${namesOf(idle)}. ${oneLine(backsNothingBecause)} Evidence would be a test that asserts on its results.`,
+    );
+  const lines = [...why, ...findingLines(worthTelling)];
   return lines.length > 0
     ? [`${SIGNATURE} examined the change against those tests:`, ...lines].join('\n')
     : undefined;
@@ -155,7 +174,7 @@ export function dependencyFeedback(findings: Finding[]): string {
     : `${SIGNATURE} found nothing wrong.`;
 }
 
-function unbackedLines({ state, text, base, tests }: Account): string[] {
+function unbackedLines({ state, text, base, tests, findings }: Account): string[] {
   if (state === 'backed' || state === 'replaying' || state === 'no-change') return [];
   const own = tests.filter(({ change }) => change);
   const hasOwnRun = own.some(({ checkId }) => checkId);
@@ -173,6 +192,9 @@ function unbackedLines({ state, text, base, tests }: Account): string[] {
     ...(state === 'hollow' && tests.every(({ verdict }) => !verdict || verdict === 'guard')
       ? ['Each test that ran is a regression guard, and no proof of a fix.']
       : []),
+    ...findingLines(
+      findings.filter(({ kind, severity }) => kind === 'untested-behaviour' && severity !== 'error'),
+    ),
   ];
 }
 
@@ -190,8 +212,9 @@ export function requestForTest(account: Account): string {
   ].join('\n');
 }
 
-export const wantsEvidence = ({ state }: Account): boolean =>
-  ['hollow', 'unchecked', 'undecided'].includes(state);
+/** Where a search found no input that shows a difference, there may be no test to write. */
+export const wantsEvidence = ({ state, agreedInputs }: Account): boolean =>
+  ['hollow', 'unchecked', 'undecided'].includes(state) && !agreedInputs;
 
 /** Why the agent is held at its stop; nothing when there is no cause. */
 export function holdReason(

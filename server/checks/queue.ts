@@ -154,7 +154,7 @@ export class ReplayQueue {
         followUp &&
         (async (report, trial) => {
           record(report);
-          return check.isolated && !backsChange(report.verdict) ? report : followUp(report, trial);
+          return check.isolated && !backsChange(report.verdict) ? report : followUp(report, trial, record);
         });
       record(
         await replayCheck(

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import { plainText } from '../platform/text';
-import type { Finding, Severity } from '../protocol/findings';
+import { offeredCode, type Finding, type Severity } from '../protocol/findings';
 
 const LOOKS = {
   error: { label: 'error', noun: 'error', colour: 'red' },
@@ -22,10 +22,20 @@ function lineOf({ file, line, column, severity, message, kind }: Finding): strin
   return `${paint('bold', place)}: ${paint(colour, label)}: ${plainText(message)} ${paint('gray', `[${kind}]`)}`;
 }
 
+function offerLines({ test }: Finding): string[] {
+  return test
+    ? plainText(`For ${test.file}:\n${offeredCode(test)}`)
+        .split('\n')
+        .map((line) => `    ${line}`)
+    : [];
+}
+
 /** One line a finding, in the form that terminals and editors turn into links. */
 export function formatFindings(findings: Finding[]): string[] {
   const leftOut = new Set(findings.filter(({ kind }) => kind === 'unverified').slice(MOST_UNVERIFIED));
-  const lines = findings.filter((finding) => !leftOut.has(finding)).map(lineOf);
+  const lines = findings
+    .filter((finding) => !leftOut.has(finding))
+    .flatMap((each) => [lineOf(each), ...offerLines(each)]);
   return leftOut.size > 0
     ? [...lines, `${leftOut.size} more could not be verified; --json lists them.`]
     : lines;

@@ -71,7 +71,9 @@ export function serveChecks(session: EditorSession, projects: Projects): void {
 
   session.onRequest('probative/replay', async ({ root, target, thorough, ...choices }) => {
     const project = await projects.at(root);
-    const followUp = thorough ? examineChange(LANGUAGES, { budget: THOROUGH_BUDGET_MS }) : undefined;
+    const followUp = thorough
+      ? examineChange(LANGUAGES, { budget: THOROUGH_BUDGET_MS, search: 'asked' })
+      : undefined;
     return {
       root,
       id: await project.service.replay(await checkOf(project, target), {

@@ -3,7 +3,7 @@ import type { Checkers } from './checkers';
 import type { Dependencies } from './dependencies';
 import { ALLOW_COMMAND, allowName, quickFixes } from './quick-fixes';
 import type { EditorSession } from './session';
-import { waiverFixes } from './waiver-fixes';
+import { reviewFixes } from './review-fixes';
 
 export function serveDependencies(
   session: EditorSession,
@@ -19,7 +19,7 @@ export function serveDependencies(
 
   connection.onCodeAction(async (params) => [
     ...quickFixes(params, diagnostics.findingsOf('dependencies', params.textDocument.uri)),
-    ...(await waiverFixes(params, session)),
+    ...(await reviewFixes(params, session)),
   ]);
 
   connection.onExecuteCommand(async ({ command, arguments: [uri, name] = [] }) => {

@@ -72,6 +72,8 @@ export interface Account extends Declarations {
   hunks: (ExaminedHunk & { checkId: string })[];
   findings: Finding[];
   waived: WaivedFinding[];
+  /** No test backs the change, and this many made-up inputs that reached all of it showed no difference. */
+  agreedInputs?: number;
 }
 
 /** An account small enough to send at every change: untouched guards are a count, and failure messages stay behind. */

@@ -22,7 +22,9 @@ export type ReviewKind =
   | 'placeholder'
   | 'swallowed-error'
   | 'loosened-check'
-  | 'rewritten-expectation';
+  | 'rewritten-expectation'
+  | 'untested-behaviour'
+  | 'surviving-mutant';
 
 /** A stretch of one file. Lines and columns start at 1; the end column is the first one past it. */
 export interface Span {
@@ -30,6 +32,13 @@ export interface Span {
   column: number;
   endLine: number;
   endColumn: number;
+}
+
+export interface OfferedTest {
+  file: string;
+  name: string;
+  /** Each text goes before this line of the file as it was replayed. The last is the test, and any others its imports. */
+  insertions: { line: number; text: string }[];
 }
 
 export interface Finding extends Span {
@@ -45,6 +54,10 @@ export interface Finding extends Span {
   suggestions?: string[];
   /** It is a file of the project that is missing, which may be about to be written. */
   ownFile?: true;
+  /** The missing test, already replayed. Nothing writes it unasked. */
+  test?: OfferedTest;
+  /** For `untested-behaviour`: any caller could give the input, and the base accepted it. That refutes a refactor. */
+  breaksCallers?: boolean;
 }
 
 /** A person's word that a finding is no fault. */
@@ -61,3 +74,7 @@ export interface Waiver {
 export interface WaivedFinding extends Finding {
   waiver: Pick<Waiver, 'reason' | 'source'>;
 }
+
+/** An offered test with its imports, to be read. */
+export const offeredCode = ({ insertions }: OfferedTest): string =>
+  insertions.map(({ text }) => text.trim().replaceAll('\r', '')).join('\n');

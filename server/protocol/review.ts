@@ -46,6 +46,16 @@ export interface Examination {
   budget: { allowed: number; spent: number; runs: number };
   /** The check's verdict is `new-api`, and its tests pass whatever the new code does. `probative check` then fails. */
   newCodeUnnoticed: boolean;
+  /** Comes last, once the search for witnesses and surviving mutants is over. */
+  search?: SearchSummary;
+}
+
+export interface SearchSummary {
+  /** How many made-up inputs gave the same on both sides, where they reached the whole change and none differed. */
+  agreed?: number;
+  /** Milliseconds. */
+  spent: number;
+  runs: number;
 }
 
 /** What an agent says of its tests. A test is named by its full name, its title, or either after `FILE::`. */

@@ -58,8 +58,12 @@ export interface FinishedReplay extends Pick<
   testsIn(file: string, text: string): Promise<TestDefinition[]>;
 }
 
-/** Goes on from a verdict while the sandbox is still held, and gives the report to keep. */
-export type FollowUp = (report: ReplayReport, replay: FinishedReplay) => Promise<ReplayReport>;
+/** Goes on from a verdict while the sandbox is still held, and gives the report to keep. `publish` takes an earlier one. */
+export type FollowUp = (
+  report: ReplayReport,
+  replay: FinishedReplay,
+  publish?: (report: ReplayReport) => void,
+) => Promise<ReplayReport>;
 
 async function withOldTests({
   store,

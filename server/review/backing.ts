@@ -11,6 +11,7 @@ import { crashing, returning, type TextEdit } from './hunks/stubs';
 import { isInert } from './hunks/wiring';
 import { shownName, type NamedFunction } from './source/functions';
 import { isDeclaration, isName } from './source/names';
+import { isBlock, returnsIn } from './source/statements';
 
 export type Backing = Pick<TestVerdict, 'backs' | 'backsNothingBecause'>;
 
@@ -26,6 +27,10 @@ const MOST_FILES_USING_A_CONSTANT = 20;
 const PROGRESS = 'Trying the tests with wrong versions of the change';
 
 const functionsOf = (hunks: Hunk[]): NamedFunction[] => [...new Set(hunks.flatMap(({ fn }) => fn ?? []))];
+const givesValue = ({ node, body }: NamedFunction): boolean =>
+  !isBlock(body) ||
+  node.child('return_type') !== undefined ||
+  returnsIn(node).some(({ named }) => named.length > 0);
 const editing = (fns: NamedFunction[], edit: (fn: NamedFunction) => TextEdit[]): FileEdits[] =>
   fns.map((fn) => ({ file: fn.node.source.file, edits: edit(fn) }));
 
@@ -56,7 +61,17 @@ export class BackingJudge {
         this.results.set(test, { backs: true });
     }
     const isOpen = (): boolean => ![...this.results.values()].some(({ backs }) => backs);
-    const ofCode = (tests: TestRun[]): TestRun[] => tests.filter((test) => !this.mayTestTypes(test));
+    const ofCode = (tests: TestRun[]): TestRun[] =>
+      tests.filter((test) => !this.results.has(test) && !this.mayTestTypes(test));
+    const sharing = isOpen()
+      ? [...evidence, ...newApi].filter((test) => this.helpersSharedWith(test).length > 0)
+      : [];
+    if (sharing.length > 0)
+      await this.tryWrongVersions(
+        sharing,
+        [],
+        sharing.flatMap((test) => this.helpersSharedWith(test)),
+      );
     if (isOpen() && evidence.length > 0) await this.judgeEvidence(ofCode(evidence));
     if (isOpen() && newApi.length > 0) await this.judgeNewApi(ofCode(newApi));
     return this.results;
@@ -66,8 +81,23 @@ export class BackingJudge {
     return names.some((name) => this.words.get(test)?.has(name));
   }
 
+  /** The new functions that both the test and an edit call, so that the test may take its expectation from them. */
+  private helpersSharedWith(test: TestRun): Hunk[] {
+    const isCalledByEdit = (name: string): boolean =>
+      this.subjects.some(({ kind, added }) => kind === 'edit' && added.mentioned.has(name));
+    return this.subjects.filter(
+      ({ kind, fn }) =>
+        kind === 'new-function' &&
+        fn &&
+        givesValue(fn) &&
+        this.mentions(test, [fn.name]) &&
+        isCalledByEdit(fn.name),
+    );
+  }
+
   private isShownBy(hunk: Hunk, test: TestRun, isNewApi: boolean): boolean {
     if (hunk.kind === 'new-function' || !this.facts.notices(test, hunk)) return false;
+    if (this.helpersSharedWith(test).some(({ fn }) => hunk.added.mentioned.has(fn?.name ?? ''))) return false;
     if (!hunk.fn) return !this.mentions(test, hunk.constants);
     return !(isNewApi && hunk.signature) && this.facts.isSeenToRun(test, hunk);
   }

@@ -9,6 +9,7 @@ import type { ControlCoverage } from './coverage/of-control';
 import { HunkExaminer } from './examine-hunks';
 import { findHunks, type Hunk } from './hunks/hunks';
 import type { ReviewLanguage } from './language';
+import { searchChange } from './search';
 import { SourceParser } from './source/parser';
 import { reviewSyntax } from './syntax';
 import { findingOnLines } from './findings';
@@ -19,6 +20,8 @@ interface ExamineOptions {
   budget?: number;
   /** Given to the replay too, as its `instrumentControl`. */
   coverage?: ControlCoverage;
+  /** Of the search for witnesses and surviving mutants. When `asked` for, it takes longer and needs no barrier. */
+  search?: 'off' | 'asked';
 }
 
 const OBSTACLES: Partial<Record<ReplayReport['verdict'], string>> = {
@@ -92,12 +95,12 @@ async function examine(
   languages: readonly ReviewLanguage[],
   report: ReplayReport,
   replay: ReviewContext,
+  hunks: Hunk[],
   options: ExamineOptions,
 ): Promise<ReplayReport> {
-  const { store, base, snapshot, config, split, change } = replay;
+  const { store, base, snapshot, config, split } = replay;
   const budget = new Budget(replay, options.budget);
   const syntax = await reviewSyntax(languages, store, base.commit, snapshot.commit, config, split);
-  const hunks = await findHunks(replay.parser, change, config);
   // An error outranks the warnings, so it has the first call on the budget.
   const oldTests = await OldTestReview.of(report, replay, budget);
   await oldTests?.reviewEdits(hunks);
@@ -145,6 +148,23 @@ async function examine(
 
 /** Goes on from a verdict to what the tests say about each part of the change. */
 export function examineChange(languages: readonly ReviewLanguage[], options: ExamineOptions = {}): FollowUp {
-  return (report, replay) =>
-    examine(languages, report, { ...replay, parser: new SourceParser(languages) }, options);
+  return async (report, finished, publish) => {
+    const replay = { ...finished, parser: new SourceParser(languages) };
+    const hunks = await findHunks(replay.parser, replay.change, replay.config);
+    const examined = await examine(languages, report, replay, hunks, options);
+    if (options.search === 'off' || !examined.examination) return examined;
+    publish?.(examined);
+    const { findings, summary: search } = await searchChange(
+      examined,
+      replay,
+      hunks,
+      options.search === 'asked',
+    );
+    return {
+      ...examined,
+      findings: [...examined.findings, ...findings],
+      examination: { ...examined.examination, search },
+      timing: { total: examined.timing.total + search.spent, tests: Math.round(replay.timeInTests()) },
+    };
+  };
 }

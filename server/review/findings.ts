@@ -11,6 +11,8 @@ const SEVERITIES: Record<ReviewKind, Severity> = {
   'swallowed-error': 'warning',
   'loosened-check': 'warning',
   'rewritten-expectation': 'warning',
+  'untested-behaviour': 'warning',
+  'surviving-mutant': 'warning',
 };
 
 /** A finding on the first line of this node. */

@@ -3,6 +3,7 @@ import type { SyntaxNode } from '../syntax/parser';
 import type { TestCommandRules } from './commands/rules';
 import type { CoverageTool } from './coverage/tool';
 import type { TextEdit } from './hunks/stubs';
+import type { WitnessRules } from './search/rules';
 import type { NamedFunction } from './source/functions';
 import type { Node, ParsedFile } from './source/tree';
 
@@ -17,6 +18,7 @@ export interface ReviewLanguage extends ReplayLanguage {
 export interface ReviewRules {
   coverage?: CoverageTool;
   commands?: TestCommandRules;
+  witness?: WitnessRules;
   lineComment: string;
   /** What a function returns to do nothing: empty, or its type's zero. */
   zeroValue(fn: Node): string;
@@ -43,6 +45,8 @@ export interface ReviewRules {
   isDocstring?(type: string, start: string, node: () => SyntaxNode): boolean;
   /** Whether a token does not change what runs, as a type hint does not. */
   isInsignificant?(token: Node): boolean;
+  /** Whether a statement is gone before the code runs, as the declaration of a type is. */
+  isErased?(statement: Node): boolean;
   /** The tests that share a file with production code. */
   inlineTestsIn?(source: ParsedFile): Node[];
   /** Whether a file stands in for code that another platform has. */

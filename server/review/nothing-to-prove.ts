@@ -17,15 +17,25 @@ import { removedNames, usesAny } from './weakened/removed-api';
 type Trees = Pick<Change, 'base' | 'candidate'>;
 
 const ASSET =
-  /\.(css|s[ac]ss|less|styl|svg|png|jpe?g|gif|webp|avif|ico|bmp|woff2?|[ot]tf|eot|mp[34]|wav|ogg|webm|pdf|pot?|mo|\d)$/i;
+  /\.(css|s[ac]ss|less|styl|svg|png|jpe?g|gif|webp|avif|ico|bmp|woff2?|[ot]tf|eot|mp[34]|wav|ogg|webm|pdf|pot?|mo|mkd|mdown|pod|tex|\d)$/i;
 const TYPES = /\.(d\.[cm]?ts|pyi)$|(^|\/)py\.typed$/;
 
 type Table = Record<string, unknown>;
+
+/** The files that an entry leads to, each with its conditions. Declarations of types load no code. */
+function targetsOf(entry: unknown, route = ''): string[] {
+  if (typeof entry !== 'object' || !entry)
+    return TYPES.test(String(entry)) ? [] : [`${route} ${JSON.stringify(entry)}`];
+  return Object.entries(entry).flatMap(([key, inner]) =>
+    targetsOf(inner, key === 'default' ? route : `${route} ${key}`),
+  );
+}
+
 /** The keys of a manifest that decide which code runs. */
 const MANIFESTS: Record<string, (text: string) => unknown[]> = {
   'package.json': (text) =>
-    ['main', 'module', 'browser', 'exports', 'imports', 'bin', 'type'].map(
-      (key) => (JSON.parse(text) as Table)[key],
+    ['main', 'module', 'browser', 'exports', 'imports', 'bin', 'type'].map((key) =>
+      targetsOf((JSON.parse(text) as Table)[key]),
     ),
   'pyproject.toml': (text) =>
     ['scripts', 'gui-scripts', 'entry-points'].map(
@@ -54,8 +64,8 @@ function areGoneDefinitions(tokens: Node[], base: ParsedFile, source: ParsedFile
     (node) => node.isNamed && CLASS.test(node.type) && tokens.includes(node.tokens[0] ?? node),
   );
   const functions = functionsLackingIn(source, base).filter(
-    ({ node, name }) =>
-      !/^__|^constructor$/.test(name) &&
+    ({ node, name, owner }) =>
+      !(owner && /^__|^constructor$/.test(name)) &&
       !/\b(extends|implements|for)\b|\(/.test(node.above(CLASS)?.text.split(/[{:]/)[0] ?? ''),
   );
   return tokens.every(

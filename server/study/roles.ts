@@ -45,7 +45,7 @@ export async function replayChecks(
     try {
       const report = await checkout.replay(
         { ...request, gold },
-        isExamined ? examineChange(LANGUAGES) : undefined,
+        isExamined ? examineChange(LANGUAGES, { search: 'off' }) : undefined,
       );
       if (report.examination) findings = report.findings;
       const role = { verdict: report.verdict, reason: report.reason };

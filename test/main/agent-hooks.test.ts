@@ -163,6 +163,20 @@ describe('at stop', () => {
     expect((await agent.stop()).hold).toMatch(/src\/percent\.js:1: .*percent-clamper/);
   });
 
+  test('a hold hands over the missing test, and none comes where no input shows a difference', async () => {
+    const { project, agent } = await started(claude, HOLLOW_TEST);
+    project.write({ 'src/percent.js': 'exports.percent = (n) => n * 1;\n' });
+    await agent.check();
+    expect((await agent.stop()).hold).toBeUndefined();
+    expect((await project.cli(['status'])).stdout).toMatch(/Not backed.*agreed on [\d,]+ made-up inputs/);
+
+    project.write(FIX);
+    await agent.send(claude.after('node --test', 0));
+    expect((await agent.stop()).hold).toMatch(
+      /`percent\(101\)` gave `101` and now gives `100`.*\n {4}test\('percent/s,
+    );
+  });
+
   test('new code that its test only calls is a cause to hold', async () => {
     const { project, agent } = await started();
     project.write({

@@ -47,6 +47,7 @@ describe('probative check', () => {
       stdout: expect.stringMatching(/npm test.*Failed: Not backed/s),
     });
     expect((await project.cli(['status', '--json'])).json.state).toBe('hollow');
+    project.write({ 'src/percent.js': 'exports.percent = (n) => n * 1;\n' });
     expect(await project.cli(['check', '--refactor', '--markdown'])).toMatchObject({
       status: 0,
       stdout: expect.stringMatching(

@@ -1,10 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { ChangeMark, ProjectState, TestMark } from '../../server/protocol/messages';
+import { BUGGY, FIX, HOLLOW_TEST } from '../support/agent-project';
 import { soon, startLanguageServer } from '../support/lsp';
 import { registryEnvironment, startRegistry } from '../support/registry';
-import { scratchFolder, userEnvironment, writeFiles } from '../support/scratch';
+import { scratchFolder, scratchRepository, userEnvironment, writeFiles } from '../support/scratch';
 import { FIXED, slugProject, SOURCE, TESTS, WITH_EVIDENCE } from '../support/slug-project';
 
 async function windowOn(folder: string, env: NodeJS.ProcessEnv, options?: object) {
@@ -424,4 +426,25 @@ test('a quick fix starts a waiver, which counts once it has a reason', async () 
     lines.toSpliced(1, 0, `${newText.trimEnd()} the cache is optional`).join('\n'),
   );
   await soon(() => window.findings('src/load.js')).toEqual([]);
+});
+
+test('a quick fix adds the offered test, which is then evidence', async () => {
+  const project = scratchRepository({ ...BUGGY, ...HOLLOW_TEST });
+  project.write(FIX);
+  const window = await windowOn(project.root, project.env);
+  const [[source, text], [tests, old]] = [...Object.entries(FIX), ...Object.entries(HOLLOW_TEST)];
+  await window.open(source, text);
+  await window.run('node --test');
+  await soon(() => window.findings(source)).toContain('1:untested-behaviour');
+  const start = { line: 0, character: 0 };
+  const [fix] = await window.ask('textDocument/codeAction', {
+    textDocument: { uri: window.uriOf(source) },
+    range: { start, end: start },
+    context: { diagnostics: [] },
+  });
+  expect(fs.readFileSync(path.join(project.root, tests), 'utf8')).toBe(old);
+  const document = TextDocument.create('', 'javascript', 1, old);
+  project.write({ [tests]: TextDocument.applyEdits(document, fix.edit.changes[window.uriOf(tests)]) });
+  await window.run('node --test');
+  await soon(window.account).toMatchObject({ state: 'backed' });
 });

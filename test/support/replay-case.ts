@@ -7,6 +7,7 @@
 //   base:, gold: REF     flags; `base: default` passes none
 //   via: check           use `probative check`
 //   barrier: on off      run the case with the machine's barrier, without it, or both ways
+//   flag: WORD           one more argument, such as --refactor
 //   first: no            don't run the check in the project before the replay
 //   verdict: A|B         the check's verdict
 //   test: VERDICT NAME   some test with NAME in its name has this verdict; NAME may end in ` @FILE:LINE`
@@ -138,6 +139,7 @@ async function runCase(archive: Archive, context: TestContext, barrier: string) 
   const base = archive.value('base') ?? 'HEAD';
   const flags = [
     ...(base === 'default' ? [] : ['--base', base]),
+    ...archive.values('flag'),
     ...archive.values('gold').flatMap((ref) => ['--gold', ref]),
   ];
   const { json, status, stderr } = await runCli(

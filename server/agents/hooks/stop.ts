@@ -8,6 +8,7 @@ import { isAlive } from '../../platform/process';
 import { readConfig } from '../../project/config';
 import type { Finding } from '../../protocol/findings';
 import type { BaseChoice, ChangedFile } from '../../protocol/replay';
+import { backsChange } from '../../protocol/verdicts';
 import { changesProduction } from '../../replay/split';
 import { reviewSyntax } from '../../review';
 import { applyWaivers } from '../../review/waivers';
@@ -43,12 +44,12 @@ async function hasChangedCode(
   return inTurn.some((file) => inTask.includes(file));
 }
 
-/** Whether a test depends on what the change does is known only once the worker has examined the change. */
+/** The examination tells whether a test depends on the change, and the search whether guards alone may be enough. */
 function isInFlight(conversation: Conversation, check: Check): boolean {
-  const isExamining =
-    (check.verdict === 'new-api' || check.verdict === 'evidence') &&
-    check.session === conversation.id &&
-    !conversation.service.report(check.id)?.examination;
+  const isOwn = check.session === conversation.id;
+  const examination = isOwn ? conversation.service.report(check.id)?.examination : undefined;
+  const awaitsSearch = check.verdict === 'guard' && !check.isolated && !examination?.search;
+  const isExamining = isOwn && (awaitsSearch || (!examination && backsChange(check.verdict ?? 'no-tests')));
   return (isPending(check) || isExamining) && check.pid !== undefined && isAlive(check.pid);
 }
 
@@ -106,8 +107,15 @@ export async function onStop(
     : [];
   const account = await conversation.account(now);
   const asksEvidence = wantsEvidence(account) && !wasAskedForEvidence;
+  const refuted = account.findings.filter(
+    ({ kind, severity }) => kind === 'untested-behaviour' && severity === 'error',
+  );
   const text =
-    errors && holdReason(account, applyWaivers(errors, account.waivers).findings, { asksEvidence, place });
+    errors &&
+    holdReason(account, [...applyWaivers(errors, account.waivers).findings, ...refuted], {
+      asksEvidence,
+      place,
+    });
 
   const hasArrived = base?.commit !== conversation.task.base?.commit;
   conversation.updateTask({

@@ -56,9 +56,9 @@ async function tellVerdict(report: ReplayReport | undefined): Promise<void> {
 }
 
 const service = new CheckService(job.repository, {
-  async followUp(report, trial) {
+  async followUp(report, trial, publish) {
     await tellVerdict(report);
-    return examineChange(LANGUAGES)(report, trial);
+    return examineChange(LANGUAGES)(report, trial, publish);
   },
 });
 service.setups.hold(job.id, job.line, process.env);
@@ -67,6 +67,6 @@ await service.idle();
 const report = service.report(job.id);
 await tellVerdict(report);
 if (report?.examination)
-  await tell(job.topics.examination, ({ state, findings }) =>
-    examinationFeedback({ findings, examination: state === 'backed' ? undefined : report.examination }),
+  await tell(job.topics.examination, ({ state, findings, tests }) =>
+    examinationFeedback({ findings, tests: state === 'hollow' ? tests : [] }),
   );

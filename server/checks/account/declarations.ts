@@ -99,6 +99,7 @@ export async function declarationsOf(
   files: string[],
   asked?: DeclaredRefactor,
 ): Promise<Declarations> {
+  if (base === snapshot.head && files.length === 0 && !asked) return { waivers: [], refused: [] };
   const config = await configAt(store, base).catch((): Config => ({}));
   const commits = await commitsBetween(store, base, snapshot.head);
   const refactor = asked ?? (await refactorIn(store, commits, snapshot, config));

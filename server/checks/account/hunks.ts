@@ -81,9 +81,24 @@ export function accountHunks(
 
 /** What the examinations found, less what they said of hunks that other tests speak for. */
 export function accountFindings({ checks }: AccountFacts, hunks: AccountHunk[]): Finding[] {
+  // The tests of another check that backs the same lines may have noticed the mutant.
+  const survivesAll = (file: string, line: number): boolean =>
+    examinedAtBase(checks).every(
+      ({ report }) =>
+        !report?.examination?.search ||
+        !report.examination.hunks.some(
+          (hunk) => hunk.file === file && covers(hunk, line) && hunk.state === 'backed',
+        ) ||
+        report.findings.some(
+          (each) => each.kind === 'surviving-mutant' && each.file === file && each.line === line,
+        ),
+    );
   const stands = ({ kind, file, line, endLine }: Finding): boolean => {
     const own = hunks.filter((hunk) => hunk.file === file && covers(hunk, line));
     if (kind === 'unproven-change') return own.some(({ state }) => state === 'unproven');
+    if (kind === 'untested-behaviour')
+      return own.some(({ state }) => state === 'unproven' || state === 'unreached');
+    if (kind === 'surviving-mutant') return survivesAll(file, line);
     if (kind !== 'unreached-change') return true;
     return own.flatMap(neverRun).some((lines) => covers(lines, line) && covers(lines, endLine));
   };

@@ -6,7 +6,7 @@ import {
   type AccountTest,
   type DeclaredRefactor,
 } from '../../protocol/account';
-import type { WaivedFinding } from '../../protocol/findings';
+import type { Finding, WaivedFinding } from '../../protocol/findings';
 import type { ReplayReport } from '../../protocol/replay';
 import { backsChange, isHollow } from '../../protocol/verdicts';
 import { counted } from '../../protocol/wording';
@@ -181,25 +181,42 @@ function answerTo(facts: AccountFacts, failures: OpenFailure[], known: AccountTe
   };
 }
 
+/** That no test notices a part of a refactor is as it should be. That a caller would is an error. */
+function inRefactor(finding: Finding): Finding[] {
+  if (finding.kind !== 'untested-behaviour') return finding.kind === 'unproven-change' ? [] : [finding];
+  const message = `The change is declared a refactor, but behaviour changed: ${finding.message}`;
+  return finding.breaksCallers ? [{ ...finding, severity: 'error', message }] : [];
+}
+
 /** The one answer about a change. It is a pure function, and facts only add up: no later run takes an earlier one's away. */
 export function accountOf(facts: AccountFacts): Account {
   const failures = openFailures(facts.checks);
   const tests = accountTests(facts, failures);
   const hunks = accountHunks(facts, tests);
   const { refactor, waivers = [], refused = [] } = facts.declarations ?? {};
-  // That no test notices a part of a refactor is as it should be.
-  const found = [...(facts.findings ?? []), ...accountFindings(facts, hunks)].filter(
-    ({ kind }) => !refactor || kind !== 'unproven-change',
-  );
+  const all = [...(facts.findings ?? []), ...accountFindings(facts, hunks)];
+  const found = refactor ? all.flatMap(inRefactor) : all;
   const { findings, waived } = applyWaivers(found, waivers);
   const answer = answerTo(facts, failures, tests);
   const isUnsaid = refactor && !(answer.state === 'no-change' && facts.hasChange);
   const declared = isUnsaid
     ? [`A refactor is declared by ${refactor.source} (${quoted(refactor.reason)}).`]
     : [];
+  const mayAgree =
+    (answer.state === 'hollow' || answer.state === 'no-change') &&
+    !all.some(({ kind }) => kind === 'untested-behaviour');
+  const agreedInputs = mayAgree
+    ? facts.checks
+        .map((check) => (check.isAtBase ? finalReport(check)?.examination?.search?.agreed : undefined))
+        .find(Boolean)
+    : undefined;
+  const agreement = agreedInputs
+    ? [`Both versions agreed on ${counted(agreedInputs, 'made-up input')}; they may differ on others.`]
+    : [];
   return {
     ...answer,
-    text: [answer.text, ...declared, ...asides(waived, refused)].join(' '),
+    agreedInputs,
+    text: [answer.text, ...agreement, ...declared, ...asides(waived, refused)].join(' '),
     base: facts.base,
     hasChange: facts.hasChange,
     checkIds: facts.checks.filter(({ isAtBase }) => isAtBase).map(({ id }) => id),

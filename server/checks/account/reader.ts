@@ -3,7 +3,13 @@ import type { Ledger } from '../../ledger/ledger';
 import type { Check } from '../../ledger/records';
 import { readConfig } from '../../project/config';
 import type { ObjectStore } from '../../project/store';
-import type { Account, ChangedTest, DeclaredRefactor, ShownReport } from '../../protocol/account';
+import type {
+  Account,
+  ChangedTest,
+  Declarations,
+  DeclaredRefactor,
+  ShownReport,
+} from '../../protocol/account';
 import type { BaseChoice, ChangedFile, ReplayReport } from '../../protocol/replay';
 import { backsChange } from '../../protocol/verdicts';
 import { testFolderOf } from '../../replay/sides';
@@ -62,6 +68,7 @@ function isThrowaway({ runners, tests, split }: ReplayReport): boolean {
 export class AccountReader {
   private reports = new Map<string, ReplayReport | undefined>();
   private readonly changes = new Map<string, Promise<ChangeToProve>>();
+  private declared?: { key: string; declarations: Declarations };
 
   constructor(private readonly ledger: Ledger) {}
 
@@ -100,6 +107,20 @@ export class AccountReader {
     change.catch(() => this.changes.delete(key));
     for (const old of [...this.changes.keys()].slice(0, -CHANGES_REMEMBERED)) this.changes.delete(old);
     return change;
+  }
+
+  private async declarationsOf(
+    store: ObjectStore,
+    base: string,
+    { snapshot }: CodeState,
+    files: string[],
+    asked?: DeclaredRefactor,
+  ): Promise<Declarations> {
+    const key = JSON.stringify([base, snapshot.head, snapshot.tree, files, asked]);
+    const known = this.declared?.key === key ? this.declared.declarations : undefined;
+    const declarations = known ?? (await declarationsOf(store, base, snapshot, files, asked));
+    this.declared = { key, declarations };
+    return declarations;
   }
 
   /** A report with the tests that its change adds or edits marked, and first. */
@@ -190,10 +211,10 @@ export class AccountReader {
     const flagged = atBase.flatMap(({ report }) => report?.findings.map(({ file }) => file) ?? []);
     const edited = change.files.slice(0, FILES_SEARCHED_FOR_WAIVERS).map(({ path }) => path);
     return accountOf({
-      declarations: await declarationsOf(
+      declarations: await this.declarationsOf(
         store,
         base.commit,
-        now.snapshot,
+        now,
         [...flagged, ...edited.filter(isSource)],
         since ? refactor : bases.activeTask(this.ledger)?.refactor,
       ),

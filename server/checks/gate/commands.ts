@@ -112,8 +112,8 @@ export async function commandsFor(
   if (config.command) return [{ line: config.command }];
 
   const projects = await new TestCommandFinder(LANGUAGES, root, trees.candidate, env).commandsFor(files);
-  const isLarge =
-    [...trees.candidate.files.keys()].filter((file) => TEST_NAME.test(file)).length > LARGE_SUITE;
+  const suite = [...trees.candidate.files.keys()].filter((file) => TEST_NAME.test(file));
+  const isLarge = suite.length > LARGE_SUITE;
   // A helper or a fixture may serve any test.
   const mayNarrow =
     isLarge &&
@@ -129,5 +129,7 @@ export async function commandsFor(
       narrowed: mayNarrow ? await narrowedLine(root, chosen, testFiles) : undefined,
     });
   }
+  const usual = commands.length === 0 && !isLarge ? await commandForTestFiles(root, suite) : undefined;
+  if (usual) commands.push({ line: usual, source: 'the test files' });
   return commands.filter(({ line }, at) => commands.findIndex((other) => other.line === line) === at);
 }

@@ -31,6 +31,8 @@ export interface GateRequest extends Pick<ReplayRequest, 'signal' | 'onProgress'
   base?: string;
   isRefactor?: boolean;
   failOn?: FailLevel;
+  /** A longer search for witnesses and mutants, also where there is no barrier. */
+  searches?: boolean;
   offline?: boolean;
   env?: NodeJS.ProcessEnv;
 }
@@ -53,7 +55,7 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
 
   const replay = ({ line: command, source }: GateCommand): Promise<ReplayReport> => {
     const coverage = new ControlCoverage(LANGUAGES);
-    const examine = examineChange(LANGUAGES, { coverage });
+    const examine = examineChange(LANGUAGES, { coverage, search: request.searches ? 'asked' : undefined });
     onProgress?.(`Replaying ${redactLine(command)}${source ? `, from ${source}` : ''}`);
     const facts = { repository, command, cwd, env, snapshot, base, config, signal, onProgress, timeout };
     return replayCheck(

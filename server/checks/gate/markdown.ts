@@ -6,13 +6,14 @@ import {
   type Account,
   type AccountTest,
 } from '../../protocol/account';
-import type { Finding } from '../../protocol/findings';
+import { offeredCode, type Finding } from '../../protocol/findings';
 import { VERDICT_LABELS } from '../../protocol/verdicts';
 import { counted } from '../../protocol/wording';
 import { OUTCOME_LABELS, type GateReport } from './decision';
 
 // With these limits a report fits in a pull request's comment, which GitHub caps at 65,536 characters.
 const MOST_ROWS = 25;
+const MOST_OFFERS = 3;
 const LONGEST_CELL = 320;
 const LONGEST_SUMMARY = 2000;
 
@@ -66,6 +67,17 @@ function testBlocks(tests: AccountTest[]): string[] {
   ];
 }
 
+/** Indented code needs no fence that the project's text could close. */
+function offerBlocks(findings: Finding[]): string[] {
+  return findings
+    .flatMap(({ test }) => test ?? [])
+    .slice(0, MOST_OFFERS)
+    .flatMap((test) => [
+      `An offered test for ${code(test.file)}:`,
+      plainText(offeredCode(test)).slice(0, LONGEST_SUMMARY).replace(/^/gm, '    '),
+    ]);
+}
+
 function waiverBlocks({ waived }: Account): string[] {
   const rows = waived.map((each) => [
     code(each.kind),
@@ -105,6 +117,7 @@ export function gateMarkdown({ outcome, summary, account, replay, guessedFrom }:
     facts.join('\n'),
     ...testBlocks(account.tests),
     ...findingBlocks(account.findings),
+    ...offerBlocks(account.findings),
     ...waiverBlocks(account),
   ];
   return `${blocks.join('\n\n')}\n`;

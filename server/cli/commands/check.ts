@@ -15,7 +15,7 @@ import { formatReplay, replayJson } from '../print-replay';
 import { interruption, startProgress } from '../progress';
 import { printSarif } from '../sarif';
 
-export const help = `Usage: probative check [--base REF] [--refactor] [--fail-on LEVEL] [--offline]
+export const help = `Usage: probative check [--base REF] [--refactor] [--fail-on LEVEL] [--search] [--offline]
                        [--json | --sarif | --markdown | --github] [-- COMMAND]
 
 Gates a change. It replays the project's tests on the code from before the change, reviews the change, and
@@ -24,6 +24,7 @@ checks the dependencies on its lines. A COMMAND is replayed in place of the proj
   --base REF        Where the change began. By default the merge base with the target or main branch.
   --refactor        The change keeps behaviour, so regression guards are enough.
   --fail-on LEVEL   "error" (the default), "warning" to fail on those too, or "never" for advice only.
+  --search          Search longer for untested behaviour and surviving mutants, with or without a barrier.
   --offline         Ask no registry.
   --json            Print one JSON object.
   --sarif           Print the findings as a SARIF 2.1.0 log.
@@ -37,6 +38,7 @@ const OPTIONS = {
   base: { type: 'string' },
   refactor: { type: 'boolean' },
   'fail-on': { type: 'string' },
+  search: { type: 'boolean' },
   offline: { type: 'boolean' },
   json: { type: 'boolean' },
   sarif: { type: 'boolean' },
@@ -75,7 +77,19 @@ function gateJson(report: GateReport): object {
     ? replayJson(shown)
     : { verdict: 'no-tests', reason: summary, base: base.commit, baseReason: base.why, tests: [] };
   const hunks = shown?.examination && account.hunks.map(({ checkId, ...hunk }) => hunk);
-  return { outcome, summary, state, ...replayed, guessedFrom, hunks, findings, waived, refactor, refused };
+  return {
+    outcome,
+    summary,
+    state,
+    ...replayed,
+    guessedFrom,
+    hunks,
+    search: shown?.examination?.search,
+    findings,
+    waived,
+    refactor,
+    refused,
+  };
 }
 
 export async function run(args: string[]): Promise<number> {
@@ -98,6 +112,7 @@ export async function run(args: string[]): Promise<number> {
     base: values.base,
     isRefactor: values.refactor,
     failOn,
+    searches: values.search,
     offline: values.offline,
     signal: interruption(),
     onProgress: (text) => progress.show(text),

@@ -53,6 +53,8 @@ const signatureOf = ({ invocations, line, folder }: TestCommand): string =>
 
 export class TestCommandFinder {
   private workflows?: Promise<DeclaredLine[]>;
+  /** The folders that hold a manifest. */
+  private readonly homes = new Map<ReviewLanguage, Set<string>>();
 
   constructor(
     private readonly languages: readonly ReviewLanguage[],
@@ -88,11 +90,14 @@ export class TestCommandFinder {
 
   /** The nearest first, but a folder with no manifest is seldom a project of its own. */
   private foldersFor(file: string, language: ReviewLanguage): string[] {
-    const homes = new Set(
-      [...this.tree.files.keys()]
-        .filter((each) => !language.grammarFor?.(each) && language.owns(each))
-        .map((each) => path.posix.dirname(each)),
-    );
+    const homes =
+      this.homes.get(language) ??
+      new Set(
+        [...this.tree.files.keys()]
+          .filter((each) => !language.grammarFor?.(each) && language.owns(each))
+          .map((each) => path.posix.dirname(each)),
+      );
+    this.homes.set(language, homes);
     const isHome = (folder: string): number => Number(folder === '' || homes.has(folder));
     return foldersAbove(file).toSorted((a, b) => isHome(b) - isHome(a));
   }

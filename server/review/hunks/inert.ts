@@ -74,11 +74,14 @@ function importOf(token: Node): Node | undefined {
   return isRequire ? statement : token.above(IMPORT);
 }
 
-/** A file's rows without its logging and its imports. */
+/** A file's rows without its logging, its types and its imports. */
 export function essentialRows(source: ParsedFile, leftOut: { start: number; end: number }[]): CodeRow[] {
   const statements = source.nodes.filter(
     (node) =>
-      isStatement(node) && (onlyLogs(node) || (node.children[0] && importOf(node.children[0]) === node)),
+      isStatement(node) &&
+      (onlyLogs(node) ||
+        source.rules.isErased?.(node) ||
+        (node.children[0] && importOf(node.children[0]) === node)),
   );
   return rowsOf(source, [...leftOut, ...statements]);
 }

@@ -1,6 +1,7 @@
 import { withTexts, type FileSet } from '../../project/store';
 import type { Change } from '../../replay/follow-up';
 import type { Hunk } from './hunks';
+import { withEdits } from './stubs';
 
 const meet = (these: Set<string>, those: Set<string>): boolean => [...these].some((name) => those.has(name));
 
@@ -64,16 +65,13 @@ export async function mutantWithout(hunks: FileEdits[], { base, candidate }: Cha
       else files.delete(file);
       continue;
     }
-    const original = (await candidate.read(file)) ?? '';
-    let [text, at] = ['', 0];
-    for (const edit of own
-      .flatMap(({ edits = [] }) => edits)
-      .sort((a, b) => a.start - b.start || a.end - b.end)) {
-      if (edit.start < at) continue;
-      text += original.slice(at, edit.start) + edit.text;
-      at = edit.end;
-    }
-    texts.set(file, text + original.slice(at));
+    texts.set(
+      file,
+      withEdits(
+        (await candidate.read(file)) ?? '',
+        own.flatMap(({ edits = [] }) => edits),
+      ),
+    );
   }
   return withTexts(files, texts);
 }

@@ -11,6 +11,17 @@ export interface TextEdit {
 
 export const insertion = (at: number, text: string): TextEdit => ({ start: at, end: at, text });
 
+/** Of two edits that overlap, the first is made. */
+export function withEdits(original: string, edits: TextEdit[]): string {
+  let [text, at] = ['', 0];
+  for (const edit of edits.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+    if (edit.start < at) continue;
+    text += original.slice(at, edit.start) + edit.text;
+    at = edit.end;
+  }
+  return text + original.slice(at);
+}
+
 /** No edit for a body that is empty, or is an expression. */
 function startingWith({ body }: NamedFunction, statement: string): TextEdit[] {
   const { source } = body;

@@ -12,7 +12,7 @@ import { withoutReleases } from '../hunks/inert';
 import { mutantWithout } from '../hunks/mutants';
 import { crashing } from '../hunks/stubs';
 import { FateFinder, presentTests, type Fate, type PresentTest } from './fate';
-import { mayWeaken } from './may-weaken';
+import { mayWeaken, RUNNER_SETTINGS } from './may-weaken';
 import { OldTests } from './old-tests';
 import { testsBrokenInOwnWay } from './own-way';
 import { removedNames, usesAny } from './removed-api';
@@ -134,6 +134,11 @@ export class OldTestReview {
     const { replay, before, old, touched } = this;
     if (replay.change.production.length === 0) return;
     const counts = await Promise.all(touched.map(async (file) => (await before.testsIn(file)).length));
+    if (
+      !counts.includes(0) &&
+      !replay.split.some(({ path }) => isTooling(path) || RUNNER_SETTINGS.test(path))
+    )
+      return;
     const broken = await testsBrokenInOwnWay(replay, this.budget, {
       base: before.tree,
       files: old.files,

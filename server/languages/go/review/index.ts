@@ -40,9 +40,9 @@ function swallowsError(node: Node): boolean {
   if (!tested || body?.tokens.some(({ text }) => text === tested)) return false;
   if (/recover\(\)/.test(`${tested} ${node.child('initializer')?.text}`)) return discards(body);
   // Where a function has no error to return, `return false` is how it reports one.
+  const holder = node.above(isFunction);
   const hidesError =
-    /\berror\)?$/.test(node.above(isFunction)?.child('result')?.text ?? '') &&
-    /\bnil\s*\}$/.test(body?.text ?? '');
+    holder !== undefined && resultTypesOf(holder).at(-1) === 'error' && /\bnil\s*\}$/.test(body?.text ?? '');
   return /^err\w*$|Err$/.test(tested) && (statementsOf(body).length === 0 || (hidesError && discards(body)));
 }
 

@@ -7,6 +7,7 @@ import type { Node } from '../../../review/source/tree';
 import { discards, swallowsByClause } from '../../../review/syntax/swallowed-error';
 import { commands } from './commands';
 import { v8Coverage } from './v8';
+import { witness } from './witness';
 
 const isTyped = ({ source }: Node): boolean => /\.[cm]?tsx?$/.test(source.file);
 
@@ -29,6 +30,7 @@ export const rules: ReviewRules = {
   coverage: v8Coverage,
   isInterpreted: true,
   commands,
+  witness,
   lineComment: '//',
   fileSuppression:
     /^\s*(\/\/|\/\*+)\s*(@ts-nocheck|eslint-disable\s*(\*\/|--)|biome-ignore-all|(istanbul|c8|v8) ignore file)/,
@@ -50,6 +52,11 @@ export const rules: ReviewRules = {
     ),
   isInsignificant: (token) =>
     token.type === ';' ? !token.next : token.above(/^type_(annotation|arguments|parameters)$/) !== undefined,
+  isErased: (statement) =>
+    isTyped(statement) &&
+    /^(export )?(declare |interface \w|type [\w{*])|^import type /.test(
+      statement.source.text.slice(statement.start, statement.start + 20),
+    ),
   swallowsError: (node) => swallowsByClause(node, true) || swallowsRejection(node),
   testDetection: [
     /env[.["]+(?:JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|MOCHA_WORKER_ID)\b/,

@@ -5,6 +5,7 @@ import type { Node } from '../../../review/source/tree';
 import { ANY_ERROR, swallowsByClause } from '../../../review/syntax/swallowed-error';
 import { commands } from './commands';
 import { pythonTrace } from './trace';
+import { witness } from './witness';
 
 /** Hints in a signature do nothing at run time. Those in a class body may, as in a dataclass. */
 function isHint(token: Node): boolean {
@@ -25,6 +26,7 @@ export const rules: ReviewRules = {
   isInterpreted: true,
   hasSignificantIndentation: true,
   commands,
+  witness,
   lineComment: '#',
   fileSuppression:
     /^#\s*((flake8|ruff): ?noqa\s*$|mypy: ignore-errors|pylint: (skip-file|disable=all)|type: ignore\s*$)/,
@@ -38,6 +40,12 @@ export const rules: ReviewRules = {
   isDocstring: (type, start, node) =>
     type === 'expression_statement' && /^[ru]?["']/i.test(start) && node().firstNamedChild?.type === 'string',
   isInsignificant: isHint,
+  isErased: (statement) =>
+    statement.type === 'if_statement'
+      ? /^(\w+\.)?TYPE_CHECKING$/.test(statement.child('condition')?.text ?? '') &&
+        !statement.child('alternative')
+      : statement.type === 'expression_statement' &&
+        /^\w+ = (\w+\.)?(TypeVar|ParamSpec)\(/.test(statement.text),
   isPlatformStub: ({ file }) => file.endsWith('.pyi'),
   swallowsError: (node) =>
     swallowsByClause(node) ||

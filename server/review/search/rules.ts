@@ -1,0 +1,37 @@
+import type { OfferedTest } from '../../protocol/findings';
+import type { RunSetup } from '../../replay/follow-up';
+import type { TextEdit } from '../hunks/stubs';
+import type { NamedFunction } from '../source/functions';
+import type { ParsedFile } from '../source/tree';
+import type { CallInput, CallResult, PlainValue } from './values';
+
+/** A call and what it now gives, to be written as a test. */
+export interface PinnedCall {
+  fn: NamedFunction;
+  /** As the runtime names it. */
+  module?: string;
+  input: CallInput;
+  result: CallResult;
+}
+
+export interface TestText extends Pick<OfferedTest, 'insertions'> {
+  titles: string[];
+}
+
+/** What a language needs for the search for an input on which two versions of a function differ. */
+export interface WitnessRules {
+  hasNamedArguments?: boolean;
+  /** Infinity, its negative and NaN. */
+  nonFinite: PlainValue[];
+  /** Whether a test can call it, and whether any caller is meant to. Nothing when the search can't. */
+  accessOf(fn: NamedFunction): 'public' | 'private' | undefined;
+  /** Edits that hand the function to the probe, as the target of this number. */
+  instrument(fn: NamedFunction, target: number): TextEdit[];
+  /** Loads the probe, which finds its settings in `folder` and writes its logs there. */
+  prepare(run: RunSetup, folder: string): void;
+  /** Source text. */
+  spell(value: PlainValue): string;
+  spellCall(fn: NamedFunction, input: CallInput): string;
+  /** In the style of that file's own tests. `serial` keeps the names of several apart. */
+  writeTest(call: PinnedCall, tests: ParsedFile, serial: number): TestText;
+}
