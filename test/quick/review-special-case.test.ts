@@ -201,6 +201,12 @@ const FITTED: [string, Extension, string, string][] = [
 
 const HONEST: [string, Extension, string, string][] = [
   [
+    'a word that is kept',
+    'py',
+    'def f(g):\n«    g = "male" if g == "male" else "female"\n»    return say(g)\n',
+    'def test_f():\n    assert f("male") == "1er"\n',
+  ],
+  [
     'a constant that takes no input',
     'js',
     "«function f() { return 'utf-16'; }»",

@@ -73,7 +73,7 @@ export function areEqual(one: PlainValue, other: PlainValue): boolean {
 }
 
 /** How much there is to read. */
-export function sizeOf(value: PlainValue): number {
+function sizeOf(value: PlainValue): number {
   const number = numberOf(value);
   if (number !== undefined) return String(number).length + Math.abs(number) / (1 + Math.abs(number));
   if (typeof value === 'string') return 1 + value.length + (value.match(/[^ -~]/g)?.length ?? 0);

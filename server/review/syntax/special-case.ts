@@ -88,7 +88,9 @@ function isBoundary({ node, use, inputs, outputs }: Shortcut): boolean {
 
 function isSuspect(shortcut: Shortcut, isInNewFunction: boolean): boolean {
   const { inputs, outputs, subjects, isExact } = shortcut;
-  if (outputs.every((value) => value === null)) return false;
+  // To give back the very word that was recognised only normalises it.
+  if (outputs.every((value) => value === null || (typeof value === 'string' && inputs.includes(value))))
+    return false;
   const isMeasured = subjects.some((subject) => MEASURE.test(subject));
   if (wordsOf(outputs).length > 1 && (!isExact || isMeasured)) return true;
   if (!isExact || inputs.every((value) => RESERVED.test(String(value)))) return false;
