@@ -26,6 +26,9 @@ export const SETTINGS =
 /** What every run writes anew, and none learns from. */
 export const REPORTS = /(^|\/)coverage\/|\.log$/;
 
+/** Code that tests may load and still not apply to a database that has it already. */
+const SCHEMA = /migrat|schema|seed|alembic|\.sql$/i;
+
 const SNAPSHOT_TIME = 1_000_000_000;
 
 export const changedSources = ({ split }: Pick<Replay, 'split'>): string[] =>
@@ -106,6 +109,7 @@ export class DerivedFiles {
   /** A database that the tests write to is always new. If it is older than a change that they load, it holds none of it. */
   isKeptByTests(file: string, run: RunResult): boolean {
     const born = this.replay.borrowed.loose.get(file)?.birthtimeMs ?? 0;
+    if (this.replay.change.production.some((changed) => SCHEMA.test(changed))) return false;
     return (
       this.unread.length === 0 &&
       run.rewritten.includes(file) &&

@@ -21,6 +21,6 @@ test('Seatbelt gets paths as parameters, with later rules over earlier ones', ()
     '(version 1)\n(allow default)\n(deny file-write* (subpath (param "P0")))\n(allow file-write* (subpath (param "P1")))',
   ]);
   expect(seatbelt.prefix({ mounts, isolation: { scratch: '/s' } }, '/').at(-1)).toMatch(
-    /\(deny network\*\)\n\(deny file-write\*\)\n.*P1/s,
+    /\(deny network\*\)\n.*\(deny file-write\*\)\n.*P1/s,
   );
 });

@@ -72,7 +72,7 @@ async function holds(barrier: Barrier, isolated: boolean): Promise<boolean> {
       : { mounts: [inPlace(shut, false)] };
     const [program = '', ...args] = barrier.prefix(rules, open);
     const script = 'true > ../shut/file; true > written';
-    await promisify(execFile)(program, [...args, '/bin/sh', '-c', script], { cwd: open, timeout: 20_000 });
+    await promisify(execFile)(program, [...args, '/bin/sh', '-c', script], { cwd: open, timeout: 60_000 });
     return namesIn(shut).length === 0 && namesIn(open).includes('written');
   } catch (error) {
     const { stderr } = error as { stderr?: string };

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { readText, statsOf } from '../files';
 import { relativeInside } from '../paths';
-import { SET_UP_FAILED, SET_UP_STATUS, type BarrierRules } from './rules';
+import { SET_UP_FAILED, SET_UP_STATUS, toolCaches, type BarrierRules } from './rules';
 
 const isUnder = (folder: string, file: string): boolean => relativeInside(folder, file) !== undefined;
 const isKernels = (point: string): boolean => /^\/(proc|sys|dev)(\/|$)/.test(point);
@@ -42,6 +42,7 @@ function foldersToLayer(points: string[]): string[] {
 export function bubblewrapArguments({ mounts, isolation }: BarrierRules, cwd: string): string[] {
   const isolated = (): string[] => [
     ...['--unshare-net', '--ro-bind', '/', '/', '--dev', '/dev'],
+    ...toolCaches().flatMap((folder) => ['--bind', folder, folder]),
     ...listeningSockets().flatMap((socket) => ['--ro-bind', '/dev/null', socket]),
   ];
   return [

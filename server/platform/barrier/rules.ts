@@ -1,3 +1,7 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { statsOf } from '../files';
+
 /** A folder or file as a run sees it. Paths are absolute and real. */
 export interface Mount {
   source: string;
@@ -23,3 +27,9 @@ export const inPlace = (folder: string, isWritable: boolean): Mount => ({
   target: folder,
   isWritable,
 });
+
+/** Compilers and package managers fail without their caches, so an isolated run with no throw-away layer may write there. */
+export const toolCaches = (): string[] =>
+  ['.cache', '.npm', 'Library/Caches']
+    .map((name) => path.join(homedir(), name))
+    .filter((folder) => statsOf(folder)?.isDirectory());

@@ -79,6 +79,8 @@ export const javascript: ReplaySupport = {
         NX_SKIP_NX_CACHE: 'true',
         NX_DAEMON: 'false',
         TURBO_DAEMON: 'false',
+        // Turborepo would keep the probe's variables from its tasks.
+        TURBO_ENV_MODE: 'loose',
         WIREIT_CACHE: 'none',
       });
     },
