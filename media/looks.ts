@@ -59,7 +59,7 @@ export const HUNK_LOOKS: Record<HunkState, Omit<Look, 'codicon'>> = {
   unexamined: { svg: question, hue: 'foreground' },
 };
 
-export const RESULT_LABELS: Record<TestResult, string> = { ...VERDICT_LABELS, skipped: 'Skipped' };
+const RESULT_LABELS: Record<TestResult, string> = { ...VERDICT_LABELS, skipped: 'Skipped' };
 
 const HOLLOW: Look = { codicon: 'unverified', svg: unverified, hue: 'yellow' };
 const BLANK: Look = { codicon: 'circle-large', svg: circleLarge, hue: 'foreground' };
@@ -93,7 +93,7 @@ export const OUTCOME_LABELS: Record<TestOutcome, string> = {
   missing: 'Not run',
 };
 
-export function resultOfTest(test: AccountTest): TestResult {
+function resultOfTest(test: AccountTest): TestResult {
   return test.verdict ?? 'skipped';
 }
 

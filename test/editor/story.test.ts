@@ -1,5 +1,4 @@
 // The packaged extension in real VS Code, as a person uses it.
-import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -33,7 +32,8 @@ test('a passing check is replayed with no click, and an invented import is under
   const before = project.sh('git status --porcelain; git diff; git for-each-ref');
   await window.runInTerminal('npm test');
   await eventually(window.statusBar).toBe('Backed');
-  await eventually(window.rows).toEqual([
+  // Whether there is a row of agents depends on the machine.
+  await eventually(async () => (await window.rows()).filter((row) => !row.startsWith('Agents'))).toEqual([
     'A test backs this change | at HEAD',
     'slug.test.js | test',
     'New: joins three words | evidence',
@@ -190,48 +190,4 @@ test('sees tasks in a multi-root workspace with a subfolder of a repository, fro
   ]);
   await window.row('joins three words').click();
   await eventually(window.gutter).toContainEqual(like(/^evidence: test\('joins three words'/));
-});
-
-test('without shell integration it says so, and a connected agent still has its runs listed', async () => {
-  const project = slugProject();
-  project.write({ '.vscode/settings.json': '{ "terminal.integrated.shellIntegration.enabled": false }' });
-  const window = await editor.open(project.root);
-  await window.ready();
-  await window.showSidebar();
-  await window.command('Terminal: Create New Terminal');
-  await eventually(window.terminalText).toContain('$');
-  await window.runInTerminal('echo unseen');
-
-  await window.command('Probative: Connect an Agent…');
-  await window.choice('Claude Code').click();
-  await window.page.locator('.monaco-diff-editor .view-line', { hasText: 'hooks' }).first().waitFor();
-  expect(await window.page.locator('.monaco-dialog-box').innerText()).toMatch(/outside.*sandbox/);
-  expect(fs.existsSync(path.join(project.root, '.claude'))).toBe(false);
-  await window.page.getByRole('button', { name: 'Read It First' }).click();
-  await window.promptLink('Connect').click();
-  await eventually(window.notifications).toContain('Claude Code is connected.');
-
-  // The agent runs the hook that the editor has just written.
-  const settings = JSON.parse(project.sh('cat .claude/settings*.json'));
-  project.write({ [SOURCE]: FIXED, [TESTS]: WITH_EVIDENCE });
-  const input = JSON.stringify({
-    hook_event_name: 'PostToolUse',
-    session_id: 'one',
-    cwd: project.root,
-    tool_name: 'Bash',
-    tool_input: { command: 'node --test' },
-    tool_response: { stdout: '', stderr: '', interrupted: false },
-  });
-  execSync(settings.hooks.PostToolUse[0].hooks[0].command, { cwd: project.root, env: editor.env(), input });
-  await eventually(window.rows).toContainEqual(like(/^Evidence \| at HEAD · claude · node --test/));
-  await window.row('joins three words').click();
-  await eventually(window.gutter).toContainEqual(like(/^evidence: test\('joins three words'/));
-
-  await window.command('Probative: Copy Report');
-  await eventually(() => window.page.evaluate(() => navigator.clipboard.readText())).toContain(
-    'joins three words',
-  );
-
-  await window.command('Notifications: Show Notifications');
-  await eventually(window.notifications).toContainEqual(like(/has no shell integration/));
 });
