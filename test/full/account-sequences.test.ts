@@ -12,7 +12,7 @@ import { CLI } from '../support/scratch';
 import { seeded } from '../support/seeded';
 
 const SEEDS = (process.env.SEEDS ?? '7').split(',').map(Number);
-const STEPS = 30;
+const STEPS = 25;
 const [SOURCE, PIN] = ['src/scale.js', 'test/pin.test.js'];
 const LINES = { suite: 'node --test', subset: 'node --test test/zero.test.js' };
 
@@ -84,8 +84,10 @@ test.for(SEEDS)('every surface agrees with the model, with seed %i', async (seed
 
   const story: string[] = [];
   await actions.suite();
-  for (let step = 0; step < STEPS; step++) {
-    const name = random.pick(names);
+  while (story.length < STEPS) {
+    // Those not yet played are favoured, so that a short sequence has them all.
+    const unplayed = names.filter((each) => !story.some((played) => played.startsWith(`${each} `)));
+    const name = random.pick([...names, ...unplayed, ...unplayed]);
     if ((await actions[name]()) === false) continue;
     story.push(`${name} ${JSON.stringify(model.code)}`);
     await editor.written(SOURCE, PIN);
@@ -108,7 +110,7 @@ test.for(SEEDS)('every surface agrees with the model, with seed %i', async (seed
     const base = filesOf({ factor: baseFactor, pinned: 0 })[SOURCE];
     await soon(inEditor).toEqual({ said, isBusy: false, state: wanted, base, gutter: isPinEvidence });
 
-    const stop = { hook_event_name: 'Stop', session_id: `step-${step}`, cwd: project.root };
+    const stop = { hook_event_name: 'Stop', session_id: `step-${story.length}`, cwd: project.root };
     const [status, tool, hook] = await Promise.all([
       project.cli(['status', '--json']),
       mcp.callTool({ name: 'change_status', arguments: {} }, undefined, { timeout: 200_000 }),
