@@ -2,6 +2,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { setFlagsFromString } from 'node:v8';
 import { DependencyChecker } from '../../deps';
 import { workTreeAround } from '../../deps/project/listing';
 import { UserError } from '../../platform/errors';
@@ -34,6 +35,8 @@ const OPTIONS = {
   sarif: { type: 'boolean' },
 } as const;
 
+const MANY_FILES = 10_000;
+
 function existingPath(given: string): string {
   if (!existsSync(given)) throw new UserError(`There is no file or folder "${given}".`);
   return realpathSync.native(given);
@@ -55,6 +58,9 @@ async function checkPaths(
   let files = 0;
   let shownAt = performance.now();
   const onProgress = (done: number, total: number): void => {
+    // A scan of this size ends before optimised code repays its compilation. The deep look, which follows, needs it.
+    if (done === 1 && total < MANY_FILES) setFlagsFromString('--no-opt');
+    if (done === total) setFlagsFromString('--opt');
     files = total;
     if (!process.stderr.isTTY || performance.now() - shownAt < 200) return;
     shownAt = performance.now();
