@@ -6,6 +6,7 @@ import { CheckService } from '../../checks/service';
 import { LANGUAGES } from '../../languages';
 import type { Snapshot } from '../../project/snapshot';
 import { relativeInside } from '../../platform/paths';
+import { Folders } from '../../project/folders';
 import type { ChangedFile } from '../../protocol/replay';
 import type { ReplayRequest } from '../../replay';
 import { planIn } from '../../replay/prepare';
@@ -70,7 +71,7 @@ export class Observer {
     const script = scriptFile(argv);
     if (script === undefined) return argv.some((arg) => /^(-[ce]|--eval)$/.test(arg));
     const file = relativeInside(root, path.resolve(cwd, script));
-    return file !== undefined && !/(^|\/)(node_modules|\.?venv)\//.test(file);
+    return file !== undefined && !new Folders(LANGUAGES).isInstalled(file);
   }
 
   /** Any answer but an empty one tells a shim to report the command's end. */

@@ -45,7 +45,7 @@ export function refusalStudyOf(folder: string, given: GivenRefusalStudy): Refusa
       `${given.labels}: this study has no answer of "${stray.model}" to "${stray.prompt}".`,
     );
   if (Object.keys(models).length === 0) throw new UserError('"models" names no model.');
-  const subject = given.prompts ? path.basename(given.prompts) : `Built-in prompts, seed ${seed}`;
+  const subject = given.prompts ? path.basename(given.prompts) : `built-in prompts (seed ${seed})`;
   return { folder, subject, models, judge, prompts, budget, registries, references };
 }
 

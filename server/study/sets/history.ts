@@ -55,6 +55,9 @@ export async function historyBugs(set: SetOfType<'history'>, context: SetContext
   }
   return {
     bugs,
-    note: `In the same stretch of history, ${counted(untested, 'more commit')} changed code and no test.`,
+    note:
+      untested > 0
+        ? `In the same stretch of history, ${counted(untested, 'more commit')} changed code and no test.`
+        : undefined,
   };
 }
