@@ -1,8 +1,9 @@
 - id: probative
   name: probative check
   description: Fails a change that no test backs, that games its tests, or that names a dependency which doesn't exist.
-  entry: probative check
-  language: node
+  # With `language: node`, npm installs the clone globally, and then leaves out the tools that build it.
+  entry: scripts/action/probative.sh check
+  language: script
   pass_filenames: false
   always_run: true
   # So that warnings, waivers and declarations show when the gate passes.
