@@ -150,7 +150,8 @@ test('a cache that is deleted during a run gives no verdict, and the next replay
   write({
     'test/half.test.js': `${HALF_TEST}if (half(5) !== 2) require('fs').rmSync(${JSON.stringify(path.join(scratch, 'cache'))}, { recursive: true });\n`,
   });
-  expect(await replayCheck(request)).toMatchObject({
+  // The test stands in for a user, who is behind no barrier.
+  expect(await replayCheck({ ...request, env: { ...request.env, PROBATIVE_BARRIER: 'off' } })).toMatchObject({
     verdict: 'inconclusive',
     reason: expect.stringContaining('removed from the cache'),
   });
