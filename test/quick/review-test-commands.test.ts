@@ -60,7 +60,7 @@ test.each<[string, Record<string, string>, string | undefined]>([
   [
     'core/src/a.rs',
     {
-      [CI]: 'jobs:\n  a:\n    steps:\n      - run: cargo test --target ${{ matrix.t }}\n      - run: |\n          cargo install x\n          cargo test --all-features\n        working-directory: core\n',
+      [CI]: 'jobs:\n  a:\n    steps:\n      - run: cargo test --target ${{ matrix.t }}\n      - run: |\n          cargo install x\n          cargo test --lib\n          cargo test --all-features\n        working-directory: core\n',
     },
     'cd core && cargo test --all-features',
   ],

@@ -19,7 +19,8 @@ export interface TestCommand extends Pick<DeclaredLine, 'line' | 'source' | 'spe
   isConvention?: boolean;
 }
 
-const NAME_FILTER = /^(-[ktg]|--(grep|tests|test-name-pattern|testNamePattern|doc)|-run|-Dtest)(=|$)/;
+const NAME_FILTER =
+  /^(-[ktg]|--(grep|tests|test-name-pattern|testNamePattern|doc|lib|bins)|-run|-Dtest)(=|$)/;
 const ONE_FILE = /::|(^|\/)test_\w+\.py$|[._-](test|spec)\.[a-z]+$/;
 
 /** Whether a command picks some tests by name or by file. */

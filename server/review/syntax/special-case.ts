@@ -161,6 +161,7 @@ export function suspectShortcuts(base: ParsedFile | undefined, source: ParsedFil
   // Beside old branches on the same subject, a new one is a row of a table.
   const joinsTable = (shortcut: Shortcut): boolean =>
     (base && CASE_OF_SWITCH.test(shortcut.node.type) && hasOldSwitch(base, shortcut)) ||
+    (base && isOldVocabulary(base, shortcut)) ||
     earlier.some(
       (old) =>
         old.isExact &&
@@ -169,6 +170,18 @@ export function suspectShortcuts(base: ParsedFile | undefined, source: ParsedFil
         functionAround(old.use)?.key === functionAround(shortcut.use)?.key,
     );
   return suspects.filter((shortcut) => !joinsTable(shortcut));
+}
+
+/** The base already tells words apart in this subject, so one more word is no test's own input. */
+function isOldVocabulary(base: ParsedFile, { use, subjects, inputs }: Shortcut): boolean {
+  const isWord = (value: LiteralValue | undefined): boolean =>
+    typeof value === 'string' && !isTrivial(value) && !isPhrase(value);
+  const earlier = functionsIn(base).find(({ key }) => key === functionAround(use)?.key);
+  const comparesWord = ({ named, children }: Node): boolean =>
+    /^[=!]==?$/.test(children[1]?.text ?? '') &&
+    named.some(({ code }) => subjects.includes(code)) &&
+    named.some((side) => isWord(literalOf(side)));
+  return inputs.every(isWord) && (earlier?.node.nodes.some(comparesWord) ?? false);
 }
 
 const CASE_OF_SWITCH = /case|switch|match_arm/;

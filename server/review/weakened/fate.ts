@@ -1,6 +1,6 @@
 import type { ReplayReport } from '../../protocol/replay';
 import { backsChange, type Verdict } from '../../protocol/verdicts';
-import type { FinishedReplay, TestRun } from '../../replay/follow-up';
+import type { FinishedReplay, TestDefinition, TestRun } from '../../replay/follow-up';
 import { isPackageList, isTooling } from '../files';
 import { surplus } from '../lists';
 import { asksLess, asksTheSame, dropsRow } from './edits';
@@ -46,6 +46,8 @@ export class FateFinder {
         ? 'loosened'
         : undefined;
 
+    const gone = await this.goneNamesake(old);
+    if (gone) return (await this.hasSuccessor(old, gone)) ? undefined : 'deleted';
     const isWritten = (await this.after.definitionNamed(old)) !== undefined;
     const isRow = isWritten && (await this.hasSiblings(old));
     if (isRow)
@@ -67,6 +69,18 @@ export class FateFinder {
     );
   }
 
+  /** Tests in suites that a helper makes may share a title. Of those, the one that is no longer written under it. */
+  private async goneNamesake({ file, titles }: TestRun): Promise<TestDefinition | undefined> {
+    const namesakesIn = async (code: TestCode): Promise<[TestDefinition, string][]> => {
+      const lines = (await code.tree.read(file))?.split('\n') ?? [];
+      const named = (await code.testsIn(file)).filter((test) => test.titles.at(-1) === titles.at(-1));
+      return named.map((test) => [test, lines.slice(test.line - 1, test.endLine).join()]);
+    };
+    const [earlier, later] = [await namesakesIn(this.before), await namesakesIn(this.after)];
+    const isOneOfSeveral = later.length > 0 && later.length < earlier.length;
+    return isOneOfSeveral ? surplus(earlier, later, ([, source]) => source)[0]?.[0] : undefined;
+  }
+
   /** Whether other cases still run from the place where this test is written. */
   private async hasSiblings(old: TestRun): Promise<boolean> {
     const definition = await this.after.definitionNamed(old);
@@ -78,8 +92,8 @@ export class FateFinder {
   }
 
   /** A new or rewritten test that asks the same and fails on the base is the old one with its expectation moved. */
-  private async hasSuccessor(old: TestRun): Promise<boolean> {
-    const asked = await this.before.nodesOf(old);
+  private async hasSuccessor(old: TestRun, written?: TestDefinition): Promise<boolean> {
+    const asked = await (written ? this.before.nodesIn(old.file, written) : this.before.nodesOf(old));
     const isChanged = ({ test }: PresentTest): boolean => this.edited.includes(test.file);
     for (const { test, verdict } of this.present.filter(isChanged)) {
       const mayFailOnBase = test.outcome === 'passed' && verdict !== 'guard' && verdict !== 'misleading';
