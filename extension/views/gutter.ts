@@ -50,7 +50,8 @@ export function showGutter(server: Server): vscode.Disposable {
       .getDiagnostics(document.uri)
       .filter(
         ({ code, range }) =>
-          /^un(proven|reached)-change$/.test(String(code as string)) && range.contains(position),
+          /^un(proven|reached)-change$/.test(typeof code === 'string' ? code : '') &&
+          range.contains(position),
       );
     const hovers = hoversAt(marksOf.get(document) ?? NO_MARKS, line + 1, said.length > 0);
     const { range, firstNonWhitespaceCharacterIndex: character } = document.lineAt(line);

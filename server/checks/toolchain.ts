@@ -32,6 +32,9 @@ export function withVariables(
   platform: NodeJS.Platform = process.platform,
 ): NodeJS.ProcessEnv {
   const fold = (name: string): string => (platform === 'win32' ? name.toUpperCase() : name);
-  const all = new Map([env, variables].flatMap(Object.entries).map(([name, value]) => [fold(name), value]));
-  return Object.fromEntries([...all].filter(([, value]) => typeof value === 'string')) as NodeJS.ProcessEnv;
+  const entries = [...Object.entries(env), ...Object.entries(variables)];
+  const all = new Map(entries.map(([name, value]) => [fold(name), value]));
+  return Object.fromEntries(
+    [...all].filter((entry): entry is [string, string] => typeof entry[1] === 'string'),
+  );
 }
