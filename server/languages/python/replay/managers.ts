@@ -43,7 +43,7 @@ async function managedEnvironment(folder: string, env: NodeJS.ProcessEnv): Promi
   const answer = await promisify(execFile)(program, args, {
     cwd: folder,
     env: { ...env, PWD: folder, PYTHONDONTWRITEBYTECODE: '1' },
-    timeout: 20_000,
+    timeout: 120_000,
   }).catch(() => undefined);
   const environment = answer?.stdout.trim();
   if (!environment || !isEnvironment(environment)) return undefined;
