@@ -7,7 +7,7 @@ import { pathVariableOf } from '../../../../platform/programs';
 import {
   END_OF_LOG,
   SKIPS_LINTS,
-  type Follower,
+  type OutputFollower,
   type RelayContext,
   type RelayedTool,
   type RelayPlan,
@@ -30,7 +30,7 @@ function toolEnvironment(relayFolder: string): NodeJS.ProcessEnv {
 
 function record(
   output: NodeJS.ReadableStream,
-  follower: Follower,
+  follower: OutputFollower,
   args: string[],
   { folder, cwd }: RelayContext,
   resultLine: RegExp,

@@ -17,7 +17,7 @@ export interface RelayContext extends RelayPlan {
 }
 
 /** Follows one test run's output. */
-export interface Follower {
+export interface OutputFollower {
   /** What to print in place of a line, ending included. */
   show(line: string): string;
   isCompiling(): boolean;
@@ -27,7 +27,7 @@ export type Relayed =
   /** It installs or publishes. */
   | { kind: 'skip' }
   | { kind: 'plain' | 'lint'; args: string[] }
-  | { kind: 'tests'; args: string[]; follower: Follower };
+  | { kind: 'tests'; args: string[]; follower: OutputFollower };
 
 /** Decides what a call of one toolchain program becomes in a replay. */
 export type RelayedTool = (args: string[], context: RelayContext) => Relayed;

@@ -4,7 +4,7 @@ import {
   LONGEST_SELECTION,
   splitAt,
   withOutputsInside,
-  type Follower,
+  type OutputFollower,
   type RelayedTool,
 } from '../../../../../replay/runners/probes/shared/relayed-tool';
 import { flagValue, withoutFlags } from '../../../../../shell/flags';
@@ -67,7 +67,7 @@ function patternFor(names: string[]): string {
   return [exact, exactly(names.map(topOf))].find(({ length }) => length < LONGEST_SELECTION) ?? '.';
 }
 
-function follow(wantsJson: boolean): Follower {
+function follow(wantsJson: boolean): OutputFollower {
   const running = new Set<string>();
   return {
     show(line) {

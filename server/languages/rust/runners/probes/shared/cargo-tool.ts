@@ -5,7 +5,7 @@ import {
   isInside,
   LONGEST_SELECTION,
   splitAt,
-  type Follower,
+  type OutputFollower,
   type RelayContext,
   type RelayedTool,
 } from '../../../../../replay/runners/probes/shared/relayed-tool';
@@ -123,7 +123,7 @@ function nextestArguments(own: string[], ids: string[] | undefined): string[] {
   ];
 }
 
-function follow(): Follower {
+function follow(): OutputFollower {
   let isBuilt = false;
   return {
     show(line) {
