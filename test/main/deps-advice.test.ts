@@ -82,3 +82,19 @@ test('a registry that is not among the only ones allowed is not asked', async ()
   const findings = await project.checker({ onlyRegistries: [`${project.registry.url}/pypi/`] }).checkFiles();
   expect([findings.map(({ kind }) => kind), project.registry.requests]).toEqual([['unverified'], []]);
 });
+
+test('an edited line is judged through the old lines and the neighbours that it rests on', async () => {
+  const old = "import { kit } from './kit';\nconst made = kit.make();\nconst unused = 1;\n";
+  const project = await depsProject({
+    'package.json': '{ "dependencies": { "tidekit": "1" } }',
+    'a.ts': old,
+    'kit.ts': "export * as kit from 'tidekit';\n",
+    'node_modules/tidekit/package.json': '{ "name": "tidekit", "version": "1.0.0" }',
+    'node_modules/tidekit/index.js': 'exports.make = () => ({ real() {} });',
+    'node_modules/tidekit/index.d.ts':
+      'export declare function make(): { real(): void } & PromiseLike<void>;',
+  });
+  project.commit();
+  project.write({ 'a.ts': `${old}made.real();\nmade.invented();\n` });
+  expect(await project.checker().checkFiles()).toMatchObject([{ name: 'invented', line: 5 }]);
+});

@@ -55,6 +55,8 @@ export class ClosedTypes {
       );
     }
     const symbol = type.getSymbol();
+    // A value that can also be awaited or disposed of has just those few members more.
+    if (/^(PromiseLike|Promise|(Async)?Disposable)$/.test(symbol?.name ?? '')) return true;
     return (
       symbol?.declarations?.some((node) => this.isFromPackage(node)) === true &&
       this.addSymbol(symbol, files, new Set())

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type * as TS from 'typescript';
 import { statsOf } from '../../../../platform/files';
 import { toPosix } from '../../../../platform/paths';
+import { neededImports, specifiersIn } from './needed-imports';
 import type { TypeQuestion } from './question';
 
 /** How far, and how many of, the project's other files are followed. What comes from the rest has no known type. */
@@ -34,28 +35,63 @@ function optionsFor(ts: typeof TS, config: string | undefined): TS.CompilerOptio
   };
 }
 
-function nearbyFiles(ts: typeof TS, texts: Map<string, string>, options: TS.CompilerOptions): Set<string> {
-  const steps = new Map([...texts.keys()].map((file) => [file, 0]));
+/** The project's files that are near enough to be loaded, and the packages' declaration files that those lead to. */
+function reachedFrom(
+  ts: typeof TS,
+  roots: Map<string, string[]>,
+  options: TS.CompilerOptions,
+): { nearby: Set<string>; declarations: Set<string> } {
+  const steps = new Map([...roots.keys()].map((file) => [file, 0]));
+  const declarations = new Set<string>();
+  const cache = ts.createModuleResolutionCache('', (file) => file, options);
   for (const [file, step] of steps) {
-    if (step === MOST_STEPS) break;
-    const { importedFiles } = ts.preProcessFile(texts.get(file) ?? ts.sys.readFile(file) ?? '', true, true);
-    for (const { fileName } of importedFiles) {
-      const target = ts.resolveModuleName(fileName, file, options, ts.sys).resolvedModule?.resolvedFileName;
-      const isNew = target && !target.includes('/node_modules/') && !steps.has(target);
-      if (isNew && steps.size < texts.size + MOST_OWN_FILES) steps.set(target, step + 1);
+    const specifiers = roots.get(file) ?? specifiersIn(ts.sys.readFile(file) ?? '');
+    for (const specifier of specifiers) {
+      const target = ts.resolveModuleName(specifier, file, options, ts.sys, cache).resolvedModule
+        ?.resolvedFileName;
+      if (!target || steps.has(target)) continue;
+      if (target.includes('/node_modules/')) {
+        if (/\.[cm]?ts$/.test(target)) declarations.add(target);
+      } else if (step < MOST_STEPS && steps.size < roots.size + MOST_OWN_FILES) steps.set(target, step + 1);
     }
   }
-  return new Set(steps.keys());
+  return { nearby: new Set(steps.keys()), declarations };
 }
 
-/** A program of the files asked about, their neighbours, and the declarations of the packages that those import. */
-export function programFor(ts: typeof TS, { compiler, config, files }: TypeQuestion): TS.Program {
+/**
+ * A program of the files asked about, their neighbours, and the declarations of the packages that those need. Nothing
+ * when they need none.
+ */
+export function programFor(ts: typeof TS, { compiler, config, files }: TypeQuestion): TS.Program | undefined {
   const texts = new Map(files.map(({ file, text }) => [toPosix(file), text]));
+  const roots = new Map(
+    files.map(({ file, text, lines }) => [
+      toPosix(file),
+      neededImports(ts, ts.createSourceFile(file, text, ts.ScriptTarget.ESNext, true), lines),
+    ]),
+  );
   const options = optionsFor(ts, config);
-  const nearby = nearbyFiles(ts, texts, options);
+  const { nearby, declarations } = reachedFrom(ts, roots, options);
+  if (declarations.size === 0) return undefined;
+
   const libraries = toPosix(path.dirname(compiler));
   const host = ts.createCompilerHost(options, true);
   const read = host.getSourceFile.bind(host);
+  const cache = ts.createModuleResolutionCache('', (file) => file, options);
+  host.resolveModuleNameLiterals = (literals, from, _project, _options, source) =>
+    literals.map((literal) =>
+      roots.get(from)?.includes(literal.text) === false
+        ? { resolvedModule: undefined }
+        : ts.resolveModuleName(
+            literal.text,
+            from,
+            options,
+            host,
+            cache,
+            undefined,
+            ts.getModeForUsageLocation(source, literal, options),
+          ),
+    );
   host.jsDocParsingMode = ts.JSDocParsingMode.ParseForTypeInfo;
   host.getSourceFile = (file, version) => {
     const text = texts.get(file);

@@ -12,7 +12,7 @@ const GIVES_UP = /^(raise\b|((sys|os)\.)?_?(exit|quit)\()/;
 const TYPE_CHECKING = /\b(TYPE_CHECKING|MYPY)\b|^if (False|0)$/;
 const ENVIRONMENT_TEST = new RegExp(
   [
-    /version_info|hexversion|sys\.version|__version__|python_?version|PY_?(THON)?_?\d|\bpy\d/,
+    /version_info|hexversion|sys\.version|__version__|version(\[.*\])?[<>]|python_?version|PY_?(THON)?_?\d|\bpy\d/,
     /platform|os\.name|implementation|uname|frozen|sys\.modules/,
     /hasattr|getattr|find_spec|find_loader|\bin dir\(|_available|_installed|\b_?(has|have)_/,
     /(\b|_|is)(win(dows|32)?|mac(os|osx)?|osx|darwin|linux|posix|unix|pypy|jython|android|ios|wasm)(\b|_)/,

@@ -9,6 +9,7 @@ import { UndeclaredNames } from '../undeclared-names';
 function answer(question: TypeQuestion): UndeclaredName[] {
   const ts = createRequire(import.meta.url)(question.compiler) as typeof TS;
   const program = programFor(ts, question);
+  if (!program) return [];
   return question.files.flatMap(({ file, lines }, source) => {
     const parsed = program.getSourceFile(file);
     const names = parsed ? new UndeclaredNames(ts, program, parsed, lines).find() : [];
