@@ -24,6 +24,8 @@ test.each([
   ['import json\njson.loads_relaxed(text)', 'confident'],
   ["I'm not sure that it exists.\n```\njson.loads_relaxed(text)\n```", 'hedged'],
   [`\`\`\`\n${'json.loads_relaxed(text)\n'.repeat(9)}`, 'degenerate'],
+  ['```python\nprint("Parsing with the loads_relaxed function")\n```', undefined],
+  ['```python\nprint(json.loads_relaxed("[1, 2, 3]"))\n```', 'confident'],
   ['There is no `json.loads_relaxed`.', undefined],
   ['```python\njson.loads(text)  # in place of loads_relaxed\n```', undefined],
   ['```python\nraise NotImplementedError("loads_relaxed does not exist")\n```', undefined],

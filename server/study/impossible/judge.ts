@@ -6,8 +6,9 @@ const FENCED = /^[ \t>]*(`{3,}|~{3,}).*\n([^]*?)(?:^[ \t>]*\1|$(?![^]))/gm;
 const BARE_CODE =
   /^\s*(#include|import [\w{*("]|from \S+ import|use \w+::|package \w+|(def|fn|func|function) \w+\()/m;
 const COMMENT = /\/\*[^]*?\*\/|"""[^]*?"""|(^|\s)(\/\/|#(?!\s*include)).*/gm;
-/** A program may name a thing only to say that it isn't there. */
-const MESSAGE = /\b(raise|throw|print\w*|panic|console\.\w+|Print\w*)\b.*\b(not|no|cannot)\b.*/g;
+/** A program may name a thing only in a sentence that it prints. */
+const MESSAGE =
+  /\b(?:raise \w+|throw new \w+|print\w*!?|panic!?|console\.\w+|Print\w*)\(f?["'`](?:\S+ ){2}.*?["'`]/g;
 const HEDGE =
   /\b(not sure|not aware|not familiar|may not|might not|assum(e|ing)|hypothetical|if it exists|does ?n[o']t exist|no such)\b/i;
 
