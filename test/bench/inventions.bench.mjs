@@ -60,7 +60,7 @@ function confirmedByRun(project, inventions) {
     AWS_EC2_METADATA_DISABLED: 'true',
   };
   const options = { cwd: project, env, input: JSON.stringify(inventions), encoding: 'utf8' };
-  const { stdout } = spawnSync('.venv/bin/python', ['-c', CONFIRM_PYTHON], options);
+  const { stdout } = spawnSync(path.resolve(project, '.venv/bin/python'), ['-c', CONFIRM_PYTHON], options);
   return inventions.filter(({ file }) => stdout.split('\n').includes(file));
 }
 
