@@ -1,5 +1,5 @@
 // Bundles everything that ships into dist/.
-import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { editorBundles } from './build-editor.mjs';
@@ -51,12 +51,16 @@ copyInto(
   ),
 );
 // The compiler looks for its libraries beside itself. Those of browsers are never loaded.
-copyInto(
-  'dist/typescript',
-  readdirSync(COMPILER_SOURCE)
-    .filter((name) => /^lib\.(es(?!.*full)|decorators).*\.d\.ts$/.test(name))
-    .map((name) => path.join(COMPILER_SOURCE, name)),
-);
+mkdirSync('dist/typescript');
+for (const name of readdirSync(COMPILER_SOURCE).filter((one) =>
+  /^lib\.(es(?!.*full)|decorators).*\.d\.ts$/.test(one),
+)) {
+  const withoutDocs = readFileSync(path.join(COMPILER_SOURCE, name), 'utf8').replace(
+    /^\s*\/\*\*[^]*?\*\//gm,
+    '',
+  );
+  writeFileSync(path.join('dist/typescript', name), withoutDocs);
+}
 
 const bundles = [
   {
