@@ -7,7 +7,7 @@ const TOOLING = [
   /(^|\/)((Docker|Container|Jenkins|Vagrant|Proc|Earth|Brew)file[\w.-]*|[\w.-]+\.(dockerfile|nix|mk|cmake|tf)|(docker-)?compose[\w.-]*\.ya?ml)$/,
   /(^|\/)((GNU)?[mM]akefile|[jJ]ustfile|Taskfile\.\w+|CMakeLists\.txt|meson\.build|pom\.xml|[\w.]*\.gradle(\.kts)?|gradle\.properties|(gradlew|mvnw)(\.\w+)?)$/,
   /(^|\/)((nox|gulp|Grunt)file\.\w+|(tox|mypy|pytest)\.ini|setup\.(py|cfg)|MANIFEST\.in|[jt]sconfig[\w.-]*\.json|(renovate|biome|knip|turbo|nx|lerna|typedoc)\.json\w?)$/,
-  /(^|\/)((rustfmt|clippy|deny|ruff|cliff|release|mise|netlify|Cross|_?typos)\.toml|rust-toolchain(\.toml)?|(codecov|mkdocs|appveyor|azure-pipelines|lefthook|pre-commit|pnpm-workspace)\.ya?ml|CITATION\.cff)$/,
+  /(^|\/)((rustfmt|clippy|deny|ruff|cliff|release|mise|netlify|Cross|_?typos)\.toml|rust-toolchain(\.toml)?|(codecov|mkdocs|appveyor|azure-pipelines|lefthook|pnpm-workspace)\.ya?ml|CITATION\.cff)$/,
   /^((packages|apps)\/[^/]+\/)?[\w.-]+\.(config|conf)\.([cm]?[jt]s|json)$/,
   /^(scripts?|tools|hack|ci|docker|deploy|helm|k8s|gradle|fuzz|completions)\/|(^|\/)\.[^/]/,
 ];

@@ -252,6 +252,9 @@ test('only a change that a test could notice is left to prove', async () => {
     'dedented.py': ['if a:\n  b()\n  c()\n', 'if a:\n  b()\nc()\n'],
     'string.js': ['f("a b")', 'f("a  b")'],
     'table.csv': ['a', 'a '],
+    'funding.yaml': ['a: 1', 'a: 2'],
+    'rates.yaml': ['a: 1', 'a: 2'],
+    'load.js': ['read("rates.yaml")', 'read("rates.yaml");'],
   };
   const side = (at: number) =>
     Object.fromEntries(Object.entries(edits).map(([file, texts]) => [file, texts[at]]));
@@ -262,7 +265,13 @@ test('only a change that a test could notice is left to prove', async () => {
   const left = (await changesToProve(store, head, commit, {})).filter(
     (change) => change.side === 'production',
   );
-  expect(left.map(({ path }) => path)).toEqual(['app/package.json', 'dedented.py', 'string.js', 'table.csv']);
+  expect(left.map(({ path }) => path)).toEqual([
+    'app/package.json',
+    'dedented.py',
+    'rates.yaml',
+    'string.js',
+    'table.csv',
+  ]);
 });
 
 describe('the base', () => {

@@ -1,10 +1,21 @@
 import { LANGUAGES } from '../../languages';
-import type { Config } from '../../project/config';
+import { globMatcher, type Config } from '../../project/config';
+import { entriesOf } from '../../project/git';
 import type { ObjectStore } from '../../project/store';
 import type { ChangedFile } from '../../protocol/replay';
 import { changesProduction, splitChange, treeOf } from '../../replay/split';
 import { filesWithNothingToProve } from '../../review/nothing-to-prove';
 import { SourceParser } from '../../review/source/parser';
+
+const isOwned = (file: string): boolean => LANGUAGES.some((language) => language.owns(file));
+
+/** YAML or TOML at the root that the code never names is some tool's or service's. */
+async function isStraySettings(store: ObjectStore, commit: string, file: string): Promise<boolean> {
+  const stem = /^([^/]+)\.(ya?ml|toml)$/.exec(file)?.[1];
+  if (!stem || isOwned(file)) return false;
+  const hits = await store.git(['grep', '-lzIwF', '-e', stem, commit], { accept: [1] });
+  return !entriesOf(hits).some((hit) => isOwned(hit.slice(commit.length + 1)));
+}
 
 /** The files that differ between two commits. A production file whose change leaves nothing to prove counts as `other`. */
 export async function changesToProve(
@@ -18,6 +29,13 @@ export async function changesToProve(
   const [before, after] = await Promise.all([store.files(earlier), store.files(later)]);
   const trees = { base: treeOf(store, before), candidate: treeOf(store, after) };
   const reasons = await filesWithNothingToProve(new SourceParser(LANGUAGES), trees, changes, config);
+  for (const { path: file } of changes.filter(changesProduction))
+    if (
+      !reasons.has(file) &&
+      !globMatcher(config.production)(file) &&
+      (await isStraySettings(store, later, file))
+    )
+      reasons.set(file, 'settings that no code names');
   return changes.map((change) => {
     const why = reasons.get(change.path);
     return why ? { ...change, side: change.side === 'both' ? 'test' : 'other', why } : change;
