@@ -116,6 +116,14 @@ export class ReplayQueue {
     this.draining = undefined;
   }
 
+  /** The files of the tests that failed, on the base or on the code of that time, in the last replay before this. */
+  private filesThatFailed({ id }: Check): string[] {
+    const last = this.ledger.checks(20).find((other) => other.id !== id && other.verdict);
+    const tests = (last && this.ledger.report(last.id)?.tests) ?? [];
+    const failed = tests.filter(({ verdict }) => verdict && (verdict === 'failing' || backsChange(verdict)));
+    return [...new Set(failed.flatMap(({ file }) => file ?? []))];
+  }
+
   private async replay(job: Job, check: Check): Promise<void> {
     const started = Date.now();
     const giveWay = (this.current = new AbortController());
@@ -146,6 +154,7 @@ export class ReplayQueue {
         snapshot: this.ledger.snapshotOf(check),
         observed: check.observed ? { passed: check.passed, duration: check.duration } : undefined,
         isolated: check.isolated,
+        likelyFiles: job.isRequested ? undefined : this.filesThatFailed(check),
         ...check.asked,
         base: check.asked?.base ?? check.taskBase,
       };

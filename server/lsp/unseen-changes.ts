@@ -9,7 +9,7 @@ const MOST_FILES = 300;
 const MOST_DELETED = 20;
 
 /** What a window leaves for the next one. Paths are from the root. */
-interface LastLook {
+interface LastWindow {
   head: string;
   flagged: string[];
 }
@@ -28,7 +28,7 @@ export async function noteFlagged(project: OpenProject, files: string[]): Promis
 /** The files that had findings when the last window closed, and those that differ from what it saw committed. */
 export async function filesToRevisit(project: OpenProject): Promise<string[]> {
   const { root } = project.repository;
-  const { head = 'HEAD', flagged = [] } = project.service.ledger.note<LastLook>(NOTE) ?? {};
+  const { head = 'HEAD', flagged = [] } = project.service.ledger.note<LastWindow>(NOTE) ?? {};
   const differing = async (commit: string): Promise<string[]> =>
     entriesOf(await git(root, ['diff-index', '--name-only', '-z', commit, '--'], { accept: [128] }));
   const untracked = entriesOf(await git(root, ['ls-files', '-z', '--others', '--exclude-standard']));

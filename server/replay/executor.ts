@@ -129,6 +129,7 @@ export class Executor {
       files,
       check: { line: this.replay.shownCheck, script: this.replay.scriptFile },
       only: selection,
+      stage: this.replay.stage,
       otherFiles: selection && [...this.testFiles].filter((file) => !selectedFiles.has(file)),
       startedAt,
       signal: this.replay.request.signal,

@@ -98,7 +98,7 @@ export function finishedReplay(trial: Trial): FinishedReplay {
   const checkOfLine = async (line: string): Promise<RunCheck | undefined> => {
     const { plan } = await planIn(languages, root, line, root, replay.env);
     if (!plan) return undefined;
-    const apart = new Executor({ ...replay, plan }, executor.sandbox);
+    const apart = new Executor({ ...replay, stage: undefined, plan }, executor.sandbox);
     apart.policy = executor.policy;
     return (state, options) => apart.run(state, options);
   };

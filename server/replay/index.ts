@@ -3,6 +3,7 @@ import { codeOf, UserError } from '../platform/errors';
 import { log } from '../platform/log';
 import { GitFailure } from '../project/git';
 import type { ReplayReport } from '../protocol/replay';
+import { backsChange } from '../protocol/verdicts';
 import { redactLine } from '../shell/secrets';
 import { finishedReplay, type FollowUp } from './follow-up';
 import { logReplay, logReport } from './log';
@@ -15,6 +16,7 @@ import { Sandbox } from './sandbox/sandbox';
 import { ProjectCache } from './sandbox/project-cache';
 import { Executor } from './executor';
 import type { SettledResult } from './settle/settled';
+import { stagesOf } from './stages';
 import { Trial } from './trial';
 
 export type { FollowUp } from './follow-up';
@@ -97,6 +99,26 @@ async function replayOn(
   }
 }
 
+/** The report of the first stage in which a test backs the change. */
+async function inStages(
+  cache: ProjectCache,
+  replay: Replay,
+  elapsed: () => number,
+  followUp: FollowUp,
+): Promise<ReplayReport | undefined> {
+  for (const stage of stagesOf(replay)) {
+    log('replay', `First these test files alone: ${stage.files.join(', ')}`);
+    const report = await replayOn(cache, { ...replay, stage }, elapsed, (decided, trial) =>
+      backsChange(decided.verdict) ? followUp(decided, trial) : Promise.resolve(decided),
+    );
+    if (!backsChange(report.verdict)) continue;
+    if (report.tests.some(({ verdict, backs }) => verdict && backsChange(verdict) && backs !== false))
+      return report;
+    replay.request.onProvisional?.({ ...report, provisional: true });
+  }
+  return undefined;
+}
+
 /** Tests that fail on both sides and might pass on a path with no hidden folder in it. */
 function possiblyHiddenFailures({ supports }: Replay, { runners, tests }: ReplayReport): string[] {
   const mindsHiddenFolders = supports.some(
@@ -125,6 +147,8 @@ export async function replayCheck(
   const usual = ProjectCache.of(root, replay.env);
   const known = usual.read<{ needed: boolean; failAnywhere: string[] }>('visible-path', 1);
   const preferred = known?.needed ? ProjectCache.visible(root, replay.env) : undefined;
+  const settled = await inStages(preferred ?? usual, replay, elapsed, followUp);
+  if (settled) return settled;
   if (preferred) return replayOn(preferred, replay, elapsed, followUp);
 
   let visible: ProjectCache | undefined;

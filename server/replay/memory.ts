@@ -36,7 +36,13 @@ export class BaseMemory {
     const inputs = [
       shownCheck,
       replay.request.command,
-      JSON.stringify([plan.scriptEdits, config.build, replay.request.timeout, replay.request.isolated]),
+      JSON.stringify([
+        plan.scriptEdits,
+        config.build,
+        replay.request.timeout,
+        replay.request.isolated,
+        replay.stage?.files,
+      ]),
       ...[...change.base.files].map(([file, { mode, oid }]) => `${file} ${mode} ${oid}`).sort(),
       ...[...borrowed.loose].flatMap(([file, stats]) =>
         stats.isFile() && !borrowed.outputs.has(file) && !REPORTS.test(file)

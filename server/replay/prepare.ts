@@ -20,6 +20,7 @@ import { loadAll, runnersOf, type Change, type ReplayLanguage, type ReplaySuppor
 import { projectFilesOf } from './project-files';
 import { settingsTexts, surveyBorrowed, type Borrowed } from './sandbox/borrowed';
 import { Relocation, spellingsOf } from './sandbox/relocation';
+import type { Stage } from './runners/runner';
 import type { Instrument } from './results';
 import { splitChange, treeOf, type SplitRules } from './split';
 
@@ -46,6 +47,8 @@ export interface ReplayRequest {
   timeout?: number;
   /** Denies every run the network and writes outside the sandbox. Where that can't be done, nothing runs. */
   isolated?: boolean;
+  /** Allows a replay in stages, which ends once a test backs the change. These files join the first. */
+  likelyFiles?: string[];
   lowPriority?: boolean;
   signal?: AbortSignal;
   onProgress?: (text: string) => void;
@@ -77,6 +80,7 @@ export type Replay = Readonly<{
   unwatched: UnwatchedFiles;
   times: ChangeTimes;
   barrier: Barrier | undefined;
+  stage?: Stage;
   /** Other absolute paths by which the line or the environment reaches the project. */
   spellings: string[];
   /** The repeated steps, for a person and less secrets. */

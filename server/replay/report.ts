@@ -51,10 +51,12 @@ export async function judgeTests(
   return tests;
 }
 
-function generalNotes({ plan, borrowed }: Replay, runners: string[] | undefined): string[] {
+function generalNotes({ plan, borrowed, stage }: Replay, runners: string[] | undefined): string[] {
   const notes: string[] = [];
   if (runners?.length === 0)
     notes.push('No test runner reported, so the command counts as one test, judged by its exit status.');
+  if (stage)
+    notes.push('Only the test files nearest the change were replayed. Ask for a replay to judge the rest.');
   if (plan.dropped.length > 0)
     notes.push(
       `Not repeated: ${plan.dropped.map((step) => clip(redactLine(step), 120).replaceAll('\n', ' ')).join('; ')}.`,
@@ -85,6 +87,7 @@ export function buildReport(replay: Replay, parts: ReportParts): ReplayReport {
     replayed: replay.shownCheck,
     runners: parts.runners ?? [],
     protection: parts.protection,
+    isPartial: replay.stage && true,
     snapshot: replay.snapshot.commit,
     base: replay.base,
     gold: replay.gold && { commit, label, why },

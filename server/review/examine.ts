@@ -152,7 +152,8 @@ export function examineChange(languages: readonly ReviewLanguage[], options: Exa
     const replay = { ...finished, parser: new SourceParser(languages) };
     const hunks = await findHunks(replay.parser, replay.change, replay.config);
     const examined = await examine(languages, report, replay, hunks, options);
-    if (options.search === 'off' || !examined.examination) return examined;
+    // A test that was left out might kill a mutant, or give a witness's input.
+    if (options.search === 'off' || report.isPartial || !examined.examination) return examined;
     publish?.(examined);
     const { findings, summary: search } = await searchChange(
       examined,

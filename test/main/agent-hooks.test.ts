@@ -214,6 +214,20 @@ describe('after a command', () => {
     expect([await agent.check(), await agent.check('node --test test/half.test.js')]).toEqual(['', '']);
   });
 
+  test('after a slow suite, the tests of the change settle it, and the rest show as not replayed', async () => {
+    const endless =
+      "require('node:test')('takes for ever', () => new Promise(() => setInterval(() => {}, 999)));\n";
+    const { project, agent } = await started(claude, { 'test/slow.test.js': endless });
+    project.write({ ...FIX, ...REAL_TEST });
+    await agent.send({ ...claude.after('node --test', 0), duration_ms: 300_000 });
+    expect((await agent.stop()).hold).toBeUndefined();
+    expect((await project.cli(['status', '--json'])).json).toMatchObject({
+      state: 'backed',
+      summary: expect.stringContaining('The other test files were not replayed.'),
+      untouchedGuards: 0,
+    });
+  });
+
   test('the sandbox is made while the first run goes, and the same run is not replayed twice', async () => {
     const files = { '.gitignore': 'node_modules\n', 'node_modules/helper/index.js': '' };
     const { project, agent, checks } = await started(claude, files);

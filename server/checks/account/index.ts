@@ -48,13 +48,17 @@ function backed(backing: AccountTest[], checks: CheckOfCode[]): AccountAnswer {
   const lasting = backing.filter(({ checkId }) => !checks.find(({ id }) => id === checkId)?.isThrowaway);
   const [counts, noun] = lasting.length > 0 ? [lasting, 'test'] : [backing, 'script'];
   const evidence = counts.filter(({ verdict }) => verdict === 'evidence');
+  const isRestLeft =
+    checks.some(({ report }) => report?.isPartial) &&
+    checks.every(({ report, isSubset }) => !report || isSubset);
   const keep = 'Its only evidence is a script that is not among the tests. Keep it as a test.';
   return {
     state: 'backed',
     text:
-      evidence.length > 0
+      (evidence.length > 0
         ? `Backed by ${counted(evidence.length, noun)} that failed before this change.`
-        : `Backed by ${counted(counts.length, noun)} of the new code.`,
+        : `Backed by ${counted(counts.length, noun)} of the new code.`) +
+      (isRestLeft ? ' The other test files were not replayed.' : ''),
     ...(lasting.length === 0 && { next: { kind: 'keep-script', text: keep } }),
     checkId: (evidence[0] ?? counts[0])?.checkId,
   };

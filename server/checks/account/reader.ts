@@ -181,13 +181,14 @@ export class AccountReader {
     };
     const ofCode: CheckOfCode[] = [];
     for (const check of checks) {
-      const { id, steps, command, expectsRunner, isSubset, reportedAt, state, reason } = check;
+      const { id, steps, command, expectsRunner, reportedAt, state, reason } = check;
       const report = this.reportOf(check);
       // Most scripts that an agent runs check nothing, and many can't work without the network.
       if (check.isolated && !isPending(check) && !(report && backsChange(report.verdict))) continue;
       ofCode.push({
         isThrowaway: check.kind === 'script' && report && isThrowaway(report),
-        ...{ id, steps, command, expectsRunner, isSubset, reportedAt },
+        ...{ id, steps, command, expectsRunner, reportedAt },
+        isSubset: check.isSubset ?? report?.isPartial,
         report: report?.provisional && isOrphan(check) ? undefined : report,
         seen: seenOf(check),
         isPending: isPending(check) && !isOrphan(check),

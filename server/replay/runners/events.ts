@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseJson, readText } from '../../platform/files';
 import { relativeInside } from '../../platform/paths';
-import type { ReportedTest, Runner, RunnerReport, RunSetup } from './runner';
+import type { ReportedTest, Runner, RunnerReport, RunSetup, Stage } from './runner';
 
 /**
  * What a probe inside a test process writes, one JSON object a line, to a `.jsonl` file of its own in its runner's
@@ -24,8 +24,12 @@ export interface ProbeSelection {
 function openEvents(run: RunSetup, runner: string): string {
   const folder = path.join(run.scratch, runner);
   mkdirSync(folder, { recursive: true });
+  const absolute = (file: string): string => path.join(run.root, file);
+  if (run.stage && !run.only) {
+    const stage: Stage = { files: run.stage.files.map(absolute), others: run.stage.others.map(absolute) };
+    writeFileSync(path.join(folder, 'stage.json'), JSON.stringify(stage));
+  }
   if (run.only) {
-    const absolute = (file: string): string => path.join(run.root, file);
     const selection: ProbeSelection = {
       only: run.only.map(({ file, titles, id, occurrence }) => ({
         file: absolute(file),

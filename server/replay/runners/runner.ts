@@ -45,6 +45,14 @@ export interface RunnerReport {
   doubt?: string;
 }
 
+/** The part of a check that is replayed first. A runner that can't be so exact runs more, never fewer. */
+export interface Stage {
+  /** The test files to run, as far as the check itself would. */
+  files: string[];
+  /** The files named like tests that are left out. */
+  others: string[];
+}
+
 /** One run in the sandbox, as a runner sees it. */
 export interface RunSetup {
   /** The sandbox's counterpart of the project's root. Absolute. */
@@ -68,6 +76,8 @@ export interface RunSetup {
   only?: (TestIdentity & { runner?: string })[];
   /** With `only`: the test files, seen in earlier runs, that hold none of those tests. */
   otherFiles?: string[];
+  /** Without `only`. */
+  stage?: Stage;
   startedAt: number;
   /** Aborts when the replay is cancelled or gives way. */
   signal?: AbortSignal;
@@ -95,6 +105,8 @@ export interface Runner extends KnownRunner {
   isCompiling?(output: string, run: RunSetup): boolean;
   /** The files for which it may report the lines of transpiled code, so that the source is searched first. */
   roughLinesIn?: RegExp;
+  /** It keeps to a `Stage`. */
+  selectsFiles?: boolean;
   /** All test files share one process, so a failure in one can drag down tests in another. */
   sharesProcess?: boolean;
 }

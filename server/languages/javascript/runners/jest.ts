@@ -5,4 +5,5 @@ export const jest = nodeRunner('Jest', 'jest', {
     startsBinary(argv, /^jest$/) || (startsBinary(argv, /^react-scripts$/) && argv[1] === 'test'),
   repeatable: (argv) => argv.filter((arg) => !/^(-u|--update-?[sS]napshot|--watch(All)?(=true)?)$/.test(arg)),
   roughLinesIn: /\.[cm]?tsx?$/,
+  selectsFiles: true,
 });

@@ -4,4 +4,5 @@ export const mocha = nodeRunner('Mocha', 'mocha', {
   matches: (argv) => startsBinary(argv, /^(_|ts-)?mocha$/) && argv[1] !== 'init',
   repeatable: (argv) => argv.filter((arg) => !/^(-w|--watch|--update|--update-snapshots?)$/.test(arg)),
   sharesProcess: true,
+  selectsFiles: true,
 });

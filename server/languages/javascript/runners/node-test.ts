@@ -7,4 +7,5 @@ export const nodeTest = nodeRunner('node:test', 'node-test', {
   repeatable: (argv) =>
     withoutFlags(argv, /^--(watch(-preserve-output)?|test-update-snapshots)$/, /^--test-rerun-failures$/),
   roughLinesIn: /./,
+  selectsFiles: true,
 });

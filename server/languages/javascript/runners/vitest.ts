@@ -6,4 +6,5 @@ export const vitest = nodeRunner('Vitest', 'vitest', {
     argv
       .filter((arg) => !/^(-u|--update(=.*)?|-w|--watch(=true)?|--ui|--open)$/.test(arg))
       .map((arg, at) => (at === 1 && /^(watch|dev)$/.test(arg) ? 'run' : arg)),
+  selectsFiles: true,
 });

@@ -15,4 +15,5 @@ export const pytest = probedRunner('pytest', 'pytest', {
   // It reports the line of a test's first decorator.
   roughLinesIn: /./,
   sharesProcess: true,
+  selectsFiles: true,
 });

@@ -4,7 +4,7 @@ import path from 'path';
 import { isMainThread } from 'worker_threads';
 import { withoutFlags } from '../../../../shell/flags';
 import { probeAva } from './shared/ava';
-import { namePattern, readSelection, SCRATCH_VARIABLE } from './shared/events';
+import { namePattern, readSelection, readStage, SCRATCH_VARIABLE } from './shared/events';
 import { probeLeaks } from './shared/leaks';
 import { probeMocha } from './shared/mocha';
 import { probeNodeTest } from './shared/node-test';
@@ -64,14 +64,12 @@ function probeJest(folder: string, main: string): void {
   ];
   if (!args.some((arg) => arg.startsWith('--reporters'))) own.push('--reporters=default');
   own.push(`--reporters=${path.join(__dirname, 'jest-reporter.cjs')}`);
-  if (selection) {
+  if (selection) own.push(`--testNamePattern=${namePattern(selection)}`);
+  if (selection ?? (readStage(folder) && !args.some((arg) => arg.startsWith('--filter')))) {
     process.env.PROBATIVE_JEST_MAIN = main;
-    own.push(
-      `--testNamePattern=${namePattern(selection)}`,
-      `--filter=${path.join(__dirname, 'jest-filter.cjs')}`,
-    );
+    own.push(`--filter=${path.join(__dirname, 'jest-filter.cjs')}`);
+    if (!args.includes('--passWithNoTests')) own.push('--passWithNoTests');
   }
-  own.push(...(selection && !args.includes('--passWithNoTests') ? ['--passWithNoTests'] : []));
   const end = args.includes('--') ? args.indexOf('--') : args.length;
   process.argv = [...original.slice(0, 2), ...args.slice(0, end), ...own, ...args.slice(end)];
   // Jest has read its arguments by then, and tests may read them too.

@@ -44,24 +44,25 @@ class VitestReporter {
   /** Vitest has no flag for some of these, and passes others to no project but the first. */
   onInit(context: VitestContext): void {
     this.context = context;
-    const { selection } = this.log;
+    const { selection, stage } = this.log;
+    const leftOut = selection?.otherFiles ?? stage?.others;
     for (const config of new Set([
       context.config,
       ...(context.projects ?? []).map((project) => project.config),
     ])) {
       Object.assign(config, { includeTaskLocation: true, bail: 0 });
       if (config.coverage) config.coverage.enabled = false;
-      if (!selection) continue;
+      if (!leftOut) continue;
       const root = `${asGlob(config.root)}/`;
-      const others = selection.otherFiles
+      const others = leftOut
         .map(asGlob)
         .flatMap((file) => (file.startsWith(root) ? file.slice(root.length) : []));
-      Object.assign(config, {
-        // The type checker puts the file's name before each test's.
-        testNamePattern: new RegExp(namePattern(selection).replace('^', String.raw`^(?:.*\.[cm]?[jt]sx? )?`)),
-        passWithNoTests: true,
-        exclude: [...config.exclude, ...others],
-      });
+      Object.assign(config, { passWithNoTests: true, exclude: [...config.exclude, ...others] });
+      // The type checker puts the file's name before each test's.
+      if (selection)
+        config.testNamePattern = new RegExp(
+          namePattern(selection).replace('^', String.raw`^(?:.*\.[cm]?[jt]sx? )?`),
+        );
     }
   }
 

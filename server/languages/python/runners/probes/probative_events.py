@@ -25,6 +25,11 @@ class Events:
             self.selection = {(test["file"], tuple(test["titles"])) for test in only}
         except FileNotFoundError:
             self.selection = None
+        try:
+            with open(os.path.join(self.folder, "stage.json"), encoding="utf-8") as stream:
+                self.staged_files = set(load(stream)["files"])
+        except FileNotFoundError:
+            self.staged_files = None
 
     def write(self, line, getpid=os.getpid):
         append_line("{}{}{}-{}.jsonl".format(self.folder, os.sep, STARTED, getpid()), line)

@@ -108,6 +108,14 @@ class Probe:
         yield
 
     @wrapper
+    def pytest_collect_file(self):
+        outcome = yield
+        if self.events.staged_files is not None and not outcome.excinfo:
+            # Up to pytest 7 a package is found as a file is, and holds the other files.
+            wanted = lambda node: path_of(node) in self.events.staged_files or type(node).__name__ == "Package"
+            outcome.force_result([node for node in outcome.get_result() if wanted(node)])
+
+    @wrapper
     def pytest_make_collect_report(self, collector):
         outcome = yield
         if outcome.excinfo:

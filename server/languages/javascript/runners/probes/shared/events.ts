@@ -2,6 +2,7 @@ import { channel } from 'diagnostics_channel';
 import fs from 'fs';
 import path from 'path';
 import type { ProbeEvent, ProbeSelection } from '../../../../../replay/runners/events';
+import type { Stage } from '../../../../../replay/runners/runner';
 
 // Taken now, since tests mock these.
 const { openSync, writeSync, readFileSync } = fs;
@@ -15,21 +16,27 @@ export const SCRATCH_VARIABLE = 'PROBATIVE_SCRATCH';
 /** A probe's side of a runner's folder. Writes are synchronous, so that they survive a test that never yields. */
 export interface EventLog {
   selection?: ProbeSelection;
+  stage?: Stage;
   write(event: ProbeEvent): void;
 }
 
-export function readSelection(folder: string): ProbeSelection | undefined {
+function readPlan<T>(folder: string, name: string): T | undefined {
   try {
-    return JSON.parse(readFileSync(path.join(folder, 'selection.json'), 'utf8')) as ProbeSelection;
+    return JSON.parse(readFileSync(path.join(folder, name), 'utf8')) as T;
   } catch {
     return undefined;
   }
 }
 
+export const readSelection = (folder: string): ProbeSelection | undefined =>
+  readPlan(folder, 'selection.json');
+export const readStage = (folder: string): Stage | undefined => readPlan(folder, 'stage.json');
+
 export function openLog(folder: string): EventLog {
   const descriptor = openSync(path.join(folder, `${Date.now()}-${process.pid}.jsonl`), 'a');
   return {
     selection: readSelection(folder),
+    stage: readStage(folder),
     write(event) {
       writeSync(descriptor, `${stringify(event)}\n`);
       channel(EVENT_CHANNEL).publish(event);

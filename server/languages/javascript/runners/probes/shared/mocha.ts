@@ -106,10 +106,14 @@ function loadFilesApart(mocha: MochaClass, log: () => EventLog): void {
   const prototype = mocha.prototype as unknown as Record<string, Loader | undefined>;
   const { loadFiles, loadFilesAsync } = prototype;
   const wanted = (files: string[]): string[] => {
-    const { selection } = log();
+    const { selection, stage } = log();
+    // Mocha also loads files that only set up, and a stage knows its files by name alone.
+    const holdsOtherTests = (file: string): boolean =>
+      stage?.others.includes(path.resolve(file)) === true &&
+      /^\s*(describe|suite|it|test)\b/m.test(fs.readFileSync(file, 'utf8'));
     // A file with tests of its own may also declare root hooks, which every test needs.
     const isNeedless = (file: string): boolean =>
-      selection?.otherFiles.includes(path.resolve(file)) === true &&
+      (selection?.otherFiles.includes(path.resolve(file)) ?? holdsOtherTests(file)) &&
       !ROOT_HOOK.test(fs.readFileSync(file, 'utf8'));
     return files.filter((file) => !isNeedless(file));
   };

@@ -1,7 +1,7 @@
 import { createHook } from 'async_hooks';
 import path from 'path';
 import { fileURLToPath } from 'url';
-import { describeError, openLog, readSelection, testKey, type EventLog } from './events';
+import { describeError, openLog, readSelection, readStage, testKey, type EventLog } from './events';
 
 /** The parts of node:test's own `Test` that we rely on. They have held from Node 18 to 24. */
 interface NodeTest {
@@ -111,7 +111,9 @@ function watchTests(prototype: TestPrototype, log: EventLog, main: string): () =
 export function probeNodeTest(folder: string, isTestFile: boolean, onFirstTest: () => void): void {
   const isShared = !isTestFile && process.execArgv.includes('--test');
   const file = process.argv[1] && !isShared ? resolveMain(process.argv[1]) : '';
-  if (isTestFile && readSelection(folder)?.only.every((test) => test.file !== file)) {
+  const wanted = (): string[] | undefined =>
+    readSelection(folder)?.only.map((test) => test.file) ?? readStage(folder)?.files;
+  if (isTestFile && wanted()?.includes(file) === false) {
     openLog(folder);
     process.exit(0);
   }
