@@ -7,14 +7,14 @@ import { changesProduction, splitChange, treeOf } from '../../replay/split';
 import { filesWithNothingToProve } from '../../review/nothing-to-prove';
 import { SourceParser } from '../../review/source/parser';
 
-const isOwned = (file: string): boolean => LANGUAGES.some((language) => language.owns(file));
+const isCode = (file: string): boolean => LANGUAGES.some((language) => language.grammarFor?.(file));
 
 /** YAML or TOML at the root that the code never names is some tool's or service's. */
 async function isStraySettings(store: ObjectStore, commit: string, file: string): Promise<boolean> {
   const stem = /^([^/]+)\.(ya?ml|toml)$/.exec(file)?.[1];
-  if (!stem || isOwned(file)) return false;
+  if (!stem || LANGUAGES.some((language) => language.owns(file))) return false;
   const hits = await store.git(['grep', '-lzIwF', '-e', stem, commit], { accept: [1] });
-  return !entriesOf(hits).some((hit) => isOwned(hit.slice(commit.length + 1)));
+  return !entriesOf(hits).some((hit) => isCode(hit.slice(commit.length + 1)));
 }
 
 /** The files that differ between two commits. A production file whose change leaves nothing to prove counts as `other`. */
