@@ -56,12 +56,12 @@ test('a line whose program is not found is listed, and is no failing test', asyn
   });
 });
 
-test('what is only listed: failures, scripts, an unchanged tree, and all when switched off', async () => {
+test('what is only listed: failures, long scripts, an unchanged tree, and all when switched off', async () => {
   const { service, run, sh, repository, stateOf } = await watched();
   expect(await service.ended(run('git status'))).toBeUndefined();
   const ids = [
     await service.ended(run(HALF_CHECK, { exitCode: 1 })),
-    await service.ended(run('node src/half.js')),
+    await service.ended(run('node src/half.js', { duration: 60_000 })),
   ];
   setAutomatic(repository, false);
   ids.push(await service.ended(run()));

@@ -61,9 +61,9 @@ test('marks follow their tests through edits, in a workspace that is opened thro
   await soon(window.newest).toMatchObject({ stale: true });
 });
 
-test('lists without replaying: unchanged code, a failure, an interruption, a doubtful line, a script, and anything once switched off', async () => {
+test('lists without replaying: unchanged code, a failure, an interruption, a doubtful line, a script with no barrier, and anything once switched off', async () => {
   const project = slugProject();
-  const window = await windowOn(project.root, project.env);
+  const window = await windowOn(project.root, { ...project.env, PROBATIVE_BARRIER: 'off' });
   const expectListed = (reason: RegExp) =>
     soon(window.newest).toMatchObject({ state: 'listed', reason: expect.stringMatching(reason) });
   await window.run('node --test');
