@@ -33,7 +33,10 @@ export default defineConfig({
     projects: [
       tier('quick', ['quick']),
       tier('main', ['main', 'cases', 'stored'], { globalSetup: 'test/support/build.ts' }),
-      tier('full', ['full', 'cases', 'agents'], { globalSetup: 'test/support/build.ts' }),
+      tier('full', ['full', 'cases', 'agents'], {
+        globalSetup: 'test/support/build.ts',
+        exclude: ['test/cases/deps.test.ts'],
+      }),
       tier('editor', ['editor'], { globalSetup: ['test/support/build.ts', 'test/editor/pack.ts'] }),
     ],
   },

@@ -45,8 +45,9 @@ async function play(
   const playing = promisify(execFile)('sh', ['-c', line], { env });
   playing.child.stdin!.end(JSON.stringify({ ...story, root }));
   const result = JSON.parse((await playing).stdout);
-  context.onTestFailed(() => console.error(result.printed.slice(-1500), result.heard));
-  return { ...result, scratch, status: (await cli(['status', '--json'])).json };
+  const status = (await cli(['status', '--json'])).json;
+  context.onTestFailed(() => console.error(result.printed.slice(-1500), result.heard, status));
+  return { ...result, scratch, status };
 }
 
 const write = (files: Record<string, string>, up = '') => ({
@@ -57,9 +58,9 @@ const write = (files: Record<string, string>, up = '') => ({
 const done = { say: 'Fixed, and the tests pass.' };
 const like = (pattern: RegExp) => expect.stringMatching(pattern);
 const HELD = like(/Probative: .*not backed/s);
-/** On a busy machine a verdict comes with a later hook. Codex and Cline give a command 30 s. */
+/** A replay has low priority, so on a busy machine its verdict comes late. Codex and Cline give a command 30 s. */
 const untilBacked = {
-  run: 'for _ in $(seq 12); do probative status | grep -q ^Backed && break; sleep 1; done',
+  run: 'for _ in $(seq 5); do probative status | grep -q ^Backed && break; sleep 3; done',
 };
 
 test.for([
@@ -114,7 +115,8 @@ test.for([
   const steps = [
     write({ ...FIX, ...REAL_TEST }),
     { run: 'node --test' },
-    ...[untilBacked, untilBacked, untilBacked],
+    // Cline gives up on a model that repeats itself.
+    ...[1, 2, 3, 4, 5, 6, 7, 8].map((round) => ({ run: `${untilBacked.run}; echo ${round}` })),
     write({ 'src/extra.js': "require('percent-rounder');\n" }),
     { run: 'rm src/extra.js' },
     { run: 'npm install percent-clamper' },

@@ -11,7 +11,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { Finding } from '../../server/protocol/findings';
-import { casesOfTier, type Archive } from '../support/archive';
+import { archivesIn, type Archive } from '../support/archive';
 import { depsProject } from '../support/deps-project';
 import { needs } from '../support/toolchain';
 
@@ -55,7 +55,7 @@ function faultsOf(archive: Archive, findings: Finding[], asked: string[]) {
   ];
 }
 
-for (const archive of casesOfTier(path.join(import.meta.dirname, 'deps'))) {
+for (const archive of archivesIn(path.join(import.meta.dirname, 'deps'))) {
   test(`${archive.name}: ${archive.value('why')}`, async (context) => {
     for (const probe of archive.values('needs')) needs(context, probe);
     const committed = archive.filesUnder('committed/');

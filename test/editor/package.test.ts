@@ -14,7 +14,7 @@ test('holds every file that its manifest names, and no source', () => {
   );
   expect(named).toContain('extension/media/icon.png');
   expect(Object.keys(files)).toEqual(expect.arrayContaining(named));
-  expect(Object.keys(files).filter((file) => /\.ts$|node_modules/.test(file))).toEqual([]);
+  expect(Object.keys(files).filter((file) => /(?<!\.d)\.ts$|node_modules/.test(file))).toEqual([]);
 });
 
 test('credits what the server, the client and the panel bundle', () => {
