@@ -33,3 +33,8 @@ export function isHollow(verdict: Verdict): boolean {
 export function backsChange(verdict: Verdict): boolean {
   return verdict === 'evidence' || verdict === 'new-api';
 }
+
+/** The test fails without the change, and was not found to ignore what the change does. */
+export function testBacksChange({ verdict, backs }: { verdict?: Verdict; backs?: boolean }): boolean {
+  return verdict !== undefined && backsChange(verdict) && backs !== false;
+}

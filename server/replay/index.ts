@@ -3,7 +3,7 @@ import { codeOf, UserError } from '../platform/errors';
 import { log } from '../platform/log';
 import { GitFailure } from '../project/git';
 import type { ReplayReport } from '../protocol/replay';
-import { backsChange } from '../protocol/verdicts';
+import { backsChange, testBacksChange } from '../protocol/verdicts';
 import { redactLine } from '../shell/secrets';
 import { finishedReplay, type FollowUp } from './follow-up';
 import { logReplay, logReport } from './log';
@@ -112,8 +112,7 @@ async function inStages(
       backsChange(decided.verdict) ? followUp(decided, trial) : Promise.resolve(decided),
     );
     if (!backsChange(report.verdict)) continue;
-    if (report.tests.some(({ verdict, backs }) => verdict && backsChange(verdict) && backs !== false))
-      return report;
+    if (report.tests.some(testBacksChange)) return report;
     replay.request.onProvisional?.({ ...report, provisional: true });
   }
   return undefined;

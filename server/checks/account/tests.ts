@@ -1,6 +1,6 @@
 import type { AccountTest, ChangedTest } from '../../protocol/account';
 import type { TestVerdict } from '../../protocol/replay';
-import { backsChange, VERDICTS, type Verdict } from '../../protocol/verdicts';
+import { testBacksChange, VERDICTS, type Verdict } from '../../protocol/verdicts';
 import { identityOf, type AccountFacts, type CheckOfCode } from './facts';
 import type { OpenFailure } from './failures';
 
@@ -81,7 +81,6 @@ export function accountTests({ checks, changedTests }: AccountFacts, failures: O
   return changedFirst<AccountTest>([...tests, ...notRun], changedTests);
 }
 
-/** It fails without the change, and was not found to ignore what the change does. */
-export function isBacking({ verdict, provisional, backs }: AccountTest): boolean {
-  return verdict !== undefined && backsChange(verdict) && !provisional && backs !== false;
+export function isBacking(test: AccountTest): boolean {
+  return testBacksChange(test) && !test.provisional;
 }
