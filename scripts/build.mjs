@@ -14,6 +14,40 @@ const COMPILER_SOURCE = 'node_modules/typescript/lib';
 const common = { bundle: true, minify: true, metafile: true, logLevel: 'warning' };
 const node = { ...common, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
 
+const commonJs = {
+  ...node,
+  outdir: 'dist',
+  outExtension: { '.js': '.cjs' },
+  define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
+  // A script that load-program.ts has compiled can't import.
+  supported: { 'dynamic-import': false },
+};
+
+const FLAT_MAP = btoa('{"version":3,"sources":["library"],"mappings":"AAAA"}');
+
+/** A map of the libraries would say nothing about a fault of ours, and the package has a size limit. */
+const unmappedLibraries = {
+  name: 'unmapped-libraries',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /node_modules.*\.[cm]?js$/ }, ({ path: file }) => ({
+      contents: `${readFileSync(file, 'utf8')}\n//# sourceMappingURL=data:application/json;base64,${FLAT_MAP}`,
+    })),
+};
+
+/** Tree-sitter imports `module` where it has a `require` of its own, so that import must not become a call of it. */
+const bundledModuleImport = {
+  name: 'bundled-module-import',
+  setup({ onResolve, onLoad }) {
+    const namespace = 'module-import';
+    onResolve({ filter: /^module$/ }, ({ kind }) =>
+      kind === 'dynamic-import' ? { path: 'module', namespace } : undefined,
+    );
+    onLoad({ filter: /^module$/, namespace }, () => ({
+      contents: "export { createRequire } from 'node:module';",
+    }));
+  },
+};
+
 // Bundled CommonJS libraries expect these three names.
 const COMMONJS_GLOBALS = [
   "import { createRequire as __createRequire } from 'node:module';",
@@ -64,20 +98,22 @@ for (const name of readdirSync(COMPILER_SOURCE).filter((one) =>
 
 const bundles = [
   {
-    ...node,
-    entryPoints: ['server/cli/launcher.ts'],
-    outfile: 'dist/probative.cjs',
-    external: ['./main.js'],
+    ...commonJs,
+    entryPoints: { probative: 'server/cli/launcher.ts', worker: 'server/cli/worker.ts' },
+  },
+  {
+    ...commonJs,
+    entryPoints: ['server/cli/program.ts'],
+    sourcemap: true,
+    sourcesContent: false,
+    legalComments: 'none',
+    plugins: [unmappedLibraries, bundledModuleImport],
   },
   {
     ...node,
-    entryPoints: { main: 'server/cli/main.ts', ...entriesByName(filesInFoldersNamed('workers')) },
+    entryPoints: entriesByName(filesInFoldersNamed('workers')),
     outdir: 'dist',
-    chunkNames: 'chunks/[name]-[hash]',
     format: 'esm',
-    splitting: true,
-    sourcemap: true,
-    sourcesContent: false,
     banner: { js: COMMONJS_GLOBALS },
   },
   {
@@ -87,6 +123,9 @@ const bundles = [
     outExtension: { '.js': '.cjs' },
     target: 'node14',
     minify: false,
+    // Deno obeys NODE_OPTIONS too, and would refuse a probe the environment.
+    banner: { js: '"use strict";\nif (!("Deno" in globalThis)) {' },
+    footer: { js: '}' },
     // Runners load a reporter as `module.exports` itself, so those probes assign to it.
     logOverride: { 'commonjs-variable-in-esm': 'silent' },
   },
@@ -99,13 +138,12 @@ const bundles = [
   ...editorBundles({ common, node }),
 ];
 const results = await Promise.all(bundles.map((options) => build(options)));
-// The map of a chunk that holds only libraries would say nothing about a fault of ours, and the package has a size limit.
-for (const { metafile } of results) {
-  for (const [file, { inputs }] of Object.entries(metafile.outputs)) {
-    if (Object.keys(inputs).every((input) => input.includes('node_modules/')))
-      rmSync(`${file}.map`, { force: true });
-  }
-}
+// ASCII is read many times faster, and esbuild leaves other letters in regular expressions.
+const escaped = (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, '0')}`;
+writeFileSync(
+  'dist/program.cjs',
+  readFileSync('dist/program.cjs', 'utf8').replace(/[\x80-\uffff]/g, escaped),
+);
 writeNotices(
   'dist/THIRD-PARTY-NOTICES.txt',
   results.map(({ metafile }) => metafile),

@@ -1,5 +1,5 @@
 // All that an agent is told. It states facts and gives no orders, which an agent may take for an injection.
-import { plainText } from '../platform/text';
+import { plainLine, plainText } from '../platform/text';
 import type { Account } from '../protocol/account';
 import { offeredCode, type Finding } from '../protocol/findings';
 import type { ReplayReport, TestVerdict } from '../protocol/replay';
@@ -20,10 +20,7 @@ const IF_REFACTOR =
 const CLOSING =
   'This is said once. The user may see only the next final message, so it has to hold the whole summary of the work, and not just an answer to this.';
 
-function oneLine(text: string, longest = 400): string {
-  const line = plainText(text).replace(/\s+/g, ' ').trim();
-  return line.length > longest ? `${line.slice(0, longest)}…` : line;
-}
+const oneLine = (text: string, longest = 400): string => plainLine(text, longest);
 
 /** A project's text, quoted so that it can't pass for ours. */
 const quoted = (text: string): string => JSON.stringify(oneLine(text, 100));

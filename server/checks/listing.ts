@@ -1,4 +1,4 @@
-import { plainText } from '../platform/text';
+import { plainLine } from '../platform/text';
 import { CHANGE_LABELS, isNotable, isUntouchedGuard, type Account } from '../protocol/account';
 import { resultOf, type CheckSummary } from '../protocol/checks';
 import { VERDICT_LABELS } from '../protocol/verdicts';
@@ -16,8 +16,6 @@ export function ageOf(milliseconds: number): string {
     : `${Math.floor(minutes / (24 * 60))} days ago`;
 }
 
-const oneLine = (text: string): string => plainText(text).replace(/\s+/g, ' ');
-
 function columns(rows: string[][]): string[] {
   const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   return rows.map((row) =>
@@ -29,7 +27,7 @@ function columns(rows: string[][]): string[] {
 }
 
 function checkCells(check: CheckSummary, now: number): string[] {
-  const command = oneLine(check.command);
+  const command = plainLine(check.command);
   return [
     ageOf(now - check.at),
     check.source,
@@ -47,7 +45,7 @@ function testLines({ tests }: Account): string[] {
     .map(({ verdict, checkId, change, name, file, line }) => [
       verdict ? VERDICT_LABELS[verdict] : checkId ? 'Skipped' : 'Not replayed',
       change ? CHANGE_LABELS[change] : '',
-      oneLine(`${name}${file ? ` (${file}${line ? `:${line}` : ''})` : ''}`),
+      plainLine(`${name}${file ? ` (${file}${line ? `:${line}` : ''})` : ''}`),
     ]);
   return [
     ...columns(rows),
@@ -63,10 +61,10 @@ export function formatStatus(checks: CheckSummary[], account: Account, now = Dat
       ? columns(checks.map((check) => checkCells(check, now)))
       : ['No check has been recorded.']),
     '',
-    oneLine(account.text),
+    plainLine(account.text),
     ...testLines(account),
     `Base: ${account.base.label}. ${account.base.why}`,
-    ...(account.next ? [`Next: ${oneLine(account.next.text)}`] : []),
+    ...(account.next ? [`Next: ${plainLine(account.next.text)}`] : []),
     '',
   ].join('\n');
 }

@@ -8,7 +8,7 @@ import { isAlive } from '../platform/process';
 import type { Repository } from '../project/repository';
 import type { ReplayReport } from '../protocol/replay';
 import { backsChange } from '../protocol/verdicts';
-import { replayCheck, type FollowUp } from '../replay';
+import type { FollowUp } from '../replay';
 import type { RunSetups } from './run-setups';
 import type { RunningChecks } from './running';
 
@@ -18,6 +18,8 @@ export interface Job {
   id: string;
   /** Someone is waiting for it, so it starts at once, even beside a check that never ends. */
   isRequested?: boolean;
+  /** Another process has queued it in this one's name. It may have been withdrawn since. */
+  isHandedOver?: boolean;
   /** Runs after the verdict has been recorded, and gives way to whatever is queued next. */
   followUp?: FollowUp;
 }
@@ -64,7 +66,7 @@ export class ReplayQueue {
   ) {}
 
   add(job: Job): void {
-    this.setProgress(job.id, { state: 'queued', pid: process.pid });
+    if (!job.isHandedOver) this.setProgress(job.id, { state: 'queued', pid: process.pid });
     if (this.currentId === job.id) this.giveWay();
     if (job.isRequested) this.jobs.unshift(job);
     else this.jobs.push(job);
@@ -102,8 +104,10 @@ export class ReplayQueue {
   private async drain(): Promise<void> {
     await Promise.resolve();
     for (let job = this.jobs[0]; job; job = this.jobs[0]) {
+      // In this order: a run that fails is withdrawn before its mark goes.
+      const mustWait = !job.isRequested && this.running.anyStartedSince(0);
       const check = this.ownCheck(job.id);
-      if (check && !job.isRequested && this.running.anyStartedSince(0)) {
+      if (check && mustWait) {
         await sleep(POLL_INTERVAL);
         continue;
       }
@@ -145,6 +149,8 @@ export class ReplayQueue {
 
     this.setProgress(job.id, { state: 'replaying', pid: process.pid });
     try {
+      // Most hooks only record, and never pay for loading the engine.
+      const { replayCheck } = await import('../replay');
       const request = {
         languages: LANGUAGES,
         repository: this.repository,

@@ -187,9 +187,9 @@ export class CheckService {
   }
 
   /** Queues a recorded check. It replaces the session's queued ones, but for other commands on the very same code. */
-  enqueue(id: string): void {
+  enqueue(id: string, { isHandedOver = false } = {}): void {
     const check = this.ledger.check(id);
-    if (!check) return;
+    if (!check || (isHandedOver && !isPending(check))) return;
     const earlier = this.ledger
       .checks(CHECKS_CONSIDERED)
       .filter((each) => each.id !== id && each.at <= check.at);
@@ -199,7 +199,7 @@ export class CheckService {
         this.ledger.setProgress(other.id, { state: 'cancelled', reason: 'A newer check took its place.' });
       }
     }
-    this.queue.add({ id, followUp: this.options.followUp });
+    this.queue.add({ id, isHandedOver, followUp: this.options.followUp });
     for (const failed of check.isolated ? [] : unexplainedFailures(check, earlier)) {
       log('checks', `"${failed.command}" failed on the same code. It is replayed to learn which tests fail.`);
       this.queue.add({ id: failed.id });

@@ -2,7 +2,7 @@ import { FOLDERS } from '../languages';
 import { namesIn } from '../platform/files';
 import { startWorker } from '../platform/process';
 import { ProjectCache } from '../replay/sandbox/project-cache';
-import type { WarmingJob } from './workers/warm-sandbox';
+import type { WarmingJob } from './warming-job';
 
 const hasPackages = (folder: string): boolean =>
   namesIn(folder).some((name) => name !== '.git' && FOLDERS.isInstalled(`${name}/`));
@@ -11,5 +11,5 @@ const hasPackages = (folder: string): boolean =>
 export async function warmSandbox(job: WarmingJob, env = process.env): Promise<void> {
   const { root } = job.repository;
   if (![root, job.cwd].some(hasPackages) || ProjectCache.of(root, env).usage.bytes > 0) return;
-  await startWorker('warm-sandbox.js', root, job, { env });
+  await startWorker('sandbox', root, job, { env });
 }

@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-// CommonJS starts faster than a module, so the entry stays apart from the code it loads.
 // An agent calls its hooks around every tool, and most calls are answered here with nothing more loaded.
 import { isAgentId } from '../agents/formats';
 import { HOOK_ORIGINS } from '../agents/formats/format';
@@ -9,16 +8,27 @@ const args = process.argv.slice(2);
 const [command, agent, ...others] = args;
 const origin = HOOK_ORIGINS.find((each) => others.join(' ') === `--via ${each}`);
 
+/** The commands that run all day. */
+const FREQUENT = ['check', 'deps', 'replay', 'status'];
+
+const program = async (use?: string): Promise<typeof import('./program')> =>
+  (await import('./load-program')).loadProgram(use);
+
 if (command === 'hook' && isAgentId(agent) && (others.length === 0 || origin)) {
-  const responder = './hook-responder.js';
-  const load = (): Promise<typeof import('../agents/workers/hook-responder')> => import(responder);
+  let responder: ReturnType<typeof import('./program').loadResponder> | undefined;
+  const load = (use: string): NonNullable<typeof responder> =>
+    (responder ??= program(use).then(({ loadResponder }) => loadResponder()));
   void serveHook(
     { agent, origin },
     {
-      respond: async (request) => (await load()).respond(request),
-      codeAt: async (root) => (await load()).codeAt(root),
+      respond: async (request) => (await load(request.call.action.kind)).respond(request),
+      codeAt: async (root) => (await load('mail')).codeAt(root),
     },
   );
 } else {
-  void import('./main.js').then(({ main }) => main(args));
+  const isVerbose = args.includes('--verbose');
+  if (isVerbose) process.setSourceMapsEnabled(true);
+  void program(isVerbose ? undefined : FREQUENT.find((name) => name === command)).then(({ runCommand }) =>
+    runCommand(args),
+  );
 }

@@ -49,7 +49,6 @@ const isOurFault = (error: unknown): error is Error =>
   error instanceof Error && !('syscall' in error) && error.name !== 'GitFailure';
 
 function startLog(): void {
-  process.setSourceMapsEnabled(true);
   logTo((line) => process.stderr.write(`${(performance.now() / 1000).toFixed(2)} ${line}\n`));
 }
 

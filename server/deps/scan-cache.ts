@@ -42,7 +42,7 @@ export class ScanCache {
   ) {
     const { env, files, disk } = project;
     const variables = Object.entries(env).filter(([name]) => !RESTLESS_VARIABLES.test(name));
-    const program = [process.version, process.execPath, disk.stamp(disk.stat(assetPath('main.js')))];
+    const program = [process.version, process.execPath, disk.stamp(disk.stat(assetPath('program.cjs')))];
     this.file = path.join(cacheDirectory(env), 'scans', `${shortHash(folder)}.json`);
     this.premises = shortHash(JSON.stringify([program, settings, variables.sort(), files]));
 

@@ -25,6 +25,8 @@ export interface ShellRun {
   deadline: number;
   /** While this says yes, given the output so far, the deadline's clock has not started. */
   isWarmingUp?: (output: string) => boolean;
+  /** The `performance.now()` at which it is ended, warming up or not. */
+  latestEnd?: number;
   confinement?: Confinement;
   lowPriority?: boolean;
   signal?: AbortSignal;
@@ -37,6 +39,12 @@ export interface ShellResult {
   /** Standard output and error in the order written. */
   output: string;
   duration: number;
+}
+
+export interface RunningShell {
+  ended: Promise<ShellResult>;
+  /** Gives the output and the time so far, and starts both anew under another deadline. */
+  lap(deadline: number): Pick<ShellResult, 'output' | 'duration'>;
 }
 
 const RUN_MARK = 'PROBATIVE_RUN';
@@ -141,10 +149,15 @@ function entrance({ confinement, cwd }: ShellRun): { prefix: string[]; env?: Nod
 
 /** Runs a script with no input, and leaves none of its processes behind. */
 export async function runShell(run: ShellRun): Promise<ShellResult> {
+  return startShell(run).ended;
+}
+
+export function startShell(run: ShellRun): RunningShell {
   run.signal?.throwIfAborted();
   const isWindows = process.platform === 'win32';
   const mark = randomUUID();
-  const started = performance.now();
+  let started = performance.now();
+  let { deadline } = run;
   const shell = findShell();
   // Bash takes a socket on standard input for a remote login, and would read ~/.bashrc.
   const flags = shell === 'sh' ? ['-c'] : ['--norc', '-c'];
@@ -158,23 +171,33 @@ export async function runShell(run: ShellRun): Promise<ShellResult> {
   });
   if (run.lowPriority && child.pid !== undefined) lowerPriority(child.pid);
 
-  const output = new OutputBuffer();
+  let output = new OutputBuffer();
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk: Buffer) => output.add(chunk));
   const closed = new Promise<void>((resolve) => child.once('close', () => resolve()));
   const end = (): void => endTree(child, mark);
 
   let timedOut = false;
+  const timeOut = (): void => {
+    timedOut = true;
+    end();
+  };
   let clockStart = started;
   const clock = setInterval(() => {
     const now = performance.now();
     if (now - started < LONGEST_WARM_UP && run.isWarmingUp?.(output.tail())) clockStart = now;
-    if (now - clockStart < run.deadline) return;
-    timedOut = true;
-    end();
+    if (now - clockStart >= deadline) timeOut();
   }, POLL_INTERVAL);
+  const alarm =
+    run.latestEnd === undefined ? undefined : setTimeout(timeOut, Math.max(0, run.latestEnd - started));
   run.signal?.addEventListener('abort', end);
 
-  try {
+  const lap: RunningShell['lap'] = (next) => {
+    const now = performance.now();
+    const past = { output: output.text(), duration: now - started };
+    [output, started, clockStart, deadline] = [new OutputBuffer(), now, now, next];
+    return past;
+  };
+  const finish = async (): Promise<ShellResult> => {
     const exitCode = await new Promise<number | null>((resolve, reject) =>
       child.once('exit', resolve).once('error', reject),
     );
@@ -188,22 +211,27 @@ export async function runShell(run: ShellRun): Promise<ShellResult> {
     if (exitCode === SET_UP_STATUS && output.tail().includes(SET_UP_FAILED))
       throw new UserError(`${output.tail().trim()} Set PROBATIVE_BARRIER=off to replay without it.`);
     return { exitCode: exitCode ?? undefined, timedOut, output: output.text(), duration };
-  } finally {
+  };
+  const ended = finish().finally(() => {
     clearInterval(clock);
+    clearTimeout(alarm);
     run.signal?.removeEventListener('abort', end);
-  }
+  });
+  return { ended, lap };
 }
+
+export type WorkerName = 'replay' | 'sandbox';
 
 /** Starts one of our own programs, which outlives this process. Its job goes through a pipe, since it may hold a secret. */
 export async function startWorker(
-  name: string,
+  name: WorkerName,
   cwd: string,
   job: unknown,
   { env = process.env, onSpawn }: { env?: NodeJS.ProcessEnv; onSpawn?: (pid: number | undefined) => void },
 ): Promise<void> {
   // The runtime may be the editor's own.
   const own = process.versions.electron ? { ...env, ELECTRON_RUN_AS_NODE: '1' } : env;
-  const worker = spawn(process.execPath, [assetPath(name)], {
+  const worker = spawn(process.execPath, [assetPath('worker.cjs'), name], {
     cwd,
     env: own,
     detached: true,

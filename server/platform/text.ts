@@ -6,6 +6,12 @@ export function plainText(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\t\n]/gu, '');
 }
 
+/** As `plainText`, on one line, and cut off after `longest` characters. */
+export function plainLine(text: string, longest = Infinity): string {
+  const line = plainText(text).replace(/\s+/g, ' ').trim();
+  return line.length > longest ? `${line.slice(0, longest)}…` : line;
+}
+
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }

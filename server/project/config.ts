@@ -39,6 +39,10 @@ export const configSchema = z.strictObject({
     strings(),
     'Package, module, symbol or flag names that are never reported. "*" stands for any text.',
   ),
+  searchSeconds: described(
+    z.number().check(z.positive()),
+    'How long the search for the missing test may take unasked. By default 5. A runner that is slow to start needs more.',
+  ),
   failOn: described(
     z.enum(FAIL_LEVELS),
     'What fails the gate: "error" (the default), "warning" as well, or "never", for advice only.',
@@ -79,6 +83,7 @@ function describeIssue(issue: z.core.$ZodIssue): string {
   }
   if (issue.path[0] === 'version') return 'this release reads version 1 only, so update Probative';
   if (issue.code === 'invalid_value') return `${place} must be one of ${issue.values.join(', ')}`;
+  if (issue.code === 'too_small' && issue.origin === 'number') return `${place} must be more than 0`;
   if (issue.code === 'invalid_union') return `${place} must be true, false or a list of kinds`;
   return issue.code === 'invalid_type'
     ? `${place} must be of type ${issue.expected}`

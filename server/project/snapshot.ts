@@ -128,6 +128,7 @@ export function takeSnapshot(
       storeCommit(),
       git(['ls-files', '-z', '--others', '--directory']),
     ]);
+    store.noteCommits(head, stored.commit);
     return { ...stored, head, takenAt, unstored: [...entriesOf(others), ...inSubmodules] };
   });
 }

@@ -114,6 +114,11 @@ export class ObjectStore {
     }
   }
 
+  /** Spares `resolve` a look for commits that have just been made or named by git. */
+  noteCommits(...commits: string[]): void {
+    for (const commit of commits) this.commits.add(commit);
+  }
+
   /** The full id of the commit that `ref` names, if any. */
   async resolve(ref: string): Promise<string | undefined> {
     const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`];

@@ -1,9 +1,10 @@
 import { log } from '../platform/log';
+import type { OutputPolicy } from './builds';
 import { SETTINGS, type DerivedFiles } from './derived';
-import type { OutputPolicy } from './executor';
 import type { Replay } from './prepare';
 import { headline, type RunResult } from './results';
 import type { BuildStep } from './runnable';
+import type { ProjectCache } from './sandbox/project-cache';
 
 export interface OutputDecision {
   policy: OutputPolicy;
@@ -11,7 +12,21 @@ export interface OutputDecision {
   control: RunResult;
   /** Why a pass on the base can't be trusted. */
   doubt?: string;
-  note?: string;
+  /** One ignored file of each file or folder that the policy's steps rebuild, with that name. */
+  rebuilt?: Record<string, string>;
+}
+
+const NEEDS_KEPT = 8;
+
+const listed = (names: string[]): string => [...new Set(names)].slice(0, 3).join(', ');
+
+export function noteOn({ rebuilt, policy }: OutputDecision): string[] {
+  const steps = policy.builds.map(({ line }) => line).join('; ');
+  return rebuilt
+    ? [
+        `The tests read ${listed(Object.values(rebuilt))}, which git ignores, so it was rebuilt for each state with: ${steps}.`,
+      ]
+    : [];
 }
 
 export const usesOutput = (run: RunResult, { borrowed }: Replay): boolean =>
@@ -31,13 +46,9 @@ function doesAsWell(run: RunResult, control: RunResult): boolean {
   );
 }
 
-async function buildStepsFor(
-  files: string[],
-  derived: DerivedFiles,
-  { change, supports }: Replay,
-): Promise<BuildStep[]> {
+async function buildStepsFor(files: string[], { change, supports }: Replay): Promise<BuildStep[]> {
   const steps = new Map<string, BuildStep>();
-  for (const file of new Map(files.map((each) => [derived.groupOf(each), each])).values()) {
+  for (const file of files) {
     for (const { ignored } of supports) {
       const step = await ignored?.buildStep?.(file, change.candidate);
       if (step) steps.set(`${step.directory}\0${step.line}`, { ...step, isFound: true });
@@ -45,6 +56,37 @@ async function buildStepsFor(
     }
   }
   return [...steps.values()];
+}
+
+/** Remembers the checks whose tests have read output that had to be rebuilt. */
+export class NeededBuilds {
+  constructor(
+    private readonly replay: Replay,
+    private readonly cache: ProjectCache,
+  ) {}
+
+  private get needs(): [check: string, rebuilt: Record<string, string>][] {
+    return this.cache.read('needed-builds', 1) ?? [];
+  }
+
+  async recall(): Promise<{ builds: BuildStep[]; rebuilt: Record<string, string> } | undefined> {
+    const { shownCheck, borrowed, change, config } = this.replay;
+    const rebuilt = this.needs.find(([check]) => check === shownCheck)?.[1];
+    if (!rebuilt || config.build || change.production.length === 0) return undefined;
+    const files = Object.keys(rebuilt);
+    const builds = files.every((file) => borrowed.outputs.has(file))
+      ? await buildStepsFor(files, this.replay)
+      : [];
+    return builds.length > 0 ? { builds, rebuilt } : undefined;
+  }
+
+  remember({ rebuilt }: OutputDecision): void {
+    const { needs, replay } = this;
+    const others = needs.filter(([check]) => check !== replay.shownCheck);
+    if (rebuilt)
+      this.cache.write('needed-builds', 1, [[replay.shownCheck, rebuilt], ...others].slice(0, NEEDS_KEPT));
+    else if (others.length < needs.length) this.cache.write('needed-builds', 1, others);
+  }
 }
 
 const withholding = (policy: OutputPolicy, files: string[]): OutputPolicy => ({
@@ -78,8 +120,9 @@ export async function decideOutput(
   const used = derived.usedBy(control);
   if (used.length === 0) return asItIs;
 
-  const named = (files: string[]): string => [...new Set(files.map(derived.groupOf))].slice(0, 3).join(', ');
-  const builds = policy.builds.length > 0 ? [] : await buildStepsFor(used, derived, replay);
+  const named = (files: string[]): string => listed(files.map(derived.groupOf));
+  const samples = new Map(used.map((file) => [derived.groupOf(file), file]));
+  const builds = policy.builds.length > 0 ? [] : await buildStepsFor([...samples.values()], replay);
   // Output that can be rebuilt is, whatever its age.
   const suspects = used.filter(
     (file) => derived.mayHoldChange(file) || (builds.length > 0 && outputs.has(file)),
@@ -112,8 +155,10 @@ export async function decideOutput(
     const built = await runControl(building);
     const left = derived.usedBy(built).filter((file) => outputs.has(file) || !built.rewritten.includes(file));
     if (doesAsWell(built, control) && doubted(built, left).length === 0) {
-      const note = `The tests read ${named(suspects)}, which git ignores, so it was rebuilt for each run with: ${builds.map(({ line }) => line).join('; ')}.`;
-      return { policy: lessMadeBy(built, building), control: built, note };
+      const rebuilt = [...samples].flatMap(([group, file]) =>
+        suspects.some((each) => derived.groupOf(each) === group) ? [[file, group] as const] : [],
+      );
+      return { policy: lessMadeBy(built, building), control: built, rebuilt: Object.fromEntries(rebuilt) };
     }
   }
   const left = doubted(control, suspects);

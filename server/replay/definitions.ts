@@ -57,6 +57,18 @@ export class Definitions {
     return tests.findLast((test) => line !== undefined && test.line <= line && line <= test.endLine);
   }
 
+  async holdsTests(file: string): Promise<boolean> {
+    return (await this.parse(file)).tests.length > 0;
+  }
+
+  /** Less its blank lines. */
+  async codeOutsideTests(file: string): Promise<string> {
+    const { lines, tests } = await this.parse(file);
+    const isOutside = (text: string, at: number): boolean =>
+      text.trim() !== '' && !tests.some(({ line, endLine }) => line <= at + 1 && at < endLine);
+    return lines.filter(isOutside).join('\n');
+  }
+
   async sourceOf(test: TestRun): Promise<string | undefined> {
     const definition = await this.find(test);
     return (

@@ -1,39 +1,55 @@
+import path from 'node:path';
 import { UserError } from '../platform/errors';
+import { statsOf } from '../platform/files';
 import { log } from '../platform/log';
 import { relativeInside } from '../platform/paths';
 import { runShell, type ShellResult, type ShellRun } from '../platform/process';
-import type { FileSet } from '../project/store';
-import { renderScript } from '../shell/render';
-import { redactLine } from '../shell/secrets';
-import { quote } from '../shell/words';
-import { collectReports, resultsOf, setupFor } from './collect';
-import { sandboxEnvironment } from './environment';
+import { differingPaths, type FileSet } from '../project/store';
+import { buildState, type OutputPolicy } from './builds';
+import { collectReports, resultsOf } from './collect';
 import type { Replay } from './prepare';
+import { reloadedBy, Reruns } from './reruns';
 import { summaryOf, type Instrument, type RunResult, type TestRun } from './results';
-import { relocatorFor, runnableState, type BuildStep } from './runnable';
-import type { RunSetup } from './runners/runner';
+import { runnableState } from './runnable';
+import type { RunSetup, Stage } from './runners/runner';
 import { watchReads } from './sandbox/read-watch';
 import type { Sandbox } from './sandbox/sandbox';
+import { WarmRunner } from './sandbox/warm-runner';
+import { scriptFor, setUpRun } from './set-up';
 import { toolchainOf, type Toolchain } from './toolchain';
 
-const LONGEST_BUILD = 30 * 60_000;
-
-export interface RunOptions {
+export interface RunOptions extends Pick<ShellRun, 'latestEnd'> {
   /** Milliseconds. */
   deadline: number;
   only?: TestRun[];
+  /** In place of the replay's own. */
+  stage?: Stage;
   /** More files of the sandbox whose reading is to be reported. */
   watched?: string[];
   instrument?: Instrument;
   /** Denies the network and writes outside the sandbox, where the machine allows. */
   isolated?: boolean;
+  /** The runner of an earlier run may make this one, where it has stayed warm. */
+  mayBeWarm?: boolean;
+  /** The state on which the tests that fail in a warm runner must then pass. By default the candidate. */
+  control?: FileSet;
 }
 
-/** How ignored build output is kept from bringing the fix to the base. */
-export interface OutputPolicy {
-  /** Not copied into the sandbox. */
-  withheld: ReadonlySet<string>;
-  builds: BuildStep[];
+/** The run in which a runner stayed warm, and the state that it has seen last. */
+interface WarmStart {
+  runner: WarmRunner;
+  reruns: Reruns;
+  policy: OutputPolicy;
+  isolated: boolean;
+  isInstrumented: boolean;
+  read: string[];
+  files: FileSet;
+}
+
+interface Executed {
+  shell: ShellResult;
+  /** Watched files that count as read, since the run builds on one that did. */
+  read?: string[];
 }
 
 /** Runs one check in one sandbox, on whatever state of the project it is given. */
@@ -41,9 +57,12 @@ export class Executor {
   policy: OutputPolicy;
   /** Milliseconds spent in the check's own processes. */
   timeInTests = 0;
+  /** Milliseconds of the shortest run of tests in a new process. */
+  quickestRun = Infinity;
   private toolchain: Toolchain;
   private readonly testFiles = new Set<string>();
   private lastFiles?: FileSet;
+  private warm?: WarmStart;
 
   constructor(
     private readonly replay: Replay,
@@ -76,7 +95,22 @@ export class Executor {
   }
 
   async run(files: FileSet, options: RunOptions): Promise<RunResult> {
-    const { signal } = this.replay.request;
+    const { warm } = this;
+    const { mayBeWarm, isolated = false, instrument, control = this.replay.candidate } = options;
+    const isFit =
+      mayBeWarm &&
+      warm?.policy === this.policy &&
+      warm.isolated === isolated &&
+      (!instrument || warm.isInstrumented);
+    const answer =
+      isFit &&
+      (await warm.reruns.answer({ ...options, files, control }, (state, only) =>
+        this.runWarm(warm, state, { ...options, only }),
+      ));
+    return answer || this.runFresh(files, options);
+  }
+
+  private async checkOut(files: FileSet): Promise<FileSet> {
     const runnable = await runnableState(files, this.replay, this.sandbox.relocation, this.policy.builds);
     // Output copied from the project is newer than the source that we wrote earlier, unless that is written again.
     const isRenewed = files !== this.lastFiles || this.replay.borrowed.outputs.size > 0;
@@ -86,11 +120,42 @@ export class Executor {
       new Set(isRenewed ? this.replay.change.production : []),
     );
     this.lastFiles = files;
+    return runnable;
+  }
 
+  private async runWarm(
+    warm: WarmStart,
+    files: FileSet,
+    options: RunOptions,
+  ): Promise<RunResult | undefined> {
+    if (!warm.runner.isAlive) return undefined;
+    const runnable = await this.checkOut(files);
+    const changed = differingPaths(warm.files, files).map((file) => path.join(this.sandbox.root, file));
+    warm.files = files;
+    // A runner knows an edit by the file's time, which some file systems keep in whole seconds.
+    if (changed.some((file) => (statsOf(file)?.mtimeMs ?? 0) % 1000 === 0)) return undefined;
+    log('replay', () => `${this.describe(files, options)}, in the same process`);
+    const setup = await this.setUp(runnable, options, warm.runner.scratch);
+    const result = await this.execute(setup, options, async () => ({
+      shell: await this.logged(this.replay.shownCheck, warm.runner.rerun(changed, options.deadline)),
+      // The runner does not read again what it has.
+      read: warm.read,
+    }));
+    this.replay.request.signal?.throwIfAborted();
+    return warm.runner.isAlive ? result : undefined;
+  }
+
+  private async runFresh(files: FileSet, options: RunOptions): Promise<RunResult> {
+    const { signal } = this.replay.request;
+    this.warm = undefined;
+    await this.sandbox.endWarmRunner();
+    const runnable = await this.checkOut(files);
     log('replay', () => this.describe(files, options));
 
     const startedAt = Date.now();
-    const running = this.execute(runnable, options, startedAt);
+    const running = this.setUp(runnable, options, this.sandbox.freshScratch()).then((setup) =>
+      this.execute(setup, options, (read) => this.buildAndRun(setup, options, read)),
+    );
     const [result, wasStale] = await Promise.all([
       running,
       this.sandbox.findStaleDependencies(startedAt),
@@ -98,79 +163,83 @@ export class Executor {
     signal?.throwIfAborted();
     if (!this.sandbox.isIntact)
       throw new UserError('The sandbox was removed from the cache folder during the replay. Replay again.');
-    if (wasStale) log('replay', 'An installed package differed from its copy, so the run is repeated.');
-    return wasStale ? this.run(files, options) : result;
+    if (wasStale) {
+      log('replay', 'An installed package differed from its copy, so the run is repeated.');
+      return this.runFresh(files, options);
+    }
+    if (result.loadErrors.length === 0) this.quickestRun = Math.min(this.quickestRun, result.duration);
+    const { policy, reloads, sandbox } = this;
+    const { only, isolated = false, instrument } = options;
+    if (sandbox.warm && reloads) {
+      const reruns = new Reruns({ files, only, result }, reloads);
+      this.warm = {
+        runner: sandbox.warm,
+        reruns,
+        policy,
+        isolated,
+        isInstrumented: Boolean(instrument),
+        read: result.read,
+        files,
+      };
+    }
+    return result;
   }
 
-  private async setUp(
-    files: FileSet,
-    { only, instrument, isolated }: RunOptions,
-    startedAt: number,
-  ): Promise<RunSetup> {
-    const { root, relocation, protection } = this.sandbox;
-    const scratch = this.sandbox.freshScratch();
-    const selection = only?.every(({ runner }) => runner) ? only : undefined;
-    const selectedFiles = new Set(selection?.map(({ file }) => file));
-    const setup: RunSetup = {
-      root,
-      projectRoot: relocation.from,
-      projectView: protection.projectView,
-      confinement: await protection.confinement(
-        scratch,
-        isolated === true || this.replay.request.isolated === true,
-      ),
-      scratch,
-      env: sandboxEnvironment(this.replay.env, relocation),
-      invocations: this.replay.plan.invocations.map((call) => ({
-        ...call,
-        argv: call.argv.map(relocation.text),
-        directory: relocation.text(call.directory),
-      })),
-      files,
-      check: { line: this.replay.shownCheck, script: this.replay.scriptFile },
-      only: selection,
-      stage: this.replay.stage,
-      otherFiles: selection && [...this.testFiles].filter((file) => !selectedFiles.has(file)),
-      startedAt,
-      signal: this.replay.request.signal,
-    };
-    for (const language of this.toolchain.languages) await language.runtime?.prepare?.(setup);
-    for (const runner of this.toolchain.runners) await runner.prepare?.(setupFor(runner, setup));
-    await instrument?.prepare(setup);
-    return setup;
+  private setUp(files: FileSet, options: RunOptions, scratch: string): Promise<RunSetup> {
+    const { replay, sandbox, toolchain, testFiles } = this;
+    return setUpRun({ replay, sandbox, toolchain }, { ...options, files, scratch, testFiles });
   }
 
-  private scriptFor(setup: RunSetup): string {
-    return renderScript(this.replay.plan, {
-      relocate: relocatorFor(this.replay, this.sandbox.relocation, setup.scratch),
-      argvOf: ({ runner: known, argv }) => {
-        const runner = this.toolchain.runners.find((each) => each === known);
-        return runner?.arguments?.(argv, setupFor(runner, setup)) ?? argv;
-      },
+  /** The files whose edits the runner would see if it stayed warm. */
+  get reloads(): RegExp | undefined {
+    return this.policy.builds.length === 0 ? reloadedBy(this.replay.plan, this.toolchain.runners) : undefined;
+  }
+
+  private async buildAndRun(
+    setup: RunSetup,
+    options: RunOptions,
+    readSoFar: () => string[],
+  ): Promise<Executed> {
+    const { replay, sandbox, policy } = this;
+    const { lowPriority, signal } = replay.request;
+    const limits = { lowPriority, signal, latestEnd: options.latestEnd };
+    const { failure, read } = await buildState({
+      ...{ replay, sandbox, policy, setup },
+      needsOwnBuild: options.instrument?.needsOwnBuild === true,
+      run: (shown, run) => this.logged(shown, runShell({ ...run, ...limits })),
+      read: readSoFar,
     });
+    if (failure) return { shell: failure };
+    const run: ShellRun = {
+      script: scriptFor({ replay, sandbox, toolchain: this.toolchain }, setup),
+      cwd: sandbox.root,
+      env: setup.env,
+      confinement: setup.confinement,
+      deadline: options.deadline,
+      isWarmingUp: (output) => this.toolchain.runners.some((runner) => runner.isCompiling?.(output, setup)),
+      ...limits,
+    };
+    const { instrument, stage } = options;
+    if (this.reloads && !stage && (!instrument || instrument.sawOwnCode))
+      sandbox.warm = new WarmRunner(run, setup.scratch);
+    return { shell: await this.logged(replay.shownCheck, sandbox.warm?.result() ?? runShell(run)), read };
   }
 
-  private async execute(files: FileSet, options: RunOptions, startedAt: number): Promise<RunResult> {
+  private async execute(
+    setup: RunSetup,
+    options: RunOptions,
+    start: (readSoFar: () => string[]) => Promise<Executed>,
+  ): Promise<RunResult> {
     const { borrowed, dataFiles } = this.replay;
     const { root, relocation } = this.sandbox;
     const { deadline, watched = [] } = options;
-    const setup = await this.setUp(files, options, startedAt);
-    const finishWatching = watchReads(
+    const useSoFar = watchReads(
       root,
       [...borrowed.outputs.keys(), ...dataFiles.keys(), ...watched],
       setup.scratch,
     );
-    const shell =
-      (await this.failedBuild(setup)) ??
-      (await this.runLogged(this.replay.shownCheck, {
-        script: this.scriptFor(setup),
-        cwd: root,
-        env: setup.env,
-        confinement: setup.confinement,
-        deadline,
-        isWarmingUp: (output) => this.toolchain.runners.some((runner) => runner.isCompiling?.(output, setup)),
-      }));
-    const use = finishWatching();
+    const { shell, read = [] } = await start(() => useSoFar().read);
+    const use = useSoFar();
 
     const reports = await collectReports(this.toolchain.runners, setup, shell);
     const results = resultsOf(reports, shell, this.replay, this.sandbox);
@@ -180,7 +249,8 @@ export class Executor {
     await options.instrument?.collect(setup, [...results.tests.values()]);
     return {
       ...shell,
-      ...use,
+      read: [...new Set([...use.read, ...read])],
+      rewritten: use.rewritten,
       ...results,
       deadline,
       leaks: [
@@ -200,28 +270,11 @@ export class Executor {
     return `Running ${only?.length ?? 'all'} of the tests on ${state}${isolated ? ', isolated' : ''}`;
   }
 
-  private async runLogged(shown: string, run: ShellRun): Promise<ShellResult> {
-    const { lowPriority, signal } = this.replay.request;
-    const result = await runShell({ ...run, lowPriority, signal });
+  private async logged(shown: string, running: Promise<ShellResult>): Promise<ShellResult> {
+    const result = await running;
     this.timeInTests += result.duration;
     const end = result.timedOut ? 'ended at the deadline' : `exit status ${result.exitCode ?? 'none'}`;
     log('replay', `${shown}: ${end} after ${Math.round(result.duration)} ms`);
     return result;
-  }
-
-  /** Runs the build steps, and gives the first that fails. One that we chose is denied the network and outside writes. */
-  private async failedBuild(setup: RunSetup): Promise<ShellResult | undefined> {
-    const { root, relocation, protection } = this.sandbox;
-    for (const { directory, line, isFound } of this.policy.builds) {
-      const result = await this.runLogged(redactLine(line), {
-        script: `cd ./${quote(directory)} || exit\n${relocation.text(line)}`,
-        cwd: root,
-        env: setup.env,
-        confinement: isFound ? await protection.confinement(setup.scratch, true) : setup.confinement,
-        deadline: LONGEST_BUILD,
-      });
-      if (result.exitCode !== 0) return result;
-    }
-    return undefined;
   }
 }

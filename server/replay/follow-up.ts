@@ -16,17 +16,29 @@ import {
 import { planIn, type Replay } from './prepare';
 import type { RunResult } from './results';
 import { Executor, type RunOptions } from './executor';
+import type { Stage } from './runners/runner';
 import { testFolderOf } from './sides';
 import { splitChange, type SplitRules } from './split';
+import { selectsFiles, SLOW_RUN } from './stages';
 import type { Trial } from './trial';
 
 export type { Definitions } from './definitions';
 export type { Change, ReplayLanguage, TestDefinition, Tree } from './language';
 export { hasFailed, observe } from './observe';
-export { COMMAND_KEY, headline, nameOf, type Instrument, type RunResult, type TestRun } from './results';
+export {
+  COMMAND_KEY,
+  headline,
+  keyOf,
+  nameOf,
+  type Instrument,
+  type RunResult,
+  type TestRun,
+} from './results';
 export type { RunSetup, TestIdentity } from './runners/runner';
+export type { ControlFacts } from './prepare';
 export type { RunOptions } from './executor';
-export { isProse, testFolderOf } from './sides';
+export { isNamedLikeTests, isProse, testFolderOf } from './sides';
+export { SLOW_RUN, subjectOf } from './stages';
 export { changesProduction, splitChange, treeOf } from './split';
 
 /** Runs a check in the sandbox on any state of the project. */
@@ -44,8 +56,14 @@ export interface FinishedReplay extends Pick<
   /** Milliseconds after which a run counts as hung. */
   deadline: number;
   timeInTests(): number;
+  /** Milliseconds of the shortest run of tests in a new process so far. */
+  quickestRun(): number;
+  /** Whether one process can make several runs. */
+  mayStayWarm: boolean;
   onProgress?: (text: string) => void;
   run: RunCheck;
+  /** The part of the check that is these test files. Nothing where that would save little, or the runner can't keep to it. */
+  stageOf(files: string[]): Stage | undefined;
   /** Runs these test files, which the sandbox must hold now, in place of the check. */
   checkOfFiles(files: string[]): Promise<RunCheck | undefined>;
   /** Runs another line, from the root, in place of the check. */
@@ -108,8 +126,16 @@ export function finishedReplay(trial: Trial): FinishedReplay {
     isControlInstrumented,
     deadline,
     timeInTests: () => executor.timeInTests,
+    quickestRun: () => executor.quickestRun,
+    mayStayWarm: executor.reloads !== undefined,
     onProgress: replay.request.onProgress,
     run: (files, options) => executor.run(files, options),
+    stageOf(files) {
+      const seen = new Set([...(control?.tests.values() ?? [])].map(({ file }) => file));
+      const others = [...seen].filter((file) => !files.includes(file));
+      const saves = !replay.stage && others.length > 0 && (control?.duration ?? 0) >= SLOW_RUN;
+      return saves && selectsFiles(replay) ? { files, others } : undefined;
+    },
     async checkOfFiles(files) {
       const language = languageOf(languages, files[0] ?? '');
       const own = files.filter((file) => languageOf(languages, file) === language);

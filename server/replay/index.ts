@@ -5,17 +5,16 @@ import { GitFailure } from '../project/git';
 import type { ReplayReport } from '../protocol/replay';
 import { backsChange, testBacksChange } from '../protocol/verdicts';
 import { redactLine } from '../shell/secrets';
+import { NeededBuilds } from './build-output';
 import { finishedReplay, type FollowUp } from './follow-up';
 import { logReplay, logReport } from './log';
-import { BaseMemory, recalledRun } from './memory';
+import { BaseMemory, type RecalledBase } from './memory';
 import { changedTreeReason, prepareReplay, type Replay, type ReplayRequest } from './prepare';
 import { provisionalReport } from './provisional';
 import { buildReport } from './report';
-import type { RunResult } from './results';
 import { Sandbox } from './sandbox/sandbox';
 import { ProjectCache } from './sandbox/project-cache';
 import { Executor } from './executor';
-import type { SettledResult } from './settle/settled';
 import { stagesOf } from './stages';
 import { Trial } from './trial';
 
@@ -48,19 +47,16 @@ async function replayOn(
   followUp: FollowUp,
 ): Promise<ReplayReport> {
   const { signal, observed, onProgress, onProvisional } = replay.request;
-  const showProvisional = async (
-    base: RunResult,
-    known = new Map<string, SettledResult>(),
-  ): Promise<void> => {
+  const showProvisional = async ({ run, results }: RecalledBase): Promise<void> => {
     const report =
-      onProvisional && observed?.passed && (await provisionalReport(replay, base, known, elapsed()));
+      onProvisional && observed?.passed && (await provisionalReport(replay, run, results, elapsed()));
     if (report) onProvisional(report);
   };
   let sandbox: Sandbox | undefined;
   try {
     const memory = new BaseMemory(replay, cache);
-    const recalled = memory.recall();
-    if (recalled) await showProvisional(recalledRun(recalled), new Map(recalled.results));
+    const recalled = await memory.recall();
+    if (recalled && !recalled.outdated) await showProvisional(recalled);
 
     sandbox = await Sandbox.open({ ...replay, signal }, cache, () =>
       onProgress?.('Waiting for another replay of this project'),
@@ -70,7 +66,13 @@ async function replayOn(
     if (replay.request.isolated && !(await canIsolate()))
       return inconclusive(replay, CANNOT_ISOLATE, elapsed());
     if (sandbox.isCold) onProgress?.('Copying the project into its sandbox');
-    const trial = new Trial(replay, new Executor(replay, sandbox), memory, elapsed);
+    const trial = new Trial(
+      replay,
+      new Executor(replay, sandbox),
+      memory,
+      new NeededBuilds(replay, cache),
+      elapsed,
+    );
     log('replay', `Protection: ${sandbox.protection.kind}, with ${replay.barrier?.name ?? 'no barrier'}`);
     const report = await trial.decide(recalled, showProvisional);
     logReport(report);

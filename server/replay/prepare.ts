@@ -55,8 +55,10 @@ export interface ReplayRequest {
   /** Gets the first verdict of a check seen to pass, before its control has run. */
   onProvisional?: (report: ReplayReport) => void;
   /** Lets a follow-up learn from the control run. */
-  instrumentControl?: (replay: Pick<Replay, 'change'>) => Promise<Instrument | undefined>;
+  instrumentControl?: (replay: ControlFacts) => Promise<Instrument | undefined>;
 }
+
+export type ControlFacts = Pick<Replay, 'change' | 'split' | 'plan'>;
 
 /** All that is known of a replay before anything runs. */
 export type Replay = Readonly<{

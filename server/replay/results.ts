@@ -32,6 +32,10 @@ export interface RunResult {
 
 /** Instruments a run further, after the runners have. */
 export interface Instrument {
+  /** It may change what a compiler makes. */
+  needsOwnBuild?: boolean;
+  /** Whether what it has collected came from the state that was to run. With this, a warm runner may carry it. */
+  sawOwnCode?(): boolean;
   prepare(run: RunSetup): void | Promise<void>;
   /** Called while `run.scratch` and the sandbox are still as the run left them. */
   collect(run: RunSetup, tests: TestRun[]): void | Promise<void>;
@@ -40,15 +44,18 @@ export interface Instrument {
 export const nameOf = ({ name, titles }: Pick<ReportedTest, 'name' | 'titles'>): string =>
   name ?? titles.join(' > ');
 
+export const keyOf = (test: Pick<ReportedTest, 'file' | 'name' | 'titles'>, occurrence = 0): string =>
+  `${test.file}::${nameOf(test)}::${occurrence}`;
+
 export function keyTests(reported: (ReportedTest & { runner?: string })[]): Map<string, TestRun> {
   const tests = new Map<string, TestRun>();
   const seen = new Map<string, number>();
   for (const test of reported) {
-    const name = `${test.file}::${nameOf(test)}`;
+    const name = keyOf(test);
     let occurrence = test.occurrence ?? seen.get(name) ?? 0;
-    while (tests.has(`${name}::${occurrence}`)) occurrence += 1;
+    while (tests.has(keyOf(test, occurrence))) occurrence += 1;
     seen.set(name, occurrence + 1);
-    const key = test.key ?? `${name}::${occurrence}`;
+    const key = test.key ?? keyOf(test, occurrence);
     tests.set(key, { ...test, occurrence, key });
   }
   return tests;
@@ -86,6 +93,9 @@ export function loadErrorFor(
     files?.includes(test.file) ?? (scope === '' || test.file === scope || test.file.startsWith(`${scope}/`));
   return run.loadErrors.filter(holds).sort((a, b) => b.scope.length - a.scope.length)[0];
 }
+
+export const hasFailures = ({ tests, loadErrors }: Pick<RunResult, 'tests' | 'loadErrors'>): boolean =>
+  loadErrors.length > 0 || [...tests.values()].some(({ outcome }) => outcome === 'failed');
 
 /** For the log. It names no test, since a name may hold a secret. */
 export function summaryOf({

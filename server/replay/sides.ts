@@ -18,6 +18,9 @@ export function testFolderOf(file: string): { name: string; certain: boolean } |
   return name === undefined ? undefined : { name, certain: certain !== undefined };
 }
 
+export const isNamedLikeTests = (file: string): boolean =>
+  /(^|\/)test_[^/]+\.py$|[._-](test|spec)\.\w+$|Tests?\.java$/.test(file);
+
 /** Data, or code in a folder of helpers, that lies outside the usual homes of source. */
 export function mayServeTests(file: string, isCode: boolean): boolean {
   if (/(^|\/)(src|lib|app|pkg|internal)\//.test(file)) return false;

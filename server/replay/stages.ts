@@ -2,32 +2,40 @@
 import path from 'node:path';
 import type { Replay } from './prepare';
 import type { Stage } from './runners/runner';
+import { isNamedLikeTests, testFolderOf } from './sides';
 import { changesProduction } from './split';
 
 /** Below this a stage saves less than it may cost, and every test gets its verdict. */
-const SLOW_RUN = 5000;
-const TEST_FILE = /(^|[/._-])(tests?|specs?)[/._-]|__tests__\//;
+export const SLOW_RUN = 5000;
 
 /** `parser` for `src/parser.ts`, `test_parser.py` and `parser.spec.js`. */
-const subjectOf = (file: string): string =>
+export const subjectOf = (file: string): string =>
   path.posix
     .basename(file)
     .toLowerCase()
     .replace(/\..*|^test_|_test(?=\.)/g, '');
 
-/** Each stage holds the one before. None when the check is to be replayed whole. */
-export function stagesOf({ request, plan, split, candidate, supports, gold }: Replay): Stage[] {
-  const { observed, likelyFiles } = request;
-  const stageable = supports.flatMap(({ runners }) => runners.filter(({ selectsFiles }) => selectsFiles));
-  const canSelect =
+/** Whether every runner of the check keeps to a stage. */
+export function selectsFiles({ plan, supports }: Replay): boolean {
+  const stageable = supports.flatMap(({ runners }) => runners.filter((runner) => runner.selectsFiles));
+  return (
     plan.invocations.length > 0 &&
-    plan.invocations.every(({ runner }) => stageable.some(({ name }) => name === runner));
+    plan.invocations.every(({ runner }) => stageable.some(({ name }) => name === runner))
+  );
+}
+
+/** Each stage holds the one before. None when the check is to be replayed whole. */
+export function stagesOf(replay: Replay): Stage[] {
+  const { request, split, candidate, gold } = replay;
+  const { observed, likelyFiles } = request;
   const isSlow = observed?.passed === true && (observed.duration ?? 0) >= SLOW_RUN;
-  if (!likelyFiles || !isSlow || !canSelect || gold || !split.some(changesProduction)) return [];
+  if (!likelyFiles || !isSlow || !selectsFiles(replay) || gold || !split.some(changesProduction)) return [];
 
   const isSource = (file: string): boolean =>
     candidate.has(file) && request.languages.some((each) => each.owns(file));
-  const tests = [...candidate.keys()].filter((file) => TEST_FILE.test(file) && isSource(file));
+  const tests = [...candidate.keys()].filter(
+    (file) => (isNamedLikeTests(file) || testFolderOf(file)) && isSource(file),
+  );
   const own = [
     ...new Set([...split.filter(({ side }) => side === 'test').map((each) => each.path), ...likelyFiles]),
   ].filter(isSource);

@@ -1,29 +1,29 @@
-import path from 'node:path';
 import { log } from '../platform/log';
 import { differingPaths, type FileSet } from '../project/store';
 import type { ReplayReport } from '../protocol/replay';
-import { decideOutput, usesOutput, type OutputDecision } from './build-output';
-import { judgeControl, ranNothing } from './control';
+import { noteOn, usesOutput, type NeededBuilds } from './build-output';
+import { judgeControl } from './control';
+import { ControlRun, deadlineAfter } from './control-run';
 import { Definitions } from './definitions';
-import { changedSources, DerivedFiles, hiddenEditDoubts, SETTINGS } from './derived';
+import { hiddenEditDoubts, SETTINGS } from './derived';
 import { doubtsAbout, factsOf, type SideRuns } from './facts';
 import type { Change, Doubt } from './language';
-import { recalledRun, type BaseMemory, type BaseRecord } from './memory';
+import { refreshed, type BaseMemory, type RecalledBase } from './memory';
 import { splitReplay, type Replay } from './prepare';
 import { buildReport, judgeTests } from './report';
 import type { RunResult, TestRun } from './results';
 import type { Executor } from './executor';
-import { recordsReads, wasRead } from './sandbox/read-watch';
+import type { Stage } from './runners/runner';
 import { settle } from './settle';
 import type { SettleContext } from './settle/context';
-import { interpret, type SettledResults } from './settle/settled';
+import { interpret } from './settle/settled';
 import { treeOf } from './split';
 
-const SHORTEST_DEADLINE = 10_000;
-const LONGEST_CONTROL = 60 * 60_000;
-
-const deadlineAfter = (duration: number, timeout = Infinity): number =>
-  Math.min(timeout, Math.max(SHORTEST_DEADLINE, 10 * duration));
+/** What is known of the base before the control has run. */
+interface EarlyBase extends RecalledBase {
+  /** The files whose part of `run` is new. Left out, all of it is. */
+  fresh?: string[];
+}
 
 /** The order of runs that leads from a check to its verdict. */
 export class Trial {
@@ -37,6 +37,7 @@ export class Trial {
     public replay: Replay,
     public executor: Executor,
     private readonly memory: BaseMemory,
+    private readonly needed: NeededBuilds,
     private readonly elapsed: () => number,
   ) {
     this.definitions = new Definitions(replay.change.candidate, replay.request.languages);
@@ -49,8 +50,8 @@ export class Trial {
   }
 
   async decide(
-    recalled: BaseRecord | undefined,
-    onEarlyBase: (run: RunResult) => Promise<void>,
+    recalled: RecalledBase | undefined,
+    onEarlyBase: (base: RecalledBase) => Promise<void>,
   ): Promise<ReplayReport> {
     let { replay } = this;
     const { observed } = replay.request;
@@ -65,15 +66,17 @@ export class Trial {
 
     // A check seen to pass needs no control for its first verdict, so the base goes first.
     const goesFirst =
-      !recalled && observed?.passed && observed.duration !== undefined && replay.change.production.length > 0;
-    let early = goesFirst ? await this.runBase() : undefined;
-    if (early && (usesOutput(early, replay) || early.timedOut)) early = undefined;
-    const readsNewData = early?.read.some((file) => replay.dataFiles.has(file) && !SETTINGS.test(file));
-    if (early && !readsNewData && doubtsAbout(early, this.doubts, replay).pass === undefined)
-      await onEarlyBase(early);
+      observed?.passed &&
+      observed.duration !== undefined &&
+      replay.change.production.length > 0 &&
+      !(await this.needed.recall());
+    const early = goesFirst ? await this.earlyBase(recalled, onEarlyBase) : undefined;
 
-    const output = await this.runControl();
+    const controlRun = new ControlRun(replay, this.executor, this.needed);
+    const output = await controlRun.run();
     const { control } = output;
+    this.control = control;
+    this.isControlInstrumented = control === controlRun.instrumented;
     const candidates = await judgeControl(replay, control, (only) =>
       this.executor.run(replay.candidate, { only, deadline: this.deadline }),
     );
@@ -86,7 +89,8 @@ export class Trial {
       replay.plan.kind === 'tests' &&
       control.runners.length === 0 &&
       early !== undefined &&
-      early.exitCode !== 0;
+      early.fresh === undefined &&
+      early.run.exitCode !== 0;
     const isReusable =
       !isResplit &&
       !isProbeBroken &&
@@ -110,90 +114,44 @@ export class Trial {
       runners: control.runners,
       protection,
       output: { candidate: control.output, base: base?.first.output, gold: gold?.first.output },
-      notes: output.note ? [output.note] : [],
+      notes: noteOn(output),
       timing: { total: this.elapsed(), tests: this.executor.timeInTests },
     });
   }
 
-  private runBase(): Promise<RunResult> {
+  private runBase(stage?: Stage): Promise<RunResult> {
     this.replay.request.onProgress?.('Running the check on the base');
     return this.executor.run(this.replay.change.base.files, {
       deadline: this.deadline,
       watched: this.doubts.flatMap(({ files }) => files),
+      stage,
     });
   }
 
-  private async runControl(): Promise<OutputDecision> {
-    const { replay, executor } = this;
-    const { observed, timeout, onProgress } = replay.request;
-    const deadline =
-      timeout ??
-      (observed?.duration === undefined ? LONGEST_CONTROL : Math.max(120_000, 20 * observed.duration));
-    onProgress?.('Running the check with the change, as a control');
-    const instrument = await replay.request.instrumentControl?.(replay);
-    const watched = [...changedSources(replay), ...replay.unwatched.edited];
-    const instrumented =
-      instrument && (await executor.run(replay.candidate, { deadline, watched, instrument }));
-    // A failure may be the instrument's doing.
-    const first =
-      instrumented?.exitCode === 0
-        ? instrumented
-        : await this.unlessProbesBreakIt(await executor.run(replay.candidate, { deadline, watched }));
-    const derived = this.derivedFiles(first);
-    const decision =
-      replay.change.production.length === 0 && replay.unwatched.oversized.length === 0
-        ? { policy: executor.policy, control: first }
-        : await decideOutput(replay, derived, executor.policy, first, (policy) => {
-            onProgress?.(
-              policy.builds.length > 0
-                ? 'Rebuilding ignored output'
-                : 'Trying the check without ignored output',
-            );
-            executor.policy = policy;
-            return executor.run(replay.candidate, {
-              deadline: deadlineAfter(first.duration, timeout),
-              watched: [...watched, ...derived.generated],
-            });
-          });
-    const { withheld, builds } = decision.policy;
-    log(
-      'replay',
-      `${withheld.size} ignored files withheld, ${builds.length} build steps. ${decision.doubt ?? ''}`,
-    );
-    executor.policy = decision.policy;
-    this.control = decision.control;
-    this.isControlInstrumented = decision.control === instrumented;
-    return decision;
+  /** Runs on the base whatever is not remembered of it. */
+  private async completeBase(recalled?: RecalledBase): Promise<EarlyBase> {
+    const { outdated } = recalled ?? {};
+    if (recalled)
+      log('replay', `The base's results are remembered, but for ${outdated?.files.join(', ') ?? 'none'}.`);
+    this.executor.noteTests(recalled?.run.tests.values() ?? []);
+    const known = recalled && outdated ? refreshed(recalled, await this.runBase(outdated)) : recalled;
+    return known
+      ? { ...known, fresh: outdated?.files ?? [] }
+      : { run: await this.runBase(), results: new Map() };
   }
 
-  private derivedFiles(control: RunResult): DerivedFiles {
-    const { sandbox } = this.executor;
-    const canTell = recordsReads(sandbox.freshScratch());
-    const unread = changedSources(this.replay).filter((file) => !canTell || !control.read.includes(file));
-    const recent = unread.length > 0 ? [...sandbox.recentDependencies] : [];
-    const read = recent.filter(([file]) => !canTell || wasRead(path.join(sandbox.root, file)));
-    return new DerivedFiles(this.replay, unread, new Map(read));
-  }
-
-  /** A runner that fails before it reports may be a release that our probe doesn't fit. A bare run tells. */
-  private async unlessProbesBreakIt(control: RunResult): Promise<RunResult> {
-    const { replay, executor } = this;
-    const isSilent =
-      control.runners.length === 0 || (control.tests.size === 0 && control.loadErrors.length === 0);
-    if (
-      replay.plan.kind !== 'tests' ||
-      !isSilent ||
-      control.exitCode === 0 ||
-      control.timedOut ||
-      ranNothing(control, replay)
-    )
-      return control;
-    log('replay', 'No runner reported, so the check is tried without probes.');
-    const resumeProbing = executor.stopProbing();
-    const bare = await executor.run(replay.candidate, { deadline: control.deadline, watched: control.read });
-    if (bare.exitCode === 0) return bare;
-    resumeProbing();
-    return control;
+  private async earlyBase(
+    recalled: RecalledBase | undefined,
+    show: (base: RecalledBase) => Promise<void>,
+  ): Promise<EarlyBase | undefined> {
+    const { replay } = this;
+    const early = await this.completeBase(recalled);
+    const { run, fresh } = early;
+    if (fresh?.length === 0) return early;
+    if (usesOutput(run, replay) || run.timedOut) return undefined;
+    const readsNewData = run.read.some((file) => replay.dataFiles.has(file) && !SETTINGS.test(file));
+    if (!readsNewData && doubtsAbout(run, this.doubts, replay).pass === undefined) await show(early);
+    return early;
   }
 
   /** A runner configured in its own way may find tests in files that no convention marks. They join the test side. */
@@ -212,7 +170,7 @@ export class Trial {
   private async settleBase(
     passing: TestRun[],
     control: RunResult,
-    reusable?: { recalled?: BaseRecord; early?: RunResult },
+    reusable?: { recalled?: RecalledBase; early?: EarlyBase },
   ): Promise<SideRuns> {
     const { replay } = this;
     if (replay.change.production.length === 0) {
@@ -221,17 +179,15 @@ export class Trial {
         results: new Map(passing.map(({ key }) => [key, { kind: 'passes', outcome: 'passed' }])),
       };
     }
+    const base = reusable?.early ?? (await this.completeBase(reusable?.recalled));
     // A remembered failure that was never settled may be an outage's, and a pass now would make it look flaky.
-    const remembered = reusable?.recalled && recalledRun(reusable.recalled);
-    const settledBefore = new Set(reusable?.recalled?.results.map(([key]) => key));
     const isWhole = passing.every(
-      ({ key }) => settledBefore.has(key) || remembered?.tests.get(key)?.outcome === 'passed',
+      ({ key, file }) =>
+        (base.fresh?.includes(file) ?? true) ||
+        base.results.has(key) ||
+        base.run.tests.get(key)?.outcome === 'passed',
     );
-    const recalled = isWhole ? reusable?.recalled : undefined;
-    if (recalled) log('replay', "The base's results are remembered from an earlier replay.");
-    const known: SettledResults = new Map(recalled?.results);
-    this.executor.noteTests(recalled?.run.tests ?? []);
-    const first = recalled ? recalledRun(recalled) : (reusable?.early ?? (await this.runBase()));
+    const { run: first, results: known } = isWhole ? base : await this.completeBase();
     // What counts as new depends on the candidate, so a remembered failure is read again against this one.
     const open: TestRun[] = [];
     for (const test of passing) {
@@ -245,7 +201,7 @@ export class Trial {
     }
     const settled = await settle(this.contextFor(replay.change, 'the base'), open, first);
     const results = new Map([...known, ...settled]);
-    if (reusable) this.memory.remember(first, results);
+    if (reusable) await this.memory.remember(first, results);
     return { first, results };
   }
 
@@ -276,7 +232,7 @@ export class Trial {
         request.onProgress?.(
           `Confirming ${files === change.candidate.files ? 'with the change' : `on ${stateName}`}`,
         );
-        return this.executor.run(files, { only, deadline: this.deadline });
+        return this.executor.run(files, { only, deadline: this.deadline, mayBeWarm: only !== undefined });
       },
       isUntouched: async (test) => {
         if (!split.some((file) => file.path === test.file)) return true;

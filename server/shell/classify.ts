@@ -70,11 +70,16 @@ export interface ClassifiedStep extends ShellStep, ScriptChanges {
   /** Set when the step itself is the runner's command. */
   runner?: KnownRunner;
   invocations: CheckInvocation[];
+  /** The script that it calls does more than start a runner. */
+  hasOtherSteps?: boolean;
 }
 
 const DEEPEST_SCRIPT = 6;
 
 export const runsTests = (step: ClassifiedStep): boolean => step.role === 'runner' || step.role === 'suite';
+
+export const onlyStartsRunners = (steps: ClassifiedStep[]): boolean =>
+  steps.every(({ role, hasOtherSteps }) => !hasOtherSteps && ['cd', 'setup', 'runner'].includes(role));
 
 export function isTestScript(step: ClassifiedStep): boolean {
   return (
@@ -199,7 +204,13 @@ async function classifyScriptCall(
 ): Promise<ClassifiedStep> {
   const named = roleOfTarget(call.name);
   const { kept, ...changes } = await planScript(call.name, manifest, context, depth);
-  const result = { ...step, ...changes, role: named, invocations: kept.flatMap((each) => each.invocations) };
+  const result = {
+    ...step,
+    ...changes,
+    role: named,
+    invocations: kept.flatMap((each) => each.invocations),
+    hasOtherSteps: !onlyStartsRunners(kept),
+  };
   if (kept.some((each) => each.role === 'runner'))
     return withRepeatableArguments({ ...result, role: 'runner' }, call, context);
   return named === 'other' && kept.some(runsTests) ? { ...result, role: 'suite' } : result;

@@ -12,6 +12,10 @@ const parsers = new Map<string, Promise<Parser>>();
 async function loadRuntime(): Promise<TreeSitter> {
   // Optimising a grammar's lexer takes most of a second, and Node waits for that before it exits.
   setFlagsFromString('--liftoff-only');
+  // Compiled code that is kept at the exit is valid only under the flags that the next process starts with.
+  process.prependOnceListener('exit', () =>
+    setFlagsFromString('--no-liftoff-only --wasm-tier-up --wasm-dynamic-tiering'),
+  );
   const { default: treeSitter } = (await import('@vscode/tree-sitter-wasm')) as unknown as {
     default: TreeSitter;
   };

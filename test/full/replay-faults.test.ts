@@ -161,9 +161,8 @@ test('a cache that is deleted during a run gives no verdict, and the next replay
 
 test.runIf(process.platform === 'linux')('a full disk is named as the cause', async (context) => {
   needs(context, 'unshare --map-root-user --mount mount -t tmpfs none /mnt');
-  const { sh, write, scratch } = await halfProject({ '.gitignore': 'node_modules\n' });
+  const { sh, write } = await halfProject({ '.gitignore': 'node_modules\n' });
   write({ 'node_modules/big/index.js': 'x'.repeat(2 ** 21) });
-  fs.mkdirSync(path.join(scratch, 'cache'));
   const replay = `${process.execPath} ${PROJECT_ROOT}/dist/probative.cjs replay --json -- ${HALF_CHECK}`;
   const output = sh(
     `unshare --map-root-user --mount sh -c 'mount -t tmpfs -o size=1m none "$XDG_CACHE_HOME" && ${replay}' || true`,

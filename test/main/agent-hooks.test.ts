@@ -9,6 +9,7 @@ import {
   HOLLOW_TEST,
   REAL_TEST,
   scriptedAgent,
+  UNHURRIED,
 } from '../support/agent-project';
 import { runCli, scratchFolder, writeFiles } from '../support/scratch';
 import { DIALECTS } from '../support/scripted-agents';
@@ -164,7 +165,7 @@ describe('at stop', () => {
   });
 
   test('a hold hands over the missing test, and none comes where no input shows a difference', async () => {
-    const { project, agent } = await started(claude, HOLLOW_TEST);
+    const { project, agent } = await started(claude, { ...HOLLOW_TEST, ...UNHURRIED });
     project.write({ 'src/percent.js': 'exports.percent = (n) => n * 1;\n' });
     await agent.check();
     expect((await agent.stop()).hold).toBeUndefined();

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { replayForHook } from '../../server/agents/hooks/replay-job';
 import { CheckService, type ServiceOptions } from '../../server/checks/service';
 import { setAutomatic } from '../../server/checks/settings';
 import { commandForTestAt, projectTestCommand } from '../../server/checks/suggestions';
@@ -54,6 +55,26 @@ test('a line whose program is not found is listed, and is no failing test', asyn
     checks: [{ state: 'listed', passed: undefined, reason: expect.stringContaining('not found') }],
     account: { state: 'unchecked' },
   });
+});
+
+test.for([
+  ['the run fails', 'listed', (service, id) => service.endedInBackground(id, 1)],
+  ['the user cancels', 'cancelled', (service) => service.cancel()],
+])('a worker that is still starting when %s replays nothing', async ([, state, meanwhile]) => {
+  const { service, run, repository, stateOf } = await watched();
+  const { id } = await service.record(run(HALF_CHECK, { exitCode: undefined, isRunning: true }));
+  service.ledger.setProgress(id, { state: 'queued', pid: process.pid });
+  await meanwhile(service, id);
+  const mailbox = path.join(repository.stateDir, 'mail');
+  await replayForHook({
+    repository,
+    id,
+    line: HALF_CHECK,
+    mailbox,
+    topics: { verdict: 'a', examination: 'b' },
+  });
+  expect(stateOf(id)).toBe(state);
+  expect(service.ledger.report(id)).toBeUndefined();
 });
 
 test('what is only listed: failures, long scripts, an unchanged tree, and all when switched off', async () => {

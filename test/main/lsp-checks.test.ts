@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { ChangeMark, ProjectState, TestMark } from '../../server/protocol/messages';
-import { BUGGY, FIX, HOLLOW_TEST } from '../support/agent-project';
+import { BUGGY, FIX, HOLLOW_TEST, UNHURRIED } from '../support/agent-project';
 import { soon, startLanguageServer } from '../support/lsp';
 import { registryEnvironment, startRegistry } from '../support/registry';
 import { scratchFolder, scratchRepository, userEnvironment, writeFiles } from '../support/scratch';
@@ -429,7 +429,7 @@ test('a quick fix starts a waiver, which counts once it has a reason', async () 
 });
 
 test('a quick fix adds the offered test, which is then evidence', async () => {
-  const project = scratchRepository({ ...BUGGY, ...HOLLOW_TEST });
+  const project = scratchRepository({ ...BUGGY, ...HOLLOW_TEST, ...UNHURRIED });
   project.write(FIX);
   const window = await windowOn(project.root, project.env);
   const [[source, text], [tests, old]] = [...Object.entries(FIX), ...Object.entries(HOLLOW_TEST)];

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { ObjectStore } from '../../server/project/store';
 import { replayCheck } from '../../server/replay';
 import { HALF_CHECK, HALF_TEST, HALF_VERDICTS, halfProject, verdictsOf } from '../support/half-project';
-import { runCli, writeFiles } from '../support/scratch';
+import { runCli, scratchFolder, userEnvironment, writeFiles } from '../support/scratch';
 
 const REPLAY = ['replay', '--json', '--', HALF_CHECK];
 
@@ -90,4 +90,13 @@ test('a store over its cap loses its largest old objects first', async () => {
   for (const name of [small, large]) fs.utimesSync(path.join(folder, name), 1000, 1000);
   store.trim(250);
   expect(fs.readdirSync(folder)).toEqual([small, fresh]);
+});
+
+test('packages that are installed above the repository are found from the sandbox', async () => {
+  const { root, write, scratch } = await halfProject();
+  writeFiles(scratch, { 'node_modules/five/index.js': 'module.exports = 5;' });
+  write({ 'test/half.test.js': HALF_TEST.replace('half(5)', "half(require('five'))") });
+  const elsewhere = { XDG_CACHE_HOME: scratchFolder() };
+  const { json } = await runCli(REPLAY, { cwd: root, env: userEnvironment(elsewhere) });
+  expect(verdictsOf(json)).toEqual(HALF_VERDICTS);
 });

@@ -50,6 +50,7 @@ test('only whole paths of the project are led into the sandbox', () => {
 test('probative.json may hold comments, and its faults name their place', () => {
   expect(parseConfig('{ // why\r\n "allow": ["a",], }')).toEqual({ allow: ['a'] });
   expect(() => parseConfig('{\n"allow": ["a" }')).toThrow('line 2');
+  expect(() => parseConfig('{ "searchSeconds": 0 }')).toThrow('"searchSeconds" must be more than 0');
   expect(() => parseConfig('{ "test": "a" }')).toThrow('"test" must be of type array');
   expect(() => parseConfig('{ "version": 2 }')).toThrow('update Probative');
 });

@@ -108,6 +108,14 @@ describe.each([
     );
   });
 
+  test('a docstring travels for its examples, and not for its prose', async () => {
+    const source = (prose: string, shown: string, divisor = 2) =>
+      `def half(n):\n    """${prose}\n\n    >>> half(2)\n    ${shown}\n\n    ${prose}\n    """\n    return n / ${divisor}\n`;
+    const base = source('Halves.', '1');
+    expect(await merge(python, 'a.py', base, source('Divides.', '1', 3))).toBe(base);
+    expect(await merge(python, 'a.py', base, source('Divides.', '1.0', 3))).toBe(source('Divides.', '1.0'));
+  });
+
   test('pom.xml', async () => {
     const pom = (version: number, scope = '') =>
       `<project>\n<version>${version}</version><dependencies><dependency><artifactId>a</artifactId>${scope}</dependency></dependencies></project>`;

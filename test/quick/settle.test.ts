@@ -23,7 +23,8 @@ async function settled(scripts: Record<string, Script>, old: string[] = []) {
       counts.set(name, (counts.get(name) ?? 0) + 1);
       const outcome = result === 'hangs' ? 'unfinished' : result ? 'passed' : 'failed';
       const message = result === false ? 'AssertionError: no' : undefined;
-      reported.push({ file: 'a.test', titles: [name], runner: 'scripted', outcome, message } as const);
+      const file = name === 'far' ? 'far.test' : 'a.test';
+      reported.push({ file, titles: [name], runner: 'scripted', outcome, message } as const);
       if (result === 'hangs') break;
     }
     const timedOut = reported.at(-1)?.outcome === 'unfinished';
@@ -91,14 +92,21 @@ test('tests that a failure drags down pass once it is left out', async () => {
   });
 });
 
-test('a failing test that needs the one before it is checked on the whole candidate', async () => {
-  const { kinds, log } = await settled({
-    a: () => true,
-    b: ({ isBase, before }) => !isBase && before.includes('a'),
-  });
-  expect(kinds).toEqual({ a: 'passes', b: 'fails' });
-  expect(log.at(-1)).toBe('candidate: a b');
-});
+test.each([
+  ['a', ['candidate: b', 'candidate: a b']],
+  ['far', ['candidate: b', 'candidate: a b', 'candidate: far a b']],
+])(
+  'a failing test that needs "%s" before it is checked with its file, and then with all',
+  async (needed, runs) => {
+    const { kinds, log } = await settled({
+      far: () => true,
+      a: () => true,
+      b: ({ isBase, before }) => !isBase && before.includes(needed),
+    });
+    expect(kinds).toEqual({ far: 'passes', a: 'passes', b: 'fails' });
+    expect(log.slice(3)).toEqual(runs);
+  },
+);
 
 test('only the test that hangs is blamed, and those behind it are run apart', async () => {
   const scripts: Record<string, Script> = {

@@ -12,6 +12,8 @@ export const BUGGY = {
   'package.json': '{"scripts":{"test":"node --test"}}\n',
   'src/percent.js': 'exports.percent = (n) => n;\n',
 };
+/** A search that nobody asked for then finds the same on a machine of any speed. */
+export const UNHURRIED = { 'probative.json': '{"searchSeconds":120}\n' };
 export const FIX = { 'src/percent.js': 'exports.percent = (n) => Math.min(n, 100);\n' };
 export const HOLLOW_TEST = { 'test/half.test.js': testOf('keeps a half', '(50), 50') };
 export const REAL_TEST = { 'test/whole.test.js': testOf('stops at the whole', '(130), 100') };

@@ -1,11 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { installingEnvironment } from './scratch';
-
-/** Kept between runs of the tests, since installing is slow. */
-export const TOOL_CACHE = path.join(os.tmpdir(), 'probative-test-tools');
+import { installingEnvironment, TOOL_CACHE } from './scratch';
 
 const DEFAULT_VERSIONS: Record<string, string> = { vitest: 'vitest@3', jest: 'jest@29', mocha: 'mocha@10' };
 

@@ -3,7 +3,7 @@ import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { PROTOCOLS, type Listing, type Page } from './registry-protocols';
-import { userEnvironment, writeFiles } from './scratch';
+import { cacheHome, userEnvironment, writeFiles } from './scratch';
 
 const LOGIN_PAGE = '<!doctype html><html><body><form action="/login">Sign in</form></body></html>';
 
@@ -76,7 +76,7 @@ export function registryEnvironment(url: string, home: string): NodeJS.ProcessEn
     ...Object.fromEntries(Object.entries(userEnvironment()).filter(([name]) => !settings.test(name))),
     HOME: home,
     USERPROFILE: home,
-    XDG_CACHE_HOME: path.join(home, '.cache'),
+    XDG_CACHE_HOME: cacheHome(path.join(home, '.cache')),
     CARGO_HOME: path.join(home, '.cargo'),
     PIP_INDEX_URL: `${url}/pypi/simple/`,
     GOPROXY: `${url}/go`,

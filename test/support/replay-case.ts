@@ -22,8 +22,8 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { test, type TestContext } from 'vitest';
 import { casesOfTier, type Archive } from './archive';
-import { copyInstalled, runnerPackage, TOOL_CACHE } from './installed-runners';
-import { runCli, userEnvironment, writeFiles } from './scratch';
+import { copyInstalled, runnerPackage } from './installed-runners';
+import { cacheHome, runCli, TOOL_CACHE, userEnvironment, writeFiles } from './scratch';
 import { needs } from './toolchain';
 import { fingerprint, processesUnder } from './untouched';
 
@@ -56,7 +56,7 @@ async function buildProject(archive: Archive, scratch: string) {
   [root, tmp].forEach((folder) => fs.mkdirSync(folder));
   const env = userEnvironment({
     TMPDIR: tmp,
-    XDG_CACHE_HOME: path.join(scratch, 'cache'),
+    XDG_CACHE_HOME: cacheHome(path.join(scratch, 'cache')),
     GOCACHE: path.join(TOOL_CACHE, 'go'),
     npm_config_offline: 'true',
     // These runs are too short to repay the optimising compiler.

@@ -7,6 +7,17 @@ import { onTestFinished } from 'vitest';
 export const PROJECT_ROOT = path.resolve(import.meta.dirname, '../..');
 export const CLI = path.join(PROJECT_ROOT, 'dist/probative.cjs');
 
+/** Kept between runs of the tests, since installing is slow. */
+export const TOOL_CACHE = path.join(os.tmpdir(), 'probative-test-tools');
+
+/** Makes a cache folder that is empty but for our own compiled code, which would cost each test a third of a second. */
+export function cacheHome(folder: string) {
+  const [shared, own] = [path.join(TOOL_CACHE, 'code'), path.join(folder, 'probative', 'code')];
+  for (const each of [shared, path.dirname(own)]) fs.mkdirSync(each, { recursive: true, mode: 0o700 });
+  if (!fs.existsSync(own)) fs.symlinkSync(shared, own, 'junction');
+  return folder;
+}
+
 /** An empty folder that is removed when the test ends. */
 export function scratchFolder() {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'probative-test-')));
@@ -69,7 +80,7 @@ export function runCli(args: string[], options: { cwd: string; env?: NodeJS.Proc
 export function scratchRepository(files: Record<string, string | Buffer>) {
   const scratch = scratchFolder();
   const root = path.join(scratch, 'project');
-  const env = userEnvironment({ XDG_CACHE_HOME: path.join(scratch, 'cache') });
+  const env = userEnvironment({ XDG_CACHE_HOME: cacheHome(path.join(scratch, 'cache')) });
   const sh = (line: string) =>
     execFileSync('bash', ['-c', line], { cwd: root, env, encoding: 'utf8', stdio: 'pipe' });
   fs.mkdirSync(root);

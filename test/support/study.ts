@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { runCli, scratchFolder, userEnvironment, writeFiles } from './scratch';
+import { cacheHome, runCli, scratchFolder, userEnvironment, writeFiles } from './scratch';
 
 export const AGENTS = path.join(import.meta.dirname, 'study-agents');
 
@@ -14,7 +14,7 @@ export function recordsIn(out: string) {
 export function scratchStudy(study: object, files: Record<string, string> = {}) {
   const folder = scratchFolder();
   const env = userEnvironment({
-    XDG_CACHE_HOME: path.join(folder, 'cache'),
+    XDG_CACHE_HOME: cacheHome(path.join(folder, 'cache')),
     PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1',
   });
   writeFiles(folder, { ...files, 'study.json': JSON.stringify({ version: 1, ...study }) });

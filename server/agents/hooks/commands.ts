@@ -9,7 +9,7 @@ import { launcherPath, thisHost } from '../connect/launcher-script';
 import { scriptAdvice } from '../feedback';
 import type { AfterCommand, AgentId, Notice } from '../formats/format';
 import type { Mailbox } from '../mailbox';
-import type { ReplayJob } from '../workers/hook-replay';
+import type { ReplayJob } from './replay-job';
 import { waitUntil } from './deadline';
 import type { Conversation } from './conversation';
 
@@ -42,7 +42,7 @@ export async function onCommandStart(conversation: Conversation, run: Run): Prom
 function startReplay({ repository, service }: Conversation, job: ReplayJob): Promise<void> {
   // A stop that comes before the worker is up must find the replay in flight.
   const onSpawn = (pid?: number): void => service.ledger.setProgress(job.id, { state: 'queued', pid });
-  return startWorker('hook-replay.js', repository.root, job, { onSpawn });
+  return startWorker('replay', repository.root, job, { onSpawn });
 }
 
 interface AwaitedVerdict {

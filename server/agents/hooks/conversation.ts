@@ -103,8 +103,8 @@ export class Conversation {
     return commit ? { commit, label: commit.slice(0, 7), why } : base;
   }
 
-  async account(now: CodeState): Promise<Account> {
-    return this.service.accounts.read(this.store, now, await this.base(), this.task.refactor);
+  account(now: CodeState, base: BaseChoice | undefined): Promise<Account> {
+    return this.service.accounts.read(this.store, now, base, this.task.refactor);
   }
 
   /** The same conversation in another work tree, which its stop will look at too. */

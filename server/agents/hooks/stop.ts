@@ -1,6 +1,5 @@
 import { LANGUAGES } from '../../languages';
 import { currentCode, type CodeState } from '../../checks/code-state';
-import { changedDependencies } from '../../checks/gate/dependencies';
 import { isPending } from '../../checks/queue';
 import { isAutomatic } from '../../checks/settings';
 import type { Check } from '../../ledger/records';
@@ -10,7 +9,6 @@ import type { Finding } from '../../protocol/findings';
 import type { BaseChoice, ChangedFile } from '../../protocol/replay';
 import { backsChange } from '../../protocol/verdicts';
 import { changesProduction } from '../../replay/split';
-import { reviewSyntax } from '../../review';
 import { applyWaivers } from '../../review/waivers';
 import { holdReason, wantsEvidence } from '../feedback';
 import type { AgentId, Reply, Stop } from '../formats/format';
@@ -60,6 +58,8 @@ async function errorsIn(
   base = snapshot.head,
 ): Promise<Finding[]> {
   const { store, repository, task } = conversation;
+  const { changedDependencies } = await import('../../checks/gate/dependencies');
+  const { reviewSyntax } = await import('../../review/syntax');
   const config = readConfig(repository.root);
   const change = {
     base,
@@ -105,7 +105,7 @@ export async function onStop(
         waitUntil(isSettled, (stopLimitOf(agent) - process.uptime()) * 1000 - RESERVE),
       ])
     : [];
-  const account = await conversation.account(now);
+  const account = await conversation.account(now, base);
   const asksEvidence = wantsEvidence(account) && !wasAskedForEvidence;
   const refuted = account.findings.filter(
     ({ kind, severity }) => kind === 'untested-behaviour' && severity === 'error',

@@ -43,7 +43,7 @@ async function isTaskOver(conversation: Conversation, now: CodeState, prompt: st
     mark.head !== now.snapshot.head &&
     (await conversation.changesBetween(mark.commit, now.snapshot.commit)).some(changesProduction);
   if (hasPulled) return true;
-  const { state, hasChange } = await conversation.account(now);
+  const { state, hasChange } = await conversation.account(now, await conversation.base());
   return state === 'backed' || !hasChange;
 }
 

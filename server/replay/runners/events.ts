@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { parseJson, readText } from '../../platform/files';
+import { parseJson, readText, remove } from '../../platform/files';
 import { relativeInside } from '../../platform/paths';
 import type { ReportedTest, Runner, RunnerReport, RunSetup, Stage } from './runner';
 
@@ -20,9 +20,19 @@ export interface ProbeSelection {
   otherFiles: string[];
 }
 
+/**
+ * A probe that finds the folder `warm` in the scratch space may stay after its run. For run N, counted from 0, it writes
+ * the exit status to `N.ended`, and waits for this in `N.next`. Without `changed` files (absolute) it is to exit.
+ */
+export interface RerunRequest {
+  changed?: string[];
+}
+
 /** Makes the runner's folder in `scratch`, with the selection in it, and gives its path. */
 function openEvents(run: RunSetup, runner: string): string {
   const folder = path.join(run.scratch, runner);
+  // A warm runner's folder still holds its last run.
+  remove(folder);
   mkdirSync(folder, { recursive: true });
   const absolute = (file: string): string => path.join(run.root, file);
   if (run.stage && !run.only) {

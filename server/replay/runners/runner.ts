@@ -79,6 +79,8 @@ export interface RunSetup {
   /** Without `only`. */
   stage?: Stage;
   startedAt: number;
+  /** The same for all runs of one replay, as a key for what is slow to find out. */
+  replayKey: object;
   /** Aborts when the replay is cancelled or gives way. */
   signal?: AbortSignal;
 }
@@ -105,6 +107,8 @@ export interface Runner extends KnownRunner {
   isCompiling?(output: string, run: RunSetup): boolean;
   /** The files for which it may report the lines of transpiled code, so that the source is searched first. */
   roughLinesIn?: RegExp;
+  /** Its probe can run tests again in the same process (warm-runner.ts), and sees edits of these files then. */
+  reloads?: RegExp;
   /** It keeps to a `Stage`. */
   selectsFiles?: boolean;
   /** All test files share one process, so a failure in one can drag down tests in another. */

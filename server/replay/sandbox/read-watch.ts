@@ -55,3 +55,12 @@ export function watchReads(
     return use;
   };
 }
+
+/** As `watchReads`, with the files dated now, so that an incremental build reads those that it depends on. */
+export function watchAsNew(root: string, files: string[], scratch: string): ReturnType<typeof watchReads> {
+  for (const file of files) {
+    const real = insideSandbox(root, file);
+    if (real) utimesSync(real, 0, new Date());
+  }
+  return watchReads(root, files, scratch);
+}

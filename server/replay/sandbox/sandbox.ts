@@ -11,9 +11,12 @@ import { type Borrowed } from './borrowed';
 import { pacer } from './copy';
 import { DependencyMirror, dependencyStamp } from './dependencies';
 import { gitDirectoryWriter } from './git-directory';
+import { KeptBuilds } from './kept-builds';
 import { ProjectProtection } from './protection';
+import { recordsReads } from './read-watch';
 import { Relocation } from './relocation';
 import { evictSandboxes, type ProjectCache } from './project-cache';
+import type { WarmRunner } from './warm-runner';
 import { WorkTreeWriter, type Written } from './work-tree';
 
 /** Up to this many entries, installed packages are compared before every run; above it, beside the first. */
@@ -46,6 +49,9 @@ export class Sandbox {
   readonly root: string;
   readonly relocation: Relocation;
   readonly protection: ProjectProtection;
+  readonly builds: KeptBuilds;
+  /** The runner that stayed after the last run. No other run starts beside it. */
+  warm?: WarmRunner;
   /** The files among the installed packages that are newer than the change, with their times. Known after a run. */
   recentDependencies = new Map<string, number>();
   private readonly state: SandboxState;
@@ -71,6 +77,7 @@ export class Sandbox {
     );
     if (this.state.writtenFor !== this.protection.kind)
       Object.assign(this.state, { written: {}, writtenFor: this.protection.kind });
+    this.builds = new KeptBuilds(cache, this.root, projectRoot, source.borrowed);
     this.stamp = shortHash(dependencyStamp(projectRoot, source.borrowed.dependencies));
   }
 
@@ -129,7 +136,9 @@ export class Sandbox {
     const mirror = new DependencyMirror(borrowed, this.relocation, signal, lookingSince);
     mirror.recentSince = times.firstEdit;
     this.recentDependencies = mirror.recent;
-    return mirror.mirror();
+    await mirror.mirror();
+    if (mirror.differs) this.builds.forget();
+    return mirror;
   }
 
   private async mirrorDependencies(): Promise<void> {
@@ -155,6 +164,16 @@ export class Sandbox {
     return differs;
   }
 
+  async endWarmRunner(): Promise<void> {
+    await this.warm?.end();
+    this.warm = undefined;
+  }
+
+  /** Whether its file system records reads. */
+  get recordsReads(): boolean {
+    return recordsReads(this.cache.folder);
+  }
+
   /** An empty folder outside the tree. */
   freshScratch(): string {
     const scratch = path.join(this.cache.folder, 'scratch');
@@ -169,6 +188,7 @@ export class Sandbox {
 
   async close(): Promise<void> {
     try {
+      await this.endWarmRunner();
       remove(path.join(this.cache.folder, 'scratch'));
       const { bytes, usedAt } = this.cache.usage;
       const isDue = this.grew || Date.now() - usedAt > 10 * 60_000;

@@ -15,10 +15,15 @@ export async function confirmCandidate(
   const { files } = context.change.candidate;
   const failing = tests.filter(({ key }) => results.get(key)?.kind === 'fails');
   if (failing.length === 0) return;
-  const apart = observe(failing, await context.run(files, failing));
-  const open = failing.filter(({ key }) => apart.get(key)?.outcome !== 'passed');
+  const notPassing = async (wanted: TestRun[], only: TestRun[]): Promise<TestRun[]> => {
+    const seen = observe(wanted, await context.run(files, only));
+    return wanted.filter(({ key }) => seen.get(key)?.outcome !== 'passed');
+  };
+  // Run apart, a test may only be missing the tests before it: most often those of its own file.
+  const alone = await notPassing(failing, failing);
+  const beside = tests.filter((test) => alone.some(({ file }) => file === test.file));
+  const open = beside.length > alone.length ? await notPassing(alone, beside) : alone;
   if (open.length === 0) return;
-  // Run apart, a test may only be missing the tests before it.
   for (const [key, now] of observe(open, await context.run(files))) {
     const before = results.get(key);
     if (!before || now.outcome === 'passed') continue;

@@ -16,7 +16,7 @@ import type { ReplaySupport } from '../../../replay/language';
 import { buildStep, commandFor, projectCommand } from './commands';
 import { findTests } from './definitions';
 import { explain } from './failures';
-import { doubts, isGenerated } from './installed';
+import { doubts, isGenerated, linkPackagesAbove } from './installed';
 import { mayHoldBothSides, mergeTestSide } from './merge';
 import { movedPackageMap } from './plug-and-play';
 import { testSideReason } from './sides';
@@ -63,7 +63,9 @@ export const javascript: ReplaySupport = {
       /^(node|nodejs|tsx|ts-node|vite-node|bun|deno|tape|uvu|jasmine|borp)$|\.[cm]?[jt]s$/.test(
         programName(argv[0]),
       ),
-    prepare({ env, scratch, projectView, files }) {
+    prepare(run) {
+      const { env, scratch, projectView, files } = run;
+      linkPackagesAbove(run);
       const preload = `--require ${JSON.stringify(toPosix(assetPath('probes', 'node-preload.cjs')))}`;
       Object.assign(env, {
         NODE_OPTIONS: `${preload} ${env.NODE_OPTIONS ?? ''}`.trim(),

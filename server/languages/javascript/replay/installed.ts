@@ -1,10 +1,13 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
-import { namesIn, readText, statsOf } from '../../../platform/files';
+import satisfies from 'semver/functions/satisfies';
+import { linkTo } from '../../../platform/copies';
+import { namesIn, readText, remove, statsOf } from '../../../platform/files';
 import { foldersAbove, relativeInside } from '../../../platform/paths';
 import type { Change, Doubt, Tree } from '../../../replay/language';
+import type { RunSetup } from '../../../replay/runners/runner';
 import { manifestOf } from '../formats/package-json';
-import { LOCK_READERS } from '../formats/lockfiles';
+import { LOCK_READERS, type Lock } from '../formats/lockfiles';
 
 /** The folder of an installed copy of this package, as seen from `file`. A link into the workspace is no copy. */
 function installedCopy(root: string, file: string, name: string): string | undefined {
@@ -21,6 +24,18 @@ function installedCopy(root: string, file: string, name: string): string | undef
     }
   }
   return undefined;
+}
+
+/** Node.js also looks for packages in the folders above the project, so the nearest of those is linked above the sandbox. */
+export function linkPackagesAbove({ root, projectRoot }: RunSetup): void {
+  const link = path.join(path.dirname(root), 'node_modules');
+  if (link === root) return;
+  remove(link);
+  for (let folder = projectRoot; folder !== path.dirname(folder);) {
+    folder = path.dirname(folder);
+    const packages = path.join(folder, 'node_modules');
+    if (statsOf(packages)) return linkTo(packages, link, packages);
+  }
 }
 
 /** The files by which a load of the package shows. */
@@ -41,6 +56,13 @@ const runtimeDependencies = (text: string | undefined): Record<string, unknown> 
   return { ...(optionalDependencies as object), ...(dependencies as object) };
 };
 
+/** The locked versions that may be the project's own copy. Those outside its range are other packages'. */
+function lockedFor(lock: Lock | undefined, name: string, range: unknown): string {
+  const all = [...new Set(lock?.versions.get(name))].sort();
+  const fitting = all.filter((version) => satisfies(version, String(range)));
+  return (fitting.length > 0 ? fitting : all).join();
+}
+
 async function bumpedPackages(change: Change): Promise<Doubt[]> {
   const doubts: Doubt[] = [];
   const lockfile = change.production.find((file) => Object.hasOwn(LOCK_READERS, path.posix.basename(file)));
@@ -55,7 +77,10 @@ async function bumpedPackages(change: Change): Promise<Doubt[]> {
       runtimeDependencies(await change.candidate.read(manifest)),
     ];
     for (const name of Object.keys(before).filter((each) => each in after)) {
-      const [earlier, later] = locks.map((lock) => [...new Set(lock?.versions.get(name))].sort().join());
+      const [earlier, later] = [
+        lockedFor(locks[0], name, before[name]),
+        lockedFor(locks[1], name, after[name]),
+      ];
       const isBumped = earlier && later ? earlier !== later : before[name] !== after[name];
       const copy = isBumped ? installedCopy(change.root, manifest, name) : undefined;
       if (!copy) continue;

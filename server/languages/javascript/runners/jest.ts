@@ -1,4 +1,4 @@
-import { nodeRunner, startsBinary } from './probed';
+import { nodeRunner, RELOADED_MODULE, startsBinary } from './probed';
 
 export const jest = nodeRunner('Jest', 'jest', {
   matches: (argv) =>
@@ -6,4 +6,5 @@ export const jest = nodeRunner('Jest', 'jest', {
   repeatable: (argv) => argv.filter((arg) => !/^(-u|--update-?[sS]napshot|--watch(All)?(=true)?)$/.test(arg)),
   roughLinesIn: /\.[cm]?tsx?$/,
   selectsFiles: true,
+  reloads: RELOADED_MODULE,
 });

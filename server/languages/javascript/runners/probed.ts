@@ -6,6 +6,9 @@ import type { Runner } from '../../../replay/runners/runner';
 const MACHINERY_FRAME =
   /\n +at .*(\bnode:|\(<anonymous>\)|node-preload\.cjs|node_modules[\\/](@?vitest|@?jest[\w-]*|mocha|ava|@?playwright[\w-]*|vite(-node)?|tinypool)[\\/]).*/g;
 
+/** Modules that a runner loads anew for each test file, as against settings that it reads once. */
+export const RELOADED_MODULE = /(?<!config|rc|workspace)\.([cm]?[jt]sx?|vue|svelte)$/;
+
 /** A runner that the preload in probes/node-preload.ts finds and makes report. */
 export function nodeRunner(name: string, folder: string, rest: RunnerTraits): Runner {
   return probedRunner(name, folder, rest, (message) => message.replace(MACHINERY_FRAME, ''));

@@ -14,6 +14,10 @@ interface Docstring {
 
 export const holdsDoctests = (text: string | undefined): boolean => /^\s*(r?["']{3})?>>> /m.test(text ?? '');
 
+/** Each runs from a prompt to the next blank line. A raw string reads the same text in another way. */
+const examplesIn = (docstring: string): string =>
+  [/^r/i.test(docstring), ...(docstring.match(/>>> .*(\r?\n[ \t]*\S.*)*/g) ?? [])].join('\n\n');
+
 function docstringOf(block: SyntaxNode, source: string): Docstring | undefined {
   const first = childrenOf(block).find(({ type }) => type !== 'comment');
   if (!first) return undefined;
@@ -46,7 +50,7 @@ export async function mergeDoctests(base: string, candidate: string): Promise<st
     ([, a], [, b]) => b.start - a.start,
   )) {
     const later = after.get(name)?.text;
-    if (later && (holdsDoctests(later) || holdsDoctests(text)))
+    if (later && (holdsDoctests(later) || holdsDoctests(text)) && examplesIn(later) !== examplesIn(text))
       merged = merged.slice(0, start) + later + separator + merged.slice(end);
   }
   return merged;

@@ -20,7 +20,9 @@ const INSTALL_NOTHING = {
   PDM_CHECK_UPDATE: 'false',
 };
 
+/** A manager takes a second or more to answer. That it has no environment holds for one replay, as the user may make one. */
 const found = new Map<string, string>();
+const replaysWithout = new WeakSet<object>();
 
 export function usesPoetry(folder: string): boolean {
   return (
@@ -51,13 +53,15 @@ async function managedEnvironment(folder: string, env: NodeJS.ProcessEnv): Promi
   return environment;
 }
 
-export async function settleManagers({ env, root, projectRoot, invocations }: RunSetup): Promise<void> {
+export async function settleManagers(run: RunSetup): Promise<void> {
+  const { env, root, projectRoot, invocations, replayKey } = run;
   const start = relativeInside(root, invocations[0]?.directory ?? root) ?? '';
-  for (const folder of env.VIRTUAL_ENV ? [] : foldersAbove(`${start}/.`)) {
+  for (const folder of env.VIRTUAL_ENV || replaysWithout.has(replayKey) ? [] : foldersAbove(`${start}/.`)) {
     const environment = await managedEnvironment(path.join(projectRoot, folder), env);
     if (!environment) continue;
     env.VIRTUAL_ENV = environment;
     break;
   }
+  if (!env.VIRTUAL_ENV) replaysWithout.add(replayKey);
   Object.assign(env, INSTALL_NOTHING);
 }

@@ -1,4 +1,6 @@
+import { channel } from 'diagnostics_channel';
 import { describeError, exitSoonAfterFailures, openLog } from './shared/events';
+import { JEST_RESULTS, type JestResults } from './shared/jest';
 
 interface FileResult {
   testFilePath: string;
@@ -16,8 +18,9 @@ interface FileResult {
 class JestReporter {
   private readonly log = openLog(process.env.PROBATIVE_EVENTS ?? '');
 
-  onRunComplete(_contexts: unknown, { numFailedTests }: { numFailedTests: number }): void {
-    if (numFailedTests > 0) exitSoonAfterFailures();
+  onRunComplete(_contexts: unknown, results: JestResults): void {
+    channel(JEST_RESULTS).publish(results);
+    if (results.numFailedTests > 0) exitSoonAfterFailures();
   }
 
   onTestResult(

@@ -4,7 +4,8 @@ import path from 'path';
 import { isMainThread } from 'worker_threads';
 import { withoutFlags } from '../../../../shell/flags';
 import { probeAva } from './shared/ava';
-import { namePattern, readSelection, readStage, SCRATCH_VARIABLE } from './shared/events';
+import { namePattern, readSelection, SCRATCH_VARIABLE } from './shared/events';
+import { probeJest } from './shared/jest';
 import { probeLeaks } from './shared/leaks';
 import { probeMocha } from './shared/mocha';
 import { probeNodeTest } from './shared/node-test';
@@ -41,39 +42,6 @@ function probeVitest(folder: string): void {
     ...own.filter((flag) => !args.includes(flag)),
     ...args.slice(end),
   ];
-}
-
-function probeJest(folder: string, main: string): void {
-  markInside();
-  process.env.PROBATIVE_EVENTS = folder;
-  const original = process.argv;
-  const selection = readSelection(folder);
-  const replaced =
-    /^(-u|--updateSnapshot|--update-snapshot|--watch|--watchAll|-b|--bail|--coverage|--collectCoverage)$/;
-  const args = withoutFlags(
-    original.slice(2),
-    replaced,
-    selection && /^(-t|--testNamePattern|--test-name-pattern|--filter)$/,
-  );
-  const own = [
-    '--watchAll=false',
-    '--bail=0',
-    '--coverage=false',
-    '--testLocationInResults',
-    '--no-watchman',
-  ];
-  if (!args.some((arg) => arg.startsWith('--reporters'))) own.push('--reporters=default');
-  own.push(`--reporters=${path.join(__dirname, 'jest-reporter.cjs')}`);
-  if (selection) own.push(`--testNamePattern=${namePattern(selection)}`);
-  if (selection ?? (readStage(folder) && !args.some((arg) => arg.startsWith('--filter')))) {
-    process.env.PROBATIVE_JEST_MAIN = main;
-    own.push(`--filter=${path.join(__dirname, 'jest-filter.cjs')}`);
-    if (!args.includes('--passWithNoTests')) own.push('--passWithNoTests');
-  }
-  const end = args.includes('--') ? args.indexOf('--') : args.length;
-  process.argv = [...original.slice(0, 2), ...args.slice(0, end), ...own, ...args.slice(end)];
-  // Jest has read its arguments by then, and tests may read them too.
-  process.nextTick(() => (process.argv = original));
 }
 
 function probePlaywright(folder: string): void {
@@ -114,7 +82,7 @@ function probeRunners(scratch: string): void {
   if (/\/vitest\/(vitest\.mjs|dist\/cli(-wrapper)?\.m?js)$/.test(main))
     return vitest ? probeVitest(vitest) : undefined;
   if (/\/jest(-cli)?\/bin\/jest\.js$|\/react-scripts\/scripts\/test\.js$/.test(main))
-    return jest ? probeJest(jest, main) : undefined;
+    return jest ? probeJest(jest, main, markInside) : undefined;
   if (/\/(npm|npx)-cli\.js$|\/(pnpm|yarn|corepack)[^/]*\.[cm]?js$/.test(main)) return;
 
   const isTestFile = process.env.NODE_TEST_CONTEXT !== undefined;
@@ -128,10 +96,8 @@ function probeRunners(scratch: string): void {
   if (mocha && !isTestFile) probeMocha(mocha, markInside);
 }
 
-// Deno obeys NODE_OPTIONS too, and would refuse us the environment.
-const env: NodeJS.ProcessEnv = 'Deno' in globalThis ? {} : process.env;
-const scratch = env[SCRATCH_VARIABLE];
-const projectRoot = env.PROBATIVE_PROJECT;
+const scratch = process.env[SCRATCH_VARIABLE];
+const projectRoot = process.env.PROBATIVE_PROJECT;
 if (scratch && projectRoot) {
   probeLeaks(projectRoot, path.join(scratch, 'node-leaks'));
   if (isMainThread && !process.env[INSIDE_TESTS]) probeRunners(scratch);

@@ -1,4 +1,6 @@
+import type { ProbeSelection } from '../../../../replay/runners/events';
 import { describeError, namePattern, openLog } from './shared/events';
+import { awaitRerun, mayStayWarm } from './shared/warm';
 
 /** The parts of Vitest's tasks and context that have held from 0.34 to 4. */
 interface ReportedTask {
@@ -18,25 +20,42 @@ interface VitestConfig {
   root: string;
   exclude: string[];
   coverage?: { enabled?: boolean };
+  browser?: { enabled?: boolean };
+  typecheck?: { enabled?: boolean };
+  globalSetup?: string[];
   [option: string]: unknown;
 }
 
 interface Specification {
   moduleId: string;
-  project: { name: string };
+  project: { name: string; config: VitestConfig };
 }
 
 interface VitestContext {
   config: VitestConfig;
   projects?: { config: VitestConfig }[];
-  state: { getFiles(): ReportedTask[] };
+  state: { getFiles(): ReportedTask[]; filesMap: Map<string, unknown> };
+  close(): Promise<void>;
+  /** These three came with Vitest 3. */
+  invalidateFile?(file: string): void;
+  setGlobalTestNamePattern?(pattern: RegExp | undefined): void;
+  runTestSpecifications?(specifications: Specification[]): Promise<unknown>;
 }
 
 const errorsOf = (task: ReportedTask): string => (task.result?.errors ?? []).map(describeError).join('\n');
-const asGlob = (file: string): string => file.replace(/\\/g, '/').replace(/[()[\]{}*?!+@|]/g, '\\$&');
+const toSlashes = (file: string): string => file.replace(/\\/g, '/');
+const asGlob = (file: string): string => toSlashes(file).replace(/[()[\]{}*?!+@|]/g, '\\$&');
+
+// The type checker puts the file's name before each test's.
+const patternFor = (selection: ProbeSelection): RegExp =>
+  new RegExp(namePattern(selection).replace('^', String.raw`^(?:.*\.[cm]?[jt]sx? )?`));
+
+/** Whether each test file starts afresh, with nothing that was set up for the whole run. */
+const keepsNoState = ({ isolate, globalSetup, browser, typecheck }: VitestConfig): boolean =>
+  isolate !== false && !globalSetup?.length && !browser?.enabled && !typecheck?.enabled;
 
 class VitestReporter {
-  private readonly log = openLog(process.env.PROBATIVE_EVENTS ?? '');
+  private log = openLog(process.env.PROBATIVE_EVENTS ?? '');
   private readonly reported = new Set<string>();
   private context?: VitestContext;
   private specifications: Specification[] = [];
@@ -46,10 +65,15 @@ class VitestReporter {
     this.context = context;
     const { selection, stage } = this.log;
     const leftOut = selection?.otherFiles ?? stage?.others;
-    for (const config of new Set([
-      context.config,
-      ...(context.projects ?? []).map((project) => project.config),
-    ])) {
+    const configs = [context.config, ...(context.projects ?? []).map((project) => project.config)];
+    if (mayStayWarm() && context.invalidateFile) {
+      const close = context.close.bind(context);
+      context.close = () => {
+        context.close = close;
+        return this.serveReruns(context).finally(close);
+      };
+    }
+    for (const config of new Set(configs)) {
       Object.assign(config, { includeTaskLocation: true, bail: 0 });
       if (config.coverage) config.coverage.enabled = false;
       if (!leftOut) continue;
@@ -58,11 +82,24 @@ class VitestReporter {
         .map(asGlob)
         .flatMap((file) => (file.startsWith(root) ? file.slice(root.length) : []));
       Object.assign(config, { passWithNoTests: true, exclude: [...config.exclude, ...others] });
-      // The type checker puts the file's name before each test's.
-      if (selection)
-        config.testNamePattern = new RegExp(
-          namePattern(selection).replace('^', String.raw`^(?:.*\.[cm]?[jt]sx? )?`),
-        );
+      if (selection) config.testNamePattern = patternFor(selection);
+    }
+  }
+
+  private async serveReruns(context: VitestContext): Promise<void> {
+    const all = this.specifications;
+    if (![context, ...all.map(({ project }) => project)].every(({ config }) => keepsNoState(config))) return;
+    for (let changed; (changed = awaitRerun(Number(process.exitCode ?? 0)));) {
+      process.exitCode = 0;
+      this.log = openLog(process.env.PROBATIVE_EVENTS ?? '');
+      this.reported.clear();
+      context.state.filesMap.clear();
+      for (const file of changed) context.invalidateFile?.(toSlashes(file));
+      const { selection } = this.log;
+      context.setGlobalTestNamePattern?.(selection && patternFor(selection));
+      const isWanted = ({ moduleId }: Specification): boolean =>
+        selection?.only.some(({ file }) => toSlashes(file) === moduleId) ?? true;
+      await context.runTestSpecifications?.(all.filter(isWanted));
     }
   }
 

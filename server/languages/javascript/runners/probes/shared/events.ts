@@ -7,7 +7,7 @@ import type { Stage } from '../../../../../replay/runners/runner';
 // Taken now, since tests mock these.
 const { openSync, writeSync, readFileSync } = fs;
 const { stringify } = JSON;
-const { setTimeout } = globalThis;
+const { setTimeout, clearTimeout } = globalThis;
 
 /** Each event is published here too, so that coverage can tell test from test. */
 export const EVENT_CHANNEL = 'probative:events';
@@ -53,7 +53,8 @@ export function describeError(error: unknown): string {
 
 /** A failed test often leaves a server open, and its runner would then wait for ever after the last test. */
 export function exitSoonAfterFailures(): void {
-  setTimeout(() => process.exit(1), 1000).unref();
+  const timer = setTimeout(() => process.exit(1), 1000).unref();
+  process.once('beforeExit', () => clearTimeout(timer));
 }
 
 export function testKey(file: string, titles: string[]): string {

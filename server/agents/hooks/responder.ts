@@ -7,12 +7,12 @@ import { ObjectStore } from '../../project/store';
 import type { Request } from '../call';
 import type { AfterCommand, Notice, Reply, Stop } from '../formats/format';
 import { noteHeard } from '../heard';
-import { leadingCd, onBackgroundEnd, onCommandEnd, onCommandStart } from '../hooks/commands';
-import { Conversation } from '../hooks/conversation';
-import { isRepeatedCall } from '../hooks/repeated-calls';
-import { shellOf } from '../hooks/shell';
-import { onPrompt } from '../hooks/task';
-import { filesJustWritten } from '../hooks/written-files';
+import { leadingCd, onBackgroundEnd, onCommandEnd, onCommandStart } from './commands';
+import { Conversation } from './conversation';
+import { isRepeatedCall } from './repeated-calls';
+import { shellOf } from './shell';
+import { onPrompt } from './task';
+import { filesJustWritten } from './written-files';
 import { isIdleLine } from '../idle-lines';
 import { Mailbox, workTreeOf } from '../mailbox';
 
@@ -48,7 +48,7 @@ async function placeOfLine(line: string, here: Place, request: Request): Promise
 }
 
 async function beforeCommand(lines: string[], here: Place, request: Request): Promise<Reply | undefined> {
-  const { judgeInstalls } = await import('../hooks/dependencies');
+  const { judgeInstalls } = await import('./dependencies');
   const places = await Promise.all(lines.map((line) => placeOfLine(line, here, request)));
   const replies = await Promise.all(
     places.map(({ conversation, cwd, line }) =>
@@ -65,7 +65,7 @@ async function beforeCommand(lines: string[], here: Place, request: Request): Pr
 
 async function afterEdit(files: string[], { conversation, cwd }: Place): Promise<Reply | undefined> {
   if (files.length === 0) return undefined;
-  const { onEdit } = await import('../hooks/dependencies');
+  const { onEdit } = await import('./dependencies');
   return onEdit(conversation, conversation?.repository.root ?? cwd, files);
 }
 
@@ -105,7 +105,7 @@ async function atStop(
   home: Conversation,
   { call, format, payload }: Request,
 ): Promise<Reply | undefined> {
-  const { onStop } = await import('../hooks/stop');
+  const { onStop } = await import('./stop');
   const stop = { ...action, lastMessage: action.lastMessage ?? format.lastMessageOf?.(payload) };
   const replies = await Promise.all(
     (await everywhere(home)).map((each) =>
