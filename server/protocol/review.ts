@@ -53,6 +53,8 @@ export interface Examination {
 export interface SearchSummary {
   /** How many made-up inputs gave the same on both sides, where they reached the whole change and none differed. */
   agreed?: number;
+  /** The search for a witness did not fit into the time that it gets unasked. */
+  isOutOfTime?: boolean;
   /** Milliseconds. */
   spent: number;
   runs: number;

@@ -15,12 +15,19 @@ export class Budget {
   constructor(
     private readonly replay: FinishedReplay,
     allowed?: number,
+    /** Builds and compiling count too. */
+    private readonly isStrict = false,
   ) {
     this.allowed = allowed ?? Math.max(USUAL.time, Math.round(USUAL.runs * (replay.control?.duration ?? 0)));
   }
 
   get usage(): Examination['budget'] {
     return { allowed: this.allowed, spent: Math.round(performance.now() - this.started), runs: this.runs };
+  }
+
+  /** Milliseconds. */
+  get left(): number {
+    return this.started + this.allowed - performance.now();
   }
 
   get excuse(): string {
@@ -35,12 +42,13 @@ export class Budget {
     run: RunCheck = this.replay.run,
   ): Promise<RunResult | undefined> {
     const wanted = options.deadline ?? this.replay.deadline;
-    const deadline = Math.min(wanted, this.allowed - this.usage.spent);
+    const deadline = Math.min(wanted, Math.round(this.left));
     if (deadline <= 0) return undefined;
     this.replay.onProgress?.(progress);
     log('review', progress);
     this.runs += 1;
-    const result = await run(files, { ...options, deadline });
-    return result.timedOut && deadline < wanted ? undefined : result;
+    const latestEnd = this.isStrict ? this.started + this.allowed : undefined;
+    const result = await run(files, { ...options, deadline, latestEnd });
+    return result.timedOut && (deadline < wanted || this.left <= 0) ? undefined : result;
   }
 }

@@ -111,7 +111,7 @@ export async function judgeLines(
     (test) => test.outcome === 'passed' && named.some(({ key }) => key === replay.redact(test.key)),
   );
   if (tests.length === 0) return answer('undecided', `"${name}" does not pass. ${named[0]?.reason ?? ''}`);
-  const coverage = await measureCoverage(replay, new Budget(replay), files, tests);
+  const coverage = await measureCoverage(replay, new Budget(replay), files, { only: tests });
   const unmeasured = files.find((file) => !coverage?.regions.has(file));
   if (!coverage || unmeasured || coverage.untraced.length > 0)
     return answer('undecided', `Line coverage could not be had for ${unmeasured ?? 'that test'}.`);

@@ -1,7 +1,9 @@
+import type { Span } from '../protocol/findings';
 import type { ReplayReport } from '../protocol/replay';
 import type { Examination, ExaminedHunk } from '../protocol/review';
+import { backsChange } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
-import { nameOf, type TestRun } from '../replay/follow-up';
+import { nameOf, SLOW_RUN, type TestRun } from '../replay/follow-up';
 import type { ReviewContext } from './context';
 import { BackingJudge, type Backing } from './backing';
 import type { Budget } from './budget';
@@ -10,9 +12,12 @@ import type { Coverage } from './coverage/tool';
 import { coverageOfHunk, type HunkCoverage } from './coverage/of-hunk';
 import { Experiments, type UndoResult } from './experiments';
 import type { Hunk } from './hunks/hunks';
+import { repeatsOf } from './hunks/repeats';
 
 /** Up to this many guards are run one by one, where coverage can't tell test from test. */
 const GUARDS_RUN_APART = 4;
+/** Each hunk takes a run, so with more than these a shorter check counts as slow. */
+const FEW_HUNKS = 3;
 
 function unreachedReason({ kind, name }: Hunk, reach: HunkCoverage | undefined): string {
   const deeds: Partial<Record<Hunk['kind'], string>> = {
@@ -28,10 +33,14 @@ function unreachedReason({ kind, name }: Hunk, reach: HunkCoverage | undefined):
 export class HunkExaminer {
   /** By the keys of the report's tests. Filled by `examine`. */
   readonly backing = new Map<string, Backing>();
+  /** Only the nearest tests were traced, so others may reach a hunk too. */
+  isTracedInPart = true;
   private readonly subjects: Hunk[];
   private readonly experiments: Experiments;
   private readonly reach = new Map<Hunk, HunkCoverage | undefined>();
   private readonly outcomes = new Map<Hunk, UndoResult>();
+  private traced = new Set<TestRun>();
+  private readonly settledNearby = new Set<Hunk>();
 
   constructor(
     private readonly replay: ReviewContext,
@@ -44,21 +53,11 @@ export class HunkExaminer {
   }
 
   async examine(known?: Coverage): Promise<Omit<Examination, 'budget'>> {
-    const coverage = known ?? (await this.measure());
-    for (const hunk of this.subjects) this.reach.set(hunk, coverage && coverageOfHunk(hunk, coverage));
-    await this.confirmUnreached();
-
-    // New code decides whether the check fails, and data files matter least.
-    const rank = ({ kind, edits }: Hunk): number => (kind === 'new-function' ? 0 : edits ? 1 : 2);
-    const open = this.subjects.filter((hunk) => !this.isUnreached(hunk)).sort((a, b) => rank(a) - rank(b));
-    for (const [at, hunk] of open.entries()) {
-      const progress = `Trying the tests without part ${at + 1} of ${open.length} of the change`;
-      // Tests that pass without the whole change need no run to show that they need no part of it.
-      const outcome = this.isGuardsOnly
-        ? { undone: [hunk], failing: [] }
-        : await this.experiments.without([hunk], this.testsFor([hunk]), progress);
-      this.outcomes.set(hunk, outcome);
-    }
+    await this.tryNearestTests(known);
+    const isSettled = (hunk: Hunk): boolean => this.backers(hunk).length > 0;
+    const isAllRun = this.subjects.every((hunk) => !this.reach.get(hunk)?.unreached.length);
+    if (known || this.settledNearby.size === 0 || !isAllRun || !this.subjects.every(isSettled))
+      await this.tryAllTests(known);
     const judge = new BackingJudge(this.replay, this.hunks, this.experiments, {
       notices: (test, hunk) => this.failingWithout(hunk)?.includes(test) ?? false,
       isSeenToRun: ({ key }, hunk) =>
@@ -67,6 +66,9 @@ export class HunkExaminer {
     });
     for (const [test, backing] of await judge.judge())
       this.backing.set(this.replay.redact(test.key), backing);
+    const refuted = [...this.settledNearby].filter((hunk) => !isSettled(hunk));
+    for (const hunk of refuted) this.outcomes.delete(hunk);
+    if (refuted.length > 0) await this.tryAllTests(known);
     const newCodeUnnoticed =
       this.report.verdict === 'new-api' &&
       this.report.tests.every(
@@ -75,13 +77,87 @@ export class HunkExaminer {
     return { hunks: this.subjects.map((hunk) => this.describe(hunk)), newCodeUnnoticed };
   }
 
+  /** Of a slow check, the files that hold evidence. A hunk that one of their tests needs takes no other test. */
+  private async tryNearestTests(known: Coverage | undefined): Promise<void> {
+    const { experiments, replay } = this;
+    const proven = experiments.tests.filter((test) =>
+      backsChange(experiments.verdictOf(test)?.verdict ?? 'guard'),
+    );
+    const files = new Set(proven.map(({ file }) => file));
+    const nearest = experiments.tests.filter(({ file }) => files.has(file));
+    const isWorthIt = nearest.length > 0 && 2 * nearest.length <= experiments.tests.length;
+    const weight = Math.max(1, this.subjects.length / FEW_HUNKS);
+    if (!isWorthIt || weight * (replay.control?.duration ?? 0) < SLOW_RUN) return;
+    this.trace(known ?? (await this.measure(nearest)));
+    const nearestFor = (hunks: Hunk[]): TestRun[] =>
+      this.testsFor(hunks).filter(({ file }) => files.has(file));
+    for (const [hunk, progress] of this.toUndo()) {
+      const outcome = nearestFor([hunk]).length > 0 ? await this.undo(hunk, nearestFor, progress) : undefined;
+      if (!outcome || ('failing' in outcome && outcome.failing.length === 0)) continue;
+      this.outcomes.set(hunk, outcome);
+      if ('failing' in outcome) this.settledNearby.add(hunk);
+    }
+  }
+
+  private async tryAllTests(known: Coverage | undefined): Promise<void> {
+    if (this.isTracedInPart) {
+      this.isTracedInPart = false;
+      this.trace(known ?? (await this.measure()));
+      await this.confirmUnreached();
+    }
+    for (const [hunk, progress] of this.toUndo()) {
+      // Tests that pass without the whole change need no run to show that they need no part of it.
+      const outcome = this.isGuardsOnly
+        ? { undone: [hunk], failing: [] }
+        : await this.undo(hunk, (hunks) => this.testsFor(hunks), progress);
+      this.outcomes.set(hunk, outcome);
+    }
+  }
+
+  /** A repeated edit is first undone everywhere. If no test notices, that one run answers for each place. */
+  private async undo(
+    hunk: Hunk,
+    testsFor: (hunks: Hunk[]) => TestRun[],
+    progress: string,
+  ): Promise<UndoResult> {
+    const repeats = repeatsOf(hunk, this.subjects).filter((each) => !this.isUnreached(each));
+    const together = await this.experiments.without(repeats, testsFor(repeats), progress);
+    if (repeats.length === 1) return together;
+    return 'failing' in together && together.failing.length === 0
+      ? { undone: [hunk], failing: [] }
+      : this.experiments.without([hunk], testsFor([hunk]), progress);
+  }
+
+  private trace(coverage: Coverage | undefined): void {
+    this.traced = new Set(coverage?.tests);
+    for (const hunk of this.subjects) this.reach.set(hunk, coverage && coverageOfHunk(hunk, coverage));
+  }
+
+  /** The hunks still to try, each with its line of progress. */
+  private toUndo(): [Hunk, string][] {
+    // New code decides whether the check fails, and data files matter least.
+    const rank = ({ kind, edits }: Hunk): number => (kind === 'new-function' ? 0 : edits ? 1 : 2);
+    const open = this.subjects.filter((hunk) => !this.isUnreached(hunk) && !this.outcomes.has(hunk));
+    return open
+      .sort((a, b) => rank(a) - rank(b))
+      .map((hunk, at) => [hunk, `Trying the tests without part ${at + 1} of ${open.length} of the change`]);
+  }
+
+  /** The tests that fail without the hunk, less those shown to back nothing. */
+  private backers(hunk: Hunk): TestRun[] {
+    const failing = this.failingWithout(hunk) ?? [];
+    return failing.filter(({ key }) => this.backing.get(this.replay.redact(key))?.backs !== false);
+  }
+
   private get isGuardsOnly(): boolean {
     return this.report.verdict === 'guard';
   }
 
   private measure(only?: TestRun[]): Promise<Coverage | undefined> {
-    const files = this.subjects.filter(({ anchors }) => anchors.length > 0).map(({ file }) => file);
-    return measureCoverage(this.replay, this.budget, files, only);
+    const spans = new Map<string, Span[]>();
+    for (const { file, anchors } of this.subjects.filter(({ anchors }) => anchors.length > 0))
+      spans.set(file, [...(spans.get(file) ?? []), ...anchors.flatMap(({ evidence }) => evidence)]);
+    return measureCoverage(this.replay, this.budget, [...spans.keys()], { only, spans });
   }
 
   private isUnreached = (hunk: Hunk): boolean => this.reach.get(hunk)?.isRun === false;
@@ -129,7 +205,7 @@ export class HunkExaminer {
     const redact = (text: string): string => this.replay.redact(text);
     const [reach, outcome] = [this.reach.get(hunk), this.outcomes.get(hunk)];
     const noticing = this.failingWithout(hunk) ?? [];
-    const failing = noticing.filter(({ key }) => this.backing.get(redact(key))?.backs !== false);
+    const failing = this.backers(hunk);
     const facts = {
       file,
       kind,
@@ -171,7 +247,9 @@ export class HunkExaminer {
   /** For each guard of which it is known, whether it runs the change. Asked after `examine`. */
   async guardsReaching(): Promise<Map<string, boolean>> {
     const guards = this.experiments.tests.filter(
-      (test) => this.experiments.verdictOf(test)?.verdict === 'guard',
+      (test) =>
+        this.experiments.verdictOf(test)?.verdict === 'guard' &&
+        (!this.isTracedInPart || this.traced.has(test)),
     );
     const answers = new Map<string, boolean>();
     for (const guard of guards) {

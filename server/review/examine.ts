@@ -1,18 +1,18 @@
 import { log } from '../platform/log';
 import type { Finding } from '../protocol/findings';
 import type { ReplayReport } from '../protocol/replay';
-import type { Examination, ExaminedHunk, LineRange } from '../protocol/review';
+import type { Examination } from '../protocol/review';
 import type { FollowUp } from '../replay/follow-up';
 import type { ReviewContext } from './context';
 import { Budget } from './budget';
 import type { ControlCoverage } from './coverage/of-control';
 import { HunkExaminer } from './examine-hunks';
+import { findingsOfHunks } from './hunk-findings';
 import { findHunks, type Hunk } from './hunks/hunks';
 import type { ReviewLanguage } from './language';
 import { searchChange } from './search';
 import { SourceParser } from './source/parser';
 import { reviewSyntax } from './syntax';
-import { findingOnLines } from './findings';
 import { OldTestReview } from './weakened';
 
 interface ExamineOptions {
@@ -50,26 +50,6 @@ function unexamined(hunks: Hunk[], reason: string): Omit<Examination, 'budget'> 
   };
 }
 
-async function findingsOf(hunk: ExaminedHunk, { parser, change }: ReviewContext): Promise<Finding[]> {
-  const { file, state, reason, name = file } = hunk;
-  // A change to data or settings is listed among the hunks, but is often not meant for tests to notice.
-  const text = parser.languageOf(file) && (await change.candidate.read(file));
-  if (!text) return [];
-  const unreached = (lines: LineRange, message: string): Finding =>
-    findingOnLines('unreached-change', { file, name, message }, lines, text);
-  if (state === 'unreached') return [unreached(hunk, `${reason} Add a test that does.`)];
-  const advice =
-    hunk.kind === 'new-function' ? 'Assert what it returns or does.' : 'Add a test that needs it.';
-  return [
-    ...(state === 'unproven'
-      ? [findingOnLines('unproven-change', { file, name, message: `${reason} ${advice}` }, hunk, text)]
-      : []),
-    ...hunk.unreached.map((lines) =>
-      unreached(lines, 'No test of the check runs these changed lines, though tests run those beside them.'),
-    ),
-  ];
-}
-
 function withGuardReasons(
   report: ReplayReport,
   reaches: Map<string, boolean>,
@@ -97,7 +77,7 @@ async function examine(
   replay: ReviewContext,
   hunks: Hunk[],
   options: ExamineOptions,
-): Promise<ReplayReport> {
+): Promise<{ examined: ReplayReport; isTracedInPart: boolean }> {
   const { store, base, snapshot, config, split } = replay;
   const budget = new Budget(replay, options.budget);
   const syntax = await reviewSyntax(languages, store, base.commit, snapshot.commit, config, split);
@@ -113,11 +93,7 @@ async function examine(
     (await examiner?.examine(options.coverage?.of(replay))) ?? unexamined(hunks, obstacle ?? '');
   const reasons = examiner && withGuardReasons(report, await examiner.guardsReaching());
   await oldTests?.reviewCommand();
-  const isQuiet = ({ file, line }: ExaminedHunk): boolean =>
-    hunks.some((hunk) => hunk.file === file && hunk.line === line && hunk.passesErrorOn);
-  const ofHunks = await Promise.all(
-    examination.hunks.filter((hunk) => !isQuiet(hunk)).map((hunk) => findingsOf(hunk, replay)),
-  );
+  const ofHunks = await findingsOfHunks(examination.hunks, hunks, replay);
   const ofOldTests = oldTests?.findings ?? [];
   // A skipped test that also fails is an error, which says all that the warning would.
   const isOutranked = ({ kind, file, line }: Finding): boolean =>
@@ -125,7 +101,7 @@ async function examine(
     ofOldTests.some(
       (other) => other.kind === 'weakened-test' && other.file === file && Math.abs(other.line - line) < 3,
     );
-  const findings = [...ofOldTests, ...syntax.filter((each) => !isOutranked(each)), ...ofHunks.flat()];
+  const findings = [...ofOldTests, ...syntax.filter((each) => !isOutranked(each)), ...ofHunks];
   const cutShort = oldTests?.isCutShort
     ? [`The base's own tests were not all tried on the change. ${budget.excuse}`]
     : [];
@@ -135,7 +111,7 @@ async function examine(
     log('review', `${file}:${line} is ${state}: ${reason}`);
   for (const [key, { backs, backsNothingBecause }] of examiner?.backing ?? [])
     log('review', `${key} ${backs ? 'backs the change.' : `backs nothing: ${backsNothingBecause}`}`);
-  return {
+  const examined = {
     ...report,
     ...reasons,
     tests: (reasons ?? report).tests.map((test) => ({ ...test, ...examiner?.backing.get(test.key) })),
@@ -144,6 +120,7 @@ async function examine(
     examination: { ...examination, budget: usage },
     timing: { total: report.timing.total + usage.spent, tests: Math.round(replay.timeInTests()) },
   };
+  return { examined, isTracedInPart: examiner?.isTracedInPart ?? false };
 }
 
 /** Goes on from a verdict to what the tests say about each part of the change. */
@@ -151,16 +128,14 @@ export function examineChange(languages: readonly ReviewLanguage[], options: Exa
   return async (report, finished, publish) => {
     const replay = { ...finished, parser: new SourceParser(languages) };
     const hunks = await findHunks(replay.parser, replay.change, replay.config);
-    const examined = await examine(languages, report, replay, hunks, options);
+    const { examined, isTracedInPart } = await examine(languages, report, replay, hunks, options);
     // A test that was left out might kill a mutant, or give a witness's input.
     if (options.search === 'off' || report.isPartial || !examined.examination) return examined;
     publish?.(examined);
-    const { findings, summary: search } = await searchChange(
-      examined,
-      replay,
-      hunks,
-      options.search === 'asked',
-    );
+    const { findings, summary: search } = await searchChange(examined, replay, hunks, {
+      isAsked: options.search === 'asked',
+      isTracedInPart,
+    });
     return {
       ...examined,
       findings: [...examined.findings, ...findings],

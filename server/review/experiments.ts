@@ -61,7 +61,10 @@ export class Experiments {
     const key = JSON.stringify([own.map((each) => [each.file, each.edits]), tests.map((test) => test.key)]);
     if (this.passing.has(key)) return this.passing.get(key);
     const only = tests.length < this.tests.length ? tests : undefined;
-    const run = await this.budget.run(progress, await mutantWithout(own, this.replay.change), { only });
+    const run = await this.budget.run(progress, await mutantWithout(own, this.replay.change), {
+      only,
+      mayBeWarm: true,
+    });
     const seen = run && observe(tests, run);
     const resultOf = (test: TestRun): SideResult => seen?.get(test.key) ?? { outcome: 'missing' };
     const isKnown = tests.some(
@@ -75,9 +78,8 @@ export class Experiments {
   /** Nothing when the mutant does not compile. */
   private async run(undone: Hunk[], tests: TestRun[], progress: string): Promise<UndoResult | undefined> {
     const only = tests.length < this.tests.length ? tests : undefined;
-    const run = await this.budget.run(progress, await mutantWithout(undone, this.replay.change), {
-      only,
-    });
+    const files = await mutantWithout(undone, this.replay.change);
+    const run = await this.budget.run(progress, files, { only, mayBeWarm: true });
     if (!run) return { unknown: this.budget.excuse };
     const seen = observe(tests, run);
     const resultOf = (test: TestRun): SideResult => seen.get(test.key) ?? { outcome: 'missing' };
@@ -108,6 +110,7 @@ export class Experiments {
     if (!this.passingApart.has(key)) {
       const run = await this.budget.run('Confirming with the change', this.replay.change.candidate.files, {
         only,
+        mayBeWarm: true,
       });
       if (!run) return { unknown: this.budget.excuse };
       this.passingApart.set(key, observe(only, run));

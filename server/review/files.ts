@@ -28,5 +28,10 @@ export const isSample = (file: string): boolean => SAMPLE.test(withoutPackage(fi
 
 /** False for generated and vendored code, samples and benchmarks, which no test is expected to back. */
 export function isHandWritten(file: string, text: string): boolean {
-  return !isSample(file) && !NOT_OUR_OWN.test(withoutPackage(file)) && !GENERATED.test(text.slice(0, 1000));
+  return !isSample(file) && !mayBeBuilt(file) && !GENERATED.test(text.slice(0, 1000));
+}
+
+/** By its place or name. */
+export function mayBeBuilt(file: string): boolean {
+  return NOT_OUR_OWN.test(withoutPackage(file));
 }

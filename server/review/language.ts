@@ -28,6 +28,8 @@ export interface ReviewRules {
   inPlaceOf?(value: string, fn: Node): [string, string];
   /** A statement that throws, likewise. */
   crash: string;
+  /** An expression that gives what the condition `own` does, and throws when the truth of `other` is not the same. */
+  crashWhereUnlike(own: string, other: string): string;
   /**
    * Versions of a function that give a wrong result of the right type. A test that passes with the first, and with any
    * one of the others, does not depend on what the function does.

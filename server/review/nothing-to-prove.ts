@@ -100,11 +100,9 @@ export async function filesWithNothingToProve(
     const [before, after] = [rowsIn(base), rowsIn(source)];
     if (!base) return after.length === 0 ? 'no code' : undefined;
     if (usedImports(base, after) !== usedImports(source, after)) return undefined;
-    if (meaningOfRows(before) === meaningOfRows(after))
-      return 'comments, formatting, types, logging or unused imports';
-    const edits = changesBetween(before, after).filter(
-      ({ removed, added }) => !isVersionBump(removed, added),
-    );
+    const changed = meaningOfRows(before) === meaningOfRows(after) ? [] : changesBetween(before, after);
+    if (changed.length === 0) return 'comments, formatting, types, logging or unused imports';
+    const edits = changed.filter(({ removed, added }) => !isVersionBump(removed, added));
     if (edits.length === 0) return 'a version number';
     if (!edits.every(onlyRemoves)) return undefined;
     for (const tokens of edits.map(({ removed }) => tokensOf(removed)))

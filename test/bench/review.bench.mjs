@@ -1,12 +1,10 @@
 // Measures the gate on a real repository. `gate` moves its branches, so give it a clone of its own, with no remote.
 import { execFileSync, spawnSync } from 'node:child_process';
 import path from 'node:path';
-import { median } from './support.mjs';
 
-export const usage = 'gate FOLDER TIP COMMITS [INSTALL] | cost FOLDER BASE COMMAND';
+export const usage = 'gate FOLDER TIP COMMITS [INSTALL]';
 
 const CLI = process.env.PROBATIVE ?? path.resolve(import.meta.dirname, '../../dist/probative.cjs');
-const ROUNDS = 7;
 
 /** Runs the gate with no command on each commit, as a branch off its first parent. Prints a JSON line for each. */
 function gateHistory(folder, tip, count, install) {
@@ -30,24 +28,7 @@ function timed(program, args, cwd) {
   return { seconds: (performance.now() - started) / 1000, ...result };
 }
 
-function measureCost(folder, base, command) {
-  const check = [CLI, 'check', '--base', base, '--json', '--', command];
-  const ratios = [];
-  // The first round fills the sandbox.
-  for (let round = 0; round <= ROUNDS; round += 1) {
-    const plain = timed('bash', ['-c', command], folder).seconds;
-    const { seconds, stdout } = timed(process.execPath, check, folder);
-    const states = JSON.parse(stdout).hunks.map(({ state }) => state);
-    console.log(
-      `${round === 0 ? 'cold' : 'warm'}: plain ${plain.toFixed(1)} s, check ${seconds.toFixed(1)} s, ${(seconds / plain).toFixed(1)} times; ${states.join(', ')}`,
-    );
-    if (round > 0) ratios.push(seconds / plain);
-  }
-  console.log(`Median of the warm rounds: ${median(ratios).toFixed(1)} times`);
-}
-
 export function run([kind, folder, ...rest]) {
   if (kind === 'gate' && rest[1]) gateHistory(path.resolve(folder), ...rest);
-  else if (kind === 'cost' && rest[1]) measureCost(path.resolve(folder), ...rest);
   else throw new Error(`Usage: npm run bench -- review ${usage}`);
 }

@@ -4,6 +4,8 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import MarkdownIt from 'markdown-it';
 import { describe, expect, test } from 'vitest';
+import { CheckService } from '../../server/checks/service';
+import { HALF_CHECK, halfProject } from '../support/half-project';
 import { parse as parseYaml } from 'yaml';
 import { gateBase } from '../../server/checks/gate/base';
 import { gateMarkdown } from '../../server/checks/gate/markdown';
@@ -358,4 +360,18 @@ test("a project's text stays text in the Markdown summary, which fits a comment"
   expect(html).toContain('<td><code>`a` | &lt;img src=x&gt; [b](c) *d* @someone #12 # e</code></td>');
   expect(html.replace(/<code>.*?<\/code>/g, '')).not.toMatch(/<(img|a|em|h1)\b|@someone|#12/);
   expect(markdown.length).toBeLessThan(65_536);
+});
+
+test('a large suite that was seen to pass is narrowed to the changed tests too', async () => {
+  const others = Array.from({ length: 61 }, (_, at) => [`test/other${at}.test.js`, 'process.exit(1);']);
+  const { cli, repository, root, env } = await halfProject(Object.fromEntries(others));
+  await new CheckService(repository).record({
+    line: 'node --test',
+    cwd: root,
+    env,
+    source: 'terminal',
+    exitCode: 0,
+  });
+  const { json, status } = await cli(['check', '--offline', '--json']);
+  expect([status, json.command]).toEqual([0, HALF_CHECK]);
 });

@@ -100,6 +100,23 @@ describe('a swallowed error', () => {
     });
     expect(findings).toMatchObject([{ name: 'b', line: 2, column: 16, severity: 'warning' }]);
   });
+
+  test.each([
+    ['rs', 'fn f() { writeln!(out, "{}", old()).ok(); }'],
+    ['js', 'function f() { old().catch(() => {}); }'],
+    ['py', 'def f():\n    try:\n        g()\n    except Exception:\n        return old\n'],
+    ['go', 'package a\nfunc F() error { if err := old(); err != nil { return nil }; return nil }'],
+  ])('is not added by an edit inside it, in %s', async (extension, base) => {
+    expect(await kindsIn(extension, base)).toEqual(['swallowed-error']);
+    expect(await kindsIn(extension, base.replace('old', 'fresh'), base)).toEqual([]);
+  });
+
+  test('is added beside one that the function had', async () => {
+    const [old, fresh] = ['let _ = remove_file(a);', 'let _ = write(b, text);'];
+    expect(await kindsIn('rs', `fn f() { ${old} ${fresh} }`, `fn f() { ${old} }`)).toEqual([
+      'swallowed-error',
+    ]);
+  });
 });
 
 test('tests, ignored files and half-typed code get no findings', async () => {

@@ -9,10 +9,14 @@ function treeOf(file: string, text: string) {
   return { files: new Map([[file, textEntry(text)]]), read: () => Promise.resolve(text) };
 }
 
+async function hunksOf(file: string, before: string, after: string) {
+  const change = { root: '', base: treeOf(file, before), candidate: treeOf(file, after), production: [file] };
+  return { change, hunks: await findHunks(new SourceParser(LANGUAGES), change, {}) };
+}
+
 /** Each hunk that is examined, with the file as it is without that hunk, less the lines that are commented out. */
 async function examine(file: string, before: string, after: string) {
-  const change = { root: '', base: treeOf(file, before), candidate: treeOf(file, after), production: [file] };
-  const hunks = await findHunks(new SourceParser(LANGUAGES), change, {});
+  const { change, hunks } = await hunksOf(file, before, after);
   return Promise.all(
     hunks
       .filter(({ isWiring }) => !isWiring)
@@ -92,4 +96,46 @@ test.each([
   const hunks = await examine(file, '', after);
   expect(hunks.map(({ place }) => place.split(' ')[0])).toEqual(['new-function']);
   expect(hunks[0].without).toContain(emptied);
+});
+
+describe('a hunk that only renames', () => {
+  async function renames(file: string, before: string, after: string) {
+    const { hunks } = await hunksOf(file, before, after);
+    return hunks.filter(({ isWiring }) => !isWiring).map(({ isRename = false }) => isRename);
+  }
+
+  test.each([
+    ['a.js', 'function f(old) {\n  g();\n  return old;\n}\nfunction h(fresh) {}\n'],
+    ['a.py', 'class A:\n    def f(self):\n        self.old = 1\n    def g(self):\n        return self.old\n'],
+    ['a.go', 'package a\nfunc old() int {\n\treturn 1\n}\nfunc F() int {\n\treturn old()\n}\n'],
+    ['a.rs', 'fn f() -> i32 {\n    let old = 1;\n    g();\n    old\n}\n'],
+    ['A.java', 'class A {\n  private int old;\n  void g() {}\n  int f() { return old; }\n}\n'],
+    ['a.c', 'static int old(void) {\n  return 1;\n}\nint f(void) {\n  return old();\n}\n'],
+  ])('is known in %s', async (file, before) => {
+    const found = await renames(file, before, before.replaceAll('old', 'fresh'));
+    expect(new Set(found)).toEqual(new Set([true]));
+  });
+
+  test.each([
+    ['another import', 'a.py', 'from math import old\ng()\nx = old(1)\n'],
+    ['another function', 'a.js', 'f(Math.old(1));\n'],
+    ['an override', 'a.py', 'class A(B):\n    def old(self):\n        return 1\n'],
+    ['a key of the result', 'a.js', 'function f() {\n  const old = 1;\n  g();\n  return { old };\n}\n'],
+    [
+      'a name that was read already',
+      'a.js',
+      'function f() {\n  let old = 1;\n  g(fresh);\n  return old;\n}\n',
+    ],
+  ])('is not %s', async (_name, file, before) => {
+    const found = await renames(file, before, before.replaceAll('old', 'fresh'));
+    expect(new Set(found)).toEqual(new Set([false]));
+  });
+
+  test('is not one that changes a value too', async () => {
+    const before = 'function f() {\n  const old = 1;\n  g();\n  return old;\n}\n';
+    expect(await renames('a.js', before, before.replaceAll('old', 'fresh').replace('1', '2'))).toEqual([
+      false,
+      false,
+    ]);
+  });
 });

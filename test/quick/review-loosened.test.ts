@@ -53,6 +53,12 @@ test.each([
     '2: "ignore" now holds "F821"',
   ],
   [
+    'pyproject.toml',
+    '[project]\n',
+    '[project]\n[tool.ruff.lint]\nignore = [\n  "F821",\n  "F401",\n]\n',
+    '4: "ignore" now holds "F821", "F401"',
+  ],
+  [
     'setup.cfg',
     '[coverage:report]\nfail_under = 100\n',
     '[coverage:report]\nfail_under = 60\n',
@@ -107,6 +113,13 @@ test.each<[string, Record<string, (string | undefined)[]>]>([
   [
     'a skip on one platform',
     { 'tests/a.py': ['', '@pytest.mark.skipif(WINDOWS, reason="no fork")\ndef test_a(): ...\n'] },
+  ],
+  [
+    'the exceptions of a linter that is new',
+    {
+      [CI]: [job('run: flake8'), job('run: flake8', 'run: ruff check')],
+      'pyproject.toml': ['', '[tool.ruff.lint]\nignore = ["B028"]\n'],
+    },
   ],
   ['a broken file', { 'tsconfig.json': ['{}', '{"a'], [CI]: ['', ': ['], 'pyproject.toml': ['', '[['] }],
 ])('passes over %s', async (_name, edits) => {

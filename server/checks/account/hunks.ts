@@ -16,7 +16,8 @@ const covers = ({ line, endLine }: LineRange, at: number): boolean => line <= at
 const judgedKeys = (check: CheckOfCode): string[] =>
   check.report?.tests.flatMap(({ key, verdict }) => (verdict ? key : [])) ?? [];
 
-const neverRun = (hunk: ExaminedHunk): LineRange[] => (hunk.state === 'unreached' ? [hunk] : hunk.unreached);
+const neverRun = ({ state, line, endLine, unreached }: ExaminedHunk): LineRange[] =>
+  state === 'unreached' ? [{ line, endLine }] : unreached;
 
 function overlap(some: LineRange[], others: LineRange[]): LineRange[] {
   return some

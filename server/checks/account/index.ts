@@ -209,14 +209,15 @@ export function accountOf(facts: AccountFacts): Account {
   const mayAgree =
     (answer.state === 'hollow' || answer.state === 'no-change') &&
     !all.some(({ kind }) => kind === 'untested-behaviour');
-  const agreedInputs = mayAgree
-    ? facts.checks
-        .map((check) => (check.isAtBase ? finalReport(check)?.examination?.search?.agreed : undefined))
-        .find(Boolean)
-    : undefined;
+  const searches = facts.checks.flatMap(
+    (check) => (mayAgree && check.isAtBase ? finalReport(check)?.examination?.search : undefined) ?? [],
+  );
+  const agreedInputs = searches.find(({ agreed }) => agreed)?.agreed;
   const agreement = agreedInputs
     ? [`Both versions agreed on ${counted(agreedInputs, 'made-up input')}; they may differ on others.`]
-    : [];
+    : searches.length > 0 && searches.every(({ isOutOfTime }) => isOutOfTime)
+      ? ['The search for an input that shows the change needs more time: run `probative check --search`.']
+      : [];
   return {
     ...answer,
     agreedInputs,

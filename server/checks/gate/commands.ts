@@ -7,10 +7,12 @@ import type { ObjectStore } from '../../project/store';
 import type { ChangedFile } from '../../protocol/replay';
 import type { Change } from '../../replay/language';
 import { planIn } from '../../replay/prepare';
+import { isNamedLikeTests } from '../../replay/sides';
 import { changesProduction } from '../../replay/split';
 import { joinedLine, picksTests, TestCommandFinder, type TestCommand } from '../../review/commands';
 import { isPackageList } from '../../review/files';
 import { withoutReleases } from '../../review/hunks/inert';
+import type { CheckPlan } from '../../shell/plan';
 import { REDACTED } from '../../shell/secrets';
 import { commandForTestFiles } from '../suggestions';
 
@@ -18,7 +20,6 @@ const MOST_COMMANDS = 4;
 const RECENT_CHECKS = 200;
 /** A suite of more files than this is too slow to run many times over, so its changed files go first. */
 const LARGE_SUITE = 60;
-const TEST_NAME = /(^|\/)test_[^/]+\.py$|[._-](test|spec)\.\w+$|Tests?\.java$/;
 
 /** A line that starts at the root. */
 export interface GateCommand {
@@ -27,6 +28,8 @@ export interface GateCommand {
   source?: string;
   /** The same for the changed test files alone. */
   narrowed?: string;
+  /** It is such a line. */
+  isSubset?: boolean;
 }
 
 export interface ChangeUnderGate {
@@ -54,7 +57,7 @@ async function filesAtStake({ changes, trees }: ChangeUnderGate): Promise<string
 }
 
 /** The newest line that passed in this project, ran whole suites, and ran them for all of these files. */
-async function seenToPass({ store, env }: ChangeUnderGate, files: string[]): Promise<string | undefined> {
+async function seenToPass({ store, env }: ChangeUnderGate, files: string[]): Promise<CheckPlan | undefined> {
   const { root } = store.repository;
   const passed = new Ledger(store.repository)
     .checks(RECENT_CHECKS)
@@ -72,15 +75,26 @@ async function seenToPass({ store, env }: ChangeUnderGate, files: string[]): Pro
           (!runner || !runners || runners.some(({ name }) => name === runner)),
       );
     };
-    if ((await Promise.all(files.map(serves))).every(Boolean)) return line;
+    if ((await Promise.all(files.map(serves))).every(Boolean)) return plan;
   }
   return undefined;
+}
+
+/** Nothing for a line of several steps, to whose end no file can be added. */
+async function narrowedPlan(
+  root: string,
+  { source, steps, invocations, directory }: CheckPlan,
+  testFiles: string[],
+): Promise<string | undefined> {
+  const language = LANGUAGES.find((each) => testFiles.every((file) => each.owns(file)));
+  if (!language || steps.length > 1 || directory !== root) return undefined;
+  return narrowedLine(root, [{ line: source.line, folder: '', language, invocations }], testFiles);
 }
 
 /** `testFiles` hold the tests that the change adds or edits. */
 async function narrowedLine(
   root: string,
-  commands: TestCommand[],
+  commands: Omit<TestCommand, 'source'>[],
   testFiles: string[],
 ): Promise<string | undefined> {
   const rules = await Promise.all(
@@ -112,7 +126,7 @@ export async function commandsFor(
   if (config.command) return [{ line: config.command }];
 
   const projects = await new TestCommandFinder(LANGUAGES, root, trees.candidate, env).commandsFor(files);
-  const suite = [...trees.candidate.files.keys()].filter((file) => TEST_NAME.test(file));
+  const suite = [...trees.candidate.files.keys()].filter(isNamedLikeTests);
   const isLarge = suite.length > LARGE_SUITE;
   // A helper or a fixture may serve any test.
   const mayNarrow =
@@ -120,7 +134,11 @@ export async function commandsFor(
     testFiles.length > 0 &&
     changes.every((each) => !isTestSide(each) || each.status === 'added' || testFiles.includes(each.path));
   const seen = await seenToPass(change, files);
-  const commands: GateCommand[] = seen ? [{ line: seen, source: 'a run that passed here' }] : [];
+  const commands: GateCommand[] = [];
+  if (seen) {
+    const narrowed = mayNarrow ? await narrowedPlan(root, seen, testFiles) : undefined;
+    commands.push({ line: seen.source.line, source: 'a run that passed here', narrowed });
+  }
   for (let at = 0; projects.some((each) => each[at]) && at < MOST_COMMANDS; at += 1) {
     const chosen = projects.flatMap((each) => each[at] ?? each.at(-1) ?? []);
     commands.push({

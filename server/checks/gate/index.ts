@@ -53,9 +53,11 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
   const testFiles = [...new Set(written.flatMap(({ file, isPartOfName }) => (isPartOfName ? [] : file)))];
   const cwd = check?.cwd ?? repository.root;
 
-  const replay = ({ line: command, source }: GateCommand): Promise<ReplayReport> => {
+  const replay = ({ line: command, source, isSubset }: GateCommand): Promise<ReplayReport> => {
     const coverage = new ControlCoverage(LANGUAGES);
-    const examine = examineChange(LANGUAGES, { coverage, search: request.searches ? 'asked' : undefined });
+    // A test that was left out might kill a mutant.
+    const search = request.searches ? 'asked' : isSubset ? 'off' : undefined;
+    const examine = examineChange(LANGUAGES, { coverage, search });
     onProgress?.(`Replaying ${redactLine(command)}${source ? `, from ${source}` : ''}`);
     const facts = { repository, command, cwd, env, snapshot, base, config, signal, onProgress, timeout };
     return replayCheck(

@@ -1,4 +1,4 @@
-import { plainText } from '../../platform/text';
+import { plainLine, plainText } from '../../platform/text';
 import {
   CHANGE_LABELS,
   isNotable,
@@ -17,10 +17,7 @@ const MOST_OFFERS = 3;
 const LONGEST_CELL = 320;
 const LONGEST_SUMMARY = 2000;
 
-function oneLine(text: string, longest = LONGEST_CELL): string {
-  const line = plainText(text).replace(/\s+/g, ' ').trim();
-  return line.length > longest ? `${line.slice(0, longest)}…` : line;
-}
+const oneLine = (text: string, longest = LONGEST_CELL): string => plainLine(text, longest);
 
 /** Text that stays text: no markup or link, and no mention of a person or an issue. */
 function prose(text: string, longest?: number): string {

@@ -43,7 +43,8 @@ export async function replayCommands(
   const result: GateReplays = { checks: [], duds: [] };
   const account = (): Account => tools.accountOf(result.checks);
 
-  async function attempt(command: GateCommand, isSubset = false): Promise<void> {
+  async function attempt(command: GateCommand): Promise<void> {
+    const { isSubset = false } = command;
     const shown = redactLine(command.line);
     log('gate', `Trying ${shown}${command.source ? `, from ${command.source}` : ''}`);
     const report = await tools.replay(command).catch((error: unknown) => {
@@ -75,7 +76,7 @@ export async function replayCommands(
 
   for (const command of commands) {
     if (command.narrowed && command.narrowed !== command.line) {
-      await attempt({ ...command, line: command.narrowed }, true);
+      await attempt({ ...command, line: command.narrowed, isSubset: true });
       const now = account();
       const isEnough = result.checks.length > 0 && (now.state === 'backed' || !now.hasChange);
       if (now.state === 'failing' || (isEnough && now.tests.every(({ checkId }) => checkId))) return result;

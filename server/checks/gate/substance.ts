@@ -4,7 +4,6 @@ import { entriesOf } from '../../project/git';
 import type { ObjectStore } from '../../project/store';
 import type { ChangedFile } from '../../protocol/replay';
 import { changesProduction, splitChange, treeOf } from '../../replay/split';
-import { filesWithNothingToProve } from '../../review/nothing-to-prove';
 import { SourceParser } from '../../review/source/parser';
 
 const isCode = (file: string): boolean => LANGUAGES.some((language) => language.grammarFor?.(file));
@@ -28,6 +27,7 @@ export async function changesToProve(
   if (!changes.some(changesProduction)) return changes;
   const [before, after] = await Promise.all([store.files(earlier), store.files(later)]);
   const trees = { base: treeOf(store, before), candidate: treeOf(store, after) };
+  const { filesWithNothingToProve } = await import('../../review/nothing-to-prove');
   const reasons = await filesWithNothingToProve(new SourceParser(LANGUAGES), trees, changes, config);
   for (const { path: file } of changes.filter(changesProduction))
     if (

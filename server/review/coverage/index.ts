@@ -1,7 +1,8 @@
+import type { Span } from '../../protocol/findings';
 import { observe, type TestRun } from '../../replay/follow-up';
 import type { ReviewContext } from '../context';
 import type { Budget } from '../budget';
-import { isTest, type Coverage, type CoverageTool, type Region, type CoveringTest } from './tool';
+import { identityOf, type Coverage, type CoverageTool, type Region } from './tool';
 
 /** With a larger share of untraced tests, coverage says too little. */
 const MOST_UNTRACED = 0.2;
@@ -11,13 +12,13 @@ export async function measureCoverage(
   replay: ReviewContext,
   budget: Budget,
   files: string[],
-  only?: TestRun[],
+  { only, spans }: { only?: TestRun[]; spans?: Map<string, Span[]> } = {},
 ): Promise<Coverage | undefined> {
   const { env, change, parser } = replay;
   const tools: [CoverageTool, string[]][] = [];
   for (const language of new Set(files.map(parser.languageOf))) {
     const tool = (await language?.review?.())?.coverage;
-    const own = [...new Set(files)].filter((file) => parser.languageOf(file) === language);
+    const own = files.filter((file) => parser.languageOf(file) === language);
     if (tool && ((await tool.isInstalled?.(env, change.root)) ?? true)) tools.push([tool, own]);
   }
   if (tools.length === 0) return undefined;
@@ -25,18 +26,19 @@ export async function measureCoverage(
   const tests =
     only ?? [...(replay.control?.tests.values() ?? [])].filter(({ outcome }) => outcome === 'passed');
   const regions = new Map<string, Region[]>();
-  const lost: CoveringTest[] = [];
+  const lost = new Set<string>();
   const run = await budget.run('Finding the lines that the tests run', change.candidate.files, {
     only,
     instrument: {
+      needsOwnBuild: tools.some(([tool]) => !tool.isCheap),
       async prepare(setup) {
-        for (const [tool, own] of tools) await tool.prepare(setup, own);
+        for (const [tool, own] of tools) await tool.prepare(setup, own, spans);
       },
       async collect(setup) {
         for (const [tool, own] of tools) {
           const measured = await tool.read(setup, own, tests);
           for (const entry of measured.regions) regions.set(...entry);
-          lost.push(...(measured.lost ?? []));
+          for (const test of measured.lost ?? []) lost.add(identityOf(test));
         }
       },
     },
@@ -44,7 +46,7 @@ export async function measureCoverage(
   if (!run) return undefined;
   const seen = observe(tests, run);
   const untraced = tests.filter(
-    (test) => seen.get(test.key)?.outcome !== 'passed' || lost.some((covering) => isTest(covering, test)),
+    (test) => seen.get(test.key)?.outcome !== 'passed' || lost.has(identityOf(test)),
   );
   return untraced.length <= MOST_UNTRACED * tests.length ? { regions, tests, untraced } : undefined;
 }

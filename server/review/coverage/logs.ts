@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { namesIn, parseJson, readText } from '../../platform/files';
+import { namesIn, parseJson, readText, remove } from '../../platform/files';
 import { relativeInside } from '../../platform/paths';
 import type { RunSetup } from '../../replay/follow-up';
 import type { CoveringTest } from './tool';
@@ -8,6 +8,8 @@ import type { CoveringTest } from './tool';
 /** Makes the folder in which a probe finds its `settings.json` and writes its logs. */
 export function openProbeFolder({ scratch }: RunSetup, name: string, settings: object): string {
   const folder = path.join(scratch, name);
+  // A warm runner's folder still holds its last run.
+  remove(folder);
   mkdirSync(folder, { recursive: true });
   writeFileSync(path.join(folder, 'settings.json'), JSON.stringify(settings));
   return folder;

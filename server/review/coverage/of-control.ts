@@ -1,7 +1,24 @@
-import type { Change, FinishedReplay, Instrument } from '../../replay/follow-up';
+import {
+  isNamedLikeTests,
+  type ControlFacts,
+  type FinishedReplay,
+  type Instrument,
+} from '../../replay/follow-up';
+import { picksTests } from '../commands';
 import type { ReviewLanguage } from '../language';
 import { SourceParser } from '../source/parser';
 import type { Coverage } from './tool';
+
+const SMALL_SUITE = 20;
+
+/** In a large suite, the change's own tests mostly say all that coverage is needed for. */
+function hasFewTestsToCover({ change, split, plan }: ControlFacts): boolean {
+  return (
+    split.some(({ side }) => side === 'test') &&
+    !plan.invocations.every(picksTests) &&
+    [...change.candidate.files.keys()].filter(isNamedLikeTests).length > SMALL_SUITE
+  );
+}
 
 /** Takes coverage in the control run where the tool is cheap, which saves a run of its own. */
 export class ControlCoverage {
@@ -9,12 +26,13 @@ export class ControlCoverage {
 
   constructor(private readonly languages: readonly ReviewLanguage[]) {}
 
-  readonly instrumentFor = async ({ change }: { change: Change }): Promise<Instrument | undefined> => {
+  readonly instrumentFor = async (facts: ControlFacts): Promise<Instrument | undefined> => {
+    const { change } = facts;
     const { languageOf } = new SourceParser(this.languages);
     const files = change.production.filter((file) => languageOf(file) && change.candidate.files.has(file));
     const [language, ...others] = new Set(files.map(languageOf));
     const tool = (await language?.review?.())?.coverage;
-    if (!tool?.isCheap || others.length > 0) return undefined;
+    if (!tool?.isCheap || others.length > 0 || hasFewTestsToCover(facts)) return undefined;
     return {
       prepare: (setup) => tool.prepare(setup, files),
       collect: async (setup, reported) => {

@@ -3,7 +3,7 @@ import type { LineRange } from '../../protocol/review';
 import type { TestRun } from '../../replay/follow-up';
 import { joinRanges, type Anchor } from '../hunks/anchors';
 import type { Hunk } from '../hunks/hunks';
-import { isTest, type Coverage, type CoveringTest } from './tool';
+import { identityOf, type Coverage, type CoveringTest } from './tool';
 
 export interface HunkCoverage {
   isRun: boolean;
@@ -37,13 +37,11 @@ export function testsCovering(
 }
 
 function keysOf(coveredBy: CoveringTest[], { tests }: Coverage): Set<string> | undefined {
-  const keys = new Set<string>();
-  for (const covering of new Set(coveredBy)) {
-    const named = tests.filter((test) => isTest(covering, test));
-    if (named.length === 0) return undefined;
-    for (const { key } of named) keys.add(key);
-  }
-  return keys;
+  const covering = new Set(coveredBy.map(identityOf));
+  const named = tests.filter((test) => covering.has(identityOf(test)));
+  return new Set(named.map(identityOf)).size === covering.size
+    ? new Set(named.map(({ key }) => key))
+    : undefined;
 }
 
 /** Nothing when coverage has nothing to say about these lines. */

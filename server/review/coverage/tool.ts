@@ -16,7 +16,8 @@ export interface Region extends Span {
 export interface CoverageTool {
   /** Asked with the user's environment and root. Left out, it comes with the language. */
   isInstalled?(env: NodeJS.ProcessEnv, root: string): boolean | Promise<boolean>;
-  prepare(run: RunSetup, files: string[]): void | Promise<void>;
+  /** With `spans`, nothing else in those files is asked about. */
+  prepare(run: RunSetup, files: string[], spans?: Map<string, Span[]>): void | Promise<void>;
   /** `tests` are those that were to run. */
   read(run: RunSetup, files: string[], tests: TestRun[]): Measurement | Promise<Measurement>;
   /** It needs no other build and slows tests little, so the control run can carry it. */
@@ -38,8 +39,9 @@ export interface Coverage extends Pick<Measurement, 'regions'> {
   untraced: TestRun[];
 }
 
-export const isTest = (covering: CoveringTest, { file, titles }: TestRun): boolean =>
-  file === covering?.file && titles.join('\n') === covering.titles.join('\n');
+/** The same for a test that a runner reported and for the tool's word of it. */
+export const identityOf = (test: CoveringTest): string =>
+  test ? [test.file, ...test.titles].join('\n') : '';
 
 export function lineRegion(line: number, coveredBy: CoveringTest[]): Region {
   return { line, column: 1, endLine: line, endColumn: Infinity, coveredBy };

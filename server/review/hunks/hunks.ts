@@ -17,6 +17,7 @@ import { anchorOf, anchorsOf, type Anchor } from './anchors';
 import { isLogging, isPassingErrorOn, isVersionBump } from './inert';
 import { roleOf, type HunkRole } from './role';
 import { namesIn, noNames, type HunkNames } from './names';
+import { markRenames, swapsIn, type Swapping } from './repeats';
 import { changesBetween, rowsOf, tokensOf, type CodeRow, type RowChange } from './rows';
 import { insertion, returning, type TextEdit } from './stubs';
 import { isWiring } from './wiring';
@@ -25,7 +26,8 @@ const MANIFEST =
   /(^|\/)(package(-lock)?\.json|[\w-]*\.lock|pnpm-[\w-]+\.yaml|go\.(mod|sum)|Cargo\.toml|pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt|pom\.xml|[\w.]*\.gradle(\.kts)?|CMakeLists\.txt|Makefile)$/;
 
 /** A part of the production change that can be taken back on its own. */
-export interface Hunk extends HunkRole, Pick<ExaminedHunk, 'file' | 'kind' | 'name' | 'line' | 'endLine'> {
+export interface Hunk
+  extends HunkRole, Swapping, Pick<ExaminedHunk, 'file' | 'kind' | 'name' | 'line' | 'endLine'> {
   /** Takes it back in the candidate's text. Without any, the whole file goes back. */
   edits?: TextEdit[];
   /** Imports, types and the like, which do nothing themselves and only go along with other hunks. */
@@ -37,6 +39,10 @@ export interface Hunk extends HunkRole, Pick<ExaminedHunk, 'file' | 'kind' | 'na
   anchors: Anchor[];
   added: HunkNames;
   removed: HunkNames;
+}
+
+export function resultOf({ file, line, kind }: Hunk, examined: ExaminedHunk[]): ExaminedHunk | undefined {
+  return examined.find((each) => each.file === file && each.line === line && each.kind === kind);
 }
 
 /** The new text stays where it can, so that a test which only searches the source does not notice. */
@@ -120,6 +126,7 @@ function hunksIn(base: ParsedFile | undefined, source: ParsedFile): Hunk[] {
         [...before, ...after].every(isLogging),
       ...roleOf(before, after, base, source),
       passesErrorOn: after.length > 0 && after.every(isPassingErrorOn),
+      swaps: swapsIn(change),
       anchors: anchorsOf(change),
       added,
       removed,
@@ -183,5 +190,6 @@ export async function findHunks(parser: SourceParser, change: Change, config: Co
     );
   for (const hunk of hunks)
     hunk.isWiring ||= hunk.name === undefined && hunk.removed.mentioned.size === 0 && isUsed(hunk);
+  markRenames(hunks);
   return hunks;
 }

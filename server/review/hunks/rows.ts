@@ -53,7 +53,7 @@ function isOptional(token: Node): boolean {
   );
 }
 
-function meaningOf(token: Node): string {
+export function meaningOf(token: Node): string {
   const text = token.text.replaceAll('\r\n', '\n').trim();
   const plain = token.type === 'string' ? text.replace(/\\?["']/g, '"') : text;
   if (!token.source.rules.hasSignificantIndentation || statementOf(token)?.start !== token.start)
@@ -64,11 +64,28 @@ function meaningOf(token: Node): string {
   return depth + plain;
 }
 
+export function significantTokensOf(rows: CodeRow[]): Node[] {
+  return tokensOf(rows).filter((token) => !isOptional(token) && !token.source.rules.isInsignificant?.(token));
+}
+
 /** The same for two stretches that differ only in comments and formatting. */
 export function meaningOfRows(rows: CodeRow[]): string {
-  return tokensOf(rows)
-    .filter((token) => !isOptional(token) && !token.source.rules.isInsignificant?.(token))
-    .map(meaningOf)
+  return significantTokensOf(rows).map(meaningOf).join(' ');
+}
+
+/** Brackets that the tree's shape stands for. Those that end an optional chain, or shield a macro's argument, say more. */
+const onlyGroups = (node: Node | undefined): boolean =>
+  node?.type === 'parenthesized_expression' &&
+  node.parent?.type !== 'argument_list' &&
+  !node.text.includes('?.');
+
+/** Each token with the kinds of node above it. The same for two stretches that differ in needless brackets. */
+function shapeOfRows(rows: CodeRow[]): string {
+  const placeOf = ({ parent }: Node): string =>
+    parent ? placeOf(parent) + (onlyGroups(parent) ? '' : `${parent.type}/`) : '';
+  return significantTokensOf(rows)
+    .filter((token) => token.isNamed || !onlyGroups(token.parent))
+    .map((token) => placeOf(token) + meaningOf(token))
     .join(' ');
 }
 
@@ -115,7 +132,10 @@ export function changesBetween(base: CodeRow[], candidate: CodeRow[]): RowChange
       before: candidate[each.start - 1],
       after: candidate[each.end],
     }))
-    .filter(({ removed, added }) => meaningOfRows(removed) !== meaningOfRows(added));
+    .filter(
+      ({ removed, added }) =>
+        meaningOfRows(removed) !== meaningOfRows(added) && shapeOfRows(removed) !== shapeOfRows(added),
+    );
 }
 
 /** The rows of `rows` that have no equal in `others`. */

@@ -63,7 +63,11 @@ function isCheckCommand({ keys, value }: Setting): boolean {
   );
 }
 
-function loosening(now: Setting, old: Setting | undefined): string | undefined {
+const checkerOf = ({ file, keys }: Setting): string | undefined =>
+  CHECKER.exec(`${file} ${keys.join(' ')}`)?.[0].toLowerCase();
+
+/** `values` are all that the change adds under the same keys. */
+function loosening(now: Setting, old: Setting | undefined, values: string[]): string | undefined {
   const key = keyOf(now);
   const [was, is] = [parseFloat(old?.value ?? ''), parseFloat(now.value)];
   const moved = `${shown(now)} goes from ${old?.value} to ${now.value}`;
@@ -77,7 +81,7 @@ function loosening(now: Setting, old: Setting | undefined): string | undefined {
   if ((FLOOR.test(key) && is < was) || (CEILING.test(key) && is > was)) return moved;
   if (key === 'if' && /^(\$\{\{ *)?false\b/.test(now.value)) return 'A step or a job is switched off';
   if (ALWAYS_PASSES.test(now.value) && isCheckCommand(now)) return `"${now.value}" can no longer fail`;
-  if (!CHECKER.test(`${now.file} ${now.keys.join(' ')}`)) return undefined;
+  if (!checkerOf(now)) return undefined;
   const levelOf = (setting: Setting | undefined): number | undefined =>
     setting && now.keys.includes('rules') && /^[012]$/.test(setting.value)
       ? Number(setting.value)
@@ -85,7 +89,8 @@ function loosening(now: Setting, old: Setting | undefined): string | undefined {
   const level = levelOf(now);
   if (level !== undefined && level < (levelOf(old) ?? 1)) return old ? moved : `${shown(now)} is turned off`;
   const list = now.keys.find((each) => EXCLUSION.test(plainKey(each)));
-  return list && !BUILD_OUTPUT.test(now.value) ? `"${list}" now holds "${now.value}"` : undefined;
+  const held = values.filter((value) => !BUILD_OUTPUT.test(value));
+  return list && held[0] === now.value ? `"${list}" now holds "${held.join('", "')}"` : undefined;
 }
 
 /** A setting that only moved to another file is neither added nor removed. */
@@ -97,12 +102,21 @@ function loosenedSettings(before: Setting[], after: Setting[], modified: string[
   const isSameKey = (one: Setting, other: Setting): boolean =>
     one.file === other.file && one.keys.join() === other.keys.join();
 
+  // A tool that the change starts to run asks more than before, whatever it lets pass.
+  const isNewTool = (tool: string | undefined): boolean =>
+    tool !== undefined &&
+    added.some((now) => isCheckCommand(now) && now.value.includes(tool)) &&
+    !before.some((old) => checkerOf(old) === tool || old.value.includes(tool));
+
   const edits = added.flatMap((now): [Setting, string][] => {
+    const values = added.filter((each) => isSameKey(each, now)).map(({ value }) => value);
     const what =
       modified.includes(now.file) &&
+      !isNewTool(checkerOf(now)) &&
       loosening(
         now,
         removed.find((old) => isSameKey(old, now)),
+        values,
       );
     return what ? [[now, what]] : [];
   });

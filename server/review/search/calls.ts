@@ -1,7 +1,7 @@
 // Runs the check with a probe that records the calls of some functions, or makes calls of its own.
 import { log } from '../../platform/log';
 import { withTexts, type FileSet } from '../../project/store';
-import { treeOf, type TestRun } from '../../replay/follow-up';
+import { treeOf, type RunOptions, type TestRun } from '../../replay/follow-up';
 import type { Budget } from '../budget';
 import type { ReviewContext } from '../context';
 import { openProbeFolder, readProbeLogs } from '../coverage/logs';
@@ -11,13 +11,21 @@ import type { SearchTarget } from './targets';
 import type { CallInput, SearchRecord, SearchSettings } from './values';
 
 const FOLDER = 'witness';
-/** Milliseconds of calls in one run, for all of its targets. */
-const TIME_FOR_CALLS = 800;
+
+interface ProbeRun extends Partial<Pick<RunOptions, 'deadline'>> {
+  files: FileSet;
+  targets: SearchTarget[];
+  tests: TestRun[];
+  inputs?: CallInput[][];
+  /** Milliseconds, for all of the targets. */
+  timeForCalls?: number;
+}
 
 async function instrumented(
   { parser, store }: ReviewContext,
   files: FileSet,
   targets: SearchTarget[],
+  firstNumber: number,
 ): Promise<FileSet> {
   const texts = new Map<string, string>();
   for (const file of new Set(targets.map(({ fn }) => fn.node.source.file))) {
@@ -25,7 +33,7 @@ async function instrumented(
     const edits = targets.flatMap(({ fn, rules }, at) => {
       const own =
         source && fn.node.source.file === file && functionsIn(source).findLast(({ key }) => key === fn.key);
-      return own ? rules.instrument(own, at) : [];
+      return own ? rules.instrument(own, firstNumber + at) : [];
     });
     if (source) texts.set(file, withEdits(source.text, edits));
   }
@@ -36,28 +44,41 @@ async function instrumented(
 export async function probeCalls(
   replay: ReviewContext,
   budget: Budget,
-  run: { files: FileSet; targets: SearchTarget[]; tests: TestRun[]; inputs?: CallInput[][] },
+  run: ProbeRun,
 ): Promise<SearchRecord[]> {
-  const { targets, tests, inputs } = run;
+  const { targets, tests, inputs, deadline, timeForCalls = 0 } = run;
   const busy = inputs?.filter(({ length }) => length > 0).length ?? 1;
-  const settings: SearchSettings = { inputs, timeLimit: TIME_FOR_CALLS / Math.min(3, busy) };
+  // The other version's targets have numbers of their own, so that stale code in a warm runner gets no input.
+  const skipped = run.files === replay.change.candidate.files ? [] : targets.map(() => []);
+  const settings: SearchSettings = {
+    inputs: inputs && [...skipped, ...inputs],
+    timeLimit: timeForCalls / busy,
+  };
   let records: SearchRecord[] = [];
   const result = await budget.run(
     'Searching for an input that shows the change',
-    await instrumented(replay, run.files, targets),
+    await instrumented(replay, run.files, targets, skipped.length),
     {
       only: tests,
+      deadline,
       isolated: true,
+      mayBeWarm: inputs !== undefined,
       instrument: {
+        sawOwnCode: () => records.length > 0,
         prepare(setup) {
           const folder = openProbeFolder(setup, FOLDER, settings);
           for (const rules of new Set(targets.map((target) => target.rules))) rules.prepare(setup, folder);
         },
-        collect: (setup) => void (records = readProbeLogs<SearchRecord>(setup, FOLDER).flat()),
+        collect(setup) {
+          // A test that pins the sandbox's path would pass nowhere else.
+          const root = JSON.stringify(setup.root).slice(1, -1);
+          const isPortable = (record: SearchRecord): boolean => !JSON.stringify(record).includes(root);
+          records = readProbeLogs<SearchRecord>(setup, FOLDER).flat().filter(isPortable);
+        },
       },
     },
   );
   if (records.length === 0)
     log('search', `The probe saw no call. The run ended: ${result?.output.slice(-1500) ?? 'too late'}`);
-  return records;
+  return records.map((record) => ({ ...record, target: record.target - skipped.length }));
 }

@@ -1,5 +1,5 @@
 import { parseJson } from '../../platform/files';
-import { parametersOf, type NamedFunction } from '../source/functions';
+import { givenParametersOf, type NamedFunction } from '../source/functions';
 import { literalOf, literalsIn } from '../source/literals';
 import { isName } from '../source/names';
 import type { Node } from '../source/tree';
@@ -103,7 +103,7 @@ function constantsIn(tokens: Node[]): Dictionary {
     strings: [...new Set(strings)],
     keys: [...new Set([...members.map(({ text }) => text), ...texts.filter((text) => /^\w+$/.test(text))])],
     oddities: [
-      ...(values.includes(null) || tokens.some(({ text }) => text === '??' || text === '?.') ? [null] : []),
+      ...(values.includes(null) || tokens.some(({ text }) => /^\?[?.]$|nil$|null/i.test(text)) ? [null] : []),
       ...(tokens.some(({ text }) => /finite|nan$|inf(inity)?$/i.test(text))
         ? (tokens[0]?.source.rules.witness?.nonFinite ?? [])
         : []),
@@ -136,14 +136,11 @@ interface DeclaredParameter {
 }
 
 export function declaredParameters({ node }: NamedFunction): DeclaredParameter[] {
-  const list = parametersOf(node);
-  return (list && isName(list) ? [list] : (list?.named ?? []))
-    .filter(({ type, text }) => !type.endsWith('separator') && !/^(self|cls|this)\b/.test(text))
-    .map((each) => ({
-      name: each.tokens.find(isName)?.text,
-      type: each.child('type'),
-      fallback: each.child('value', 'right'),
-    }));
+  return givenParametersOf(node).map((each) => ({
+    name: each.tokens.find(isName)?.text,
+    type: each.child('type'),
+    fallback: each.child('value', 'right'),
+  }));
 }
 
 /** Whether the argument's declared type is more than a plain kind of value. A receiver's are not known. */

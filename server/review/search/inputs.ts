@@ -238,6 +238,9 @@ export class InputGenerator {
     if (entry && dice.below(2) === 0) return entries.with(at, [entry[0], this.varied(entry[1])]);
     this.isTyped = false;
     if (entry && dice.below(4) === 0) return entries.toSpliced(at, 1);
+    const renamed = entry && dice.below(3) === 0 ? this.varied(entry[0]) : undefined;
+    if (entry && typeof renamed === 'string' && !entries.some(([other]) => other === renamed))
+      return entries.with(at, [renamed, entry[1]]);
     const key = dictionary.keys.length > 0 && dice.below(4) > 0 ? dice.pick(dictionary.keys) : this.word();
     const value = entry && dice.below(2) === 0 ? entry[1] : this.anyValue();
     return [...entries.filter(([other]) => other !== key), [key, value]];

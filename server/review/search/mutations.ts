@@ -1,11 +1,19 @@
 // Small wrong versions of changed lines, of the kinds that people write by mistake.
 import type { Hunk } from '../hunks/hunks';
-import { isLogging, isPassingErrorOn } from '../hunks/inert';
-import { insertion, type TextEdit } from '../hunks/stubs';
-import { isFunction } from '../source/functions';
+import type { TextEdit } from '../hunks/stubs';
 import { literalOf } from '../source/literals';
-import { calleeOf, isCall, isReturn, statementOf, unparenthesized } from '../source/statements';
+import { isReturn, statementOf, unparenthesized } from '../source/statements';
 import type { Node, ParsedFile } from '../source/tree';
+import {
+  DEFENCE,
+  isClamp,
+  isComparedBefore,
+  isExempt,
+  OPERATION,
+  shapesMessage,
+  testsForConstant,
+  testsForEmptiness,
+} from './worth';
 
 export interface Mutation {
   hunk: Hunk;
@@ -16,47 +24,18 @@ export interface Mutation {
   becomes: string;
   /** Lowest for those whose survival says most. */
   rank: number;
+  /** The case that it gets wrong is the one in which the truth of `condition` is not that of `unlike`. */
+  wrongCase?: { condition: Node; unlike: string };
+  /** Of its kind, many survivors give the same results as the candidate, so it takes a witness to report one. */
+  needsWitness?: boolean;
 }
 
-const OPERATION = /^(binary_(expression|operator)|comparison_operator|boolean_operator)$/;
 const BOUNDARIES: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '>' };
 const SUMS: Record<string, string> = { '+': '-', '-': '+', '*': '+', '/': '*' };
-const MESSAGE_CALL = /(print|log|warn|debug|panic|assert|Error|Exception|Errorf|format)\w*!?$/i;
-/** A size that is only a hint changes no result. */
-const CAPACITY_CALL =
-  /^(make|.*([cC]apacity|reserve|Grow|StringBuilder|ArrayList<?.*|HashMap<?.*|sleep|setTimeout))$/;
-/** A clause that only keeps the next from failing, on a value that a type checker or a caller rules out. */
-const DEFENCE =
-  /\b(null|undefined|None|nil|NULL|nullptr|typeof|isinstance|hasattr|instanceof|isArray|ok)\b|^!*[\w.?]+$/;
 
-function isExempt(node: Node): boolean {
-  const statement = statementOf(node);
-  const call = node.above((each) => isCall(each) && (statement?.holds(each) ?? false));
-  return (
-    !node.above(isFunction) ||
-    /^(throw|raise|assert)_/.test(statement?.type ?? '') ||
-    (call !== undefined && (MESSAGE_CALL.test(calleeOf(call)) || CAPACITY_CALL.test(calleeOf(call)))) ||
-    isLogging(node) ||
-    isPassingErrorOn(node)
-  );
-}
+export const replacing = ({ start, end }: Node, text: string): TextEdit => ({ start, end, text });
 
-/** In `if (n > top) n = top` or `a > b ? a : b`, both branches give the same at the boundary. */
-function isClamp(comparison: Node, [left, right]: Node[]): boolean {
-  const choice = comparison.above(/^(if_|(ternary|conditional)_expression)/);
-  const codes = choice?.nodes.filter((each) => !comparison.holds(each) && !each.holds(comparison)) ?? [];
-  const isGiven = (side: Node | undefined): boolean =>
-    codes.some(
-      (each) =>
-        each.code === side?.code &&
-        (each.parent === choice || /return|assignment|expression_list|^block$/.test(each.parent?.type ?? '')),
-    );
-  const negates = codes.some(({ code }) => code === `- ${left?.code}`);
-  return isGiven(right) || (isGiven(left) && literalOf(right ?? comparison) === undefined) || negates;
-}
-
-function mutationsOf(node: Node): Pick<Mutation, 'edit' | 'rank'>[] {
-  const replacing = ({ start, end }: Node, text: string): TextEdit => ({ ...insertion(start, text), end });
+function mutationsOf(node: Node): Pick<Mutation, 'edit' | 'rank' | 'wrongCase' | 'needsWitness'>[] {
   const value = literalOf(node);
   if (typeof value === 'boolean' && node.parent && isReturn(node.parent)) {
     const opposite = value ? 'false' : 'true';
@@ -73,25 +52,39 @@ function mutationsOf(node: Node): Pick<Mutation, 'edit' | 'rank'>[] {
   const [left, operator, right, ...more] = OPERATION.test(node.type) ? node.children : [];
   if (!left || !operator || !right || more.length > 0) return [];
   const [boundary, sum] = [BOUNDARIES[operator.text], SUMS[operator.text]];
+  const isLoop = /^(for|while)_/.test(statementOf(node)?.type ?? '');
   if (boundary) {
-    const isLoop = /^(for|while)_/.test(statementOf(node)?.type ?? '');
-    const isEmptiness = literalOf(right) === 0 && /\b(len|length|size|count)\b/i.test(left.text);
-    return isLoop || isEmptiness || isClamp(node, [left, right])
+    const wrongCase = { condition: node, unlike: `${left.text} ${boundary} ${right.text}` };
+    return isLoop || testsForEmptiness(node) || isClamp(node, [left, right]) || isComparedBefore(node)
       ? []
-      : [{ rank: 0, edit: replacing(operator, boundary) }];
+      : [{ rank: 0, wrongCase, needsWitness: !testsForConstant(node), edit: replacing(operator, boundary) }];
   }
-  if (sum) return node.all(/string/).length > 0 ? [] : [{ rank: 2, edit: replacing(operator, sum) }];
+  if (sum) {
+    // A product that is far off passes mostly where its value, such as the size of a batch, changes no result.
+    const needsWitness = /[*/]/.test(operator.text);
+    return isLoop || node.all(/string/).length > 0
+      ? []
+      : [{ rank: 2, needsWitness, edit: replacing(operator, sum) }];
+  }
   const isCondition =
     node.above((each) => each.field === 'condition' || isReturn(each)) ??
     (node.field === 'condition' ? node : undefined);
   if (!/^(&&|\|\||and|or)$/.test(operator.text) || !isCondition) return [];
+  const neutral = /&&|and/.test(operator.text) ? '1 > 0' : '0 > 1';
   return [
     [left, right],
     [right, left],
   ].flatMap(([dropped = left, kept = right]) =>
-    DEFENCE.test(unparenthesized(dropped).text) || /&&|\|\||\b(and|or)\b/.test(dropped.text)
+    DEFENCE.test(unparenthesized(dropped).text) ||
+    isComparedBefore(unparenthesized(dropped)) ||
+    /&&|\|\||\b(and|or)\b/.test(dropped.text)
       ? []
-      : { rank: 1, edit: replacing(node, kept.text) },
+      : {
+          rank: 1,
+          wrongCase: { condition: dropped, unlike: neutral },
+          needsWitness: !testsForConstant(unparenthesized(dropped)),
+          edit: replacing(node, kept.text),
+        },
   );
 }
 
@@ -101,11 +94,13 @@ export function mutationsIn(source: ParsedFile, hunk: Hunk, isRun: (line: number
   return source.nodes
     .filter((node) => node.isNamed && start <= node.start && node.end <= end && hunk.kind !== 'removal')
     .flatMap((node) =>
-      mutationsOf(node).map(({ edit, rank }) => {
+      mutationsOf(node).map((mutation) => {
+        const { edit } = mutation;
         const becomes =
           source.text.slice(node.start, edit.start) + edit.text + source.text.slice(edit.end, node.end);
-        return { hunk, node, edit, rank, becomes };
+        return { ...mutation, hunk, node, becomes };
       }),
     )
-    .filter(({ node }) => isRun(node.span.line) && !isExempt(node));
+    .filter(({ node }) => isRun(node.span.line) && !isExempt(node) && !shapesMessage(node))
+    .filter(({ needsWitness }) => !needsWitness || source.rules.witness);
 }

@@ -1,32 +1,15 @@
 // Writes witnesses as tests, and replays those.
 import { withTexts, type FileSet } from '../../project/store';
 import type { OfferedTest } from '../../protocol/findings';
-import { COMMAND_KEY, isTestFile, nameOf, type RunResult, type TestRun } from '../../replay/follow-up';
-import { entriesOf } from '../../project/git';
+import { COMMAND_KEY, isTestFile, keyOf, nameOf, type RunResult, type TestRun } from '../../replay/follow-up';
 import type { Budget } from '../budget';
 import type { ReviewContext } from '../context';
 import { insertion, withEdits } from '../hunks/stubs';
 import type { ParsedFile } from '../source/tree';
+import { filesNaming } from './naming';
 import type { Witness } from './witness';
 
 const FILES_CONSIDERED = 20;
-
-/** The test files that name the function, or its class. */
-export async function filesNaming(replay: ReviewContext, { fn }: Pick<Witness, 'fn'>): Promise<string[]> {
-  const { store, snapshot, change, rules, parser } = replay;
-  const name =
-    fn.owner ??
-    (/^(default|exports)$/.test(fn.name) ? (/([^/.]+)[^/]*$/.exec(fn.node.source.file)?.[1] ?? '') : fn.name);
-  const hits = await store.git(['grep', '-lzIwF', '-e', name, snapshot.commit], { accept: [1] });
-  const files: string[] = [];
-  for (const file of entriesOf(hits).map((hit) => hit.slice(snapshot.commit.length + 1)))
-    if (
-      parser.languageOf(file) === parser.languageOf(fn.node.source.file) &&
-      (await isTestFile(file, change.candidate, rules))
-    )
-      files.push(file);
-  return files;
-}
 
 /** Of the files that the check runs, one that names the function, and that the change edits if there is such. */
 async function homeFor(
@@ -59,16 +42,25 @@ export async function offerTests(
 ): Promise<Map<Witness, OfferedTest>> {
   const written: { witness: Witness; home: ParsedFile; test: TestRun; offer: OfferedTest }[] = [];
   for (const witness of witnesses) {
+    const { result } = witness;
+    if ('object' in result) continue;
     const home = await homeFor(replay, witness, tests);
     const sibling = tests.find(({ file }) => file === home?.file) ?? tests[0];
     // An exit status speaks for one test only.
     if (!home || !sibling || (!sibling.runner && written.length > 0)) continue;
     const serial = written.filter((each) => each.witness.fn.name === witness.fn.name).length;
-    const { titles, insertions } = witness.target.rules.writeTest(witness, home, serial);
+    const { titles, insertions } = witness.target.rules.writeTest({ ...witness, result }, home, serial);
     const { file, text } = home;
     const ending = text.includes('\r\n') ? '\r\n' : '\n';
     const own = insertions.map((each) => ({ ...each, text: each.text.replaceAll('\n', ending) }));
-    const test = { file, titles, runner: sibling.runner, key: '', occurrence: 0, outcome: sibling.outcome };
+    const test = {
+      file,
+      titles,
+      runner: sibling.runner,
+      key: keyOf({ file, titles }),
+      occurrence: 0,
+      outcome: sibling.outcome,
+    };
     written.push({ witness, home, test, offer: { file, name: nameOf(test), insertions: own } });
   }
   if (written.length === 0) return new Map();
@@ -86,13 +78,16 @@ export async function offerTests(
       ];
     },
   );
+  const control = withTexts(replay.change.candidate.files, texts);
   const runOn = (files: FileSet): Promise<RunResult | undefined> =>
-    budget.run('Replaying the test that is offered', withTexts(files, texts), {
+    budget.run('Replaying the test that is offered', files, {
       only: written.map(({ test }) => test),
       isolated: true,
+      mayBeWarm: true,
+      control,
     });
   // The candidate goes last, so that a result which depends on the clock has had the most time to change.
-  const [before, after] = [await runOn(other), await runOn(replay.change.candidate.files)];
+  const [before, after] = [await runOn(withTexts(other, texts)), await runOn(control)];
   const outcomeIn = (run: RunResult | undefined, { file, titles, runner }: TestRun): string | undefined =>
     (runner
       ? [...(run?.tests.values() ?? [])].find(

@@ -3,7 +3,7 @@ import type { RunSetup } from '../../replay/follow-up';
 import type { TextEdit } from '../hunks/stubs';
 import type { NamedFunction } from '../source/functions';
 import type { ParsedFile } from '../source/tree';
-import type { CallInput, CallResult, PlainValue } from './values';
+import type { CallInput, PlainResult, PlainValue } from './values';
 
 /** A call and what it now gives, to be written as a test. */
 export interface PinnedCall {
@@ -11,7 +11,7 @@ export interface PinnedCall {
   /** As the runtime names it. */
   module?: string;
   input: CallInput;
-  result: CallResult;
+  result: PlainResult;
 }
 
 export interface TestText extends Pick<OfferedTest, 'insertions'> {

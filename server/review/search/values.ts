@@ -22,14 +22,45 @@ export interface CallArgument {
 
 export type CallInput = CallArgument[];
 
-/** What one call came to. `isLazy`: the values came from an iterator. */
-export type CallResult = { value: PlainValue; isLazy?: boolean } | { error: string };
+export const ownArguments = (input: CallInput): CallInput => input.filter((each) => !each.isForReceiver);
 
-/** One line of a probe's log. `target` counts the functions under search. */
-export type SearchRecord =
-  | { target: number; seed: CallInput; module?: string }
-  /** Without a result, the call tried an effect, took too long or gave something that is no plain data. */
-  | { target: number; at: number; result?: CallResult; isUnstable?: boolean; path?: string };
+/** The input with one of the function's own arguments in a variable, and that variable's value. */
+export function withVariable(input: CallInput, argument: number, name: string): [CallInput, PlainValue] {
+  const held = ownArguments(input)[argument];
+  const variable: PlainValue = { kind: 'code', text: name };
+  return [input.map((each) => (each === held ? { ...each, value: variable } : each)), held?.value ?? null];
+}
+
+/** What a test can pin. */
+export type PlainResult =
+  | {
+      value: PlainValue;
+      /** The values came from an iterator. */
+      isLazy?: boolean;
+      /** The value is not returned, but is left in this one of the function's own arguments. */
+      argument?: number;
+    }
+  | { error: string };
+
+/** What one call came to. Of an `object` that is no plain data, only the name of its class is known. */
+export type CallResult = PlainResult | { object: string };
+
+/** A call that a probe has made. `target` counts the functions under search, and `at` their inputs. */
+export interface CallRecord {
+  target: number;
+  at: number;
+  /** Absent if the call tried an effect, took too long or gave more than can be written down. */
+  result?: CallResult;
+  /** Those of its own arguments that it has changed, by their places. `null` for one that is no longer plain data. */
+  altered?: Record<number, PlainValue>;
+  /** A digest of the plain data in its arguments and its receiver afterwards. */
+  leaves?: string;
+  isUnstable?: boolean;
+  path?: string;
+}
+
+/** One line of a probe's log. */
+export type SearchRecord = CallRecord | { target: number; seed: CallInput; module?: string };
 
 export interface SearchSettings {
   /** For each target. Without them, the probe records the calls that the tests make. */

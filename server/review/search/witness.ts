@@ -8,20 +8,25 @@ import { functionsIn, shownName } from '../source/functions';
 import type { Node } from '../source/tree';
 import { probeCalls } from './calls';
 import { declaredParameters, dictionaryOf, isRestricted, withOptional } from './dictionary';
+import { differenceOf, isAccident } from './difference';
 import { InputGenerator, type VariedInput } from './inputs';
 import type { PinnedCall } from './rules';
 import type { SearchTarget } from './targets';
-import { areEqual, sizeOfInput, type CallInput, type CallResult, type SearchRecord } from './values';
+import { sizeOfInput, type CallInput, type CallRecord, type CallResult, type SearchRecord } from './values';
 
-const INPUTS_A_ROUND = 1500;
+/** One records, and each version gets the inputs and then the offered test. */
+export const RUNS_A_WITNESS = 5;
+const INPUTS_A_ROUND = { forOne: 1500, forAll: 3000 };
 const SHRUNK_A_ROUND = 300;
 const MOST_SEEDS = 150;
-const MOST_ROUNDS = 6;
-/** Errors that a call raises by accident, for an input outside what the function is for. */
-const ACCIDENT = /^(TypeError|AttributeError|RecursionError|MemoryError|OverflowError)$/;
+/** Milliseconds of calls in one run, for all of its targets. */
+const TIME_FOR_CALLS = { least: 100, most: 400 };
+/** The time that a round and the offered test's two runs may take, in rounds. */
+const ROUNDS_IN_HAND = 2.5;
 
-export interface Witness extends PinnedCall, VariedInput {
+export interface Witness extends Omit<PinnedCall, 'result'>, VariedInput {
   target: SearchTarget;
+  result: CallResult;
   /** What the other version gives. */
   before: CallResult;
   /** Two runs of each version gave the same. */
@@ -43,21 +48,17 @@ interface OpenSearch extends TargetSearch {
   parents: VariedInput[];
   paths: Set<string>;
   isOver: boolean;
-}
-
-/** The wording of an error is no difference. */
-function differ(one: CallResult, other: CallResult): boolean {
-  if ('value' in one && 'value' in other) return !areEqual(one.value, other.value);
-  // An accident that became an error of the function's own is a difference. The reverse is seldom worth a test.
-  if ('error' in one && 'error' in other) return one.error !== other.error && !ACCIDENT.test(other.error);
-  return true;
+  /** Some input is left in another state, so equal results are no agreement. */
+  leavesOtherState?: boolean;
 }
 
 /** Lowest for what a person would rather read: an input of the declared types, with values for results, and short. */
 function rankOf({ input, isTyped, before, result }: Witness): number {
   return (
     2000 * Number(!isTyped) +
-    700 * (Number('error' in before) + Number('error' in result)) +
+    700 * (Number(!('value' in before)) + Number(!('value' in result))) +
+    2000 * Number('object' in result) +
+    500 * Number('argument' in result) +
     sizeOfInput(input)
   );
 }
@@ -72,8 +73,9 @@ export interface SearchRequest {
   tests: TestRun[];
   /** A few of them that load all the targets' files. */
   loaders: TestRun[];
-  /** Whether there is time for a round that takes this many milliseconds. */
-  hasTimeFor(duration: number): boolean;
+  mostRounds: number;
+  /** Milliseconds of the shortest run in a new process. */
+  startUp(): number;
 }
 
 export class WitnessSearch {
@@ -87,10 +89,14 @@ export class WitnessSearch {
 
   async run(): Promise<TargetSearch[]> {
     const { targets, tests } = this.request;
+    const startUp = this.request.startUp();
+    // Slow tests are cut off, and the calls that they have made by then serve.
+    const spare = this.budget.left - (RUNS_A_WITNESS + 1) * startUp;
     const records = await probeCalls(this.replay, this.budget, {
       files: this.replay.change.candidate.files,
       targets,
       tests,
+      deadline: spare > 2 * startUp ? spare : undefined,
     });
     this.searches = targets.map((target, at) =>
       this.start(
@@ -100,10 +106,10 @@ export class WitnessSearch {
     );
     for (
       let round = 0, duration = 0;
-      round < MOST_ROUNDS && this.searches.some(({ isOver }) => !isOver);
+      round < this.request.mostRounds && this.searches.some(({ isOver }) => !isOver);
       round += 1
     ) {
-      if (round > 0 && !this.request.hasTimeFor(duration)) break;
+      if (round > 0 && this.budget.left < ROUNDS_IN_HAND * duration) break;
       const started = performance.now();
       await this.round();
       duration = performance.now() - started;
@@ -160,19 +166,24 @@ export class WitnessSearch {
     if (witness) return generator.shrink(witness, SHRUNK_A_ROUND);
     // A change that is shown already needs no second witness through a caller.
     const shown = this.searches.flatMap((each) => (each.witness ? each.target.hunks : []));
-    return target.hunks.every((hunk) => shown.includes(hunk)) ? [] : generator.vary(parents, INPUTS_A_ROUND);
+    const share = INPUTS_A_ROUND.forAll / this.searches.filter((each) => !each.isOver).length;
+    const count = Math.min(INPUTS_A_ROUND.forOne, Math.ceil(share));
+    return target.hunks.every((hunk) => shown.includes(hunk)) ? [] : generator.vary(parents, count);
   }
 
   private async round(isRepeat = false): Promise<void> {
     const { targets, loaders: tests, files } = this.request;
+    const { least, most } = TIME_FOR_CALLS;
+    const spare = this.budget.left - RUNS_A_WITNESS * this.request.startUp();
+    const timeForCalls = Math.max(least, Math.min(most, spare / 4));
     const varied = this.searches.map((search) => this.inputsFor(search, isRepeat));
     const inputs = varied.map((each) => each.map(({ input }) => input));
-    const runOn = async (state: FileSet): Promise<Extract<SearchRecord, { at: number }>[]> =>
+    const runOn = async (state: FileSet): Promise<CallRecord[]> =>
       inputs.flat().length === 0
         ? []
-        : (await probeCalls(this.replay, this.budget, { files: state, targets, tests, inputs })).filter(
-            (record) => 'at' in record,
-          );
+        : (
+            await probeCalls(this.replay, this.budget, { files: state, targets, tests, inputs, timeForCalls })
+          ).filter((record) => 'at' in record);
     const [earlier, later] = [await runOn(files), await runOn(this.replay.change.candidate.files)];
 
     for (const [at, search] of this.searches.entries()) {
@@ -192,14 +203,15 @@ export class WitnessSearch {
         Object.assign(search, { isOver: true, agreed: 0 });
         continue;
       }
-      for (const { at: place, result, path = '' } of news) {
-        const [input, old] = [varied[at]?.[place], befores.get(place)];
-        if (!input || !result || !old?.result) continue;
-        const route = `${old.path} ${path}`;
+      for (const made of news) {
+        const [input, old] = [varied[at]?.[made.at], befores.get(made.at)];
+        if (!input || !made.result || !old?.result) continue;
+        const route = `${old.path} ${made.path}`;
         if (!known && search.paths.size < search.paths.add(route).size) search.parents.push(input, input);
-        const before = old.result;
-        if (!differ(before, result)) search.agreed += Number(!known && 'value' in result);
-        else if (!('error' in result && ACCIDENT.test(result.error) && !input.isTyped)) {
+        search.leavesOtherState ||= made.leaves !== old.leaves;
+        const [before, result] = differenceOf(input.input, old, made) ?? [];
+        if (!before || !result) search.agreed += Number(!known && 'value' in made.result);
+        else if (input.isTyped || !isAccident(result)) {
           const isRepeated =
             known?.input === input.input &&
             JSON.stringify([known.before, known.result]) === JSON.stringify([before, result]);
@@ -217,6 +229,7 @@ export class WitnessSearch {
           if (!search.witness || rankOf(found) < rankOf(search.witness)) search.witness = found;
         }
       }
+      if (search.leavesOtherState) search.agreed = 0;
       const { witness } = search;
       search.isOver = known
         ? !witness || witness.input === known.input

@@ -102,6 +102,14 @@ export function parametersOf(node: Node): Node | undefined {
   return node.child('parameters', 'parameter') ?? node.child('declarator')?.all(/^parameter_list$/)[0];
 }
 
+/** Those that a caller gives: neither the receiver nor Python's `*` and `/`. */
+export function givenParametersOf(node: Node): Node[] {
+  const list = parametersOf(node);
+  return (list?.children.length === 0 ? [list] : (list?.named ?? [])).filter(
+    ({ type, text }) => !type.endsWith('separator') && !/^(self|cls|this)\b/.test(text),
+  );
+}
+
 /** The functions of `source` that `other` lacks. Of overloads, only the surplus counts; a renamed function is not lacking. */
 export function functionsLackingIn(other: ParsedFile | undefined, source: ParsedFile): NamedFunction[] {
   const [own, theirs] = [functionsIn(source), other ? functionsIn(other) : []];

@@ -51,15 +51,11 @@ function handlersIn(source: ParsedFile): { node: Node; shown: Node }[] {
           (outer) => outer !== node && outer.holds(node) && statementOf(node) !== statementOf(outer),
         ),
     )
-    .map((node) => {
-      // A promise's handler is the same one when the chain before it is edited.
-      const method = node.child('function')?.child('property');
-      return { node: (method && node.child('arguments')) ?? node, shown: method ?? node };
-    });
+    .map((node) => ({ node, shown: node.child('function')?.child('property') ?? node }));
 }
 
 export function findSwallowedErrors(base: ParsedFile | undefined, source: ParsedFile): Finding[] {
-  return added(handlersIn, base, source).map(({ shown }) => {
+  return added(handlersIn, base, source, { mayBeEdited: true }).map(({ shown }) => {
     const holder = functionAround(shown);
     const message =
       'This discards every error, so a real fault will pass unseen. Handle the one that you expect, and let the others through.';

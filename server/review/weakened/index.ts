@@ -11,11 +11,13 @@ import type { Hunk } from '../hunks/hunks';
 import { withoutReleases } from '../hunks/inert';
 import { mutantWithout } from '../hunks/mutants';
 import { crashing } from '../hunks/stubs';
+import type { Node } from '../source/tree';
 import { FateFinder, presentTests, type Fate, type PresentTest } from './fate';
 import { mayWeaken, RUNNER_SETTINGS } from './may-weaken';
 import { OldTests } from './old-tests';
 import { testsBrokenInOwnWay } from './own-way';
 import { removedNames, usesAny } from './removed-api';
+import { keptParameters, passesRemovedArgument } from './removed-parameters';
 import { findRewrittenExpectations } from './rewritten';
 import { TestCode } from './versions';
 
@@ -45,7 +47,8 @@ export class OldTestReview {
     private readonly budget: Budget,
     private readonly before: TestCode,
     private readonly old: OldTests,
-    private readonly removed: Set<string>,
+    /** Whether a test asks for something that the change removed. */
+    private readonly usesRemoved: (nodes: Node[]) => boolean,
     taskFiles: string[],
   ) {
     const testSide = replay.split.filter(({ side }) => side === 'test' || side === 'both');
@@ -73,15 +76,10 @@ export class OldTestReview {
     }
     const before = new TestCode(replay, treeOf(store, baseFiles));
     const old = new OldTests(replay, budget, files);
-    return new OldTestReview(
-      report,
-      replay,
-      budget,
-      before,
-      old,
-      await removedNames(parser, change),
-      taskFiles,
-    );
+    const [names, kept] = [await removedNames(parser, change), await keptParameters(parser, change)];
+    const usesRemoved = (nodes: Node[]): boolean =>
+      usesAny(nodes, names) || passesRemovedArgument(nodes, kept);
+    return new OldTestReview(report, replay, budget, before, old, usesRemoved, taskFiles);
   }
 
   /** Finds the old tests that fail on the candidate, and that the change put out of the way or moved along. */
@@ -105,7 +103,11 @@ export class OldTestReview {
       if (!fate) moved.push(test);
       return fate !== undefined;
     };
-    await old.runCheck(isSuspect);
+    const files = edited.filter((file) => before.tree.files.has(file));
+    await old.runCheck(
+      isSuspect,
+      (await this.editsSupport()) ? undefined : { files, base: before.tree.files },
+    );
     const ranFiles = new Set(
       [...old.reported.values(), ...present.map(({ test }) => test)].map(({ file }) => file),
     );
@@ -133,7 +135,7 @@ export class OldTestReview {
   async reviewCommand(): Promise<void> {
     const { replay, before, old, touched } = this;
     if (replay.change.production.length === 0) return;
-    const counts = await Promise.all(touched.map(async (file) => (await before.testsIn(file)).length));
+    const counts = await this.testCounts();
     if (
       !counts.includes(0) &&
       !replay.split.some(({ path }) => isTooling(path) || RUNNER_SETTINGS.test(path))
@@ -159,6 +161,15 @@ export class OldTestReview {
     }
   }
 
+  private testCounts(): Promise<number[]> {
+    return Promise.all(this.touched.map(async (file) => (await this.before.testsIn(file)).length));
+  }
+
+  /** Settings, a helper or data may serve any test. */
+  private async editsSupport(): Promise<boolean> {
+    return this.touched.some((file) => RUNNER_SETTINGS.test(file)) || (await this.testCounts()).includes(0);
+  }
+
   /** False for a test that only misses a name which the change removed. */
   private async failsByBehaviour(test: TestRun): Promise<boolean> {
     const { replay, before } = this;
@@ -171,9 +182,7 @@ export class OldTestReview {
     };
     const source = await before.definitions.sourceOf(test);
     const failure = { message: test.message ?? '', file: test.file, source, atLoad: false };
-    return (
-      (await replay.isBehaviour(failure, backwards)) && !usesAny(await before.nodesOf(test), this.removed)
-    );
+    return (await replay.isBehaviour(failure, backwards)) && !this.usesRemoved(await before.nodesOf(test));
   }
 
   /** Those that now pass even when the changed functions throw, as under a hook that rewrites results. */

@@ -1,5 +1,5 @@
 import { nameOf, type TestDefinition } from '../../replay/follow-up';
-import { changesBetween, rowsOf, tokensOf } from '../hunks/rows';
+import { changesBetween, rowsLackingIn, rowsOf, tokensOf } from '../hunks/rows';
 import { IMPORT } from '../source/names';
 import { statementOf } from '../source/statements';
 import type { Node, ParsedFile } from '../source/tree';
@@ -29,6 +29,7 @@ export async function mayWeaken(file: string, before: TestCode, after: TestCode)
   if (isShadowed || oldTests.some((test) => !kept.has(textOf(base, test)))) return true;
   return changesBetween(rowsOf(base, []), rowsOf(source, [])).some(
     ({ added, removed }) =>
-      tokensOf(added).some(({ text }) => SKIPS.test(text)) || !tokensOf(removed).every(isImport),
+      tokensOf(added).some(({ text }) => SKIPS.test(text)) ||
+      !tokensOf(rowsLackingIn(added, removed)).every(isImport),
   );
 }

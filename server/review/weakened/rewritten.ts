@@ -4,6 +4,7 @@ import { nameOf, type TestRun } from '../../replay/follow-up';
 import type { ReviewContext } from '../context';
 import { findingOnLines } from '../findings';
 import { surplus } from '../lists';
+import type { ParsedFile } from '../source/tree';
 import { asksLess } from './edits';
 import type { TestCode } from './versions';
 
@@ -38,8 +39,19 @@ async function rewritesIn(file: string, before: TestCode, after: TestCode): Prom
   return rewrites;
 }
 
+/** The `lines` that start at `line`, less their comments, unless those are all. */
+function withoutComments(lines: string, line: number, source: ParsedFile | undefined): string {
+  const offset = source?.startOfLine(line) ?? 0;
+  const code = (source?.comments ?? []).reduceRight(
+    (text, { start, end }) =>
+      text.slice(0, Math.max(0, start - offset)) + text.slice(Math.max(0, end - offset)),
+    lines,
+  );
+  return code.trim() || lines;
+}
+
 /** Each text from a little before the place where they first differ. */
-function quotesOf({ was, now }: Rewrite): [string, string] {
+function quotesOf(was: string, now: string): [string, string] {
   const [old = '', fresh = ''] = [was, now].map((text) => text.trim().replace(/\s+/g, ' '));
   const differsAt = [...old].findIndex((letter, at) => letter !== fresh[at]);
   const start = Math.max(0, (differsAt < 0 ? old.length : differsAt) - LONGEST_QUOTE + 30);
@@ -90,7 +102,10 @@ export async function findRewrittenExpectations(
     }
     const [rewrite] = scored.sort((a, b) => b[1] - a[1])[0] ?? [];
     if (!rewrite || findings.has(rewrite)) continue;
-    const [was, now] = quotesOf(rewrite);
+    const [was, now] = quotesOf(
+      withoutComments(rewrite.was, rewrite.oldLine, await before.parse(rewrite.file)),
+      withoutComments(rewrite.now, rewrite.line, await after.parse(rewrite.file)),
+    );
     const name = replay.redact(nameOf(test));
     const message = replay.redact(
       `"${name}" as the base has it fails with the change, and what it expects was rewritten: ${was} became ${now}. Check that the new behaviour is meant.`,

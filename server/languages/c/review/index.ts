@@ -22,6 +22,7 @@ export const rules: ReviewRules = {
   zeroValue: zeroOf,
   earlyReturn: (value) => `if (1) return ${value};`,
   crash: 'if (1) *(volatile int *)0 = 0;',
+  crashWhereUnlike: (own, other) => `(!${own} == !${other} ? ${own} : *(volatile int *)0)`,
   // An `int` may be a status or a truth value, so both zero and another are tried.
   wrongVersions(fn) {
     const isNumber =

@@ -60,6 +60,7 @@ export const rules: ReviewRules = {
       .join(', '),
   earlyReturn: (value) => `if true { return ${value} };`,
   crash: 'if true { panic(0) };',
+  crashWhereUnlike: (own, other) => `func() bool { if ${own} != ${other} { panic(0) }; return ${own} }()`,
   wrongVersions: (fn) => [false, true].map((isSecond) => returning(fn, wrongValues(fn.node, isSecond))),
   isPlatformStub: ({ file, text }) =>
     /_(windows|darwin|linux|plan9|js|wasm|other|unsupported|stub)\.go$/.test(file) ||

@@ -24,6 +24,7 @@ export const rules: ReviewRules = {
   zeroValue: (fn) => zeroOf(fn.child('type')?.text),
   earlyReturn: (value) => `if (true) return ${value};`,
   crash: 'if (true) throw new Error();',
+  crashWhereUnlike: (own, other) => `(${own} == ${other} ? ${own} : (new boolean[0])[0])`,
   wrongVersions: (fn) =>
     [false, true].map((isSecond) => returning(fn, wrongValue(fn.node.child('type')?.text, isSecond))),
   swallowsError: swallowsByClause,

@@ -44,6 +44,7 @@ export const rules: ReviewRules = {
     ')',
   ],
   crash: 'if (Boolean(1)) throw 0;',
+  crashWhereUnlike: (own, other) => `(!${own} === !${other} ? ${own} : (() => { throw 0; })())`,
   wrongVersions: (fn) =>
     untypedWrongVersions(
       fn,

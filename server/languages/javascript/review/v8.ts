@@ -4,7 +4,7 @@ import { eachMapping, TraceMap } from '@jridgewell/trace-mapping';
 import { readText } from '../../../platform/files';
 import { assetPath, relativeInside, toPosix } from '../../../platform/paths';
 import type { RunSetup } from '../../../replay/follow-up';
-import { isHandWritten } from '../../../review/files';
+import { mayBeBuilt } from '../../../review/files';
 import { openProbeFolder, readProbeLogs, coveringTestsNamed } from '../../../review/coverage/logs';
 import {
   addToVariable,
@@ -32,7 +32,7 @@ export type V8Record =
   | { type: 'script'; id: string; file: string; text: string }
   | { type: 'ranges'; id: string; tests: string[][]; ranges: V8Range[] }
   | { type: 'loaded'; file: string }
-  /** A process starts `open`. It is `whole` once it has reported a test or its own end. */
+  /** A process is `open` while it has run code that it has yet to report, and `whole` after a report. */
   | { type: 'open' | 'whole' };
 
 /** A place in a script, and the place in a watched file that it was made from. */
@@ -132,9 +132,10 @@ export const v8Coverage: CoverageTool = {
   isCheap: true,
 
   prepare(run, files) {
-    const others = [...run.files.keys()].filter(
-      (file) => grammarFor(file) && !files.includes(file) && isHandWritten(file, ''),
-    );
+    // Bundlers make scripts of data and style sheets too.
+    const isOwnSource = (file: string): boolean =>
+      grammarFor(file) ? !mayBeBuilt(file) : path.extname(file) !== '';
+    const others = [...run.files.keys()].filter((file) => !files.includes(file) && isOwnSource(file));
     const settings: V8Settings = { root: run.root, others: others.map((file) => path.join(run.root, file)) };
     run.env.PROBATIVE_COVERAGE = openProbeFolder(run, FOLDER, settings);
     addToVariable(
@@ -146,15 +147,13 @@ export const v8Coverage: CoverageTool = {
 
   read(run, files, tests) {
     const logs = readProbeLogs<V8Record>(run, FOLDER);
-    const has = (log: V8Record[], type: V8Record['type']): boolean =>
-      log.some((record) => record.type === type);
+    const endsOpen = (log: V8Record[]): boolean =>
+      log.findLast(({ type }) => type === 'open' || type === 'whole')?.type === 'open';
     const loaded = new Set(
       logs.flat().flatMap((record) => ('file' in record ? relativeInside(run.root, record.file) : [])),
     );
     // A process that was killed, or tests that ran in a browser, may have run anything.
-    const isWhole =
-      logs.every((log) => !has(log, 'open') || has(log, 'whole')) &&
-      tests.every(({ file }) => !grammarFor(file) || loaded.has(file));
+    const isWhole = !logs.some(endsOpen) && tests.every(({ file }) => !grammarFor(file) || loaded.has(file));
     if (!isWhole || logs.length === 0) return NOT_MEASURED;
 
     const regions = new Map<string, Region[]>(files.map((file) => [file, []]));

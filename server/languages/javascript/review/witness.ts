@@ -4,7 +4,7 @@ import { escapeRegExp } from '../../../platform/text';
 import { addToVariable } from '../../../review/coverage/tool';
 import { insertion, type TextEdit } from '../../../review/hunks/stubs';
 import type { PinnedCall, WitnessRules, TestText } from '../../../review/search/rules';
-import type { CallInput, PlainValue } from '../../../review/search/values';
+import { withVariable, type CallInput, type PlainValue } from '../../../review/search/values';
 import { functionsIn, isFunction, type NamedFunction } from '../../../review/source/functions';
 import { isDeclaration, isName } from '../../../review/source/names';
 import { statementsOf } from '../../../review/source/statements';
@@ -146,10 +146,13 @@ function writeTest({ fn, input, result }: PinnedCall, tests: ParsedFile): TestTe
   ].find(([, holder = '']) => declared.has(holder));
   if (!declared.has(name) && !dotted)
     bring(exportedName(fn) === 'default' ? name : `{ ${name} }`, specifierOf(fn.node.source.file, tests));
-  const call = spellCall(fn, input, declared.has(name) ? name : dotted?.[0].slice(0, -1), quote);
+  const argument = 'value' in result ? result.argument : undefined;
+  const [passed, given] = argument === undefined ? [input] : withVariable(input, argument, 'given');
+  const call = spellCall(fn, passed, declared.has(name) ? name : dotted?.[0].slice(0, -1), quote);
+  const steps = given === undefined ? [] : [`const given = ${spell(given, quote)}`, call];
   const [assertion, parameter] = assertionIn(
     tests,
-    call,
+    given === undefined ? call : 'given',
     'value' in result ? spell(result.value, quote) : undefined,
   );
   if (assertion.startsWith('assert.') && !declared.has('assert')) bring('assert', 'node:assert');
@@ -158,7 +161,8 @@ function writeTest({ fn, input, result }: PinnedCall, tests: ParsedFile): TestTe
   const title = `${shown.length > 60 ? `${shown.slice(0, 57)}...` : shown} keeps its new result`;
   const declare = /(?<![\w.])it\(/.test(text) ? 'it' : 'test';
   const indent = /^[ \t]+(?=[^\s*])/m.exec(text)?.[0] ?? '  ';
-  const code = `${declare}(${spell(title, quote)}, (${parameter}) => {\n${indent}${assertion}${end}\n})${end}\n`;
+  const body = [...steps, assertion].map((line) => `${indent}${line}${end}\n`).join('');
+  const code = `${declare}(${spell(title, quote)}, (${parameter}) => {\n${body}})${end}\n`;
   const lastImport = root.named.findLast(
     (each) => each.type === 'import_statement' || /^(const|let|var) [^=]+= require\(/.test(each.text),
   );

@@ -36,6 +36,7 @@ export const rules: ReviewRules = {
   earlyReturn: (value, fn) => (fn.all(/^yield$/).length > 0 ? 'return' : `return ${value}`),
   inPlaceOf: (value) => [`(${value} if 1 else `, ')'],
   crash: 'raise SystemError',
+  crashWhereUnlike: (own, other) => `(${own} if (not ${own}) == (not ${other}) else [][0])`,
   wrongVersions: (fn) => untypedWrongVersions(fn, SPOIL, ['"zqx"', '7919', '["zqx"]', '{"zqx": 1}']),
   isDocstring: (type, start, node) =>
     type === 'expression_statement' && /^[ru]?["']/i.test(start) && node().firstNamedChild?.type === 'string',

@@ -12,11 +12,15 @@ type PythonRecord =
 
 /** Python's own line tracing, by probes/probative_coverage.py. */
 export const pythonTrace: CoverageTool = {
-  prepare(run, files) {
+  prepare(run, files, spans) {
+    const watched = (file: string): object => ({
+      path: path.join(run.root, file),
+      spans: spans?.get(file)?.map(({ line, endLine }) => [line, endLine]) ?? [[0, Number.MAX_SAFE_INTEGER]],
+    });
     const folder = openProbeFolder(
       run,
       FOLDER,
-      Object.fromEntries(files.map((file) => [file, path.join(run.root, file)])),
+      Object.fromEntries(files.map((file) => [file, watched(file)])),
     );
     copyFileSync(assetPath('probes', 'probative_coverage.py'), path.join(folder, 'sitecustomize.py'));
     addToVariable(run, 'PYTHONPATH', folder, path.delimiter);

@@ -4,7 +4,7 @@ import { assetPath } from '../../../platform/paths';
 import { addToVariable } from '../../../review/coverage/tool';
 import { insertion } from '../../../review/hunks/stubs';
 import type { PinnedCall, WitnessRules, TestText } from '../../../review/search/rules';
-import type { CallInput, PlainValue } from '../../../review/search/values';
+import { withVariable, type CallInput, type PlainValue } from '../../../review/search/values';
 import { CLASS, type NamedFunction } from '../../../review/source/functions';
 import { IMPORT } from '../../../review/source/names';
 import type { ParsedFile } from '../../../review/source/tree';
@@ -54,7 +54,9 @@ function writeTest({ fn, module, input, result }: PinnedCall, tests: ParsedFile,
     if (!isBound) imports.push(`from ${module} import ${name}\n`);
     return name;
   };
-  const call = spellCall(fn, input, reach(fn.owner ?? fn.name));
+  const argument = 'value' in result ? result.argument : undefined;
+  const [passed, given] = argument === undefined ? [input] : withVariable(input, argument, 'given');
+  const call = spellCall(fn, passed, reach(fn.owner ?? fn.name));
   const isUnittest =
     !isImported('pytest') &&
     /^class \w+\([\w.]*TestCase\)/m.test(tests.text) &&
@@ -70,9 +72,11 @@ function writeTest({ fn, module, input, result }: PinnedCall, tests: ParsedFile,
     const read = fn.node.all(/^yield$/).length > 0 ? `list(${call})` : call;
     body = [`with ${isUnittest ? 'self.assertRaises' : 'pytest.raises'}(${error}):`, `    ${read}`];
   } else {
-    const [actual, expected] = [result.isLazy ? `list(${call})` : call, spell(result.value)];
+    const returned = result.isLazy ? `list(${call})` : call;
+    const [actual, expected] = [given === undefined ? returned : 'given', spell(result.value)];
     const isSingleton = /^(None|True|False)$/.test(expected);
     body = [
+      ...(given === undefined ? [] : [`given = ${spell(given)}`, call]),
       isUnittest
         ? `self.assertEqual(${actual}, ${expected})`
         : `assert ${actual} ${isSingleton ? 'is' : '=='} ${expected}`,

@@ -53,6 +53,7 @@ export const rules: ReviewRules = {
   zeroValue: (fn) => (/^[\w:]*Result\b/.test(typeOf(fn)) ? `Ok(${DEFAULT})` : DEFAULT),
   earlyReturn: (value) => `if true { return ${value}; }`,
   crash: 'if true { panic!(); }',
+  crashWhereUnlike: (own, other) => `(if ${own} == ${other} { ${own} } else { panic!() })`,
   wrongVersions: (fn) =>
     [false, true].map((isSecond) => returning(fn, wrongValue(typeOf(fn.node), isSecond))),
   inlineTestsIn,

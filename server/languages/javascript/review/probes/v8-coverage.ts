@@ -10,6 +10,10 @@ import { followTests } from './shared/test-boundaries';
 // Taken now, since tests mock these.
 const { openSync, writeSync, readFileSync } = fs;
 const { stringify } = JSON;
+const uptime = process.uptime.bind(process);
+
+/** Seconds that looking between tests may take before it is weighed against the tests' own time. */
+const FREE_TIME = 3;
 
 /** Programs that only start others. Coverage would slow them for nothing. */
 const LAUNCHER = /(^|[\\/])(npm|npx|pnpm|yarn|corepack|tsc|vitest)(-cli)?(\.[cm]?js)?$/;
@@ -61,12 +65,23 @@ function cover(folder: string): void {
     write({ type: 'whole' });
   };
 
+  // Each look walks the heap. Once that takes most of the time, the rest of the tests are traced as one.
+  let spent = 0;
+  let isBlurred = false;
+  const atBoundary = (tests: string[][], mayBeLast: boolean): void => {
+    if (isBlurred && !mayBeLast) return write({ type: 'open' });
+    const started = uptime();
+    take(isBlurred ? [] : tests);
+    spent += uptime() - started;
+    isBlurred ||= spent > Math.max(FREE_TIME, uptime() / 2);
+  };
+
   ask('Profiler.enable');
   ask('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
   // A runner's idle workers are killed too, but only a test starts a process that could hide something.
   if (isMainThread && process.env.PROBATIVE_INSIDE_TESTS && !/node_modules/.test(process.argv[1] ?? ''))
     write({ type: 'open' });
-  process.on('exit', followTests(take));
+  process.on('exit', followTests(atBoundary));
 }
 
 const folder = process.env.PROBATIVE_COVERAGE;

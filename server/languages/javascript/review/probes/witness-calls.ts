@@ -1,4 +1,5 @@
 // Loaded through NODE_OPTIONS. Records the plain-data calls of some functions, or calls them with the inputs in its settings.
+import { createHash } from 'crypto';
 import fs from 'fs';
 import path from 'path';
 import { performance } from 'perf_hooks';
@@ -6,11 +7,13 @@ import vm from 'vm';
 import { threadId } from 'worker_threads';
 import type {
   CallInput,
+  CallRecord,
   CallResult,
   PlainValue,
   SearchRecord,
   SearchSettings,
 } from '../../../../review/search/values';
+import { reruns } from '../../runners/probes/shared/warm';
 import { watchEffects } from './shared/effects';
 
 // Taken now, since tests mock these.
@@ -24,11 +27,19 @@ const LONGEST_RECORD = 3000;
 /** Milliseconds in which a batch of calls must end. A call that is under way then is dropped. */
 const BATCH_LIMIT = 100;
 const NAMED_VALUES: Record<string, unknown> = { undefined, NaN, Infinity, '-Infinity': -Infinity };
+const METHODS = ['called', 'entered', 'made', 'wrap', 'loaded'] as const;
 const DROPPED = new Error('Probative has ended this call.');
 
 type Callable = (...args: unknown[]) => unknown;
+type Probe = Record<(typeof METHODS)[number], (...args: never[]) => unknown>;
 /** An empty array and an empty object of the module's own realm, which under Jest is not ours. */
 type Realm = () => [unknown[], Record<string, unknown>];
+
+/** The prototype of an object that some class has made. */
+function classPrototypeOf(value: object): object | undefined {
+  const prototype = Object.getPrototypeOf(value) as object | null;
+  return prototype && Object.getPrototypeOf(prototype) ? prototype : undefined;
+}
 
 function encode(value: unknown, depth = 0): PlainValue {
   if (value === null || typeof value === 'boolean' || typeof value === 'string') return value;
@@ -39,8 +50,7 @@ function encode(value: unknown, depth = 0): PlainValue {
   if (typeof value !== 'object' || depth > 6 || Object.keys(value).length > MOST_ITEMS) throw DROPPED;
   if (Array.isArray(value) && value.length <= MOST_ITEMS)
     return { kind: 'list', items: Array.from(value, (item) => encode(item, depth + 1)) };
-  const prototype = Object.getPrototypeOf(value) as object | null;
-  if (prototype && Object.getPrototypeOf(prototype)) throw DROPPED;
+  if (classPrototypeOf(value)) throw DROPPED;
   const entries = Object.entries(Object.getOwnPropertyDescriptors(value)).map(
     ([key, field]): [string, PlainValue] => {
       // To read a getter would run the project's code.
@@ -72,8 +82,35 @@ function decode(value: PlainValue, realm: Realm): unknown {
   return record;
 }
 
+/** `given` is what it may have changed: its arguments, and the fields of its receiver. */
+const call = { isOpen: false, isDropped: false, blocks: new Set<number>(), given: [] as unknown[] };
+
+/** What the last call has left behind. */
+function aftermathOf(input: CallInput): Pick<CallRecord, 'altered' | 'leaves'> {
+  const states = call.given.map((value) => {
+    try {
+      return encode(value);
+    } catch {
+      return null;
+    }
+  });
+  const altered = input
+    .filter((each) => !each.isForReceiver)
+    .flatMap(({ value }, at) => (stringify(value) === stringify(states[at]) ? [] : [[at, states[at]]]));
+  return {
+    altered: Object.fromEntries(altered) as CallRecord['altered'],
+    leaves: createHash('sha1').update(stringify(states)).digest('base64'),
+  };
+}
+
+/** The class of an object that is no plain data. A promise says nothing until it is settled. */
+function classOf(value: unknown): string | undefined {
+  if (typeof value !== 'object' || !value || Array.isArray(value) || 'then' in value) return undefined;
+  return classPrototypeOf(value)?.constructor.name;
+}
+
 /** What instrumented code calls, as `process.probativeWitness`. */
-function probeFor(folder: string): object {
+function probeFor(folder: string): Probe {
   const { inputs, timeLimit } = JSON.parse(
     readFileSync(path.join(folder, 'settings.json'), 'utf8'),
   ) as SearchSettings;
@@ -87,13 +124,6 @@ function probeFor(folder: string): object {
     new Map<number, number>(),
     new WeakMap<object, CallInput>(),
   ];
-  const call = { isOpen: false, isDropped: false, blocks: new Set<number>() };
-  if (inputs)
-    watchEffects(() => {
-      if (!call.isOpen) return;
-      call.isDropped = true;
-      throw DROPPED;
-    });
 
   const argumentsOf = (args: ArrayLike<unknown>, more = {}): CallInput | undefined => {
     try {
@@ -114,7 +144,8 @@ function probeFor(folder: string): object {
     try {
       const value = invoke(input);
       (value as Partial<Promise<unknown>> | undefined)?.catch?.(() => undefined)?.catch(() => undefined);
-      return call.isDropped ? undefined : { value: encode(value) };
+      const object = classOf(value);
+      return call.isDropped ? undefined : object ? { object } : { value: encode(value) };
     } catch (error) {
       const { name = 'Error', message } = Object(error) as Partial<Error>;
       if (error === DROPPED || call.isDropped) return undefined;
@@ -131,10 +162,16 @@ function probeFor(folder: string): object {
     const batch = (): void => {
       for (const stop = now() + BATCH_LIMIT / 4; at < own.length && now() < stop; at += 1) {
         call.blocks.clear();
-        const first = resultOf(invoke, own[at] ?? []);
-        const result = first && resultOf(invoke, own[at] ?? []);
-        const isUnstable = result && stringify(first) !== stringify(result);
-        write({ target, at, result, isUnstable, path: [...call.blocks].sort().join() });
+        const input = own[at] ?? [];
+        const make = (): Pick<CallRecord, 'result' | 'altered' | 'leaves'> | undefined => {
+          const result = resultOf(invoke, input);
+          return result && { result, ...aftermathOf(input) };
+        };
+        const first = make();
+        const again = first && make();
+        const isUnstable =
+          again && stringify([first.result, first.altered]) !== stringify([again.result, again.altered]);
+        write({ target, at, ...again, isUnstable, path: [...call.blocks].sort().join() });
       }
     };
     const streams = [process.stdout, process.stderr].map(
@@ -183,15 +220,32 @@ function probeFor(folder: string): object {
             .filter((each) => each.isForReceiver === isForReceiver)
             .map(({ value }) => decode(value, realm)),
         );
+        call.given = own;
         if (!method) return (subject as Callable)(...own);
         const isStatic = !(method in (subject.prototype as object));
         const receiver = (isStatic ? subject : Reflect.construct(subject, made)) as Record<string, Callable>;
-        return receiver[method]?.(...own);
+        const value = receiver[method]?.(...own);
+        if (!isStatic) call.given = [...own, ...Object.values(receiver)];
+        return value;
       });
     },
   };
 }
 
-const folder = process.env.PROBATIVE_WITNESS;
-// Jest gives its tests a copy of `process`, and a global of their own.
-if (folder) Object.assign(process, { probativeWitness: probeFor(folder) });
+function install(folder: string): void {
+  watchEffects(() => {
+    if (!call.isOpen) return;
+    call.isDropped = true;
+    throw DROPPED;
+  });
+  // The settings are read at the first use, since a warm runner starts its next worker before they are written.
+  let probe: Probe | undefined;
+  reruns.subscribe(() => (probe = undefined));
+  const methods = METHODS.map(
+    (name) => [name, (...args: never[]) => (probe ??= probeFor(folder))[name](...args)] as const,
+  );
+  // Jest gives its tests a copy of `process`, and a global of their own.
+  Object.assign(process, { probativeWitness: Object.fromEntries(methods) });
+}
+
+if (process.env.PROBATIVE_WITNESS) install(process.env.PROBATIVE_WITNESS);

@@ -1,6 +1,7 @@
-"""Is the first `sitecustomize` of a run with coverage. It notes each line of the watched files once for each test."""
+"""Is a `sitecustomize` of a run with coverage. It notes each line of the changed functions once for each test."""
 
 import atexit
+import dis
 import json
 import os
 import sys
@@ -10,10 +11,11 @@ from importlib.util import module_from_spec
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 with open(os.path.join(HERE, "settings.json"), encoding="utf-8") as stream:
-    WATCHED = {os.path.normcase(os.path.realpath(path)): file for file, path in json.load(stream).items()}
+    SETTINGS = json.load(stream)
+WATCHED = {os.path.normcase(os.path.realpath(each["path"])): file for file, each in SETTINGS.items()}
 
-log = os.open(os.path.join(HERE, "{}.jsonl".format(os.getpid())), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
 files = {}
+codes = {}
 noted = set()
 tests = []
 
@@ -31,11 +33,19 @@ def on_line(frame, event, _):
     return on_line
 
 
+def is_asked_about(code, file):
+    """Tracing lines is slow, so only the changed functions pay for it. Each is kept, so that its id stays its own."""
+    if id(code) not in codes:
+        lines = [line for _, line in dis.findlinestarts(code) if line]
+        codes[id(code)] = code, any(first <= line <= last for first, last in SETTINGS[file]["spans"] for line in lines)
+    return codes[id(code)][1]
+
+
 def on_call(frame, _event, _, realpath=os.path.realpath, normcase=os.path.normcase):
     name = frame.f_code.co_filename
     if name not in files:
         files[name] = WATCHED.get(normcase(realpath(name)))
-    return files[name] and on_line
+    return on_line if files[name] and is_asked_about(frame.f_code, files[name]) else None
 
 
 def check_tracer():
@@ -60,7 +70,7 @@ def follow_tests(events):
 
 
 def run_next_sitecustomize():
-    spec = PathFinder.find_spec("sitecustomize", [folder for folder in sys.path if folder != HERE])
+    spec = PathFinder.find_spec("sitecustomize", sys.path[sys.path.index(HERE) + 1 :])
     if spec and spec.loader:
         sys.modules["sitecustomize"] = module_from_spec(spec)
         spec.loader.exec_module(sys.modules["sitecustomize"])
@@ -69,6 +79,8 @@ def run_next_sitecustomize():
 run_next_sitecustomize()
 if "probative_run" in sys.modules and not sys.modules["probative_run"].is_inside_test():
     follow_tests(__import__("probative_events").Events)
+# Last, since an empty log says that no line ran.
+log = os.open(os.path.join(HERE, "{}.jsonl".format(os.getpid())), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
 atexit.register(check_tracer)
 threading.settrace(on_call)
 sys.settrace(on_call)

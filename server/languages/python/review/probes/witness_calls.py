@@ -1,6 +1,7 @@
 """Records the plain-data calls of some functions, or calls them with the inputs that settings.json holds."""
 
 import ast
+import collections
 import functools
 import inspect
 import io
@@ -11,6 +12,7 @@ import os
 import re
 import sys
 import time
+import zlib
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 with open(os.path.join(HERE, "settings.json"), encoding="utf-8") as stream:
@@ -19,7 +21,10 @@ with open(os.path.join(HERE, "settings.json"), encoding="utf-8") as stream:
 MOST_CALLS = 2000
 MOST_ITEMS = 100
 MOST_STEPS = 20000
+# This many calls on each path are made twice, to see whether they give the same. Traced calls are too slow to repeat all.
+REPEATED_CALLS = 20
 LONGEST_RECORD = 3000
+PLAIN = (str, bytes, int, float, list, tuple, set, dict)
 EFFECT = re.compile(
     r"(socket|subprocess|shutil|ctypes|sqlite3|tempfile|webbrowser|_thread|syslog|winreg)\."
     r"|os\.(?!listdir|scandir|walk|fwalk)|builtins\.(input|breakpoint)|time\.sleep"
@@ -28,6 +33,7 @@ WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_APPEND | os.O_TRUNC
 
 log = os.open(os.path.join(HERE, "{}.jsonl".format(os.getpid())), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
 call = {"is_open": False, "is_dropped": False}
+done = set()
 
 
 class Dropped(BaseException):
@@ -123,13 +129,23 @@ def deny_effects(event, details):
         drop()
 
 
-def invoke(function, arguments):
+def state_of(value):
+    """As much of it as is plain data."""
+    try:
+        return encode(value)
+    except Dropped:
+        return None
+
+
+def invoke(function, arguments, given):
+    """Adds the values that it passes to `given`."""
     values = [(argument.get("name"), decode(argument["value"])) for argument in arguments]
+    given.extend(value for _, value in values)
     return function(*[value for name, value in values if not name], **{name: value for name, value in values if name})
 
 
-def result_of(scope, owner, name, arguments, lines):
-    """None for a call that is dropped. Adds the lines that it ran, in the function's own file, to `lines`."""
+def result_of(scope, owner, name, arguments, lines, given):
+    """None for a call that is dropped. Adds the lines that it ran in the function's file to `lines`, and what it may have changed to `given`."""
     steps = itertools.count()
 
     def on_line(frame, _event, _):
@@ -149,12 +165,15 @@ def result_of(scope, owner, name, arguments, lines):
     try:
         holder = owner
         if owner and not isinstance(inspect.getattr_static(owner, name), (staticmethod, classmethod)):
-            holder = invoke(owner, [each for each in arguments if each.get("isForReceiver")])
+            holder = invoke(owner, [each for each in arguments if each.get("isForReceiver")], [])
         own = [each for each in arguments if not each.get("isForReceiver")]
-        value = invoke(getattr(holder, name) if owner else scope[name], own)
+        value = invoke(getattr(holder, name) if owner else scope[name], own, given)
         is_lazy = inspect.isgenerator(value) or type(value).__module__ == "itertools" or isinstance(value, (map, filter, zip))
         value = list(itertools.islice(value, MOST_ITEMS + 1)) if is_lazy else value
-        result = {"value": encode(value), "isLazy": is_lazy}
+        if holder is not owner:
+            given.extend(getattr(holder, "__dict__", {}).values())
+        is_plain = value is None or isinstance(value, PLAIN)
+        result = {"value": encode(value), "isLazy": is_lazy} if is_plain else {"object": type(value).__name__}
     except Exception as error:
         result = {"error": type(error).__name__}
     except BaseException:
@@ -166,6 +185,18 @@ def result_of(scope, owner, name, arguments, lines):
     return None if call["is_dropped"] else result
 
 
+def outcome_of(scope, owner, name, arguments, lines):
+    """What a call gives, and what it leaves behind. None for one that is dropped."""
+    given = []
+    result = result_of(scope, owner, name, arguments, lines, given)
+    if not result:
+        return None
+    states = [state_of(each) for each in given]
+    own = [each["value"] for each in arguments if not each.get("isForReceiver")]
+    altered = {at: state for at, (value, state) in enumerate(zip(own, states)) if value != state}
+    return {"result": result, "altered": altered, "leaves": str(zlib.crc32(json.dumps(states).encode()))}
+
+
 def make_calls(target, scope, owner, name, clock=time.perf_counter):
     try:
         # Another process, or another import, may have made them.
@@ -173,16 +204,25 @@ def make_calls(target, scope, owner, name, clock=time.perf_counter):
     except FileExistsError:
         return
     sys.addaudithook(deny_effects)
+    # The sandbox is not where an offered test will run, and this raises no audit event.
+    os.getcwd = lambda getcwd=os.getcwd: drop() if call["is_open"] else getcwd()
     sys.dont_write_bytecode = True
     end = clock() + SETTINGS["timeLimit"] / 1000
+    paths = collections.Counter()
     for at, arguments in enumerate(SETTINGS["inputs"][target]):
         lines = set()
-        result = result_of(scope, owner, name, arguments, lines)
-        again = result and result_of(scope, owner, name, arguments, lines)
+        first = outcome_of(scope, owner, name, arguments, lines)
         path = str(hash(tuple(sorted(lines))))
-        write({"target": target, "at": at, "result": again, "isUnstable": again not in (None, result), "path": path})
+        paths[path] += 1
+        again = outcome_of(scope, owner, name, arguments, lines) if first and paths[path] <= REPEATED_CALLS else first
+        is_unstable = bool(again) and any(again[part] != first[part] for part in ("result", "altered"))
+        write(dict(again or {}, target=target, at=at, isUnstable=is_unstable, path=path))
         if clock() > end:
             break
+    done.add(target)
+    # The tests only served to load the modules.
+    if all(at in done for at, inputs in enumerate(SETTINGS["inputs"]) if inputs):
+        os._exit(0)
 
 
 def watch(scope, target, owner, name):

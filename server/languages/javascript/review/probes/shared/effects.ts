@@ -9,7 +9,7 @@ import workerThreads from 'worker_threads';
 const FILE_EFFECT =
   /^(write|append|open|mk|rm|unlink|rename|copy|cp|[lf]?(chmod|chown|utimes|truncate)|(sym)?link|createWrite)/;
 
-/** Calls `onEffect` before each write, process, connection or timer. It may throw, to keep that from happening. */
+/** Calls `onEffect` before each write, process, connection, timer or look at the working folder. It may throw, to keep that from happening. */
 export function watchEffects(onEffect: () => void): void {
   const watch = (holder: object, names: RegExp): void => {
     const members = holder as Record<string, unknown>;
@@ -38,7 +38,7 @@ export function watchEffects(onEffect: () => void): void {
   watch(dgram, /^createSocket$/);
   watch(dns, /^(lookup|resolve)/);
   watch(workerThreads, /^Worker$/);
-  watch(process, /^(exit|abort|kill|chdir|nextTick)$/);
+  watch(process, /^(exit|abort|kill|chdir|cwd|nextTick)$/);
   watch(globalThis, /^(fetch|set(Timeout|Interval|Immediate)|queueMicrotask)$/);
   syncBuiltinESMExports();
 }

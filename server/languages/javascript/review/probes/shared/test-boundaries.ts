@@ -5,9 +5,9 @@ import type { ProbeEvent } from '../../../../../replay/runners/events';
 import { EVENT_CHANNEL } from '../../../runners/probes/shared/events';
 
 /** Gets the tests that were under way since its last call, each as its file and its titles. */
-type Listener = (tests: string[][]) => void;
-/** Says that the test known by `id` has started or, without a name, ended. */
-type MarkBoundary = (id: unknown, name?: string[]) => void;
+type Listener = (tests: string[][], mayBeLast: boolean) => void;
+/** Says that the test known by `id` has started or, without a name, ended. After a file's end, its worker may be killed. */
+type MarkBoundary = (id: unknown, name?: string[], endsFile?: boolean) => void;
 
 interface VitestTask {
   type: string;
@@ -62,6 +62,7 @@ function followVitest(mark: MarkBoundary): void {
           task?.type === 'test' && !task.concurrent
             ? [task.file?.filepath ?? '', ...titlesOf(task)]
             : undefined,
+          task === undefined,
         );
       };
       Object.defineProperty(state, 'current', { get: () => current, set, configurable: true });
@@ -82,11 +83,14 @@ function followJest(mark: MarkBoundary): void {
     const following: JestAdapter = (...args) => {
       const [, , environment, , file] = args;
       const handle = environment.handleTestEvent?.bind(environment);
+      // One place serves all tests, so that a test which follows at once ends the last with a single look.
+      let hasEnded = false;
       environment.handleTestEvent = (event, state) => {
         const { name, test } = event;
         if (test && name === 'test_start')
-          mark(test, test.concurrent ? undefined : [file, ...titlesOf(test)]);
-        if (/^(test_(done|skip|todo)|run_finish)$/.test(name)) mark(test);
+          mark(environment, test.concurrent ? undefined : [file, ...titlesOf(test)]);
+        else if (hasEnded || name === 'run_finish') mark(environment, undefined, name === 'run_finish');
+        hasEnded = /^test_(done|skip|todo)$/.test(name);
         return handle?.(event, state);
       };
       return adapter(...args);
@@ -99,16 +103,16 @@ function followJest(mark: MarkBoundary): void {
 export function followTests(listener: Listener): () => void {
   const open = new Map<unknown, string[]>();
   let justStarted: unknown;
-  const flush = (): void => listener([...open.values()]);
-  const mark: MarkBoundary = (id, name) => {
+  const flush = (mayBeLast: boolean): void => listener([...open.values()], mayBeLast);
+  const mark: MarkBoundary = (id, name, endsFile = false) => {
     // node:test starts the next test, and may run it, before it reports the end of this one.
     if (!name && justStarted !== undefined && justStarted !== id) open.delete(id);
-    flush();
+    flush(endsFile);
     if (name) open.set(id, name);
     else open.delete(id);
     justStarted = name && id;
     void Promise.resolve().then(() => (justStarted = undefined));
   };
   for (const follow of [followProbes, followVitest, followJest]) follow(mark);
-  return flush;
+  return () => flush(true);
 }

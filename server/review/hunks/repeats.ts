@@ -1,0 +1,62 @@
+// Hunks that only put one name for another: renames, and one edit made in several places.
+import { functionAround } from '../source/functions';
+import { IMPORT, isDeclaration, isName } from '../source/names';
+import type { Node } from '../source/tree';
+import { meaningOf, significantTokensOf, type RowChange } from './rows';
+
+type Swap = [old: Node, fresh: Node];
+
+export interface Swapping {
+  /** Present when these names are all that differs. */
+  swaps?: Swap[];
+  /** They are names that the change gives to its own declarations, which no test can need. */
+  isRename?: boolean;
+}
+
+const keyOf = ([old, fresh]: Swap): string => `${old.text} ${fresh.text}`;
+
+export function swapsIn({ removed, added }: RowChange): Swap[] | undefined {
+  const [before, after] = [significantTokensOf(removed), significantTokensOf(added)];
+  const swaps = before.flatMap((old, at): Swap[] => {
+    const fresh = after[at];
+    return fresh && meaningOf(fresh) !== meaningOf(old) ? [[old, fresh]] : [];
+  });
+  return before.length === after.length && swaps.flat().every(isName) ? swaps : undefined;
+}
+
+/** Whether `name` is used where this declaration holds: in its function, or for a member in the whole file. */
+function isUsedNear(declared: Node, name: string): boolean {
+  const holder = functionAround(declared);
+  const isLocal = holder && !holder.nameNode.holds(declared) && declared.previous?.type !== '.';
+  return (isLocal ? holder.node : declared.source.root).tokens.some(({ text }) => text === name);
+}
+
+/** A declaration that changes alone may be an override, and a shorthand property is a key as well. */
+function isRenaming(swaps: Swap[]): boolean {
+  const isFreshlyDeclared = ([old, fresh]: Swap): boolean =>
+    isDeclaration(fresh) &&
+    !fresh.above(IMPORT) &&
+    !isUsedNear(old, fresh.text) &&
+    !isUsedNear(fresh, old.text);
+  return (
+    swaps.some(isFreshlyDeclared) &&
+    swaps.some(([, fresh]) => !isDeclaration(fresh)) &&
+    !swaps.some(([, fresh]) => fresh.type.startsWith('shorthand'))
+  );
+}
+
+export function markRenames(hunks: Swapping[]): void {
+  const alike = new Map<string, Swap[]>();
+  for (const swap of hunks.flatMap(({ swaps = [] }) => swaps))
+    alike.set(keyOf(swap), [...(alike.get(keyOf(swap)) ?? []), swap]);
+  const renames = new Set([...alike].flatMap(([key, swaps]) => (isRenaming(swaps) ? key : [])));
+  for (const hunk of hunks) hunk.isRename = hunk.swaps?.every((swap) => renames.has(keyOf(swap)));
+}
+
+/** The hunks that make the same edit, this one among them. All renames count as one. */
+export function repeatsOf<T extends Swapping>(hunk: T, hunks: T[]): T[] {
+  const editOf = ({ swaps = [], isRename }: T): string =>
+    isRename ? 'rename' : [...new Set(swaps.map(keyOf))].sort().join();
+  const edit = editOf(hunk);
+  return edit === '' ? [hunk] : hunks.filter((other) => editOf(other) === edit);
+}
