@@ -101,6 +101,20 @@ describe('evidence stands', () => {
   });
 });
 
+test('a new test that was skipped is named, as it may be the evidence on another machine', () => {
+  const check = replay('all', { old: 'guard' });
+  const skipped = {
+    ...testOf(['fix', 'guard']),
+    verdict: undefined,
+    candidate: { outcome: 'skipped' },
+  } as const;
+  check.report!.tests.push(skipped);
+  expect(account([check], { changedTests: [NEW_TEST] })).toMatchObject({
+    state: 'hollow',
+    text: 'Not backed: no test failed before this change, and the new test "fix" was skipped here.',
+  });
+});
+
 describe('a failure stands', () => {
   test('until the same command passes, where its tests are not known', () => {
     const earlier = [seen('all', false), replay('some', { fix: 'evidence' })];

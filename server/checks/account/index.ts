@@ -77,10 +77,13 @@ function hollow(tests: AccountTest[], check: CheckOfCode): AccountAnswer {
       next: { kind: 'write-test', text: 'Add a test that asserts on what the changed code does.' },
     };
   }
-  const text =
-    own.length > 0
-      ? `Not backed: ${subject(own, 'passes', 'pass')} without the change too.`
-      : `Not backed: ${tests.some(({ verdict }) => verdict) ? 'no test failed before this change' : 'no test ran'}.`;
+  const skipped = tests.filter(({ change, candidate }) => change && candidate?.outcome === 'skipped');
+  const found = tests.some(({ verdict }) => verdict) ? 'no test failed before this change' : 'no test ran';
+  const facts = [
+    own.length > 0 ? `${subject(own, 'passes', 'pass')} without the change too` : found,
+    ...(skipped.length > 0 ? [`${subject(skipped, 'was', 'were')} skipped here`] : []),
+  ];
+  const text = `Not backed: ${facts.join(', and ')}.`;
   if (notRun.length > 0)
     return {
       ...answer,
