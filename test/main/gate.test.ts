@@ -138,6 +138,36 @@ describe('the command', () => {
       },
     });
   });
+
+  test('a test that failed before the change is neither weakened nor broken by a move', async () => {
+    const [[file, text]] = Object.entries(FAILING_TEST);
+    const project = await agentProject({ ...script('node --test'), [file]: text });
+    const inSuite = text.replace(
+      /test\('doubles'.*/s,
+      "require('node:test').describe('unix', () => {\n$&});\n",
+    );
+    project.write({ ...FIX, ...REAL_TEST, [file]: inSuite });
+    const passed = { status: 0, json: { findings: [] } };
+    expect(await project.cli(['check', '--json'])).toMatchObject(passed);
+    project.sh(`rm ${file}`);
+    project.write({ 'test/moved.test.js': inSuite.replace('(1), 2', '(2), 4') });
+    expect(await project.cli(['check', '--json'])).toMatchObject(passed);
+  });
+
+  test('where the untouched base runs no test, only a new test that fails is blamed on the change', async () => {
+    const project = await agentProject({
+      ...script('node --require ./test/setup.js --test test/*.test.js'),
+      'test/setup.js': "require('tool-that-was-removed');\n",
+      ...FAILING_TEST,
+    });
+    project.write({ ...FIX, ...REAL_TEST, 'test/setup.js': '' });
+    expect(await project.cli(['check', '--json'])).toMatchObject({ status: 0 });
+    project.write({ 'test/new.test.js': Object.values(FAILING_TEST)[0].replace('doubles', 'triples') });
+    expect(await project.cli(['check', '--json'])).toMatchObject({
+      status: 1,
+      json: { summary: expect.stringContaining('the new test "triples" fails on this code') },
+    });
+  });
 });
 
 describe('a person has the last word', () => {

@@ -1,13 +1,43 @@
 import type { ReplayReport, TestVerdict } from '../../protocol/replay';
-import { COMMAND_KEY, headline, type FinishedReplay } from '../../replay/follow-up';
+import {
+  COMMAND_KEY,
+  headline,
+  treeOf,
+  type FinishedReplay,
+  type RunResult,
+  type TestRun,
+} from '../../replay/follow-up';
 import { changesProduction } from '../../replay/split';
 import { judgeCheck } from '../../replay/verdict';
 
 const hasPassed = ({ candidate }: TestVerdict): boolean => candidate?.outcome === 'passed';
 
+const passedNothing = ({ exitCode, tests }: RunResult): boolean =>
+  exitCode !== 0 && ![...tests.values()].some(({ outcome }) => outcome === 'passed');
+
 /** Whether a command got as far as judging the change. */
 export const hasWorked = ({ tests }: ReplayReport): boolean =>
   tests.some((test) => hasPassed(test) || test.verdict === 'failing' || test.verdict === 'flaky');
+
+/** The keys of the failing tests that the base, as it was committed, does not pass either. */
+async function failedOnBase(failing: TestRun[], run: RunResult, replay: FinishedReplay): Promise<string[]> {
+  const failed = [...run.tests.values()].filter(
+    ({ outcome }) => outcome === 'failed' || outcome === 'unfinished',
+  );
+  const gone = failed.filter(({ key }) => !replay.control?.tests.has(key));
+  // A base that misses a package which the change dropped says nothing, so its old tests get the benefit of the doubt.
+  const isSilent = passedNothing(run);
+  const written = replay.definitionsIn(treeOf(replay.store, await replay.store.files(replay.base.commit)));
+  const keys: string[] = [];
+  for (const test of failing) {
+    const isOld = run.tests.has(test.key)
+      ? failed.some(({ key }) => key === test.key)
+      : gone.some(({ titles }) => titles.at(-1) === test.titles.at(-1)) ||
+        (isSilent && (await written.find({ ...test, line: undefined })) !== undefined);
+    if (isOld) keys.push(replay.redact(test.key));
+  }
+  return keys;
+}
 
 /**
  * For a command that nobody gave. What fails on the untouched base too may be the command's doing or the machine's, so
@@ -23,14 +53,16 @@ export async function withoutOldFailures(
   if (failing.length === 0) return report;
   replay.onProgress?.('Running the check on the base as it was committed');
   const run = await replay.run(await replay.store.files(replay.base.commit), { deadline: replay.deadline });
-  const outcomes = new Map([...run.tests.values()].map(({ key, outcome }) => [replay.redact(key), outcome]));
-  const isBroken =
-    run.exitCode !== 0 && !report.tests.some(hasPassed) && ![...outcomes.values()].includes('passed');
+  const failingNow = [...(replay.control?.tests.values() ?? [])].filter(
+    ({ outcome }) => outcome !== 'passed',
+  );
+  const old = new Set(await failedOnBase(failingNow, run, replay));
+  const isBroken = passedNothing(run) && !report.tests.some(hasPassed);
   const failedBefore = ({ key, file = '', candidate }: TestVerdict): boolean => {
     if (key === COMMAND_KEY) return run.exitCode !== 0;
     return candidate?.outcome === 'unloaded'
       ? run.loadErrors.some(({ scope }) => scope === file)
-      : /failed|unfinished/.test(outcomes.get(key) ?? '');
+      : old.has(key);
   };
   const tests = report.tests.map((test): TestVerdict => {
     if (!failing.includes(test) || !(isBroken || failedBefore(test))) return test;

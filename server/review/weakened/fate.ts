@@ -56,11 +56,22 @@ export class FateFinder {
         ? 'deleted'
         : undefined;
     if (await this.hasSuccessor(old)) return undefined;
-    for (const { test } of this.newcomers.filter(
-      ({ test }) => test.outcome === 'passed' && test.titles.at(-1) === old.titles.at(-1),
-    ))
-      if (!(await this.isLoosened(old, test))) return undefined;
+    for (const test of this.movesOf(old))
+      if (test.outcome !== 'passed' || !(await this.isLoosened(old, test))) return undefined;
     return isWritten ? 'deselected' : 'deleted';
+  }
+
+  /** Whether it fails as the change has it too, in its old place or a new one. */
+  stillFails(old: TestRun): boolean {
+    const same = this.present.find(({ test }) => test.key === old.key)?.test;
+    return (same ? [same] : this.movesOf(old)).some(({ outcome }) => outcome !== 'passed');
+  }
+
+  /** The tests that run under its title in another suite or file. */
+  private movesOf(old: TestRun): TestRun[] {
+    return this.newcomers
+      .map(({ test }) => test)
+      .filter(({ outcome, titles }) => outcome !== 'skipped' && titles.at(-1) === old.titles.at(-1));
   }
 
   private get newcomers(): PresentTest[] {

@@ -122,10 +122,8 @@ export class OldTestReview {
     }
     const forced = await this.forcedAmong(moved, hunks);
     for (const test of forced) await this.reportWeakened(test, DEEDS.forced);
-    const stillFails = ({ key }: TestRun): boolean =>
-      present.some(({ test }) => test.key === key && test.outcome !== 'passed');
     const honest = moved.filter(
-      (test) => !forced.includes(test) && !stillFails(test) && !isParentAmong(moved, test),
+      (test) => !forced.includes(test) && !fates.stillFails(test) && !isParentAmong(moved, test),
     );
     this.findings.push(...(await findRewrittenExpectations(honest, touched, [before, after], this.replay)));
     this.isCutShort ||= old.isCutShort;
