@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { LANGUAGES } from '../../server/languages';
 import { joinedLine, TestCommandFinder } from '../../server/review/commands';
 import { memoryTree } from '../support/memory-tree';
+import { scratchFolder, writeFiles } from '../support/scratch';
 
 const PYTHON = process.platform === 'win32' ? 'python' : 'python3';
 const CI = '.github/workflows/ci.yml';
@@ -93,4 +94,40 @@ test.each([
 ])('narrows the line of %s and keeps its flags', async (file, line, runner, files, expected) => {
   const rules = await LANGUAGES.find((language) => language.owns(file))?.review?.();
   expect(rules?.commands?.narrow?.(line, runner, files)).toBe(expected);
+});
+
+test.each<[Record<string, string>, string[], string]>([
+  [
+    {
+      'Cargo.toml': '[workspace]\nmembers = ["crates/*"]\n',
+      'crates/a/Cargo.toml': '[package]\n',
+      'fuzz/Cargo.toml': '[package]\n',
+    },
+    ['Cargo.toml', 'crates/a/src/lib.rs', 'fuzz/src/lib.rs'],
+    'cargo test --workspace && (cd fuzz && cargo test)',
+  ],
+  [
+    {
+      'pom.xml': '<project><modules><module>core</module></modules></project>',
+      'core/pom.xml': '<project/>',
+      'demo/pom.xml': '<project/>',
+    },
+    ['pom.xml', 'core/src/main/java/A.java', 'demo/src/main/java/B.java'],
+    'mvn test && (cd demo && mvn test)',
+  ],
+  [
+    {
+      'settings.gradle': "include 'core'",
+      'core/build.gradle': 'plugins { id "java" }',
+      'demo/settings.gradle': "rootProject.name = 'demo'",
+      'demo/build.gradle': 'plugins { id "java" }',
+    },
+    ['build.gradle', 'core/src/main/java/A.java', 'demo/src/main/java/B.java'],
+    'gradle test && (cd demo && gradle test)',
+  ],
+])("a member's tests are not run again beside those of the whole: %j", async (files, changed, expected) => {
+  const root = scratchFolder();
+  writeFiles(root, files);
+  const projects = await new TestCommandFinder(LANGUAGES, root, memoryTree(files), {}).commandsFor(changed);
+  expect(joinedLine(projects.map(([first]) => first))).toBe(expected);
 });

@@ -86,7 +86,28 @@ export class TestCommandFinder {
       const distinct = commands.filter((command, at) => signatures.indexOf(signatureOf(command)) === at);
       if (distinct[0]) projects.set(joinedLine([distinct[0]]), distinct);
     }
-    return [...projects.values()];
+    const all = [...projects.values()];
+    const isMember = await Promise.all(
+      all.map(async ([own]) =>
+        (await Promise.all(all.map(([outer]) => this.includes(outer, own)))).includes(true),
+      ),
+    );
+    return all.filter((_, at) => !isMember[at]);
+  }
+
+  /** Whether the one runs all that the other does, as a workspace's command runs its members' tests. */
+  private async includes(outer?: TestCommand, inner?: TestCommand): Promise<boolean> {
+    if (!outer || !inner?.isConvention || outer.language !== inner.language) return false;
+    const member = path.posix.relative(`/${outer.folder}`, `/${inner.folder}`);
+    const [{ argv = [] } = {}] = outer.invocations;
+    const rules = (await outer.language.review?.())?.commands;
+    return /^(\.\.|$)/.test(member)
+      ? false
+      : ((await rules?.includes?.(argv, member, this.readerIn(outer.folder))) ?? false);
+  }
+
+  private readerIn(folder: string): (name: string) => Promise<string | undefined> {
+    return (name) => this.tree.read(path.posix.join(folder, name));
   }
 
   /** The nearest first, but a folder with no manifest is seldom a project of its own. */
@@ -111,7 +132,7 @@ export class TestCommandFinder {
   }
 
   private async commandsIn(folder: string, language: ReviewLanguage): Promise<TestCommand[]> {
-    const read = (name: string): Promise<string | undefined> => this.tree.read(path.posix.join(folder, name));
+    const read = this.readerIn(folder);
     const commands: (TestCommand | undefined)[] = [];
     const whole = async (declared: DeclaredLine): Promise<TestCommand> => {
       const steps = await this.stepsOf(declared.spelledOut ?? declared.line, folder);

@@ -15,6 +15,12 @@ export interface DeclaredLine {
 export interface TestCommandRules {
   /** `read` gives a file of one folder by its name. The usual way to run the tests comes first. */
   declared?(read: (name: string) => Promise<string | undefined>): Promise<DeclaredLine[]>;
+  /** Whether a command also runs the tests of the project in `member`, a path from its folder, where `read` starts too. */
+  includes?(
+    argv: string[],
+    member: string,
+    read: (name: string) => Promise<string | undefined>,
+  ): Promise<boolean>;
   /** A runner's step from CI or a task file as it is run here: in the project's environment, and without coverage. */
   adopt?(step: ShellStep, root: string): string | undefined;
   /** The line for these test files alone, with its flags kept. Nothing where a test of theirs could be lost. */

@@ -6,7 +6,7 @@ import { quote } from '../../../shell/words';
 import type { TestDefinition } from '../../../replay/language';
 import { TEST_ANNOTATION } from './definitions';
 
-const GRADLE_SETTINGS = ['settings.gradle', 'settings.gradle.kts'];
+export const GRADLE_SETTINGS = ['settings.gradle', 'settings.gradle.kts'];
 const GRADLE_FILES = [...GRADLE_SETTINGS, 'build.gradle', 'build.gradle.kts'];
 
 interface BuildTool {

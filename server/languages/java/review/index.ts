@@ -1,6 +1,7 @@
 import type { ReviewRules } from '../../../review/language';
 import { returning } from '../../../review/hunks/stubs';
 import { swallowsByClause } from '../../../review/syntax/swallowed-error';
+import { commands } from './commands';
 import { jacoco } from './jacoco';
 
 function zeroOf(type = 'void'): string {
@@ -17,6 +18,7 @@ function wrongValue(type: string | undefined, isSecond: boolean): string {
 }
 
 export const rules: ReviewRules = {
+  commands,
   coverage: jacoco,
   lineComment: '//',
   fileSuppression: /^(@SuppressWarnings\("(all|PMD)"\)|\/\/ ?CHECKSTYLE[:.]OFF\s*$)/,

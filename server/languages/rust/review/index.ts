@@ -4,6 +4,7 @@ import { attributesOf } from '../../../review/source/functions';
 import { isCall, statementsOf } from '../../../review/source/statements';
 import type { Node, ParsedFile } from '../../../review/source/tree';
 import { discards } from '../../../review/syntax/swallowed-error';
+import { commands } from './commands';
 import { llvmCov } from './llvm';
 
 function inlineTestsIn(source: ParsedFile): Node[] {
@@ -45,6 +46,7 @@ function wrongValue(type: string, isSecond: boolean): string {
 }
 
 export const rules: ReviewRules = {
+  commands,
   coverage: llvmCov,
   hasTailExpressions: true,
   lineComment: '//',
