@@ -3,6 +3,7 @@ import type { ServerNotifications } from '../../server/protocol/messages';
 import type { Server } from '../server';
 import { prompt } from '../views/prompts';
 import { notify } from '../views/text';
+import { PromptShell } from './prompt-shell';
 import { nextRun, taskProcesses, terminalVariables } from './runs';
 
 const TOLD_NO_INTEGRATION = 'toldNoShellIntegration';
@@ -17,10 +18,19 @@ interface ReportsEnvironment {
 export function watchTerminals(server: Server, memory: vscode.Memento): vscode.Disposable {
   const started = new WeakMap<vscode.TerminalShellExecution, Promise<number | undefined>>();
   const running = new Map<number, { terminal: vscode.Terminal; ended: Promise<void>; end: () => void }>();
+  const shells = new WeakMap<vscode.Terminal, PromptShell>();
+
+  function noteShell(terminal: vscode.Terminal): PromptShell {
+    const shell = shells.get(terminal) ?? new PromptShell();
+    shells.set(terminal, shell);
+    shell.show(terminal.state.shell, Date.now());
+    return shell;
+  }
 
   async function reportStart(event: vscode.TerminalShellExecutionStartEvent): Promise<number | undefined> {
     const { terminal, execution, shellIntegration } = event;
     const cwd = execution.cwd ?? shellIntegration.cwd;
+    const shell = noteShell(terminal).start(Date.now());
     const processId = await terminal.processId;
     if (!cwd || taskProcesses.has(processId)) return undefined;
     const run = nextRun();
@@ -35,7 +45,7 @@ export function watchTerminals(server: Server, memory: vscode.Memento): vscode.D
       line: execution.commandLine.value,
       directory: cwd.with({ scheme: 'file', authority: cwd.scheme === 'file' ? cwd.authority : '' }).fsPath,
       processId,
-      shell: terminal.state.shell ?? options.shellPath ?? vscode.env.shell,
+      shell: shell ?? options.shellPath ?? vscode.env.shell,
       reported: reported?.isTrusted ? reported.value : undefined,
       variables: terminalVariables(vscode.workspace.getWorkspaceFolder(cwd), options.env),
     });
@@ -47,6 +57,7 @@ export function watchTerminals(server: Server, memory: vscode.Memento): vscode.D
     execution,
     exitCode,
   }: vscode.TerminalShellExecutionEndEvent): Promise<void> {
+    noteShell(terminal).end(exitCode, Date.now());
     const run = await started.get(execution);
     if (run === undefined) return;
     running.get(run)?.end();
@@ -69,7 +80,9 @@ export function watchTerminals(server: Server, memory: vscode.Memento): vscode.D
     void notify(unverified ? 'information' : 'warning', message);
   }
 
+  vscode.window.terminals.forEach(noteShell);
   return vscode.Disposable.from(
+    vscode.window.onDidChangeTerminalState(noteShell),
     vscode.window.onDidStartTerminalShellExecution((event) =>
       started.set(event.execution, reportStart(event)),
     ),

@@ -32,6 +32,8 @@ test.for([
   // VS Code starts a machine's very first zsh without shell integration.
   if (shell === 'zsh') await window.command('Terminal: Create New Terminal');
   await window.openTerminal();
+  // A line that is typed ahead starts while VS Code still takes the last program for the terminal's shell.
+  if (shell === 'zsh') await window.runInTerminal("node -e 'setTimeout(() => {}, 1500)'");
   await window.runInTerminal(line);
   await eventually(window.statusBar).toBe('Backed');
   await eventually(window.rows).toContain('New: joins three words | evidence');
