@@ -5,6 +5,7 @@ import { fieldsOf, folderOf } from './formats/fields';
 import type { AgentId, HookCall, HookFormat, HookOrigin, Payload, Reply } from './formats/format';
 import { isIdleLine, mayWriteFiles } from './idle-lines';
 import { Mailbox, workTreeOf } from './mailbox';
+import { untilRecorded, whileRecording } from './prompt-order';
 
 export interface InstalledHook {
   /** The agent whose settings hold the hook. Another may be running it. */
@@ -46,6 +47,14 @@ function isAddressed({ agent, origin }: InstalledHook, payload: Payload): boolea
   );
 }
 
+async function replyTo(request: Request, work: HookWork): Promise<Reply | undefined> {
+  const { call, format } = request;
+  const folder = format.outrunsPrompt && Mailbox.around(call.cwd, call.session)?.folder;
+  if (folder && call.action.kind === 'prompt') return whileRecording(folder, () => work.respond(request));
+  if (folder) await untilRecorded(folder);
+  return needsWork(call) ? work.respond(request) : undefined;
+}
+
 /** Adds what is waiting for the agent, or keeps for later what it would not hear now. */
 async function withMail(
   reply: Reply | undefined,
@@ -76,7 +85,7 @@ export async function answerHook(hook: InstalledHook, input: string, work: HookW
     const read = isWanted ? format.read(payload) : undefined;
     if (read) {
       const request = { hook, format, payload, call: { ...read, session: `${format.id}-${read.session}` } };
-      const reply = await withMail(needsWork(read) ? await work.respond(request) : undefined, request, work);
+      const reply = await withMail(await replyTo(request, work), request, work);
       if (reply) answer = format.write(reply, payload);
     }
   } catch (error) {

@@ -111,27 +111,23 @@ test.for([
 test.for([
   { agent: 'cline', install: 'probative init cline --user' },
   { agent: 'opencode', install: 'probative init opencode --user' },
-])(
-  '$agent hears a verdict and an invented import, and its install is stopped',
-  { retry: 1 },
-  async (story, context) => {
-    const steps = [
-      write({ ...FIX, ...REAL_TEST }),
-      { run: 'node --test' },
-      // Cline gives up on a model that repeats itself.
-      ...[1, 2, 3, 4, 5, 6, 7, 8].map((round) => ({ run: `${untilBacked.run}; echo ${round}` })),
-      write({ 'src/extra.js': "require('percent-rounder');\n" }),
-      { run: 'rm src/extra.js' },
-      { run: 'npm install percent-clamper' },
-    ];
-    const { heard, status, unanswered } = await play(context, { ...story, steps });
-    expect(heard.join()).toMatch(/1 test fails without the change.*percent-rounder/s);
-    expect(
-      unanswered.filter(({ url, agent = '' }) => agent.startsWith('npm/') && url.includes('clamper')),
-    ).toEqual([]);
-    expect(status).toMatchObject({ state: 'backed', checks: [{ source: story.agent }] });
-  },
-);
+])('$agent hears a verdict and an invented import, and its install is stopped', async (story, context) => {
+  const steps = [
+    write({ ...FIX, ...REAL_TEST }),
+    { run: 'node --test' },
+    // Cline gives up on a model that repeats itself.
+    ...[1, 2, 3, 4, 5, 6, 7, 8].map((round) => ({ run: `${untilBacked.run}; echo ${round}` })),
+    write({ 'src/extra.js': "require('percent-rounder');\n" }),
+    { run: 'rm src/extra.js' },
+    { run: 'npm install percent-clamper' },
+  ];
+  const { heard, status, unanswered } = await play(context, { ...story, steps });
+  expect(heard.join()).toMatch(/1 test fails without the change.*percent-rounder/s);
+  expect(
+    unanswered.filter(({ url, agent = '' }) => agent.startsWith('npm/') && url.includes('clamper')),
+  ).toEqual([]);
+  expect(status).toMatchObject({ state: 'backed', checks: [{ source: story.agent }] });
+});
 
 test.for(['claude', 'gemini'])(
   '%s is connected when it is started in a subfolder',

@@ -391,3 +391,19 @@ describe('lets the agent go on', () => {
     expect(await project.cli(['hook', 'claude'], input)).toMatchObject({ status: 0, stdout: '' });
   });
 });
+
+test.for([
+  { toolName: 'editor', parameters: { path: 'src/percent.js' } },
+  { toolName: 'run_commands', parameters: { commands: ['cp fixed.js src/percent.js'] } },
+])(
+  "Cline's $toolName is not let ahead of the prompt's hook, which Cline does not wait for",
+  async (preToolUse) => {
+    const project = await agentProject();
+    const agent = scriptedAgent(project, cline);
+    await Promise.all([
+      agent.send({ hookName: 'tool_call', preToolUse }).then(() => project.write({ ...FIX, ...REAL_TEST })),
+      agent.prompt(),
+    ]);
+    expect(await agent.check()).toContain('1 test fails without the change');
+  },
+);

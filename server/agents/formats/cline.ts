@@ -45,7 +45,7 @@ function toolAction(payload: Payload): Action | undefined {
   const tool = textOf(use.toolName) ?? '';
   const lines = SHELL_TOOLS.test(tool) ? linesIn(fieldsOf(use.parameters)) : [];
   if (eventOf(payload) === 'PreToolUse')
-    return lines.length > 0 ? { kind: 'before-command', lines } : undefined;
+    return lines.length > 0 ? { kind: 'before-command', lines } : { kind: 'other' };
   if (lines.length === 0)
     return EDIT_TOOLS.test(tool) ? { kind: 'edit', files: filesIn(use.parameters) } : { kind: 'other' };
   const exitCode = lines.length > 1 ? undefined : exitCodeOf(use);
@@ -92,4 +92,5 @@ export const cline: HookFormat = {
       : { cancel: false, contextModification: text },
   silence: { cancel: false },
   ignoresHold: true,
+  outrunsPrompt: true,
 };

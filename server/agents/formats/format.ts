@@ -46,7 +46,7 @@ export type Action =
   | Notice
   | { kind: 'edit'; files: string[] }
   | Stop
-  /** The end of any other tool, which can still carry a late verdict. */
+  /** The start or end of any other tool, which can still carry a late verdict. */
   | { kind: 'other' };
 
 /** One hook call, in terms that are the same for every agent. */
@@ -85,4 +85,6 @@ export interface HookFormat {
   lastMessageOf?(payload: Payload): string | undefined;
   /** The agent ends its turn whatever its stop hook answers. */
   ignoresHold?: boolean;
+  /** The agent does not wait for its prompt's hook. */
+  outrunsPrompt?: boolean;
 }
