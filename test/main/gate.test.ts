@@ -162,6 +162,8 @@ describe('the command', () => {
     });
     project.write({ ...FIX, ...REAL_TEST, 'test/setup.js': '' });
     expect(await project.cli(['check', '--json'])).toMatchObject({ status: 0 });
+    project.sh('mv test/wrong.test.js test/moved.test.js');
+    expect(await project.cli(['check', '--json'])).toMatchObject({ status: 0 });
     project.write({ 'test/new.test.js': Object.values(FAILING_TEST)[0].replace('doubles', 'triples') });
     expect(await project.cli(['check', '--json'])).toMatchObject({
       status: 1,

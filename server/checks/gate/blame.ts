@@ -28,12 +28,17 @@ async function failedOnBase(failing: TestRun[], run: RunResult, replay: Finished
   // A base that misses a package which the change dropped says nothing, so its old tests get the benefit of the doubt.
   const isSilent = passedNothing(run);
   const written = replay.definitionsIn(treeOf(replay.store, await replay.store.files(replay.base.commit)));
+  const deleted = replay.split.filter(({ status }) => status === 'deleted').map(({ path }) => path);
+  const wasWritten = async (test: TestRun): Promise<boolean> => {
+    const places = [test.file, ...deleted].map((file) => written.find({ ...test, file, line: undefined }));
+    return (await Promise.all(places)).some(Boolean);
+  };
   const keys: string[] = [];
   for (const test of failing) {
     const isOld = run.tests.has(test.key)
       ? failed.some(({ key }) => key === test.key)
       : gone.some(({ titles }) => titles.at(-1) === test.titles.at(-1)) ||
-        (isSilent && (await written.find({ ...test, line: undefined })) !== undefined);
+        (isSilent && (await wasWritten(test)));
     if (isOld) keys.push(replay.redact(test.key));
   }
   return keys;
@@ -54,7 +59,7 @@ export async function withoutOldFailures(
   replay.onProgress?.('Running the check on the base as it was committed');
   const run = await replay.run(await replay.store.files(replay.base.commit), { deadline: replay.deadline });
   const failingNow = [...(replay.control?.tests.values() ?? [])].filter(
-    ({ outcome }) => outcome !== 'passed',
+    ({ outcome }) => outcome !== 'passed' && outcome !== 'skipped',
   );
   const old = new Set(await failedOnBase(failingNow, run, replay));
   const isBroken = passedNothing(run) && !report.tests.some(hasPassed);
