@@ -12,6 +12,8 @@ async function needsTest(file: string, before: string, after: string | undefined
 test.each([
   ['shop/__init__.py', '__version__ = "1.4.0"\n', '__version__ = "1.5.0"\n'],
   ['version.go', 'package a\nconst Version = "v2.0.1"\n', 'package a\nconst Version = "v2.1.0"\n'],
+  ['version.h', '#define LIB_MINOR_VERSION 18\n', '#define LIB_MINOR_VERSION 19\n'],
+  ['version.py', 'VERSION_MINOR = 4\n', 'VERSION_MINOR = 5\n'],
   ['VERSION', '1.0.0\n', '1.0.1\n'],
   [
     'a.py',

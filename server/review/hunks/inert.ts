@@ -9,7 +9,7 @@ const VERSION_BINDING =
   /^(?:[#\w]+ )*(?:\w+\.)*_*(?:\w+_)?version(?:_?(?:info|major|minor|patch|string|tuple))?_*\b[^=\d"']*=?[\s\d"'.,();v]+$/i;
 /** A version that the code compares with, or speaks to others, is behaviour. */
 const VERSION_IN_USE =
-  /^(if|while|return)\b|[<>=]=|(^|[^a-z])(min|max|requir|support|api|schema|protocol|format)/i;
+  /^(if|while|return)\b|[<>=]=|(^|[^a-z])(min(?!or)|max|requir|support|api|schema|protocol|format)/i;
 const LOG_CALL =
   /(^|\.|_)(s?log|logger|logging|tracing|console(?!\.log))(\.|::)(debug|trace|info|warn(ing)?|error|exception|critical|fine|print|log)(f|ln)?!?$|^(debug!?|(trace|info|warn|error)!)$/i;
 const LOGGER_SETUP = /^[^=(]+=\s*(\w+\.)*(getLogger|get_logger|require\(['"]debug['"]\))\([^()]*\);?$/;
