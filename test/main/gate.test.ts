@@ -288,7 +288,10 @@ test('only a change that a test could notice is left to prove', async () => {
     'table.csv': ['a', 'a '],
     'funding.yaml': ['a: 1', 'a: 2'],
     'rates.yaml': ['a: 1', 'a: 2'],
-    'load.js': ['read("rates.yaml")', 'read("rates.yaml");'],
+    'RELEASE_STEPS.txt': ['Tag it.', 'Tag it, and tell the list.'],
+    TODO: ['Sleep.', 'Rest.'],
+    'words.txt': ['a', 'b'],
+    'load.js': ['read("rates.yaml", "words.txt")', 'read("rates.yaml", "words.txt");'],
   };
   const side = (at: number) =>
     Object.fromEntries(Object.entries(edits).map(([file, texts]) => [file, texts[at]]));
@@ -305,6 +308,7 @@ test('only a change that a test could notice is left to prove', async () => {
     'rates.yaml',
     'string.js',
     'table.csv',
+    'words.txt',
   ]);
 });
 

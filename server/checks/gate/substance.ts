@@ -8,9 +8,9 @@ import { SourceParser } from '../../review/source/parser';
 
 const isCode = (file: string): boolean => LANGUAGES.some((language) => language.grammarFor?.(file));
 
-/** YAML or TOML at the root that the code never names is some tool's or service's. */
-async function isStraySettings(store: ObjectStore, commit: string, file: string): Promise<boolean> {
-  const stem = /^([^/]+)\.(ya?ml|toml)$/.exec(file)?.[1];
+/** Settings or plain text at the root that the code never names are for a tool, a service or a reader. */
+async function isStray(store: ObjectStore, commit: string, file: string): Promise<boolean> {
+  const stem = /^[^/]+(?=\.(ya?ml|toml|txt)$)|^[A-Z_-]+$/.exec(file)?.[0];
   if (!stem || LANGUAGES.some((language) => language.owns(file))) return false;
   const hits = await store.git(['grep', '-lzIwF', '-e', stem, commit], { accept: [1] });
   return !entriesOf(hits).some((hit) => isCode(hit.slice(commit.length + 1)));
@@ -30,12 +30,8 @@ export async function changesToProve(
   const { filesWithNothingToProve } = await import('../../review/nothing-to-prove');
   const reasons = await filesWithNothingToProve(new SourceParser(LANGUAGES), trees, changes, config);
   for (const { path: file } of changes.filter(changesProduction))
-    if (
-      !reasons.has(file) &&
-      !globMatcher(config.production)(file) &&
-      (await isStraySettings(store, later, file))
-    )
-      reasons.set(file, 'settings that no code names');
+    if (!reasons.has(file) && !globMatcher(config.production)(file) && (await isStray(store, later, file)))
+      reasons.set(file, 'settings or notes that no code names');
   return changes.map((change) => {
     const why = reasons.get(change.path);
     return why ? { ...change, side: change.side === 'both' ? 'test' : 'other', why } : change;
