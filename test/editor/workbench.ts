@@ -81,7 +81,16 @@ export function workbench(page: Page) {
     },
 
     /** The item appears once the extension has heard from its server. */
-    ready: () => page.locator('[id="probative.probative.status"]').waitFor(),
+    ready: () =>
+      retry(async () => {
+        try {
+          await page.locator('[id="probative.probative.status"]').waitFor({ timeout: 20_000 });
+        } catch (error) {
+          // Now and then code-server opens a workspace file with none of its folders.
+          if (await page.getByText('You have not yet added a folder').isVisible()) await page.reload();
+          throw error;
+        }
+      }),
     terminalText: async () => (await texts('.terminal-wrapper.active .xterm-rows')).join(),
     sidebarText: async () => (await texts('.part.sidebar .pane-body')).join(),
     row: (text: string) => page.locator('.part.sidebar .monaco-list-row', { hasText: text }).first(),
