@@ -159,7 +159,7 @@ export class ReplayQueue {
         env: this.setups.environmentOf(check.id),
         snapshot: this.ledger.snapshotOf(check),
         observed: check.observed ? { passed: check.passed, duration: check.duration } : undefined,
-        isolated: check.isolated,
+        isUnasked: !job.isRequested,
         likelyFiles: job.isRequested ? undefined : this.filesThatFailed(check),
         ...check.asked,
         base: check.asked?.base ?? check.taskBase,

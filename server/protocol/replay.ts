@@ -68,6 +68,8 @@ export interface ReplayReport {
   runners: string[];
   /** Absent when nothing ran. */
   protection?: Protection;
+  /** The addresses that a run tried to reach and was refused, spelled as `probative access` takes them. */
+  refused?: string[];
   /** The commit, in our own object store, that holds the candidate. */
   snapshot: string;
   base: BaseChoice;

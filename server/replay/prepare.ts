@@ -47,6 +47,10 @@ export interface ReplayRequest {
   timeout?: number;
   /** Denies every run the network and writes outside the sandbox. Where that can't be done, nothing runs. */
   isolated?: boolean;
+  /** Addresses that this call may use, besides those granted for the clone. They are in their normal spelling. */
+  access?: string[];
+  /** A hook or the editor queued this replay, and no person asked for it. */
+  isUnasked?: boolean;
   /** Allows a replay in stages, which ends once a test backs the change. These files join the first. */
   likelyFiles?: string[];
   lowPriority?: boolean;
