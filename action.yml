@@ -17,6 +17,9 @@ inputs:
   refactor:
     description: '"true" declares the change a refactor.'
     default: 'false'
+  access:
+    description: Addresses of services that the tests may use, separated by spaces or lines. Old and altered code will use them too.
+    default: ''
   working-directory:
     description: A folder of the checkout, where the command starts.
     default: .
@@ -38,4 +41,5 @@ runs:
         PROBATIVE_BASE: ${{ inputs.base }}
         PROBATIVE_FAIL_ON: ${{ inputs.fail-on }}
         PROBATIVE_REFACTOR: ${{ inputs.refactor }}
+        PROBATIVE_ACTION_ACCESS: ${{ inputs.access }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action/check.sh"

@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
+import { registerAccessCommands } from './commands/access';
 import { registerAgentCommands } from './commands/agents';
 import { registerReplayCommands } from './commands/replay';
 import { registerUpkeepCommands } from './commands/upkeep';
 import { Server } from './server';
 import { offerAgents } from './views/agent-offer';
 import { showContextKeys } from './views/context-keys';
-import { explainFirstReplay } from './views/first-replay';
+import { askWithoutBarrier, explainFirstReplay } from './views/first-replay';
 import { showGutter } from './views/gutter';
 import { ReplayPanel } from './views/panel';
 import { registerPrompts } from './views/prompts';
@@ -31,15 +32,14 @@ export function activate(context: vscode.ExtensionContext): void {
     showStatusBar(server),
     showGutter(server),
     explainFirstReplay(server, context.globalState),
+    askWithoutBarrier(server, context.globalState),
     offerAgents(server, context.globalState),
     serveSnapshotFiles(server),
     registerReplayCommands(server, panel),
+    registerAccessCommands(server, panel),
     registerUpkeepCommands(server),
     registerAgentCommands(server, (context.extension.packageJSON as { version: string }).version),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
-    vscode.workspace.onDidChangeConfiguration(
-      (change) => change.affectsConfiguration('probative') && server.sendOptions(),
-    ),
     vscode.window.onDidChangeWindowState(({ focused }) => focused && server.tell('probative/refresh', {})),
   );
 }

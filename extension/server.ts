@@ -52,10 +52,6 @@ export class Server {
       .sort((a, b) => b.root.length - a.root.length)[0];
   }
 
-  sendOptions(): void {
-    this.tell('probative/options', currentOptions());
-  }
-
   async restart(): Promise<void> {
     this.client = this.stop().then(() => this.start());
     await this.client;
@@ -95,10 +91,7 @@ export class Server {
 }
 
 function currentOptions(): ServerOptions {
-  return {
-    trusted: vscode.workspace.isTrusted,
-    replayScripts: vscode.workspace.getConfiguration('probative').get('replayScripts', false),
-  };
+  return { trusted: vscode.workspace.isTrusted };
 }
 
 export function isBusy(check: CheckSummary): boolean {

@@ -82,6 +82,10 @@ export const NEXT_ACTIONS: Partial<Record<NextStep['kind'], { command: PanelComm
   'run-tests': { command: 'replayLast', title: 'Replay the Tests on This Code' },
 };
 
+export function grantTitle(addresses: string[]): string {
+  return `Grant Access to ${addresses.length === 1 ? addresses[0] : `${addresses.length} Services`}…`;
+}
+
 export const UNSAVED_NOTE = 'This is about the code as it is saved. Save your edits and run the tests again.';
 
 export const OUTCOME_LABELS: Record<TestOutcome, string> = {

@@ -19,6 +19,7 @@ export type PanelCommand =
   | 'replay'
   | 'replayLast'
   | 'askForTest'
+  | 'grantAccess'
   | 'replayAt'
   | 'replayAgainstFix'
   | 'cancelReplay'

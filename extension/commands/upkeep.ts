@@ -1,23 +1,36 @@
 import * as vscode from 'vscode';
+import { NO_BARRIER_WARNING } from '../../server/protocol/access';
 import { counted } from '../../server/protocol/wording';
 import type { Server } from '../server';
-import { notify } from '../views/text';
+import { confirm, notify } from '../views/text';
 import { pickProject, registerCommands } from './support';
 
 export function registerUpkeepCommands(server: Server): vscode.Disposable {
-  const setAutomatic = (automatic: boolean) => async () => {
-    const project = await pickProject(server);
-    if (project) await server.ask('probative/setAutomatic', { root: project.root, automatic });
-  };
-
   return registerCommands({
     checkWorkspace: () => checkWorkspace(server),
-    turnReplayOff: setAutomatic(false),
-    turnReplayOn: setAutomatic(true),
+    turnReplayOff: () => turnReplayOff(server),
+    turnReplayOn: () => turnReplayOn(server),
     clearSandboxes: () => clearSandboxes(server),
     showLog: () => server.log.show(),
     restartServer: () => server.restart(),
   });
+}
+
+async function turnReplayOff(server: Server): Promise<void> {
+  const project = await pickProject(server);
+  if (project) await server.ask('probative/setAutomatic', { root: project.root, automatic: false });
+}
+
+async function turnReplayOn(server: Server): Promise<void> {
+  const project = await pickProject(server);
+  if (!project) return;
+  const { root, withoutBarrier = 'allowed' } = project;
+  if (withoutBarrier !== 'allowed') {
+    const question = "This system can't isolate a replay. Replay tests automatically all the same?";
+    if (!(await confirm(question, NO_BARRIER_WARNING, 'Replay Automatically'))) return;
+    await server.ask('probative/setWithoutBarrier', { root, isAllowed: true });
+  }
+  await server.ask('probative/setAutomatic', { root, automatic: true });
 }
 
 async function checkWorkspace(server: Server): Promise<void> {

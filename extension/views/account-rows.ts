@@ -1,10 +1,26 @@
 import * as vscode from 'vscode';
-import { ACCOUNT_LOOKS, NEXT_ACTIONS, UNSAVED_NOTE } from '../../media/looks';
-import type { ProjectState } from '../../server/protocol/messages';
+import { ACCOUNT_LOOKS, grantTitle, NEXT_ACTIONS, UNSAVED_NOTE } from '../../media/looks';
+import { grantWarning } from '../../server/protocol/access';
+import type { CheckId, ProjectState } from '../../server/protocol/messages';
 import type { Server } from '../server';
 import { iconOf, joined, type Row } from './row';
 import { fileRows, guardsRows, showReplay } from './test-rows';
-import { escapeMarkdown, markdown } from './text';
+import { escapeMarkdown, inert, markdown } from './text';
+
+function accessRows(server: Server, check: CheckId): Row[] {
+  const addresses = server.check(check)?.needsAccess;
+  if (!addresses) return [];
+  const title = grantTitle(addresses);
+  return [
+    {
+      id: `${check.root} access`,
+      label: inert(title),
+      iconPath: new vscode.ThemeIcon('unlock'),
+      tooltip: markdown(escapeMarkdown(`The replay was isolated from a service. ${grantWarning(addresses)}`)),
+      command: { command: 'probative.grantAccess', title, arguments: [check] },
+    },
+  ];
+}
 
 /** The account's answer and its base, the next step, and the tests that it rests on. */
 export function accountRows(
@@ -47,6 +63,7 @@ export function accountRows(
   return [
     headline,
     ...(step ? [step] : []),
+    ...(check ? accessRows(server, check) : []),
     ...fileRows(tests, context, account.moreTests),
     ...guardsRows(account.untouchedGuards, context, allTests),
   ];

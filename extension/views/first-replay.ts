@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode';
+import { NO_BARRIER_WARNING } from '../../server/protocol/access';
 import { isBusy, type Server } from '../server';
 import { notify } from './text';
 
@@ -7,7 +8,7 @@ export function explainFirstReplay(server: Server, memory: vscode.Memento): vsco
   async function explain(root: string, name: string): Promise<void> {
     const choice = await notify(
       'information',
-      `Probative runs each passing check of "${name}" again on the code from before the change. It works in a copy, which guards your files but is no security boundary: the tests reach the same ports and databases.`,
+      `Probative runs each passing check of "${name}" again on the code from before the change. Each run is isolated from your files and services. That guards against accidents, and is no security boundary.`,
       'OK',
       'Turn Off for This Repository',
     );
@@ -15,11 +16,39 @@ export function explainFirstReplay(server: Server, memory: vscode.Memento): vsco
   }
 
   return server.onDidChange(() => {
-    for (const { root, name, checks } of server.projects) {
+    for (const { root, name, checks, withoutBarrier } of server.projects) {
+      // Without a barrier the user has been asked instead.
+      if (withoutBarrier) continue;
       const key = `explainedReplay ${root}`;
       if (memory.get(key) || !checks.some((check) => isBusy(check) && check.source !== 'request')) continue;
       void memory.update(key, true);
       explain(root, name).catch(server.logFault);
+    }
+  });
+}
+
+/** Where there is no barrier, asks once for each repository whether its tests may be replayed unasked. */
+export function askWithoutBarrier(server: Server, memory: vscode.Memento): vscode.Disposable {
+  async function ask(root: string, name: string, id: string): Promise<void> {
+    const choice = await notify(
+      'warning',
+      `Probative can run the passing tests of "${name}" again on the code from before the change, but this system can't isolate those runs. ${NO_BARRIER_WARNING}`,
+      'Replay Automatically',
+      'Only on Request',
+    );
+    if (!choice) return;
+    const isAllowed = choice === 'Replay Automatically';
+    await server.ask('probative/setWithoutBarrier', { root, isAllowed });
+    if (isAllowed) await server.ask('probative/replay', { root, target: { id } });
+  }
+
+  return server.onDidChange(() => {
+    for (const { root, name, checks, withoutBarrier } of server.projects) {
+      const key = `askedWithoutBarrier ${root}`;
+      const withheld = checks.find(({ lacksBarrier }) => lacksBarrier === 'tests');
+      if (withoutBarrier !== 'unasked' || !withheld || memory.get(key)) continue;
+      void memory.update(key, true);
+      ask(root, name, withheld.id).catch((error: Error) => notify('error', error.message));
     }
   });
 }

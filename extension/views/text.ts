@@ -44,6 +44,12 @@ export function notify<T extends string>(
   return show(inert(message), ...choices);
 }
 
+/** Asks in a modal dialog. Returns whether the user chose the action. */
+export async function confirm(question: string, detail: string, action: string): Promise<boolean> {
+  const options = { modal: true, detail: inert(detail) };
+  return (await vscode.window.showWarningMessage(inert(question), options, action)) === action;
+}
+
 /** A time of day, which unlike "2 minutes ago" needs no timer to stay true. */
 export function timeOf(at: number): string {
   const date = new Date(at);

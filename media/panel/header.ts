@@ -2,7 +2,7 @@ import loading from '@vscode/codicons/src/icons/loading.svg';
 import type { AccountBrief } from '../../server/protocol/account';
 import type { CheckSummary } from '../../server/protocol/checks';
 import type { BaseChoice, ReplayReport } from '../../server/protocol/replay';
-import { ACCOUNT_LOOKS, checkLook, checkTitle, NEXT_ACTIONS, UNSAVED_NOTE } from '../looks';
+import { ACCOUNT_LOOKS, checkLook, checkTitle, grantTitle, NEXT_ACTIONS, UNSAVED_NOTE } from '../looks';
 import type { PanelCommand, PanelSubject } from '../messages';
 import { button, element, host, icon, type Child } from './dom';
 
@@ -57,11 +57,13 @@ export function header(
         element('span.aside', `at ${account.base.label}`),
       );
   const next = counted?.next && NEXT_ACTIONS[counted.next.kind];
+  const { needsAccess } = check;
   return [
     Object.assign(element('div', ...title), { role: 'status' }),
     element(
       'div.actions',
       next && action(next.command, next.title, 'primary'),
+      needsAccess && action('grantAccess', grantTitle(needsAccess), next ? 'secondary' : 'primary'),
       ...(isBusy(check) ? [action('cancelReplay', 'Cancel')] : actions(report, next !== undefined)),
     ),
     element(
@@ -94,6 +96,7 @@ function facts(check: CheckSummary, report: ReplayReport | null): Child[] {
       element('code', check.command),
       element('span.aside', origin.filter(Boolean).join(' · ')),
     ),
+    ...(report?.refused ?? []).flatMap((address) => fact('No access', element('code', address))),
     ...(report && report.replayed !== check.command
       ? fact('Repeated', element('code', report.replayed))
       : []),

@@ -1,5 +1,6 @@
 // All that an agent is told. It states facts and gives no orders, which an agent may take for an injection.
 import { plainLine, plainText } from '../platform/text';
+import { NO_BARRIER_WARNING } from '../protocol/access';
 import type { Account } from '../protocol/account';
 import { offeredCode, type Finding } from '../protocol/findings';
 import type { ReplayReport, TestVerdict } from '../protocol/replay';
@@ -98,6 +99,9 @@ export function replayFeedback(report: ReplayReport): string {
   return [
     `${SIGNATURE} replayed ${quoted(report.replayed)} on the code from before the change (${oneLine(report.base.label, 80)}).`,
     ...verdictLines(report),
+    ...(report.tests.some(({ verdict }) => verdict === 'inconclusive') || report.verdict === 'inconclusive'
+      ? accessAdvice(report.refused)
+      : []),
   ].join('\n');
 }
 
@@ -124,8 +128,25 @@ export function unaskedFeedback(report: ReplayReport, account: Account, isScript
     : replayFeedback(report);
 }
 
-export function scriptAdvice(cli: string): string {
-  return `${SIGNATURE} did not replay that script, since this machine can't keep a script from the network. To learn whether it fails without the change, there is the MCP tool replay_check, or: ${JSON.stringify(cli)} replay -- 'THE LINE'`;
+export function noBarrierAdvice(cli: string): string {
+  return [
+    `${SIGNATURE} did not replay that command, since this system can't isolate a replay. ${NO_BARRIER_WARNING}`,
+    `One command can be replayed on request with the MCP tool replay_check, or: ${JSON.stringify(cli)} replay -- 'THE LINE'`,
+    'Only the user can allow test runs, though never scripts, to be replayed unasked here: probative access --without-barrier',
+  ].join('\n');
+}
+
+/** The user reads this when the agent's hook asks for permission, and the agent reads it too. */
+export function accessQuestion(): string {
+  return `${SIGNATURE}: this command lets replays reach outside their isolation. Old and altered code can then change or delete the data that it reaches. That is the user's decision, and not an agent's.`;
+}
+
+/** Returns no line if no address was refused. */
+export function accessAdvice(refused: string[] = []): string[] {
+  if (refused.length === 0) return [];
+  return [
+    `The replay was isolated, and could not reach ${refused.slice(0, TESTS_NAMED).map(quoted).join(', ')}. Only the user can grant access, since old and altered code would use that service. The next step is to ask the user whether to grant it.`,
+  ];
 }
 
 /** What the examination after a verdict adds, if anything. */
@@ -213,15 +234,17 @@ export function requestForTest(account: Account): string {
 export const wantsEvidence = ({ state, agreedInputs }: Account): boolean =>
   ['hollow', 'unchecked', 'undecided'].includes(state) && !agreedInputs;
 
-/** Why the agent is held at its stop; nothing when there is no cause. */
+/** Says why the agent is held at its stop. Returns undefined if the agent may stop. */
 export function holdReason(
   account: Account,
   errors: Finding[],
-  { asksEvidence, place }: { asksEvidence: boolean; place?: string },
+  { asksEvidence, place, refused }: { asksEvidence: boolean; place?: string; refused?: string[] },
 ): string | undefined {
-  const advice = account.refactor
+  const forAccess = account.state === 'undecided' ? accessAdvice(refused) : [];
+  const forTests = account.refactor
     ? ['A refactor needs no evidence, but its tests have to pass.']
     : [WHAT_COUNTS, IF_REFACTOR];
+  const advice = forAccess.length > 0 ? forAccess : forTests;
   const lines = [
     ...(asksEvidence || account.state === 'failing' ? unbackedLines(account) : []),
     ...(asksEvidence ? advice : []),

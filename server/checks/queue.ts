@@ -5,19 +5,25 @@ import type { Ledger } from '../ledger/ledger';
 import type { Check, CheckProgress } from '../ledger/records';
 import { messageOf } from '../platform/errors';
 import { isAlive } from '../platform/process';
+import { grantedAddresses } from '../project/access';
 import type { Repository } from '../project/repository';
 import type { ReplayReport } from '../protocol/replay';
 import { backsChange } from '../protocol/verdicts';
 import type { FollowUp } from '../replay';
 import type { RunSetups } from './run-setups';
-import type { RunningChecks } from './running';
+import { POLL_INTERVAL, type RunningChecks } from './running';
+import { withheldWithoutBarrier } from './settings';
 
-const POLL_INTERVAL = 150;
+/** Test runs share the network with the user's runs. */
+const mayCollide = (_repository: Repository, _env: NodeJS.ProcessEnv): Promise<boolean> =>
+  Promise.resolve(true);
 
 export interface Job {
   id: string;
-  /** Someone is waiting for it, so it starts at once, even beside a check that never ends. */
+  /** A person or an agent asked for it and is waiting, so it goes first. */
   isRequested?: boolean;
+  /** It was stopped for one of the user's runs, and waits for that run to end. */
+  hasGivenWay?: boolean;
   /** Another process has queued it in this one's name. It may have been withdrawn since. */
   isHandedOver?: boolean;
   /** Runs after the verdict has been recorded, and gives way to whatever is queued next. */
@@ -30,19 +36,24 @@ export const isPending = ({ state }: Pick<Check, 'state'>): boolean =>
 /** Queued or replaying in a process that has since died. */
 export const isOrphan = (check: Check): boolean => isPending(check) && !isAlive(check.pid ?? 0);
 
+/** Most scripts that an agent runs check nothing, so one that nobody asked about counts only if it is evidence. */
+export const isUnaskedScript = ({ kind, observed, source }: Check): boolean =>
+  kind === 'script' && observed && source !== 'request';
+
 export function progressOf(report: ReplayReport): CheckProgress {
   const counts: CheckProgress['counts'] = {};
   for (const test of report.tests) {
     const verdict = test.verdict ?? 'skipped';
     counts[verdict] = (counts[verdict] ?? 0) + 1;
   }
-  const { verdict, reason, provisional } = report;
+  const { verdict, reason, provisional, refused } = report;
   return {
     state: provisional ? 'replaying' : 'done',
     verdict,
     reason,
     provisional,
     counts,
+    refused,
     base: { commit: report.base.commit, label: report.base.label },
     reportedAt: Date.now(),
     pid: process.pid,
@@ -101,11 +112,24 @@ export class ReplayQueue {
       : undefined;
   }
 
+  /** An isolated replay can't disturb the user's runs, so it waits only for the outcome of its own run. */
+  private mustWait({ id, isRequested, hasGivenWay }: Job, collides: boolean): boolean {
+    // A run in watch mode would hold up a request, which is worth it only to protect a granted service.
+    if (isRequested && !hasGivenWay)
+      return grantedAddresses(this.repository).length > 0 && this.running.anyStartedSince(0);
+    if (collides) return this.running.anyStartedSince(0);
+    const check = this.ledger.check(id);
+    return check !== undefined && check.passed === undefined && this.running.has(check.steps);
+  }
+
   private async drain(): Promise<void> {
     await Promise.resolve();
     for (let job = this.jobs[0]; job; job = this.jobs[0]) {
-      // In this order: a run that fails is withdrawn before its mark goes.
-      const mustWait = !job.isRequested && this.running.anyStartedSince(0);
+      const collides = await mayCollide(this.repository, this.setups.environmentOf(job.id));
+      // A request may have gone to the front meanwhile.
+      if (job !== this.jobs[0]) continue;
+      // The marks are read before the check, because a run that fails is withdrawn before its mark is removed.
+      const mustWait = this.mustWait(job, collides);
       const check = this.ownCheck(job.id);
       if (check && mustWait) {
         await sleep(POLL_INTERVAL);
@@ -114,7 +138,7 @@ export class ReplayQueue {
       this.jobs.shift();
       // With the disk full not even the failure can be recorded; the check then shows as interrupted.
       this.currentId = job.id;
-      if (check) await this.replay(job, check).catch(() => undefined);
+      if (check) await this.replay(job, check, collides).catch(() => undefined);
       this.currentId = undefined;
     }
     this.draining = undefined;
@@ -128,7 +152,8 @@ export class ReplayQueue {
     return [...new Set(failed.flatMap(({ file }) => file ?? []))];
   }
 
-  private async replay(job: Job, check: Check): Promise<void> {
+  /** With `collides`, the replay shares ports or services with the user's runs, and so stops when one starts. */
+  private async replay(job: Job, check: Check, collides: boolean): Promise<void> {
     const started = Date.now();
     const giveWay = (this.current = new AbortController());
     let isDecided = false;
@@ -136,7 +161,7 @@ export class ReplayQueue {
       const isOver = isDecided
         ? this.ledger.checks(20).some((other) => isPending(other) && !isOrphan(other))
         : !this.ownCheck(job.id);
-      if (isOver || this.running.anyStartedSince(started)) giveWay.abort();
+      if (isOver || (collides && this.running.anyStartedSince(started))) giveWay.abort();
     }, POLL_INTERVAL);
     const signal = AbortSignal.any([giveWay.signal, this.stopping.signal]);
     const record = (report: ReplayReport): void => {
@@ -149,6 +174,10 @@ export class ReplayQueue {
 
     this.setProgress(job.id, { state: 'replaying', pid: process.pid });
     try {
+      const env = this.setups.environmentOf(check.id);
+      // A check that another process left in the queue has not been through this test.
+      const withheld = !job.isRequested && (await withheldWithoutBarrier(this.repository, check.kind, env));
+      if (withheld) return this.setProgress(job.id, withheld);
       // Most hooks only record, and never pay for loading the engine.
       const { replayCheck } = await import('../replay');
       const request = {
@@ -156,10 +185,11 @@ export class ReplayQueue {
         repository: this.repository,
         command: this.setups.lineOf(check),
         cwd: path.join(this.repository.root, check.directory),
-        env: this.setups.environmentOf(check.id),
+        env,
         snapshot: this.ledger.snapshotOf(check),
         observed: check.observed ? { passed: check.passed, duration: check.duration } : undefined,
         isUnasked: !job.isRequested,
+        isolated: isUnaskedScript(check),
         likelyFiles: job.isRequested ? undefined : this.filesThatFailed(check),
         ...check.asked,
         base: check.asked?.base ?? check.taskBase,
@@ -169,7 +199,9 @@ export class ReplayQueue {
         followUp &&
         (async (report, trial) => {
           record(report);
-          return check.isolated && !backsChange(report.verdict) ? report : followUp(report, trial, record);
+          return isUnaskedScript(check) && !backsChange(report.verdict)
+            ? report
+            : followUp(report, trial, record);
         });
       record(
         await replayCheck(
@@ -183,9 +215,9 @@ export class ReplayQueue {
       this.setProgress(job.id, {
         state: 'queued',
         pid: process.pid,
-        reason: 'It gave way to a check that is running.',
+        reason: 'It gave way to a test run that may use the same ports or services.',
       });
-      this.jobs.push({ ...job, isRequested: false });
+      this.jobs.push({ ...job, hasGivenWay: true });
     } finally {
       clearInterval(watch);
     }

@@ -11,6 +11,7 @@ import { namedCommit } from '../replay/base';
 import { REDACTED, redactLine } from '../shell/secrets';
 import type { AccountReader } from './account/reader';
 import { currentCode, type CodeState } from './code-state';
+import { isUnaskedScript } from './queue';
 import type { RunSetups } from './run-setups';
 import { factsIn, newFacts, newId, recognise, type Run } from './runs';
 
@@ -58,7 +59,7 @@ async function ofCommand(
   return { facts, snapshot: now.snapshot };
 }
 
-/** The check itself while it has no verdict to lose, and else a copy. */
+/** Returns the check itself if it has no verdict to lose, and else a copy. A script's copy records that it was asked for. */
 function ofCheck(
   { ledger, setups }: Records,
   check: Check,
@@ -67,7 +68,7 @@ function ofCheck(
 ): Requested {
   if (check.obstacle) throw new UserError(check.obstacle);
   const facts = factsIn(check);
-  if (!isOtherQuestion && (!check.verdict || check.provisional))
+  if (!isOtherQuestion && !isUnaskedScript(check) && (!check.verdict || check.provisional))
     return { facts, snapshot: ledger.snapshotOf(check) };
   const copy = { ...facts, id: newId(), at: Date.now(), source: 'request' };
   setups.copy(check.id, copy.id);
@@ -115,6 +116,6 @@ export async function requestedCheck(
     sides: { ...inherited.asked?.sides, ...facts.asked?.sides, ...choices.sides },
   };
   const taskBase = choices.taskBase ?? inherited.base ?? facts.taskBase;
-  ledger.addCheck({ ...facts, asked, taskBase, isolated: undefined }, snapshot.unstored);
+  ledger.addCheck({ ...facts, asked, taskBase }, snapshot.unstored);
   return facts.id;
 }

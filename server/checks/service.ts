@@ -2,10 +2,10 @@ import { mkdirSync, watch, type FSWatcher } from 'node:fs';
 import path from 'node:path';
 import { Ledger } from '../ledger/ledger';
 import type { CheckFacts } from '../ledger/records';
-import { availableProtection } from '../platform/barrier';
 import { messageOf } from '../platform/errors';
 import { lock } from '../platform/lock';
 import { log } from '../platform/log';
+import { grantedAddresses } from '../project/access';
 import type { Repository } from '../project/repository';
 import { ObjectStore } from '../project/store';
 import type { Account } from '../protocol/account';
@@ -14,7 +14,7 @@ import type { ReplayReport } from '../protocol/replay';
 import type { FollowUp } from '../replay';
 import { AccountReader } from './account/reader';
 import { codeOfCommit, currentCode, type CodeState } from './code-state';
-import { isOrphan, isPending, progressOf, ReplayQueue } from './queue';
+import { isOrphan, isPending, isUnaskedScript, progressOf, ReplayQueue } from './queue';
 import { requestedCheck, type ReplayChoices } from './requests';
 import { RunSetups } from './run-setups';
 import { RunningChecks } from './running';
@@ -28,9 +28,9 @@ import {
   type EndedRun,
   type Run,
 } from './runs';
-import { isAutomatic } from './settings';
+import { isAutomatic, withheldWithoutBarrier } from './settings';
 import { summaryOf } from './summary';
-import { FAILED, NO_ISOLATION, sameRunBefore, unexplainedFailures, withoutReplay } from './triage';
+import { FAILED, sameRunBefore, unexplainedFailures, withoutReplay } from './triage';
 import { warmSandbox } from './warming';
 
 export type { EndedRun, Run } from './runs';
@@ -39,8 +39,6 @@ const ORPHANS_RESUMED_WITHIN = 3600_000;
 const CHECKS_CONSIDERED = 200;
 
 export interface ServiceOptions {
-  /** Replay ad-hoc scripts unasked, as test runners are. */
-  replayScripts?: boolean;
   /** HEAD when the window opened. A check of that very tree is listed, and replayed only on request. */
   openedAt?: string;
   followUp?: FollowUp;
@@ -50,7 +48,7 @@ interface RecordedRun {
   id: string;
   /** It should now be given to `enqueue`, in this process or in one that outlives it. */
   wantsReplay: boolean;
-  /** It is a script that would be replayed, if this machine could isolate it. */
+  /** It would be replayed, if this system had a barrier. */
   lacksBarrier: boolean;
 }
 
@@ -101,7 +99,7 @@ export class CheckService {
     return this.queue.idle();
   }
 
-  /** Whether the line that has just started holds a check of this repository. Replays give way to a test run. */
+  /** Whether the line that has just started holds a check of this repository. A test run is marked as running. */
   async started(run: Run, { expectsChange = false } = {}): Promise<boolean> {
     const seen = await recognise(this.repository.root, run);
     if (!seen || seen.plan.kind === 'other') return false;
@@ -150,19 +148,15 @@ export class CheckService {
     const withheld = withoutReplay(
       recognised,
       { ...run, duration: seen.duration },
-      { isUnchanged, isAutomatic: isAutomatic(this.repository), replayScripts: this.options.replayScripts },
+      { isUnchanged, isAutomatic: isAutomatic(this.repository) },
     );
-    const isolated = !withheld && recognised.plan.kind === 'script' && !this.options.replayScripts;
-    const lacksBarrier = isolated && !(await availableProtection(run.env)).canIsolate;
-    const progress = lacksBarrier ? NO_ISOLATION : withheld;
+    const progress = withheld ?? (await withheldWithoutBarrier(this.repository, seen.kind, run.env));
+    const lacksBarrier = progress?.lacksBarrier !== undefined;
     log('checks', `Saw "${seen.command}" from ${source}. ${progress?.reason ?? 'It is to be replayed.'}`);
     const release = await lock(path.join(this.repository.stateDir, 'recording'));
     try {
       const twin = this.ledger.checks(5).find((check) => isSameRun(check, seen));
-      const facts = {
-        ...(twin ? mergeReports(twin, seen) : seen),
-        isolated: (isolated && !progress) || undefined,
-      };
+      const facts = twin ? mergeReports(twin, seen) : seen;
       this.setups.save(facts.id, recognised, run);
       if (progress && !twin) this.ledger.setProgress(facts.id, progress);
       const isRepeat = !progress && !twin && !run.isRunning && this.takeOverReport(facts);
@@ -195,12 +189,15 @@ export class CheckService {
       .filter((each) => each.id !== id && each.at <= check.at);
     for (const other of earlier) {
       const isRival = other.state === 'queued' && other.observed && other.session === check.session;
-      if (isRival && (other.steps === check.steps || (other.code !== check.code && !check.isolated))) {
+      if (
+        isRival &&
+        (other.steps === check.steps || (other.code !== check.code && !isUnaskedScript(check)))
+      ) {
         this.ledger.setProgress(other.id, { state: 'cancelled', reason: 'A newer check took its place.' });
       }
     }
     this.queue.add({ id, isHandedOver, followUp: this.options.followUp });
-    for (const failed of check.isolated ? [] : unexplainedFailures(check, earlier)) {
+    for (const failed of isUnaskedScript(check) ? [] : unexplainedFailures(check, earlier)) {
       log('checks', `"${failed.command}" failed on the same code. It is replayed to learn which tests fail.`);
       this.queue.add({ id: failed.id });
     }
@@ -249,8 +246,9 @@ export class CheckService {
   async overview({ limit = 50 } = {}): Promise<{ checks: CheckSummary[]; account: Account; now: CodeState }> {
     const store = this.newStore();
     const now = await currentCode(store);
+    const grants = grantedAddresses(this.repository);
     // A change of the ledger in between is followed by another look.
-    const checks = this.ledger.checks(limit).map((check) => summaryOf(check, now));
+    const checks = this.ledger.checks(limit).map((check) => summaryOf(check, now, grants));
     return { checks, account: await this.accounts.read(store, now), now };
   }
 

@@ -2,6 +2,7 @@ import type { Check } from '../ledger/records';
 import type { CheckSummary } from '../protocol/checks';
 import type { BaseChoice } from '../protocol/replay';
 import type { CodeState } from './code-state';
+import { grantableAddresses } from './grants';
 import { isOrphan } from './queue';
 
 /** A name for a commit that fits in a row, and stays true when HEAD moves. */
@@ -10,7 +11,7 @@ function shortName({ commit, label }: Pick<BaseChoice, 'commit' | 'label'>, head
   return label === 'HEAD' || commit.startsWith(label.split(' ')[0] ?? '') ? commit.slice(0, 7) : 'task start';
 }
 
-export function summaryOf(check: Check, { code, snapshot }: CodeState): CheckSummary {
+export function summaryOf(check: Check, { code, snapshot }: CodeState, grants: string[]): CheckSummary {
   const { id, at, command, directory, source, passed } = check;
   const base = check.base ?? check.asked?.base;
   const facts = {
@@ -21,8 +22,10 @@ export function summaryOf(check: Check, { code, snapshot }: CodeState): CheckSum
     base: base && shortName(base, snapshot.head),
   };
   if (isOrphan(check)) return { ...facts, state: 'cancelled', reason: 'Its replay was interrupted.' };
-  const { state, verdict, provisional, reason, counts, reportedAt } = check;
-  return { ...facts, state, verdict, provisional, reason, counts, reportedAt };
+  const { state, verdict, provisional, reason, counts, reportedAt, lacksBarrier } = check;
+  const grantable = grantableAddresses(check, grants);
+  const needsAccess = grantable.length > 0 ? grantable : undefined;
+  return { ...facts, state, verdict, provisional, reason, counts, reportedAt, lacksBarrier, needsAccess };
 }
 
 /** The check that "the last check" means: the newest that ran the user's tests and can be repeated, if there is one. */

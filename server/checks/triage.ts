@@ -8,22 +8,18 @@ const LONGEST_SCRIPT = 20_000;
 const listed = (reason: string): CheckProgress => ({ state: 'listed', reason });
 
 export const FAILED = listed('It failed, and so was not replayed.');
-export const NO_ISOLATION = listed(
-  "A script is replayed only on request, since this machine can't keep it from the network.",
-);
 
 interface Circumstances {
   isAutomatic: boolean;
   /** No code has changed since the task began or the window opened. */
   isUnchanged: boolean;
-  replayScripts?: boolean;
 }
 
 /** Where a run stands that is not replayed by itself. */
 export function withoutReplay(
   seen: RecognisedRun,
   run: EndedRun,
-  { isAutomatic, isUnchanged, replayScripts }: Circumstances,
+  { isAutomatic, isUnchanged }: Circumstances,
 ): CheckProgress | undefined {
   if (seen.obstacle) return { state: 'done', verdict: 'inconclusive', reason: seen.obstacle };
   if (neverStarted(run.exitCode) && seen.plan.status.nonZeroMeansFailed)
@@ -33,7 +29,7 @@ export function withoutReplay(
   if (passedBy(seen, run.exitCode) === false) return FAILED;
   if (!isAutomatic) return listed('Automatic replay is off for this repository.');
   const isLong = run.isRunning === true || (run.duration ?? 0) > LONGEST_SCRIPT;
-  if (seen.plan.kind === 'script' && isLong && !replayScripts)
+  if (seen.plan.kind === 'script' && isLong)
     return listed('A script that runs for long is replayed only on request.');
   if (isUnchanged) return listed('No code has changed, so it is replayed only on request.');
   return run.doubt ? listed(run.doubt) : undefined;

@@ -5,6 +5,7 @@ import { prepareReplay, type ReplayRequest } from '../replay/prepare';
 import { ProjectCache } from '../replay/sandbox/project-cache';
 import { Sandbox } from '../replay/sandbox/sandbox';
 import { changesProduction } from '../replay/split';
+import { withheldWithoutBarrier } from './settings';
 
 export interface WarmingJob extends Pick<ReplayRequest, 'repository' | 'command' | 'cwd'> {
   /** An agent runs the tests before it changes anything, and will want a replay. A person may never. */
@@ -13,6 +14,7 @@ export interface WarmingJob extends Pick<ReplayRequest, 'repository' | 'command'
 
 export async function makeSandbox({ expectsChange, ...request }: WarmingJob): Promise<void> {
   lowerPriority(process.pid);
+  if (await withheldWithoutBarrier(request.repository, 'tests')) return;
   const replay = await prepareReplay({ ...request, languages: LANGUAGES, base: 'HEAD' });
   if (expectsChange || replay.split.some(changesProduction)) {
     const sandbox = await Sandbox.open(replay, ProjectCache.of(request.repository.root), () =>

@@ -10,6 +10,7 @@ const COMMANDS: Record<string, string> = {
   deps: "Find packages, modules, APIs and flags that don't exist",
   check: 'Gate a change: is it backed by a test that failed before it?',
   status: 'List the recorded checks, and say what the present change rests on',
+  access: 'Let replays use a service, such as a database, or list what they may use',
   claim: "Confirm or refute an agent's claim about its tests",
   init: 'Connect a coding agent through its hooks',
   hook: "Answer one of an agent's hook calls",

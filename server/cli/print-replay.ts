@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { plainLine } from '../platform/text';
 import { CHANGE_LABELS, isUntouchedGuard, type AccountTest, type ShownReport } from '../protocol/account';
 import type { Protection } from '../protocol/replay';
 import { backsChange, isHollow, VERDICT_LABELS, VERDICTS, type Verdict } from '../protocol/verdicts';
@@ -85,6 +86,7 @@ export function formatReplay(report: ShownReport): string {
     ...(gold ? [`${'Known fix'.padEnd(12)}${gold.label}`] : []),
     ...formatSplit(report),
     ...(report.protection ? [`${'Protection'.padEnd(12)}${PROTECTIONS[report.protection]}`] : []),
+    ...(report.refused ?? []).map((address) => `${'No access'.padEnd(12)}${plainLine(address)}`),
     ...report.notes.map((note) => `${'Note'.padEnd(12)}${note}`),
     '',
     ...formatTests(tests),
@@ -119,6 +121,7 @@ export function replayJson(report: ShownReport): object {
       gold: test.gold,
     })),
     protection: report.protection,
+    refusedAddresses: report.refused ?? [],
     notes,
     findings,
   };

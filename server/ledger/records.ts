@@ -20,8 +20,6 @@ export interface CheckFacts extends Pick<
   expectsRunner?: boolean;
   /** It was asked for one test. */
   isSubset?: boolean;
-  /** A script that nobody asked about: it is replayed without the network, and counts only if it is evidence. */
-  isolated?: boolean;
   /** Why it can't be replayed at all. */
   obstacle?: string;
   /** Why it must not be replayed unasked. */
@@ -44,8 +42,10 @@ export interface CheckFacts extends Pick<
 /** Where a check's replay stands. Each replaces the one before. */
 export interface CheckProgress extends Pick<
   CheckSummary,
-  'state' | 'verdict' | 'provisional' | 'reason' | 'counts' | 'reportedAt'
+  'state' | 'verdict' | 'provisional' | 'reason' | 'counts' | 'reportedAt' | 'lacksBarrier'
 > {
+  /** The addresses that its replay was refused. */
+  refused?: string[];
   /** The process that has queued it or is replaying it. */
   pid?: number;
   /** What its report is against. */

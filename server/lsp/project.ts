@@ -7,8 +7,10 @@ import type { CodeState } from '../checks/code-state';
 import { CheckService, type EndedRun } from '../checks/service';
 import { isAutomatic } from '../checks/settings';
 import { lastCheck } from '../checks/summary';
+import { availableProtection } from '../platform/barrier';
 import { messageOf } from '../platform/errors';
 import { relativeInside } from '../platform/paths';
+import { allowsWithoutBarrier } from '../project/access';
 import type { Repository } from '../project/repository';
 import type { CheckSummary } from '../protocol/checks';
 import type { AgentState, ProjectState } from '../protocol/messages';
@@ -36,6 +38,7 @@ export class OpenProject {
   present?: PlacedAccount;
   private agents: AgentState[] = [];
   private now?: CodeState;
+  private withoutBarrier: ProjectState['withoutBarrier'];
   private earlier?: { version: string; account: Promise<PlacedAccount | undefined> };
   private readonly texts = new Map<string, Promise<string>>();
   /** Why the last look, and the last attempt to record a run, failed. */
@@ -51,13 +54,7 @@ export class OpenProject {
     private readonly session: EditorSession,
     readonly onChange: () => void,
   ) {
-    this.service = new CheckService(repository, {
-      openedAt,
-      followUp: examineChange(LANGUAGES),
-      get replayScripts() {
-        return session.options.replayScripts;
-      },
-    });
+    this.service = new CheckService(repository, { openedAt, followUp: examineChange(LANGUAGES) });
     this.lookSoon = batched(LEDGER_BURST_MS, () => this.look(), session.logFault);
     this.lookLater = batched(FILE_BURST_MS, () => Promise.resolve(this.lookSoon()), session.logFault);
     this.service.watch(() => this.lookSoon());
@@ -77,7 +74,8 @@ export class OpenProject {
       lastCheckId: lastCheck(this.service.ledger.checks(LISTED_CHECKS))?.id,
       checks,
       fault: this.faults.look ?? this.faults.record,
-      automatic: isAutomatic(this.repository),
+      automatic: isAutomatic(this.repository) && (this.withoutBarrier ?? 'allowed') === 'allowed',
+      withoutBarrier: this.withoutBarrier,
       agents: this.agents,
     };
   }
@@ -113,6 +111,7 @@ export class OpenProject {
   async look(): Promise<void> {
     try {
       this.agents = surveyAgents(this.repository);
+      this.withoutBarrier = await choiceWithoutBarrier(this.repository);
       // Until a check is seen there is nothing to say, and the tree is left unread.
       const isUsed = this.service.ledger.checks(1).length > 0;
       const overview = isUsed ? await this.service.overview({ limit: LISTED_CHECKS }) : undefined;
@@ -165,6 +164,13 @@ export class OpenProject {
     for (const old of [...this.texts.keys()].slice(0, -TEXTS_HELD)) this.texts.delete(old);
     return text;
   }
+}
+
+async function choiceWithoutBarrier(repository: Repository): Promise<ProjectState['withoutBarrier']> {
+  if ((await availableProtection()).canIsolate) return undefined;
+  const isAllowed = allowsWithoutBarrier(repository);
+  if (isAllowed === undefined) return 'unasked';
+  return isAllowed ? 'allowed' : 'declined';
 }
 
 export function realPathOf(file: string): string {

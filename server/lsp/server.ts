@@ -10,6 +10,7 @@ import {
 import manifest from '../../package.json';
 import { logTo } from '../platform/log';
 import type { ServerOptions } from '../protocol/messages';
+import { serveAccess } from './access-requests';
 import { serveAgents } from './agent-requests';
 import { batched } from './batch';
 import { serveChecks } from './check-requests';
@@ -125,12 +126,9 @@ export function serve(connection: Connection): void {
   // For editors that watch no files.
   session.documents.onDidSave(({ document }) => filesChanged(pathsOf([document])));
   session.onNotification('probative/refresh', refresh);
-  session.onNotification(
-    'probative/options',
-    ({ replayScripts = false }) => (session.options.replayScripts = replayScripts),
-  );
   serveDependencies(session, checkers, dependencies);
   serveChecks(session, projects);
+  serveAccess(session, projects);
   serveAgents(session, projects);
   watchCommands(session, projects, checkers, refresh);
   connection.onShutdown(async () => {

@@ -16,7 +16,7 @@ const KEYSTROKE_LENGTH = 2;
 
 /** One editor's connection, with its open documents. */
 export class EditorSession {
-  readonly options: Required<ServerOptions> = { trusted: true, replayScripts: false };
+  readonly options: Required<ServerOptions> = { trusted: true };
   readonly diagnostics: Diagnostics;
   /** Where the last change to a document left the cursor, if it was a keystroke. */
   readonly cursors = new WeakMap<TextDocument, Position | undefined>();

@@ -33,6 +33,10 @@ export interface CheckSummary {
   hasGold?: boolean;
   /** When its report was last replaced. */
   reportedAt?: number;
+  /** The addresses that its replay was refused, and that a grant would open to it. */
+  needsAccess?: string[];
+  /** It was not replayed, because this system has no barrier. The user can allow that for tests, but not for a script. */
+  lacksBarrier?: 'tests' | 'script';
   /** The code has moved on since it ran. */
   stale: boolean;
 }

@@ -11,8 +11,6 @@ export const DIAGNOSTIC_SOURCE = 'Probative';
 export interface ServerOptions {
   /** When false, nothing is run, not even git, and the workspace's registry settings are not read. Default: true. */
   trusted?: boolean;
-  /** Replay ad-hoc scripts without being asked, as test runners are. Default: false. */
-  replayScripts?: boolean;
 }
 
 /** A repository that is open in the window, or a folder that lacks one. */
@@ -47,6 +45,8 @@ export interface ProjectState {
   checks: CheckSummary[];
   /** Checks are replayed without being asked. */
   automatic: boolean;
+  /** Present when this system has no barrier: whether the user lets tests be replayed unasked all the same. */
+  withoutBarrier?: 'allowed' | 'declined' | 'unasked';
   agents?: AgentState[];
 }
 
@@ -157,6 +157,10 @@ export interface Requests {
   'probative/replay': [{ root: string; target: ReplayTarget } & ReplayOptions, CheckId];
   'probative/cancel': [{ root: string }, void];
   'probative/setAutomatic': [{ root: string; automatic: boolean }, void];
+  'probative/setWithoutBarrier': [{ root: string; isAllowed: boolean }, void];
+  'probative/grants': [{ root: string }, string[]];
+  'probative/grantAccess': [{ root: string; addresses: string[] }, void];
+  'probative/removeAccess': [{ root: string; addresses: string[] }, void];
   'probative/clearSandboxes': [object, { cleared: number; bytes: number; inUse: number }];
   'probative/agents': [{ root: string }, AgentState[]];
   'probative/planConnection': [
@@ -172,7 +176,6 @@ export interface Requests {
 export interface ClientNotifications {
   'probative/commandStarted': CommandStart;
   'probative/commandEnded': CommandEnd;
-  'probative/options': Pick<ServerOptions, 'replayScripts'>;
   /** Files that the editor does not watch may have changed. */
   'probative/refresh': object;
 }

@@ -51,7 +51,7 @@ test('killed at 200 seeded points, a replay leaves the project whole, the ledger
   });
   const program = await programOf(`
     import { CheckService } from './server/checks/service';
-    const service = new CheckService(JSON.parse(process.argv[2]), { replayScripts: true });
+    const service = new CheckService(JSON.parse(process.argv[2]));
     console.log('starting');
     service.ended({ line: ${JSON.stringify(SCRIPT_CHECK)}, cwd: process.cwd(), source: 'terminal', exitCode: 0, duration: 10 });`);
   const start = async () => {

@@ -259,7 +259,7 @@ describe('after a command', () => {
     project.env.PROBATIVE_BARRIER = 'off';
     project.write(FIX);
     expect(await agent.check('node -e "require(\'./src/percent\')"')).toMatch(
-      /did not replay that script.* replay -- /,
+      /did not replay that command.* replay -- /s,
     );
     expect(await agent.check('node -e 2')).toBe('');
     expect(await checks()).toMatchObject([{ state: 'listed' }, { state: 'listed' }]);

@@ -143,6 +143,16 @@ test('a check left queued by a dead process is taken up', async () => {
   expect(service.report(id)?.verdict).toBe('evidence');
 });
 
+test('a check left queued is not taken up on a system without a barrier', async () => {
+  const { service, run, env, stateOf } = await watched();
+  const { id } = await service.record(run());
+  service.setups.hold(id, HALF_CHECK, { ...env, PROBATIVE_BARRIER: 'off' });
+  service.ledger.setProgress(id, { state: 'replaying', pid: 2 ** 22 + 1 });
+  service.watch(() => undefined);
+  await service.idle();
+  expect(stateOf(id)).toBe('listed');
+});
+
 test('secrets reach neither the ledger nor a report, and sandboxes are private', async () => {
   const { service, run, write, repository, env } = await watched();
   write({

@@ -61,7 +61,7 @@ test('marks follow their tests through edits, in a workspace that is opened thro
   await soon(window.newest).toMatchObject({ stale: true });
 });
 
-test('lists without replaying: unchanged code, a failure, an interruption, a doubtful line, a script with no barrier, and anything once switched off', async () => {
+test('lists without replaying: unchanged code, a failure, an interruption, a doubtful line, all with no barrier until tests are allowed, and anything once switched off', async () => {
   const project = slugProject();
   const window = await windowOn(project.root, { ...project.env, PROBATIVE_BARRIER: 'off' });
   const expectListed = (reason: RegExp) =>
@@ -85,9 +85,16 @@ test('lists without replaying: unchanged code, a failure, an interruption, a dou
   await window.run('node repro.js');
   await expectListed(/script/);
 
-  await window.tell('probative/options', { replayScripts: true });
+  await window.run('node --test');
+  await expectListed(/access --without-barrier/);
+  expect(await window.projects()).toMatchObject([{ automatic: false, withoutBarrier: 'unasked' }]);
+
+  await window.ask('probative/setWithoutBarrier', { root: window.root, isAllowed: true });
+  expect(await window.projects()).toMatchObject([{ automatic: true, withoutBarrier: 'allowed' }]);
   await window.run('node repro.js');
-  await soon(window.newest).toMatchObject(EVIDENCE);
+  await expectListed(/script/);
+  await window.run('node --test');
+  await soon(window.newest).toMatchObject({ state: 'done', verdict: 'guard' });
 
   await window.ask('probative/setAutomatic', { root: window.root, automatic: false });
   await window.run('node --test');

@@ -6,7 +6,7 @@ import { startWorker } from '../../platform/process';
 import { shortHash } from '../../platform/text';
 import type { Shell } from '../../protocol/checks';
 import { launcherPath, thisHost } from '../connect/launcher-script';
-import { scriptAdvice } from '../feedback';
+import { noBarrierAdvice } from '../feedback';
 import type { AfterCommand, AgentId, Notice } from '../formats/format';
 import type { Mailbox } from '../mailbox';
 import type { ReplayJob } from './replay-job';
@@ -87,7 +87,7 @@ export async function onCommandEnd(
   const { head } = check.snapshot;
   if (!conversation.task.mark) conversation.updateTask({ mark: { commit: head, head, branch: '', at: 0 } });
   if (recorded.lacksBarrier)
-    mailbox.post('scripts', scriptAdvice(launcherPath(thisHost())), { once: 'scripts' });
+    mailbox.post('no-barrier', noBarrierAdvice(launcherPath(thisHost())), { once: 'no-barrier' });
   if (!recorded.wantsReplay) return;
   // The end of a run in the background may never be reported, so the replay gives way for as long as such a run may take.
   if (isRunning) await service.started(run);

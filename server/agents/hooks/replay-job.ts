@@ -1,5 +1,6 @@
 // A process of its own that replays one check for a hook, and leaves the result in the agent's mailbox.
 import { LANGUAGES } from '../../languages';
+import { isUnaskedScript } from '../../checks/queue';
 import { CheckService } from '../../checks/service';
 import type { Check } from '../../ledger/records';
 import { shortHash } from '../../platform/text';
@@ -25,7 +26,7 @@ export async function replayForHook(job: ReplayJob): Promise<void> {
   const mailbox = new Mailbox(job.mailbox);
   let isTold = false;
 
-  /** Letters follow the account of the check's code, and die with that code. */
+  /** Posts a message about the check's code. It is dropped if the files change before the agent reads it. */
   async function tell(
     topic: string,
     compose: (account: Account, check: Check) => string | undefined,
@@ -49,8 +50,8 @@ export async function replayForHook(job: ReplayJob): Promise<void> {
   async function tellVerdict(report: ReplayReport | undefined): Promise<void> {
     if (isTold || !report || report.provisional) return;
     isTold = true;
-    await tell(job.topics.verdict, (account, { isolated = false }) =>
-      unaskedFeedback(report, account, isolated),
+    await tell(job.topics.verdict, (account, check) =>
+      unaskedFeedback(report, account, isUnaskedScript(check)),
     );
   }
 

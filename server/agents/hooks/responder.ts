@@ -7,6 +7,7 @@ import { ObjectStore } from '../../project/store';
 import type { Request } from '../call';
 import type { AfterCommand, Notice, Reply, Stop } from '../formats/format';
 import { noteHeard } from '../heard';
+import { askBeforeGrant } from './access';
 import { leadingCd, onBackgroundEnd, onCommandEnd, onCommandStart } from './commands';
 import { Conversation } from './conversation';
 import { isRepeatedCall } from './repeated-calls';
@@ -60,7 +61,10 @@ async function beforeCommand(lines: string[], here: Place, request: Request): Pr
   const shell = shellOf(request.format.id, request.payload);
   for (const { conversation, cwd, line } of places)
     if (conversation) await onCommandStart(conversation, { line, cwd, shell });
-  return replies.find(Boolean);
+  const questions = [lines.map(askBeforeGrant).find(Boolean), replies.find(Boolean)].filter(
+    (reply) => reply !== undefined,
+  );
+  return questions[0] && { ...questions[0], text: questions.map(({ text }) => text).join('\n') };
 }
 
 async function afterEdit(files: string[], { conversation, cwd }: Place): Promise<Reply | undefined> {

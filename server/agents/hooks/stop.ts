@@ -1,10 +1,11 @@
 import { LANGUAGES } from '../../languages';
 import { currentCode, type CodeState } from '../../checks/code-state';
-import { isPending } from '../../checks/queue';
-import { isAutomatic } from '../../checks/settings';
+import { isPending, isUnaskedScript } from '../../checks/queue';
+import { isAutomatic, withheldWithoutBarrier } from '../../checks/settings';
 import type { Check } from '../../ledger/records';
 import { isAlive } from '../../platform/process';
 import { readConfig } from '../../project/config';
+import type { Account } from '../../protocol/account';
 import type { Finding } from '../../protocol/findings';
 import type { BaseChoice, ChangedFile } from '../../protocol/replay';
 import { backsChange } from '../../protocol/verdicts';
@@ -46,9 +47,22 @@ async function hasChangedCode(
 function isInFlight(conversation: Conversation, check: Check): boolean {
   const isOwn = check.session === conversation.id;
   const examination = isOwn ? conversation.service.report(check.id)?.examination : undefined;
-  const awaitsSearch = check.verdict === 'guard' && !check.isolated && !examination?.search;
+  const awaitsSearch = check.verdict === 'guard' && !isUnaskedScript(check) && !examination?.search;
   const isExamining = isOwn && (awaitsSearch || (!examination && backsChange(check.verdict ?? 'no-tests')));
   return (isPending(check) || isExamining) && check.pid !== undefined && isAlive(check.pid);
+}
+
+/** Whether the evidence may be missing only because we replay nothing unasked on a system without a barrier. */
+async function isReplayWithheld(
+  conversation: Conversation,
+  now: CodeState,
+  { state }: Account,
+): Promise<boolean> {
+  const newest = conversation.checks().find((check) => check.code === now.code);
+  if (newest?.lacksBarrier) return true;
+  return (
+    state === 'unchecked' && (await withheldWithoutBarrier(conversation.repository, 'tests')) !== undefined
+  );
 }
 
 /** What the gate would refuse, whatever the tests say. */
@@ -106,7 +120,9 @@ export async function onStop(
       ])
     : [];
   const account = await conversation.account(now, base);
-  const asksEvidence = wantsEvidence(account) && !wasAskedForEvidence;
+  const asksEvidence =
+    wantsEvidence(account) && !wasAskedForEvidence && !(await isReplayWithheld(conversation, now, account));
+  const refused = conversation.checks().find(({ id }) => id === account.checkId)?.refused;
   const refuted = account.findings.filter(
     ({ kind, severity }) => kind === 'untested-behaviour' && severity === 'error',
   );
@@ -115,6 +131,7 @@ export async function onStop(
     holdReason(account, [...applyWaivers(errors, account.waivers).findings, ...refuted], {
       asksEvidence,
       place,
+      refused,
     });
 
   const hasArrived = base?.commit !== conversation.task.base?.commit;

@@ -8,7 +8,7 @@ import { UserError } from '../../platform/errors';
 import { findRepository, openRepository } from '../../project/repository';
 import type { Claim } from '../../protocol/review';
 import { examineChange } from '../../review';
-import { dependencyFeedback, examinationFeedback, replayFeedback } from '../feedback';
+import { accessAdvice, dependencyFeedback, examinationFeedback, replayFeedback } from '../feedback';
 import { LANGUAGES } from '../../languages';
 
 /** Words for the model, and the same facts as fields. */
@@ -52,6 +52,7 @@ export async function replayTool(
       verdict: report.verdict,
       reason: report.reason,
       base: report.base.commit,
+      refusedAddresses: report.refused ?? [],
       tests,
       testCount: report.tests.length,
       findings: report.findings.slice(0, MOST_LISTED),
@@ -84,7 +85,11 @@ export async function statusTool(cwd: string): Promise<ToolAnswer> {
   const { checks, account } = await new CheckService(await openRepository(cwd)).overview({
     limit: CHECKS_LISTED,
   });
-  return { text: formatStatus(checks, account), fields: statusJson(checks, account) };
+  const needsAccess = checks.find(({ id }) => id === account.checkId)?.needsAccess;
+  return {
+    text: [formatStatus(checks, account), ...accessAdvice(needsAccess)].join(''),
+    fields: statusJson(checks, account),
+  };
 }
 
 interface ClaimInput {

@@ -16,7 +16,7 @@ import { testFolderOf } from '../../replay/sides';
 import { changesProduction } from '../../replay/split';
 import type { CodeState } from '../code-state';
 import { changesToProve } from '../gate/substance';
-import { isOrphan, isPending } from '../queue';
+import { isOrphan, isPending, isUnaskedScript } from '../queue';
 import { accountOf } from '.';
 import { Bases } from './base';
 import { changedTests } from './changed-tests';
@@ -184,7 +184,7 @@ export class AccountReader {
       const { id, steps, command, expectsRunner, reportedAt, state, reason } = check;
       const report = this.reportOf(check);
       // Most scripts that an agent runs check nothing, and many can't work without the network.
-      if (check.isolated && !isPending(check) && !(report && backsChange(report.verdict))) continue;
+      if (isUnaskedScript(check) && !isPending(check) && !(report && backsChange(report.verdict))) continue;
       ofCode.push({
         isThrowaway: check.kind === 'script' && report && isThrowaway(report),
         ...{ id, steps, command, expectsRunner, reportedAt },

@@ -15,6 +15,7 @@ import { changedTests } from '../account/changed-tests';
 import { configAt, declarationsOf } from '../account/declarations';
 import type { CheckOfCode } from '../account/facts';
 import { currentCode } from '../code-state';
+import { apartFromUserRuns } from '../running';
 import { gateBase } from './base';
 import { withoutOldFailures } from './blame';
 import { commandsFor, type GateCommand } from './commands';
@@ -24,7 +25,7 @@ import { recordReplay } from './record';
 import { replayCommands, type GateReplays } from './replays';
 import { changesToProve } from './substance';
 
-export interface GateRequest extends Pick<ReplayRequest, 'signal' | 'onProgress' | 'timeout'> {
+export interface GateRequest extends Pick<ReplayRequest, 'signal' | 'onProgress' | 'timeout' | 'access'> {
   repository: Repository;
   /** A shell line, and the folder where it starts. Without it the gate finds the project's own. */
   check?: { command: string; cwd: string };
@@ -41,7 +42,7 @@ const BY_FLAG = { reason: 'behaviour is to stay the same', source: '--refactor' 
 
 /** Judges the working tree against the base: its tests by replay, and its new lines for what doesn't exist. */
 export async function runGate(request: GateRequest): Promise<GateReport> {
-  const { repository, check, offline = false, env = process.env, signal, onProgress, timeout } = request;
+  const { repository, check, offline = false, env = process.env, onProgress, timeout, access } = request;
   const store = new ObjectStore(repository);
   const now = await currentCode(store);
   const { snapshot } = now;
@@ -53,19 +54,36 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
   const testFiles = [...new Set(written.flatMap(({ file, isPartOfName }) => (isPartOfName ? [] : file)))];
   const cwd = check?.cwd ?? repository.root;
 
-  const replay = ({ line: command, source, isSubset }: GateCommand): Promise<ReplayReport> => {
+  const replayOnce = (
+    { line: command, source, isSubset }: GateCommand,
+    signal?: AbortSignal,
+  ): Promise<ReplayReport> => {
     const coverage = new ControlCoverage(LANGUAGES);
     // A test that was left out might kill a mutant.
     const search = request.searches ? 'asked' : isSubset ? 'off' : undefined;
     const examine = examineChange(LANGUAGES, { coverage, search });
     onProgress?.(`Replaying ${redactLine(command)}${source ? `, from ${source}` : ''}`);
-    const facts = { repository, command, cwd, env, snapshot, base, config, signal, onProgress, timeout };
+    const facts = {
+      repository,
+      command,
+      cwd,
+      env,
+      snapshot,
+      base,
+      config,
+      signal,
+      onProgress,
+      timeout,
+      access,
+    };
     return replayCheck(
       { ...facts, languages: LANGUAGES, instrumentControl: coverage.instrumentFor },
       async (report, finished) =>
         examine(source ? await withoutOldFailures(report, finished) : report, finished),
     );
   };
+  const replay = (command: GateCommand): Promise<ReplayReport> =>
+    apartFromUserRuns(request, (signal) => replayOnce(command, signal));
   const accountWith = (checks: CheckOfCode[], findings?: Finding[], declarations?: Declarations): Account => {
     // A replay may have moved files to the test side, such as a new script that its command runs.
     const moved = checks.flatMap(({ report }) => report?.split.filter(({ side }) => side === 'test') ?? []);
@@ -100,7 +118,11 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
 
   // A command that ran no test shows that there is none only if no other failed to start.
   const dud =
-    checks.length > 0 ? undefined : (duds.find(({ report }) => report.verdict !== 'no-tests') ?? duds[0]);
+    checks.length > 0
+      ? undefined
+      : (duds.find(({ report }) => report.refused?.length) ??
+        duds.find(({ report }) => report.verdict !== 'no-tests') ??
+        duds[0]);
   const known = dud ? [checkOfReport(dud.report, 'guess')] : checks;
   const isExamined = known.some(({ report }) => report?.examination);
   const findings = [

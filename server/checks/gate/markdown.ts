@@ -102,6 +102,7 @@ export function gateMarkdown({ outcome, summary, account, replay, guessedFrom }:
     ...(replay
       ? [
           `- Check: ${code(replay.replayed)}${guessedFrom ? `, from ${prose(guessedFrom)}` : ''}`,
+          ...(replay.refused ?? []).slice(0, MOST_ROWS).map((address) => `- No access to: ${code(address)}`),
           ...replay.notes.map((note) => `- Note: ${prose(note)}`),
         ]
       : []),

@@ -4,6 +4,7 @@ import { OUTCOME_LABELS, type GateReport } from '../../checks/gate/decision';
 import { gateMarkdown } from '../../checks/gate/markdown';
 import { UserError } from '../../platform/errors';
 import { plainText } from '../../platform/text';
+import { normalAddress } from '../../project/access';
 import { FAIL_LEVELS } from '../../project/config';
 import { openRepository } from '../../project/repository';
 import type { ShownReport } from '../../protocol/account';
@@ -16,7 +17,7 @@ import { interruption, startProgress } from '../progress';
 import { printSarif } from '../sarif';
 
 export const help = `Usage: probative check [--base REF] [--refactor] [--fail-on LEVEL] [--search] [--offline]
-                       [--json | --sarif | --markdown | --github] [-- COMMAND]
+                       [--access ADDRESS]... [--json | --sarif | --markdown | --github] [-- COMMAND]
 
 Gates a change. It replays the project's tests on the code from before the change, reviews the change, and
 checks the dependencies on its lines. A COMMAND is replayed in place of the project's own.
@@ -26,6 +27,7 @@ checks the dependencies on its lines. A COMMAND is replayed in place of the proj
   --fail-on LEVEL   "error" (the default), "warning" to fail on those too, or "never" for advice only.
   --search          Search longer for untested behaviour and surviving mutants, with or without a barrier.
   --offline         Ask no registry.
+  --access ADDRESS  Let the tests use this service in this call. Old and altered code will use it too.
   --json            Print one JSON object.
   --sarif           Print the findings as a SARIF 2.1.0 log.
   --markdown        Print a summary for a pull request.
@@ -40,6 +42,7 @@ const OPTIONS = {
   'fail-on': { type: 'string' },
   search: { type: 'boolean' },
   offline: { type: 'boolean' },
+  access: { type: 'string', multiple: true },
   json: { type: 'boolean' },
   sarif: { type: 'boolean' },
   markdown: { type: 'boolean' },
@@ -75,7 +78,14 @@ function gateJson(report: GateReport): object {
   const shown = shownReplay(report);
   const replayed = shown
     ? replayJson(shown)
-    : { verdict: 'no-tests', reason: summary, base: base.commit, baseReason: base.why, tests: [] };
+    : {
+        verdict: 'no-tests',
+        reason: summary,
+        base: base.commit,
+        baseReason: base.why,
+        tests: [],
+        refusedAddresses: [],
+      };
   const hunks = shown?.examination && account.hunks.map(({ checkId, ...hunk }) => hunk);
   return {
     outcome,
@@ -104,6 +114,7 @@ export async function run(args: string[]): Promise<number> {
   if (values.base === '') throw new UserError('--base is empty. Name a commit or a branch, or leave it out.');
   const cwd = realpathSync.native('.');
   const command = lineOf(rest);
+  const access = values.access?.map(normalAddress);
 
   const progress = startProgress();
   const report = await runGate({
@@ -114,6 +125,7 @@ export async function run(args: string[]): Promise<number> {
     failOn,
     searches: values.search,
     offline: values.offline,
+    access,
     signal: interruption(),
     onProgress: (text) => progress.show(text),
   }).finally(() => progress.end());

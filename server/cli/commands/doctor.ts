@@ -8,8 +8,9 @@ import { diagnoseGit, diagnoseRegistries, diagnoseRunner, diagnoseSandbox } from
 
 export const help = `Usage: probative doctor [--json]
 
-Checks what Probative needs in this project: git, the test runner, the barrier, the registries and each
-agent's hooks. It says what to mend, and runs no test. Exit status: 1 for a fault, else 0.`;
+Checks what Probative needs in this project: git, the test runner, the barrier, the grants, the
+registries and each agent's hooks. It says what to mend, and runs no test.
+Exit status: 1 for a fault, else 0.`;
 
 /** An error that we raise for users names its own remedy. */
 async function attempt(

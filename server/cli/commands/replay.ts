@@ -2,10 +2,12 @@ import { realpathSync } from 'node:fs';
 import { AccountReader } from '../../checks/account/reader';
 import { currentCode } from '../../checks/code-state';
 import { recordReplay } from '../../checks/gate/record';
+import { apartFromUserRuns } from '../../checks/running';
 import { LANGUAGES } from '../../languages';
 import { Ledger } from '../../ledger/ledger';
 import { UserError } from '../../platform/errors';
 import { relativeInside } from '../../platform/paths';
+import { normalAddress } from '../../project/access';
 import { openRepository } from '../../project/repository';
 import { ObjectStore } from '../../project/store';
 import { replayCheck } from '../../replay';
@@ -14,16 +16,17 @@ import { lineOf } from '../command-line';
 import { exitStatusOf, formatReplay, replayJson } from '../print-replay';
 import { interruption, startProgress } from '../progress';
 
-export const help = `Usage: probative replay [--base REF] [--gold REF] [--timeout S] [--json] -- COMMAND
+export const help = `Usage: probative replay [--base REF] [--gold REF] [--timeout S] [--access ADDRESS]... [--json] -- COMMAND
 
 Runs a check on the working tree and on the pre-fix code, both in a sandbox, and gives each test a verdict.
 One argument after -- is a shell line; several are a program and its arguments.
 
-  --base REF    The pre-fix commit. By default where an agent's task began, else HEAD when production
-                code is modified, else the parent of the last commit that changed production code.
-  --gold REF    A known good fix to run the same tests on.
-  --timeout S   Seconds allowed for each run.
-  --json        Print one JSON object.
+  --base REF         The pre-fix commit. By default where an agent's task began, else HEAD when production
+                     code is modified, else the parent of the last commit that changed production code.
+  --gold REF         A known good fix to run the same tests on.
+  --timeout S        Seconds allowed for each run.
+  --access ADDRESS   Let the tests use this service in this call. The old code will use it too.
+  --json             Print one JSON object.
 
 Exits with 0 for evidence or new-api, 3 for flaky or inconclusive, 2 for wrong usage, else 1.`;
 
@@ -38,12 +41,14 @@ export async function run(args: string[]): Promise<number> {
     base: { type: 'string' },
     gold: { type: 'string' },
     timeout: { type: 'string' },
+    access: { type: 'string', multiple: true },
     json: { type: 'boolean' },
   });
   const command = lineOf(rest);
   if (positionals.length > 0 || !command)
     throw new UserError('Give the check after "--", as in: probative replay -- npm test');
   const timeout = millisecondsOf(values.timeout);
+  const access = values.access?.map(normalAddress);
   const repository = await openRepository(process.cwd());
 
   const store = new ObjectStore(repository);
@@ -58,13 +63,14 @@ export async function run(args: string[]): Promise<number> {
     base: values.base ?? (await accounts.inherited(store, now)).base,
     gold: values.gold,
     timeout,
-  };
-  const report = await replayCheck({
-    ...request,
+    access,
     languages: LANGUAGES,
     signal: interruption(),
-    onProgress: (text) => progress.show(text),
-  }).finally(() => progress.end());
+    onProgress: (text: string) => progress.show(text),
+  };
+  const report = await apartFromUserRuns(request, (signal) => replayCheck({ ...request, signal })).finally(
+    () => progress.end(),
+  );
   recordReplay(
     repository,
     now,

@@ -11,9 +11,11 @@ import { messageOf } from '../../platform/errors';
 import { cacheDirectory } from '../../platform/paths';
 import { findShell } from '../../platform/process';
 import { findProgram, prependToPath } from '../../platform/programs';
+import { accessFileProblem, allowsWithoutBarrier, grantedAddresses } from '../../project/access';
 import { readConfig } from '../../project/config';
 import { git } from '../../project/git';
 import type { Repository } from '../../project/repository';
+import { grantWarning, NO_BARRIER_WARNING } from '../../protocol/access';
 import { planIn } from '../../replay/prepare';
 import type { Diagnosis } from './diagnosis';
 
@@ -100,9 +102,6 @@ export async function diagnoseSandbox(repository: Repository): Promise<Diagnosis
       },
     ];
   }
-  const { canIsolate, summary } = await availableProtection();
-  const remedy =
-    'Scripts are then replayed only on request. On Linux, allow user namespaces or install bubblewrap.';
   const off: Diagnosis = {
     topic: 'replay',
     state: 'warning',
@@ -110,9 +109,37 @@ export async function diagnoseSandbox(repository: Repository): Promise<Diagnosis
     remedy: 'Run "Probative: Turn Automatic Replay On" in the editor.',
   };
   return [
-    { topic: 'barrier', text: summary, ...(canIsolate ? { state: 'ok' } : { state: 'warning', remedy }) },
+    await diagnoseBarrier(repository),
+    diagnoseGrants(repository),
     ...(isAutomatic(repository) ? [] : [off]),
   ];
+}
+
+async function diagnoseBarrier(repository: Repository): Promise<Diagnosis> {
+  const topic = 'barrier';
+  const { canIsolate, summary } = await availableProtection();
+  if (canIsolate) return { topic, state: 'ok', text: summary };
+  return allowsWithoutBarrier(repository)
+    ? {
+        topic,
+        state: 'warning',
+        text: `${summary} You have allowed tests to be replayed unasked all the same.`,
+        remedy: 'To take that back, run: probative access --remove --without-barrier',
+      }
+    : {
+        topic,
+        state: 'warning',
+        text: `${summary} Nothing is replayed unasked.`,
+        remedy: `${NO_BARRIER_WARNING} To allow that for tests, run: probative access --without-barrier`,
+      };
+}
+
+function diagnoseGrants(repository: Repository): Diagnosis {
+  const topic = 'access';
+  const problem = accessFileProblem(repository);
+  if (problem) return { topic, state: 'warning', text: problem };
+  const grants = grantedAddresses(repository);
+  return { topic, state: 'ok', text: grants.length > 0 ? grantWarning(grants) : 'No address is granted.' };
 }
 
 export async function diagnoseRegistries(root: string): Promise<Diagnosis[]> {
