@@ -9,18 +9,23 @@ import {
   type ScriptCall,
 } from './package-scripts';
 import { keepingProbes } from './probe-variables';
+import { entersAnotherMachine, remoteReason } from './remote';
 import { isRespelled, keepSteps } from './rewrite';
 import {
   arrangesFiles,
   hidesSteps,
+  isNamedOutward,
+  onlyMentionsTests,
   onlyReads,
   roleOf,
   roleOfTarget,
   scriptFile,
+  targetsOf,
   type CommandRole,
 } from './roles';
 import { isDirectoryChange, stepsOf, textOf, type LineContext, type ShellStep } from './steps';
 import { withValues } from './words';
+import { programIndex } from './wrappers';
 
 /** What the shell module needs to know of a test runner. */
 export interface KnownRunner {
@@ -61,7 +66,9 @@ export interface ScriptChanges {
   /** Steps of scripts that are left out, as typed. */
   droppedInside: string[];
   indirectCalls: IndirectCall[];
-  /** Why a step that must be left out can't be. */
+  /** The steps that stay in the scripts that it calls, at any depth. */
+  innerSteps?: ClassifiedStep[];
+  /** Why it can't be repeated faithfully. */
   obstacle?: string;
 }
 
@@ -72,6 +79,8 @@ export interface ClassifiedStep extends ShellStep, ScriptChanges {
   invocations: CheckInvocation[];
   /** The script that it calls does more than start a runner. */
   hasOtherSteps?: boolean;
+  /** It is a `suite` only by a name such as `db:test:reset`, which proves nothing. */
+  isUnconfirmed?: boolean;
 }
 
 const DEEPEST_SCRIPT = 6;
@@ -95,6 +104,26 @@ export function withArgv(step: ShellStep, argv: string[]): ShellStep['command'] 
   return { ...step.command, words: [...wrappers, ...withValues(words.slice(wrappers.length), argv)] };
 }
 
+function sourcingObstacle({ argv: [program = '', file], command }: ShellStep): string | undefined {
+  return /^(source|\.)$/.test(program) && isNamedOutward(file)
+    ? `"${textOf(command)}" may set variables that the check needs, but a script of that name is never repeated. Set the variables in a file of their own.`
+    : undefined;
+}
+
+/**
+ * Why a script or a recipe for tests can't be repeated, when the steps that would be left out of it may be the tests.
+ * What remains would pass on any code.
+ */
+export function lostCheckObstacle(kept: ClassifiedStep[], dropped: ClassifiedStep[]): string | undefined {
+  if (kept.some((step) => runsTests(step) || isTestScript(step))) return undefined;
+  const remote = [...kept, ...dropped].find(entersAnotherMachine);
+  if (remote) return remoteReason(remote);
+  const outward = dropped.find(({ role }) => role === 'outward');
+  return outward && !kept.some(({ role }) => ['script', 'other', 'assertion', 'build'].includes(role))
+    ? `The check is "${textOf(outward.command)}", which is never repeated. Name the tests' own command: probative replay -- COMMAND.`
+    : undefined;
+}
+
 function classifyProgram(step: ShellStep, context: ClassifyContext): ClassifiedStep {
   const directory = step.directory ?? context.cwd;
   const indirectCalls = hidesSteps(step.argv) ? [{ argv: step.argv, directory }] : [];
@@ -106,6 +135,8 @@ function classifyProgram(step: ShellStep, context: ClassifyContext): ClassifiedS
       ...step,
       ...plain,
       role,
+      isUnconfirmed: role === 'suite' && targetsOf(step.argv).some(onlyMentionsTests),
+      obstacle: sourcingObstacle(step),
       invocations: ['script', 'suite', 'other'].includes(role) ? [{ argv: step.argv, directory }] : [],
     };
   }
@@ -124,7 +155,8 @@ function keptInScript(steps: ClassifiedStep[], isForTests: boolean): ClassifiedS
   return steps.filter((step, at) => {
     if (isCheck(step)) return true;
     if (step.role === 'outward' || step.role === 'lint' || (last >= 0 && at > last)) return false;
-    return isForTests || ['cd', 'setup', 'build'].includes(step.role);
+    const guardsSetting = step.role === 'assertion' && steps[at + 1]?.role === 'setup';
+    return isForTests || guardsSetting || ['cd', 'setup', 'build'].includes(step.role);
   });
 }
 
@@ -182,12 +214,14 @@ export async function planScript(
       );
     else if (outward)
       own.obstacle = `The script "${name}" also runs "${textOf(outward.command)}", and that step can't be taken out of it. Run the tests by a command of their own.`;
+    if (name === called && named !== 'build') own.obstacle ??= lostCheckObstacle(kept, dropped);
     const edited = keepingProbes(shorter ?? text, packageScriptShell(context.env));
     if (edited !== text) own.scriptEdits.push({ file, name, text: edited });
   }
   const all = [own, ...allKept];
   return {
     kept: allKept,
+    innerSteps: allKept.flatMap((step) => [step, ...(step.innerSteps ?? [])]),
     scriptEdits: all.flatMap(({ scriptEdits }) => scriptEdits),
     droppedInside: all.flatMap(({ droppedInside }) => droppedInside),
     indirectCalls: all.flatMap(({ indirectCalls }) => indirectCalls),
@@ -213,7 +247,9 @@ async function classifyScriptCall(
   };
   if (kept.some((each) => each.role === 'runner'))
     return withRepeatableArguments({ ...result, role: 'runner' }, call, context);
-  return named === 'other' && kept.some(runsTests) ? { ...result, role: 'suite' } : result;
+  if (named !== 'other' || !kept.some(runsTests))
+    return { ...result, isUnconfirmed: onlyMentionsTests(call.name) };
+  return { ...result, role: 'suite', isUnconfirmed: true };
 }
 
 /** Arguments after a script's name reach its last command, so that runner says which of them may stay. */
@@ -236,6 +272,24 @@ function withRepeatableArguments(
   };
 }
 
+/** Whether the command that a wrapper such as `docker exec` or `ssh` is given runs tests. It may start at any word. */
+async function passesTestsOn(step: ShellStep, context: ClassifyContext): Promise<boolean> {
+  const { argv } = step;
+  if (/ (run|--exit-code-from)( -\S+)* ([\w-]+[_-])?tests?$/.test(argv.join(' '))) return true;
+  for (let at = programIndex(argv, true) + 2; at < argv.length; at += 1) {
+    const [word = '', ...rest] = argv.slice(at);
+    const inner = [word, ...rest].slice(programIndex([word, ...rest]));
+    const candidates = /\s/.test(word)
+      ? (await classifyLine(word, context, DEEPEST_SCRIPT)).steps
+      : [await classifyStep({ ...step, argv: inner }, context, DEEPEST_SCRIPT)];
+    const isNamedFile = (each: ClassifiedStep): boolean => /\.\w+$/.test(scriptFile(each.argv) ?? '');
+    if (candidates.some((each) => runsTests(each) || (isTestScript(each) && isNamedFile(each)))) return true;
+    if (rest.length > 0 && candidates.some(({ role }) => ['outward', 'filter', 'lint'].includes(role)))
+      return false;
+  }
+  return false;
+}
+
 async function classifyStep(
   step: ShellStep,
   context: ClassifyContext,
@@ -249,6 +303,10 @@ async function classifyStep(
     droppedInside: [],
     indirectCalls: [],
   });
+  if (entersAnotherMachine(step)) {
+    const holdsTests = await passesTestsOn(step, context);
+    return holdsTests ? { ...opaque('suite'), obstacle: remoteReason(step) } : opaque('outward');
+  }
   const call = scriptCallOf(step.argv, step.directory ?? context.cwd);
   if (call === undefined) return classifyProgram(step, context);
   if (call === 'own') return opaque('outward');
@@ -266,7 +324,8 @@ async function classifyStep(
     isBunScript ? step : { ...step, argv: programOfCall(step.argv, call) },
     context,
   );
-  const found = direct.role === 'other' || call.name === 'test' ? opaque(roleOfTarget(call.name)) : direct;
+  const byName = { ...opaque(roleOfTarget(call.name)), isUnconfirmed: onlyMentionsTests(call.name) };
+  const found = direct.role === 'other' || call.name === 'test' ? byName : direct;
   const argv = step.argv.map((arg, at) => (at === call.nameIndex ? call.name : arg));
   return call.inWorkspaces ? { ...found, indirectCalls: [{ argv, directory: call.directory }] } : found;
 }

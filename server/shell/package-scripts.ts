@@ -68,6 +68,14 @@ export function programOfCall(argv: string[], call: ScriptCall): string[] {
   return rest.slice(programIndex(rest));
 }
 
+/** A file of the given state of the project, or of the working tree when no state is given. */
+export async function readProjectFile(
+  file: string,
+  { project }: { project?: ProjectFiles },
+): Promise<string | undefined> {
+  return project ? project.read(file) : readText(file);
+}
+
 /** The scripts of the nearest package.json at or above `directory`, inside `root`. */
 export async function scriptsAt(
   directory: string,

@@ -32,6 +32,8 @@ export interface CommandGroup extends Joined {
   type: 'subshell' | 'braces' | 'control';
   /** For `control` (loops, conditionals, functions), every statement inside, in the order of the text. */
   body: ShellStatement[];
+  /** As typed, without its redirects. */
+  text: string;
 }
 
 export type ShellStatement = SimpleCommand | CommandGroup;
@@ -123,7 +125,7 @@ function readCommand(node: SyntaxNode, into: ShellStatement[]): void {
 function readGroup(type: CommandGroup['type'], node: SyntaxNode, into: ShellStatement[]): void {
   const body: ShellStatement[] = [];
   readChildren(node, body);
-  into.push({ type, body, ...joined() });
+  into.push({ type, body, text: node.text, ...joined() });
 }
 
 function readStatement(node: SyntaxNode, into: ShellStatement[]): void {

@@ -9,11 +9,12 @@ import {
   type CheckInvocation,
   type ScriptEdit,
 } from './classify';
-import { changesFor } from './indirect';
+import { changesFor, remoteObstacleInScripts } from './indirect';
 import type { Redirect } from './parse';
 import { onlyReads } from './roles';
 import { textOf } from './steps';
 import { rewritesSource, writesProjectFile } from './tree-changes';
+import { settingsFilesOf, sourcesMissingFile, textsRunBy, withConditionsKept } from './variable-steps';
 
 export interface PlannedStep extends ClassifiedStep {
   directory: string;
@@ -24,6 +25,8 @@ export interface PlannedStep extends ClassifiedStep {
 export interface CheckPlan {
   /** `tests` replays by itself; a `script` on request; `other` only when someone names it as the check. */
   kind: 'tests' | 'script' | 'other';
+  /** Each of its checks starts a runner that we know, directly or from a package script or a recipe. No name decides this. */
+  runsKnownRunner: boolean;
   /** The line and the folder that it was planned from. */
   source: { line: string; cwd: string };
   steps: PlannedStep[];
@@ -33,6 +36,8 @@ export interface CheckPlan {
   /** Tests may run through something we can't see into, such as make. */
   opaque: boolean;
   scriptEdits: ScriptEdit[];
+  /** Absolute paths that its steps may read variables from. Not all of them exist. */
+  settingsFiles: string[];
   /** The steps left out that do more than print, as typed. */
   dropped: string[];
   /** What an exit status of the whole line says of the check. */
@@ -87,19 +92,20 @@ function repeatableRedirects(step: ClassifiedStep, root: string, isRead: boolean
   });
 }
 
-async function unsafeSubstitution(
+/** A `$(…)` or the text of an `eval` can't be taken out of its step. Returns one that must not be repeated. */
+async function forbiddenSubstitution(
   step: ClassifiedStep,
   context: ClassifyContext,
 ): Promise<string | undefined> {
-  const { assignments, words, redirects } = step.command;
-  for (const text of [...assignments, ...words, ...redirects].flatMap((part) => part.substitutions ?? [])) {
+  for (const text of textsRunBy(step)) {
     const inner = await classifyLine(text, context);
-    const isSafe = (each: ClassifiedStep): boolean =>
-      (onlyReads(each.argv) || each.role === 'cd' || (step.role === 'assertion' && each.role === 'script')) &&
+    const isAllowed = (each: ClassifiedStep): boolean =>
+      (each.role !== 'outward' || onlyReads(each.argv)) &&
+      !rewritesSource(each) &&
       each.command.redirects.every(
         ({ operator, target }) => operator.startsWith('<') || /^(\d|\/dev\/null)$/.test(target?.value ?? ''),
       );
-    if (!inner.complete || !inner.steps.every(isSafe)) return text;
+    if (!inner.complete || !inner.steps.every(isAllowed)) return text;
   }
   return undefined;
 }
@@ -112,9 +118,13 @@ async function obstacleTo(steps: ClassifiedStep[], context: ClassifyContext): Pr
     if (step.nested && step.command.words.some((word) => !word.literal)) {
       return `"${shown}" takes its arguments from a loop or a condition. Run the check on a line of its own.`;
     }
-    const substitution = await unsafeSubstitution(step, context);
+    if (step.outerWrapper)
+      return `"${step.outerWrapper}" sets variables for a shell that it starts, and the steps of that shell can't be repeated without it. Put it directly before the test command.`;
+    if (step.next === '&&' && sourcesMissingFile(step))
+      return `"${shown}" sets variables for the check, and its file no longer exists. Restore it, or set the variables on the check's line.`;
+    const substitution = await forbiddenSubstitution(step, context);
     if (substitution !== undefined)
-      return `Repeating the check would also run "${substitution}". Put its result in a variable on an earlier line.`;
+      return `Repeating the check would also run "${substitution}". Write its result into the line, or into a file that the line sources.`;
   }
   return undefined;
 }
@@ -139,9 +149,26 @@ function statusMeaning(steps: ClassifiedStep[], checks: ClassifiedStep[]): Check
   return { zeroMeansPassed, nonZeroMeansFailed: zeroMeansPassed && onlyChecksCanFail };
 }
 
+/** A target that only mentions tests in its name is a test run if it starts one. Otherwise its purpose is unknown. */
+async function confirmed(step: ClassifiedStep, context: ClassifyContext): Promise<ClassifiedStep> {
+  if (!step.isUnconfirmed) return step;
+  const { innerSteps } = await changesFor([step], context);
+  return innerSteps.some((inner) => runsTests(inner) && !inner.isUnconfirmed)
+    ? step
+    : { ...step, role: 'other' };
+}
+
+async function startsKnownRunner(check: ClassifiedStep, context: ClassifyContext): Promise<boolean> {
+  const isRunner = ({ role }: ClassifiedStep): boolean => role === 'runner';
+  return (
+    isRunner(check) || (runsTests(check) && (await changesFor([check], context)).innerSteps.some(isRunner))
+  );
+}
+
 /** Finds the check in a shell line, and what must be repeated with it. Nothing when the line holds none. */
 export async function planCheck(line: string, context: ClassifyContext): Promise<CheckPlan | undefined> {
-  const { steps, complete } = await classifyLine(line, context);
+  const { steps: typed, complete } = await classifyLine(line, context);
+  const steps = await Promise.all(withConditionsKept(typed).map((step) => confirmed(step, context)));
   const chosen = chooseChecks(steps);
   if (!chosen) return undefined;
   const checks =
@@ -153,8 +180,12 @@ export async function planCheck(line: string, context: ClassifyContext): Promise
 
   const isInProject = (step: ClassifiedStep): boolean =>
     relativeInside(context.root, step.directory ?? context.root) !== undefined;
+  const isBuild = (step: ClassifiedStep): boolean => step.role === 'build' && isInProject(step);
+  // What a subshell sets is lost when it ends.
+  const reachesCheck = ({ subshell }: ClassifiedStep): boolean =>
+    !subshell || steps.some((step) => step.subshell === subshell && (checks.includes(step) || isBuild(step)));
   const prepares = (step: ClassifiedStep): boolean =>
-    step.role === 'setup' || (step.role === 'build' && isInProject(step));
+    (step.role === 'setup' && reachesCheck(step)) || isBuild(step);
   const kept = steps.filter(
     (step, at) =>
       checks.includes(step) ||
@@ -180,8 +211,11 @@ export async function planCheck(line: string, context: ClassifyContext): Promise
   );
   const changes = await changesFor(kept, context);
   const invocations = checks.flatMap((step) => step.invocations);
+  const reached = [...kept, ...changes.innerSteps];
+  const areKnown = await Promise.all(checks.map((check) => startsKnownRunner(check, context)));
   return {
     kind: chosen.kind,
+    runsKnownRunner: areKnown.every(Boolean),
     source: { line, cwd: context.cwd },
     steps: planned,
     directory: steps[first]?.directory ?? context.cwd,
@@ -189,6 +223,7 @@ export async function planCheck(line: string, context: ClassifyContext): Promise
     opaque:
       checks.some((step) => step.role !== 'runner') || invocations.some((invocation) => !invocation.runner),
     scriptEdits: changes.scriptEdits,
+    settingsFiles: reached.flatMap(settingsFilesOf),
     dropped: [
       ...dropped
         .filter((step) => !onlyReads(step.argv) && step.argv[0] !== 'tee')
@@ -199,10 +234,8 @@ export async function planCheck(line: string, context: ClassifyContext): Promise
     treeChange: { before: before && textOf(before.command), after: after && textOf(after.command) },
     obstacle: complete
       ? (changes.obstacle ??
-        (await obstacleTo(
-          planned.map((step, at) => ({ ...step, directory: kept[at]?.directory })),
-          context,
-        )))
+        (await remoteObstacleInScripts(reached, context)) ??
+        (await obstacleTo(kept, context)))
       : 'The line is not valid POSIX shell, so its steps cannot be told apart. Run the check on a line of its own.',
   };
 }

@@ -7,6 +7,15 @@ const CMD_SETTING = /(\bset +"?NODE_OPTIONS=[^&|"]*"?)|(?<=\s)NODE_OPTIONS=(?:"[
 /** The variable that holds what any setting of `name` must end in, separator included. */
 export const keptPartOf = (name: string): string => `PROBATIVE_KEEP_${name}`;
 
+/** Bash that puts the probes' part back into each such variable, after a sourced file may have replaced it. */
+export const RESTORE_PROBES = NAME.slice(1, -1)
+  .split('|')
+  .map((name) => {
+    const kept = keptPartOf(name);
+    return `[[ -z \${${kept}-} || \${${name}-} == *"\${${kept}#?}"* ]] || export ${name}="\${${name}-}$${kept}"`;
+  })
+  .join('\n');
+
 /** Shell text in which each setting of such a variable keeps the probe's part. */
 export function keepingProbes(text: string, shell: 'posix' | 'cmd' = 'posix'): string {
   if (shell === 'cmd') {

@@ -1,6 +1,13 @@
 import path from 'node:path';
-import { classifyLine, isTestScript, type ClassifiedStep, type ClassifyContext } from './classify';
+import {
+  classifyLine,
+  isTestScript,
+  lostCheckObstacle,
+  type ClassifiedStep,
+  type ClassifyContext,
+} from './classify';
 import { flagValue } from './flags';
+import { readProjectFile } from './package-scripts';
 import { replaceSteps } from './rewrite';
 import { onlyReads, roleOfTarget } from './roles';
 import { stepsOf, textOf, type ShellStep } from './steps';
@@ -24,7 +31,7 @@ const FILE_NAMES = {
 };
 const OUTWARD_TARGET = /(^|[:_-])(deploy|publish|push|upload|notify)($|[:_-])/;
 /** These count as outward on a typed line, where we can't see what they run. In a recipe they are its plumbing. */
-const PLUMBING = /^(xargs|eval|source|\.|kill|g?make|just)$/;
+const PLUMBING = /^(xargs|kill|g?make|just)$/;
 
 const toolOf = ([program]: string[]): 'make' | 'just' | undefined =>
   (['make', 'just'] as const).find((tool) => programName(program).replace(/^g(?=make)/, '') === tool);
@@ -104,7 +111,9 @@ const has = ({ meant }: RecipeStep, roles: ClassifiedStep['role'][]): boolean =>
 
 /** As in a package script: what reaches outward, and a script that follows the tests, which only reports. */
 function droppedOf(rule: RecipeRule, steps: RecipeStep[]): RecipeStep[] {
-  if (rule.targets.every((target) => OUTWARD_TARGET.test(target))) return steps;
+  const isOutwardTarget = (target: string): boolean =>
+    OUTWARD_TARGET.test(target) && roleOfTarget(target) === 'outward';
+  if (rule.targets.every(isOutwardTarget)) return steps;
   const lastRunner = steps.findLastIndex((step) => has(step, ['runner']));
   return steps.filter((step, at) => {
     const feedsCheck = step.typed.next === '|' && steps[at + 1]?.meant.some(({ role }) => role !== 'outward');
@@ -125,6 +134,8 @@ export interface RecipePlan {
   dropped: string[];
   /** The steps that stay, in the rules that the call reaches. */
   kept: ClassifiedStep[];
+  /** Why what stays is not the check. */
+  obstacle?: string;
 }
 
 /** Plans the Makefile or justfile that this command runs. Nothing when the project has none there. */
@@ -137,7 +148,7 @@ export async function planRecipes(
   const cwd = path.resolve(directory, flagValue(argv, /^(-C|--directory)$/) ?? '');
   const named = flagValue(argv, /^(-f|--file|--makefile|--justfile)$/);
   for (const file of (named ? [named] : FILE_NAMES[tool]).map((name) => path.resolve(cwd, name))) {
-    const text = await context.project?.read(file);
+    const text = await readProjectFile(file, context);
     if (text === undefined) continue;
     const expand = expanderFor(text);
     const rules = rulesIn(text, tool, expand);
@@ -149,19 +160,16 @@ export async function planRecipes(
       steps.push(...own);
       for (const step of droppedOf(rule, own)) dropped.add(step);
     }
-    // Where nothing else could be the check, as with tests in a container, the outward step is.
+    const kept = steps.flatMap((step) => (dropped.has(step) ? [] : step.meant));
     const isForTests =
-      goals.length === 0 || goals.some((goal) => goal === 'check' || roleOfTarget(goal) === 'suite');
-    if (
-      isForTests &&
-      !steps.some((step) => !dropped.has(step) && has(step, ['runner', 'suite', 'script', 'build']))
-    )
-      dropped.clear();
+      goals.length === 0 || goals.some((goal) => ['suite', 'other'].includes(roleOfTarget(goal)));
+    const lost = [...dropped].flatMap(({ meant }) => meant);
     return {
       file,
       text: dropped.size > 0 ? without(text, steps, dropped) : undefined,
       dropped: [...dropped].map(({ typed }) => textOf(typed.command)),
-      kept: steps.flatMap((step) => (dropped.has(step) ? [] : step.meant)),
+      kept,
+      obstacle: isForTests ? lostCheckObstacle(kept, lost) : undefined,
     };
   }
   return undefined;

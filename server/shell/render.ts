@@ -2,7 +2,7 @@ import path from 'node:path';
 import { relativeInside, toPosix } from '../platform/paths';
 import { withArgv } from './classify';
 import type { CheckPlan, PlannedStep } from './plan';
-import { keepingProbes } from './probe-variables';
+import { keepingProbes, RESTORE_PROBES } from './probe-variables';
 import { textOf } from './steps';
 import { quote, type Word } from './words';
 
@@ -43,21 +43,33 @@ function renderStep(step: PlannedStep, rendering: Rendering): { line: string; bo
   };
 }
 
+/** These are functions of the user's interactive shell, which a replay's Bash has to load first. */
+const SHELL_FUNCTIONS = new Map([
+  ['nvm', '. "${NVM_DIR:-$HOME/.nvm}/nvm.sh" --no-use'],
+  ['sdk', '. "${SDKMAN_DIR:-$HOME/.sdkman}/bin/sdkman-init.sh"'],
+  ['conda', 'eval "$("${CONDA_EXE:-conda}" shell.bash hook)"'],
+  ['micromamba', 'eval "$("${MAMBA_EXE:-micromamba}" shell hook -s bash)"'],
+  ['pyenv', 'eval "$(pyenv init --no-rehash - bash)"'],
+]);
+
 /** A Bash script of the plan. A failed check does not stop the next, and the script fails if any did. */
 export function renderScript(plan: CheckPlan, rendering: Rendering): string {
   const lines = ['probative_status=0'];
   let pipeline: { line: string; bodies: string }[] = [];
   for (const step of plan.steps) {
     if (pipeline.length === 0) lines.push(`cd ${quote(toPosix(rendering.relocate(step.directory)))} || exit`);
+    const loader = step.role === 'setup' && SHELL_FUNCTIONS.get(step.argv[0] ?? '');
+    if (loader) lines.push(`{ ${loader}; } 2>/dev/null || :`);
     pipeline.push(renderStep(step, rendering));
     if (step.next === '|') continue;
-    // Activation may rely on a function of the user's interactive shell, whose effect is in the environment already.
+    // A sourced file's status is that of its last command, and says nothing about its variables.
     const onFailure = step.isCheck ? ' || probative_status=$?' : step.role === 'build' ? ' || exit' : ' || :';
     lines.push(
       pipeline.map(({ line }) => line).join(' | ') +
         onFailure +
         pipeline.map(({ bodies }) => bodies).join(''),
     );
+    if (step.role === 'setup') lines.push(RESTORE_PROBES);
     pipeline = [];
   }
   return [...lines, 'exit $probative_status'].join('\n');

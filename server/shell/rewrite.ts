@@ -54,7 +54,8 @@ export function keepSteps(
   kept: ShellStep[],
   isHarmless: (step: ShellStep) => boolean,
 ): string | undefined {
-  if (kept.length === 0 || !isGrouped(text)) return joined(kept, all);
+  const hasShape = isGrouped(text) || all.some(({ outerWrapper }) => outerWrapper);
+  if (kept.length === 0 || !hasShape) return joined(kept, all);
   const replacements = new Map<ShellStep, string | undefined>();
   for (const step of all) {
     if (!kept.includes(step) && !isHarmless(step)) replacements.set(step, undefined);

@@ -13,27 +13,38 @@ const TEST_WORD = String.raw`(tests?|specs?|unit|unittests?|e2e|integration|cove
 const TEST_NAME = new RegExp(String.raw`^(t|(\w+[:_-])?${TEST_WORD}([:_.-].*)?)$`);
 const LINT_NAME = /(^|[:_-])(lint|eslint|prettier|format|fmt|style|types?|typecheck|tsc|tsd|dts)($|[:_-])/;
 const BUILD_NAME = /(^|[:_./-])(build|compile|bundle|generate|codegen|transpile)($|[:_.-])/;
-const OUTWARD_NAME =
-  /(^|[:_./-])(deploy|publish|release|push|upload|install|uninstall|notify|migrate|dev|serve|start)($|[:_.-])/;
+const STARTS_WITH_TEST = new RegExp(String.raw`^(t$|check$|${TEST_WORD}($|[:_.-]))`);
+const OUTWARD_NAME = /(^|[:_./-])(deploy|publish|push|upload|install|uninstall|notify|migrate)($|[:_.-])/;
+/** Alone these name a release or a server. In `build:release` or `test:dev` they name a mode. */
+const MODE_NAME = /(^|[:_./-])(release|dev|serve|start)($|[:_.-])/;
 
-/** The role that the name of a package script or a make target suggests. */
+/** The role that the name of a package script or a make target suggests. A word that forbids outweighs the others. */
 export function roleOfTarget(name: string): CommandRole {
+  if (OUTWARD_NAME.test(name)) return STARTS_WITH_TEST.test(name) ? 'other' : 'outward';
   if (LINT_NAME.test(name)) return 'lint';
   if (BUILD_NAME.test(name)) return 'build';
-  if (TEST_NAME.test(name)) return 'suite';
-  return OUTWARD_NAME.test(name) ? 'outward' : 'other';
+  if (MODE_NAME.test(name) && !STARTS_WITH_TEST.test(name)) return 'outward';
+  return TEST_NAME.test(name) ? 'suite' : 'other';
 }
 
+/** In `db:test:reset`, "test" may name a database or a stage. Only what such a target runs can show that it tests. */
+export const onlyMentionsTests = (name: string): boolean =>
+  roleOfTarget(name) === 'suite' && (!STARTS_WITH_TEST.test(name) || MODE_NAME.test(name));
+
+/** Whether a program or a script file is named for something that must not be repeated, as `deploy-test.sh` is. */
+export const isNamedOutward = (file: string | undefined): boolean =>
+  /^(deploy|publish|release|push|upload|install|notify)(?=$|[_.-])(?!.*[._](test|spec|repro)\.([cm]?[jt]s|py|rb)$)/.test(
+    programName(file),
+  );
+
 const ROLES: [CommandRole, RegExp][] = [
-  ['setup', /^(export|unset|set|ulimit|umask|deactivate|workon)( |$)/],
-  ['setup', /^(nvm use|fnm use|pyenv (shell|activate)|(conda|mamba|micromamba) (de)?activate|sdk use)( |$)/],
   [
     'setup',
-    /^(source|\.) \S*(activate(\.\w+)?|env(rc|\.\w+)?|nvm\.sh|conda\.sh|sdkman-init\.sh|bashrc|profile)( |$)/,
+    /^(export|unset|set|declare|typeset|readonly|read|printf -v|source|\.|eval|shopt|ulimit|umask|deactivate|workon)( |$)/,
   ],
   [
     'setup',
-    /^eval \$\((fnm env|pyenv init|conda shell|micromamba shell|mise (env|activate)|direnv export|poetry env activate)[^;&|()`]*\)$/,
+    /^((nvm|fnm|sdk|rvm|gvm) use|(pyenv|rbenv|asdf) shell|(pyenv|conda|mamba|micromamba) (de)?activate|module (un)?load)( |$)/,
   ],
   ['lint', /^(vue-)?tsc .*--noEmit/i],
   [
@@ -71,7 +82,7 @@ const ROLES: [CommandRole, RegExp][] = [
   ],
   [
     'outward',
-    /^(sudo|apt|apt-get|brew|pip[\d.]*|pipx|uv|poetry|conda|gem|twine|codecov|coveralls|semantic-release|changeset|changelogen|np|kill|pkill|killall|open|code|say|mail|eval|xargs|source|\.)( |$)/,
+    /^(sudo|apt|apt-get|brew|pip[\d.]*|pipx|uv|poetry|conda|gem|twine|codecov|coveralls|semantic-release|changeset|changelogen|np|kill|pkill|killall|open|code|say|mail|xargs)( |$)/,
   ],
   ['outward', /^(cargo (install|publish|add|remove|update)|go (get|install|mod))( |$)/],
 ];
@@ -94,12 +105,17 @@ export function arrangesFiles([program, ...args]: string[]): boolean {
   );
 }
 
-function roleOfTasks(program: string, args: string[]): CommandRole {
+/** The targets that a task runner such as make is given. None for any other program. */
+export function targetsOf([program, ...args]: string[]): string[] {
   const isTarget = (arg: string, at: number): boolean =>
     !/^(-|\d+$|\w+=|run$|run-many$)/.test(arg) && !VALUED_TASK_FLAG.test(args[at - 1] ?? '');
-  const roles = args
-    .filter(isTarget)
-    .map((target) => (target === 'check' ? 'suite' : target === 'all' ? 'build' : roleOfTarget(target)));
+  return TASK_RUNNERS.test(programName(program)) ? args.filter(isTarget) : [];
+}
+
+function roleOfTasks(program: string, args: string[]): CommandRole {
+  const roles = targetsOf([program, ...args]).map((target) =>
+    target === 'check' ? 'suite' : target === 'all' ? 'build' : roleOfTarget(target),
+  );
   if (roles.length === 0) return /make|ninja/.test(program) ? 'build' : 'other';
   return (['outward', 'suite', 'build', 'lint'] as const).find((role) => roles.includes(role)) ?? 'other';
 }
@@ -115,10 +131,10 @@ export function scriptFile([program = '', ...args]: string[]): string | undefine
 
 function roleOfScript(argv: string[]): CommandRole {
   const file = programName(scriptFile(argv));
+  if (isNamedOutward(file)) return 'outward';
   if (file === 'runtests.py') return 'suite';
   if (/(^|[_.-])(tests?|specs?|repro\w*|check|verify)($|[_.-])/.test(file)) return 'script';
-  if (/^configure$/.test(file) || BUILD_NAME.test(file)) return 'build';
-  return /^(deploy|publish|release|push|upload|install|notify)\b/.test(file) ? 'outward' : 'script';
+  return file === 'configure' || BUILD_NAME.test(file) ? 'build' : 'script';
 }
 
 /** `argv` starts at the program that does the work. Test runners and package scripts are recognised before this. */
@@ -127,6 +143,8 @@ export function roleOf(argv: string[]): CommandRole {
   if (word === undefined) return 'setup';
   const program = programName(word);
   const line = [program, ...args].join(' ');
+  // A project's own `bin/test` is not the shell's `test`.
+  if (program === 'test' && /^[^/].*\//.test(word)) return 'script';
   const listed = ROLES.find(([, pattern]) => pattern.test(line));
   if (listed) return listed[0];
   if (TASK_RUNNERS.test(program)) return roleOfTasks(program, args);
@@ -134,12 +152,13 @@ export function roleOf(argv: string[]): CommandRole {
     return args.some((arg) => /^(--version|--help|-V|-v)$/.test(arg)) && args.length === 1
       ? 'filter'
       : roleOfScript(argv);
-  return word.includes('/') || /^(go|cargo) run /.test(line) ? roleOfScript(argv) : 'other';
+  if (word.includes('/') || /^(go|cargo) run /.test(line)) return roleOfScript(argv);
+  return isNamedOutward(program) && program !== 'install' ? 'outward' : 'other';
 }
 
-/** Commands that may stand in a `$(…)` of a repeated step, since they only read. */
+/** Commands that only read, so that nothing is lost when one is left out, and nothing changes when it is repeated. */
 export function onlyReads(argv: string[]): boolean {
   const reader =
-    /^(dirname|basename|realpath|readlink|nproc|uname|mktemp|seq|command -v|git (rev-parse|ls-files|diff|describe|show|log)|go (env|list)|npm (root|prefix)|pkg-config|find(?!.* -(exec|delete|ok|fprint))|poetry env|fnm env|pyenv|conda shell\S*|micromamba shell|mise (env|activate)|direnv export|xargs$)( |$)/;
+    /^(dirname|basename|realpath|readlink|nproc|uname|mktemp|seq|command -v|git (rev-parse|ls-files|diff|describe|show|log)|go (env|list)|npm (root|prefix)|pkg-config|find(?!.* -(exec|delete|ok|fprint))|poetry env|conda (shell\S*|info)|brew (--prefix|shellenv)|xargs( -[0dL]\s*\S*)?$)( |$)/;
   return ['filter', 'assertion'].includes(roleOf(argv)) || reader.test(argv.join(' '));
 }

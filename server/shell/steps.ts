@@ -18,6 +18,12 @@ export interface ShellStep {
   nested: boolean;
   /** What to add to a word's `start` for its place in the line; not 0 inside `bash -c`. */
   offset: number;
+  /** The outermost loop or conditional that holds it. Its steps share this object. */
+  block?: { text: string };
+  /** The outermost subshell that holds it, where its variables end. Its steps share this object. */
+  subshell?: object;
+  /** What gives variables to the `bash -c` that holds it, as `dotenv` does. It is no step of its own. */
+  outerWrapper?: string;
 }
 
 export interface LineContext {
@@ -61,13 +67,23 @@ class Walker {
     for (const statement of statements) {
       const nested = outerNested || statement.negated || statement.type === 'control';
       const before = this.directory;
+      const first = this.steps.length;
       const inline = statement.type === 'command' ? inlineScript(statement, this.context) : undefined;
       if (inline) {
         await this.walkText(inline.exports, nested);
         await this.walkText(inline.script.value, nested, offset + inline.script.start + 1);
       } else if (statement.type === 'command') this.add(statement, nested, offset);
       else await this.walk(statement.body, nested, offset);
-      if (inline || statement.type === 'subshell') this.directory = before;
+      const isSubshell = inline !== undefined || statement.type === 'subshell';
+      if (isSubshell) this.directory = before;
+      const block = statement.type === 'control' && {
+        text: [statement, ...statement.redirects].map(({ text }) => text).join(' '),
+      };
+      for (const step of this.steps.slice(first)) {
+        if (block) step.block = block;
+        if (isSubshell || statement.next === '|' || statement.next === '&') step.subshell = statement;
+        if (inline?.wrapper) step.outerWrapper = inline.wrapper;
+      }
       const last = this.steps.at(-1);
       if (last) last.next = statement.next;
     }
@@ -122,20 +138,28 @@ class Walker {
   }
 }
 
+const SETS_NO_VARIABLES =
+  /^((\S*\/)?(env|cross-env|npx|time|command|exec|nohup|nice|sudo|g?timeout \S+)( |$))*$/;
+
 /** The script of `bash -c SCRIPT`, which is a line of its own, and the variables that are set for it. */
 function inlineScript(
   { assignments, words }: SimpleCommand,
   { throughSudo }: LineContext,
-): { exports: string; script: Word } | undefined {
-  const [shell, flags, text, ...more] = words.slice(
-    programIndex(
-      words.map((word) => word.value),
-      throughSudo,
-    ),
-  );
+): { exports: string; script: Word; wrapper?: string } | undefined {
+  const values = words.map((word) => word.value);
+  const start = programIndex(values, throughSudo);
+  const [shell, flags, text, ...more] = words.slice(start);
   const isShell = /^(ba|z|da)?sh$/.test(programName(shell?.value)) && /^-[a-z]*c$/.test(flags?.value ?? '');
   if (!isShell || !text || more.length > 0) return undefined;
-  return { exports: assignments.map((word) => `export ${word.text}`).join('\n'), script: text };
+  const isSetting = ({ value }: Word): boolean => /^\w+=/.test(value);
+  const wrappers = words.slice(0, start);
+  const settings = [...assignments, ...wrappers.filter(isSetting)];
+  const others = wrappers.filter((word) => !isSetting(word)).map((word) => word.text);
+  return {
+    exports: settings.map((word) => `export ${word.text}`).join('\n'),
+    script: text,
+    wrapper: SETS_NO_VARIABLES.test(others.join(' ')) ? undefined : others.join(' '),
+  };
 }
 
 /** The simple commands of a line in order. `complete` is false when it is not valid shell. */

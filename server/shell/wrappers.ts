@@ -1,14 +1,28 @@
 import { splitArguments } from './flags';
 
-/** Programs that only start another program, each with the subcommand it needs and its flags that take a value. */
-const WRAPPERS: { start: RegExp; valued?: RegExp; operands?: number; changesUser?: boolean }[] = [
+interface Wrapper {
+  /** The program, with the subcommand that it needs. */
+  start: RegExp;
+  /** Its flags that take a value. */
+  valued?: RegExp;
+  /** How many operands of its own come before the program. */
+  operands?: number;
+  changesUser?: boolean;
+}
+
+/** Programs that only start another program. */
+const WRAPPERS: Wrapper[] = [
   { start: /^(sudo|doas)$/, valued: /^(-u|-g|--user|--group)$/, changesUser: true },
   { start: /^(env|cross-env)$/, valued: /^(-u|--unset)$/ },
   { start: /^(time|command|exec|nohup|corepack|stdbuf)$/ },
   { start: /^nice$/, valued: /^-n$/ },
   { start: /^g?timeout$/, valued: /^(-s|-k|--signal|--kill-after)$/, operands: 1 },
   { start: /^xvfb-run$/, valued: /^-[nsef]$/ },
-  { start: /^(dotenv|dotenvx run|env-cmd)$/, valued: /^-[efv]$/ },
+  {
+    start: /^((dotenvx?|foreman|honcho|op|doppler|infisical) run|dotenv|dotenv-flow|godotenv|env-cmd)$/,
+    valued: /^(-[cefpv]|--(file|env|env-file|environments|config|project))$/,
+  },
+  { start: /^(direnv exec|aws-vault exec|envdir|envchain)$/, operands: 1 },
   {
     start: /^(npx|pnpx|bunx|npm exec|npm x|pnpm exec|pnpm dlx|yarn exec|yarn dlx|bun x)$/,
     valued: /^(-p|--package|-w|--workspace|--prefix)$/,
@@ -36,6 +50,9 @@ export function programName(word: string | undefined = ''): string {
     .replace(/\.(exe|cmd|bat|ps1)$/i, '');
 }
 
+/** `NAME=value`, or a substitution that prints such words, as in `env $(cat .env) npm test`. */
+const SETTING = /^(\w+=|(\$\(|`)(?!which |command -v ))/;
+
 function wrapperLength(argv: string[], throughSudo: boolean): number {
   const program = programName(argv[0]);
   for (const { start, valued = /^$/, operands = 0, changesUser } of WRAPPERS) {
@@ -43,8 +60,11 @@ function wrapperLength(argv: string[], throughSudo: boolean): number {
     if (named === 0 || (changesUser && !throughSudo)) continue;
     const words = argv
       .map((value, start) => ({ text: value, value, literal: true, start }))
-      .filter(({ value }, at) => at >= named && (!/^\w+=/.test(value) || valued.test(argv[at - 1] ?? '')));
-    return splitArguments(words, valued, true).operands[operands]?.start ?? 0;
+      .filter(({ value }, at) => at >= named && (!SETTING.test(value) || valued.test(argv[at - 1] ?? '')));
+    const rest = splitArguments(words, valued, true).operands.slice(operands);
+    // Python's dotenv takes its flags before the subcommand.
+    const own = program === 'dotenv' ? /^(--|run)$/ : /^--$/;
+    return rest.find(({ value }) => !own.test(value))?.start ?? 0;
   }
   return 0;
 }

@@ -91,7 +91,9 @@ test.each([
   ],
   ['npx jest -u --watchAll > /tmp/out', 'npx jest'],
   ['npm test -- --update a.test.ts', 'npm test -- a.test.ts'],
-  ['source ./deploy.sh && npm test && node scripts/notify.js', 'npm test'],
+  ['source ./use-db.sh && npm test && node scripts/notify.js', 'source ./use-db.sh && npm test'],
+  ['(export A=1; git fetch); source a.sh | cat; npm test', 'npm test'],
+  ['npm run db:test:reset && npm test', 'npm test'],
   ['node setup.js && node repro.js && node other.js', 'node repro.js'],
   [
     'echo 5 | node cli.js | sort | grep -q 2 && curl example.invalid',
@@ -143,8 +145,67 @@ test.each([
   ['cd "$(mktemp -d)" && npm test', "can't be told"],
   ['for f in a b; do node --test $f; done', 'from a loop'],
   ['npm test "unclosed', 'not valid'],
+  ['source ./deploy.sh; npm test', 'never repeated'],
+  ['source gone.sh && npm test', 'no longer exists'],
+  ['eval "$(aws configure export-credentials)"; npm test', 'would also run'],
+  ['git fetch || export OFFLINE=1; npm test', 'without a condition'],
+  ['if git fetch; then export A=1; fi; npm test', 'without a condition'],
+  ['dotenv -e .env.test -- bash -c "npm test"', 'directly before the test command'],
 ])('"%s" cannot be repeated faithfully', async (line, cause) => {
   expect((await plan(line))?.obstacle).toContain(cause);
+});
+
+test.each([
+  'source use-db.sh && mocha',
+  '. ./use-db.sh; mocha',
+  'set -a; . ./test.env; set +a; mocha',
+  'eval "$(sh print-env.sh)" && mocha',
+  'eval "export STORE=test" && mocha',
+  'export $(grep -v "^#" test.env | sed s/x/y/ | xargs) && mocha',
+  'env $(cat test.env) mocha',
+  'env STORE=test bash -c mocha',
+  'declare -x STORE=test; mocha',
+  'unset STORE; mocha',
+  '[ -f test.env ] && export STORE=test; mocha',
+  '[ -f absent ] && export STORE=test; mocha',
+  'export STORE=test || export STORE=other; mocha',
+  'if [ -f test.env ]; then export STORE=test; else export STORE=other; fi; mocha',
+  'while read -r line; do export "$line"; done < test.env; mocha',
+  '(export STORE=test); mocha',
+  'nvm use 22 && mocha',
+])('the replay of "%s" has the variables that the line had', async (line) => {
+  const root = scratchFolder();
+  writeFiles(root, {
+    'bin/mocha': '#!/bin/sh\necho "store: $STORE"\n',
+    'nvm.sh': 'nvm() { export STORE=$2; }\n',
+    'use-db.sh': 'export STORE=test\n',
+    'print-env.sh': 'echo export STORE=test\n',
+    'test.env': 'STORE=test\n',
+  });
+  const env = { PATH: `${root}/bin${path.delimiter}${process.env.PATH}`, STORE: 'own', NVM_DIR: root };
+  const output = (script: string) =>
+    execFileSync('bash', ['--norc', '-c', script], {
+      cwd: root,
+      env,
+      encoding: 'utf8',
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
+  const found = await planCheck(line, { root, cwd: root, env, runners: await runnersOf(LANGUAGES) });
+  expect(found).toMatchObject({ kind: 'tests', obstacle: undefined });
+  const script = renderScript(found!, { relocate: (text) => text, argvOf: ({ argv }) => argv });
+  expect(output(script)).toBe(output(`. ./nvm.sh; ${line}`));
+});
+
+test('tests that a shell script starts in a container cannot be repeated', async () => {
+  const root = scratchFolder();
+  writeFiles(root, {
+    'bin/test': '#!/bin/sh\nset -e\nsh in-app.sh pytest\n',
+    'in-app.sh': 'exec docker compose exec app "$@"\n',
+    'with-db-test.sh': 'docker exec db createdb test\npytest\n',
+  });
+  const context = { root, cwd: root, env: {}, runners: await runnersOf(LANGUAGES) };
+  expect((await planCheck('bin/test', context))?.obstacle).toContain('in a container');
+  expect(await planCheck('sh with-db-test.sh', context)).toMatchObject({ obstacle: undefined });
 });
 
 test('no step outside the check is ever repeated, whatever the line', async () => {
@@ -162,7 +223,7 @@ test('no step outside the check is ever repeated, whatever the line', async () =
     'make install',
     'rm -r x',
     'X=$(deploy)',
-    'source up.sh',
+    'source deploy.sh',
     'eval deploy',
     'echo `deploy`',
     'cat <(deploy)',
@@ -184,12 +245,12 @@ test('no step outside the check is ever repeated, whatever the line', async () =
       ]),
     ),
   );
-  writeFiles(root, { 'up.sh': 'deploy\n' });
+  writeFiles(root, { 'deploy.sh': 'deploy\n' });
   const random = seeded(8);
   const wrap = (text: string) =>
     random.pick([text, text, text, `( ${text} )`, `{ ${text}; }`, `if true; then ${text}; fi`, `! ${text}`]);
   let repeated = 0;
-  for (let round = 0; round < 300; round += 1) {
+  for (let round = 0; round < 400; round += 1) {
     const steps = Array.from({ length: 1 + random.below(3) }, () => random.pick(outward));
     steps.splice(random.below(steps.length + 1), 0, random.pick(checks));
     const line = steps
