@@ -1,2 +1,2 @@
-# The barrier that a replay falls back to where util-linux can't make a namespace.
+# The tests use bubblewrap to stand in for a system that refuses user namespaces, such as Ubuntu 24.04.
 apt_install bubblewrap

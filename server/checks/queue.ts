@@ -10,13 +10,10 @@ import type { Repository } from '../project/repository';
 import type { ReplayReport } from '../protocol/replay';
 import { backsChange } from '../protocol/verdicts';
 import type { FollowUp } from '../replay';
+import { mayCollide } from '../replay/services';
 import type { RunSetups } from './run-setups';
 import { POLL_INTERVAL, type RunningChecks } from './running';
 import { withheldWithoutBarrier } from './settings';
-
-/** Test runs share the network with the user's runs. */
-const mayCollide = (_repository: Repository, _env: NodeJS.ProcessEnv): Promise<boolean> =>
-  Promise.resolve(true);
 
 export interface Job {
   id: string;
@@ -189,7 +186,6 @@ export class ReplayQueue {
         snapshot: this.ledger.snapshotOf(check),
         observed: check.observed ? { passed: check.passed, duration: check.duration } : undefined,
         isUnasked: !job.isRequested,
-        isolated: isUnaskedScript(check),
         likelyFiles: job.isRequested ? undefined : this.filesThatFailed(check),
         ...check.asked,
         base: check.asked?.base ?? check.taskBase,

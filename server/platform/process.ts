@@ -1,21 +1,17 @@
 import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { constants, setPriority } from 'node:os';
 import path from 'node:path';
-import type { Barrier } from './barrier';
-import { SET_UP_FAILED, SET_UP_STATUS, type BarrierRules } from './barrier/rules';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Confinement } from './barrier/confinement';
+import { SET_UP_FAILED, SET_UP_STATUS } from './barrier/rules';
 import { codeOf, UserError } from './errors';
 import { readText } from './files';
 import { OutputBuffer } from './output-buffer';
 import { assetPath } from './paths';
 import { findProgram } from './programs';
-
-export interface Confinement {
-  barrier: Barrier;
-  rules: BarrierRules;
-}
 
 export interface ShellRun {
   script: string;
@@ -51,9 +47,14 @@ const RUN_MARK = 'PROBATIVE_RUN';
 const LONGEST_WARM_UP = 30 * 60_000;
 const POLL_INTERVAL = 250;
 
-// Standard input is a pipe that closes when we die, however we die; a watcher then ends the process group.
-const WATCHDOG =
-  'exec 3<&0 </dev/null 2>&1\n( { read -r _ <&3; kill -KILL 0; } >/dev/null 2>&1 & )\nexec 3<&-\n';
+/** Milliseconds between SIGTERM and SIGKILL, for a run that may have something of the user's to clean up. */
+const GRACE_PERIOD = 5000;
+
+/** Standard input is a pipe that closes when we die, however we die. A watcher then ends the process group. */
+function watchdog(needsGrace: boolean): string {
+  const warning = needsGrace ? `trap '' TERM; kill -TERM 0; sleep ${GRACE_PERIOD / 1000}; ` : '';
+  return `exec 3<&0 </dev/null 2>&1\n( { read -r _ <&3; ${warning}kill -KILL 0; } >/dev/null 2>&1 & )\nexec 3<&-\n`;
+}
 
 /** Bash where there is one. On Windows that is the one which ships with Git, never the launcher of WSL. */
 export function findShell(
@@ -87,9 +88,9 @@ export function startOf(pid: number): string | undefined {
   return ticks && `${readText('/proc/sys/kernel/random/boot_id')?.trim()} ${ticks}`;
 }
 
-function kill(pid: number): void {
+function kill(pid: number, signal: NodeJS.Signals): void {
   try {
-    process.kill(pid, 'SIGKILL');
+    process.kill(pid, signal);
   } catch {
     // It has ended already.
   }
@@ -126,7 +127,8 @@ function processesMarked(mark: string): number[] {
 
 function endTree({ pid, exitCode }: ChildProcess, mark: string): void {
   if (pid === undefined) return;
-  if (process.platform !== 'win32') [-pid, ...processesMarked(mark)].forEach(kill);
+  if (process.platform !== 'win32')
+    for (const each of [-pid, ...processesMarked(mark)]) kill(each, 'SIGKILL');
   else if (exitCode === null) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
 }
 
@@ -138,13 +140,12 @@ export function lowerPriority(pid: number): void {
   }
 }
 
-/** What starts the shell behind its barrier. An isolated run gets a temporary folder that it may write to. */
-function entrance({ confinement, cwd }: ShellRun): { prefix: string[]; env?: NodeJS.ProcessEnv } {
-  if (!confinement) return { prefix: [] };
-  const { barrier, rules } = confinement;
-  if (!rules.isolation) return { prefix: barrier.prefix(rules, cwd) };
-  const scratch = mkdtempSync(path.join(rules.isolation.scratch, 't'));
-  return { prefix: barrier.prefix({ ...rules, isolation: { scratch } }, cwd), env: { TMPDIR: scratch } };
+/** Asks a run's processes to end, and waits until they have or the grace period is over. */
+async function askToEnd({ pid }: ChildProcess): Promise<void> {
+  if (pid === undefined || process.platform === 'win32') return;
+  kill(-pid, 'SIGTERM');
+  for (const asked = performance.now(); isAlive(-pid) && performance.now() - asked < GRACE_PERIOD;)
+    await sleep(20);
 }
 
 /** Runs a script with no input, and leaves none of its processes behind. */
@@ -161,11 +162,13 @@ export function startShell(run: ShellRun): RunningShell {
   const shell = findShell();
   // Bash takes a socket on standard input for a remote login, and would read ~/.bashrc.
   const flags = shell === 'sh' ? ['-c'] : ['--norc', '-c'];
-  const { prefix, env } = entrance(run);
-  const [program, ...args] = [...prefix, shell, ...flags, WATCHDOG + run.script];
+  const { confinement } = run;
+  const prefix = confinement?.barrier.prefix(confinement.rules, run.cwd) ?? [];
+  const needsGrace = confinement?.usesServices ?? true;
+  const [program, ...args] = [...prefix, shell, ...flags, watchdog(needsGrace) + run.script];
   const child = spawn(program, args, {
     cwd: run.cwd,
-    env: { ...run.env, ...env, [RUN_MARK]: mark },
+    env: { ...run.env, [RUN_MARK]: mark },
     detached: !isWindows,
     windowsHide: true,
   });
@@ -174,7 +177,10 @@ export function startShell(run: ShellRun): RunningShell {
   let output = new OutputBuffer();
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk: Buffer) => output.add(chunk));
   const closed = new Promise<void>((resolve) => child.once('close', () => resolve()));
-  const end = (): void => endTree(child, mark);
+  let ending: Promise<void> | undefined;
+  const end = (): void => {
+    ending ??= (needsGrace ? askToEnd(child) : Promise.resolve()).then(() => endTree(child, mark));
+  };
 
   let timedOut = false;
   const timeOut = (): void => {
@@ -202,14 +208,14 @@ export function startShell(run: ShellRun): RunningShell {
       child.once('exit', resolve).once('error', reject),
     );
     const duration = performance.now() - started;
-    end();
+    await (ending ?? endTree(child, mark));
     // A process that escaped may hold the pipes open for ever.
     const giveUp = setTimeout(() => [child.stdout, child.stderr].forEach((stream) => stream.destroy()), 2000);
     await closed;
     clearTimeout(giveUp);
     run.signal?.throwIfAborted();
     if (exitCode === SET_UP_STATUS && output.tail().includes(SET_UP_FAILED))
-      throw new UserError(`${output.tail().trim()} Set PROBATIVE_BARRIER=off to replay without it.`);
+      throw new UserError(`${output.tail().trim()} Run "probative doctor" to see what this system offers.`);
     return { exitCode: exitCode ?? undefined, timedOut, output: output.text(), duration };
   };
   const ended = finish().finally(() => {

@@ -32,7 +32,7 @@ export const configSchema = z.strictObject({
   ),
   link: described(
     strings(),
-    'Globs of ignored files or folders to link into the sandbox instead of copying. Tests can write through a link.',
+    'Globs of ignored files or folders to link into the sandbox instead of copying. A replay never changes them.',
   ),
   ignore: described(strings(), 'Globs of files that get no findings.'),
   allow: described(

@@ -70,6 +70,8 @@ export interface ReplayReport {
   protection?: Protection;
   /** The addresses that a run tried to reach and was refused, spelled as `probative access` takes them. */
   refused?: string[];
+  /** Whether a grant would open those addresses. Only known test runners get one. */
+  acceptsGrants?: boolean;
   /** The commit, in our own object store, that holds the candidate. */
   snapshot: string;
   base: BaseChoice;

@@ -32,15 +32,15 @@ export interface BuildRequest {
   read(): string[];
 }
 
-/** Gives the first step that fails. One that we chose is denied the network and outside writes. */
+/** Returns the result of the first step that fails. */
 async function runSteps(request: BuildRequest): Promise<ShellResult | undefined> {
   const { sandbox, policy, setup } = request;
-  for (const { directory, line, isFound } of policy.builds) {
+  for (const { directory, line } of policy.builds) {
     const result = await request.run(redactLine(line), {
       script: `cd ./${quote(directory)} || exit\n${sandbox.relocation.text(line)}`,
       cwd: sandbox.root,
       env: setup.env,
-      confinement: isFound ? await sandbox.protection.confinement(setup.scratch, true) : setup.confinement,
+      confinement: setup.confinement,
       deadline: LONGEST_BUILD,
     });
     if (result.exitCode !== 0) return result;

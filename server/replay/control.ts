@@ -2,6 +2,7 @@ import type { Protection, SideResult } from '../protocol/replay';
 import { observe } from './observe';
 import type { Replay } from './prepare';
 import { commandAsTest, COMMAND_KEY, keyTests, type RunResult, type TestRun } from './results';
+import { refusalAdvice } from './services';
 
 /** What the candidate's run in the sandbox says of each test. */
 export type CandidateResults = Map<TestRun, SideResult & { isFlaky?: boolean }>;
@@ -10,6 +11,8 @@ export type CandidateResults = Map<TestRun, SideResult & { isFlaky?: boolean }>;
 const OUTSIDE_SANDBOX =
   /(ENOENT|No such file|not find|not exist|not found).*[/\\]sandboxes[/\\]\w+[/\\](?!scratch)/i;
 const STOPPED_BY_BARRIER = /\bEROFS\b|Read-only file system|snap-confine|^sudo: /m;
+const STOPPED_WITHOUT_MOUNTS =
+  /\b(EROFS|EACCES|EPERM)\b|Read-only file system|Permission denied|Operation not permitted|sandbox_apply|^sudo: /im;
 const NO_TESTS_FOUND = /no tests? (files? |suites? )?(were )?(found|ran|matched|to run)|Could not find '/i;
 
 /** A command that a runner was expected in, and that ran no test at all. */
@@ -75,10 +78,11 @@ export async function judgeControl(
 
 /** Why a failure of the candidate in the sandbox may say nothing about the candidate. */
 export function candidateDoubt(
-  { request, borrowed, supports }: Replay,
+  { request, borrowed, supports, grants }: Replay,
   control: RunResult,
   protection: Protection,
 ): string | undefined {
+  if (control.refused.length > 0) return refusalAdvice(control.refused, grants !== undefined);
   if (borrowed.tooLarge.length > 0)
     return `${borrowed.tooLarge.join(', ')} was too large to copy: name it under "link" in probative.json.`;
   if (control.exitCode === 127)
@@ -89,12 +93,11 @@ export function candidateDoubt(
     return 'The disk is full: free some space and replay.';
   if (OUTSIDE_SANDBOX.test(control.output))
     return 'It looks for something beside the project by a relative path, and the sandbox has nothing there: give it an absolute path.';
-  if (protection !== 'rewritten' && STOPPED_BY_BARRIER.test(control.output))
-    return 'The barrier around the replay refused it a write or a privileged program. If that is harmless, set PROBATIVE_BARRIER=off.';
+  const stopped = protection === 'read-only' ? STOPPED_WITHOUT_MOUNTS : STOPPED_BY_BARRIER;
+  if (protection !== 'rewritten' && stopped.test(control.output))
+    return 'Replays are isolated, and it tried to write outside its sandbox, or to start a privileged program or a sandbox of its own. Have it write to the project or to the folder that TMPDIR names.';
   if (control.timedOut)
     return `The run was ended after ${Math.round(control.deadline / 1000)} s: allow more with --timeout.`;
-  if (request.isolated)
-    return 'It ran without the network and without writes outside the sandbox, and may need one of them.';
   if (request.observed?.passed)
     return 'The check was seen to pass, so it depends on something that the sandbox lacks, such as a variable, a service or the path of the project.';
   return undefined;

@@ -27,8 +27,6 @@ export interface RunOptions extends Pick<ShellRun, 'latestEnd'> {
   /** More files of the sandbox whose reading is to be reported. */
   watched?: string[];
   instrument?: Instrument;
-  /** Denies the network and writes outside the sandbox, where the machine allows. */
-  isolated?: boolean;
   /** The runner of an earlier run may make this one, where it has stayed warm. */
   mayBeWarm?: boolean;
   /** The state on which the tests that fail in a warm runner must then pass. By default the candidate. */
@@ -40,7 +38,6 @@ interface WarmStart {
   runner: WarmRunner;
   reruns: Reruns;
   policy: OutputPolicy;
-  isolated: boolean;
   isInstrumented: boolean;
   read: string[];
   files: FileSet;
@@ -59,6 +56,8 @@ export class Executor {
   timeInTests = 0;
   /** Milliseconds of the shortest run of tests in a new process. */
   quickestRun = Infinity;
+  /** The addresses that any run so far was refused. */
+  readonly refused = new Set<string>();
   private toolchain: Toolchain;
   private readonly testFiles = new Set<string>();
   private lastFiles?: FileSet;
@@ -75,8 +74,14 @@ export class Executor {
 
   /** One that goes on in the same way with another split of the same change. */
   withSplit(replay: Replay): Executor {
-    const { policy, timeInTests, toolchain, testFiles } = this;
-    return Object.assign(new Executor(replay, this.sandbox), { policy, timeInTests, toolchain, testFiles });
+    const { policy, timeInTests, toolchain, testFiles, refused } = this;
+    return Object.assign(new Executor(replay, this.sandbox), {
+      policy,
+      timeInTests,
+      toolchain,
+      testFiles,
+      refused,
+    });
   }
 
   /** From now on the check runs as the user ran it, and only its exit status is known. Gives a way back. */
@@ -96,12 +101,8 @@ export class Executor {
 
   async run(files: FileSet, options: RunOptions): Promise<RunResult> {
     const { warm } = this;
-    const { mayBeWarm, isolated = false, instrument, control = this.replay.candidate } = options;
-    const isFit =
-      mayBeWarm &&
-      warm?.policy === this.policy &&
-      warm.isolated === isolated &&
-      (!instrument || warm.isInstrumented);
+    const { mayBeWarm, instrument, control = this.replay.candidate } = options;
+    const isFit = mayBeWarm && warm?.policy === this.policy && (!instrument || warm.isInstrumented);
     const answer =
       isFit &&
       (await warm.reruns.answer({ ...options, files, control }, (state, only) =>
@@ -169,14 +170,13 @@ export class Executor {
     }
     if (result.loadErrors.length === 0) this.quickestRun = Math.min(this.quickestRun, result.duration);
     const { policy, reloads, sandbox } = this;
-    const { only, isolated = false, instrument } = options;
+    const { only, instrument } = options;
     if (sandbox.warm && reloads) {
       const reruns = new Reruns({ files, only, result }, reloads);
       this.warm = {
         runner: sandbox.warm,
         reruns,
         policy,
-        isolated,
         isInstrumented: Boolean(instrument),
         read: result.read,
         files,
@@ -244,7 +244,9 @@ export class Executor {
     const reports = await collectReports(this.toolchain.runners, setup, shell);
     const results = resultsOf(reports, shell, this.replay, this.sandbox);
     const leaks = this.toolchain.languages.flatMap((language) => language.runtime?.leaks?.(setup) ?? []);
-    log('replay', () => summaryOf(results));
+    const refused = setup.confinement?.takeRefusals(shell.output) ?? [];
+    for (const address of refused) this.refused.add(address);
+    log('replay', () => summaryOf({ ...results, refused }));
     this.noteTests(results.tests.values());
     await options.instrument?.collect(setup, [...results.tests.values()]);
     return {
@@ -252,6 +254,7 @@ export class Executor {
       read: [...new Set([...use.read, ...read])],
       rewritten: use.rewritten,
       ...results,
+      refused,
       deadline,
       leaks: [
         ...new Set(
@@ -263,11 +266,11 @@ export class Executor {
     };
   }
 
-  private describe(files: FileSet, { only, isolated }: RunOptions): string {
+  private describe(files: FileSet, { only }: RunOptions): string {
     const { candidate, change } = this.replay;
     const state =
       files === candidate ? 'the candidate' : files === change.base.files ? 'the base' : 'another state';
-    return `Running ${only?.length ?? 'all'} of the tests on ${state}${isolated ? ', isolated' : ''}`;
+    return `Running ${only?.length ?? 'all'} of the tests on ${state}`;
   }
 
   private async logged(shown: string, running: Promise<ShellResult>): Promise<ShellResult> {

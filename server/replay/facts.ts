@@ -81,6 +81,11 @@ export async function factsOf(
   // A test that fails on the candidate is not rerun on the base; one look says whether it is a regression.
   const firstLook = base && base.first !== control ? observe([...candidates.keys()], base.first) : undefined;
 
+  // A test may skip itself when it finds no service. That matters if the change wrote it, or if nothing else ran.
+  const ranAny = [...candidates.values()].some(({ outcome }) => outcome !== 'skipped');
+  const mayLackService = ({ file }: TestRun): boolean =>
+    control.refused.length > 0 && (!ranAny || replay.split.some(({ path }) => path === file));
+
   const facts = new Map<TestRun, TestFacts>();
   for (const [test, candidate] of candidates) {
     const look = ['passed', 'skipped'].includes(candidate.outcome) ? undefined : firstLook?.get(test.key);
@@ -90,7 +95,7 @@ export async function factsOf(
       candidate,
       base: result,
       gold: gold?.results.get(test.key),
-      candidateDoubt: sandboxDoubt,
+      candidateDoubt: candidate.outcome !== 'skipped' || mayLackService(test) ? sandboxDoubt : undefined,
       baseDoubts: result?.outcome === 'hung' ? hangDoubts : baseDoubts,
     });
   }

@@ -47,7 +47,7 @@ export type RunCheck = (files: FileSet, options: RunOptions) => Promise<RunResul
 /** A replay that has its verdict and still holds its sandbox. */
 export interface FinishedReplay extends Pick<
   Replay,
-  'store' | 'config' | 'env' | 'base' | 'snapshot' | 'split' | 'rules' | 'change' | 'redact'
+  'store' | 'config' | 'env' | 'base' | 'snapshot' | 'split' | 'rules' | 'change' | 'redact' | 'barrier'
 > {
   /** The run on the candidate. */
   control: RunResult | undefined;
@@ -58,6 +58,8 @@ export interface FinishedReplay extends Pick<
   timeInTests(): number;
   /** Milliseconds of the shortest run of tests in a new process so far. */
   quickestRun(): number;
+  /** Whether code that nobody wrote may run: behind a barrier, on request, or in CI. */
+  mayAlterCode: boolean;
   /** Whether one process can make several runs. */
   mayStayWarm: boolean;
   onProgress?: (text: string) => void;
@@ -116,7 +118,8 @@ export function finishedReplay(trial: Trial): FinishedReplay {
   const checkOfLine = async (line: string): Promise<RunCheck | undefined> => {
     const { plan } = await planIn(languages, root, line, root, replay.env);
     if (!plan) return undefined;
-    const apart = new Executor({ ...replay, stage: undefined, plan }, executor.sandbox);
+    // The user's command left these tests out, perhaps because of what they do to a service.
+    const apart = new Executor({ ...replay, stage: undefined, plan, grants: undefined }, executor.sandbox);
     apart.policy = executor.policy;
     return (state, options) => apart.run(state, options);
   };
@@ -127,6 +130,7 @@ export function finishedReplay(trial: Trial): FinishedReplay {
     deadline,
     timeInTests: () => executor.timeInTests,
     quickestRun: () => executor.quickestRun,
+    mayAlterCode: replay.barrier !== undefined || !replay.request.isUnasked,
     mayStayWarm: executor.reloads !== undefined,
     onProgress: replay.request.onProgress,
     run: (files, options) => executor.run(files, options),

@@ -1,5 +1,5 @@
-import { findBarrier } from '../platform/barrier';
 import { codeOf, UserError } from '../platform/errors';
+import type { Release } from '../platform/lock';
 import { log } from '../platform/log';
 import { GitFailure } from '../project/git';
 import type { ReplayReport } from '../protocol/replay';
@@ -15,20 +15,22 @@ import { buildReport } from './report';
 import { Sandbox } from './sandbox/sandbox';
 import { ProjectCache } from './sandbox/project-cache';
 import { Executor } from './executor';
+import { lockServices } from './services';
 import { stagesOf } from './stages';
 import { Trial } from './trial';
 
 export type { FollowUp } from './follow-up';
 export type { ReplayRequest } from './prepare';
 
-const CANNOT_ISOLATE =
-  'It was not run, since this machine cannot deny it the network and writes outside the sandbox. Replay it yourself if that is safe.';
-
-function obstacleTo({ plan, request }: Replay): string | undefined {
+function obstacleTo({ plan, request, grants, barrier }: Replay): string | undefined {
   // A step before the check is in the snapshot if we saw the line run. Otherwise we can't know that it was run.
   const step = plan.treeChange.after ?? (request.observed ? undefined : plan.treeChange.before);
-  if (step === undefined) return plan.obstacle && redactLine(plan.obstacle);
-  return changedTreeReason(step);
+  if (step !== undefined) return changedTreeReason(step);
+  if (plan.obstacle) return redactLine(plan.obstacle);
+  const opensHosts = grants?.some((address) => !address.startsWith('/'));
+  return opensHosts && barrier?.hasOwnNetwork && !barrier.isSupervised
+    ? 'To open only the granted addresses, a replay on Linux needs Perl. Install it, and replay.'
+    : undefined;
 }
 
 function inconclusive(replay: Replay, reason: string, total: number): ReplayReport {
@@ -53,6 +55,7 @@ async function replayOn(
     if (report) onProvisional(report);
   };
   let sandbox: Sandbox | undefined;
+  let releaseServices: Release | undefined;
   try {
     const memory = new BaseMemory(replay, cache);
     const recalled = await memory.recall();
@@ -61,10 +64,10 @@ async function replayOn(
     sandbox = await Sandbox.open({ ...replay, signal }, cache, () =>
       onProgress?.('Waiting for another replay of this project'),
     );
-    const canIsolate = async (): Promise<boolean> =>
-      sandbox?.protection.kind !== 'rewritten' && (await findBarrier(replay.env, true)) !== undefined;
-    if (replay.request.isolated && !(await canIsolate()))
-      return inconclusive(replay, CANNOT_ISOLATE, elapsed());
+    if (replay.grants?.length || replay.opensLoopback || !replay.barrier?.hasOwnNetwork)
+      releaseServices = await lockServices(replay.request.repository, signal, () =>
+        onProgress?.('Waiting for a replay in another work tree, which may use the same services'),
+      );
     if (sandbox.isCold) onProgress?.('Copying the project into its sandbox');
     const trial = new Trial(
       replay,
@@ -97,6 +100,7 @@ async function replayOn(
     throw cache.explain(error);
   } finally {
     await sandbox?.close().catch(() => undefined);
+    releaseServices?.();
     replay.store.trim();
   }
 }

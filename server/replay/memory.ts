@@ -8,7 +8,7 @@ import type { ProjectCache } from './sandbox/project-cache';
 import type { SettledResult, SettledResults } from './settle/settled';
 import { outdatedFiles, type TestFileVersions } from './outdated';
 
-const VERSION = 3;
+const VERSION = 4;
 const BASES_KEPT = 4;
 
 /** What the runs on one base showed. */
@@ -62,7 +62,13 @@ export class BaseMemory {
     const { plan, shownCheck, config, request, stage } = replay;
     const check = [shownCheck, request.command, plan.scriptEdits, config.build, stage?.files];
     this.key = shortHash(
-      JSON.stringify([check, request.timeout, request.isolated, stampOfSurroundings(replay)]),
+      JSON.stringify([
+        check,
+        request.timeout,
+        replay.grants,
+        replay.opensLoopback,
+        stampOfSurroundings(replay),
+      ]),
     );
   }
 

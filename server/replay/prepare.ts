@@ -3,6 +3,7 @@ import path from 'node:path';
 import { findBarrier, type Barrier } from '../platform/barrier';
 import { UserError } from '../platform/errors';
 import { relativeInside } from '../platform/paths';
+import { grantedAddresses } from '../project/access';
 import { readConfig, type Config } from '../project/config';
 import type { Repository } from '../project/repository';
 import { takeSnapshot, type Snapshot } from '../project/snapshot';
@@ -22,6 +23,7 @@ import { settingsTexts, surveyBorrowed, type Borrowed } from './sandbox/borrowed
 import { Relocation, spellingsOf } from './sandbox/relocation';
 import type { Stage } from './runners/runner';
 import type { Instrument } from './results';
+import { isInCi } from './services';
 import { splitChange, treeOf, type SplitRules } from './split';
 
 export interface ReplayRequest {
@@ -45,8 +47,6 @@ export interface ReplayRequest {
   config?: Config;
   /** Milliseconds allowed for each run. */
   timeout?: number;
-  /** Denies every run the network and writes outside the sandbox. Where that can't be done, nothing runs. */
-  isolated?: boolean;
   /** Addresses that this call may use, besides those granted for the clone. They are in their normal spelling. */
   access?: string[];
   /** A hook or the editor queued this replay, and no person asked for it. */
@@ -86,6 +86,10 @@ export type Replay = Readonly<{
   unwatched: UnwatchedFiles;
   times: ChangeTimes;
   barrier: Barrier | undefined;
+  /** The addresses that the user has granted. Undefined for a check that can't be given any, such as a script. */
+  grants: string[] | undefined;
+  /** Whether the machine's own loopback is open, as it is in CI. */
+  opensLoopback: boolean;
   stage?: Stage;
   /** Other absolute paths by which the line or the environment reaches the project. */
   spellings: string[];
@@ -218,6 +222,8 @@ export async function prepareReplay(request: ReplayRequest): Promise<Replay> {
     plan,
     spellings,
     barrier,
+    grants: plan.runsKnownRunner ? [...grantedAddresses(repository), ...(request.access ?? [])] : undefined,
+    opensLoopback: isInCi(env) && !request.isUnasked,
     borrowed,
     dataFiles: dataFilesOf(borrowed, times),
     unwatched,

@@ -15,7 +15,8 @@ export async function provisionalReport(
   total: number,
 ): Promise<ReplayReport | undefined> {
   const isUnstarted = base.tests.has(COMMAND_KEY) && replay.plan.kind === 'tests';
-  if (isUnstarted || base.loadErrors.length > 0 || base.leaks.length > 0 || replay.gold) return undefined;
+  if (isUnstarted || base.loadErrors.length > 0 || base.leaks.length + base.refused.length > 0 || replay.gold)
+    return undefined;
   const definitions = new Definitions(replay.change.candidate, replay.request.languages);
   const tests = [...base.tests.values()];
   const seen = observe(tests, base);

@@ -70,7 +70,7 @@ function generalNotes({ plan, borrowed, stage }: Replay, runners: string[] | und
 }
 
 type ReportParts = Partial<
-  Pick<ReplayReport, 'provisional' | 'runners' | 'output' | 'notes' | 'protection'>
+  Pick<ReplayReport, 'provisional' | 'runners' | 'output' | 'notes' | 'protection' | 'refused'>
 > & {
   tests: TestVerdict[];
   /** In place of the verdict that the tests give. */
@@ -87,6 +87,8 @@ export function buildReport(replay: Replay, parts: ReportParts): ReplayReport {
     replayed: replay.shownCheck,
     runners: parts.runners ?? [],
     protection: parts.protection,
+    refused: parts.refused?.length ? parts.refused.map(replay.redact) : undefined,
+    acceptsGrants: parts.refused?.length ? replay.grants !== undefined : undefined,
     isPartial: replay.stage && true,
     snapshot: replay.snapshot.commit,
     base: replay.base,

@@ -23,6 +23,8 @@ export interface RunResult {
   output: string;
   /** Files that the run loaded from the user's tree instead of the sandbox. */
   leaks: string[];
+  /** The addresses of services that the run tried to reach, and was refused. */
+  refused: string[];
   /** A runner's reason why the code under test may not have been the sandbox's. */
   doubt?: string;
   /** Of the ignored output and other watched files, those it read and those it wrote or removed. */
@@ -102,12 +104,13 @@ export function summaryOf({
   tests,
   runners,
   loadErrors,
-}: Pick<RunResult, 'tests' | 'runners' | 'loadErrors'>): string {
+  refused,
+}: Pick<RunResult, 'tests' | 'runners' | 'loadErrors' | 'refused'>): string {
   const counts = new Map<string, number>();
   for (const { outcome } of tests.values()) counts.set(outcome, (counts.get(outcome) ?? 0) + 1);
   const parts = [...counts].map(([outcome, count]) => `${count} ${outcome}`);
   const unloaded = loadErrors.map(({ scope, message }) => `${scope} did not load (${headline(message)})`);
-  return `${runners.join(', ') || 'The exit status'}: ${[...parts, ...unloaded].join(', ') || 'no tests'}`;
+  return `${runners.join(', ') || 'The exit status'}: ${[...parts, ...unloaded, ...refused.map((address) => `${address} was refused`)].join(', ') || 'no tests'}`;
 }
 
 export function lastLines(text: string, count: number): string {

@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
-import { findBarrier } from '../platform/barrier';
 import { UserError } from '../platform/errors';
 import { readText } from '../platform/files';
 import { relativeInside, toPosix } from '../platform/paths';
@@ -34,7 +33,7 @@ async function scriptEditsFor(files: FileSet, replay: Replay, builds: BuildStep[
   };
   const edits: ScriptEdit[] = [];
   for (const { directory, line, isFound } of builds) {
-    const onlyPlainBuilds = isFound && !(barrier && (await findBarrier(env, true)));
+    const onlyPlainBuilds = isFound && !barrier;
     const build = await planBuild(line, {
       ...context,
       cwd: path.join(change.root, directory),

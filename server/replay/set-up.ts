@@ -8,6 +8,7 @@ import type { Instrument, TestRun } from './results';
 import { relocatorFor } from './runnable';
 import type { RunSetup } from './runners/runner';
 import type { Sandbox } from './sandbox/sandbox';
+import { servicesAt } from './services';
 import type { Toolchain } from './toolchain';
 
 interface Place {
@@ -22,23 +23,24 @@ interface RunToSetUp extends Pick<RunSetup, 'scratch' | 'stage'> {
   testFiles: ReadonlySet<string>;
   only?: TestRun[];
   instrument?: Instrument;
-  isolated?: boolean;
 }
 
 export async function setUpRun(
   { replay, sandbox, toolchain }: Place,
-  { files, scratch, testFiles, only, stage = replay.stage, instrument, isolated }: RunToSetUp,
+  { files, scratch, testFiles, only, stage = replay.stage, instrument }: RunToSetUp,
 ): Promise<RunSetup> {
   const { root, relocation, protection } = sandbox;
   const selection = only?.every(({ runner }) => runner) ? only : undefined;
   const selectedFiles = new Set(selection?.map(({ file }) => file));
+  const env = sandboxEnvironment(replay.env, relocation);
+  const services = await servicesAt(replay.grants ?? [], replay.opensLoopback);
   const setup: RunSetup = {
     root,
     projectRoot: relocation.from,
     projectView: protection.projectView,
-    confinement: await protection.confinement(scratch, isolated === true || replay.request.isolated === true),
+    confinement: protection.confine(scratch, env, services),
     scratch,
-    env: sandboxEnvironment(replay.env, relocation),
+    env,
     invocations: replay.plan.invocations.map((call) => ({
       ...call,
       argv: call.argv.map(relocation.text),

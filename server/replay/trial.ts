@@ -14,6 +14,7 @@ import { buildReport, judgeTests } from './report';
 import type { RunResult, TestRun } from './results';
 import type { Executor } from './executor';
 import type { Stage } from './runners/runner';
+import { refusalAdvice } from './services';
 import { settle } from './settle';
 import type { SettleContext } from './settle/context';
 import { interpret } from './settle/settled';
@@ -113,6 +114,7 @@ export class Trial {
       tests: await judgeTests(replay, this.definitions, facts),
       runners: control.runners,
       protection,
+      refused: [...this.executor.refused],
       output: { candidate: control.output, base: base?.first.output, gold: gold?.first.output },
       notes: noteOn(output),
       timing: { total: this.elapsed(), tests: this.executor.timeInTests },
@@ -222,7 +224,7 @@ export class Trial {
   }
 
   private contextFor(change: Change, stateName: string): SettleContext {
-    const { store, request, base, split, supports } = this.replay;
+    const { store, request, base, split, supports, grants } = this.replay;
     return {
       change,
       supports,
@@ -234,6 +236,7 @@ export class Trial {
         );
         return this.executor.run(files, { only, deadline: this.deadline, mayBeWarm: only !== undefined });
       },
+      refusalAdvice: (addresses) => refusalAdvice(addresses, grants !== undefined),
       isUntouched: async (test) => {
         if (!split.some((file) => file.path === test.file)) return true;
         const [source, earlier] = [

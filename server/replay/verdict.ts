@@ -14,7 +14,7 @@ export interface TestFacts {
   candidate: SideResult & { isFlaky?: boolean };
   base?: SettledResult;
   gold?: SettledResult;
-  /** Why a failure on the candidate may be the sandbox's doing. */
+  /** Why a failure or a skip on the candidate may be the sandbox's doing. */
   candidateDoubt?: string;
   /** Why a pass on the base, and why a failure there, can't be trusted. */
   baseDoubts: { pass?: string; failure?: string };
@@ -61,8 +61,11 @@ function judgeAgainstGold(base: SettledResult, gold: SettledResult): VerdictWith
 }
 
 export function judgeTest(facts: TestFacts): VerdictWithReason {
-  const { candidate, base, gold, baseDoubts } = facts;
-  if (candidate.outcome === 'skipped') return { reason: 'Skipped.' };
+  const { candidate, candidateDoubt, base, gold, baseDoubts } = facts;
+  if (candidate.outcome === 'skipped')
+    return candidateDoubt
+      ? inconclusive(`It was skipped in the sandbox. ${candidateDoubt}`)
+      : { reason: 'Skipped.' };
   if (candidate.outcome !== 'passed') return judgeCandidateFailure(facts);
   if (!base) return inconclusive('It was not run on the base.');
   if (base.kind === 'unfair') return inconclusive(`It could not be run fairly on the base: ${base.why}.`);

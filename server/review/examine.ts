@@ -31,6 +31,8 @@ const OBSTACLES: Partial<Record<ReplayReport['verdict'], string>> = {
   'no-tests': 'No test ran.',
 };
 
+const NO_BARRIER = 'This system has no barrier, so altered code runs only when you ask for a replay.';
+
 function unexamined(hunks: Hunk[], reason: string): Omit<Examination, 'budget'> {
   return {
     hunks: hunks
@@ -82,12 +84,12 @@ async function examine(
   const budget = new Budget(replay, options.budget);
   const syntax = await reviewSyntax(languages, store, base.commit, snapshot.commit, config, split);
   // An error outranks the warnings, so it has the first call on the budget.
-  const oldTests = await OldTestReview.of(report, replay, budget);
+  const oldTests = replay.mayAlterCode ? await OldTestReview.of(report, replay, budget) : undefined;
   await oldTests?.reviewEdits(hunks);
 
   const mayBeBacked =
     report.verdict !== 'failing' && report.tests.some(({ verdict }) => verdict === 'new-api');
-  const obstacle = mayBeBacked ? undefined : OBSTACLES[report.verdict];
+  const obstacle = replay.mayAlterCode ? (mayBeBacked ? undefined : OBSTACLES[report.verdict]) : NO_BARRIER;
   const examiner = obstacle === undefined ? new HunkExaminer(replay, report, hunks, budget) : undefined;
   const examination =
     (await examiner?.examine(options.coverage?.of(replay))) ?? unexamined(hunks, obstacle ?? '');

@@ -1,5 +1,4 @@
 import { LANGUAGES } from '../languages';
-import { runShell } from '../platform/process';
 import type { BaseChoice, TestVerdict } from '../protocol/replay';
 import type { Snapshot } from '../project/snapshot';
 import { counted } from '../protocol/wording';
@@ -7,7 +6,7 @@ import { headline } from '../replay/results';
 import { surveyBorrowed } from '../replay/sandbox/borrowed';
 import type { Checkout } from './checkout';
 import type { AttemptResult, FixRecord } from './records';
-import { tailOf } from './shell';
+import { runIsolated, tailOf } from './shell';
 
 /** A patch hangs once its tests take this many times as long as the whole replay of the gold fix did. */
 const SLOWEST_PATCH = 10;
@@ -17,7 +16,7 @@ type Judgement = Required<Pick<AttemptResult, 'patch' | 'reason'>>;
 async function compileError({ site, root, env }: Checkout): Promise<string | undefined> {
   if (!site.bug.compile) return undefined;
   const run = { script: site.bug.compile, cwd: root, env, deadline: Math.max(site.timeout, 600_000) };
-  const { exitCode, output } = await runShell({ ...run, signal: site.signal });
+  const { exitCode, output } = await runIsolated({ ...run, signal: site.signal });
   return exitCode === 0 ? undefined : tailOf(output, run, 10);
 }
 

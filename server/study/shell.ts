@@ -1,5 +1,12 @@
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { findBarrier } from '../platform/barrier';
+import { Confinement } from '../platform/barrier/confinement';
+import { inPlace, NO_SERVICES } from '../platform/barrier/rules';
+import { remove } from '../platform/files';
 import { UserError } from '../platform/errors';
-import { runShell, type ShellRun } from '../platform/process';
+import { runShell, type ShellResult, type ShellRun } from '../platform/process';
 import { plainText } from '../platform/text';
 import { lastLines } from '../replay/results';
 import { redactLine, redactorFor } from '../shell/secrets';
@@ -21,4 +28,19 @@ export async function runStep(run: Omit<ShellRun, 'deadline'>): Promise<void> {
   if (exitCode === 0) return;
   const how = timedOut ? 'had not ended after an hour' : `failed with status ${exitCode ?? 'unknown'}`;
   throw new UserError(`"${redactLine(run.script)}" ${how}. ${tailOf(output, run, 10)}`.trim());
+}
+
+/** Runs a line on an agent's code. Where the system has a barrier, it can write only to the folder that it starts in. */
+export async function runIsolated(run: ShellRun): Promise<ShellResult> {
+  const barrier = await findBarrier(run.env);
+  const scratch = realpathSync.native(mkdtempSync(path.join(tmpdir(), 'probative-run-')));
+  const mounts = [realpathSync.native(run.cwd), scratch].map((folder) => inPlace(folder, 'write'));
+  const env = { ...run.env };
+  try {
+    const confinement =
+      barrier && new Confinement(barrier, { mounts, scratch, services: NO_SERVICES }, env, scratch);
+    return await runShell({ ...run, env, confinement });
+  } finally {
+    remove(scratch);
+  }
 }

@@ -29,7 +29,7 @@ async function settled(scripts: Record<string, Script>, old: string[] = []) {
     }
     const timedOut = reported.at(-1)?.outcome === 'unfinished';
     const exitCode = timedOut ? undefined : Number(reported.some(({ outcome }) => outcome === 'failed'));
-    const unused = { loadErrors: [], output: '', leaks: [], read: [], rewritten: [] };
+    const unused = { loadErrors: [], output: '', leaks: [], refused: [], read: [], rewritten: [] };
     return {
       ...unused,
       tests: keyTests(reported),

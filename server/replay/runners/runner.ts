@@ -1,4 +1,4 @@
-import type { Confinement } from '../../platform/process';
+import type { Confinement } from '../../platform/barrier/confinement';
 import type { FileSet } from '../../project/store';
 import type { CheckInvocation, KnownRunner } from '../../shell/classify';
 

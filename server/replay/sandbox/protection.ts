@@ -1,43 +1,41 @@
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { findBarrier, type Barrier } from '../../platform/barrier';
-import { inPlace, type Mount } from '../../platform/barrier/rules';
+import type { Barrier } from '../../platform/barrier';
+import { Confinement } from '../../platform/barrier/confinement';
+import { inPlace, type Mount, type Services } from '../../platform/barrier/rules';
 import { statsOf } from '../../platform/files';
 import { assetPath, relativeInside } from '../../platform/paths';
-import type { Confinement } from '../../platform/process';
 import type { Repository } from '../../project/repository';
 import type { Protection } from '../../protocol/replay';
 import type { Borrowed } from './borrowed';
 
 const holds = (folder: string, file: string): boolean => relativeInside(folder, file) !== undefined;
 
-/** Keeps the runs in one sandbox from the user's project, as far as this machine allows. */
+/** Decides what the runs in one sandbox see of the user's project, and puts the barrier around each. */
 export class ProjectProtection {
   readonly kind: Protection;
   /** Where a run finds the user's own files. */
   readonly projectView: string;
-  private readonly barrier: Barrier | undefined;
 
-  /** `sandbox` and `view` are absolute. */
+  /** `sandbox` and `cacheFolder`, which holds it, are absolute. */
   constructor(
     private readonly source: {
       repository: Repository;
       borrowed: Pick<Borrowed, 'dependencies' | 'linked'>;
-      env: NodeJS.ProcessEnv;
       barrier: Barrier | undefined;
     },
     private readonly sandbox: string,
-    view: string,
+    private readonly cacheFolder: string,
   ) {
-    const { root } = source.repository;
-    // Tools can't work with a read-only home folder.
-    this.barrier = holds(root, homedir()) ? undefined : source.barrier;
+    const { repository, barrier, borrowed } = source;
+    const { root } = repository;
     const wouldBeHidden = (file: string): boolean =>
-      holds(root, file) && !source.borrowed.dependencies.some((each) => holds(path.join(root, each), file));
-    const canStandIn = this.barrier?.canMove && ![sandbox, assetPath(), process.execPath].some(wouldBeHidden);
-    this.kind = canStandIn ? 'mounted' : this.barrier ? 'read-only' : 'rewritten';
-    this.projectView = canStandIn ? view : root;
+      holds(root, file) && !borrowed.dependencies.some((each) => holds(path.join(root, each), file));
+    const canStandIn =
+      barrier?.hasMounts && ![sandbox, homedir(), assetPath(), process.execPath].some(wouldBeHidden);
+    this.kind = canStandIn ? 'mounted' : barrier ? 'read-only' : 'rewritten';
+    this.projectView = canStandIn ? path.join(cacheFolder, 'project') : root;
   }
 
   /** The path by which a run reaches this file (absolute) of the user's. */
@@ -46,26 +44,24 @@ export class ProjectProtection {
     return inside === undefined ? file : path.join(this.projectView, inside);
   }
 
-  /** The barrier for one run, if there is any. It is `isolated` only where the machine allows. */
-  async confinement(scratch: string, isolated: boolean): Promise<Confinement | undefined> {
-    if (!this.barrier) return undefined;
-    const { repository, borrowed, env } = this.source;
-    const { root, commonDir } = repository;
-    const isolating = isolated ? await findBarrier(env, true) : undefined;
-    const linked = isolating ? [] : borrowed.linked.map((file) => path.join(root, file));
+  /** The barrier for one run, or undefined where the system has none. It changes `env` to suit the barrier. */
+  confine(scratch: string, env: NodeJS.ProcessEnv, services: Services): Confinement | undefined {
+    const { repository, borrowed, barrier } = this.source;
+    if (!barrier) return undefined;
+    const { root } = repository;
+    const linked = borrowed.linked
+      .map((file) => path.join(root, file))
+      .filter((file) => statsOf(file)?.isDirectory());
     const mounts: Mount[] = [
-      { source: root, target: this.projectView, isWritable: false },
-      ...(holds(root, commonDir) ? [] : [inPlace(commonDir, false)]),
-      ...linked
-        .filter((file) => statsOf(file)?.isSymbolicLink() === false)
-        .map((file) => ({ source: file, target: this.viewOf(file), isWritable: true })),
-      ...(isolating || holds(root, this.sandbox)
-        ? [this.sandbox, scratch].map((folder) => inPlace(folder, true))
-        : []),
-      ...(this.kind === 'mounted' ? [{ source: this.sandbox, target: root, isWritable: true }] : []),
+      // A project that is the home folder keeps the home's layer, since tools must be able to write there.
+      ...(holds(root, homedir())
+        ? []
+        : [{ source: root, target: this.projectView, access: 'read' as const }]),
+      ...linked.map((folder): Mount => ({ source: folder, target: this.viewOf(folder), access: 'layer' })),
+      ...[this.sandbox, scratch].map((folder) => inPlace(folder, 'write')),
     ];
+    if (this.kind === 'mounted') mounts.push({ source: this.sandbox, target: root, access: 'write' });
     mkdirSync(this.projectView, { recursive: true });
-    if (!isolating) return { barrier: this.barrier, rules: { mounts } };
-    return { barrier: isolating, rules: { mounts, isolation: { scratch } } };
+    return new Confinement(barrier, { mounts, scratch, services }, env, path.join(this.cacheFolder, 'tools'));
   }
 }

@@ -73,7 +73,7 @@ export class Sandbox {
     this.protection = new ProjectProtection(
       { ...source, repository: source.store.repository },
       this.root,
-      path.join(cache.folder, 'project'),
+      cache.folder,
     );
     if (this.state.writtenFor !== this.protection.kind)
       Object.assign(this.state, { written: {}, writtenFor: this.protection.kind });

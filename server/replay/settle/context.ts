@@ -11,6 +11,8 @@ export interface SettleContext {
   definitions: Definitions;
   treeOf(files: FileSet): Tree;
   run(files: FileSet, only?: TestRun[]): Promise<RunResult>;
+  /** Says that these addresses were refused, and what the user can do. */
+  refusalAdvice(addresses: string[]): string;
   /** Whether the change left this test as it was. */
   isUntouched(test: TestRun): Promise<boolean>;
 }

@@ -3,15 +3,18 @@ import type { SettleContext } from './context';
 import { recheckLuckyPasses } from './chance';
 import { confirmCandidate } from './closing-control';
 import { Confirmation } from './confirmation';
+import { RefusalWatch } from './refusals';
 import { TestSearch } from './search';
 import { interpret, type SettledResults } from './settled';
 
 /** Turns one run on the base, or on a known fix, into a result for each test that can be relied on. */
 export async function settle(
-  context: SettleContext,
+  given: SettleContext,
   tests: TestRun[],
   first: RunResult,
 ): Promise<SettledResults> {
+  const refusals = new RefusalWatch(given, first);
+  const { context } = refusals;
   const search = await new TestSearch(context, tests).from(first);
   const results: SettledResults = new Map();
   for (const test of tests) {
@@ -33,5 +36,6 @@ export async function settle(
   await confirmation.confirm([...old], true);
   await recheckLuckyPasses(context, search, tests, results);
   await confirmCandidate(context, tests, results);
+  refusals.withdrawUnfairFailures(tests, results);
   return results;
 }

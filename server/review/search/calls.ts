@@ -61,7 +61,6 @@ export async function probeCalls(
     {
       only: tests,
       deadline,
-      isolated: true,
       mayBeWarm: inputs !== undefined,
       instrument: {
         sawOwnCode: () => records.length > 0,

@@ -82,7 +82,6 @@ export async function offerTests(
   const runOn = (files: FileSet): Promise<RunResult | undefined> =>
     budget.run('Replaying the test that is offered', files, {
       only: written.map(({ test }) => test),
-      isolated: true,
       mayBeWarm: true,
       control,
     });

@@ -47,7 +47,6 @@ async function passesWith(
 ): Promise<boolean | undefined> {
   const run = await session.budget.run('Trying small wrong versions of the change', files, {
     only: tests.length < session.tests.length ? tests : undefined,
-    isolated: true,
     mayBeWarm: true,
     // A mutant may loop for ever, and then it has not survived.
     deadline: Math.min(session.replay.deadline, 1000 + 2 * session.costOf(tests)),

@@ -93,7 +93,7 @@ function removePrograms(folder: string): void {
 export async function rebuild(run: RunSetup): Promise<void> {
   if (![...run.files.keys()].some((file) => file.endsWith('CMakeLists.txt'))) return;
   // A build there would put the base's objects among the user's, and look newer than their source.
-  run.confinement?.rules.mounts.push(...outsideBuildFolders(run).map((folder) => inPlace(folder, false)));
+  run.confinement?.rules.mounts.push(...outsideBuildFolders(run).map((folder) => inPlace(folder, 'read')));
   // The `mkdir build` before a `cd build` is not repeated.
   for (const { directory } of run.invocations)
     if (relativeInside(run.root, directory) !== undefined) mkdirSync(directory, { recursive: true });

@@ -1,3 +1,5 @@
+import path from 'node:path';
+import { cacheDirectory } from '../../../platform/paths';
 import { programName } from '../../../shell/wrappers';
 import { goTest } from '../runners/go-test';
 import { skipLintsOfSuite } from '../../../replay/runners/relay';
@@ -19,6 +21,8 @@ export const go: ReplaySupport = {
     prepare(run) {
       // Private modules would be fetched past the proxy.
       Object.assign(run.env, { GOPROXY: 'off', GONOPROXY: 'none' });
+      const usualCache = run.env.GOCACHE ?? path.join(cacheDirectory(run.env), '..', 'go-build');
+      if (run.confinement) run.env.GOCACHE = run.confinement.keepCache('go', usualCache);
       skipLintsOfSuite(run);
       repointModules(run);
     },

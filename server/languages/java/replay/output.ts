@@ -8,6 +8,7 @@ import { programName } from '../../../shell/wrappers';
 import { reportsOf } from '../runners/maven';
 import type { RunSetup } from '../../../replay/runners/runner';
 import type { Borrowing } from '../../../replay/language';
+import { useOwnFolders } from './caches';
 import { buildToolIn, usesGradle } from './commands';
 import { moduleOf, modulesIn, type Module } from './reactor';
 
@@ -80,6 +81,7 @@ function compileFirst({ invocations, env, root, scratch }: RunSetup): void {
 }
 
 export function prepare(run: RunSetup): void {
+  useOwnFolders(run);
   discardStaleOutput(run);
   compileFirst(run);
 }

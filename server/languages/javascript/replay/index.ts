@@ -66,6 +66,8 @@ export const javascript: ReplaySupport = {
     prepare(run) {
       const { env, scratch, projectView, files } = run;
       linkPackagesAbove(run);
+      // Jest would otherwise transform every file anew in each run.
+      run.confinement?.keepTemporaryCache(`jest_${process.getuid?.().toString(36)}`);
       const preload = `--require ${JSON.stringify(toPosix(assetPath('probes', 'node-preload.cjs')))}`;
       Object.assign(env, {
         NODE_OPTIONS: `${preload} ${env.NODE_OPTIONS ?? ''}`.trim(),

@@ -64,4 +64,6 @@ export async function settleManagers(run: RunSetup): Promise<void> {
   }
   if (!env.VIRTUAL_ENV) replaysWithout.add(replayKey);
   Object.assign(env, INSTALL_NOTHING);
+  // uv does not start without a cache that it can write to.
+  if (run.confinement?.barrier.hasMounts === false) env.UV_CACHE_DIR = run.confinement.keepCache('uv');
 }
