@@ -6,7 +6,7 @@
 //   setup:, after: LINE  run before and after work/ is written
 //   base:, gold: REF     flags; `base: default` passes none
 //   via: check           use `probative check`
-//   barrier: on off      run the case with the machine's barrier, without it, or both ways
+//   barrier: WORD...     run the case behind the machine's barrier (`on`), behind `landlock`, or with none (`off`)
 //   flag: WORD           one more argument, such as --refactor
 //   first: no            don't run the check in the project before the replay
 //   verdict: A|B         the check's verdict
@@ -124,6 +124,7 @@ async function runCase(archive: Archive, context: TestContext, barrier: string) 
   const { expect } = context;
   if (!archive.value('via') && !archive.value('test'))
     throw new Error(`${archive.name} states no test's verdict`);
+  if (barrier === 'landlock') needs(context, `perl -e 'exit(syscall(444, 0, 0, 1) < 2)'`);
   for (const word of archive.values('needs').filter((each) => !runnerPackage(each)))
     needs(context, TOOLCHAINS[word] ?? `${word} --version`);
   const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'probative-case-')));
@@ -157,7 +158,7 @@ async function runCase(archive: Archive, context: TestContext, barrier: string) 
 export function testCasesIn(folder: string) {
   for (const archive of casesOfTier(folder))
     for (const barrier of archive.value('barrier')?.split(' ') ?? ['on'])
-      test.concurrent(`${archive.name}${barrier === 'off' ? ', with no barrier' : ''}`, (context) =>
+      test.concurrent(`${archive.name}${barrier === 'on' ? '' : `, barrier ${barrier}`}`, (context) =>
         runCase(archive, context, barrier),
       );
 }
