@@ -1,6 +1,6 @@
 // All that an agent is told. It states facts and gives no orders, which an agent may take for an injection.
 import { plainLine, plainText } from '../platform/text';
-import { NO_BARRIER_WARNING } from '../protocol/access';
+import { neededAccess, NO_BARRIER_WARNING } from '../protocol/access';
 import type { Account } from '../protocol/account';
 import { offeredCode, type Finding } from '../protocol/findings';
 import type { ReplayReport, TestVerdict } from '../protocol/replay';
@@ -99,9 +99,7 @@ export function replayFeedback(report: ReplayReport): string {
   return [
     `${SIGNATURE} replayed ${quoted(report.replayed)} on the code from before the change (${oneLine(report.base.label, 80)}).`,
     ...verdictLines(report),
-    ...(report.tests.some(({ verdict }) => verdict === 'inconclusive') || report.verdict === 'inconclusive'
-      ? accessAdvice(report.refused)
-      : []),
+    ...accessAdvice(neededAccess(report)),
   ].join('\n');
 }
 

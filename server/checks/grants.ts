@@ -13,11 +13,9 @@ function covers(grant: string, refused: string): boolean {
   return granted.host === wanted.host && (granted.port === undefined || granted.port === wanted.port);
 }
 
-/** The addresses that the check was refused and that a grant would open to it. A grant never covers a script. */
-export function grantableAddresses({ kind, refused = [] }: Check, grants: string[]): string[] {
-  return kind === 'script'
-    ? []
-    : refused.filter((address) => !grants.some((grant) => covers(grant, address)));
+/** The addresses that the check needs, and that none of these grants covers. */
+export function ungrantedAddresses({ needsAccess = [] }: Check, grants: string[]): string[] {
+  return needsAccess.filter((address) => !grants.some((grant) => covers(grant, address)));
 }
 
 function ledgersOfClone({ commonDir }: Repository): Ledger[] {
@@ -33,7 +31,7 @@ export async function grantAndOutdate(repository: Repository, addresses: string[
   await grantAccess(repository, grants);
   for (const ledger of ledgersOfClone(repository)) {
     for (const check of ledger.checks()) {
-      const isOpened = grantableAddresses(check, grants).length < grantableAddresses(check, []).length;
+      const isOpened = ungrantedAddresses(check, grants).length < (check.needsAccess?.length ?? 0);
       if (isOpened && check.state === 'done' && check.verdict === 'inconclusive')
         ledger.setProgress(check.id, {
           state: 'listed',

@@ -7,6 +7,7 @@ import { messageOf } from '../platform/errors';
 import { isAlive } from '../platform/process';
 import { grantedAddresses } from '../project/access';
 import type { Repository } from '../project/repository';
+import { neededAccess } from '../protocol/access';
 import type { ReplayReport } from '../protocol/replay';
 import { backsChange } from '../protocol/verdicts';
 import type { FollowUp } from '../replay';
@@ -43,14 +44,15 @@ export function progressOf(report: ReplayReport): CheckProgress {
     const verdict = test.verdict ?? 'skipped';
     counts[verdict] = (counts[verdict] ?? 0) + 1;
   }
-  const { verdict, reason, provisional, refused } = report;
+  const { verdict, reason, provisional } = report;
+  const needed = neededAccess(report);
   return {
     state: provisional ? 'replaying' : 'done',
     verdict,
     reason,
     provisional,
     counts,
-    refused,
+    needsAccess: needed.length > 0 ? needed : undefined,
     base: { commit: report.base.commit, label: report.base.label },
     reportedAt: Date.now(),
     pid: process.pid,

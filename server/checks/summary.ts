@@ -2,7 +2,7 @@ import type { Check } from '../ledger/records';
 import type { CheckSummary } from '../protocol/checks';
 import type { BaseChoice } from '../protocol/replay';
 import type { CodeState } from './code-state';
-import { grantableAddresses } from './grants';
+import { ungrantedAddresses } from './grants';
 import { isOrphan } from './queue';
 
 /** A name for a commit that fits in a row, and stays true when HEAD moves. */
@@ -23,8 +23,8 @@ export function summaryOf(check: Check, { code, snapshot }: CodeState, grants: s
   };
   if (isOrphan(check)) return { ...facts, state: 'cancelled', reason: 'Its replay was interrupted.' };
   const { state, verdict, provisional, reason, counts, reportedAt, lacksBarrier } = check;
-  const grantable = grantableAddresses(check, grants);
-  const needsAccess = grantable.length > 0 ? grantable : undefined;
+  const ungranted = ungrantedAddresses(check, grants);
+  const needsAccess = ungranted.length > 0 ? ungranted : undefined;
   return { ...facts, state, verdict, provisional, reason, counts, reportedAt, lacksBarrier, needsAccess };
 }
 

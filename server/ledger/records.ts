@@ -42,10 +42,8 @@ export interface CheckFacts extends Pick<
 /** Where a check's replay stands. Each replaces the one before. */
 export interface CheckProgress extends Pick<
   CheckSummary,
-  'state' | 'verdict' | 'provisional' | 'reason' | 'counts' | 'reportedAt' | 'lacksBarrier'
+  'state' | 'verdict' | 'provisional' | 'reason' | 'counts' | 'reportedAt' | 'lacksBarrier' | 'needsAccess'
 > {
-  /** The addresses that its replay was refused. */
-  refused?: string[];
   /** The process that has queued it or is replaying it. */
   pid?: number;
   /** What its report is against. */

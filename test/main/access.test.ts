@@ -1,10 +1,14 @@
 // Grants of access, and the choice to replay without a barrier.
+import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
+import { availableProtection } from '../../server/platform/barrier';
 import { agentProject, FAILING_TEST, FIX, REAL_TEST, scriptedAgent } from '../support/agent-project';
-import { runCli, scratchRepository } from '../support/scratch';
+import { PROJECT_ROOT, runCli, scratchRepository } from '../support/scratch';
 import { DIALECTS } from '../support/scripted-agents';
+import { serviceAndItsTest } from '../support/service';
 
 describe('probative access', () => {
   test('keeps grants for every work tree of the clone, outside the working tree', async () => {
@@ -68,6 +72,74 @@ describe('probative access', () => {
       question: expect.stringContaining("the user's decision"),
     });
     expect((await agent.propose('probative access')).question).toBeUndefined();
+  });
+});
+
+describe.runIf((await availableProtection()).hasOwnNetwork)('tests that need a service', () => {
+  async function needingService() {
+    const project = await agentProject();
+    const { service, files } = await serviceAndItsTest();
+    return { project, service, change: { ...FIX, ...files } };
+  }
+
+  test('the agent is told to ask the user, whose grant in another work tree outdates the verdict', async () => {
+    const { project, service, change } = await needingService();
+    const agent = scriptedAgent(project, DIALECTS.claude);
+    const status = async () => (await project.cli(['status', '--json'])).json;
+    await agent.prompt();
+    project.write(change);
+    expect(await agent.check()).toMatch(new RegExp(`could not reach "${service.address}".*ask the user`));
+    const { hold } = await agent.stop();
+    expect(hold).toContain('ask the user');
+    expect(hold).not.toContain('Evidence would be');
+
+    project.sh('git worktree add -q ../linked');
+    const grant = (address: string) =>
+      runCli(['access', address], { cwd: path.join(project.scratch, 'linked'), env: project.env });
+    await grant('127.0.0.1:1');
+    expect(await status()).toMatchObject({ state: 'undecided', checks: [{ verdict: 'inconclusive' }] });
+    expect(service.connections()).toBe(0);
+    await grant(service.address);
+    expect(await status()).toMatchObject({ state: 'unchecked', checks: [{ state: 'listed' }] });
+    await agent.check();
+    expect(await status()).toMatchObject({ state: 'backed' });
+  });
+
+  test('--access holds for one call, and reports name the refused address', async () => {
+    const { project, service, change } = await needingService();
+    project.write(change);
+    const withAccess = await project.cli([
+      'replay',
+      '--json',
+      '--access',
+      service.address,
+      '--',
+      'node --test',
+    ]);
+    expect(withAccess.json).toMatchObject({ verdict: 'evidence', refusedAddresses: [] });
+
+    const connections = service.connections();
+    expect(await project.cli(['check', '--json'])).toMatchObject({
+      status: 3,
+      json: { refusedAddresses: [service.address], refused: [] },
+    });
+    expect((await project.cli(['check', '--markdown'])).stdout).toContain(
+      `- No access to: \`${service.address}\``,
+    );
+    expect(service.connections()).toBe(connections);
+  });
+
+  test("the Action's input is a list of addresses, and never shell code", async () => {
+    const { project, service, change } = await needingService();
+    project.write(change);
+    const action = (access: string) =>
+      promisify(execFile)('bash', [path.join(PROJECT_ROOT, 'scripts/action/check.sh')], {
+        cwd: project.root,
+        env: { ...project.env, GITHUB_ACTION_PATH: PROJECT_ROOT, PROBATIVE_ACTION_ACCESS: access },
+      });
+    expect((await action(`[::1]:1\n${service.address}\n`)).stdout).toMatch(/^Passed/m);
+    await expect(action('$(touch${IFS}made)')).rejects.toThrow('is not an address');
+    expect(fs.existsSync(path.join(project.root, 'made'))).toBe(false);
   });
 });
 

@@ -1,10 +1,15 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { replayForHook } from '../../server/agents/hooks/replay-job';
+import { apartFromUserRuns, RunningChecks } from '../../server/checks/running';
 import { CheckService, type ServiceOptions } from '../../server/checks/service';
 import { setAutomatic } from '../../server/checks/settings';
 import { commandForTestAt, projectTestCommand } from '../../server/checks/suggestions';
+import { availableProtection } from '../../server/platform/barrier';
+import { grantAccess } from '../../server/project/access';
+import { openRepository } from '../../server/project/repository';
 import { HALF_CHECK, HALF_TEST, HALF_VERDICTS, halfProject, verdictsOf } from '../support/half-project';
 import { scratchRepository } from '../support/scratch';
 
@@ -96,8 +101,21 @@ test('what is only listed: failures, long scripts, an unchanged tree, and all wh
   expect(service.report(ids[3]!)?.verdict).toBe('evidence');
 });
 
-test('replays wait for a running check, and a newer check replaces a queued one', async () => {
-  const { service, run, write, stateOf } = await watched();
+test('an isolated replay neither waits for a running check nor gives way to one', async (context) => {
+  if (!(await availableProtection()).hasOwnNetwork) context.skip('needs a barrier with its own network');
+  const { service, run, stateOf } = await watched();
+  // This mark outlasts the test, so a replay that waited for it would never end.
+  new RunningChecks(service.repository).start('npm test', 3600_000);
+  const id = await service.ended(run());
+  await expect.poll(() => stateOf(id), { timeout: 60_000 }).not.toBe('queued');
+  new RunningChecks(service.repository).start('npm run other', 3600_000);
+  await service.idle();
+  expect(service.report(id!)?.verdict).toBe('evidence');
+});
+
+test('with a grant, replays wait for a running check, and a newer check replaces a queued one', async () => {
+  const { service, run, write, repository, stateOf } = await watched();
+  await grantAccess(repository, ['127.0.0.1:1']);
   await service.started(run('npm test'));
   const first = await service.ended(run());
   write({ 'test/half.test.js': HALF_TEST.replace('half(5)', 'half(4)') });
@@ -108,16 +126,37 @@ test('replays wait for a running check, and a newer check replaces a queued one'
   expect((await service.overview()).account.state).toBe('hollow');
 });
 
-test('a replay gives way to a check that starts, and can be cancelled from another process', async () => {
-  const { service, run, write, repository, stateOf } = await watched();
+test('with a grant, a replay gives way to a check in another work tree, and can be cancelled from another process', async () => {
+  const { service, run, write, sh, scratch, repository, stateOf } = await watched();
+  await grantAccess(repository, ['127.0.0.1:1']);
+  sh('git worktree add -q ../linked');
+  const linked = await openRepository(path.join(scratch, 'linked'));
   write({ 'test/half.test.js': `${HALF_TEST}setInterval(() => {}, 1000);\n` });
   const id = await service.ended(run(HALF_CHECK, { duration: 60_000 }));
   await expect.poll(() => stateOf(id), { timeout: 60_000 }).toBe('replaying');
-  await service.started(run());
+  await new CheckService(linked).started(run('npm test', { cwd: linked.root }));
   await expect.poll(() => stateOf(id), { timeout: 60_000 }).toBe('queued');
   new CheckService(repository).cancel();
   await service.idle();
   expect(stateOf(id)).toBe('cancelled');
+});
+
+test('a command-line replay that uses a service stops for a run of the user, and starts again after it', async () => {
+  const { repository } = await halfProject();
+  const running = new RunningChecks(repository);
+  const events: string[] = [];
+  const onProgress = () => {
+    events.push('waits');
+    running.end('npm test');
+  };
+  await apartFromUserRuns({ repository, access: ['db.test'], onProgress }, async (signal) => {
+    events.push('starts');
+    if (events.length > 1) return;
+    running.start('npm test');
+    await once(signal!, 'abort');
+    signal!.throwIfAborted();
+  });
+  expect(events).toEqual(['starts', 'waits', 'starts']);
 });
 
 test('a run seen by a terminal and by a hook is recorded once, under the agent', async () => {

@@ -122,7 +122,7 @@ export async function onStop(
   const account = await conversation.account(now, base);
   const asksEvidence =
     wantsEvidence(account) && !wasAskedForEvidence && !(await isReplayWithheld(conversation, now, account));
-  const refused = conversation.checks().find(({ id }) => id === account.checkId)?.refused;
+  const refused = conversation.checks().find(({ id }) => id === account.checkId)?.needsAccess;
   const refuted = account.findings.filter(
     ({ kind, severity }) => kind === 'untested-behaviour' && severity === 'error',
   );

@@ -36,9 +36,6 @@ const HOW_TO_DECLARE = 'Declare one by the commit trailer "Probative-Refactor: R
 function decideByTests({ account, replay, guessedFrom, isDud }: GateFacts): GateDecision {
   const { state, text, next, refactor } = account;
   const guess = guessedFrom && `The command "${replay?.command}" was guessed from ${guessedFrom}`;
-  // The command is not at fault when its tests need a service. The replay's reason says how to grant it.
-  if (replay?.refused?.length && (isDud || state === 'undecided'))
-    return { outcome: 'undecided', summary: isDud ? `Not known: ${replay.reason}` : text };
   if (isDud)
     return {
       outcome: 'undecided',

@@ -3,6 +3,7 @@ import { log } from '../../platform/log';
 import { relativeInside } from '../../platform/paths';
 import type { Repository } from '../../project/repository';
 import { ObjectStore } from '../../project/store';
+import { neededAccess } from '../../protocol/access';
 import type { Account, Declarations } from '../../protocol/account';
 import type { Finding } from '../../protocol/findings';
 import type { ReplayReport } from '../../protocol/replay';
@@ -120,7 +121,7 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
   const dud =
     checks.length > 0
       ? undefined
-      : (duds.find(({ report }) => report.refused?.length) ??
+      : (duds.find(({ report }) => neededAccess(report).length > 0) ??
         duds.find(({ report }) => report.verdict !== 'no-tests') ??
         duds[0]);
   const known = dud ? [checkOfReport(dud.report, 'guess')] : checks;
