@@ -81,7 +81,6 @@ export class CheckService {
     this.listener = listener;
     mkdirSync(this.ledger.folder, { recursive: true, mode: 0o700 });
     this.watcher = watch(this.ledger.folder, { persistent: false }, listener).on('error', () => undefined);
-    this.ledger.prune();
     const orphans = this.ledger
       .checks(CHECKS_CONSIDERED)
       .filter((check) => isOrphan(check) && Date.now() - check.at < ORPHANS_RESUMED_WITHIN);
@@ -144,7 +143,8 @@ export class CheckService {
 
     const unchangedSince = taskBase?.commit ?? this.options.openedAt;
     const isUnchanged =
-      unchangedSince !== undefined && now.code === (await codeOfCommit(store, unchangedSince));
+      unchangedSince !== undefined &&
+      (await codeOfCommit(store, now.snapshot.commit)) === (await codeOfCommit(store, unchangedSince));
     const withheld = withoutReplay(
       recognised,
       { ...run, duration: seen.duration },

@@ -1,4 +1,5 @@
 // Compiling the program is most of what a hook or a short command costs, and Node.js 20 has no compile cache.
+import { createHash } from 'node:crypto';
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { Script } from 'node:vm';
@@ -8,6 +9,20 @@ import { assetPath, cacheDirectory } from '../platform/paths';
 type Program = typeof import('./program');
 
 const KEPT_FOR = 7 * 24 * 3600_000;
+const CHECKSUM_BYTES = 20;
+
+const checksumOf = (code: Buffer): Buffer => createHash('sha1').update(code).digest();
+
+/** V8 does not check cached code for damage, and crashes on it. So each file ends with a checksum. */
+function readCachedCode(file: string): Buffer | undefined {
+  try {
+    const bytes = readFileSync(file);
+    const code = bytes.subarray(0, -CHECKSUM_BYTES);
+    return checksumOf(code).equals(bytes.subarray(-CHECKSUM_BYTES)) ? code : undefined;
+  } catch {
+    return undefined;
+  }
+}
 
 function keep(file: string, script: Script): void {
   try {
@@ -15,7 +30,8 @@ function keep(file: string, script: Script): void {
       const other = path.join(path.dirname(file), name);
       if (Date.now() - (statsOf(other)?.mtimeMs ?? 0) > KEPT_FOR) rmSync(other, { force: true });
     }
-    writeAtomically(file, script.createCachedData());
+    const code = script.createCachedData();
+    writeAtomically(file, Buffer.concat([code, checksumOf(code)]));
   } catch {
     // The program runs as well without it.
   }
@@ -30,7 +46,7 @@ export function loadProgram(use?: string): Program {
   const { ctimeMs, ino } = statSync(file);
   const cache = path.join(cacheDirectory(), 'code', [use, process.versions.v8, ino, ctimeMs].join('-'));
   const source = `(function (module, require, __filename, __dirname) {${readFileSync(file, 'latin1')}\n})`;
-  const script = new Script(source, { filename: file, cachedData: statsOf(cache) && readFileSync(cache) });
+  const script = new Script(source, { filename: file, cachedData: readCachedCode(cache) });
   if (script.cachedDataRejected !== false) process.once('exit', () => keep(cache, script));
   const loaded = { exports: {} };
   (script.runInThisContext() as (...args: unknown[]) => void)(loaded, require, file, path.dirname(file));

@@ -3,6 +3,7 @@ import { json } from 'node:stream/consumers';
 import type { ReplayJob } from '../agents/hooks/replay-job';
 import type { WarmingJob } from '../checks/warming-job';
 import type { WorkerName } from '../platform/process';
+import type { Repository } from '../project/repository';
 
 export const loadResponder = (): Promise<typeof import('../agents/hooks/responder')> =>
   import('../agents/hooks/responder');
@@ -15,5 +16,6 @@ export async function runCommand(args: string[]): Promise<void> {
 export async function runWorker(name: WorkerName): Promise<void> {
   const job = await json(process.stdin);
   if (name === 'replay') await (await import('../agents/hooks/replay-job')).replayForHook(job as ReplayJob);
+  else if (name === 'clean-up') await (await import('../checks/clean-up-job')).cleanUp(job as Repository);
   else await (await import('../checks/warming-job')).makeSandbox(job as WarmingJob);
 }

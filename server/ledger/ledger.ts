@@ -1,19 +1,11 @@
-import {
-  appendFileSync,
-  closeSync,
-  fstatSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readSync,
-  rmSync,
-  statSync,
-} from 'node:fs';
+import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync, writeSync } from 'node:fs';
 import path from 'node:path';
-import { parseJson, readText, writeAtomically } from '../platform/files';
+import { codeOf } from '../platform/errors';
+import { namesIn, parseJson, readText, writeAtomically } from '../platform/files';
 import type { Repository } from '../project/repository';
 import type { Snapshot } from '../project/snapshot';
 import type { ReplayReport } from '../protocol/replay';
+import { REDACTED, redactStrings } from '../shell/secrets';
 import {
   LEDGER_VERSION,
   type Check,
@@ -23,17 +15,40 @@ import {
   type StoredSetup,
 } from './records';
 
-/** Records, reports and snapshots older than this are removed. */
-const KEPT_FOR = 90 * 24 * 3600_000;
-
 const isRecord = (value: unknown): value is LedgerRecord =>
   (value as { v?: number } | null | undefined)?.v === LEDGER_VERSION;
 
+/** Empty for a file that the clean-up has just removed. */
 function readFrom(file: string, offset: number): Buffer {
-  const descriptor = openSync(file, 'r');
+  let descriptor: number | undefined;
   try {
+    descriptor = openSync(file, 'r');
     const bytes = Buffer.alloc(Math.max(0, fstatSync(descriptor).size - offset));
     return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, offset));
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return Buffer.alloc(0);
+    throw error;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+/** Other processes append to the file and remember their place in it, so a changed line keeps its length. */
+function redactLines(file: string, redact: (text: string) => string): void {
+  const descriptor = openSync(file, 'r+');
+  try {
+    const bytes = readFrom(file, 0);
+    for (let start = 0, end; (end = bytes.indexOf(10, start)) >= 0; start = end + 1) {
+      const line = bytes.toString('utf8', start, end);
+      const record = parseJson(line || undefined);
+      const text = isRecord(record) ? JSON.stringify(redactStrings(record, redact)) : line;
+      if (text === line) continue;
+      // The mark is longer than a short secret.
+      const fitting = Buffer.byteLength(text) > end - start ? text.replaceAll(REDACTED, '***') : text;
+      const padded = Buffer.alloc(end - start, ' ');
+      padded.write(fitting);
+      writeSync(descriptor, padded, 0, padded.length, start);
+    }
   } finally {
     closeSync(descriptor);
   }
@@ -64,10 +79,18 @@ export class Ledger {
     );
   }
 
-  /** Reads what was added since the last time. */
+  private months(): string[] {
+    return namesIn(this.folder)
+      .filter((name) => name.endsWith('.jsonl'))
+      .sort();
+  }
+
+  /** Reads what was added since the last time, or everything again if a month has been removed. */
   private catchUp(): void {
-    const months = statSync(this.folder, { throwIfNoEntry: false }) ? readdirSync(this.folder) : [];
-    for (const month of months.filter((name) => name.endsWith('.jsonl')).sort()) {
+    const months = this.months();
+    if ([...this.offsets.keys()].some((month) => !months.includes(month)))
+      for (const known of [this.facts, this.progress, this.notes, this.offsets]) known.clear();
+    for (const month of months) {
       const offset = this.offsets.get(month) ?? 0;
       const added = readFrom(path.join(this.folder, month), offset);
       // What follows the last newline may still be being written.
@@ -158,18 +181,13 @@ export class Ledger {
     writeAtomically(this.fileBeside(id, kind), JSON.stringify({ v: LEDGER_VERSION, value }));
   }
 
-  /** Removes what is past its age, at most once a day. Git renews the time of each object that a new snapshot shares. */
-  prune(now = Date.now()): void {
-    if (now - (this.note<number>('pruned') ?? 0) < 24 * 3600_000) return;
-    this.setNote('pruned', now);
-    const { stateDir } = this.repository;
-    for (const name of readdirSync(stateDir, { recursive: true, encoding: 'utf8' })) {
-      const file = path.join(stateDir, name);
-      const stats = statSync(file, { throwIfNoEntry: false });
-      const isLeftOver = name.endsWith('.tmp') || name.endsWith('.tmp.lock');
-      const isAged = /^(ledger|checks|mail|lfs|objects.[\da-f]{2})[/\\]/.test(name);
-      const age = stats?.isFile() ? now - stats.mtimeMs : 0;
-      if ((isLeftOver && age > 3600_000) || (isAged && age > KEPT_FOR)) rmSync(file, { force: true });
+  /** Takes secrets out of the records and reports that are already stored. */
+  redact(redact: (text: string) => string): void {
+    for (const { id } of this.checks()) {
+      const report = this.report(id);
+      const redacted = report && redactStrings(report, redact);
+      if (redacted && JSON.stringify(redacted) !== JSON.stringify(report)) this.saveReport(id, redacted);
     }
+    for (const month of this.months()) redactLines(path.join(this.folder, month), redact);
   }
 }

@@ -226,7 +226,7 @@ export function startShell(run: ShellRun): RunningShell {
   return { ended, lap };
 }
 
-export type WorkerName = 'replay' | 'sandbox';
+export type WorkerName = 'replay' | 'sandbox' | 'clean-up';
 
 /** Starts one of our own programs, which outlives this process. Its job goes through a pipe, since it may hold a secret. */
 export async function startWorker(

@@ -8,6 +8,8 @@ export interface GitOptions {
   input?: string | Buffer;
   /** Exit statuses besides 0 that are an answer and not a fault. */
   accept?: number[];
+  /** Gets what git wrote to standard error, whatever its exit status. */
+  onErrorOutput?: (text: string) => void;
 }
 
 export class GitFailure extends Error {
@@ -46,6 +48,7 @@ export async function gitBytes(cwd: string, args: string[], options: GitOptions 
       input: () => options.input,
       errors: (error, { exitCode, stdErr, stdOut }) => {
         output = stdOut;
+        options.onErrorOutput?.(Buffer.concat(stdErr).toString());
         if (exitCode === 0 || options.accept?.includes(exitCode)) return undefined;
         return stdErr.length > 0 ? Buffer.concat(stdErr) : (error ?? new Error(`exit status ${exitCode}`));
       },
@@ -72,8 +75,10 @@ function skipSilenceDelay(stdout: Readable): void {
 
 /** Runs git in `cwd` and gives its standard output without the final newline. */
 export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
-  return (await gitBytes(cwd, args, options)).toString('utf8').replace(/\n$/, '');
+  return textOf(await gitBytes(cwd, args, options));
 }
+
+export const textOf = (output: Buffer): string => output.toString('utf8').replace(/\n$/, '');
 
 /** The entries of a `-z` listing. */
 export function entriesOf(listing: string): string[] {

@@ -2,6 +2,7 @@ import { copyFileSync, existsSync, lstatSync, statSync, utimesSync } from 'node:
 import path from 'node:path';
 import { UserError } from '../platform/errors';
 import { entriesOf } from './git';
+import { isPrivateOnDisk } from './private-files';
 import { findRepository, type Repository } from './repository';
 import { PRIVATE_INDEX, SUBMODULE_MODE, type ObjectStore } from './store';
 
@@ -15,6 +16,8 @@ export interface Snapshot {
   takenAt: number;
   /** What lay on disk but is not in the commit: ignored files, and folders with a final `/`. */
   unstored: string[];
+  /** The untracked settings and key files that git does not ignore. They are among what is `unstored`. */
+  privateFiles?: string[];
 }
 
 export const NO_COMMITS =
@@ -60,38 +63,59 @@ function isStorable(root: string, file: string): boolean {
   return stats !== undefined && stats.size <= LARGEST_UNTRACKED_FILE;
 }
 
-/** Of the lines of `ls-files -t`: every tracked file, and the untracked ones that are source. */
-function storableFiles(root: string, lines: string[]): string[] {
+/** Sorts the lines of `ls-files -t`. Every tracked file is stored, and the untracked ones that are source. */
+function sortFiles(root: string, lines: string[]): { changed: string[]; privateFiles: string[] } {
   const toolFolders = lines.flatMap((line) => TOOL_FOLDER_MARK.exec(line)?.[1] ?? []);
   const isSource = (file: string): boolean =>
     !toolFolders.some((folder) => file.startsWith(folder)) && isStorable(root, file);
-  return lines.flatMap((line) => (line[0] !== '?' || isSource(line.slice(2)) ? line.slice(2) : []));
+  const changed: string[] = [];
+  const privateFiles: string[] = [];
+  for (const line of lines) {
+    const file = line.slice(2);
+    if (line[0] !== '?') changed.push(file);
+    else if (isSource(file)) (isPrivateOnDisk(root, file) ? privateFiles : changed).push(file);
+  }
+  return { changed, privateFiles };
 }
+
+type LeftOut = Required<Pick<Snapshot, 'unstored' | 'privateFiles'>>;
 
 type IndexGit = (args: string[], input?: string) => Promise<string>;
 
 /** Points each checked-out submodule at a snapshot of its own, and gives what those left unstored. */
-async function storeSubmodules(store: ObjectStore, root: string, git: IndexGit): Promise<string[]> {
-  if (!existsSync(path.join(root, '.gitmodules'))) return [];
-  const unstored: string[] = [];
+async function storeSubmodules(store: ObjectStore, root: string, git: IndexGit): Promise<LeftOut> {
+  const leftOut: LeftOut = { unstored: [], privateFiles: [] };
+  if (!existsSync(path.join(root, '.gitmodules'))) return leftOut;
   for (const line of entriesOf(await git(['ls-files', '--stage', '-z']))) {
     const folder = line.slice(line.indexOf('\t') + 1);
     if (!line.startsWith(SUBMODULE_MODE) || !existsSync(path.join(root, folder, '.git'))) continue;
     const submodule = await findRepository(path.join(root, folder));
     if (!submodule || submodule.root === root) continue;
     store.borrowFrom(path.join(submodule.commonDir, 'objects'));
-    const inner = await takeSnapshot(store, submodule);
+    const inner = await storeWorkingTree(store, submodule);
     await git(['update-index', '-z', '--index-info'], `${SUBMODULE_MODE} ${inner.commit}\t${folder}\0`);
-    unstored.push(...inner.unstored.map((file) => `${folder}/${file}`));
+    for (const list of ['unstored', 'privateFiles'] as const)
+      leftOut[list].push(...(inner[list] ?? []).map((file) => `${folder}/${file}`));
   }
-  return unstored;
+  return leftOut;
 }
 
 /** Records the working tree, untracked files included, without touching the user's index, refs or objects. */
-export function takeSnapshot(
-  store: ObjectStore,
-  repository: Repository = store.repository,
-): Promise<Snapshot> {
+export async function takeSnapshot(store: ObjectStore): Promise<Snapshot> {
+  const { repository } = store;
+  const start = Date.now();
+  try {
+    const snapshot = await storeWorkingTree(store, repository);
+    await store.repairIfDamaged(snapshot.commit);
+    if (!(await store.wasRepairedSince(start))) return snapshot;
+  } catch (error) {
+    if (!(await store.wasRepairedSince(start))) throw error;
+  }
+  // The repair may have removed damaged objects that the first attempt counted on.
+  return storeWorkingTree(store, repository);
+}
+
+function storeWorkingTree(store: ObjectStore, repository: Repository): Promise<Snapshot> {
   const takenAt = Date.now();
   const { root } = repository;
   return store.withIndex(async (index) => {
@@ -110,7 +134,7 @@ export function takeSnapshot(
     if (!head) {
       throw new UserError(NO_COMMITS);
     }
-    const changed = storableFiles(root, entriesOf(listing));
+    const { changed, privateFiles } = sortFiles(root, entriesOf(listing));
     if (changed.length > 0) {
       const input = changed.map((file) => `${file}\0`).join('');
       await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], input);
@@ -129,6 +153,13 @@ export function takeSnapshot(
       git(['ls-files', '-z', '--others', '--directory']),
     ]);
     store.noteCommits(head, stored.commit);
-    return { ...stored, head, takenAt, unstored: [...entriesOf(others), ...inSubmodules] };
+    privateFiles.push(...inSubmodules.privateFiles);
+    return {
+      ...stored,
+      head,
+      takenAt,
+      unstored: [...entriesOf(others), ...inSubmodules.unstored],
+      ...(privateFiles.length > 0 && { privateFiles }),
+    };
   });
 }

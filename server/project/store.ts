@@ -1,11 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { decodeText, entriesIn, readText, statsOf } from '../platform/files';
+import { decodeText, namesIn, readText, statsOf, writeAtomically } from '../platform/files';
+import { lock } from '../platform/lock';
 import { toPosix } from '../platform/paths';
 import { shortHash } from '../platform/text';
-import { entriesOf, git, gitBytes, GitFailure, type GitOptions } from './git';
+import { entriesOf, gitBytes, GitFailure, textOf, type GitOptions } from './git';
+import { LooseObjects } from './loose-objects';
+import { DAMAGE_MESSAGE, repairObjects } from './repair';
 import type { Repository } from './repository';
+import { cleanUpStamp, readRemovedFiles, writeStoreFormat } from './store-format';
 
 /** A file in some state of the project. One that we made up carries its `text`, and has no object. */
 export interface FileEntry {
@@ -17,7 +21,10 @@ export interface FileEntry {
 /** A whole state of the project, by `/` path. The files of submodules are listed like any other. */
 export type FileSet = ReadonlyMap<string, FileEntry>;
 
-const LARGEST_STORE = 2 ** 30;
+type StoreGitOptions = GitOptions & { cwd?: string };
+
+/** A larger object is not checked ahead of its use, which would slow every snapshot. */
+const LARGEST_CHECKED_AHEAD = 256 * 2 ** 10;
 
 export const SYMLINK_MODE = '120000';
 export const SUBMODULE_MODE = '160000';
@@ -49,6 +56,8 @@ export function differingPaths(before: FileSet, after: FileSet): string[] {
 /** Our own git objects. It reads the user's objects as alternates and never writes among them. */
 export class ObjectStore {
   readonly directory: string;
+  readonly objects: LooseObjects;
+  private readonly repairLock: string;
   private readonly listings = new Map<string, Promise<FileSet>>();
   /** Those known to exist. */
   private readonly commits = new Set<string>();
@@ -56,7 +65,13 @@ export class ObjectStore {
 
   constructor(readonly repository: Repository) {
     this.directory = path.join(repository.stateDir, 'objects');
-    mkdirSync(path.join(this.directory, 'info'), { recursive: true, mode: 0o700 });
+    this.objects = new LooseObjects(this.directory);
+    this.repairLock = path.join(repository.stateDir, 'repairing');
+    const isNew = mkdirSync(path.join(this.directory, 'info'), { recursive: true, mode: 0o700 });
+    if (isNew) {
+      writeAtomically(cleanUpStamp(repository.stateDir), '');
+      writeStoreFormat(repository.stateDir, {});
+    }
     this.borrowFrom(path.join(repository.commonDir, 'objects'));
   }
 
@@ -64,44 +79,65 @@ export class ObjectStore {
     const file = path.join(this.directory, 'info', 'alternates');
     // A relative path survives a move of the project.
     const line = toPosix(path.relative(this.directory, objects));
-    if (!readText(file)?.split('\n').includes(line)) appendFileSync(file, `${line}\n`);
-  }
-
-  /** Removes the largest objects until the rest fit under `cap`. Those of the last hour may be in use, and stay. */
-  trim(cap = LARGEST_STORE): void {
-    const filesIn = (folder: string): string[] =>
-      entriesIn(folder).flatMap((entry) => {
-        const file = path.join(folder, entry.name);
-        return entry.isDirectory() ? filesIn(file) : file;
-      });
-    const objects = [this.directory, path.join(this.repository.stateDir, 'lfs')]
-      .flatMap(filesIn)
-      .filter((file) => /^[\da-f]{38,}$/.test(path.basename(file)))
-      .map((file) => ({ file, stats: statsOf(file) }))
-      .map(({ file, stats }) => ({ file, size: stats?.size ?? 0, time: stats?.mtimeMs ?? 0 }));
-    let total = objects.reduce((sum, { size }) => sum + size, 0);
-    for (const { file, size, time } of objects.sort((a, b) => b.size - a.size)) {
-      if (total <= cap) return;
-      if (Date.now() - time < 3600_000) continue;
-      rmSync(file, { force: true });
-      total -= size;
-    }
+    const text = readText(file) ?? '';
+    const isDamaged = text.includes('\0') || (text !== '' && !text.endsWith('\n'));
+    if (isDamaged) writeAtomically(file, `${line}\n`);
+    else if (!text.split('\n').includes(line)) appendFileSync(file, `${line}\n`);
   }
 
   /** Runs git on this store, at the root unless `cwd` names a submodule. */
-  git(args: string[], options: GitOptions & { cwd?: string } = {}): Promise<string> {
+  async git(args: string[], options: StoreGitOptions = {}): Promise<string> {
+    return textOf(await this.runRepairing(args, options));
+  }
+
+  /** If git meets a damaged object, this repairs the store and runs the command once more. */
+  private async runRepairing(args: string[], options: StoreGitOptions): Promise<Buffer> {
+    let errors = '';
+    const attempt = this.run(args, { ...options, onErrorOutput: (text) => (errors = text) });
+    await attempt.catch(() => undefined);
+    if (!DAMAGE_MESSAGE.test(errors)) return attempt;
+    await this.repair();
+    return this.run(args, options);
+  }
+
+  private run(args: string[], options: StoreGitOptions = {}): Promise<Buffer> {
     // Git LFS keeps what it filters. Its storage is ours too, and it finds the user's beside the alternate.
     const { stateDir, commonDir, root } = this.repository;
     const env = {
+      GIT_OBJECT_DIRECTORY: this.directory,
       GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(path.join(commonDir, 'objects')),
       ...options.env,
     };
     const ownLfs = ['-c', `lfs.storage=${path.join(stateDir, 'lfs')}`];
-    return git(options.cwd ?? root, [...ownLfs, ...args], this.onStore({ ...options, env }));
+    return gitBytes(options.cwd ?? root, [...ownLfs, ...args], { ...options, env });
   }
 
-  private onStore(options: GitOptions): GitOptions {
-    return { ...options, env: { GIT_OBJECT_DIRECTORY: this.directory, ...options.env } };
+  private async repair(): Promise<void> {
+    const { root } = this.repository;
+    const release = await lock(this.repairLock);
+    try {
+      await repairObjects(this.objects, async (args, options) => textOf(await this.run(args, options)), root);
+    } finally {
+      this.commits.clear();
+      release();
+    }
+  }
+
+  /** Whether any process may have repaired the store since `time`. This waits for a repair that is under way. */
+  async wasRepairedSince(time: number): Promise<boolean> {
+    if (namesIn(this.repairLock).length > 0) (await lock(this.repairLock))();
+    // Taking and releasing the lock sets its folder's time, which some file systems round to two seconds.
+    return (statsOf(this.repairLock)?.mtimeMs ?? 0) >= time - 2000;
+  }
+
+  /** Repairs the store if a snapshot needs a damaged object. The snapshot may be gone afterwards. */
+  async repairIfDamaged(commit: string): Promise<void> {
+    if (this.objects.damagedIn(commit, LARGEST_CHECKED_AHEAD).length > 0) await this.repair();
+  }
+
+  /** The private files that an earlier release stored in this snapshot, and that have since been removed from it. */
+  removedFrom(commit: string): string[] {
+    return readRemovedFiles(this.repository.stateDir)?.[commit] ?? [];
   }
 
   /** Lends the path of an index file that nothing else uses. */
@@ -122,6 +158,7 @@ export class ObjectStore {
   /** The full id of the commit that `ref` names, if any. */
   async resolve(ref: string): Promise<string | undefined> {
     const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`];
+    if (!this.commits.has(ref) && /^[\da-f]{40,64}$/.test(ref)) await this.repairIfDamaged(ref);
     const commit = this.commits.has(ref) ? ref : await this.git(args, { accept: [1, 128] });
     if (commit) this.commits.add(commit);
     return commit || undefined;
@@ -144,6 +181,7 @@ export class ObjectStore {
       if (!inner) files.set(file, entry);
       for (const [innerFile, innerEntry] of inner ?? []) files.set(`${file}/${innerFile}`, innerEntry);
     }
+    for (const file of this.removedFrom(commit)) files.delete(file);
     return files;
   }
 
@@ -162,7 +200,7 @@ export class ObjectStore {
     );
     if (unread.length > 0) {
       const input = `${unread.join('\n')}\n`;
-      const batch = await gitBytes(this.repository.root, ['cat-file', '--batch'], this.onStore({ input }));
+      const batch = await this.runRepairing(['cat-file', '--batch'], { input });
       for (let at = 0; at < batch.length;) {
         const start = batch.indexOf(10, at) + 1;
         const [oid = '', , size] = batch.toString('latin1', at, start - 1).split(' ');

@@ -2,6 +2,7 @@ import { codeOf, UserError } from '../platform/errors';
 import type { Release } from '../platform/lock';
 import { log } from '../platform/log';
 import { GitFailure } from '../project/git';
+import { trimObjects } from '../project/retention';
 import type { ReplayReport } from '../protocol/replay';
 import { backsChange, testBacksChange } from '../protocol/verdicts';
 import { redactLine } from '../shell/secrets';
@@ -101,7 +102,7 @@ async function replayOn(
   } finally {
     await sandbox?.close().catch(() => undefined);
     releaseServices?.();
-    replay.store.trim();
+    trimObjects(replay.store.repository.stateDir);
   }
 }
 

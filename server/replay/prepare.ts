@@ -5,6 +5,8 @@ import { UserError } from '../platform/errors';
 import { relativeInside } from '../platform/paths';
 import { grantedAddresses } from '../project/access';
 import { readConfig, type Config } from '../project/config';
+import { isDotenv } from '../project/private-files';
+import { secretsInChange, secretsInSettingsFiles } from '../project/redaction';
 import type { Repository } from '../project/repository';
 import { takeSnapshot, type Snapshot } from '../project/snapshot';
 import { differingPaths, ObjectStore, type FileSet } from '../project/store';
@@ -19,7 +21,7 @@ import { defaultBase, namedCommit } from './base';
 import { changeTimesOf, dataFilesOf, type ChangeTimes } from './derived';
 import { loadAll, runnersOf, type Change, type ReplayLanguage, type ReplaySupport } from './language';
 import { projectFilesOf } from './project-files';
-import { settingsTexts, surveyBorrowed, type Borrowed } from './sandbox/borrowed';
+import { settingsFilesOf, surveyBorrowed, type Borrowed } from './sandbox/borrowed';
 import { Relocation, spellingsOf } from './sandbox/relocation';
 import type { Stage } from './runners/runner';
 import type { Instrument } from './results';
@@ -210,7 +212,10 @@ export async function prepareReplay(request: ReplayRequest): Promise<Replay> {
   const sides = await splitReplay({ ...states, gold }, rules);
   const [times, borrowed] = await Promise.all([
     changeTimesOf(store, base.commit, sides.split),
-    surveyBorrowed(languages, root, snapshot.unstored, config.link),
+    surveyBorrowed(languages, root, snapshot.unstored, config.link, [
+      ...(snapshot.privateFiles ?? []),
+      ...store.removedFrom(snapshot.commit),
+    ]),
   ]);
   return {
     ...states,
@@ -230,6 +235,12 @@ export async function prepareReplay(request: ReplayRequest): Promise<Replay> {
     times,
     shownCheck: redactLine(describePlan(plan, root)),
     scriptFile: scriptFileOf(plan, root, candidate),
-    redact: redactorFor(command, env, settingsTexts(root, borrowed, candidate)),
+    redact: redactorFor(command, env, [
+      ...secretsInSettingsFiles(root, [
+        ...[...candidate.keys()].filter(isDotenv),
+        ...settingsFilesOf(borrowed),
+      ]),
+      ...secretsInChange(root, sides.split),
+    ]),
   };
 }

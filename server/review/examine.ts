@@ -3,6 +3,7 @@ import type { Finding } from '../protocol/findings';
 import type { ReplayReport } from '../protocol/replay';
 import type { Examination } from '../protocol/review';
 import type { FollowUp } from '../replay/follow-up';
+import { redactStrings } from '../shell/secrets';
 import type { ReviewContext } from './context';
 import { Budget } from './budget';
 import type { ControlCoverage } from './coverage/of-control';
@@ -122,7 +123,13 @@ async function examine(
     examination: { ...examination, budget: usage },
     timing: { total: report.timing.total + usage.spent, tests: Math.round(replay.timeInTests()) },
   };
-  return { examined, isTracedInPart: examiner?.isTracedInPart ?? false };
+  return {
+    examined: {
+      ...examined,
+      ...redactStrings({ findings: examined.findings, examination: examined.examination }, replay.redact),
+    },
+    isTracedInPart: examiner?.isTracedInPart ?? false,
+  };
 }
 
 /** Goes on from a verdict to what the tests say about each part of the change. */
@@ -140,7 +147,7 @@ export function examineChange(languages: readonly ReviewLanguage[], options: Exa
     });
     return {
       ...examined,
-      findings: [...examined.findings, ...findings],
+      findings: [...examined.findings, ...redactStrings(findings, replay.redact)],
       examination: { ...examined.examination, search },
       timing: { total: examined.timing.total + search.spent, tests: Math.round(replay.timeInTests()) },
     };

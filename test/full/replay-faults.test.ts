@@ -5,7 +5,6 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
-import { CheckService } from '../../server/checks/service';
 import { Ledger } from '../../server/ledger/ledger';
 import { replayCheck } from '../../server/replay';
 import { HALF_CHECK, HALF_TEST, HALF_VERDICTS, halfProject, verdictsOf } from '../support/half-project';
@@ -132,17 +131,6 @@ test('eight writers at once lose no record, and a torn one spoils no other', asy
     ),
   );
   expect([lost, ledger.note('before'), ledger.note('torn')]).toEqual([[], 1, undefined]);
-});
-
-test('the ledger forgets what is older than 90 days', async () => {
-  const { repository, root, env } = await halfProject();
-  const service = new CheckService(repository);
-  await service.record({ line: HALF_CHECK, cwd: root, env, source: 'terminal' });
-  const day = 24 * 3600_000;
-  service.ledger.prune(Date.now() + 89 * day);
-  expect(new Ledger(repository).checks()).toHaveLength(1);
-  service.ledger.prune(Date.now() + 91 * day);
-  expect(new Ledger(repository).checks()).toHaveLength(0);
 });
 
 test('a cache that is deleted during a run gives no verdict, and the next replay is right', async () => {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { trimObjects } from '../../server/project/retention';
 import { ObjectStore } from '../../server/project/store';
 import { replayCheck } from '../../server/replay';
 import { HALF_CHECK, HALF_TEST, HALF_VERDICTS, halfProject, verdictsOf } from '../support/half-project';
@@ -88,7 +89,7 @@ test('a store over its cap loses its largest old objects first', async () => {
   const folder = path.join(store.directory, '00');
   writeFiles(folder, { [small]: 'x', [large]: 'x'.repeat(100), [fresh]: 'x'.repeat(200) });
   for (const name of [small, large]) fs.utimesSync(path.join(folder, name), 1000, 1000);
-  store.trim(250);
+  trimObjects(store.repository.stateDir, 250);
   expect(fs.readdirSync(folder)).toEqual([small, fresh]);
 });
 

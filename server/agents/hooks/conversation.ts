@@ -100,7 +100,10 @@ export class Conversation {
     const { base, head } = this.task;
     const commit = head && (await arrivalSince(this.repository.root, head));
     const why = 'It was checked out or pulled during the task.';
-    return commit ? { commit, label: commit.slice(0, 7), why } : base;
+    if (commit) return { commit, label: commit.slice(0, 7), why };
+    if (!base || base.commit === head?.commit || (await this.store.resolve(base.commit))) return base;
+    const lost = 'It was HEAD when the task began. The snapshot of that moment is damaged or too old.';
+    return head && { commit: head.commit, label: head.commit.slice(0, 7), why: lost };
   }
 
   account(now: CodeState, base: BaseChoice | undefined): Promise<Account> {

@@ -21,7 +21,7 @@ function essenceOf(action: Action): unknown {
  * that is the first to have signed n times.
  */
 export function isRepeatedCall({ stateDir }: Repository, { hook, call }: Request): boolean {
-  // The ledger clears away old files with this ending.
+  // The daily clean-up removes old files with this ending.
   const name = `${shortHash(JSON.stringify([call.session, essenceOf(call.action)]))}.tmp`;
   const tally = path.join(stateDir, 'calls', name);
   mkdirSync(path.dirname(tally), { recursive: true, mode: 0o700 });

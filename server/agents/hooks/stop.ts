@@ -32,12 +32,16 @@ async function hasChangedCode(
   { snapshot }: CodeState,
   base?: BaseChoice,
 ): Promise<boolean> {
-  const { commit, at } = conversation.task.mark ?? { commit: snapshot.head, at: 0 };
+  const { commit, head, at } = conversation.task.mark ?? {
+    commit: snapshot.head,
+    head: snapshot.head,
+    at: 0,
+  };
   const isOwn = (change: ChangedFile): boolean =>
     changesProduction(change) && !conversation.isAnothersEdit(change.path, at);
   const since = async (earlier: string): Promise<string[]> =>
     (await conversation.changesBetween(earlier, snapshot.commit)).filter(isOwn).map(({ path }) => path);
-  const inTurn = await since(commit);
+  const inTurn = await since((await conversation.store.resolve(commit)) ?? head);
   // What a checkout has brought differs from the mark, and not from the base.
   const inTask = inTurn.length > 0 && base ? await since(base.commit) : inTurn;
   return inTurn.some((file) => inTask.includes(file));

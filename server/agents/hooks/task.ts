@@ -71,5 +71,4 @@ export async function onPrompt(conversation: Conversation, text: string): Promis
     elsewhere: [],
   });
   conversation.shareTask();
-  conversation.service.ledger.prune();
 }

@@ -1,8 +1,8 @@
-import { lstatSync, statSync, type Stats } from 'node:fs';
+import { lstatSync, type Stats } from 'node:fs';
 import path from 'node:path';
-import { namesIn, readText } from '../../platform/files';
+import { namesIn } from '../../platform/files';
 import { globMatcher } from '../../project/config';
-import type { FileSet } from '../../project/store';
+import { hasPrivateName, isDotenv, isPrivateOnDisk } from '../../project/private-files';
 import { loadAll, type IgnoredFileRules, type ReplayLanguage } from '../language';
 
 /** The most that one ignored file or folder, other than installed packages, may weigh and still be copied. */
@@ -42,9 +42,11 @@ export interface Borrowed {
   loose: Map<string, Stats>;
   /** The loose files that a build may have made from the fix, each with the ignored file or folder it belongs to. */
   outputs: Map<string, string>;
-  /** Every other loose file, in the same way. */
+  /** The other loose files in the same way, less the user's untracked keys and settings, which no change has made. */
   others: Map<string, string>;
   tooLarge: string[];
+  /** The untracked private files. Every state gets the user's own version of them. */
+  privateFiles: ReadonlySet<string>;
 }
 
 function mayBeOutput(file: string, stats: Stats): boolean {
@@ -59,6 +61,7 @@ export async function surveyBorrowed(
   root: string,
   unstored: string[],
   linkGlobs: string[] | undefined,
+  privateFiles: string[] = [],
 ): Promise<Borrowed> {
   const borrowed: Borrowed = {
     rules: await copyRulesOf(languages),
@@ -68,9 +71,12 @@ export async function surveyBorrowed(
     outputs: new Map(),
     others: new Map(),
     tooLarge: [],
+    privateFiles: new Set(privateFiles),
   };
   const isLinked = globMatcher(linkGlobs);
-  for (const top of unstored.map((entry) => entry.replace(/\/$/, ''))) {
+  // A private file is borrowed even if the folder that it lies in is not.
+  for (const top of new Set([...unstored.map((entry) => entry.replace(/\/$/, '')), ...privateFiles])) {
+    if (borrowed.loose.has(top) || borrowed.linked.some((folder) => top.startsWith(`${folder}/`))) continue;
     const found = new Map<string, Stats>();
     let bytes = 0;
     const isWithinCap = (): boolean => bytes <= LARGEST_BORROWED && found.size <= MOST_BORROWED_FILES;
@@ -90,7 +96,9 @@ export async function surveyBorrowed(
     if (!isWithinCap()) borrowed.tooLarge.push(top);
     for (const [file, stats] of isWithinCap() ? found : []) {
       borrowed.loose.set(file, stats);
-      if (mayBeOutput(file, stats)) borrowed.outputs.set(file, top);
+      // A .env may have been generated from a template that the change edits.
+      if (borrowed.privateFiles.has(file) && !isDotenv(file)) continue;
+      if (!isDotenv(file) && mayBeOutput(file, stats)) borrowed.outputs.set(file, top);
       else if (stats.isFile()) borrowed.others.set(file, top);
     }
   }
@@ -100,20 +108,19 @@ export async function surveyBorrowed(
 const LARGEST_SETTINGS_FILE = 64 * 2 ** 10;
 const MOST_SETTINGS_FILES = 200;
 
-/** The texts in which a test may find a secret: every `.env` file, and the small ignored files nearest the root. */
-export function settingsTexts(root: string, { loose }: Borrowed, stored: FileSet): string[] {
-  const isDotenv = (file: string): boolean => /(^|\/)\.env[^/]*$|\.env$/.test(file);
-  const depthOf = (file: string): number => (isDotenv(file) ? 0 : file.split('/').length);
-  const ignored = [...loose]
-    .filter(
-      ([file, stats]) =>
-        !stats.isDirectory() && stats.size <= LARGEST_SETTINGS_FILE && !OUTPUT_FOLDER.test(file),
-    )
-    .map(([file]) => file)
+/** The borrowed files in which a test may find a secret: the private ones, and the small ones nearest the root. */
+export function settingsFilesOf({ loose, privateFiles }: Borrowed): string[] {
+  const depthOf = (file: string): number => file.split('/').length;
+  const files = [...loose].filter(([, stats]) => !stats.isDirectory());
+  const named = files.flatMap(([file]) => (privateFiles.has(file) || hasPrivateName(file) ? file : []));
+  const nearest = files
+    .flatMap(([file, { size }]) => (size <= LARGEST_SETTINGS_FILE && !OUTPUT_FOLDER.test(file) ? file : []))
     .filter((file) => depthOf(file) <= 4)
     .sort((a, b) => depthOf(a) - depthOf(b));
-  return [...[...stored.keys()].filter(isDotenv), ...ignored]
-    .slice(0, MOST_SETTINGS_FILES)
-    .filter((file) => statSync(path.join(root, file), { throwIfNoEntry: false })?.isFile())
-    .flatMap((file) => readText(path.join(root, file)) ?? []);
+  return [...new Set([...named, ...nearest.slice(0, MOST_SETTINGS_FILES)])];
+}
+
+/** The borrowed files, ignored or not, whose copies must not outlast a replay. */
+export function privateFilesAmong(root: string, borrowed: Borrowed): string[] {
+  return settingsFilesOf(borrowed).filter((file) => isPrivateOnDisk(root, file));
 }

@@ -7,11 +7,12 @@ import { shortHash } from '../../platform/text';
 import type { Snapshot } from '../../project/snapshot';
 import type { FileSet, ObjectStore } from '../../project/store';
 import type { UnwatchedFiles } from '../../project/unwatched';
-import { type Borrowed } from './borrowed';
+import { privateFilesAmong, type Borrowed } from './borrowed';
 import { pacer } from './copy';
 import { DependencyMirror, dependencyStamp } from './dependencies';
 import { gitDirectoryWriter } from './git-directory';
 import { KeptBuilds } from './kept-builds';
+import { notePrivateCopies, removePrivateCopies } from './private-copies';
 import { ProjectProtection } from './protection';
 import { recordsReads } from './read-watch';
 import { Relocation } from './relocation';
@@ -79,6 +80,10 @@ export class Sandbox {
       Object.assign(this.state, { written: {}, writtenFor: this.protection.kind });
     this.builds = new KeptBuilds(cache, this.root, projectRoot, source.borrowed);
     this.stamp = shortHash(dependencyStamp(projectRoot, source.borrowed.dependencies));
+    notePrivateCopies(
+      cache,
+      privateFilesAmong(projectRoot, source.borrowed).map((file) => path.join(this.root, file)),
+    );
   }
 
   /** Waits while another replay of the same project has the sandbox. */
@@ -189,6 +194,7 @@ export class Sandbox {
   async close(): Promise<void> {
     try {
       await this.endWarmRunner();
+      removePrivateCopies(this.cache);
       remove(path.join(this.cache.folder, 'scratch'));
       const { bytes, usedAt } = this.cache.usage;
       const isDue = this.grew || Date.now() - usedAt > 10 * 60_000;

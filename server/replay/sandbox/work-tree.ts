@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { chmodSync, mkdirSync, readFileSync, readlinkSync, writeFileSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { linkTo } from '../../platform/copies';
 import { namesIn, readText, remove, statsOf } from '../../platform/files';
 import { foldersAbove } from '../../platform/paths';
+import { objectId } from '../../project/loose-objects';
 import {
   SUBMODULE_MODE,
   SYMLINK_MODE,
@@ -34,12 +34,7 @@ export interface WorkTreeSource {
 const signature = (entry: FileEntry, stats: Stats): string =>
   `${entry.mode} ${entry.oid} ${stats.size} ${stats.mtimeMs} ${stats.mode}`;
 
-function blobId(bytes: Buffer, like: string): string {
-  return createHash(like.length === 64 ? 'sha256' : 'sha1')
-    .update(`blob ${bytes.length}\0`)
-    .update(bytes)
-    .digest('hex');
-}
+const blobId = (bytes: Buffer, like: string): string => objectId(like, `blob ${bytes.length}\0`, bytes);
 
 /** Brings the sandbox's files, installed packages aside, to one state, and undoes whatever a run did to them. */
 export class WorkTreeWriter {
@@ -56,8 +51,13 @@ export class WorkTreeWriter {
     private readonly withheld: ReadonlySet<string>,
   ) {
     const { absent } = source.unwatched;
-    this.files = absent.size === 0 ? files : new Map([...files].filter(([file]) => !absent.has(file)));
-    const { dependencies, linked, loose } = source.borrowed;
+    const { dependencies, linked, loose, privateFiles } = source.borrowed;
+    // An earlier state may have its own version of a file that is private now.
+    const isLeftOut = (file: string): boolean => absent.has(file) || privateFiles.has(file);
+    this.files =
+      absent.size + privateFiles.size === 0
+        ? files
+        : new Map([...files].filter(([file]) => !isLeftOut(file)));
     this.passedOver = new Set(['.git', ...dependencies]);
     for (const file of [...this.files.keys(), ...loose.keys(), ...dependencies, ...linked]) {
       if (this.folders.has(path.posix.dirname(file))) continue;

@@ -1,10 +1,12 @@
 import { escapeRegExp } from '../../platform/text';
 import { globMatcher, type Config } from '../../project/config';
 import { entriesOf } from '../../project/git';
+import { secretsInChange } from '../../project/redaction';
 import type { ObjectStore } from '../../project/store';
 import type { Finding } from '../../protocol/findings';
 import type { ChangedFile } from '../../protocol/replay';
 import { changesProduction, isTestFile, splitChange, testFolderOf, treeOf } from '../../replay/follow-up';
+import { redactorFor, redactStrings } from '../../shell/secrets';
 import { isHandWritten, isTooling } from '../files';
 import type { ReviewLanguage } from '../language';
 import { findLoosenedChecks } from '../loosened';
@@ -180,14 +182,14 @@ export async function reviewSyntax(
     edited.map(({ path }) => path),
     (file) => store.read([before.get(file), after.get(file)]),
   );
-  return [
-    ...fresh,
-    ...(await findLoosenedChecks(
-      parser,
-      trees,
-      changes.filter(({ path }) => !isIgnored(path)),
-    )),
-  ];
+  const loosened = await findLoosenedChecks(
+    parser,
+    trees,
+    changes.filter(({ path }) => !isIgnored(path)),
+  );
+  const all = [...fresh, ...loosened];
+  if (all.length === 0) return all;
+  return redactStrings(all, redactorFor('', {}, secretsInChange(store.repository.root, changes)));
 }
 
 /** Code that came from another file of the change, as in a rename, is not added. */
