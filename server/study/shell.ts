@@ -38,7 +38,11 @@ export async function runIsolated(run: ShellRun): Promise<ShellResult> {
   const env = { ...run.env };
   try {
     const confinement =
-      barrier && new Confinement(barrier, { mounts, scratch, services: NO_SERVICES }, env, scratch);
+      barrier &&
+      new Confinement(barrier, { mounts, scratch, services: NO_SERVICES }, env, {
+        temporary: scratch,
+        caches: scratch,
+      });
     return await runShell({ ...run, env, confinement });
   } finally {
     remove(scratch);

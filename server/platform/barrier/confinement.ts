@@ -2,7 +2,7 @@ import { mkdirSync, realpathSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { statsOf } from '../files';
-import { escapeRegExp } from '../text';
+import { escapeRegExp, shortHash } from '../text';
 import { listeningPorts, listeningSockets } from './listeners';
 import { toolFolders } from './namespaces';
 import { inPlace, sharesNetwork, type Barrier, type BarrierRules } from './rules';
@@ -13,23 +13,42 @@ import { takeRefusals } from './supervisor';
 const SHARED_FOLDER =
   /^(\.cache|\.config|\.local(\/(share|state))?|Library(\/(Caches|Application Support|Logs))?)$/;
 
+/** Folders of the sandbox that outlast one run. */
+export interface ConfinementPlaces {
+  /** Takes the temporary files of all the runs of one replay, which see each other's as the user's runs would. */
+  temporary: string;
+  /** Takes tools' caches, and outlasts the replay. */
+  caches: string;
+}
+
 /** The barrier around one run, with the places for temporary files and caches that the run needs behind it. */
 export class Confinement {
   readonly rules: BarrierRules;
 
-  /** Changes `env` so that it names those places. `caches` is a folder that outlasts the run. */
+  /** Changes `env` so that it names those places. */
   constructor(
     readonly barrier: Barrier,
     rules: BarrierRules,
     private readonly env: NodeJS.ProcessEnv,
-    private readonly caches: string,
+    private readonly places: ConfinementPlaces,
   ) {
-    this.rules = { ...rules, mounts: [...(barrier.hasMounts ? toolFolders(env) : []), ...rules.mounts] };
-    if (barrier.hasMounts) return;
-    const [home, temporary] = [path.join(rules.scratch, 'home'), path.join(rules.scratch, 'tmp')];
-    shadowFolder(env.HOME ?? homedir(), home, { opened: SHARED_FOLDER });
-    mkdirSync(temporary, { recursive: true });
-    Object.assign(env, { HOME: home, TMPDIR: temporary });
+    const home = env.HOME ?? homedir();
+    if (barrier.hasMounts) {
+      const isTemporary = (folder: string): boolean => ['/tmp', '/var/tmp', env.TMPDIR].includes(folder);
+      const layers = toolFolders(env).map((folder) => ({
+        ...inPlace(folder, 'layer'),
+        keptIn: path.join(
+          isTemporary(folder) ? places.temporary : rules.scratch,
+          `layer-${shortHash(folder)}`,
+        ),
+      }));
+      this.rules = { ...rules, mounts: [...layers, ...rules.mounts] };
+      return;
+    }
+    Object.assign(env, { HOME: path.join(rules.scratch, 'home'), TMPDIR: places.temporary });
+    shadowFolder(home, path.join(rules.scratch, 'home'), { opened: SHARED_FOLDER });
+    mkdirSync(places.temporary, { recursive: true, mode: 0o700 });
+    this.rules = { ...rules, mounts: [...rules.mounts, inPlace(places.temporary, 'write')] };
   }
 
   /** Whether the run may leave something behind in a service, and so needs time to clean up when it is ended. */
@@ -43,7 +62,7 @@ export class Confinement {
    * mounts, that is the tool's `usual` folder under a layer, so the run also finds what the user's own runs left there.
    */
   keepCache(name: string, usual?: string): string {
-    const own = path.join(this.caches, name);
+    const own = path.join(this.places.caches, name);
     if (this.barrier.hasMounts && usual && statsOf(usual)?.isDirectory()) {
       this.rules.mounts.push({ ...inPlace(realpathSync.native(usual), 'layer'), keptIn: `${own}-layer` });
       return usual;

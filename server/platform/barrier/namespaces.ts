@@ -28,8 +28,8 @@ function mountTable(): { point: string; isWritable: boolean }[] {
 /** Variables with which users move a tool's cache out of the home folder. */
 const CACHE_VARIABLE = /CACHE|^(CARGO|GRADLE_USER|XDG_\w+)_HOME$|^(HOME|TMPDIR)$/i;
 
-/** The folders where tools keep caches and temporary files. A run may write there, to a layer that ends with it. */
-export function toolFolders(env: NodeJS.ProcessEnv): Mount[] {
+/** The folders where tools keep caches and temporary files. A run may write there, to a layer. */
+export function toolFolders(env: NodeJS.ProcessEnv): string[] {
   const named = Object.entries(env).flatMap(([name, value = '']) =>
     CACHE_VARIABLE.test(name) && path.isAbsolute(value) ? value : [],
   );
@@ -45,9 +45,7 @@ export function toolFolders(env: NodeJS.ProcessEnv): Mount[] {
     (folder) => !isKernels(folder) && statsOf(folder)?.isDirectory(),
   );
   const folders = [...new Set(existing.flatMap((folder) => layerable(realpathSync.native(folder))))];
-  return folders
-    .filter((folder) => !folders.some((other) => other !== folder && isUnder(other, folder)))
-    .map((folder) => inPlace(folder, 'layer'));
+  return folders.filter((folder) => !folders.some((other) => other !== folder && isUnder(other, folder)));
 }
 
 /** A new network starts with its loopback down, and tests start servers on it. Debian may have no `ip`, but has Perl. */
@@ -94,15 +92,18 @@ class MountScript {
 const MOUNT = 'mount -n --no-canonicalize';
 const readOnly = (point: string): string => `mount -n -o remount,bind,ro ${point}`;
 
-/** Where the kernel can't make the layer, as before Linux 5.11, the folder stays as the earlier mounts left it. */
-function layerSteps(script: MountScript, { source, target, keptIn }: Mount, name: string): string[] {
+/**
+ * Some file systems can't hold a layer's writes, which then go to memory. Where the kernel makes no layer at all, as
+ * before Linux 5.11, the folder stays as the earlier mounts left it.
+ */
+function layerStep(script: MountScript, { source, target, keptIn }: Mount, name: string): string {
   const lower = script.open(source);
-  if (keptIn) mkdirSync(keptIn, { recursive: true, mode: 0o700 });
-  const store = keptIn ? `${script.open(keptIn)}/` : name;
-  const options = `lowerdir=${lower},upperdir=${store}upper,workdir=${store}work`;
-  const overlay = `${MOUNT} -t overlay none -o ${options} ${script.word(target)} 2>/dev/null`;
   const mode = ((statsOf(source)?.mode ?? 0o700) & 0o7777).toString(8);
-  return [`mkdir -p -m ${mode} ${store}upper ${store}work`, `${overlay} || :`];
+  const overlay = (store: string): string =>
+    `{ mkdir -p -m ${mode} ${store}upper ${store}work && ${MOUNT} -t overlay none \\
+      -o lowerdir=${lower},upperdir=${store}upper,workdir=${store}work ${script.word(target)} 2>/dev/null; }`;
+  if (keptIn) mkdirSync(keptIn, { recursive: true, mode: 0o700 });
+  return [...(keptIn ? [overlay(`${script.open(keptIn)}/`)] : []), overlay(name), ':'].join(' || ');
 }
 
 /** The arguments of Bash, inside new namespaces, that lay the mounts and then run the command after them. */
@@ -123,7 +124,7 @@ export function mountingArguments({ mounts, scratch, services }: BarrierRules, c
   for (const [at, mount] of all.entries()) {
     const { source, target, access } = mount;
     if (access === 'layer') {
-      script.add(...layerSteps(script, mount, `${at}-`));
+      script.add(layerStep(script, mount, `${at}-`));
       continue;
     }
     script.add(`${MOUNT} --rbind ${script.open(source)} ${script.word(target)}`);

@@ -38,6 +38,11 @@ export class ProjectProtection {
     this.projectView = canStandIn ? path.join(cacheFolder, 'project') : root;
   }
 
+  /** Where the runs of one replay leave their temporary files. */
+  get temporaryFolder(): string {
+    return path.join(this.cacheFolder, 'tmp');
+  }
+
   /** The path by which a run reaches this file (absolute) of the user's. */
   viewOf(file: string): string {
     const inside = relativeInside(this.source.repository.root, file);
@@ -62,6 +67,9 @@ export class ProjectProtection {
     ];
     if (this.kind === 'mounted') mounts.push({ source: this.sandbox, target: root, access: 'write' });
     mkdirSync(this.projectView, { recursive: true });
-    return new Confinement(barrier, { mounts, scratch, services }, env, path.join(this.cacheFolder, 'tools'));
+    return new Confinement(barrier, { mounts, scratch, services }, env, {
+      temporary: this.temporaryFolder,
+      caches: path.join(this.cacheFolder, 'tools'),
+    });
   }
 }

@@ -76,6 +76,8 @@ export class Sandbox {
       this.root,
       cache.folder,
     );
+    // A replay that was killed has left its temporary files.
+    remove(this.protection.temporaryFolder);
     if (this.state.writtenFor !== this.protection.kind)
       Object.assign(this.state, { written: {}, writtenFor: this.protection.kind });
     this.builds = new KeptBuilds(cache, this.root, projectRoot, source.borrowed);
@@ -195,7 +197,8 @@ export class Sandbox {
     try {
       await this.endWarmRunner();
       removePrivateCopies(this.cache);
-      remove(path.join(this.cache.folder, 'scratch'));
+      for (const folder of [path.join(this.cache.folder, 'scratch'), this.protection.temporaryFolder])
+        remove(folder);
       const { bytes, usedAt } = this.cache.usage;
       const isDue = this.grew || Date.now() - usedAt > 10 * 60_000;
       const weight = isDue
