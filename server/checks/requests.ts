@@ -102,7 +102,7 @@ export async function requestedCheck(
       const kept = target.renew ? { ...check, asked: undefined } : check;
       return ofCheck(records, kept, now, (base ?? gold) !== undefined || kept.asked !== check.asked);
     }
-    const line = check.command.includes(REDACTED) ? undefined : check.command;
+    const line = check.carried || check.command.includes(REDACTED) ? undefined : check.command;
     const run = { cwd: path.join(root, check.directory), env: setups.environmentOf(check.id) };
     const typed = line === undefined ? { line: setups.lineOf(check) } : { line, shell: check.shell };
     return ofCommand(records, root, { ...run, ...typed }, now, { ...choices, isSubset: check.isSubset });

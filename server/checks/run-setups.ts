@@ -8,9 +8,8 @@ import { toolchainOf, withVariables } from './toolchain';
 const HELD_IN_MEMORY = 20;
 const CHECKS_SEARCHED = 50;
 
-/** A stored line has lost its secrets. Without those settings it may still run, on what the environment holds. */
-function runnableLine(command: string): string {
-  const line = command.replace(/\b\w+=\S*\[redacted\]\S*\s+/g, '');
+/** A stored line has lost its secrets. Without them the tests could fall back on other settings, so it is not run. */
+function runnableLine(line: string): string {
   if (line.includes(REDACTED))
     throw new UserError('The command held a secret, which is not stored. Run it again to have it replayed.');
   return line;

@@ -7,6 +7,7 @@ import type { Shell } from '../protocol/checks';
 import type { BaseChoice } from '../protocol/replay';
 import { changedTreeReason, planIn } from '../replay/prepare';
 import { shortHash } from '../platform/text';
+import { preambleOf, stepsAffecting, type CarriedStep } from '../shell/carried';
 import { SHELL_NAMES, toBash } from '../shell/dialects';
 import type { CheckPlan } from '../shell/plan';
 import { describePlan } from '../shell/render';
@@ -30,6 +31,8 @@ export interface Run {
   env?: NodeJS.ProcessEnv;
   /** The process id of its terminal's shell. */
   terminal?: number;
+  /** What earlier commands have set in its shell, where `env` does not show that. */
+  carried?: CarriedStep[];
 }
 
 export interface EndedRun extends Run {
@@ -53,8 +56,10 @@ export interface RecognisedRun {
   steps: string;
   /** Where a replay starts, from the root. */
   directory: string;
-  /** The line as Bash is to run it from there, secrets and all. */
+  /** The line as Bash is to run it from there, secrets and all. It starts with the steps that are carried. */
   line: string;
+  /** A hash of those steps, less secrets. */
+  carried?: string;
   /** The line as it was typed, and in which shell. */
   typed: string;
   shell?: Shell;
@@ -81,36 +86,51 @@ export async function recognise(root: string, run: Run): Promise<RecognisedRun |
   const steps = redactLine(describePlan(plan, root));
   const refusal =
     unsupported &&
-    `A replay runs in Bash, which has no sure equal for "${redactLine(unsupported)}" of ${SHELL_NAMES[shell]}. Run the check in plain words, on a line of its own.`;
+    `Replays use Bash, and "${redactLine(unsupported)}" of ${SHELL_NAMES[shell]} can't be translated. Run the check in plain words, on a line of its own.`;
+  const carried = stepsAffecting(line, run.carried ?? [], env);
+  const preamble = preambleOf(carried, cwd);
+  const notCarried = carried.find((step) => step.obstacle)?.obstacle;
   return {
     plan,
     steps: steps.length > LONGEST_STEPS ? `${steps.slice(0, LONGEST_STEPS)} ${shortHash(steps)}` : steps,
     directory: directory ?? '',
-    line: start + line,
+    line: (preamble && directory === undefined ? `cd ${quote(cwd)}\n` : start) + preamble + line,
+    carried: preamble ? shortHash(redactLine(preamble)) : undefined,
     typed: start + typed,
     shell: run.shell,
     unsupported: refusal,
-    obstacle: refusal ?? (plan.treeChange.after && changedTreeReason(plan.treeChange.after)),
+    obstacle:
+      refusal ??
+      (notCarried && redactLine(notCarried)) ??
+      (plan.treeChange.after && changedTreeReason(plan.treeChange.after)),
     unmatched,
   };
 }
 
 export function newFacts(
-  { typed, shell, directory, steps, plan, obstacle }: RecognisedRun,
+  { typed, shell, directory, steps, plan, obstacle, carried }: RecognisedRun,
   { snapshot: { unstored, ...snapshot }, code }: CodeState,
 ): Omit<CheckFacts, 'source' | 'observed'> {
   const about = { kind: plan.kind, expectsRunner: plan.invocations.some(({ runner }) => runner), obstacle };
   const command = redactLine(typed);
-  return { id: newId(), at: Date.now(), command, shell, directory, steps, snapshot, code, ...about };
+  return { id: newId(), at: Date.now(), command, shell, directory, steps, carried, snapshot, code, ...about };
 }
 
 /** What a shell reports for a program that it can't find or can't start. */
 export const neverStarted = (exitCode: number | undefined): boolean => exitCode === 126 || exitCode === 127;
 
-/** Nothing when the line's exit status is unknown, or says nothing of its check. */
+/**
+ * What shells report for SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM and Ctrl+Z, what `timeout` reports, and Windows'
+ * status for Ctrl+C, unsigned and signed. A crash is not among them: it is a failure.
+ */
+const INTERRUPTIONS = [129, 130, 131, 137, 143, 146, 148, 124, 0xc000013a, 0xc000013a | 0];
+
+export const wasInterrupted = (exitCode = 0): boolean => INTERRUPTIONS.includes(exitCode);
+
+/** Returns undefined if the line's exit status is unknown, or says nothing of its check. */
 export function passedBy(run: RecognisedRun, exitCode: number | undefined): boolean | undefined {
   const { status } = run.plan;
-  if (run.obstacle || (run.unmatched && exitCode)) return undefined;
+  if (run.obstacle || wasInterrupted(exitCode) || (run.unmatched && exitCode)) return undefined;
   if (exitCode === 0) return status.zeroMeansPassed ? true : undefined;
   return exitCode !== undefined && !neverStarted(exitCode) && status.nonZeroMeansFailed ? false : undefined;
 }
@@ -143,10 +163,13 @@ export function isSameRun(earlier: Check, later: CheckFacts): boolean {
 export function mergeReports(earlier: Check, later: CheckFacts): CheckFacts {
   const [agent, terminal] =
     later.session === undefined ? [factsIn(earlier), later] : [later, factsIn(earlier)];
+  // A later report of a pass is another run. Otherwise one side may have seen an interruption that the other missed.
+  const isInterrupted = later.passed ? undefined : (terminal.isInterrupted ?? agent.isInterrupted);
   return {
     ...agent,
     id: earlier.id,
-    passed: terminal.passed ?? agent.passed,
+    isInterrupted,
+    passed: isInterrupted ? undefined : (terminal.passed ?? agent.passed),
     duration: terminal.duration ?? agent.duration,
   };
 }

@@ -25,12 +25,13 @@ import {
   newFacts,
   passedBy,
   recognise,
+  wasInterrupted,
   type EndedRun,
   type Run,
 } from './runs';
 import { isAutomatic, withheldWithoutBarrier } from './settings';
 import { summaryOf } from './summary';
-import { FAILED, sameRunBefore, unexplainedFailures, withoutReplay } from './triage';
+import { FAILED, INTERRUPTED, sameRunBefore, unexplainedFailures, withoutReplay } from './triage';
 import { warmSandbox } from './warming';
 
 export type { EndedRun, Run } from './runs';
@@ -137,6 +138,7 @@ export class CheckService {
       taskBase: inherited.base,
       asked: inherited.asked,
       passed: passedBy(recognised, run.exitCode),
+      isInterrupted: wasInterrupted(run.exitCode) || undefined,
       observed: true,
       duration: run.duration ?? waited,
     };
@@ -158,11 +160,12 @@ export class CheckService {
       const twin = this.ledger.checks(5).find((check) => isSameRun(check, seen));
       const facts = twin ? mergeReports(twin, seen) : seen;
       this.setups.save(facts.id, recognised, run);
-      if (progress && !twin) this.ledger.setProgress(facts.id, progress);
+      if (facts.isInterrupted) this.ledger.setProgress(facts.id, INTERRUPTED);
+      else if (progress && !twin) this.ledger.setProgress(facts.id, progress);
       const isRepeat = !progress && !twin && !run.isRunning && this.takeOverReport(facts);
       this.ledger.addCheck(facts, now.snapshot.unstored);
       const isHandled = isRepeat || (twin !== undefined && twin.state !== 'listed' && taskBase === undefined);
-      return { id: facts.id, wantsReplay: !progress && !isHandled, lacksBarrier };
+      return { id: facts.id, wantsReplay: !progress && !isHandled && !facts.isInterrupted, lacksBarrier };
     } finally {
       release();
       this.listener?.();
@@ -216,12 +219,18 @@ export class CheckService {
     if (!check) return;
     const { root } = this.repository;
     const run = await recognise(root, {
-      line: this.setups.lineOf(check),
+      line: check.command,
+      shell: check.shell,
       cwd: path.join(root, check.directory),
     });
     const passed = run && passedBy(run, exitCode);
-    if (passed === false && isPending(check)) this.ledger.setProgress(id, FAILED);
-    this.ledger.addCheck({ ...factsIn(check), passed }, this.ledger.snapshotOf(check).unstored);
+    const isInterrupted = wasInterrupted(exitCode) || undefined;
+    const ending = isInterrupted ? INTERRUPTED : passed === false && FAILED;
+    if (ending && isPending(check)) this.ledger.setProgress(id, ending);
+    this.ledger.addCheck(
+      { ...factsIn(check), passed, isInterrupted },
+      this.ledger.snapshotOf(check).unstored,
+    );
     this.running.end(check.steps);
   }
 

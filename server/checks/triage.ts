@@ -1,12 +1,13 @@
 // Which of the runs that we see are replayed without being asked.
 import type { Check, CheckFacts, CheckProgress } from '../ledger/records';
-import { neverStarted, passedBy, type EndedRun, type RecognisedRun } from './runs';
+import { neverStarted, passedBy, wasInterrupted, type EndedRun, type RecognisedRun } from './runs';
 
 /** A longer one is more likely a server or a job than a check. */
 const LONGEST_SCRIPT = 20_000;
 
 const listed = (reason: string): CheckProgress => ({ state: 'listed', reason });
 
+export const INTERRUPTED = listed('It was interrupted, so it is replayed only on request.');
 export const FAILED = listed('It failed, and so was not replayed.');
 
 interface Circumstances {
@@ -21,6 +22,7 @@ export function withoutReplay(
   run: EndedRun,
   { isAutomatic, isUnchanged }: Circumstances,
 ): CheckProgress | undefined {
+  if (wasInterrupted(run.exitCode)) return INTERRUPTED;
   if (seen.obstacle) return { state: 'done', verdict: 'inconclusive', reason: seen.obstacle };
   if (neverStarted(run.exitCode) && seen.plan.status.nonZeroMeansFailed)
     return listed('A program that it needs was not found, or could not be started.');
@@ -38,8 +40,8 @@ export function withoutReplay(
 /** The last run of the same command on the same code, if it ended alike and its replay left nothing in doubt. */
 export function sameRunBefore(run: CheckFacts, earlier: Check[]): Check | undefined {
   const last = earlier.find(({ steps, code }) => steps === run.steps && code === run.code);
-  const question = ({ session, passed, asked }: CheckFacts): string =>
-    JSON.stringify([session, passed, asked]);
+  const question = ({ session, passed, asked, carried }: CheckFacts): string =>
+    JSON.stringify([session, passed, asked, carried]);
   const isSettled = last?.state === 'done' && ['evidence', 'new-api', 'guard'].includes(last.verdict ?? '');
   const hasSameBase = last?.base?.commit === run.taskBase?.commit;
   return isSettled && hasSameBase && last.observed && question(last) === question(run) ? last : undefined;

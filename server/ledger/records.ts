@@ -24,6 +24,10 @@ export interface CheckFacts extends Pick<
   obstacle?: string;
   /** Why it must not be replayed unasked. */
   doubt?: string;
+  /** A user, a signal or a time limit ended it. It neither passed nor failed. */
+  isInterrupted?: boolean;
+  /** A hash of the steps of earlier commands that set its variables. Its setup's line starts with them. */
+  carried?: string;
   /** Keeps concurrent agents apart. */
   session?: string;
   /** Milliseconds. */

@@ -20,9 +20,6 @@ interface Running {
 /** A terminal that is closed mid-command never reports the end. */
 const MAX_RUNNING = 100;
 
-/** What shells report for SIGHUP, SIGINT, SIGKILL, SIGTERM and Ctrl+Z. */
-const INTERRUPTED = [129, 130, 137, 143, 146, 148];
-
 /** Follows the commands of terminals and tasks from start to end. */
 export function watchCommands(
   session: EditorSession,
@@ -71,16 +68,15 @@ export function watchCommands(
     const duration = performance.now() - since;
     const startedAt = Date.now() - duration;
     await announced;
-    const exitCode = INTERRUPTED.find((code) => code === end.exitCode) ? undefined : end.exitCode;
     const isVouchedByFish = async (): Promise<boolean> =>
       shellNamed(start.shell) === 'fish' && isInFishHistory(end.line, startedAt, await env);
     const unconfirmed = end.unconfirmed && !(await isVouchedByFish());
-    const doubt = reasonToDoubt({ ...end, exitCode, unconfirmed });
+    const doubt = reasonToDoubt({ ...end, unconfirmed });
     const run = {
       ...runOf(start, await env),
       line: end.line,
       source: start.source,
-      exitCode,
+      exitCode: end.exitCode,
       duration,
       doubt,
     };

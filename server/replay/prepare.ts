@@ -143,7 +143,7 @@ function filesNamedBy(plan: CheckPlan, root: string): Set<string> {
       (arg) => relativeInside(root, path.resolve(directory, arg.replace(/^--?[\w-]+=|::.*/, ''))) ?? [],
     ),
   );
-  return new Set(names);
+  return new Set([...names, ...plan.settingsFiles.flatMap((file) => relativeInside(root, file) ?? [])]);
 }
 
 function scriptFileOf({ invocations }: CheckPlan, root: string, candidate: FileSet): string {

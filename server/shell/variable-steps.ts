@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { ClassifiedStep } from './classify';
 import { textOf, type ShellStep } from './steps';
+import type { Word } from './words';
 
 const onlyLooks = ({ role }: ClassifiedStep): boolean => ['setup', 'assertion', 'filter'].includes(role);
 const isSetup = ({ role }: ClassifiedStep): boolean => role === 'setup';
@@ -84,7 +85,9 @@ export function withConditionsKept(steps: ClassifiedStep[]): ClassifiedStep[] {
 
 /** Absolute paths that a step may read variables from: what it sources, and what its wrappers and `$(…)` name. */
 export function settingsFilesOf({ command, argv, directory, role }: ClassifiedStep): string[] {
-  const words = role === 'setup' ? command.words : command.words.slice(1, -argv.length);
+  // Other wrappers name files too, such as the code whose coverage they measure.
+  const namesSettings = ({ value, literal }: Word): boolean => !literal || /(^|[/.=])env\b/.test(value);
+  const words = role === 'setup' ? command.words : command.words.slice(1, -argv.length).filter(namesSettings);
   const names = words.flatMap(({ value, substitutions = [] }) =>
     substitutions.length > 0 ? substitutions.flatMap((text) => text.split(/[\s<|'"]+/)) : value,
   );

@@ -159,6 +159,27 @@ test('a command-line replay that uses a service stops for a run of the user, and
   expect(events).toEqual(['starts', 'waits', 'starts']);
 });
 
+test.for([
+  [130, undefined],
+  [undefined, 143],
+  [1, 130],
+])('a run that ends with %s in a terminal and %s in a hook is interrupted', async ([inTerminal, inHook]) => {
+  const { service, run } = await watched();
+  await service.record(run(HALF_CHECK, { exitCode: inTerminal }));
+  await service.ended(run(HALF_CHECK, { source: 'copilot', session: 'one', exitCode: inHook }));
+  await service.idle();
+  const { checks, account } = await service.overview();
+  expect(checks).toMatchObject([{ state: 'listed', reason: expect.stringContaining('interrupted') }]);
+  expect(account.state).toBe('unchecked');
+});
+
+test('a stored line is not replayed without the secret that it set', async () => {
+  const { service, run, repository } = await watched();
+  const { id } = (await service.record(run(`STORE=db://me:hunter22@test ${HALF_CHECK}`)))!;
+  const later = new CheckService(repository);
+  expect(() => later.setups.lineOf(later.ledger.check(id)!)).toThrow(/held a secret/);
+});
+
 test('a run seen by a terminal and by a hook is recorded once, under the agent', async () => {
   const { service, run } = await watched();
   await service.ended(run());

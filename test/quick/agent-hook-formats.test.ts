@@ -79,6 +79,52 @@ test.each<[Name, Reply['kind'], object]>([
   expect(format.write({ kind, text: 'why' }, payload)).toEqual(expected);
 });
 
+const clineResult = (result: string) => ({
+  postToolUse: { toolName: 'execute_command', parameters: { command: 'x' }, result, success: true },
+});
+const cursorFailure = { hook_event_name: 'postToolUseFailure', failure_type: 'error' };
+
+test.each<[number | undefined, Name, object]>([
+  [130, 'claude', { error: 'Exit code 1', is_interrupt: true }],
+  [130, 'claude', { error: 'Command timed out after 2m 0s' }],
+  [130, 'claude', { error: 'Exit code 2\n!!!!!! KeyboardInterrupt !!!!!!\n1 passed in 3s' }],
+  [130, 'codex', { tool_response: 'command timed out after 10000 milliseconds\n# tests 2' }],
+  [130, 'codex', { tool_response: 'Wall time: 3 seconds\naborted by user' }],
+  [130, 'copilotInEditor', { tool_response: 'tests/test_a.py ..^C\n' }],
+  [130, 'copilotInEditor', { tool_response: 'Note: Command timed out after 5000ms.' }],
+  [130, 'cursor', { ...cursorFailure, failure_type: 'timeout' }],
+  [130, 'cursor', { ...cursorFailure, is_interrupt: true }],
+  [130, 'gemini', { tool_response: { llmContent: 'Output: ok\nSignal: 2' } }],
+  [130, 'cline', clineResult('Command timed out after 30000ms')],
+  [127, 'claude', { error: 'Exit code 1\n/env/bin/python: No module named pytest' }],
+  [127, 'claude', { error: 'Exit code 1\nnpm error Missing script: "test"' }],
+  [127, 'codex', { tool_response: 'error: no such command: `nextest`' }],
+  [1, 'claude', { error: 'Exit code 1\nsh: 1: convert: not found\nnot ok 1 - resizes' }],
+  [1, 'claude', { error: "Exit code 1\nE   ModuleNotFoundError: No module named 'app'" }],
+  [1, 'cursor', cursorFailure],
+  [undefined, 'codex', { tool_response: '✔ command timed out is reported\n' }],
+])('the status is %s when %s reports %j', (exitCode, name, ending) => {
+  expect(received(name, { ...DIALECTS[name].after('x', 1), ...ending }).call?.action).toMatchObject({
+    exitCode,
+  });
+});
+
+test('OpenCode gives no status to a command that it has ended', () => {
+  const payload = { event: 'after', tool: 'bash', args: { command: 'x' }, exit: null };
+  expect(formatOfCaller('opencode', payload).read(payload)?.action).toMatchObject({ exitCode: 130 });
+});
+
+test('only some agents keep a shell from command to command', () => {
+  const keeps = (name: Name) =>
+    Reflect.get(received(name, DIALECTS[name].after('x', 0)).call!.action, 'lastingShell');
+  expect((Object.keys(DIALECTS) as Name[]).filter(keeps)).toEqual([
+    'copilotInEditor',
+    'copilotCli',
+    'cursor',
+    'cline',
+  ]);
+});
+
 const clineRun = (parameters: object) => ({
   hookName: 'PreToolUse',
   preToolUse: { toolName: 'run_commands', parameters },
@@ -89,7 +135,7 @@ test.each<[string, Name, object, object | undefined]>([
     'an interrupted command',
     'claude',
     { ...DIALECTS.claude.after('x', 0), tool_response: { interrupted: true } },
-    { exitCode: 1 },
+    { exitCode: 130 },
   ],
   [
     'a background command',
@@ -104,7 +150,7 @@ test.each<[string, Name, object, object | undefined]>([
       ...DIALECTS.gemini.after('x', 0),
       tool_response: { llmContent: 'Command was automatically cancelled' },
     },
-    { exitCode: 1 },
+    { exitCode: 130 },
   ],
   ['a stop by the user', 'cursor', { ...DIALECTS.cursor.stop(false), status: 'aborted' }, undefined],
   [

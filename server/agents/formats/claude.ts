@@ -1,3 +1,4 @@
+import { INTERRUPTED, statusOf } from './endings';
 import {
   continuationsOf,
   exitCodeIn,
@@ -25,10 +26,17 @@ function noticeIn(prompt: string): Notice | undefined {
   if (!/^\s*<task-notification>/.test(prompt)) return undefined;
   const ended = prompt.split('<task-notification>').flatMap((notice) => {
     const backgroundId = /<task-id>(.+?)<\/task-id>/.exec(notice)?.[1];
-    const exitCode = exitCodeIn(notice, /exit code (\d+)\)?<\/summary>/);
+    const isStopped = /<status>(killed|stopped)<\/status>/.test(notice);
+    const exitCode = isStopped ? INTERRUPTED : exitCodeIn(notice, /exit code (\d+)\)?<\/summary>/);
     return backgroundId ? { backgroundId, exitCode } : [];
   });
   return { kind: 'notice', ended };
+}
+
+/** The agent has itself ended a command in the background. */
+function stoppedBy(input: Payload): Notice {
+  const ids = textsOf(input.task_id, input.shell_id);
+  return { kind: 'notice', ended: ids.map((backgroundId) => ({ backgroundId, exitCode: INTERRUPTED })) };
 }
 
 /** The agent has only paused, and will be woken. A shell in the background may be a server that never ends. */
@@ -51,6 +59,7 @@ function actionOf(payload: Payload, dialect: Dialect): Action | undefined {
     case 'PostToolUse':
     case 'PostToolUseFailure':
       if (lines.length > 0) return { kind: 'after-command', lines, ...dialect.endingOf(payload) };
+      if (/^(TaskStop|KillShell|KillBash)$/.test(tool)) return stoppedBy(fieldsOf(payload.tool_input));
       return dialect.editTools.test(tool) && payload.hook_event_name === 'PostToolUse'
         ? { kind: 'edit', files: filesIn(payload.tool_input) }
         : { kind: 'other' };
@@ -85,8 +94,13 @@ function endingOf(payload: Payload): Ending {
   const duration = numberOf(payload.duration_ms);
   if (response.backgroundTaskId || fieldsOf(payload.tool_input).run_in_background === true)
     return { isRunning: true, backgroundId: textOf(response.backgroundTaskId) };
-  if (payload.hook_event_name === 'PostToolUseFailure' || response.interrupted === true)
-    return { exitCode: exitCodeIn(payload.error, /^Exit code (\d+)/) ?? 1, duration };
+  if (payload.is_interrupt === true || response.interrupted === true)
+    return { exitCode: INTERRUPTED, duration };
+  if (payload.hook_event_name === 'PostToolUseFailure') {
+    // A failure without a status is a command that was refused or never finished.
+    const stated = exitCodeIn(payload.error, /^Exit code (\d+)/) ?? INTERRUPTED;
+    return { exitCode: statusOf(stated, textOf(payload.error)), duration };
+  }
   // Status 1 of a final grep, diff or test is reported as a success, with an interpretation.
   return { exitCode: response.returnCodeInterpretation ? undefined : 0, duration };
 }

@@ -1,4 +1,15 @@
-import { decoded, exitCodeIn, fieldsOf, filesIn, folderOf, listOf, numberOf, textOf } from './fields';
+import { statusOf } from './endings';
+import {
+  decoded,
+  exitCodeIn,
+  fieldsOf,
+  filesIn,
+  folderOf,
+  listOf,
+  numberOf,
+  textOf,
+  textsOf,
+} from './fields';
 import type { Action, HookFormat, Payload } from './format';
 
 const SHELL_TOOLS = /^(run_commands|execute_command)$/;
@@ -48,8 +59,17 @@ function toolAction(payload: Payload): Action | undefined {
     return lines.length > 0 ? { kind: 'before-command', lines } : { kind: 'other' };
   if (lines.length === 0)
     return EDIT_TOOLS.test(tool) ? { kind: 'edit', files: filesIn(use.parameters) } : { kind: 'other' };
-  const exitCode = lines.length > 1 ? undefined : exitCodeOf(use);
-  return { kind: 'after-command', lines, exitCode, duration: numberOf(use.executionTimeMs) };
+  const results = listOf(use.result).map(fieldsOf);
+  const text =
+    results.flatMap(({ result, error }) => textsOf(result, error)).join('\n') || textOf(use.result);
+  return {
+    kind: 'after-command',
+    lines,
+    exitCode: statusOf(lines.length > 1 ? undefined : exitCodeOf(use), text),
+    duration: numberOf(use.executionTimeMs),
+    // The extension reuses a terminal. The CLI starts a process for each command.
+    lastingShell: eventOf(payload) === payload.hookName ? 'main' : undefined,
+  };
 }
 
 function actionOf(payload: Payload): Action | undefined {

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { readSharedShape } from './claude';
+import { statusOf } from './endings';
 import { fieldsOf, sharedAnswer, textOf } from './fields';
 import type { HookFormat, Payload } from './format';
 import { transcriptEntries } from './transcript';
@@ -15,7 +16,11 @@ function directoryOf(payload: Payload): string | undefined {
 }
 
 // PostToolUse fires on failure too, without an exit status, so the replay's control run decides.
-const DIALECT = { shellTools: /^Bash$/, editTools: /^apply_patch$/, endingOf: () => ({}) };
+const DIALECT = {
+  shellTools: /^Bash$/,
+  editTools: /^apply_patch$/,
+  endingOf: (payload: Payload) => ({ exitCode: statusOf(undefined, textOf(payload.tool_response)) }),
+};
 
 export const codex: HookFormat = {
   id: 'codex',

@@ -1,4 +1,5 @@
 import { readSharedShape } from './claude';
+import { INTERRUPTED, statusOf } from './endings';
 import { exitCodeIn, fieldsOf, sharedAnswer, textOf } from './fields';
 import type { AfterCommand, HookFormat, Payload } from './format';
 import { transcriptEntries } from './transcript';
@@ -19,9 +20,17 @@ function endingOf(payload: Payload): Partial<AfterCommand> {
     input.isBackground === true ||
     input.mode === 'async' ||
     (exitCode === undefined && STILL_RUNNING.test(text ?? ''));
+  const stated = payload.hook_event_name === 'PostToolUseFailure' ? (exitCode ?? INTERRUPTED) : exitCode;
+  // VS Code opens a new terminal for each command in the background. The CLI names the shell that it used.
+  const shell = textOf(
+    input.shellId,
+    input.sessionId,
+    /<[^<>]*\bshellId: ([\w-]+)[^<>]*>\s*$/.exec(text ?? '')?.[1],
+  );
   return {
-    exitCode: payload.hook_event_name === 'PostToolUseFailure' ? (exitCode ?? 1) : exitCode,
+    exitCode: payload.is_interrupt === true ? INTERRUPTED : statusOf(stated, text),
     isRunning,
+    lastingShell: shell ?? (isRunning ? undefined : 'main'),
   };
 }
 

@@ -1,5 +1,14 @@
+import { INTERRUPTED, statusOf } from './endings';
 import { fieldsOf, filesIn, folderOf, listOf, numberOf, textOf, textsOf } from './fields';
 import type { Action, HookFormat, Payload } from './format';
+
+/** Cursor saves its shell's state after each command, and restores it for the next. */
+const lastingShell = 'main';
+
+function failureStatus(payload: Payload): number | undefined {
+  const isInterrupted = payload.is_interrupt === true || payload.failure_type === 'timeout';
+  return isInterrupted ? INTERRUPTED : statusOf(1, textOf(payload.error_message));
+}
 
 function actionOf(payload: Payload): Action | undefined {
   const lines = payload.tool_name === 'Shell' ? textsOf(fieldsOf(payload.tool_input).command) : [];
@@ -12,15 +21,17 @@ function actionOf(payload: Payload): Action | undefined {
     case 'preToolUse':
       return lines.length > 0 ? { kind: 'before-command', lines } : undefined;
     case 'postToolUse': {
-      const exitCode = numberOf(fieldsOf(payload.tool_output).exitCode);
-      if (lines.length > 0) return { kind: 'after-command', lines, exitCode, duration };
+      const result = fieldsOf(payload.tool_output);
+      const text = textsOf(result.output, result.stdout, result.stderr).join('\n');
+      const exitCode = statusOf(numberOf(result.exitCode), text || textOf(payload.tool_output));
+      if (lines.length > 0) return { kind: 'after-command', lines, exitCode, duration, lastingShell };
       return /^(Write|Edit|StrReplace)$/.test(textOf(payload.tool_name) ?? '')
         ? { kind: 'edit', files: filesIn(payload.tool_input) }
         : { kind: 'other' };
     }
     case 'postToolUseFailure':
       return lines.length > 0 && payload.failure_type !== 'permission_denied'
-        ? { kind: 'after-command', lines, exitCode: 1, duration }
+        ? { kind: 'after-command', lines, exitCode: failureStatus(payload), duration, lastingShell }
         : undefined;
     case 'afterFileEdit':
       return { kind: 'edit', files: filesIn(payload) };

@@ -16,7 +16,7 @@ export interface BeforeCommand {
 export interface AfterCommand {
   kind: 'after-command';
   lines: string[];
-  /** Absent where the agent reports none. */
+  /** As a shell would give it (endings.ts). Absent where the agent reports none. */
   exitCode?: number;
   /** Milliseconds. */
   duration?: number;
@@ -24,6 +24,8 @@ export interface AfterCommand {
   isRunning?: boolean;
   /** The name under which the agent will report its end. */
   backgroundId?: string;
+  /** Names the shell that ran it, if that shell keeps its variables for later commands. */
+  lastingShell?: string;
 }
 
 /** Work in the background has ended. It comes as a prompt, but is not the user's. */

@@ -1,3 +1,4 @@
+import { INTERRUPTED, statusOf } from './endings';
 import { continuationsOf, fieldsOf, filesIn, folderOf, sharedAnswer, textOf, textsOf } from './fields';
 import type { Action, AfterCommand, HookFormat, Payload } from './format';
 
@@ -7,9 +8,10 @@ function endingOf(payload: Payload): Partial<AfterCommand> {
   const text = textOf(response.llmContent) ?? '';
   if (fieldsOf(payload.tool_input).is_background === true) return { isRunning: true };
   const stated = [...text.matchAll(/^Exit Code: (\d+)$/gm)].at(-1)?.[1];
-  if (stated !== undefined) return { exitCode: Number(stated) };
+  if (stated !== undefined) return { exitCode: statusOf(Number(stated), text) };
+  // Without a status, an error is a command that was refused or never finished.
   if (response.error || /^(Signal: [^(]|Command was (automatically )?cancelled)/m.test(text))
-    return { exitCode: 1 };
+    return { exitCode: INTERRUPTED };
   return { exitCode: /^Output: /m.test(text) ? 0 : undefined };
 }
 

@@ -1,4 +1,5 @@
 // OpenCode has plugins in place of hooks. These are the calls that ours makes (connect/opencode-plugin.ts).
+import { INTERRUPTED } from './endings';
 import { fieldsOf, filesIn, folderOf, numberOf, textOf, textsOf } from './fields';
 import type { Action, HookFormat, Payload } from './format';
 
@@ -13,7 +14,9 @@ function actionOf({ event, tool, args, text, exit }: Payload): Action | undefine
     case 'before':
       return lines.length > 0 ? { kind: 'before-command', lines } : undefined;
     case 'after':
-      if (lines.length > 0) return { kind: 'after-command', lines, exitCode: numberOf(exit) };
+      // The status is null for a command that the user or the time limit has ended.
+      if (lines.length > 0)
+        return { kind: 'after-command', lines, exitCode: exit === null ? INTERRUPTED : numberOf(exit) };
       return EDIT_TOOLS.test(String(tool))
         ? { kind: 'edit', files: filesIn({ ...input, patch: input.patchText }) }
         : { kind: 'other' };

@@ -9,6 +9,7 @@ import { launcherPath, thisHost } from '../connect/launcher-script';
 import { noBarrierAdvice } from '../feedback';
 import type { AfterCommand, AgentId, Notice } from '../formats/format';
 import type { Mailbox } from '../mailbox';
+import { LastingShell } from './lasting-shell';
 import type { ReplayJob } from './replay-job';
 import { waitUntil } from './deadline';
 import type { Conversation } from './conversation';
@@ -66,14 +67,17 @@ async function awaitVerdict(
 export async function onCommandEnd(
   conversation: Conversation,
   line: string,
-  { exitCode, duration, isRunning, backgroundId }: AfterCommand,
-  seen: { cwd: string; shell: Shell; source: AgentId; mailbox: Mailbox },
+  { exitCode, duration, isRunning, backgroundId, lastingShell }: AfterCommand,
+  seen: { cwd: string; shell: Shell; source: AgentId; mailbox: Mailbox; home: Conversation },
 ): Promise<void> {
   const { service, repository } = conversation;
   const { mailbox, source, shell } = seen;
   const startedIn = conversation.recall<string>(startTopic(line));
   if (startedIn) conversation.remember(startTopic(line), undefined);
-  const run = { line, cwd: startedIn ?? seen.cwd, shell };
+  // One shell serves all the work trees that the agent enters.
+  const ownShell = lastingShell === undefined ? undefined : new LastingShell(seen.home, lastingShell);
+  const run = { line, cwd: startedIn ?? seen.cwd, shell, carried: ownShell?.steps() };
+  await ownShell?.follow(run, Boolean(exitCode));
   const ending = { source, exitCode, duration, isRunning };
   const recorded = await service.record({
     ...run,

@@ -80,7 +80,8 @@ async function afterCommand(action: AfterCommand, here: Place, request: Request)
     const { conversation, cwd } = place;
     const mailbox = Mailbox.around(call.cwd, call.session) ?? Mailbox.around(cwd, call.session);
     if (!conversation || !mailbox) return undefined;
-    const seen = { cwd, mailbox, shell: shellOf(format.id, payload), source: format.id };
+    const home = here.conversation ?? conversation;
+    const seen = { cwd, mailbox, home, shell: shellOf(format.id, payload), source: format.id };
     const [reply] = await Promise.all([
       filesJustWritten(conversation, action.duration).then((files) => afterEdit(files, place)),
       isIdleLine(line) || onCommandEnd(conversation, line, action, seen),
