@@ -3,6 +3,7 @@ import path from 'node:path';
 import { Ledger } from '../ledger/ledger';
 import { decodeText } from '../platform/files';
 import { tryLock } from '../platform/lock';
+import { secretsInSettings } from '../project/file-secrets';
 import { entriesOf } from '../project/git';
 import { hasPrivateName, isPrivate } from '../project/private-files';
 import type { Repository } from '../project/repository';
@@ -11,7 +12,7 @@ import { ObjectStore } from '../project/store';
 import { readRemovedFiles, writeStoreFormat, type RemovedFiles } from '../project/store-format';
 import { removeLeftoverCopies } from '../replay/sandbox/private-copies';
 import { ProjectCache } from '../replay/sandbox/project-cache';
-import { redactorFor, secretsInSettings } from '../shell/secrets';
+import { redactorFor } from '../shell/secrets';
 
 interface AddedFile {
   commit: string;
@@ -66,8 +67,10 @@ async function removeStoredPrivateFiles(store: ObjectStore, env: NodeJS.ProcessE
   ProjectCache.of(repository.root, env).clear();
   ProjectCache.visible(repository.root, env)?.clear();
   writeStoreFormat(repository.stateDir, removed);
-  // An empty .env shares its object with every other empty file.
-  for (const { oid } of privateVersions) if (textOf(oid).trim() !== '') objects.remove(oid);
+  // An ordinary file with the same contents, or any other empty file, shares the object.
+  const shared = new Set(versions.flatMap(({ oid, file }) => (privateKeys.has(`${oid} ${file}`) ? [] : oid)));
+  for (const { oid } of privateVersions)
+    if (!shared.has(oid) && textOf(oid).trim() !== '') objects.remove(oid);
 }
 
 export async function cleanUp(repository: Repository, env = process.env): Promise<void> {

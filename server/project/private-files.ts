@@ -2,7 +2,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { decodeText } from '../platform/files';
-import { evidentSecretsIn } from '../shell/secrets';
+import { evidentSecretsIn } from './file-secrets';
 
 const LARGEST_SETTINGS_FILE = 256 * 2 ** 10;
 

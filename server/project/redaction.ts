@@ -1,6 +1,6 @@
 // Finds the secrets in a project's files, so that reports can leave them out.
 import type { ChangedFile } from '../protocol/replay';
-import { evidentSecretsIn, secretsInSettings } from '../shell/secrets';
+import { evidentSecretsIn, secretsInSettings } from './file-secrets';
 import { hasPrivateName, readSettingsFile } from './private-files';
 
 const MOST_FILES_READ = 400;

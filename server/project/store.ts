@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
+import { messageOf } from '../platform/errors';
 import { decodeText, namesIn, readText, statsOf, writeAtomically } from '../platform/files';
 import { lock } from '../platform/lock';
 import { toPosix } from '../platform/paths';
@@ -25,6 +26,9 @@ type StoreGitOptions = GitOptions & { cwd?: string };
 
 /** A larger object is not checked ahead of its use, which would slow every snapshot. */
 const LARGEST_CHECKED_AHEAD = 256 * 2 ** 10;
+
+const goneMessage = (commit: string): string =>
+  `The snapshot or commit ${commit.slice(0, 7)} is gone, because it was damaged or too old. Run the check again.`;
 
 export const SYMLINK_MODE = '120000';
 export const SUBMODULE_MODE = '160000';
@@ -119,6 +123,7 @@ export class ObjectStore {
       await repairObjects(this.objects, async (args, options) => textOf(await this.run(args, options)), root);
     } finally {
       this.commits.clear();
+      this.listings.clear();
       release();
     }
   }
@@ -173,7 +178,10 @@ export class ObjectStore {
 
   private async list(commit: string): Promise<FileSet> {
     const files = new Map<string, FileEntry>();
-    for (const line of entriesOf(await this.git(['ls-tree', '-r', '-z', '--full-tree', commit]))) {
+    const listing = await this.git(['ls-tree', '-r', '-z', '--full-tree', commit]).catch((error: unknown) => {
+      throw /not a tree object/.test(messageOf(error)) ? new GitFailure(goneMessage(commit)) : error;
+    });
+    for (const line of entriesOf(listing)) {
       const tab = line.indexOf('\t');
       const entry = { mode: line.slice(0, 6), oid: line.slice(line.lastIndexOf(' ', tab) + 1, tab) };
       const file = line.slice(tab + 1);

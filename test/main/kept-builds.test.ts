@@ -67,3 +67,10 @@ test('a build that probative.json names runs before every run', async () => {
   });
   expect(await replay()).toMatchObject({ verdicts: HALF_VERDICTS, builds: 4 });
 });
+
+test("a build that copies the user's .env leaves no copy in the cache", async () => {
+  const { replay, write, sh } = await builtProject(`${COPY}\nrequire('fs').cpSync('.env', 'dist/.env');`);
+  write({ '.env': 'PASSWORD=MadeUp-42\n' });
+  expect((await replay()).verdicts).toEqual(HALF_VERDICTS);
+  expect(sh('grep -rl MadeUp "$XDG_CACHE_HOME"; true')).toBe('');
+});

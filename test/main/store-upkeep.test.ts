@@ -71,6 +71,7 @@ test('a snapshot that cannot be made whole is gone, and the others stay', async 
   damage(objectFile(store, (await store.files(earlier.commit)).get('src/half.js')!.oid));
   const fresh = new ObjectStore(repository);
   expect(await fresh.resolve(earlier.commit)).toBeUndefined();
+  await expect(fresh.files(earlier.commit)).rejects.toThrow('Run the check again.');
   expect(await fresh.resolve(later.commit)).toBe(later.commit);
 });
 

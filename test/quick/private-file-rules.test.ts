@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { secretsInSettings } from '../../server/project/file-secrets';
 import { isPrivate } from '../../server/project/private-files';
-import { redactorFor, redactStrings, secretsInSettings } from '../../server/shell/secrets';
+import { redactorFor, redactStrings } from '../../server/shell/secrets';
 
 test.each([
   ['.env', ''],

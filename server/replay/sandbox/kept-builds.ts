@@ -2,6 +2,7 @@
 import { cpSync, mkdirSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { namesIn, remove, statsOf } from '../../platform/files';
+import { hasPrivateName } from '../../project/private-files';
 import type { Borrowed } from './borrowed';
 import { pacer } from './copy';
 import type { ProjectCache } from './project-cache';
@@ -82,6 +83,8 @@ export class KeptBuilds {
       if (made.reduce((sum, [, { size }]) => sum + size, 0) > LARGEST_BUILD) return;
 
       const files = made.map(([file]) => file);
+      // A build may copy the user's settings or keys into its output.
+      if (files.some(hasPrivateName)) return;
       const others = this.builds.filter((each) => each.key !== key).slice(0, BUILDS_KEPT - 1);
       this.builds = others;
       copyAll(files, this.root, this.folderOf(key));
