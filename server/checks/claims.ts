@@ -18,6 +18,7 @@ import {
 } from '../review/claims';
 import { SourceParser } from '../review/source/parser';
 import { currentCode } from './code-state';
+import { apartFromUserRuns } from './running';
 
 const CHECKS_CONSIDERED = 200;
 
@@ -132,6 +133,9 @@ function judgePassing(claimed: string[], checks: Check[], code: string, ledger: 
       );
 }
 
+const replayApart: typeof replayCheck = (request, followUp) =>
+  apartFromUserRuns(request, (signal) => replayCheck({ ...request, signal }, followUp));
+
 /** Confirms or refutes a claim by running the tests, or from the ledger where that knows. Wrong input throws a `UserError`. */
 export async function answerClaim(claim: Claim, context: ClaimContext): Promise<ClaimAnswer> {
   const ledger = new Ledger(context.repository);
@@ -150,7 +154,7 @@ export async function answerClaim(claim: Claim, context: ClaimContext): Promise<
     const known = isKnown ? ledger.report(last.id) : undefined;
     return judgeTriggers(
       claim.tests,
-      known ?? (await replayCheck({ ...requestFor(context, last), snapshot })),
+      known ?? (await replayApart({ ...requestFor(context, last), snapshot })),
     );
   }
 
@@ -160,7 +164,7 @@ export async function answerClaim(claim: Claim, context: ClaimContext): Promise<
   let answer: ClaimAnswer | undefined;
   // Against itself the candidate has no change, so nothing runs on a base.
   const base = { commit: snapshot.commit, label: 'the working tree', why: 'Only coverage is asked for.' };
-  const { reason } = await replayCheck(
+  const { reason } = await replayApart(
     { ...requestFor(context, last), snapshot, base },
     async (report, replay) => {
       answer = await judgeLines(claim.test, lines, report, {

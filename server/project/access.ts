@@ -44,7 +44,7 @@ export function parseAddress(text: string): Address | undefined {
   return Number(port) >= 1 && Number(port) <= 65535 ? { host, port: Number(port) } : undefined;
 }
 
-export function formatAddress(address: Address): string {
+function formatAddress(address: Address): string {
   if ('socket' in address) return address.socket;
   const host = address.host.includes(':') ? `[${address.host}]` : address.host;
   return address.port === undefined ? host : `${host}:${address.port}`;
