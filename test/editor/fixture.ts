@@ -12,7 +12,7 @@ import { findEditor, type Editor } from './launch';
 import { retry, workbench } from './workbench';
 
 /** One VS Code for all the tests of a file. Its user's registries are a loopback server that has no package. */
-export function sharedEditor({ askForTrust = false } = {}) {
+export function sharedEditor({ askForTrust = false, variables = {} } = {}) {
   // A story has dozens of steps, and each has its own limit.
   vi.setConfig({ testTimeout: 900_000 });
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'probative-editor-')));
@@ -31,6 +31,7 @@ export function sharedEditor({ askForTrust = false } = {}) {
       POWERSHELL_TELEMETRY_OPTOUT: '1',
       npm_config_update_notifier: 'false',
       XDG_DATA_HOME: path.join(home, 'data'),
+      ...variables,
     });
     writeFiles(home, { '.bashrc': "PS1='$ '\n", '.zshrc': '' });
     editor = await (await findEditor())?.({ home, env, askForTrust });
