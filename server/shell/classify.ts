@@ -68,6 +68,8 @@ export interface ScriptChanges {
   indirectCalls: IndirectCall[];
   /** The steps that stay in the scripts that it calls, at any depth. */
   innerSteps?: ClassifiedStep[];
+  /** The steps that are taken out of those scripts because they must never be repeated. */
+  outwardSteps?: ClassifiedStep[];
   /** Why it can't be repeated faithfully. */
   obstacle?: string;
 }
@@ -107,20 +109,6 @@ export function withArgv(step: ShellStep, argv: string[]): ShellStep['command'] 
 function sourcingObstacle({ argv: [program = '', file], command }: ShellStep): string | undefined {
   return /^(source|\.)$/.test(program) && isNamedOutward(file)
     ? `"${textOf(command)}" may set variables that the check needs, but a script of that name is never repeated. Set the variables in a file of their own.`
-    : undefined;
-}
-
-/**
- * Why a script or a recipe for tests can't be repeated, when the steps that would be left out of it may be the tests.
- * What remains would pass on any code.
- */
-export function lostCheckObstacle(kept: ClassifiedStep[], dropped: ClassifiedStep[]): string | undefined {
-  if (kept.some((step) => runsTests(step) || isTestScript(step))) return undefined;
-  const remote = [...kept, ...dropped].find(entersAnotherMachine);
-  if (remote) return remoteReason(remote);
-  const outward = dropped.find(({ role }) => role === 'outward');
-  return outward && !kept.some(({ role }) => ['script', 'other', 'assertion', 'build'].includes(role))
-    ? `The check is "${textOf(outward.command)}", which is never repeated. Name the tests' own command: probative replay -- COMMAND.`
     : undefined;
 }
 
@@ -214,7 +202,7 @@ export async function planScript(
       );
     else if (outward)
       own.obstacle = `The script "${name}" also runs "${textOf(outward.command)}", and that step can't be taken out of it. Run the tests by a command of their own.`;
-    if (name === called && named !== 'build') own.obstacle ??= lostCheckObstacle(kept, dropped);
+    own.outwardSteps = [...(own.outwardSteps ?? []), ...dropped.filter(({ role }) => role === 'outward')];
     const edited = keepingProbes(shorter ?? text, packageScriptShell(context.env));
     if (edited !== text) own.scriptEdits.push({ file, name, text: edited });
   }
@@ -222,6 +210,7 @@ export async function planScript(
   return {
     kept: allKept,
     innerSteps: allKept.flatMap((step) => [step, ...(step.innerSteps ?? [])]),
+    outwardSteps: all.flatMap(({ outwardSteps = [] }) => outwardSteps),
     scriptEdits: all.flatMap(({ scriptEdits }) => scriptEdits),
     droppedInside: all.flatMap(({ droppedInside }) => droppedInside),
     indirectCalls: all.flatMap(({ indirectCalls }) => indirectCalls),

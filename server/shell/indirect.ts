@@ -30,7 +30,9 @@ async function scriptsBehind({ argv }: IndirectCall, context: ClassifyContext): 
       const step = await planScript(name, manifest, context, 1);
       // Only what the command names is worth a note.
       steps.push(
-        argv.includes(name) ? step : { ...step, droppedInside: [], innerSteps: [], obstacle: undefined },
+        argv.includes(name)
+          ? step
+          : { ...step, droppedInside: [], innerSteps: [], outwardSteps: [], obstacle: undefined },
       );
     }
   }
@@ -76,7 +78,7 @@ export async function changesFor(
   const recipeEdits: ScriptEdit[] = [];
   const dropped: string[] = [];
   const inRecipes: ClassifiedStep[] = [];
-  let obstacle: string | undefined;
+  const lost: ClassifiedStep[] = [];
   const followed = new Set<string>();
   // The list grows as it is walked.
   for (const step of all) {
@@ -93,7 +95,7 @@ export async function changesFor(
       if (recipes?.text !== undefined) recipeEdits.push({ file: recipes.file, text: recipes.text });
       dropped.push(...(recipes?.dropped ?? []));
       inRecipes.push(...(recipes?.kept ?? []));
-      obstacle ??= recipes?.obstacle;
+      lost.push(...(recipes?.lost ?? []));
       all.push(...(runsRecipes(call.argv) ? (recipes?.kept ?? []) : await scriptsBehind(call, context)));
     }
   }
@@ -101,6 +103,7 @@ export async function changesFor(
     scriptEdits: [...all.flatMap(({ scriptEdits }) => scriptEdits), ...recipeEdits],
     droppedInside: [...new Set([...all.flatMap(({ droppedInside }) => droppedInside), ...dropped])],
     innerSteps: [...inRecipes, ...all.flatMap(({ innerSteps = [] }) => innerSteps)],
-    obstacle: obstacle ?? all.find((step) => step.obstacle)?.obstacle,
+    outwardSteps: [...lost, ...all.flatMap(({ outwardSteps = [] }) => outwardSteps)],
+    obstacle: all.find((step) => step.obstacle)?.obstacle,
   };
 }

@@ -11,6 +11,7 @@ import {
 } from './classify';
 import { changesFor, remoteObstacleInScripts } from './indirect';
 import type { Redirect } from './parse';
+import { entersAnotherMachine, remoteReason } from './remote';
 import { onlyReads } from './roles';
 import { textOf } from './steps';
 import { rewritesSource, writesProjectFile } from './tree-changes';
@@ -165,6 +166,24 @@ async function startsKnownRunner(check: ClassifiedStep, context: ClassifyContext
   );
 }
 
+/** Why the checks can't be repeated, if a step that is taken out of them may be the tests. The rest would always pass. */
+async function lostCheckObstacle(
+  checks: ClassifiedStep[],
+  context: ClassifyContext,
+): Promise<string | undefined> {
+  const { innerSteps, outwardSteps = [] } = await changesFor(checks, context);
+  const isCall = (step: ClassifiedStep): boolean =>
+    step.role !== 'script' && (step.innerSteps !== undefined || step.indirectCalls.length > 0);
+  const programs = [...checks, ...innerSteps].filter((step) => !isCall(step));
+  if (programs.some((step) => runsTests(step) || isTestScript(step))) return undefined;
+  const remote = [...programs, ...outwardSteps].find(entersAnotherMachine);
+  if (remote) return remoteReason(remote);
+  const [outward] = outwardSteps;
+  return outward && !programs.some(({ role }) => ['script', 'other', 'assertion', 'build'].includes(role))
+    ? `The check is "${textOf(outward.command)}", which is never repeated. Name the tests' own command: probative replay -- COMMAND.`
+    : undefined;
+}
+
 /** Finds the check in a shell line, and what must be repeated with it. Nothing when the line holds none. */
 export async function planCheck(line: string, context: ClassifyContext): Promise<CheckPlan | undefined> {
   const { steps: typed, complete } = await classifyLine(line, context);
@@ -234,6 +253,7 @@ export async function planCheck(line: string, context: ClassifyContext): Promise
     treeChange: { before: before && textOf(before.command), after: after && textOf(after.command) },
     obstacle: complete
       ? (changes.obstacle ??
+        (await lostCheckObstacle(checks, context)) ??
         (await remoteObstacleInScripts(reached, context)) ??
         (await obstacleTo(kept, context)))
       : 'The line is not valid POSIX shell, so its steps cannot be told apart. Run the check on a line of its own.',

@@ -1,11 +1,5 @@
 import path from 'node:path';
-import {
-  classifyLine,
-  isTestScript,
-  lostCheckObstacle,
-  type ClassifiedStep,
-  type ClassifyContext,
-} from './classify';
+import { classifyLine, isTestScript, type ClassifiedStep, type ClassifyContext } from './classify';
 import { flagValue } from './flags';
 import { readProjectFile } from './package-scripts';
 import { replaceSteps } from './rewrite';
@@ -134,8 +128,8 @@ export interface RecipePlan {
   dropped: string[];
   /** The steps that stay, in the rules that the call reaches. */
   kept: ClassifiedStep[];
-  /** Why what stays is not the check. */
-  obstacle?: string;
+  /** The steps that are taken out. */
+  lost: ClassifiedStep[];
 }
 
 /** Plans the Makefile or justfile that this command runs. Nothing when the project has none there. */
@@ -160,16 +154,12 @@ export async function planRecipes(
       steps.push(...own);
       for (const step of droppedOf(rule, own)) dropped.add(step);
     }
-    const kept = steps.flatMap((step) => (dropped.has(step) ? [] : step.meant));
-    const isForTests =
-      goals.length === 0 || goals.some((goal) => ['suite', 'other'].includes(roleOfTarget(goal)));
-    const lost = [...dropped].flatMap(({ meant }) => meant);
     return {
       file,
       text: dropped.size > 0 ? without(text, steps, dropped) : undefined,
       dropped: [...dropped].map(({ typed }) => textOf(typed.command)),
-      kept,
-      obstacle: isForTests ? lostCheckObstacle(kept, lost) : undefined,
+      kept: steps.flatMap((step) => (dropped.has(step) ? [] : step.meant)),
+      lost: [...dropped].flatMap(({ meant }) => meant),
     };
   }
   return undefined;

@@ -151,6 +151,19 @@ test('a container that only serves the tests is left out, and one that runs no t
   expect(await planCheck('docker exec app pip install pytest', await contextOf({}))).toBeUndefined();
 });
 
+test.for(['pytest', 'karma start'])(
+  'a helper target that is left out whole does not stop %s',
+  async (tests) => {
+    const up = 'docker compose up -d && docker exec db createdb test';
+    const context = await contextOf({
+      'package.json': scripts({ test: `npm run db && ${tests}`, db: 'docker compose up -d' }),
+      Makefile: `test:\n\t$(MAKE) db\n\t${tests}\ndb:\n\t${tests === 'pytest' ? up : 'docker compose up -d'}\n`,
+    });
+    for (const call of ['npm test', 'make test'])
+      expect(await planCheck(call, context), call).toMatchObject({ kind: 'tests', obstacle: undefined });
+  },
+);
+
 test('a build that nobody ran, and nothing confines, keeps only what is plainly a build', async () => {
   const build = 'rm -rf dist && tsc && cp -r dist /srv/www && node finish.js';
   const context = await contextOf({ 'package.json': scripts({ build, postbuild: 'node after.js' }) });
