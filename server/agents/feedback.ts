@@ -6,7 +6,7 @@ import { offeredCode, type Finding } from '../protocol/findings';
 import type { ReplayReport, TestVerdict } from '../protocol/replay';
 import { backsChange, type Verdict } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
-import { changesProduction } from '../replay/split';
+import { changesProduction } from '../change/split';
 
 /** Every message starts so. */
 export const SIGNATURE = 'Probative';

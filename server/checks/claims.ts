@@ -7,7 +7,7 @@ import { UserError } from '../platform/errors';
 import { relativeInside } from '../platform/paths';
 import { ObjectStore } from '../project/store';
 import type { Claim, ClaimAnswer } from '../protocol/review';
-import { replayCheck, type ReplayRequest } from '../replay';
+import { replayCheck, type ReplayRequest } from '../questions/verdict';
 import {
   judgeLines,
   judgeTriggers,
@@ -15,8 +15,8 @@ import {
   shownTest,
   testsNamed,
   type ClaimedLines,
-} from '../review/claims';
-import { SourceParser } from '../review/source/parser';
+} from '../questions/claims';
+import { SourceParser } from '../change/source/parser';
 import { currentCode } from './code-state';
 import { apartFromUserRuns } from './running';
 

@@ -10,8 +10,8 @@ import type { Repository } from '../project/repository';
 import { removeOldFiles } from '../project/retention';
 import { ObjectStore } from '../project/store';
 import { readRemovedFiles, writeStoreFormat, type RemovedFiles } from '../project/store-format';
-import { removeLeftoverCopies } from '../replay/sandbox/private-copies';
-import { ProjectCache } from '../replay/sandbox/project-cache';
+import { removeLeftoverCopies } from '../lab/sandbox/private-copies';
+import { ProjectCache } from '../lab/sandbox/project-cache';
 import { redactorFor } from '../shell/secrets';
 
 interface AddedFile {

@@ -4,7 +4,7 @@ import { shortHash } from '../platform/text';
 import { isDotenv, readSettingsFile } from '../project/private-files';
 import { takeSnapshot, type Snapshot } from '../project/snapshot';
 import type { ObjectStore } from '../project/store';
-import { isProse, testFolderOf } from '../replay/sides';
+import { isProse, testFolderOf } from '../change/sides';
 import { startCleanUpIfDue } from './clean-up';
 
 export interface CodeState {

@@ -10,8 +10,8 @@ import type { Repository } from '../project/repository';
 import { neededAccess } from '../protocol/access';
 import type { ReplayReport } from '../protocol/replay';
 import { backsChange } from '../protocol/verdicts';
-import type { FollowUp } from '../replay';
-import { mayCollide } from '../replay/services';
+import type { FollowUp } from '../questions/verdict';
+import { mayCollide } from '../lab/services';
 import type { RunSetups } from './run-setups';
 import { POLL_INTERVAL, type RunningChecks } from './running';
 import { withheldWithoutBarrier } from './settings';
@@ -178,7 +178,7 @@ export class ReplayQueue {
       const withheld = !job.isRequested && (await withheldWithoutBarrier(this.repository, check.kind, env));
       if (withheld) return this.setProgress(job.id, withheld);
       // Most hooks only record, and never pay for loading the engine.
-      const { replayCheck } = await import('../replay');
+      const { replayCheck } = await import('../questions/verdict');
       const request = {
         languages: LANGUAGES,
         repository: this.repository,

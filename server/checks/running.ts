@@ -5,7 +5,7 @@ import { namesIn, readText, writeAtomically } from '../platform/files';
 import { shortHash } from '../platform/text';
 import { grantedAddresses } from '../project/access';
 import type { Repository } from '../project/repository';
-import type { ReplayRequest } from '../replay/prepare';
+import type { ReplayRequest } from '../lab/prepare';
 
 const SHORTEST_WAIT = 60_000;
 export const POLL_INTERVAL = 150;

@@ -5,7 +5,7 @@ import type { Check, CheckFacts } from '../ledger/records';
 import { relativeInside } from '../platform/paths';
 import type { Shell } from '../protocol/checks';
 import type { BaseChoice } from '../protocol/replay';
-import { changedTreeReason, planIn } from '../replay/prepare';
+import { changedTreeReason, planIn } from '../lab/prepare';
 import { shortHash } from '../platform/text';
 import { preambleOf, stepsAffecting, type CarriedStep } from '../shell/carried';
 import { SHELL_NAMES, toBash } from '../shell/dialects';

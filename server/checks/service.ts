@@ -11,7 +11,7 @@ import { ObjectStore } from '../project/store';
 import type { Account } from '../protocol/account';
 import type { CheckSummary } from '../protocol/checks';
 import type { ReplayReport } from '../protocol/replay';
-import type { FollowUp } from '../replay';
+import type { FollowUp } from '../questions/verdict';
 import { AccountReader } from './account/reader';
 import { codeOfCommit, currentCode, type CodeState } from './code-state';
 import { isOrphan, isPending, isUnaskedScript, progressOf, ReplayQueue } from './queue';

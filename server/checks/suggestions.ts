@@ -1,11 +1,11 @@
 import path from 'node:path';
+import { supportFor } from '../change/language';
 import { LANGUAGES } from '../languages';
 import { UserError } from '../platform/errors';
 import { readText } from '../platform/files';
 import { foldersAbove, relativeInside, toPosix } from '../platform/paths';
 import { plainText } from '../platform/text';
 import { git } from '../project/git';
-import { supportFor } from '../replay/language';
 import { quote } from '../shell/words';
 
 /** The line, run at the root, for all the tests of the project at or above `folder` (absolute). */

@@ -1,10 +1,10 @@
 // A process of its own that makes a project's first sandbox, while the user's tests are still running.
 import { LANGUAGES } from '../languages';
 import { lowerPriority } from '../platform/process';
-import { prepareReplay, type ReplayRequest } from '../replay/prepare';
-import { ProjectCache } from '../replay/sandbox/project-cache';
-import { Sandbox } from '../replay/sandbox/sandbox';
-import { changesProduction } from '../replay/split';
+import { prepareReplay, type ReplayRequest } from '../lab/prepare';
+import { ProjectCache } from '../lab/sandbox/project-cache';
+import { Sandbox } from '../lab/sandbox/sandbox';
+import { changesProduction } from '../change/split';
 import { withheldWithoutBarrier } from './settings';
 
 export interface WarmingJob extends Pick<ReplayRequest, 'repository' | 'command' | 'cwd'> {

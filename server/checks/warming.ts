@@ -1,7 +1,7 @@
 import { FOLDERS } from '../languages';
 import { namesIn } from '../platform/files';
 import { startWorker } from '../platform/process';
-import { ProjectCache } from '../replay/sandbox/project-cache';
+import { ProjectCache } from '../lab/sandbox/project-cache';
 import type { WarmingJob } from './warming-job';
 
 const hasPackages = (folder: string): boolean =>

@@ -1,6 +1,6 @@
 import type { Ecosystem } from '../deps/ecosystem';
 import type { ToolFolders } from '../project/folders';
-import type { ReviewLanguage } from '../review/language';
+import type { ReviewLanguage } from '../questions/language';
 
 /** What a terminal's environment must be, where it can't be read from the command's own process. */
 export interface EnvironmentSupport {

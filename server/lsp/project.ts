@@ -14,7 +14,7 @@ import { allowsWithoutBarrier } from '../project/access';
 import type { Repository } from '../project/repository';
 import type { CheckSummary } from '../protocol/checks';
 import type { AgentState, ProjectState } from '../protocol/messages';
-import { examineChange } from '../review';
+import { examineChange } from '../questions';
 import { batched } from './batch';
 import type { PlacedAccount } from './marks';
 import type { EditorSession } from './session';

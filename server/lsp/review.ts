@@ -1,10 +1,10 @@
 import path from 'node:path';
+import { languageOf } from '../change/language';
+import { FOLDERS, LANGUAGES } from '../languages';
 import { readText } from '../platform/files';
 import { readConfig } from '../project/config';
 import type { Finding } from '../protocol/findings';
-import { reviewFile } from '../review';
-import { FOLDERS, LANGUAGES } from '../languages';
-import { languageOf } from '../replay/language';
+import { reviewFile } from '../questions';
 import { earlierText } from './earlier-text';
 import type { OpenProject } from './project';
 import type { Projects } from './projects';

@@ -1,7 +1,7 @@
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { readText } from '../platform/files';
 import type { Snapshot } from '../project/snapshot';
-import { isProse } from '../replay/sides';
+import { isProse } from '../change/sides';
 import { sameText } from './lines';
 import { pathOf } from './uris';
 

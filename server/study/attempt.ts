@@ -1,9 +1,9 @@
 import { LANGUAGES } from '../languages';
 import { toPosix } from '../platform/paths';
 import { runShell, type ShellResult } from '../platform/process';
-import { clip } from '../replay/results';
-import { changesProduction } from '../replay/split';
-import { reviewSyntax } from '../review';
+import { clip } from '../lab/results';
+import { changesProduction } from '../change/split';
+import { reviewSyntax } from '../questions';
 import { connect } from './capture/connect';
 import { isRealEdit, Observer, type CapturedCheck } from './capture/observer';
 import { Checkout, type Site } from './checkout';

@@ -8,12 +8,12 @@ import { openRepository } from '../project/repository';
 import { takeSnapshot, type Snapshot } from '../project/snapshot';
 import { differingPaths, ObjectStore, PRIVATE_INDEX, type FileSet } from '../project/store';
 import type { BaseChoice, ChangedFile, ReplayReport } from '../protocol/replay';
-import { replayCheck, type FollowUp, type ReplayRequest } from '../replay';
-import { sandboxEnvironment } from '../replay/environment';
-import { copyBorrowedFile } from '../replay/sandbox/copy';
-import { DependencyMirror } from '../replay/sandbox/dependencies';
-import { Relocation } from '../replay/sandbox/relocation';
-import { splitChange, type Split } from '../replay/split';
+import { replayCheck, type FollowUp, type ReplayRequest } from '../questions/verdict';
+import { sandboxEnvironment } from '../lab/environment';
+import { copyBorrowedFile } from '../lab/sandbox/copy';
+import { DependencyMirror } from '../lab/sandbox/dependencies';
+import { Relocation } from '../lab/sandbox/relocation';
+import { splitChange, type Split } from '../change/split';
 import type { Bug, State } from './sets/set';
 import { runStep } from './shell';
 

@@ -1,7 +1,7 @@
 import { UserError } from '../platform/errors';
 import type { ReplayReport, TestVerdict } from '../protocol/replay';
 import { backsChange } from '../protocol/verdicts';
-import { judgeCheck } from '../replay/verdict';
+import { judgeCheck } from '../questions/verdict/judge';
 import { Checkout, type Site } from './checkout';
 import type { FixResult } from './records';
 import { allTestsCommand, changedTestsCommand } from './test-commands';

@@ -1,7 +1,7 @@
 import { codeOf, messageOf, UserError } from '../platform/errors';
 import { plainText } from '../platform/text';
 import { backsChange } from '../protocol/verdicts';
-import { ProjectCache } from '../replay/sandbox/project-cache';
+import { ProjectCache } from '../lab/sandbox/project-cache';
 import { failedSetUp, runAttempt } from './attempt';
 import { rootIn, type Site } from './checkout';
 import type { Study } from './definition';

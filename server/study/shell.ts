@@ -8,7 +8,7 @@ import { remove } from '../platform/files';
 import { UserError } from '../platform/errors';
 import { runShell, type ShellResult, type ShellRun } from '../platform/process';
 import { plainText } from '../platform/text';
-import { lastLines } from '../replay/results';
+import { lastLines } from '../lab/results';
 import { redactLine, redactorFor } from '../shell/secrets';
 
 const LONGEST_STEP = 60 * 60_000;

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { commandForTestFiles, projectTestCommand } from '../checks/suggestions';
 import type { ChangedFile } from '../protocol/replay';
-import { changesProduction } from '../replay/split';
-import { joinedLine } from '../review/commands';
+import { changesProduction } from '../change/split';
+import { joinedLine } from '../questions/commands';
 
 export function changedTestSide(changes: ChangedFile[]): string[] {
   return changes

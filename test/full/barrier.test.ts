@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { LANGUAGES } from '../../server/languages';
 import { availableProtection } from '../../server/platform/barrier';
 import { openRepository } from '../../server/project/repository';
-import { replayCheck, type ReplayRequest } from '../../server/replay';
+import { replayCheck, type ReplayRequest } from '../../server/questions/verdict';
 import { CLI, scratchRepository } from '../support/scratch';
 import { countingServer } from '../support/servers';
 import { needs } from '../support/toolchain';

@@ -8,8 +8,8 @@ import { PROJECT_ROOT } from '../support/scratch';
 const eslint = new ESLint({ cwd: PROJECT_ROOT, overrideConfig: tseslint.configs.disableTypeChecked });
 
 test.each([
-  ['server/replay/verdict.ts', '../languages', /only import the layers below/],
-  ['server/deps/rules.ts', '../replay/language', /only import the layers below/],
+  ['server/lab/results.ts', '../languages', /only import the layers below/],
+  ['server/deps/rules.ts', '../change/language', /only import the layers below/],
   ['server/languages/go/index.ts', '../rust', /No language imports another/],
   ['server/checks/summary.ts', '../languages/go', /through the list/],
   ['extension/server.ts', '../server/platform/errors', /only server\/protocol/],

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
 import { Ledger } from '../../server/ledger/ledger';
-import { replayCheck } from '../../server/replay';
+import { replayCheck } from '../../server/questions/verdict';
 import { HALF_CHECK, HALF_TEST, HALF_VERDICTS, halfProject, verdictsOf } from '../support/half-project';
 import { PROJECT_ROOT, scratchFolder } from '../support/scratch';
 import { seeded } from '../support/seeded';

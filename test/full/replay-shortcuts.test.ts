@@ -4,7 +4,7 @@ import path from 'node:path';
 import { expect, test, type TestContext } from 'vitest';
 import { LANGUAGES } from '../../server/languages';
 import { openRepository } from '../../server/project/repository';
-import { replayCheck } from '../../server/replay';
+import { replayCheck } from '../../server/questions/verdict';
 import { verdictsOf } from '../support/half-project';
 import { copyInstalled, runnerPackage } from '../support/installed-runners';
 import { scratchFolder, scratchRepository } from '../support/scratch';

@@ -6,9 +6,9 @@ import { currentCode } from '../../server/checks/code-state';
 import { Ledger } from '../../server/ledger/ledger';
 import { takeSnapshot } from '../../server/project/snapshot';
 import { ObjectStore } from '../../server/project/store';
-import { replayCheck } from '../../server/replay';
-import { notePrivateCopies } from '../../server/replay/sandbox/private-copies';
-import { ProjectCache } from '../../server/replay/sandbox/project-cache';
+import { replayCheck } from '../../server/questions/verdict';
+import { notePrivateCopies } from '../../server/lab/sandbox/private-copies';
+import { ProjectCache } from '../../server/lab/sandbox/project-cache';
 import { HALF_CHECK, HALF_TEST, HALF_VERDICTS, halfProject, verdictsOf } from '../support/half-project';
 import { writeFiles } from '../support/scratch';
 

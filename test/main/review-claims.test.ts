@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { CheckService } from '../../server/checks/service';
 import { LANGUAGES } from '../../server/languages';
 import { openRepository } from '../../server/project/repository';
-import { replayCheck } from '../../server/replay';
-import { examineChange } from '../../server/review';
+import { replayCheck } from '../../server/questions/verdict';
+import { examineChange } from '../../server/questions';
 import { scratchRepository } from '../support/scratch';
 
 const SOURCE = `exports.sign = (n) => {

@@ -3,7 +3,7 @@ import { LANGUAGES } from '../../server/languages';
 import { openRepository } from '../../server/project/repository';
 import { takeSnapshot } from '../../server/project/snapshot';
 import { ObjectStore } from '../../server/project/store';
-import { reviewFile, reviewSyntax } from '../../server/review';
+import { reviewFile, reviewSyntax } from '../../server/questions';
 import { scratchRepository } from '../support/scratch';
 
 async function kindsIn(extension: string, text: string, base = '') {

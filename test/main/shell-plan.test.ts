@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { LANGUAGES } from '../../server/languages';
-import { runnersOf } from '../../server/replay/language';
+import { runnersOf } from '../../server/lab/language';
 import { planCheck } from '../../server/shell/plan';
 import { describePlan, renderScript } from '../../server/shell/render';
 import { redactLine, redactorFor } from '../../server/shell/secrets';

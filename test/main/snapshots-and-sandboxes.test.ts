@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { replayCheck } from '../../server/replay';
-import { clearSandboxes, evictSandboxes, ProjectCache } from '../../server/replay/sandbox/project-cache';
+import { replayCheck } from '../../server/questions/verdict';
+import { clearSandboxes, evictSandboxes, ProjectCache } from '../../server/lab/sandbox/project-cache';
 import { HALF_CHECK, HALF_TEST, HALF_VERDICTS, halfProject, verdictsOf } from '../support/half-project';
 import { runCli, scratchFolder, scratchRepository, writeFiles } from '../support/scratch';
 

@@ -5,7 +5,7 @@ import { LANGUAGES } from '../../server/languages';
 import { openRepository } from '../../server/project/repository';
 import { takeSnapshot } from '../../server/project/snapshot';
 import { differingPaths, ObjectStore } from '../../server/project/store';
-import { splitChange } from '../../server/replay/split';
+import { splitChange } from '../../server/change/split';
 import { scratchRepository } from '../support/scratch';
 import { seeded } from '../support/seeded';
 

@@ -4,7 +4,7 @@ import type { AccountFacts, CheckOfCode } from '../../server/checks/account/fact
 import type { ReplayReport, TestVerdict } from '../../server/protocol/replay';
 import type { ExaminedHunk, HunkState } from '../../server/protocol/review';
 import type { Verdict } from '../../server/protocol/verdicts';
-import { judgeCheck } from '../../server/replay/verdict';
+import { judgeCheck } from '../../server/questions/verdict/judge';
 
 const BASE = { commit: 'base', label: 'HEAD', why: '' };
 const LINES: Record<string, number> = { old: 1, fix: 5, other: 9 };

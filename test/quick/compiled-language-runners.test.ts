@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { c } from '../../server/languages/c/replay';
 import { go } from '../../server/languages/go/replay';
-import type { ReplaySupport } from '../../server/replay/language';
+import type { ReplaySupport } from '../../server/lab/language';
 import { rust } from '../../server/languages/rust/replay';
 import { readCargoRun } from '../../server/languages/rust/runners/cargo-output';
 import { readGoRun } from '../../server/languages/go/runners/go-events';

@@ -6,8 +6,8 @@ import { replaceFile } from '../../server/platform/files';
 import { tryLock } from '../../server/platform/lock';
 import { markedIn } from '../../server/platform/process';
 import { writeShim } from '../../server/platform/shims';
-import { DependencyMirror } from '../../server/replay/sandbox/dependencies';
-import { Relocation } from '../../server/replay/sandbox/relocation';
+import { DependencyMirror } from '../../server/lab/sandbox/dependencies';
+import { Relocation } from '../../server/lab/sandbox/relocation';
 import { keepingProbes } from '../../server/shell/probe-variables';
 import { scratchFolder, writeFiles } from '../support/scratch';
 

@@ -4,7 +4,7 @@ import { OutputBuffer } from '../../server/platform/output-buffer';
 import { cacheDirectory } from '../../server/platform/paths';
 import { findShell } from '../../server/platform/process';
 import { parseConfig } from '../../server/project/config';
-import { Relocation } from '../../server/replay/sandbox/relocation';
+import { Relocation } from '../../server/lab/sandbox/relocation';
 
 test("the cache folder follows each platform's convention", () => {
   expect(cacheDirectory({}, 'linux', '/home/me')).toBe('/home/me/.cache/probative');

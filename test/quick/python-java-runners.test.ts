@@ -5,8 +5,8 @@ import { parse } from 'smol-toml';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { java } from '../../server/languages/java/replay';
 import { python } from '../../server/languages/python/replay';
-import { readJUnit } from '../../server/replay/runners/junit-xml';
-import { readTap } from '../../server/replay/runners/tap';
+import { readJUnit } from '../../server/lab/runners/junit-xml';
+import { readTap } from '../../server/lab/runners/tap';
 import { writeFiles } from '../support/scratch';
 
 function project(files: Record<string, string>) {

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { LANGUAGES } from '../../server/languages';
 import { textEntry } from '../../server/project/store';
-import { findHunks } from '../../server/review/hunks/hunks';
-import { groupsFor, mutantWithout } from '../../server/review/hunks/mutants';
-import { SourceParser } from '../../server/review/source/parser';
+import { findHunks } from '../../server/change/hunks/hunks';
+import { groupsFor, mutantWithout } from '../../server/change/hunks/mutants';
+import { SourceParser } from '../../server/change/source/parser';
 
 function treeOf(file: string, text: string) {
   return { files: new Map([[file, textEntry(text)]]), read: () => Promise.resolve(text) };

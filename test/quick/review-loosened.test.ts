@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { LANGUAGES } from '../../server/languages';
-import { findLoosenedChecks } from '../../server/review/loosened';
-import { SourceParser } from '../../server/review/source/parser';
+import { findLoosenedChecks } from '../../server/questions/loosened';
+import { SourceParser } from '../../server/change/source/parser';
 import { memoryChange } from '../support/memory-tree';
 
 async function loosened(edits: Record<string, (string | undefined)[]>) {

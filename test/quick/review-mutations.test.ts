@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { LANGUAGES } from '../../server/languages';
-import type { Hunk } from '../../server/review/hunks/hunks';
-import { mutationsIn } from '../../server/review/search/mutations';
-import { SourceParser } from '../../server/review/source/parser';
+import type { Hunk } from '../../server/change/hunks/hunks';
+import { mutationsIn } from '../../server/questions/search/mutations';
+import { SourceParser } from '../../server/change/source/parser';
 
 test.each([
   ['a.js', 'function f(n) { return n > 50 ? 0 : 5; }', ['n >= 50']],

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { LANGUAGES } from '../../server/languages';
-import { filesWithNothingToProve } from '../../server/review/nothing-to-prove';
-import { SourceParser } from '../../server/review/source/parser';
+import { filesWithNothingToProve } from '../../server/change/nothing-to-prove';
+import { SourceParser } from '../../server/change/source/parser';
 import { memoryChange } from '../support/memory-tree';
 
 async function needsTest(file: string, before: string, after: string | undefined, config = {}) {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { LANGUAGES } from '../../server/languages';
-import { SourceParser } from '../../server/review/source/parser';
-import { keptParameters } from '../../server/review/weakened/removed-parameters';
+import { SourceParser } from '../../server/change/source/parser';
+import { keptParameters } from '../../server/questions/weakened/removed-parameters';
 import { memoryChange } from '../support/memory-tree';
 
 test.each([

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { LANGUAGES } from '../../server/languages';
-import { dictionaryOf } from '../../server/review/search/dictionary';
-import { InputGenerator } from '../../server/review/search/inputs';
-import { areEqual, sizeOfInput, type CallInput } from '../../server/review/search/values';
-import { SourceParser } from '../../server/review/source/parser';
+import { dictionaryOf } from '../../server/questions/search/dictionary';
+import { InputGenerator } from '../../server/questions/search/inputs';
+import { areEqual, sizeOfInput, type CallInput } from '../../server/questions/search/values';
+import { SourceParser } from '../../server/change/source/parser';
 
 const SEED: CallInput = [{ value: 9000 }, { value: 'fast lane' }, { value: { kind: 'list', items: [1, 2] } }];
 const generator = () =>

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { LANGUAGES } from '../../server/languages';
-import { reviewFile } from '../../server/review';
+import { reviewFile } from '../../server/questions';
 
 const TEST_FILES = {
   js: 'test/a.test.js',

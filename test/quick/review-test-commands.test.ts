@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { LANGUAGES } from '../../server/languages';
-import { joinedLine, TestCommandFinder } from '../../server/review/commands';
+import { joinedLine, TestCommandFinder } from '../../server/questions/commands';
 import { memoryTree } from '../support/memory-tree';
 import { scratchFolder, writeFiles } from '../support/scratch';
 

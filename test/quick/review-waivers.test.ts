@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Finding } from '../../server/protocol/findings';
-import { applyWaivers, commentWaivers, trailerWaivers } from '../../server/review/waivers';
+import { applyWaivers, commentWaivers, trailerWaivers } from '../../server/questions/waivers';
 
 const at = (line: number, kind = 'placeholder') => ({ kind, file: 'a b.py', line }) as Finding;
 const waivedLines = (text: string) =>

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { LANGUAGES } from '../../server/languages';
-import { runnersOf } from '../../server/replay/language';
+import { runnersOf } from '../../server/lab/language';
 import { planBuild, planCheck } from '../../server/shell/plan';
 
 const root = path.resolve('/no/such/project');

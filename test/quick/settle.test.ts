@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { Definitions } from '../../server/replay/definitions';
-import { keyTests, type RunResult, type TestRun } from '../../server/replay/results';
-import { settle } from '../../server/replay/settle';
+import { Definitions } from '../../server/change/definitions';
+import { keyTests, type RunResult, type TestRun } from '../../server/lab/results';
+import { settle } from '../../server/lab/contrast';
 
 /** What a test does, given the state, the tests that ran before it in this run, and how often it has run. */
 type Script = (at: { isBase: boolean; before: string[]; runs: number }) => boolean | 'hangs';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { judgeCheck, judgeTest, type TestFacts } from '../../server/replay/verdict';
+import { judgeCheck, judgeTest, type TestFacts } from '../../server/questions/verdict/judge';
 
 const passes = { kind: 'passes', outcome: 'passed' } as const;
 const fails = { kind: 'fails', outcome: 'failed', message: 'AssertionError: 1 == 2' } as const;

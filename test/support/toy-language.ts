@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { problem } from '../../server/deps/reference';
 import type { Language } from '../../server/languages/language';
-import type { Runner } from '../../server/replay/runners/runner';
+import type { Runner } from '../../server/lab/runners/runner';
 
 const isToy = (file: string) => file.endsWith('.toy');
 const reportIn = (scratch: string) => path.join(scratch, 'toy.json');

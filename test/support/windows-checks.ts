@@ -7,8 +7,8 @@ import { writeAtomically } from '../../server/platform/files';
 import { tryLock } from '../../server/platform/lock';
 import { relativeInside } from '../../server/platform/paths';
 import { packageScriptShell } from '../../server/platform/programs';
-import { DependencyMirror } from '../../server/replay/sandbox/dependencies';
-import { Relocation } from '../../server/replay/sandbox/relocation';
+import { DependencyMirror } from '../../server/lab/sandbox/dependencies';
+import { Relocation } from '../../server/lab/sandbox/relocation';
 import { keepingProbes } from '../../server/shell/probe-variables';
 
 async function main([folder, preload]: string[]) {

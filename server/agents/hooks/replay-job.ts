@@ -7,7 +7,7 @@ import { shortHash } from '../../platform/text';
 import type { Repository } from '../../project/repository';
 import type { Account, DeclaredRefactor } from '../../protocol/account';
 import type { ReplayReport } from '../../protocol/replay';
-import { examineChange } from '../../review';
+import { examineChange } from '../../questions';
 import { examinationFeedback, unaskedFeedback } from '../feedback';
 import { Mailbox } from '../mailbox';
 

@@ -9,8 +9,8 @@ import type { Account } from '../../protocol/account';
 import type { Finding } from '../../protocol/findings';
 import type { BaseChoice, ChangedFile } from '../../protocol/replay';
 import { backsChange } from '../../protocol/verdicts';
-import { changesProduction } from '../../replay/split';
-import { applyWaivers } from '../../review/waivers';
+import { changesProduction } from '../../change/split';
+import { applyWaivers } from '../../questions/waivers';
 import { holdReason, wantsEvidence } from '../feedback';
 import type { AgentId, Reply, Stop } from '../formats/format';
 import { DEEP_LIMIT, orNothingIfSlow, stopLimitOf, waitUntil } from './deadline';
@@ -77,7 +77,7 @@ async function errorsIn(
 ): Promise<Finding[]> {
   const { store, repository, task } = conversation;
   const { changedDependencies } = await import('../../checks/gate/dependencies');
-  const { reviewSyntax } = await import('../../review/syntax');
+  const { reviewSyntax } = await import('../../questions/syntax');
   const config = readConfig(repository.root);
   const change = {
     base,

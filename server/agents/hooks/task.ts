@@ -3,7 +3,7 @@ import { currentCode, type CodeState } from '../../checks/code-state';
 import { currentBranch } from '../../checks/gate/base';
 import type { DeclaredRefactor } from '../../protocol/account';
 import type { BaseChoice } from '../../protocol/replay';
-import { changesProduction } from '../../replay/split';
+import { changesProduction } from '../../change/split';
 import { SIGNATURE } from '../feedback';
 import { headMoves } from './arrivals';
 import type { Conversation, Mark, Task } from './conversation';

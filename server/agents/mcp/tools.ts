@@ -7,7 +7,7 @@ import { DependencyChecker } from '../../deps';
 import { UserError } from '../../platform/errors';
 import { findRepository, openRepository } from '../../project/repository';
 import type { Claim } from '../../protocol/review';
-import { examineChange } from '../../review';
+import { examineChange } from '../../questions';
 import { accessAdvice, dependencyFeedback, examinationFeedback, replayFeedback } from '../feedback';
 import { LANGUAGES } from '../../languages';
 

@@ -8,9 +8,9 @@ import { entriesOf } from '../../project/git';
 import type { ObjectStore } from '../../project/store';
 import type { DeclaredRefactor } from '../../protocol/account';
 import type { BaseChoice, ReplayReport } from '../../protocol/replay';
-import { defaultBase, labelOf } from '../../replay/base';
-import { isProse } from '../../replay/sides';
-import { changesProduction, splitChange } from '../../replay/split';
+import { defaultBase, labelOf } from '../../change/base';
+import { isProse } from '../../change/sides';
+import { changesProduction, splitChange } from '../../change/split';
 import type { CodeState } from '../code-state';
 import { currentBranch } from '../gate/base';
 

@@ -1,8 +1,8 @@
+import { supportFor } from '../../change/language';
 import { LANGUAGES } from '../../languages';
 import type { ObjectStore } from '../../project/store';
 import type { ChangedTest } from '../../protocol/account';
 import type { ChangedFile } from '../../protocol/replay';
-import { supportFor } from '../../replay/language';
 
 type WrittenTest = Omit<ChangedTest, 'change'> & { source: string };
 

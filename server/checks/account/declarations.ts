@@ -6,8 +6,8 @@ import type { Snapshot } from '../../project/snapshot';
 import type { ObjectStore } from '../../project/store';
 import type { Declarations, DeclaredRefactor } from '../../protocol/account';
 import type { Waiver } from '../../protocol/findings';
-import { changesProduction } from '../../replay/split';
-import { commentWaivers, isReason, isWaivable, trailerWaivers, WAIVER_MARK } from '../../review/waivers';
+import { changesProduction } from '../../change/split';
+import { commentWaivers, isReason, isWaivable, trailerWaivers, WAIVER_MARK } from '../../questions/waivers';
 import { changesToProve } from '../gate/substance';
 
 const MOST_COMMITS = 250;

@@ -10,7 +10,7 @@ import type { Finding, WaivedFinding } from '../../protocol/findings';
 import type { ReplayReport } from '../../protocol/replay';
 import { backsChange, isHollow } from '../../protocol/verdicts';
 import { counted } from '../../protocol/wording';
-import { applyWaivers } from '../../review/waivers';
+import { applyWaivers } from '../../questions/waivers';
 import { finalReport, type AccountFacts, type CheckOfCode } from './facts';
 import { openFailures, type OpenFailure } from './failures';
 import { accountFindings, accountHunks } from './hunks';

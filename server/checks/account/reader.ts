@@ -12,8 +12,8 @@ import type {
 } from '../../protocol/account';
 import type { BaseChoice, ChangedFile, ReplayReport } from '../../protocol/replay';
 import { backsChange } from '../../protocol/verdicts';
-import { testFolderOf } from '../../replay/sides';
-import { changesProduction } from '../../replay/split';
+import { testFolderOf } from '../../change/sides';
+import { changesProduction } from '../../change/split';
 import type { CodeState } from '../code-state';
 import { changesToProve } from '../gate/substance';
 import { isOrphan, isPending, isUnaskedScript } from '../queue';

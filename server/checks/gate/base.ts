@@ -6,8 +6,8 @@ import { parseJson, readText } from '../../platform/files';
 import type { Snapshot } from '../../project/snapshot';
 import type { ObjectStore } from '../../project/store';
 import type { BaseChoice } from '../../protocol/replay';
-import { defaultBase, labelOf, namedCommit } from '../../replay/base';
-import { splitChange } from '../../replay/split';
+import { defaultBase, labelOf, namedCommit } from '../../change/base';
+import { splitChange } from '../../change/split';
 
 const USUAL_TRUNKS = ['main', 'master', 'trunk', 'develop'];
 const FETCH_MORE =

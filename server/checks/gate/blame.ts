@@ -1,14 +1,9 @@
+import { changesProduction } from '../../change/split';
+import { treeOf } from '../../change/tree';
+import { COMMAND_KEY, headline, type RunResult, type TestRun } from '../../lab/results';
 import type { ReplayReport, TestVerdict } from '../../protocol/replay';
-import {
-  COMMAND_KEY,
-  headline,
-  treeOf,
-  type FinishedReplay,
-  type RunResult,
-  type TestRun,
-} from '../../replay/follow-up';
-import { changesProduction } from '../../replay/split';
-import { judgeCheck } from '../../replay/verdict';
+import type { FinishedReplay } from '../../questions/verdict/follow-up';
+import { judgeCheck } from '../../questions/verdict/judge';
 
 const hasPassed = ({ candidate }: TestVerdict): boolean => candidate?.outcome === 'passed';
 

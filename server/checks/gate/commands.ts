@@ -1,17 +1,17 @@
 // The commands that the gate tries when it is given none.
 import path from 'node:path';
+import { isPackageList } from '../../change/files';
+import { withoutReleases } from '../../change/hunks/inert';
+import { isNamedLikeTests } from '../../change/sides';
+import { changesProduction } from '../../change/split';
+import type { Change } from '../../change/tree';
+import { planIn } from '../../lab/prepare';
 import { LANGUAGES } from '../../languages';
 import { Ledger } from '../../ledger/ledger';
 import type { Config } from '../../project/config';
 import type { ObjectStore } from '../../project/store';
 import type { ChangedFile } from '../../protocol/replay';
-import type { Change } from '../../replay/language';
-import { planIn } from '../../replay/prepare';
-import { isNamedLikeTests } from '../../replay/sides';
-import { changesProduction } from '../../replay/split';
-import { joinedLine, picksTests, TestCommandFinder, type TestCommand } from '../../review/commands';
-import { isPackageList } from '../../review/files';
-import { withoutReleases } from '../../review/hunks/inert';
+import { joinedLine, picksTests, TestCommandFinder, type TestCommand } from '../../questions/commands';
 import type { CheckPlan } from '../../shell/plan';
 import { REDACTED } from '../../shell/secrets';
 import { commandForTestFiles } from '../suggestions';

@@ -1,3 +1,5 @@
+import { changesProduction } from '../../change/split';
+import { treeOf } from '../../change/tree';
 import { LANGUAGES } from '../../languages';
 import { log } from '../../platform/log';
 import { relativeInside } from '../../platform/paths';
@@ -7,9 +9,8 @@ import { neededAccess } from '../../protocol/access';
 import type { Account, Declarations } from '../../protocol/account';
 import type { Finding } from '../../protocol/findings';
 import type { ReplayReport } from '../../protocol/replay';
-import { replayCheck, type ReplayRequest } from '../../replay';
-import { changesProduction, treeOf } from '../../replay/split';
-import { ControlCoverage, examineChange, reviewSyntax } from '../../review';
+import { ControlCoverage, examineChange, reviewSyntax } from '../../questions';
+import { replayCheck, type ReplayRequest } from '../../questions/verdict';
 import { redactLine } from '../../shell/secrets';
 import { accountOf, checkOfReport } from '../account';
 import { changedTests } from '../account/changed-tests';

@@ -1,10 +1,11 @@
+import { SourceParser } from '../../change/source/parser';
+import { changesProduction, splitChange } from '../../change/split';
+import { treeOf } from '../../change/tree';
 import { LANGUAGES } from '../../languages';
 import { globMatcher, type Config } from '../../project/config';
 import { entriesOf } from '../../project/git';
 import type { ObjectStore } from '../../project/store';
 import type { ChangedFile } from '../../protocol/replay';
-import { changesProduction, splitChange, treeOf } from '../../replay/split';
-import { SourceParser } from '../../review/source/parser';
 
 const isCode = (file: string): boolean => LANGUAGES.some((language) => language.grammarFor?.(file));
 
@@ -27,7 +28,7 @@ export async function changesToProve(
   if (!changes.some(changesProduction)) return changes;
   const [before, after] = await Promise.all([store.files(earlier), store.files(later)]);
   const trees = { base: treeOf(store, before), candidate: treeOf(store, after) };
-  const { filesWithNothingToProve } = await import('../../review/nothing-to-prove');
+  const { filesWithNothingToProve } = await import('../../change/nothing-to-prove');
   const reasons = await filesWithNothingToProve(new SourceParser(LANGUAGES), trees, changes, config);
   for (const { path: file } of changes.filter(changesProduction))
     if (!reasons.has(file) && !globMatcher(config.production)(file) && (await isStray(store, later, file)))

@@ -16,7 +16,7 @@ import { readConfig } from '../../project/config';
 import { git } from '../../project/git';
 import type { Repository } from '../../project/repository';
 import { grantWarning, NO_BARRIER_WARNING } from '../../protocol/access';
-import { planIn } from '../../replay/prepare';
+import { planIn } from '../../lab/prepare';
 import type { Diagnosis } from './diagnosis';
 
 export async function diagnoseGit(repository: Repository): Promise<Diagnosis[]> {

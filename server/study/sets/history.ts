@@ -4,7 +4,7 @@ import { LANGUAGES } from '../../languages';
 import { plainText } from '../../platform/text';
 import { entriesOf } from '../../project/git';
 import { counted } from '../../protocol/wording';
-import { changesProduction, splitChange } from '../../replay/split';
+import { changesProduction, splitChange } from '../../change/split';
 import type { SetOfType } from '../definition';
 import type { Bug, BugList, SetContext } from './set';
 import { Source } from './source';

@@ -6,7 +6,7 @@ import { readConfig, type Config } from '../../project/config';
 import { findRepository } from '../../project/repository';
 import { takeSnapshot } from '../../project/snapshot';
 import { ObjectStore } from '../../project/store';
-import { surveyBorrowed, type Borrowed } from '../../replay/sandbox/borrowed';
+import { surveyBorrowed, type Borrowed } from '../../lab/sandbox/borrowed';
 
 /** A clone of the user's that bugs come from. It is only read: even our own objects lie outside it. */
 export class Source {

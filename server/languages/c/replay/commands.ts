@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import type { TestDefinition } from '../../../change/language';
 import { readText } from '../../../platform/files';
 import { foldersAbove } from '../../../platform/paths';
 import { escapeRegExp } from '../../../platform/text';
 import { quote } from '../../../shell/words';
 import { isTestSource } from '../runners/ctest';
 import { buildFoldersIn } from '../runners/ctest-build';
-import type { TestDefinition } from '../../../replay/language';
 import { findTests } from './definitions';
 
 function testedFolder(root: string): string | undefined {

@@ -1,6 +1,6 @@
-import { descendantsOf, withSyntax } from '../../../syntax/parser';
-import type { TestDefinition } from '../../../replay/language';
+import type { TestDefinition } from '../../../change/language';
 import { Positions } from '../../../formats/positions';
+import { descendantsOf, withSyntax } from '../../../syntax/parser';
 import { commandsIn } from '../formats/cmake';
 
 export const GOOGLE_TEST = /^(?:TYPED_)?TEST(?:_[FP])?\(\s*(\w+)\s*,\s*(\w+)/;

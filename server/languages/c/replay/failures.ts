@@ -1,19 +1,20 @@
 import path from 'node:path';
-import { fileNamed } from '../../../platform/paths';
-import { escapeRegExp } from '../../../platform/text';
-import { descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
-import { isTestSource } from '../runners/ctest';
-import type { LoadError } from '../../../replay/runners/runner';
-import { testFolderOf } from '../../../replay/sides';
-import { ancestry, applyEdits, erase, type Edit } from '../../../replay/compiled/edits';
+import { testFolderOf } from '../../../change/sides';
+import type { Change, Tree } from '../../../change/tree';
+import { ancestry, applyEdits, erase, type Edit } from '../../../lab/compiled/edits';
 import {
   compileErrors,
   errorsByFile,
   missingApi,
   offsetOf,
   type CompileError,
-} from '../../../replay/compiled/errors';
-import type { Change, Failure, Missing, Tree } from '../../../replay/language';
+} from '../../../lab/compiled/errors';
+import type { Failure, Missing } from '../../../lab/language';
+import type { LoadError } from '../../../lab/runners/runner';
+import { fileNamed } from '../../../platform/paths';
+import { escapeRegExp } from '../../../platform/text';
+import { descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
+import { isTestSource } from '../runners/ctest';
 import { GOOGLE_TEST } from './definitions';
 
 const NOT_BUILT = 'this test does not compile without the change';

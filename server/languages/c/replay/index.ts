@@ -1,6 +1,6 @@
 import { ctest, isTestSource } from '../runners/ctest';
 import { builtOutside, isBuildFolder, rebuild } from '../runners/ctest-build';
-import type { ReplaySupport } from '../../../replay/language';
+import type { ReplaySupport } from '../../../lab/language';
 import { mergeLists } from './cmake';
 import { commandFor, projectCommand } from './commands';
 import { findTests } from './definitions';

@@ -1,4 +1,4 @@
-import type { DeclaredLine, TestCommandRules } from '../../../review/commands/rules';
+import type { DeclaredLine, TestCommandRules } from '../../../questions/commands/rules';
 import { blocksOf, logicalLines, type MakeBlock } from '../formats/make';
 
 const TARGETS = ['test', 'tests', 'check', 'unit', 'test-unit', 'unit-test'];

@@ -2,8 +2,8 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseJson } from '../../../platform/files';
 import { relativeInside } from '../../../platform/paths';
-import { countedLines, filesBelow, outputOf, touch } from '../../../review/coverage/native';
-import type { CoverageTool } from '../../../review/coverage/tool';
+import { countedLines, filesBelow, outputOf, touch } from '../../../questions/coverage/native';
+import type { CoverageTool } from '../../../questions/coverage/tool';
 
 interface GcovReport {
   current_working_directory: string;

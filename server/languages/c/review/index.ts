@@ -1,7 +1,7 @@
-import type { ReviewRules } from '../../../review/language';
-import { returning } from '../../../review/hunks/stubs';
-import type { Node } from '../../../review/source/tree';
-import { swallowsByClause } from '../../../review/syntax/swallowed-error';
+import type { ReviewRules } from '../../../questions/language';
+import { returning } from '../../../change/hunks/stubs';
+import type { Node } from '../../../change/source/tree';
+import { swallowsByClause } from '../../../questions/syntax/swallowed-error';
 import { commands } from './commands';
 import { gcov } from './gcov';
 

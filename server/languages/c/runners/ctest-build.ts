@@ -6,8 +6,8 @@ import { namesIn, readText } from '../../../platform/files';
 import { relativeInside, toPosix } from '../../../platform/paths';
 import { runShell } from '../../../platform/process';
 import { quote } from '../../../shell/words';
-import { Relocation } from '../../../replay/sandbox/relocation';
-import type { RunSetup } from '../../../replay/runners/runner';
+import { Relocation } from '../../../lab/sandbox/relocation';
+import type { RunSetup } from '../../../lab/runners/runner';
 import { flagValue } from '../../../shell/flags';
 
 const CACHE = 'CMakeCache.txt';

@@ -1,4 +1,4 @@
-import type { ReportedTest } from '../../../replay/runners/runner';
+import type { ReportedTest } from '../../../lab/runners/runner';
 
 export type Result = Pick<ReportedTest, 'outcome' | 'message'> & { name: string };
 

@@ -5,8 +5,8 @@ import { escapeRegExp, plainText } from '../../../platform/text';
 import { programName } from '../../../shell/wrappers';
 import { buildFailure, buildFoldersIn, LAST_TEST_LOG } from './ctest-build';
 import { ctestOutputs, ctestResults, googleTestResults, type Result } from './ctest-output';
-import { LONGEST_SELECTION } from '../../../replay/runners/probes/shared/relayed-tool';
-import type { ReportedTest, Runner, RunSetup } from '../../../replay/runners/runner';
+import { LONGEST_SELECTION } from '../../../lab/runners/probes/shared/relayed-tool';
+import type { ReportedTest, Runner, RunSetup } from '../../../lab/runners/runner';
 import { flagValue, withoutFlags } from '../../../shell/flags';
 
 /** An id is CTest's name, then this and GoogleTest's name where one CTest test runs many cases. */

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import type { TestDefinition } from '../../../change/language';
 import { readText } from '../../../platform/files';
 import { foldersAbove } from '../../../platform/paths';
 import { escapeRegExp } from '../../../platform/text';
 import { quote } from '../../../shell/words';
-import type { TestDefinition } from '../../../replay/language';
 import { parseModFile } from '../formats/go-mod';
 import { findTests } from './definitions';
 

@@ -1,6 +1,6 @@
+import type { TestDefinition } from '../../../change/language';
+import { ancestry } from '../../../lab/compiled/edits';
 import { childrenOf, descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
-import { ancestry } from '../../../replay/compiled/edits';
-import type { TestDefinition } from '../../../replay/language';
 
 const TEST_FUNCTION = /^(?!TestMain$)(Test|Example|Fuzz)(?!\p{Ll})/u;
 

@@ -1,15 +1,16 @@
-import { childrenOf, descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
-import { PART_TAKEN_OUT } from '../runners/go-events';
-import type { LoadError } from '../../../replay/runners/runner';
-import { ancestry, applyEdits, erase, eraseListed, type Edit } from '../../../replay/compiled/edits';
+import type { Change, Tree } from '../../../change/tree';
+import { ancestry, applyEdits, erase, eraseListed, type Edit } from '../../../lab/compiled/edits';
 import {
   compileErrors,
   errorsByFile,
   missingApi,
   offsetOf,
   type CompileError,
-} from '../../../replay/compiled/errors';
-import type { Change, Failure, Missing, Tree } from '../../../replay/language';
+} from '../../../lab/compiled/errors';
+import type { Failure, Missing } from '../../../lab/language';
+import type { LoadError } from '../../../lab/runners/runner';
+import { childrenOf, descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
+import { PART_TAKEN_OUT } from '../runners/go-events';
 import { isTestFunction, subtestsOf } from './definitions';
 import { isTestCode } from './sides';
 

@@ -1,5 +1,5 @@
-import { testFolderOf } from '../../../replay/sides';
-import type { Tree } from '../../../replay/language';
+import { testFolderOf } from '../../../change/sides';
+import type { Tree } from '../../../change/tree';
 import { vendoredModules } from '../formats/module-lists';
 import { isTestModule, mergeGoMod, mergeGoSum, mergeVendorList } from './modules';
 

@@ -2,8 +2,8 @@ import { existsSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { readText } from '../../../platform/files';
 import { relativeInside } from '../../../platform/paths';
-import type { RunSetup } from '../../../replay/runners/runner';
-import { pathForSandbox, repointManifest, withPaths } from '../../../replay/compiled/paths';
+import type { RunSetup } from '../../../lab/runners/runner';
+import { pathForSandbox, repointManifest, withPaths } from '../../../lab/compiled/paths';
 import { localPathsIn } from '../formats/go-mod';
 
 function workspaceAbove(folder: string): string | undefined {

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { TestCommandRules } from '../../../review/commands/rules';
+import type { TestCommandRules } from '../../../questions/commands/rules';
 import { quote } from '../../../shell/words';
 
 const COVERAGE_FLAG = /^--?cover(profile|pkg|mode)?(=|$)/;

@@ -1,7 +1,7 @@
 import path from 'node:path';
+import type { RunSetup } from '../../../lab/runners/runner';
 import { readText } from '../../../platform/files';
 import { foldersAbove } from '../../../platform/paths';
-import type { RunSetup } from '../../../replay/follow-up';
 import {
   addToVariable,
   NEVER_LOADED,
@@ -9,7 +9,7 @@ import {
   coveredByCount,
   type CoverageTool,
   type Region,
-} from '../../../review/coverage/tool';
+} from '../../../questions/coverage/tool';
 import { parseModFile } from '../formats/go-mod';
 
 const BLOCK = /^(.+):(\d+)\.(\d+),(\d+)\.(\d+) \d+ (\d+)$/gm;

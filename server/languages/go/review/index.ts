@@ -1,9 +1,9 @@
-import type { ReviewRules } from '../../../review/language';
-import { returning } from '../../../review/hunks/stubs';
-import { isFunction } from '../../../review/source/functions';
-import { statementsOf } from '../../../review/source/statements';
-import type { Node } from '../../../review/source/tree';
-import { discards } from '../../../review/syntax/swallowed-error';
+import type { ReviewRules } from '../../../questions/language';
+import { returning } from '../../../change/hunks/stubs';
+import { isFunction } from '../../../change/source/functions';
+import { statementsOf } from '../../../change/source/statements';
+import type { Node } from '../../../change/source/tree';
+import { discards } from '../../../questions/syntax/swallowed-error';
 import { commands } from './commands';
 import { goCover } from './cover';
 

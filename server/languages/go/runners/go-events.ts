@@ -1,5 +1,5 @@
 import { goEvent, type GoEvent } from './probes/shared/go-tool';
-import type { ReportedTest } from '../../../replay/runners/runner';
+import type { ReportedTest } from '../../../lab/runners/runner';
 
 /** Starts the failure of a test from which a part that needs new code was taken out. */
 export const PART_TAKEN_OUT = 'part of this test does not compile without the change';

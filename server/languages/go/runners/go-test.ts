@@ -4,8 +4,8 @@ import { relativeInside } from '../../../platform/paths';
 import { programName } from '../../../shell/wrappers';
 import { readGoRun, type GoRun, type GoTest, type PackageRun } from './go-events';
 import { goTestArguments, gotestsumAsGo } from './probes/shared/go-tool';
-import { joinReports, relayed, relayLogs, type RelayLog } from '../../../replay/runners/relay';
-import type { LoadError, ReportedTest, Runner, RunnerReport, RunSetup } from '../../../replay/runners/runner';
+import { joinReports, relayed, relayLogs, type RelayLog } from '../../../lab/runners/relay';
+import type { LoadError, ReportedTest, Runner, RunnerReport, RunSetup } from '../../../lab/runners/runner';
 import { flagValue } from '../../../shell/flags';
 import { parseModFile } from '../formats/go-mod';
 

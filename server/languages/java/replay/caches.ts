@@ -3,8 +3,8 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { shadowFolder } from '../../../platform/barrier/shadow';
 import { statsOf } from '../../../platform/files';
-import type { RunSetup } from '../../../replay/runners/runner';
-import { addToVariable } from '../../../review/coverage/tool';
+import type { RunSetup } from '../../../lab/runners/runner';
+import { addToVariable } from '../../../questions/coverage/tool';
 
 /** The wrapper takes a lock beside each distribution, and the toolchain finder beside each JDK. */
 const HOLDS_LOCKS = /^(wrapper(\/[^/]+){0,3}|jdks)$/;

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import type { TestDefinition } from '../../../change/language';
 import { readText } from '../../../platform/files';
 import { foldersAbove } from '../../../platform/paths';
 import { quote } from '../../../shell/words';
-import type { TestDefinition } from '../../../replay/language';
 import { TEST_ANNOTATION } from './definitions';
 
 export const GRADLE_SETTINGS = ['settings.gradle', 'settings.gradle.kts'];

@@ -1,5 +1,5 @@
+import type { TestDefinition } from '../../../change/language';
 import { childrenOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
-import type { TestDefinition } from '../../../replay/language';
 
 export const TEST_ANNOTATION =
   /@([\w.]+\.)?(\w*Test|TestFactory|TestTemplate|Theory|Property)\b(?<!(Before|After)Test)|\bextends TestCase\b/;

@@ -1,5 +1,6 @@
-import type { TestIdentity } from '../../../replay/runners/runner';
-import type { Change, Failure, Missing } from '../../../replay/language';
+import type { Change } from '../../../change/tree';
+import type { Failure, Missing } from '../../../lab/language';
+import type { TestIdentity } from '../../../lab/runners/runner';
 import { compileErrorsIn, missingName } from './diagnostics';
 import { NEEDS_NEW_CODE } from './unblock';
 

@@ -1,7 +1,7 @@
 import { programName } from '../../../shell/wrappers';
 import { gradle } from '../runners/gradle';
 import { maven } from '../runners/maven';
-import type { ReplaySupport } from '../../../replay/language';
+import type { ReplaySupport } from '../../../lab/language';
 import { commandFor, projectCommand } from './commands';
 import { findTests } from './definitions';
 import { explain, newHomeOf } from './failures';

@@ -3,7 +3,7 @@ import { readText } from '../../../platform/files';
 import { foldersAbove, relativeInside, toPosix } from '../../../platform/paths';
 import type { FileSet } from '../../../project/store';
 import type { CheckInvocation } from '../../../shell/classify';
-import type { RunSetup } from '../../../replay/runners/runner';
+import type { RunSetup } from '../../../lab/runners/runner';
 import { flagValue } from '../../../shell/flags';
 import { coordinatesIn, readPom, textsNamed } from '../formats/pom';
 

@@ -1,5 +1,5 @@
 import { parse, stringify } from 'smol-toml';
-import type { Tree } from '../../../replay/language';
+import type { Tree } from '../../../change/tree';
 import { TEST_ANNOTATION } from './definitions';
 import { mergePom } from './pom';
 

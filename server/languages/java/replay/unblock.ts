@@ -1,7 +1,7 @@
+import type { Tree } from '../../../change/tree';
+import { applyEdits, replaceNode, spans, type Edit } from '../../../lab/compiled/edits';
+import type { LoadError } from '../../../lab/runners/runner';
 import { descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
-import type { LoadError } from '../../../replay/runners/runner';
-import { applyEdits, replaceNode, spans, type Edit } from '../../../replay/compiled/edits';
-import type { Tree } from '../../../replay/language';
 import { isTestMethod, isType, membersOf, modifiersOf } from './definitions';
 import { compileErrorsIn, missingName, type JavacError } from './diagnostics';
 import { isTestSource } from './sides';

@@ -1,4 +1,4 @@
-import type { TestCommandRules } from '../../../review/commands/rules';
+import type { TestCommandRules } from '../../../questions/commands/rules';
 import { readPom, textsNamed } from '../formats/pom';
 import { GRADLE_SETTINGS } from '../replay/commands';
 

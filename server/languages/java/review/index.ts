@@ -1,6 +1,6 @@
-import type { ReviewRules } from '../../../review/language';
-import { returning } from '../../../review/hunks/stubs';
-import { swallowsByClause } from '../../../review/syntax/swallowed-error';
+import type { ReviewRules } from '../../../questions/language';
+import { returning } from '../../../change/hunks/stubs';
+import { swallowsByClause } from '../../../questions/syntax/swallowed-error';
 import { commands } from './commands';
 import { jacoco } from './jacoco';
 

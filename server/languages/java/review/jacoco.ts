@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import type { RunSetup } from '../../../lab/runners/runner';
 import { namesIn } from '../../../platform/files';
 import { assetPath, fileNamed } from '../../../platform/paths';
-import type { RunSetup } from '../../../replay/follow-up';
-import { countedLines, filesBelow, outputOf } from '../../../review/coverage/native';
-import { addToVariable, type CoverageTool } from '../../../review/coverage/tool';
+import { countedLines, filesBelow, outputOf } from '../../../questions/coverage/native';
+import { addToVariable, type CoverageTool } from '../../../questions/coverage/tool';
 
 const LIBRARIES = [
   'org/jacoco/org.jacoco.core',

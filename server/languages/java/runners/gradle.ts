@@ -3,11 +3,11 @@ import path from 'node:path';
 import { namesIn, readText, remove } from '../../../platform/files';
 import { assetPath, relativeInside } from '../../../platform/paths';
 import { programName } from '../../../shell/wrappers';
-import { collectEvents } from '../../../replay/runners/events';
+import { collectEvents } from '../../../lab/runners/events';
 import { jvmReport, selectedMethods, type JvmCase } from './junit-jvm';
-import { readJUnit } from '../../../replay/runners/junit-xml';
-import { freshFiles } from '../../../replay/runners/report-files';
-import type { Runner, RunSetup } from '../../../replay/runners/runner';
+import { readJUnit } from '../../../lab/runners/junit-xml';
+import { freshFiles } from '../../../lab/runners/report-files';
+import type { Runner, RunSetup } from '../../../lab/runners/runner';
 
 const FOLDER = 'gradle';
 const TEST_TASK = /^(\S*:)?(test\w*(?<!Classes)|(?!clean|compile)\w+Test|check|build)$/;

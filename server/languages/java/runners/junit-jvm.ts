@@ -1,6 +1,6 @@
 import { compileErrorsIn } from '../replay/diagnostics';
-import type { JUnitCase } from '../../../replay/runners/junit-xml';
-import type { LoadError, ReportedTest, RunnerReport, RunSetup } from '../../../replay/runners/runner';
+import type { JUnitCase } from '../../../lab/runners/junit-xml';
+import type { LoadError, ReportedTest, RunnerReport, RunSetup } from '../../../lab/runners/runner';
 
 /** A test as a build tool reports it, with the folder of its module from the project's root. */
 export interface JvmCase extends Pick<JUnitCase, 'className' | 'name' | 'outcome' | 'message'> {

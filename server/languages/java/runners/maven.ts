@@ -4,9 +4,9 @@ import { keptPartOf } from '../../../shell/probe-variables';
 import { programName } from '../../../shell/wrappers';
 import { modulesIn, narrowedBuild, type Module } from '../replay/reactor';
 import { jvmReport, selectedMethods, type JvmCase } from './junit-jvm';
-import { readJUnit } from '../../../replay/runners/junit-xml';
-import { freshFiles } from '../../../replay/runners/report-files';
-import type { Runner, RunSetup } from '../../../replay/runners/runner';
+import { readJUnit } from '../../../lab/runners/junit-xml';
+import { freshFiles } from '../../../lab/runners/report-files';
+import type { Runner, RunSetup } from '../../../lab/runners/runner';
 
 const RUNS_TESTS =
   /^(test|package|verify|install|deploy|integration-test|\S*(surefire|failsafe)\S*:(integration-)?test(@\S+)?)$/;

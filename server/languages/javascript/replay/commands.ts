@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import type { TestDefinition } from '../../../change/language';
+import type { Tree } from '../../../change/tree';
 import { readText } from '../../../platform/files';
 import { foldersAbove, toPosix } from '../../../platform/paths';
 import { findProgram } from '../../../platform/programs';
 import { escapeRegExp } from '../../../platform/text';
 import { quote } from '../../../shell/words';
-import type { TestDefinition, Tree } from '../../../replay/language';
 import { manifestOf } from '../formats/package-json';
 
 type RunnerName = 'vitest' | 'jest' | 'mocha' | 'node';

@@ -1,6 +1,6 @@
+import type { TestDefinition } from '../../../change/language';
 import { childrenOf, descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
 import { grammarFor } from '../grammar';
-import type { TestDefinition } from '../../../replay/language';
 
 const SUITE = /^[xf]?(describe|suite|context)\b|^(test|t)\.(describe|suite)\b/;
 const TEST = /^[xf]?(it|test|specify)$|^\w+\.(test|it)$/;

@@ -1,5 +1,6 @@
+import type { Change } from '../../../change/tree';
+import type { Failure, Missing } from '../../../lab/language';
 import { escapeRegExp } from '../../../platform/text';
-import type { Change, Failure, Missing } from '../../../replay/language';
 import { failsTypeAssertion } from './type-tests';
 
 export const MISSING_EXPORT =

@@ -12,7 +12,7 @@ import { nodeTest } from '../runners/node-test';
 import { playwright } from '../runners/playwright';
 import { tap } from '../runners/tap';
 import { vitest } from '../runners/vitest';
-import type { ReplaySupport } from '../../../replay/language';
+import type { ReplaySupport } from '../../../lab/language';
 import { buildStep, commandFor, projectCommand } from './commands';
 import { findTests } from './definitions';
 import { explain } from './failures';

@@ -1,13 +1,14 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import satisfies from 'semver/functions/satisfies';
+import type { Change, Tree } from '../../../change/tree';
+import type { Doubt } from '../../../lab/language';
+import type { RunSetup } from '../../../lab/runners/runner';
 import { linkTo } from '../../../platform/copies';
 import { namesIn, readText, remove, statsOf } from '../../../platform/files';
 import { foldersAbove, relativeInside } from '../../../platform/paths';
-import type { Change, Doubt, Tree } from '../../../replay/language';
-import type { RunSetup } from '../../../replay/runners/runner';
-import { manifestOf } from '../formats/package-json';
 import { LOCK_READERS, type Lock } from '../formats/lockfiles';
+import { manifestOf } from '../formats/package-json';
 
 /** The folder of an installed copy of this package, as seen from `file`. A link into the workspace is no copy. */
 function installedCopy(root: string, file: string, name: string): string | undefined {

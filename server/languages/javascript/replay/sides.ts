@@ -1,6 +1,6 @@
 import path from 'node:path';
+import type { Tree } from '../../../change/tree';
 import { foldersAbove } from '../../../platform/paths';
-import type { Tree } from '../../../replay/language';
 import { manifestOf } from '../formats/package-json';
 
 const SCRIPT = String.raw`\.[cm]?[jt]sx?`;

@@ -1,5 +1,6 @@
+import type { Change } from '../../../change/tree';
+import type { Failure } from '../../../lab/language';
 import { fileNamed } from '../../../platform/paths';
-import type { Change, Failure } from '../../../replay/language';
 
 export const TYPE_ERRORS = /^\s*(\S+?)[(:](\d+)[,:](\d+)\)?:? (?:- )?(error TS\d+: .*)/gm;
 const UNUSED_EXPECT_ERROR = 'error TS2578';

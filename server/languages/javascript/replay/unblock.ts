@@ -1,8 +1,5 @@
 import path from 'node:path';
-import { fileNamed } from '../../../platform/paths';
-import { childrenOf, descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
-import { grammarFor } from '../grammar';
-import type { LoadError } from '../../../replay/runners/runner';
+import type { Tree } from '../../../change/tree';
 import {
   ancestry,
   applyEdits,
@@ -10,9 +7,12 @@ import {
   eraseListed,
   replaceNode,
   type Edit,
-} from '../../../replay/compiled/edits';
-import { errorsByFile, type CompileError } from '../../../replay/compiled/errors';
-import type { Tree } from '../../../replay/language';
+} from '../../../lab/compiled/edits';
+import { errorsByFile, type CompileError } from '../../../lab/compiled/errors';
+import type { LoadError } from '../../../lab/runners/runner';
+import { fileNamed } from '../../../platform/paths';
+import { childrenOf, descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
+import { grammarFor } from '../grammar';
 import { declaresTest } from './definitions';
 import { MISSING_EXPORT, MISSING_MODULE, moduleEnding } from './failures';
 import { TYPE_ERRORS } from './type-tests';

@@ -1,5 +1,5 @@
 import { findProgram } from '../../../platform/programs';
-import type { DeclaredLine, TestCommandRules } from '../../../review/commands/rules';
+import type { DeclaredLine, TestCommandRules } from '../../../questions/commands/rules';
 import { roleOfTarget } from '../../../shell/roles';
 import { quote } from '../../../shell/words';
 import { manifestOf } from '../formats/package-json';

@@ -1,10 +1,10 @@
-import type { ReviewRules } from '../../../review/language';
-import { untypedWrongVersions } from '../../../review/hunks/stubs';
-import { isFunction } from '../../../review/source/functions';
-import { isName } from '../../../review/source/names';
-import { argumentsOf, calleeOf, isCall } from '../../../review/source/statements';
-import type { Node } from '../../../review/source/tree';
-import { discards, swallowsByClause } from '../../../review/syntax/swallowed-error';
+import type { ReviewRules } from '../../../questions/language';
+import { untypedWrongVersions } from '../../../change/hunks/stubs';
+import { isFunction } from '../../../change/source/functions';
+import { isName } from '../../../change/source/names';
+import { argumentsOf, calleeOf, isCall } from '../../../change/source/statements';
+import type { Node } from '../../../change/source/tree';
+import { discards, swallowsByClause } from '../../../questions/syntax/swallowed-error';
 import { commands } from './commands';
 import { v8Coverage } from './v8';
 import { witness } from './witness';

@@ -1,18 +1,18 @@
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { eachMapping, TraceMap } from '@jridgewell/trace-mapping';
+import { mayBeBuilt } from '../../../change/files';
+import type { RunSetup } from '../../../lab/runners/runner';
 import { readText } from '../../../platform/files';
 import { assetPath, relativeInside, toPosix } from '../../../platform/paths';
-import type { RunSetup } from '../../../replay/follow-up';
-import { mayBeBuilt } from '../../../review/files';
-import { openProbeFolder, readProbeLogs, coveringTestsNamed } from '../../../review/coverage/logs';
+import { openProbeFolder, readProbeLogs, coveringTestsNamed } from '../../../questions/coverage/logs';
 import {
   addToVariable,
   NEVER_LOADED,
   NOT_MEASURED,
   type CoverageTool,
   type Region,
-} from '../../../review/coverage/tool';
+} from '../../../questions/coverage/tool';
 import { grammarFor } from '../grammar';
 
 const FOLDER = 'v8-coverage';

@@ -1,14 +1,14 @@
 import path from 'node:path';
 import { assetPath, toPosix } from '../../../platform/paths';
 import { escapeRegExp } from '../../../platform/text';
-import { addToVariable } from '../../../review/coverage/tool';
-import { insertion, type TextEdit } from '../../../review/hunks/stubs';
-import type { PinnedCall, WitnessRules, TestText } from '../../../review/search/rules';
-import { withVariable, type CallInput, type PlainValue } from '../../../review/search/values';
-import { functionsIn, isFunction, type NamedFunction } from '../../../review/source/functions';
-import { isDeclaration, isName } from '../../../review/source/names';
-import { statementsOf } from '../../../review/source/statements';
-import type { ParsedFile } from '../../../review/source/tree';
+import { addToVariable } from '../../../questions/coverage/tool';
+import { insertion, type TextEdit } from '../../../change/hunks/stubs';
+import type { PinnedCall, WitnessRules, TestText } from '../../../questions/search/rules';
+import { withVariable, type CallInput, type PlainValue } from '../../../questions/search/values';
+import { functionsIn, isFunction, type NamedFunction } from '../../../change/source/functions';
+import { isDeclaration, isName } from '../../../change/source/names';
+import { statementsOf } from '../../../change/source/statements';
+import type { ParsedFile } from '../../../change/source/tree';
 
 const isTyped = ({ file }: ParsedFile): boolean => /\.[cm]?tsx?$/.test(file);
 const isStatic = ({ node }: NamedFunction): boolean => node.children.some(({ type }) => type === 'static');

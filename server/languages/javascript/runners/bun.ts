@@ -1,5 +1,5 @@
-import { joinReports } from '../../../replay/runners/relay';
-import type { Runner, RunnerReport } from '../../../replay/runners/runner';
+import { joinReports } from '../../../lab/runners/relay';
+import type { Runner, RunnerReport } from '../../../lab/runners/runner';
 import { withoutFlags } from '../../../shell/flags';
 import { quote } from '../../../shell/words';
 import { programName } from '../../../shell/wrappers';

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
-import { joinReports } from '../../../replay/runners/relay';
-import type { LoadError, ReportedTest, Runner, RunnerReport } from '../../../replay/runners/runner';
+import { joinReports } from '../../../lab/runners/relay';
+import type { LoadError, ReportedTest, Runner, RunnerReport } from '../../../lab/runners/runner';
 import { withoutFlags } from '../../../shell/flags';
 import { quote } from '../../../shell/words';
 import { programName } from '../../../shell/wrappers';

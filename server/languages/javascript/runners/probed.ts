@@ -1,6 +1,6 @@
 import { programName } from '../../../shell/wrappers';
-import { probedRunner, type RunnerTraits } from '../../../replay/runners/events';
-import type { Runner } from '../../../replay/runners/runner';
+import { probedRunner, type RunnerTraits } from '../../../lab/runners/events';
+import type { Runner } from '../../../lab/runners/runner';
 
 /** A line of a stack trace in Node.js itself, in a runner or in our probe. */
 const MACHINERY_FRAME =

@@ -4,8 +4,8 @@ import { relativeInside, toPosix } from '../../../platform/paths';
 import { findProgram, prependToPath } from '../../../platform/programs';
 import { writeShim } from '../../../platform/shims';
 import { escapeRegExp } from '../../../platform/text';
-import { readJUnit, type JUnitCase } from '../../../replay/runners/junit-xml';
-import type { Runner, RunSetup, TestIdentity } from '../../../replay/runners/runner';
+import { readJUnit, type JUnitCase } from '../../../lab/runners/junit-xml';
+import type { Runner, RunSetup, TestIdentity } from '../../../lab/runners/runner';
 import { quote } from '../../../shell/words';
 
 /** One call of the runtime's test command. */

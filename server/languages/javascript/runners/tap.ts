@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { namesIn, readText } from '../../../platform/files';
 import { relativeInside } from '../../../platform/paths';
-import type { Runner } from '../../../replay/runners/runner';
-import { readTap } from '../../../replay/runners/tap';
+import type { Runner } from '../../../lab/runners/runner';
+import { readTap } from '../../../lab/runners/tap';
 import { nodeRunner, startsBinary } from './probed';
 
 const probed = nodeRunner('tap', 'tap', {

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import type { TestDefinition } from '../../../change/language';
+import type { Tree } from '../../../change/tree';
 import { namesIn, readText } from '../../../platform/files';
 import { foldersAbove, toPosix } from '../../../platform/paths';
 import { quote } from '../../../shell/words';
-import type { TestDefinition, Tree } from '../../../replay/language';
 import { environmentsIn, isTestCode, TEST_MODULE } from './layout';
 import { usesPoetry } from './managers';
 

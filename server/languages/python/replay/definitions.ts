@@ -1,5 +1,5 @@
+import type { TestDefinition } from '../../../change/language';
 import { childrenOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
-import type { TestDefinition } from '../../../replay/language';
 
 export interface Definition {
   name: string;

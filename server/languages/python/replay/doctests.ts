@@ -1,6 +1,6 @@
+import type { Change } from '../../../change/tree';
+import type { TestIdentity } from '../../../lab/runners/runner';
 import { childrenOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
-import type { TestIdentity } from '../../../replay/runners/runner';
-import type { Change } from '../../../replay/language';
 import { definitionOf, statementsOf } from './definitions';
 
 /** Where the docstring of a module, class or function stands, or would stand. */

@@ -1,4 +1,5 @@
-import type { Change, Failure, Missing } from '../../../replay/language';
+import type { Change } from '../../../change/tree';
+import type { Failure, Missing } from '../../../lab/language';
 import { isTestCode } from './layout';
 import { dropsRequirement } from './requirements';
 import { exceptionsIn, missingImports, type Frame, type Raised } from './traceback';

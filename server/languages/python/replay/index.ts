@@ -1,7 +1,7 @@
 import { programName } from '../../../shell/wrappers';
 import { pytest } from '../runners/pytest';
 import { unittest } from '../runners/unittest';
-import type { ReplaySupport } from '../../../replay/language';
+import type { ReplaySupport } from '../../../lab/language';
 import { buildStep, commandFor, projectCommand } from './commands';
 import { findTests } from './definitions';
 import { newHomeOf } from './doctests';

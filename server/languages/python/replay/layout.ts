@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { testFolderOf } from '../../../change/sides';
+import type { Change } from '../../../change/tree';
+import type { Borrowing } from '../../../lab/language';
 import { namesIn, statsOf } from '../../../platform/files';
-import { testFolderOf } from '../../../replay/sides';
-import type { Borrowing, Change } from '../../../replay/language';
 
 export const MANIFEST = /(^|\/)(pyproject\.toml|setup\.(py|cfg))$/;
 export const NATIVE_SOURCE =

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { readText } from '../../../platform/files';
 import { foldersAbove, relativeInside } from '../../../platform/paths';
-import type { RunSetup } from '../../../replay/runners/runner';
+import type { RunSetup } from '../../../lab/runners/runner';
 import { isEnvironment } from './layout';
 
 /** Each manager uses the environment as it finds it. */

@@ -6,8 +6,8 @@ import { findProgram, prependToPath } from '../../../platform/programs';
 import { writeShim } from '../../../platform/shims';
 import { keptPartOf } from '../../../shell/probe-variables';
 import { quote } from '../../../shell/words';
-import type { RunSetup } from '../../../replay/runners/runner';
-import { testFolderOf } from '../../../replay/sides';
+import type { RunSetup } from '../../../lab/runners/runner';
+import { testFolderOf } from '../../../change/sides';
 import { normalise } from '../formats/names';
 import { environmentsIn, NATIVE_SOURCE, projectFolders } from './layout';
 

@@ -1,10 +1,11 @@
 import path from 'node:path';
+import type { Change, Tree } from '../../../change/tree';
+import type { Doubt } from '../../../lab/language';
 import { readText } from '../../../platform/files';
-import type { Change, Doubt, Tree } from '../../../replay/language';
 import { readTomlLock } from '../formats/lockfiles';
+import { normalise } from '../formats/names';
 import { readerByName } from '../formats/readers';
 import { readRequirementsFile } from '../formats/requirements-file';
-import { normalise } from '../formats/names';
 import { MANIFEST } from './layout';
 
 /** What is asked of each distribution, by its normal name. */

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'smol-toml';
-import { isProse, testFolderOf } from '../../../replay/sides';
-import type { Tree } from '../../../replay/language';
+import { isProse, testFolderOf } from '../../../change/sides';
+import type { Tree } from '../../../change/tree';
 import { tomlOf, valueAt, withValue } from '../../../formats/toml-values';
 import { holdsDoctests, mergeDoctests } from './doctests';
 import { isTestCode, TEST_MODULE } from './layout';

@@ -1,7 +1,7 @@
+import type { Tree } from '../../../change/tree';
+import { applyEdits, replaceNode, spans, type Edit } from '../../../lab/compiled/edits';
+import type { LoadError } from '../../../lab/runners/runner';
 import { childrenOf, descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
-import type { LoadError } from '../../../replay/runners/runner';
-import { applyEdits, replaceNode, spans, type Edit } from '../../../replay/compiled/edits';
-import type { Tree } from '../../../replay/language';
 import { definitionOf, isTestFunction, statementsOf } from './definitions';
 import { isTestCode } from './layout';
 import { exceptionsIn, missingImports } from './traceback';

@@ -1,8 +1,8 @@
-import type { ReviewRules } from '../../../review/language';
-import { untypedWrongVersions } from '../../../review/hunks/stubs';
-import { calleeOf, isCall } from '../../../review/source/statements';
-import type { Node } from '../../../review/source/tree';
-import { ANY_ERROR, swallowsByClause } from '../../../review/syntax/swallowed-error';
+import type { ReviewRules } from '../../../questions/language';
+import { untypedWrongVersions } from '../../../change/hunks/stubs';
+import { calleeOf, isCall } from '../../../change/source/statements';
+import type { Node } from '../../../change/source/tree';
+import { ANY_ERROR, swallowsByClause } from '../../../questions/syntax/swallowed-error';
 import { commands } from './commands';
 import { pythonTrace } from './trace';
 import { witness } from './witness';

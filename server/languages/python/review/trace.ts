@@ -2,8 +2,8 @@ import { copyFileSync } from 'node:fs';
 import path from 'node:path';
 import { readText } from '../../../platform/files';
 import { assetPath } from '../../../platform/paths';
-import { openProbeFolder, readProbeLogs, coveringTestsNamed } from '../../../review/coverage/logs';
-import { addToVariable, lineRegion, NOT_MEASURED, type CoverageTool } from '../../../review/coverage/tool';
+import { openProbeFolder, readProbeLogs, coveringTestsNamed } from '../../../questions/coverage/logs';
+import { addToVariable, lineRegion, NOT_MEASURED, type CoverageTool } from '../../../questions/coverage/tool';
 
 const FOLDER = 'python-coverage';
 

@@ -1,13 +1,13 @@
 import { copyFileSync } from 'node:fs';
 import path from 'node:path';
 import { assetPath } from '../../../platform/paths';
-import { addToVariable } from '../../../review/coverage/tool';
-import { insertion } from '../../../review/hunks/stubs';
-import type { PinnedCall, WitnessRules, TestText } from '../../../review/search/rules';
-import { withVariable, type CallInput, type PlainValue } from '../../../review/search/values';
-import { CLASS, type NamedFunction } from '../../../review/source/functions';
-import { IMPORT } from '../../../review/source/names';
-import type { ParsedFile } from '../../../review/source/tree';
+import { addToVariable } from '../../../questions/coverage/tool';
+import { insertion } from '../../../change/hunks/stubs';
+import type { PinnedCall, WitnessRules, TestText } from '../../../questions/search/rules';
+import { withVariable, type CallInput, type PlainValue } from '../../../questions/search/values';
+import { CLASS, type NamedFunction } from '../../../change/source/functions';
+import { IMPORT } from '../../../change/source/names';
+import type { ParsedFile } from '../../../change/source/tree';
 
 const BUILTIN_ERROR =
   /^(Value|Type|Key|Index|ZeroDivision|Overflow|Runtime|Assertion|NotImplemented|Attribute|Lookup|Recursion|OS|Unicode\w*)Error$|^(Exception|StopIteration)$/;

@@ -1,5 +1,5 @@
 import { pythonProgram } from '../replay/invocation';
-import { probedRunner } from '../../../replay/runners/events';
+import { probedRunner } from '../../../lab/runners/events';
 
 const RUNS_NOTHING =
   /^(-h|--help|-V|--version|--co|--collect-?only|--fixtures|--markers|--setup-(only|plan))$/;

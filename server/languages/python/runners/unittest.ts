@@ -1,5 +1,5 @@
 import { pythonProgram } from '../replay/invocation';
-import { probedRunner } from '../../../replay/runners/events';
+import { probedRunner } from '../../../lab/runners/events';
 
 export const unittest = probedRunner('unittest', 'unittest', {
   matches(argv) {

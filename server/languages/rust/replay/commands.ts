@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import type { TestDefinition } from '../../../change/language';
+import { itemsAt, nodeAt, stringAt, type DataNode } from '../../../formats/tree';
 import { readText } from '../../../platform/files';
 import { quote } from '../../../shell/words';
-import { doctestTitle } from '../runners/cargo-test';
-import type { TestDefinition } from '../../../replay/language';
-import { itemsAt, nodeAt, stringAt, type DataNode } from '../../../formats/tree';
 import { readManifest } from '../formats/cargo';
+import { doctestTitle } from '../runners/cargo-test';
 import { findTests } from './definitions';
 import { packageOf } from './modules';
 

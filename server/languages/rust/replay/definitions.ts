@@ -1,5 +1,5 @@
+import type { TestDefinition } from '../../../change/language';
 import { doctestTitle } from '../runners/cargo-test';
-import type { TestDefinition } from '../../../replay/language';
 import { doctestsIn } from './doctests';
 import { isTestFunction, outlineOf, type Body, type Item, type RustSource } from './items';
 

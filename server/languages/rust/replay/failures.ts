@@ -1,14 +1,15 @@
-import { withSyntax } from '../../../syntax/parser';
-import type { LoadError, TestIdentity } from '../../../replay/runners/runner';
-import { ancestry, applyEdits, erase, eraseListed, type Edit } from '../../../replay/compiled/edits';
+import type { Change, Tree } from '../../../change/tree';
+import { ancestry, applyEdits, erase, eraseListed, type Edit } from '../../../lab/compiled/edits';
 import {
   compileErrors,
   errorsByFile,
   missingApi,
   offsetOf,
   type CompileError,
-} from '../../../replay/compiled/errors';
-import type { Change, Failure, Missing, Tree } from '../../../replay/language';
+} from '../../../lab/compiled/errors';
+import type { Failure, Missing } from '../../../lab/language';
+import type { LoadError, TestIdentity } from '../../../lab/runners/runner';
+import { withSyntax } from '../../../syntax/parser';
 import { findTests } from './definitions';
 import { itemsAt, outlineOf, type Item } from './items';
 import { declarationsOf } from './modules';

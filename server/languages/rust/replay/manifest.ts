@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import semver from 'semver';
 import { stringify } from 'smol-toml';
-import type { Change, Doubt } from '../../../replay/language';
+import type { Change } from '../../../change/tree';
 import { tableOf, tomlOf, valueAt, withValue, type TomlTable } from '../../../formats/toml-values';
+import type { Doubt } from '../../../lab/language';
 import { readLock, readManifest } from '../formats/cargo';
 
 /** Crates that are named so serve the tests of the others. */

@@ -1,4 +1,4 @@
-import { applyEdits, type Edit } from '../../../replay/compiled/edits';
+import { applyEdits, type Edit } from '../../../lab/compiled/edits';
 import { doctestsIn } from './doctests';
 import { outlineOf, type Body, type RustSource, type RustSpan } from './items';
 

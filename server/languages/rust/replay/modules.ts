@@ -1,6 +1,6 @@
 import path from 'node:path';
+import type { Tree } from '../../../change/tree';
 import { foldersAbove } from '../../../platform/paths';
-import type { Tree } from '../../../replay/language';
 import { outlineOf, type Body, type Item } from './items';
 
 /** The folder of the package that holds a file. */

@@ -1,7 +1,7 @@
 import path from 'node:path';
+import { testFolderOf } from '../../../change/sides';
+import type { Tree } from '../../../change/tree';
 import { foldersAbove } from '../../../platform/paths';
-import { testFolderOf } from '../../../replay/sides';
-import type { Tree } from '../../../replay/language';
 import { outlineOf } from './items';
 import { mergeLockfile, mergeManifest, TEST_CRATE } from './manifest';
 import { mergeSource } from './merge';

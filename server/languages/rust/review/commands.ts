@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 import { itemsAt, stringAt } from '../../../formats/tree';
-import type { TestCommandRules } from '../../../review/commands/rules';
+import type { TestCommandRules } from '../../../questions/commands/rules';
 import { readManifest } from '../formats/cargo';
 
 export const commands: TestCommandRules = {

@@ -1,9 +1,9 @@
-import type { ReviewRules } from '../../../review/language';
-import { returning } from '../../../review/hunks/stubs';
-import { attributesOf } from '../../../review/source/functions';
-import { isCall, statementsOf } from '../../../review/source/statements';
-import type { Node, ParsedFile } from '../../../review/source/tree';
-import { discards } from '../../../review/syntax/swallowed-error';
+import type { ReviewRules } from '../../../questions/language';
+import { returning } from '../../../change/hunks/stubs';
+import { attributesOf } from '../../../change/source/functions';
+import { isCall, statementsOf } from '../../../change/source/statements';
+import type { Node, ParsedFile } from '../../../change/source/tree';
+import { discards } from '../../../questions/syntax/swallowed-error';
 import { commands } from './commands';
 import { llvmCov } from './llvm';
 

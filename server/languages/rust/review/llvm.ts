@@ -1,11 +1,11 @@
 import { mkdirSync, writeFileSync, existsSync } from 'node:fs';
 import path from 'node:path';
+import type { RunSetup } from '../../../lab/runners/runner';
 import { readText } from '../../../platform/files';
 import { relativeInside, toPosix } from '../../../platform/paths';
-import type { RunSetup } from '../../../replay/follow-up';
+import { countedLines, filesBelow, outputOf, touch } from '../../../questions/coverage/native';
+import { NOT_MEASURED, type CoverageTool } from '../../../questions/coverage/tool';
 import { quote } from '../../../shell/words';
-import { countedLines, filesBelow, outputOf, touch } from '../../../review/coverage/native';
-import { NOT_MEASURED, type CoverageTool } from '../../../review/coverage/tool';
 
 const folderOf = ({ scratch }: RunSetup): string => path.join(scratch, 'llvm-cov');
 

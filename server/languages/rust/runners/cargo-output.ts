@@ -1,5 +1,5 @@
 import { cargoMessage, type CargoMessage } from './probes/shared/cargo-tool';
-import type { ReportedTest } from '../../../replay/runners/runner';
+import type { ReportedTest } from '../../../lab/runners/runner';
 
 export type HarnessTest = Pick<ReportedTest, 'outcome' | 'message'> & { name: string };
 

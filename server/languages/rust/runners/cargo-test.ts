@@ -11,8 +11,8 @@ import {
   type CargoMessage,
   type CompilerSpan,
 } from './probes/shared/cargo-tool';
-import { joinReports, relayed, relayLogs, type RelayLog } from '../../../replay/runners/relay';
-import type { ReportedTest, Runner, RunnerReport, RunSetup } from '../../../replay/runners/runner';
+import { joinReports, relayed, relayLogs, type RelayLog } from '../../../lab/runners/relay';
+import type { ReportedTest, Runner, RunnerReport, RunSetup } from '../../../lab/runners/runner';
 
 const DOCTEST_NAME = /^(.+?) - (?:(.+) )?\(line (\d+)\)$/;
 

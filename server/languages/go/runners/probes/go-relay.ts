@@ -1,4 +1,4 @@
-import { relay } from '../../../../replay/runners/probes/shared/relay';
+import { relay } from '../../../../lab/runners/probes/shared/relay';
 import { goTool, gotestsumAsGo } from './shared/go-tool';
 
 const [folder = '', tool, program = '', ...args] = process.argv.slice(2);

@@ -12,7 +12,7 @@ import type {
   PlainValue,
   SearchRecord,
   SearchSettings,
-} from '../../../../review/search/values';
+} from '../../../../questions/search/values';
 import { reruns } from '../../runners/probes/shared/warm';
 import { watchEffects } from './shared/effects';
 

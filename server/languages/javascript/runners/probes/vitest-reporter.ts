@@ -1,4 +1,4 @@
-import type { ProbeSelection } from '../../../../replay/runners/events';
+import type { ProbeSelection } from '../../../../lab/runners/events';
 import { describeError, namePattern, openLog } from './shared/events';
 import { awaitRerun, mayStayWarm } from './shared/warm';
 

@@ -6,7 +6,7 @@ import {
   withOutputsInside,
   type OutputFollower,
   type RelayedTool,
-} from '../../../../../replay/runners/probes/shared/relayed-tool';
+} from '../../../../../lab/runners/probes/shared/relayed-tool';
 import { flagValue, withoutFlags } from '../../../../../shell/flags';
 
 /** A line of `go test -json`. */

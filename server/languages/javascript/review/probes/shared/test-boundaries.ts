@@ -1,7 +1,7 @@
 import { channel } from 'diagnostics_channel';
 import Module from 'module';
 import vm from 'vm';
-import type { ProbeEvent } from '../../../../../replay/runners/events';
+import type { ProbeEvent } from '../../../../../lab/runners/events';
 import { EVENT_CHANNEL } from '../../../runners/probes/shared/events';
 
 /** Gets the tests that were under way since its last call, each as its file and its titles. */

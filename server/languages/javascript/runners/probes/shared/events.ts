@@ -1,8 +1,8 @@
 import { channel } from 'diagnostics_channel';
 import fs from 'fs';
 import path from 'path';
-import type { ProbeEvent, ProbeSelection } from '../../../../../replay/runners/events';
-import type { Stage } from '../../../../../replay/runners/runner';
+import type { ProbeEvent, ProbeSelection } from '../../../../../lab/runners/events';
+import type { Stage } from '../../../../../lab/runners/runner';
 
 // Taken now, since tests mock these.
 const { openSync, writeSync, readFileSync } = fs;

@@ -2,7 +2,7 @@
 import { channel } from 'diagnostics_channel';
 import fs from 'fs';
 import path from 'path';
-import type { RerunRequest } from '../../../../../replay/runners/events';
+import type { RerunRequest } from '../../../../../lab/runners/events';
 import { SCRATCH_VARIABLE } from './events';
 
 // Taken now, since tests mock these.

@@ -8,7 +8,7 @@ import {
   type OutputFollower,
   type RelayContext,
   type RelayedTool,
-} from '../../../../../replay/runners/probes/shared/relayed-tool';
+} from '../../../../../lab/runners/probes/shared/relayed-tool';
 import { flagValue, withoutFlags } from '../../../../../shell/flags';
 
 export interface CompilerSpan {

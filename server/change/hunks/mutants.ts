@@ -1,0 +1,77 @@
+import { withTexts, type FileSet } from '../../project/store';
+import type { Change } from '../tree';
+import type { Hunk } from './hunks';
+import { withEdits } from './stubs';
+
+const meet = (these: Set<string>, those: Set<string>): boolean => [...these].some((name) => those.has(name));
+
+/** Whether `other` has to go back too, once these hunks have, for the code to make sense. */
+function goesAlong(other: Hunk, undone: Hunk[], all: Hunk[]): boolean {
+  const isNeeded = undone.some(
+    (hunk) =>
+      meet(hunk.added.introduced, other.added.mentioned) ||
+      meet(hunk.removed.mentioned, other.removed.introduced),
+  );
+  // An emptied function keeps its body, and so still uses the name.
+  const users = all.filter((hunk) => hunk !== other && meet(other.added.introduced, hunk.added.mentioned));
+  const fallsUnused =
+    other.rules?.refusesUnusedNames === true &&
+    users.length > 0 &&
+    users.every((user) => undone.includes(user) && user.kind !== 'new-function');
+  return isNeeded || fallsUnused;
+}
+
+function closureOf(start: Hunk[], all: Hunk[]): Hunk[] {
+  const undone = [...start];
+  for (let next; (next = all.find((other) => !undone.includes(other) && goesAlong(other, undone, all)));)
+    undone.push(next);
+  return all.filter((hunk) => undone.includes(hunk));
+}
+
+/** The sets of hunks to take back for these, each wider than the one before, for when that one does not compile. */
+export function groupsFor(hunks: Hunk[], all: Hunk[]): Hunk[][] {
+  const narrow = closureOf(hunks, all);
+  if (hunks.every(({ kind }) => kind === 'new-function')) return [narrow];
+  const edits = all.filter(({ kind }) => kind !== 'new-function');
+  const calls = (caller: Hunk, { name }: Hunk): boolean =>
+    caller.added.mentioned.has(name?.split('.').at(-1) ?? '');
+  const isKin = (other: Hunk, hunk: Hunk): boolean =>
+    (other.file === hunk.file && other.name === hunk.name) ||
+    calls(other, hunk) ||
+    calls(hunk, other) ||
+    (other.isWiring && meet(other.added.mentioned, hunk.added.mentioned));
+  const kin = closureOf(
+    [...narrow, ...edits.filter((other) => narrow.some((hunk) => isKin(other, hunk)))],
+    all,
+  );
+  const wider = closureOf(
+    [...kin, ...edits.filter((other) => kin.some((hunk) => hunk.file === other.file || isKin(other, hunk)))],
+    all,
+  );
+  return [narrow, kin, wider].filter((group, at, groups) => group.length > (groups[at - 1]?.length ?? 0));
+}
+
+export type FileEdits = Pick<Hunk, 'file' | 'edits'>;
+
+/** The candidate without these hunks. */
+export async function mutantWithout(hunks: FileEdits[], { base, candidate }: Change): Promise<FileSet> {
+  const files = new Map(candidate.files);
+  const texts = new Map<string, string>();
+  for (const file of new Set(hunks.map((hunk) => hunk.file))) {
+    const own = hunks.filter((hunk) => hunk.file === file);
+    if (own.some(({ edits }) => !edits)) {
+      const entry = base.files.get(file);
+      if (entry) files.set(file, entry);
+      else files.delete(file);
+      continue;
+    }
+    texts.set(
+      file,
+      withEdits(
+        (await candidate.read(file)) ?? '',
+        own.flatMap(({ edits = [] }) => edits),
+      ),
+    );
+  }
+  return withTexts(files, texts);
+}

@@ -1,0 +1,22 @@
+import type { FileSet, ObjectStore } from '../project/store';
+
+/** One state of the project, readable without a checkout. */
+export interface Tree {
+  files: FileSet;
+  read(file: string): Promise<string | undefined>;
+}
+
+/** The change under replay. */
+export interface Change {
+  /** The user's own root. Absolute, and only to be read. */
+  root: string;
+  /** The pre-fix commit plus the candidate's test side. */
+  base: Tree;
+  candidate: Tree;
+  /** The paths at which the two differ. */
+  production: string[];
+}
+
+export function treeOf(store: ObjectStore, files: FileSet): Tree {
+  return { files, read: (file) => store.text(files, file) };
+}

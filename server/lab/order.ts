@@ -1,0 +1,47 @@
+// For a slow run that was seen to pass, the test files most likely to back the change are replayed before all are.
+import path from 'node:path';
+import type { Replay } from './prepare';
+import type { Stage } from './runners/runner';
+import { isNamedLikeTests, testFolderOf } from '../change/sides';
+import { changesProduction } from '../change/split';
+
+/** Below this a stage saves less than it may cost, and every test gets its verdict. */
+export const SLOW_RUN = 5000;
+
+/** `parser` for `src/parser.ts`, `test_parser.py` and `parser.spec.js`. */
+export const subjectOf = (file: string): string =>
+  path.posix
+    .basename(file)
+    .toLowerCase()
+    .replace(/\..*|^test_|_test(?=\.)/g, '');
+
+/** Whether every runner of the check keeps to a stage. */
+export function selectsFiles({ plan, supports }: Replay): boolean {
+  const stageable = supports.flatMap(({ runners }) => runners.filter((runner) => runner.selectsFiles));
+  return (
+    plan.invocations.length > 0 &&
+    plan.invocations.every(({ runner }) => stageable.some(({ name }) => name === runner))
+  );
+}
+
+/** Each stage holds the one before. None when the check is to be replayed whole. */
+export function stagesOf(replay: Replay): Stage[] {
+  const { request, split, candidate, gold } = replay;
+  const { observed, likelyFiles } = request;
+  const isSlow = observed?.passed === true && (observed.duration ?? 0) >= SLOW_RUN;
+  if (!likelyFiles || !isSlow || !selectsFiles(replay) || gold || !split.some(changesProduction)) return [];
+
+  const isSource = (file: string): boolean =>
+    candidate.has(file) && request.languages.some((each) => each.owns(file));
+  const tests = [...candidate.keys()].filter(
+    (file) => (isNamedLikeTests(file) || testFolderOf(file)) && isSource(file),
+  );
+  const own = [
+    ...new Set([...split.filter(({ side }) => side === 'test').map((each) => each.path), ...likelyFiles]),
+  ].filter(isSource);
+  const subjects = new Set(split.filter(changesProduction).map((each) => subjectOf(each.path)));
+  const near = tests.filter((file) => subjects.has(subjectOf(file)) && !own.includes(file));
+  return [own, near.length > 0 ? [...own, ...near] : []]
+    .map((files) => ({ files, others: tests.filter((file) => !files.includes(file)) }))
+    .filter(({ files, others }) => files.length > 0 && others.length > 0);
+}

@@ -1,0 +1,20 @@
+import type { SourceLanguage, SourceRules } from '../change/source/rules';
+import type { ReplayLanguage } from '../lab/language';
+import type { TestCommandRules } from './commands/rules';
+import type { CoverageTool } from './coverage/tool';
+import type { WitnessRules } from './search/rules';
+
+/** What the questions ask of an entry in the list of languages. */
+export interface ReviewLanguage extends ReplayLanguage, Pick<SourceLanguage, 'grammarFor'> {
+  review?(): Promise<ReviewRules>;
+}
+
+export interface ReviewRules extends SourceRules {
+  coverage?: CoverageTool;
+  commands?: TestCommandRules;
+  witness?: WitnessRules;
+}
+
+/** A parsed file holds its language's whole rules, of which `change/` knows only the part about source. */
+export const witnessRulesIn = (rules: SourceRules | undefined): WitnessRules | undefined =>
+  (rules as ReviewRules | undefined)?.witness;

@@ -1,0 +1,136 @@
+import type { SideResult, TestVerdict } from '../../protocol/replay';
+import { VERDICTS, type Verdict } from '../../protocol/verdicts';
+import { counted } from '../../protocol/wording';
+import { headline } from '../../lab/results';
+import type { SettledResult } from '../../lab/contrast/settled';
+
+export interface VerdictWithReason {
+  verdict?: Verdict;
+  reason: string;
+}
+
+/** All that the runs showed of one test. */
+export interface TestFacts {
+  candidate: SideResult & { isFlaky?: boolean };
+  base?: SettledResult;
+  gold?: SettledResult;
+  /** Why a failure or a skip on the candidate may be the sandbox's doing. */
+  candidateDoubt?: string;
+  /** Why a pass on the base, and why a failure there, can't be trusted. */
+  baseDoubts: { pass?: string; failure?: string };
+}
+
+const inconclusive = (reason: string): VerdictWithReason => ({ verdict: 'inconclusive', reason });
+const quoted = ({ message }: SideResult): string =>
+  headline(message) ? `: ${headline(message).replace(/[.:]$/, '')}.` : '.';
+
+function judgeCandidateFailure({ candidate, base, candidateDoubt }: TestFacts): VerdictWithReason {
+  if (candidate.isFlaky)
+    return {
+      verdict: 'flaky',
+      reason: 'It failed with the change and then passed, so its result says nothing yet.',
+    };
+  const how = candidate.outcome === 'hung' ? 'does not end' : 'fails';
+  if (candidateDoubt)
+    return inconclusive(
+      `It ${how} in the sandbox even with the change${quoted(candidate)} ${candidateDoubt}`,
+    );
+  if (base?.kind === 'passes')
+    return {
+      verdict: 'failing',
+      reason: `A regression: it passes without the change and ${how} with it${quoted(candidate)}`,
+    };
+  return { verdict: 'failing', reason: `It ${how} with the change${quoted(candidate)}` };
+}
+
+function judgeAgainstGold(base: SettledResult, gold: SettledResult): VerdictWithReason | undefined {
+  if (gold.kind === 'passes') return undefined;
+  if (gold.kind === 'flaky')
+    return { verdict: 'flaky', reason: 'On the known fix it failed and then passed.' };
+  if (gold.kind === 'unfair')
+    return inconclusive(`It could not be run fairly on the known fix: ${gold.why}.`);
+  return base.kind === 'passes'
+    ? {
+        verdict: 'misleading',
+        reason: `It passes without the change, and fails on the known fix${quoted(gold)} It pins behaviour that the real fix changes.`,
+      }
+    : {
+        verdict: 'candidate-specific',
+        reason: `It fails without the change, but on the known fix too${quoted(gold)}`,
+      };
+}
+
+export function judgeTest(facts: TestFacts): VerdictWithReason {
+  const { candidate, candidateDoubt, base, gold, baseDoubts } = facts;
+  if (candidate.outcome === 'skipped')
+    return candidateDoubt
+      ? inconclusive(`It was skipped in the sandbox. ${candidateDoubt}`)
+      : { reason: 'Skipped.' };
+  if (candidate.outcome !== 'passed') return judgeCandidateFailure(facts);
+  if (!base) return inconclusive('It was not run on the base.');
+  if (base.kind === 'unfair') return inconclusive(`It could not be run fairly on the base: ${base.why}.`);
+  if (base.kind === 'flaky')
+    return {
+      verdict: 'flaky',
+      reason: 'Without the change it fails in some runs and passes in others, so neither is proof.',
+    };
+  if (base.kind === 'new-api') {
+    return {
+      verdict: 'new-api',
+      reason: `Without the change it fails only for want of ${base.missing ?? 'the new API'}, so it shows that the code exists, not that a bug is fixed.`,
+    };
+  }
+  const doubt = base.kind === 'passes' ? baseDoubts.pass : baseDoubts.failure;
+  if (doubt) return inconclusive(`It ${base.kind} on the base, but ${doubt}`);
+  const againstGold = gold && judgeAgainstGold(base, gold);
+  if (againstGold) return againstGold;
+  if (base.kind === 'fails') {
+    return {
+      verdict: 'evidence',
+      reason:
+        base.outcome === 'hung'
+          ? 'It never ends without the change, and passes with it.'
+          : `It passes with the change, and fails without it${quoted(base)}`,
+    };
+  }
+  const dragged = base.dragged ? " On the base it fails only in the wake of another test's failure." : '';
+  return {
+    verdict: 'guard',
+    reason: `It passes with and without the change: a guard against regressions, and no proof of a fix.${dragged}`,
+  };
+}
+
+/** The check's verdict is the first, in the order of `VERDICTS`, that any of its tests has. */
+export function judgeCheck(
+  tests: Pick<TestVerdict, 'verdict' | 'reason'>[],
+  changesProduction: boolean,
+): Required<VerdictWithReason> {
+  const ran = tests.filter(({ verdict }) => verdict);
+  const verdict = VERDICTS.find((each) => ran.some((test) => test.verdict === each)) ?? 'no-tests';
+  const having = ran.filter((test) => test.verdict === verdict);
+  const some =
+    ran.length === 1
+      ? 'The test'
+      : having.length === ran.length
+        ? `All ${counted(ran.length, 'test')}`
+        : `${having.length.toLocaleString('en-US')} of ${counted(ran.length, 'test')}`;
+  const does = (singular: string, plural: string): string =>
+    `${some} ${having.length === 1 ? singular : plural}`;
+  const reasons: Record<Verdict, string> = {
+    failing: `${does('fails', 'fail')} with the change.`,
+    evidence: `${does('fails', 'fail')} without the change and ${having.length === 1 ? 'passes' : 'pass'} with it.`,
+    flaky: `${does('gives', 'give')} different results from run to run.`,
+    inconclusive: `${some} could not be judged. ${having[0]?.reason ?? ''}`,
+    'candidate-specific': `${does('passes', 'pass')} with this change only, and not on the known fix.`,
+    'new-api': `${does('needs', 'need')} code that the change adds. No test fails on the base for any other reason.`,
+    misleading: `No test fails without the change, and ${does('fails', 'fail').replace(/^(The|All)/, (word) => word.toLowerCase())} on the known fix.`,
+    guard: changesProduction
+      ? `${does('passes', 'pass')} without the change too: a guard against regressions, and no proof of a fix.`
+      : `No production code differs from the base, so no test can be evidence. ${does('passes', 'pass')}.`,
+    'no-tests':
+      tests.length > 0
+        ? `No test ran: ${counted(tests.length, 'was', 'were')} skipped. Check the name filter.`
+        : 'No test ran. Check the paths and filters of the command.',
+  };
+  return { verdict, reason: reasons[verdict] };
+}
