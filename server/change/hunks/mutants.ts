@@ -1,7 +1,7 @@
-import { withTexts, type FileSet } from '../../project/store';
+import type { FileSet } from '../../project/store';
 import type { Change } from '../tree';
 import type { Hunk } from './hunks';
-import { withEdits } from './stubs';
+import { filesOf, type FileEdits } from '../variants';
 
 const meet = (these: Set<string>, those: Set<string>): boolean => [...these].some((name) => those.has(name));
 
@@ -51,27 +51,7 @@ export function groupsFor(hunks: Hunk[], all: Hunk[]): Hunk[][] {
   return [narrow, kin, wider].filter((group, at, groups) => group.length > (groups[at - 1]?.length ?? 0));
 }
 
-export type FileEdits = Pick<Hunk, 'file' | 'edits'>;
+export type { FileEdits };
 
-/** The candidate without these hunks. */
-export async function mutantWithout(hunks: FileEdits[], { base, candidate }: Change): Promise<FileSet> {
-  const files = new Map(candidate.files);
-  const texts = new Map<string, string>();
-  for (const file of new Set(hunks.map((hunk) => hunk.file))) {
-    const own = hunks.filter((hunk) => hunk.file === file);
-    if (own.some(({ edits }) => !edits)) {
-      const entry = base.files.get(file);
-      if (entry) files.set(file, entry);
-      else files.delete(file);
-      continue;
-    }
-    texts.set(
-      file,
-      withEdits(
-        (await candidate.read(file)) ?? '',
-        own.flatMap(({ edits = [] }) => edits),
-      ),
-    );
-  }
-  return withTexts(files, texts);
-}
+export const mutantWithout = (edits: FileEdits[], change: Change): Promise<FileSet> =>
+  filesOf({ kind: 'undo', edits }, change);

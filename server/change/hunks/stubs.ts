@@ -1,26 +1,10 @@
 // Edits that change what a function does. Its text stays, so that no import falls unused and no search of the source notices.
+import { insertion, withEdits, type TextEdit } from '../edits';
 import type { NamedFunction } from '../source/functions';
 import { isBlock, returnsIn, statementsOf } from '../source/statements';
 import type { Node } from '../source/tree';
 
-export interface TextEdit {
-  start: number;
-  end: number;
-  text: string;
-}
-
-export const insertion = (at: number, text: string): TextEdit => ({ start: at, end: at, text });
-
-/** Of two edits that overlap, the first is made. */
-export function withEdits(original: string, edits: TextEdit[]): string {
-  let [text, at] = ['', 0];
-  for (const edit of edits.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
-    if (edit.start < at) continue;
-    text += original.slice(at, edit.start) + edit.text;
-    at = edit.end;
-  }
-  return text + original.slice(at);
-}
+export { insertion, withEdits, type TextEdit };
 
 /** No edit for a body that is empty, or is an expression. */
 function startingWith({ body }: NamedFunction, statement: string): TextEdit[] {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { testFolderOf } from '../../../change/sides';
 import type { Change, Tree } from '../../../change/tree';
-import { ancestry, applyEdits, erase, type Edit } from '../../../lab/compiled/edits';
+import { ancestry, withEdits, erase, type TextEdit } from '../../../change/edits';
 import {
   compileErrors,
   errorsByFile,
@@ -70,7 +70,7 @@ export async function explain({ message, source }: Failure, change: Change): Pro
 }
 
 /** A test keeps its name and fails with the compiler's words. Anything else goes, and its users follow in the next round. */
-function editAt(node: SyntaxNode | null, cause: string, text: string): Edit | undefined {
+function editAt(node: SyntaxNode | null, cause: string, text: string): TextEdit | undefined {
   const outermost = ancestry(node).findLast(({ type }) =>
     /^(function_definition|declaration|preproc_include|(class|struct)_specifier|template_declaration|using_declaration|expression_statement)$/.test(
       type,
@@ -117,7 +117,7 @@ export async function unblock({ message }: LoadError, base: Tree): Promise<Map<s
         .filter((name) => unlinked.includes(name.text))
         .map((name) => editAt(name, `undefined reference to '${name.text}'`, text)),
     ]);
-    const changed = applyEdits(
+    const changed = withEdits(
       text,
       edits.filter((edit) => edit !== undefined),
     );

@@ -1,5 +1,5 @@
 import type { TestDefinition } from '../../../change/language';
-import { ancestry } from '../../../lab/compiled/edits';
+import { ancestry } from '../../../change/edits';
 import { childrenOf, descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
 
 const TEST_FUNCTION = /^(?!TestMain$)(Test|Example|Fuzz)(?!\p{Ll})/u;

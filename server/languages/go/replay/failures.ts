@@ -1,5 +1,5 @@
 import type { Change, Tree } from '../../../change/tree';
-import { ancestry, applyEdits, erase, eraseListed, type Edit } from '../../../lab/compiled/edits';
+import { ancestry, withEdits, erase, eraseListed, type TextEdit } from '../../../change/edits';
 import {
   compileErrors,
   errorsByFile,
@@ -64,7 +64,7 @@ export async function explain(
 }
 
 /** Makes the test around a subtest that was taken out fail with the compiler's words. */
-function markParent(call: SyntaxNode, error: CompileError): Edit | undefined {
+function markParent(call: SyntaxNode, error: CompileError): TextEdit | undefined {
   for (const node of ancestry(call)) {
     const tester = /^\((\w+) \*testing\.T\)$/.exec(node.childForFieldName('parameters')?.text ?? '')?.[1];
     const body = node.childForFieldName('body');
@@ -76,7 +76,7 @@ function markParent(call: SyntaxNode, error: CompileError): Edit | undefined {
 }
 
 /** Takes out the least that holds the error: a subtest, a row of a table, an import or a declaration. */
-function editsFor(error: CompileError, root: SyntaxNode, text: string): Edit[] {
+function editsFor(error: CompileError, root: SyntaxNode, text: string): TextEdit[] {
   const offset = offsetOf(error, text, 'bytes');
   const around = ancestry(root.descendantForIndex(offset));
   const declaration = around.at(-2);
@@ -125,7 +125,7 @@ export async function unblock({ message }: LoadError, base: Tree): Promise<Map<s
         : errors.flatMap((error) => editsFor(error, root, text)),
     );
     if (!edits) return new Map();
-    if (edits.length > 0) edited.set(file, applyEdits(text, edits));
+    if (edits.length > 0) edited.set(file, withEdits(text, edits));
   }
   return edited;
 }

@@ -1,5 +1,5 @@
 import type { Tree } from '../../../change/tree';
-import { applyEdits, replaceNode, spans, type Edit } from '../../../lab/compiled/edits';
+import { withEdits, replaceNode, spans, type TextEdit } from '../../../change/edits';
 import type { LoadError } from '../../../lab/runners/runner';
 import { descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
 import { isTestMethod, isType, membersOf, modifiersOf } from './definitions';
@@ -22,7 +22,7 @@ function declaredNames(member: SyntaxNode): string[] {
 class JavaTestPruner {
   private readonly gone = new Set<string>();
   /** By the id of the node that each replaces. */
-  private readonly cuts = new Map<number, Edit>();
+  private readonly cuts = new Map<number, TextEdit>();
 
   constructor(
     private readonly root: SyntaxNode,
@@ -38,7 +38,7 @@ class JavaTestPruner {
       this.visit(this.root, (node) => this.mentionsWhatIsGone(node));
     }
     const isEmpty = membersOf(this.root).every((member) => !isType(member) || this.cuts.has(member.id));
-    return isEmpty || this.cuts.size === 0 ? undefined : applyEdits(source, [...this.cuts.values()]);
+    return isEmpty || this.cuts.size === 0 ? undefined : withEdits(source, [...this.cuts.values()]);
   }
 
   private mentionsWhatIsGone(node: SyntaxNode): boolean {

@@ -1,13 +1,6 @@
 import path from 'node:path';
 import type { Tree } from '../../../change/tree';
-import {
-  ancestry,
-  applyEdits,
-  erase,
-  eraseListed,
-  replaceNode,
-  type Edit,
-} from '../../../lab/compiled/edits';
+import { ancestry, withEdits, erase, eraseListed, replaceNode, type TextEdit } from '../../../change/edits';
 import { errorsByFile, type CompileError } from '../../../lab/compiled/errors';
 import type { LoadError } from '../../../lab/runners/runner';
 import { fileNamed } from '../../../platform/paths';
@@ -23,16 +16,16 @@ function standIn(local: string, message: string): string {
   return `const ${local} = new Proxy(function () {}, { get: ${fail}, apply: ${fail}, construct: ${fail} });`;
 }
 
-function standInsAfter({ endIndex }: SyntaxNode, locals: string[], cause: string): Edit {
+function standInsAfter({ endIndex }: SyntaxNode, locals: string[], cause: string): TextEdit {
   return { start: endIndex, end: endIndex, text: `;${locals.map((each) => standIn(each, cause)).join('')}` };
 }
 
-function withoutBinding(text: string, statement: SyntaxNode, binding: SyntaxNode, cause: string): Edit[] {
+function withoutBinding(text: string, statement: SyntaxNode, binding: SyntaxNode, cause: string): TextEdit[] {
   const local = (binding.childForFieldName('alias') ?? binding.childForFieldName('name'))?.text;
   return local ? [eraseListed(text, binding), standInsAfter(statement, [local], cause)] : [];
 }
 
-function withoutImport(text: string, statement: SyntaxNode, cause: string): Edit[] {
+function withoutImport(text: string, statement: SyntaxNode, cause: string): TextEdit[] {
   const locals = descendantsOf(statement, 'identifier', 'shorthand_property_identifier_pattern')
     .filter((name) => name.text !== 'require' && name.nextSibling?.type !== 'as')
     .map((name) => name.text);
@@ -45,7 +38,7 @@ function isImport({ type, text }: SyntaxNode): boolean {
   return type === 'import_statement' || isRequire;
 }
 
-function editsForLoadError(root: SyntaxNode, text: string, message: string): Edit[] {
+function editsForLoadError(root: SyntaxNode, text: string, message: string): TextEdit[] {
   const named = MISSING_EXPORT.exec(message);
   const [cause, missing = ''] = named ?? MISSING_MODULE.exec(message) ?? [];
   if (cause === undefined) return [];
@@ -62,7 +55,7 @@ function editsForLoadError(root: SyntaxNode, text: string, message: string): Edi
 }
 
 /** Nothing for an error in shared code, since the tests that depend on it can't be told from the others. */
-function editsForTypeError(root: SyntaxNode, text: string, error: CompileError): Edit[] {
+function editsForTypeError(root: SyntaxNode, text: string, error: CompileError): TextEdit[] {
   const around = ancestry(root.descendantForPosition({ row: error.line - 1, column: error.column - 1 }));
   const test = around.find(declaresTest);
   if (test) return [replaceNode(test, 'void 0')];
@@ -77,13 +70,13 @@ function editsForTypeError(root: SyntaxNode, text: string, error: CompileError):
 async function edited(
   file: string,
   base: Tree,
-  editsFor: (root: SyntaxNode, text: string) => Edit[],
+  editsFor: (root: SyntaxNode, text: string) => TextEdit[],
 ): Promise<string | undefined> {
   const grammar = /\.[cm]?[jt]sx?$/.test(file) ? grammarFor(file) : undefined;
   const text = grammar && (await base.read(file));
   if (!grammar || !text) return undefined;
   const edits = await withSyntax(grammar, text, (root) => editsFor(root, text));
-  return edits.length > 0 ? applyEdits(text, edits) : undefined;
+  return edits.length > 0 ? withEdits(text, edits) : undefined;
 }
 
 async function withoutTypeErrors(errors: CompileError[], base: Tree): Promise<Map<string, string>> {

@@ -1,5 +1,5 @@
 import type { Tree } from '../../../change/tree';
-import { applyEdits, replaceNode, spans, type Edit } from '../../../lab/compiled/edits';
+import { withEdits, replaceNode, spans, type TextEdit } from '../../../change/edits';
 import type { LoadError } from '../../../lab/runners/runner';
 import { childrenOf, descendantsOf, withSyntax, type SyntaxNode } from '../../../syntax/parser';
 import { definitionOf, isTestFunction, statementsOf } from './definitions';
@@ -33,7 +33,7 @@ function namesSetBy(statement: SyntaxNode): string[] | undefined {
 class PythonTestPruner {
   private readonly gone = new Set<string>();
   /** By the id of the node that each replaces. */
-  private readonly cuts = new Map<number, Edit>();
+  private readonly cuts = new Map<number, TextEdit>();
   private isPossible = true;
 
   constructor(private readonly root: SyntaxNode) {}
@@ -50,7 +50,7 @@ class PythonTestPruner {
       for (const statement of statementsOf(this.root))
         if (this.needsWhatIsGone(statement)) this.drop(statement);
     }
-    return this.isPossible ? applyEdits(source, [...this.cuts.values()]) : undefined;
+    return this.isPossible ? withEdits(source, [...this.cuts.values()]) : undefined;
   }
 
   private dropImports(statement: SyntaxNode, error: string): void {

@@ -1,5 +1,5 @@
 import type { Change, Tree } from '../../../change/tree';
-import { ancestry, applyEdits, erase, eraseListed, type Edit } from '../../../lab/compiled/edits';
+import { ancestry, withEdits, erase, eraseListed, type TextEdit } from '../../../change/edits';
 import {
   compileErrors,
   errorsByFile,
@@ -79,14 +79,18 @@ export async function explain(
 }
 
 /** The one name of a `use` that the error is about. */
-function importedName(text: string, offset: number): Promise<Edit | undefined> {
+function importedName(text: string, offset: number): Promise<TextEdit | undefined> {
   return withSyntax('rust', text, (root) => {
     const name = ancestry(root.descendantForIndex(offset)).find(({ parent }) => parent?.type === 'use_list');
     return name && eraseListed(text, name);
   });
 }
 
-async function editFor({ offset, items }: Placed, text: string, message: string): Promise<Edit | undefined> {
+async function editFor(
+  { offset, items }: Placed,
+  text: string,
+  message: string,
+): Promise<TextEdit | undefined> {
   // A type goes whole, since the tests that remain would otherwise use another type than they were written for.
   const item = items.findLast(({ type }) => !/^(field_declaration|enum_variant)$/.test(type));
   if (!item || (item.type === 'mod_item' && item.body)) return undefined;
@@ -106,7 +110,7 @@ export async function unblock({ message }: LoadError, base: Tree): Promise<Map<s
     const edits = (await Promise.all(errors.map((error) => editFor(error, text, message)))).filter(
       (edit) => edit !== undefined,
     );
-    if (edits.length > 0) edited.set(file, applyEdits(text, edits));
+    if (edits.length > 0) edited.set(file, withEdits(text, edits));
   }
   return edited;
 }

@@ -1,4 +1,4 @@
-import { applyEdits, type Edit } from '../../../lab/compiled/edits';
+import { withEdits, type TextEdit } from '../../../change/edits';
 import { doctestsIn } from './doctests';
 import { outlineOf, type Body, type RustSource, type RustSpan } from './items';
 
@@ -8,7 +8,7 @@ const codeIn = (docs: RustSource[]): string =>
     .join('\n');
 
 /** Documentation is replaced whole, and only where its examples differ. */
-function docEdits(before: RustSource[], after: RustSource[], place: number): Edit[] {
+function docEdits(before: RustSource[], after: RustSource[], place: number): TextEdit[] {
   if (codeIn(before) === codeIn(after)) return [];
   const start = before[0]?.start ?? place;
   return [
@@ -18,7 +18,7 @@ function docEdits(before: RustSource[], after: RustSource[], place: number): Edi
 }
 
 /** The edits to the base's text that give it the candidate's tests. Those inside an item that it lacks have no place. */
-function testEdits(before: Body, after: Body, base: string, candidate: string): Edit[] {
+function testEdits(before: Body, after: Body, base: string, candidate: string): TextEdit[] {
   const edits = docEdits(before.docs, after.docs, before.opening);
   const unmatched = new Map(before.items.map((item) => [item.key, item]));
   let place = before.start;
@@ -50,7 +50,7 @@ function productionOf(text: string, body: Body): string {
   ];
   const gaps = testParts(body).map(({ start, end }) => ({ start, end, text: ' ' }));
   // White space counts inside a string, which may span lines.
-  return applyEdits(text, gaps)
+  return withEdits(text, gaps)
     .replace(/"(?:[^"\\]|\\.)*"|\s+/gs, (found) => (found.startsWith('"') ? found : ' '))
     .trim();
 }
@@ -60,5 +60,5 @@ export async function mergeSource(base: string, candidate: string): Promise<stri
   const [before, after] = await Promise.all([outlineOf(base), outlineOf(candidate)]);
   const edits = testEdits(before, after, base, candidate);
   if (edits.length === 0) return base;
-  return productionOf(base, before) === productionOf(candidate, after) ? candidate : applyEdits(base, edits);
+  return productionOf(base, before) === productionOf(candidate, after) ? candidate : withEdits(base, edits);
 }
