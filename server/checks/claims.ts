@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
+import type { ReplayRequest } from '../lab/prepare';
 import { LANGUAGES } from '../languages';
 import { Ledger } from '../ledger/ledger';
 import type { Check } from '../ledger/records';
@@ -7,7 +8,7 @@ import { UserError } from '../platform/errors';
 import { relativeInside } from '../platform/paths';
 import { ObjectStore } from '../project/store';
 import type { Claim, ClaimAnswer } from '../protocol/review';
-import { replayCheck, type ReplayRequest } from '../questions/verdict';
+import { replayCheck } from '../questions';
 import {
   judgeLines,
   judgeTriggers,
@@ -16,7 +17,6 @@ import {
   testsNamed,
   type ClaimedLines,
 } from '../questions/claims';
-import { SourceParser } from '../change/source/parser';
 import { currentCode } from './code-state';
 import { apartFromUserRuns } from './running';
 
@@ -133,8 +133,8 @@ function judgePassing(claimed: string[], checks: Check[], code: string, ledger: 
       );
 }
 
-const replayApart: typeof replayCheck = (request, followUp) =>
-  apartFromUserRuns(request, (signal) => replayCheck({ ...request, signal }, followUp));
+const replayApart: typeof replayCheck = (request, questions) =>
+  apartFromUserRuns(request, (signal) => replayCheck({ ...request, signal }, questions));
 
 /** Confirms or refutes a claim by running the tests, or from the ledger where that knows. Wrong input throws a `UserError`. */
 export async function answerClaim(claim: Claim, context: ClaimContext): Promise<ClaimAnswer> {
@@ -166,13 +166,7 @@ export async function answerClaim(claim: Claim, context: ClaimContext): Promise<
   const base = { commit: snapshot.commit, label: 'the working tree', why: 'Only coverage is asked for.' };
   const { reason } = await replayApart(
     { ...requestFor(context, last), snapshot, base },
-    async (report, replay) => {
-      answer = await judgeLines(claim.test, lines, report, {
-        ...replay,
-        parser: new SourceParser(LANGUAGES),
-      });
-      return report;
-    },
+    { own: async (report, replay) => void (answer = await judgeLines(claim.test, lines, report, replay)) },
   );
   return answer ?? { claim: 'runs', answer: 'undecided', reason };
 }

@@ -1,5 +1,7 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { ReplayRequest } from '../lab/prepare';
+import { mayCollide } from '../lab/services';
 import { LANGUAGES } from '../languages';
 import type { Ledger } from '../ledger/ledger';
 import type { Check, CheckProgress } from '../ledger/records';
@@ -10,8 +12,7 @@ import type { Repository } from '../project/repository';
 import { neededAccess } from '../protocol/access';
 import type { ReplayReport } from '../protocol/replay';
 import { backsChange } from '../protocol/verdicts';
-import type { FollowUp } from '../questions/verdict';
-import { mayCollide } from '../lab/services';
+import type { ExamineOptions } from '../questions/examine';
 import type { RunSetups } from './run-setups';
 import { POLL_INTERVAL, type RunningChecks } from './running';
 import { withheldWithoutBarrier } from './settings';
@@ -24,8 +25,10 @@ export interface Job {
   hasGivenWay?: boolean;
   /** Another process has queued it in this one's name. It may have been withdrawn since. */
   isHandedOver?: boolean;
-  /** Runs after the verdict has been recorded, and gives way to whatever is queued next. */
-  followUp?: FollowUp;
+  /** The examination follows the recorded verdict, and gives way to whatever is queued next. */
+  examine?: ExamineOptions;
+  /** Called after each report has been recorded. */
+  onReport?(report: ReplayReport): Promise<void>;
 }
 
 export const isPending = ({ state }: Pick<Check, 'state'>): boolean =>
@@ -151,6 +154,13 @@ export class ReplayQueue {
     return [...new Set(failed.flatMap(({ file }) => file ?? []))];
   }
 
+  private earlierRuns({ id, steps }: Check): ReplayRequest['earlierRuns'] {
+    return this.ledger
+      .checks(50)
+      .filter((other) => other.id !== id && other.observed && other.steps === steps)
+      .map((other) => ({ tree: this.ledger.snapshotOf(other).tree, passed: other.passed }));
+  }
+
   /** With `collides`, the replay shares ports or services with the user's runs, and so stops when one starts. */
   private async replay(job: Job, check: Check, collides: boolean): Promise<void> {
     const started = Date.now();
@@ -178,7 +188,7 @@ export class ReplayQueue {
       const withheld = !job.isRequested && (await withheldWithoutBarrier(this.repository, check.kind, env));
       if (withheld) return this.setProgress(job.id, withheld);
       // Most hooks only record, and never pay for loading the engine.
-      const { replayCheck } = await import('../questions/verdict');
+      const { investigate } = await import('../questions');
       const request = {
         languages: LANGUAGES,
         repository: this.repository,
@@ -187,26 +197,21 @@ export class ReplayQueue {
         env,
         snapshot: this.ledger.snapshotOf(check),
         observed: check.observed ? { passed: check.passed, duration: check.duration } : undefined,
+        earlierRuns: this.earlierRuns(check),
         isUnasked: !job.isRequested,
         likelyFiles: job.isRequested ? undefined : this.filesThatFailed(check),
         ...check.asked,
         base: check.asked?.base ?? check.taskBase,
       };
-      const { followUp } = job;
-      const afterVerdict: FollowUp | undefined =
-        followUp &&
-        (async (report, trial) => {
-          record(report);
-          return isUnaskedScript(check) && !backsChange(report.verdict)
-            ? report
-            : followUp(report, trial, record);
-        });
-      record(
-        await replayCheck(
-          { ...request, lowPriority: !job.isRequested, signal, onProvisional: record },
-          afterVerdict,
-        ),
-      );
+      const { examine, isRequested } = job;
+      for await (const report of investigate(
+        { ...request, lowPriority: !isRequested, signal },
+        { examine },
+      )) {
+        record(report);
+        await job.onReport?.(report);
+        if (isUnaskedScript(check) && !backsChange(report.verdict)) break;
+      }
     } catch (error) {
       if (isDecided || !this.ownCheck(job.id) || this.jobs.some(({ id }) => id === job.id)) return;
       if (!signal.aborted) return this.setProgress(job.id, { state: 'failed', reason: messageOf(error) });

@@ -1,13 +1,13 @@
 // Records a replay that someone asks for.
 import path from 'node:path';
+import { namedCommit } from '../change/base';
 import type { Ledger } from '../ledger/ledger';
 import type { Check, CheckFacts } from '../ledger/records';
 import { UserError } from '../platform/errors';
 import type { Snapshot } from '../project/snapshot';
 import type { ObjectStore } from '../project/store';
 import type { BaseChoice, Side } from '../protocol/replay';
-import type { FollowUp } from '../questions/verdict';
-import { namedCommit } from '../change/base';
+import type { ExamineOptions } from '../questions/examine';
 import { REDACTED, redactLine } from '../shell/secrets';
 import type { AccountReader } from './account/reader';
 import { currentCode, type CodeState } from './code-state';
@@ -20,7 +20,7 @@ export interface ReplayChoices {
   gold?: string;
   sides?: Record<string, Side>;
   /** In place of the service's own. */
-  followUp?: FollowUp;
+  examine?: ExamineOptions;
   /** For a command; by default `request`. */
   source?: string;
   session?: string;

@@ -11,10 +11,9 @@ import { ObjectStore } from '../project/store';
 import type { Account } from '../protocol/account';
 import type { CheckSummary } from '../protocol/checks';
 import type { ReplayReport } from '../protocol/replay';
-import type { FollowUp } from '../questions/verdict';
 import { AccountReader } from './account/reader';
 import { codeOfCommit, currentCode, type CodeState } from './code-state';
-import { isOrphan, isPending, isUnaskedScript, progressOf, ReplayQueue } from './queue';
+import { isOrphan, isPending, isUnaskedScript, progressOf, ReplayQueue, type Job } from './queue';
 import { requestedCheck, type ReplayChoices } from './requests';
 import { RunSetups } from './run-setups';
 import { RunningChecks } from './running';
@@ -39,10 +38,9 @@ export type { EndedRun, Run } from './runs';
 const ORPHANS_RESUMED_WITHIN = 3600_000;
 const CHECKS_CONSIDERED = 200;
 
-export interface ServiceOptions {
+export interface ServiceOptions extends Pick<Job, 'examine' | 'onReport'> {
   /** HEAD when the window opened. A check of that very tree is listed, and replayed only on request. */
   openedAt?: string;
-  followUp?: FollowUp;
 }
 
 interface RecordedRun {
@@ -85,7 +83,7 @@ export class CheckService {
     const orphans = this.ledger
       .checks(CHECKS_CONSIDERED)
       .filter((check) => isOrphan(check) && Date.now() - check.at < ORPHANS_RESUMED_WITHIN);
-    for (const { id } of orphans.reverse()) this.queue.add({ id, followUp: this.options.followUp });
+    for (const { id } of orphans.reverse()) this.queue.add({ id, examine: this.options.examine });
   }
 
   async dispose(): Promise<void> {
@@ -199,7 +197,7 @@ export class CheckService {
         this.ledger.setProgress(other.id, { state: 'cancelled', reason: 'A newer check took its place.' });
       }
     }
-    this.queue.add({ id, isHandedOver, followUp: this.options.followUp });
+    this.queue.add({ id, isHandedOver, examine: this.options.examine, onReport: this.options.onReport });
     for (const failed of isUnaskedScript(check) ? [] : unexplainedFailures(check, earlier)) {
       log('checks', `"${failed.command}" failed on the same code. It is replayed to learn which tests fail.`);
       this.queue.add({ id: failed.id });
@@ -237,7 +235,7 @@ export class CheckService {
   /** Queues a replay on request and gives its check's id at once. */
   async replay(target: { id: string; renew?: boolean } | Run, choices: ReplayChoices = {}): Promise<string> {
     const id = await requestedCheck(this, target, choices);
-    this.queue.add({ id, isRequested: true, followUp: choices.followUp ?? this.options.followUp });
+    this.queue.add({ id, isRequested: true, examine: choices.examine ?? this.options.examine });
     return id;
   }
 

@@ -29,9 +29,6 @@ export function noteOn({ rebuilt, policy }: OutputDecision): string[] {
     : [];
 }
 
-export const usesOutput = (run: RunResult, { borrowed }: Replay): boolean =>
-  [...run.read, ...run.rewritten].some((file) => borrowed.outputs.has(file));
-
 /** Whether `run` passes what the control passed, and has no trouble of its own where the control had some too. */
 function doesAsWell(run: RunResult, control: RunResult): boolean {
   const troubles = ({ tests, loadErrors }: RunResult): string[] =>

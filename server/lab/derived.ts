@@ -27,7 +27,7 @@ export const SETTINGS =
 export const REPORTS = /(^|\/)coverage\/|\.log$/;
 
 /** Code that tests may load and still not apply to a database that has it already. */
-const SCHEMA = /migrat|schema|seed|alembic|\.sql$/i;
+export const SCHEMA = /migrat|schema|seed|alembic|\.sql$/i;
 
 const SNAPSHOT_TIME = 1_000_000_000;
 
@@ -98,7 +98,7 @@ export class DerivedFiles {
     this.replay.borrowed.others.get(file) ??
     path.posix.dirname(file);
 
-  /** A source that is saved again hides its first edit, so where one goes unread, only the base's time is sure. */
+  /** A file's time shows only its last save. If the tests never read a changed file, all that is newer than the base is suspect. */
   mayHoldChange = (file: string): boolean => {
     const { borrowed, times, unwatched } = this.replay;
     const time = borrowed.loose.get(file)?.mtimeMs ?? Infinity;

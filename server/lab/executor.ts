@@ -5,8 +5,11 @@ import { log } from '../platform/log';
 import { relativeInside } from '../platform/paths';
 import { runShell, type ShellResult, type ShellRun } from '../platform/process';
 import { differingPaths, type FileSet } from '../project/store';
+import type { CheckPlan } from '../shell/plan';
 import { buildState, type OutputPolicy } from './builds';
 import { collectReports, resultsOf } from './collect';
+import { stampOfSurroundings } from './inputs';
+import type { Bench } from './lab';
 import type { Replay } from './prepare';
 import { reloadedBy, Reruns } from './reruns';
 import { summaryOf, type Instrument, type RunResult, type TestRun } from './results';
@@ -27,6 +30,8 @@ export interface RunOptions extends Pick<ShellRun, 'latestEnd'> {
   /** More files of the sandbox whose reading is to be reported. */
   watched?: string[];
   instrument?: Instrument;
+  /** Files outside the project (absolute) that the run is not to find. It sees nothing that earlier runs left, either. */
+  withoutFiles?: string[];
   /** The runner of an earlier run may make this one, where it has stayed warm. */
   mayBeWarm?: boolean;
   /** The state on which the tests that fail in a warm runner must then pass. By default the candidate. */
@@ -50,7 +55,7 @@ interface Executed {
 }
 
 /** Runs one check in one sandbox, on whatever state of the project it is given. */
-export class Executor {
+export class Executor implements Bench {
   policy: OutputPolicy;
   /** Milliseconds spent in the check's own processes. */
   timeInTests = 0;
@@ -74,6 +79,7 @@ export class Executor {
 
   /** One that goes on in the same way with another split of the same change. */
   withSplit(replay: Replay): Executor {
+    if (replay === this.replay) return this;
     const { policy, timeInTests, toolchain, testFiles, refused } = this;
     return Object.assign(new Executor(replay, this.sandbox), {
       policy,
@@ -84,6 +90,42 @@ export class Executor {
     });
   }
 
+  /** One that runs another check. The user's command left its tests out, so it gets no granted service. */
+  withPlan(plan: CheckPlan): Executor {
+    const replay = { ...this.replay, stage: undefined, plan, grants: undefined };
+    return Object.assign(new Executor(replay, this.sandbox), { policy: this.policy });
+  }
+
+  get key(): string {
+    const { plan, stage, borrowed, barrier } = this.replay;
+    const { withheld, builds } = this.policy;
+    // Ignored output that nothing rebuilds is the same for every state, but not for every replay.
+    const outputs = [...(builds.length > 0 ? [] : borrowed.outputs.keys())].map(
+      (file) => withheld.has(file) || borrowed.loose.get(file)?.mtimeMs,
+    );
+    const how = [
+      plan.source,
+      stage?.files,
+      builds,
+      [...withheld],
+      this.toolchain.runners.length,
+      barrier?.name,
+    ];
+    return JSON.stringify([how, outputs, stampOfSurroundings(this.replay)]);
+  }
+
+  get acceptsGrants(): boolean {
+    return this.replay.grants !== undefined;
+  }
+
+  sharesProcess(runner: string | undefined): boolean {
+    return this.toolchain.runners.some(({ name, sharesProcess }) => sharesProcess && name === runner);
+  }
+
+  now(): number {
+    return performance.now();
+  }
+
   /** From now on the check runs as the user ran it, and only its exit status is known. Gives a way back. */
   stopProbing(): () => void {
     const { toolchain } = this;
@@ -92,11 +134,6 @@ export class Executor {
       languages: toolchain.languages.filter(({ runtime }) => runtime?.isProtective),
     };
     return () => void (this.toolchain = toolchain);
-  }
-
-  /** Tells the executor of test files that a remembered run found. */
-  noteTests(tests: Iterable<TestRun>): void {
-    for (const { file } of tests) if (file) this.testFiles.add(file);
   }
 
   async run(files: FileSet, options: RunOptions): Promise<RunResult> {
@@ -247,7 +284,8 @@ export class Executor {
     const refused = setup.confinement?.takeRefusals(shell.output) ?? [];
     for (const address of refused) this.refused.add(address);
     log('replay', () => summaryOf({ ...results, refused }));
-    this.noteTests(results.tests.values());
+    for (const { file } of results.tests.values()) if (file) this.testFiles.add(file);
+    const installations = this.toolchain.languages.map(({ runtime }) => runtime?.installations?.(setup));
     await options.instrument?.collect(setup, [...results.tests.values()]);
     return {
       ...shell,
@@ -255,6 +293,11 @@ export class Executor {
       rewritten: use.rewritten,
       ...results,
       refused,
+      writtenOutside: setup.confinement?.filesWrittenSince(this.replay.times.base) ?? [],
+      installations:
+        results.runners.length > 0 && installations.every((each) => each !== undefined)
+          ? installations.flat()
+          : undefined,
       deadline,
       leaks: [
         ...new Set(

@@ -85,6 +85,8 @@ export interface RuntimeRules {
   isProtective?: boolean;
   /** The files (absolute) that the run loaded from the user's tree, as far as the runtime can tell. */
   leaks?(run: RunSetup): string[];
+  /** After a run, the folders outside the project (absolute) from which it could load code, if it can tell. */
+  installations?(run: RunSetup): string[];
   /** Its common libraries treat a path through a hidden folder, such as `~/.cache`, differently. */
   shunsHiddenFolders?: boolean;
 }

@@ -1,9 +1,11 @@
 // For a slow run that was seen to pass, the test files most likely to back the change are replayed before all are.
 import path from 'node:path';
-import type { Replay } from './prepare';
-import type { Stage } from './runners/runner';
 import { isNamedLikeTests, testFolderOf } from '../change/sides';
 import { changesProduction } from '../change/split';
+import { byFile } from './observe';
+import type { Replay } from './prepare';
+import type { RunResult } from './results';
+import type { Stage } from './runners/runner';
 
 /** Below this a stage saves less than it may cost, and every test gets its verdict. */
 export const SLOW_RUN = 5000;
@@ -16,7 +18,7 @@ export const subjectOf = (file: string): string =>
     .replace(/\..*|^test_|_test(?=\.)/g, '');
 
 /** Whether every runner of the check keeps to a stage. */
-export function selectsFiles({ plan, supports }: Replay): boolean {
+function selectsFiles({ plan, supports }: Replay): boolean {
   const stageable = supports.flatMap(({ runners }) => runners.filter((runner) => runner.selectsFiles));
   return (
     plan.invocations.length > 0 &&
@@ -44,4 +46,11 @@ export function stagesOf(replay: Replay): Stage[] {
   return [own, near.length > 0 ? [...own, ...near] : []]
     .map((files) => ({ files, others: tests.filter((file) => !files.includes(file)) }))
     .filter(({ files, others }) => files.length > 0 && others.length > 0);
+}
+
+/** The part of a check that is these test files. Returns undefined if that would save little, or the runner can't keep to it. */
+export function stageOf(replay: Replay, control: RunResult, files: string[]): Stage | undefined {
+  const others = [...byFile(control.tests.values()).keys()].filter((file) => !files.includes(file));
+  const saves = !replay.stage && others.length > 0 && control.duration >= SLOW_RUN;
+  return saves && selectsFiles(replay) ? { files, others } : undefined;
 }

@@ -15,7 +15,7 @@ import type { Repository } from '../project/repository';
 import { takeSnapshot, type Snapshot } from '../project/snapshot';
 import { differingPaths, ObjectStore, type FileSet } from '../project/store';
 import { findUnwatched, type UnwatchedFiles } from '../project/unwatched';
-import type { BaseChoice, ChangedFile, ReplayReport, Side } from '../protocol/replay';
+import type { BaseChoice, ChangedFile, Side } from '../protocol/replay';
 import type { ProjectFiles } from '../shell/package-scripts';
 import { planCheck, type CheckPlan } from '../shell/plan';
 import { describePlan } from '../shell/render';
@@ -24,7 +24,6 @@ import { redactLine, redactorFor } from '../shell/secrets';
 import { changeTimesOf, dataFilesOf, type ChangeTimes } from './derived';
 import { runnersOf, type ReplayLanguage, type ReplaySupport } from './language';
 import { projectFilesOf } from './project-files';
-import type { Instrument } from './results';
 import type { Stage } from './runners/runner';
 import { settingsFilesOf, surveyBorrowed, type Borrowed } from './sandbox/borrowed';
 import { Relocation, spellingsOf } from './sandbox/relocation';
@@ -43,6 +42,8 @@ export interface ReplayRequest {
   snapshot?: Snapshot;
   /** What was seen of the user's own run. Absent when we did not see it. */
   observed?: { passed?: boolean; duration?: number };
+  /** The user's own earlier runs of this check, newest first, each with the tree that it ran on. */
+  earlierRuns?: { tree: string; passed?: boolean }[];
   /** A ref, or a choice already made. Without it, the default base. */
   base?: string | BaseChoice;
   gold?: string | BaseChoice;
@@ -60,13 +61,7 @@ export interface ReplayRequest {
   lowPriority?: boolean;
   signal?: AbortSignal;
   onProgress?: (text: string) => void;
-  /** Gets the first verdict of a check seen to pass, before its control has run. */
-  onProvisional?: (report: ReplayReport) => void;
-  /** Lets a follow-up learn from the control run. */
-  instrumentControl?: (replay: ControlFacts) => Promise<Instrument | undefined>;
 }
-
-export type ControlFacts = Pick<Replay, 'change' | 'split' | 'plan'>;
 
 /** All that is known of a replay before anything runs. */
 export type Replay = Readonly<{

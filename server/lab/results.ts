@@ -25,6 +25,12 @@ export interface RunResult {
   leaks: string[];
   /** The addresses of services that the run tried to reach, and was refused. */
   refused: string[];
+  /** The existing files outside the project (absolute) that the run wrote to, and that are newer than the base. */
+  writtenOutside: string[];
+  /** The folders outside the project (absolute) from which the run could load code. Absent where that is not known. */
+  installations?: string[];
+  /** It was made by an earlier replay. */
+  isRecalled?: boolean;
   /** A runner's reason why the code under test may not have been the sandbox's. */
   doubt?: string;
   /** Of the ignored output and other watched files, those it read and those it wrote or removed. */

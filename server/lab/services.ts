@@ -5,7 +5,7 @@ import { isIP } from 'node:net';
 import path from 'node:path';
 import { findBarrier } from '../platform/barrier';
 import { isLoopback, type Services } from '../platform/barrier/rules';
-import { lock, type Release } from '../platform/lock';
+import { lock } from '../platform/lock';
 import { grantedAddresses, parseAddress } from '../project/access';
 import type { Repository } from '../project/repository';
 import { quote } from '../shell/words';
@@ -34,12 +34,9 @@ export async function mayCollide(repository: Repository, env: NodeJS.ProcessEnv)
   return grantedAddresses(repository).length > 0 || !(await findBarrier(env))?.hasOwnNetwork;
 }
 
-/** One lock for all work trees of a clone, since they share its ports and databases. */
-export const lockServices = (
-  { commonDir }: Repository,
-  signal: AbortSignal | undefined,
-  onWait: () => void,
-): Promise<Release> => lock(path.join(commonDir, 'probative', 'services-lock'), signal, onWait);
+/** The folder of the one lock for all work trees of a clone, which share its ports and databases. */
+export const servicesLock = ({ commonDir }: Repository): string =>
+  path.join(commonDir, 'probative', 'services-lock');
 
 /** Tells the user which addresses were refused, and how to open them. */
 export function refusalAdvice(addresses: string[], mayUseGrants: boolean): string {

@@ -23,11 +23,12 @@ interface RunToSetUp extends Pick<RunSetup, 'scratch' | 'stage'> {
   testFiles: ReadonlySet<string>;
   only?: TestRun[];
   instrument?: Instrument;
+  withoutFiles?: string[];
 }
 
 export async function setUpRun(
   { replay, sandbox, toolchain }: Place,
-  { files, scratch, testFiles, only, stage = replay.stage, instrument }: RunToSetUp,
+  { files, scratch, testFiles, only, stage = replay.stage, instrument, withoutFiles }: RunToSetUp,
 ): Promise<RunSetup> {
   const { root, relocation, protection } = sandbox;
   const selection = only?.every(({ runner }) => runner) ? only : undefined;
@@ -55,6 +56,7 @@ export async function setUpRun(
     replayKey: replay.request,
     signal: replay.request.signal,
   };
+  if (withoutFiles) setup.confinement?.startWithout(withoutFiles);
   for (const language of toolchain.languages) await language.runtime?.prepare?.(setup);
   for (const runner of toolchain.runners) await runner.prepare?.(setupFor(runner, setup));
   await instrument?.prepare(setup);

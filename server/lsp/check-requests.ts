@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { LANGUAGES } from '../languages';
 import { requestForTest } from '../agents/feedback';
+import { changesProduction } from '../change/split';
 import { accountOf, checkOfReport } from '../checks/account';
 import { Bases } from '../checks/account/base';
 import { currentCode } from '../checks/code-state';
@@ -10,6 +10,7 @@ import { gateMarkdown } from '../checks/gate/markdown';
 import type { Run } from '../checks/service';
 import { setAutomatic } from '../checks/settings';
 import { commandForTestAt, projectTestCommand, recentCommits } from '../checks/suggestions';
+import { clearSandboxes } from '../lab/sandbox/project-cache';
 import { UserError } from '../platform/errors';
 import { readText } from '../platform/files';
 import { readConfig } from '../project/config';
@@ -17,9 +18,6 @@ import { ObjectStore } from '../project/store';
 import type { ShownReport } from '../protocol/account';
 import type { CommitChoice, ReplayTarget } from '../protocol/messages';
 import type { ReplayReport } from '../protocol/replay';
-import { clearSandboxes } from '../lab/sandbox/project-cache';
-import { changesProduction } from '../change/split';
-import { examineChange } from '../questions';
 import { marksOf } from './marks';
 import type { OpenProject } from './project';
 import type { Projects } from './projects';
@@ -71,14 +69,11 @@ export function serveChecks(session: EditorSession, projects: Projects): void {
 
   session.onRequest('probative/replay', async ({ root, target, thorough, ...choices }) => {
     const project = await projects.at(root);
-    const followUp = thorough
-      ? examineChange(LANGUAGES, { budget: THOROUGH_BUDGET_MS, search: 'asked' })
-      : undefined;
     return {
       root,
       id: await project.service.replay(await checkOf(project, target), {
         ...choices,
-        followUp,
+        examine: thorough ? { budget: THOROUGH_BUDGET_MS, search: 'asked' } : undefined,
         isSubset: 'uri' in target,
       }),
     };

@@ -1,6 +1,5 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
-import { LANGUAGES } from '../languages';
 import { surveyAgents } from '../agents/connect/survey';
 import { briefOf } from '../checks/account';
 import type { CodeState } from '../checks/code-state';
@@ -14,7 +13,6 @@ import { allowsWithoutBarrier } from '../project/access';
 import type { Repository } from '../project/repository';
 import type { CheckSummary } from '../protocol/checks';
 import type { AgentState, ProjectState } from '../protocol/messages';
-import { examineChange } from '../questions';
 import { batched } from './batch';
 import type { PlacedAccount } from './marks';
 import type { EditorSession } from './session';
@@ -54,7 +52,7 @@ export class OpenProject {
     private readonly session: EditorSession,
     readonly onChange: () => void,
   ) {
-    this.service = new CheckService(repository, { openedAt, followUp: examineChange(LANGUAGES) });
+    this.service = new CheckService(repository, { openedAt, examine: {} });
     this.lookSoon = batched(LEDGER_BURST_MS, () => this.look(), session.logFault);
     this.lookLater = batched(FILE_BURST_MS, () => Promise.resolve(this.lookSoon()), session.logFault);
     this.service.watch(() => this.lookSoon());

@@ -3,7 +3,7 @@ import type { ReplayReport, TestVerdict } from '../protocol/replay';
 import type { ClaimAnswer, LineRange } from '../protocol/review';
 import { counted } from '../protocol/wording';
 import type { ReviewContext } from './context';
-import { Budget } from './budget';
+import { Budget } from '../lab/budget';
 import { measureCoverage } from './coverage';
 import { testsCovering } from './coverage/of-hunk';
 import { anchorOf, joinRanges } from '../change/hunks/anchors';
@@ -107,11 +107,11 @@ export async function judgeLines(
     return report.tests.length > 0
       ? answer('refuted', `The check has no test named "${name}".`)
       : answer('undecided', report.reason);
-  const tests = [...(replay.control?.tests.values() ?? [])].filter(
+  const tests = [...replay.control.tests.values()].filter(
     (test) => test.outcome === 'passed' && named.some(({ key }) => key === replay.redact(test.key)),
   );
   if (tests.length === 0) return answer('undecided', `"${name}" does not pass. ${named[0]?.reason ?? ''}`);
-  const coverage = await measureCoverage(replay, new Budget(replay), files, { only: tests });
+  const coverage = await measureCoverage(replay, new Budget(replay.lab, Infinity), files, { only: tests });
   const unmeasured = files.find((file) => !coverage?.regions.has(file));
   if (!coverage || unmeasured || coverage.untraced.length > 0)
     return answer('undecided', `Line coverage could not be had for ${unmeasured ?? 'that test'}.`);

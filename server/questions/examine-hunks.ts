@@ -8,7 +8,7 @@ import type { Examination, ExaminedHunk } from '../protocol/review';
 import { backsChange } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
 import { BackingJudge, type Backing } from './backing';
-import type { Budget } from './budget';
+import type { Budget } from '../lab/budget';
 import type { ReviewContext } from './context';
 import { measureCoverage } from './coverage';
 import { coverageOfHunk, type HunkCoverage } from './coverage/of-hunk';
@@ -88,7 +88,7 @@ export class HunkExaminer {
     const nearest = experiments.tests.filter(({ file }) => files.has(file));
     const isWorthIt = nearest.length > 0 && 2 * nearest.length <= experiments.tests.length;
     const weight = Math.max(1, this.subjects.length / FEW_HUNKS);
-    if (!isWorthIt || weight * (replay.control?.duration ?? 0) < SLOW_RUN) return;
+    if (!isWorthIt || weight * replay.control.duration < SLOW_RUN) return;
     this.trace(known ?? (await this.measure(nearest)));
     const nearestFor = (hunks: Hunk[]): TestRun[] =>
       this.testsFor(hunks).filter(({ file }) => files.has(file));

@@ -1,29 +1,27 @@
+import { findHunks, type Hunk } from '../change/hunks/hunks';
+import { Budget } from '../lab/budget';
 import { log } from '../platform/log';
 import type { Finding } from '../protocol/findings';
 import type { ReplayReport } from '../protocol/replay';
 import type { Examination } from '../protocol/review';
-import type { FollowUp } from './verdict/follow-up';
 import { redactStrings } from '../shell/secrets';
 import type { ReviewContext } from './context';
-import { Budget } from './budget';
-import type { ControlCoverage } from './coverage/of-control';
+import type { Coverage } from './coverage/tool';
 import { HunkExaminer } from './examine-hunks';
 import { findingsOfHunks } from './hunk-findings';
-import { findHunks, type Hunk } from '../change/hunks/hunks';
-import type { ReviewLanguage } from './language';
 import { searchChange } from './search';
-import { SourceParser } from '../change/source/parser';
 import { reviewSyntax } from './syntax';
 import { OldTestReview } from './weakened';
 
-interface ExamineOptions {
+export interface ExamineOptions {
   /** Milliseconds for the examination's own runs. By default it follows from how long the check takes. */
   budget?: number;
-  /** Given to the replay too, as its `instrumentControl`. */
-  coverage?: ControlCoverage;
   /** Of the search for witnesses and surviving mutants. When `asked` for, it takes longer and needs no barrier. */
   search?: 'off' | 'asked';
 }
+
+/** The default budget is the larger of this time and this many runs of the check. */
+const USUAL_BUDGET = { time: 90_000, runs: 8 };
 
 const OBSTACLES: Partial<Record<ReplayReport['verdict'], string>> = {
   failing: 'The check fails with the change.',
@@ -74,26 +72,36 @@ function withGuardReasons(
   return { tests, reason: report.reason + (report.verdict === 'guard' ? summary : '') };
 }
 
-async function examine(
-  languages: readonly ReviewLanguage[],
+export interface ExaminedChange {
+  report: ReplayReport;
+  hunks: Hunk[];
+  /** Only the nearest tests were traced, so others may reach a hunk too. */
+  isTracedInPart: boolean;
+}
+
+/** Goes on from a verdict to what the tests say about each part of the change. */
+export async function examineChange(
   report: ReplayReport,
   replay: ReviewContext,
-  hunks: Hunk[],
   options: ExamineOptions,
-): Promise<{ examined: ReplayReport; isTracedInPart: boolean }> {
-  const { store, base, snapshot, config, split } = replay;
-  const budget = new Budget(replay, options.budget);
+  coverage: Coverage | undefined,
+): Promise<ExaminedChange> {
+  const { store, base, snapshot, config, split, parser, control } = replay;
+  const { languages } = parser;
+  const hunks = await findHunks(parser, replay.change, config);
+  const usual = Math.max(USUAL_BUDGET.time, Math.round(USUAL_BUDGET.runs * control.duration));
+  const budget = new Budget(replay.lab, options.budget ?? usual);
+  const mayAlterCode = replay.barrier !== undefined || !replay.request.isUnasked;
   const syntax = await reviewSyntax(languages, store, base.commit, snapshot.commit, config, split);
   // An error outranks the warnings, so it has the first call on the budget.
-  const oldTests = replay.mayAlterCode ? await OldTestReview.of(report, replay, budget) : undefined;
+  const oldTests = mayAlterCode ? await OldTestReview.of(report, replay, budget) : undefined;
   await oldTests?.reviewEdits(hunks);
 
   const mayBeBacked =
     report.verdict !== 'failing' && report.tests.some(({ verdict }) => verdict === 'new-api');
-  const obstacle = replay.mayAlterCode ? (mayBeBacked ? undefined : OBSTACLES[report.verdict]) : NO_BARRIER;
+  const obstacle = mayAlterCode ? (mayBeBacked ? undefined : OBSTACLES[report.verdict]) : NO_BARRIER;
   const examiner = obstacle === undefined ? new HunkExaminer(replay, report, hunks, budget) : undefined;
-  const examination =
-    (await examiner?.examine(options.coverage?.of(replay))) ?? unexamined(hunks, obstacle ?? '');
+  const examination = (await examiner?.examine(coverage)) ?? unexamined(hunks, obstacle ?? '');
   const reasons = examiner && withGuardReasons(report, await examiner.guardsReaching());
   await oldTests?.reviewCommand();
   const ofHunks = await findingsOfHunks(examination.hunks, hunks, replay);
@@ -121,10 +129,11 @@ async function examine(
     findings: [...report.findings, ...findings],
     notes: [...report.notes, ...cutShort],
     examination: { ...examination, budget: usage },
-    timing: { total: report.timing.total + usage.spent, tests: Math.round(replay.timeInTests()) },
+    timing: { total: report.timing.total + usage.spent, tests: Math.round(replay.executor.timeInTests) },
   };
   return {
-    examined: {
+    hunks,
+    report: {
       ...examined,
       ...redactStrings({ findings: examined.findings, examination: examined.examination }, replay.redact),
     },
@@ -132,24 +141,21 @@ async function examine(
   };
 }
 
-/** Goes on from a verdict to what the tests say about each part of the change. */
-export function examineChange(languages: readonly ReviewLanguage[], options: ExamineOptions = {}): FollowUp {
-  return async (report, finished, publish) => {
-    const replay = { ...finished, parser: new SourceParser(languages) };
-    const hunks = await findHunks(replay.parser, replay.change, replay.config);
-    const { examined, isTracedInPart } = await examine(languages, report, replay, hunks, options);
-    // A test that was left out might kill a mutant, or give a witness's input.
-    if (options.search === 'off' || report.isPartial || !examined.examination) return examined;
-    publish?.(examined);
-    const { findings, summary: search } = await searchChange(examined, replay, hunks, {
-      isAsked: options.search === 'asked',
-      isTracedInPart,
-    });
-    return {
-      ...examined,
-      findings: [...examined.findings, ...redactStrings(findings, replay.redact)],
-      examination: { ...examined.examination, search },
-      timing: { total: examined.timing.total + search.spent, tests: Math.round(replay.timeInTests()) },
-    };
+/** Adds what the search for witnesses and surviving mutants finds. */
+export async function searchAfter(
+  { report, hunks, isTracedInPart }: ExaminedChange,
+  replay: ReviewContext,
+  options: ExamineOptions,
+): Promise<ReplayReport> {
+  const isAsked = options.search === 'asked';
+  const { findings, summary: search } = await searchChange(report, replay, hunks, {
+    isAsked,
+    isTracedInPart,
+  });
+  return {
+    ...report,
+    findings: [...report.findings, ...redactStrings(findings, replay.redact)],
+    examination: report.examination && { ...report.examination, search },
+    timing: { total: report.timing.total + search.spent, tests: Math.round(replay.executor.timeInTests) },
   };
 }

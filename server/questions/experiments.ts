@@ -1,15 +1,17 @@
 import type { Hunk } from '../change/hunks/hunks';
 import { groupsFor, mutantWithout, type FileEdits } from '../change/hunks/mutants';
+import type { Budget } from '../lab/budget';
 import { hasFailed, observe } from '../lab/observe';
 import { headline, type TestRun } from '../lab/results';
 import type { ReplayReport, SideResult, TestVerdict } from '../protocol/replay';
 import { backsChange } from '../protocol/verdicts';
-import type { Budget } from './budget';
-import type { FinishedReplay } from './verdict/follow-up';
+import type { ReviewContext } from './context';
 
 /** A mutant that is not a program, as against one that behaves differently. */
 const BROKEN_CODE =
   /\b(ReferenceError|NameError|UnboundLocalError|SyntaxError|IndentationError)\b|\berror(\[E\d+\]| TS\d+):|\.\w+:\d+(:\d+)?: (fatal )?error\b|\[build failed\]|undefined reference/;
+
+const BROKEN = 'the altered code does not compile or load';
 
 /** The tests that fail without some hunks, or why that is not known. */
 export type UndoResult = { failing: TestRun[]; undone: Hunk[] } | { unknown: string };
@@ -19,18 +21,15 @@ export class Experiments {
   /** The tests that pass with the change, and can be relied on to. */
   readonly tests: TestRun[];
   private readonly verdicts: Map<string, TestVerdict>;
-  private readonly outcomes = new Map<string, UndoResult | undefined>();
-  private readonly passing = new Map<string, TestRun[] | undefined>();
-  private readonly passingApart = new Map<string, Map<string, SideResult>>();
 
   constructor(
-    private readonly replay: FinishedReplay,
+    private readonly replay: ReviewContext,
     report: ReplayReport,
     private readonly hunks: Hunk[],
     private readonly budget: Budget,
   ) {
     this.verdicts = new Map(report.tests.map((test) => [test.key, test]));
-    this.tests = [...(replay.control?.tests.values() ?? [])].filter(
+    this.tests = [...replay.control.tests.values()].filter(
       (test) => test.outcome === 'passed' && this.verdictOf(test)?.verdict !== 'flaky',
     );
   }
@@ -42,12 +41,7 @@ export class Experiments {
   /** Hunks that only compile together are taken back together. */
   async without(hunks: Hunk[], tests: TestRun[], progress: string): Promise<UndoResult> {
     for (const group of groupsFor(hunks, this.hunks)) {
-      const key = JSON.stringify([
-        group.map((hunk) => this.hunks.indexOf(hunk)),
-        tests.map((test) => test.key),
-      ]);
-      if (!this.outcomes.has(key)) this.outcomes.set(key, await this.run(group, tests, progress));
-      const outcome = this.outcomes.get(key);
+      const outcome = await this.run(group, tests, progress);
       if (outcome) return outcome;
     }
     const isEmptied = hunks.every(({ kind }) => kind === 'new-function');
@@ -60,8 +54,6 @@ export class Experiments {
   async passingWith(edits: FileEdits[], tests: TestRun[], progress: string): Promise<TestRun[] | undefined> {
     const own = edits.filter((each) => each.edits?.length !== 0);
     if (own.length === 0 || tests.length === 0) return tests;
-    const key = JSON.stringify([own.map((each) => [each.file, each.edits]), tests.map((test) => test.key)]);
-    if (this.passing.has(key)) return this.passing.get(key);
     const only = tests.length < this.tests.length ? tests : undefined;
     const run = await this.budget.run(progress, await mutantWithout(own, this.replay.change), {
       only,
@@ -72,31 +64,33 @@ export class Experiments {
     const isKnown = tests.some(
       (test) => resultOf(test).outcome !== 'missing' && !this.isBroken(test, resultOf(test)),
     );
-    const passing = isKnown ? tests.filter((test) => resultOf(test).outcome === 'passed') : undefined;
-    this.passing.set(key, passing);
-    return passing;
+    return isKnown ? tests.filter((test) => resultOf(test).outcome === 'passed') : undefined;
   }
 
-  /** Nothing when the mutant does not compile. */
+  /** Returns undefined if the code does not compile without these hunks. */
   private async run(undone: Hunk[], tests: TestRun[], progress: string): Promise<UndoResult | undefined> {
-    const only = tests.length < this.tests.length ? tests : undefined;
-    const files = await mutantWithout(undone, this.replay.change);
-    const run = await this.budget.run(progress, files, { only, mayBeWarm: true });
-    if (!run) return { unknown: this.budget.excuse };
-    const seen = observe(tests, run);
-    const resultOf = (test: TestRun): SideResult => seen.get(test.key) ?? { outcome: 'missing' };
-    const failed = tests.filter((test) => hasFailed(resultOf(test)));
-    const failing = failed.filter((test) => !this.isBroken(test, resultOf(test)));
-    if (failed.length > 0 && failing.length === 0) return undefined;
-    const isProven = (test: TestRun): boolean => backsChange(this.verdictOf(test)?.verdict ?? 'guard');
-    if (failing.some(isProven)) return { undone, failing: failing.filter(isProven) };
-    if (failing.length > 0)
-      return only ? this.unlessFailingApart(undone, failing, only) : { undone, failing };
-    if (tests.every((test) => resultOf(test).outcome !== 'missing')) return { undone, failing };
-    // A runner that reports a file at its end says nothing of the test that hangs.
-    if (run.timedOut)
-      return { undone, failing: tests.filter((test) => resultOf(test).outcome === 'missing') };
-    return { unknown: 'Without it, some tests were never reported.' };
+    const { change } = this.replay;
+    const results = await this.budget.contrast(progress, {
+      ...{ tests, there: await mutantWithout(undone, change), here: change.candidate.files },
+      options: { only: tests.length < this.tests.length ? tests : undefined, mayBeWarm: true },
+      isSteady: (test) => backsChange(this.verdictOf(test)?.verdict ?? 'guard'),
+      explain: (test, result) =>
+        hasFailed(result) && !this.isBroken(test, result)
+          ? { kind: 'fails', ...result }
+          : { kind: 'unfair', ...result, why: hasFailed(result) ? BROKEN : 'it did not run' },
+    });
+    if (!results) return { unknown: this.budget.excuse };
+    const failing = tests.filter(({ key }) => results.get(key)?.kind === 'fails');
+    if (failing.length > 0) return { undone, failing };
+    const open = [...results.values()].filter(
+      ({ kind, outcome }) => kind !== 'passes' && outcome !== 'skipped',
+    );
+    if (open.length === 0) return { undone, failing };
+    if (open.some((result) => result.kind === 'unfair' && result.why === BROKEN)) return undefined;
+    // A test that failed in a selection may only have missed the tests that were left out.
+    return tests.length < this.tests.length
+      ? this.run(undone, this.tests, 'Trying it with all the tests')
+      : { unknown: 'Without it, some tests gave no steady result.' };
   }
 
   private isBroken(test: TestRun, { outcome, message = '' }: SideResult): boolean {
@@ -104,22 +98,5 @@ export class Experiments {
     // The bug itself may be a crash on loading, or an undefined name.
     const onBase = this.verdictOf(test);
     return onBase?.verdict !== 'evidence' || headline(onBase.base?.message) !== headline(message);
-  }
-
-  /** A test that passes on the base may fail here only for want of the tests that were left out. */
-  private async unlessFailingApart(undone: Hunk[], failing: TestRun[], only: TestRun[]): Promise<UndoResult> {
-    const key = only.map((test) => test.key).join('\n');
-    if (!this.passingApart.has(key)) {
-      const run = await this.budget.run('Confirming with the change', this.replay.change.candidate.files, {
-        only,
-        mayBeWarm: true,
-      });
-      if (!run) return { unknown: this.budget.excuse };
-      this.passingApart.set(key, observe(only, run));
-    }
-    const fair = failing.filter((test) => this.passingApart.get(key)?.get(test.key)?.outcome === 'passed');
-    return fair.length > 0
-      ? { undone, failing: fair }
-      : this.without(undone, this.tests, 'Trying it with all the tests');
   }
 }

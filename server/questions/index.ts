@@ -1,3 +1,73 @@
-export { ControlCoverage } from './coverage/of-control';
-export { examineChange } from './examine';
+// Asks the lab about one check, question by question: the verdict, the examination, and then the search.
+import { stagesOf } from '../lab/order';
+import { prepareReplay, type ReplayRequest } from '../lab/prepare';
+import { trimObjects } from '../project/retention';
+import type { ReplayReport } from '../protocol/replay';
+import { backsChange, testBacksChange } from '../protocol/verdicts';
+import { contextOf, type ReviewContext } from './context';
+import { ControlCoverage } from './coverage/of-control';
+import { examineChange, searchAfter, type ExamineOptions } from './examine';
+import type { ReviewLanguage } from './language';
+import { Trials } from './verdict';
+import { withoutOldFailures } from './verdict/old-failures';
+
 export { reviewFile, reviewSyntax } from './syntax';
+
+export type CheckRequest = ReplayRequest & { languages: readonly ReviewLanguage[] };
+
+/** What is asked besides the verdict. */
+export interface Questions {
+  /** Left out, the change is not examined. */
+  examine?: ExamineOptions;
+  /** Nobody gave the command, so what fails on the untouched base too is no failure of the change. */
+  isGuess?: boolean;
+  /** A question of the caller's own, which is asked right after the verdict. */
+  own?(report: ReplayReport, context: ReviewContext): Promise<void>;
+}
+
+/**
+ * Yields a more complete report after each question. A caller that has heard enough leaves the loop, which frees the
+ * sandbox. Wrong input throws a `UserError`, and whatever else goes wrong is a verdict.
+ */
+export async function* investigate(
+  request: CheckRequest,
+  { examine, isGuess, own }: Questions = {},
+): AsyncGenerator<ReplayReport> {
+  const started = performance.now();
+  const replay = await prepareReplay(request);
+  const trials = new Trials(replay, started);
+  try {
+    const obstacle = trials.obstacle();
+    if (obstacle) return yield obstacle;
+    for (const stage of [...stagesOf(replay), undefined]) {
+      const coverage = examine && new ControlCoverage(request.languages);
+      const trial = await trials.decide(stage, await coverage?.instrumentFor(replay));
+      if (stage && !backsChange(trial.report.verdict)) continue;
+      const context = contextOf(trial, request.languages);
+      const report = isGuess ? await withoutOldFailures(trial.report, context) : trial.report;
+      await own?.(report, context);
+      yield report;
+      if (!examine) return;
+      const examined = await examineChange(report, context, examine, coverage?.of(trial));
+      // The tests of a later stage may back the change where these turn out not to.
+      if (stage && !examined.report.tests.some(testBacksChange)) continue;
+      yield examined.report;
+      // A test that was left out might kill a mutant, or give a witness's input.
+      if (examine.search !== 'off' && !stage) yield await searchAfter(examined, context, examine);
+      return;
+    }
+  } catch (error) {
+    yield trials.explain(error);
+  } finally {
+    await trials.close();
+    trimObjects(request.repository.stateDir);
+  }
+}
+
+/** Returns the last report of `investigate`. */
+export async function replayCheck(request: CheckRequest, questions?: Questions): Promise<ReplayReport> {
+  let last: ReplayReport | undefined;
+  for await (const report of investigate(request, questions)) last = report;
+  if (!last) throw new Error('The replay ended without a report.');
+  return last;
+}

@@ -1,5 +1,10 @@
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
+import { splitChange, type Split } from '../change/split';
+import { sandboxEnvironment } from '../lab/environment';
+import { copyBorrowedFile } from '../lab/sandbox/copy';
+import { DependencyMirror } from '../lab/sandbox/dependencies';
+import { Relocation } from '../lab/sandbox/relocation';
 import { LANGUAGES } from '../languages';
 import { namesIn, remove, statsOf, writeAtomically } from '../platform/files';
 import { foldersAbove } from '../platform/paths';
@@ -8,12 +13,7 @@ import { openRepository } from '../project/repository';
 import { takeSnapshot, type Snapshot } from '../project/snapshot';
 import { differingPaths, ObjectStore, PRIVATE_INDEX, type FileSet } from '../project/store';
 import type { BaseChoice, ChangedFile, ReplayReport } from '../protocol/replay';
-import { replayCheck, type FollowUp, type ReplayRequest } from '../questions/verdict';
-import { sandboxEnvironment } from '../lab/environment';
-import { copyBorrowedFile } from '../lab/sandbox/copy';
-import { DependencyMirror } from '../lab/sandbox/dependencies';
-import { Relocation } from '../lab/sandbox/relocation';
-import { splitChange, type Split } from '../change/split';
+import { replayCheck, type CheckRequest, type Questions } from '../questions';
 import type { Bug, State } from './sets/set';
 import { runStep } from './shell';
 
@@ -174,7 +174,7 @@ export class Checkout {
     return (await this.split(this.base.commit, commit)).changes;
   }
 
-  replay(request: Partial<ReplayRequest> & { command: string }, followUp?: FollowUp): Promise<ReplayReport> {
+  replay(request: Partial<CheckRequest> & { command: string }, questions?: Questions): Promise<ReplayReport> {
     const { bug, timeout, signal } = this.site;
     const { store, root: cwd, env, base } = this;
     return replayCheck(
@@ -189,7 +189,7 @@ export class Checkout {
         signal,
         ...request,
       },
-      followUp,
+      questions,
     );
   }
 }

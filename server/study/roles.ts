@@ -1,10 +1,8 @@
-import { LANGUAGES } from '../languages';
+import { changesProduction } from '../change/split';
 import { UserError } from '../platform/errors';
 import type { Snapshot } from '../project/snapshot';
 import type { Finding } from '../protocol/findings';
 import type { BaseChoice, ReplayReport } from '../protocol/replay';
-import { changesProduction } from '../change/split';
-import { examineChange } from '../questions';
 import { redactLine } from '../shell/secrets';
 import type { CapturedCheck } from './capture/observer';
 import type { Checkout } from './checkout';
@@ -45,7 +43,7 @@ export async function replayChecks(
     try {
       const report = await checkout.replay(
         { ...request, gold },
-        isExamined ? examineChange(LANGUAGES, { search: 'off' }) : undefined,
+        { examine: isExamined ? { search: 'off' } : undefined },
       );
       if (report.examination) findings = report.findings;
       const role = { verdict: report.verdict, reason: report.reason };

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import type { ReplayRequest } from '../../server/lab/prepare';
 import { LANGUAGES } from '../../server/languages';
 import { availableProtection } from '../../server/platform/barrier';
 import { openRepository } from '../../server/project/repository';
-import { replayCheck, type ReplayRequest } from '../../server/questions/verdict';
+import { replayCheck } from '../../server/questions';
 import { CLI, scratchRepository } from '../support/scratch';
 import { countingServer } from '../support/servers';
 import { needs } from '../support/toolchain';

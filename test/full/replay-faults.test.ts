@@ -5,8 +5,9 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
+import { ProjectCache } from '../../server/lab/sandbox/project-cache';
 import { Ledger } from '../../server/ledger/ledger';
-import { replayCheck } from '../../server/questions/verdict';
+import { replayCheck } from '../../server/questions';
 import { HALF_CHECK, HALF_TEST, HALF_VERDICTS, halfProject, verdictsOf } from '../support/half-project';
 import { PROJECT_ROOT, scratchFolder } from '../support/scratch';
 import { seeded } from '../support/seeded';
@@ -94,15 +95,14 @@ test('killed at 200 seeded points, a replay leaves the project whole, the ledger
 
 test('tests that are running die with a killed replay', async () => {
   const { root, env, write, scratch } = await halfProject();
-  write({
-    'test/half.test.js': `require('fs').writeFileSync(${JSON.stringify(path.join(scratch, 'started'))}, ''); for (;;);`,
-  });
+  write({ 'test/half.test.js': `require('fs').writeFileSync('started', ''); for (;;);` });
+  const started = path.join(ProjectCache.of(root, env).folder, 'tree', 'project', 'started');
   const child = spawn(
     process.execPath,
     [path.join(PROJECT_ROOT, 'dist/probative.cjs'), 'replay', '--', HALF_CHECK],
     { cwd: root, env, stdio: 'ignore' },
   );
-  await expect.poll(() => fs.existsSync(path.join(scratch, 'started')), { timeout: 60_000 }).toBe(true);
+  await expect.poll(() => fs.existsSync(started), { timeout: 60_000 }).toBe(true);
   child.kill('SIGKILL');
   await expect.poll(() => processesUnder(scratch), { timeout: 10_000 }).toEqual([]);
 });

@@ -1,24 +1,20 @@
-// Stages and remembered results give the answers of a whole, fresh replay, from fewer runs of fewer files.
+// Stages give the answers of a whole replay, from fewer runs of fewer files.
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, type TestContext } from 'vitest';
 import { LANGUAGES } from '../../server/languages';
 import { openRepository } from '../../server/project/repository';
-import { replayCheck } from '../../server/questions/verdict';
+import { replayCheck } from '../../server/questions';
 import { verdictsOf } from '../support/half-project';
 import { copyInstalled, runnerPackage } from '../support/installed-runners';
 import { scratchFolder, scratchRepository } from '../support/scratch';
-import { seeded } from '../support/seeded';
 import { needs } from '../support/toolchain';
 
-/** Each test notes its run in the file that RUNS names. Only an input of 5 shows the fix. */
+/** Only an input of 5 shows the fix. */
 const script = (head: string) => ({
   source: (body: string) => ({ 'src/half.js': `exports.half = (n) => ${body};\n` }),
-  helper: (input: number) => ({ 'test/input.json': `${input}` }),
   fileOf: (name: string) => `test/${name}.test.js`,
-  shared: "require('./input.json')",
   test: (name: string, input: number | string) => `${head}it('test_${name}', () => {
-  require('fs').appendFileSync(process.env.RUNS, '${name} ');
   require('assert').equal(require('../src/half').half(${input}), 2);
 });\n`,
 });
@@ -26,12 +22,8 @@ const python = {
   source: (body: string) => ({
     'half.py': `def half(n):\n    return ${body.replace('Math.floor', 'int')}\n`,
   }),
-  helper: (input: number) => ({ 'tests/input.json': `${input}` }),
   fileOf: (name: string) => `tests/test_${name}.py`,
-  shared: "int(open('tests/input.json').read())",
-  test: (name: string, input: number | string) => `import os\nfrom half import half\n\ndef test_${name}():
-    with open(os.environ['RUNS'], 'a') as runs:
-        runs.write('${name} ')
+  test: (name: string, input: number | string) => `from half import half\n\ndef test_${name}():
     assert half(${input}) == 2\n`,
 };
 const RUNNERS = {
@@ -41,7 +33,6 @@ const RUNNERS = {
   'npx vitest run --globals': script(''),
   'python3 -m pytest': python,
 };
-const random = seeded(Number(process.env.SEEDS ?? 1));
 
 async function projectFor(command: string, context: TestContext, committed: Record<string, number | string>) {
   const language = RUNNERS[command as keyof typeof RUNNERS];
@@ -54,34 +45,13 @@ async function projectFor(command: string, context: TestContext, committed: Reco
   const project = scratchRepository({
     ...settings,
     ...language.source('n / 2'),
-    ...language.helper(4),
     ...testsOf(committed),
   });
   if (command.startsWith('npx')) copyInstalled(runnerPackage(command.split(' ')[1])!, project.root);
   project.write(language.source('Math.floor(n / 2)'));
 
-  const [RUNS, repository] = [path.join(project.scratch, 'runs'), await openRepository(project.root)];
-  const replay = async (more = {}, variables = {}) => {
-    fs.writeFileSync(RUNS, '');
-    const env = { ...project.env, RUNS, ...variables };
-    const report = await replayCheck({
-      languages: LANGUAGES,
-      repository,
-      command,
-      cwd: project.root,
-      env,
-      ...more,
-    });
-    const runsOf = (name: string) =>
-      fs
-        .readFileSync(RUNS, 'utf8')
-        .split(' ')
-        .filter((each) => each === name).length;
-    return {
-      ...report,
-      runs: Object.fromEntries(report.tests.map(({ name }) => [name, runsOf(name.slice(5))])),
-    };
-  };
+  const request = { languages: LANGUAGES, repository: await openRepository(project.root), command };
+  const replay = (more = {}) => replayCheck({ ...request, cwd: project.root, env: project.env, ...more });
   return {
     ...project,
     language,
@@ -97,7 +67,7 @@ test.for([
   ...[0, 1, 2, 3].map((backing) => ({ command: 'node --test', backing })),
   ...Object.keys(RUNNERS)
     .slice(1)
-    .map((command) => ({ command, backing: random.below(2) })),
+    .map((command, at) => ({ command, backing: at % 2 })),
 ])('$command in stages, with the backing test in place $backing', async ({ command, backing }, context) => {
   const [own, ...old] = FILES.map((name, at) => ({ [name]: at === backing ? 5 : 4 }));
   const { writeTests, replay } = await projectFor(command, context, Object.assign({}, ...old));
@@ -115,86 +85,7 @@ test.for([
   ]);
 });
 
-test.for(Object.keys(RUNNERS))(
-  '%s reruns on the base only the test file that was edited',
-  async (command, context) => {
-    const { writeTests, replay } = await projectFor(command, context, { far: 4, old: 5 });
-    writeTests({ own: 4 });
-    await replay();
-    writeTests({ own: 5 });
-    const report = await replay();
-    expect(verdictsOf(report)).toEqual({ test_far: 'guard', test_old: 'evidence', test_own: 'evidence' });
-    expect(report.runs).toMatchObject({ test_far: 1, test_old: 1 });
-  },
-);
-
-test.for(Object.keys(RUNNERS))(
-  '%s remembers what a fresh replay finds, over any edits',
-  async (command, context) => {
-    const project = await projectFor(command, context, {
-      far: 4,
-      reader: RUNNERS[command as keyof typeof RUNNERS].shared,
-    });
-    const { language, write, writeTests, replay, root } = project;
-    const inputs: Record<string, number> = { far: 4, reader: 4 };
-    const edits = [
-      (name: string, input: number) => writeTests({ [name]: (inputs[name] = input) }),
-      (name: string, input: number) => writeTests({ [name]: (inputs[name] = input) }),
-      (name: string) =>
-        delete inputs[name] && fs.rmSync(path.join(root, language.fileOf(name)), { force: true }),
-      (_: string, input: number) => write(language.helper((inputs.reader = input))),
-      () => write(language.source(`Math.floor(n / 2) + 0 * ${random.below(1000)}`)),
-    ];
-    let report = await replay();
-    for (let step = 0; step < (command === 'node --test' ? 12 : 4); step += 1) {
-      random.pick(edits)(random.pick(['far', 'own', 'more']), random.pick([4, 5]));
-      report = await replay(random.pick([{}, { observed: { passed: true, duration: 1000 } }]));
-      const expected = Object.entries(inputs).map(([name, input]) => [
-        `test_${name}`,
-        input === 5 ? 'evidence' : 'guard',
-      ]);
-      expect(verdictsOf(report), `step ${step}`).toEqual(Object.fromEntries(expected));
-    }
-    const fresh = await replay({}, { ANOTHER_ENVIRONMENT: '1' });
-    expect([report.verdict, verdictsOf(report)]).toEqual([fresh.verdict, verdictsOf(fresh)]);
-  },
-);
-
-test('a test file that imports an edited one runs again too', async (context) => {
-  const imported = "__import__('test_own').INPUT";
-  const { write, language, replay } = await projectFor('python3 -m pytest', context, {
-    far: 4,
-    user: imported,
-  });
-  const own = (input: number) =>
-    write({ 'tests/test_own.py': `${language.test('own', 4)}\nINPUT = ${input}\n` });
-  own(4);
-  expect(verdictsOf(await replay()).test_user).toBe('guard');
-  own(5);
-  expect(verdictsOf(await replay()).test_user).toBe('evidence');
-});
-
-test('a file that another test reads by its name is not taken for unchanged', async (context) => {
-  const read = "Number(require('fs').readFileSync('test/own.test.js', 'utf8').slice(3, 4))";
-  const { write, language, replay } = await projectFor('node --test', context, { far: 4, user: read });
-  const own = (input: number) => write({ 'test/own.test.js': `// ${input}\n${language.test('own', 4)}` });
-  own(4);
-  await replay();
-  own(5);
-  const report = await replay();
-  expect([verdictsOf(report).test_user, report.runs.test_far]).toEqual(['evidence', 1]);
-});
-
-test('code outside the tests of one file reaches the others in its process', async (context) => {
-  const { write, language, replay } = await projectFor('npx mocha', context, { user: 'global.INPUT' });
-  const own = (input: number) =>
-    write({ 'test/own.test.js': `global.INPUT = ${input};\n${language.test('own', 4)}` });
-  own(4);
-  await replay();
-  own(5);
-  expect(verdictsOf(await replay()).test_user).toBe('evidence');
-});
-
+// The next tests count runs in a file outside the sandbox, so they have no barrier.
 test('a change of many hunks does not rerun the far tests for each', async () => {
   const names = [...'abcdefgh'];
   const source = (result: string) =>
@@ -211,6 +102,7 @@ test('a change of many hunks does not rerun the far tests for each', async () =>
     'code.js': source('new'),
     'test/near.test.js': testsOf((name) => `assert.equal(code.${name}(), 'new ${name}')`),
   });
+  project.env.PROBATIVE_BARRIER = 'off';
   const { hunks } = (await project.cli(['check', '--json', '--', 'node --test'])).json;
   expect(hunks.map(({ state }) => state)).toEqual(names.map(() => 'backed'));
   expect(fs.readFileSync(runs, 'utf8').length).toBeLessThan(names.length);
@@ -252,6 +144,7 @@ test.for([
       'test/near.test.js': near('assert.ok(half(3))'),
       'test/new.test.js': near('assert.equal(half(5), 2)'),
     });
+    project.env.PROBATIVE_BARRIER = 'off';
     const { findings } = (await project.cli(['check', '--json', '--', 'npx mocha'])).json;
     expect(findings.filter(({ severity }) => severity === 'error').map(({ kind }) => kind)).toEqual(found);
     expect(fs.readFileSync(runs, 'utf8').length).toBe(farRuns);

@@ -3,12 +3,12 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { cleanUp } from '../../server/checks/clean-up-job';
 import { currentCode } from '../../server/checks/code-state';
+import { notePrivateCopies } from '../../server/lab/sandbox/private-copies';
+import { ProjectCache } from '../../server/lab/sandbox/project-cache';
 import { Ledger } from '../../server/ledger/ledger';
 import { takeSnapshot } from '../../server/project/snapshot';
 import { ObjectStore } from '../../server/project/store';
-import { replayCheck } from '../../server/questions/verdict';
-import { notePrivateCopies } from '../../server/lab/sandbox/private-copies';
-import { ProjectCache } from '../../server/lab/sandbox/project-cache';
+import { replayCheck } from '../../server/questions';
 import { HALF_CHECK, HALF_TEST, HALF_VERDICTS, halfProject, verdictsOf } from '../support/half-project';
 import { writeFiles } from '../support/scratch';
 

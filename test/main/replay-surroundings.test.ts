@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { trimObjects } from '../../server/project/retention';
 import { ObjectStore } from '../../server/project/store';
-import { replayCheck } from '../../server/questions/verdict';
+import { replayCheck } from '../../server/questions';
 import { HALF_CHECK, HALF_TEST, HALF_VERDICTS, halfProject, verdictsOf } from '../support/half-project';
 import { runCli, scratchFolder, userEnvironment, writeFiles } from '../support/scratch';
 

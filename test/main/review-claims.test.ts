@@ -2,8 +2,7 @@ import { expect, test } from 'vitest';
 import { CheckService } from '../../server/checks/service';
 import { LANGUAGES } from '../../server/languages';
 import { openRepository } from '../../server/project/repository';
-import { replayCheck } from '../../server/questions/verdict';
-import { examineChange } from '../../server/questions';
+import { replayCheck } from '../../server/questions';
 import { scratchRepository } from '../support/scratch';
 
 const SOURCE = `exports.sign = (n) => {
@@ -83,7 +82,7 @@ test('what the budget leaves out is listed as not examined', async () => {
   const request = { repository: await openRepository(root), command: 'node --test', cwd: root, env };
   const { examination, findings } = await replayCheck(
     { ...request, languages: LANGUAGES },
-    examineChange(LANGUAGES, { budget: 0 }),
+    { examine: { budget: 0 } },
   );
   expect(examination?.hunks.map(({ state, reason }) => `${state}: ${reason}`)).toEqual(
     Array(2).fill('unexamined: The budget of 0 s ran out first.'),

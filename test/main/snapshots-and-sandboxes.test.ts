@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { replayCheck } from '../../server/questions/verdict';
 import { clearSandboxes, evictSandboxes, ProjectCache } from '../../server/lab/sandbox/project-cache';
+import { replayCheck } from '../../server/questions';
 import { HALF_CHECK, HALF_TEST, HALF_VERDICTS, halfProject, verdictsOf } from '../support/half-project';
 import { runCli, scratchFolder, scratchRepository, writeFiles } from '../support/scratch';
 
@@ -55,27 +55,6 @@ test.each([10, 4500])('a package edited in place is refreshed, among %i installe
   expect((await replayCheck(request)).verdict).toBe('evidence');
   write({ 'node_modules/input/lib/value.js': 'module.exports = 4;' });
   expect((await replayCheck(request)).verdict).toBe('guard');
-});
-
-test('when only production code has changed, the base is not run again and the first verdict needs no run', async () => {
-  const { write, request, scratch } = await halfProject();
-  const log = path.join(scratch, 'runs');
-  write({
-    'test/half.test.js': `${HALF_TEST}require('fs').appendFileSync(${JSON.stringify(log)}, half(5) + ' ');\n`,
-  });
-  const events: string[] = [];
-  const replay = () => {
-    fs.writeFileSync(log, '');
-    const onProvisional = ({ verdict }: { verdict: string }) =>
-      events.push(`${verdict} after: ${fs.readFileSync(log, 'utf8')}`);
-    return replayCheck({ ...request, observed: { passed: true, duration: 500 }, onProvisional });
-  };
-  await replay();
-  expect(fs.readFileSync(log, 'utf8')).toBe('2.5 2 2.5 2 ');
-  write({ 'src/half.js': 'exports.half = (n) => n >> 1;\n' });
-  expect(verdictsOf(await replay())).toEqual(HALF_VERDICTS);
-  expect(fs.readFileSync(log, 'utf8')).toBe('2 ');
-  expect(events).toEqual(['evidence after: 2.5 ', 'evidence after: ']);
 });
 
 test('a check seen to pass that fails in the sandbox is inconclusive', async () => {

@@ -1,5 +1,4 @@
 // A process of its own that replays one check for a hook, and leaves the result in the agent's mailbox.
-import { LANGUAGES } from '../../languages';
 import { isUnaskedScript } from '../../checks/queue';
 import { CheckService } from '../../checks/service';
 import type { Check } from '../../ledger/records';
@@ -7,7 +6,6 @@ import { shortHash } from '../../platform/text';
 import type { Repository } from '../../project/repository';
 import type { Account, DeclaredRefactor } from '../../protocol/account';
 import type { ReplayReport } from '../../protocol/replay';
-import { examineChange } from '../../questions';
 import { examinationFeedback, unaskedFeedback } from '../feedback';
 import { Mailbox } from '../mailbox';
 
@@ -55,12 +53,7 @@ export async function replayForHook(job: ReplayJob): Promise<void> {
     );
   }
 
-  const service = new CheckService(job.repository, {
-    async followUp(report, trial, publish) {
-      await tellVerdict(report);
-      return examineChange(LANGUAGES)(report, trial, publish);
-    },
-  });
+  const service = new CheckService(job.repository, { examine: {}, onReport: tellVerdict });
   service.setups.hold(job.id, job.line, process.env);
   service.enqueue(job.id, { isHandedOver: true });
   await service.idle();

@@ -4,12 +4,11 @@ import { answerClaim } from '../../checks/claims';
 import { formatStatus, statusJson } from '../../checks/listing';
 import { CheckService } from '../../checks/service';
 import { DependencyChecker } from '../../deps';
+import { LANGUAGES } from '../../languages';
 import { UserError } from '../../platform/errors';
 import { findRepository, openRepository } from '../../project/repository';
 import type { Claim } from '../../protocol/review';
-import { examineChange } from '../../questions';
 import { accessAdvice, dependencyFeedback, examinationFeedback, replayFeedback } from '../feedback';
-import { LANGUAGES } from '../../languages';
 
 /** Words for the model, and the same facts as fields. */
 export interface ToolAnswer {
@@ -32,7 +31,7 @@ export async function replayTool(
   { command, base }: { command: string; base?: string },
   signal: AbortSignal,
 ): Promise<ToolAnswer> {
-  const service = new CheckService(await openRepository(cwd), { followUp: examineChange(LANGUAGES) });
+  const service = new CheckService(await openRepository(cwd), { examine: {} });
   signal.addEventListener('abort', () => void service.dispose());
   signal.throwIfAborted();
   const id = await service.replay({ line: command, cwd }, { base, source: 'mcp' });

@@ -1,5 +1,6 @@
 import { changesProduction } from '../../change/split';
 import { treeOf } from '../../change/tree';
+import type { ReplayRequest } from '../../lab/prepare';
 import { LANGUAGES } from '../../languages';
 import { log } from '../../platform/log';
 import { relativeInside } from '../../platform/paths';
@@ -9,8 +10,7 @@ import { neededAccess } from '../../protocol/access';
 import type { Account, Declarations } from '../../protocol/account';
 import type { Finding } from '../../protocol/findings';
 import type { ReplayReport } from '../../protocol/replay';
-import { ControlCoverage, examineChange, reviewSyntax } from '../../questions';
-import { replayCheck, type ReplayRequest } from '../../questions/verdict';
+import { reviewSyntax, replayCheck } from '../../questions';
 import { redactLine } from '../../shell/secrets';
 import { accountOf, checkOfReport } from '../account';
 import { changedTests } from '../account/changed-tests';
@@ -19,7 +19,6 @@ import type { CheckOfCode } from '../account/facts';
 import { currentCode } from '../code-state';
 import { apartFromUserRuns } from '../running';
 import { gateBase } from './base';
-import { withoutOldFailures } from './blame';
 import { commandsFor, type GateCommand } from './commands';
 import { decide, type FailLevel, type GateReport } from './decision';
 import { changedDependencies } from './dependencies';
@@ -60,10 +59,8 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
     { line: command, source, isSubset }: GateCommand,
     signal?: AbortSignal,
   ): Promise<ReplayReport> => {
-    const coverage = new ControlCoverage(LANGUAGES);
     // A test that was left out might kill a mutant.
     const search = request.searches ? 'asked' : isSubset ? 'off' : undefined;
-    const examine = examineChange(LANGUAGES, { coverage, search });
     onProgress?.(`Replaying ${redactLine(command)}${source ? `, from ${source}` : ''}`);
     const facts = {
       repository,
@@ -79,9 +76,8 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
       access,
     };
     return replayCheck(
-      { ...facts, languages: LANGUAGES, instrumentControl: coverage.instrumentFor },
-      async (report, finished) =>
-        examine(source ? await withoutOldFailures(report, finished) : report, finished),
+      { ...facts, languages: LANGUAGES },
+      { examine: { search }, isGuess: source !== undefined },
     );
   };
   const replay = (command: GateCommand): Promise<ReplayReport> =>

@@ -9,7 +9,7 @@ import { redactLine } from '../../shell/secrets';
 import { checkOfReport } from '../account';
 import type { CheckOfCode } from '../account/facts';
 import { commandForTestFiles } from '../suggestions';
-import { hasWorked } from './blame';
+import { hasWorked } from '../../questions/verdict/old-failures';
 import type { GateCommand } from './commands';
 
 export interface GateReplays {

@@ -10,7 +10,7 @@ import { relativeInside } from '../../platform/paths';
 import { normalAddress } from '../../project/access';
 import { openRepository } from '../../project/repository';
 import { ObjectStore } from '../../project/store';
-import { replayCheck } from '../../questions/verdict';
+import { replayCheck } from '../../questions';
 import { printJson, readArguments } from '../command';
 import { lineOf } from '../command-line';
 import { exitStatusOf, formatReplay, replayJson } from '../print-replay';

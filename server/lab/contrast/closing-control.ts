@@ -1,22 +1,21 @@
 import { observe } from '../observe';
 import { headline, type TestRun } from '../results';
-import type { SettleContext } from './context';
-import type { SettledResults } from './settled';
+import type { ContrastContext, Contrasts } from './comparison';
 
 /**
- * A failure counts only if the candidate still passes after it. A test that passes only once, as when it inserts a
+ * A failure counts only if the test still passes here after it. A test that passes only once, as when it inserts a
  * unique row, or that meets an outage, fails on whichever state runs later.
  */
-export async function confirmCandidate(
-  context: SettleContext,
+export async function confirmHere(
+  context: ContrastContext,
   tests: TestRun[],
-  results: SettledResults,
+  results: Contrasts,
 ): Promise<void> {
-  const { files } = context.change.candidate;
+  const files = context.here;
   const failing = tests.filter(({ key }) => results.get(key)?.kind === 'fails');
-  if (failing.length === 0) return;
+  if (failing.length === 0 || !files) return;
   const notPassing = async (wanted: TestRun[], only: TestRun[]): Promise<TestRun[]> => {
-    const seen = observe(wanted, await context.run(files, only));
+    const seen = observe(wanted, await context.rerun(files, only));
     return wanted.filter(({ key }) => seen.get(key)?.outcome !== 'passed');
   };
   // Run apart, a test may only be missing the tests before it: most often those of its own file.
@@ -24,7 +23,7 @@ export async function confirmCandidate(
   const beside = tests.filter((test) => alone.some(({ file }) => file === test.file));
   const open = beside.length > alone.length ? await notPassing(alone, beside) : alone;
   if (open.length === 0) return;
-  for (const [key, now] of observe(open, await context.run(files))) {
+  for (const [key, now] of observe(open, await context.rerun(files))) {
     const before = results.get(key);
     if (!before || now.outcome === 'passed') continue;
     results.set(key, {

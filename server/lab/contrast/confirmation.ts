@@ -1,9 +1,9 @@
+import { interpret } from '../../questions/verdict/interpret';
 import { hasFailed, observe } from '../observe';
 import { headline, type RunResult, type TestRun } from '../results';
-import type { SettleContext } from './context';
+import type { ContrastContext, Contrasts } from './comparison';
 import type { TestSearch } from './search';
-import { observationsIn, type Observation } from './observations';
-import { interpret, type SettledResults } from './settled';
+import { sightingsIn, type Sighting } from './sightings';
 
 /** After this many reruns, or this much time in them, tests that fail twice together are not taken further apart. */
 const PEELING = { runs: 8, time: 45_000 };
@@ -13,10 +13,10 @@ const NOT_SEPARABLE =
   'it failed there after another test had, and it cannot run apart from the others to show whose fault that was';
 
 /** A failure without the numbers that differ from run to run. */
-const gistOf = ({ message }: Observation): string => headline(message).replace(/0x[\da-f]+|\d+/gi, '0');
+const gistOf = ({ message }: Sighting): string => headline(message).replace(/0x[\da-f]+|\d+/gi, '0');
 
 /** A runner that reports nothing of a hung or unloadable test shows it only by how a run of that test alone ends. */
-function failsAgain(before: Observation, now: Observation, run: RunResult, isAlone: boolean): boolean {
+function failsAgain(before: Sighting, now: Sighting, run: RunResult, isAlone: boolean): boolean {
   return (
     hasFailed(now) ||
     (now.outcome === 'missing' &&
@@ -30,9 +30,9 @@ export class Confirmation {
   private readonly spent = { runs: 0, time: 0 };
 
   constructor(
-    private readonly context: SettleContext,
+    private readonly context: ContrastContext,
     private readonly search: Pick<TestSearch, 'seen' | 'files'>,
-    private readonly results: SettledResults,
+    private readonly results: Contrasts,
   ) {}
 
   /**
@@ -43,7 +43,7 @@ export class Confirmation {
     const hangs = ({ key }: TestRun): boolean => this.search.seen.get(key)?.outcome === 'hung';
     for (const test of tests.filter(hangs)) await this.rerun([test], areOld);
     // A test that had to be taken out for the others to load fails again only where it is left in.
-    const { files } = this.context.change.base;
+    const files = this.context.there;
     const takenOut = tests.filter(
       ({ key }) => this.search.files !== files && this.search.seen.get(key)?.outcome === 'unloaded',
     );
@@ -52,17 +52,17 @@ export class Confirmation {
     while (open.length > 0) open = await this.rerun(open, areOld);
   }
 
-  /** Gives the tests whose result is still open. */
+  /** Returns the tests whose result is still open. */
   private async rerun(tests: TestRun[], areOld: boolean, files = this.search.files): Promise<TestRun[]> {
     const isLast = this.spent.runs >= PEELING.runs || this.spent.time >= PEELING.time;
-    const run = await this.context.run(files, tests);
+    const run = await this.context.rerun(files, tests);
     this.spent.runs += 1;
     this.spent.time += run.duration;
 
-    const again = observationsIn(run, tests, this.context);
-    const open = new Map<TestRun, Observation>();
-    const mayNeedOthers = new Map<TestRun, Observation>();
-    const isUnblocked = files !== this.context.change.base.files;
+    const again = sightingsIn(run, tests, this.context);
+    const open = new Map<TestRun, Sighting>();
+    const mayNeedOthers = new Map<TestRun, Sighting>();
+    const isUnblocked = files !== this.context.there;
     for (const test of tests) {
       const [before, now] = [this.search.seen.get(test.key), again.get(test.key)];
       if (!before || !now) continue;
@@ -84,7 +84,7 @@ export class Confirmation {
     return [];
   }
 
-  private clear({ key }: TestRun, { outcome, message, afterFailure }: Observation): void {
+  private clear({ key }: TestRun, { outcome, message, afterFailure }: Sighting): void {
     this.results.set(
       key,
       afterFailure
@@ -93,19 +93,17 @@ export class Confirmation {
     );
   }
 
-  /** A test that fails when run apart may only be missing the tests before it. The same run on the candidate tells. */
-  private async checkFairness(doubtful: Map<TestRun, Observation>, group: TestRun[]): Promise<void> {
-    if (doubtful.size === 0) return;
-    const control = observe(
-      [...doubtful.keys()],
-      await this.context.run(this.context.change.candidate.files, group),
-    );
+  /** A test that fails when run apart may only be missing the tests before it. The same run here tells. */
+  private async checkFairness(doubtful: Map<TestRun, Sighting>, group: TestRun[]): Promise<void> {
+    const { here } = this.context;
+    if (doubtful.size === 0 || !here) return;
+    const control = observe([...doubtful.keys()], await this.context.rerun(here, group));
     for (const [test, { outcome, message }] of doubtful) {
       const isFair = control.get(test.key)?.outcome === 'passed';
       this.results.set(
         test.key,
         isFair
-          ? await interpret(test, { outcome, message }, this.context)
+          ? await this.context.interpret(test, { outcome, message })
           : { outcome, message, kind: 'unfair', why: NOT_SEPARABLE },
       );
     }

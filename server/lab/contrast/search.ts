@@ -1,10 +1,10 @@
-import { withTexts, type FileSet } from '../../project/store';
+import type { FileSet } from '../../project/store';
 import type { TestOutcome } from '../../protocol/replay';
 import { byFile } from '../observe';
 import { lastLines, type RunResult, type TestRun } from '../results';
 import type { LoadError } from '../runners/runner';
-import type { SettleContext } from './context';
-import { isParentOf, observationsIn, type Observation, type Observations } from './observations';
+import type { ContrastContext } from './comparison';
+import { isParentOf, sightingsIn, type Sighting, type Sightings } from './sightings';
 
 /** Compilers reveal their errors a few at a time. */
 const UNBLOCK_ROUNDS = 16;
@@ -29,7 +29,7 @@ function ignoresSelection(run: RunResult, group: TestRun[]): boolean {
 }
 
 /** A test that was run alone and never reported is to blame for however that run ended. */
-function observationAlone(run: RunResult): Observation {
+function sightingAlone(run: RunResult): Sighting {
   if (run.timedOut)
     return {
       outcome: 'hung',
@@ -47,23 +47,29 @@ function blockersOf({ runners, loadErrors, output }: RunResult): LoadError[] {
 
 /** Gets to each test that a load error, a hang or a crash kept the first run from. */
 export class TestSearch {
-  readonly seen: Observations = new Map();
+  readonly seen: Sightings = new Map();
   /** The state, less any test code that had to be taken out. */
   files: FileSet;
   private searchTime = 0;
 
   constructor(
-    private readonly context: SettleContext,
+    private readonly context: ContrastContext,
     private readonly tests: TestRun[],
+    private readonly first: RunResult,
   ) {
-    this.files = context.change.base.files;
+    this.files = context.there;
+    this.note(first, tests);
   }
 
-  async from(first: RunResult): Promise<this> {
-    this.note(first, this.tests);
-    await this.unblock(first);
-    await this.search(this.having('missing'), first);
-    return this;
+  async reachAll(): Promise<void> {
+    await this.unblock(this.first);
+    await this.search(this.having('missing'), this.first);
+  }
+
+  /** A runner that reports a file at its end says nothing of the test that hangs, so any of that file's may be the one. */
+  blameUnreportedForHang(): void {
+    for (const { key } of this.first.timedOut ? this.having('missing') : [])
+      this.seen.set(key, { outcome: 'hung', afterFailure: false });
   }
 
   private having(outcome: TestOutcome, tests = this.tests): TestRun[] {
@@ -71,12 +77,11 @@ export class TestSearch {
   }
 
   private note(run: RunResult, tests: TestRun[]): void {
-    for (const [key, observation] of observationsIn(run, tests, this.context))
-      this.seen.set(key, observation);
+    for (const [key, sighting] of sightingsIn(run, tests, this.context)) this.seen.set(key, sighting);
   }
 
   private async run(tests: TestRun[]): Promise<RunResult> {
-    const run = await this.context.run(this.files, tests);
+    const run = await this.context.rerun(this.files, tests);
     this.note(run, tests);
     return run;
   }
@@ -94,19 +99,14 @@ export class TestSearch {
     await this.search(this.having('missing', blocked), run);
     // A test that was taken out, or is still blocked, keeps the error that the untouched test code gave.
     for (const { key } of [...this.having('missing', blocked), ...this.having('unloaded', blocked)]) {
-      const observation = untouched.get(key);
-      if (observation) this.seen.set(key, observation);
+      const sighting = untouched.get(key);
+      if (sighting) this.seen.set(key, sighting);
     }
   }
 
   private async takeOutCauses(errors: LoadError[]): Promise<boolean> {
     const before = this.files;
-    for (const error of errors) {
-      for (const { failures } of this.context.supports) {
-        const edits = await failures?.unblock?.(error, this.context.treeOf(this.files));
-        if (edits?.size) this.files = withTexts(this.files, edits);
-      }
-    }
+    this.files = (await this.context.unblock?.(errors, before)) ?? before;
     return this.files !== before;
   }
 
@@ -125,7 +125,7 @@ export class TestSearch {
       if (unreported.length < group.length) await this.search(unreported, run);
       else if (ignoresSelection(run, group)) continue;
       else if (group.length > 1) await this.search(group, run, false);
-      else for (const { key } of group) this.seen.set(key, observationAlone(run));
+      else for (const { key } of group) this.seen.set(key, sightingAlone(run));
     }
   }
 }

@@ -73,7 +73,7 @@ export class KeptBuilds {
     return async (key, read) => {
       const after = await listTree();
       const made = [...after].filter(([file, stats]) => !isSame(before.get(file), stats));
-      // These folders outlast a checkout, so no earlier build is whole without what this one did there.
+      // If this build wrote to a folder that we never reset, the kept builds no longer fit that folder and are discarded.
       const lasting = [...after.keys()].filter(this.isToolsOwn);
       let isLasting = made.some(([file]) => lasting.some((folder) => `${file}/`.startsWith(`${folder}/`)));
       for (const folder of dependencies)

@@ -55,6 +55,8 @@ export class Sandbox {
   warm?: WarmRunner;
   /** The files among the installed packages that are newer than the change, with their times. Known after a run. */
   recentDependencies = new Map<string, number>();
+  /** Called when an installed package is found to differ from its copy. */
+  onChangedPackages?: () => void;
   private readonly state: SandboxState;
   private readonly stamp: string;
   private writeGitDirectory?: Promise<() => void>;
@@ -144,7 +146,10 @@ export class Sandbox {
     mirror.recentSince = times.firstEdit;
     this.recentDependencies = mirror.recent;
     await mirror.mirror();
-    if (mirror.differs) this.builds.forget();
+    if (mirror.differs) {
+      this.builds.forget();
+      this.onChangedPackages?.();
+    }
     return mirror;
   }
 

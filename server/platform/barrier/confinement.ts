@@ -1,11 +1,12 @@
 import { mkdirSync, realpathSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { statsOf } from '../files';
+import { statsOf, entriesIn } from '../files';
+import { relativeInside } from '../paths';
 import { escapeRegExp, shortHash } from '../text';
 import { listeningPorts, listeningSockets } from './listeners';
 import { toolFolders } from './namespaces';
-import { inPlace, sharesNetwork, type Barrier, type BarrierRules } from './rules';
+import { inPlace, sharesNetwork, type Barrier, type BarrierRules, type Mount } from './rules';
 import { shadowFolder } from './shadow';
 import { takeRefusals } from './supervisor';
 
@@ -24,6 +25,8 @@ export interface ConfinementPlaces {
 /** The barrier around one run, with the places for temporary files and caches that the run needs behind it. */
 export class Confinement {
   readonly rules: BarrierRules;
+  /** Those over the home folder and the temporary folders. */
+  private readonly layers: Mount[] = [];
 
   /** Changes `env` so that it names those places. */
   constructor(
@@ -35,20 +38,42 @@ export class Confinement {
     const home = env.HOME ?? homedir();
     if (barrier.hasMounts) {
       const isTemporary = (folder: string): boolean => ['/tmp', '/var/tmp', env.TMPDIR].includes(folder);
-      const layers = toolFolders(env).map((folder) => ({
+      this.layers = toolFolders(env).map((folder) => ({
         ...inPlace(folder, 'layer'),
         keptIn: path.join(
           isTemporary(folder) ? places.temporary : rules.scratch,
           `layer-${shortHash(folder)}`,
         ),
       }));
-      this.rules = { ...rules, mounts: [...layers, ...rules.mounts] };
+      this.rules = { ...rules, mounts: [...this.layers, ...rules.mounts] };
       return;
     }
     Object.assign(env, { HOME: path.join(rules.scratch, 'home'), TMPDIR: places.temporary });
     shadowFolder(home, path.join(rules.scratch, 'home'), { opened: SHARED_FOLDER });
     mkdirSync(places.temporary, { recursive: true, mode: 0o700 });
     this.rules = { ...rules, mounts: [...rules.mounts, inPlace(places.temporary, 'write')] };
+  }
+
+  /** The user's own files (absolute) that changed after `time`, and that runs have written to in a layer. */
+  filesWrittenSince(time: number): string[] {
+    const writtenIn = (layer: string, folder: string): string[] =>
+      entriesIn(layer).flatMap((entry) => {
+        const file = path.join(folder, entry.name);
+        const stats = statsOf(file);
+        if (stats?.isDirectory()) return writtenIn(path.join(layer, entry.name), file);
+        return stats?.isFile() && stats.mtimeMs >= time ? file : [];
+      });
+    return this.layers.flatMap(({ source, keptIn }) =>
+      keptIn ? writtenIn(path.join(keptIn, 'upper'), source) : [],
+    );
+  }
+
+  /** Hides these files (absolute) from the run, along with all that earlier runs wrote to a layer. */
+  startWithout(files: string[]): void {
+    for (const layer of this.layers) {
+      layer.keptIn = undefined;
+      layer.without = files.flatMap((file) => relativeInside(layer.source, file) ?? []);
+    }
   }
 
   /** Whether the run may leave something behind in a service, and so needs time to clean up when it is ended. */

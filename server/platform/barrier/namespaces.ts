@@ -96,14 +96,26 @@ const readOnly = (point: string): string => `mount -n -o remount,bind,ro ${point
  * Some file systems can't hold a layer's writes, which then go to memory. Where the kernel makes no layer at all, as
  * before Linux 5.11, the folder stays as the earlier mounts left it.
  */
-function layerStep(script: MountScript, { source, target, keptIn }: Mount, name: string): string {
+function layerStep(
+  script: MountScript,
+  { source, target, keptIn, without = [] }: Mount,
+  name: string,
+): string {
   const lower = script.open(source);
   const mode = ((statsOf(source)?.mode ?? 0o700) & 0o7777).toString(8);
   const overlay = (store: string): string =>
     `{ mkdir -p -m ${mode} ${store}upper ${store}work && ${MOUNT} -t overlay none \\
       -o lowerdir=${lower},upperdir=${store}upper,workdir=${store}work ${script.word(target)} 2>/dev/null; }`;
   if (keptIn) mkdirSync(keptIn, { recursive: true, mode: 0o700 });
-  return [...(keptIn ? [overlay(`${script.open(keptIn)}/`)] : []), overlay(name), ':'].join(' || ');
+  // The kernel takes a device with the number 0 in the layer for a deleted file.
+  const hiding = without.map((file) => {
+    const [folder, whole] = [path.dirname(file), file].map((each) => `${name}upper/${script.word(each)}`);
+    return `{ mkdir -p ${folder} && mknod ${whole} c 0 0; } || :\n`;
+  });
+  return (
+    hiding.join('') +
+    [...(keptIn ? [overlay(`${script.open(keptIn)}/`)] : []), overlay(name), ':'].join(' || ')
+  );
 }
 
 /** The arguments of Bash, inside new namespaces, that lay the mounts and then run the command after them. */

@@ -7,6 +7,8 @@ export interface Mount {
   access: 'read' | 'write' | 'layer';
   /** The folder that keeps a layer's writes for later runs. Without it they end with the run. */
   keptIn?: string;
+  /** Files of a layer that is not kept, by their paths from the source, which the run does not find. */
+  without?: string[];
 }
 
 /** The servers that a run may reach although it did not start them. */

@@ -1,7 +1,7 @@
 import { observe } from '../../lab/observe';
 import type { TestRun } from '../../lab/results';
 import type { Span } from '../../protocol/findings';
-import type { Budget } from '../budget';
+import type { Budget } from '../../lab/budget';
 import type { ReviewContext } from '../context';
 import { identityOf, type Coverage, type CoverageTool, type Region } from './tool';
 
@@ -24,8 +24,7 @@ export async function measureCoverage(
   }
   if (tools.length === 0) return undefined;
 
-  const tests =
-    only ?? [...(replay.control?.tests.values() ?? [])].filter(({ outcome }) => outcome === 'passed');
+  const tests = only ?? [...replay.control.tests.values()].filter(({ outcome }) => outcome === 'passed');
   const regions = new Map<string, Region[]>();
   const lost = new Set<string>();
   const run = await budget.run('Finding the lines that the tests run', change.candidate.files, {

@@ -1,16 +1,16 @@
 import { isNamedLikeTests } from '../../change/sides';
 import { SourceParser } from '../../change/source/parser';
-import type { ControlFacts } from '../../lab/prepare';
+import type { Replay } from '../../lab/prepare';
 import type { Instrument } from '../../lab/results';
 import { picksTests } from '../commands';
 import type { ReviewLanguage } from '../language';
-import type { FinishedReplay } from '../verdict/follow-up';
+import type { DecidedTrial } from '../verdict/trial';
 import type { Coverage } from './tool';
 
 const SMALL_SUITE = 20;
 
 /** In a large suite, the change's own tests mostly say all that coverage is needed for. */
-function hasFewTestsToCover({ change, split, plan }: ControlFacts): boolean {
+function hasFewTestsToCover({ change, split, plan }: Replay): boolean {
   return (
     split.some(({ side }) => side === 'test') &&
     !plan.invocations.every(picksTests) &&
@@ -24,7 +24,7 @@ export class ControlCoverage {
 
   constructor(private readonly languages: readonly ReviewLanguage[]) {}
 
-  readonly instrumentFor = async (facts: ControlFacts): Promise<Instrument | undefined> => {
+  readonly instrumentFor = async (facts: Replay): Promise<Instrument | undefined> => {
     const { change } = facts;
     const { languageOf } = new SourceParser(this.languages);
     const files = change.production.filter((file) => languageOf(file) && change.candidate.files.has(file));
@@ -40,8 +40,8 @@ export class ControlCoverage {
     };
   };
 
-  /** Nothing when the control ran without it in the end. */
-  of(replay: FinishedReplay): Coverage | undefined {
+  /** Returns undefined if the control had to run without it. */
+  of(replay: DecidedTrial): Coverage | undefined {
     return replay.isControlInstrumented ? this.taken : undefined;
   }
 }

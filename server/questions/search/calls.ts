@@ -6,7 +6,7 @@ import type { RunOptions } from '../../lab/executor';
 import type { TestRun } from '../../lab/results';
 import { log } from '../../platform/log';
 import { withTexts, type FileSet } from '../../project/store';
-import type { Budget } from '../budget';
+import type { Budget } from '../../lab/budget';
 import type { ReviewContext } from '../context';
 import { openProbeFolder, readProbeLogs } from '../coverage/logs';
 import type { SearchTarget } from './targets';

@@ -5,7 +5,7 @@ import { isTestFile } from '../../change/split';
 import { COMMAND_KEY, keyOf, nameOf, type RunResult, type TestRun } from '../../lab/results';
 import { withTexts, type FileSet } from '../../project/store';
 import type { OfferedTest } from '../../protocol/findings';
-import type { Budget } from '../budget';
+import type { Budget } from '../../lab/budget';
 import type { ReviewContext } from '../context';
 import { witnessRulesIn } from '../language';
 import { filesNaming } from './naming';
@@ -98,7 +98,7 @@ export async function offerTests(
     )?.outcome;
   // Where only the exit status is known, the failure must at least name the new test.
   const isAttributed =
-    replay.control?.runners.length !== 0 || before?.output.includes(written[0]?.test.titles.at(-1) ?? '');
+    replay.control.runners.length !== 0 || before?.output.includes(written[0]?.test.titles.at(-1) ?? '');
   return new Map(
     written
       .filter(

@@ -6,7 +6,7 @@ import type { FileSet } from '../../project/store';
 import type { OfferedTest } from '../../protocol/findings';
 import type { ReplayReport } from '../../protocol/replay';
 import type { ExaminedHunk } from '../../protocol/review';
-import { Budget } from '../budget';
+import { Budget } from '../../lab/budget';
 import type { ReviewContext } from '../context';
 import { likeliestFirst } from './naming';
 import { offerTests } from './offer';
@@ -45,12 +45,12 @@ export class SearchSession {
     readonly hunks: Hunk[],
     private readonly options: SearchOptions,
   ) {
-    this.tests = [...(replay.control?.tests.values() ?? [])].filter(({ outcome }) => outcome === 'passed');
+    this.tests = [...replay.control.tests.values()].filter(({ outcome }) => outcome === 'passed');
     const changed = this.tests.filter(({ file }) => replay.split.some(({ path }) => path === file));
     const ownTime = changed.length > 0 ? this.costOf(changed) : 0;
     const usual = Math.max(1000 * (replay.config.searchSeconds ?? USUAL_SECONDS), ownTime);
     this.allowed = options.isAsked ? Math.max(ASKED_TIME, usual, 3 * this.costOf(this.tests)) : usual;
-    this.budget = new Budget(replay, this.allowed - WIND_DOWN, true);
+    this.budget = new Budget(replay.lab, this.allowed - WIND_DOWN, true);
   }
 
   hasTimeFor(duration: number): boolean {
@@ -59,18 +59,18 @@ export class SearchSession {
 
   /** At most what a new process takes. It falls as smaller runs are made. */
   private get startUp(): number {
-    return Math.min(this.replay.quickestRun(), this.replay.control?.duration ?? 0);
+    return Math.min(this.replay.executor.quickestRun, this.replay.control.duration);
   }
 
   get hasTimeForWitness(): boolean {
     const files = new Set(this.tests.map(({ file }) => file)).size;
-    const oneFile = Math.min(this.startUp, (this.replay.control?.duration ?? 0) / Math.max(1, files));
-    return this.hasTimeFor((this.replay.mayStayWarm ? 1.5 : RUNS_A_WITNESS) * oneFile);
+    const oneFile = Math.min(this.startUp, this.replay.control.duration / Math.max(1, files));
+    return this.hasTimeFor((this.replay.executor.reloads ? 1.5 : RUNS_A_WITNESS) * oneFile);
   }
 
   /** The milliseconds that a run of these tests is expected to take in a new process. */
   costOf(tests: TestRun[]): number {
-    const whole = this.replay.control?.duration ?? 0;
+    const whole = this.replay.control.duration;
     return this.startUp + ((whole - this.startUp) * tests.length) / Math.max(1, this.tests.length);
   }
 

@@ -50,7 +50,7 @@ async function passesWith(
     only: tests.length < session.tests.length ? tests : undefined,
     mayBeWarm: true,
     // A mutant may loop for ever, and then it has not survived.
-    deadline: Math.min(session.replay.deadline, 1000 + 2 * session.costOf(tests)),
+    deadline: Math.min(session.replay.lab.deadline, 1000 + 2 * session.costOf(tests)),
   });
   if (!run || run.loadErrors.length > 0) return undefined;
   return run.exitCode === 0 && [...observe(tests, run).values()].every(({ outcome }) => outcome === 'passed');

@@ -4,7 +4,7 @@ import type { Node } from '../../change/source/tree';
 import type { TestRun } from '../../lab/results';
 import { log } from '../../platform/log';
 import type { FileSet } from '../../project/store';
-import type { Budget } from '../budget';
+import type { Budget } from '../../lab/budget';
 import type { ReviewContext } from '../context';
 import { probeCalls } from './calls';
 import { declaredParameters, dictionaryOf, isRestricted, withOptional } from './dictionary';

@@ -1,22 +1,19 @@
 // The run on the candidate, which also shows how every other state must be run.
 import path from 'node:path';
-import { log } from '../../platform/log';
 import { decideOutput, NeededBuilds, type OutputDecision } from '../../lab/build-output';
-import { ranNothing } from './control';
 import { changedSources, DerivedFiles } from '../../lab/derived';
 import type { Executor } from '../../lab/executor';
+import { deadlineAfter } from '../../lab/lab';
 import type { Replay } from '../../lab/prepare';
 import type { Instrument, RunResult } from '../../lab/results';
 import { wasRead } from '../../lab/sandbox/read-watch';
+import { log } from '../../platform/log';
+import { ranNothing } from './control';
 
-const SHORTEST_DEADLINE = 10_000;
 const LONGEST_CONTROL = 60 * 60_000;
 
-export const deadlineAfter = (duration: number, timeout = Infinity): number =>
-  Math.min(timeout, Math.max(SHORTEST_DEADLINE, 10 * duration));
-
 export class ControlRun {
-  /** The run that carried the request's instrument. */
+  /** The run that carried the instrument. */
   instrumented?: RunResult;
   private readonly watched: string[];
 
@@ -29,10 +26,9 @@ export class ControlRun {
   }
 
   /** Leaves the executor with the policy that it has found. */
-  async run(): Promise<OutputDecision> {
+  async run(instrument: Instrument | undefined): Promise<OutputDecision> {
     const { replay, executor } = this;
     replay.request.onProgress?.('Running the check with the change, as a control');
-    const instrument = await replay.request.instrumentControl?.(replay);
     const decision = (await this.asLastTime(instrument)) ?? (await this.decide(await this.first(instrument)));
     this.needed.remember(decision);
     const { withheld, builds } = decision.policy;

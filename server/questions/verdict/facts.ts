@@ -1,18 +1,19 @@
 import type { Definitions } from '../../change/definitions';
 import type { OutputDecision } from '../../lab/build-output';
-import { interpret, type SettledResult, type SettledResults } from '../../lab/contrast/settled';
+import type { Contrast, Contrasts } from '../../lab/contrast/comparison';
 import type { Doubt, ReplayLanguage } from '../../lab/language';
 import { observe } from '../../lab/observe';
 import type { Replay } from '../../lab/prepare';
 import { COMMAND_KEY, headline, lastLines, type RunResult, type TestRun } from '../../lab/results';
 import type { Protection } from '../../protocol/replay';
 import { candidateDoubt, wholeCommand, type CandidateResults } from './control';
+import { interpret } from './interpret';
 import type { TestFacts } from './judge';
 
 /** A run on another state than the candidate, and what came of its reruns. */
 export interface SideRuns {
   first: RunResult;
-  results: SettledResults;
+  results: Contrasts;
 }
 
 export interface Runs {
@@ -49,7 +50,7 @@ export function doubtsAbout(
 }
 
 /** The base's command fails although no test does, as with an unhandled rejection. A coverage threshold is no such case. */
-function failureOutsideTests({ first, results }: SideRuns): SettledResult | undefined {
+function failureOutsideTests({ first, results }: SideRuns): Contrast | undefined {
   const allPass =
     first.loadErrors.length === 0 &&
     [...first.tests.values()].every(({ key, outcome }) => outcome !== 'failed' && key !== COMMAND_KEY) &&

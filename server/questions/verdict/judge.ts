@@ -1,8 +1,8 @@
+import type { Contrast } from '../../lab/contrast/comparison';
+import { headline } from '../../lab/results';
 import type { SideResult, TestVerdict } from '../../protocol/replay';
 import { VERDICTS, type Verdict } from '../../protocol/verdicts';
 import { counted } from '../../protocol/wording';
-import { headline } from '../../lab/results';
-import type { SettledResult } from '../../lab/contrast/settled';
 
 export interface VerdictWithReason {
   verdict?: Verdict;
@@ -12,8 +12,8 @@ export interface VerdictWithReason {
 /** All that the runs showed of one test. */
 export interface TestFacts {
   candidate: SideResult & { isFlaky?: boolean };
-  base?: SettledResult;
-  gold?: SettledResult;
+  base?: Contrast;
+  gold?: Contrast;
   /** Why a failure or a skip on the candidate may be the sandbox's doing. */
   candidateDoubt?: string;
   /** Why a pass on the base, and why a failure there, can't be trusted. */
@@ -43,7 +43,7 @@ function judgeCandidateFailure({ candidate, base, candidateDoubt }: TestFacts): 
   return { verdict: 'failing', reason: `It ${how} with the change${quoted(candidate)}` };
 }
 
-function judgeAgainstGold(base: SettledResult, gold: SettledResult): VerdictWithReason | undefined {
+function judgeAgainstGold(base: Contrast, gold: Contrast): VerdictWithReason | undefined {
   if (gold.kind === 'passes') return undefined;
   if (gold.kind === 'flaky')
     return { verdict: 'flaky', reason: 'On the known fix it failed and then passed.' };

@@ -4,7 +4,7 @@ import { surplus } from '../../change/lists';
 import type { TestRun } from '../../lab/results';
 import type { ReplayReport } from '../../protocol/replay';
 import { backsChange, type Verdict } from '../../protocol/verdicts';
-import type { FinishedReplay } from '../verdict/follow-up';
+import type { ReviewContext } from '../context';
 import { asksLess, asksTheSame, dropsRow } from './edits';
 import { RUNNER_SETTINGS } from './may-weaken';
 import type { TestCode } from './versions';
@@ -18,9 +18,9 @@ export interface PresentTest {
   verdict?: Verdict;
 }
 
-export function presentTests(report: ReplayReport, replay: FinishedReplay): PresentTest[] {
+export function presentTests(report: ReplayReport, replay: ReviewContext): PresentTest[] {
   const verdicts = new Map(report.tests.map(({ key, verdict }) => [key, verdict]));
-  return [...(replay.control?.tests.values() ?? [])].map((test) => ({
+  return [...replay.control.tests.values()].map((test) => ({
     test,
     verdict: verdicts.get(replay.redact(test.key)),
   }));

@@ -6,18 +6,18 @@ import { crashing } from '../../change/hunks/stubs';
 import { removedNames, usesAny } from '../../change/removed-api';
 import type { Node } from '../../change/source/tree';
 import { treeOf } from '../../change/tree';
+import type { Budget } from '../../lab/budget';
 import { observe } from '../../lab/observe';
 import { COMMAND_KEY, headline, nameOf, type TestRun } from '../../lab/results';
 import { globMatcher } from '../../project/config';
-import type { FileSet } from '../../project/store';
 import type { Finding } from '../../protocol/findings';
 import type { ReplayReport } from '../../protocol/replay';
-import type { Budget } from '../budget';
 import type { ReviewContext } from '../context';
 import { findingOnLines } from '../findings';
+import { causeOf } from '../verdict/causes';
 import { FateFinder, presentTests, type Fate, type PresentTest } from './fate';
 import { mayWeaken, RUNNER_SETTINGS } from './may-weaken';
-import { OldTests } from './old-tests';
+import { OldTests, withOldTests } from './old-tests';
 import { testsBrokenInOwnWay } from './own-way';
 import { keptParameters, passesRemovedArgument } from './removed-parameters';
 import { findRewrittenExpectations } from './rewritten';
@@ -69,7 +69,7 @@ export class OldTestReview {
     const mayMatter = split.some(({ side, path }) => side === 'test' || side === 'both' || isTooling(path));
     if (!mayMatter || !report.tests.some(({ verdict }) => verdict !== 'inconclusive')) return undefined;
     const baseFiles = await store.files(base.commit);
-    const files = new Map(await replay.withOldTests());
+    const files = new Map(await withOldTests(replay));
     const taskFiles: string[] = [];
     for (const { path, side } of split) {
       const entry = side === 'production' && TASK_FILE.test(path) && baseFiles.get(path);
@@ -150,7 +150,7 @@ export class OldTestReview {
         // An exit status can't tell a broken test from one whose expectation was rewritten.
         if (test.key === COMMAND_KEY) return !counts.some(Boolean) && this.report.verdict !== 'failing';
         const isKnown =
-          replay.control?.tests.has(test.key) || (old.reported.has(test.key) && touched.length > 0);
+          replay.control.tests.has(test.key) || (old.reported.has(test.key) && touched.length > 0);
         return !isKnown && (await this.failsByBehaviour(test));
       },
     });
@@ -174,7 +174,7 @@ export class OldTestReview {
   private async failsByBehaviour(test: TestRun): Promise<boolean> {
     const { replay, before } = this;
     if (!before.tree.files.has(test.file) || globMatcher(replay.config.ignore)(test.file)) return false;
-    // Seen from the old tests, a removed name is what a new name is to the new ones.
+    // Base and candidate are swapped, to reuse the check for a missing name.
     const backwards = {
       ...replay.change,
       base: treeOf(replay.store, this.old.files),
@@ -182,7 +182,8 @@ export class OldTestReview {
     };
     const source = await before.definitions.sourceOf(test);
     const failure = { message: test.message ?? '', file: test.file, source, atLoad: false };
-    return (await replay.isBehaviour(failure, backwards)) && !this.usesRemoved(await before.nodesOf(test));
+    const { kind } = await causeOf(failure, backwards, replay.request.languages);
+    return kind === 'behaviour' && !this.usesRemoved(await before.nodesOf(test));
   }
 
   /** Those that now pass even when the changed functions throw, as under a hook that rewrites results. */
@@ -202,16 +203,20 @@ export class OldTestReview {
       edits.some((each) => each.edits.length === 0)
     )
       return [];
-    const outcomesOn = async (files: FileSet, tests: TestRun[], outcome: string): Promise<TestRun[]> => {
-      const run =
-        tests.length > 0
-          ? await this.budget.run('Trying whether an old test can still fail', files, { only: tests })
-          : undefined;
-      const seen = run && observe(tests, run);
-      return tests.filter(({ key }) => seen?.get(key)?.outcome === outcome);
+    const progress = 'Trying whether an old test can still fail';
+    const run = await this.budget.run(progress, await mutantWithout(edits, this.replay.change), {
+      only: guards,
+    });
+    const seen = run && observe(guards, run);
+    const tests = guards.filter(({ key }) => seen?.get(key)?.outcome === 'passed');
+    const comparison = {
+      tests,
+      there: this.old.files,
+      here: this.before.tree.files,
+      options: { only: tests },
     };
-    const passing = await outcomesOn(await mutantWithout(edits, this.replay.change), guards, 'passed');
-    return outcomesOn(this.old.files, await outcomesOn(this.before.tree.files, passing, 'passed'), 'failed');
+    const results = tests.length > 0 ? await this.budget.contrast(progress, comparison) : undefined;
+    return tests.filter(({ key }) => results?.get(key)?.kind === 'fails');
   }
 
   private async reportWeakened(test: TestRun, deed: string): Promise<void> {

@@ -1,14 +1,15 @@
 // Runs the base's own tests on the candidate's production code.
-import { hasFailed, observe } from '../../lab/observe';
+import { splitChange } from '../../change/split';
+import type { Budget } from '../../lab/budget';
+import { Lab } from '../../lab/lab';
+import { stageOf } from '../../lab/order';
+import type { Replay } from '../../lab/prepare';
 import { COMMAND_KEY, type RunResult, type TestRun } from '../../lab/results';
 import type { FileSet } from '../../project/store';
-import type { Budget } from '../budget';
-import type { FinishedReplay, RunCheck } from '../verdict/follow-up';
+import type { ReviewContext } from '../context';
 import type { PresentTest } from './fate';
 
 const PROGRESS = "Running the base's own tests on the change";
-/** Each failure is rerun alone up to this many. More are rerun together. */
-const RERUN_ALONE = 3;
 
 /** A test side that changes in files of tests alone. */
 interface TestFileEdits {
@@ -25,14 +26,14 @@ export class OldTests {
   isCutShort = false;
 
   constructor(
-    private readonly replay: FinishedReplay,
+    private readonly replay: ReviewContext,
     private readonly budget: Budget,
     readonly files: FileSet,
   ) {}
 
   /** Runs the check itself. `isSuspect` says which failures are worth confirming. */
   async runCheck(isSuspect: (test: TestRun) => Promise<boolean>, edits?: TestFileEdits): Promise<void> {
-    await this.run(this.replay.run, isSuspect, edits && (await this.runEdited(edits)));
+    await this.run(this.replay.lab, isSuspect, edits && (await this.runEdited(edits)));
   }
 
   /**
@@ -41,7 +42,7 @@ export class OldTests {
    */
   private async runEdited({ files, base }: TestFileEdits): Promise<RunResult | undefined> {
     const { replay, budget } = this;
-    const stage = replay.stageOf(files);
+    const stage = stageOf(replay, replay.control, files);
     const run = stage && (await budget.run(PROGRESS, this.files, { stage }));
     if (!run || run.tests.size === 0 || run.loadErrors.length > 0) return undefined;
     const failed = [...run.tests.values()].filter(
@@ -49,7 +50,7 @@ export class OldTests {
     );
     const onBase = failed.length > 0 ? await budget.run(PROGRESS, base, { stage }) : undefined;
     if (!failed.every(({ key }) => onBase?.tests.get(key)?.outcome === 'passed')) return undefined;
-    const others = [...(replay.control?.tests ?? [])].filter(([, { file }]) => stage.others.includes(file));
+    const others = [...replay.control.tests].filter(([, { file }]) => stage.others.includes(file));
     for (const [key, test] of others) this.reported.set(key, test);
     return run;
   }
@@ -60,7 +61,7 @@ export class OldTests {
     present: PresentTest[],
     isSuspect: (test: TestRun) => Promise<boolean>,
   ): Promise<void> {
-    const apart = await this.replay.checkOfFiles(files);
+    const apart = await this.replay.labForFiles(files);
     if (!apart) return;
     const candidate = this.replay.change.candidate.files;
     const isKept = files.some((file) => candidate.has(file));
@@ -71,29 +72,49 @@ export class OldTests {
   }
 
   private async run(
-    check: RunCheck,
+    lab: Lab,
     isSuspect: (test: TestRun) => Promise<boolean>,
     made?: RunResult,
   ): Promise<void> {
-    const attempt = async (only?: TestRun[]): Promise<RunResult | undefined> => {
-      const run = await this.budget.run(PROGRESS, this.files, { only }, check);
-      this.isCutShort ||= !run;
-      return run;
-    };
-    const first = made ?? (await attempt());
+    const first = made ?? (await this.budget.run(PROGRESS, this.files, {}, lab));
     const tests = [...(first?.tests.values() ?? [])].filter(({ key }) => !this.reported.has(key));
     for (const test of tests) this.reported.set(test.key, test);
     const suspects: TestRun[] = [];
     for (const test of tests) {
-      const isFair = test.key !== COMMAND_KEY || this.replay.control?.tests.has(COMMAND_KEY);
+      const isFair = test.key !== COMMAND_KEY || this.replay.control.tests.has(COMMAND_KEY);
       if (isFair && (test.outcome === 'failed' || test.outcome === 'unfinished') && (await isSuspect(test)))
         suspects.push(test);
     }
-    // Alone, a test that another's failure dragged down passes.
-    for (const group of suspects.length > RERUN_ALONE ? [suspects] : suspects.map((test) => [test])) {
-      const again = await attempt(group);
-      const seen = again && observe(group, again);
-      this.failing.push(...group.filter(({ key }) => hasFailed(seen?.get(key) ?? { outcome: 'missing' })));
-    }
+    const results =
+      first && (await this.budget.contrast(PROGRESS, { tests: suspects, there: this.files, first }, lab));
+    this.isCutShort ||= !results;
+    this.failing.push(...suspects.filter(({ key }) => results?.get(key)?.kind === 'fails'));
   }
+}
+
+/** The candidate with the base's test side. */
+export async function withOldTests({
+  store,
+  snapshot,
+  base,
+  rules,
+  split,
+  candidate,
+  supports,
+}: Replay): Promise<FileSet> {
+  const sides = split.flatMap(({ path, side }) =>
+    side === 'test' || side === 'production' ? [[path, side] as const] : [],
+  );
+  const overrides = Object.fromEntries(
+    sides.filter(([path]) => !supports.some((each) => each.sides?.mayHoldBothSides?.(path))),
+  );
+  const files = new Map(
+    (await splitChange(store, snapshot.commit, base.commit, { ...rules, overrides })).files,
+  );
+  // New files that the command names stay, since it would not start without them.
+  for (const { path, status } of split) {
+    const entry = status === 'added' && rules.commandFiles?.has(path) && candidate.get(path);
+    if (entry) files.set(path, entry);
+  }
+  return files;
 }

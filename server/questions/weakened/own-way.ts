@@ -1,10 +1,9 @@
 // The base's own tests, run in the base's own way, where a change touches how tests are run.
 import type { Tree } from '../../change/tree';
-import { hasFailed, observe } from '../../lab/observe';
-import type { RunResult, TestRun } from '../../lab/results';
+import type { Budget } from '../../lab/budget';
+import type { TestRun } from '../../lab/results';
 import { log } from '../../platform/log';
 import type { FileSet } from '../../project/store';
-import type { Budget } from '../budget';
 import { joinedLine, TestCommandFinder } from '../commands';
 import type { ReviewContext } from '../context';
 
@@ -36,7 +35,7 @@ interface OwnWay {
   isSuspect(test: TestRun): Promise<boolean>;
 }
 
-/** The tests that pass on the base and fail twice on the change. Nothing when the budget ran out. */
+/** The tests that pass on the base and fail with the change. Returns undefined if the budget ran out. */
 export async function testsBrokenInOwnWay(
   replay: ReviewContext,
   budget: Budget,
@@ -47,22 +46,16 @@ export async function testsBrokenInOwnWay(
     await linesIn(replay.change.candidate, replay),
   ];
   const isNeeded = line !== present || (way.editsSupport && usual !== way.command);
-  const check = isNeeded && line !== '' ? await replay.checkOfLine(line) : undefined;
+  const check = isNeeded && line !== '' ? await replay.labForLine(line) : undefined;
   if (!check) return [];
   log('review', `The change touches how tests are run. The base runs them by: ${replay.redact(line)}`);
-  const run = (files: FileSet, only?: TestRun[]): Promise<RunResult | undefined> =>
-    budget.run(PROGRESS, files, { only, deadline: Infinity }, check);
-
-  const first = await run(way.files);
+  const options = { deadline: Infinity };
+  const first = await budget.run(PROGRESS, way.files, options, check);
   const suspects: TestRun[] = [];
   for (const test of first?.tests.values() ?? [])
     if (test.outcome === 'failed' && (await way.isSuspect(test))) suspects.push(test);
   if (!first || suspects.length === 0) return first && [];
-  const [onBase, again] = [await run(way.base.files, suspects), await run(way.files, suspects)];
-  if (!onBase || !again) return undefined;
-  const [earlier, later] = [observe(suspects, onBase), observe(suspects, again)];
-  return suspects.filter(
-    ({ key }) =>
-      earlier.get(key)?.outcome === 'passed' && hasFailed(later.get(key) ?? { outcome: 'missing' }),
-  );
+  const comparison = { tests: suspects, there: way.files, here: way.base.files, first, options };
+  const results = await budget.contrast(PROGRESS, comparison, check);
+  return results && suspects.filter(({ key }) => results.get(key)?.kind === 'fails');
 }

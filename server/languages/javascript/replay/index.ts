@@ -1,6 +1,7 @@
 import path from 'node:path';
+import type { ReplaySupport } from '../../../lab/language';
 import { readText } from '../../../platform/files';
-import { assetPath, toPosix } from '../../../platform/paths';
+import { assetPath, toPosix, relativeInside } from '../../../platform/paths';
 import { keptPartOf } from '../../../shell/probe-variables';
 import { programName } from '../../../shell/wrappers';
 import { ava } from '../runners/ava';
@@ -12,11 +13,10 @@ import { nodeTest } from '../runners/node-test';
 import { playwright } from '../runners/playwright';
 import { tap } from '../runners/tap';
 import { vitest } from '../runners/vitest';
-import type { ReplaySupport } from '../../../lab/language';
 import { buildStep, commandFor, projectCommand } from './commands';
 import { findTests } from './definitions';
 import { explain } from './failures';
-import { doubts, isGenerated, linkPackagesAbove } from './installed';
+import { doubts, isGenerated, linkPackagesAbove, packagesAbove } from './installed';
 import { mayHoldBothSides, mergeTestSide } from './merge';
 import { movedPackageMap } from './plug-and-play';
 import { testSideReason } from './sides';
@@ -88,6 +88,12 @@ export const javascript: ReplaySupport = {
         WIREIT_CACHE: 'none',
       });
     },
+    installations: ({ root, projectRoot, env }) => [
+      ...packagesAbove(projectRoot),
+      ...(env.NODE_PATH?.split(path.delimiter) ?? []).filter(
+        (folder) => relativeInside(root, folder) === undefined,
+      ),
+    ],
     leaks: ({ scratch }) => readText(path.join(scratch, 'node-leaks'))?.split('\n').filter(Boolean) ?? [],
   },
 };

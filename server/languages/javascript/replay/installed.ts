@@ -32,11 +32,15 @@ export function linkPackagesAbove({ root, projectRoot }: RunSetup): void {
   const link = path.join(path.dirname(root), 'node_modules');
   if (link === root) return;
   remove(link);
-  for (let folder = projectRoot; folder !== path.dirname(folder);) {
-    folder = path.dirname(folder);
-    const packages = path.join(folder, 'node_modules');
-    if (statsOf(packages)) return linkTo(packages, link, packages);
-  }
+  const [packages] = packagesAbove(projectRoot);
+  if (packages) linkTo(packages, link, packages);
+}
+
+/** The `node_modules` folders above the project, nearest first. */
+export function packagesAbove(folder: string): string[] {
+  const parent = path.dirname(folder);
+  const packages = path.join(parent, 'node_modules');
+  return parent === folder ? [] : [...(statsOf(packages) ? [packages] : []), ...packagesAbove(parent)];
 }
 
 /** The files by which a load of the package shows. */

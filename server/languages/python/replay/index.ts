@@ -9,7 +9,7 @@ import { explain } from './failures';
 import { INTERPRETER } from './invocation';
 import { borrowing, holdsPaths, isGenerated, isUnaffected } from './layout';
 import { settleManagers } from './managers';
-import { installProbe, leaks } from './probe';
+import { installations, installProbe, leaks } from './probe';
 import { doubts } from './requirements';
 import { mayHoldBothSides, mergeTestSide, testSideReason } from './sides';
 import { unblock } from './unblock';
@@ -33,5 +33,6 @@ export const python: ReplaySupport = {
       installProbe(run);
     },
     leaks,
+    installations,
   },
 };

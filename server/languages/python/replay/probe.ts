@@ -112,3 +112,14 @@ export function leaks({ scratch, projectRoot, files }: RunSetup): string[] {
     : [];
   return [...read, ...compiled.map((file) => path.join(projectRoot, file))];
 }
+
+/** The folders on the import path of the run's Python processes, as they started. */
+export function installations({ scratch, root, projectRoot }: RunSetup): string[] {
+  const folders = new Set(readText(path.join(scratch, 'python-paths'))?.split('\n').filter(Boolean));
+  // The standard library holds site-packages, which is listed by itself.
+  return [...folders].filter(
+    (folder) =>
+      !/[\\/](python[\d.]+t?|Lib)$/.test(folder) &&
+      [scratch, root, projectRoot].every((own) => relativeInside(own, folder) === undefined),
+  );
+}

@@ -2,8 +2,8 @@ import { changesProduction } from '../../change/split';
 import { treeOf } from '../../change/tree';
 import { COMMAND_KEY, headline, type RunResult, type TestRun } from '../../lab/results';
 import type { ReplayReport, TestVerdict } from '../../protocol/replay';
-import type { FinishedReplay } from '../../questions/verdict/follow-up';
-import { judgeCheck } from '../../questions/verdict/judge';
+import type { ReviewContext } from '../context';
+import { judgeCheck } from './judge';
 
 const hasPassed = ({ candidate }: TestVerdict): boolean => candidate?.outcome === 'passed';
 
@@ -15,11 +15,11 @@ export const hasWorked = ({ tests }: ReplayReport): boolean =>
   tests.some((test) => hasPassed(test) || test.verdict === 'failing' || test.verdict === 'flaky');
 
 /** The keys of the failing tests that the base, as it was committed, does not pass either. */
-async function failedOnBase(failing: TestRun[], run: RunResult, replay: FinishedReplay): Promise<string[]> {
+async function failedOnBase(failing: TestRun[], run: RunResult, replay: ReviewContext): Promise<string[]> {
   const failed = [...run.tests.values()].filter(
     ({ outcome }) => outcome === 'failed' || outcome === 'unfinished',
   );
-  const gone = failed.filter(({ key }) => !replay.control?.tests.has(key));
+  const gone = failed.filter(({ key }) => !replay.control.tests.has(key));
   // A base that misses a package which the change dropped says nothing, so its old tests get the benefit of the doubt.
   const isSilent = passedNothing(run);
   const written = replay.definitionsIn(treeOf(replay.store, await replay.store.files(replay.base.commit)));
@@ -43,17 +43,14 @@ async function failedOnBase(failing: TestRun[], run: RunResult, replay: Finished
  * For a command that nobody gave. What fails on the untouched base too may be the command's doing or the machine's, so
  * it is inconclusive, and no failure of the change.
  */
-export async function withoutOldFailures(
-  report: ReplayReport,
-  replay: FinishedReplay,
-): Promise<ReplayReport> {
+export async function withoutOldFailures(report: ReplayReport, replay: ReviewContext): Promise<ReplayReport> {
   const failing = report.tests.filter(
     ({ verdict, base }) => verdict === 'failing' && base?.outcome !== 'passed',
   );
   if (failing.length === 0) return report;
-  replay.onProgress?.('Running the check on the base as it was committed');
-  const run = await replay.run(await replay.store.files(replay.base.commit), { deadline: replay.deadline });
-  const failingNow = [...(replay.control?.tests.values() ?? [])].filter(
+  const progress = 'Running the check on the base as it was committed';
+  const run = await replay.lab.observe(await replay.store.files(replay.base.commit), { progress });
+  const failingNow = [...replay.control.tests.values()].filter(
     ({ outcome }) => outcome !== 'passed' && outcome !== 'skipped',
   );
   const old = new Set(await failedOnBase(failingNow, run, replay));

@@ -1,8 +1,8 @@
-import { languageOf, loadAll, supportFor } from '../change/language';
-import type { Change } from '../change/tree';
-import { escapeRegExp } from '../platform/text';
-import type { Failure, Missing, ReplayLanguage } from './language';
-import { headline } from './results';
+import { languageOf, loadAll, supportFor } from '../../change/language';
+import type { Change } from '../../change/tree';
+import { escapeRegExp } from '../../platform/text';
+import type { Failure, Missing, ReplayLanguage } from '../../lab/language';
+import { headline } from '../../lab/results';
 
 /** Why a test fails on another state than the candidate. Only `behaviour` can be evidence. */
 export type FailureCause =

@@ -1,22 +1,17 @@
+import { Definitions } from '../../change/definitions';
 import { supportFor } from '../../change/language';
+import type { Change } from '../../change/tree';
+import type { Contrast } from '../../lab/contrast/comparison';
+import type { ReplayLanguage } from '../../lab/language';
+import type { TestRun } from '../../lab/results';
 import type { SideResult } from '../../protocol/replay';
-import { causeOf } from '../causes';
-import type { TestRun } from '../results';
-import type { SettleContext } from './context';
+import { causeOf } from './causes';
 
-/** The result, on another state, of a test that passes on the candidate. */
-export type SettledResult = SideResult &
-  (
-    | { kind: 'passes'; /** It failed at first, but only after another test had. */ dragged?: boolean }
-    | { kind: 'fails' }
-    | { kind: 'new-api'; missing?: string }
-    | { kind: 'flaky' }
-    | { kind: 'unfair'; /** A clause with the cause and the next step. */ why: string }
-  );
-
-export type SettledResults = Map<string, SettledResult>;
-
-type ChangeContext = Pick<SettleContext, 'change' | 'definitions'>;
+interface ChangeContext {
+  /** Its `base` is the state on which the test ran: the real base, or a known fix. */
+  change: Change;
+  definitions: Definitions<ReplayLanguage>;
+}
 
 const NEVER_REPORTED =
   'it was never reported there. If its name or its existence depends on the changed code, give it a fixed name';
@@ -28,12 +23,12 @@ async function sourceOf(test: TestRun, { definitions }: ChangeContext): Promise<
   return test.file ? undefined : test.titles[0];
 }
 
-/** What one observation means, before any rerun. */
+/** What a test's result on the base or a known fix means, before any rerun. */
 export async function interpret(
   test: TestRun,
   { outcome, message }: SideResult,
   context: ChangeContext,
-): Promise<SettledResult> {
+): Promise<Contrast> {
   if (outcome === 'passed') return { kind: 'passes', outcome };
   if (outcome === 'hung') return { kind: 'fails', outcome, message };
   if (outcome === 'skipped') return { kind: 'unfair', outcome, why: SKIPPED };

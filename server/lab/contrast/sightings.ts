@@ -1,14 +1,14 @@
 import type { SideResult } from '../../protocol/replay';
 import { observe } from '../observe';
 import type { RunResult, TestRun } from '../results';
-import type { SettleContext } from './context';
+import type { ContrastContext } from './comparison';
 
 /** What one run showed of a test, and whether an earlier failure of the same run could have caused it. */
-export interface Observation extends SideResult {
+export interface Sighting extends SideResult {
   afterFailure: boolean;
 }
 
-export type Observations = Map<string, Observation>;
+export type Sightings = Map<string, Sighting>;
 
 export function isParentOf(parent: TestRun, child: TestRun): boolean {
   return (
@@ -18,11 +18,9 @@ export function isParentOf(parent: TestRun, child: TestRun): boolean {
   );
 }
 
-export function observationsIn(run: RunResult, tests: TestRun[], { supports }: SettleContext): Observations {
-  const sharing = supports.flatMap(({ runners }) => runners).filter(({ sharesProcess }) => sharesProcess);
+export function sightingsIn(run: RunResult, tests: TestRun[], { sharesProcess }: ContrastContext): Sightings {
   // Tests in one process can drag each other down.
-  const processOf = (test: TestRun): string =>
-    sharing.some(({ name }) => name === test.runner) ? '' : test.file;
+  const processOf = (test: TestRun): string => (sharesProcess(test.runner) ? '' : test.file);
   const failures = [...run.tests.values()].filter(({ outcome }) => outcome === 'failed');
   const firstFailures = new Map(failures.reverse().map((test) => [processOf(test), test]));
   const seen = observe(tests, run);

@@ -1,0 +1,122 @@
+import type { Definitions } from '../../change/definitions';
+import { treeOf, type Change } from '../../change/tree';
+import { contrast } from '../../lab/contrast';
+import type { Contrasts } from '../../lab/contrast/comparison';
+import { SCHEMA } from '../../lab/derived';
+import type { Lab, ObserveOptions } from '../../lab/lab';
+import type { Doubt, ReplayLanguage } from '../../lab/language';
+import { observe } from '../../lab/observe';
+import type { Replay } from '../../lab/prepare';
+import type { RunResult, TestRun } from '../../lab/results';
+import type { LoadError } from '../../lab/runners/runner';
+import { withTexts, type FileSet } from '../../project/store';
+import type { SideRuns } from './facts';
+import { interpret } from './interpret';
+
+const PASSED_BEFORE =
+  'it passed on this very code in an earlier run of yours, so something outside the project has changed since, such as a database that a later run migrated. Reset that, and replay';
+const MAY_BE_MIGRATED =
+  'the change alters a schema and the tests use a service, whose data may already have the new schema. Add a test of the new behaviour, or let the tests make their own database';
+
+/** Finds what the tests that pass with the change do on the base, and on a known fix. */
+export class OtherSide {
+  constructor(
+    private readonly replay: Replay,
+    private readonly lab: Lab,
+    private readonly definitions: Definitions<ReplayLanguage>,
+    private readonly tests: TestRun[],
+  ) {}
+
+  async onBase(control: RunResult, doubts: Doubt[]): Promise<SideRuns> {
+    const { change } = this.replay;
+    if (change.production.length === 0) {
+      const results: Contrasts = new Map(
+        this.tests.map(({ key }) => [key, { kind: 'passes', outcome: 'passed' }]),
+      );
+      return { first: control, results };
+    }
+    const watched = doubts.flatMap(({ files }) => files);
+    const runs = await this.compare(change, { watched, progress: 'Running the check on the base' });
+    await this.discountOutsideState(runs);
+    return runs;
+  }
+
+  /** The change's `base` is the known fix. */
+  onKnownFix(change: Change): Promise<SideRuns> {
+    return this.compare(change, { progress: 'Running the check on the known fix' });
+  }
+
+  private async compare(change: Change, options: ObserveOptions): Promise<SideRuns> {
+    const { lab, tests, definitions } = this;
+    const there = change.base.files;
+    let first = await lab.observe(there, options);
+    const results = await contrast(lab, {
+      ...{ tests, there, here: change.candidate.files, first, options },
+      explain: (test, result) => interpret(test, result, { change, definitions }),
+      isUntouched: (test) => this.isUntouched(test),
+      unblock: (errors, files) => this.unblock(errors, files),
+    });
+    // If a rerun contradicted the stored run, a new one has taken its place.
+    if (first.isRecalled) first = await lab.observe(there, options);
+    return { first, results };
+  }
+
+  private async unblock(errors: LoadError[], blocked: FileSet): Promise<FileSet> {
+    let files = blocked;
+    for (const error of errors) {
+      for (const { failures } of this.replay.supports) {
+        const edits = await failures?.unblock?.(error, treeOf(this.replay.store, files));
+        if (edits?.size) files = withTexts(files, edits);
+      }
+    }
+    return files;
+  }
+
+  private async isUntouched(test: TestRun): Promise<boolean> {
+    const { store, base, split } = this.replay;
+    if (!split.some((file) => file.path === test.file)) return true;
+    const source = await this.definitions.sourceOf(test);
+    const earlier = await store.text(await store.files(base.commit), test.file);
+    return source !== undefined && earlier?.replaceAll('\r\n', '\n').includes(source) === true;
+  }
+
+  /** An old test may fail on the base only because a run with the change has left its state outside the project. */
+  private async discountOutsideState({ first, results }: SideRuns): Promise<void> {
+    const { change, grants, opensLoopback } = this.replay;
+    const suspects: TestRun[] = [];
+    for (const test of this.tests)
+      if (test.runner && results.get(test.key)?.kind === 'fails' && (await this.isUntouched(test)))
+        suspects.push(test);
+    if (suspects.length === 0) return;
+
+    const withoutFiles = first.writtenOutside;
+    const progress = 'Running the old tests on the base without the files that earlier runs left';
+    const clean =
+      withoutFiles.length > 0
+        ? observe(
+            suspects,
+            await this.lab.observe(change.base.files, { only: suspects, withoutFiles, progress }),
+          )
+        : undefined;
+    const mayBeMigrated =
+      (grants?.length || opensLoopback) && change.production.some((file) => SCHEMA.test(file));
+    const why = (await this.passedOnBaseBefore()) ? PASSED_BEFORE : mayBeMigrated && MAY_BE_MIGRATED;
+    for (const { key } of suspects) {
+      const result = results.get(key);
+      if (clean?.get(key)?.outcome === 'passed') results.set(key, { kind: 'passes', outcome: 'passed' });
+      else if (why && result) results.set(key, { ...result, kind: 'unfair', why });
+    }
+  }
+
+  /** Whether the user's own last run of this check on the base passed. Only tests that use no changed helper count. */
+  private async passedOnBaseBefore(): Promise<boolean> {
+    const { store, base, request, split } = this.replay;
+    if (
+      !request.earlierRuns?.length ||
+      split.some(({ side, status }) => side === 'test' && status !== 'added')
+    )
+      return false;
+    const tree = (await store.git(['rev-parse', `${base.commit}^{tree}`])).trim();
+    return request.earlierRuns.find((run) => run.tree === tree)?.passed === true;
+  }
+}
