@@ -1,37 +1,40 @@
-const SAMPLE = /(^|\/)(examples?|_examples|samples?|bench(es|marks?)?)\/|\.bench\.\w+$/;
-const NOT_OUR_OWN =
-  /(^|\/)(vendor|vendored|third[_-]?party|node_modules|dist|templates?)\/|\.(min\.js|d\.[cm]?ts|pb\.go)$|_pb2(_grpc)?\.py$/;
-const GENERATED = /@generated|\bDO NOT EDIT\b|\b(auto-?|automatically )generated\b/i;
+// The kinds of file that usually need no test, by their paths.
+import { DOCUMENT, isProse } from './sides';
 
-const TOOLING = [
-  /(^|\/)((Docker|Container|Jenkins|Vagrant|Proc|Earth|Brew)file[\w.-]*|[\w.-]+\.(dockerfile|nix|mk|cmake|tf)|(docker-)?compose[\w.-]*\.ya?ml)$/,
-  /(^|\/)((GNU)?[mM]akefile|[jJ]ustfile|Taskfile\.\w+|CMakeLists\.txt|meson\.build|pom\.xml|[\w.]*\.gradle(\.kts)?|gradle\.properties|(gradlew|mvnw)(\.\w+)?)$/,
-  /(^|\/)((nox|gulp|Grunt)file\.\w+|(tox|mypy|pytest)\.ini|setup\.(py|cfg)|MANIFEST\.in|[jt]sconfig[\w.-]*\.json|(renovate|biome|knip|turbo|nx|lerna|typedoc)\.json\w?)$/,
-  /(^|\/)((rustfmt|clippy|deny|ruff|cliff|release|mise|netlify|Cross|_?typos)\.toml|rust-toolchain(\.toml)?|(codecov|mkdocs|appveyor|azure-pipelines|lefthook|pnpm-workspace)\.ya?ml|CITATION\.cff)$/,
+const BUILD_SETTINGS =
+  /(^|\/)((GNU)?[mM]akefile|[jJ]ustfile|Taskfile\.\w+|CMakeLists\.txt|meson\.build|pom\.xml|[\w.]*\.gradle(\.kts)?|gradle\.properties|(gradlew|mvnw)(\.\w+)?|[\w.-]+\.(mk|cmake)|(tox|mypy|pytest)\.ini|setup\.(py|cfg)|MANIFEST\.in|[jt]sconfig[\w.-]*\.json|rust-toolchain(\.toml)?)$/;
+const PACKAGE_LIST =
+  /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|bun\.lockb|[^/]+\.lock(file)?|go\.(mod|sum|work)|(requirements|constraints)[\w./-]*\.(txt|in))$/;
+const TOOLS = [
+  /(^|\/)((Docker|Container|Jenkins|Vagrant|Proc|Earth|Brew)file[\w.-]*|[\w.-]+\.(dockerfile|nix|tf)|(docker-)?compose[\w.-]*\.ya?ml)$/,
+  /(^|\/)((nox|gulp|Grunt)file\.\w+|(renovate|biome|knip|turbo|nx|lerna|typedoc)\.json\w?|(rustfmt|clippy|ruff)\.toml|CITATION\.cff)$/,
   /^((packages|apps)\/[^/]+\/)?[\w.-]+\.(config|conf)\.([cm]?[jt]s|json)$/,
   /^(scripts?|tools|hack|ci|docker|deploy|helm|k8s|gradle|fuzz|completions)\/|(^|\/)\.[^/]/,
 ];
+const SAMPLE = /(^|\/)(examples?|_examples|samples?|bench(es|marks?)?)\/|\.(bench|stories)\.\w+$/;
+const BUILD_OUTPUT = /(^|\/)dist\/|\.min\.js$/;
+const ROOT_SETTINGS = /^([^/]+\.(ya?ml|toml|txt)|[A-Z_-]+)$/;
+export const ASSET =
+  /\.(css|s[ac]ss|less|styl|svg|png|jpe?g|gif|webp|avif|ico|bmp|woff2?|[ot]tf|eot|mp[34]|wav|ogg|webm|pdf|pot?|mo|\d)$/i;
 
-// A replay borrows the installed packages, so no test can be evidence for a change of their versions.
-const PACKAGE_LIST =
-  /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|bun\.lockb|[^/]+\.lock(file)?|go\.(mod|sum|work)|(requirements|constraints)[\w./-]*\.(txt|in))$/;
-
+/** A replay uses the installed packages on both sides, so no test can be evidence for a change to these. */
 export const isPackageList = (file: string): boolean => PACKAGE_LIST.test(file);
 
-/** Containers, CI, build scripts and the settings of tools, which the product's tests don't load. */
-export const isTooling = (file: string): boolean => TOOLING.some((pattern) => pattern.test(file));
+/** The tools that build the project and start its tests read these. That a run has read one says nothing about the tests. */
+export const isBuildSettings = (file: string): boolean => BUILD_SETTINGS.test(file);
 
-/** A package may well be called `com.example`. */
-const withoutPackage = (file: string): string => file.replace(/\/main\/java\/.*/, '');
+const isTool = (file: string): boolean => TOOLS.some((pattern) => pattern.test(file));
 
-export const isSample = (file: string): boolean => SAMPLE.test(withoutPackage(file));
+/** Whether the file may decide how the tests are built or run. */
+export const isTooling = (file: string): boolean => isBuildSettings(file) || isTool(file);
 
-/** False for generated and vendored code, samples and benchmarks, which no test is expected to back. */
-export function isHandWritten(file: string, text: string): boolean {
-  return !isSample(file) && !mayBeBuilt(file) && !GENERATED.test(text.slice(0, 1000));
-}
-
-/** By its place or name. */
-export function mayBeBuilt(file: string): boolean {
-  return NOT_OUR_OWN.test(withoutPackage(file));
+/** Why the file is probably not part of the product. `isOwned` is true for a language's source files and manifests. */
+export function inertByName(file: string, isOwned: boolean): string | undefined {
+  if (isProse(file) || DOCUMENT.test(file) || /^docs?\//.test(file)) return 'documentation or housekeeping';
+  if (isBuildSettings(file) || isPackageList(file)) return undefined;
+  if (isTool(file) || (ROOT_SETTINGS.test(file) && !isOwned)) return 'a tool or its settings';
+  // A Java package may well be called `com.example`.
+  if (SAMPLE.test(file.replace(/\/main\/java\/.*/, ''))) return 'a sample or a benchmark';
+  if (BUILD_OUTPUT.test(file)) return 'build output';
+  return ASSET.test(file) ? 'a style sheet or an asset' : undefined;
 }

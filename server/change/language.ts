@@ -52,6 +52,8 @@ export interface ChangeSupport {
 export interface ChangeLanguage<Support extends ChangeSupport = ChangeSupport> {
   /** Whether this is one of its source files or manifests. */
   owns(file: string): boolean;
+  /** The Tree-sitter grammar of one of its source files. */
+  grammarFor?(file: string): string | undefined;
   replay(): Promise<Support>;
 }
 

@@ -3,27 +3,26 @@ import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { log } from '../platform/log';
 import { globMatcher, type Config } from '../project/config';
+import type { ObjectStore } from '../project/store';
 import type { ChangedFile } from '../protocol/replay';
-import { isPackageList, isSample, isTooling } from './files';
-import { essentialRows, isVersionBump, usedImports, withoutReleases } from './hunks/inert';
+import { isBuildSettings, isPackageList } from './files';
+import { essentialRows, isVersionBump, isVersionBumpInText, usedImports } from './hunks/inert';
 import { changesBetween, meaningOfRows, tokensOf, type RowChange } from './hunks/rows';
 import { isInert } from './hunks/wiring';
 import { removedNames, usesAny } from './removed-api';
 import { CLASS, functionsLackingIn, inlineTestsIn } from './source/functions';
-import type { SourceParser } from './source/parser';
+import { SourceParser } from './source/parser';
 import type { Node, ParsedFile } from './source/tree';
-import { changesProduction } from './split';
-import type { Change } from './tree';
+import { changesProduction, splitChange, type SplitRules } from './split';
+import { treeOf, type Change } from './tree';
 
 type Trees = Pick<Change, 'base' | 'candidate'>;
 
-const ASSET =
-  /\.(css|s[ac]ss|less|styl|svg|png|jpe?g|gif|webp|avif|ico|bmp|woff2?|[ot]tf|eot|mp[34]|wav|ogg|webm|pdf|pot?|mo|mkd|mdown|pod|tex|\d)$/i;
 const TYPES = /\.(d\.[cm]?ts|pyi)$|(^|\/)py\.typed$/;
 
 type Table = Record<string, unknown>;
 
-/** The files that an entry leads to, each with its conditions. Declarations of types load no code. */
+/** The files that an entry point resolves to, each with its conditions. Type declarations are left out. */
 function targetsOf(entry: unknown, route = ''): string[] {
   if (typeof entry !== 'object' || !entry)
     return TYPES.test(String(entry)) ? [] : [`${route} ${JSON.stringify(entry)}`];
@@ -59,7 +58,7 @@ function onlyRemoves({ removed, added }: RowChange): boolean {
   return tokensOf(added).every((token) => isInert(token) && left.includes(token.text));
 }
 
-/** Whether these tokens are whole functions or classes that are gone. Without an override, its callers get other code. */
+/** Whether these tokens are whole functions or classes that were removed. Removing an override changes behaviour. */
 function areGoneDefinitions(tokens: Node[], base: ParsedFile, source: ParsedFile): boolean {
   const classes = base.nodes.filter(
     (node) => node.isNamed && CLASS.test(node.type) && tokens.includes(node.tokens[0] ?? node),
@@ -82,7 +81,7 @@ async function removesTests({ base, candidate }: Trees, changes: ChangedFile[]):
   return false;
 }
 
-/** The reason for each such file. */
+/** Maps each file whose change needs no test to the reason. */
 export async function filesWithNothingToProve(
   parser: SourceParser,
   trees: Trees,
@@ -90,7 +89,9 @@ export async function filesWithNothingToProve(
   config: Config,
 ): Promise<Map<string, string>> {
   const isNamedProduction = globMatcher(config.production);
-  const production = changes.filter(changesProduction).map((change) => change.path);
+  const production = changes
+    .filter((each) => changesProduction(each) || each.mayBeRead)
+    .map(({ path }) => path);
   let gone: Promise<Set<string>> | undefined;
   const removedWithTests = async (): Promise<Set<string>> =>
     (await removesTests(trees, changes)) ? removedNames(parser, { ...trees, production }) : new Set();
@@ -115,8 +116,8 @@ export async function filesWithNothingToProve(
   async function reasonFor(file: string): Promise<string | undefined> {
     if (isPackageList(file)) return 'a list of dependencies';
     if (!isNamedProduction(file)) {
-      if (isTooling(file) || isSample(file)) return 'tooling, samples or benchmarks';
-      if (ASSET.test(file) || TYPES.test(file)) return 'styles, assets or types';
+      if (isBuildSettings(file)) return 'build settings';
+      if (TYPES.test(file)) return 'types';
     }
     const [was, is] = [trees.base.files.get(file), trees.candidate.files.get(file)];
     if (!is) return 'removed code';
@@ -125,9 +126,7 @@ export async function filesWithNothingToProve(
     if (keepsEntryPoints(file, [before, after])) return 'package settings';
     const [base, source] = [await parser.parse(file, before), await parser.parse(file, after)];
     if (source && (base || !was)) return reasonInCode(base, source);
-    return before !== undefined && before !== after && withoutReleases(before) === withoutReleases(after)
-      ? 'a version number'
-      : undefined;
+    return before !== undefined && isVersionBumpInText(before, after) ? 'a version number' : undefined;
   }
 
   const reasons = new Map<string, string>();
@@ -137,4 +136,23 @@ export async function filesWithNothingToProve(
     log('review', `${file} ${reason ? `leaves nothing to prove: ${reason}` : 'needs a test'}.`);
   }
   return reasons;
+}
+
+/** The files that differ between two commits. A production file whose change needs no test counts as `other`. */
+export async function changesToProve(
+  store: ObjectStore,
+  earlier: string,
+  later: string,
+  rules: SplitRules,
+): Promise<ChangedFile[]> {
+  const { changes } = await splitChange(store, earlier, later, rules);
+  const [before, after] = await Promise.all([store.files(earlier), store.files(later)]);
+  const trees = { base: treeOf(store, before), candidate: treeOf(store, after) };
+  const parser = new SourceParser(rules.languages);
+  const reasons = await filesWithNothingToProve(parser, trees, changes, rules.config);
+  return changes.map((change) => {
+    const why = reasons.get(change.path);
+    const side = change.side === 'both' ? 'test' : 'other';
+    return why ? { ...change, side, why, mayBeRead: undefined } : change;
+  });
 }

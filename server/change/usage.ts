@@ -1,29 +1,60 @@
+// Reads, from a line of source code, whether it refers to a file.
 import path from 'node:path';
 import { escapeRegExp } from '../platform/text';
-import { entriesOf } from '../project/git';
-import type { ObjectStore } from '../project/store';
+import { ASSET } from './files';
 import { isProse } from './sides';
 
-const NO_PART_OF_THE_PRODUCT = /(^|\/)(scripts|tools|context\w*|examples?)\/|\.(stories|context)\./;
-
-async function filesMatching(store: ObjectStore, commit: string, pattern: string): Promise<string[]> {
-  // In a partial clone git stops, with status 128, at the first file that it lacks.
-  const hits = await store.git(['grep', '-l', '-z', '-I', '-E', '-e', pattern, commit], { accept: [1, 128] });
-  const files = entriesOf(hits).map((hit) => hit.slice(commit.length + 1));
-  return files.filter((file) => !isProse(file) && !NO_PART_OF_THE_PRODUCT.test(file));
+/** A line of a source file. */
+export interface Mention {
+  file: string;
+  text: string;
 }
 
-/** The files that seem to import this file by its folder and name, in any language. */
-export function importersOf(store: ObjectStore, commit: string, file: string): Promise<string[]> {
-  const { dir, name } = path.posix.parse(file);
-  const folder = escapeRegExp(path.posix.basename(dir));
-  const member = /^(index|__init__|mod)$/.test(name)
-    ? `[/.]${folder}['" ]`
-    : `${folder}([/.]| import .*)${escapeRegExp(name)}([^[:alnum:]_-]|$)`;
-  return filesMatching(store, commit, `(import|from|require|include)[ (].*${member}`);
+const QUOTE = '["\'`]';
+/** Part of a path in a string. With a blank or a colon, the string is a sentence or a URL. */
+const PATH = '[^\\s"\'`:]*';
+const IMPORT = /^\s*(import|from)\s|^\s*\/\/go:embed\s/;
+
+/** The words to search the code for: the file's name, with and without its ending, and its nearest and top folders. */
+export function wordsFor(file: string): string[] {
+  const { dir, base, name } = path.posix.parse(file);
+  const folders = dir.split('/');
+  return [...new Set([base, name, folders[0] ?? '', folders.at(-1) ?? ''])].filter(Boolean);
 }
 
-/** The files that spell out this file's name. */
-export function mentionersOf(store: ObjectStore, commit: string, file: string): Promise<string[]> {
-  return filesMatching(store, commit, `["'/]${escapeRegExp(path.posix.basename(file))}["']`);
+/** Comments, the README as a Rust crate's documentation, and a bundler's import of an asset put nothing under test. */
+function isIdle({ text }: Mention, file: string): boolean {
+  if (/^\s*(\/\/(?!go:embed)|\/?\*|# )|\bdoc *= *include_str/.test(text)) return true;
+  return ASSET.test(file) && /^\s*import\s|\brequire\(/.test(text);
+}
+
+/** Whether the line imports this very file, or spells out its folder and name. */
+export function usesFile(mention: Mention, file: string): boolean {
+  const { dir, base, name } = path.posix.parse(file);
+  const [folder, whole, stem] = [path.posix.basename(dir), base, name].map(escapeRegExp);
+  const isBeside = path.posix.dirname(mention.file) === path.posix.dirname(file);
+  const module = /^(index|__init__|mod)$/.test(name)
+    ? `[/. ]${folder}(['" ]|$)`
+    : `\\b${folder}([/.]| import .*\\b)${stem}(?![\\w/-])`;
+  // Many programs write a README.md of their own, so that name alone does not point to the project's.
+  const patterns = dir
+    ? [
+        `${QUOTE}(${PATH}/)?${folder}["'\`/, +]+${whole}${QUOTE}`,
+        ...(isProse(file) ? [] : [`\\b(import|from|require|include)(?=[ (]).*${module}`]),
+        ...(isBeside ? [`${QUOTE}\\.?/(${stem}|${whole})${QUOTE}`] : []),
+      ]
+    : isProse(file)
+      ? []
+      : [`${QUOTE}(${PATH}/)?${whole}${QUOTE}`, `${QUOTE}(\\.\\.?/)+${stem}${QUOTE}`];
+  return !isIdle(mention, file) && patterns.some((pattern) => new RegExp(pattern).test(mention.text));
+}
+
+/** Whether the line has a path or an import with one of these words, from which the file's path might be put together. */
+export function mayUseFile(mention: Mention, file: string, words = wordsFor(file)): boolean {
+  const word = `(${words.map(escapeRegExp).join('|')})`;
+  const inString = `${QUOTE}(${PATH}/)?${word}(/${PATH})?${QUOTE}`;
+  const inImport = `[\\s.]${word}(?![\\w-])`;
+  const { text } = mention;
+  const isNamed = new RegExp(inString).test(text) || (IMPORT.test(text) && new RegExp(inImport).test(text));
+  return isNamed && !isIdle(mention, file);
 }

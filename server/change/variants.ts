@@ -25,7 +25,7 @@ function editing(
 }
 
 /** The candidate with these hunks taken back. */
-export const undone = (hunks: FileEdits[]): Variant => ({ kind: 'undo', edits: hunks });
+export const undoing = (hunks: FileEdits[]): Variant => ({ kind: 'undo', edits: hunks });
 
 /** Each function returns at once, with nothing or with the zero value of its type. */
 export const emptied = (functions: NamedFunction[]): Variant =>

@@ -1,23 +1,57 @@
 import path from 'node:path';
-import { statsOf } from '../platform/files';
+import { mentionsIn } from '../change/classify';
+import { mayUseFile } from '../change/usage';
+import { LANGUAGES } from '../languages';
+import { parseJson, readText, statsOf, writeAtomically } from '../platform/files';
 import { shortHash } from '../platform/text';
 import { isDotenv, readSettingsFile } from '../project/private-files';
 import { takeSnapshot, type Snapshot } from '../project/snapshot';
-import type { ObjectStore } from '../project/store';
-import { isProse, testFolderOf } from '../change/sides';
+import type { FileEntry, ObjectStore } from '../project/store';
+import { isProse, NOTICE, testFolderOf } from '../change/sides';
 import { startCleanUpIfDue } from './clean-up';
 
 export interface CodeState {
   snapshot: Snapshot;
-  /** The same for two trees that differ in prose alone, so that editing a README makes no verdict stale. */
+  /** The same for two trees that differ only in prose that no code names, so that editing a README outdates no verdict. */
   code: string;
 }
 
-const mayAffectTests = (file: string): boolean => !isProse(file) || testFolderOf(file) !== undefined;
+const NAMED_PROSE_VERSION = 1;
 
+const isProseOnly = (file: string): boolean => isProse(file) && testFolderOf(file) === undefined;
+
+const hashOf = (files: [string, FileEntry][]): string =>
+  shortHash(files.map(([file, { mode, oid }]) => `${mode} ${oid} ${file}`).join('\0'));
+
+/** The word by which code would reach this prose: its own name, or that of its top folder. */
+const wordFor = (file: string): string =>
+  NOTICE.test(file) || !/^(docs?|\.\w+)\//.test(file) ? path.posix.basename(file) : file.replace(/\/.*/, '');
+
+/** Those of the words that the code has in a path. The last answer is stored, because the search reads every file. */
+async function namedByCode(
+  store: ObjectStore,
+  commit: string,
+  code: string,
+  words: string[],
+): Promise<string[]> {
+  const file = path.join(store.repository.stateDir, 'named-prose.json');
+  const key = shortHash([code, ...words].join('\0'));
+  const last = parseJson(readText(file)) as { v?: number; key?: string; named?: string[] } | undefined;
+  if (last?.v === NAMED_PROSE_VERSION && last.key === key && last.named) return last.named;
+  const mentions = await mentionsIn(store, commit, LANGUAGES, words);
+  const named = words.filter((word) => mentions.some((line) => mayUseFile(line, word, [word])));
+  writeAtomically(file, JSON.stringify({ v: NAMED_PROSE_VERSION, key, named }));
+  return named;
+}
+
+/** A hash of every file that tests may read. That is all but the prose that no code names. */
 export async function codeOfCommit(store: ObjectStore, commit: string): Promise<string> {
-  const files = [...(await store.files(commit))].filter(([file]) => mayAffectTests(file));
-  return shortHash(files.map(([file, { mode, oid }]) => `${mode} ${oid} ${file}`).join('\0'));
+  const files = [...(await store.files(commit))];
+  const code = hashOf(files.filter(([file]) => !isProseOnly(file)));
+  const words = new Set(files.flatMap(([file]) => (isProseOnly(file) ? wordFor(file) : [])));
+  const named = words.size > 0 ? await namedByCode(store, commit, code, [...words]) : [];
+  if (named.length === 0) return code;
+  return hashOf(files.filter(([file]) => !isProseOnly(file) || named.includes(wordFor(file))));
 }
 
 /** No snapshot holds the user's settings, but an edit to them outdates results as an edit to the code does. */
@@ -27,7 +61,7 @@ function settingsOf(root: string, { privateFiles = [], unstored }: Snapshot): st
     ...unstored.filter((file) => !file.endsWith('/') && isDotenv(file)),
   ]);
   return [...files]
-    .filter(mayAffectTests)
+    .filter((file) => !isProseOnly(file))
     .sort()
     .flatMap((file) => [file, readSettingsFile(root, file) ?? `${statsOf(path.join(root, file))?.mtimeMs}`]);
 }

@@ -1,3 +1,4 @@
+import QuickLRU from 'quick-lru';
 import type { Ledger } from '../ledger/ledger';
 import type { CheckFacts } from '../ledger/records';
 import { UserError } from '../platform/errors';
@@ -17,14 +18,15 @@ function runnableLine(line: string): string {
 
 /** The Bash line and the environment of each check. They are whole in memory only; the ledger gets them less secrets. */
 export class RunSetups {
-  private readonly held = new Map<string, { line: string; env: NodeJS.ProcessEnv }>();
+  private readonly held = new QuickLRU<string, { line: string; env: NodeJS.ProcessEnv }>({
+    maxSize: HELD_IN_MEMORY,
+  });
 
   constructor(private readonly ledger: Ledger) {}
 
   /** For a process that did not see the run itself. */
   hold(id: string, line: string, env: NodeJS.ProcessEnv): void {
     this.held.set(id, { line, env });
-    for (const old of [...this.held.keys()].slice(0, -HELD_IN_MEMORY)) this.held.delete(old);
   }
 
   save(id: string, { line }: RecognisedRun, { env = process.env, terminal }: Run): void {

@@ -1,5 +1,6 @@
 import { mkdirSync, watch, type FSWatcher } from 'node:fs';
 import path from 'node:path';
+import { isLastChangeOwn } from '../change/base';
 import { Ledger } from '../ledger/ledger';
 import type { CheckFacts } from '../ledger/records';
 import { messageOf } from '../platform/errors';
@@ -11,6 +12,7 @@ import { ObjectStore } from '../project/store';
 import type { Account } from '../protocol/account';
 import type { CheckSummary } from '../protocol/checks';
 import type { ReplayReport } from '../protocol/replay';
+import { presentCode } from './account/base';
 import { AccountReader } from './account/reader';
 import { codeOfCommit, currentCode, type CodeState } from './code-state';
 import { isOrphan, isPending, isUnaskedScript, progressOf, ReplayQueue, type Job } from './queue';
@@ -39,7 +41,7 @@ const ORPHANS_RESUMED_WITHIN = 3600_000;
 const CHECKS_CONSIDERED = 200;
 
 export interface ServiceOptions extends Pick<Job, 'examine' | 'onReport'> {
-  /** HEAD when the window opened. A check of that very tree is listed, and replayed only on request. */
+  /** HEAD when the window opened. A check of that tree is replayed unasked only if its last change was committed here. */
   openedAt?: string;
 }
 
@@ -144,7 +146,8 @@ export class CheckService {
     const unchangedSince = taskBase?.commit ?? this.options.openedAt;
     const isUnchanged =
       unchangedSince !== undefined &&
-      (await codeOfCommit(store, now.snapshot.commit)) === (await codeOfCommit(store, unchangedSince));
+      (await codeOfCommit(store, now.snapshot.commit)) === (await codeOfCommit(store, unchangedSince)) &&
+      (taskBase !== undefined || !(await isLastChangeOwn(presentCode(store, now))));
     const withheld = withoutReplay(
       recognised,
       { ...run, duration: seen.duration },

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
-import { defaultBase, namedCommit } from '../change/base';
+import { findBase, namedCommit } from '../change/base';
 import { loadAll } from '../change/language';
 import { splitChange, type SplitRules } from '../change/split';
 import { type Change, treeOf } from '../change/tree';
@@ -202,7 +202,7 @@ export async function prepareReplay(request: ReplayRequest): Promise<Replay> {
     typeof choice === 'string' ? namedCommit(store, choice, snapshot) : choice;
   const [unwatched, base, gold] = await Promise.all([
     findUnwatched(store, candidate, snapshot),
-    request.base === undefined ? defaultBase(store, snapshot, rules) : choose(request.base),
+    request.base === undefined ? findBase({ store, snapshot, rules }) : choose(request.base),
     request.gold === undefined ? undefined : choose(request.gold),
   ]);
   const states = { store, snapshot, candidate, base };

@@ -2,7 +2,9 @@ import path from 'node:path';
 import { requestForTest } from '../agents/feedback';
 import { changesProduction } from '../change/split';
 import { accountOf, checkOfReport } from '../checks/account';
-import { Bases } from '../checks/account/base';
+import { latestOrHead, relabelled } from '../change/base';
+import { presentCode } from '../checks/account/base';
+import { readConfig } from '../project/config';
 import { currentCode } from '../checks/code-state';
 import { decide } from '../checks/gate/decision';
 import { changedDependencies } from '../checks/gate/dependencies';
@@ -13,7 +15,6 @@ import { commandForTestAt, projectTestCommand, recentCommits } from '../checks/s
 import { clearSandboxes } from '../lab/sandbox/project-cache';
 import { UserError } from '../platform/errors';
 import { readText } from '../platform/files';
-import { readConfig } from '../project/config';
 import { ObjectStore } from '../project/store';
 import type { ShownReport } from '../protocol/account';
 import type { CommitChoice, ReplayTarget } from '../protocol/messages';
@@ -134,14 +135,16 @@ async function shownReport({ service, present }: OpenProject, id: string): Promi
   const store = service.newStore();
   const now = await currentCode(store);
   const shown = await service.accounts.withChangedTests(store, report).catch(() => report);
-  return { ...shown, base: await new Bases(store, {}, now).shown(report.base) };
+  return { ...shown, base: await relabelled(store, now.snapshot.head, report.base) };
 }
 
 async function commitChoices({ service, repository }: OpenProject): Promise<CommitChoice[]> {
   const store = service.newStore();
   const now = await currentCode(store);
-  const bases = new Bases(store, readConfig(repository.root), now);
-  const [commits, usual] = await Promise.all([recentCommits(repository.root), bases.usual()]);
+  const [commits, usual] = await Promise.all([
+    recentCommits(repository.root),
+    latestOrHead(presentCode(store, now)),
+  ]);
   // The usual base is the newest commit whose production code is not the working tree's.
   const at = commits.findIndex(({ commit }) => commit === usual.commit);
   return commits.map((each, index) => ({

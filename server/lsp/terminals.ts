@@ -1,3 +1,4 @@
+import QuickLRU from 'quick-lru';
 import path from 'node:path';
 import { withVariables } from '../checks/toolchain';
 import { LANGUAGES } from '../languages';
@@ -45,12 +46,12 @@ function afterSetting([program, ...args]: string[], env: NodeJS.ProcessEnv): Nod
 /** The best that is known of each terminal's environment, for a command whose own process could not be read. */
 export class Terminals {
   /** `isExact`: it was read from a process, and only checks have run since. */
-  private readonly known = new Map<number | undefined, { env: NodeJS.ProcessEnv; isExact: boolean }>();
+  private readonly known = new QuickLRU<number | undefined, { env: NodeJS.ProcessEnv; isExact: boolean }>({
+    maxSize: MOST_TERMINALS,
+  });
 
   private remember(terminal: number | undefined, env: NodeJS.ProcessEnv, isExact: boolean): void {
-    this.known.delete(terminal);
     this.known.set(terminal, { env, isExact });
-    for (const old of [...this.known.keys()].slice(0, -MOST_TERMINALS)) this.known.delete(old);
   }
 
   private lastOf({ processId, variables }: CommandStart, place?: Surroundings): NodeJS.ProcessEnv {

@@ -37,6 +37,10 @@ export interface ChangedFile {
   /** `both`: split by key or syntax. `other`: prose and the like, which stays with production but is no change to prove. */
   side: Side | 'both' | 'other';
   why: string;
+  /** It is `other` by its name, but the code names it or its folder. It becomes production if the tests read it. */
+  mayBeRead?: boolean;
+  /** The base marks it as generated or vendored, so it gets no findings. */
+  isGenerated?: boolean;
 }
 
 export interface BaseChoice {
@@ -45,6 +49,8 @@ export interface BaseChoice {
   /** Short, for titles: `HEAD`, `a1b2c3d Fix the parser`, `the start of the task`. */
   label: string;
   why: string;
+  /** Which change starts at this base. Absent for a commit that the user named. */
+  scope?: 'uncommitted' | 'last-commit' | 'branch' | 'task';
 }
 
 /**

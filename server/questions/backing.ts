@@ -1,15 +1,14 @@
 // Whether a test that fails without the change depends on what the changed code does.
 import type { Hunk } from '../change/hunks/hunks';
-import type { FileEdits } from '../change/hunks/mutants';
 import { outermostFunction } from '../change/hunks/role';
-import { crashing, returning, type TextEdit } from '../change/hunks/stubs';
 import { isInert } from '../change/hunks/wiring';
 import { shownName, type NamedFunction } from '../change/source/functions';
 import { isDeclaration, isName } from '../change/source/names';
 import { isBlock, returnsIn } from '../change/source/statements';
 import { isTestFile } from '../change/split';
+import { emptied, throwing, undoing, withWrongResults, type Variant } from '../change/variants';
 import type { TestRun } from '../lab/results';
-import { entriesOf } from '../project/git';
+import { filesWithWords } from '../project/name-index';
 import type { TestVerdict } from '../protocol/replay';
 import type { ReviewContext } from './context';
 import type { Experiments } from './experiments';
@@ -32,8 +31,6 @@ const givesValue = ({ node, body }: NamedFunction): boolean =>
   !isBlock(body) ||
   node.child('return_type') !== undefined ||
   returnsIn(node).some(({ named }) => named.length > 0);
-const editing = (fns: NamedFunction[], edit: (fn: NamedFunction) => TextEdit[]): FileEdits[] =>
-  fns.map((fn) => ({ file: fn.node.source.file, edits: edit(fn) }));
 
 /** A test backs nothing only when a run shows it passing without the new behaviour. In doubt its verdict stands. */
 export class BackingJudge {
@@ -119,25 +116,24 @@ export class BackingJudge {
     for (const test of tests) if (!this.results.has(test)) this.results.set(test, { backs: true });
   }
 
-  private passing(edits: FileEdits[], tests: TestRun[] = []): Promise<TestRun[] | undefined> {
-    return this.experiments.passingWith(edits, tests, PROGRESS);
+  private passing(variant: Variant, tests: TestRun[] = []): Promise<TestRun[] | undefined> {
+    return this.experiments.passingWith(variant, tests, PROGRESS);
   }
 
   /** Refutes the tests that pass with `undone` taken back and `stubbed` giving wrong results. False if that can't run. */
   private async tryWrongVersions(tests: TestRun[], undone: Hunk[], stubbed: Hunk[]): Promise<boolean> {
     const fns = functionsOf(stubbed.filter((hunk) => !this.facts.isUnreached(hunk)));
-    const versions = new Map(fns.map((fn) => [fn, fn.node.source.rules.wrongVersions(fn)]));
-    const version = (at: number): FileEdits[] => [
-      ...undone,
-      ...editing(fns, (fn) => versions.get(fn)?.[at] ?? versions.get(fn)?.at(-1) ?? []),
-    ];
+    const version = (at: number): Variant => ({
+      kind: 'wrong-result',
+      edits: [...undone, ...withWrongResults(fns, at).edits],
+    });
     const names = fns.slice(0, 3).map(shownName).join(', ');
     const reason = names
       ? `It still passes when ${names} ${fns.length > 1 ? 'give' : 'gives'} a wrong result.`
       : 'It needs only the new names or text, and passes without the new behaviour.';
     let open = await this.passing(version(0), tests);
     if (!open) return false;
-    const count = Math.max(2, ...[...versions.values()].map(({ length }) => length));
+    const count = Math.max(2, ...fns.map((fn) => fn.node.source.rules.wrongVersions(fn).length));
     for (let at = 1; at < count && open.length > 0; at += 1) {
       const passing: TestRun[] | undefined = fns.length > 0 ? await this.passing(version(at), open) : open;
       if (!passing) return false;
@@ -182,8 +178,8 @@ export class BackingJudge {
     if (users && fns.length + named.length > 0) {
       const rest = undone.filter((hunk) => !hunk.fn && !named.includes(hunk));
       let idle: TestRun[] | undefined = open;
-      for (const edits of [editing(fns, (fn) => returning(fn)), editing(fns, crashing), rest])
-        idle = await this.passing(edits, idle);
+      for (const variant of [emptied(fns), throwing(fns), undoing(rest)])
+        idle = await this.passing(variant, idle);
       this.refute(
         idle ?? [],
         'It looks at the source, a signature or a constant, and never runs the changed code.',
@@ -196,9 +192,7 @@ export class BackingJudge {
   private async usersOf(constants: string[]): Promise<NamedFunction[] | undefined> {
     if (constants.length === 0) return [];
     const { store, snapshot, parser, change, rules } = this.replay;
-    const patterns = constants.flatMap((name) => ['-e', name]);
-    const hits = await store.git(['grep', '-lzIwF', ...patterns, snapshot.commit], { accept: [1] });
-    const files = entriesOf(hits).map((hit) => hit.slice(snapshot.commit.length + 1));
+    const files = await filesWithWords(store, snapshot.commit, constants);
     if (files.length > MOST_FILES_USING_A_CONSTANT) return undefined;
     const users: (NamedFunction | undefined)[] = [];
     for (const file of files) {

@@ -88,7 +88,7 @@ export async function examineChange(
 ): Promise<ExaminedChange> {
   const { store, base, snapshot, config, split, parser, control } = replay;
   const { languages } = parser;
-  const hunks = await findHunks(parser, replay.change, config);
+  const hunks = await findHunks(parser, replay.change, config, replay.split);
   const usual = Math.max(USUAL_BUDGET.time, Math.round(USUAL_BUDGET.runs * control.duration));
   const budget = new Budget(replay.lab, options.budget ?? usual);
   const mayAlterCode = replay.barrier !== undefined || !replay.request.isUnasked;

@@ -1,5 +1,6 @@
 import type { Hunk } from '../change/hunks/hunks';
-import { groupsFor, mutantWithout, type FileEdits } from '../change/hunks/mutants';
+import { groupsFor } from '../change/hunks/groups';
+import { filesOf, undoing, type Variant } from '../change/variants';
 import type { Budget } from '../lab/budget';
 import { hasFailed, observe } from '../lab/observe';
 import { headline, type TestRun } from '../lab/results';
@@ -51,11 +52,10 @@ export class Experiments {
   }
 
   /** Those of the tests that pass with these edits. Nothing when that does not compile, or the budget is spent. */
-  async passingWith(edits: FileEdits[], tests: TestRun[], progress: string): Promise<TestRun[] | undefined> {
-    const own = edits.filter((each) => each.edits?.length !== 0);
-    if (own.length === 0 || tests.length === 0) return tests;
+  async passingWith(variant: Variant, tests: TestRun[], progress: string): Promise<TestRun[] | undefined> {
+    if (variant.edits.every(({ edits }) => edits?.length === 0) || tests.length === 0) return tests;
     const only = tests.length < this.tests.length ? tests : undefined;
-    const run = await this.budget.run(progress, await mutantWithout(own, this.replay.change), {
+    const run = await this.budget.run(progress, await filesOf(variant, this.replay.change), {
       only,
       mayBeWarm: true,
     });
@@ -71,7 +71,7 @@ export class Experiments {
   private async run(undone: Hunk[], tests: TestRun[], progress: string): Promise<UndoResult | undefined> {
     const { change } = this.replay;
     const results = await this.budget.contrast(progress, {
-      ...{ tests, there: await mutantWithout(undone, change), here: change.candidate.files },
+      ...{ tests, there: await filesOf(undoing(undone), change), here: change.candidate.files },
       options: { only: tests.length < this.tests.length ? tests : undefined, mayBeWarm: true },
       isSteady: (test) => backsChange(this.verdictOf(test)?.verdict ?? 'guard'),
       explain: (test, result) =>

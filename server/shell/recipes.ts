@@ -1,4 +1,6 @@
 import path from 'node:path';
+import type { Piece } from '../formats/lines';
+import { expanderFor, rulesIn, rulesReached, type MakeRule } from '../formats/make';
 import { classifyLine, isTestScript, type ClassifiedStep, type ClassifyContext } from './classify';
 import { flagValue } from './flags';
 import { readProjectFile } from './package-scripts';
@@ -6,18 +8,6 @@ import { replaceSteps } from './rewrite';
 import { onlyReads, roleOfTarget } from './roles';
 import { stepsOf, textOf, type ShellStep } from './steps';
 import { programName } from './wrappers';
-
-/** One command line of a recipe, without the `@` or `-` before it. */
-interface RecipeLine {
-  start: number;
-  text: string;
-}
-
-interface RecipeRule {
-  targets: string[];
-  prerequisites: string[];
-  lines: RecipeLine[];
-}
 
 const FILE_NAMES = {
   make: ['GNUmakefile', 'makefile', 'Makefile'],
@@ -32,57 +22,15 @@ const toolOf = ([program]: string[]): 'make' | 'just' | undefined =>
 
 export const runsRecipes = (argv: string[]): boolean => toolOf(argv) !== undefined;
 
-/** Replaces the variables that the file sets to plain text. It is for telling what a step is, never for running it. */
-function expanderFor(text: string): (text: string) => string {
-  const settings = text.matchAll(/^(?:export +)?(\w+)[ \t]*[:?]{0,2}=[ \t]*"?([^#\n"]*)/gm);
-  const values = new Map([
-    ['MAKE', 'make'],
-    ...[...settings].map(([, name = '', value = '']) => [name, value.trim()] as const),
-  ]);
-  const expand = (part: string, depth = 0): string =>
-    part.replace(/\$[({](\w+)[)}]|\{\{ *(\w+) *\}\}/g, (whole, make?: string, just?: string) => {
-      const value = values.get(make ?? just ?? '');
-      return value === undefined || depth > 4 ? whole : expand(value, depth + 1);
-    });
-  return expand;
-}
-
-function rulesIn(text: string, tool: 'make' | 'just', expand: (text: string) => string): RecipeRule[] {
-  const rules: RecipeRule[] = [];
-  const words = (list: string): string[] => expand(list).match(/[^\s\\|]+/g) ?? [];
-  let rule: RecipeRule | undefined;
-  for (const { 0: line, index } of text.matchAll(/^(?:.*\\\r?\n)*.*/gm)) {
-    const indent = (tool === 'make' ? /^\t[\s@+-]*/ : /^[ \t][\s@-]*/).exec(line)?.[0];
-    const head =
-      indent === undefined ? /^@?([^:=#\n]+)::?(?![:=])([^;#]*)(;[\s@+-]*)?/.exec(line) : undefined;
-    if (head)
-      rules.push((rule = { targets: words(head[1] ?? ''), prerequisites: words(head[2] ?? ''), lines: [] }));
-    const skipped = indent ?? (head?.[3] === undefined ? undefined : head[0]);
-    if (skipped !== undefined)
-      rule?.lines.push({ start: index + skipped.length, text: line.slice(skipped.length) });
-    else if (!head && /^(define\b|[^#]*=)/.test(line)) rule = undefined;
-  }
-  return rules;
-}
-
-function rulesReached(rules: RecipeRule[], goals: string[]): RecipeRule[] {
-  const first = rules.flatMap(({ targets }) => targets).find((target) => !target.startsWith('.')) ?? '';
-  const wanted = new Set(goals.length > 0 ? goals : [first]);
-  for (const target of wanted)
-    for (const rule of rules)
-      if (rule.targets.includes(target)) rule.prerequisites.forEach((each) => wanted.add(each));
-  return rules.filter(({ targets }) => targets.some((target) => wanted.has(target)));
-}
-
 /** A step as typed, and what it is once the file's variables are filled in. */
 interface RecipeStep {
-  line: RecipeLine;
+  line: Piece;
   typed: ShellStep;
   meant: ClassifiedStep[];
 }
 
 async function stepsIn(
-  rule: RecipeRule,
+  rule: MakeRule,
   expand: (text: string) => string,
   context: ClassifyContext,
 ): Promise<RecipeStep[]> {
@@ -104,7 +52,7 @@ const has = ({ meant }: RecipeStep, roles: ClassifiedStep['role'][]): boolean =>
   meant.some(({ role }) => roles.includes(role));
 
 /** As in a package script: what reaches outward, and a script that follows the tests, which only reports. */
-function droppedOf(rule: RecipeRule, steps: RecipeStep[]): RecipeStep[] {
+function droppedOf(rule: MakeRule, steps: RecipeStep[]): RecipeStep[] {
   const isOutwardTarget = (target: string): boolean =>
     OUTWARD_TARGET.test(target) && roleOfTarget(target) === 'outward';
   if (rule.targets.every(isOutwardTarget)) return steps;
@@ -145,7 +93,7 @@ export async function planRecipes(
     const text = await readProjectFile(file, context);
     if (text === undefined) continue;
     const expand = expanderFor(text);
-    const rules = rulesIn(text, tool, expand);
+    const rules = rulesIn(text, tool);
     const goals = argv.slice(1).filter((arg) => rules.some(({ targets }) => targets.includes(arg)));
     const steps: RecipeStep[] = [];
     const dropped = new Set<RecipeStep>();

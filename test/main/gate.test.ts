@@ -7,9 +7,10 @@ import { describe, expect, test } from 'vitest';
 import { CheckService } from '../../server/checks/service';
 import { HALF_CHECK, halfProject } from '../support/half-project';
 import { parse as parseYaml } from 'yaml';
-import { gateBase } from '../../server/checks/gate/base';
+import { findBase } from '../../server/change/base';
 import { gateMarkdown } from '../../server/checks/gate/markdown';
-import { changesToProve } from '../../server/checks/gate/substance';
+import { changesToProve } from '../../server/change/nothing-to-prove';
+import { LANGUAGES } from '../../server/languages';
 import { openRepository } from '../../server/project/repository';
 import { takeSnapshot } from '../../server/project/snapshot';
 import { ObjectStore } from '../../server/project/store';
@@ -18,6 +19,8 @@ import type { ReplayReport } from '../../server/protocol/replay';
 import { agentProject, BUGGY, FAILING_TEST, FIX, HOLLOW_TEST, REAL_TEST } from '../support/agent-project';
 import { scratchRepository, writeFiles } from '../support/scratch';
 import { fingerprint } from '../support/untouched';
+
+const RULES = { languages: LANGUAGES, config: {} };
 
 describe('probative check', () => {
   test("on a branch, runs the project's script on all its commits, and status then knows", async () => {
@@ -299,7 +302,7 @@ test('only a change that a test could notice is left to prove', async () => {
   project.write(side(1));
   const store = new ObjectStore(await openRepository(project.root));
   const { head, commit } = await takeSnapshot(store);
-  const left = (await changesToProve(store, head, commit, {})).filter(
+  const left = (await changesToProve(store, head, commit, RULES)).filter(
     (change) => change.side === 'production',
   );
   expect(left.map(({ path }) => path)).toEqual([
@@ -325,9 +328,11 @@ describe('the base', () => {
     const folder = project.sh(`set -e; ${HISTORY}; ${script}; pwd`).trim().split('\n').at(-1) ?? '';
     const store = new ObjectStore(await openRepository(folder));
     const snapshot = await takeSnapshot(store);
-    writeFiles(project.scratch, { 'event.json': JSON.stringify({ before: env.BEFORE }) });
+    writeFiles(project.scratch, {
+      'event.json': JSON.stringify({ before: env.BEFORE, merge_group: { base_sha: env.QUEUED_ON } }),
+    });
     const job = { GITHUB_SHA: snapshot.head, GITHUB_EVENT_PATH: `${project.scratch}/event.json`, ...env };
-    const { commit } = await gateBase(store, snapshot, ref, job);
+    const { commit } = await findBase({ store, snapshot, rules: RULES }, { ref, branch: { env: job } });
     return project.sh(`git log -1 --format=%s ${commit}`).trim();
   }
 
@@ -342,6 +347,7 @@ describe('the base', () => {
     ['main with commits to push', 'two', `${clone('')}; commit five; commit six`],
     ['an old commit of main', 'base', 'git checkout -q one'],
     ['a push to main', 'base', 'git tag root one~', { BEFORE: 'root' }],
+    ['an entry of a merge queue', 'three', 'git checkout -qb queue four', { QUEUED_ON: 'three' }],
     ['a first push', 'one', 'true', { BEFORE: '0'.repeat(40) }],
     ['a pull request', 'one', `${clone('')}; git checkout -q --detach origin/topic`, pullRequest],
     [
@@ -358,6 +364,12 @@ describe('the base', () => {
     ],
   ])('of %s is commit "%s"', async (_name, expected, script, env, ref) => {
     expect(await baseAfter(script, env, ref)).toBe(expected);
+  });
+
+  test('is refused in a job that has checked out the target in place of the pull request', async () => {
+    const job = { ...pullRequest, GITHUB_EVENT_NAME: 'pull_request_target' };
+    await expect(baseAfter('true', job)).rejects.toThrow('has not checked out the pull request');
+    expect(await baseAfter('git checkout -q four', { ...job, GITHUB_SHA: 'other' })).toBe('one');
   });
 
   test.each([

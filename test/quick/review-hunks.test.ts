@@ -2,7 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { LANGUAGES } from '../../server/languages';
 import { textEntry } from '../../server/project/store';
 import { findHunks } from '../../server/change/hunks/hunks';
-import { groupsFor, mutantWithout } from '../../server/change/hunks/mutants';
+import { filesOf, undoing } from '../../server/change/variants';
+import { groupsFor } from '../../server/change/hunks/groups';
 import { SourceParser } from '../../server/change/source/parser';
 
 function treeOf(file: string, text: string) {
@@ -11,7 +12,7 @@ function treeOf(file: string, text: string) {
 
 async function hunksOf(file: string, before: string, after: string) {
   const change = { root: '', base: treeOf(file, before), candidate: treeOf(file, after), production: [file] };
-  return { change, hunks: await findHunks(new SourceParser(LANGUAGES), change, {}) };
+  return { change, hunks: await findHunks(new SourceParser(LANGUAGES), change, {}, []) };
 }
 
 /** Each hunk that is examined, with the file as it is without that hunk, less the lines that are commented out. */
@@ -22,7 +23,7 @@ async function examine(file: string, before: string, after: string) {
       .filter(({ isWiring }) => !isWiring)
       .map(async (hunk) => ({
         place: `${hunk.kind} ${hunk.line}-${hunk.endLine}`,
-        without: (await mutantWithout(groupsFor([hunk], hunks)[0], change))
+        without: (await filesOf(undoing(groupsFor([hunk], hunks)[0]), change))
           .get(file)
           ?.text?.replace(/^(\/\/|#) .*\n?/gm, ''),
       })),

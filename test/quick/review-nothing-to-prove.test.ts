@@ -35,9 +35,10 @@ test.each([
   ['a.py', 'if (a and b):\n    f((a * b) + c)\n', 'if a and b:\n    f(a * b + c)\n'],
   ['a.go', 'package a\nvar x = (a * b) + c\n', 'package a\nvar x = a*b + c\n'],
   ['a.rs', 'fn f() -> i32 {\n    (a * b) + c\n}\n', 'fn f() -> i32 {\n    a * b + c\n}\n'],
-  ['GUIDE.mkd', 'a', 'b'],
-  ['Dockerfile', 'FROM a', 'FROM b'],
-  ['src/site.css', 'a { color: red }', 'a { color: blue }'],
+  ['a.ts', "export const VERSION: string = '1.0.0';\n", "export const VERSION: string = '1.1.0-rc.1';\n"],
+  ['a.rs', 'const VERSION: &str = "1.0.0";\n', 'const VERSION: &str = "1.1.0";\n'],
+  ['app/manifest.json', '{\n  "version": "1.0.0",\n  "a": 1\n}', '{\n  "version": "1.0.1",\n  "a": 1\n}'],
+  ['a.js', 'f(q);\n', 'logger.info(`size ${q.length}`, q.id);\nf(q);\n'],
   ['package.json', '{"main":"a.js"}', '{"main":"a.js","funding":"x"}'],
 ])('%s leaves nothing to prove: %s', async (file, before, after) => {
   expect(await needsTest(file, before, after)).toBe(false);
@@ -59,12 +60,24 @@ test.each([
   ['a.py', 'x = (a < b) < c\n', 'x = a < b < c\n'],
   ['a.py', 'x = (-a) ** 2\n', 'x = -a ** 2\n'],
   ['a.c', 'int x = TWICE((a + b));\n', 'int x = TWICE(a + b);\n'],
+  ['a.js', "exports.ok = (v) => gte(v, '18.0.0');\n", "exports.ok = (v) => gte(v, '99.0.0');\n"],
+  ['a.js', "const OLDEST = '18.0.0';\n", "const OLDEST = '99.0.0';\n"],
+  [
+    'a.py',
+    'def f(a):\n    version = 1\n    return version\n',
+    'def f(a):\n    version = 2\n    return version\n',
+  ],
+  ['app/limits.json', '{\n  "oldest": "1.0.0"\n}', '{\n  "oldest": "9.0.0"\n}'],
+  ['a.js', 'f(q);\n', 'logger.info(q.pop());\nf(q);\n'],
+  ['a.js', 'f(n);\n', 'logger.info(`${n++}`);\nf(n);\n'],
+  ['a.js', 'f(q);\n', 'if (q.pop()) logger.info(q);\nf(q);\n'],
+  ['a.rs', 'fn f() {\n    g(q);\n}\n', 'fn f() {\n    info!("{}", q.pop());\n    g(q);\n}\n'],
   ['page.html', '<a>', '<b>'],
 ])('%s needs a test: %s', async (file, before, after) => {
   expect(await needsTest(file, before, after)).toBe(true);
 });
 
-test('a tool needs a test once probative.json calls it production', async () => {
-  expect(await needsTest('scripts/a.js', 'f(1);', 'f(2);')).toBe(false);
-  expect(await needsTest('scripts/a.js', 'f(1);', 'f(2);', { production: ['scripts'] })).toBe(true);
+test('build settings need a test once probative.json calls them production', async () => {
+  expect(await needsTest('setup.py', 'f(1)', 'f(2)')).toBe(false);
+  expect(await needsTest('setup.py', 'f(1)', 'f(2)', { production: ['setup.py'] })).toBe(true);
 });

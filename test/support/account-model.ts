@@ -90,7 +90,10 @@ export class AccountModel {
   /** Gives whether it passed. A failed suite is replayed once a subset passes on the same code. */
   run(kind: 'suite' | 'subset') {
     const passed = kind === 'subset' || passes(this.code);
-    const base = passed && !same(this.code, this.openedAt) ? this.base() : undefined;
+    const base =
+      passed && (!same(this.code, this.openedAt) || this.base() !== this.code.factor)
+        ? this.base()
+        : undefined;
     this.facts.push({ code: this.code, head: this.head, base, isSuite: kind === 'suite', isAsked: false });
     return passed;
   }

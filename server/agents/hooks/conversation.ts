@@ -1,14 +1,13 @@
+import { changesToProve } from '../../change/nothing-to-prove';
+import { taskBase, type TaskStart } from '../../change/base/task';
 import { CheckService } from '../../checks/service';
-import { noteActiveTask } from '../../checks/account/base';
+import { noteActiveTask, rulesOf } from '../../checks/account/base';
 import type { CodeState } from '../../checks/code-state';
-import { changesToProve } from '../../checks/gate/substance';
 import type { Check } from '../../ledger/records';
-import { readConfig } from '../../project/config';
 import type { Repository } from '../../project/repository';
 import { ObjectStore } from '../../project/store';
 import type { Account, DeclaredRefactor } from '../../protocol/account';
 import type { BaseChoice, ChangedFile } from '../../protocol/replay';
-import { arrivalSince, type HeadAtStart } from './arrivals';
 
 const CHECKS_CONSIDERED = 200;
 
@@ -20,10 +19,7 @@ export interface Mark {
   at: number;
 }
 
-export interface Task {
-  /** Absent when the hooks were connected after its prompt. */
-  base?: BaseChoice;
-  head?: HeadAtStart;
+export interface Task extends TaskStart {
   mark?: Mark;
   refactor?: DeclaredRefactor;
   /** It was held for want of evidence, which happens once a task. */
@@ -85,7 +81,7 @@ export class Conversation {
   }
 
   changesBetween(earlier: string, later: string): Promise<ChangedFile[]> {
-    return changesToProve(this.store, earlier, later, readConfig(this.repository.root));
+    return changesToProve(this.store, earlier, later, rulesOf(this.store));
   }
 
   /** Its own and the user's. Another agent's checks speak of another task. */
@@ -95,15 +91,8 @@ export class Conversation {
       .filter(({ session = this.id }) => session === this.id);
   }
 
-  /** Where the task began, unless a checkout or a pull has since brought code that is not the agent's. */
-  async base(): Promise<BaseChoice | undefined> {
-    const { base, head } = this.task;
-    const commit = head && (await arrivalSince(this.repository.root, head));
-    const why = 'It was checked out or pulled during the task.';
-    if (commit) return { commit, label: commit.slice(0, 7), why };
-    if (!base || base.commit === head?.commit || (await this.store.resolve(base.commit))) return base;
-    const lost = 'It was HEAD when the task began. The snapshot of that moment is damaged or too old.';
-    return head && { commit: head.commit, label: head.commit.slice(0, 7), why: lost };
+  base(): Promise<BaseChoice | undefined> {
+    return taskBase(this.store, this.task);
   }
 
   account(now: CodeState, base: BaseChoice | undefined): Promise<Account> {

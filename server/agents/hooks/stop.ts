@@ -141,7 +141,7 @@ export async function onStop(
   const hasArrived = base?.commit !== conversation.task.base?.commit;
   conversation.updateTask({
     // A verdict that is still to come is owed at the next stop.
-    mark: mayHold && account.state === 'replaying' ? mark : markOf(conversation, now),
+    mark: mayHold && account.state === 'replaying' ? mark : await markOf(conversation, now),
     wasBacked: account.state === 'backed' && !text,
     wasAskedForEvidence:
       account.state !== 'backed' && (wasAskedForEvidence || (asksEvidence && Boolean(text))),

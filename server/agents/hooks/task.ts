@@ -1,41 +1,37 @@
 // When an agent's task begins and ends.
 import { currentCode, type CodeState } from '../../checks/code-state';
-import { currentBranch } from '../../checks/gate/base';
+import { currentBranch } from '../../change/base';
+import { taskStartAt } from '../../change/base/task';
 import type { DeclaredRefactor } from '../../protocol/account';
-import type { BaseChoice } from '../../protocol/replay';
 import { changesProduction } from '../../change/split';
 import { SIGNATURE } from '../feedback';
-import { headMoves } from './arrivals';
 import type { Conversation, Mark, Task } from './conversation';
 
 const ASKS_FOR_REFACTOR = /^\s*(please\s+)?refactor\b/i;
 const ASKS_FOR_BEHAVIOUR = /\b(fix|bug|add|implement|feature|support)\b/i;
 const LONGEST_REASON = 200;
 
-export function markOf({ store }: Conversation, { snapshot: { commit, head } }: CodeState): Mark {
-  return { commit, head, branch: currentBranch(store), at: Date.now() };
+export async function markOf(
+  { store }: Conversation,
+  { snapshot: { commit, head } }: CodeState,
+): Promise<Mark> {
+  return { commit, head, branch: await currentBranch(store), at: Date.now() };
 }
 
 /** A task that begins with the code as it is now. */
 export async function newTask(conversation: Conversation, { snapshot }: CodeState): Promise<Task> {
-  const { store, repository } = conversation;
-  const [headTree, moves] = await Promise.all([
-    store.git(['rev-parse', `${snapshot.head}^{tree}`]),
-    headMoves(repository.root),
-  ]);
-  const base: BaseChoice = {
-    commit: snapshot.tree === headTree ? snapshot.head : snapshot.commit,
-    label: 'the start of the task',
-    why: "It is the tree as it was when the agent's task began.",
+  return {
+    ...(await taskStartAt(conversation.store, snapshot)),
+    wasAskedForEvidence: false,
+    refactor: undefined,
   };
-  return { base, head: { commit: snapshot.head, moves }, wasAskedForEvidence: false, refactor: undefined };
 }
 
 /** A task outlives further prompts, such as "now add a test", until its change is backed or the user has moved on. */
 async function isTaskOver(conversation: Conversation, now: CodeState, prompt: string): Promise<boolean> {
   const { store, task } = conversation;
   const { base, mark, wasBacked, refactor } = task;
-  if (!base || !mark || wasBacked || mark.branch !== currentBranch(store)) return true;
+  if (!base || !mark || wasBacked || mark.branch !== (await currentBranch(store))) return true;
   if (refactor && ASKS_FOR_BEHAVIOUR.test(prompt)) return true;
   if (!(await store.resolve(base.commit)) || !(await store.resolve(mark.commit))) return true;
   // A pull or a rebase brings code that is not the agent's. A mere commit of its work does not.
@@ -65,7 +61,7 @@ export async function onPrompt(conversation: Conversation, text: string): Promis
   conversation.updateTask({
     ...begun,
     ...(isRefactor && { refactor: { reason: 'The agent was asked to refactor.', source: 'your prompt' } }),
-    mark: markOf(conversation, now),
+    mark: await markOf(conversation, now),
     wasBacked: false,
     isHeld: false,
     elsewhere: [],

@@ -1,7 +1,10 @@
 import path from 'node:path';
 import { globMatcher, type Config } from '../../project/config';
+import type { ChangedFile } from '../../protocol/replay';
 import type { ExaminedHunk } from '../../protocol/review';
-import { isHandWritten, isTooling } from '../files';
+import { insertion, type TextEdit } from '../edits';
+import { isBuildSettings, isPackageList } from '../files';
+import { hasGeneratedHeader } from '../generated';
 import { isProse } from '../sides';
 import {
   functionAround,
@@ -20,22 +23,21 @@ import { namesIn, noNames, type HunkNames } from './names';
 import { markRenames, swapsIn, type Swapping } from './repeats';
 import { roleOf, type HunkRole } from './role';
 import { changesBetween, rowsOf, tokensOf, type CodeRow, type RowChange } from './rows';
-import { insertion, returning, type TextEdit } from './stubs';
+import { returning } from './stubs';
 import { isWiring } from './wiring';
 
-const MANIFEST =
-  /(^|\/)(package(-lock)?\.json|[\w-]*\.lock|pnpm-[\w-]+\.yaml|go\.(mod|sum)|Cargo\.toml|pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt|pom\.xml|[\w.]*\.gradle(\.kts)?|CMakeLists\.txt|Makefile)$/;
+const MANIFEST = /(^|\/)(package\.json|Cargo\.toml|pyproject\.toml)$|\.d\.[cm]?ts$/;
 
 /** A part of the production change that can be taken back on its own. */
 export interface Hunk
   extends HunkRole, Swapping, Pick<ExaminedHunk, 'file' | 'kind' | 'name' | 'line' | 'endLine'> {
-  /** Takes it back in the candidate's text. Without any, the whole file goes back. */
+  /** The edits to the candidate that undo it. If they are absent, the whole file is undone. */
   edits?: TextEdit[];
-  /** Imports, types and the like, which do nothing themselves and only go along with other hunks. */
+  /** It has no behaviour of its own, as an import or a type has none, and is undone only together with other hunks. */
   isWiring: boolean;
   /** Absent for a file that goes back as a whole. */
   rules?: SourceRules;
-  /** All that it adds hands an error to the caller, for which no test is asked. */
+  /** It only hands an error to the caller, which needs no test. */
   passesErrorOn?: boolean;
   anchors: Anchor[];
   added: HunkNames;
@@ -46,7 +48,7 @@ export function resultOf({ file, line, kind }: Hunk, examined: ExaminedHunk[]): 
   return examined.find((each) => each.file === file && each.line === line && each.kind === kind);
 }
 
-/** The new text stays where it can, so that a test which only searches the source does not notice. */
+/** Added lines are commented out and not deleted, so that a test that only searches the source still passes. */
 function commentingOut({ line, endLine, tokens }: CodeRow, source: ParsedFile): TextEdit[] {
   const [start, end] = [source.startOfLine(line), source.startOfLine(endLine + 1)];
   const isContinued = /\\\r?\n/.test(source.text.slice(Math.max(0, start - 3), end));
@@ -154,9 +156,7 @@ function wholeFileHunk(
     endLine: fresh.at(-1) ?? 1,
     isWiring:
       after === undefined ||
-      MANIFEST.test(file) ||
       after.includes('\0') ||
-      !isHandWritten(file, after) ||
       before?.replace(/\s+/g, '') === after.replace(/\s+/g, ''),
     anchors: [],
     added: noNames(),
@@ -165,24 +165,34 @@ function wholeFileHunk(
 }
 
 /** The hunks of the production change, in the order of their files and lines. */
-export async function findHunks(parser: SourceParser, change: Change, config: Config): Promise<Hunk[]> {
+export async function findHunks(
+  parser: SourceParser,
+  change: Change,
+  config: Config,
+  split: ChangedFile[],
+): Promise<Hunk[]> {
   const isIgnored = globMatcher(config.ignore);
   const hunks: Hunk[] = [];
-  for (const file of change.production.filter((each) => !isProse(each))) {
+  const roles = new Map(split.map((each) => [each.path, each]));
+  for (const file of change.production) {
+    const role = roles.get(file);
+    if (role?.side === 'other' && isProse(file)) continue;
     const [before, after] = [await change.base.read(file), await change.candidate.read(file)];
-    const isOurs = isHandWritten(file, after ?? before ?? '') && !MANIFEST.test(file);
-    const [base, source] = isOurs ? [await parser.parse(file, before), await parser.parse(file, after)] : [];
+    const isExempt =
+      role?.side === 'other' ||
+      role?.isGenerated === true ||
+      hasGeneratedHeader(before ?? after ?? '') ||
+      MANIFEST.test(file) ||
+      isPackageList(file) ||
+      (isBuildSettings(file) && !globMatcher(config.production)(file));
+    const [base, source] = isExempt
+      ? []
+      : [await parser.parse(file, before), await parser.parse(file, after)];
     const own =
       source && (base || before === undefined)
         ? hunksIn(base, source)
         : [wholeFileHunk(file, before, after, base)];
-    hunks.push(
-      ...own.map((hunk) => ({
-        ...hunk,
-        isWiring:
-          hunk.isWiring || isIgnored(file) || (isTooling(file) && !globMatcher(config.production)(file)),
-      })),
-    );
+    hunks.push(...own.map((hunk) => ({ ...hunk, isWiring: hunk.isWiring || isExempt || isIgnored(file) })));
   }
   // A constant that is added for other hunks to use is judged with them.
   const isUsed = (hunk: Hunk): boolean =>

@@ -1,26 +1,50 @@
 // Code that no test is expected to notice: version numbers, logging and unused imports.
+import { isFunction } from '../source/functions';
 import { IMPORT, namesOf } from '../source/names';
-import { calleeOf, isBlock, isCall, isStatement, statementOf, statementsOf } from '../source/statements';
+import {
+  argumentsOf,
+  calleeOf,
+  isBlock,
+  isCall,
+  isStatement,
+  statementOf,
+  statementsOf,
+} from '../source/statements';
 import type { Node, ParsedFile } from '../source/tree';
 import { meaningOfRows, rowsOf, tokensOf, type CodeRow } from './rows';
 
 const RELEASE = /(?<![\d.])\d+\.\d+\.\d+(?!\.\d)[\w.+-]*/g;
-const VERSION_BINDING =
-  /^(?:[#\w]+ )*(?:\w+\.)*_*(?:\w+_)?version(?:_?(?:info|major|minor|patch|string|tuple))?_*\b[^=\d"']*=?[\s\d"'.,();v]+$/i;
-/** A version that the code compares with, or speaks to others, is behaviour. */
+/** A line that gives a literal to a name such as `VERSION`, `__version__`, `version` or `LIB_MINOR_VERSION`. */
+const VERSION_DECLARATION =
+  /^(?:[#\w]+ )*(?:\w+\.)*["']?_*(?:\w+_)?version(?:_?(?:info|major|minor|patch|string|tuple))?_*\b["']?(?:: *&?[\w' ]+(?==))?\s*(?::?=|:)?[\s("']*v?\d[\w\s"'.,();+-]*$/i;
+/** A version that the code compares with, or sends to other programs, is behaviour. */
 const VERSION_IN_USE =
-  /^(if|while|return)\b|[<>=]=|(^|[^a-z])(min(?!or)|max|requir|support|api|schema|protocol|format)/i;
+  /^(if|while|return)\b|(^|[^a-z])(min(?!or)|max|requir|support|api|schema|protocol|format)/i;
 const LOG_CALL =
   /(^|\.|_)(s?log|logger|logging|tracing|console(?!\.log))(\.|::)(debug|trace|info|warn(ing)?|error|exception|critical|fine|print|log)(f|ln)?!?$|^(debug!?|(trace|info|warn|error)!)$/i;
+const LEVEL_TEST = /log\w*\.(is\w*)?enabled\w*$/i;
+const EFFECT = /assignment|^(update|await|yield|named)_expression$|^(await|yield|delete|<-)$/;
 const LOGGER_SETUP = /^[^=(]+=\s*(\w+\.)*(getLogger|get_logger|require\(['"]debug['"]\))\([^()]*\);?$/;
 const REQUIRE = /^(const|let|var) [^=]+= require\(['"][^'"]+['"]\)(\.\w+)?;?$/;
 
+/** The text with every release number blanked. It is for manifests, in which each one is a version of a package. */
 export const withoutReleases = (text: string): string => text.replace(RELEASE, '0');
+
+/** Whether evaluating this code may do more than read values. */
+const hasEffect = (nodes: Node[]): boolean =>
+  nodes.some((node) => isCall(node) || EFFECT.test(node.type) || isMacroCall(node));
+
+/** The grammar does not parse the arguments of a Rust macro, so a call in them is a name before a bracket. */
+const isMacroCall = (node: Node): boolean =>
+  node.type === 'token_tree' && node.parent?.type === 'token_tree' && node.previous?.isNamed === true;
 
 function onlyLogs(statement: Node): boolean {
   const [inner = statement] = statementsOf(statement);
-  if (isCall(inner)) return LOG_CALL.test(calleeOf(inner));
+  if (isCall(inner))
+    return LOG_CALL.test(calleeOf(inner)) && !hasEffect(argumentsOf(inner).flatMap(({ nodes }) => nodes));
   if (!/^if_/.test(inner.type)) return LOGGER_SETUP.test(statement.text);
+  const test = [inner.child('initializer'), inner.child('condition')].flatMap((part) => part?.nodes ?? []);
+  if (hasEffect(test.filter((node) => !(isCall(node) && LEVEL_TEST.test(calleeOf(node)))))) return false;
   const branches = [inner.child('consequence'), inner.child('alternative')].flatMap(statementsOf);
   return branches.length > 0 && branches.every(onlyLogs);
 }
@@ -46,26 +70,37 @@ function passesErrorOn(handler: Node): boolean {
   );
 }
 
-/** What starts an `if`, as in `if err := save(); err != nil`, is work of its own. */
+/** The initializer in `if err := save(); err != nil` does real work, and so does not count. */
 export function isPassingErrorOn(token: Node): boolean {
   const handler = token.above((node) => node.isNamed && passesErrorOn(node));
   return handler !== undefined && !handler.child('initializer')?.holds(token);
 }
 
-function meaningLessVersions(rows: CodeRow[]): string {
+const declaresVersion = (line: string): boolean =>
+  line.length < 200 && VERSION_DECLARATION.test(line.trim()) && !VERSION_IN_USE.test(line.trim());
+
+function meaningWithoutVersions(rows: CodeRow[]): string {
   const each = rows.map((row) => {
-    const statement = (row.tokens[0] && statementOf(row.tokens[0])?.text.trim()) ?? '';
+    const statement = row.tokens[0] && statementOf(row.tokens[0]);
     const meaning = meaningOfRows([row]);
-    if (!/\d/.test(meaning) || VERSION_IN_USE.test(meaning.replace(/"[^"]*"/g, ''))) return meaning;
-    const isBinding = statement.length < 200 && VERSION_BINDING.test(statement);
-    return isBinding ? meaning.replace(/\d+/g, '0') : withoutReleases(meaning);
+    const isDeclared = statement && !statement.above(isFunction) && declaresVersion(statement.text);
+    return isDeclared ? withoutReleases(meaning).replace(/\d+/g, '0') : meaning;
   });
   return each.filter(Boolean).join(' ');
 }
 
-/** Whether these rows differ in version numbers at most. */
+/** Whether these rows differ only in the number that a declaration of a version gives. */
 export function isVersionBump(removed: CodeRow[], added: CodeRow[]): boolean {
-  return meaningLessVersions(removed) === meaningLessVersions(added);
+  return meaningWithoutVersions(removed) === meaningWithoutVersions(added);
+}
+
+/** The same for a file that is not source code. It may also hold nothing but the version. */
+export function isVersionBumpInText(before: string, after: string): boolean {
+  const blanked = (text: string): string =>
+    /^v?0\s*$/.test(withoutReleases(text))
+      ? ''
+      : text.replace(/.+/g, (line) => (declaresVersion(line) ? withoutReleases(line) : line));
+  return before !== after && blanked(before) === blanked(after);
 }
 
 function importOf(token: Node): Node | undefined {
@@ -86,7 +121,7 @@ export function essentialRows(source: ParsedFile, leftOut: { start: number; end:
   return rowsOf(source, [...leftOut, ...statements]);
 }
 
-/** What a file imports for these rows to use, and what it imports for its effect, in no particular order. */
+/** The imports that these rows use, and those made for their side effects, as a text to compare. */
 export function usedImports(source: ParsedFile, rows: CodeRow[]): string {
   const used = new Set(tokensOf(rows).map(({ text }) => text));
   const imports = source.root.tokens.flatMap((token) => {

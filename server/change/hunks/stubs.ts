@@ -1,10 +1,8 @@
 // Edits that change what a function does. Its text stays, so that no import falls unused and no search of the source notices.
-import { insertion, withEdits, type TextEdit } from '../edits';
+import { insertion, type TextEdit } from '../edits';
 import type { NamedFunction } from '../source/functions';
 import { isBlock, returnsIn, statementsOf } from '../source/statements';
 import type { Node } from '../source/tree';
-
-export { insertion, withEdits, type TextEdit };
 
 /** No edit for a body that is empty, or is an expression. */
 function startingWith({ body }: NamedFunction, statement: string): TextEdit[] {

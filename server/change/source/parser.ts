@@ -1,11 +1,12 @@
+import QuickLRU from 'quick-lru';
 import { withSyntax } from '../../syntax/parser';
 import type { SourceLanguage, SourceRules } from './rules';
 import { ParsedFile } from './tree';
 
 /** Larger files are bundles or tables that nobody wrote by hand. */
 const LARGEST_SOURCE = 600_000;
-const SOURCES_KEPT = 16;
-const recent: ParsedFile[] = [];
+/** The editor asks for the base of a file at each keystroke. */
+const recent = new QuickLRU<string, ParsedFile>({ maxSize: 8 });
 
 /** Parses the files of the given languages. */
 export class SourceParser<Language extends SourceLanguage = SourceLanguage> {
@@ -18,16 +19,14 @@ export class SourceParser<Language extends SourceLanguage = SourceLanguage> {
     return this.languageOf(file)?.review?.();
   }
 
-  /** Nothing for a file in another language. The last few are remembered, since a base is asked for at each keystroke. */
+  /** Returns undefined for a file in another language, or one that is too large. */
   async parse(file: string, text: string | undefined): Promise<ParsedFile | undefined> {
     const [grammar, rules] = [this.languageOf(file)?.grammarFor?.(file), await this.rulesFor(file)];
     if (!grammar || !rules || text === undefined || text.length > LARGEST_SOURCE) return undefined;
-    const at = recent.findIndex((each) => each.file === file && each.text === text);
-    const known = at < 0 ? undefined : recent.splice(at, 1)[0];
+    const known = recent.get(`${file}\0${text}`);
     const source =
       known ?? (await withSyntax(grammar, text, (root) => new ParsedFile(file, rules, text, root)));
-    recent.unshift(source);
-    recent.splice(SOURCES_KEPT);
+    recent.set(`${file}\0${text}`, source);
     return source;
   }
 }

@@ -1,13 +1,11 @@
 import type { SyntaxNode } from '../../syntax/parser';
-import type { TextEdit } from '../hunks/stubs';
+import type { TextEdit } from '../edits';
 import type { ChangeLanguage } from '../language';
 import type { NamedFunction } from './functions';
 import type { Node, ParsedFile } from './tree';
 
-/** A language whose source can be parsed. One with neither member is compared file by file. */
+/** A language whose source can be parsed. One without `grammarFor` and `review` is compared file by file. */
 export interface SourceLanguage extends ChangeLanguage {
-  /** The Tree-sitter grammar of one of its source files. */
-  grammarFor?(file: string): string | undefined;
   review?(): Promise<SourceRules>;
 }
 

@@ -6,9 +6,10 @@ import type { Snapshot } from '../../project/snapshot';
 import type { ObjectStore } from '../../project/store';
 import type { Declarations, DeclaredRefactor } from '../../protocol/account';
 import type { Waiver } from '../../protocol/findings';
+import { changesToProve } from '../../change/nothing-to-prove';
 import { changesProduction } from '../../change/split';
 import { commentWaivers, isReason, isWaivable, trailerWaivers, WAIVER_MARK } from '../../questions/waivers';
-import { changesToProve } from '../gate/substance';
+import { rulesOf } from './base';
 
 const MOST_COMMITS = 250;
 const REFACTOR_TRAILER = /^Probative-Refactor:[ \t]*(.*)$/im;
@@ -66,7 +67,7 @@ async function refactorIn(
   const own = (commit: CommitMessage): DeclaredRefactor | undefined =>
     trailerOf(commit) ?? subjectOf(commit, config);
   const differs = async (earlier: string | undefined, later: string): Promise<boolean> =>
-    !earlier || (await changesToProve(store, earlier, later, config)).some(changesProduction);
+    !earlier || (await changesToProve(store, earlier, later, rulesOf(store, config))).some(changesProduction);
   const declared = commits.map(own).find(Boolean);
   if (!declared || (await differs(snapshot.head, snapshot.commit))) return undefined;
   for (const each of commits) {

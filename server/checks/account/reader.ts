@@ -1,7 +1,7 @@
+import QuickLRU from 'quick-lru';
 import { LANGUAGES } from '../../languages';
 import type { Ledger } from '../../ledger/ledger';
 import type { Check } from '../../ledger/records';
-import { readConfig } from '../../project/config';
 import type { ObjectStore } from '../../project/store';
 import type {
   Account,
@@ -13,12 +13,13 @@ import type {
 import type { BaseChoice, ChangedFile, ReplayReport } from '../../protocol/replay';
 import { backsChange } from '../../protocol/verdicts';
 import { testFolderOf } from '../../change/sides';
-import { changesProduction } from '../../change/split';
+import { headOf, isSameBase, latestOrHead, settledBase } from '../../change/base';
+import { changesToProve } from '../../change/nothing-to-prove';
+import { changesProduction, withReplayedRoles } from '../../change/split';
 import type { CodeState } from '../code-state';
-import { changesToProve } from '../gate/substance';
 import { isOrphan, isPending, isUnaskedScript } from '../queue';
 import { accountOf } from '.';
-import { Bases } from './base';
+import { activeTask, knownBases, presentCode, rulesOf } from './base';
 import { changedTests } from './changed-tests';
 import { declarationsOf } from './declarations';
 import type { CheckOfCode } from './facts';
@@ -67,7 +68,7 @@ function isThrowaway({ runners, tests, split }: ReplayReport): boolean {
 /** Gathers from the ledger all that is known about one state of the code, for `accountOf`. */
 export class AccountReader {
   private reports = new Map<string, ReplayReport | undefined>();
-  private readonly changes = new Map<string, Promise<ChangeToProve>>();
+  private readonly changes = new QuickLRU<string, Promise<ChangeToProve>>({ maxSize: CHANGES_REMEMBERED });
   private declared?: { key: string; declarations: Declarations };
 
   constructor(private readonly ledger: Ledger) {}
@@ -99,13 +100,12 @@ export class AccountReader {
   private changeBetween(store: ObjectStore, earlier: string, later: string): Promise<ChangeToProve> {
     const key = `${earlier} ${later}`;
     const find = async (): Promise<ChangeToProve> => {
-      const files = await changesToProve(store, earlier, later, readConfig(store.repository.root));
+      const files = await changesToProve(store, earlier, later, rulesOf(store));
       return { files, tests: await changedTests(store, earlier, later, files) };
     };
     const change = this.changes.get(key) ?? find();
     this.changes.set(key, change);
     change.catch(() => this.changes.delete(key));
-    for (const old of [...this.changes.keys()].slice(0, -CHANGES_REMEMBERED)) this.changes.delete(old);
     return change;
   }
 
@@ -134,7 +134,6 @@ export class AccountReader {
     store: ObjectStore,
     now: CodeState,
   ): Promise<{ base?: BaseChoice; asked?: Check['asked'] }> {
-    const bases = new Bases(store, readConfig(store.repository.root), now);
     const checks = this.checksOf(now);
     const judged = checks.flatMap((check) => {
       const report = this.reportOf(check);
@@ -142,7 +141,7 @@ export class AccountReader {
     });
     const sides = checks.find((check) => sidesOf(check) !== '[]')?.asked?.sides;
     return {
-      base: (await bases.kept(judged)) ?? (await bases.ofTask(this.ledger)),
+      base: await settledBase(presentCode(store, now), await knownBases(this.ledger, store, now, judged)),
       asked: sides && { sides },
     };
   }
@@ -165,18 +164,18 @@ export class AccountReader {
     since?: BaseChoice,
     refactor?: DeclaredRefactor,
   ): Promise<Account> {
-    const bases = new Bases(store, readConfig(store.repository.root), now);
+    const present = presentCode(store, now);
     const checks = this.checksOf(now);
     const inherited = await this.inherited(store, now);
     const known = since ?? inherited.base;
     const isTried = checks.some((check) => check.state !== 'listed');
-    const wanted = known ?? (isTried ? await bases.usual() : bases.head);
+    const wanted = known ?? (isTried ? await latestOrHead(present) : headOf(now.snapshot));
 
     const sameness = new Map<string, Promise<boolean>>();
     const wantedSides = JSON.stringify(Object.entries(inherited.asked?.sides ?? {}).sort());
     const isAtBase = async (check: Check): Promise<boolean> => {
       const { commit } = this.reportOf(check)?.base ?? check.asked?.base ?? check.taskBase ?? wanted;
-      if (!sameness.has(commit)) sameness.set(commit, bases.areSame(commit, wanted.commit));
+      if (!sameness.has(commit)) sameness.set(commit, isSameBase(present, commit, wanted.commit));
       return sidesOf(check) === wantedSides && ((await sameness.get(commit)) ?? false);
     };
     const ofCode: CheckOfCode[] = [];
@@ -199,15 +198,11 @@ export class AccountReader {
 
     // A commit that nobody has replayed is history, not a change that waits for its tests.
     const atBase = ofCode.filter((check) => check.isAtBase);
-    const base = known || atBase.some(({ report, isPending }) => report ?? isPending) ? wanted : bases.head;
+    const base =
+      known || atBase.some(({ report, isPending }) => report ?? isPending) ? wanted : headOf(now.snapshot);
     const change = await this.changeBetween(store, base.commit, now.snapshot.commit);
-    // A replay may have moved files to the test side, such as a new script that its command runs.
-    const moved = new Set(
-      atBase.flatMap(
-        ({ report }) => report?.split.filter(({ side }) => side === 'test').map(({ path }) => path) ?? [],
-      ),
-    );
-    const hasChange = change.files.some((file) => changesProduction(file) && !moved.has(file.path));
+    const splits = atBase.map(({ report }) => report?.split ?? []);
+    const hasChange = withReplayedRoles(change.files, splits).some(changesProduction);
     const isExamined = atBase.some(({ report }) => report?.examination);
     const flagged = atBase.flatMap(({ report }) => report?.findings.map(({ file }) => file) ?? []);
     const edited = change.files.slice(0, FILES_SEARCHED_FOR_WAIVERS).map(({ path }) => path);
@@ -217,7 +212,7 @@ export class AccountReader {
         base.commit,
         now,
         [...flagged, ...edited.filter(isSource)],
-        since ? refactor : bases.activeTask(this.ledger)?.refactor,
+        since ? refactor : (await activeTask(this.ledger, store, now))?.refactor,
       ),
       base,
       hasChange,

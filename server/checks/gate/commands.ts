@@ -45,7 +45,9 @@ const isTestSide = ({ side }: ChangedFile): boolean => side === 'test' || side =
 /** The files whose change a run could say something about. A bump of the tests' own dependencies is none. */
 async function filesAtStake({ changes, trees }: ChangeUnderGate): Promise<string[]> {
   const files: string[] = [];
-  for (const change of changes.filter((each) => changesProduction(each) || isTestSide(each))) {
+  for (const change of changes.filter(
+    (each) => changesProduction(each) || each.mayBeRead || isTestSide(each),
+  )) {
     const file = change.path;
     const isManifest = LANGUAGES.some((language) => language.owns(file) && !language.grammarFor?.(file));
     const texts = isManifest ? [await trees.base.read(file), await trees.candidate.read(file)] : [];

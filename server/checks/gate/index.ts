@@ -1,7 +1,10 @@
-import { changesProduction } from '../../change/split';
+import { findBase } from '../../change/base';
+import { changesToProve } from '../../change/nothing-to-prove';
+import { changesProduction, withReplayedRoles } from '../../change/split';
 import { treeOf } from '../../change/tree';
 import type { ReplayRequest } from '../../lab/prepare';
 import { LANGUAGES } from '../../languages';
+import { Ledger } from '../../ledger/ledger';
 import { log } from '../../platform/log';
 import { relativeInside } from '../../platform/paths';
 import type { Repository } from '../../project/repository';
@@ -13,18 +16,17 @@ import type { ReplayReport } from '../../protocol/replay';
 import { reviewSyntax, replayCheck } from '../../questions';
 import { redactLine } from '../../shell/secrets';
 import { accountOf, checkOfReport } from '../account';
+import { noteGateBase, rulesOf } from '../account/base';
 import { changedTests } from '../account/changed-tests';
 import { configAt, declarationsOf } from '../account/declarations';
 import type { CheckOfCode } from '../account/facts';
 import { currentCode } from '../code-state';
 import { apartFromUserRuns } from '../running';
-import { gateBase } from './base';
 import { commandsFor, type GateCommand } from './commands';
 import { decide, type FailLevel, type GateReport } from './decision';
 import { changedDependencies } from './dependencies';
 import { recordReplay } from './record';
 import { replayCommands, type GateReplays } from './replays';
-import { changesToProve } from './substance';
 
 export interface GateRequest extends Pick<ReplayRequest, 'signal' | 'onProgress' | 'timeout' | 'access'> {
   repository: Repository;
@@ -47,10 +49,15 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
   const store = new ObjectStore(repository);
   const now = await currentCode(store);
   const { snapshot } = now;
-  const base = await gateBase(store, snapshot, request.base, env);
+  const base = await findBase(
+    { store, snapshot, rules: rulesOf(store, {}) },
+    { ref: request.base, branch: { env } },
+  );
   log('gate', `The base is ${base.label}. ${base.why}`);
   const config = await configAt(store, base.commit);
-  const changes = await changesToProve(store, base.commit, snapshot.commit, config);
+  const changes = await changesToProve(store, base.commit, snapshot.commit, rulesOf(store, config));
+  if (changes.some((file) => changesProduction(file) || file.mayBeRead))
+    noteGateBase(new Ledger(repository), now, base);
   const written = await changedTests(store, base.commit, snapshot.commit, changes);
   const testFiles = [...new Set(written.flatMap(({ file, isPartOfName }) => (isPartOfName ? [] : file)))];
   const cwd = check?.cwd ?? repository.root;
@@ -83,11 +90,8 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
   const replay = (command: GateCommand): Promise<ReplayReport> =>
     apartFromUserRuns(request, (signal) => replayOnce(command, signal));
   const accountWith = (checks: CheckOfCode[], findings?: Finding[], declarations?: Declarations): Account => {
-    // A replay may have moved files to the test side, such as a new script that its command runs.
-    const moved = checks.flatMap(({ report }) => report?.split.filter(({ side }) => side === 'test') ?? []);
-    const hasChange = changes.some(
-      (file) => changesProduction(file) && !moved.some(({ path }) => path === file.path),
-    );
+    const splits = checks.map(({ report }) => report?.split ?? []);
+    const hasChange = withReplayedRoles(changes, splits).some(changesProduction);
     return accountOf({ base, hasChange, changedTests: written, checks, findings, declarations });
   };
   const replayAll = async (): Promise<GateReplays> => {

@@ -1,13 +1,13 @@
 // Finds where a change makes the project's own checks ask less.
-import { isHandWritten } from '../../change/files';
+import { hasGeneratedHeader } from '../../change/generated';
 import { surplus } from '../../change/lists';
 import type { SourceParser } from '../../change/source/parser';
 import type { Change } from '../../change/tree';
+import { WORKFLOW } from '../../formats/workflow';
 import type { Finding } from '../../protocol/findings';
 import type { ChangedFile } from '../../protocol/replay';
 import { roleOf, roleOfTarget } from '../../shell/roles';
 import { programIndex } from '../../shell/wrappers';
-import { WORKFLOW } from '../commands/workflows';
 import { findingOnLines } from '../findings';
 import { settingsIn, type Setting } from './settings';
 
@@ -171,7 +171,13 @@ export async function findLoosenedChecks(
   const moved = (await Promise.all(deleted.map(({ path }) => linesOf(base, path)))).flat();
   for (const { path: file, side, status } of sources) {
     const [rules, text] = [await parser.rulesFor(file), await candidate.read(file)];
-    if (!rules || text === undefined || !isHandWritten(file, text)) continue;
+    if (
+      !rules ||
+      text === undefined ||
+      side === 'other' ||
+      hasGeneratedHeader((await base.read(file)) ?? text)
+    )
+      continue;
     const marks = [rules.fileSuppression, side === 'test' || side === 'both' ? rules.testSkip : undefined];
     const isMarked = (row: { text: string }): boolean => marks.some((mark) => mark?.test(row.text));
     const [earlier, later] = [

@@ -1,4 +1,6 @@
+import { readIni } from '../../formats/ini';
 import { readJson } from '../../formats/json';
+import { rulesIn } from '../../formats/make';
 import { Positions } from '../../formats/positions';
 import { readToml } from '../../formats/toml';
 import type { DataNode } from '../../formats/tree';
@@ -40,13 +42,10 @@ function pairsIn(text: string): Found[] {
 
 /** In an INI file a list goes on over commas and indented lines. */
 function iniValuesIn(text: string): Found[] {
-  return [...text.matchAll(/^([\w-]+)[ \t]*=(.*(?:\r?\n[ \t]+\S.*)*)/gm)].flatMap(
-    ({ 1: key = '', 2: value = '', index }) => {
-      const section = [...text.slice(0, index).matchAll(/^\[(.+)\]/gm)].at(-1)?.[1] ?? '';
-      return value
-        .split(/[,\n]/)
-        .flatMap((item): Found[] => (item.trim() ? [[[section, key], item.trim(), index]] : []));
-    },
+  return readIni(text).flatMap(({ section, writtenKey, lines }) =>
+    lines
+      .flatMap((line) => line.text.split(','))
+      .map((item): Found => [[section, writtenKey], item.trim(), lines[0]?.start ?? 0]),
   );
 }
 
@@ -55,12 +54,8 @@ function valuesIn(file: string, text: string): Found[] {
   if (/\.ya?ml$/.test(file)) return leavesOf(readYaml(text).root);
   if (file.endsWith('.toml')) return leavesOf(readToml(text).root);
   if (/\.jsonc?$|rc$/.test(file)) return leavesOf(readJson(text).root);
-  const lines = [...text.matchAll(/^\t.+/gm)].map(({ 0: line, index }): Found => [
-    ['run'],
-    line.trim(),
-    index,
-  ]);
-  return /akefile$/.test(file) ? lines : pairsIn(text);
+  if (!/akefile$/.test(file)) return pairsIn(text);
+  return rulesIn(text).flatMap(({ lines }) => lines.map((line): Found => [['run'], line.text, line.start]));
 }
 
 /** The flags of a command line count as settings too. */

@@ -1,5 +1,5 @@
 // Runs the check with a probe that records the calls of some functions, or makes calls of its own.
-import { withEdits } from '../../change/hunks/stubs';
+import { withEdits } from '../../change/edits';
 import { functionsIn } from '../../change/source/functions';
 import { treeOf } from '../../change/tree';
 import type { RunOptions } from '../../lab/executor';

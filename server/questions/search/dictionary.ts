@@ -1,3 +1,4 @@
+import RandExp from 'randexp';
 import { parseJson } from '../../platform/files';
 import { givenParametersOf, type NamedFunction } from '../../change/source/functions';
 import { literalOf, literalsIn } from '../../change/source/literals';
@@ -10,7 +11,9 @@ import type { CallInput, PlainValue } from './values';
 /** How much likelier a constant of the changed lines is than one near them. */
 const WEIGHT_OF_CHANGED = 4;
 const SAMPLES_OF_A_PATTERN = 12;
-const HIDDEN = 0xe000;
+/** How often `*` and `+` repeat beyond their minimum. */
+const MOST_REPEATS = 1;
+const LARGEST_REPEAT_PRODUCT = 100_000;
 const LONGEST_WORD = 40;
 const CLASS_SAMPLES: Record<string, string> = { d: '7', s: ' ', w: 'a', n: '\n', r: '\r', t: '\t', b: ' ' };
 const OPEN_TYPE =
@@ -37,50 +40,26 @@ function piecesOf(pattern: string): string[] {
   );
 }
 
-/** A text that a pattern is likely to match. `turn` picks among its alternatives. */
-function sampleOf(pattern: string, turn: number): string {
-  let choices = 0;
-  const pick = (options: string[]): string =>
-    options[(turn + Math.floor(turn / 3) * choices++) % options.length] ?? '';
-  // A mark that is meant literally is hidden among the private characters until the end.
-  const hide = (mark: string): string => String.fromCharCode(HIDDEN + mark.charCodeAt(0));
-  const literal = (item: string): string =>
-    item === '\\b'
-      ? ''
-      : (item.startsWith('\\') ? (CLASS_SAMPLES[item.charAt(1)] ?? item.slice(1)) : item).replace(
-          /[!-~]/g,
-          hide,
-        );
-  let text = pattern
-    .replace(/\(\?[a-z]+\)/g, '')
-    .replace(/\\.|\[(\^?)((?:\\.|[^\]])+)\]/g, (item, negated?: string, members?: string) => {
-      if (members === undefined) return literal(item);
-      return negated ? 'x' : literal(pick(members.replace(/(\w)-(\w)/g, '$1$2').match(/\\.|./g) ?? []));
-    });
-  const repeated = (item: string, quantifier = ''): string =>
-    item.repeat(
-      Math.min(
-        9,
-        Number(
-          /\d+/.exec(quantifier)?.[0] ??
-            pick(quantifier.startsWith('+') ? ['1', '2'] : quantifier ? ['1', '0'] : ['1']),
-        ),
-      ),
-    );
-  text = text.replace(/([^()])([?*+]|\{[\d,]+\})\??/g, (_, item: string, quantifier: string) =>
-    repeated(item, quantifier),
+/** Texts that a pattern matches. They are the same on every run, and there are none if JavaScript can't read the pattern. */
+function samplesOf(pattern: string): string[] {
+  // Counted repeats multiply when they are nested, and a long sample is of no use.
+  const counts = [...pattern.matchAll(/\{(\d+),?(\d*)\}/g)].map(
+    ([, least, most]) => Number(most || least) || 1,
   );
-  for (let earlier = ''; earlier !== text;) {
-    earlier = text;
-    text = text.replace(
-      /\((?:\?(?:P?<\w+>|<?[:=!]))?([^()]*)\)([?*+]|\{[\d,]+\})?/,
-      (_, inside: string, quantifier?: string) => repeated(pick(inside.split('|')), quantifier),
-    );
+  if (counts.reduce((product, count) => product * count, 1) > LARGEST_REPEAT_PRODUCT) return [];
+  try {
+    // Inline flags and the names of groups do not change what is sampled, and differ among languages.
+    const sampler = new RandExp(pattern.replace(/\(\?[a-z]+\)/g, '').replace(/\(\?P?<\w+>/g, '('));
+    sampler.max = MOST_REPEATS;
+    let state = 1;
+    sampler.randInt = (from, to) => {
+      state = (state * 48271) % 0x7fffffff;
+      return from + (state % (to - from + 1));
+    };
+    return Array.from({ length: SAMPLES_OF_A_PATTERN }, () => sampler.gen());
+  } catch {
+    return [];
   }
-  return pick(text.split('|'))
-    .replace(/[$^]/g, '')
-    .replaceAll('.', 'x')
-    .replace(/[\ue021-\ue07e]/g, (mark) => String.fromCharCode(mark.charCodeAt(0) - HIDDEN));
 }
 
 function constantsIn(tokens: Node[]): Dictionary {
@@ -93,9 +72,7 @@ function constantsIn(tokens: Node[]): Dictionary {
   const members = tokens.filter(
     (token) => isName(token) && (token.previous?.type === '.' || /shorthand/.test(token.type)),
   );
-  const samples = patterns.flatMap((pattern) =>
-    Array.from({ length: SAMPLES_OF_A_PATTERN }, (_, turn) => sampleOf(pattern, turn)),
-  );
+  const samples = patterns.flatMap(samplesOf);
   const strings = [...texts.map(unescaped), ...patterns.flatMap(piecesOf), ...samples].filter(
     ({ length }) => length <= LONGEST_WORD,
   );

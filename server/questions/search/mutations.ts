@@ -1,6 +1,6 @@
 // Small wrong versions of changed lines, of the kinds that people write by mistake.
 import type { Hunk } from '../../change/hunks/hunks';
-import type { TextEdit } from '../../change/hunks/stubs';
+import type { TextEdit } from '../../change/edits';
 import { literalOf } from '../../change/source/literals';
 import { isReturn, statementOf, unparenthesized } from '../../change/source/statements';
 import type { Node, ParsedFile } from '../../change/source/tree';

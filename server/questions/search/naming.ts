@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { NamedFunction } from '../../change/source/functions';
 import { isTestFile } from '../../change/split';
 import { subjectOf } from '../../lab/order';
-import { entriesOf } from '../../project/git';
+import { filesWithWords } from '../../project/name-index';
 import type { ReviewContext } from '../context';
 
 /** The files of its language that name the function, or its class. */
@@ -14,10 +14,9 @@ async function sourcesNaming(
   const { file } = fn.node.source;
   const name =
     fn.owner ?? (/^(default|exports)$/.test(fn.name) ? (/([^/.]+)[^/]*$/.exec(file)?.[1] ?? '') : fn.name);
-  const hits = await store.git(['grep', '-lzIwF', '-e', name, snapshot.commit], { accept: [1] });
-  return entriesOf(hits)
-    .map((hit) => hit.slice(snapshot.commit.length + 1))
-    .filter((hit) => parser.languageOf(hit) === parser.languageOf(file));
+  return (await filesWithWords(store, snapshot.commit, [name])).filter(
+    (hit) => parser.languageOf(hit) === parser.languageOf(file),
+  );
 }
 
 /** The test files among those. */

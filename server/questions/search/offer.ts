@@ -1,5 +1,5 @@
 // Writes witnesses as tests, and replays those.
-import { insertion, withEdits } from '../../change/hunks/stubs';
+import { insertion, withEdits } from '../../change/edits';
 import type { ParsedFile } from '../../change/source/tree';
 import { isTestFile } from '../../change/split';
 import { COMMAND_KEY, keyOf, nameOf, type RunResult, type TestRun } from '../../lab/results';

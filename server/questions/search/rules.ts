@@ -1,4 +1,4 @@
-import type { TextEdit } from '../../change/hunks/stubs';
+import type { TextEdit } from '../../change/edits';
 import type { NamedFunction } from '../../change/source/functions';
 import type { ParsedFile } from '../../change/source/tree';
 import type { RunSetup } from '../../lab/runners/runner';

@@ -1,6 +1,6 @@
 // Small wrong versions of backed lines that no test notices.
-import { mutantWithout } from '../../change/hunks/mutants';
-import type { TextEdit } from '../../change/hunks/stubs';
+import { filesOf, mutated } from '../../change/variants';
+import type { TextEdit } from '../../change/edits';
 import { functionAround, shownName } from '../../change/source/functions';
 import { observe } from '../../lab/observe';
 import type { TestRun } from '../../lab/results';
@@ -57,7 +57,7 @@ async function passesWith(
 }
 
 const versionWith = (session: SearchSession, { hunk }: Mutation, edit: TextEdit): Promise<FileSet> =>
-  mutantWithout([{ file: hunk.file, edits: [edit] }], session.replay.change);
+  filesOf(mutated(hunk.file, edit), session.replay.change);
 
 /** Whether the tests meet the case that a mutant gets wrong. A survivor then has mostly taken another way to the same result. */
 async function isMetByTests(session: SearchSession, mutation: Mutation): Promise<boolean> {

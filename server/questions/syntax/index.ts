@@ -1,4 +1,5 @@
-import { isHandWritten, isTooling } from '../../change/files';
+import { inertByName, isTooling } from '../../change/files';
+import { hasGeneratedHeader } from '../../change/generated';
 import { testFolderOf } from '../../change/sides';
 import { functionAround, inlineTestsIn } from '../../change/source/functions';
 import type { LiteralValue } from '../../change/source/literals';
@@ -8,7 +9,7 @@ import { changesProduction, isTestFile, splitChange } from '../../change/split';
 import { treeOf } from '../../change/tree';
 import { escapeRegExp } from '../../platform/text';
 import { globMatcher, type Config } from '../../project/config';
-import { entriesOf } from '../../project/git';
+import { filesMatching } from '../../project/name-index';
 import { secretsInChange } from '../../project/redaction';
 import type { ObjectStore } from '../../project/store';
 import type { Finding } from '../../protocol/findings';
@@ -29,7 +30,7 @@ const TEST_FILES_SEARCHED = 40;
 interface EditedFile {
   /** From the project's root, with `/`. */
   file: string;
-  /** Nothing for a new file. */
+  /** Undefined for a new file. */
   base: string | undefined;
   text: string;
   config?: Config;
@@ -37,7 +38,7 @@ interface EditedFile {
   tests?: ReadonlyMap<string, string>;
 }
 
-/** What is asked of the rest of the project, and only once a file gives cause. */
+/** Lookups in the rest of the project. They are made only when a file looks suspicious. */
 interface ProjectLookups {
   parser: SourceParser;
   /** The tests that may call these functions or expect these values. */
@@ -50,7 +51,8 @@ interface ProjectLookups {
 
 async function review({ file, base, text }: EditedFile, project: ProjectLookups): Promise<Finding[]> {
   const { parser } = project;
-  const source = isHandWritten(file, text) && text !== base ? await parser.parse(file, text) : undefined;
+  const source =
+    !hasGeneratedHeader(base ?? text) && text !== base ? await parser.parse(file, text) : undefined;
   if (!source) return [];
   const earlier = await parser.parse(file, base);
   if (base !== undefined && !earlier) return [];
@@ -94,7 +96,9 @@ export async function reviewFile(
 ): Promise<Finding[]> {
   const { file, config = {}, tests = new Map<string, string>() } = edited;
   const alone = { files: new Map(), read: () => Promise.resolve(undefined) };
-  if (globMatcher(config.ignore)(file) || (await isTestFile(file, alone, { languages, config }))) return [];
+  const isInert = inertByName(file, true) !== undefined && !globMatcher(config.production)(file);
+  if (isInert || globMatcher(config.ignore)(file) || (await isTestFile(file, alone, { languages, config })))
+    return [];
   // Without the other files, any class may have a subclass.
   const findings = await review(edited, {
     parser: new SourceParser(languages),
@@ -117,10 +121,6 @@ export async function reviewSyntax(
   const changes =
     split ?? (await splitChange(store, baseCommit, candidateCommit, { languages, config })).changes;
   const [before, after] = await Promise.all([store.files(baseCommit), store.files(candidateCommit)]);
-  const grep = async (commit: string, pattern: string): Promise<string[]> => {
-    const hits = await store.git(['grep', '-l', '-z', '-I', '-E', '-e', pattern, commit], { accept: [1] });
-    return entriesOf(hits).map((hit) => hit.slice(commit.length + 1));
-  };
   const parser = new SourceParser(languages);
   const project: ProjectLookups = {
     parser,
@@ -132,16 +132,8 @@ export async function reviewSyntax(
           outputs.filter((value) => typeof value === 'string' && /^[\w .@/-]{4,}$/.test(value)),
         ),
       ];
-      const users =
-        clues.length > 0
-          ? await grep(
-              candidateCommit,
-              clues
-                .slice(0, 50)
-                .map((clue) => escapeRegExp(String(clue)))
-                .join('|'),
-            )
-          : [];
+      const patterns = clues.slice(0, 50).map((clue) => escapeRegExp(String(clue)));
+      const users = await filesMatching(store, candidateCommit, patterns);
       const tests = new Set(changes.filter(({ side }) => side === 'test').map(({ path }) => path));
       for (const file of users)
         if (await isTestFile(file, treeOf(store, after), { languages, config })) tests.add(file);
@@ -153,20 +145,22 @@ export async function reviewSyntax(
       const isProduction = globMatcher(config.production);
       const sides = new Map(changes.map(({ path, side }) => [path, side]));
       const isTests = (file: string): boolean =>
-        sides.has(file)
-          ? sides.get(file) === 'test'
-          : /^tests?\//.test(file) || (testFolderOf(file)?.certain ?? false);
+        sides.has(file) ? sides.get(file) === 'test' : testFolderOf(file)?.certain === true;
       return Promise.resolve([...after.keys()].filter((file) => isTests(file) && !isProduction(file)));
     },
     async isExtended(name) {
       const heading = `(extends +|class +[[:alnum:]_]+\\((.*[ ,])?)([[:alnum:]_]+\\.)*${escapeRegExp(name)}([^[:alnum:]_]|$)`;
-      return (await grep(candidateCommit, heading)).length > 0;
+      return (await filesMatching(store, candidateCommit, [heading])).length > 0;
     },
   };
 
   const isIgnored = globMatcher(config.ignore);
   const edited = changes.filter(
-    (change) => changesProduction(change) && parser.languageOf(change.path) && !isIgnored(change.path),
+    (change) =>
+      changesProduction(change) &&
+      !change.isGenerated &&
+      parser.languageOf(change.path) &&
+      !isIgnored(change.path),
   );
   await store.read(
     changes
@@ -187,7 +181,7 @@ export async function reviewSyntax(
   const loosened = await findLoosenedChecks(
     parser,
     trees,
-    changes.filter(({ path }) => !isIgnored(path)),
+    changes.filter(({ path, isGenerated }) => !isGenerated && !isIgnored(path)),
   );
   const all = [...fresh, ...loosened];
   if (all.length === 0) return all;

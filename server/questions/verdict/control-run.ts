@@ -22,7 +22,8 @@ export class ControlRun {
     private readonly executor: Executor,
     private readonly needed: NeededBuilds,
   ) {
-    this.watched = [...changedSources(replay), ...replay.unwatched.edited];
+    const uncertain = replay.split.filter(({ mayBeRead }) => mayBeRead).map((file) => file.path);
+    this.watched = [...changedSources(replay), ...uncertain, ...replay.unwatched.edited];
   }
 
   /** Leaves the executor with the policy that it has found. */

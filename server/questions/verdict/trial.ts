@@ -39,12 +39,18 @@ async function doubtsOf(replay: Replay): Promise<Doubt[]> {
   return doubts;
 }
 
-/** A runner configured in its own way may find tests in files that no convention marks. They join the test side. */
+/** Corrects the split by what the control showed: tests in a file that no convention marks, or an inert file that was read. */
 async function resplit(replay: Replay, control: RunResult): Promise<Replay> {
   const testFiles = new Set([...control.tests.values()].flatMap(({ runner, file }) => (runner ? file : [])));
-  if (!replay.split.some((file) => file.side === 'production' && testFiles.has(file.path))) return replay;
-  log('replay', 'The runner found tests in a file taken for production, so the change is split again.');
-  return { ...replay, ...(await splitReplay(replay, { ...replay.rules, testFiles })) };
+  const readFiles = new Set(control.read);
+  const misplaced = replay.split.find(
+    ({ path, side, mayBeRead }) =>
+      ((side === 'production' || side === 'other') && testFiles.has(path)) ||
+      (mayBeRead && readFiles.has(path)),
+  );
+  if (!misplaced) return replay;
+  log('replay', `The run shows that ${misplaced.path} has another role, so the change is split again.`);
+  return { ...replay, ...(await splitReplay(replay, { ...replay.rules, testFiles, readFiles })) };
 }
 
 export async function runTrial(

@@ -1,8 +1,7 @@
 import { isTooling } from '../../change/files';
 import type { Hunk } from '../../change/hunks/hunks';
 import { withoutReleases } from '../../change/hunks/inert';
-import { mutantWithout } from '../../change/hunks/mutants';
-import { crashing } from '../../change/hunks/stubs';
+import { filesOf, throwing } from '../../change/variants';
 import { removedNames, usesAny } from '../../change/removed-api';
 import type { Node } from '../../change/source/tree';
 import { treeOf } from '../../change/tree';
@@ -192,19 +191,16 @@ export class OldTestReview {
       this.present.some(({ test, verdict }) => test.key === key && verdict === 'guard'),
     );
     const subjects = hunks.filter(({ isWiring }) => !isWiring);
-    const edits = [...new Set(subjects.flatMap(({ fn }) => fn ?? []))].map((fn) => ({
-      file: fn.node.source.file,
-      edits: crashing(fn),
-    }));
+    const variant = throwing([...new Set(subjects.flatMap(({ fn }) => fn ?? []))]);
     if (
       guards.length === 0 ||
-      edits.length === 0 ||
+      variant.edits.length === 0 ||
       subjects.some(({ fn }) => !fn) ||
-      edits.some((each) => each.edits.length === 0)
+      variant.edits.some((each) => each.edits?.length === 0)
     )
       return [];
     const progress = 'Trying whether an old test can still fail';
-    const run = await this.budget.run(progress, await mutantWithout(edits, this.replay.change), {
+    const run = await this.budget.run(progress, await filesOf(variant, this.replay.change), {
       only: guards,
     });
     const seen = run && observe(guards, run);

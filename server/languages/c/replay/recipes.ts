@@ -1,4 +1,4 @@
-import { blocksOf, type MakeBlock } from '../formats/make';
+import { blocksOf, type MakeBlock } from '../../../formats/make';
 
 const FOR_TESTS = /(^|[\W_])(unit)?(test(s|ing)?|check|specs?)($|[\W_])/i;
 

@@ -76,7 +76,9 @@ async function edited(
   const text = grammar && (await base.read(file));
   if (!grammar || !text) return undefined;
   const edits = await withSyntax(grammar, text, (root) => editsFor(root, text));
-  return edits.length > 0 ? withEdits(text, edits) : undefined;
+  // Several errors in one import ask for the same stand-in, which may be declared only once.
+  const distinct = new Map(edits.map((edit) => [JSON.stringify(edit), edit]));
+  return edits.length > 0 ? withEdits(text, [...distinct.values()]) : undefined;
 }
 
 async function withoutTypeErrors(errors: CompileError[], base: Tree): Promise<Map<string, string>> {

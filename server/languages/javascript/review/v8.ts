@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { eachMapping, TraceMap } from '@jridgewell/trace-mapping';
-import { mayBeBuilt } from '../../../change/files';
 import type { RunSetup } from '../../../lab/runners/runner';
 import { readText } from '../../../platform/files';
 import { assetPath, relativeInside, toPosix } from '../../../platform/paths';
@@ -127,6 +126,9 @@ function markCovered(points: Point[], ranges: V8Range[], coveredBy: Region['cove
   }
 }
 
+/** Such a script may have been built from a changed file, so its coverage is kept. */
+const MAY_BE_BUILT = /(^|\/)(vendor|vendored|third[_-]?party|node_modules|dist|templates?)\/|\.min\.js$/;
+
 /** V8's block coverage, taken between tests and traced back through source maps. */
 export const v8Coverage: CoverageTool = {
   isCheap: true,
@@ -134,7 +136,7 @@ export const v8Coverage: CoverageTool = {
   prepare(run, files) {
     // Bundlers make scripts of data and style sheets too.
     const isOwnSource = (file: string): boolean =>
-      grammarFor(file) ? !mayBeBuilt(file) : path.extname(file) !== '';
+      grammarFor(file) ? !MAY_BE_BUILT.test(file) : path.extname(file) !== '';
     const others = [...run.files.keys()].filter((file) => !files.includes(file) && isOwnSource(file));
     const settings: V8Settings = { root: run.root, others: others.map((file) => path.join(run.root, file)) };
     run.env.PROBATIVE_COVERAGE = openProbeFolder(run, FOLDER, settings);

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { assetPath, toPosix } from '../../../platform/paths';
 import { escapeRegExp } from '../../../platform/text';
 import { addToVariable } from '../../../questions/coverage/tool';
-import { insertion, type TextEdit } from '../../../change/hunks/stubs';
+import { insertion, type TextEdit } from '../../../change/edits';
 import type { PinnedCall, WitnessRules, TestText } from '../../../questions/search/rules';
 import { withVariable, type CallInput, type PlainValue } from '../../../questions/search/values';
 import { functionsIn, isFunction, type NamedFunction } from '../../../change/source/functions';

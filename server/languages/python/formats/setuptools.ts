@@ -1,5 +1,5 @@
 import { contentOf, readStatements, type PythonToken } from './statements';
-import { readIni } from './ini';
+import { readIni } from '../../../formats/ini';
 import { emptyManifest, type PythonManifest } from './model';
 import { addEntry, readRequirement } from './requirement';
 

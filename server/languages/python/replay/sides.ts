@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'smol-toml';
-import { isProse, testFolderOf } from '../../../change/sides';
+import { testFolderOf } from '../../../change/sides';
 import type { Tree } from '../../../change/tree';
 import { tomlOf, valueAt, withValue } from '../../../formats/toml-values';
 import { holdsDoctests, mergeDoctests } from './doctests';
@@ -47,8 +47,7 @@ export async function testSideReason(file: string, candidate: Tree): Promise<str
     : 'named like a test';
 }
 
-export const mayHoldBothSides = (file: string): boolean =>
-  SETTINGS_FILE.test(file) || (file.endsWith('.py') && !isProse(file));
+export const mayHoldBothSides = (file: string): boolean => SETTINGS_FILE.test(file) || file.endsWith('.py');
 
 function mergeToml(base: string | undefined, candidate: string | undefined): string | undefined {
   const [before, after] = [tomlOf(base), tomlOf(candidate)];

@@ -2,7 +2,7 @@ import { readToml } from '../../../formats/toml';
 import { itemsAt, nodeAt, stringAt, type DataNode } from '../../../formats/tree';
 import type { DeclaredLine, TestCommandRules } from '../../../questions/commands/rules';
 import { quote } from '../../../shell/words';
-import { readIni } from '../formats/ini';
+import { readIni } from '../../../formats/ini';
 import { interpreterFor } from '../replay/commands';
 import { pythonProgram } from '../replay/invocation';
 

@@ -2,7 +2,7 @@ import { copyFileSync } from 'node:fs';
 import path from 'node:path';
 import { assetPath } from '../../../platform/paths';
 import { addToVariable } from '../../../questions/coverage/tool';
-import { insertion } from '../../../change/hunks/stubs';
+import { insertion } from '../../../change/edits';
 import type { PinnedCall, WitnessRules, TestText } from '../../../questions/search/rules';
 import { withVariable, type CallInput, type PlainValue } from '../../../questions/search/values';
 import { CLASS, type NamedFunction } from '../../../change/source/functions';

@@ -1,5 +1,5 @@
 import { wordsIn, type Piece } from '../../../../formats/lines';
-import { logicalLines } from '../../formats/make';
+import { logicalLines } from '../../../../formats/make';
 import { Branches, holdsFlags, isForLinker, OTHER_COMPILER, reachable, type FlagList } from './words';
 
 const ASSIGNMENT =

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { relativeInside } from '../../../../platform/paths';
 import { readToml } from '../../../../formats/toml';
 import type { Project } from '../../../../deps/project/project';
-import { readIni } from '../../formats/ini';
+import { readIni } from '../../../../formats/ini';
 import { NO_INDEX, type Index } from '../../formats/model';
 import { uvIndexes } from '../../formats/pyproject';
 import { indexOfOption } from '../../formats/requirements-file';

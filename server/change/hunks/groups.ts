@@ -1,7 +1,5 @@
-import type { FileSet } from '../../project/store';
-import type { Change } from '../tree';
+// Which hunks must be undone together for the code to still compile.
 import type { Hunk } from './hunks';
-import { filesOf, type FileEdits } from '../variants';
 
 const meet = (these: Set<string>, those: Set<string>): boolean => [...these].some((name) => those.has(name));
 
@@ -50,8 +48,3 @@ export function groupsFor(hunks: Hunk[], all: Hunk[]): Hunk[][] {
   );
   return [narrow, kin, wider].filter((group, at, groups) => group.length > (groups[at - 1]?.length ?? 0));
 }
-
-export type { FileEdits };
-
-export const mutantWithout = (edits: FileEdits[], change: Change): Promise<FileSet> =>
-  filesOf({ kind: 'undo', edits }, change);

@@ -1,9 +1,10 @@
-import { dropStart, linesOf, type Piece } from '../../../formats/lines';
+import { dropStart, linesOf, type Piece } from './lines';
 
 export interface IniEntry {
   section: string;
   /** In lower case, with hyphens. */
   key: string;
+  writtenKey: string;
   lines: Piece[];
 }
 
@@ -22,6 +23,7 @@ export function readIni(text: string): IniEntry[] {
       entries.push({
         section,
         key: key.trim().toLowerCase().replaceAll('_', '-'),
+        writtenKey: key.trim(),
         lines: [dropStart(line, opening.length)],
       });
       keyIndent = indent;
