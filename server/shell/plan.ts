@@ -31,7 +31,7 @@ export interface CheckPlan {
   /** The line and the folder that it was planned from. */
   source: { line: string; cwd: string };
   steps: PlannedStep[];
-  /** Where the first check runs. Absolute. */
+  /** Absolute. The folder that the first check runs in, or that its flags send it to. */
   directory: string;
   invocations: CheckInvocation[];
   /** Tests may run through something we can't see into, such as make. */
@@ -184,11 +184,16 @@ async function lostCheckObstacle(
     : undefined;
 }
 
-/** Finds the check in a shell line, and what must be repeated with it. Nothing when the line holds none. */
+/** Finds the check in a shell line, and what must be repeated with it. Returns undefined if the line holds none. */
 export async function planCheck(line: string, context: ClassifyContext): Promise<CheckPlan | undefined> {
   const { steps: typed, complete } = await classifyLine(line, context);
   const steps = await Promise.all(withConditionsKept(typed).map((step) => confirmed(step, context)));
-  const chosen = chooseChecks(steps);
+  const folderOf = (step?: ClassifiedStep): string => step?.projectFolder ?? step?.directory ?? context.cwd;
+  const isInProject = (step: ClassifiedStep): boolean =>
+    relativeInside(context.root, step.directory === undefined ? context.root : folderOf(step)) !== undefined;
+  // One line may test several projects, and only this project's tests are its check.
+  const ownSteps = steps.filter(isInProject);
+  const chosen = chooseChecks(ownSteps.some(runsTests) ? ownSteps : steps);
   if (!chosen) return undefined;
   const checks =
     chosen.kind === 'tests'
@@ -197,8 +202,6 @@ export async function planCheck(line: string, context: ClassifyContext): Promise
   const first = steps.findIndex((step) => checks.includes(step));
   const last = steps.findLastIndex((step) => checks.includes(step));
 
-  const isInProject = (step: ClassifiedStep): boolean =>
-    relativeInside(context.root, step.directory ?? context.root) !== undefined;
   const isBuild = (step: ClassifiedStep): boolean => step.role === 'build' && isInProject(step);
   // What a subshell sets is lost when it ends.
   const reachesCheck = ({ subshell }: ClassifiedStep): boolean =>
@@ -237,7 +240,7 @@ export async function planCheck(line: string, context: ClassifyContext): Promise
     runsKnownRunner: areKnown.every(Boolean),
     source: { line, cwd: context.cwd },
     steps: planned,
-    directory: steps[first]?.directory ?? context.cwd,
+    directory: folderOf(steps[first]),
     invocations,
     opaque:
       checks.some((step) => step.role !== 'runner') || invocations.some((invocation) => !invocation.runner),

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { withOutsidePathsResolved } from './outside-paths';
 import { parseShell, type SimpleCommand, type Operator, type ShellStatement } from './parse';
+import { followProjectFlags } from './project-flags';
 import type { Word } from './words';
 import { programIndex, programName } from './wrappers';
 
@@ -12,6 +13,8 @@ export interface ShellStep {
   argv: string[];
   /** Absolute. Absent after a `cd` whose target can't be worked out. */
   directory?: string;
+  /** Absolute. The folder that a flag such as `make -C` sends its program to. */
+  projectFolder?: string;
   /** The operator after it, or after the group that it ends. */
   next: Operator;
   /** Inside a loop, a conditional or a negation, where its exit status is not the line's. */
@@ -90,15 +93,20 @@ class Walker {
   }
 
   private add(typed: SimpleCommand, nested: boolean, offset: number): void {
-    const command =
-      this.directory === undefined
-        ? typed
-        : withOutsidePathsResolved(typed, this.directory, this.context.root);
+    const { directory } = this;
+    const { root } = this.context;
+    const { command, projectFolder } =
+      directory === undefined
+        ? { command: typed }
+        : followProjectFlags(withOutsidePathsResolved(typed, directory, root), { directory, root }, (word) =>
+            this.expand(word),
+          );
     const values = command.words.map((word) => word.value);
     const step = {
       command,
       argv: values.slice(programIndex(values, this.context.throughSudo)),
-      directory: this.directory,
+      directory,
+      projectFolder,
       next: command.next,
       nested,
       offset,

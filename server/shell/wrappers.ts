@@ -13,7 +13,7 @@ interface Wrapper {
 /** Programs that only start another program. */
 const WRAPPERS: Wrapper[] = [
   { start: /^(sudo|doas)$/, valued: /^(-u|-g|--user|--group)$/, changesUser: true },
-  { start: /^(env|cross-env)$/, valued: /^(-u|--unset)$/ },
+  { start: /^(env|cross-env)$/, valued: /^(-u|-C|--unset|--chdir)$/ },
   { start: /^(time|command|exec|nohup|corepack|stdbuf)$/ },
   { start: /^nice$/, valued: /^-n$/ },
   { start: /^g?timeout$/, valued: /^(-s|-k|--signal|--kill-after)$/, operands: 1 },
