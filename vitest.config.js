@@ -34,10 +34,15 @@ export default defineConfig({
       tier('quick', ['quick']),
       tier('main', ['main', 'cases', 'stored'], { globalSetup: 'test/support/build.ts' }),
       tier('full', ['full', 'cases', 'agents'], {
-        globalSetup: 'test/support/build.ts',
+        globalSetup: ['test/support/build.ts', 'test/support/installed-runners.ts'],
         exclude: ['test/cases/deps.test.ts'],
       }),
-      tier('editor', ['editor'], { globalSetup: ['test/support/build.ts', 'test/editor/pack.ts'] }),
+      tier('editor', ['editor'], {
+        globalSetup: ['test/support/build.ts', 'test/editor/pack.ts'],
+        // Each file starts VS Code and a browser, so they run one at a time, after all other tiers.
+        maxWorkers: 1,
+        sequence: { groupOrder: 1 },
+      }),
     ],
   },
 });

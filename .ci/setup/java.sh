@@ -4,6 +4,6 @@ command -v mvn >/dev/null || apt_install maven
 
 if ! command -v gradle >/dev/null; then
   gradle_home="${XDG_CACHE_HOME:-$HOME/.cache}/probative-ci/gradle"
-  [ -x "$gradle_home/bin/gradle" ] || micromamba create -y -q -p "$gradle_home" -c conda-forge --no-deps gradle
+  [ -x "$gradle_home/bin/gradle" ] || micromamba create -y -q -p "$gradle_home" -c conda-forge --no-deps gradle=9.3.1
   export PATH="$PATH:$gradle_home/bin"
 fi

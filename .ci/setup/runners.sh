@@ -3,11 +3,11 @@ runners_home="${XDG_CACHE_HOME:-$HOME/.cache}/probative-ci/runners"
 conda_tool() {
   [ -d "$runners_home/$1/bin" ] || micromamba create -q -y -p "$runners_home/$1" -c conda-forge "${@:2}"
 }
-conda_tool bun bun
-conda_tool deno deno
-conda_tool node-oldest nodejs=18
-conda_tool node-newest 'nodejs>=24.7'
-conda_tool pytest-oldest python=3.8 pytest=6.2
+conda_tool bun bun=1.3.11
+conda_tool deno deno=2.8.0
+conda_tool node-oldest nodejs=18.20.5
+conda_tool node-newest nodejs=26.10.0
+conda_tool pytest-oldest python=3.8.20 pytest=6.2.5
 mkdir -p "$runners_home/exposed"
 ln -sf "$runners_home/bun/bin/bun" "$runners_home/deno/bin/deno" "$runners_home/exposed"
 export PATH="$PATH:$runners_home/exposed"
