@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { CheckId, ProjectState, ReplayOptions, ReplayTarget } from '../../server/protocol/messages';
+import type { ProjectState, ReplayOptions, ReplayTarget } from '../../server/protocol/messages';
 import { isBusy, type Server } from '../server';
 import type { ReplayPanel } from '../views/panel';
 import { inert, notify } from '../views/text';
@@ -27,22 +27,6 @@ export function registerReplayCommands(server: Server, panel: ReplayPanel): vsco
       return commit === undefined ? undefined : { [field]: commit };
     };
 
-  /** A command for the given check, else the one in the panel, else the one that the account rests on. */
-  const withJudged =
-    (act: (check: CheckId) => unknown) =>
-    async (given: Subject | undefined = panel.focused) => {
-      if (given?.id) return act({ root: given.root, id: given.id });
-      const project = await pickProject(server, given);
-      if (!project) return;
-      const judged = project.checks.filter(({ verdict }) => verdict);
-      const check = judged.find(({ id }) => id === project.account?.checkId) ?? judged[0];
-      if (!check)
-        throw new Error(
-          'No check has been replayed yet. Run your tests in the terminal, or run "Probative: Replay Last Check".',
-        );
-      return act({ root: project.root, id: check.id });
-    };
-
   return registerCommands({
     replay: replayWith(() => ({})),
     replayLast: replayWith(() => ({})),
@@ -62,15 +46,32 @@ export function registerReplayCommands(server: Server, panel: ReplayPanel): vsco
       return Promise.all(busy.map(({ root }) => server.ask('probative/cancel', { root })));
     },
     examineChange: replayWith(() => ({ thorough: true })),
-    copyReport: withJudged(async (check) => {
-      await vscode.env.clipboard.writeText(await server.ask('probative/reportMarkdown', check));
-      vscode.window.setStatusBarMessage('$(check) The report is copied, as Markdown', COPIED_NOTE_MS);
-    }),
-    showReplay: withJudged((check) => panel.show(check)),
+    copyReport: (given = panel.focused) => copyReport(server, given),
+    showReplay: (given = panel.focused) => showReplay(server, panel, given),
   });
 }
 
-/** A question about the code as it is now gets no answer from a stale check, so its command is run anew. */
+async function copyReport(server: Server, given: Subject | undefined): Promise<void> {
+  const project = await pickProject(server, given);
+  if (!project) return;
+  const report = await server.ask('probative/reportMarkdown', { root: project.root, id: given?.id });
+  await vscode.env.clipboard.writeText(report);
+  vscode.window.setStatusBarMessage('$(check) The report is copied, as Markdown', COPIED_NOTE_MS);
+}
+
+/** Shows the given check, else the one that the account rests on, else the newest that has a verdict. */
+async function showReplay(server: Server, panel: ReplayPanel, given: Subject | undefined): Promise<void> {
+  const project = await pickProject(server, given);
+  if (!project) return;
+  const id = given?.id ?? project.account?.checkId ?? project.checks.find(({ verdict }) => verdict)?.id;
+  if (!id)
+    throw new Error(
+      'No check has been replayed yet. Run your tests in the terminal, or run "Probative: Replay Last Check".',
+    );
+  panel.show({ root: project.root, id });
+}
+
+/** The last check's command, to be run on the present code. Without a check, the user is asked for a command. */
 async function lastCheckOrCommand(
   server: Server,
   { root, lastCheckId }: ProjectState,

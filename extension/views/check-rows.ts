@@ -66,7 +66,6 @@ function checkRow(
     label,
     description: joined(
       base && `at ${base}`,
-      check.provisional && 'provisional',
       source !== 'terminal' && source !== 'request' && source,
       oneLine(check.command),
       timeOf(check.at),

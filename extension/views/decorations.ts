@@ -38,7 +38,7 @@ function testDecoration({ tests, line, stale }: TestMark): Decoration[] {
   const tally = groups.flatMap(([, [test, ...others]]) =>
     test ? (tests.length > 1 ? `${others.length + 1} × ` : '') + labelOfTest(test).toLowerCase() : [],
   );
-  const note = stale ? ' (stale)' : first.provisional ? ' (provisional)' : '';
+  const note = stale ? ' (stale)' : '';
   const words = `${first.change ? `${CHANGE_LABELS[first.change]} · ` : ''}${tally.join(', ')}${note}`;
   const isQuiet = tests.every(isUntouchedGuard);
   return [{ ...lookOfTest(first, false), name, stale, words: isQuiet ? undefined : words, lines: [line] }];

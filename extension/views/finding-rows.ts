@@ -70,9 +70,8 @@ function findingRow({ uri, diagnostic: { message, range, severity } }: Located):
         : ({ codicon: 'question', hue: 'foreground' } as const);
   const place = `${path.posix.basename(uri.path)}:${range.start.line + 1}`;
   return {
-    // The first sentence says what is wrong. The tooltip has the advice.
     label: place,
-    description: oneLine(message).split(/\.(?: |$)/)[0],
+    description: oneLine(message),
     iconPath: iconOf(look),
     tooltip: markdown(escapeMarkdown(message), escapeMarkdown(vscode.workspace.asRelativePath(uri))),
     command: { command: 'vscode.open', title: 'Open', arguments: [uri, { selection: range }] },

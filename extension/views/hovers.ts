@@ -22,7 +22,6 @@ export function hoversAt(
   ];
 }
 
-/** The reason ends in the failure's first line, which need not stand twice. */
 function detailOf({
   verdict,
   reason,
@@ -34,11 +33,8 @@ function detailOf({
     ?.split('\n')
     .slice(0, HOVER_LINES)
     .join('\n');
-  const quotedAt = reason.indexOf(': ');
-  const isRepeated =
-    quotedAt > 0 && failure?.includes(reason.slice(quotedAt + 2, quotedAt + 22).replace(/\.$/, ''));
   return [
-    escapeMarkdown(isRepeated ? reason.slice(0, quotedAt + 1) : reason),
+    escapeMarkdown(reason),
     failure && codeBlock(failure),
     backsNothingBecause && escapeMarkdown(backsNothingBecause),
   ];
@@ -55,7 +51,6 @@ function testHover(mark: TestMark): vscode.MarkdownString {
     ...paragraphs,
     tests.length > HOVER_TESTS && `And ${counted(tests.length - HOVER_TESTS, 'more test')}.`,
     mark.stale && STALE,
-    tests[0]?.provisional && 'Provisional: the confirming runs are still to come.',
     `${replayLink(mark.check)} · against ${escapeMarkdown(mark.base)}`,
   );
 }

@@ -31,12 +31,11 @@ export function showStatusBar(server: Server): vscode.Disposable {
         'Run your tests in the terminal, and they are replayed.',
         SHOW_SIDEBAR,
       );
-    const { state, provisional, text, base, next, checkId } = account;
+    const { state, text, base, next, checkId } = account;
     const { codicon, word } = ACCOUNT_LOOKS[state];
-    const words = provisional ? `${ACCOUNT_LOOKS[provisional].word} (provisional)` : word;
     show(
       checks.some(isBusy) ? 'loading~spin' : unsaved ? 'circle-large' : codicon,
-      unsaved ? `${words} (unsaved edits)` : words,
+      unsaved ? `${word} (unsaved edits)` : word,
       [text, `Base: ${base.label}.`, unsaved ? UNSAVED_NOTE : next?.text].filter(Boolean).join(' '),
       showReplay(checkId === undefined ? undefined : { root, id: checkId }) ?? SHOW_SIDEBAR,
     );

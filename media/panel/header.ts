@@ -31,11 +31,10 @@ function checkHeading(check: CheckSummary): Child[] {
       'h1',
       isBusy(check) ? icon(loading, 'spinning') : look && icon(look.svg, look.hue),
       checkTitle(check),
-      check.provisional && tag('Provisional', 'The confirming runs are still to come.'),
       check.stale && tag('Stale', 'The code has changed since this check ran.'),
       !check.stale &&
         check.base &&
-        tag(`At ${check.base}`, 'It answers another question than the present change does.'),
+        tag(`At ${check.base}`, 'This check has another base, split or known fix than the present change.'),
     ),
     check.reason && element('p.reason', check.reason),
   ];
@@ -64,7 +63,7 @@ export function header(
       'div.actions',
       next && action(next.command, next.title, 'primary'),
       needsAccess && action('grantAccess', grantTitle(needsAccess), next ? 'secondary' : 'primary'),
-      ...(isBusy(check) ? [action('cancelReplay', 'Cancel')] : actions(report, next !== undefined)),
+      ...(isBusy(check) ? [action('cancelReplay', 'Cancel')] : actions(check, report, next !== undefined)),
     ),
     element(
       'dl',
@@ -103,12 +102,12 @@ function facts(check: CheckSummary, report: ReplayReport | null): Child[] {
   ];
 }
 
-function actions(report: ReplayReport | null, hasPrimary: boolean): Child[] {
+function actions({ stale }: CheckSummary, report: ReplayReport | null, hasPrimary: boolean): Child[] {
   return [
     action('replay', report ? 'Replay Again' : 'Replay', report || hasPrimary ? 'secondary' : 'primary'),
     action('replayAt', 'Replay at…'),
     action('replayAgainstFix', 'Known Fix…'),
-    report !== null && action('copyReport', 'Copy Report'),
+    report !== null && !stale && action('copyReport', 'Copy Report'),
   ];
 }
 

@@ -13,9 +13,7 @@ export function runsOf({ gold }: ReplayReport): RunName[] {
 }
 
 export function findingsSection({ findings }: ReplayReport): Child[] {
-  // The parts of the change have a section of their own.
-  const listed = findings.filter(({ kind }) => kind !== 'unreached-change' && kind !== 'unproven-change');
-  return listed.length > 0 ? [element('h2', 'Findings'), paged(listed, findingRow)] : [];
+  return findings.length > 0 ? [element('h2', 'Findings'), paged(findings, findingRow)] : [];
 }
 
 function findingRow({ severity, message, file, line, test }: Finding): HTMLElement {

@@ -1,21 +1,19 @@
 import path from 'node:path';
 import { requestForTest } from '../agents/feedback';
-import { changesProduction } from '../change/split';
-import { accountOf, checkOfReport } from '../checks/account';
 import { latestOrHead, relabelled } from '../change/base';
 import { presentCode } from '../checks/account/base';
-import { readConfig } from '../project/config';
 import { currentCode } from '../checks/code-state';
 import { decide } from '../checks/gate/decision';
 import { changedDependencies } from '../checks/gate/dependencies';
 import { gateMarkdown } from '../checks/gate/markdown';
+import { isPending } from '../checks/queue';
 import type { Run } from '../checks/service';
 import { setAutomatic } from '../checks/settings';
 import { commandForTestAt, projectTestCommand, recentCommits } from '../checks/suggestions';
 import { clearSandboxes } from '../lab/sandbox/project-cache';
 import { UserError } from '../platform/errors';
 import { readText } from '../platform/files';
-import { ObjectStore } from '../project/store';
+import { readConfig } from '../project/config';
 import type { ShownReport } from '../protocol/account';
 import type { CommitChoice, ReplayTarget } from '../protocol/messages';
 import type { ReplayReport } from '../protocol/replay';
@@ -89,7 +87,15 @@ export function serveChecks(session: EditorSession, projects: Projects): void {
     await project.look();
   });
 
-  session.onRequest('probative/clearSandboxes', () => clearSandboxes());
+  session.onRequest('probative/clearSandboxes', async () => {
+    // The examination that follows a verdict still holds its sandbox. Only a replay is worth keeping one for.
+    for (const { service } of await projects.all()) {
+      if (service.ledger.checks().some(isPending)) continue;
+      service.cancel();
+      await service.idle();
+    }
+    return clearSandboxes();
+  });
 }
 
 function reportOf({ service }: OpenProject, id: string): ReplayReport {
@@ -98,29 +104,21 @@ function reportOf({ service }: OpenProject, id: string): ReplayReport {
   return report;
 }
 
-/** A check that the account rests on is reported by the account; any other by itself. */
-async function markdownOf(project: OpenProject, id: string): Promise<string> {
-  const { repository, service, present } = project;
-  const replay = reportOf(project, id);
-  if (!present?.account.checkIds.includes(id)) {
-    const facts = { base: replay.base, hasChange: replay.split.some(changesProduction), changedTests: [] };
-    return gateMarkdown(
-      decide({ replay, account: accountOf({ ...facts, checks: [checkOfReport(replay, id)] }) }),
-    );
-  }
-  const change = { base: replay.base.commit, candidate: replay.snapshot, files: replay.split };
+/** The report on the present code. If `id` names a check of that code, the report is against that check's base. */
+async function markdownOf({ repository, service }: OpenProject, id?: string): Promise<string> {
+  const store = service.newStore();
+  const now = await currentCode(store);
+  const named = id && service.ledger.check(id)?.code === now.code ? service.report(id) : undefined;
+  const account = await service.accounts.read(store, now, named?.base);
+  const replay = account.checkId ? service.report(account.checkId) : undefined;
+  const change = { base: account.base.commit, candidate: now.snapshot.commit, files: replay?.split ?? [] };
   const options = {
     config: readConfig(repository.root),
     offline: false,
-    env: service.setups.environmentOf(id),
+    env: service.setups.lastEnvironment(),
   };
-  const findings = [
-    ...(await changedDependencies(new ObjectStore(repository), change, options)),
-    ...present.account.findings,
-  ];
-  return gateMarkdown(
-    decide({ replay, account: { ...present.account, findings }, failOn: options.config.failOn }),
-  );
+  const findings = [...(await changedDependencies(store, change, options)), ...account.findings];
+  return gateMarkdown(decide({ replay, account: { ...account, findings }, failOn: options.config.failOn }));
 }
 
 /** For a check that the account rests on, what is said of the tests and the change is the account's. */

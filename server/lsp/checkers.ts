@@ -3,7 +3,7 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { DependencyChecker } from '../deps';
 import { UserError } from '../platform/errors';
 import { relativeInside } from '../platform/paths';
-import { CONFIG_FILE } from '../project/config';
+import { CONFIG_FILE, ConfigSyntaxError } from '../project/config';
 import type { Finding } from '../protocol/findings';
 import { LANGUAGES } from '../languages';
 import type { EditorSession } from './session';
@@ -72,7 +72,7 @@ export class Checkers {
     return checker.checkCommand(line, directory);
   }
 
-  /** A probative.json that can't be read stops every check, so that is said once, on the file itself. */
+  /** A probative.json that can't be read stops every check. The error is reported once, on that file. */
   async guarded(
     { checker }: Folder,
     check: (checker: DependencyChecker) => Promise<Finding[]>,
@@ -85,7 +85,7 @@ export class Checkers {
       return findings;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      const line = Number(/line (\d+)/.exec(error.message)?.[1] ?? 1);
+      const line = error instanceof ConfigSyntaxError ? error.line : 1;
       const message = `${error.message} Nothing is checked until this is mended.`;
       report([
         {

@@ -30,7 +30,7 @@ export function watchCommands(
   const running = new Map<number, Running>();
   const twins = new WeakSet<CommandStart>();
   const terminals = new Terminals();
-  /** A line may activate what the next one needs, so each waits until the one before has been followed. */
+  /** A command may set variables for the next, so the next one's environment is worked out after it is recorded. */
   let followed: Promise<unknown> = Promise.resolve();
 
   async function surroundingsOf({ directory }: CommandStart): Promise<Surroundings | undefined> {
@@ -68,9 +68,9 @@ export function watchCommands(
     const duration = performance.now() - since;
     const startedAt = Date.now() - duration;
     await announced;
-    const isVouchedByFish = async (): Promise<boolean> =>
+    const isConfirmedByFish = async (): Promise<boolean> =>
       shellNamed(start.shell) === 'fish' && isInFishHistory(end.line, startedAt, await env);
-    const unconfirmed = end.unconfirmed && !(await isVouchedByFish());
+    const unconfirmed = end.unconfirmed && !(await isConfirmedByFish());
     const doubt = reasonToDoubt({ ...end, unconfirmed });
     const run = {
       ...runOf(start, await env),
@@ -88,7 +88,7 @@ export function watchCommands(
   }
 
   session.onNotification('probative/commandStarted', async (start) => {
-    // A task's terminal may report the same command first, and never its end. Replays would go on giving way to it.
+    // A task's terminal may report the command's start too, but never its end, and replays would wait for that run.
     for (const { start: earlier } of start.source === 'task' ? running.values() : []) {
       if (earlier.source === 'task' || earlier.processId !== start.processId) continue;
       twins.add(earlier);
@@ -102,7 +102,7 @@ export function watchCommands(
       .catch(session.logFault);
     running.set(start.run, { start, since: performance.now(), ended, env, announced });
     for (const run of [...running.keys()].slice(0, -MAX_RUNNING)) running.delete(run);
-    await warnOfInstalls(start, await env);
+    await Promise.all([announced, warnOfInstalls(start, await env)]);
   });
 
   session.onNotification('probative/commandEnded', (end) => {
@@ -110,7 +110,7 @@ export function watchCommands(
     if (!command) return;
     running.delete(end.run);
     command.ended.abort();
-    followed = Promise.all([followed, record(command, end).catch(session.logFault)]).then(() => undefined);
+    followed = Promise.all([followed, session.work.track(record(command, end))]).then(() => undefined);
   });
 }
 
@@ -120,7 +120,7 @@ function runOf({ line, directory, shell, processId }: CommandStart, env: NodeJS.
 
 function reasonToDoubt({ exitCode, unconfirmed }: CommandEnd): string | undefined {
   if (unconfirmed)
-    return 'The shell did not vouch for this line, so it is replayed only on request. Read it first.';
+    return 'VS Code could not confirm that you typed this command, so it is replayed only on request. Read it first.';
   return exitCode === undefined
     ? 'It was interrupted or gave no exit status, so it is replayed only on request.'
     : undefined;

@@ -11,7 +11,7 @@ import type { Checkers, Folder } from './checkers';
 import { DeepFindings } from './deep-findings';
 import { rangeOf } from './diagnostics';
 import type { EditorSession } from './session';
-import { LiveChecks, type Occasion } from './typing';
+import type { DocumentCheck, LiveChecks } from './typing';
 import { pathOf, uriOf } from './uris';
 
 const affectsOthers = globMatcher(watchedGlobs(LANGUAGES));
@@ -20,15 +20,15 @@ type ScanOptions = Parameters<DependencyChecker['checkFiles']>[1];
 
 /** Keeps the dependency findings of open documents, and of files written on disk, up to date. */
 export class Dependencies {
-  private readonly live: LiveChecks;
   private readonly deep = new DeepFindings();
 
   constructor(
     private readonly session: EditorSession,
     private readonly checkers: Checkers,
+    private readonly live: LiveChecks,
   ) {
-    this.live = new LiveChecks(session, (...args) => this.checkDocument(...args));
-    session.documents.onDidClose(({ document }) => void this.close(document).catch(session.logFault));
+    live.add(this.checkDocument);
+    session.documents.onDidClose(({ document }) => void session.work.track(this.close(document)));
   }
 
   setFolders(roots: string[]): void {
@@ -36,10 +36,10 @@ export class Dependencies {
     for (const uri of this.session.diagnostics.urisOf('dependencies')) {
       if (!this.checkers.folderOf(pathOf(uri))) this.publish(uri, []);
     }
-    this.live.recheck();
+    this.live.recheck(this.checkDocument);
   }
 
-  /** `importers` are unchanged themselves, and may name a file that is gone. */
+  /** `importers` have not changed, but may import one of the files that were deleted. */
   async filesChanged(files: string[], importers: string[]): Promise<void> {
     for (const folder of this.checkers.folders) {
       const own = files.filter((file) => this.checkers.folderOf(file) === folder);
@@ -51,13 +51,13 @@ export class Dependencies {
         ...this.filesWithFindings(folder),
       ]);
     }
-    this.live.recheck();
+    this.live.recheck(this.checkDocument);
   }
 
-  /** For when anything may have changed unseen: an install outside the folder, or the network. */
+  /** Checks again after a change that no file event reports, such as a global install or a network that is back. */
   async refresh(): Promise<void> {
     for (const folder of this.checkers.folders) folder.checker.invalidate();
-    this.live.recheck();
+    this.live.recheck(this.checkDocument);
     for (const folder of this.checkers.folders)
       await this.checkOnDisk(folder, this.filesWithFindings(folder));
   }
@@ -70,7 +70,7 @@ export class Dependencies {
         this.publishScan(folder, [folder.root], await folder.checker.checkFiles(undefined, options)),
       );
     }
-    this.live.recheck();
+    this.live.recheck(this.checkDocument);
     return findings.flat();
   }
 
@@ -105,11 +105,7 @@ export class Dependencies {
       .filter((file) => this.checkers.folderOf(file) === folder);
   }
 
-  private async checkDocument(
-    document: TextDocument,
-    signal: AbortSignal,
-    { edited, cursor }: Occasion,
-  ): Promise<void> {
+  private readonly checkDocument: DocumentCheck = async (document, signal, { edited, cursor }) => {
     const file = this.checkers.fileOf(document);
     const folder = this.checkers.folderOf(file);
     if (!file || !folder) return;
@@ -126,13 +122,14 @@ export class Dependencies {
         { always },
       );
     show(edited);
-    if (edited && !cursor && affectsOthers(toPosix(file).replace(/^\/+/, ''))) this.live.recheck(document);
+    if (edited && !cursor && affectsOthers(toPosix(file).replace(/^\/+/, '')))
+      this.live.recheck(this.checkDocument, document);
     if (cursor) return;
     await this.deep.update(document, signal, (text) =>
       this.checkers.guarded(folder, (checker) => checker.lookDeep(file, text)),
     );
     if (!signal.aborted) show(false);
-  }
+  };
 
   private async close(document: TextDocument): Promise<void> {
     const file = this.checkers.fileOf(document);
@@ -141,11 +138,11 @@ export class Dependencies {
     this.publish(document.uri, []);
     if (!file || !folder) return;
     folder.checker.close(file);
-    this.live.recheck();
+    this.live.recheck(this.checkDocument);
     if (hadFindings) await this.checkOnDisk(folder, [file]);
   }
 
-  /** An open file is left to the editor's text: what auto-save wrote may end in a half-typed name. */
+  /** Skips open files, because what auto-save wrote may end in a half-typed name. */
   private async checkOnDisk(folder: Folder, files: string[]): Promise<void> {
     const open = this.session.openFiles();
     const paths = files.filter((file) => !open.has(file));
@@ -157,7 +154,7 @@ export class Dependencies {
     );
   }
 
-  /** Replaces the findings of all closed files at or under `paths`. An open one has its own, from the editor's text. */
+  /** Replaces the findings of all closed files at or under `paths`. An open file keeps the findings of its text in the editor. */
   private publishScan(folder: Folder, paths: string[], findings: Finding[]): Finding[] {
     const scanned = new Set(paths);
     const isScanned = (file: string): boolean =>

@@ -2,7 +2,7 @@ import { DiagnosticSeverity, Range, type Connection, type Diagnostic } from 'vsc
 import type { Finding, Severity, Span } from '../protocol/findings';
 import { DIAGNOSTIC_SOURCE } from '../protocol/messages';
 
-/** Each finds its own in its own time, and an editor takes one list for a file. */
+/** These report at different times. An editor takes one list for a file, so their findings are merged. */
 type Finder = 'configuration' | 'dependencies' | 'syntax' | 'execution';
 
 const SEVERITIES: Record<Severity, DiagnosticSeverity> = {
@@ -22,7 +22,7 @@ export class Diagnostics {
 
   constructor(private readonly connection: Connection) {}
 
-  /** `always` answers an editor that waits to hear that a document is clean. */
+  /** With `always`, the list is sent even if it has not changed. */
   set(finder: Finder, uri: string, findings: Finding[], { always = false } = {}): void {
     if (!always && JSON.stringify(findings) === JSON.stringify(this.findingsOf(finder, uri))) return;
     if (findings.length > 0) this.found[finder].set(uri, findings);

@@ -4,7 +4,7 @@ import { HUNK_LABELS, hunkLabel, type LineRange } from '../protocol/review';
 import { lineMapper } from './lines';
 import type { OpenProject } from './project';
 
-/** An account, with the snapshot whose lines it speaks of. */
+/** An account, and the snapshot that its line numbers refer to. */
 export interface PlacedAccount {
   account: Account;
   snapshot: string;
@@ -13,7 +13,7 @@ export interface PlacedAccount {
 interface MarkSource {
   account: Account;
   stale: boolean;
-  /** Leads from the file as it was judged to the document as it is. */
+  /** Maps a line of the judged file to its line in the open document. */
   lineNow: ReturnType<typeof lineMapper>;
 }
 
@@ -69,7 +69,7 @@ function changeMarks(root: string, file: string, { account, stale, lineNow }: Ma
   });
 }
 
-/** What the account says of each line of a document. Where it says nothing yet, the last account's word shows as stale. */
+/** What the account says of each line of a document. Lines that it has not judged get the previous account's marks, as stale. */
 export async function marksOf(project: OpenProject, file: string, text: string): Promise<FileMarks> {
   const sourceOf = async (placed: PlacedAccount | undefined, stale: boolean): Promise<MarkSource[]> => {
     const { tests = [], hunks = [] } = placed?.account ?? {};

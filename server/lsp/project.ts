@@ -10,25 +10,26 @@ import { availableProtection } from '../platform/barrier';
 import { messageOf } from '../platform/errors';
 import { relativeInside } from '../platform/paths';
 import { allowsWithoutBarrier } from '../project/access';
+import { git } from '../project/git';
 import type { Repository } from '../project/repository';
 import type { CheckSummary } from '../protocol/checks';
 import type { AgentState, ProjectState } from '../protocol/messages';
 import { batched } from './batch';
 import type { PlacedAccount } from './marks';
 import type { EditorSession } from './session';
-import { hasUnsavedCode } from './unsaved';
+import { affectsTests } from './unsaved';
 import { uriOf } from './uris';
 
 const LISTED_CHECKS = 30;
 const TEXTS_HELD = 20;
-/** A record and the progress that follows it come together. */
+/** A check and its first progress are written to the ledger in quick succession. */
 const LEDGER_BURST_MS = 10;
 /** Each look at the tree is a snapshot, and a build or a log can write without pause. */
 const FILE_BURST_MS = 700;
 /** The files of a git directory that say which commit is checked out. */
 const MOVES_HEAD = /^(HEAD|packed-refs|refs\/heads\/.*)$/;
 
-/** A repository in the window: its checks, and what was last said of them. */
+/** A repository in the window: its checks, and their state when it was last read. */
 export class OpenProject {
   readonly service: CheckService;
   checks: CheckSummary[] = [];
@@ -36,6 +37,7 @@ export class OpenProject {
   present?: PlacedAccount;
   private agents: AgentState[] = [];
   private now?: CodeState;
+  private switchedAt = 0;
   private withoutBarrier: ProjectState['withoutBarrier'];
   private earlier?: { version: string; account: Promise<PlacedAccount | undefined> };
   private readonly texts = new Map<string, Promise<string>>();
@@ -50,11 +52,11 @@ export class OpenProject {
     readonly shownRoot: string,
     openedAt: string,
     private readonly session: EditorSession,
-    readonly onChange: () => void,
+    private readonly onChange: () => void,
   ) {
     this.service = new CheckService(repository, { openedAt, examine: {} });
-    this.lookSoon = batched(LEDGER_BURST_MS, () => this.look(), session.logFault);
-    this.lookLater = batched(FILE_BURST_MS, () => Promise.resolve(this.lookSoon()), session.logFault);
+    this.lookSoon = batched(session.work, LEDGER_BURST_MS, () => this.look());
+    this.lookLater = batched(session.work, FILE_BURST_MS, () => this.lookSoon());
     this.service.watch(() => this.lookSoon());
   }
 
@@ -78,7 +80,7 @@ export class OpenProject {
     };
   }
 
-  /** The `/` path from the root, or nothing for a file outside. */
+  /** The path from the root, with `/`. Returns undefined for a file outside the repository. */
   inner(file: string): string | undefined {
     return relativeInside(this.shownRoot, file) ?? relativeInside(this.repository.root, realPathOf(file));
   }
@@ -110,9 +112,10 @@ export class OpenProject {
     try {
       this.agents = surveyAgents(this.repository);
       this.withoutBarrier = await choiceWithoutBarrier(this.repository);
-      // Until a check is seen there is nothing to say, and the tree is left unread.
+      // The working tree is not read until the first check has been seen.
       const isUsed = this.service.ledger.checks(1).length > 0;
       const overview = isUsed ? await this.service.overview({ limit: LISTED_CHECKS }) : undefined;
+      this.switchedAt = isUsed ? await lastBranchSwitch(this.repository) : 0;
       this.checks = overview?.checks ?? [];
       this.now = overview?.now;
       this.present = overview && { account: overview.account, snapshot: overview.now.snapshot.commit };
@@ -126,16 +129,16 @@ export class OpenProject {
 
   get hasUnsavedCode(): boolean {
     const { now, session } = this;
-    return (
-      now !== undefined && hasUnsavedCode(session.documents.all(), (file) => this.inner(file), now.snapshot)
-    );
+    const files = [...session.unsavedFiles].flatMap((file) => this.inner(file) ?? []);
+    return now !== undefined && files.some((file) => affectsTests(file, now.snapshot));
   }
 
-  /** The account of the code that was judged last before the present code. */
+  /** The account of the code that was judged last before the present code, since the branch was checked out. */
   earlierAccount(): Promise<PlacedAccount | undefined> {
     const { ledger, accounts, newStore } = this.service;
     const check = ledger
       .checks(LISTED_CHECKS)
+      .filter(({ snapshot }) => snapshot.takenAt >= this.switchedAt)
       .find(
         ({ code, verdict, obstacle, asked }) =>
           code !== this.now?.code && verdict && !obstacle && !asked?.base,
@@ -162,6 +165,18 @@ export class OpenProject {
     for (const old of [...this.texts.keys()].slice(0, -TEXTS_HELD)) this.texts.delete(old);
     return text;
   }
+}
+
+/** When HEAD last moved to another branch, in milliseconds, or 0. Git records seconds, so this is rounded up. */
+async function lastBranchSwitch({ root }: Repository): Promise<number> {
+  const newest = ['log', '--walk-reflogs', '--grep-reflog=^checkout: moving from', '--max-count=1'];
+  const entry = await git(
+    root,
+    [...newest, '--no-show-signature', '--date=unix', '--format=%gd', 'HEAD', '--'],
+    { accept: [128] },
+  );
+  const seconds = /\{(\d+)\}/.exec(entry)?.[1];
+  return seconds ? (Number(seconds) + 1) * 1000 : 0;
 }
 
 async function choiceWithoutBarrier(repository: Repository): Promise<ProjectState['withoutBarrier']> {

@@ -23,7 +23,7 @@ export class Projects {
   private projects: OpenProject[] = [];
   private problems: ProjectState[] = [];
   private survey = Promise.resolve();
-  private said = '[]';
+  private published = '[]';
   private listener?: () => void;
 
   constructor(private readonly session: EditorSession) {}
@@ -62,10 +62,10 @@ export class Projects {
 
   setFolders(folders: string[]): void {
     this.folders = folders;
-    this.survey = this.survey.then(() => this.findProjects()).catch(this.session.logFault);
+    this.survey = this.session.work.track(this.survey.then(() => this.findProjects()));
   }
 
-  /** Takes in the repository that a command runs in, if it lies in one of the folders. */
+  /** Adds the repository that a command runs in, if it lies in one of the folders. */
   noteDirectory(directory: string): void {
     const isInside = (inner: string): boolean => this.folders.some((folder) => relativeInside(folder, inner));
     let top = directory;
@@ -90,11 +90,12 @@ export class Projects {
     return [...this.projects.map((project) => project.state), ...this.problems];
   }
 
-  private publish(): void {
+  /** Sends the editor the projects' states, if they have changed. */
+  publish(): void {
     const projects = this.currentStates();
     const text = JSON.stringify(projects);
-    if (text === this.said) return;
-    this.said = text;
+    if (text === this.published) return;
+    this.published = text;
     this.session.tell('probative/projectsChanged', { projects });
     this.listener?.();
   }

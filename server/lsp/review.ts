@@ -9,7 +9,7 @@ import { earlierText } from './earlier-text';
 import type { OpenProject } from './project';
 import type { Projects } from './projects';
 import type { EditorSession } from './session';
-import { LiveChecks } from './typing';
+import type { DocumentCheck, LiveChecks } from './typing';
 import { pathOf, uriOf } from './uris';
 
 /** A larger burst is a checkout or a build, and not an edit. */
@@ -18,30 +18,31 @@ const MAX_LENGTH = 1_000_000;
 
 /** Findings about the change: from its syntax as it is written, and from the account. */
 export class Review {
-  private readonly live: LiveChecks;
-
   constructor(
     private readonly session: EditorSession,
     private readonly projects: Projects,
+    private readonly live: LiveChecks,
   ) {
-    this.live = new LiveChecks(session, async (document, signal, { cursor }) => {
-      // Half-written code is full of empty bodies.
-      if (cursor) return;
-      const findings = await this.syntaxFindings(pathOf(document.uri), document.getText());
-      if (!signal.aborted) session.diagnostics.set('syntax', document.uri, findings);
-    });
+    live.add(this.checkDocument);
     session.documents.onDidClose(({ document: { uri } }) => {
       if (session.diagnostics.findingsOf('syntax', uri).length > 0)
-        this.checkOnDisk(uri).catch(session.logFault);
+        void session.work.track(this.checkOnDisk(uri));
     });
-    projects.onChange(() => void this.publishExamined().catch(session.logFault));
+    projects.onChange(() => void session.work.track(this.publishExamined()));
   }
 
-  /** What was flagged is looked at again too, since a commit ends its being a change. */
+  private readonly checkDocument: DocumentCheck = async (document, signal, { cursor }) => {
+    // Half-written code is full of empty bodies.
+    if (cursor) return;
+    const findings = await this.syntaxFindings(pathOf(document.uri), document.getText());
+    if (!signal.aborted) this.session.diagnostics.set('syntax', document.uri, findings);
+  };
+
+  /** Files with findings are checked again too, because committed lines are no longer part of the change. */
   async filesChanged(files: string[]): Promise<void> {
     const sources = files.filter((file) => languageOf(LANGUAGES, file));
     const flagged = this.session.diagnostics.urisOf('syntax');
-    if (flagged.length > 0) this.live.recheck();
+    if (flagged.length > 0) this.live.recheck(this.checkDocument);
     const open = this.session.openFiles();
     for (const uri of new Set([...flagged, ...(sources.length <= EDITED_FILES ? sources.map(uriOf) : [])])) {
       if (!open.has(pathOf(uri))) await this.checkOnDisk(uri);

@@ -22,6 +22,8 @@ import { Projects } from './projects';
 import { ALLOW_COMMAND } from './quick-fixes';
 import { Review } from './review';
 import { EditorSession } from './session';
+import { LiveChecks } from './typing';
+import { watchUnsaved } from './unsaved';
 import { filesNamingDeleted, filesToRevisit, noteFlagged } from './unseen-changes';
 import { pathOf } from './uris';
 
@@ -38,44 +40,42 @@ const CAPABILITIES: ServerCapabilities = {
 export function serve(connection: Connection): void {
   logTo((line) => connection.console.log(line));
   const session = new EditorSession(connection);
+  const { work } = session;
+  const live = new LiveChecks(session);
   const checkers = new Checkers(session);
-  const dependencies = new Dependencies(session, checkers);
+  const dependencies = new Dependencies(session, checkers, live);
   const projects = new Projects(session);
-  const review = new Review(session, projects);
+  const review = new Review(session, projects, live);
+  const compareWithDisk = watchUnsaved(session, live, () => projects.publish());
   const folders = new Set<string>();
   let client: InitializeParams['capabilities'] = {};
   let opened: { uri: string }[] = [];
 
-  const recheckFiles = batched<string>(
-    BURST_MS,
-    async (files) => {
-      const importers = (await projects.all()).map((project) => filesNamingDeleted(project, files));
-      await dependencies.filesChanged(files, (await Promise.all(importers)).flat());
-      await noteFindings();
-    },
-    session.logFault,
-  );
-  const recheckAll = batched(BURST_MS, () => dependencies.refresh(), session.logFault);
-
-  const reviewFiles = batched<string>(BURST_MS, (files) => review.filesChanged(files), session.logFault);
+  const recheckFiles = batched<string>(work, BURST_MS, async (files) => {
+    const importers = (await projects.all()).map((project) => filesNamingDeleted(project, files));
+    await dependencies.filesChanged(files, (await Promise.all(importers)).flat());
+    await noteFindings();
+  });
+  const recheckAll = batched(work, BURST_MS, () => {
+    compareWithDisk();
+    return dependencies.refresh();
+  });
+  const reviewFiles = batched<string>(work, BURST_MS, (files) => {
+    compareWithDisk(files);
+    return review.filesChanged(files);
+  });
 
   async function noteFindings(): Promise<void> {
     const flagged = session.diagnostics.urisOf('dependencies').flatMap((uri) => pathOf(uri) ?? []);
     for (const project of await projects.all()) await noteFlagged(project, flagged);
   }
 
-  /** Takes up what the last window had found, and what was written while none was open. */
+  /** Checks the files that had findings in the last window, and those written while no window was open. */
   async function revisit(): Promise<void> {
     const files = (await Promise.all((await projects.all()).map(filesToRevisit))).flat();
     recheckFiles(files);
     reviewFiles(files);
   }
-
-  const noteUnsaved = batched(
-    BURST_MS,
-    async () => (await projects.all()).forEach((project) => project.onChange()),
-    session.logFault,
-  );
 
   function filesChanged(files: string[]): void {
     projects.filesChanged(files);
@@ -106,7 +106,7 @@ export function serve(connection: Connection): void {
 
   connection.onInitialized(() => {
     changeFolders(opened);
-    revisit().catch(session.logFault);
+    void work.track(revisit());
     connection.console.info(
       `Probative ${manifest.version} serves ${[...folders].join(', ')} as process ${process.pid}.`,
     );
@@ -121,11 +121,12 @@ export function serve(connection: Connection): void {
   });
 
   connection.onDidChangeWatchedFiles(({ changes }) => filesChanged(pathsOf(changes)));
-  session.documents.onDidChangeContent(() => noteUnsaved());
-  session.documents.onDidClose(() => noteUnsaved());
   // For editors that watch no files.
   session.documents.onDidSave(({ document }) => filesChanged(pathsOf([document])));
   session.onNotification('probative/refresh', refresh);
+  session.onRequest('probative/idle', () =>
+    work.done(async () => Promise.all((await projects.all()).map(({ service }) => service.idle()))),
+  );
   serveDependencies(session, checkers, dependencies);
   serveChecks(session, projects);
   serveAccess(session, projects);

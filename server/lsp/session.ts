@@ -10,6 +10,7 @@ import { messageOf, UserError } from '../platform/errors';
 import type { ClientNotifications, Requests, ServerNotifications, ServerOptions } from '../protocol/messages';
 import { Diagnostics } from './diagnostics';
 import { pathOf } from './uris';
+import { Work } from './work';
 
 /** A longer insertion was pasted, completed or written by an agent, and so is not half-typed. */
 const KEYSTROKE_LENGTH = 2;
@@ -18,6 +19,9 @@ const KEYSTROKE_LENGTH = 2;
 export class EditorSession {
   readonly options: Required<ServerOptions> = { trusted: true };
   readonly diagnostics: Diagnostics;
+  readonly work = new Work((error) => this.logFault(error));
+  /** The open files whose text in the editor differs from their text on disk. */
+  readonly unsavedFiles = new Set<string>();
   /** Where the last change to a document left the cursor, if it was a keystroke. */
   readonly cursors = new WeakMap<TextDocument, Position | undefined>();
   readonly documents = new TextDocuments<TextDocument>({
@@ -61,13 +65,10 @@ export class EditorSession {
     method: M,
     act: (params: ClientNotifications[M]) => unknown,
   ): void {
-    this.connection.onNotification(method, async (params: ClientNotifications[M]) => {
-      try {
-        await act(params);
-      } catch (error) {
-        this.logFault(error);
-      }
-    });
+    const handle = async (params: ClientNotifications[M]): Promise<unknown> => await act(params);
+    this.connection.onNotification(method, (params: ClientNotifications[M]) =>
+      this.work.track(handle(params)),
+    );
   }
 
   tell<M extends keyof ServerNotifications>(method: M, params: ServerNotifications[M]): void {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Position } from 'vscode-languageserver/node';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { EditorSession } from './session';
@@ -15,54 +16,69 @@ export interface Occasion {
 }
 
 /** The signal aborts when the result is no longer wanted. */
-type DocumentCheck = (document: TextDocument, signal: AbortSignal, occasion: Occasion) => Promise<void>;
+export type DocumentCheck = (
+  document: TextDocument,
+  signal: AbortSignal,
+  occasion: Occasion,
+) => Promise<void>;
 
-/** Runs a check on each open document whenever typing lets up. */
+/** One pass of checks over one document. */
+interface Pass {
+  abort: AbortController;
+  unfinished: Set<DocumentCheck>;
+  /** It still waits for its timer, or for the user to stop typing. */
+  isWaiting: boolean;
+}
+
+/** Runs every check on an open document when its edits pause. Each document has one timer. */
 export class LiveChecks {
-  private readonly latest = new Map<
-    TextDocument,
-    { timer: NodeJS.Timeout; abort: AbortController; settled: boolean }
-  >();
+  private readonly checks: DocumentCheck[] = [];
+  private readonly passes = new Map<TextDocument, Pass>();
 
-  constructor(
-    private readonly session: EditorSession,
-    private readonly check: DocumentCheck,
-  ) {
+  constructor(private readonly session: EditorSession) {
     session.documents.onDidChangeContent(({ document }) => {
       this.schedule(document, EDIT_PAUSE_MS, { edited: true, cursor: session.cursors.get(document) });
     });
-    session.documents.onDidClose(({ document }) => this.cancel(document));
+    session.documents.onDidClose(({ document }) => {
+      this.passes.get(document)?.abort.abort();
+      this.passes.delete(document);
+    });
+  }
+
+  add(check: DocumentCheck): void {
+    this.checks.push(check);
   }
 
   isTyping(document: TextDocument): boolean {
-    return this.latest.get(document)?.settled === false && this.session.cursors.get(document) !== undefined;
+    return this.passes.get(document)?.isWaiting === true && this.session.cursors.get(document) !== undefined;
   }
 
-  /** A document whose own check is still to come is left to that. */
-  recheck(except?: TextDocument): void {
-    for (const [document, { settled }] of [...this.latest]) {
-      if (settled && document !== except) this.schedule(document, EDIT_PAUSE_MS, { edited: false });
+  /** Runs one check again on the open documents. It joins a pass that is still waiting. */
+  recheck(check: DocumentCheck, except?: TextDocument): void {
+    for (const [document, { isWaiting, unfinished }] of [...this.passes]) {
+      if (document === except) continue;
+      unfinished.add(check);
+      if (!isWaiting) this.schedule(document, EDIT_PAUSE_MS, { edited: false }, [...unfinished]);
     }
   }
 
-  private schedule(document: TextDocument, delay: number, occasion: Occasion): void {
-    this.cancel(document);
-    const abort = new AbortController();
-    const run = async (): Promise<void> => {
-      entry.settled = !occasion.cursor;
-      await this.check(document, abort.signal, occasion).catch(
-        (error) => abort.signal.aborted || this.session.logFault(error),
+  private schedule(document: TextDocument, delay: number, occasion: Occasion, checks = this.checks): void {
+    const pass = { abort: new AbortController(), unfinished: new Set(checks), isWaiting: true };
+    const { signal } = pass.abort;
+    this.passes.get(document)?.abort.abort();
+    this.passes.set(document, pass);
+    const runCheck = async (check: DocumentCheck): Promise<void> => {
+      await check(document, signal, occasion).catch(
+        (error) => signal.aborted || this.session.logFault(error),
       );
-      if (occasion.cursor && !abort.signal.aborted)
-        this.schedule(document, TYPING_PAUSE_MS, { edited: true });
+      pass.unfinished.delete(check);
     };
-    const entry = { timer: setTimeout(() => void run(), delay), abort, settled: false };
-    this.latest.set(document, entry);
-  }
-
-  private cancel(document: TextDocument): void {
-    clearTimeout(this.latest.get(document)?.timer);
-    this.latest.get(document)?.abort.abort();
-    this.latest.delete(document);
+    const run = async (): Promise<void> => {
+      pass.isWaiting = occasion.cursor !== undefined;
+      await Promise.all([...pass.unfinished].map(runCheck));
+      if (occasion.cursor && !signal.aborted) this.schedule(document, TYPING_PAUSE_MS, { edited: true });
+    };
+    // The timer rejects only when a newer pass replaces this one.
+    void this.session.work.track(sleep(delay, undefined, { signal }).then(run, () => undefined));
   }
 }

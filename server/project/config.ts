@@ -60,6 +60,15 @@ export const configSchema = z.strictObject({
 
 export type Config = z.infer<typeof configSchema>;
 
+export class ConfigSyntaxError extends UserError {
+  constructor(
+    readonly line: number,
+    cause: string,
+  ) {
+    super(`${CONFIG_FILE}, line ${line}: not valid JSON (${cause}).`);
+  }
+}
+
 /** `text` is the file's content; a project without the file has an empty configuration. */
 export function parseConfig(text: string | undefined): Config {
   if (!text?.trim()) return {};
@@ -67,9 +76,7 @@ export function parseConfig(text: string | undefined): Config {
   const value: unknown = parse(text, errors, { allowTrailingComma: true });
   if (errors[0]) {
     const line = text.slice(0, errors[0].offset).split('\n').length;
-    throw new UserError(
-      `${CONFIG_FILE}, line ${line}: not valid JSON (${printParseErrorCode(errors[0].error)}).`,
-    );
+    throw new ConfigSyntaxError(line, printParseErrorCode(errors[0].error));
   }
   const result = configSchema.safeParse(value);
   if (result.success) return result.data;

@@ -13,7 +13,6 @@ export interface ServerOptions {
   trusted?: boolean;
 }
 
-/** A repository that is open in the window, or a folder that lacks one. */
 export interface AgentState {
   id: string;
   label: string;
@@ -27,6 +26,7 @@ export interface AgentState {
   heardAt?: number;
 }
 
+/** A repository that is open in the window, or a folder that lacks one. */
 export interface ProjectState {
   /** The URI of its root, spelled as the editor spells it. */
   root: string;
@@ -142,13 +142,19 @@ export interface SettingsEdit {
 
 /** From the extension, each as its parameters and its result. A refusal's message is fit to show. */
 export interface Requests {
+  /**
+   * Answers once the server has finished all that it was told of: recording, replays, examinations, searches and the
+   * checks of open and changed files. It does not wait for other processes, such as an agent's hooks.
+   */
+  'probative/idle': [object, void];
   /** Answers once the open folders have been looked at. */
   'probative/projects': [object, { projects: ProjectState[] }];
   /** For a check that the account rests on, the tests, hunks and findings are the account's. */
   'probative/report': [CheckId, ShownReport | null];
   /** What to hand to an agent so that it writes the missing test. */
   'probative/requestForTest': [{ root: string }, string];
-  'probative/reportMarkdown': [CheckId, string];
+  /** Always about the present code. `id` may name a check of that code, whose base is then used. */
+  'probative/reportMarkdown': [{ root: string; id?: string }, string];
   'probative/marks': [{ uri: string }, FileMarks];
   'probative/fileAt': [CheckId & { file: string; side: 'base' | 'candidate' }, string];
   'probative/commits': [{ root: string }, CommitChoice[]];
@@ -169,7 +175,7 @@ export interface Requests {
   ];
   /** Makes the change that was last planned for this agent. */
   'probative/applyConnection': [{ root: string; agent: string }, void];
-  /** Nothing when the user cancels it. */
+  /** Returns null if the user cancels it. */
   'probative/checkWorkspace': [object, { errors: number; warnings: number; unverified: number } | null];
 }
 

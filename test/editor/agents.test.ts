@@ -56,6 +56,19 @@ test('an agent that is found is offered, and its runs are listed with no shell i
     'joins three words',
   );
 
+  project.write({ [SOURCE]: FIXED.replace("'-'", "'+'") });
+  const failure = { ...JSON.parse(input), hook_event_name: 'PostToolUseFailure', error: 'Exit code 1' };
+  execSync(settings.hooks.PostToolUse[0].hooks[0].command, {
+    cwd: project.root,
+    env: editor.env(),
+    input: JSON.stringify(failure),
+  });
+  await eventually(window.statusBar).toBe('Failing');
+  await window.command('Probative: Copy Report');
+  await eventually(() => window.page.evaluate(() => navigator.clipboard.readText())).toContain(
+    'Probative: failed',
+  );
+
   await window.command('Notifications: Show Notifications');
   await eventually(window.notifications).toContainEqual(like(/has no shell integration/));
 });

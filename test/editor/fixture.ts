@@ -4,12 +4,13 @@ import type { AddressInfo } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import type { Page } from 'playwright-core';
-import { afterAll, beforeAll, beforeEach, expect, onTestFinished, vi, type TestContext } from 'vitest';
+import { afterAll, beforeAll, beforeEach, onTestFinished, vi, type TestContext } from 'vitest';
 import { isAlive } from '../../server/platform/process';
 import { registryEnvironment } from '../support/registry';
 import { writeFiles } from '../support/scratch';
+import { processesWithHome } from '../support/untouched';
 import { findEditor, type Editor } from './launch';
-import { retry, workbench } from './workbench';
+import { eventually, workbench } from './workbench';
 
 /** One VS Code for all the tests of a file. Its user's registries are a loopback server that has no package. */
 export function sharedEditor({ askForTrust = false, variables = {} } = {}) {
@@ -45,7 +46,8 @@ export function sharedEditor({ askForTrust = false, variables = {} } = {}) {
     await editor?.close();
     registry.close().closeAllConnections();
     // VS Code's last processes write their logs as they end.
-    await retry(async () => fs.rmSync(home, { recursive: true, force: true }));
+    await eventually(() => processesWithHome(home)).toEqual([]);
+    fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   });
 
   function extensionLog() {
@@ -69,7 +71,7 @@ export function sharedEditor({ askForTrust = false, variables = {} } = {}) {
       }
       await page.close();
     }
-    await retry(async () => expect(servers()).toEqual([]));
+    await eventually(servers).toEqual([]);
   }
 
   return {

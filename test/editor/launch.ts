@@ -6,7 +6,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { downloadAndUnzipVSCode, resolveCliPathFromVSCodeExecutablePath } from '@vscode/test-electron';
 import { _electron, chromium, type Page } from 'playwright-core';
+import { globSync } from 'tinyglobby';
 import { PROJECT_ROOT, userEnvironment, writeFiles } from '../support/scratch';
+import { eventually } from './workbench';
 
 const VSIX = path.join(PROJECT_ROOT, 'probative.vsix');
 const VIEWPORT = { width: 1440, height: 900 };
@@ -16,6 +18,8 @@ const SETTINGS = {
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.tips.enabled': false,
   'workbench.reduceMotion': 'on',
+  // A terminal or a webview takes the focus when it is ready, which would close a list that has just been opened.
+  'workbench.quickOpen.closeOnFocusLost': false,
   'chat.disableAIFeatures': true,
   'telemetry.telemetryLevel': 'off',
   'update.mode': 'none',
@@ -136,6 +140,7 @@ async function startCodeServer(program: string, executablePath: string, launch: 
       const page = await context.newPage();
       const kind = target.endsWith('.code-workspace') ? 'workspace' : 'folder';
       await page.goto(`${address}?${kind}=${target}`, { waitUntil: 'commit', timeout: 0 });
+      if (kind === 'workspace') await reopenFromCache(page, profile);
       return page;
     },
     async close() {
@@ -144,6 +149,16 @@ async function startCodeServer(program: string, executablePath: string, launch: 
       await once(server, 'exit');
     },
   };
+}
+
+/**
+ * In a browser, VS Code starts from its cached copy of a workspace file, and may miss the folders of the real one if
+ * that is read during start-up. So the first start only fills the cache.
+ */
+async function reopenFromCache(page: Page, profile: string) {
+  const cached = () => globSync('**/CachedConfigurations/workspaces/*/workspace.json', { cwd: profile });
+  await eventually(cached).not.toEqual([]);
+  await page.reload({ waitUntil: 'commit' });
 }
 
 function startDesktop(executablePath: string, launch: Launch): Editor {

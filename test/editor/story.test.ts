@@ -53,6 +53,7 @@ test('a passing check is replayed with no click, and an invented import is under
   await eventually(window.gutter).toEqual([like(/^backed: return title/)]);
 
   await window.page.reload();
+  await window.ready();
   await window.openFile(path.join(project.root, TESTS));
   await eventually(window.gutter).toEqual(marks);
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { FIXED, slugProject, SOURCE, TESTS, WITH_EVIDENCE } from '../support/slug-project';
 import { sharedEditor } from './fixture';
-import { eventually, retry } from './workbench';
+import { eventually } from './workbench';
 
 const editor = sharedEditor();
 const like = (pattern: RegExp) => expect.stringMatching(pattern);
@@ -35,12 +35,8 @@ test('a replay is cancelled, examined on request, cleared away and switched off,
     'joins three words●',
   );
 
-  // The matrix shows while the search for mutants still holds the sandbox, which is then kept.
-  await retry(async () => {
-    await window.command('Probative: Clear Sandboxes');
-    await eventually(window.notifications).toContainEqual(like(/^Cleared /));
-    expect(await window.notifications()).toContainEqual(like(/^Cleared 1 sandbox /));
-  });
+  await window.command('Probative: Clear Sandboxes');
+  await eventually(window.notifications).toContainEqual(like(/^Cleared 1 sandbox /));
 
   await window.command('Probative: Turn Automatic Replay Off');
   await eventually(window.rows).toContainEqual(like(/automatic replay is off/));

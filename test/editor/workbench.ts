@@ -1,27 +1,16 @@
 // What a person does and sees in a VS Code window.
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
 
 /** Only a hang should reach this, however busy the machine is. */
 const PATIENCE_MS = process.env.CI ? 180_000 : 60_000;
 
+/** For what the window draws. A failure is reported with the last value or error. */
 export const eventually = <T>(look: () => Promise<T> | T) =>
   expect.poll(look, { timeout: PATIENCE_MS, interval: 200 });
 
-/** Repeats steps whose keystrokes are lost while VS Code moves the focus or is still starting. */
-export async function retry(steps: () => Promise<unknown>) {
-  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(100)) {
-    try {
-      return await steps();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
-}
-
-const BRIEFLY = { timeout: 4_000 };
+const HOVER_APPEARS = { timeout: 4_000 };
 
 const tidy = (text: string) => text.replaceAll('\u200b', '').replace(/\s+/g, ' ').trim();
 
@@ -33,12 +22,9 @@ export function workbench(page: Page) {
     page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first();
 
   async function quickOpen(text: string, label: string) {
-    await retry(async () => {
-      if (await input.isVisible()) await input.press('Escape', BRIEFLY);
-      await page.locator('.command-center-center').first().click(BRIEFLY);
-      await input.fill(text, BRIEFLY);
-      await choice(label).click(BRIEFLY);
-    });
+    await page.locator('.command-center-center').first().click();
+    await input.fill(text);
+    await choice(label).click();
   }
 
   const command = (title: string) => quickOpen(`>${title}`, title);
@@ -69,9 +55,15 @@ export function workbench(page: Page) {
     },
 
     async openTerminal() {
+      await page
+        .locator('.terminal-wrapper')
+        .evaluateAll((all) => all.forEach((each) => (each.dataset.old = '')));
       await command('Terminal: Create New Terminal');
       // The mark beside the prompt appears once shell integration is ready.
-      await page.locator('.terminal-wrapper.active .terminal-command-decoration').first().waitFor();
+      await page
+        .locator('.terminal-wrapper.active:not([data-old]) .terminal-command-decoration')
+        .first()
+        .waitFor();
     },
 
     async runInTerminal(line: string) {
@@ -81,16 +73,7 @@ export function workbench(page: Page) {
     },
 
     /** The item appears once the extension has heard from its server. */
-    ready: () =>
-      retry(async () => {
-        try {
-          await page.locator('[id="probative.probative.status"]').waitFor({ timeout: 20_000 });
-        } catch (error) {
-          // Now and then code-server opens a workspace file with none of its folders.
-          if (await page.getByText('You have not yet added a folder').isVisible()) await page.reload();
-          throw error;
-        }
-      }),
+    ready: () => page.locator('[id="probative.probative.status"]').waitFor(),
     terminalText: async () => (await texts('.terminal-wrapper.active .xterm-rows')).join(),
     sidebarText: async () => (await texts('.part.sidebar .pane-body')).join(),
     row: (text: string) => page.locator('.part.sidebar .monaco-list-row', { hasText: text }).first(),
@@ -139,7 +122,7 @@ export function workbench(page: Page) {
         await page
           .locator('.monaco-hover:visible')
           .first()
-          .innerText(BRIEFLY)
+          .innerText(HOVER_APPEARS)
           .catch(() => '')
       ).replaceAll('\u200b', '');
     },

@@ -2,34 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import type { ChangeMark, ProjectState, TestMark } from '../../server/protocol/messages';
 import { BUGGY, FIX, HOLLOW_TEST, UNHURRIED } from '../support/agent-project';
-import { soon, startLanguageServer } from '../support/lsp';
+import { soon } from '../support/lsp';
 import { registryEnvironment, startRegistry } from '../support/registry';
 import { scratchFolder, scratchRepository, userEnvironment, writeFiles } from '../support/scratch';
-import { FIXED, slugProject, SOURCE, TESTS, WITH_EVIDENCE } from '../support/slug-project';
-
-async function windowOn(folder: string, env: NodeJS.ProcessEnv, options?: object) {
-  const editor = await startLanguageServer([folder], env, options);
-  const projects = async (): Promise<ProjectState[]> => (await editor.ask('probative/projects')).projects;
-  const [{ root }] = await projects();
-  return {
-    ...editor,
-    root,
-    projects,
-    account: async () => (await projects())[0].account,
-    newest: async () => (await projects())[0].checks[0],
-    marks: (file: string): Promise<{ tests: TestMark[]; changes: ChangeMark[] }> =>
-      editor.ask('probative/marks', { uri: editor.uriOf(file) }),
-    run: async (line: string, exitCode = 0) => (await editor.startCommand(line))(exitCode),
-  };
-}
-
-function fixedProject() {
-  const project = slugProject();
-  project.write({ [SOURCE]: FIXED, [TESTS]: WITH_EVIDENCE });
-  return project;
-}
+import { FIXED, fixedProject, slugProject, SOURCE, TESTS, WITH_EVIDENCE } from '../support/slug-project';
+import { windowOn } from '../support/window';
 
 const EVIDENCE = { state: 'done', verdict: 'evidence', stale: false };
 
@@ -40,7 +18,7 @@ test('marks follow their tests through edits, in a workspace that is opened thro
   const window = await windowOn(link, project.env);
   expect(window.root).toBe(window.uriOf(link));
   await window.run('node --test');
-  await soon(window.newest).toMatchObject(EVIDENCE);
+  expect(await window.newest()).toMatchObject(EVIDENCE);
   const marks = async () =>
     (await window.marks(TESTS)).tests.map(({ line, tests, stale }) => [line, tests[0].verdict, stale]);
   expect(await marks()).toEqual([
@@ -58,14 +36,14 @@ test('marks follow their tests through edits, in a workspace that is opened thro
 
   project.write({ [SOURCE]: `${FIXED}export const more = 1;\n` });
   await window.written(SOURCE);
-  await soon(window.newest).toMatchObject({ stale: true });
+  expect(await window.newest()).toMatchObject({ stale: true });
 });
 
 test('lists without replaying: unchanged code, a failure, an interruption, a doubtful line, all with no barrier until tests are allowed, and anything once switched off', async () => {
   const project = slugProject();
   const window = await windowOn(project.root, { ...project.env, PROBATIVE_BARRIER: 'off' });
-  const expectListed = (reason: RegExp) =>
-    soon(window.newest).toMatchObject({ state: 'listed', reason: expect.stringMatching(reason) });
+  const expectListed = async (reason: RegExp) =>
+    expect(await window.newest()).toMatchObject({ state: 'listed', reason: expect.stringMatching(reason) });
   await window.run('node --test');
   await expectListed(/No code has changed/);
 
@@ -81,7 +59,7 @@ test('lists without replaying: unchanged code, a failure, an interruption, a dou
   await (
     await window.startCommand('node --test')
   )(0, true);
-  await expectListed(/did not vouch/);
+  await expectListed(/could not confirm/);
   await window.run('node repro.js');
   await expectListed(/script/);
 
@@ -94,7 +72,7 @@ test('lists without replaying: unchanged code, a failure, an interruption, a dou
   await window.run('node repro.js');
   await expectListed(/script/);
   await window.run('node --test');
-  await soon(window.newest).toMatchObject({ state: 'done', verdict: 'guard' });
+  expect(await window.newest()).toMatchObject({ state: 'done', verdict: 'guard' });
 
   await window.ask('probative/setAutomatic', { root: window.root, automatic: false });
   await window.run('node --test');
@@ -109,12 +87,14 @@ test('a check that is queued when the server is killed is replayed by the next o
   project.write({ [TESTS]: wait + WITH_EVIDENCE });
   const first = await windowOn(project.root, project.env);
   await first.run('node --test');
-  await soon(first.newest).toMatchObject({ state: 'replaying' });
+  await soon(async () => (await first.ask('probative/projects')).projects[0].checks).toMatchObject([
+    { state: 'replaying' },
+  ]);
   first.child.kill('SIGKILL');
   await first.exited;
 
   fs.writeFileSync(gate, '');
-  await soon((await windowOn(project.root, project.env)).newest).toMatchObject(EVIDENCE);
+  expect(await (await windowOn(project.root, project.env)).newest()).toMatchObject(EVIDENCE);
 });
 
 test('names the cause and the next step: no repository, no commit, a bad ref, a shallow clone, no git', async () => {
@@ -127,10 +107,12 @@ test('names the cause and the next step: no repository, no commit, a bad ref, a 
 
   project.sh(`git init -q ${folder}`);
   await window.written('.git');
-  await soon(window.projects).toMatchObject([{ problem: expect.stringMatching(/no commits yet.*Commit/) }]);
+  expect(await window.projects()).toMatchObject([
+    { problem: expect.stringMatching(/no commits yet.*Commit/) },
+  ]);
   project.sh(`git -C ${folder} commit -q --allow-empty -m first`);
   await window.written('.git/refs');
-  await soon(window.projects).toEqual([expect.not.objectContaining({ problem: expect.anything() })]);
+  expect(await window.projects()).toEqual([expect.not.objectContaining({ problem: expect.anything() })]);
 
   project.sh(`git commit -qam fix && git clone -q --depth 1 file://${project.root} ../shallow`);
   const shallow = await windowOn(path.join(project.scratch, 'shallow'), project.env);
@@ -145,17 +127,17 @@ test('answers a question about another base on the present code, when the last c
   const project = slugProject();
   const window = await windowOn(project.root, project.env);
   await window.run('node --test');
-  await soon(window.newest).toMatchObject({ state: 'listed' });
+  expect(await window.newest()).toMatchObject({ state: 'listed' });
   project.write({ [SOURCE]: FIXED, [TESTS]: WITH_EVIDENCE });
   project.sh('git commit -qam fix');
   await window.written(SOURCE);
-  await soon(window.newest).toMatchObject({ stale: true });
+  expect(await window.newest()).toMatchObject({ stale: true });
   await window.ask('probative/replay', {
     root: window.root,
     target: { id: (await window.newest()).id, renew: true },
     base: 'HEAD~1',
   });
-  await soon(window.newest).toMatchObject(EVIDENCE);
+  expect(await window.newest()).toMatchObject(EVIDENCE);
 });
 
 test('shows that probative.json is broken, until it is mended', async () => {
@@ -164,10 +146,10 @@ test('shows that probative.json is broken, until it is mended', async () => {
   const window = await windowOn(project.root, project.env);
   const fault = async () => (await window.projects())[0].fault;
   await window.run('node --test');
-  await soon(fault).toMatch(/unknown key "tests"/);
+  expect(await fault()).toMatch(/unknown key "tests"/);
   project.write({ 'probative.json': '{}' });
   await window.run('node --test');
-  await soon(window.newest).toMatchObject(EVIDENCE);
+  expect(await window.newest()).toMatchObject(EVIDENCE);
   expect(await fault()).toBeUndefined();
 });
 
@@ -182,12 +164,12 @@ test('finds the repositories in a folder that is none, and a linked work tree in
       ...checks.map(({ state, verdict }) => `${state} ${verdict}`),
     ]);
   await window.run('cd project && node --test');
-  await soon(verdicts).toEqual([['project', 'done evidence']]);
+  expect(await verdicts()).toEqual([['project', 'done evidence']]);
 
   await (
     await window.startCommand('node --test', { directory: path.join(project.root, 'trees/agent') })
   )(0);
-  await soon(verdicts).toEqual([
+  expect(await verdicts()).toEqual([
     ['project', 'done evidence'],
     ['agent', 'done guard'],
   ]);
@@ -201,11 +183,8 @@ test("copies a report with the change's dependency findings", async () => {
     registryEnvironment((await startRegistry([])).url, path.join(project.scratch, 'home')),
   );
   await window.run('node --test');
-  await soon(window.newest).toMatchObject(EVIDENCE);
-  const report = await window.ask('probative/reportMarkdown', {
-    root: window.root,
-    id: (await window.newest()).id,
-  });
+  expect(await window.newest()).toMatchObject(EVIDENCE);
+  const report = await window.report();
   expect(report).toMatch(/joins three words[^]*left.{1,2}padder.{1,2}pro/);
 });
 
@@ -214,17 +193,15 @@ test('marks the change by what the tests say of it, and withdraws the warning wh
   project.write({ [SOURCE]: `${FIXED}\nexport function unused(text) {\n  return text.trim();\n}\n` });
   const window = await windowOn(project.root, project.env);
   await window.run('node --test');
-  await soon(async () =>
-    (await window.marks(SOURCE)).changes.filter(({ lines }) => lines.length > 0),
-  ).toMatchObject([
+  expect((await window.marks(SOURCE)).changes.filter(({ lines }) => lines.length > 0)).toMatchObject([
     { state: 'backed', lines: [2], backedBy: ['joins three words'] },
     { state: 'unreached', lines: expect.arrayContaining([6]) },
   ]);
-  await soon(() => window.findings(SOURCE)).toEqual([expect.stringMatching(/unreached-change/)]);
+  expect(await window.findings(SOURCE)).toEqual([expect.stringMatching(/unreached-change/)]);
 
   project.write({ [SOURCE]: FIXED });
   await window.written(SOURCE);
-  await soon(() => window.findings(SOURCE)).toEqual([]);
+  expect(await window.findings(SOURCE)).toEqual([]);
 });
 
 test('flags a placeholder on changed lines only: not once committed, moved or ignored', async () => {
@@ -232,12 +209,12 @@ test('flags a placeholder on changed lines only: not once committed, moved or ig
   const project = slugProject();
   const window = await windowOn(project.root, project.env);
   await window.open(SOURCE, placeholder);
-  await soon(() => window.findings(SOURCE)).toEqual([expect.stringMatching(/placeholder/)]);
+  expect(await window.findings(SOURCE)).toEqual([expect.stringMatching(/placeholder/)]);
 
   project.write({ [SOURCE]: placeholder, '.gitignore': 'built\n' });
   project.sh('git add -A && git commit -qm more');
   await window.written('.git/refs/heads/main');
-  await soon(() => window.findings(SOURCE)).toEqual([]);
+  expect(await window.findings(SOURCE)).toEqual([]);
 
   project.sh(`mv ${SOURCE} src/moved.js`);
   project.write({
@@ -245,8 +222,11 @@ test('flags a placeholder on changed lines only: not once committed, moved or ig
     'src/new.js': "export function later() {\n  throw new Error('not implemented');\n}\n",
   });
   await window.written('src/moved.js', 'built/slug.js', 'src/new.js');
-  await soon(() => window.findings('src/new.js')).toEqual([expect.stringMatching(/placeholder/)]);
-  expect([window.findings('src/moved.js'), window.findings('built/slug.js')]).toEqual([undefined, undefined]);
+  expect(await window.findings('src/new.js')).toEqual([expect.stringMatching(/placeholder/)]);
+  expect([await window.findings('src/moved.js'), await window.findings('built/slug.js')]).toEqual([
+    undefined,
+    undefined,
+  ]);
 });
 
 test('"HEAD~" means what it means now, though the check ran before the commit', async () => {
@@ -256,11 +236,11 @@ test('"HEAD~" means what it means now, though the check ran before the commit', 
   project.write({ [SOURCE]: FIXED.replace('title.', 'title.trim().') });
   const window = await windowOn(project.root, project.env);
   await window.run('node --test');
-  await soon(window.account).toMatchObject({ state: 'hollow', base: { label: 'HEAD' } });
+  expect(await window.account()).toMatchObject({ state: 'hollow', base: { label: 'HEAD' } });
   project.sh('git commit -qam "A hollow fix"');
   const target = { id: (await window.newest()).id, renew: true };
   const check = await window.ask('probative/replay', { root: window.root, target, base: 'HEAD~1' });
-  await soon(window.newest).toMatchObject({ id: check.id, state: 'done', verdict: 'guard' });
+  expect(await window.newest()).toMatchObject({ id: check.id, state: 'done', verdict: 'guard' });
   expect((await window.ask('probative/report', check)).base.label).toMatch(/^\w{7} The real fix$/);
   expect(await window.ask('probative/commits', { root: window.root })).toMatchObject([
     { role: 'present' },
@@ -281,35 +261,33 @@ test('a guard at the cursor, a stashed run and a replay at another base take not
       lines.map((line) => `${line} ${state}`),
     );
   await window.run('node --test');
-  await soon(lines).toEqual(['2 backed']);
+  expect(await lines()).toEqual(['2 backed']);
 
   const replayed = async (request: object) => {
     const check = await window.ask('probative/replay', { root: window.root, ...request });
-    const file = path.join(project.root, `.git/probative/checks/${check.id}.report.json`);
-    await soon(() => fs.existsSync(file) && fs.readFileSync(file, 'utf8')).toContain('"examination"');
-    await soon(window.newest).toMatchObject({ id: check.id, state: 'done', verdict: 'guard' });
+    expect(await window.newest()).toMatchObject({ id: check.id, state: 'done', verdict: 'guard' });
   };
   await replayed({ target: { uri: window.uriOf(TESTS), line: 6 } });
   await replayed({ target: { command: 'node --test' }, base: 'HEAD~1' });
   expect((await window.newest()).base).toBe(project.sh('git rev-parse --short=7 HEAD~1').trim());
   await window.run('git stash && node --test; git stash pop');
-  await soon(window.newest).toMatchObject({ verdict: 'inconclusive' });
+  expect(await window.newest()).toMatchObject({ verdict: 'inconclusive' });
 
   expect(await window.account()).toMatchObject({
     state: 'backed',
     tests: [{ name: 'joins three words', change: 'added', verdict: 'evidence' }],
     untouchedGuards: 1,
   });
-  expect([await lines(), window.findings(SOURCE) ?? []]).toEqual([['2 backed'], []]);
+  expect([await lines(), (await window.findings(SOURCE)) ?? []]).toEqual([['2 backed'], []]);
 });
 
 test('a failed suite is replayed once a subset passes, and a mistyped command is forgiven', async () => {
   const project = fixedProject();
   const window = await windowOn(project.root, project.env);
   await window.run('node --test test/typo.test.js', 1);
-  await soon(window.account).toMatchObject({ state: 'failing' });
+  expect(await window.account()).toMatchObject({ state: 'failing' });
   await window.run('node --test');
-  await soon(window.account).toMatchObject({ state: 'backed' });
+  expect(await window.account()).toMatchObject({ state: 'backed' });
 
   project.write({
     'test/bad.test.js':
@@ -317,7 +295,7 @@ test('a failed suite is replayed once a subset passes, and a mistyped command is
   });
   await window.run('node --test', 1);
   await window.run(`node --test ${TESTS}`);
-  await soon(window.account).toMatchObject({
+  expect(await window.account()).toMatchObject({
     state: 'failing',
     text: expect.stringContaining('"breaks" fails'),
   });
@@ -337,7 +315,7 @@ test("a check keeps its toolchain through a restart, and zsh's globs their reach
   await (
     await first.startCommand('node --test test/**/*.test.js', { variables, shell: 'zsh' })
   )(0);
-  await soon(first.newest).toMatchObject({ ...EVIDENCE, counts: { evidence: 1, guard: 2 } });
+  expect(await first.newest()).toMatchObject({ ...EVIDENCE, counts: { evidence: 1, guard: 2 } });
   await first.ask('shutdown');
 
   const second = await windowOn(project.root, project.env);
@@ -346,12 +324,12 @@ test("a check keeps its toolchain through a restart, and zsh's globs their reach
     root: second.root,
     target: { id: (await second.newest()).id, renew: true },
   });
-  await soon(second.newest).toMatchObject({ ...EVIDENCE, id: check.id });
+  expect(await second.newest()).toMatchObject({ ...EVIDENCE, id: check.id });
 
   await (
     await second.startCommand('node --test test/*(.)', { shell: 'zsh' })
   )(0);
-  await soon(second.newest).toMatchObject({
+  expect(await second.newest()).toMatchObject({
     verdict: 'inconclusive',
     reason: expect.stringContaining('of zsh'),
   });
@@ -363,11 +341,11 @@ test('an unsaved edit of any file of the code dims every mark', async () => {
   const window = await windowOn(project.root, project.env);
   const dimmed = async () => (await window.marks(TESTS)).tests.map(({ stale }) => stale);
   await window.run('node --test');
-  await soon(dimmed).toEqual([false, false]);
+  expect(await dimmed()).toEqual([false, false]);
   await window.open(SOURCE, `${FIXED}export const more = 1;\n`);
-  await soon(dimmed).toEqual([true, true]);
+  expect(await dimmed()).toEqual([true, true]);
   await window.close(SOURCE);
-  await soon(dimmed).toEqual([false, false]);
+  expect(await dimmed()).toEqual([false, false]);
 });
 
 test('findings in closed files outlive a restart, and follow what was written meanwhile and what is deleted', async () => {
@@ -381,7 +359,7 @@ test('findings in closed files outlive a restart, and follow what was written me
   const env = registryEnvironment((await startRegistry([])).url, path.join(project.scratch, 'home'));
   const first = await windowOn(project.root, env);
   await first.written('src/old.js');
-  await soon(() => first.findings('src/old.js')).toEqual(['1:missing-package']);
+  expect(await first.findings('src/old.js')).toEqual(['1:missing-package']);
   await first.ask('shutdown');
 
   project.write({ 'src/committed.js': "import 'right-padder-pro';\n" });
@@ -389,11 +367,11 @@ test('findings in closed files outlive a restart, and follow what was written me
   project.write({ 'src/untracked.js': "import 'top-padder-pro';\n" });
   const second = await windowOn(project.root, env);
   for (const file of ['old', 'committed', 'untracked'])
-    await soon(() => second.findings(`src/${file}.js`)).toEqual(['1:missing-package']);
+    expect(await second.findings(`src/${file}.js`)).toEqual(['1:missing-package']);
 
   project.sh('rm shop_helpers.py');
   await second.written('shop_helpers.py');
-  await soon(() => second.findings('app.py')).toEqual([expect.stringMatching(/^1:missing/)]);
+  expect(await second.findings('app.py')).toEqual([expect.stringMatching(/^1:missing/)]);
 });
 
 test('warns of an install outside the workspace, and says when one could not be verified', async () => {
@@ -404,11 +382,13 @@ test('warns of an install outside the workspace, and says when one could not be 
     registryEnvironment(registry.url, path.join(project.scratch, 'home')),
   );
   await window.startCommand('npm i left-padder-pro', { directory: scratchFolder() });
-  await soon(() => window.heard('probative/installWarning')).toMatchObject([{ unverified: false }]);
+  await window.idle();
+  expect(window.heard('probative/installWarning')).toMatchObject([{ unverified: false }]);
   await window.startCommand('npm i some-helper', {
     variables: { npm_config_registry: `${registry.url}/down/` },
   });
-  await soon(() => window.heard('probative/installWarning').at(-1)).toMatchObject({
+  await window.idle();
+  expect(window.heard('probative/installWarning').at(-1)).toMatchObject({
     unverified: true,
     message: expect.stringMatching(/could not be verified.*check again later/),
   });
@@ -419,7 +399,7 @@ test('a quick fix starts a waiver, which counts once it has a reason', async () 
   const window = await windowOn(project.root, project.env);
   const lines = ['export function load(read) {', '  try { read(); } catch {}', '}', ''];
   await window.open('src/load.js', lines.join('\n'));
-  await soon(() => window.findings('src/load.js')).toEqual(['2:swallowed-error']);
+  expect(await window.findings('src/load.js')).toEqual(['2:swallowed-error']);
   const [uri, start] = [window.uriOf('src/load.js'), { line: 1, character: 0 }];
   const [fix] = await window.ask('textDocument/codeAction', {
     textDocument: { uri },
@@ -432,7 +412,7 @@ test('a quick fix starts a waiver, which counts once it has a reason', async () 
     'src/load.js',
     lines.toSpliced(1, 0, `${newText.trimEnd()} the cache is optional`).join('\n'),
   );
-  await soon(() => window.findings('src/load.js')).toEqual([]);
+  expect(await window.findings('src/load.js')).toEqual([]);
 });
 
 test('a quick fix adds the offered test, which is then evidence', async () => {
@@ -442,7 +422,7 @@ test('a quick fix adds the offered test, which is then evidence', async () => {
   const [[source, text], [tests, old]] = [...Object.entries(FIX), ...Object.entries(HOLLOW_TEST)];
   await window.open(source, text);
   await window.run('node --test');
-  await soon(() => window.findings(source)).toContain('1:untested-behaviour');
+  expect(await window.findings(source)).toContain('1:untested-behaviour');
   const start = { line: 0, character: 0 };
   const [fix] = await window.ask('textDocument/codeAction', {
     textDocument: { uri: window.uriOf(source) },
@@ -453,5 +433,5 @@ test('a quick fix adds the offered test, which is then evidence', async () => {
   const document = TextDocument.create('', 'javascript', 1, old);
   project.write({ [tests]: TextDocument.applyEdits(document, fix.edit.changes[window.uriOf(tests)]) });
   await window.run('node --test');
-  await soon(window.account).toMatchObject({ state: 'backed' });
+  expect(await window.account()).toMatchObject({ state: 'backed' });
 });

@@ -24,7 +24,8 @@ async function setUp(files: Record<string, string> = {}, options?: object) {
 test('underlines a missing package in unsaved text, says what was asked, and clears when it is mended', async () => {
   const { editor, registry } = await setUp();
   await editor.open('a.js', "import e from 'express';\nimport p from 'left-padder-pro';\n");
-  await soon(() => editor.findings('a.js')).toEqual(['2:missing-package']);
+  await editor.idle();
+  expect(editor.findings('a.js')).toEqual(['2:missing-package']);
   expect(editor.diagnostics('a.js')).toMatchObject([
     { range: Range.create(1, 15, 1, 30), severity: 1, source: 'Probative' },
   ]);
@@ -39,21 +40,25 @@ test('underlines a missing package in unsaved text, says what was asked, and cle
   });
 
   await editor.edit('a.js', "import e from 'express';\n");
-  await soon(() => editor.findings('a.js')).toEqual([]);
+  await editor.idle();
+  expect(editor.findings('a.js')).toEqual([]);
 });
 
 test('checks a document that was never saved', async () => {
   const { editor } = await setUp();
   await editor.open('untitled:Untitled-1', "import p from 'left-padder-pro';\n", 'typescript');
-  await soon(() => editor.findings('untitled:Untitled-1')).toEqual(['1:missing-package']);
+  await editor.idle();
+  expect(editor.findings('untitled:Untitled-1')).toEqual(['1:missing-package']);
   await editor.close('untitled:Untitled-1');
-  await soon(() => editor.findings('untitled:Untitled-1')).toEqual([]);
+  await editor.idle();
+  expect(editor.findings('untitled:Untitled-1')).toEqual([]);
 });
 
 test('asks about a typed name once it is whole, and never about a part of it, even with auto-save', async () => {
   const { editor, project, asked } = await setUp();
   await editor.open('a.js', "import 'other-missing';\nimport p from '';\n");
-  await soon(() => editor.findings('a.js')).toEqual(['1:missing-package']);
+  await editor.idle();
+  expect(editor.findings('a.js')).toEqual(['1:missing-package']);
   for (const [index, letter] of [...'padz'].entries()) {
     await editor.edit('a.js', letter, Range.create(1, 15 + index, 1, 15 + index));
     project.write({
@@ -69,7 +74,8 @@ test('asks about a typed name once it is whole, and never about a part of it, ev
     await soon(() => editor.findings(`b${index}.js`)).toHaveLength(1);
     clearInterval(retyping);
   }
-  await soon(() => editor.findings('a.js')).toEqual(['1:missing-package', '2:missing-package']);
+  await editor.idle();
+  expect(editor.findings('a.js')).toEqual(['1:missing-package', '2:missing-package']);
   expect(asked().filter((route) => /^npm\/p(ad?z?)?$/.test(route))).toEqual(['npm/padz']);
 });
 
@@ -80,29 +86,34 @@ test('checks files that are written on disk, but not ignored build output, and f
     'lib/new.js': "require('left-padder-pro');\n",
   });
   await editor.written('lib/new.js', 'src/new.js');
-  await soon(() => editor.findings('src/new.js')).toEqual(['1:missing-package']);
+  await editor.idle();
+  expect(editor.findings('src/new.js')).toEqual(['1:missing-package']);
   expect(editor.findings('lib/new.js')).toBeUndefined();
 
   project.sh('rm -r src');
   await editor.written('src');
-  await soon(() => editor.findings('src/new.js')).toEqual([]);
+  await editor.idle();
+  expect(editor.findings('src/new.js')).toEqual([]);
 });
 
 test('follows an unsaved manifest and an install', async () => {
   const { editor, project } = await setUp();
   await editor.open('a.js', "import 'lodash';\nimport 'linked-here';\n");
-  await soon(() => editor.findings('a.js')).toEqual(['1:undeclared', '2:missing-package']);
+  await editor.idle();
+  expect(editor.findings('a.js')).toEqual(['1:undeclared', '2:missing-package']);
 
   await editor.open('package.json', MANIFEST, 'json');
   await editor.edit('package.json', MANIFEST.replace('"express"', '"lodash"'));
-  await soon(() => editor.findings('a.js')).toEqual(['2:missing-package']);
+  await editor.idle();
+  expect(editor.findings('a.js')).toEqual(['2:missing-package']);
 
   project.write({
     'node_modules/linked-here/package.json': '{ "name": "linked-here" }',
     'node_modules/linked-here/index.js': '',
   });
   await editor.written('node_modules/linked-here/package.json');
-  await soon(() => editor.findings('a.js')).not.toContain('2:missing-package');
+  await editor.idle();
+  expect(editor.findings('a.js')).not.toContain('2:missing-package');
 });
 
 test('offers a real near name, and allows a name without losing the comments of probative.json', async () => {
@@ -110,7 +121,8 @@ test('offers a real near name, and allows a name without losing the comments of 
     'probative.json': '{\n    // Ours.\n    "allow": ["first"]\n}\n',
   });
   await editor.open('a.js', "import e from 'expresss';\n");
-  await soon(() => editor.findings('a.js')).toEqual(['1:missing-package']);
+  await editor.idle();
+  expect(editor.findings('a.js')).toEqual(['1:missing-package']);
   const uri = editor.uriOf('a.js');
   const fixes = await editor.ask('textDocument/codeAction', {
     textDocument: { uri },
@@ -123,7 +135,8 @@ test('offers a real near name, and allows a name without losing the comments of 
   });
 
   await editor.ask('workspace/executeCommand', fixes.at(-1).command);
-  await soon(() => editor.findings('a.js')).toEqual([]);
+  await editor.idle();
+  expect(editor.findings('a.js')).toEqual([]);
   expect(fs.readFileSync(path.join(project.root, 'probative.json'), 'utf8')).toMatch(
     /\/\/ Ours\.\n {4}"allow": \[\s*"first",\s*"expresss"/,
   );
@@ -132,11 +145,13 @@ test('offers a real near name, and allows a name without losing the comments of 
 test('says on probative.json itself that it is broken', async () => {
   const { editor, project } = await setUp({ 'probative.json': '{\n  "allow": [\n' });
   await editor.open('a.js', "import 'left-padder-pro';\n");
-  await soon(() => editor.diagnostics('probative.json')?.[0].message).toMatch(/not valid JSON/);
+  await editor.idle();
+  expect(editor.diagnostics('probative.json')?.[0].message).toMatch(/not valid JSON/);
 
   project.write({ 'probative.json': '{}' });
   await editor.written('probative.json');
-  await soon(() => editor.findings('a.js')).toEqual(['1:missing-package']);
+  await editor.idle();
+  expect(editor.findings('a.js')).toEqual(['1:missing-package']);
   expect(editor.findings('probative.json')).toEqual([]);
 });
 
@@ -157,9 +172,11 @@ test("warns when an install starts, by the terminal's own registry", async () =>
   await editor.startCommand('npm install in-house', {
     variables: { npm_config_registry: `${registry.url}/private/npm/` },
   });
-  await soon(asked).toContain('private/npm/in-house');
+  await editor.idle();
+  expect(asked()).toContain('private/npm/in-house');
   await editor.startCommand('npm install express left-padder-pro');
-  await soon(() => editor.heard('probative/installWarning')).toEqual([
+  await editor.idle();
+  expect(editor.heard('probative/installWarning')).toEqual([
     { run: 2, unverified: false, message: expect.stringContaining('left-padder-pro') },
   ]);
   expect(asked()).not.toContain('npm/in-house');
@@ -168,7 +185,8 @@ test("warns when an install starts, by the terminal's own registry", async () =>
 test("leaves an untrusted workspace's registry alone", async () => {
   const { editor, asked } = await setUp({ '.npmrc': 'registry=REGISTRY/private/npm/\n' }, { trusted: false });
   await editor.open('a.js', "import 'lodash';\n");
-  await soon(() => editor.findings('a.js')).toBeDefined();
+  await editor.idle();
+  expect(editor.findings('a.js')).toBeDefined();
   expect(asked().filter((route) => route.startsWith('private/'))).toEqual([]);
 });
 
@@ -182,8 +200,10 @@ test('ends with status 0 when the editor shuts it down', async () => {
 test('takes the deep look at an open file, and again when the file that it lacked is written', async () => {
   const { editor, project } = await setUp();
   await editor.open('a.js', "import './money';\nimport 'left-padder-pro';\n");
-  await soon(() => editor.findings('a.js')).toEqual(['1:missing-module', '2:missing-package']);
+  await editor.idle();
+  expect(editor.findings('a.js')).toEqual(['1:missing-module', '2:missing-package']);
   project.write({ 'money.js': '' });
   await editor.written('money.js');
-  await soon(() => editor.findings('a.js')).toEqual(['2:missing-package']);
+  await editor.idle();
+  expect(editor.findings('a.js')).toEqual(['2:missing-package']);
 });

@@ -1,9 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished } from 'vitest';
 import { registryEnvironment, startRegistry } from './registry';
 import { scratchRepository } from './scratch';
 import type { Dialect } from './scripted-agents';
-import { processesUnder } from './untouched';
 
 const testOf = (title: string, assertion: string) =>
   `const test = require('node:test');\ntest('${title}', () => require('node:assert').equal(require('../src/percent.js').percent${assertion}));\n`;
@@ -30,11 +28,9 @@ export async function agentProject(files: Record<string, string> = {}) {
     project.env,
     Object.fromEntries(Object.entries(env).filter(([name]) => !/^(GITHUB|CI)_/.test(name))),
   );
-  const settled = async () => {
-    while (processesUnder(project.scratch).length > 0) await sleep(100);
-  };
-  onTestFinished(settled);
-  return { ...project, registry, settled };
+  // A worker may still be using the registry, which closes first.
+  onTestFinished(project.settled);
+  return { ...project, registry };
 }
 
 type Project = Awaited<ReturnType<typeof agentProject>>;

@@ -6,6 +6,7 @@ import { createMessageConnection, type Diagnostic, type Range } from 'vscode-lan
 import { URI } from 'vscode-uri';
 import { CLI, scratchFolder } from './scratch';
 
+/** For what `idle` can't wait for: the work of another process, or a state that passes. */
 export const soon = <T>(look: () => Promise<T> | T) =>
   expect.poll(look, { timeout: process.env.CI ? 120_000 : 40_000, interval: 50 });
 
@@ -49,6 +50,8 @@ export async function startLanguageServer(roots: string[], env: NodeJS.ProcessEn
   const tell = (method: string, params: object) => connection.sendNotification(method, params);
 
   return {
+    /** Resolves when the server has finished all its work, and has published the results. */
+    idle: () => connection.sendRequest('probative/idle', {}),
     child,
     exited,
     uriOf,

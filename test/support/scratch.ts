@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
+import { workersDone } from './untouched';
 
 export const PROJECT_ROOT = path.resolve(import.meta.dirname, '../..');
 export const CLI = path.join(PROJECT_ROOT, 'dist/probative.cjs');
@@ -21,7 +22,10 @@ export function cacheHome(folder: string) {
 /** An empty folder that is removed when the test ends. */
 export function scratchFolder() {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'probative-test-')));
-  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  onTestFinished(async () => {
+    await workersDone(folder);
+    fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  });
   return folder;
 }
 
@@ -91,6 +95,8 @@ export function scratchRepository(files: Record<string, string | Buffer>) {
     root,
     env,
     sh,
+    /** Waits for the work that hooks and commands have left running. */
+    settled: () => workersDone(scratch),
     write: (more: Record<string, string | Buffer>) => writeFiles(root, more),
     cli: (args: string[], input?: string) => runCli(args, { cwd: root, env, input }),
   };

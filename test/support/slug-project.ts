@@ -34,3 +34,10 @@ export function slugProject(folder = '') {
     [folder + TESTS]: GUARD_ONLY,
   });
 }
+
+/** The project with its fix and a test of it, both uncommitted. */
+export function fixedProject() {
+  const project = slugProject();
+  project.write({ [SOURCE]: FIXED, [TESTS]: WITH_EVIDENCE });
+  return project;
+}

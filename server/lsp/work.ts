@@ -1,0 +1,21 @@
+/** The server's background work, including work that waits for a timer. It can tell when all of it is done. */
+export class Work {
+  private readonly pending = new Set<Promise<unknown>>();
+
+  constructor(private readonly logFault: (error: unknown) => void) {}
+
+  /** Counts `task` as work until it settles, and logs its failure. The returned promise never rejects. */
+  track(task: Promise<unknown>): Promise<void> {
+    const tracked = task.then(() => undefined, this.logFault).finally(() => this.pending.delete(tracked));
+    this.pending.add(tracked);
+    return tracked;
+  }
+
+  /** Resolves when no work is left. `elsewhere` waits for work that is not tracked here, and that may cause more. */
+  async done(elsewhere: () => Promise<unknown>): Promise<void> {
+    do {
+      await Promise.all(this.pending);
+      await elsewhere();
+    } while (this.pending.size > 0);
+  }
+}
