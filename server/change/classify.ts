@@ -1,6 +1,6 @@
 // Says what a file is: a test, production code, or inert (`other`).
 import path from 'node:path';
-import { escapeRegExp } from '../platform/text';
+import { foldersAbove } from '../platform/paths';
 import { globMatcher, type Config } from '../project/config';
 import { linesWithWords } from '../project/name-index';
 import type { ObjectStore } from '../project/store';
@@ -9,7 +9,7 @@ import { inertByName, isBuildSettings } from './files';
 import { languageOf, loadAll, type ChangeLanguage } from './language';
 import { isNamedLikeTests, isProse, testFolderOf } from './sides';
 import type { Tree } from './tree';
-import { mayUseFile, usesFile, wordsFor, type Mention } from './usage';
+import { usageOf, wordsFor, type Mention } from './usage';
 
 export interface SplitRules {
   languages: readonly ChangeLanguage[];
@@ -72,8 +72,20 @@ export async function mentionsIn(
 
 /** New data, or new code in a folder of helpers, outside the usual folders of source code. */
 function mayServeTests(file: string, isOwned: boolean): boolean {
-  if (/(^|\/)(src|lib|app|pkg|internal)\//.test(file)) return false;
+  if (isProse(file) || /(^|\/)(src|lib|app|pkg|internal)\//.test(file)) return false;
   return !isOwned || /(^|\/)(helpers?|support|stubs|fakes|factories)\//.test(file);
+}
+
+/** The folders of tools and samples that hold tests, or a folder of tests. */
+function foldersWithTests({ files }: Tree): Set<string> {
+  const homes = [...files.keys()].flatMap((file) => {
+    const folder = testFolderOf(file)?.name;
+    const home = folder
+      ? `/${file}`.split(`/${folder}/`)[0]?.slice(1)
+      : isNamedLikeTests(file) && path.posix.dirname(file);
+    return home && inertByName(`${home}/`, true) ? home : [];
+  });
+  return new Set(homes);
 }
 
 /** The roles of these changed files. A file that is missing from the result is production, or mixes tests with it. */
@@ -90,47 +102,42 @@ export async function classify(
   const guessed: string[] = [];
   for (const file of files) {
     const declared = await declaredRole(file, rules, candidate, earlier);
-    const inert = inertByName(file, isOwned(file));
-    const isRun = rules.commandFiles?.has(file) === true;
+    const [isRun, hasTests] = [rules.commandFiles?.has(file), rules.testFiles?.has(file)];
     if (declared) {
       roles.set(file, { side: declared.side, why: declared.why });
-      if (declared.isGuess && !rules.testFiles?.has(file)) guessed.push(file);
+      if (declared.isGuess && !hasTests) guessed.push(file);
     } else if (isRun && !earlier.files.has(file)) {
       roles.set(file, { side: 'test', why: 'a new file that the command runs' });
-    } else if (!rules.testFiles?.has(file) && !(isRun && isOwned(file))) {
+    } else if (!hasTests && !(isRun && isOwned(file))) {
+      const inert = inertByName(file, isOwned(file));
       if (inert) roles.set(file, { side: 'other', why: inert });
       if (inert ?? mayBeHelper(file)) guessed.push(file);
     }
   }
+  if (guessed.length === 0) return roles;
 
   // How the code uses a file overrules what its name suggests.
   const mentions = await mentionsIn(store, commit, rules.languages, guessed.flatMap(wordsFor));
   const tests = new Set<string>();
   for (const user of new Set(mentions.map(({ file }) => file)))
     if (await isTestFile(user, candidate, rules)) tests.add(user);
+  const testedFolders = guessed.some(isOwned) ? foldersWithTests(candidate) : new Set();
   for (const file of guessed) {
     const role = roles.get(file);
-    const { base, name, dir } = path.posix.parse(file);
-    const near = mentions.filter(
-      (line) =>
-        line.file !== file &&
-        (line.text.includes(name) || (dir && line.text.includes(path.posix.basename(dir)))),
-    );
-    const users = near.filter((line) => usesFile(line, file)).map((line) => line.file);
-    const spelledOut = new RegExp(`["'/]${escapeRegExp(base)}["']`);
-    const namers = [...users, ...near.filter(({ text }) => spelledOut.test(text)).map((line) => line.file)];
-    const user = users.find((each) => !tests.has(each)) ?? (role?.side === 'other' ? users[0] : undefined);
-    const servesTests =
-      !isProse(file) && mayBeHelper(file) && namers.length > 0 && namers.every((each) => tests.has(each));
+    const { users, namers, mayBeUsed } = usageOf(file, mentions);
+    const user = role?.side === 'other' ? users[0] : users.find((each) => !tests.has(each));
+    const servesTests = mayBeHelper(file) && namers.length > 0 && namers.every((each) => tests.has(each));
+    // In Go, Rust and Java, a test uses the code beside it without naming its file.
+    const isTested = isOwned(file) && foldersAbove(file).some((folder) => testedFolders.has(folder));
     if (role?.side !== 'test' && servesTests) roles.set(file, { side: 'test', why: 'only tests use it' });
     else if (role && user) roles.set(file, { side: 'production', why: `used by ${user}` });
-    else if (role?.side === 'other' && mentions.some((line) => line.file !== file && mayUseFile(line, file)))
+    else if (role?.side === 'other' && (mayBeUsed || isTested)) {
+      const wasRead = rules.readFiles?.has(file);
       roles.set(
         file,
-        rules.readFiles?.has(file)
-          ? { side: 'production', why: 'the tests read it' }
-          : { ...role, mayBeRead: true },
+        wasRead ? { side: 'production', why: 'the tests read it' } : { ...role, mayBeRead: true },
       );
+    }
   }
   return roles;
 }

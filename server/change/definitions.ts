@@ -15,7 +15,7 @@ function matchesTitle(written: string, reported: string): boolean {
   return new RegExp(`^${written.split('*').map(escapeRegExp).join('.*')}$`, 's').test(reported);
 }
 
-/** How many of the titles agree, counted from the test's own outwards. */
+/** How many titles match, counted from the test's own title out to its suites. */
 function agreement(definition: TestDefinition, titles: string[]): number {
   let count = 0;
   while (
@@ -51,7 +51,7 @@ export class Definitions<Language extends ChangeLanguage = ChangeLanguage> {
 
   async find({ file, titles, occurrence, line }: NamedTest): Promise<TestDefinition | undefined> {
     const { tests } = await this.parse(file);
-    // A subtest or a row of a table is written where its parent is.
+    // A subtest or a row of a table may have no definition of its own, so fall back on its parent's.
     for (let own = titles; own.length > 0; own = own.slice(0, -1)) {
       const plain = [...own.slice(0, -1), (own.at(-1) ?? '').replace(/(?<=^\w+)[[(].*$/s, '')];
       const scored = tests.map((test) => {
@@ -63,18 +63,6 @@ export class Definitions<Language extends ChangeLanguage = ChangeLanguage> {
       if (found.length > 0) return found.find((test) => test.line === line) ?? found[occurrence] ?? found[0];
     }
     return tests.findLast((test) => line !== undefined && test.line <= line && line <= test.endLine);
-  }
-
-  async holdsTests(file: string): Promise<boolean> {
-    return (await this.parse(file)).tests.length > 0;
-  }
-
-  /** Less its blank lines. */
-  async codeOutsideTests(file: string): Promise<string> {
-    const { lines, tests } = await this.parse(file);
-    const isOutside = (text: string, at: number): boolean =>
-      text.trim() !== '' && !tests.some(({ line, endLine }) => line <= at + 1 && at < endLine);
-    return lines.filter(isOutside).join('\n');
   }
 
   async sourceOf(test: NamedTest): Promise<string | undefined> {

@@ -39,7 +39,7 @@ export function eraseListed(text: string, node: SyntaxNode): TextEdit {
   );
 }
 
-/** The node and those around it, from the inside out. */
+/** The node and its ancestors, the innermost first. */
 export function ancestry(node: SyntaxNode | null): SyntaxNode[] {
   return node ? [node, ...ancestry(node.parent)] : [];
 }

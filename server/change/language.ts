@@ -10,7 +10,7 @@ export interface TestDefinition {
   endLine: number;
 }
 
-/** Which files, or parts of files, are the tests'. */
+/** Says which files, or parts of files, belong to the tests. */
 export interface SideRules {
   /** Why a file belongs to the test side by this language's conventions. `false` overrules the general folder names. */
   testSideReason?(
@@ -19,7 +19,7 @@ export interface SideRules {
     isNew: boolean,
     earlier: Tree,
   ): Awaitable<string | false | undefined>;
-  /** Whether a file may hold both sides. Asked by name alone, before `mergeTestSide`. */
+  /** Whether a file of this name may mix tests with production. Only then is `mergeTestSide` called. */
   mayHoldBothSides?(file: string): boolean;
   /**
    * The base's production parts with the candidate's test parts. It gives `base` itself when no test part changed, and
@@ -37,7 +37,7 @@ export interface SideRules {
 /** Where tests are written, and the commands that run them. */
 export interface TestLocator {
   findTests?(file: string, text: string): Promise<TestDefinition[]>;
-  /** A line, run at the root, for one test (`test` given) or for whole test files. Nothing when they are not this language's. */
+  /** A shell line, run at the root, for one test or for whole test files. Undefined if they are in another language. */
   commandFor?(root: string, files: string[], test?: TestDefinition): Awaitable<string | undefined>;
   /** The line that runs all the tests of the project in `folder` (absolute), if it is a project of this language. */
   projectCommand?(folder: string): string | undefined;
@@ -48,7 +48,7 @@ export interface ChangeSupport {
   tests?: TestLocator;
 }
 
-/** A language as an engine is given it. Each engine asks for the support that it needs. */
+/** The part of a language that this layer needs. Higher layers ask for more through `Support`. */
 export interface ChangeLanguage<Support extends ChangeSupport = ChangeSupport> {
   /** Whether this is one of its source files or manifests. */
   owns(file: string): boolean;

@@ -1,4 +1,4 @@
-/** The items that `these` has more often than `those`. */
+/** The items of `these` that are left after each item of `those` has cancelled one equal item. */
 export function surplus<T>(these: T[], those: T[], keyOf: (item: T) => unknown = (item) => item): T[] {
   const counts = new Map<unknown, number>();
   for (const key of those.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);

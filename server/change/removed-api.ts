@@ -33,7 +33,7 @@ function offeredName(token: Node): string | undefined {
 
 const wordOf = (token: Node): string => String(literalOf(token) ?? token.text);
 
-/** What the base's production code offers and the candidate's no longer mentions. */
+/** The public names in the base's production code that appear nowhere in the candidate's. */
 export async function removedNames(
   parser: SourceParser,
   { base, candidate, production }: Omit<Change, 'root'>,
@@ -48,7 +48,7 @@ export async function removedNames(
   return new Set([...offered].filter((name) => name.length > 1 && !kept.has(name)));
 }
 
-/** Whether a test asks for one of these names, its own variables aside. */
+/** Whether this code uses one of these names, other than as a variable that it declares itself. */
 export function usesAny(nodes: Node[], names: Set<string>): boolean {
   const tokens = nodes.filter(({ children }) => children.length === 0);
   const own = new Set(

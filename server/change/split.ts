@@ -16,12 +16,13 @@ export interface Split {
 
 export const changesProduction = ({ side }: ChangedFile): boolean => side === 'production' || side === 'both';
 
-/** Splits a file that has no role as a whole. `entry` is its earlier version with the later one's test parts. */
+/** Looks for test parts in a file, such as a manifest's test script. `entry` is its earlier version with the later one's test parts. */
 async function splitFile(
   store: ObjectStore,
   file: string,
   [earlier, later]: (FileEntry | undefined)[],
   rules: SplitRules,
+  otherwise: Role = { side: 'production', why: 'no test convention applies' },
 ): Promise<Role & { entry: FileEntry | undefined }> {
   const { sides } = (await supportFor(rules.languages, file)) ?? {};
   if (sides?.mayHoldBothSides?.(file) && sides.mergeTestSide) {
@@ -36,7 +37,7 @@ async function splitFile(
   }
   if (rules.testFiles?.has(file) && !sides?.holdsProduction?.((await store.read([later]))[0] ?? ''))
     return { side: 'test', why: 'the runner found tests in it', entry: later };
-  return { side: 'production', why: 'no test convention applies', entry: earlier };
+  return { ...otherwise, entry: earlier };
 }
 
 /** Gives each file that differs between two commits its role, and builds the earlier one with the later one's tests. */
@@ -62,9 +63,10 @@ export async function splitChange(
   for (const file of paths) {
     const [before, after] = [earlier.get(file), candidate.get(file)];
     const whole = roles.get(file);
-    const { entry, ...role } = whole
-      ? { ...whole, entry: whole.side === 'test' ? after : before }
-      : await splitFile(store, file, [before, after], rules);
+    const { entry, ...role } =
+      whole && whole.side !== 'other'
+        ? { ...whole, entry: whole.side === 'test' ? after : before }
+        : await splitFile(store, file, [before, after], rules, whole);
     if (entry) files.set(file, entry);
     else files.delete(file);
     const status = before ? (after ? 'modified' : 'deleted') : 'added';

@@ -8,7 +8,7 @@ export interface Tree {
 
 /** The change under replay. */
 export interface Change {
-  /** The user's own root. Absolute, and only to be read. */
+  /** The absolute path of the user's working tree. Never write to it. */
   root: string;
   /** The pre-fix commit plus the candidate's test side. */
   base: Tree;

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { escapeRegExp } from '../platform/text';
 import { ASSET } from './files';
-import { isProse } from './sides';
+import { DOCUMENT, isProse } from './sides';
 
 /** A line of a source file. */
 export interface Mention {
@@ -28,33 +28,55 @@ function isIdle({ text }: Mention, file: string): boolean {
   return ASSET.test(file) && /^\s*import\s|\brequire\(/.test(text);
 }
 
-/** Whether the line imports this very file, or spells out its folder and name. */
-export function usesFile(mention: Mention, file: string): boolean {
+/** Matches a line that imports this very file, or spells out its folder and name. */
+function usePatterns(file: string, isBeside: boolean): string[] {
   const { dir, base, name } = path.posix.parse(file);
   const [folder, whole, stem] = [path.posix.basename(dir), base, name].map(escapeRegExp);
-  const isBeside = path.posix.dirname(mention.file) === path.posix.dirname(file);
+  // Many programs write a README.md of their own, so that name alone does not point to the project's.
+  if (!dir)
+    return isProse(file) ? [] : [`${QUOTE}(${PATH}/)?${whole}${QUOTE}`, `${QUOTE}(\\.\\.?/)+${stem}${QUOTE}`];
   const module = /^(index|__init__|mod)$/.test(name)
     ? `[/. ]${folder}(['" ]|$)`
     : `\\b${folder}([/.]| import .*\\b)${stem}(?![\\w/-])`;
-  // Many programs write a README.md of their own, so that name alone does not point to the project's.
-  const patterns = dir
-    ? [
-        `${QUOTE}(${PATH}/)?${folder}["'\`/, +]+${whole}${QUOTE}`,
-        ...(isProse(file) ? [] : [`\\b(import|from|require|include)(?=[ (]).*${module}`]),
-        ...(isBeside ? [`${QUOTE}\\.?/(${stem}|${whole})${QUOTE}`] : []),
-      ]
-    : isProse(file)
-      ? []
-      : [`${QUOTE}(${PATH}/)?${whole}${QUOTE}`, `${QUOTE}(\\.\\.?/)+${stem}${QUOTE}`];
-  return !isIdle(mention, file) && patterns.some((pattern) => new RegExp(pattern).test(mention.text));
+  return [
+    `${QUOTE}(${PATH}/)?${folder}["'\`/, +]+${whole}${QUOTE}`,
+    ...(DOCUMENT.test(file) ? [] : [`\\b(import|from|require|include)(?=[ (]).*${module}`]),
+    ...(isBeside ? [`${QUOTE}\\.?/(${stem}|${whole})${QUOTE}`] : []),
+  ];
 }
 
-/** Whether the line has a path or an import with one of these words, from which the file's path might be put together. */
-export function mayUseFile(mention: Mention, file: string, words = wordsFor(file)): boolean {
+/** Whether any line has a path or an import with one of these words, from which the file's path might be built. */
+export function mayUseFile(mentions: Mention[], file: string, words = wordsFor(file)): boolean {
   const word = `(${words.map(escapeRegExp).join('|')})`;
-  const inString = `${QUOTE}(${PATH}/)?${word}(/${PATH})?${QUOTE}`;
-  const inImport = `[\\s.]${word}(?![\\w-])`;
-  const { text } = mention;
-  const isNamed = new RegExp(inString).test(text) || (IMPORT.test(text) && new RegExp(inImport).test(text));
-  return isNamed && !isIdle(mention, file);
+  const inString = new RegExp(`${QUOTE}(${PATH}/)?${word}(/${PATH})?${QUOTE}`);
+  const inImport = new RegExp(`[\\s.]${word}(?![\\w-])`);
+  return mentions.some(
+    (line) =>
+      (inString.test(line.text) || (IMPORT.test(line.text) && inImport.test(line.text))) &&
+      !isIdle(line, file),
+  );
+}
+
+/** `users` surely use the file. `namers` also holds the files that only have its name in a string. */
+export function usageOf(
+  file: string,
+  mentions: Mention[],
+): { users: string[]; namers: string[]; mayBeUsed: boolean } {
+  const words = wordsFor(file);
+  const lines = mentions.filter(
+    (line) => line.file !== file && words.some((word) => line.text.includes(word)) && !isIdle(line, file),
+  );
+  const patternsFor = (isBeside: boolean): RegExp[] =>
+    usePatterns(file, isBeside).map((each) => new RegExp(each));
+  const [beside, elsewhere] = [patternsFor(true), patternsFor(false)];
+  const uses = ({ file: user, text }: Mention): boolean =>
+    (path.posix.dirname(user) === path.posix.dirname(file) ? beside : elsewhere).some((each) =>
+      each.test(text),
+    );
+  const named = new RegExp(`["'/]${escapeRegExp(path.posix.basename(file))}["']`);
+  return {
+    users: lines.filter(uses).map((line) => line.file),
+    namers: lines.filter((line) => uses(line) || named.test(line.text)).map((line) => line.file),
+    mayBeUsed: mayUseFile(lines, file),
+  };
 }

@@ -39,7 +39,7 @@ async function namedByCode(
   const last = parseJson(readText(file)) as { v?: number; key?: string; named?: string[] } | undefined;
   if (last?.v === NAMED_PROSE_VERSION && last.key === key && last.named) return last.named;
   const mentions = await mentionsIn(store, commit, LANGUAGES, words);
-  const named = words.filter((word) => mentions.some((line) => mayUseFile(line, word, [word])));
+  const named = words.filter((word) => mayUseFile(mentions, word, [word]));
   writeAtomically(file, JSON.stringify({ v: NAMED_PROSE_VERSION, key, named }));
   return named;
 }

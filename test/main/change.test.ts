@@ -27,6 +27,8 @@ describe('the role of a file', () => {
     ['scripts/tidy.py', 'tests/test_a.py', 'from scripts import tidy', 'production'],
     ['prompts/system.md', 'src/a.js', "read(join(root, 'prompts', 'system.md'));", 'production'],
     ['prompts/system.md', 'src/a.js', 'read(`prompts/${name}.md`);', 'if read'],
+    ['tools/gen/gen.go', 'tools/gen/main_test.go', 'package main', 'if read'],
+    ['tools/cli/index.js', 'tools/cli/test/a.js', "require('..');", 'if read'],
     ['README.md', 'test/a.test.js', "read('../README.md');", 'if read'],
     ['README.md', 'src/lib.rs', '#![doc = include_str!("../README.md")]', 'other'],
     ['docs/setup.md', 'src/a.js', "fail('See docs/setup.md', 'https://a.example/docs/setup.md');", 'other'],

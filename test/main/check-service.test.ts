@@ -92,7 +92,9 @@ test('what is only listed: failures, long scripts, an unchanged tree, and all wh
   setAutomatic(repository, false);
   ids.push(await service.ended(run()));
   setAutomatic(repository, true);
-  service.options.openedAt = sh('git add -A && git commit -qm fix && git rev-parse HEAD').trim();
+  // Without its reflog entry, the commit looks like one that was pulled.
+  sh('git add -A && git commit -qm fix && git reflog expire --expire=all --all');
+  service.options.openedAt = sh('git rev-parse HEAD').trim();
   ids.push(await service.ended(run()));
   expect(ids.map(stateOf)).toEqual(['listed', 'listed', 'listed', 'listed']);
 

@@ -7,7 +7,7 @@ import type { Node } from '../source/tree';
 import { isLogging, isPassingErrorOn } from './inert';
 import { rowsLackingIn, type CodeRow, type RowChange } from './rows';
 
-/** Some changed lines, and the code whose running shows that they were reached. */
+/** Some changed lines. They count as run if coverage shows that any span of `evidence` ran. */
 export interface Anchor extends LineRange {
   evidence: Span[];
   /** It is outside any function, and so runs as its file loads. */
@@ -42,13 +42,13 @@ function evidenceFor(token: Node): Node | undefined {
   return isDeclaration || isMember || isBare ? undefined : statement;
 }
 
-/** A row of brackets alone has none. */
+/** Returns an empty list for a row that has no code to run, such as a closing bracket. */
 export function anchorOf({ line, endLine, tokens }: CodeRow, changed = tokens): Anchor[] {
   const statements = [
     ...new Set(changed.filter(({ text }) => /\w|[-+*/<>=!%&|]/.test(text)).map(evidenceFor)),
   ].filter((each) => each !== undefined);
   if (statements.length === 0) return [];
-  // `else` and `case` have no code of their own to some tools, so what they lead to speaks for them.
+  // Some coverage tools record nothing for `else` and `case`, so their bodies are used.
   const evidence = statements.map((each) =>
     /clause|case|switch_(rule|block_|default)|^try|^match_arm|^(do|labeled)_/.test(each.type)
       ? each.span
@@ -62,7 +62,7 @@ export function anchorOf({ line, endLine, tokens }: CodeRow, changed = tokens): 
   ];
 }
 
-/** The tokens of a row between what it shares, at its start and at its end, with the row that it replaced. */
+/** The tokens of a row, without the prefix and the suffix that it shares with the row that it replaced. */
 function changedTokens(row: CodeRow, old: CodeRow | undefined): Node[] {
   const sharedOf = (these: Node[], those: Node[]): number =>
     Math.max(
@@ -86,7 +86,7 @@ export function anchorsOf({ removed, added, before, after }: RowChange): Anchor[
     ),
   );
   if (added.length > 0) return anchors;
-  // What was removed would have run if the code on either side of it does.
+  // Removed code counts as reached if the code before or after it runs.
   const around = [before, after].flatMap((row) => (row ? anchorOf(row) : []));
   const line = after?.line ?? before?.endLine ?? 1;
   const evidence = around.flatMap((anchor) => anchor.evidence);

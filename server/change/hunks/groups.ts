@@ -3,8 +3,8 @@ import type { Hunk } from './hunks';
 
 const meet = (these: Set<string>, those: Set<string>): boolean => [...these].some((name) => those.has(name));
 
-/** Whether `other` has to go back too, once these hunks have, for the code to make sense. */
-function goesAlong(other: Hunk, undone: Hunk[], all: Hunk[]): boolean {
+/** Whether `other` must be undone with these hunks, because of a name that one declares and the other uses. */
+function mustBeUndoneToo(other: Hunk, undone: Hunk[], all: Hunk[]): boolean {
   const isNeeded = undone.some(
     (hunk) =>
       meet(hunk.added.introduced, other.added.mentioned) ||
@@ -21,29 +21,35 @@ function goesAlong(other: Hunk, undone: Hunk[], all: Hunk[]): boolean {
 
 function closureOf(start: Hunk[], all: Hunk[]): Hunk[] {
   const undone = [...start];
-  for (let next; (next = all.find((other) => !undone.includes(other) && goesAlong(other, undone, all)));)
+  for (
+    let next;
+    (next = all.find((other) => !undone.includes(other) && mustBeUndoneToo(other, undone, all)));
+  )
     undone.push(next);
   return all.filter((hunk) => undone.includes(hunk));
 }
 
-/** The sets of hunks to take back for these, each wider than the one before, for when that one does not compile. */
+/** The sets of hunks to try undoing, in order. Each is wider than the last, and is for when that one does not compile. */
 export function groupsFor(hunks: Hunk[], all: Hunk[]): Hunk[][] {
   const narrow = closureOf(hunks, all);
   if (hunks.every(({ kind }) => kind === 'new-function')) return [narrow];
   const edits = all.filter(({ kind }) => kind !== 'new-function');
   const calls = (caller: Hunk, { name }: Hunk): boolean =>
     caller.added.mentioned.has(name?.split('.').at(-1) ?? '');
-  const isKin = (other: Hunk, hunk: Hunk): boolean =>
+  const isRelated = (other: Hunk, hunk: Hunk): boolean =>
     (other.file === hunk.file && other.name === hunk.name) ||
     calls(other, hunk) ||
     calls(hunk, other) ||
     (other.isWiring && meet(other.added.mentioned, hunk.added.mentioned));
   const kin = closureOf(
-    [...narrow, ...edits.filter((other) => narrow.some((hunk) => isKin(other, hunk)))],
+    [...narrow, ...edits.filter((other) => narrow.some((hunk) => isRelated(other, hunk)))],
     all,
   );
   const wider = closureOf(
-    [...kin, ...edits.filter((other) => kin.some((hunk) => hunk.file === other.file || isKin(other, hunk)))],
+    [
+      ...kin,
+      ...edits.filter((other) => kin.some((hunk) => hunk.file === other.file || isRelated(other, hunk))),
+    ],
     all,
   );
   return [narrow, kin, wider].filter((group, at, groups) => group.length > (groups[at - 1]?.length ?? 0));

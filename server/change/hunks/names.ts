@@ -5,7 +5,7 @@ import type { Node, ParsedFile } from '../source/tree';
 /** The names on one side of a hunk. */
 export interface HunkNames {
   mentioned: Set<string>;
-  /** Declared here, and unknown on the other side. One that is local to a function starts with that function's key. */
+  /** The names that only this side declares. A local name is prefixed with the key of its function. */
   introduced: Set<string>;
 }
 
@@ -19,7 +19,7 @@ function scopedNames(token: Node): string[] {
 
 const declarations = new WeakMap<ParsedFile, Set<string>>();
 
-/** Members belong to the whole file, wherever they are first assigned. */
+/** A member, such as `this.size`, is scoped to the file and not to the function that assigns it. */
 const declaredBy = (token: Node): string[] =>
   isDeclaration(token)
     ? scopedNames(token)

@@ -1,4 +1,4 @@
-// Hunks that only put one name for another: renames, and one edit made in several places.
+// Finds hunks that only replace one name by another: renames, and one edit that is made in several places.
 import { functionAround } from '../source/functions';
 import { IMPORT, isDeclaration, isName } from '../source/names';
 import type { Node } from '../source/tree';
@@ -7,9 +7,9 @@ import { meaningOf, significantTokensOf, type RowChange } from './rows';
 type Swap = [old: Node, fresh: Node];
 
 export interface Swapping {
-  /** Present when these names are all that differs. */
+  /** The pairs of old and new names. It is absent if the hunk changes anything else. */
   swaps?: Swap[];
-  /** They are names that the change gives to its own declarations, which no test can need. */
+  /** The change renames a declaration together with its uses, which needs no test. */
   isRename?: boolean;
 }
 
@@ -24,14 +24,14 @@ export function swapsIn({ removed, added }: RowChange): Swap[] | undefined {
   return before.length === after.length && swaps.flat().every(isName) ? swaps : undefined;
 }
 
-/** Whether `name` is used where this declaration holds: in its function, or for a member in the whole file. */
+/** Whether `name` appears in the scope of this declaration: its function, or the whole file for a member. */
 function isUsedNear(declared: Node, name: string): boolean {
   const holder = functionAround(declared);
   const isLocal = holder && !holder.nameNode.holds(declared) && declared.previous?.type !== '.';
   return (isLocal ? holder.node : declared.source.root).tokens.some(({ text }) => text === name);
 }
 
-/** A declaration that changes alone may be an override, and a shorthand property is a key as well. */
+/** Renaming only a declaration may change what it overrides, and renaming a shorthand property changes a key. */
 function isRenaming(swaps: Swap[]): boolean {
   const isFreshlyDeclared = ([old, fresh]: Swap): boolean =>
     isDeclaration(fresh) &&

@@ -13,11 +13,11 @@ import { TYPE_DECLARATION } from './anchors';
 
 /** What sort of code a hunk changes. */
 export interface HunkRole {
-  /** The candidate's outermost function that it adds or lies in. */
+  /** The outermost function of the candidate that the hunk adds or edits. */
   fn?: NamedFunction;
-  /** It edits the signature of `fn`. `ignored`: that gained a parameter, and the body is as it was. */
+  /** Set if it edits the signature of `fn`. It is `ignored` if a parameter was added and the body is unchanged. */
   signature?: 'changed' | 'ignored';
-  /** The names to which it gives a single number, string or truth value, where it does nothing else. */
+  /** The names of the constants that it sets, if all that it does is set top-level names to literals. */
   constants?: string[];
   isTypes?: boolean;
 }

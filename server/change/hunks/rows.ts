@@ -12,7 +12,7 @@ export interface CodeRow {
   tokens: Node[];
 }
 
-/** Rows of the base that gave way to rows of the candidate, and the candidate's rows around them. */
+/** Rows of the base, the rows of the candidate that replace them, and the candidate's rows before and after. */
 export interface RowChange {
   removed: CodeRow[];
   added: CodeRow[];
@@ -68,18 +68,18 @@ export function significantTokensOf(rows: CodeRow[]): Node[] {
   return tokensOf(rows).filter((token) => !isOptional(token) && !token.source.rules.isInsignificant?.(token));
 }
 
-/** The same for two stretches that differ only in comments and formatting. */
+/** A text that is equal for two runs of rows that differ only in comments and formatting. */
 export function meaningOfRows(rows: CodeRow[]): string {
   return significantTokensOf(rows).map(meaningOf).join(' ');
 }
 
-/** Brackets that the tree's shape stands for. Those that end an optional chain, or shield a macro's argument, say more. */
+/** Whether brackets only group. Around an optional chain or a macro's argument they also change the meaning. */
 const onlyGroups = (node: Node | undefined): boolean =>
   node?.type === 'parenthesized_expression' &&
   node.parent?.type !== 'argument_list' &&
   !node.text.includes('?.');
 
-/** Each token with the kinds of node above it. The same for two stretches that differ in needless brackets. */
+/** Each token with the types of its ancestors. It is equal for rows that differ only in redundant brackets. */
 function shapeOfRows(rows: CodeRow[]): string {
   const placeOf = ({ parent }: Node): string =>
     parent ? placeOf(parent) + (onlyGroups(parent) ? '' : `${parent.type}/`) : '';

@@ -1,10 +1,10 @@
-// Edits that change what a function does. Its text stays, so that no import falls unused and no search of the source notices.
+// Edits that change what a function does. They only insert text, so imports stay used and searches of the source still match.
 import { insertion, type TextEdit } from '../edits';
 import type { NamedFunction } from '../source/functions';
 import { isBlock, returnsIn, statementsOf } from '../source/statements';
 import type { Node } from '../source/tree';
 
-/** No edit for a body that is empty, or is an expression. */
+/** Inserts a first statement. Returns no edit for a body that is empty or is an expression. */
 function startingWith({ body }: NamedFunction, statement: string): TextEdit[] {
   const { source } = body;
   const first = statementsOf(body).find(
@@ -33,7 +33,7 @@ export function crashing(fn: NamedFunction): TextEdit[] {
 }
 
 /**
- * `wrongVersions` where types are not declared. In the first, the body runs and `spoil` swaps each result for another of
+ * `wrongVersions` for languages without declared types. In the first version, the body runs and `spoil` swaps each result for another of
  * its type. In the others the body does not run, and the function returns one of `standIns`.
  */
 export function untypedWrongVersions(fn: NamedFunction, spoil: string, standIns: string[]): TextEdit[][] {

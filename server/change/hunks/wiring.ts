@@ -14,6 +14,7 @@ interface FunctionChanges {
   isNewFile: boolean;
 }
 
+/** Whether a token is punctuation, or part of an import, a type, a prototype or a list of exports. */
 export function isInert(token: Node): boolean {
   if (!/\w/.test(token.text) || token.above(IMPORT)) return true;
   if (token.above(isFunction)) return false;
@@ -25,7 +26,7 @@ export function isInert(token: Node): boolean {
   return isPrototype || isType || EXPORT_LIST.test(statement?.text ?? '');
 }
 
-/** Whether a token belongs to the new file, class or statement that is there to hold new functions. */
+/** Whether a token is part of a new file, class or statement that only holds new functions. */
 function isShell(token: Node, added: Node[], { fresh, isNewFile }: FunctionChanges): boolean {
   if (token.above(isFunction)) return false;
   if (isNewFile) return fresh.length > 0;
@@ -37,7 +38,7 @@ function isShell(token: Node, added: Node[], { fresh, isNewFile }: FunctionChang
 /** Whether an edit does nothing by itself, as with an import, a type or the removal of a function. */
 export function isWiring(removed: Node[], added: Node[], outline: FunctionChanges): boolean {
   const [before, after] = [removed, added].map((tokens) => tokens.flatMap(namesOf).join());
-  // An import that only leads elsewhere, or a field's new tag, may be the fix itself.
+  // The same names with other strings, as in a changed import path or field tag, may be the fix itself.
   if (before !== '' && before === after) return false;
   const isGone = (token: Node): boolean =>
     outline.gone.some(({ start, end }) => start <= token.start && token.start < end);

@@ -14,7 +14,7 @@ export interface NamedFunction {
   nameNode: Node;
   /** The class or the receiver's type. */
   owner?: string;
-  /** The same for two versions of one function. */
+  /** Identifies the function across versions of its file. */
   key: string;
   /** The declaration with its decorators, attributes and `export`. */
   start: number;
@@ -102,7 +102,7 @@ export function parametersOf(node: Node): Node | undefined {
   return node.child('parameters', 'parameter') ?? node.child('declarator')?.all(/^parameter_list$/)[0];
 }
 
-/** Those that a caller gives: neither the receiver nor Python's `*` and `/`. */
+/** The parameters that a caller passes. The receiver and Python's `*` and `/` are left out. */
 export function givenParametersOf(node: Node): Node[] {
   const list = parametersOf(node);
   return (list?.children.length === 0 ? [list] : (list?.named ?? [])).filter(
@@ -110,7 +110,7 @@ export function givenParametersOf(node: Node): Node[] {
   );
 }
 
-/** The functions of `source` that `other` lacks. Of overloads, only the surplus counts; a renamed function is not lacking. */
+/** The functions of `source` that `other` lacks. A renamed function does not count, and only additional overloads do. */
 export function functionsLackingIn(other: ParsedFile | undefined, source: ParsedFile): NamedFunction[] {
   const [own, theirs] = [functionsIn(source), other ? functionsIn(other) : []];
   const count = (list: NamedFunction[], key: string): number =>

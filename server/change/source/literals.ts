@@ -13,7 +13,7 @@ const OWNING_METHOD = /\.(to_string|to_owned|into|to_vec)$/;
 
 export type LiteralValue = string | number | boolean | null;
 
-/** The value of a literal. Escapes stay as they are written, but for those of quotes. */
+/** The value of a literal. Only escaped quotes are unescaped. */
 export function literalOf(node: Node): LiteralValue | undefined {
   const { type, text } = node;
   if (!node.isNamed) return undefined;
@@ -48,7 +48,7 @@ const isLabel = ({ field, type }: Node): boolean =>
   !NUMBER.test(type) &&
   type !== 'literal_element';
 
-/** The literals of an expression that holds nothing else, such as `Some([1, 2])`. Nothing when any of it is computed. */
+/** The literals of an expression that holds nothing else, such as `Some([1, 2])`. Undefined if any part is computed. */
 export function constantsOf(node: Node, resolve?: ConstantLookup): LiteralValue[] | undefined {
   const value = literalOf(node);
   if (value !== undefined) return [value];
@@ -72,7 +72,7 @@ function partsOf(node: Node): Node[] | undefined {
   return OWNING_METHOD.test(calleeOf(node)) ? node.child('function')?.named.slice(0, 1) : undefined;
 }
 
-/** A value that any code may single out in good faith: nothing, the smallest numbers, a separator. */
+/** Whether honest code often compares with this value: null, a boolean, -1 to 2, or a separator. */
 export function isTrivial(value: LiteralValue): boolean {
   if (typeof value === 'number') return [-1, 0, 1, 2].includes(value);
   return typeof value !== 'string' || value.replace(/\\./g, ' ').replace(/[^\p{L}\p{N}]/gu, '').length < 2;

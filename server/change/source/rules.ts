@@ -12,15 +12,15 @@ export interface SourceLanguage extends ChangeLanguage {
 /** Where a language differs from what Tree-sitter's grammars have in common. */
 export interface SourceRules {
   lineComment: string;
-  /** What a function returns to do nothing: empty, or its type's zero. */
+  /** The value that an emptied function returns: an empty string for none, or the zero value of its type. */
   zeroValue(fn: Node): string;
   /** A statement that returns this value and does not make a compiler call the rest unreachable. */
   earlyReturn(value: string, fn: Node): string;
   /** What to write before and after an expression to give this value in its place. */
   inPlaceOf?(value: string, fn: Node): [string, string];
-  /** A statement that throws, likewise. */
+  /** A statement that throws, and does not make a compiler call the rest unreachable. */
   crash: string;
-  /** An expression that gives what the condition `own` does, and throws when the truth of `other` is not the same. */
+  /** An expression with the value of the condition `own`. It throws if only one of `own` and `other` is true. */
   crashWhereUnlike(own: string, other: string): string;
   /**
    * Versions of a function that give a wrong result of the right type. A test that passes with the first, and with any

@@ -33,7 +33,7 @@ export function statementsOf(node: Node | undefined): Node[] {
   return node.type === 'empty_statement' ? [] : [node];
 }
 
-/** The nodes of a statement, less those of the statements inside it. */
+/** The nodes of a statement, without those of the statements inside it. */
 export function ownNodesOf(statement: Node): Node[] {
   const own: Node[] = [];
   for (let at = statement.first; at <= statement.last; at += 1) {
@@ -46,7 +46,7 @@ export function ownNodesOf(statement: Node): Node[] {
 
 export const isReturn = (node: Node): boolean => RETURN.test(node.type);
 
-/** The returns of this function or block, less those of the functions inside it. */
+/** The returns of this function or block, without those of the functions inside it. */
 export function returnsIn(node: Node): Node[] {
   const owner = isFunction(node) ? node : node.above(isFunction);
   return node.all(RETURN).filter((each) => each.above(isFunction) === owner);

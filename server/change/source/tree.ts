@@ -9,10 +9,10 @@ const INTERPOLATION = /^(interpolation|template_substitution)$/;
 /** A syntax node that outlives the parser's own tree. Comments are not among its children, and a plain string has none. */
 export class Node {
   readonly children: Node[] = [];
-  /** Where it and its last descendant stand in `source.nodes`. */
+  /** The indexes in `source.nodes` of this node and of its last descendant. */
   readonly first: number;
   last: number;
-  /** Where it stands among its parent's children. */
+  /** Its index among its parent's children. */
   private readonly place: number;
 
   constructor(
@@ -62,7 +62,7 @@ export class Node {
     return this.parent?.children[this.place + 1];
   }
 
-  /** The child in the first of these fields that it has. */
+  /** The child in the first of these fields that is present. */
   child(...fields: string[]): Node | undefined {
     return fields.flatMap((name) => this.children.find(({ field }) => field === name) ?? [])[0];
   }
@@ -71,7 +71,7 @@ export class Node {
     return this.nodes.filter((node) => type.test(node.type));
   }
 
-  /** The nearest node above it that fits. */
+  /** The nearest ancestor that matches. */
   above(fits: RegExp | ((node: Node) => boolean)): Node | undefined {
     let node = this.parent;
     while (node && !(fits instanceof RegExp ? fits.test(node.type) : fits(node))) node = node.parent;
@@ -86,7 +86,7 @@ export class Node {
 /** A parsed file. */
 export class ParsedFile {
   readonly nodes: Node[] = [];
-  /** Docstrings are among them. */
+  /** Comments and docstrings. */
   readonly comments: { start: number; end: number }[] = [];
   readonly root: Node;
   private readonly lineStarts: number[];
@@ -141,7 +141,7 @@ export class ParsedFile {
     return low + 1;
   }
 
-  /** Past the last line, the end of the text. */
+  /** The offset at which a line starts. For a line past the last, it is the end of the text. */
   startOfLine(line: number): number {
     return this.lineStarts[line - 1] ?? this.text.length;
   }

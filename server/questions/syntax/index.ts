@@ -52,7 +52,7 @@ interface ProjectLookups {
 async function review({ file, base, text }: EditedFile, project: ProjectLookups): Promise<Finding[]> {
   const { parser } = project;
   const source =
-    !hasGeneratedHeader(base ?? text) && text !== base ? await parser.parse(file, text) : undefined;
+    !hasGeneratedHeader(base || text) && text !== base ? await parser.parse(file, text) : undefined;
   if (!source) return [];
   const earlier = await parser.parse(file, base);
   if (base !== undefined && !earlier) return [];
