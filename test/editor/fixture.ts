@@ -3,6 +3,7 @@ import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
 import { afterAll, beforeAll, beforeEach, onTestFinished, vi, type TestContext } from 'vitest';
 import { isAlive } from '../../server/platform/process';
@@ -46,7 +47,7 @@ export function sharedEditor({ askForTrust = false, variables = {} } = {}) {
     await editor?.close();
     registry.close().closeAllConnections();
     // VS Code's last processes write their logs as they end.
-    await eventually(() => processesWithHome(home)).toEqual([]);
+    while (processesWithHome(home).length > 0) await sleep(100);
     fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   });
 
