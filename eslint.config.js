@@ -11,6 +11,7 @@ const LAYERS = [
   ['agents'],
   ['checks'],
   ['languages', 'ledger'],
+  ['assess'],
   ['questions'],
   ['lab'],
   ['change', 'deps'],

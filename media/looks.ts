@@ -67,6 +67,8 @@ const BLANK: Look = { codicon: 'circle-large', svg: circleLarge, hue: 'foregroun
 /** `word` is for the status bar. */
 export const ACCOUNT_LOOKS: Record<AccountState, Look & { word: string; headline: string }> = {
   backed: { ...LOOKS.evidence, word: 'Backed', headline: 'A test backs this change' },
+  shown: { ...HOLLOW, word: 'Shown', headline: 'Only a throwaway script shows this change' },
+  unexamined: { ...BLANK, word: 'Not examined', headline: 'This change has not been examined' },
   hollow: { ...HOLLOW, word: 'Not backed', headline: 'No test backs this change' },
   failing: { ...LOOKS.failing, word: 'Failing', headline: 'A test fails on this code' },
   undecided: { ...LOOKS.inconclusive, word: 'Undecided', headline: 'This change is undecided' },

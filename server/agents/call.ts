@@ -4,7 +4,7 @@ import { formatOfCaller } from './formats';
 import { fieldsOf, folderOf } from './formats/fields';
 import type { AgentId, HookCall, HookFormat, HookOrigin, Payload, Reply } from './formats/format';
 import { isIdleLine, mayWriteFiles } from './idle-lines';
-import { Mailbox, workTreeOf } from './mailbox';
+import { LONGEST_TEXT, Mailbox, workTreeOf } from './mailbox';
 import { untilRecorded, whileRecording } from './prompt-order';
 
 export interface InstalledHook {
@@ -26,9 +26,6 @@ export interface HookWork {
   respond(request: Request): Promise<Reply | undefined>;
   codeAt?(root: string): Promise<string | undefined>;
 }
-
-/** Agents cut longer context short, some at 10 KB. */
-const LONGEST_TEXT = 3000;
 
 function needsWork({ action }: HookCall): boolean {
   if (action.kind === 'before-command') return !action.lines.every(isIdleLine);
@@ -55,7 +52,7 @@ async function replyTo(request: Request, work: HookWork): Promise<Reply | undefi
   return needsWork(call) ? work.respond(request) : undefined;
 }
 
-/** Adds what is waiting for the agent, or keeps for later what it would not hear now. */
+/** Adds the waiting messages to a reply. If this call's answer does not reach the agent, the reply is queued instead. */
 async function withMail(
   reply: Reply | undefined,
   { call, format }: Request,
@@ -70,8 +67,12 @@ async function withMail(
   if (reply?.kind === 'ask') return reply;
   const present: Record<string, string | undefined> = {};
   for (const root of mailbox?.roots() ?? []) present[root] = await work.codeAt?.(root);
-  const texts = [...(mailbox?.take(present) ?? []), reply?.text].filter(Boolean);
-  return texts.length > 0 ? { kind: 'tell', text: texts.join('\n').slice(0, LONGEST_TEXT) } : undefined;
+  // What this very call found comes first, and no message is ever cut short.
+  const texts = [
+    reply?.text,
+    ...(mailbox?.take(present, LONGEST_TEXT - (reply?.text.length ?? 0)) ?? []),
+  ].filter(Boolean);
+  return texts.length > 0 ? { kind: 'tell', text: texts.join('\n') } : undefined;
 }
 
 /** What to print for one hook call. Whatever goes wrong, the agent goes on. */

@@ -1,18 +1,18 @@
 // All that an agent is told. It states facts and gives no orders, which an agent may take for an injection.
-import { plainLine, plainText } from '../platform/text';
+import { changesProduction } from '../change/split';
+import { findingLines, listed, quoted, summaryOf } from '../checks/sentences';
+import { plainLine } from '../platform/text';
 import { neededAccess, NO_BARRIER_WARNING } from '../protocol/access';
-import type { Account } from '../protocol/account';
-import { offeredCode, type Finding } from '../protocol/findings';
+import { reasonOf, type Assessment } from '../protocol/account';
+import type { Finding } from '../protocol/findings';
 import type { ReplayReport, TestVerdict } from '../protocol/replay';
 import { backsChange, type Verdict } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
-import { changesProduction } from '../change/split';
 
 /** Every message starts so. */
 export const SIGNATURE = 'Probative';
 
-const TESTS_NAMED = 3;
-const FINDINGS_LISTED = 5;
+const PARTS_LISTED = 5;
 const WHAT_COUNTS =
   'Evidence would be a test that fails on the code from before the change and passes with it.';
 const IF_REFACTOR =
@@ -23,20 +23,9 @@ const CLOSING =
 
 const oneLine = (text: string, longest = 400): string => plainLine(text, longest);
 
-/** A project's text, quoted so that it can't pass for ours. */
-const quoted = (text: string): string => JSON.stringify(oneLine(text, 100));
+const namesOf = (tests: TestVerdict[]): string => listed(tests.map(({ name }) => quoted(name)));
 
-function namesOf(tests: TestVerdict[]): string {
-  const more = tests.length > TESTS_NAMED ? ` and ${tests.length - TESTS_NAMED} more` : '';
-  return (
-    tests
-      .slice(0, TESTS_NAMED)
-      .map(({ name }) => quoted(name))
-      .join(', ') + more
-  );
-}
-
-/** Those of changed files come first, the last written first: they are most likely the agent's own. */
+/** The last tests of the changed files come first, since those are most likely the agent's own. */
 function testsWith({ tests, split }: ReplayReport, verdict: Verdict): TestVerdict[] {
   const changed = new Set(split.map(({ path }) => path));
   const having = tests.filter((test) => test.verdict === verdict);
@@ -71,58 +60,32 @@ function verdictLines(report: ReplayReport): string[] {
   }
 }
 
-function findingLines(findings: Finding[]): string[] {
-  const lines = findings
-    .slice(0, FINDINGS_LISTED)
-    .map(
-      ({ file, line, message }) => `- ${file === '-' ? '' : `${oneLine(file)}:${line}: `}${oneLine(message)}`,
-    );
-  const more = findings.length > lines.length ? [`- and ${findings.length - lines.length} more`] : [];
-  return [...lines, ...more, ...offerLines(findings.slice(0, FINDINGS_LISTED))];
-}
-
-/** Indented, so that the project's text can't pass for ours. */
-function offerLines(findings: Finding[]): string[] {
-  return findings.flatMap(({ test }) => {
-    const code = plainText(test ? offeredCode(test) : '').split('\n');
-    return test
-      ? [
-          `The offered test, replayed but not written, for ${quoted(test.file)}:`,
-          ...code.map((line) => `    ${line}`),
-        ]
-      : [];
-  });
-}
+const replayHeading = ({ replayed, base }: ReplayReport): string =>
+  `${SIGNATURE} replayed ${quoted(replayed)} on the code from before the change (${oneLine(base.label, 80)}).`;
 
 /** Two or three lines on a check that was replayed. */
 export function replayFeedback(report: ReplayReport): string {
-  return [
-    `${SIGNATURE} replayed ${quoted(report.replayed)} on the code from before the change (${oneLine(report.base.label, 80)}).`,
-    ...verdictLines(report),
-    ...accessAdvice(neededAccess(report)),
-  ].join('\n');
+  return [replayHeading(report), ...verdictLines(report), ...accessAdvice(neededAccess(report))].join('\n');
 }
 
-function scriptFeedback({ replayed, base }: ReplayReport, { next }: Account): string {
-  return [
-    `${SIGNATURE} replayed ${quoted(replayed)} on the code from before the change (${oneLine(base.label, 80)}).`,
-    'The script fails without the change, which is evidence for it.',
-    ...(next?.kind === 'keep-script'
-      ? [
-          'Such a script is the only evidence, and once it is thrown away nothing checks the change. The same assertion in a test of the project would last.',
-        ]
-      : []),
-  ].join('\n');
+/** What is worth saying of a script that nobody asked us about. Most check nothing, so only evidence is. */
+export function scriptFeedback(report: ReplayReport, { account }: Assessment, isThrowaway: boolean): string {
+  if (!backsChange(report.verdict) || !account.hasChange || account.state === 'failing') return '';
+  const advice =
+    'Such a script is the only evidence, and once it is thrown away nothing checks the change. The same assertion in a test of the project would last.';
+  const lines = [replayHeading(report), 'The script fails without the change, which is evidence for it.'];
+  return [...lines, ...(isThrowaway && account.state !== 'backed' ? [advice] : [])].join('\n');
 }
 
-/** What is worth saying of a run that nobody asked us about. Most scripts check nothing, so only their evidence is. */
-export function unaskedFeedback(report: ReplayReport, account: Account, isScript: boolean): string {
-  if (!report.split.some(changesProduction)) return '';
-  if (isScript)
-    return backsChange(report.verdict) && account.state === 'backed' ? scriptFeedback(report, account) : '';
-  const isSettled = account.state === 'no-change' || (account.state === 'backed' && !account.next);
-  return isSettled && !backsChange(report.verdict) && report.verdict !== 'flaky'
-    ? ''
+/** What is worth saying of a test run that nobody asked us about. That it is a guard is no news once there is evidence. */
+export function testRunFeedback(report: ReplayReport, assessment: Assessment): string {
+  const needsNoMore =
+    ['no-change', 'backed', 'unexamined'].includes(assessment.account.state) ||
+    Boolean(reasonOf(assessment, 'replaying')?.unexamined.length);
+  const isNews = !needsNoMore || backsChange(report.verdict) || report.verdict === 'flaky';
+  if (!isNews || !report.split.some(changesProduction)) return '';
+  return reasonOf(assessment, 'no-test-ran')
+    ? `${SIGNATURE}: ${summaryOf(assessment)}`
     : replayFeedback(report);
 }
 
@@ -143,30 +106,19 @@ export function accessQuestion(): string {
 export function accessAdvice(refused: string[] = []): string[] {
   if (refused.length === 0) return [];
   return [
-    `The replay was isolated, and could not reach ${refused.slice(0, TESTS_NAMED).map(quoted).join(', ')}. Only the user can grant access, since old and altered code would use that service. The next step is to ask the user whether to grant it.`,
+    `The replay was isolated, and could not reach ${listed(refused.map(quoted))}. Only the user can grant access, since old and altered code would use that service. The next step is to ask the user whether to grant it.`,
   ];
 }
 
-/** What the examination after a verdict adds, if anything. */
-export function examinationFeedback({
-  findings,
-  tests,
-}: Pick<ReplayReport, 'findings' | 'tests'>): string | undefined {
-  const rank = ({ severity }: Finding): number => Number(severity !== 'error');
-  const worthTelling = findings
-    .filter(({ severity }) => severity !== 'hint')
-    .sort((a, b) => rank(a) - rank(b));
-  const idle = tests.some(({ backs }) => backs) ? [] : tests.filter(({ backs }) => backs === false);
-  const why = idle
-    .slice(0, 1)
-    .map(
-      ({ backsNothingBecause = '' }) =>
-        `Failing without the change, but not checking what it does: ${namesOf(idle)}. ${oneLine(backsNothingBecause)} Evidence would be a test that asserts on its results.`,
-    );
-  const lines = [...why, ...findingLines(worthTelling)];
+/** What the examination adds to a verdict. Returns an empty text if it adds nothing. */
+export function examinationFeedback(assessment: Assessment): string {
+  const refutation = reasonOf(assessment, 'refuted')
+    ? [summaryOf(assessment), 'Evidence would be a test that asserts on its results.']
+    : [];
+  const lines = [...refutation, ...findingLines(assessment.account.findings)];
   return lines.length > 0
     ? [`${SIGNATURE} examined the change against those tests:`, ...lines].join('\n')
-    : undefined;
+    : '';
 }
 
 export function installDenial(findings: Finding[]): string {
@@ -186,68 +138,62 @@ export function editFeedback(findings: Finding[]): string {
 
 export function dependencyFeedback(findings: Finding[]): string {
   return findings.length > 0
-    ? [`${SIGNATURE} found:`, ...findingLines(findings)].join('\n')
+    ? [`${SIGNATURE} found:`, ...findingLines(findings, { withHints: true })].join('\n')
     : `${SIGNATURE} found nothing wrong.`;
 }
 
-function unbackedLines({ state, text, base, tests, findings }: Account): string[] {
-  if (state === 'backed' || state === 'replaying' || state === 'no-change') return [];
+/** The assessment in words, with the tests that the search offers. */
+function assessmentLines(assessment: Assessment): string[] {
+  const { base, hasChange, tests, findings } = assessment.account;
   const own = tests.filter(({ change }) => change);
-  const hasOwnRun = own.some(({ checkId }) => checkId);
+  const isNoneReplayed = own.length > 0 && own.every(({ checkId }) => !checkId);
+  const changed = hasChange ? `Production code changed since ${oneLine(base.label, 80)}. ` : '';
   return [
-    `Production code changed since ${oneLine(base.label, 80)}, and the change is not backed by a test.`,
-    state === 'unchecked'
-      ? 'No test run has been replayed on the code as it is now.'
-      : oneLine(
-          text.replace(/^Not \w+: (.)/, (_, first: string) => first.toUpperCase()),
-          600,
-        ),
-    ...(own.length > 0 && !hasOwnRun
-      ? [`Tests of the change that have not been replayed: ${namesOf(own)}.`]
-      : []),
-    ...(state === 'hollow' && tests.every(({ verdict }) => !verdict || verdict === 'guard')
+    changed + oneLine(summaryOf(assessment), 900),
+    ...(isNoneReplayed ? [`Tests of the change that have not been replayed: ${namesOf(own)}.`] : []),
+    ...(reasonOf(assessment, 'no-evidence')
       ? ['Each test that ran is a regression guard, and no proof of a fix.']
       : []),
     ...findingLines(
-      findings.filter(({ kind, severity }) => kind === 'untested-behaviour' && severity !== 'error'),
+      findings.filter(({ kind, severity }) => severity !== 'error' && kind === 'untested-behaviour'),
     ),
   ];
 }
 
 /** What the user hands to an agent to have the missing test written. */
-export function requestForTest(account: Account): string {
-  const parts = account.hunks
+export function requestForTest(assessment: Assessment): string {
+  const parts = assessment.account.hunks
     .filter(({ state }) => state !== 'backed')
-    .slice(0, FINDINGS_LISTED)
+    .slice(0, PARTS_LISTED)
     .map(({ file, line, reason }) => `- ${oneLine(file)}:${line}: ${oneLine(reason)}`);
   return [
     'Write a test that fails without my change and passes with it, then run it. Leave the production code as it is.',
     `${SIGNATURE} replayed the tests on the code from before the change:`,
-    ...unbackedLines(account),
+    ...assessmentLines(assessment),
     ...(parts.length > 0 ? ['The parts of the change:', ...parts] : []),
   ].join('\n');
 }
 
-/** Where a search found no input that shows a difference, there may be no test to write. */
-export const wantsEvidence = ({ state, agreedInputs }: Account): boolean =>
-  ['hollow', 'unchecked', 'undecided'].includes(state) && !agreedInputs;
-
-/** Says why the agent is held at its stop. Returns undefined if the agent may stop. */
-export function holdReason(
-  account: Account,
-  errors: Finding[],
-  { asksEvidence, place, refused }: { asksEvidence: boolean; place?: string; refused?: string[] },
-): string | undefined {
-  const forAccess = account.state === 'undecided' ? accessAdvice(refused) : [];
-  const forTests = account.refactor
+function evidenceAdvice(assessment: Assessment): string[] {
+  const forAccess = accessAdvice(reasonOf(assessment, 'unjudged')?.refusedAddresses);
+  if (forAccess.length > 0) return forAccess;
+  if (reasonOf(assessment, 'unexamined'))
+    return ['A plain run of the tests is examined, and so is `probative check`.'];
+  return assessment.account.refactor
     ? ['A refactor needs no evidence, but its tests have to pass.']
     : [WHAT_COUNTS, IF_REFACTOR];
-  const advice = forAccess.length > 0 ? forAccess : forTests;
+}
+
+/** Says why the agent is held at its stop. `place` names the work tree, if it is not the agent's first. */
+export function holdReason(
+  assessment: Assessment,
+  { asksEvidence, toFix, place }: { asksEvidence: boolean; toFix: Finding[]; place?: string },
+): string {
   const lines = [
-    ...(asksEvidence || account.state === 'failing' ? unbackedLines(account) : []),
-    ...(asksEvidence ? advice : []),
-    ...(errors.length > 0 ? ['The change has errors:', ...findingLines(errors)] : []),
+    ...assessmentLines(assessment),
+    ...findingLines(toFix),
+    ...(asksEvidence ? evidenceAdvice(assessment) : []),
+    CLOSING,
   ];
-  if (lines.length === 0) return undefined;
-  return `${SIGNATURE}: ${place ? `In ${JSON.stringify(place)}: ` : ''}${[...lines, CLOSING].join('\n')}`;
+  return `${SIGNATURE}: ${place ? `In ${JSON.stringify(place)}: ` : ''}${lines.join('\n')}`;
 }

@@ -12,16 +12,19 @@ import path from 'node:path';
 import type { CodeVersion } from './formats/format';
 
 const VERSION = 'v2';
-const LETTER = '.json';
+const EXTENSION = '.json';
 /** An agent that tries an edit and takes it back should still hear what was found meanwhile. */
 const OUTDATED_KEPT_FOR = 60_000;
 
-interface Letter {
+/** The characters that one hook call may hand over. Agents cut longer context short, some at 10 KB. */
+export const LONGEST_TEXT = 3000;
+
+interface Message {
   text: string;
   at: number;
-  /** It is told only while this is the code. */
+  /** It is delivered only while the code is in this state. */
   about?: CodeVersion;
-  /** Of the letters with this key, which is a file name, only the first is told. */
+  /** Of the messages with this key, which is a file name, only the first is delivered. */
   once?: string;
 }
 
@@ -37,11 +40,11 @@ function gitDirectoryOf(root: string): string {
   return path.resolve(root, readFileSync(dotGit, 'utf8').replace('gitdir:', '').trim());
 }
 
-/** What one session of an agent has yet to be told. Any process may post, and the next hook that is heard delivers. */
+/** What one session of an agent has yet to be told. Any process may post a message, and the next hook whose answer reaches the agent delivers it. */
 export class Mailbox {
   constructor(readonly folder: string) {}
 
-  /** Nothing outside a repository. */
+  /** Returns undefined outside a repository. */
   static around(cwd: string, session: string): Mailbox | undefined {
     const root = workTreeOf(cwd);
     const name = session.replace(/[^\w-]/g, '_').slice(0, 120);
@@ -50,43 +53,43 @@ export class Mailbox {
       : new Mailbox(path.join(gitDirectoryOf(root), 'probative', 'mail', VERSION, name));
   }
 
-  /** A letter replaces an unread one on the same topic. Topics are file names, and are delivered in their order. */
-  post(topic: string, text: string, terms: Pick<Letter, 'about' | 'once'> = {}): void {
+  /** A message replaces an unread one on the same topic. Topics are file names, and are delivered in their order. */
+  post(topic: string, text: string, terms: Pick<Message, 'about' | 'once'> = {}): void {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     const draft = path.join(this.folder, `${process.pid}.tmp`);
     writeFileSync(draft, JSON.stringify({ text, at: Date.now(), ...terms }), { mode: 0o600 });
-    renameSync(draft, path.join(this.folder, topic + LETTER));
+    renameSync(draft, path.join(this.folder, topic + EXTENSION));
   }
 
   has(topic: string): boolean {
-    return existsSync(path.join(this.folder, topic + LETTER));
+    return existsSync(path.join(this.folder, topic + EXTENSION));
   }
 
   withdraw(topic: string): void {
-    rmSync(path.join(this.folder, topic + LETTER), { force: true });
+    rmSync(path.join(this.folder, topic + EXTENSION), { force: true });
   }
 
-  private letters(): [file: string, letter: Letter][] {
+  private messages(): [file: string, message: Message][] {
     const names = existsSync(this.folder)
-      ? readdirSync(this.folder).filter((name) => name.endsWith(LETTER))
+      ? readdirSync(this.folder).filter((name) => name.endsWith(EXTENSION))
       : [];
-    return names.sort().flatMap((name): [string, Letter][] => {
+    return names.sort().flatMap((name): [string, Message][] => {
       const file = path.join(this.folder, name);
       try {
-        return [[file, JSON.parse(readFileSync(file, 'utf8')) as Letter]];
+        return [[file, JSON.parse(readFileSync(file, 'utf8')) as Message]];
       } catch {
         return [];
       }
     });
   }
 
-  /** The repositories whose code the waiting letters are about. */
+  /** The repositories whose code the waiting messages are about. */
   roots(): string[] {
-    return [...new Set(this.letters().flatMap(([, { about }]) => about?.root ?? []))];
+    return [...new Set(this.messages().flatMap(([, { about }]) => about?.root ?? []))];
   }
 
-  /** Each letter goes to one taker, since only one can rename it. Gives whether it is still to be told. */
-  private claim(file: string, { once }: Letter): boolean {
+  /** Returns whether this process is to deliver the message. Only one process can rename its file. */
+  private claim(file: string, { once }: Message): boolean {
     const taken = path.join(this.folder, `${process.pid}.tmp`);
     try {
       renameSync(file, taken);
@@ -99,17 +102,28 @@ export class Mailbox {
     }
   }
 
-  /** The letters that still hold. `present` has the code of each root. */
-  take(present: Record<string, string | undefined> = {}): string[] {
-    return this.letters().flatMap(([file, letter]) => {
-      const { text, at, about } = letter;
-      if (!about || present[about.root] === about.code) return this.claim(file, letter) ? text : [];
-      if (about.root in present && Date.now() - at > OUTDATED_KEPT_FOR) rmSync(file, { force: true });
-      return [];
-    });
+  /**
+   * Takes the messages that are still true, as many as fit in `room` characters. The others wait for the next call.
+   * `present` has the code of each root.
+   */
+  take(present: Record<string, string | undefined> = {}, room = Infinity): string[] {
+    const taken: string[] = [];
+    for (const [file, message] of this.messages()) {
+      const { text, at, about } = message;
+      if (about && present[about.root] !== about.code) {
+        if (about.root in present && Date.now() - at > OUTDATED_KEPT_FOR) rmSync(file, { force: true });
+        continue;
+      }
+      // A message that is longer than any call allows is sent whole, in a call of its own.
+      if (Math.min(text.length, LONGEST_TEXT) > room) break;
+      if (!this.claim(file, message)) continue;
+      taken.push(text);
+      room -= text.length;
+    }
+    return taken;
   }
 
   clear(): void {
-    for (const [file] of this.letters()) rmSync(file, { force: true });
+    for (const [file] of this.messages()) rmSync(file, { force: true });
   }
 }

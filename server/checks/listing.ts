@@ -1,8 +1,17 @@
 import { plainLine } from '../platform/text';
-import { CHANGE_LABELS, isNotable, isUntouchedGuard, type Account } from '../protocol/account';
+import {
+  CHANGE_LABELS,
+  isNotable,
+  isUntouchedGuard,
+  type Account,
+  type Assessment,
+} from '../protocol/account';
 import { resultOf, type CheckSummary } from '../protocol/checks';
 import { VERDICT_LABELS } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
+import { findingLines, nextStepOf, summaryOf } from './sentences';
+
+type Status = Assessment & { checks: CheckSummary[] };
 
 const TESTS_LISTED = 20;
 const LONGEST_COMMAND = 80;
@@ -31,7 +40,7 @@ function checkCells(check: CheckSummary, now: number): string[] {
   return [
     ageOf(now - check.at),
     check.source,
-    `${resultOf(check)}${check.provisional ? ' (provisional)' : ''}${check.stale ? ' (stale)' : ''}`,
+    `${resultOf(check)}${check.stale ? ' (stale)' : ''}`,
     check.base ? `at ${check.base}` : '',
     command.length > LONGEST_COMMAND ? `${command.slice(0, LONGEST_COMMAND)}…` : command,
   ];
@@ -54,27 +63,32 @@ function testLines({ tests }: Account): string[] {
   ].map((line) => `  ${line}`);
 }
 
-/** The checks in columns, newest first, and then the account of the present change. */
-export function formatStatus(checks: CheckSummary[], account: Account, now = Date.now()): string {
+/** The checks in columns, newest first, and then the assessment of the present change. */
+export function formatStatus({ checks, ...assessment }: Status, now = Date.now()): string {
+  const { account } = assessment;
+  const next = nextStepOf(assessment);
   return [
     ...(checks.length > 0
       ? columns(checks.map((check) => checkCells(check, now)))
       : ['No check has been recorded.']),
     '',
-    plainLine(account.text),
+    plainLine(summaryOf(assessment)),
     ...testLines(account),
+    ...findingLines(account.findings),
     `Base: ${account.base.label}. ${account.base.why}`,
-    ...(account.next ? [`Next: ${plainLine(account.next.text)}`] : []),
+    ...(next ? [`Next: ${plainLine(next)}`] : []),
     '',
   ].join('\n');
 }
 
 /** The fields that scripts and agents depend on, picked one by one. */
-export function statusJson(checks: CheckSummary[], account: Account): Record<string, unknown> {
+export function statusJson({ checks, ...assessment }: Status): Record<string, unknown> {
+  const { outcome, account } = assessment;
   return {
+    outcome,
     state: account.state,
-    summary: account.text,
-    next: account.next?.text,
+    summary: summaryOf(assessment),
+    next: nextStepOf(assessment),
     base: account.base.commit,
     tests: account.tests.filter(isNotable).map(({ name, file, line, verdict, reason, change }) => ({
       name,
@@ -84,23 +98,22 @@ export function statusJson(checks: CheckSummary[], account: Account): Record<str
       reason,
       change,
     })),
+    findings: account.findings,
     waived: account.waived,
     refactor: account.refactor,
     untouchedGuards: account.tests.filter(isUntouchedGuard).length,
-    checks: checks.map(
-      ({ id, at, command, directory, source, passed, state, verdict, provisional, reason, stale }) => ({
-        id,
-        at: new Date(at).toISOString(),
-        command,
-        directory,
-        source,
-        passed,
-        state,
-        verdict,
-        provisional,
-        reason,
-        stale,
-      }),
-    ),
+    checks: checks.map(({ id, at, command, directory, source, passed, state, verdict, reason, stale }) => ({
+      id,
+      at: new Date(at).toISOString(),
+      command,
+      directory,
+      source,
+      passed,
+      state,
+      verdict,
+      provisional: false,
+      reason,
+      stale,
+    })),
   };
 }

@@ -6,7 +6,7 @@ import { LANGUAGES } from '../languages';
 import type { Ledger } from '../ledger/ledger';
 import type { Check, CheckProgress } from '../ledger/records';
 import { messageOf } from '../platform/errors';
-import { isAlive } from '../platform/process';
+import { isStillRunning } from '../platform/process';
 import { grantedAddresses } from '../project/access';
 import type { Repository } from '../project/repository';
 import { neededAccess } from '../protocol/access';
@@ -25,7 +25,7 @@ export interface Job {
   hasGivenWay?: boolean;
   /** Another process has queued it in this one's name. It may have been withdrawn since. */
   isHandedOver?: boolean;
-  /** The examination follows the recorded verdict, and gives way to whatever is queued next. */
+  /** The examination follows the recorded verdict. */
   examine?: ExamineOptions;
   /** Called after each report has been recorded. */
   onReport?(report: ReplayReport): Promise<void>;
@@ -34,8 +34,15 @@ export interface Job {
 export const isPending = ({ state }: Pick<Check, 'state'>): boolean =>
   state === 'queued' || state === 'replaying';
 
+const hasWorker = ({ pid, claim, at }: Check): boolean =>
+  pid !== undefined && isStillRunning(pid, claim?.at ?? at, claim?.processStart);
+
 /** Queued or replaying in a process that has since died. */
-export const isOrphan = (check: Check): boolean => isPending(check) && !isAlive(check.pid ?? 0);
+export const isOrphan = (check: Check): boolean => isPending(check) && !hasWorker(check);
+
+/** A living process has queued it, or is replaying or examining it. */
+export const isUnderWay = (check: Check): boolean =>
+  (isPending(check) || check.isExamining === true) && hasWorker(check);
 
 /** Most scripts that an agent runs check nothing, so one that nobody asked about counts only if it is evidence. */
 export const isUnaskedScript = ({ kind, observed, source }: Check): boolean =>
@@ -47,13 +54,13 @@ export function progressOf(report: ReplayReport): CheckProgress {
     const verdict = test.verdict ?? 'skipped';
     counts[verdict] = (counts[verdict] ?? 0) + 1;
   }
-  const { verdict, reason, provisional } = report;
+  const { verdict, reason, examination } = report;
   const needed = neededAccess(report);
   return {
-    state: provisional ? 'replaying' : 'done',
+    state: 'done',
     verdict,
     reason,
-    provisional,
+    isExamined: examination && true,
     counts,
     needsAccess: needed.length > 0 ? needed : undefined,
     base: { commit: report.base.commit, label: report.base.label },
@@ -161,24 +168,32 @@ export class ReplayQueue {
       .map((other) => ({ tree: this.ledger.snapshotOf(other).tree, passed: other.passed }));
   }
 
+  /** The work after a verdict gives way to a waiting check, unless that would leave evidence for this code unexamined. */
+  private isOvertaken({ code, steps }: Check, { verdict, isExamined }: CheckProgress): boolean {
+    const isNeeded = verdict !== undefined && backsChange(verdict) && !isExamined;
+    const takesItsPlace = (other: Check): boolean =>
+      other.code !== code || (other.steps === steps && other.source !== 'request' && other.observed);
+    return this.ledger
+      .checks(20)
+      .some((other) => isPending(other) && !isOrphan(other) && (!isNeeded || takesItsPlace(other)));
+  }
+
   /** With `collides`, the replay shares ports or services with the user's runs, and so stops when one starts. */
   private async replay(job: Job, check: Check, collides: boolean): Promise<void> {
     const started = Date.now();
     const giveWay = (this.current = new AbortController());
-    let isDecided = false;
+    let decided: CheckProgress | undefined;
     const watch = setInterval(() => {
-      const isOver = isDecided
-        ? this.ledger.checks(20).some((other) => isPending(other) && !isOrphan(other))
-        : !this.ownCheck(job.id);
+      const isOver = decided ? this.isOvertaken(check, decided) : !this.ownCheck(job.id);
       if (isOver || (collides && this.running.anyStartedSince(started))) giveWay.abort();
     }, POLL_INTERVAL);
     const signal = AbortSignal.any([giveWay.signal, this.stopping.signal]);
     const record = (report: ReplayReport): void => {
-      if (signal.aborted || (!isDecided && !this.ownCheck(job.id)))
+      if (signal.aborted || (!decided && !this.ownCheck(job.id)))
         throw new Error('The replay has given way.');
       this.ledger.saveReport(job.id, report);
-      this.setProgress(job.id, progressOf(report));
-      isDecided = !report.provisional;
+      decided = progressOf(report);
+      this.setProgress(job.id, { ...decided, isExamining: job.examine && true });
     };
 
     this.setProgress(job.id, { state: 'replaying', pid: process.pid });
@@ -213,7 +228,7 @@ export class ReplayQueue {
         if (isUnaskedScript(check) && !backsChange(report.verdict)) break;
       }
     } catch (error) {
-      if (isDecided || !this.ownCheck(job.id) || this.jobs.some(({ id }) => id === job.id)) return;
+      if (decided || !this.ownCheck(job.id) || this.jobs.some(({ id }) => id === job.id)) return;
       if (!signal.aborted) return this.setProgress(job.id, { state: 'failed', reason: messageOf(error) });
       this.setProgress(job.id, {
         state: 'queued',
@@ -223,6 +238,7 @@ export class ReplayQueue {
       this.jobs.push({ ...job, hasGivenWay: true });
     } finally {
       clearInterval(watch);
+      if (decided && this.ledger.check(job.id)?.isExamining) this.setProgress(job.id, decided);
     }
   }
 }

@@ -68,7 +68,7 @@ function ofCheck(
 ): Requested {
   if (check.obstacle) throw new UserError(check.obstacle);
   const facts = factsIn(check);
-  if (!isOtherQuestion && !isUnaskedScript(check) && (!check.verdict || check.provisional))
+  if (!isOtherQuestion && !isUnaskedScript(check) && !check.verdict)
     return { facts, snapshot: ledger.snapshotOf(check) };
   const copy = { ...facts, id: newId(), at: Date.now(), source: 'request' };
   setups.copy(check.id, copy.id);

@@ -107,11 +107,14 @@ export async function recognise(root: string, run: Run): Promise<RecognisedRun |
   };
 }
 
+export const expectsRunner = ({ invocations }: CheckPlan): boolean =>
+  invocations.some(({ runner }) => runner);
+
 export function newFacts(
   { typed, shell, directory, steps, plan, obstacle, carried }: RecognisedRun,
   { snapshot: { unstored, ...snapshot }, code }: CodeState,
 ): Omit<CheckFacts, 'source' | 'observed'> {
-  const about = { kind: plan.kind, expectsRunner: plan.invocations.some(({ runner }) => runner), obstacle };
+  const about = { kind: plan.kind, expectsRunner: expectsRunner(plan), obstacle };
   const command = redactLine(typed);
   return { id: newId(), at: Date.now(), command, shell, directory, steps, carried, snapshot, code, ...about };
 }
@@ -127,6 +130,12 @@ const INTERRUPTIONS = [129, 130, 131, 137, 143, 146, 148, 124, 0xc000013a, 0xc00
 
 export const wasInterrupted = (exitCode = 0): boolean => INTERRUPTIONS.includes(exitCode);
 
+/** Whether the runner ends with this status after Ctrl+C too. An agent's hook reads the output, and so can tell. */
+export function isAmbiguous({ plan }: RecognisedRun, { exitCode, session }: EndedRun): boolean {
+  const isOwnStatus = exitCode !== undefined && !plan.opaque && session === undefined;
+  return isOwnStatus && plan.invocations.some(({ interruptedStatus }) => interruptedStatus === exitCode);
+}
+
 /** Returns undefined if the line's exit status is unknown, or says nothing of its check. */
 export function passedBy(run: RecognisedRun, exitCode: number | undefined): boolean | undefined {
   const { status } = run.plan;
@@ -135,17 +144,9 @@ export function passedBy(run: RecognisedRun, exitCode: number | undefined): bool
   return exitCode !== undefined && !neverStarted(exitCode) && status.nonZeroMeansFailed ? false : undefined;
 }
 
-export function factsIn({
-  state,
-  verdict,
-  provisional,
-  reason,
-  counts,
-  pid,
-  reportedAt,
-  base,
-  ...facts
-}: Check): CheckFacts {
+export function factsIn(check: Check): CheckFacts {
+  const { state, verdict, reason, counts, pid, claim, isExamining, isExamined, reportedAt, base, ...facts } =
+    check;
   return facts;
 }
 

@@ -2,25 +2,26 @@ import { mkdirSync, watch, type FSWatcher } from 'node:fs';
 import path from 'node:path';
 import { isLastChangeOwn } from '../change/base';
 import { Ledger } from '../ledger/ledger';
-import type { CheckFacts } from '../ledger/records';
 import { messageOf } from '../platform/errors';
 import { lock } from '../platform/lock';
 import { log } from '../platform/log';
 import { grantedAddresses } from '../project/access';
 import type { Repository } from '../project/repository';
 import { ObjectStore } from '../project/store';
-import type { Account } from '../protocol/account';
+import type { Assessment } from '../protocol/account';
 import type { CheckSummary } from '../protocol/checks';
-import type { ReplayReport } from '../protocol/replay';
+import type { BaseChoice, ReplayReport } from '../protocol/replay';
 import { presentCode } from './account/base';
 import { AccountReader } from './account/reader';
 import { codeOfCommit, currentCode, type CodeState } from './code-state';
-import { isOrphan, isPending, isUnaskedScript, progressOf, ReplayQueue, type Job } from './queue';
+import type { LookUpOptions } from './gate/dependencies';
+import { isOrphan, isPending, isUnaskedScript, ReplayQueue, type Job } from './queue';
 import { requestedCheck, type ReplayChoices } from './requests';
 import { RunSetups } from './run-setups';
 import { RunningChecks } from './running';
 import {
   factsIn,
+  isAmbiguous,
   isSameRun,
   mergeReports,
   newFacts,
@@ -32,7 +33,7 @@ import {
 } from './runs';
 import { isAutomatic, withheldWithoutBarrier } from './settings';
 import { summaryOf } from './summary';
-import { FAILED, INTERRUPTED, sameRunBefore, unexplainedFailures, withoutReplay } from './triage';
+import { FAILED, INTERRUPTED, unexplainedFailures, withoutReplay } from './triage';
 import { warmSandbox } from './warming';
 
 export type { EndedRun, Run } from './runs';
@@ -132,12 +133,13 @@ export class CheckService {
     const inherited = taskBase
       ? { base: taskBase, asked: undefined }
       : await this.accounts.inherited(store, now);
+    const mayHaveFailed = isAmbiguous(recognised, run) || undefined;
     const seen = {
       ...newFacts(recognised, now),
-      ...{ source, session, doubt },
+      ...{ source, session, doubt, mayHaveFailed },
       taskBase: inherited.base,
       asked: inherited.asked,
-      passed: passedBy(recognised, run.exitCode),
+      passed: mayHaveFailed ? undefined : passedBy(recognised, run.exitCode),
       isInterrupted: wasInterrupted(run.exitCode) || undefined,
       observed: true,
       duration: run.duration ?? waited,
@@ -148,11 +150,11 @@ export class CheckService {
       unchangedSince !== undefined &&
       (await codeOfCommit(store, now.snapshot.commit)) === (await codeOfCommit(store, unchangedSince)) &&
       (taskBase !== undefined || !(await isLastChangeOwn(presentCode(store, now))));
-    const withheld = withoutReplay(
-      recognised,
-      { ...run, duration: seen.duration },
-      { isUnchanged, isAutomatic: isAutomatic(this.repository) },
-    );
+    const hasPassedBefore = this.ledger
+      .checks(CHECKS_CONSIDERED)
+      .some(({ steps, passed }) => passed && steps === seen.steps);
+    const circumstances = { isUnchanged, hasPassedBefore, isAutomatic: isAutomatic(this.repository) };
+    const withheld = withoutReplay(recognised, run, seen, circumstances);
     const progress = withheld ?? (await withheldWithoutBarrier(this.repository, seen.kind, run.env));
     const lacksBarrier = progress?.lacksBarrier !== undefined;
     log('checks', `Saw "${seen.command}" from ${source}. ${progress?.reason ?? 'It is to be replayed.'}`);
@@ -163,25 +165,13 @@ export class CheckService {
       this.setups.save(facts.id, recognised, run);
       if (facts.isInterrupted) this.ledger.setProgress(facts.id, INTERRUPTED);
       else if (progress && !twin) this.ledger.setProgress(facts.id, progress);
-      const isRepeat = !progress && !twin && !run.isRunning && this.takeOverReport(facts);
       this.ledger.addCheck(facts, now.snapshot.unstored);
-      const isHandled = isRepeat || (twin !== undefined && twin.state !== 'listed' && taskBase === undefined);
+      const isHandled = twin !== undefined && twin.state !== 'listed' && taskBase === undefined;
       return { id: facts.id, wantsReplay: !progress && !isHandled && !facts.isInterrupted, lacksBarrier };
     } finally {
       release();
       this.listener?.();
     }
-  }
-
-  /** Gives a repeated run the report of the one before, so that no test runs for it. */
-  private takeOverReport(facts: CheckFacts): boolean {
-    const before = sameRunBefore(facts, this.ledger.checks(CHECKS_CONSIDERED));
-    const report = before && this.ledger.report(before.id);
-    if (!report?.examination) return false;
-    log('checks', 'The same run on the same code has been replayed, so its report stands.');
-    this.ledger.saveReport(facts.id, report);
-    this.ledger.setProgress(facts.id, progressOf(report));
-    return true;
   }
 
   /** Queues a recorded check. It replaces the session's queued ones, but for other commands on the very same code. */
@@ -201,7 +191,12 @@ export class CheckService {
       }
     }
     this.queue.add({ id, isHandedOver, examine: this.options.examine, onReport: this.options.onReport });
-    for (const failed of isUnaskedScript(check) ? [] : unexplainedFailures(check, earlier)) {
+    if (!isUnaskedScript(check) && check.passed !== false) this.explainFailures(check.code);
+  }
+
+  /** Queues the commands that failed on this code and have not been replayed. */
+  explainFailures(code: string): void {
+    for (const failed of unexplainedFailures(code, this.ledger.checks(CHECKS_CONSIDERED))) {
       log('checks', `"${failed.command}" failed on the same code. It is replayed to learn which tests fail.`);
       this.queue.add({ id: failed.id });
     }
@@ -242,7 +237,7 @@ export class CheckService {
     return id;
   }
 
-  /** Cancels what is queued or replaying, in any process, and any follow-up under way. */
+  /** Cancels what is queued or replaying, in any process, and the examination that this process is making. */
   cancel(): void {
     for (const check of this.ledger.checks(CHECKS_CONSIDERED)) {
       if (isPending(check))
@@ -252,17 +247,25 @@ export class CheckService {
     this.listener?.();
   }
 
-  /** The newest checks, and the account of the present code. It snapshots the tree. */
-  async overview({ limit = 50 } = {}): Promise<{ checks: CheckSummary[]; account: Account; now: CodeState }> {
+  /** The newest checks, and the assessment of the present code. It snapshots the tree. */
+  async overview({ limit = 50 } = {}): Promise<Assessment & { checks: CheckSummary[]; now: CodeState }> {
     const store = this.newStore();
     const now = await currentCode(store);
     const grants = grantedAddresses(this.repository);
     // A change of the ledger in between is followed by another look.
     const checks = this.ledger.checks(limit).map((check) => summaryOf(check, now, grants));
-    return { checks, account: await this.accounts.read(store, now), now };
+    return { ...(await this.accounts.read(store, now)), checks, now };
   }
 
-  /** Nothing while a check has no verdict, provisional or final. */
+  /** Checks the dependencies on the change's new lines, which may ask registries. Every later assessment holds the findings. */
+  async lookUpDependencies(now: CodeState, base: BaseChoice, options: LookUpOptions = {}): Promise<void> {
+    const { recordDependencies } = await import('./gate/dependencies');
+    const store = this.newStore();
+    const { files } = await this.accounts.changeBetween(store, base.commit, now.snapshot.commit);
+    await recordDependencies(this.ledger, store, { now, base: base.commit, files }, options);
+  }
+
+  /** Returns undefined while the check has no verdict. */
   report(id: string): ReplayReport | undefined {
     return this.ledger.check(id)?.verdict ? this.ledger.report(id) : undefined;
   }

@@ -22,10 +22,10 @@ export function summaryOf(check: Check, { code, snapshot }: CodeState, grants: s
     base: base && shortName(base, snapshot.head),
   };
   if (isOrphan(check)) return { ...facts, state: 'cancelled', reason: 'Its replay was interrupted.' };
-  const { state, verdict, provisional, reason, counts, reportedAt, lacksBarrier } = check;
+  const { state, verdict, reason, counts, reportedAt, lacksBarrier } = check;
   const ungranted = ungrantedAddresses(check, grants);
   const needsAccess = ungranted.length > 0 ? ungranted : undefined;
-  return { ...facts, state, verdict, provisional, reason, counts, reportedAt, lacksBarrier, needsAccess };
+  return { ...facts, state, verdict, reason, counts, reportedAt, lacksBarrier, needsAccess };
 }
 
 /** The check that "the last check" means: the newest that ran the user's tests and can be repeated, if there is one. */

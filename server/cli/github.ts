@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { appendFileSync } from 'node:fs';
-import type { GateReport } from '../checks/gate/decision';
-import { gateMarkdown } from '../checks/gate/markdown';
+import type { GateReport } from '../checks/gate';
+import { assessmentMarkdown } from '../checks/markdown';
 import { plainText } from '../platform/text';
 import type { Finding } from '../protocol/findings';
 
@@ -33,8 +33,8 @@ export function printForGitHub(report: GateReport, text: string, env = process.e
   // The job must not obey a line of the project's own text, such as a test's name.
   const token = randomUUID();
   process.stdout.write(`::stop-commands::${token}\n${text}::${token}::\n`);
-  const { account, outcome, summary, failOn } = report;
-  const worst = failOn === 'never' ? 'warning' : 'error';
+  const { account, outcome, summary, isAdvice } = report;
+  const worst = isAdvice ? 'warning' : 'error';
   const levels = { error: worst, warning: 'warning', information: 'notice', hint: undefined } as const;
   const lines = [
     ...(outcome === 'passed' ? [] : [annotation(worst, summary, { title: `Probative: ${outcome}` })]),
@@ -47,5 +47,5 @@ export function printForGitHub(report: GateReport, text: string, env = process.e
     ),
   ];
   process.stdout.write(lines.join(''));
-  if (env.GITHUB_STEP_SUMMARY) appendFileSync(env.GITHUB_STEP_SUMMARY, gateMarkdown(report));
+  if (env.GITHUB_STEP_SUMMARY) appendFileSync(env.GITHUB_STEP_SUMMARY, assessmentMarkdown(report));
 }

@@ -5,7 +5,7 @@ import { loadAll } from '../change/language';
 import { splitChange, type SplitRules } from '../change/split';
 import { type Change, treeOf } from '../change/tree';
 import { findBarrier, type Barrier } from '../platform/barrier';
-import { UserError } from '../platform/errors';
+import { NoCheckError, UserError } from '../platform/errors';
 import { relativeInside } from '../platform/paths';
 import { grantedAddresses } from '../project/access';
 import { readConfig, type Config } from '../project/config';
@@ -188,7 +188,7 @@ export async function prepareReplay(request: ReplayRequest): Promise<Replay> {
     projectFilesOf(store, candidate),
   );
   if (!plan)
-    throw new UserError(
+    throw new NoCheckError(
       `There is no check in "${redactLine(command)}". Steps such as pushes and installs are never repeated; name a test command.`,
     );
   if (relativeInside(root, plan.directory) === undefined) {

@@ -2,6 +2,7 @@ import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync, wr
 import path from 'node:path';
 import { codeOf } from '../platform/errors';
 import { namesIn, parseJson, readText, writeAtomically } from '../platform/files';
+import { startOf } from '../platform/process';
 import type { Repository } from '../project/repository';
 import type { Snapshot } from '../project/snapshot';
 import type { ReplayReport } from '../protocol/replay';
@@ -17,6 +18,14 @@ import {
 
 const isRecord = (value: unknown): value is LedgerRecord =>
   (value as { v?: number } | null | undefined)?.v === LEDGER_VERSION;
+
+/** Earlier releases recorded a provisional verdict before its confirming runs. It counts as no verdict. */
+function withoutProvisional({
+  provisional,
+  ...progress
+}: CheckProgress & { provisional?: boolean }): CheckProgress {
+  return provisional ? { state: progress.state, pid: progress.pid } : progress;
+}
 
 /** Empty for a file that the clean-up has just removed. */
 function readFrom(file: string, offset: number): Buffer {
@@ -105,7 +114,7 @@ export class Ledger {
 
   private apply(record: LedgerRecord): void {
     if (record.type === 'check') this.facts.set(record.facts.id, record.facts);
-    else if (record.type === 'progress') this.progress.set(record.id, record.progress);
+    else if (record.type === 'progress') this.progress.set(record.id, withoutProvisional(record.progress));
     else if (record.type === 'note') this.notes.set(record.key, record.value);
   }
 
@@ -144,7 +153,9 @@ export class Ledger {
   }
 
   setProgress(id: string, progress: CheckProgress): void {
-    this.append({ type: 'progress', id, progress });
+    const { pid } = progress;
+    const claim = pid === undefined ? undefined : { at: Date.now(), processStart: startOf(pid) };
+    this.append({ type: 'progress', id, progress: { ...progress, claim } });
   }
 
   snapshotOf({ id, snapshot }: CheckFacts): Snapshot {

@@ -18,7 +18,9 @@ export interface CheckFacts extends Pick<
   kind?: 'tests' | 'script' | 'other';
   /** Its line names a runner that reports each test. */
   expectsRunner?: boolean;
-  /** It was asked for one test. */
+  /** Where the gate found the command, if nobody gave it. */
+  guessedFrom?: string;
+  /** It was told to run only some of the tests. */
   isSubset?: boolean;
   /** Why it can't be replayed at all. */
   obstacle?: string;
@@ -26,6 +28,8 @@ export interface CheckFacts extends Pick<
   doubt?: string;
   /** A user, a signal or a time limit ended it. It neither passed nor failed. */
   isInterrupted?: boolean;
+  /** Its runner ends with this status both after Ctrl+C and when a file of tests does not load. */
+  mayHaveFailed?: boolean;
   /** A hash of the steps of earlier commands that set its variables. Its setup's line starts with them. */
   carried?: string;
   /** Keeps concurrent agents apart. */
@@ -46,10 +50,16 @@ export interface CheckFacts extends Pick<
 /** Where a check's replay stands. Each replaces the one before. */
 export interface CheckProgress extends Pick<
   CheckSummary,
-  'state' | 'verdict' | 'provisional' | 'reason' | 'counts' | 'reportedAt' | 'lacksBarrier' | 'needsAccess'
+  'state' | 'verdict' | 'reason' | 'counts' | 'reportedAt' | 'lacksBarrier' | 'needsAccess'
 > {
   /** The process that has queued it or is replaying it. */
   pid?: number;
+  /** When that process took it on, and what tells the process from a later one with the same id. The ledger sets both. */
+  claim?: { at: number; processStart?: string };
+  /** It has its verdict, and that process is still examining the change or searching. */
+  isExamining?: boolean;
+  /** Its report holds an examination. */
+  isExamined?: boolean;
   /** What its report is against. */
   base?: Pick<BaseChoice, 'commit' | 'label'>;
 }
@@ -66,7 +76,7 @@ export interface StoredSetup {
 export type LedgerRecord =
   /** A later record of the same `id` replaces the facts. */
   | { type: 'check'; facts: CheckFacts }
-  | { type: 'progress'; id: string; progress: CheckProgress }
+  | { type: 'progress'; id: string; progress: CheckProgress & { provisional?: boolean } }
   /** A named value, of which the last counts. */
   | { type: 'note'; key: string; value: unknown };
 

@@ -3,9 +3,8 @@ import { requestForTest } from '../agents/feedback';
 import { latestOrHead, relabelled } from '../change/base';
 import { presentCode } from '../checks/account/base';
 import { currentCode } from '../checks/code-state';
-import { decide } from '../checks/gate/decision';
-import { changedDependencies } from '../checks/gate/dependencies';
-import { gateMarkdown } from '../checks/gate/markdown';
+import { assessmentMarkdown } from '../checks/markdown';
+import { summaryOf } from '../checks/sentences';
 import { isPending } from '../checks/queue';
 import type { Run } from '../checks/service';
 import { setAutomatic } from '../checks/settings';
@@ -13,7 +12,6 @@ import { commandForTestAt, projectTestCommand, recentCommits } from '../checks/s
 import { clearSandboxes } from '../lab/sandbox/project-cache';
 import { UserError } from '../platform/errors';
 import { readText } from '../platform/files';
-import { readConfig } from '../project/config';
 import type { ShownReport } from '../protocol/account';
 import type { CommitChoice, ReplayTarget } from '../protocol/messages';
 import type { ReplayReport } from '../protocol/replay';
@@ -33,10 +31,11 @@ export function serveChecks(session: EditorSession, projects: Projects): void {
   session.onRequest('probative/report', async ({ root, id }) => shownReport(await projects.at(root), id));
 
   session.onRequest('probative/requestForTest', async ({ root }) => {
-    const { account } = await (await projects.at(root)).service.overview();
+    const assessment = await (await projects.at(root)).service.overview();
+    const { account } = assessment;
     if (account.state === 'backed' || !account.hasChange)
-      throw new UserError(`No test is missing. ${account.text}`);
-    return requestForTest(account);
+      throw new UserError(`No test is missing. ${summaryOf(assessment)}`);
+    return requestForTest(assessment);
   });
 
   session.onRequest('probative/reportMarkdown', async ({ root, id }) =>
@@ -105,20 +104,17 @@ function reportOf({ service }: OpenProject, id: string): ReplayReport {
 }
 
 /** The report on the present code. If `id` names a check of that code, the report is against that check's base. */
-async function markdownOf({ repository, service }: OpenProject, id?: string): Promise<string> {
+async function markdownOf({ service }: OpenProject, id?: string): Promise<string> {
   const store = service.newStore();
   const now = await currentCode(store);
   const named = id && service.ledger.check(id)?.code === now.code ? service.report(id) : undefined;
-  const account = await service.accounts.read(store, now, named?.base);
-  const replay = account.checkId ? service.report(account.checkId) : undefined;
-  const change = { base: account.base.commit, candidate: now.snapshot.commit, files: replay?.split ?? [] };
-  const options = {
-    config: readConfig(repository.root),
-    offline: false,
+  const { base } = (await service.accounts.read(store, now, { base: named?.base })).account;
+  await service.lookUpDependencies(now, base, {
+    since: now.snapshot.head,
     env: service.setups.lastEnvironment(),
-  };
-  const findings = [...(await changedDependencies(store, change, options)), ...account.findings];
-  return gateMarkdown(decide({ replay, account: { ...account, findings }, failOn: options.config.failOn }));
+  });
+  const assessment = await service.accounts.read(store, now, { base });
+  return assessmentMarkdown({ ...assessment, replay: service.report(assessment.account.checkId ?? '') });
 }
 
 /** For a check that the account rests on, what is said of the tests and the change is the account's. */
@@ -126,7 +122,7 @@ async function shownReport({ service, present }: OpenProject, id: string): Promi
   const report = service.report(id);
   if (!report || !present) return report ?? null;
   const { base, tests, hunks, findings, checkIds } = present.account;
-  if (checkIds.includes(id) && !report.gold) {
+  if (checkIds.includes(id)) {
     const examination = hunks.length > 0 ? { ...UNEXAMINED, ...report.examination, hunks } : undefined;
     return { ...report, base, tests, findings, examination };
   }

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { surveyAgents } from '../agents/connect/survey';
-import { briefOf } from '../checks/account';
+import { briefOf } from '../checks/sentences';
 import type { CodeState } from '../checks/code-state';
 import { CheckService, type EndedRun } from '../checks/service';
 import { isAutomatic } from '../checks/settings';
@@ -12,6 +12,7 @@ import { relativeInside } from '../platform/paths';
 import { allowsWithoutBarrier } from '../project/access';
 import { git } from '../project/git';
 import type { Repository } from '../project/repository';
+import type { Assessment } from '../protocol/account';
 import type { CheckSummary } from '../protocol/checks';
 import type { AgentState, ProjectState } from '../protocol/messages';
 import { batched } from './batch';
@@ -34,7 +35,7 @@ export class OpenProject {
   readonly service: CheckService;
   checks: CheckSummary[] = [];
   /** The account of the code as it is saved. */
-  present?: PlacedAccount;
+  present?: PlacedAccount & Assessment;
   private agents: AgentState[] = [];
   private now?: CodeState;
   private switchedAt = 0;
@@ -69,7 +70,7 @@ export class OpenProject {
     return {
       root,
       name: path.basename(this.shownRoot),
-      account: present && briefOf(present.account),
+      account: present && briefOf(present),
       unsaved: this.hasUnsavedCode,
       lastCheckId: lastCheck(this.service.ledger.checks(LISTED_CHECKS))?.id,
       checks,
@@ -118,7 +119,7 @@ export class OpenProject {
       this.switchedAt = isUsed ? await lastBranchSwitch(this.repository) : 0;
       this.checks = overview?.checks ?? [];
       this.now = overview?.now;
-      this.present = overview && { account: overview.account, snapshot: overview.now.snapshot.commit };
+      this.present = overview && { ...overview, snapshot: overview.now.snapshot.commit };
       this.service.accounts.keepOnly(overview?.now.code);
       this.faults.look = undefined;
     } catch (error) {
@@ -146,7 +147,7 @@ export class OpenProject {
     const version = `${check?.id} ${check?.reportedAt}`;
     if (check && this.earlier?.version !== version) {
       const reading = accounts.read(newStore(), { snapshot: ledger.snapshotOf(check), code: check.code });
-      const placed = reading.then((account) => ({ account, snapshot: check.snapshot.commit }));
+      const placed = reading.then(({ account }) => ({ account, snapshot: check.snapshot.commit }));
       // Its snapshot may have been cleared away.
       this.earlier = { version, account: placed.catch(() => undefined) };
     }

@@ -1,6 +1,9 @@
 /** Wrong usage or input. The message names the cause and the next step, and is shown as it is. */
 export class UserError extends Error {}
 
+/** The command holds nothing that a replay could repeat. */
+export class NoCheckError extends UserError {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -2,7 +2,7 @@ import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { constants, setPriority } from 'node:os';
+import { constants, setPriority, uptime } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Confinement } from './barrier/confinement';
@@ -86,6 +86,12 @@ export function startOf(pid: number): string | undefined {
     ?.replace(/^.*\) /s, '')
     .split(' ')[19];
   return ticks && `${readText('/proc/sys/kernel/random/boot_id')?.trim()} ${ticks}`;
+}
+
+/** Whether a process that ran at time `at`, with that `startOf`, still runs. Its id may have gone to another since. */
+export function isStillRunning(pid: number, at: number, processStart?: string): boolean {
+  if (!isAlive(pid)) return false;
+  return processStart ? startOf(pid) === processStart : at > Date.now() - uptime() * 1000;
 }
 
 function kill(pid: number, signal: NodeJS.Signals): void {

@@ -16,6 +16,7 @@ function described<T extends z.ZodMiniType>(schema: T, description: string): z.Z
 const strings = (): z.ZodMiniArray<z.ZodMiniString<string>> => z.array(z.string().check(z.minLength(1)));
 
 export const FAIL_LEVELS = ['never', 'error', 'warning'] as const;
+export type FailLevel = (typeof FAIL_LEVELS)[number];
 
 export const configSchema = z.strictObject({
   $schema: z.optional(z.string()),

@@ -2,8 +2,20 @@ import type { Finding, WaivedFinding, Waiver } from './findings';
 import type { BaseChoice, ReplayReport, TestVerdict } from './replay';
 import type { ExaminedHunk } from './review';
 
+/** Whether the change may go. It takes in what the tests say and the findings. */
+export type Outcome = 'passed' | 'failed' | 'undecided';
+
+/** What the tests say about the change, whatever the findings. */
 export type AccountState =
-  'no-change' | 'backed' | 'hollow' | 'failing' | 'undecided' | 'replaying' | 'unchecked';
+  | 'no-change'
+  | 'backed'
+  | 'shown'
+  | 'unexamined'
+  | 'hollow'
+  | 'failing'
+  | 'undecided'
+  | 'replaying'
+  | 'unchecked';
 
 /** A test that the change adds or edits, where it is written. */
 export interface ChangedTest {
@@ -22,7 +34,6 @@ export interface AccountTest extends TestVerdict {
   change?: ChangedTest['change'];
   /** The check that gave its verdict. Absent for a changed test that no replay has run. */
   checkId?: string;
-  provisional?: boolean;
 }
 
 /** A report whose tests say whether the change adds or edits them. */
@@ -31,12 +42,13 @@ export interface ShownReport extends ReplayReport {
 }
 
 export interface NextStep {
-  kind: 'run-tests' | 'write-test' | 'keep-script' | 'fix-failure' | 'remove-cause';
+  kind:
+    'run-tests' | 'write-test' | 'keep-script' | 'fix-failure' | 'remove-cause' | 'examine' | 'fix-findings';
   /** One sentence for a person. */
   text: string;
 }
 
-/** A person's word that the change keeps behaviour, so that guards are enough. */
+/** A declaration that the change keeps behaviour, so that guards are enough. */
 export interface DeclaredRefactor {
   reason: string;
   /** For a person: `commit a1b2c3d`, `--refactor`. */
@@ -45,20 +57,16 @@ export interface DeclaredRefactor {
 
 export interface Declarations {
   refactor?: DeclaredRefactor;
-  /** Those that count. */
+  /** The waivers that are in force. */
   waivers: Waiver[];
   /** The waivers and the refactor that probative.json on the base refuses, each in a few words. */
   refused: string[];
 }
 
-/** The answer to "is this change backed by a test that failed before it?", which every surface shows. */
+/** All that the facts about a change add up to. */
 export interface Account extends Declarations {
   state: AccountState;
-  /** The answer and its reason, for a person. */
-  text: string;
-  next?: NextStep;
-  /** While `replaying`: what the first run on the base points to. No gate acts on it. */
-  provisional?: 'backed' | 'hollow';
+  next?: NextStep['kind'];
   base: BaseChoice;
   /** Production code differs from the base in a way that a test could notice. */
   hasChange: boolean;
@@ -72,12 +80,62 @@ export interface Account extends Declarations {
   hunks: (ExaminedHunk & { checkId: string })[];
   findings: Finding[];
   waived: WaivedFinding[];
-  /** No test backs the change, and this many made-up inputs that reached all of it showed no difference. */
-  agreedInputs?: number;
 }
 
-/** An account small enough to send at every change: untouched guards are a count, and failure messages stay behind. */
-export interface AccountBrief extends Omit<Account, 'hunks' | 'findings' | 'waivers'> {
+/** Why the account has its state. An assessment holds exactly one of these. */
+export type TestsReason =
+  /** `tests` is empty if the command failed and has not been replayed. */
+  | { kind: 'failing'; command: string; tests: AccountTest[] }
+  | { kind: 'no-change' | 'no-command' | 'unchecked' }
+  | { kind: 'refactor'; refactor: DeclaredRefactor; guards: number }
+  /** With `isPartial`, the other test files were not replayed. */
+  | { kind: 'backed'; tests: AccountTest[]; isPartial: boolean }
+  | { kind: 'shown'; scripts: number }
+  | { kind: 'replaying'; unexamined: AccountTest[] }
+  /** With `wasTried`, an examination began and could not run altered code, or ran out of time. */
+  | { kind: 'unexamined'; tests: AccountTest[]; wasTried: boolean; cause?: string }
+  /** A replay was flaky or inconclusive. `guess` is its command, if the gate chose that. */
+  | {
+      kind: 'unjudged';
+      cause: string;
+      test?: AccountTest;
+      guess?: { command: string; source: string };
+      refusedAddresses: string[];
+    }
+  | { kind: 'refuted'; tests: AccountTest[] }
+  /** Each list holds only tests that the change adds or edits. */
+  | { kind: 'no-evidence'; guards: AccountTest[]; skipped: AccountTest[]; notRun: AccountTest[] }
+  | { kind: 'no-test-ran'; command: string; output?: string };
+
+export type Reason =
+  | TestsReason
+  /** The findings that fail the change. */
+  | { kind: 'findings'; findings: Finding[] }
+  /** This many made-up inputs reached the whole change, and none showed a difference. */
+  | { kind: 'inputs-agreed'; inputs: number }
+  | { kind: 'search-out-of-time' };
+
+/** The judgement of a change, which every surface shows. */
+export interface Assessment {
+  outcome: Outcome;
+  /** The most important comes first. */
+  reasons: Reason[];
+  account: Account;
+}
+
+export function reasonOf<Kind extends Reason['kind']>(
+  { reasons }: Assessment,
+  kind: Kind,
+): (Reason & { kind: Kind }) | undefined {
+  return reasons.find((reason): reason is Reason & { kind: Kind } => reason.kind === kind);
+}
+
+/** An assessment in words, small enough to send at every change: untouched guards are a count, and failure messages are left out. */
+export interface AccountBrief extends Omit<Account, 'hunks' | 'findings' | 'waivers' | 'next'> {
+  outcome: Outcome;
+  /** The answer and its reasons. */
+  text: string;
+  next?: NextStep;
   untouchedGuards: number;
   /** Tests that are left out for their number. */
   moreTests: number;

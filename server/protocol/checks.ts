@@ -23,7 +23,6 @@ export interface CheckSummary {
   snapshot: string;
   state: CheckState;
   verdict?: Verdict;
-  provisional?: boolean;
   /** Why it has this verdict or, without one, this state. */
   reason?: string;
   counts?: Partial<Record<Verdict | 'skipped', number>>;

@@ -62,8 +62,6 @@ export type Protection = 'mounted' | 'read-only' | 'rewritten';
 export interface ReplayReport {
   verdict: Verdict;
   reason: string;
-  /** The control or the confirming rerun is still to come. No gate acts on a provisional verdict. */
-  provisional: boolean;
   /** Only some of the check's test files were replayed, since those back the change. */
   isPartial?: boolean;
   /** The line as it was seen, less secrets. */

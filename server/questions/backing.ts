@@ -72,6 +72,9 @@ export class BackingJudge {
       );
     if (isOpen() && evidence.length > 0) await this.judgeEvidence(ofCode(evidence));
     if (isOpen() && newApi.length > 0) await this.judgeNewApi(ofCode(newApi));
+    // If no altered version can be built or run, that the test fails without the change is all there is to know.
+    if (isOpen() && this.experiments.hasTimeLeft)
+      this.confirmRest([...having('evidence'), ...having('new-api')]);
     return this.results;
   }
 

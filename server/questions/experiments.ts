@@ -35,6 +35,10 @@ export class Experiments {
     );
   }
 
+  get hasTimeLeft(): boolean {
+    return this.budget.left > 0;
+  }
+
   verdictOf(test: TestRun): TestVerdict | undefined {
     return this.verdicts.get(this.replay.redact(test.key));
   }

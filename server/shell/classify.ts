@@ -34,6 +34,8 @@ export interface KnownRunner {
   matches(argv: string[]): boolean;
   /** The command without what must not be repeated: watching, updating snapshots, installing, deploying. */
   repeatable?(argv: string[]): string[];
+  /** The ordinary exit status with which it answers Ctrl+C, if it has one. */
+  interruptedStatus?: number;
 }
 
 export interface ClassifyContext extends LineContext {
@@ -45,7 +47,7 @@ export interface ClassifyContext extends LineContext {
 }
 
 /** A runner's command, or a script's, wherever it stands: in the line or in a package script. */
-export interface CheckInvocation {
+export interface CheckInvocation extends Pick<KnownRunner, 'interruptedStatus'> {
   runner?: string;
   argv: string[];
   directory: string;
@@ -129,7 +131,7 @@ function classifyProgram(step: ShellStep, context: ClassifyContext): ClassifiedS
     };
   }
   const argv = runner.repeatable?.(step.argv) ?? step.argv;
-  const invocations = [{ runner: runner.name, argv, directory }];
+  const invocations = [{ runner: runner.name, interruptedStatus: runner.interruptedStatus, argv, directory }];
   return { ...step, ...plain, command: withArgv(step, argv), argv, role: 'runner', runner, invocations };
 }
 

@@ -45,7 +45,7 @@ async function watchedReplay({ CheckService }, repository, run) {
   service.watch(() => {
     const [check] = service.ledger.checks(1);
     if (check?.reportedAt >= startedAt) first ??= stop();
-    if (check?.reportedAt >= startedAt && !check.provisional) confirmed ??= stop();
+    if (check?.reportedAt >= startedAt) confirmed ??= stop();
   });
   const id = await service.ended({ ...run, source: 'terminal', exitCode: 0 });
   await service.idle();

@@ -30,7 +30,7 @@ test.for([
   needs(context, 'python3 --version');
   const { run, status } = await fixed();
   expect(await run(line)).toMatch(/which is evidence for it.*thrown away/s);
-  expect(await status()).toMatchObject({ state: 'backed', next: expect.stringContaining('script') });
+  expect(await status()).toMatchObject({ state: 'shown', next: expect.stringContaining('script') });
 });
 
 test('one that checks nothing says nothing, and can neither write outside nor reach the network', async () => {

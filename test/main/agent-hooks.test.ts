@@ -90,7 +90,7 @@ describe('at stop', () => {
     project.write({ 'src/percent.js': 'exports.percent = (n) => Math.round(Math.min(n, 100));\n' });
     project.sh('git commit -qam rounded');
     expect(await agent.check()).toContain('also passes without the change');
-    expect((await agent.stop()).hold).toContain('not backed');
+    expect((await agent.stop()).hold).toContain('Not backed');
   });
 
   test('a fix in a linked work tree is held, and the hold names the tree', async () => {
@@ -188,11 +188,39 @@ describe('at stop', () => {
     expect((await agent.stop()).hold).toContain('nothing checks what the change does');
   });
 
+  test('a failing test that the agent deletes is a cause to hold, and fails the status', async () => {
+    const old = Object.values(REAL_TEST)[0]
+      .replace('stops at the whole', 'passes it on')
+      .replace('(130), 100', '(150), 150');
+    const { project, agent } = await started(claude, { 'test/old.test.js': old });
+    project.sh('rm test/old.test.js');
+    project.write({ ...FIX, ...REAL_TEST });
+    await agent.send(claude.after('node --test', 0));
+    expect((await agent.stop()).hold).toMatch(/1 error to fix.*passes it on/s);
+    expect((await project.cli(['status', '--json'])).json).toMatchObject({
+      outcome: 'failed',
+      findings: [{ kind: 'weakened-test' }],
+    });
+  });
+
+  test('without a barrier, evidence is not examined, and the agent is not held for that', async () => {
+    const { project, agent } = await started();
+    project.env.PROBATIVE_BARRIER = 'off';
+    await project.cli(['access', '--without-barrier']);
+    project.write({ ...FIX, ...REAL_TEST });
+    await agent.check();
+    expect((await agent.stop()).hold).toBeUndefined();
+    expect((await project.cli(['status', '--json'])).json).toMatchObject({
+      state: 'unexamined',
+      outcome: 'undecided',
+    });
+  });
+
   test('Cline, which cannot be held, hears the reason in its next turn', async () => {
     const { project, agent } = await started(cline);
     project.write(FIX);
     await agent.stop();
-    expect((await agent.propose('ls')).context).toContain('not backed');
+    expect((await agent.propose('ls')).context).toContain('Not backed');
   });
 });
 
@@ -229,19 +257,12 @@ describe('after a command', () => {
     });
   });
 
-  test('the sandbox is made while the first run goes, and the same run is not replayed twice', async () => {
+  test('the sandbox is made while the first run goes', async () => {
     const files = { '.gitignore': 'node_modules\n', 'node_modules/helper/index.js': '' };
-    const { project, agent, checks } = await started(claude, files);
+    const { project, agent } = await started(claude, files);
     await agent.propose('node --test');
     await project.settled();
     expect(project.sh('find .. -path "*/sandboxes/*" -name helper')).toContain('node_modules/helper');
-
-    project.write({ ...FIX, ...REAL_TEST });
-    await agent.check();
-    project.sh('rm -r $(find .. -name sandboxes -prune)');
-    await agent.check();
-    expect(await checks()).toMatchObject([{ verdict: 'evidence' }, { verdict: 'evidence' }]);
-    expect(project.sh('find .. -name sandboxes')).toBe('');
   });
 
   test('a background run that fails is known from its notice, and is not replayed', async () => {

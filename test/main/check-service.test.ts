@@ -15,7 +15,7 @@ import { scratchRepository } from '../support/scratch';
 
 async function watched(options: ServiceOptions = {}) {
   const project = await halfProject({ 'package.json': JSON.stringify({ scripts: { test: HALF_CHECK } }) });
-  const service = new CheckService(project.repository, options);
+  const service = new CheckService(project.repository, { examine: { search: 'off' }, ...options });
   onTestFinished(() => service.dispose());
   const run = (line = HALF_CHECK, more = {}) => ({
     line,
@@ -86,7 +86,7 @@ test('what is only listed: failures, long scripts, an unchanged tree, and all wh
   const { service, run, sh, repository, stateOf } = await watched();
   expect(await service.ended(run('git status'))).toBeUndefined();
   const ids = [
-    await service.ended(run(HALF_CHECK, { exitCode: 1 })),
+    await service.ended(run(HALF_CHECK, { exitCode: 1, duration: 5000 })),
     await service.ended(run('node src/half.js', { duration: 60_000 })),
   ];
   setAutomatic(repository, false);
@@ -167,7 +167,7 @@ test.for([
   [1, 130],
 ])('a run that ends with %s in a terminal and %s in a hook is interrupted', async ([inTerminal, inHook]) => {
   const { service, run } = await watched();
-  await service.record(run(HALF_CHECK, { exitCode: inTerminal }));
+  await service.record(run(HALF_CHECK, { exitCode: inTerminal, duration: 5000 }));
   await service.ended(run(HALF_CHECK, { source: 'copilot', session: 'one', exitCode: inHook }));
   await service.idle();
   const { checks, account } = await service.overview();
@@ -203,6 +203,52 @@ test('a check left queued by a dead process is taken up', async () => {
   service.watch(() => undefined);
   await service.idle();
   expect(service.report(id)?.verdict).toBe('evidence');
+});
+
+test('a check is not replaying because its process id has gone to another process', async () => {
+  const { service, run } = await watched();
+  const { id } = (await service.record(run()))!;
+  const progress = { state: 'replaying', pid: process.pid } as const;
+  for (const claim of [{ at: Date.now(), processStart: 'another boot 1' }, { at: 0 }]) {
+    service.ledger.append({ type: 'progress', id, progress: { ...progress, claim } });
+    expect((await service.overview()).checks[0].state).toBe('cancelled');
+  }
+  service.ledger.setProgress(id, progress);
+  expect((await service.overview()).checks[0].state).toBe('replaying');
+});
+
+test('a provisional verdict that an earlier release left behind counts as none', async () => {
+  const { service, run } = await watched();
+  const id = (await service.ended(run()))!;
+  await service.idle();
+  service.ledger.append({
+    type: 'progress',
+    id,
+    progress: { state: 'replaying', verdict: 'evidence', provisional: true, pid: 2 ** 22 + 1 },
+  });
+  const { checks, account } = await service.overview();
+  expect([checks[0].state, checks[0].verdict, account.state]).toEqual(['cancelled', undefined, 'unchecked']);
+});
+
+test('a replay with a wrong known fix takes nothing from a backed change', async () => {
+  const { service, run } = await watched();
+  const id = await service.replay({ id: (await service.ended(run()))! });
+  await service.idle();
+  const withFix = await service.replay({ id }, { gold: 'HEAD' });
+  await service.idle();
+  expect(service.report(withFix)?.verdict).toBe('candidate-specific');
+  expect(await service.overview()).toMatchObject({ outcome: 'passed', account: { state: 'backed' } });
+});
+
+test.for<[string, string, number]>([
+  ['Ctrl+C in pytest', 'python3 -m pytest', 2],
+  ['a pytest that is not installed', 'python3 -S -m pytest', 1],
+  ['a pytest that is not installed, behind a pipe', 'python3 -S -m pytest 2>&1 | tail -5', 0],
+])('%s is no failing test', async ([, line, exitCode]) => {
+  const { service, run } = await watched();
+  expect(await service.ended(run(line, { exitCode }))).toBeDefined();
+  await service.idle();
+  expect((await service.overview()).account.state).toMatch(/^(unchecked|undecided|hollow)$/);
 });
 
 test('a check left queued is not taken up on a system without a barrier', async () => {

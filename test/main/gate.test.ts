@@ -8,7 +8,7 @@ import { CheckService } from '../../server/checks/service';
 import { HALF_CHECK, halfProject } from '../support/half-project';
 import { parse as parseYaml } from 'yaml';
 import { findBase } from '../../server/change/base';
-import { gateMarkdown } from '../../server/checks/gate/markdown';
+import { assessmentMarkdown } from '../../server/checks/markdown';
 import { changesToProve } from '../../server/change/nothing-to-prove';
 import { LANGUAGES } from '../../server/languages';
 import { openRepository } from '../../server/project/repository';
@@ -403,7 +403,14 @@ test("a project's text stays text in the Markdown summary, which fits a comment"
     refactor: declared,
     refused: [text],
   } as unknown as Account;
-  const markdown = gateMarkdown({ outcome: 'passed', summary: text, replay, account, guessedFrom: text });
+  const markdown = assessmentMarkdown({
+    outcome: 'passed',
+    reasons: [],
+    summary: text,
+    replay,
+    account,
+    guessedFrom: text,
+  });
   const html = new MarkdownIt({ html: true }).render(markdown);
   expect(html).toContain('<td><code>`a` | &lt;img src=x&gt; [b](c) *d* @someone #12 # e</code></td>');
   expect(html.replace(/<code>.*?<\/code>/g, '')).not.toMatch(/<(img|a|em|h1)\b|@someone|#12/);

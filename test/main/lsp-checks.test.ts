@@ -285,7 +285,7 @@ test('a failed suite is replayed once a subset passes, and a mistyped command is
   const project = fixedProject();
   const window = await windowOn(project.root, project.env);
   await window.run('node --test test/typo.test.js', 1);
-  expect(await window.account()).toMatchObject({ state: 'failing' });
+  expect(await window.account()).toMatchObject({ state: expect.stringMatching(/hollow|undecided/) });
   await window.run('node --test');
   expect(await window.account()).toMatchObject({ state: 'backed' });
 

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { accountOf, briefOf } from '../../server/checks/account';
-import type { AccountFacts, CheckOfCode } from '../../server/checks/account/facts';
+import { assess } from '../../server/assess';
+import type { CheckOfCode, Facts } from '../../server/assess/facts';
+import { briefOf } from '../../server/checks/sentences';
 import type { ReplayReport, TestVerdict } from '../../server/protocol/replay';
 import type { ExaminedHunk, HunkState } from '../../server/protocol/review';
 import type { Verdict } from '../../server/protocol/verdicts';
@@ -13,10 +14,11 @@ let clock = 0;
 
 function testOf([name, verdict]: [string, Verdict]): TestVerdict {
   const candidate = { outcome: verdict === 'failing' ? 'failed' : 'passed' } as const;
-  return { key: name, name, file: 'a.test.js', line: LINES[name], verdict, reason: 'Why.', candidate };
+  const backs = verdict === 'evidence' || undefined;
+  return { key: name, name, file: 'a.test.js', line: LINES[name], verdict, reason: 'Why.', candidate, backs };
 }
 
-/** A replay whose tests got these verdicts. */
+/** A replay whose tests got these verdicts. Its evidence was examined, and backs the change. */
 function replay(steps: string, verdicts: Record<string, Verdict>, report = {}, check = {}): CheckOfCode {
   const tests = Object.entries(verdicts).map(testOf);
   const whole = { ...judgeCheck(tests, true), tests, runners: ['node:test'], findings: [], ...report };
@@ -54,8 +56,23 @@ function examined(state: HunkState, more: Partial<ExaminedHunk> = {}) {
 }
 
 /** `checks` are given oldest first. */
-function account(checks: CheckOfCode[], more: Partial<AccountFacts> = {}) {
-  return accountOf({ base: BASE, hasChange: true, changedTests: [], checks: checks.toReversed(), ...more });
+function account(checks: CheckOfCode[], more: Partial<Facts> = {}) {
+  const assessment = assess({
+    base: BASE,
+    hasChange: true,
+    changedTests: [],
+    checks: checks.toReversed(),
+    ...more,
+  });
+  const { hunks, findings, tests } = assessment.account;
+  return { ...briefOf(assessment), hunks, findings, allTests: tests };
+}
+
+/** The same replay, with this result of the examination for each test. */
+function withBacking(check: CheckOfCode, backs: boolean | undefined) {
+  for (const each of check.report!.tests)
+    Object.assign(each, { backs, backsNothingBecause: backs === false ? 'It reads the source.' : undefined });
+  return check;
 }
 
 const stateOf = (...checks: CheckOfCode[]) => account(checks).state;
@@ -64,41 +81,66 @@ const backing = (report = {}) => replay('all', { old: 'guard', fix: 'evidence' }
 describe('evidence stands', () => {
   test.each<[string, () => CheckOfCode]>([
     ['a subset', () => replay('some', { old: 'guard' })],
-    ['a run in which it passed on the base', () => replay('one', { fix: 'guard' })],
+    ['a replay that does not examine it', () => withBacking(backing(), undefined)],
     ['an inconclusive replay', () => replay('all', { old: 'inconclusive', fix: 'inconclusive' })],
     ['a replay that could not start', () => seen('all', true, { obstacle: 'No shell.' })],
     ['a replay at another base', () => replay('all', { fix: 'guard' }, {}, { isAtBase: false })],
-    [
-      'a provisional guard',
-      () => replay('all', { fix: 'guard' }, { provisional: true }, { isPending: true }),
-    ],
   ])('after %s', (_, later) => {
     expect(account([backing(), later()])).toMatchObject({
       state: 'backed',
-      tests: [{ name: 'fix', verdict: 'evidence' }, { verdict: 'guard' }],
+      allTests: [{ name: 'fix', verdict: 'evidence' }, { verdict: 'guard' }],
     });
   });
 
-  test('but not once the test is found flaky, or to fit this patch only', () => {
+  test('until a newer replay gives the test another verdict, which also withdraws what was said of the hunks', () => {
+    const proved = backing(examined('backed', { backedBy: ['fix'] }));
+    expect(account([proved, replay('one', { fix: 'guard' })])).toMatchObject({ state: 'hollow', hunks: [] });
     expect(stateOf(backing(), replay('all', { fix: 'flaky' }))).toBe('undecided');
-    expect(stateOf(replay('all', { fix: 'candidate-specific' }), backing())).toBe('hollow');
+    expect(stateOf(replay('all', { fix: 'guard' }), backing())).toBe('backed');
+  });
+});
+
+describe('a test that fails without the change', () => {
+  test('backs nothing at another base', () => {
+    expect(stateOf(replay('all', { fix: 'evidence' }, {}, { isAtBase: false }))).toBe('unchecked');
   });
 
-  test('and backs nothing at another base, while provisional, or if it ignores what the change does', () => {
-    expect(stateOf(replay('all', { fix: 'evidence' }, {}, { isAtBase: false }))).toBe('unchecked');
-    expect(
-      account([replay('all', { fix: 'evidence' }, { provisional: true }, { isPending: true })]),
-    ).toMatchObject({
-      state: 'replaying',
-      provisional: 'backed',
+  test('backs nothing until it is examined', () => {
+    const unexamined = withBacking(backing(), undefined);
+    expect(account([unexamined])).toMatchObject({
+      state: 'unexamined',
+      outcome: 'undecided',
+      next: { kind: 'examine' },
     });
-    const idle = backing({ examination: { hunks: [] } });
-    Object.assign(idle.report!.tests[1], { backs: false, backsNothingBecause: 'It reads the source.' });
-    expect(account([idle, backing()])).toMatchObject({
+    expect(stateOf({ ...unexamined, isUnderWay: true })).toBe('replaying');
+  });
+
+  test('backs nothing once it is refuted, though a later replay does not examine it', () => {
+    expect(account([withBacking(backing(), false), withBacking(backing(), undefined)])).toMatchObject({
       state: 'hollow',
       text: expect.stringContaining('It reads the source.'),
     });
   });
+
+  test('only shows the change if it is a throwaway script', () => {
+    expect(account([{ ...backing(), isThrowaway: true }])).toMatchObject({
+      state: 'shown',
+      outcome: 'failed',
+    });
+  });
+});
+
+test('an error fails a backed change, until the same command is examined again without it', () => {
+  const error = { kind: 'weakened-test', severity: 'error', file: 'a.test.js', line: 1 };
+  const weakened = backing({ ...examined('backed'), findings: [error] });
+  expect(account([weakened])).toMatchObject({
+    state: 'backed',
+    outcome: 'failed',
+    text: expect.stringMatching(/^The change has 1 error to fix\. Apart from that/),
+    next: { kind: 'fix-findings' },
+  });
+  expect(account([weakened, replay('some', { fix: 'evidence' }, examined('backed'))]).outcome).toBe('failed');
+  expect(account([weakened, backing(examined('backed'))]).outcome).toBe('passed');
 });
 
 test('a new test that was skipped is named, as it may be the evidence on another machine', () => {
@@ -142,7 +184,7 @@ describe('a failure stands', () => {
     expect(stateOf(seen('all', false), replay('all', { old: 'inconclusive' }))).toBe('failing');
   });
 
-  test('but not that of a command which started no test, once tests have passed', () => {
+  test('but not that of a command whose replay shows that it starts no test', () => {
     const failed = seen('typo', false, { expectsRunner: true });
     const passing = backing();
     const replayed = replay(
@@ -151,23 +193,23 @@ describe('a failure stands', () => {
       { runners: [] },
       { seen: failed.seen, expectsRunner: true },
     );
-    expect([stateOf(failed, passing), stateOf(replayed), stateOf(replayed, passing)]).toEqual([
-      'failing',
-      'failing',
-      'backed',
-    ]);
+    expect([stateOf(failed, passing), stateOf(replayed, passing)]).toEqual(['failing', 'backed']);
+    expect(account([replayed])).toMatchObject({ state: 'hollow', text: 'Not backed: "typo" ran no test.' });
   });
 
-  test('of one script, though another passes', () => {
+  test('of a script that passes on the base, though another passes; a mistyped one is forgiven', () => {
     const script = (steps: string, verdict: Verdict) => replay(steps, { command: verdict }, { runners: [] });
-    expect(stateOf(script('a.sh', 'failing'), script('b.sh', 'evidence'))).toBe('failing');
+    const [broken, mistyped] = [script('a.sh', 'failing'), script('typo.sh', 'failing')];
+    broken.report!.tests[0].base = { outcome: 'passed' };
+    expect(stateOf(broken, script('b.sh', 'evidence'))).toBe('failing');
+    expect([stateOf(mistyped), stateOf(mistyped, script('b.sh', 'evidence'))]).toEqual(['failing', 'backed']);
   });
 });
 
 describe('the tests of the change', () => {
   test('come first, and a hollow one is named', () => {
     const hollow = account([replay('all', { old: 'guard', fix: 'guard' })], { changedTests: [NEW_TEST] });
-    expect(briefOf(hollow)).toMatchObject({
+    expect(hollow).toMatchObject({
       text: 'Not backed: the new test "fix" passes without the change too.',
       next: { kind: 'write-test' },
       tests: [{ name: 'fix', change: 'added' }],

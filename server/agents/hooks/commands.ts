@@ -18,7 +18,7 @@ import type { Conversation } from './conversation';
 const QUICK_CHECK = 4000;
 const LONGEST_WAIT = 10_000;
 
-/** Each examination speaks of all the checks of its code, and so replaces the last. */
+/** A message about an examination covers all checks of that code, so it replaces the last such message. */
 const EXAMINATION_TOPIC = '2-examination';
 
 const backgroundTopic = (id: string): string => `background:${id}`;
@@ -48,7 +48,7 @@ function startReplay({ repository, service }: Conversation, job: ReplayJob): Pro
 
 interface AwaitedVerdict {
   id: string;
-  /** Of the letter with its verdict. */
+  /** The topic of the message that will hold its verdict. */
   topic: string;
 }
 
@@ -90,7 +90,7 @@ export async function onCommandEnd(
   // In a work tree that has seen no prompt, a later commit must not hide the change from the stop.
   const { head } = check.snapshot;
   if (!conversation.task.mark) conversation.updateTask({ mark: { commit: head, head, branch: '', at: 0 } });
-  if (recorded.lacksBarrier)
+  if (recorded.lacksBarrier && check.passed !== false)
     mailbox.post('no-barrier', noBarrierAdvice(launcherPath(thisHost())), { once: 'no-barrier' });
   if (!recorded.wantsReplay) return;
   // The end of a run in the background may never be reported, so the replay gives way for as long as such a run may take.
@@ -107,7 +107,8 @@ export async function onCommandEnd(
     mailbox: mailbox.folder,
     topics: { verdict: awaited.topic, examination: EXAMINATION_TOPIC },
   });
-  if (!isRunning && (check.duration ?? 0) <= QUICK_CHECK) await awaitVerdict(conversation, awaited, mailbox);
+  if (!isRunning && check.passed !== false && (check.duration ?? 0) <= QUICK_CHECK)
+    await awaitVerdict(conversation, awaited, mailbox);
 }
 
 export async function onBackgroundEnd(

@@ -6,7 +6,7 @@ import type { CodeState } from '../../checks/code-state';
 import type { Check } from '../../ledger/records';
 import type { Repository } from '../../project/repository';
 import { ObjectStore } from '../../project/store';
-import type { Account, DeclaredRefactor } from '../../protocol/account';
+import type { Assessment, DeclaredRefactor } from '../../protocol/account';
 import type { BaseChoice, ChangedFile } from '../../protocol/replay';
 
 const CHECKS_CONSIDERED = 200;
@@ -26,7 +26,7 @@ export interface Task extends TaskStart {
   wasAskedForEvidence?: boolean;
   /** The roots of other work trees that it has worked in since its last prompt. */
   elsewhere?: string[];
-  /** The change was backed at the last stop. */
+  /** The change had evidence at the last stop. */
   wasBacked?: boolean;
   /** The agent was held at its last stop, and so is let through at the next. */
   isHeld?: boolean;
@@ -84,7 +84,7 @@ export class Conversation {
     return changesToProve(this.store, earlier, later, rulesOf(this.store));
   }
 
-  /** Its own and the user's. Another agent's checks speak of another task. */
+  /** This agent's checks and the user's. Those of another agent belong to another task. */
   checks(): Check[] {
     return this.service.ledger
       .checks(CHECKS_CONSIDERED)
@@ -95,8 +95,8 @@ export class Conversation {
     return taskBase(this.store, this.task);
   }
 
-  account(now: CodeState, base: BaseChoice | undefined): Promise<Account> {
-    return this.service.accounts.read(this.store, now, base, this.task.refactor);
+  assessment(now: CodeState, base: BaseChoice | undefined): Promise<Assessment> {
+    return this.service.accounts.read(this.store, now, { base, task: this.task });
   }
 
   /** The same conversation in another work tree, which its stop will look at too. */

@@ -1,12 +1,13 @@
 // A process of its own that replays one check for a hook, and leaves the result in the agent's mailbox.
+import { isThrowaway } from '../../checks/account/reader';
 import { isUnaskedScript } from '../../checks/queue';
 import { CheckService } from '../../checks/service';
 import type { Check } from '../../ledger/records';
 import { shortHash } from '../../platform/text';
 import type { Repository } from '../../project/repository';
-import type { Account, DeclaredRefactor } from '../../protocol/account';
+import type { Assessment, DeclaredRefactor } from '../../protocol/account';
 import type { ReplayReport } from '../../protocol/replay';
-import { examinationFeedback, unaskedFeedback } from '../feedback';
+import { examinationFeedback, scriptFeedback, testRunFeedback } from '../feedback';
 import { Mailbox } from '../mailbox';
 
 export interface ReplayJob {
@@ -27,40 +28,35 @@ export async function replayForHook(job: ReplayJob): Promise<void> {
   /** Posts a message about the check's code. It is dropped if the files change before the agent reads it. */
   async function tell(
     topic: string,
-    compose: (account: Account, check: Check) => string | undefined,
+    compose: (assessment: Assessment, check: Check) => string,
   ): Promise<void> {
     const { ledger, accounts, newStore } = service;
     const check = ledger.check(job.id);
     if (!check) return;
-    const { code, taskBase } = check;
-    const account = await accounts.read(
-      newStore(),
-      { snapshot: ledger.snapshotOf(check), code },
-      taskBase,
-      job.refactor,
-    );
-    const text = compose(account, check) ?? '';
-    // A verdict is news for each state of the code. A finding that stays the same is not.
+    const { code, taskBase: base } = check;
+    const tested = { snapshot: ledger.snapshotOf(check), code };
+    const text = compose(await accounts.read(newStore(), tested, { base, task: job }), check);
+    // The agent hears a verdict once for each state of the code, and the same findings only once in all.
     const once = shortHash(topic === job.topics.verdict ? text + code : text);
     mailbox.post(topic, text, text ? { about: { root: job.repository.root, code }, once } : {});
   }
 
-  async function tellVerdict(report: ReplayReport | undefined): Promise<void> {
-    if (isTold || !report || report.provisional) return;
+  async function tellVerdict(report: ReplayReport): Promise<void> {
+    if (isTold) return;
     isTold = true;
-    await tell(job.topics.verdict, (account, check) =>
-      unaskedFeedback(report, account, isUnaskedScript(check)),
-    );
+    await tell(job.topics.verdict, (assessment, check) => {
+      // The agent has seen that failure for itself.
+      if (check.passed === false) return '';
+      return isUnaskedScript(check)
+        ? scriptFeedback(report, assessment, isThrowaway(report))
+        : testRunFeedback(report, assessment);
+    });
   }
 
   const service = new CheckService(job.repository, { examine: {}, onReport: tellVerdict });
   service.setups.hold(job.id, job.line, process.env);
   service.enqueue(job.id, { isHandedOver: true });
   await service.idle();
-  const report = service.report(job.id);
-  await tellVerdict(report);
-  if (report?.examination)
-    await tell(job.topics.examination, ({ state, findings, tests }) =>
-      examinationFeedback({ findings, tests: state === 'hollow' ? tests : [] }),
-    );
+  const { isExamined, passed } = service.ledger.check(job.id) ?? {};
+  if (isExamined && passed !== false) await tell(job.topics.examination, examinationFeedback);
 }

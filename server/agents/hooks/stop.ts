@@ -1,21 +1,17 @@
-import { LANGUAGES } from '../../languages';
+// Whether an agent may stop. The assessment says what is wrong, and this file only decides when that is worth a hold.
+import { changesProduction } from '../../change/split';
 import { currentCode, type CodeState } from '../../checks/code-state';
-import { isPending, isUnaskedScript } from '../../checks/queue';
+import { isUnderWay } from '../../checks/queue';
 import { isAutomatic, withheldWithoutBarrier } from '../../checks/settings';
 import type { Check } from '../../ledger/records';
-import { isAlive } from '../../platform/process';
-import { readConfig } from '../../project/config';
-import type { Account } from '../../protocol/account';
-import type { Finding } from '../../protocol/findings';
+import { availableProtection } from '../../platform/barrier';
+import { reasonOf, type Assessment } from '../../protocol/account';
 import type { BaseChoice, ChangedFile } from '../../protocol/replay';
-import { backsChange } from '../../protocol/verdicts';
-import { changesProduction } from '../../change/split';
-import { applyWaivers } from '../../questions/waivers';
-import { holdReason, wantsEvidence } from '../feedback';
+import { holdReason } from '../feedback';
 import type { AgentId, Reply, Stop } from '../formats/format';
-import { DEEP_LIMIT, orNothingIfSlow, stopLimitOf, waitUntil } from './deadline';
-import { markOf, newTask, refactorDeclaredIn } from './task';
 import type { Conversation } from './conversation';
+import { DEEP_LIMIT, orNothingIfSlow, stopLimitOf, waitUntil } from './deadline';
+import { hasEvidence, markOf, newTask, refactorDeclaredIn } from './task';
 
 /** Milliseconds of the hook's limit that are kept for what follows the wait. */
 const RESERVE = 6000;
@@ -42,59 +38,53 @@ async function hasChangedCode(
   const since = async (earlier: string): Promise<string[]> =>
     (await conversation.changesBetween(earlier, snapshot.commit)).filter(isOwn).map(({ path }) => path);
   const inTurn = await since((await conversation.store.resolve(commit)) ?? head);
-  // What a checkout has brought differs from the mark, and not from the base.
+  // Files that a checkout brought differ from the last prompt's, but not from the base, which moved with them.
   const inTask = inTurn.length > 0 && base ? await since(base.commit) : inTurn;
   return inTurn.some((file) => inTask.includes(file));
 }
 
-/** The examination tells whether a test depends on the change, and the search whether guards alone may be enough. */
-function isInFlight(conversation: Conversation, check: Check): boolean {
-  const isOwn = check.session === conversation.id;
-  const examination = isOwn ? conversation.service.report(check.id)?.examination : undefined;
-  const awaitsSearch = check.verdict === 'guard' && !isUnaskedScript(check) && !examination?.search;
-  const isExamining = isOwn && (awaitsSearch || (!examination && backsChange(check.verdict ?? 'no-tests')));
-  return (isPending(check) || isExamining) && check.pid !== undefined && isAlive(check.pid);
-}
+/** The search that follows an examination matters only for guards, where it may offer the missing test. */
+const isWorthWaitingFor = (check: Check): boolean =>
+  isUnderWay(check) && (!check.isExamined || check.verdict === 'guard');
 
-/** Whether the evidence may be missing only because we replay nothing unasked on a system without a barrier. */
-async function isReplayWithheld(
+/** Waits for this code's replays and looks up its dependencies, so that the assessment has all that the gate's would. */
+async function completeFacts(
   conversation: Conversation,
   now: CodeState,
-  { state }: Account,
-): Promise<boolean> {
-  const newest = conversation.checks().find((check) => check.code === now.code);
-  if (newest?.lacksBarrier) return true;
-  return (
-    state === 'unchecked' && (await withheldWithoutBarrier(conversation.repository, 'tests')) !== undefined
-  );
+  taskBase: BaseChoice | undefined,
+  agent: AgentId,
+): Promise<void> {
+  const base = taskBase ?? (await conversation.assessment(now, undefined)).account.base;
+  const lookUp = conversation.service.lookUpDependencies(now, base, {
+    since: now.snapshot.head,
+    deepLimit: DEEP_LIMIT,
+  });
+  const isSettled = (): boolean =>
+    !conversation.checks().some((check) => check.code === now.code && isWorthWaitingFor(check));
+  await Promise.all([
+    orNothingIfSlow(lookUp.then(() => [])),
+    waitUntil(isSettled, (stopLimitOf(agent) - process.uptime()) * 1000 - RESERVE),
+  ]);
 }
 
-/** What the gate would refuse, whatever the tests say. */
-async function errorsIn(
+/** Whether evidence is missing, and the agent could supply it. It can't make up for a system without a barrier. */
+async function owesEvidence(
   conversation: Conversation,
-  { snapshot }: CodeState,
-  base = snapshot.head,
-): Promise<Finding[]> {
-  const { store, repository, task } = conversation;
-  const { changedDependencies } = await import('../../checks/gate/dependencies');
-  const { reviewSyntax } = await import('../../questions/syntax');
-  const config = readConfig(repository.root);
-  const change = {
-    base,
-    candidate: snapshot.commit,
-    files: await conversation.changesBetween(base, snapshot.commit),
-  };
-  const findings = await Promise.all([
-    orNothingIfSlow(
-      changedDependencies(store, change, { config, since: snapshot.head, deepLimit: DEEP_LIMIT }),
-    ),
-    reviewSyntax(LANGUAGES, store, base, snapshot.commit, config),
-  ]);
-  return findings
-    .flat()
-    .filter(
-      ({ severity, file }) => severity === 'error' && !conversation.isAnothersEdit(file, task.mark?.at ?? 0),
-    );
+  now: CodeState,
+  assessment: Assessment,
+): Promise<boolean> {
+  if (conversation.checks().find(({ code }) => code === now.code)?.lacksBarrier) return false;
+  switch (assessment.account.state) {
+    case 'unchecked':
+      return !(await withheldWithoutBarrier(conversation.repository, 'tests'));
+    case 'unexamined':
+      return !reasonOf(assessment, 'unexamined')?.wasTried && (await availableProtection()).canIsolate;
+    // If no input shows a difference, there may be no test to write.
+    case 'hollow':
+      return !reasonOf(assessment, 'inputs-agreed');
+    default:
+      return assessment.account.state === 'undecided';
+  }
 }
 
 /** The stop in one work tree. `place` names it, when it is not the one that the agent was started in. */
@@ -115,37 +105,23 @@ export async function onStop(
     isAutomatic(conversation.repository) &&
     (await hasChangedCode(conversation, now, base));
 
-  const isSettled = (): boolean =>
-    !conversation.checks().some((check) => check.code === now.code && isInFlight(conversation, check));
-  const [errors] = mayHold
-    ? await Promise.all([
-        errorsIn(conversation, now, base?.commit),
-        waitUntil(isSettled, (stopLimitOf(agent) - process.uptime()) * 1000 - RESERVE),
-      ])
-    : [];
-  const account = await conversation.account(now, base);
-  const asksEvidence =
-    wantsEvidence(account) && !wasAskedForEvidence && !(await isReplayWithheld(conversation, now, account));
-  const refused = conversation.checks().find(({ id }) => id === account.checkId)?.needsAccess;
-  const refuted = account.findings.filter(
-    ({ kind, severity }) => kind === 'untested-behaviour' && severity === 'error',
+  if (mayHold) await completeFacts(conversation, now, base, agent);
+  const assessment = await conversation.assessment(now, base);
+  const { account } = assessment;
+  const asksEvidence = mayHold && !wasAskedForEvidence && (await owesEvidence(conversation, now, assessment));
+  const toFix = (reasonOf(assessment, 'findings')?.findings ?? []).filter(
+    ({ file }) => !conversation.isAnothersEdit(file, mark?.at ?? 0),
   );
-  const text =
-    errors &&
-    holdReason(account, [...applyWaivers(errors, account.waivers).findings, ...refuted], {
-      asksEvidence,
-      place,
-      refused,
-    });
+  const mustHold = mayHold && (asksEvidence || toFix.length > 0 || account.state === 'failing');
+  const text = mustHold ? holdReason(assessment, { asksEvidence, toFix, place }) : undefined;
 
   const hasArrived = base?.commit !== conversation.task.base?.commit;
   conversation.updateTask({
-    // A verdict that is still to come is owed at the next stop.
+    // If a verdict is still to come, the next stop judges this change again.
     mark: mayHold && account.state === 'replaying' ? mark : await markOf(conversation, now),
-    wasBacked: account.state === 'backed' && !text,
-    wasAskedForEvidence:
-      account.state !== 'backed' && (wasAskedForEvidence || (asksEvidence && Boolean(text))),
-    isHeld: Boolean(text),
+    wasBacked: hasEvidence(account) && !mustHold,
+    wasAskedForEvidence: account.state !== 'backed' && (wasAskedForEvidence || asksEvidence),
+    isHeld: mustHold,
     holds: holds + (text ? 1 : 0),
     ...(hasArrived && { base, head: (await newTask(conversation, now)).head }),
   });

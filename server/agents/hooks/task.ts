@@ -2,7 +2,7 @@
 import { currentCode, type CodeState } from '../../checks/code-state';
 import { currentBranch } from '../../change/base';
 import { taskStartAt } from '../../change/base/task';
-import type { DeclaredRefactor } from '../../protocol/account';
+import type { Account, DeclaredRefactor } from '../../protocol/account';
 import { changesProduction } from '../../change/split';
 import { SIGNATURE } from '../feedback';
 import type { Conversation, Mark, Task } from './conversation';
@@ -10,6 +10,9 @@ import type { Conversation, Mark, Task } from './conversation';
 const ASKS_FOR_REFACTOR = /^\s*(please\s+)?refactor\b/i;
 const ASKS_FOR_BEHAVIOUR = /\b(fix|bug|add|implement|feature|support)\b/i;
 const LONGEST_REASON = 200;
+
+/** Such evidence belongs to this task. If the task went on, it would count for the next change too. */
+export const hasEvidence = ({ state }: Account): boolean => ['backed', 'shown', 'unexamined'].includes(state);
 
 export async function markOf(
   { store }: Conversation,
@@ -39,8 +42,8 @@ async function isTaskOver(conversation: Conversation, now: CodeState, prompt: st
     mark.head !== now.snapshot.head &&
     (await conversation.changesBetween(mark.commit, now.snapshot.commit)).some(changesProduction);
   if (hasPulled) return true;
-  const { state, hasChange } = await conversation.account(now, await conversation.base());
-  return state === 'backed' || !hasChange;
+  const { account } = await conversation.assessment(now, await conversation.base());
+  return hasEvidence(account) || !account.hasChange;
 }
 
 /** A refactor that the agent declares in its last message, in the words of the commit trailer. */

@@ -1,14 +1,17 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { answerClaim } from '../../checks/claims';
+import { currentCode } from '../../checks/code-state';
 import { formatStatus, statusJson } from '../../checks/listing';
+import { findingLines, summaryOf } from '../../checks/sentences';
 import { CheckService } from '../../checks/service';
 import { DependencyChecker } from '../../deps';
 import { LANGUAGES } from '../../languages';
 import { UserError } from '../../platform/errors';
 import { findRepository, openRepository } from '../../project/repository';
+import { reasonOf } from '../../protocol/account';
 import type { Claim } from '../../protocol/review';
-import { accessAdvice, dependencyFeedback, examinationFeedback, replayFeedback } from '../feedback';
+import { accessAdvice, dependencyFeedback, replayFeedback } from '../feedback';
 
 /** Words for the model, and the same facts as fields. */
 export interface ToolAnswer {
@@ -39,14 +42,19 @@ export async function replayTool(
   const report = service.report(id);
   if (!report) throw new UserError(service.ledger.check(id)?.reason ?? 'The replay was cancelled.');
 
-  const shown = await service.accounts.withChangedTests(service.newStore(), report);
+  const store = service.newStore();
+  const shown = await service.accounts.withChangedTests(store, report);
   const tests = shown.tests
     .slice(0, MOST_LISTED)
     .map(({ name, file, line, verdict, reason, change }) => ({ name, file, line, verdict, reason, change }));
-  const { account } = await service.overview();
+  const assessment = await service.accounts.read(store, await currentCode(store), {
+    base: base === undefined ? undefined : report.base,
+  });
+  const { outcome, account } = assessment;
   return {
-    text: [replayFeedback(report), examinationFeedback(report), account.text].filter(Boolean).join('\n'),
+    text: [replayFeedback(report), summaryOf(assessment), ...findingLines(account.findings)].join('\n'),
     fields: {
+      outcome,
       state: account.state,
       verdict: report.verdict,
       reason: report.reason,
@@ -54,7 +62,7 @@ export async function replayTool(
       refusedAddresses: report.refused ?? [],
       tests,
       testCount: report.tests.length,
-      findings: report.findings.slice(0, MOST_LISTED),
+      findings: account.findings.slice(0, MOST_LISTED),
     },
   };
 }
@@ -81,13 +89,10 @@ export async function dependencyTool(
 }
 
 export async function statusTool(cwd: string): Promise<ToolAnswer> {
-  const { checks, account } = await new CheckService(await openRepository(cwd)).overview({
-    limit: CHECKS_LISTED,
-  });
-  const needsAccess = checks.find(({ id }) => id === account.checkId)?.needsAccess;
+  const status = await new CheckService(await openRepository(cwd)).overview({ limit: CHECKS_LISTED });
   return {
-    text: [formatStatus(checks, account), ...accessAdvice(needsAccess)].join(''),
-    fields: statusJson(checks, account),
+    text: [formatStatus(status), ...accessAdvice(reasonOf(status, 'unjudged')?.refusedAddresses)].join(''),
+    fields: { ...statusJson(status), findings: status.account.findings.slice(0, MOST_LISTED) },
   };
 }
 

@@ -1,52 +1,76 @@
+// Gathers all that is known about one state of the code, for `assess`. Every surface gets its facts here.
 import QuickLRU from 'quick-lru';
+import { assess } from '../../assess';
+import type { CheckOfCode, Facts } from '../../assess/facts';
+import { changedFirst } from '../../assess/tests';
+import { headOf, isSameBase, latestOrHead, settledBase } from '../../change/base';
+import { changesToProve } from '../../change/nothing-to-prove';
+import { testFolderOf } from '../../change/sides';
+import { changesProduction, withReplayedRoles } from '../../change/split';
 import { LANGUAGES } from '../../languages';
 import type { Ledger } from '../../ledger/ledger';
 import type { Check } from '../../ledger/records';
+import { CONFIG_FILE, type Config, type FailLevel } from '../../project/config';
 import type { ObjectStore } from '../../project/store';
-import type {
-  Account,
-  ChangedTest,
-  Declarations,
-  DeclaredRefactor,
-  ShownReport,
-} from '../../protocol/account';
-import type { BaseChoice, ChangedFile, ReplayReport } from '../../protocol/replay';
+import type { Assessment, ChangedTest, DeclaredRefactor, ShownReport } from '../../protocol/account';
+import type { Finding } from '../../protocol/findings';
+import type { BaseChoice, ChangedFile, ReplayReport, Side } from '../../protocol/replay';
 import { backsChange } from '../../protocol/verdicts';
-import { testFolderOf } from '../../change/sides';
-import { headOf, isSameBase, latestOrHead, settledBase } from '../../change/base';
-import { changesToProve } from '../../change/nothing-to-prove';
-import { changesProduction, withReplayedRoles } from '../../change/split';
 import type { CodeState } from '../code-state';
-import { isOrphan, isPending, isUnaskedScript } from '../queue';
-import { accountOf } from '.';
+import { isPending, isUnaskedScript, isUnderWay } from '../queue';
 import { activeTask, knownBases, presentCode, rulesOf } from './base';
 import { changedTests } from './changed-tests';
-import { declarationsOf } from './declarations';
-import type { CheckOfCode } from './facts';
-import { changedFirst } from './tests';
+import { configAt, declarationsOf } from './declarations';
+import { notesOn } from './notes';
 
 /** An agent may run one command on the same code all day. Of runs that came out alike, this many are read. */
 const ALIKE_RUNS_READ = 3;
 /** The widest of this many recent replays shows which tests the project has. */
 const RECENT_CHECKS = 50;
 const FILES_SEARCHED_FOR_WAIVERS = 500;
-const CHANGES_REMEMBERED = 4;
+const ANSWERS_REMEMBERED = 12;
+
+/** What a caller knows and the ledger does not. */
+export interface Question {
+  /** By default the base that this code's checks have had. */
+  base?: BaseChoice;
+  /** The task of the agent that asks. By default that of the agent who last worked here. */
+  task?: { refactor?: DeclaredRefactor };
+  /** By default as probative.json on the base says. */
+  failOn?: FailLevel;
+  /** The gate must answer now, whatever other processes are still replaying. */
+  ignoresWorkUnderWay?: boolean;
+}
 
 interface ChangeToProve {
+  /** The base's, so that a change cannot loosen the rules that it is judged by. */
+  config: Config;
   files: ChangedFile[];
   tests: ChangedTest[];
 }
 
 const isSource = (file: string): boolean => LANGUAGES.some((language) => language.owns(file));
-const sidesOf = ({ asked }: Check): string => JSON.stringify(Object.entries(asked?.sides ?? {}).sort());
+const spelled = (sides: Record<string, Side> = {}): string => JSON.stringify(Object.entries(sides).sort());
+/** Of the replays from the command line, only the gate's are examined. */
+const isOfGate = ({ source, isExamined }: Check): boolean => source === 'cli' && isExamined === true;
 const testCount = ({ counts = {} }: Check): number =>
   Object.values(counts).reduce((sum, each) => sum + each, 0);
 
 function withoutRepeats(checks: Check[]): Check[] {
   const seen = new Map<string, number>();
   return checks.filter((check) => {
-    const { steps, state, verdict, passed, base, counts, snapshot, asked } = check;
-    const kind = JSON.stringify([steps, state, verdict, passed, base?.commit, counts, snapshot.head, asked]);
+    const { steps, state, verdict, passed, base, counts, snapshot, asked, isExamined } = check;
+    const kind = JSON.stringify([
+      steps,
+      state,
+      verdict,
+      passed,
+      base?.commit,
+      counts,
+      snapshot.head,
+      asked,
+      isExamined,
+    ]);
     return seen.set(kind, (seen.get(kind) ?? 0) + 1) && (seen.get(kind) ?? 0) <= ALIKE_RUNS_READ;
   });
 }
@@ -59,17 +83,15 @@ function seenOf({ observed, source, kind = 'tests', passed, at }: Check): CheckO
 }
 
 /** The script is in the line itself or outside the project, or it is new and in no folder of tests. */
-function isThrowaway({ runners, tests, split }: ReplayReport): boolean {
+export function isThrowaway({ runners, tests, split }: ReplayReport): boolean {
   const isLoose = (file: string): boolean =>
     !testFolderOf(file) && split.some(({ path, status }) => path === file && status === 'added');
   return runners.length === 0 && tests.every(({ file }) => !file || isLoose(file));
 }
 
-/** Gathers from the ledger all that is known about one state of the code, for `accountOf`. */
 export class AccountReader {
   private reports = new Map<string, ReplayReport | undefined>();
-  private readonly changes = new QuickLRU<string, Promise<ChangeToProve>>({ maxSize: CHANGES_REMEMBERED });
-  private declared?: { key: string; declarations: Declarations };
+  private readonly answers = new QuickLRU<string, Promise<unknown>>({ maxSize: ANSWERS_REMEMBERED });
 
   constructor(private readonly ledger: Ledger) {}
 
@@ -96,31 +118,39 @@ export class AccountReader {
     return checks.slice(0, RECENT_CHECKS).sort((a, b) => testCount(b) - testCount(a))[0];
   }
 
-  /** The files and the tests in which two commits differ. */
-  private changeBetween(store: ObjectStore, earlier: string, later: string): Promise<ChangeToProve> {
-    const key = `${earlier} ${later}`;
-    const find = async (): Promise<ChangeToProve> => {
-      const files = await changesToProve(store, earlier, later, rulesOf(store));
-      return { files, tests: await changedTests(store, earlier, later, files) };
-    };
-    const change = this.changes.get(key) ?? find();
-    this.changes.set(key, change);
-    change.catch(() => this.changes.delete(key));
-    return change;
+  /** For what follows from commits alone, and so never changes. */
+  private remembered<T>(inputs: unknown[], find: () => Promise<T>): Promise<T> {
+    const key = JSON.stringify(inputs);
+    const answer = (this.answers.get(key) as Promise<T> | undefined) ?? find();
+    this.answers.set(key, answer);
+    answer.catch(() => this.answers.delete(key));
+    return answer;
   }
 
-  private async declarationsOf(
+  /** The files and the tests in which two commits differ. */
+  changeBetween(store: ObjectStore, earlier: string, later: string): Promise<ChangeToProve> {
+    return this.remembered(['change', earlier, later], async () => {
+      const config = await configAt(store, earlier).catch((): Config => ({}));
+      const files = await changesToProve(store, earlier, later, rulesOf(store, config));
+      return { config, files, tests: await changedTests(store, earlier, later, files) };
+    });
+  }
+
+  private syntaxFindings(
     store: ObjectStore,
-    base: string,
-    { snapshot }: CodeState,
-    files: string[],
-    asked?: DeclaredRefactor,
-  ): Promise<Declarations> {
-    const key = JSON.stringify([base, snapshot.head, snapshot.tree, files, asked]);
-    const known = this.declared?.key === key ? this.declared.declarations : undefined;
-    const declarations = known ?? (await declarationsOf(store, base, snapshot, files, asked));
-    this.declared = { key, declarations };
-    return declarations;
+    earlier: string,
+    later: string,
+    config: Config,
+  ): Promise<Finding[]> {
+    return this.remembered(['syntax', earlier, later], async () => {
+      const { reviewSyntax } = await import('../../questions/syntax');
+      return reviewSyntax(LANGUAGES, store, earlier, later, config);
+    });
+  }
+
+  /** The files of this code that the user has moved to the other side of the split. */
+  movedByUser(now: CodeState): Record<string, Side> | undefined {
+    return this.checksOf(now).find(({ asked }) => spelled(asked?.sides) !== spelled())?.asked?.sides;
   }
 
   /** A report with the tests that its change adds or edits marked, and first. */
@@ -134,12 +164,11 @@ export class AccountReader {
     store: ObjectStore,
     now: CodeState,
   ): Promise<{ base?: BaseChoice; asked?: Check['asked'] }> {
-    const checks = this.checksOf(now);
-    const judged = checks.flatMap((check) => {
+    const judged = this.checksOf(now).flatMap((check) => {
       const report = this.reportOf(check);
       return report ? { check, report } : [];
     });
-    const sides = checks.find((check) => sidesOf(check) !== '[]')?.asked?.sides;
+    const sides = this.movedByUser(now);
     return {
       base: await settledBase(presentCode(store, now), await knownBases(this.ledger, store, now, judged)),
       asked: sides && { sides },
@@ -157,68 +186,131 @@ export class AccountReader {
     );
   }
 
-  /** The account of `now` against `since`; by default against the base that its checks have had. */
-  async read(
+  private asFacts(check: Check, isAtBase: boolean, { ignoresWorkUnderWay }: Question): CheckOfCode {
+    const { id, steps, command, expectsRunner, guessedFrom, reportedAt, state, reason } = check;
+    const report = this.reportOf(check);
+    return {
+      ...{ id, steps, command, expectsRunner, guessedFrom, reportedAt, report, isAtBase },
+      isThrowaway: check.kind === 'script' && report && isThrowaway(report),
+      isSubset: check.isSubset ?? report?.isPartial,
+      seen: seenOf(check),
+      isUnderWay: !ignoresWorkUnderWay && isUnderWay(check),
+      obstacle: state === 'failed' || (state === 'done' && !report) ? reason : undefined,
+    };
+  }
+
+  /** The base to judge the code against, and the code's checks. */
+  private async baseAndChecks(
     store: ObjectStore,
     now: CodeState,
-    since?: BaseChoice,
-    refactor?: DeclaredRefactor,
-  ): Promise<Account> {
-    const present = presentCode(store, now);
-    const checks = this.checksOf(now);
-    const inherited = await this.inherited(store, now);
-    const known = since ?? inherited.base;
-    const isTried = checks.some((check) => check.state !== 'listed');
-    const wanted = known ?? (isTried ? await latestOrHead(present) : headOf(now.snapshot));
-
-    const sameness = new Map<string, Promise<boolean>>();
-    const wantedSides = JSON.stringify(Object.entries(inherited.asked?.sides ?? {}).sort());
-    const isAtBase = async (check: Check): Promise<boolean> => {
-      const { commit } = this.reportOf(check)?.base ?? check.asked?.base ?? check.taskBase ?? wanted;
-      if (!sameness.has(commit)) sameness.set(commit, isSameBase(present, commit, wanted.commit));
-      return sidesOf(check) === wantedSides && ((await sameness.get(commit)) ?? false);
-    };
-    const ofCode: CheckOfCode[] = [];
-    for (const check of checks) {
-      const { id, steps, command, expectsRunner, reportedAt, state, reason } = check;
+    question: Question,
+  ): Promise<Pick<Facts, 'base' | 'checks'>> {
+    const all = this.checksOf(now);
+    const known = question.base ?? (await this.inherited(store, now)).base;
+    const isTried = all.some((check) => check.state !== 'listed');
+    const wanted = known ?? (isTried ? await latestOrHead(presentCode(store, now)) : headOf(now.snapshot));
+    const sides = spelled(this.movedByUser(now));
+    const checks: CheckOfCode[] = [];
+    for (const check of all) {
       const report = this.reportOf(check);
       // Most scripts that an agent runs check nothing, and many can't work without the network.
       if (isUnaskedScript(check) && !isPending(check) && !(report && backsChange(report.verdict))) continue;
-      ofCode.push({
-        isThrowaway: check.kind === 'script' && report && isThrowaway(report),
-        ...{ id, steps, command, expectsRunner, reportedAt },
-        isSubset: check.isSubset ?? report?.isPartial,
-        report: report?.provisional && isOrphan(check) ? undefined : report,
-        seen: seenOf(check),
-        isPending: isPending(check) && !isOrphan(check),
-        isAtBase: await isAtBase(check),
-        obstacle: state === 'failed' || (state === 'done' && !report) ? reason : undefined,
-      });
+      const { commit } = report?.base ?? check.asked?.base ?? check.taskBase ?? wanted;
+      const isSameQuestion = !(report?.gold ?? check.asked?.gold) && spelled(check.asked?.sides) === sides;
+      checks.push(
+        this.asFacts(
+          check,
+          isSameQuestion && (await this.areSame(store, now, commit, wanted.commit)),
+          question,
+        ),
+      );
     }
+    // A commit that nobody has replayed is history, and not a change that waits for its tests.
+    const isReplayed = checks.some((check) => check.isAtBase && (check.report ?? check.isUnderWay));
+    return { base: known ?? (isReplayed ? wanted : headOf(now.snapshot)), checks };
+  }
 
-    // A commit that nobody has replayed is history, not a change that waits for its tests.
-    const atBase = ofCode.filter((check) => check.isAtBase);
-    const base =
-      known || atBase.some(({ report, isPending }) => report ?? isPending) ? wanted : headOf(now.snapshot);
-    const change = await this.changeBetween(store, base.commit, now.snapshot.commit);
-    const splits = atBase.map(({ report }) => report?.split ?? []);
-    const hasChange = withReplayedRoles(change.files, splits).some(changesProduction);
+  private async areSame(
+    store: ObjectStore,
+    { snapshot }: CodeState,
+    one: string,
+    other: string,
+  ): Promise<boolean> {
+    if (one === other) return true;
+    const { config } = await this.changeBetween(store, other, snapshot.commit);
+    return this.remembered(['same', one, other], () =>
+      isSameBase({ store, snapshot, rules: rulesOf(store, config) }, one, other),
+    );
+  }
+
+  /** An agent's declaration covers its own task, and not a wider change. */
+  private async refactorOfTask(
+    store: ObjectStore,
+    now: CodeState,
+    base: BaseChoice,
+  ): Promise<DeclaredRefactor | undefined> {
+    const task = await activeTask(this.ledger, store, now);
+    return task?.refactor && (await this.areSame(store, now, task.base.commit, base.commit))
+      ? task.refactor
+      : undefined;
+  }
+
+  async gather(store: ObjectStore, now: CodeState, question: Question = {}): Promise<Facts> {
+    const { snapshot } = now;
+    const { base, checks } = await this.baseAndChecks(store, now, question);
+    const { config, files, tests } = await this.changeBetween(store, base.commit, snapshot.commit);
+    const { gate, dependencies = [] } = notesOn(this.ledger, now.code, base.commit);
+    const atBase = checks.filter(({ isAtBase }) => isAtBase);
     const isExamined = atBase.some(({ report }) => report?.examination);
-    const flagged = atBase.flatMap(({ report }) => report?.findings.map(({ file }) => file) ?? []);
-    const edited = change.files.slice(0, FILES_SEARCHED_FOR_WAIVERS).map(({ path }) => path);
-    return accountOf({
-      declarations: await this.declarationsOf(
-        store,
-        base.commit,
-        now,
-        [...flagged, ...edited.filter(isSource)],
-        since ? refactor : (await activeTask(this.ledger, store, now))?.refactor,
+
+    const present = await store.files(snapshot.commit);
+    const findings = [
+      ...dependencies.flatMap(({ finding, blob }) =>
+        present.get(finding.file)?.oid === blob ? finding : [],
       ),
-      base,
-      hasChange,
-      changedTests: change.tests,
-      checks: ofCode,
+      // An examination has already reviewed the syntax.
+      ...(isExamined || files.length === 0
+        ? []
+        : await this.syntaxFindings(store, base.commit, snapshot.commit, config)),
+    ];
+    const mayHoldWaivers = [
+      ...[...findings, ...atBase.flatMap(({ report }) => report?.findings ?? [])].map(({ file }) => file),
+      ...files
+        .slice(0, FILES_SEARCHED_FOR_WAIVERS)
+        .map(({ path }) => path)
+        .filter(isSource),
+    ];
+    const refactor =
+      gate?.refactor ??
+      (question.task ? question.task.refactor : await this.refactorOfTask(store, now, base));
+    const declarations = await this.remembered(
+      ['declarations', base.commit, snapshot.head, snapshot.tree, mayHoldWaivers, refactor],
+      () => declarationsOf(store, base.commit, snapshot, mayHoldWaivers, refactor),
+    );
+
+    // Only the gate splits the files by the base's probative.json, so only it is believed if the change edits that file.
+    const editsConfig = files.some(({ path }) => path === CONFIG_FILE);
+    const ofGate = new Set(
+      editsConfig
+        ? this.checksOf(now)
+            .filter(isOfGate)
+            .map(({ id }) => id)
+        : [],
+    );
+    const splits = atBase.flatMap(({ id, report }) =>
+      report && (!editsConfig || ofGate.has(id)) ? [report.split] : [],
+    );
+    return {
+      ...{ base, checks, findings, declarations },
+      hasChange: withReplayedRoles(files, splits).some(changesProduction),
+      changedTests: tests,
       earlierTests: isExamined ? await this.earlierTests(store, now) : [],
-    });
+      failsOnWarnings: (question.failOn ?? config.failOn) === 'warning',
+      lacksCommand: gate?.lacksCommand,
+    };
+  }
+
+  async read(store: ObjectStore, now: CodeState, question?: Question): Promise<Assessment> {
+    return assess(await this.gather(store, now, question));
   }
 }

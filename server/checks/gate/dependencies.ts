@@ -1,12 +1,20 @@
 import { DependencyChecker, type CheckerOptions } from '../../deps';
+import type { Ledger } from '../../ledger/ledger';
 import type { ObjectStore } from '../../project/store';
 import type { Finding } from '../../protocol/findings';
 import type { ChangedFile } from '../../protocol/replay';
 import { LANGUAGES } from '../../languages';
+import { configAt } from '../account/declarations';
+import { addNotes } from '../account/notes';
+import type { CodeState } from '../code-state';
 
-interface CommitRange {
+export type LookUpOptions = Partial<Pick<CheckerOptions, 'offline' | 'env' | 'since'>> & {
+  deepLimit?: number;
+};
+
+interface Change {
+  now: CodeState;
   base: string;
-  candidate: string;
   files: ChangedFile[];
 }
 
@@ -25,25 +33,30 @@ export function onNewLines(
   );
 }
 
-/** The dependency findings on the lines that the change adds. An added file may be a deleted one, renamed. */
-export async function changedDependencies(
+/** Records the dependency findings on the lines that the change adds. An added file may be a deleted one, renamed. */
+export async function recordDependencies(
+  ledger: Ledger,
   store: ObjectStore,
-  change: CommitRange,
-  options: Partial<Pick<CheckerOptions, 'config' | 'offline' | 'env' | 'since'>> & { deepLimit?: number },
-): Promise<Finding[]> {
+  change: Change,
+  options: LookUpOptions,
+): Promise<void> {
   const pathsOf = (isDeleted: boolean): string[] =>
     change.files.filter(({ status }) => (status === 'deleted') === isDeleted).map(({ path }) => path);
-  if (pathsOf(false).length === 0) return [];
+  if (pathsOf(false).length === 0) return;
   const { root } = store.repository;
   const checker = new DependencyChecker({
     languages: LANGUAGES,
     root,
     trusted: true,
-    offline: false,
+    config: await configAt(store, change.base).catch(() => ({})),
     since: change.base,
     ...options,
+    offline: options.offline ?? false,
   });
-  const [before, after] = await Promise.all([store.files(change.base), store.files(change.candidate)]);
+  const [before, after] = await Promise.all([
+    store.files(change.base),
+    store.files(change.now.snapshot.commit),
+  ]);
   let earlierTexts: Promise<(string | undefined)[]> | undefined;
   const paths = pathsOf(false).filter((file) => checker.reads(file));
   const earlierText = async (file: string): Promise<string | undefined> =>
@@ -66,5 +79,6 @@ export async function changedDependencies(
       ),
     );
   }
-  return kept;
+  const dependencies = kept.map((finding) => ({ finding, blob: after.get(finding.file)?.oid }));
+  addNotes(ledger, change.now.code, change.base, { dependencies });
 }

@@ -1,32 +1,29 @@
+// The gate finds a base and commands, and replays them. It records what it learns, and the assessment is the one that
+// every surface shows.
+import { assess } from '../../assess';
 import { findBase } from '../../change/base';
-import { changesToProve } from '../../change/nothing-to-prove';
-import { changesProduction, withReplayedRoles } from '../../change/split';
+import { changesProduction } from '../../change/split';
 import { treeOf } from '../../change/tree';
 import type { ReplayRequest } from '../../lab/prepare';
 import { LANGUAGES } from '../../languages';
-import { Ledger } from '../../ledger/ledger';
 import { log } from '../../platform/log';
-import { relativeInside } from '../../platform/paths';
+import type { FailLevel } from '../../project/config';
 import type { Repository } from '../../project/repository';
-import { ObjectStore } from '../../project/store';
-import { neededAccess } from '../../protocol/access';
-import type { Account, Declarations } from '../../protocol/account';
-import type { Finding } from '../../protocol/findings';
+import type { Assessment } from '../../protocol/account';
 import type { ReplayReport } from '../../protocol/replay';
-import { reviewSyntax, replayCheck } from '../../questions';
+import { replayCheck } from '../../questions';
 import { redactLine } from '../../shell/secrets';
-import { accountOf, checkOfReport } from '../account';
 import { noteGateBase, rulesOf } from '../account/base';
-import { changedTests } from '../account/changed-tests';
-import { configAt, declarationsOf } from '../account/declarations';
-import type { CheckOfCode } from '../account/facts';
+import { configAt } from '../account/declarations';
+import { addNotes } from '../account/notes';
 import { currentCode } from '../code-state';
 import { apartFromUserRuns } from '../running';
+import { conclusionOf } from '../sentences';
+import { CheckService } from '../service';
+import { isAutomatic } from '../settings';
 import { commandsFor, type GateCommand } from './commands';
-import { decide, type FailLevel, type GateReport } from './decision';
-import { changedDependencies } from './dependencies';
 import { recordReplay } from './record';
-import { replayCommands, type GateReplays } from './replays';
+import { replayCommands, type GateReplay } from './replays';
 
 export interface GateRequest extends Pick<ReplayRequest, 'signal' | 'onProgress' | 'timeout' | 'access'> {
   repository: Repository;
@@ -41,12 +38,24 @@ export interface GateRequest extends Pick<ReplayRequest, 'signal' | 'onProgress'
   env?: NodeJS.ProcessEnv;
 }
 
+export interface GateReport extends Assessment {
+  summary: string;
+  /** The gate's replay that says most. Absent when there was nothing to run. */
+  replay?: ReplayReport;
+  /** Where its command was found, if nobody gave it. */
+  guessedFrom?: string;
+  /** The gate is set never to fail. */
+  isAdvice: boolean;
+}
+
 const BY_FLAG = { reason: 'behaviour is to stay the same', source: '--refactor' };
 
 /** Judges the working tree against the base: its tests by replay, and its new lines for what doesn't exist. */
 export async function runGate(request: GateRequest): Promise<GateReport> {
-  const { repository, check, offline = false, env = process.env, onProgress, timeout, access } = request;
-  const store = new ObjectStore(repository);
+  const { repository, check, offline, env = process.env, onProgress, timeout, access } = request;
+  const service = new CheckService(repository);
+  const { accounts, ledger } = service;
+  const store = service.newStore();
   const now = await currentCode(store);
   const { snapshot } = now;
   const base = await findBase(
@@ -55,19 +64,19 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
   );
   log('gate', `The base is ${base.label}. ${base.why}`);
   const config = await configAt(store, base.commit);
-  const changes = await changesToProve(store, base.commit, snapshot.commit, rulesOf(store, config));
-  if (changes.some((file) => changesProduction(file) || file.mayBeRead))
-    noteGateBase(new Ledger(repository), now, base);
-  const written = await changedTests(store, base.commit, snapshot.commit, changes);
+  const { files: changes, tests: written } = await accounts.changeBetween(
+    store,
+    base.commit,
+    snapshot.commit,
+  );
+  if (changes.some((file) => changesProduction(file) || file.mayBeRead)) noteGateBase(ledger, now, base);
   const testFiles = [...new Set(written.flatMap(({ file, isPartOfName }) => (isPartOfName ? [] : file)))];
   const cwd = check?.cwd ?? repository.root;
+  const sides = accounts.movedByUser(now);
+  const question = { base, failOn: request.failOn, ignoresWorkUnderWay: true };
+  const own = new Map<string, GateReplay>();
 
-  const replayOnce = (
-    { line: command, source, isSubset }: GateCommand,
-    signal?: AbortSignal,
-  ): Promise<ReplayReport> => {
-    // A test that was left out might kill a mutant.
-    const search = request.searches ? 'asked' : isSubset ? 'off' : undefined;
+  const replay = ({ line: command, source, isSubset }: GateCommand): Promise<ReplayReport> => {
     onProgress?.(`Replaying ${redactLine(command)}${source ? `, from ${source}` : ''}`);
     const facts = {
       repository,
@@ -76,79 +85,56 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
       env,
       snapshot,
       base,
+      sides,
       config,
-      signal,
       onProgress,
       timeout,
       access,
     };
-    return replayCheck(
-      { ...facts, languages: LANGUAGES },
-      { examine: { search }, isGuess: source !== undefined },
+    // A test that was left out might kill a mutant.
+    const search = request.searches ? 'asked' : isSubset ? 'off' : undefined;
+    return apartFromUserRuns(request, (signal) =>
+      replayCheck(
+        { ...facts, signal, languages: LANGUAGES },
+        { examine: { search }, isGuess: source !== undefined },
+      ),
     );
   };
-  const replay = (command: GateCommand): Promise<ReplayReport> =>
-    apartFromUserRuns(request, (signal) => replayOnce(command, signal));
-  const accountWith = (checks: CheckOfCode[], findings?: Finding[], declarations?: Declarations): Account => {
-    const splits = checks.map(({ report }) => report?.split ?? []);
-    const hasChange = withReplayedRoles(changes, splits).some(changesProduction);
-    return accountOf({ base, hasChange, changedTests: written, checks, findings, declarations });
+  const keep = async ({ command, report }: GateReplay): Promise<void> => {
+    const more = { asked: { base, sides }, isSubset: command.isSubset, guessedFrom: command.source };
+    own.set(await recordReplay(repository, now, cwd, report, more), { command, report });
   };
-  const replayAll = async (): Promise<GateReplays> => {
-    const trees = {
-      base: treeOf(store, await store.files(base.commit)),
-      candidate: treeOf(store, await store.files(snapshot.commit)),
-    };
-    const commands = check
-      ? [{ line: check.command }]
-      : await commandsFor({ store, trees, changes, config, env }, testFiles);
-    if (!commands) return { checks: [], duds: [] };
-    return replayCommands(commands, testFiles, { root: repository.root, replay, accountOf: accountWith });
+  const account = async (): Promise<Assessment['account']> => {
+    const facts = await accounts.gather(store, now, question);
+    return assess({ ...facts, declarations: undefined, checks: facts.checks.filter(({ id }) => own.has(id)) })
+      .account;
   };
 
-  const [{ checks, duds, guess }, dependencies] = await Promise.all([
-    replayAll(),
-    changedDependencies(
-      store,
-      { base: base.commit, candidate: snapshot.commit, files: changes },
-      { config, offline, env },
-    ),
+  const trees = {
+    base: treeOf(store, await store.files(base.commit)),
+    candidate: treeOf(store, await store.files(snapshot.commit)),
+  };
+  const commands = check
+    ? [{ line: check.command }]
+    : await commandsFor({ store, trees, changes, config, env }, testFiles);
+  await Promise.all([
+    commands && replayCommands(commands, testFiles, { root: repository.root, replay, keep, account }),
+    service.lookUpDependencies(now, base, { offline, env }),
   ]);
-  for (const { report, isSubset } of checks.toReversed())
-    if (report)
-      recordReplay(repository, now, relativeInside(repository.root, cwd) ?? '', report, true, isSubset);
+  const gate = { refactor: request.isRefactor ? BY_FLAG : undefined, lacksCommand: own.size === 0 };
+  addNotes(ledger, now.code, base.commit, { gate });
+  // A run of the user's that failed on this code may have been a mistyped command. Only its replay can tell.
+  request.signal?.addEventListener('abort', () => void service.dispose());
+  if (own.size > 0 && isAutomatic(repository)) service.explainFailures(now.code);
+  await service.idle();
+  request.signal?.throwIfAborted();
 
-  // A command that ran no test shows that there is none only if no other failed to start.
-  const dud =
-    checks.length > 0
-      ? undefined
-      : (duds.find(({ report }) => neededAccess(report).length > 0) ??
-        duds.find(({ report }) => report.verdict !== 'no-tests') ??
-        duds[0]);
-  const known = dud ? [checkOfReport(dud.report, 'guess')] : checks;
-  const isExamined = known.some(({ report }) => report?.examination);
-  const findings = [
-    ...dependencies,
-    ...(isExamined ? [] : await reviewSyntax(LANGUAGES, store, base.commit, snapshot.commit, config)),
-  ];
-  const files = [...findings, ...known.flatMap(({ report }) => report?.findings ?? [])].map(
-    ({ file }) => file,
-  );
-  const declarations = await declarationsOf(
-    store,
-    base.commit,
-    snapshot,
-    files,
-    request.isRefactor ? BY_FLAG : undefined,
-  );
-  const account = accountWith(known, findings, declarations);
-  const report = decide({
-    account,
-    replay: (known.find(({ id }) => id === account.checkId) ?? known[0])?.report,
-    guessedFrom: (dud?.command ?? guess)?.source,
-    isDud: dud && dud.report.verdict !== 'no-tests',
-    failOn: request.failOn ?? config.failOn,
-  });
-  log('gate', `${report.outcome}: ${report.summary}`);
-  return report;
+  const assessment = await accounts.read(store, now, question);
+  const main = own.get(assessment.account.checkId ?? '') ?? [...own.values()].at(-1);
+  const isAdvice = (request.failOn ?? config.failOn) === 'never';
+  const advice =
+    isAdvice && assessment.outcome !== 'passed' ? ' This is advice only: the gate is set never to fail.' : '';
+  const summary = conclusionOf(assessment) + advice;
+  log('gate', `${assessment.outcome}: ${summary}`);
+  return { ...assessment, summary, replay: main?.report, guessedFrom: main?.command.source, isAdvice };
 }

@@ -1,27 +1,38 @@
-import { randomUUID } from 'node:crypto';
 import { Ledger } from '../../ledger/ledger';
+import type { CheckFacts } from '../../ledger/records';
+import { relativeInside } from '../../platform/paths';
 import type { Repository } from '../../project/repository';
 import type { ReplayReport } from '../../protocol/replay';
 import type { CodeState } from '../code-state';
 import { progressOf } from '../queue';
+import { expectsRunner, newId, recognise } from '../runs';
 
-/** Puts the gate's replay in the ledger, where `status`, the editor and an agent's stop hook find it. */
-export function recordReplay(
+/** Puts a replay from the command line in the ledger, where every surface finds it. Returns its check's id. */
+export async function recordReplay(
   repository: Repository,
   { snapshot: { unstored, ...snapshot }, code }: CodeState,
-  directory: string,
+  cwd: string,
   report: ReplayReport,
-  isBaseAsked = true,
-  isSubset = false,
-): void {
+  more: Pick<CheckFacts, 'asked' | 'isSubset' | 'guessedFrom'>,
+): Promise<string> {
   const ledger = new Ledger(repository);
-  const id = randomUUID();
-  const { command, replayed: steps, base } = report;
-  const seen = { id, at: Date.now(), source: 'cli', observed: false, isSubset: isSubset || undefined };
+  const { command, replayed: steps } = report;
+  const run = await recognise(repository.root, { line: command, cwd });
+  const id = newId();
+  const directory = relativeInside(repository.root, cwd) ?? '';
+  const facts = {
+    id,
+    at: Date.now(),
+    source: 'cli',
+    observed: false,
+    command,
+    directory,
+    steps,
+    snapshot,
+    code,
+  };
   ledger.saveReport(id, report);
   ledger.setProgress(id, progressOf(report));
-  ledger.addCheck(
-    { ...seen, command, directory, steps, snapshot, code, asked: isBaseAsked ? { base } : undefined },
-    unstored,
-  );
+  ledger.addCheck({ ...facts, ...more, expectsRunner: run && expectsRunner(run.plan) }, unstored);
+  return id;
 }

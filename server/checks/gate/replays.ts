@@ -1,30 +1,27 @@
 // Which of the project's commands the gate replays, and when it has heard enough.
-import { randomUUID } from 'node:crypto';
-import { UserError } from '../../platform/errors';
+import { NoCheckError } from '../../platform/errors';
 import { log } from '../../platform/log';
+import { neededAccess } from '../../protocol/access';
 import type { Account } from '../../protocol/account';
 import type { ReplayReport } from '../../protocol/replay';
 import { backsChange } from '../../protocol/verdicts';
-import { redactLine } from '../../shell/secrets';
-import { checkOfReport } from '../account';
-import type { CheckOfCode } from '../account/facts';
-import { commandForTestFiles } from '../suggestions';
 import { hasWorked } from '../../questions/verdict/old-failures';
+import { redactLine } from '../../shell/secrets';
+import { commandForTestFiles } from '../suggestions';
 import type { GateCommand } from './commands';
 
-export interface GateReplays {
-  /** Newest first. */
-  checks: CheckOfCode[];
-  /** The guesses that ran no test, or failed with and without the change. */
-  duds: { command: GateCommand; report: ReplayReport }[];
-  /** The last guess that worked. */
-  guess?: GateCommand;
+export interface GateReplay {
+  command: GateCommand;
+  report: ReplayReport;
 }
 
 interface ReplayTools {
   root: string;
   replay(command: GateCommand): Promise<ReplayReport>;
-  accountOf(checks: CheckOfCode[]): Account;
+  /** Records a replay that counts. */
+  keep(replay: GateReplay): Promise<void>;
+  /** The account of the replays that were kept so far, and of no earlier ones. */
+  account(): Promise<Account>;
 }
 
 const filesNotRun = ({ tests }: Account): string[] => [
@@ -35,62 +32,61 @@ const filesNotRun = ({ tests }: Account): string[] => [
   ),
 ];
 
+/** `testFiles` hold the tests that the change adds or edits. */
 export async function replayCommands(
   commands: GateCommand[],
   testFiles: string[],
   tools: ReplayTools,
-): Promise<GateReplays> {
-  const result: GateReplays = { checks: [], duds: [] };
-  const account = (): Account => tools.accountOf(result.checks);
+): Promise<void> {
+  const kept: GateReplay[] = [];
+  const setAside: GateReplay[] = [];
+  const hasWholeRun = (): boolean => kept.some(({ command }) => !command.isSubset);
 
-  async function attempt(command: GateCommand): Promise<void> {
-    const { isSubset = false } = command;
-    const shown = redactLine(command.line);
-    log('gate', `Trying ${shown}${command.source ? `, from ${command.source}` : ''}`);
+  async function attempt(command: GateCommand): Promise<Account> {
     const report = await tools.replay(command).catch((error: unknown) => {
-      if (!command.source || !(error instanceof UserError) || !error.message.startsWith('There is no check'))
-        throw error;
+      if (!command.source || !(error instanceof NoCheckError)) throw error;
     });
-    if (!report) return;
-    // Once a command has worked, another counts only for the evidence that it adds.
-    const isWanted = result.checks.every((check) => check.isSubset) || backsChange(report.verdict);
-    if (command.source && !(hasWorked(report) && isWanted)) {
-      log('gate', `${shown} is set aside. ${report.reason}`);
-      result.duds.push({ command, report });
-      return;
+    // Once a guess has worked, another counts only for the evidence that it adds.
+    const counts =
+      report && (!command.source || (hasWorked(report) && (!hasWholeRun() || backsChange(report.verdict))));
+    if (counts) {
+      kept.push({ command, report });
+      await tools.keep({ command, report });
+    } else if (report) {
+      log('gate', `${redactLine(command.line)} is set aside. ${report.reason}`);
+      setAside.push({ command, report });
     }
-    result.checks.unshift({ ...checkOfReport(report, randomUUID()), isSubset });
-    result.guess = command.source ? command : undefined;
+    return tools.account();
   }
 
-  /** A command that is judged by its exit status may have run any test. */
-  const isSettled = (): boolean => {
-    const now = account();
-    const isBlind = result.checks.some(({ report }) => report?.runners.length === 0);
-    const isWhole = result.checks.some((check) => !check.isSubset);
-    return (
-      now.state === 'failing' ||
-      (isWhole && (now.state === 'backed' || isBlind || filesNotRun(now).length === 0))
-    );
-  };
-
+  let account: Account | undefined;
   for (const command of commands) {
     if (command.narrowed && command.narrowed !== command.line) {
-      await attempt({ ...command, line: command.narrowed, isSubset: true });
-      const now = account();
-      const isEnough = result.checks.length > 0 && (now.state === 'backed' || !now.hasChange);
-      if (now.state === 'failing' || (isEnough && now.tests.every(({ checkId }) => checkId))) return result;
+      const { state, hasChange, tests } = await attempt({
+        ...command,
+        line: command.narrowed,
+        isSubset: true,
+      });
+      const isEnough = kept.length > 0 && (state === 'backed' || !hasChange);
+      if (state === 'failing' || (isEnough && tests.every(({ checkId }) => checkId))) return;
     }
-    await attempt(command);
-    if (!command.source) return result;
-    if (isSettled()) break;
+    account = await attempt(command);
+    if (!command.source || account.state === 'failing') return;
+    // A command that is judged by its exit status may have run any test.
+    const mayHaveRunAll =
+      kept.some(({ report }) => report.runners.length === 0) || filesNotRun(account).length === 0;
+    if (hasWholeRun() && (account.state === 'backed' || mayHaveRunAll)) break;
   }
 
-  const now = account();
-  const isOpen = result.checks.length === 0 || now.state === 'hollow' || now.state === 'undecided';
-  const line = isOpen
-    ? await commandForTestFiles(tools.root, result.checks.length > 0 ? filesNotRun(now) : testFiles)
-    : undefined;
+  const isOpen = account?.state === 'hollow' || account?.state === 'undecided';
+  const files = kept.length === 0 ? testFiles : account && isOpen ? filesNotRun(account) : [];
+  const line = await commandForTestFiles(tools.root, files);
   if (line) await attempt({ line, source: 'the changed test files' });
-  return result;
+
+  // If no guess has worked, the one that best shows why is kept.
+  const telling =
+    setAside.find(({ report }) => neededAccess(report).length > 0) ??
+    setAside.find(({ report }) => report.verdict !== 'no-tests') ??
+    setAside[0];
+  if (kept.length === 0 && telling) await tools.keep(telling);
 }

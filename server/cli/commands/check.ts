@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
-import { runGate } from '../../checks/gate';
-import { OUTCOME_LABELS, type GateReport } from '../../checks/gate/decision';
-import { gateMarkdown } from '../../checks/gate/markdown';
+import { runGate, type GateReport } from '../../checks/gate';
+import { assessmentMarkdown } from '../../checks/markdown';
+import { OUTCOME_LABELS } from '../../checks/sentences';
 import { UserError } from '../../platform/errors';
 import { plainText } from '../../platform/text';
 import { normalAddress } from '../../project/access';
@@ -133,8 +133,8 @@ export async function run(args: string[]): Promise<number> {
   if (values.json) printJson(gateJson(report));
   else if (values.sarif) printSarif([...report.account.findings, ...report.account.waived]);
   else if (values.github) printForGitHub(report, formatGate(report));
-  else process.stdout.write(values.markdown ? gateMarkdown(report) : formatGate(report));
+  else process.stdout.write(values.markdown ? assessmentMarkdown(report) : formatGate(report));
   // These two are mostly sent to a file, and the job's log should still say why it ended as it did.
   if (values.sarif || values.markdown) process.stderr.write(conclusionOf(report));
-  return report.failOn === 'never' ? EXIT.ok : STATUSES[report.outcome];
+  return report.isAdvice ? EXIT.ok : STATUSES[report.outcome];
 }

@@ -6,7 +6,6 @@ import { apartFromUserRuns } from '../../checks/running';
 import { LANGUAGES } from '../../languages';
 import { Ledger } from '../../ledger/ledger';
 import { UserError } from '../../platform/errors';
-import { relativeInside } from '../../platform/paths';
 import { normalAddress } from '../../project/access';
 import { openRepository } from '../../project/repository';
 import { ObjectStore } from '../../project/store';
@@ -19,6 +18,7 @@ import { interruption, startProgress } from '../progress';
 export const help = `Usage: probative replay [--base REF] [--gold REF] [--timeout S] [--access ADDRESS]... [--json] -- COMMAND
 
 Runs a check on the working tree and on the pre-fix code, both in a sandbox, and gives each test a verdict.
+It does not examine the change, as "probative check" does, so it never makes a change count as backed.
 One argument after -- is a shell line; several are a program and its arguments.
 
   --base REF         The pre-fix commit. By default where an agent's task began, else HEAD when production
@@ -62,6 +62,7 @@ export async function run(args: string[]): Promise<number> {
     snapshot: now.snapshot,
     base: values.base ?? (await accounts.inherited(store, now)).base,
     gold: values.gold,
+    sides: accounts.movedByUser(now),
     timeout,
     access,
     languages: LANGUAGES,
@@ -71,13 +72,12 @@ export async function run(args: string[]): Promise<number> {
   const report = await apartFromUserRuns(request, (signal) => replayCheck({ ...request, signal })).finally(
     () => progress.end(),
   );
-  recordReplay(
-    repository,
-    now,
-    relativeInside(repository.root, realpathSync.native(process.cwd())) ?? '',
-    report,
-    values.base !== undefined,
-  );
+  const asked = {
+    base: values.base === undefined ? undefined : report.base,
+    gold: report.gold,
+    sides: request.sides,
+  };
+  await recordReplay(repository, now, realpathSync.native('.'), report, { asked });
   const shown = await accounts.withChangedTests(store, report);
   if (values.json) printJson(replayJson(shown));
   else process.stdout.write(formatReplay(shown));

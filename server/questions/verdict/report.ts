@@ -69,9 +69,7 @@ function generalNotes({ plan, borrowed, stage }: Replay, runners: string[] | und
   return notes;
 }
 
-type ReportParts = Partial<
-  Pick<ReplayReport, 'provisional' | 'runners' | 'output' | 'notes' | 'protection' | 'refused'>
-> & {
+type ReportParts = Partial<Pick<ReplayReport, 'runners' | 'output' | 'notes' | 'protection' | 'refused'>> & {
   tests: TestVerdict[];
   /** In place of the verdict that the tests give. */
   judgement?: { verdict: Verdict; reason: string };
@@ -82,7 +80,6 @@ export function buildReport(replay: Replay, parts: ReportParts): ReplayReport {
   const { commit, label, why } = replay.gold ?? replay.base;
   return {
     ...(parts.judgement ?? judgeCheck(parts.tests, replay.split.some(changesProduction))),
-    provisional: parts.provisional ?? false,
     command: redactLine(replay.request.command),
     replayed: replay.shownCheck,
     runners: parts.runners ?? [],

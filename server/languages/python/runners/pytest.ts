@@ -12,6 +12,7 @@ export const pytest = probedRunner('pytest', 'pytest', {
     return /^py\.?test(-[\d.]+)?$/.test(program) && !args.some((arg) => RUNS_NOTHING.test(arg));
   },
   repeatable: (argv) => argv.filter((arg) => !NOT_REPEATED.test(arg)),
+  interruptedStatus: 2,
   // It reports the line of a test's first decorator.
   roughLinesIn: /./,
   sharesProcess: true,

@@ -1,15 +1,17 @@
-import { plainLine, plainText } from '../../platform/text';
+import { plainLine, plainText } from '../platform/text';
 import {
   CHANGE_LABELS,
   isNotable,
   isUntouchedGuard,
   type Account,
   type AccountTest,
-} from '../../protocol/account';
-import { offeredCode, type Finding } from '../../protocol/findings';
-import { VERDICT_LABELS } from '../../protocol/verdicts';
-import { counted } from '../../protocol/wording';
-import { OUTCOME_LABELS, type GateReport } from './decision';
+  type Assessment,
+} from '../protocol/account';
+import { offeredCode, type Finding } from '../protocol/findings';
+import type { ReplayReport } from '../protocol/replay';
+import { VERDICT_LABELS } from '../protocol/verdicts';
+import { counted } from '../protocol/wording';
+import { conclusionOf, OUTCOME_LABELS } from './sentences';
 
 // With these limits a report fits in a pull request's comment, which GitHub caps at 65,536 characters.
 const MOST_ROWS = 25;
@@ -94,8 +96,11 @@ function findingBlocks(findings: Finding[]): string[] {
   return table(['Severity', 'Where', 'Finding', 'Kind'], rows);
 }
 
-/** A summary for a pull request. */
-export function gateMarkdown({ outcome, summary, account, replay, guessedFrom }: GateReport): string {
+/** A summary for a pull request. `replay` is the check that it names, and `guessedFrom` is where the gate found its command. */
+export function assessmentMarkdown(
+  shown: Assessment & { replay?: ReplayReport; guessedFrom?: string; summary?: string },
+): string {
+  const { outcome, account, replay, guessedFrom, summary = conclusionOf(shown) } = shown;
   const { base, refactor, refused } = account;
   const facts = [
     `- Base: ${code(base.label)}. ${prose(base.why)}`,

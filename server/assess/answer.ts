@@ -1,0 +1,139 @@
+// What the tests say about the change as a whole. The first rule that applies gives the answer.
+import type { AccountTest, TestsReason } from '../protocol/account';
+import { neededAccess } from '../protocol/access';
+import { backingOf, backsChange } from '../protocol/verdicts';
+import { isJudged, replayedAtBase, type CheckOfCode, type Facts, type Replayed } from './facts';
+import { ranNoTest, type OpenFailure } from './failures';
+
+/** `checkId` names the check that says most about the reason. */
+export type Answer = TestsReason & { checkId?: string };
+
+const passesWithChange = ({ verdict }: AccountTest): boolean =>
+  verdict !== undefined && (verdict === 'guard' || backsChange(verdict));
+
+function backed(proved: AccountTest[], checks: CheckOfCode[]): Answer {
+  const evidence = proved.filter(({ verdict }) => verdict === 'evidence');
+  const tests = evidence.length > 0 ? evidence : proved;
+  const isPartial =
+    checks.some(({ report }) => report?.isPartial) &&
+    checks.every(({ report, isSubset }) => !report || isSubset);
+  return { kind: 'backed', tests, isPartial, checkId: tests[0]?.checkId };
+}
+
+function unjudged(
+  { id: checkId, command, guessedFrom, report }: CheckOfCode,
+  cause: string,
+  test?: AccountTest,
+): Answer {
+  const guess = guessedFrom === undefined ? undefined : { command, source: guessedFrom };
+  return {
+    kind: 'unjudged',
+    cause,
+    test,
+    guess,
+    refusedAddresses: report ? neededAccess(report) : [],
+    checkId,
+  };
+}
+
+/** Why it is not known whether a test backs the change. A command that could not be judged counts only until another is. */
+function doubtAbout(tests: AccountTest[], checks: CheckOfCode[]): Answer | undefined {
+  const isAnyJudged = tests.some((test) => isJudged(test) && test.verdict !== 'flaky');
+  for (const test of tests.filter(({ verdict }) => verdict === 'flaky' || verdict === 'inconclusive')) {
+    const check = checks.find(({ id }) => id === test.checkId);
+    if (check && !(isAnyJudged && check.report?.runners.length === 0))
+      return unjudged(check, test.reason, test);
+  }
+  for (const check of isAnyJudged ? [] : checks) {
+    const cause = check.report?.verdict === 'inconclusive' ? check.report.reason : check.obstacle;
+    if (cause) return unjudged(check, cause);
+  }
+  return undefined;
+}
+
+/** The gate's command did not get as far as the tests, so it can't even say that a change to the tests alone is sound. */
+function brokenCommand(replayed: Replayed[]): Answer | undefined {
+  const last = replayed.at(-1);
+  if (
+    !last ||
+    last.seen ||
+    replayed.some(
+      (check) =>
+        !ranNoTest(check) && check.report.tests.some(({ candidate }) => candidate?.outcome === 'passed'),
+    )
+  )
+    return undefined;
+  if (last.guessedFrom && last.report.verdict === 'inconclusive') return unjudged(last, last.report.reason);
+  return last.report.verdict === 'failing' && ranNoTest(last) ? noTestRan(last) : undefined;
+}
+
+function noTestRan({ id: checkId, command, report }: Replayed): Answer {
+  return { kind: 'no-test-ran', command, output: report.tests[0]?.candidate?.message, checkId };
+}
+
+function withoutEvidence(tests: AccountTest[], checkId: string): Answer {
+  const guards = tests.filter(({ change, verdict }) => change && verdict === 'guard');
+  return {
+    kind: 'no-evidence',
+    guards,
+    skipped: tests.filter(({ change, candidate }) => change && candidate?.outcome === 'skipped'),
+    notRun: tests.filter((test) => !test.checkId),
+    checkId: guards[0]?.checkId ?? checkId,
+  };
+}
+
+export function answerOfTests(facts: Facts, [failure]: OpenFailure[], tests: AccountTest[]): Answer {
+  if (failure) {
+    const failing = tests.filter(({ verdict }) => verdict === 'failing');
+    return {
+      kind: 'failing',
+      command: failure.check.command,
+      tests: failing,
+      checkId: failing[0]?.checkId ?? failure.check.id,
+    };
+  }
+  const checks = facts.checks.filter(({ isAtBase }) => isAtBase);
+  const replayed = replayedAtBase(checks);
+  const broken = brokenCommand(replayed);
+  if (!facts.hasChange) return broken ?? { kind: 'no-change' };
+
+  const checkOf = ({ checkId }: AccountTest): CheckOfCode | undefined =>
+    checks.find(({ id }) => id === checkId);
+  const proved = tests.filter((test) => backingOf(test) === 'proved');
+  const lasting = proved.filter((test) => !checkOf(test)?.isThrowaway);
+  if (lasting.length > 0) return backed(lasting, checks);
+
+  const refactor = facts.declarations?.refactor;
+  const passing = tests.filter(passesWithChange);
+  if (refactor && passing.length > 0 && !tests.some(({ verdict }) => verdict === 'flaky'))
+    return { kind: 'refactor', refactor, guards: passing.length, checkId: passing[0]?.checkId };
+
+  // An examination can change the answer only for a test that fails without the change.
+  const unexamined = tests.filter((test) => backingOf(test) === 'not-examined');
+  const awaited = checks.find(
+    (check) => check.isUnderWay && (!check.report || (!check.report.examination && unexamined.length > 0)),
+  );
+  if (awaited) return { kind: 'replaying', unexamined, checkId: awaited.id };
+  if (proved.length > 0) return { kind: 'shown', scripts: proved.length, checkId: proved[0]?.checkId };
+  if (unexamined[0]) {
+    const examination = checkOf(unexamined[0])?.report?.examination;
+    const cause = examination?.hunks.find(({ state }) => state === 'unexamined')?.reason;
+    return {
+      kind: 'unexamined',
+      tests: unexamined,
+      wasTried: examination !== undefined,
+      cause,
+      checkId: unexamined[0].checkId,
+    };
+  }
+
+  const doubt = doubtAbout(tests, checks);
+  if (doubt) return doubt;
+  const refuted = tests.filter((test) => backingOf(test) === 'refuted');
+  if (refuted[0]) return { kind: 'refuted', tests: refuted, checkId: refuted[0].checkId };
+  const judged = tests.find(isJudged)?.checkId;
+  if (judged) return withoutEvidence(tests, judged);
+  const empty = replayed.findLast(ranNoTest);
+  if (empty) return noTestRan(empty);
+  return { kind: facts.lacksCommand ? 'no-command' : 'unchecked' };
+}

@@ -1,0 +1,191 @@
+// The words for an assessment. Every surface takes them from here, and no code reads them back.
+import { plainLine, plainText } from '../platform/text';
+import {
+  isNotable,
+  isUntouchedGuard,
+  reasonOf,
+  type AccountBrief,
+  type AccountTest,
+  type Assessment,
+  type Outcome,
+  type Reason,
+} from '../protocol/account';
+import { offeredCode, type Finding } from '../protocol/findings';
+import { counted } from '../protocol/wording';
+
+const MOST_IN_BRIEF = 200;
+const MOST_NAMED = 3;
+const FINDINGS_LISTED = 5;
+const HOW_TO_SET = 'Set "command" in probative.json, or give one after "--".';
+
+export const OUTCOME_LABELS: Record<Outcome, string> = {
+  passed: 'Passed',
+  failed: 'Failed',
+  undecided: 'Undecided',
+};
+
+/** The project's text, shortened and quoted so that it can't pass for ours. */
+export const quoted = (text: string): string => JSON.stringify(plainLine(text, 100));
+
+export function listed(items: string[]): string {
+  const more = items.length > MOST_NAMED ? ` and ${items.length - MOST_NAMED} more` : '';
+  return items.slice(0, MOST_NAMED).join(', ') + more;
+}
+
+/** Such as `the new test "a" passes` and `"a" and 2 more pass`. */
+function testsDo([first, ...others]: AccountTest[], singular: string, plural: string): string {
+  const kind = first?.change && { added: 'the new test ', edited: 'the edited test ' }[first.change];
+  const name = `${kind ?? ''}${quoted(first?.name.split(' > ').at(-1) ?? '')}`;
+  return others.length > 0 ? `${name} and ${others.length} more ${plural}` : `${name} ${singular}`;
+}
+
+function sentenceOf(reason: Reason, { outcome, account }: Assessment): string {
+  switch (reason.kind) {
+    case 'findings': {
+      const counts = (['error', 'warning'] as const).flatMap((severity) => {
+        const { length } = reason.findings.filter((finding) => finding.severity === severity);
+        return length > 0 ? counted(length, severity) : [];
+      });
+      return `The change has ${counts.join(' and ')} to fix.`;
+    }
+    case 'failing':
+      return `Not backed: ${reason.tests.length > 0 ? testsDo(reason.tests, 'fails', 'fail') : `${quoted(reason.command)} failed`} on this code.`;
+    case 'no-change':
+      return `Nothing to prove: no code that a test could check has changed since ${plainLine(account.base.label, 80)}.`;
+    case 'refactor':
+      return `Nothing to prove: ${reason.refactor.source} declares a refactor (${quoted(reason.refactor.reason)}), guarded by ${counted(reason.guards, 'test')}.`;
+    case 'backed': {
+      const which =
+        reason.tests[0]?.verdict === 'evidence' ? 'that failed before this change' : 'of the new code';
+      const rest = reason.isPartial ? ' The other test files were not replayed.' : '';
+      return `${outcome === 'passed' ? 'Backed by' : 'Apart from that, it has'} ${counted(reason.tests.length, 'test')} ${which}.${rest}`;
+    }
+    case 'shown':
+      return `Shown only by ${counted(reason.scripts, 'throwaway script')}: no lasting test fails without this change.`;
+    case 'replaying':
+      return reason.unexamined.length > 0
+        ? `Examining the change: ${testsDo(reason.unexamined, 'fails', 'fail')} without it…`
+        : 'Replaying a check on the code from before the change…';
+    case 'unexamined':
+      return `Not examined: ${testsDo(reason.tests, 'fails', 'fail')} without the change, but whether that depends on what the changed code does is not known. ${reason.cause ?? ''}`.trim();
+    case 'unjudged': {
+      const { test, cause, guess } = reason;
+      const guessed = guess ? ` The command ${quoted(guess.command)} was guessed from ${guess.source}.` : '';
+      return `Not known: the replay was ${test?.verdict ?? 'inconclusive'}. ${test ? `${quoted(test.name)}: ` : ''}${cause}${guessed}`;
+    }
+    case 'refuted':
+      return `Not backed: ${testsDo(reason.tests, 'fails', 'fail')} without the change, but nothing checks what the change does. ${reason.tests[0]?.backsNothingBecause ?? ''}`.trim();
+    case 'no-evidence': {
+      const { guards, skipped } = reason;
+      const found =
+        guards.length > 0
+          ? `${testsDo(guards, 'passes', 'pass')} without the change too`
+          : 'no test failed before this change';
+      return `Not backed: ${found}${skipped.length > 0 ? `, and ${testsDo(skipped, 'was', 'were')} skipped here` : ''}.`;
+    }
+    case 'no-test-ran':
+      return `Not backed: ${quoted(reason.command)} ran no test.${reason.output ? ` It printed ${quoted(reason.output)}.` : ''}`;
+    case 'no-command':
+      return 'Not backed: production code changed, and no test command was found.';
+    case 'unchecked':
+      return 'Not backed yet. No test run has been replayed on the code as it is now.';
+    case 'inputs-agreed':
+      return `Both versions agreed on ${counted(reason.inputs, 'made-up input')}; they may differ on others.`;
+    case 'search-out-of-time':
+      return 'The search for an input that shows the change needs more time: run `probative check --search`.';
+  }
+}
+
+/** The answer and its reasons. Declarations and waivers are always named, so that none takes effect in silence. */
+export function summaryOf(assessment: Assessment): string {
+  const { refactor, waived, refused } = assessment.account;
+  const waivers = new Set(
+    waived.map(({ kind, file, waiver }) => `${kind} in ${file} (${quoted(waiver.reason)})`),
+  );
+  return [
+    ...assessment.reasons.map((reason) => sentenceOf(reason, assessment)),
+    refactor &&
+      !reasonOf(assessment, 'refactor') &&
+      `A refactor is declared by ${refactor.source} (${quoted(refactor.reason)}).`,
+    waivers.size > 0 && `Waived: ${listed([...waivers])}.`,
+    refused.length > 0 && `probative.json on the base refuses ${listed(refused)}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function adviceOnTest(assessment: Assessment): string {
+  if (reasonOf(assessment, 'refuted')) return 'Add a test that asserts on what the changed code does.';
+  if (reasonOf(assessment, 'no-command')) return `Add a test. ${HOW_TO_SET}`;
+  const { refactor, refused } = assessment.account;
+  const ifRefactor =
+    ' Guards are enough for a refactor: declare one by the commit trailer "Probative-Refactor: REASON", or with `probative check --refactor`.';
+  return `Add a test that fails without the change.${refactor || refused.length > 0 ? '' : ifRefactor}`;
+}
+
+/** Returns undefined if there is nothing to do. */
+export function nextStepOf(assessment: Assessment): string | undefined {
+  const notRun = reasonOf(assessment, 'no-evidence')?.notRun;
+  switch (assessment.account.next) {
+    case 'run-tests':
+      return notRun ? `Run the rest: ${testsDo(notRun, 'has', 'have')} not been replayed.` : 'Run the tests.';
+    case 'write-test':
+      return adviceOnTest(assessment);
+    case 'examine':
+      return 'Run `probative check`, which also tries the tests on wrong versions of the change.';
+    case 'keep-script':
+      return "Keep what the script asserts as one of the project's tests.";
+    case 'fix-failure':
+      return 'Make it pass, and run it again.';
+    case 'fix-findings':
+      return 'Fix what was found, or waive it with a reason.';
+    case 'remove-cause':
+      return reasonOf(assessment, 'unjudged')?.guess
+        ? `Check that the project's dependencies are installed. ${HOW_TO_SET}`
+        : 'Remove the cause, and run the tests again.';
+    case undefined:
+      return undefined;
+  }
+}
+
+/** The summary and the next step as one paragraph. */
+export const conclusionOf = (assessment: Assessment): string =>
+  [summaryOf(assessment), nextStepOf(assessment)].filter(Boolean).join(' ');
+
+/** A few findings, with errors first, and then the tests that they offer. Those are indented, so that they can't pass for our words. */
+export function findingLines(all: Finding[], { withHints = false } = {}): string[] {
+  const rank = ({ severity }: Finding): number => Number(severity !== 'error');
+  const findings = all
+    .filter(({ severity }) => withHints || severity !== 'hint')
+    .sort((a, b) => rank(a) - rank(b));
+  const shown = findings.slice(0, FINDINGS_LISTED);
+  return [
+    ...shown.map(
+      ({ file, line, message }) =>
+        `- ${file === '-' ? '' : `${plainLine(file, 400)}:${line}: `}${plainLine(message, 400)}`,
+    ),
+    ...(findings.length > shown.length ? [`- and ${findings.length - shown.length} more`] : []),
+    ...shown.flatMap(({ test }) =>
+      test
+        ? [
+            `The offered test, replayed but not written, for ${quoted(test.file)}:`,
+            plainText(offeredCode(test)).replace(/^/gm, '    '),
+          ]
+        : [],
+    ),
+  ];
+}
+
+export function briefOf(assessment: Assessment): AccountBrief {
+  const { tests, hunks, findings, waivers, next, ...rest } = assessment.account;
+  const notable = tests.filter(isNotable);
+  return {
+    ...rest,
+    outcome: assessment.outcome,
+    text: summaryOf(assessment),
+    next: next && { kind: next, text: nextStepOf(assessment) ?? '' },
+    tests: notable.slice(0, MOST_IN_BRIEF).map(({ base, candidate, gold, ...test }) => test),
+    untouchedGuards: tests.filter(isUntouchedGuard).length,
+    moreTests: Math.max(0, notable.length - MOST_IN_BRIEF),
+  };
+}

@@ -1,0 +1,14 @@
+import { expect, test } from 'vitest';
+import { LONGEST_TEXT, Mailbox } from '../../server/agents/mailbox';
+import { scratchFolder } from '../support/scratch';
+
+test('messages that do not fit in one call wait whole for the next', () => {
+  const mailbox = new Mailbox(scratchFolder());
+  const texts = ['a'.repeat(2000), 'b'.repeat(2000), 'c'.repeat(LONGEST_TEXT + 1)];
+  texts.forEach((text, at) => mailbox.post(String(at), text));
+  expect(mailbox.take({}, 1000)).toEqual([]);
+  expect([0, 1, 2, 3].map(() => mailbox.take({}, LONGEST_TEXT))).toEqual([
+    ...texts.map((text) => [text]),
+    [],
+  ]);
+});
