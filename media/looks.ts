@@ -14,11 +14,11 @@ import target from '@vscode/codicons/src/icons/target.svg';
 import unverified from '@vscode/codicons/src/icons/unverified.svg';
 import verifiedFilled from '@vscode/codicons/src/icons/verified-filled.svg';
 import warning from '@vscode/codicons/src/icons/warning.svg';
-import type { AccountState, AccountTest, NextStep } from '../server/protocol/account';
+import type { AccountBrief, AccountState, AccountTest, NextStep } from '../server/protocol/account';
 import { resultOf, type CheckSummary } from '../server/protocol/checks';
 import type { TestOutcome } from '../server/protocol/replay';
 import type { HunkState } from '../server/protocol/review';
-import { isHollow, VERDICT_LABELS, type Verdict } from '../server/protocol/verdicts';
+import { backingOf, isHollow, VERDICT_LABELS, type Verdict } from '../server/protocol/verdicts';
 import type { PanelCommand } from './messages';
 
 /** A skipped test has no verdict, and still needs a look. */
@@ -65,7 +65,9 @@ const HOLLOW: Look = { codicon: 'unverified', svg: unverified, hue: 'yellow' };
 const BLANK: Look = { codicon: 'circle-large', svg: circleLarge, hue: 'foreground' };
 
 /** `word` is for the status bar. */
-export const ACCOUNT_LOOKS: Record<AccountState, Look & { word: string; headline: string }> = {
+type AccountLook = Look & { word: string; headline: string };
+
+const ACCOUNT_LOOKS: Record<AccountState, AccountLook> = {
   backed: { ...LOOKS.evidence, word: 'Backed', headline: 'A test backs this change' },
   shown: { ...HOLLOW, word: 'Shown', headline: 'Only a throwaway script shows this change' },
   unexamined: { ...BLANK, word: 'Not examined', headline: 'This change has not been examined' },
@@ -77,10 +79,18 @@ export const ACCOUNT_LOOKS: Record<AccountState, Look & { word: string; headline
   'no-change': { ...BLANK, word: 'No change', headline: 'No change to back' },
 };
 
+/** A change that fails only by its findings must not look backed, whatever its tests say. */
+export function lookOfAccount({ state, next }: AccountBrief): AccountLook {
+  return next?.kind === 'fix-findings'
+    ? { ...LOOKS.failing, word: 'Findings to fix', headline: 'This change has findings to fix' }
+    : ACCOUNT_LOOKS[state];
+}
+
 /** What one click can do towards the account's next step. */
 export const NEXT_ACTIONS: Partial<Record<NextStep['kind'], { command: PanelCommand; title: string }>> = {
   'write-test': { command: 'askForTest', title: 'Ask the Agent for a Test' },
   'keep-script': { command: 'askForTest', title: 'Ask the Agent for a Test' },
+  examine: { command: 'examineChange', title: 'Examine the Change' },
   'run-tests': { command: 'replayLast', title: 'Replay the Tests on This Code' },
 };
 
@@ -107,13 +117,13 @@ const isNotReplayed = ({ verdict, candidate }: AccountTest): boolean => !verdict
 
 export function labelOfTest(test: AccountTest): string {
   if (isNotReplayed(test)) return 'Not replayed';
-  return test.backs === false ? 'Backs nothing' : RESULT_LABELS[resultOfTest(test)];
+  return backingOf(test) === 'refuted' ? 'Backs nothing' : RESULT_LABELS[resultOfTest(test)];
 }
 
-/** A guard is useful, and looks calm. One that was written for a change which nothing backs must not look like success. */
+/** A guard is blue, unless it was written for a change that no test backs. Then it is yellow, as a warning. */
 export function lookOfTest(test: AccountTest, isUnbacked: boolean): Look {
   if (isNotReplayed(test)) return BLANK;
-  if (test.backs === false) return HOLLOW;
+  if (backingOf(test) === 'refuted') return HOLLOW;
   return isUnbacked && test.change && test.verdict === 'guard'
     ? { ...LOOKS.guard, hue: 'yellow' }
     : LOOKS[resultOfTest(test)];

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { ACCOUNT_LOOKS, grantTitle, NEXT_ACTIONS, UNSAVED_NOTE } from '../../media/looks';
+import { lookOfAccount, grantTitle, NEXT_ACTIONS, UNSAVED_NOTE } from '../../media/looks';
 import { grantWarning } from '../../server/protocol/access';
 import type { CheckId, ProjectState } from '../../server/protocol/messages';
 import type { Server } from '../server';
@@ -29,7 +29,7 @@ export function accountRows(
 ): Row[] {
   if (!account) return [];
   const { state, text, base, next, checkId, tests } = account;
-  const look = ACCOUNT_LOOKS[state];
+  const look = lookOfAccount(account);
   const check = checkId === undefined ? undefined : { root, id: checkId };
   const headline: Row = {
     id: `${root} account`,

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { ACCOUNT_LOOKS } from '../../media/looks';
+import { lookOfAccount } from '../../media/looks';
 import type { ProjectState } from '../../server/protocol/messages';
 import type { Server } from '../server';
 import { accountRows } from './account-rows';
@@ -71,7 +71,7 @@ function projectRow(server: Server, project: ProjectState): Row {
   return {
     id: root,
     label: name,
-    description: account ? ACCOUNT_LOOKS[account.state].word : problem ? undefined : 'No checks yet',
+    description: account ? lookOfAccount(account).word : problem ? undefined : 'No checks yet',
     iconPath: new vscode.ThemeIcon(problem ? 'folder' : 'repo'),
     collapsibleState: Expanded,
     children: () =>

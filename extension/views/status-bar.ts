@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { ACCOUNT_LOOKS, UNSAVED_NOTE } from '../../media/looks';
+import { lookOfAccount, UNSAVED_NOTE } from '../../media/looks';
 import type { ProjectState } from '../../server/protocol/messages';
 import { isBusy, type Server } from '../server';
 import { showReplay } from './test-rows';
@@ -31,8 +31,8 @@ export function showStatusBar(server: Server): vscode.Disposable {
         'Run your tests in the terminal, and they are replayed.',
         SHOW_SIDEBAR,
       );
-    const { state, text, base, next, checkId } = account;
-    const { codicon, word } = ACCOUNT_LOOKS[state];
+    const { text, base, next, checkId } = account;
+    const { codicon, word } = lookOfAccount(account);
     show(
       checks.some(isBusy) ? 'loading~spin' : unsaved ? 'circle-large' : codicon,
       unsaved ? `${word} (unsaved edits)` : word,

@@ -2,7 +2,7 @@ import loading from '@vscode/codicons/src/icons/loading.svg';
 import type { AccountBrief } from '../../server/protocol/account';
 import type { CheckSummary } from '../../server/protocol/checks';
 import type { BaseChoice, ReplayReport } from '../../server/protocol/replay';
-import { ACCOUNT_LOOKS, checkLook, checkTitle, grantTitle, NEXT_ACTIONS, UNSAVED_NOTE } from '../looks';
+import { lookOfAccount, checkLook, checkTitle, grantTitle, NEXT_ACTIONS, UNSAVED_NOTE } from '../looks';
 import type { PanelCommand, PanelSubject } from '../messages';
 import { button, element, host, icon, type Child } from './dom';
 
@@ -11,7 +11,7 @@ const isBusy = ({ state }: CheckSummary): boolean => state === 'queued' || state
 const fact = (term: string, ...detail: Child[]): Child[] => [element('dt', term), element('dd', ...detail)];
 
 function accountTitle(account: AccountBrief, unsaved: boolean): Child[] {
-  const { svg, hue, headline } = ACCOUNT_LOOKS[account.state];
+  const { svg, hue, headline } = lookOfAccount(account);
   return [
     element(
       'h1',
@@ -52,7 +52,7 @@ export function header(
     : account &&
       fact(
         'The change now',
-        element('b', ACCOUNT_LOOKS[account.state].headline),
+        element('b', lookOfAccount(account).headline),
         element('span.aside', `at ${account.base.label}`),
       );
   const next = counted?.next && NEXT_ACTIONS[counted.next.kind];

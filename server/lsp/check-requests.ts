@@ -117,7 +117,7 @@ async function markdownOf({ service }: OpenProject, id?: string): Promise<string
   return assessmentMarkdown({ ...assessment, replay: service.report(assessment.account.checkId ?? '') });
 }
 
-/** For a check that the account rests on, what is said of the tests and the change is the account's. */
+/** A check that the account rests on is shown with the account's tests, hunks and findings, and not only its own. */
 async function shownReport({ service, present }: OpenProject, id: string): Promise<ShownReport | null> {
   const report = service.report(id);
   if (!report || !present) return report ?? null;

@@ -1,3 +1,4 @@
+import QuickLRU from 'quick-lru';
 import type { Run } from '../checks/service';
 import type { CommandEnd, CommandStart } from '../protocol/messages';
 import { shellNamed, toBash } from '../shell/dialects';
@@ -27,7 +28,7 @@ export function watchCommands(
   checkers: Checkers,
   refresh: () => void,
 ): void {
-  const running = new Map<number, Running>();
+  const running = new QuickLRU<number, Running>({ maxSize: MAX_RUNNING });
   const twins = new WeakSet<CommandStart>();
   const terminals = new Terminals();
   /** A command may set variables for the next, so the next one's environment is worked out after it is recorded. */
@@ -101,7 +102,6 @@ export function watchCommands(
       .then((found) => (twins.has(start) ? undefined : announce(start, found)))
       .catch(session.logFault);
     running.set(start.run, { start, since: performance.now(), ended, env, announced });
-    for (const run of [...running.keys()].slice(0, -MAX_RUNNING)) running.delete(run);
     await Promise.all([announced, warnOfInstalls(start, await env)]);
   });
 

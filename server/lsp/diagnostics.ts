@@ -27,7 +27,7 @@ export class Diagnostics {
     if (!always && JSON.stringify(findings) === JSON.stringify(this.findingsOf(finder, uri))) return;
     if (findings.length > 0) this.found[finder].set(uri, findings);
     else this.found[finder].delete(uri);
-    // An examination repeats what the syntax has already shown.
+    // The assessment of the saved code repeats what the live checks have found in the same text.
     const all = Object.values(this.found).flatMap((byUri) => byUri.get(uri) ?? []);
     const diagnostics = [
       ...new Map(all.map((one) => [[one.kind, one.line, one.column, one.name].join(), one])).values(),

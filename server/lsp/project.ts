@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
+import QuickLRU from 'quick-lru';
 import { surveyAgents } from '../agents/connect/survey';
 import { briefOf } from '../checks/sentences';
 import type { CodeState } from '../checks/code-state';
@@ -41,7 +42,7 @@ export class OpenProject {
   private switchedAt = 0;
   private withoutBarrier: ProjectState['withoutBarrier'];
   private earlier?: { version: string; account: Promise<PlacedAccount | undefined> };
-  private readonly texts = new Map<string, Promise<string>>();
+  private readonly texts = new QuickLRU<string, Promise<string>>({ maxSize: TEXTS_HELD });
   /** Why the last look, and the last attempt to record a run, failed. */
   private readonly faults: { look?: string; record?: string } = {};
   private readonly lookSoon: () => void;
@@ -163,7 +164,6 @@ export class OpenProject {
         () => '',
       );
     this.texts.set(key, text);
-    for (const old of [...this.texts.keys()].slice(0, -TEXTS_HELD)) this.texts.delete(old);
     return text;
   }
 }

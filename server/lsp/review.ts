@@ -6,6 +6,7 @@ import { readConfig } from '../project/config';
 import type { Finding } from '../protocol/findings';
 import { reviewFile } from '../questions';
 import { earlierText } from './earlier-text';
+import { lineMapper } from './lines';
 import type { OpenProject } from './project';
 import type { Projects } from './projects';
 import type { EditorSession } from './session';
@@ -16,7 +17,7 @@ import { pathOf, uriOf } from './uris';
 const EDITED_FILES = 30;
 const MAX_LENGTH = 1_000_000;
 
-/** Findings about the change: from its syntax as it is written, and from the account. */
+/** Findings about the change: from the syntax of the text in the editor, and from the assessment of the saved code. */
 export class Review {
   constructor(
     private readonly session: EditorSession,
@@ -28,10 +29,11 @@ export class Review {
       if (session.diagnostics.findingsOf('syntax', uri).length > 0)
         void session.work.track(this.checkOnDisk(uri));
     });
-    projects.onChange(() => void session.work.track(this.publishExamined()));
+    projects.onChange(() => void session.work.track(this.publishAssessed()));
   }
 
   private readonly checkDocument: DocumentCheck = async (document, signal, { cursor }) => {
+    await this.publishAssessed();
     // Half-written code is full of empty bodies.
     if (cursor) return;
     const findings = await this.syntaxFindings(pathOf(document.uri), document.getText());
@@ -76,16 +78,29 @@ export class Review {
     });
   }
 
-  private async publishExamined(): Promise<void> {
+  /** Follows a finding into a document with unsaved edits. Returns undefined if its line was edited or removed. */
+  private async lineNow(
+    project: OpenProject,
+    { file, line }: Finding,
+    uri: string,
+  ): Promise<number | undefined> {
+    const { documents, unsavedFiles } = this.session;
+    const document = documents.get(uri);
+    if (!document || !project.present || !unsavedFiles.has(pathOf(uri) ?? '')) return line;
+    return lineMapper(await project.textAt(project.present.snapshot, file), document.getText())(line);
+  }
+
+  private async publishAssessed(): Promise<void> {
     const { diagnostics } = this.session;
     const byUri = new Map(diagnostics.urisOf('execution').map((uri) => [uri, [] as Finding[]]));
     for (const project of await this.projects.all()) {
       for (const finding of project.present?.account.findings ?? []) {
         const uri = uriOf(path.join(project.shownRoot, finding.file));
-        // The gutter marks the whole hunk. An underline on each of its lines would drown the code.
-        const firstLine =
-          finding.endLine > finding.line ? { endLine: finding.line, endColumn: MAX_LENGTH } : {};
-        byUri.set(uri, [...(byUri.get(uri) ?? []), { ...finding, ...firstLine }]);
+        const line = await this.lineNow(project, finding, uri);
+        if (line === undefined) continue;
+        // The gutter marks the whole hunk. An underline on each of its lines would hide the code.
+        const endColumn = finding.endLine > finding.line ? MAX_LENGTH : finding.endColumn;
+        byUri.set(uri, [...(byUri.get(uri) ?? []), { ...finding, line, endLine: line, endColumn }]);
       }
     }
     for (const [uri, findings] of byUri) diagnostics.set('execution', uri, findings);

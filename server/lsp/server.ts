@@ -45,8 +45,8 @@ export function serve(connection: Connection): void {
   const checkers = new Checkers(session);
   const dependencies = new Dependencies(session, checkers, live);
   const projects = new Projects(session);
-  const review = new Review(session, projects, live);
   const compareWithDisk = watchUnsaved(session, live, () => projects.publish());
+  const review = new Review(session, projects, live);
   const folders = new Set<string>();
   let client: InitializeParams['capabilities'] = {};
   let opened: { uri: string }[] = [];

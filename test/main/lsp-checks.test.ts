@@ -186,6 +186,11 @@ test("copies a report with the change's dependency findings", async () => {
   expect(await window.newest()).toMatchObject(EVIDENCE);
   const report = await window.report();
   expect(report).toMatch(/joins three words[^]*left.{1,2}padder.{1,2}pro/);
+  expect(await window.account()).toMatchObject({
+    state: 'backed',
+    outcome: 'failed',
+    next: { kind: 'fix-findings' },
+  });
 });
 
 test('marks the change by what the tests say of it, and withdraws the warning when the code moves on', async () => {
@@ -198,6 +203,11 @@ test('marks the change by what the tests say of it, and withdraws the warning wh
     { state: 'unreached', lines: expect.arrayContaining([6]) },
   ]);
   expect(await window.findings(SOURCE)).toEqual([expect.stringMatching(/unreached-change/)]);
+
+  const [{ range }] = window.diagnostics(SOURCE)!;
+  await window.open(SOURCE, `// Unsaved.\n${fs.readFileSync(path.join(project.root, SOURCE), 'utf8')}`);
+  expect(await window.findings(SOURCE)).toEqual([`${range.start.line + 2}:unreached-change`]);
+  await window.close(SOURCE);
 
   project.write({ [SOURCE]: FIXED });
   await window.written(SOURCE);
