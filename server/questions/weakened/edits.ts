@@ -85,7 +85,8 @@ function isQuestion(node: Node): boolean {
   if (node.type === 'token_tree')
     return node.previous?.type === 'identifier' && !ASSERTS.test(node.previous.text);
   if (!isCall(node)) return false;
-  const callee = calleeOf(node);
+  // A module that is loaded in place stands for its own name: `require('node:assert').ok` reads as `assert.ok`.
+  const callee = calleeOf(node).replace(/^require\([^)]*?(\w+)(\.\w+)?['"`]\)/, '$1');
   return (
     !/^t\.|^(it|test|describe)\b/.test(callee) && !callee.split(/\W+/).some((word) => ASSERTS.test(word))
   );
