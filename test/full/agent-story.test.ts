@@ -15,7 +15,7 @@ test.each(Object.entries(DIALECTS))(
     expect(await agent.check()).toMatch(
       /also passes without the change.*"keeps a half"\.\nEvidence would be/,
     );
-    expect((await agent.stop()).hold).toMatch(/not backed.*"keeps a half".*passing guards are enough/s);
+    expect((await agent.stop()).hold).toMatch(/Not backed.*"keeps a half".*passing guards are enough/s);
 
     project.write(REAL_TEST);
     expect(await agent.check()).toContain(
