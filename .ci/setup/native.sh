@@ -11,9 +11,3 @@ if [ ${#native_missing[@]} -gt 0 ]; then
   [ -d "$native_home/bin" ] || micromamba create -q -y -p "$native_home" -c conda-forge "${native_missing[@]}"
   export PATH="$PATH:$native_home/bin"
 fi
-
-# Rust's coverage is read by the tools of the compiler's own LLVM release.
-llvm_release="$(rustc -vV | sed -n 's/^LLVM version: \([0-9]*\).*/\1/p')"
-llvm_home="${XDG_CACHE_HOME:-$HOME/.cache}/probative-ci/llvm-$llvm_release"
-[ -d "$llvm_home/bin" ] || micromamba create -q -y -p "$llvm_home" -c conda-forge "llvm-tools=$llvm_release"
-export PATH="$PATH:$llvm_home/bin"

@@ -25,8 +25,6 @@ export interface BuildRequest {
   sandbox: Sandbox;
   policy: OutputPolicy;
   setup: RunSetup;
-  /** An instrument may change what a build makes. */
-  needsOwnBuild: boolean;
   run(shown: string, run: ShellRun): Promise<ShellResult>;
   /** The watched files read so far. */
   read(): string[];
@@ -50,9 +48,9 @@ async function runSteps(request: BuildRequest): Promise<ShellResult | undefined>
 
 /** Gives the step that failed, or the watched files that a kept build once read. */
 export async function buildState(request: BuildRequest): Promise<{ failure?: ShellResult; read?: string[] }> {
-  const { replay, sandbox, policy, setup, needsOwnBuild } = request;
+  const { replay, sandbox, policy, setup } = request;
   // A step that the user named may do more than make files, such as reset a database.
-  if (needsOwnBuild || policy.builds.length === 0 || !policy.builds.every(({ isFound }) => isFound))
+  if (policy.builds.length === 0 || !policy.builds.every(({ isFound }) => isFound))
     return { failure: await runSteps(request) };
   // An incremental build passes over whatever the change has not renewed.
   const inputs = [policy.builds, [...policy.withheld], replay.change.production, replay.snapshot.head];

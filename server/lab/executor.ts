@@ -97,21 +97,18 @@ export class Executor implements Bench {
   }
 
   get key(): string {
-    const { plan, stage, borrowed, barrier } = this.replay;
+    const { plan, borrowed, barrier } = this.replay;
     const { withheld, builds } = this.policy;
     // Ignored output that nothing rebuilds is the same for every state, but not for every replay.
     const outputs = [...(builds.length > 0 ? [] : borrowed.outputs.keys())].map(
       (file) => withheld.has(file) || borrowed.loose.get(file)?.mtimeMs,
     );
-    const how = [
-      plan.source,
-      stage?.files,
-      builds,
-      [...withheld],
-      this.toolchain.runners.length,
-      barrier?.name,
-    ];
+    const how = [plan.source, builds, [...withheld], this.toolchain.runners.length, barrier?.name];
     return JSON.stringify([how, outputs, stampOfSurroundings(this.replay)]);
+  }
+
+  get stage(): Stage | undefined {
+    return this.replay.stage;
   }
 
   get acceptsGrants(): boolean {
@@ -187,11 +184,12 @@ export class Executor implements Bench {
     const { signal } = this.replay.request;
     this.warm = undefined;
     await this.sandbox.endWarmRunner();
-    const runnable = await this.checkOut(files);
+    const scratch = this.sandbox.freshScratch();
+    const runnable = await this.checkOut(options.instrument?.alter?.(files, scratch) ?? files);
     log('replay', () => this.describe(files, options));
 
     const startedAt = Date.now();
-    const running = this.setUp(runnable, options, this.sandbox.freshScratch()).then((setup) =>
+    const running = this.setUp(runnable, options, scratch).then((setup) =>
       this.execute(setup, options, (read) => this.buildAndRun(setup, options, read)),
     );
     const [result, wasStale] = await Promise.all([
@@ -242,7 +240,6 @@ export class Executor implements Bench {
     const limits = { lowPriority, signal, latestEnd: options.latestEnd };
     const { failure, read } = await buildState({
       ...{ replay, sandbox, policy, setup },
-      needsOwnBuild: options.instrument?.needsOwnBuild === true,
       run: (shown, run) => this.logged(shown, runShell({ ...run, ...limits })),
       read: readSoFar,
     });

@@ -5,6 +5,7 @@ import type { RunOptions } from './executor';
 import { stampOfFiles } from './inputs';
 import type { Observations } from './observations';
 import type { RunResult } from './results';
+import type { Stage } from './runners/runner';
 
 const SHORTEST_DEADLINE = 10_000;
 
@@ -17,6 +18,8 @@ export interface Bench {
   run(files: FileSet, options: RunOptions): Promise<RunResult>;
   /** A fingerprint of all that a run depends on besides its files and its selection of tests. */
   readonly key: string;
+  /** The test files to which a run keeps, unless it has a selection of its own. */
+  readonly stage?: Stage;
   /** Whether a grant would open an address that a run was refused. */
   readonly acceptsGrants: boolean;
   /** Whether this runner runs all its test files in one process. */
@@ -53,8 +56,8 @@ export class Lab implements Observer {
   }
 
   async observe(files: FileSet, { fresh, progress, ...options }: ObserveOptions = {}): Promise<RunResult> {
-    const { only, stage, watched, instrument, withoutFiles } = options;
-    const selection = [only?.map(({ key }) => key), stage?.files, watched, withoutFiles];
+    const { only, stage = this.bench.stage, watched, instrument, withoutFiles } = options;
+    const selection = [only?.map(({ key }) => key) ?? { files: stage?.files }, watched, withoutFiles];
     const key = shortHash(JSON.stringify([this.bench.key, stampOfFiles(files), selection]));
     // An instrument collects its own data from the run, which is not stored.
     const stored = fresh || instrument ? undefined : this.observations.recall(key);

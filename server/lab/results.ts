@@ -1,3 +1,4 @@
+import type { FileSet } from '../project/store';
 import type { LoadError, ReportedTest, RunSetup } from './runners/runner';
 
 export interface TestRun extends ReportedTest {
@@ -40,8 +41,8 @@ export interface RunResult {
 
 /** Instruments a run further, after the runners have. */
 export interface Instrument {
-  /** It may change what a compiler makes. */
-  needsOwnBuild?: boolean;
+  /** Returns the files to run in place of these. `scratch` is the run's folder for reports. */
+  alter?(files: FileSet, scratch: string): FileSet;
   /** Whether what it has collected came from the state that was to run. With this, a warm runner may carry it. */
   sawOwnCode?(): boolean;
   prepare(run: RunSetup): void | Promise<void>;
@@ -101,9 +102,6 @@ export function loadErrorFor(
     files?.includes(test.file) ?? (scope === '' || test.file === scope || test.file.startsWith(`${scope}/`));
   return run.loadErrors.filter(holds).sort((a, b) => b.scope.length - a.scope.length)[0];
 }
-
-export const hasFailures = ({ tests, loadErrors }: Pick<RunResult, 'tests' | 'loadErrors'>): boolean =>
-  loadErrors.length > 0 || [...tests.values()].some(({ outcome }) => outcome === 'failed');
 
 /** For the log. It names no test, since a name may hold a secret. */
 export function summaryOf({

@@ -44,8 +44,3 @@ export function backingOf({ verdict, backs }: { verdict?: Verdict; backs?: boole
   if (backs === undefined) return 'not-examined';
   return backs ? 'proved' : 'refuted';
 }
-
-/** The test fails without the change, and was not found to ignore what the change does. */
-export function testBacksChange({ verdict, backs }: { verdict?: Verdict; backs?: boolean }): boolean {
-  return verdict !== undefined && backsChange(verdict) && backs !== false;
-}

@@ -1,10 +1,10 @@
 // Whether a test that fails without the change depends on what the changed code does.
 import type { Hunk } from '../change/hunks/hunks';
 import { outermostFunction } from '../change/hunks/role';
+import { givesValue } from '../change/hunks/stubs';
 import { isInert } from '../change/hunks/wiring';
 import { shownName, type NamedFunction } from '../change/source/functions';
 import { isDeclaration, isName } from '../change/source/names';
-import { isBlock, returnsIn } from '../change/source/statements';
 import { isTestFile } from '../change/split';
 import { emptied, throwing, undoing, withWrongResults, type Variant } from '../change/variants';
 import type { TestRun } from '../lab/results';
@@ -27,10 +27,6 @@ const MOST_FILES_USING_A_CONSTANT = 20;
 const PROGRESS = 'Trying the tests with wrong versions of the change';
 
 const functionsOf = (hunks: Hunk[]): NamedFunction[] => [...new Set(hunks.flatMap(({ fn }) => fn ?? []))];
-const givesValue = ({ node, body }: NamedFunction): boolean =>
-  !isBlock(body) ||
-  node.child('return_type') !== undefined ||
-  returnsIn(node).some(({ named }) => named.length > 0);
 
 /** A test backs nothing only when a run shows it passing without the new behaviour. In doubt its verdict stands. */
 export class BackingJudge {

@@ -1,14 +1,14 @@
+import { anchorOf, joinRanges, type Anchor } from '../change/hunks/anchors';
+import { rowsOf } from '../change/hunks/rows';
+import { inlineTestsIn } from '../change/source/functions';
+import { Budget } from '../lab/budget';
 import { UserError } from '../platform/errors';
 import type { ReplayReport, TestVerdict } from '../protocol/replay';
 import type { ClaimAnswer, LineRange } from '../protocol/review';
 import { counted } from '../protocol/wording';
 import type { ReviewContext } from './context';
-import { Budget } from '../lab/budget';
 import { measureCoverage } from './coverage';
 import { testsCovering } from './coverage/of-hunk';
-import { anchorOf, joinRanges } from '../change/hunks/anchors';
-import { rowsOf } from '../change/hunks/rows';
-import { inlineTestsIn } from '../change/source/functions';
 
 const LISTED = 10;
 
@@ -111,26 +111,33 @@ export async function judgeLines(
     (test) => test.outcome === 'passed' && named.some(({ key }) => key === replay.redact(test.key)),
   );
   if (tests.length === 0) return answer('undecided', `"${name}" does not pass. ${named[0]?.reason ?? ''}`);
-  const coverage = await measureCoverage(replay, new Budget(replay.lab, Infinity), files, { only: tests });
-  const unmeasured = files.find((file) => !coverage?.regions.has(file));
-  if (!coverage || unmeasured || coverage.untraced.length > 0)
-    return answer('undecided', `Line coverage could not be had for ${unmeasured ?? 'that test'}.`);
-
-  const lines: CodeLine[] = [];
+  const anchors = new Map<Anchor, string>();
   for (const file of files) {
     const source = await replay.parser.parse(file, await change.candidate.read(file));
-    for (const anchor of rowsOf(source, source ? inlineTestsIn(source) : []).flatMap((row) =>
-      anchorOf(row),
-    )) {
-      const coveredBy = testsCovering(file, anchor, coverage);
-      const isClaimed = claimed.some(
-        (each) => each.file === file && each.line <= anchor.endLine && anchor.line <= each.endLine,
-      );
-      // Nobody is expected to name a signature, or what runs as the file loads.
-      const isBackground = anchor.isTopLevel || anchor.evidence.every(({ line }) => line > anchor.endLine);
-      if (coveredBy && (isClaimed || !isBackground))
-        lines.push({ file, ...anchor, isClaimed, isRun: coveredBy.length > 0 });
-    }
+    if (!source) return answer('undecided', `Line coverage could not be had for ${file}.`);
+    for (const anchor of rowsOf(source, inlineTestsIn(source)).flatMap((row) => anchorOf(row)))
+      anchors.set(anchor, file);
+  }
+  const coverage = await measureCoverage(
+    replay,
+    new Budget(replay.lab, Infinity),
+    [...anchors.keys()],
+    tests,
+  );
+  if (!coverage?.reached.size || coverage.untraced.length > 0)
+    return answer('undecided', 'Line coverage could not be had for that test.');
+
+  const lines: CodeLine[] = [];
+  for (const [anchor, file] of anchors) {
+    const coveredBy = testsCovering(anchor, coverage);
+    const isClaimed = claimed.some(
+      (each) => each.file === file && each.line <= anchor.endLine && anchor.line <= each.endLine,
+    );
+    // Nobody is expected to name a signature, or what runs as the file loads.
+    const isBackground =
+      anchor.isTopLevel || anchor.statements.every(({ span }) => span.line > anchor.endLine);
+    if (coveredBy && (isClaimed || !isBackground))
+      lines.push({ file, ...anchor, isClaimed, isRun: coveredBy.length > 0 });
   }
   const [stated, run] = [lines.filter(({ isClaimed }) => isClaimed), lines.filter(({ isRun }) => isRun)];
   if (stated.length === 0) return answer('refuted', 'None of those lines holds code that runs.');

@@ -1,47 +1,35 @@
 import type { Hunk } from '../change/hunks/hunks';
 import { repeatsOf } from '../change/hunks/repeats';
-import { SLOW_RUN } from '../lab/order';
-import { nameOf, type TestRun } from '../lab/results';
-import type { Span } from '../protocol/findings';
-import type { ReplayReport } from '../protocol/replay';
-import type { Examination, ExaminedHunk } from '../protocol/review';
-import { backsChange } from '../protocol/verdicts';
-import { counted } from '../protocol/wording';
-import { BackingJudge, type Backing } from './backing';
 import type { Budget } from '../lab/budget';
+import { SLOW_RUN } from '../lab/order';
+import type { TestRun } from '../lab/results';
+import type { ReplayReport } from '../protocol/replay';
+import type { Examination } from '../protocol/review';
+import { BackingJudge, type Backing } from './backing';
 import type { ReviewContext } from './context';
 import { measureCoverage } from './coverage';
 import { coverageOfHunk, type HunkCoverage } from './coverage/of-hunk';
 import type { Coverage } from './coverage/tool';
+import { describeHunk } from './describe-hunk';
 import { Experiments, type UndoResult } from './experiments';
 
 /** Up to this many guards are run one by one, where coverage can't tell test from test. */
 const GUARDS_RUN_APART = 4;
-/** Each hunk takes a run, so with more than these a shorter check counts as slow. */
-const FEW_HUNKS = 3;
 
-function unreachedReason({ kind, name }: Hunk, reach: HunkCoverage | undefined): string {
-  const deeds: Partial<Record<Hunk['kind'], string>> = {
-    'new-function': `calls ${name}`,
-    removal: 'gets to where this code was removed',
-  };
-  const untraced = reach?.untraced.length;
-  const caveat = untraced ? `, though ${counted(untraced, 'test')} could not be traced` : '';
-  return `No test of the check ${deeds[kind] ?? 'runs these changed lines'}${caveat}.`;
-}
+const failingIn = (outcome: UndoResult | undefined): TestRun[] =>
+  outcome && 'failing' in outcome ? outcome.failing : [];
 
-/** Finds what the tests of a passing check say about each hunk. */
+/**
+ * Finds what the tests of a passing check say about each hunk. The tests that fail on the base are the likeliest to
+ * notice a hunk, so they go first. Whatever they leave open is tried together, since mostly no test notices any of it.
+ */
 export class HunkExaminer {
   /** By the keys of the report's tests. Filled by `examine`. */
   readonly backing = new Map<string, Backing>();
-  /** Only the nearest tests were traced, so others may reach a hunk too. */
-  isTracedInPart = true;
   private readonly subjects: Hunk[];
   private readonly experiments: Experiments;
   private readonly reach = new Map<Hunk, HunkCoverage | undefined>();
   private readonly outcomes = new Map<Hunk, UndoResult>();
-  private traced = new Set<TestRun>();
-  private readonly settledNearby = new Set<Hunk>();
 
   constructor(
     private readonly replay: ReviewContext,
@@ -54,218 +42,154 @@ export class HunkExaminer {
   }
 
   async examine(known?: Coverage): Promise<Omit<Examination, 'budget'>> {
-    await this.tryNearestTests(known);
-    const isSettled = (hunk: Hunk): boolean => this.backers(hunk).length > 0;
-    const isAllRun = this.subjects.every((hunk) => !this.reach.get(hunk)?.unreached.length);
-    if (known || this.settledNearby.size === 0 || !isAllRun || !this.subjects.every(isSettled))
-      await this.tryAllTests(known);
+    const coverage = known ?? (await this.measure());
+    for (const hunk of this.subjects) this.reach.set(hunk, coverage && coverageOfHunk(hunk, coverage));
+    const isGuardsOnly = this.report.verdict === 'guard';
+    // Tests that pass without the whole change need no run to show that they need no part of it.
+    if (isGuardsOnly) this.noteUnnoticed(this.subjects);
+    else await this.tryOpenHunks(await this.tryProvenTests());
+
     const judge = new BackingJudge(this.replay, this.hunks, this.experiments, {
-      notices: (test, hunk) => this.failingWithout(hunk)?.includes(test) ?? false,
+      notices: (test, hunk) => failingIn(this.outcomes.get(hunk)).includes(test),
       isSeenToRun: ({ key }, hunk) =>
         this.reach.get(hunk)?.tests?.has(key) ?? this.reach.get(hunk)?.isRun ?? false,
       isUnreached: this.isUnreached,
     });
     for (const [test, backing] of await judge.judge())
       this.backing.set(this.replay.redact(test.key), backing);
-    const refuted = [...this.settledNearby].filter((hunk) => !isSettled(hunk));
-    for (const hunk of refuted) this.outcomes.delete(hunk);
-    if (refuted.length > 0) await this.tryAllTests(known);
+    // Where the tests that noticed a hunk turn out to back nothing, one of the others still may.
+    for (const hunk of this.subjects) {
+      if (failingIn(this.outcomes.get(hunk)).length === 0 || this.backers(hunk).length > 0) continue;
+      const others = this.testsFor([hunk]).filter((test) => !this.experiments.isProven(test));
+      const outcome =
+        others.length > 0 ? await this.experiments.check(hunk, others, this.progress(hunk)) : undefined;
+      if (outcome && failingIn(outcome).length > 0) this.outcomes.set(hunk, outcome);
+    }
+
     const newCodeUnnoticed =
       this.report.verdict === 'new-api' &&
       this.report.tests.every(
         ({ key, verdict }) => verdict !== 'new-api' || this.backing.get(key)?.backs === false,
       );
-    return { hunks: this.subjects.map((hunk) => this.describe(hunk)), newCodeUnnoticed };
-  }
-
-  /** Of a slow check, the files that hold evidence. A hunk that one of their tests needs takes no other test. */
-  private async tryNearestTests(known: Coverage | undefined): Promise<void> {
-    const { experiments, replay } = this;
-    const proven = experiments.tests.filter((test) =>
-      backsChange(experiments.verdictOf(test)?.verdict ?? 'guard'),
+    const hunks = this.subjects.map((hunk) =>
+      describeHunk(hunk, this.replay.redact, {
+        ...{ reach: this.reach.get(hunk), outcome: this.outcomes.get(hunk) },
+        ...{ backers: this.backers(hunk), isGuardsOnly },
+      }),
     );
-    const files = new Set(proven.map(({ file }) => file));
-    const nearest = experiments.tests.filter(({ file }) => files.has(file));
-    const isWorthIt = nearest.length > 0 && 2 * nearest.length <= experiments.tests.length;
-    const weight = Math.max(1, this.subjects.length / FEW_HUNKS);
-    if (!isWorthIt || weight * replay.control.duration < SLOW_RUN) return;
-    this.trace(known ?? (await this.measure(nearest)));
-    const nearestFor = (hunks: Hunk[]): TestRun[] =>
-      this.testsFor(hunks).filter(({ file }) => files.has(file));
-    for (const [hunk, progress] of this.toUndo()) {
-      const outcome = nearestFor([hunk]).length > 0 ? await this.undo(hunk, nearestFor, progress) : undefined;
-      if (!outcome || ('failing' in outcome && outcome.failing.length === 0)) continue;
-      this.outcomes.set(hunk, outcome);
-      if ('failing' in outcome) this.settledNearby.add(hunk);
-    }
+    return { hunks, newCodeUnnoticed };
   }
 
-  private async tryAllTests(known: Coverage | undefined): Promise<void> {
-    if (this.isTracedInPart) {
-      this.isTracedInPart = false;
-      this.trace(known ?? (await this.measure()));
-      await this.confirmUnreached();
+  /** Returns the hunks that none of the tests which fail on the base has noticed. */
+  private async tryProvenTests(): Promise<Hunk[]> {
+    // New code decides whether the check fails, and data files matter least.
+    const rank = ({ kind, edits }: Hunk): number => (kind === 'new-function' ? 0 : edits ? 1 : 2);
+    const open: Hunk[] = [];
+    for (const hunk of this.subjects.toSorted((a, b) => rank(a) - rank(b))) {
+      const tests = this.testsFor([hunk]).filter(this.experiments.isProven);
+      const outcome = tests.length > 0 ? await this.tryHunk(hunk, tests) : undefined;
+      if (outcome && ('unknown' in outcome || outcome.failing.length > 0 || outcome.isMerelyNeeded))
+        this.outcomes.set(hunk, outcome);
+      if (!outcome || ('failing' in outcome && outcome.failing.length === 0)) open.push(hunk);
     }
-    for (const [hunk, progress] of this.toUndo()) {
-      // Tests that pass without the whole change need no run to show that they need no part of it.
-      const outcome = this.isGuardsOnly
-        ? { undone: [hunk], failing: [] }
-        : await this.undo(hunk, (hunks) => this.testsFor(hunks), progress);
-      this.outcomes.set(hunk, outcome);
+    return open;
+  }
+
+  /**
+   * Coverage misses a test that takes a cached result, and code that acts without running. So the run without all the
+   * open hunks takes every test, unless the check is slow.
+   */
+  private async tryOpenHunks(open: Hunk[]): Promise<void> {
+    const { experiments } = this;
+    const testsOf = (hunks: Hunk[]): TestRun[] =>
+      this.testsFor(hunks).filter((test) => !experiments.isProven(test));
+    const together = open.filter((hunk) => !this.outcomes.has(hunk));
+    const tests = this.replay.control.duration < SLOW_RUN ? experiments.tests : testsOf(together);
+    const joint =
+      together.length > 0 && tests.length > 0
+        ? await experiments.without(
+            together,
+            tests,
+            'Trying the tests without the parts that none has noticed',
+          )
+        : { undone: [], failing: [] };
+    const isNoticed = 'unknown' in joint || joint.failing.length > 0;
+    if (!isNoticed) this.noteUnnoticed(together);
+
+    for (const hunk of open.filter((each) => isNoticed || !together.includes(each))) {
+      const own = [...new Set([...testsOf([hunk]), ...failingIn(joint)])];
+      const outcome = own.length > 0 ? await this.tryHunk(hunk, own) : undefined;
+      if (this.isUnreached(hunk)) {
+        // A hunk that had to go along may be the one that was noticed.
+        const isAlone =
+          outcome &&
+          'undone' in outcome &&
+          outcome.undone.every((each) => each.isWiring || !this.reach.get(each)?.isRun);
+        if (!isAlone || outcome.failing.length === 0) continue;
+        this.reach.delete(hunk);
+      }
+      if (outcome && (failingIn(outcome).length > 0 || !this.outcomes.has(hunk)))
+        this.outcomes.set(hunk, outcome);
+      else if (!this.outcomes.has(hunk)) this.noteUnnoticed([hunk]);
     }
   }
 
   /** A repeated edit is first undone everywhere. If no test notices, that one run answers for each place. */
-  private async undo(
-    hunk: Hunk,
-    testsFor: (hunks: Hunk[]) => TestRun[],
-    progress: string,
-  ): Promise<UndoResult> {
+  private async tryHunk(hunk: Hunk, tests: TestRun[]): Promise<UndoResult> {
     const repeats = repeatsOf(hunk, this.subjects).filter((each) => !this.isUnreached(each));
-    const together = await this.experiments.without(repeats, testsFor(repeats), progress);
-    if (repeats.length === 1) return together;
-    return 'failing' in together && together.failing.length === 0
+    const everywhere =
+      repeats.length > 1 ? await this.experiments.without(repeats, tests, this.progress(hunk)) : undefined;
+    return everywhere && 'failing' in everywhere && everywhere.failing.length === 0
       ? { undone: [hunk], failing: [] }
-      : this.experiments.without([hunk], testsFor([hunk]), progress);
+      : this.experiments.check(hunk, tests, this.progress(hunk));
   }
 
-  private trace(coverage: Coverage | undefined): void {
-    this.traced = new Set(coverage?.tests);
-    for (const hunk of this.subjects) this.reach.set(hunk, coverage && coverageOfHunk(hunk, coverage));
+  private noteUnnoticed(hunks: Hunk[]): void {
+    for (const hunk of hunks)
+      if (!this.isUnreached(hunk)) this.outcomes.set(hunk, { undone: [hunk], failing: [] });
   }
 
-  /** The hunks still to try, each with its line of progress. */
-  private toUndo(): [Hunk, string][] {
-    // New code decides whether the check fails, and data files matter least.
-    const rank = ({ kind, edits }: Hunk): number => (kind === 'new-function' ? 0 : edits ? 1 : 2);
-    const open = this.subjects.filter((hunk) => !this.isUnreached(hunk) && !this.outcomes.has(hunk));
-    return open
-      .sort((a, b) => rank(a) - rank(b))
-      .map((hunk, at) => [hunk, `Trying the tests without part ${at + 1} of ${open.length} of the change`]);
+  private progress(hunk: Hunk): string {
+    return `Trying the tests without part ${this.subjects.indexOf(hunk) + 1} of ${this.subjects.length} of the change`;
   }
 
-  /** The tests that fail without the hunk, less those shown to back nothing. */
+  /** The tests that notice the hunk, less those shown to back nothing. */
   private backers(hunk: Hunk): TestRun[] {
-    const failing = this.failingWithout(hunk) ?? [];
-    return failing.filter(({ key }) => this.backing.get(this.replay.redact(key))?.backs !== false);
-  }
-
-  private get isGuardsOnly(): boolean {
-    return this.report.verdict === 'guard';
+    return failingIn(this.outcomes.get(hunk)).filter(
+      ({ key }) => this.backing.get(this.replay.redact(key))?.backs !== false,
+    );
   }
 
   private measure(only?: TestRun[]): Promise<Coverage | undefined> {
-    const spans = new Map<string, Span[]>();
-    for (const { file, anchors } of this.subjects.filter(({ anchors }) => anchors.length > 0))
-      spans.set(file, [...(spans.get(file) ?? []), ...anchors.flatMap(({ evidence }) => evidence)]);
-    return measureCoverage(this.replay, this.budget, [...spans.keys()], { only, spans });
+    const anchors = this.subjects.flatMap((hunk) => hunk.anchors);
+    return measureCoverage(this.replay, this.budget, anchors, only);
   }
 
   private isUnreached = (hunk: Hunk): boolean => this.reach.get(hunk)?.isRun === false;
 
+  /** The tests that may run one of these hunks. */
   private testsFor(hunks: Hunk[]): TestRun[] {
-    const reaching = hunks.map((hunk) => this.reach.get(hunk)?.tests);
-    const untraced = hunks.flatMap((hunk) => this.reach.get(hunk)?.untraced ?? []);
-    const { tests } = this.experiments;
-    return reaching.includes(undefined)
-      ? tests
-      : tests.filter((test) => untraced.includes(test) || reaching.some((keys) => keys?.has(test.key)));
-  }
-
-  /** Coverage misses code that runs elsewhere or acts without running. One run without all that it missed shows that. */
-  private async confirmUnreached(): Promise<void> {
-    const unreached = this.subjects.filter(this.isUnreached);
-    if (unreached.length === 0 || this.isGuardsOnly) return;
-    const outcome = await this.experiments.without(
-      unreached,
-      this.experiments.tests,
-      'Trying the tests without the code that they never run',
+    const reaches = hunks.map((hunk) => this.reach.get(hunk));
+    return this.experiments.tests.filter((test) =>
+      reaches.some((reach) => !reach?.tests || reach.tests.has(test.key) || reach.untraced.includes(test)),
     );
-    const isNoticed = 'failing' in outcome && outcome.failing.length > 0;
-    // A hunk that had to go along may be the one that was noticed, so each is tried alone before coverage is doubted.
-    for (const hunk of isNoticed ? unreached : []) {
-      const own = await this.experiments.without(
-        [hunk],
-        this.experiments.tests,
-        'Trying the tests without a part that they never run',
-      );
-      const isAlone =
-        'failing' in own &&
-        own.undone.every((each) => each.isWiring || this.isUnreached(each) || !this.reach.get(each));
-      if ('unknown' in own || (isAlone && own.failing.length > 0)) this.reach.delete(hunk);
-    }
-  }
-
-  private failingWithout(hunk: Hunk): TestRun[] | undefined {
-    const outcome = this.outcomes.get(hunk);
-    return this.isUnreached(hunk) ? [] : outcome && 'failing' in outcome ? outcome.failing : undefined;
-  }
-
-  private describe(hunk: Hunk): ExaminedHunk {
-    const { file, kind, name, line, endLine } = hunk;
-    const redact = (text: string): string => this.replay.redact(text);
-    const [reach, outcome] = [this.reach.get(hunk), this.outcomes.get(hunk)];
-    const noticing = this.failingWithout(hunk) ?? [];
-    const failing = this.backers(hunk);
-    const facts = {
-      file,
-      kind,
-      name,
-      line,
-      endLine,
-      backedBy: failing.map(({ key }) => redact(key)),
-      reachedBy: reach?.tests && [...reach.tests].map(redact),
-      unreached: reach?.unreached ?? [],
-    };
-    if (!outcome) return { ...facts, state: 'unreached', reason: unreachedReason(hunk, reach) };
-    if ('unknown' in outcome) return { ...facts, state: 'unexamined', reason: outcome.unknown };
-
-    const others = outcome.undone.filter(
-      (each) => each !== hunk && !each.isWiring && kind !== 'new-function',
-    ).length;
-    const along = others > 0 ? `, along with ${counted(others, 'hunk')} that it needs` : '';
-    const when = this.isGuardsOnly
-      ? 'without the change'
-      : kind === 'new-function'
-        ? `when the body of ${name} is emptied`
-        : `when this is undone${along}`;
-    if (failing[0]) {
-      const more = failing.length > 1 ? ` and ${counted(failing.length - 1, 'more test')} fail` : ' fails';
-      return { ...facts, state: 'backed', reason: `"${redact(nameOf(failing[0]))}"${more} ${when}.` };
-    }
-    if (noticing.length > 0)
-      return {
-        ...facts,
-        state: 'unproven',
-        reason: 'The tests need this to be there, but pass whatever it does.',
-      };
-    const reason = reach
-      ? `The tests run this, but none fails ${when}.`
-      : `No test fails ${when}. Whether any runs it is not known.`;
-    return { ...facts, state: 'unproven', reason, reachUnknown: reach ? undefined : true };
   }
 
   /** For each guard of which it is known, whether it runs the change. Asked after `examine`. */
   async guardsReaching(): Promise<Map<string, boolean>> {
-    const guards = this.experiments.tests.filter(
-      (test) =>
-        this.experiments.verdictOf(test)?.verdict === 'guard' &&
-        (!this.isTracedInPart || this.traced.has(test)),
-    );
+    const { experiments, subjects } = this;
+    const guards = experiments.tests.filter((test) => experiments.verdictOf(test)?.verdict === 'guard');
+    const known = subjects.map((hunk) => this.reach.get(hunk));
+    const isBlurred =
+      experiments.tests.length > 1 && known.some((reach) => reach?.isRun && !reach.tests && !reach.atLoad);
     const answers = new Map<string, boolean>();
-    for (const guard of guards) {
-      let reaches = this.subjects.map((hunk) => this.reach.get(hunk));
-      const isBlurred =
-        reaches.some((reach) => reach?.isRun && !reach.tests && !reach.atLoad) &&
-        this.experiments.tests.length > 1;
-      if (isBlurred) {
-        const own = guards.length <= GUARDS_RUN_APART ? await this.measure([guard]) : undefined;
-        reaches = this.subjects.map((hunk) => own && coverageOfHunk(hunk, own));
-      }
-      const each = reaches.map((reach) =>
-        !reach || reach.atLoad || reach.untraced.includes(guard)
-          ? undefined
-          : (reach.tests?.has(guard.key) ?? reach.isRun),
+    for (const guard of isBlurred && guards.length > GUARDS_RUN_APART ? [] : guards) {
+      const own = isBlurred ? await this.measure([guard]) : undefined;
+      const each = (isBlurred ? subjects.map((hunk) => own && coverageOfHunk(hunk, own)) : known).map(
+        (reach) =>
+          !reach || reach.atLoad || reach.untraced.includes(guard)
+            ? undefined
+            : (reach.tests?.has(guard.key) ?? reach.isRun),
       );
       const key = this.replay.redact(guard.key);
       if (each.includes(true)) answers.set(key, true);

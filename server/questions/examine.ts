@@ -3,7 +3,7 @@ import { Budget } from '../lab/budget';
 import { log } from '../platform/log';
 import type { Finding } from '../protocol/findings';
 import type { ReplayReport } from '../protocol/replay';
-import type { Examination } from '../protocol/review';
+import type { Examination, ExaminedHunk } from '../protocol/review';
 import { redactStrings } from '../shell/secrets';
 import type { ReviewContext } from './context';
 import type { Coverage } from './coverage/tool';
@@ -57,7 +57,7 @@ function withGuardReasons(
 ): Pick<ReplayReport, 'tests' | 'reason'> {
   const tests = report.tests.map((test) => {
     const isReaching = reaches.get(test.key);
-    if (isReaching === undefined) return test;
+    if (isReaching === undefined || !test.base) return test;
     return {
       ...test,
       reason: `${test.reason} It ${isReaching ? 'reaches the change, runs it and notices nothing' : 'never reaches the change'}.`,
@@ -75,8 +75,6 @@ function withGuardReasons(
 export interface ExaminedChange {
   report: ReplayReport;
   hunks: Hunk[];
-  /** Only the nearest tests were traced, so others may reach a hunk too. */
-  isTracedInPart: boolean;
 }
 
 /** Goes on from a verdict to what the tests say about each part of the change. */
@@ -137,25 +135,45 @@ export async function examineChange(
       ...examined,
       ...redactStrings({ findings: examined.findings, examination: examined.examination }, replay.redact),
     },
-    isTracedInPart: examiner?.isTracedInPart ?? false,
   };
 }
 
 /** Adds what the search for witnesses and surviving mutants finds. */
 export async function searchAfter(
-  { report, hunks, isTracedInPart }: ExaminedChange,
+  { report, hunks }: ExaminedChange,
   replay: ReviewContext,
   options: ExamineOptions,
 ): Promise<ReplayReport> {
   const isAsked = options.search === 'asked';
   const { findings, summary: search } = await searchChange(report, replay, hunks, {
     isAsked,
-    isTracedInPart,
   });
   return {
     ...report,
     findings: [...report.findings, ...redactStrings(findings, replay.redact)],
     examination: report.examination && { ...report.examination, search },
     timing: { total: report.timing.total + search.spent, tests: Math.round(replay.executor.timeInTests) },
+  };
+}
+
+const isChecked = ({ state, unreached }: ExaminedHunk): boolean =>
+  state === 'backed' && unreached.length === 0;
+
+/** Whether a test backs the change, and no other test could add to what is known of any hunk. */
+export const isAllChecked = ({ tests, examination }: ReplayReport): boolean =>
+  tests.some(({ backs }) => backs) && examination?.hunks.every(isChecked) === true;
+
+/** The report of some of the tests, without what only all of them can show: that no test runs or checks a hunk. */
+export function withOpenHunksPending(report: ReplayReport): ReplayReport {
+  const reason = 'Only the test files nearest the change have run so far.';
+  const hunks = (report.examination?.hunks ?? []).map((hunk): ExaminedHunk => ({
+    ...hunk,
+    unreached: [],
+    ...(hunk.state !== 'backed' && { state: 'unexamined', reason }),
+  }));
+  return {
+    ...report,
+    findings: report.findings.filter(({ kind }) => kind !== 'unreached-change' && kind !== 'unproven-change'),
+    examination: report.examination && { ...report.examination, hunks },
   };
 }

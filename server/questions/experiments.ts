@@ -1,6 +1,7 @@
-import type { Hunk } from '../change/hunks/hunks';
 import { groupsFor } from '../change/hunks/groups';
-import { filesOf, undoing, type Variant } from '../change/variants';
+import type { Hunk } from '../change/hunks/hunks';
+import { givesValue } from '../change/hunks/stubs';
+import { filesOf, undoing, type Variant, withWrongResults } from '../change/variants';
 import type { Budget } from '../lab/budget';
 import { hasFailed, observe } from '../lab/observe';
 import { headline, type TestRun } from '../lab/results';
@@ -15,7 +16,16 @@ const BROKEN_CODE =
 const BROKEN = 'the altered code does not compile or load';
 
 /** The tests that fail without some hunks, or why that is not known. */
-export type UndoResult = { failing: TestRun[]; undone: Hunk[] } | { unknown: string };
+export type UndoResult =
+  | {
+      failing: TestRun[];
+      undone: Hunk[];
+      /** The tests failed when a new function gave a wrong result of the right type. */
+      isWrongResult?: boolean;
+      /** Tests fail when a new function does nothing, but pass with a wrong result. */
+      isMerelyNeeded?: boolean;
+    }
+  | { unknown: string };
 
 /** Runs the check's passing tests on the candidate without parts of the change. */
 export class Experiments {
@@ -41,6 +51,25 @@ export class Experiments {
 
   verdictOf(test: TestRun): TestVerdict | undefined {
     return this.verdicts.get(this.replay.redact(test.key));
+  }
+
+  /** Whether the test has been confirmed to fail on the base. */
+  isProven = (test: TestRun): boolean => backsChange(this.verdictOf(test)?.verdict ?? 'guard');
+
+  /** Finds the tests that notice when one hunk is wrong. An edit is undone, and a new function gives wrong results. */
+  async check(hunk: Hunk, tests: TestRun[], progress: string): Promise<UndoResult> {
+    const fn = hunk.kind === 'new-function' && hunk.fn && givesValue(hunk.fn) ? hunk.fn : undefined;
+    const wrong = fn && (await this.run([hunk], tests, progress, withWrongResults([fn], 0)));
+    if (wrong && 'failing' in wrong && wrong.failing.length > 0) return { ...wrong, isWrongResult: true };
+    const outcome = await this.without([hunk], tests, progress);
+    if (!fn || !wrong || 'unknown' in wrong || 'unknown' in outcome) return outcome;
+    // A test that only asks for some result, as one of "not None" does, passes with one of the other wrong versions.
+    let { failing } = outcome;
+    for (let at = 1; at < fn.node.source.rules.wrongVersions(fn).length && failing.length > 0; at += 1) {
+      const passing = await this.passingWith(withWrongResults([fn], at), failing, progress);
+      failing = failing.filter((test) => !passing?.includes(test));
+    }
+    return { ...outcome, failing, isMerelyNeeded: outcome.failing.length > 0 && failing.length === 0 };
   }
 
   /** Hunks that only compile together are taken back together. */
@@ -72,12 +101,17 @@ export class Experiments {
   }
 
   /** Returns undefined if the code does not compile without these hunks. */
-  private async run(undone: Hunk[], tests: TestRun[], progress: string): Promise<UndoResult | undefined> {
+  private async run(
+    undone: Hunk[],
+    tests: TestRun[],
+    progress: string,
+    variant = undoing(undone),
+  ): Promise<UndoResult | undefined> {
     const { change } = this.replay;
     const results = await this.budget.contrast(progress, {
-      ...{ tests, there: await filesOf(undoing(undone), change), here: change.candidate.files },
+      ...{ tests, there: await filesOf(variant, change), here: change.candidate.files },
       options: { only: tests.length < this.tests.length ? tests : undefined, mayBeWarm: true },
-      isSteady: (test) => backsChange(this.verdictOf(test)?.verdict ?? 'guard'),
+      isSteady: this.isProven,
       explain: (test, result) =>
         hasFailed(result) && !this.isBroken(test, result)
           ? { kind: 'fails', ...result }
@@ -93,7 +127,7 @@ export class Experiments {
     if (open.some((result) => result.kind === 'unfair' && result.why === BROKEN)) return undefined;
     // A test that failed in a selection may only have missed the tests that were left out.
     return tests.length < this.tests.length
-      ? this.run(undone, this.tests, 'Trying it with all the tests')
+      ? this.run(undone, this.tests, 'Trying it with all the tests', variant)
       : { unknown: 'Without it, some tests gave no steady result.' };
   }
 

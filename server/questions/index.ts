@@ -3,10 +3,16 @@ import { stagesOf } from '../lab/order';
 import { prepareReplay, type ReplayRequest } from '../lab/prepare';
 import { trimObjects } from '../project/retention';
 import type { ReplayReport } from '../protocol/replay';
-import { backsChange, testBacksChange } from '../protocol/verdicts';
+import { backsChange } from '../protocol/verdicts';
 import { contextOf, type ReviewContext } from './context';
 import { ControlCoverage } from './coverage/of-control';
-import { examineChange, searchAfter, type ExamineOptions } from './examine';
+import {
+  examineChange,
+  isAllChecked,
+  searchAfter,
+  withOpenHunksPending,
+  type ExamineOptions,
+} from './examine';
 import type { ReviewLanguage } from './language';
 import { Trials } from './verdict';
 import { withoutOldFailures } from './verdict/old-failures';
@@ -39,18 +45,24 @@ export async function* investigate(
   try {
     const obstacle = trials.obstacle();
     if (obstacle) return yield obstacle;
-    for (const stage of [...stagesOf(replay), undefined]) {
-      const coverage = examine && new ControlCoverage(request.languages);
-      const trial = await trials.decide(stage, await coverage?.instrumentFor(replay));
+    const tracing = examine && (await ControlCoverage.of(replay, request.languages));
+    const stages = [...stagesOf(replay), undefined];
+    for (let at = 0; at < stages.length; at += 1) {
+      const stage = stages[at];
+      const trial = await trials.decide(stage, tracing);
       if (stage && !backsChange(trial.report.verdict)) continue;
       const context = contextOf(trial, request.languages);
       const report = isGuess ? await withoutOldFailures(trial.report, context) : trial.report;
       await own?.(report, context);
       yield report;
       if (!examine) return;
-      const examined = await examineChange(report, context, examine, coverage?.of(trial));
-      // The tests of a later stage may back the change where these turn out not to.
-      if (stage && !examined.report.tests.some(testBacksChange)) continue;
+      const examined = await examineChange(report, context, examine, trial.coverage);
+      if (stage && !isAllChecked(examined.report)) {
+        // The tests that the stage left out may run, and check, what these do not.
+        if (examined.report.tests.some(({ backs }) => backs)) yield withOpenHunksPending(examined.report);
+        at = stages.length - 2;
+        continue;
+      }
       yield examined.report;
       // A test that was left out might kill a mutant, or give a witness's input.
       if (examine.search !== 'off' && !stage) yield await searchAfter(examined, context, examine);

@@ -1,7 +1,7 @@
 import type { SourceLanguage, SourceRules } from '../change/source/rules';
 import type { ReplayLanguage } from '../lab/language';
 import type { TestCommandRules } from './commands/rules';
-import type { CoverageTool } from './coverage/tool';
+import type { MarkRules } from './coverage/tool';
 import type { WitnessRules } from './search/rules';
 
 /** What the questions ask of an entry in the list of languages. */
@@ -10,7 +10,7 @@ export interface ReviewLanguage extends ReplayLanguage, Pick<SourceLanguage, 'gr
 }
 
 export interface ReviewRules extends SourceRules {
-  coverage?: CoverageTool;
+  marks?: MarkRules;
   commands?: TestCommandRules;
   witness?: WitnessRules;
 }
@@ -18,3 +18,5 @@ export interface ReviewRules extends SourceRules {
 /** A parsed file holds its language's whole rules, of which `change/` knows only the part about source. */
 export const witnessRulesIn = (rules: SourceRules | undefined): WitnessRules | undefined =>
   (rules as ReviewRules | undefined)?.witness;
+
+export const markRulesIn = (rules: SourceRules): MarkRules | undefined => (rules as ReviewRules).marks;

@@ -151,26 +151,23 @@ test.for([
   },
 );
 
-test.for(['npx vitest run --globals', 'npx jest', 'npx mocha'])(
-  'tests too many to trace one by one are traced as one, under %s',
-  async (command) => {
-    const source = (limit: number) =>
-      `exports.tip = (price) => {\n  return price > ${limit};\n};\nexports.refund = (price) => {\n  return price - ${limit};\n};\n`;
-    const project = scratchRepository({
-      '.gitignore': 'node_modules\n',
-      'package.json': '{}',
-      'bill.js': source(50),
-      // Each look at coverage walks the heap.
-      'test/bill.test.js': `globalThis.ballast = Array.from({ length: 1e6 }, () => ({}));
-for (let n = 0; n < 10000; n += 1) it(\`counts to \${n}\`, () => {});
-it('tips', () => require('assert').ok(require('../bill.js').tip(100)));\n`,
-    });
-    copyInstalled(runnerPackage(command.split(' ')[1])!, project.root);
-    project.write({ 'bill.js': source(40) });
-    const { hunks } = (await project.cli(['check', '--json', '--', command])).json;
-    expect(hunks.map(({ state, reachedBy, reachUnknown }) => ({ state, reachedBy, reachUnknown }))).toEqual([
-      { state: 'unproven' },
-      { state: 'unreached', reachedBy: [] },
-    ]);
-  },
-);
+test('a slow check runs on the base only the test files that reach the change, and still finds what no test runs', async () => {
+  const runs = path.join(scratchFolder(), 'runs');
+  const source = (half: string, rest = '') => `exports.half = (n) => {\n  return ${half};\n};\nexports.one = () => 1;\n${rest}`;
+  const project = scratchRepository({
+    'half.js': source('n / 2'),
+    'test/far.test.js': `require('node:test')('far', () => {
+  require('fs').appendFileSync(${JSON.stringify(runs)}, require('../half').one() + '');
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5000);
+});`,
+  });
+  project.write({
+    'half.js': source('Math.floor(n / 2)', 'exports.third = (n) => {\n  return n / 3;\n};\n'),
+    'test/near.test.js': "require('node:test')('near', () => require('assert').equal(require('../half').half(5), 2));",
+  });
+  project.env.PROBATIVE_BARRIER = 'off';
+  const { json } = await project.cli(['check', '--json', '--', 'node --test']);
+  expect(verdictsOf(json)).toEqual({ far: 'guard', near: 'evidence' });
+  expect(json.hunks.map(({ state }) => state)).toEqual(['backed', 'unreached']);
+  expect(fs.readFileSync(runs, 'utf8')).toBe('1');
+});

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { verdictsOf } from '../support/half-project';
 import { copyInstalled, runnerPackage } from '../support/installed-runners';
 import { scratchRepository } from '../support/scratch';
+import { needs } from '../support/toolchain';
 import { processesUnder } from '../support/untouched';
 
 const JEST = 'npx jest';
@@ -124,4 +125,19 @@ test.for(COMMANDS)('%s keeps the name filter of the line', async (command) => {
   write(testsOf('expect(sums.half(5)).toBe(2)', 'expect(sums.double(1)).toBe(3)'));
   const { hunks } = await run('check', `${command} -t "test 0"`);
   expect(hunks.map(({ state }: { state: string }) => state)).toEqual(['backed', 'unreached']);
+});
+
+test('pytest is forked after its collection for each hunk, and never for a whole run', async (context) => {
+  needs(context, 'python3 -m pytest --version');
+  const sums = (...results: string[]) =>
+    results.map((result, at) => `def f${at}(n):\n    return ${result}\n`).join('\n\n');
+  const { write, cli } = scratchRepository({ '.gitignore': '__pycache__\n', 'sums.py': sums('n', 'n', 'n', 'n') });
+  write({
+    'sums.py': sums('n + 1', 'n + 2', 'n + 3', 'n * 1'),
+    'test_sums.py': `from sums import *\n${[0, 1, 2].map((at) => `\ndef test_${at}():\n    assert f${at}(f3(0)) == ${at + 1}\n`).join('')}`,
+  });
+  const { json, stderr } = await cli(['check', '--json', '--verbose', '--', 'python3 -m pytest']);
+  expect(json.hunks.map(({ state }) => state)).toEqual(['backed', 'backed', 'backed', 'unproven']);
+  expect(stderr.match(/on another state, in the same process/g).length).toBeGreaterThanOrEqual(3);
+  expect(stderr).not.toMatch(/Running all .* same process/);
 });

@@ -35,7 +35,6 @@ const TOOLCHAINS: Record<string, string> = {
   go: 'go version',
   pytest: 'python3 -m pytest --version',
   java: 'javac -version',
-  'llvm-cov': `"llvm-cov-$(rustc -vV | sed -n 's/^LLVM version: //p' | cut -d. -f1)" --version`,
 };
 const STATUS_OF: Record<string, number> = { evidence: 0, 'new-api': 0, flaky: 3, inconclusive: 3 };
 

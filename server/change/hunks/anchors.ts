@@ -1,4 +1,3 @@
-import type { Span } from '../../protocol/findings';
 import type { LineRange } from '../../protocol/review';
 import { CLASS, isFunction } from '../source/functions';
 import { IMPORT } from '../source/names';
@@ -7,9 +6,9 @@ import type { Node } from '../source/tree';
 import { isLogging, isPassingErrorOn } from './inert';
 import { rowsLackingIn, type CodeRow, type RowChange } from './rows';
 
-/** Some changed lines. They count as run if coverage shows that any span of `evidence` ran. */
+/** Some changed lines, and the statements whose running shows that they were reached. */
 export interface Anchor extends LineRange {
-  evidence: Span[];
+  statements: Node[];
   /** It is outside any function, and so runs as its file loads. */
   isTopLevel: boolean;
   /** It only logs, or hands an error to the caller, so no test is expected to run it. */
@@ -19,12 +18,6 @@ export interface Anchor extends LineRange {
 export const TYPE_DECLARATION =
   /^((interface|type_alias|type|ambient)_declaration|type_definition|(struct|enum|type|trait)_item|(struct|enum)_specifier|function_signature|abstract_method_signature)$/;
 const NEVER_RUNS = /^(global|nonlocal|empty)_statement$|^attribute_item$|^preproc_/;
-
-/** A statement up to its last token before any statement inside it. */
-function headOf(statement: Node): Span {
-  const own = ownNodesOf(statement).filter(({ children }) => children.length === 0);
-  return statement.source.spanOf(statement.start, own.at(-1)?.end ?? statement.end);
-}
 
 function evidenceFor(token: Node): Node | undefined {
   const statement = statementOf(token);
@@ -48,17 +41,11 @@ export function anchorOf({ line, endLine, tokens }: CodeRow, changed = tokens): 
     ...new Set(changed.filter(({ text }) => /\w|[-+*/<>=!%&|]/.test(text)).map(evidenceFor)),
   ].filter((each) => each !== undefined);
   if (statements.length === 0) return [];
-  // Some coverage tools record nothing for `else` and `case`, so their bodies are used.
-  const evidence = statements.map((each) =>
-    /clause|case|switch_(rule|block_|default)|^try|^match_arm|^(do|labeled)_/.test(each.type)
-      ? each.span
-      : headOf(each),
-  );
   const isRoutine = tokens.every(
     (token) => !/\w/.test(token.text) || isLogging(token) || isPassingErrorOn(token),
   );
   return [
-    { line, endLine, evidence, isRoutine, isTopLevel: statements.some((each) => !each.above(isFunction)) },
+    { line, endLine, statements, isRoutine, isTopLevel: statements.some((each) => !each.above(isFunction)) },
   ];
 }
 
@@ -89,9 +76,9 @@ export function anchorsOf({ removed, added, before, after }: RowChange): Anchor[
   // Removed code counts as reached if the code before or after it runs.
   const around = [before, after].flatMap((row) => (row ? anchorOf(row) : []));
   const line = after?.line ?? before?.endLine ?? 1;
-  const evidence = around.flatMap((anchor) => anchor.evidence);
+  const statements = around.flatMap((anchor) => anchor.statements);
   return around.length > 0
-    ? [{ line, endLine: line, evidence, isTopLevel: around.some((each) => each.isTopLevel) }]
+    ? [{ line, endLine: line, statements, isTopLevel: around.some((each) => each.isTopLevel) }]
     : [];
 }
 

@@ -4,19 +4,23 @@ import type { NamedFunction } from '../source/functions';
 import { isBlock, returnsIn, statementsOf } from '../source/statements';
 import type { Node } from '../source/tree';
 
+/** Writes a statement before another, which stands in a block. */
+export function before({ source, start }: Node, statement: string): TextEdit {
+  const indentation = source.text.slice(source.startOfLine(source.lineAt(start)), start);
+  const separator = indentation.trim() === '' ? `\n${indentation}` : '; ';
+  return insertion(start, statement + (source.rules.hasSignificantIndentation ? separator : ' '));
+}
+
 /** Inserts a first statement. Returns no edit for a body that is empty or is an expression. */
 function startingWith({ body }: NamedFunction, statement: string): TextEdit[] {
-  const { source } = body;
   const first = statementsOf(body).find(
     ({ text }) => !/^(super|this) ?\(|^['"]use \w+['"]$|^(pass|\.\.\.)$/.test(text),
   );
   if (!first || !isBlock(body)) return [];
-  const indentation = source.text.slice(source.startOfLine(first.span.line), first.start);
-  const separator = indentation.trim() === '' ? `\n${indentation}` : '; ';
-  return [insertion(first.start, statement + (source.rules.hasSignificantIndentation ? separator : ' '))];
+  return [before(first, statement)];
 }
 
-const around = ({ start, end }: Node, [before, after]: [string, string]): TextEdit[] => [
+export const around = ({ start, end }: Node, [before, after]: [string, string]): TextEdit[] => [
   insertion(start, before),
   insertion(end, after),
 ];
@@ -43,3 +47,8 @@ export function untypedWrongVersions(fn: NamedFunction, spoil: string, standIns:
     ...standIns.map((value) => returning(fn, results.length > 0 ? value : undefined)),
   ];
 }
+
+export const givesValue = ({ node, body }: NamedFunction): boolean =>
+  !isBlock(body) ||
+  node.child('return_type') !== undefined ||
+  returnsIn(node).some(({ named }) => named.length > 0);

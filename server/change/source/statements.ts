@@ -10,6 +10,12 @@ const RETURN = /^return_(statement|expression)$/;
 
 export const isBlock = (node: Node): boolean => BLOCK.test(node.type);
 
+/** Whether statements that run follow each other directly inside this node. */
+export const isStatementList = (node: Node): boolean =>
+  isBlock(node) ||
+  /^(program|module)$/.test(node.type) ||
+  (CASE.test(node.type) && node.type !== 'switch_rule');
+
 /** A statement, a declaration, a case, or the expression that is a function's whole body. */
 export function isStatement(node: Node): boolean {
   const { parent } = node;

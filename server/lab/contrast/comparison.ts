@@ -7,7 +7,11 @@ import type { LoadError } from '../runners/runner';
 /** What a test does "there", on the other state. Only `fails` has been confirmed as a difference between the two. */
 export type Contrast = SideResult &
   (
-    | { kind: 'passes'; /** It failed at first, but only after another test had. */ dragged?: boolean }
+    | {
+        kind: 'passes';
+        /** It failed at first, but only after another test had. */ dragged?: boolean;
+        /** It was not run there, since it runs none of the code that differs. */ isUnreached?: boolean;
+      }
     | { kind: 'fails' }
     | { kind: 'new-api'; missing?: string }
     | { kind: 'flaky' }

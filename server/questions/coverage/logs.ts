@@ -2,8 +2,6 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { RunSetup } from '../../lab/runners/runner';
 import { namesIn, parseJson, readText, remove } from '../../platform/files';
-import { relativeInside } from '../../platform/paths';
-import type { CoveringTest } from './tool';
 
 /** Makes the folder in which a probe finds its `settings.json` and writes its logs. */
 export function openProbeFolder({ scratch }: RunSetup, name: string, settings: object): string {
@@ -23,11 +21,4 @@ export function readProbeLogs<T>({ scratch }: RunSetup, name: string): T[][] {
       .split('\n')
       .flatMap((line) => (parseJson(line || undefined) as T | undefined) ?? []),
   );
-}
-
-/** A probe names a test by its absolute file, then its titles. Without any name, the code ran outside the tests. */
-export function coveringTestsNamed(names: string[][], { root }: RunSetup): CoveringTest[] {
-  return names.length === 0
-    ? [undefined]
-    : names.map(([file = '', ...titles]) => ({ file: (file && relativeInside(root, file)) ?? file, titles }));
 }

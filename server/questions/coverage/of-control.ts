@@ -1,47 +1,50 @@
-import { isNamedLikeTests } from '../../change/sides';
+import { findHunks, type Hunk } from '../../change/hunks/hunks';
 import { SourceParser } from '../../change/source/parser';
 import type { Replay } from '../../lab/prepare';
-import type { Instrument } from '../../lab/results';
-import { picksTests } from '../commands';
+import type { RunResult } from '../../lab/results';
 import type { ReviewLanguage } from '../language';
-import type { DecidedTrial } from '../verdict/trial';
+import { coverageOfHunk } from './of-hunk';
 import type { Coverage } from './tool';
+import { Tracer } from './tracer';
 
-const SMALL_SUITE = 20;
-
-/** In a large suite, the change's own tests mostly say all that coverage is needed for. */
-function hasFewTestsToCover({ change, split, plan }: Replay): boolean {
-  return (
-    split.some(({ side }) => side === 'test') &&
-    !plan.invocations.every(picksTests) &&
-    [...change.candidate.files.keys()].filter(isNamedLikeTests).length > SMALL_SUITE
-  );
-}
-
-/** Takes coverage in the control run where the tool is cheap, which saves a run of its own. */
+/** Coverage that the control run carries, which saves a run of its own. */
 export class ControlCoverage {
-  private taken?: Coverage;
+  private constructor(
+    readonly tracer: Tracer,
+    private readonly hunks: Hunk[],
+  ) {}
 
-  constructor(private readonly languages: readonly ReviewLanguage[]) {}
+  /** Returns undefined if the marks would need a build of their own. */
+  static async of(
+    replay: Replay,
+    languages: readonly ReviewLanguage[],
+  ): Promise<ControlCoverage | undefined> {
+    const hunks = await findHunks(new SourceParser(languages), replay.change, replay.config, replay.split);
+    const tracer = new Tracer(hunks.flatMap(({ isWiring, anchors }) => (isWiring ? [] : anchors)));
+    return tracer.isCheap && !tracer.isEmpty ? new ControlCoverage(tracer, hunks) : undefined;
+  }
 
-  readonly instrumentFor = async (facts: Replay): Promise<Instrument | undefined> => {
-    const { change } = facts;
-    const { languageOf } = new SourceParser(this.languages);
-    const files = change.production.filter((file) => languageOf(file) && change.candidate.files.has(file));
-    const [language, ...others] = new Set(files.map(languageOf));
-    const tool = (await language?.review?.())?.coverage;
-    if (!tool?.isCheap || others.length > 0 || hasFewTestsToCover(facts)) return undefined;
-    return {
-      prepare: (setup) => tool.prepare(setup, files),
-      collect: async (setup, reported) => {
-        const tests = reported.filter(({ outcome }) => outcome === 'passed');
-        this.taken = { ...(await tool.read(setup, files, tests)), tests, untraced: [] };
-      },
-    };
-  };
+  in(control: RunResult): Coverage | undefined {
+    return this.tracer.coverageIn(
+      control,
+      [...control.tests.values()].filter(({ outcome }) => outcome === 'passed'),
+    );
+  }
 
-  /** Returns undefined if the control had to run without it. */
-  of(replay: DecidedTrial): Coverage | undefined {
-    return replay.isControlInstrumented ? this.taken : undefined;
+  /**
+   * The keys of the tests that run changed code. Any other test takes the same path without the change. Returns
+   * undefined if some of the change acts outside tests or without running, as a changed constant or data file does.
+   */
+  testsReachingChange(control: RunResult): Set<string> | undefined {
+    const coverage = this.in(control);
+    const keys = new Set<string>();
+    for (const hunk of this.hunks) {
+      const { isWiring, rules, removed, added } = hunk;
+      if (isWiring && rules && [...removed.mentioned].every((name) => added.mentioned.has(name))) continue;
+      const reach = coverage && !isWiring ? coverageOfHunk(hunk, coverage) : undefined;
+      if (!reach?.tests || !reach.isComplete) return undefined;
+      for (const key of reach.tests) keys.add(key);
+    }
+    return keys;
   }
 }

@@ -1,8 +1,8 @@
 import { joinRanges, type Anchor } from '../../change/hunks/anchors';
 import type { Hunk } from '../../change/hunks/hunks';
 import type { TestRun } from '../../lab/results';
-import type { Span } from '../../protocol/findings';
 import type { LineRange } from '../../protocol/review';
+import { keyOfStatement } from './marks';
 import { identityOf, type Coverage, type CoveringTest } from './tool';
 
 export interface HunkCoverage {
@@ -11,29 +11,19 @@ export interface HunkCoverage {
   tests?: Set<string>;
   /** It runs only as its file loads, which says nothing of who depends on it. */
   atLoad: boolean;
+  /** Whether each of its statements has a mark. */
+  isComplete: boolean;
   unreached: LineRange[];
   /** The tests that may run it unseen. */
   untraced: TestRun[];
 }
 
-const startsBefore = (a: Span, b: Span): boolean =>
-  a.line < b.endLine || (a.line === b.endLine && a.column < b.endColumn);
-
-/** Who ran these lines. Nothing when the tool sees no code there. */
-export function testsCovering(
-  file: string,
-  { evidence }: Anchor,
-  { regions }: Coverage,
-): CoveringTest[] | undefined {
-  const touched = evidence.flatMap((span) => {
-    const inside =
-      regions.get(file)?.filter((region) => startsBefore(region, span) && startsBefore(span, region)) ?? [];
-    const [first] = inside.toSorted((a, b) => a.line - b.line || a.column - b.column);
-    return inside.filter(
-      ({ isToken, line, column }) => !isToken || (line === first?.line && column === first.column),
-    );
-  });
-  return touched.length > 0 ? [...new Set(touched.flatMap(({ coveredBy }) => coveredBy))] : undefined;
+/** Who ran these lines. Returns undefined if none of their statements has a mark. */
+export function testsCovering({ statements }: Anchor, { reached }: Coverage): CoveringTest[] | undefined {
+  const marked = statements
+    .map((each) => reached.get(keyOfStatement(each)))
+    .filter((each) => each !== undefined);
+  return marked.length > 0 ? [...new Set(marked.flat())] : undefined;
 }
 
 function keysOf(coveredBy: CoveringTest[], { tests }: Coverage): Set<string> | undefined {
@@ -44,16 +34,17 @@ function keysOf(coveredBy: CoveringTest[], { tests }: Coverage): Set<string> | u
     : undefined;
 }
 
-/** Nothing when coverage has nothing to say about these lines. */
-export function coverageOfHunk({ file, anchors, rules }: Hunk, coverage: Coverage): HunkCoverage | undefined {
+/** Returns undefined if coverage has nothing to say about these lines. */
+export function coverageOfHunk({ anchors, rules }: Hunk, coverage: Coverage): HunkCoverage | undefined {
   // In a compiled language a constant or a macro acts without running.
   if (!rules?.isInterpreted && anchors.some(({ isTopLevel }) => isTopLevel)) return undefined;
   const measured = anchors.flatMap((anchor) => {
-    const coveredBy = testsCovering(file, anchor, coverage);
+    const coveredBy = testsCovering(anchor, coverage);
     return coveredBy ? { anchor, coveredBy } : [];
   });
-  if (measured.length === 0) return undefined;
   const run = measured.filter(({ coveredBy }) => coveredBy.length > 0);
+  // Lines without a mark may be the very ones that ran.
+  if (run.length === 0 && (measured.length === 0 || measured.length < anchors.length)) return undefined;
   const atLoad = run.some(({ anchor }) => anchor.isTopLevel);
   const { untraced } = coverage;
   const unseen =
@@ -67,6 +58,9 @@ export function coverageOfHunk({ file, anchors, rules }: Hunk, coverage: Coverag
           coverage,
         ),
     atLoad,
+    isComplete: anchors.every(({ statements }) =>
+      statements.every((each) => coverage.reached.has(keyOfStatement(each))),
+    ),
     unreached: joinRanges(unseen.map(({ anchor }) => anchor)),
     untraced,
   };

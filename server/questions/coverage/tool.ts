@@ -1,61 +1,58 @@
+// Coverage comes from marks that are written into the changed code, so it needs no tool of the language's, and follows
+// the code into builds, child processes and programs that a test compiles.
+import path from 'node:path';
+import type { TextEdit } from '../../change/edits';
+import type { ParsedFile } from '../../change/source/tree';
 import type { TestRun } from '../../lab/results';
 import type { RunSetup, TestIdentity } from '../../lab/runners/runner';
-import type { Span } from '../../protocol/findings';
 import { keptPartOf } from '../../shell/probe-variables';
 
-/** The test that was running when some code ran. `undefined` stands for code outside any test, and for a tool that can't tell. */
+/** The test that was running when some code ran. `undefined` stands for code outside any test, or an unknown test. */
 export type CoveringTest = Pick<TestIdentity, 'file' | 'titles'> | undefined;
 
-/** Code that runs as one, and the tests that ran it. */
-export interface Region extends Span {
-  coveredBy: CoveringTest[];
-  /** It is a single token. Only a statement's first is to be trusted, since V8 counts what follows a ternary as run. */
-  isToken?: true;
+/** One place in the code whose running is noted. */
+export interface Mark {
+  id: number;
+  source: ParsedFile;
+  offset: number;
+  /** The folder that takes the notes. Absolute. */
+  folder: string;
 }
 
-/** One language's way to find which lines a run reaches. `files` are those asked about, from the project's root. */
-export interface CoverageTool {
-  /** Asked with the user's environment and root. Left out, it comes with the language. */
-  isInstalled?(env: NodeJS.ProcessEnv, root: string): boolean | Promise<boolean>;
-  /** With `spans`, nothing else in those files is asked about. */
-  prepare(run: RunSetup, files: string[], spans?: Map<string, Span[]>): void | Promise<void>;
-  /** `tests` are those that were to run. */
-  read(run: RunSetup, files: string[], tests: TestRun[]): Measurement | Promise<Measurement>;
-  /** It needs no other build and slows tests little, so the control run can carry it. */
-  isCheap?: boolean;
+/** How a language notes that a mark has run. Each text stays on one line. */
+export interface MarkRules {
+  statement(mark: Mark): string;
+  /** What to write before and after an expression. Without it, a function whose body is an expression gets no mark. */
+  expression?(mark: Mark): [string, string];
+  /** The imports and declarations that these marks of one file need. */
+  declarations?(marks: [Mark, ...Mark[]]): TextEdit[];
+  /**
+   * Makes the run load a probe, which the marks call and which knows the running test. Such marks need no other build,
+   * so the control run can carry them. Without a probe, a mark creates its `hitFile`.
+   */
+  loadProbe?(run: RunSetup, folder: string): void;
 }
 
-export interface Measurement {
-  /** A file is absent when nothing is known of it. */
-  regions: Map<string, Region[]>;
-  /** The tests that the tool lost sight of half-way. */
-  lost?: CoveringTest[];
-}
+/** What a probe writes. `tests` names those that were running while the hits since the last such record came. */
+export type ProbeRecord = { hit: number } | { tests: string[][] };
 
-export const NOT_MEASURED: Measurement = { regions: new Map() };
+/** As a string literal, which is written alike in Go, Rust, Java and C. */
+export const hitFile = ({ folder, id }: Mark): string => JSON.stringify(path.join(folder, `${id}.hit`));
 
-export interface Coverage extends Pick<Measurement, 'regions'> {
+export interface Coverage {
+  /** The tests that ran each marked statement, by `keyOfStatement`. */
+  reached: Map<string, CoveringTest[]>;
   tests: TestRun[];
-  /** Those that failed under coverage, as timed tests do, or that the tool lost sight of. */
+  /** Those that failed with the marks in place, as timed tests may. */
   untraced: TestRun[];
 }
 
-/** The same for a test that a runner reported and for the tool's word of it. */
+/** The same for a test that a runner reported and for a probe's name of it. */
 export const identityOf = (test: CoveringTest): string =>
   test ? [test.file, ...test.titles].join('\n') : '';
-
-export function lineRegion(line: number, coveredBy: CoveringTest[]): Region {
-  return { line, column: 1, endLine: line, endColumn: Infinity, coveredBy };
-}
 
 /** Puts `value` first in a variable, and keeps it there where the line or a script sets that variable. */
 export function addToVariable({ env }: RunSetup, name: string, value: string, separator = ' '): void {
   env[name] = [value, env[name]].filter(Boolean).join(separator);
   env[keptPartOf(name)] = separator + value + (env[keptPartOf(name)] ?? '');
 }
-
-/** For a tool that only counts. */
-export const coveredByCount = (count: number): CoveringTest[] => (count > 0 ? [undefined] : []);
-
-/** The regions of a file that was never loaded. */
-export const NEVER_LOADED: Region[] = [{ ...lineRegion(1, []), endLine: Infinity }];

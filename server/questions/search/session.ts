@@ -25,8 +25,6 @@ export const REAL_SEARCH = 100;
 
 export interface SearchOptions {
   isAsked?: boolean;
-  /** A hunk's `reachedBy` names only the nearest tests. */
-  isTracedInPart?: boolean;
 }
 
 interface ConfirmedWitness {
@@ -43,7 +41,7 @@ export class SearchSession {
     private readonly report: ReplayReport,
     readonly replay: ReviewContext,
     readonly hunks: Hunk[],
-    private readonly options: SearchOptions,
+    options: SearchOptions,
   ) {
     this.tests = [...replay.control.tests.values()].filter(({ outcome }) => outcome === 'passed');
     const changed = this.tests.filter(({ file }) => replay.split.some(({ path }) => path === file));
@@ -79,7 +77,7 @@ export class SearchSession {
   }
 
   testsReaching(hunk: Hunk): TestRun[] {
-    const keys = new Set(this.options.isTracedInPart ? [] : this.examined(hunk)?.reachedBy);
+    const keys = new Set(this.examined(hunk)?.reachedBy);
     return keys.size > 0 ? this.tests.filter(({ key }) => keys.has(this.replay.redact(key))) : this.tests;
   }
 

@@ -63,11 +63,25 @@ export class ControlRun {
       (observed?.duration === undefined ? LONGEST_CONTROL : Math.max(120_000, 20 * observed.duration));
     this.instrumented =
       instrument && (await executor.run(replay.candidate, { deadline, watched, instrument }));
-    // A failure may be the instrument's doing.
-    if (this.instrumented?.exitCode === 0) return this.instrumented;
+    if (this.instrumented && (await this.failsWithoutInstrumentToo(this.instrumented)))
+      return this.instrumented;
     return this.unlessProbesBreakIt(
       await executor.run(replay.candidate, { deadline, watched, mayBeWarm: true }),
     );
+  }
+
+  /** Whether none of the run's failures is the instrument's doing. */
+  private async failsWithoutInstrumentToo({
+    exitCode,
+    tests,
+    loadErrors,
+    deadline,
+  }: RunResult): Promise<boolean> {
+    if (exitCode === 0) return true;
+    const only = [...tests.values()].filter(({ outcome, runner }) => runner && outcome === 'failed');
+    if (only.length === 0 || exitCode === undefined || loadErrors.length > 0) return false;
+    const bare = await this.executor.run(this.replay.candidate, { only, deadline });
+    return only.every(({ key }) => bare.tests.get(key)?.outcome === 'failed');
   }
 
   private async decide(first: RunResult): Promise<OutputDecision> {

@@ -31,7 +31,7 @@ const TIGHT_DEADLINE =
   'the time limit is too close to what the check needs anyway. Allow more with --timeout.';
 
 /** Why a pass on the base, and why a failure there, can't be trusted. */
-export function doubtsAbout(
+function doubtsAbout(
   base: RunResult,
   doubts: Doubt[],
   { change, borrowed }: Replay,

@@ -1,14 +1,14 @@
 // Gets a check its verdict, in a sandbox that stays open for the questions after it.
-import { LabSession } from '../../lab/session';
 import { changedTreeReason, type Replay } from '../../lab/prepare';
-import type { Instrument } from '../../lab/results';
 import type { Stage } from '../../lab/runners/runner';
 import { ProjectCache } from '../../lab/sandbox/project-cache';
+import { LabSession } from '../../lab/session';
 import { codeOf, UserError } from '../../platform/errors';
 import { log } from '../../platform/log';
 import { GitFailure } from '../../project/git';
 import type { ReplayReport } from '../../protocol/replay';
 import { redactLine } from '../../shell/secrets';
+import { ControlCoverage } from '../coverage/of-control';
 import { logReplay, logReport } from './log';
 import { buildReport } from './report';
 import { runTrial, type DecidedTrial } from './trial';
@@ -58,14 +58,14 @@ export class Trials {
     return reason === undefined ? undefined : this.inconclusive(reason);
   }
 
-  async decide(stage: Stage | undefined, instrument: Instrument | undefined): Promise<DecidedTrial> {
+  async decide(stage: Stage | undefined, tracing: ControlCoverage | undefined): Promise<DecidedTrial> {
     const { replay } = this;
     const trialIn = async (cache: ProjectCache): Promise<DecidedTrial> => {
       if (this.cache?.folder !== cache.folder) await this.close();
       this.cache = cache;
       this.session ??= await LabSession.open(replay, cache);
       if (stage) log('replay', `First these test files alone: ${stage.files.join(', ')}`);
-      const trial = await runTrial({ ...replay, stage }, this.session, instrument, this.started);
+      const trial = await runTrial({ ...replay, stage }, this.session, tracing, this.started);
       logReport(trial.report);
       return trial;
     };

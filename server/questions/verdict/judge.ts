@@ -93,6 +93,11 @@ export function judgeTest(facts: TestFacts): VerdictWithReason {
           : `It passes with the change, and fails without it${quoted(base)}`,
     };
   }
+  if (base.isUnreached)
+    return {
+      verdict: 'guard',
+      reason: 'It runs none of the changed code, so it was not run without the change.',
+    };
   const dragged = base.dragged ? " On the base it fails only in the wake of another test's failure." : '';
   return {
     verdict: 'guard',

@@ -5,7 +5,8 @@ import type { Contrasts } from '../../lab/contrast/comparison';
 import { SCHEMA } from '../../lab/derived';
 import type { Lab, ObserveOptions } from '../../lab/lab';
 import type { Doubt, ReplayLanguage } from '../../lab/language';
-import { observe } from '../../lab/observe';
+import { observe, byFile } from '../../lab/observe';
+import { stageOf } from '../../lab/order';
 import type { Replay } from '../../lab/prepare';
 import type { RunResult, TestRun } from '../../lab/results';
 import type { LoadError } from '../../lab/runners/runner';
@@ -27,7 +28,8 @@ export class OtherSide {
     private readonly tests: TestRun[],
   ) {}
 
-  async onBase(control: RunResult, doubts: Doubt[]): Promise<SideRuns> {
+  /** `reaching` holds the keys of all the tests that run changed code, where that is known. */
+  async onBase(control: RunResult, doubts: Doubt[], reaching?: Set<string>): Promise<SideRuns> {
     const { change } = this.replay;
     if (change.production.length === 0) {
       const results: Contrasts = new Map(
@@ -36,8 +38,42 @@ export class OtherSide {
       return { first: control, results };
     }
     const watched = doubts.flatMap(({ files }) => files);
-    const runs = await this.compare(change, { watched, progress: 'Running the check on the base' });
+    const options = { watched, progress: 'Running the check on the base' };
+    const runs =
+      (reaching && (await this.onBaseInPart(control, reaching, options))) ??
+      (await this.compare(change, options));
     await this.discountOutsideState(runs);
+    return runs;
+  }
+
+  /** Of a slow check, runs only the test files that changed or that run changed code. Returns undefined if they show nothing. */
+  private async onBaseInPart(
+    control: RunResult,
+    reaching: Set<string>,
+    options: ObserveOptions,
+  ): Promise<SideRuns | undefined> {
+    const { change, split } = this.replay;
+    const wanted = [...control.tests.values()].filter(
+      ({ key, file, outcome }) =>
+        reaching.has(key) || outcome === 'failed' || split.some(({ path }) => path === file),
+    );
+    const stage = stageOf(this.replay, control, [...byFile(wanted).keys()]);
+    // A changed helper or fixture may serve any test.
+    const editsSupport = split.some(
+      ({ side, path, status }) =>
+        side !== 'production' && side !== 'other' && status !== 'added' && !stage?.files.includes(path),
+    );
+    if (!stage?.files.length || editsSupport) return undefined;
+    const runs = await this.compare(
+      change,
+      { ...options, stage },
+      this.tests.filter(({ file }) => stage.files.includes(file)),
+    );
+    if (![...runs.results.values()].some(({ kind }) => kind === 'fails' || kind === 'new-api'))
+      return undefined;
+    for (const { key } of this.tests)
+      if (!runs.results.has(key))
+        runs.results.set(key, { kind: 'passes', outcome: 'passed', isUnreached: true });
     return runs;
   }
 
@@ -46,8 +82,8 @@ export class OtherSide {
     return this.compare(change, { progress: 'Running the check on the known fix' });
   }
 
-  private async compare(change: Change, options: ObserveOptions): Promise<SideRuns> {
-    const { lab, tests, definitions } = this;
+  private async compare(change: Change, options: ObserveOptions, tests = this.tests): Promise<SideRuns> {
+    const { lab, definitions } = this;
     const there = change.base.files;
     let first = await lab.observe(there, options);
     const results = await contrast(lab, {

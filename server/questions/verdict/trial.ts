@@ -7,11 +7,13 @@ import { Executor } from '../../lab/executor';
 import { deadlineAfter, Lab } from '../../lab/lab';
 import type { Doubt } from '../../lab/language';
 import { splitReplay, type Replay } from '../../lab/prepare';
-import type { Instrument, RunResult } from '../../lab/results';
+import type { RunResult } from '../../lab/results';
 import type { LabSession } from '../../lab/session';
 import { log } from '../../platform/log';
 import { differingPaths } from '../../project/store';
 import type { ReplayReport } from '../../protocol/replay';
+import { ControlCoverage } from '../coverage/of-control';
+import type { Coverage } from '../coverage/tool';
 import { judgeControl } from './control';
 import { ControlRun } from './control-run';
 import { factsOf } from './facts';
@@ -26,8 +28,8 @@ export interface DecidedTrial {
   lab: Lab;
   executor: Executor;
   control: RunResult;
-  /** Whether `control` ran with the instrument that was given. */
-  isControlInstrumented: boolean;
+  /** Present if the control run could carry it. */
+  coverage?: Coverage;
 }
 
 async function doubtsOf(replay: Replay): Promise<Doubt[]> {
@@ -56,16 +58,17 @@ async function resplit(replay: Replay, control: RunResult): Promise<Replay> {
 export async function runTrial(
   planned: Replay,
   { sandbox, observations, cache }: LabSession,
-  instrument: Instrument | undefined,
+  tracing: ControlCoverage | undefined,
   started: number,
 ): Promise<DecidedTrial> {
   const { onProgress, timeout, languages } = planned.request;
   const first = new Executor(planned, sandbox);
   const controlRun = new ControlRun(planned, first, new NeededBuilds(planned, cache));
-  const output = await controlRun.run(instrument);
+  const output = await controlRun.run(tracing?.tracer);
   const { control } = output;
 
   const replay = await resplit(planned, control);
+  const traced = control === controlRun.instrumented && replay === planned ? tracing : undefined;
   const executor = first.withSplit(replay);
   const lab = new Lab(executor, observations, deadlineAfter(control.duration, timeout), onProgress);
   const { change, candidate, gold, store } = replay;
@@ -78,7 +81,9 @@ export async function runTrial(
   const definitions = new Definitions(change.candidate, languages);
   const doubts = await doubtsOf(replay);
   const side = new OtherSide(replay, lab, definitions, passing);
-  const base = hasTests ? await side.onBase(control, doubts) : undefined;
+  const base = hasTests
+    ? await side.onBase(control, doubts, traced?.testsReachingChange(control))
+    : undefined;
   const knownFix =
     hasTests && gold
       ? await side.onKnownFix({
@@ -105,6 +110,6 @@ export async function runTrial(
     lab,
     executor,
     control,
-    isControlInstrumented: control === controlRun.instrumented,
+    coverage: traced?.in(control),
   };
 }

@@ -3,7 +3,7 @@ import { returning } from '../../../change/hunks/stubs';
 import type { Node } from '../../../change/source/tree';
 import { swallowsByClause } from '../../../questions/syntax/swallowed-error';
 import { commands } from './commands';
-import { gcov } from './gcov';
+import { marks } from './marks';
 
 function zeroOf(node: Node): string {
   const type = node.child('type')?.text ?? 'void';
@@ -14,7 +14,7 @@ function zeroOf(node: Node): string {
 }
 
 export const rules: ReviewRules = {
-  coverage: gcov,
+  marks,
   commands,
   lineComment: '//',
   fileSuppression: /^(#pragma (GCC|clang) system_header|\/\/ ?NOLINTBEGIN\s*$)/,

@@ -5,7 +5,7 @@ import { statementsOf } from '../../../change/source/statements';
 import type { Node } from '../../../change/source/tree';
 import { discards } from '../../../questions/syntax/swallowed-error';
 import { commands } from './commands';
-import { goCover } from './cover';
+import { marks } from './marks';
 
 function resultTypesOf(fn: Node): string[] {
   const result = fn.child('result');
@@ -47,7 +47,7 @@ function swallowsError(node: Node): boolean {
 }
 
 export const rules: ReviewRules = {
-  coverage: goCover,
+  marks,
   hasBareFieldNames: true,
   refusesUnusedNames: true,
   commands,

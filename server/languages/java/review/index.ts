@@ -2,7 +2,7 @@ import type { ReviewRules } from '../../../questions/language';
 import { returning } from '../../../change/hunks/stubs';
 import { swallowsByClause } from '../../../questions/syntax/swallowed-error';
 import { commands } from './commands';
-import { jacoco } from './jacoco';
+import { marks } from './marks';
 
 function zeroOf(type = 'void'): string {
   if (type === 'void') return '';
@@ -19,7 +19,7 @@ function wrongValue(type: string | undefined, isSecond: boolean): string {
 
 export const rules: ReviewRules = {
   commands,
-  coverage: jacoco,
+  marks,
   lineComment: '//',
   fileSuppression: /^(@SuppressWarnings\("(all|PMD)"\)|\/\/ ?CHECKSTYLE[:.]OFF\s*$)/,
   testSkip: /^\s*@(Disabled|Ignore)\b/,

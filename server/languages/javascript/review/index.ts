@@ -6,7 +6,7 @@ import { argumentsOf, calleeOf, isCall } from '../../../change/source/statements
 import type { Node } from '../../../change/source/tree';
 import { discards, swallowsByClause } from '../../../questions/syntax/swallowed-error';
 import { commands } from './commands';
-import { v8Coverage } from './v8';
+import { marks } from './marks';
 import { witness } from './witness';
 
 const isTyped = ({ source }: Node): boolean => /\.[cm]?tsx?$/.test(source.file);
@@ -27,7 +27,7 @@ const SPOILED = [
 ].join(' : ');
 
 export const rules: ReviewRules = {
-  coverage: v8Coverage,
+  marks,
   isInterpreted: true,
   commands,
   witness,

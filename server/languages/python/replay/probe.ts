@@ -93,7 +93,7 @@ exec "\${0##*/}" "$@"`;
 export function installProbe(run: RunSetup): void {
   const probes = path.join(run.scratch, 'python');
   const projects = projectFolders(run.files.keys());
-  mkdirSync(probes);
+  mkdirSync(probes, { recursive: true });
   for (const name of namesIn(assetPath('probes')).filter((each) => /^probative_\w+\.py$/.test(each)))
     copyFileSync(assetPath('probes', name), path.join(probes, name));
   writeFileSync(path.join(probes, 'sitecustomize.py'), SITECUSTOMIZE);

@@ -4,7 +4,7 @@ import { calleeOf, isCall } from '../../../change/source/statements';
 import type { Node } from '../../../change/source/tree';
 import { ANY_ERROR, swallowsByClause } from '../../../questions/syntax/swallowed-error';
 import { commands } from './commands';
-import { pythonTrace } from './trace';
+import { marks } from './marks';
 import { witness } from './witness';
 
 /** Hints in a signature do nothing at run time. Those in a class body may, as in a dataclass. */
@@ -22,7 +22,7 @@ const SPOIL =
   '(lambda v: {"bool": False, "Match": None, "str": "zqx", "int": 7919, "float": 7919.5, "list": ["zqx"], "dict": {"zqx": 1}}.get(v.__class__.__name__, v))';
 
 export const rules: ReviewRules = {
-  coverage: pythonTrace,
+  marks,
   isInterpreted: true,
   hasSignificantIndentation: true,
   commands,

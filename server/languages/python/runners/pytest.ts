@@ -17,4 +17,5 @@ export const pytest = probedRunner('pytest', 'pytest', {
   roughLinesIn: /./,
   sharesProcess: true,
   selectsFiles: true,
+  reloads: /\.py$/,
 });

@@ -5,7 +5,7 @@ import { isCall, statementsOf } from '../../../change/source/statements';
 import type { Node, ParsedFile } from '../../../change/source/tree';
 import { discards } from '../../../questions/syntax/swallowed-error';
 import { commands } from './commands';
-import { llvmCov } from './llvm';
+import { marks } from './marks';
 
 function inlineTestsIn(source: ParsedFile): Node[] {
   const marksTest = /^#\[(cfg\((all\()?test\b|(\w+::)*(test|rstest|bench)\b)/;
@@ -47,7 +47,7 @@ function wrongValue(type: string, isSecond: boolean): string {
 
 export const rules: ReviewRules = {
   commands,
-  coverage: llvmCov,
+  marks,
   hasTailExpressions: true,
   lineComment: '//',
   fileSuppression: /^#!\[allow\((warnings|unused|clippy::all)\)/,

@@ -8,7 +8,7 @@ import { namePattern, readSelection, SCRATCH_VARIABLE } from './shared/events';
 import { probeJest } from './shared/jest';
 import { probeLeaks } from './shared/leaks';
 import { probeMocha } from './shared/mocha';
-import { probeNodeTest } from './shared/node-test';
+import { probeNodeTest, probeNodeTestParent } from './shared/node-test';
 import { probeTapFile, probeTapRun } from './shared/tap';
 
 /** Set by a process that runs tests. A runner below it was started by a test, and is none of ours. */
@@ -91,7 +91,7 @@ function probeRunners(scratch: string): void {
     process.execArgv.includes('--test') &&
     !process.execArgv.some((arg) => /isolation=none/.test(arg));
   if (isTestFile) markInside();
-  if (nodeTest && isTestParent) fs.writeFileSync(path.join(nodeTest, 'started.jsonl'), '');
+  if (nodeTest && isTestParent) probeNodeTestParent(nodeTest);
   else if (nodeTest) probeNodeTest(nodeTest, isTestFile, markInside);
   if (mocha && !isTestFile) probeMocha(mocha, markInside);
 }

@@ -9,7 +9,7 @@ import time
 import traceback
 from json import dumps, load
 
-from probative_run import SANDBOX, SCRATCH, append_line, is_installed, relative_to
+from probative_run import SANDBOX, SCRATCH, append_line, is_installed, relative_to, set_running_test
 
 RUNNER_FRAME = re.compile(r"[\\/](_pytest|pluggy|importlib)[\\/]|[\\/]unittest[\\/](case|suite|loader)\.py$|^<frozen |probative_\w+\.py$")
 STARTED = int(time.time() * 1000)
@@ -47,6 +47,7 @@ class Events:
         return started
 
     def finish(self, started, outcome, message=None):
+        set_running_test(dumps([started["file"]] + started["titles"]) if outcome == "unfinished" else None)
         event = dict(started, outcome=outcome, message=message)
         self.write(dumps({key: value for key, value in event.items() if value is not None}))
 

@@ -5,7 +5,8 @@ import re
 import sys
 
 from probative_events import Events, describe, with_doctest_summary, with_other_missing_names
-from probative_run import is_inside_test, relative_to, set_inside_test
+from probative_fork import fork_for_each_run, may_stay_warm
+from probative_run import is_inside_test, relative_to, set_inside_test, set_running_test
 from probative_settings import PROJECT_VIEW, SANDBOX, SOURCE_FOLDERS
 
 NO_TESTS_COLLECTED = 5
@@ -129,10 +130,24 @@ class Probe:
             self.events.load_error(path_of(collector), added_module_in(report.longrepr))
 
     @wrapper
-    def pytest_collection_modifyitems(self, items):
-        yield
+    def pytest_runtestloop(self, session):
+        # A whole run gives the verdicts, and so stays just as the user ran it.
+        if self.events.selection is not None and may_stay_warm():
+            fork_for_each_run()
+            self.events = Events("pytest")
+            self.events.announce()
         if self.events.selection is not None:
-            items[:] = [item for item in items if self.events.wants(identify(item))]
+            session.items[:] = [item for item in session.items if self.events.wants(identify(item))]
+        yield
+
+    @wrapper
+    def pytest_fixture_setup(self, fixturedef):
+        """A fixture of a wider scope runs during the first test that needs it, and serves the later ones too."""
+        is_shared = fixturedef.scope != "function"
+        test = set_running_test(None) if is_shared else None
+        yield
+        if is_shared:
+            set_running_test(test)
 
     def pytest_sessionfinish(self, session):
         # A filter that matches nothing, or a base that lacks the selected tests, is no failure of the run.

@@ -1,6 +1,7 @@
 """Where the sandbox is, and whether a test is under way. It imports little, since every process loads it."""
 
 import os
+import sys
 
 from probative_settings import PROJECT, PROJECT_VIEW, SANDBOX
 
@@ -57,3 +58,35 @@ def append_line(file, line, os_open=os.open, write=os.write, close=os.close):
         write(descriptor, (line + "\n").encode("utf-8", "replace"))
     finally:
         close(descriptor)
+
+
+_hits = set()
+_marks_folder = os.path.join(SCRATCH, "coverage")
+_running = []
+
+
+def _note(line, getpid=os.getpid):
+    append_line("{}{}{}.jsonl".format(_marks_folder, os.sep, getpid()), line)
+
+
+def _reach(mark):
+    if mark not in _hits:
+        _hits.add(mark)
+        _note('{{"hit": {}}}'.format(mark))
+
+
+def note_marks():
+    """In a run with coverage, the changed code calls `sys.probative_reach`. See questions/coverage/tool.ts."""
+    if os.path.isdir(_marks_folder):
+        sys.probative_reach = _reach
+        _note('{"tests": []}')
+
+
+def set_running_test(name):
+    """`name` is the JSON of a test's file and titles, or None between tests. Returns the name that it replaces."""
+    if _hits:
+        _hits.clear()
+        _note('{{"tests": [{}]}}'.format("".join(_running)))
+    earlier = _running[0] if _running else None
+    _running[:] = [name] if name else []
+    return earlier

@@ -5,7 +5,7 @@ import os
 import sys
 
 import probative_imports
-from probative_run import HERE, SCRATCH, append_line, is_inside_test, watches
+from probative_run import HERE, SCRATCH, append_line, is_inside_test, note_marks, watches
 
 
 def attach(probe):
@@ -35,6 +35,7 @@ if os.environ.get("PYTHONPYCACHEPREFIX"):
     sys.pycache_prefix = None
 
 append_line(os.path.join(SCRATCH, "python-paths"), "\n".join(filter(os.path.isabs, sys.path)))
+note_marks()
 finder = probative_imports.install()
 if not is_inside_test():
     finder.after_import("pip._internal.cli.main", attach("probative_installs"))

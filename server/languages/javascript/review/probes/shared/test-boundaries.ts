@@ -5,9 +5,9 @@ import type { ProbeEvent } from '../../../../../lab/runners/events';
 import { EVENT_CHANNEL } from '../../../runners/probes/shared/events';
 
 /** Gets the tests that were under way since its last call, each as its file and its titles. */
-type Listener = (tests: string[][], mayBeLast: boolean) => void;
-/** Says that the test known by `id` has started or, without a name, ended. After a file's end, its worker may be killed. */
-type MarkBoundary = (id: unknown, name?: string[], endsFile?: boolean) => void;
+type Listener = (tests: string[][]) => void;
+/** Says that the test known by `id` has started or, without a name, ended. */
+type MarkBoundary = (id: unknown, name?: string[]) => void;
 
 interface VitestTask {
   type: string;
@@ -62,7 +62,6 @@ function followVitest(mark: MarkBoundary): void {
           task?.type === 'test' && !task.concurrent
             ? [task.file?.filepath ?? '', ...titlesOf(task)]
             : undefined,
-          task === undefined,
         );
       };
       Object.defineProperty(state, 'current', { get: () => current, set, configurable: true });
@@ -89,7 +88,7 @@ function followJest(mark: MarkBoundary): void {
         const { name, test } = event;
         if (test && name === 'test_start')
           mark(environment, test.concurrent ? undefined : [file, ...titlesOf(test)]);
-        else if (hasEnded || name === 'run_finish') mark(environment, undefined, name === 'run_finish');
+        else if (hasEnded || name === 'run_finish') mark(environment, undefined);
         hasEnded = /^test_(done|skip|todo)$/.test(name);
         return handle?.(event, state);
       };
@@ -99,20 +98,17 @@ function followJest(mark: MarkBoundary): void {
   };
 }
 
-/** Gives a way to end the last stretch. */
-export function followTests(listener: Listener): () => void {
+export function followTests(listener: Listener): void {
   const open = new Map<unknown, string[]>();
   let justStarted: unknown;
-  const flush = (mayBeLast: boolean): void => listener([...open.values()], mayBeLast);
-  const mark: MarkBoundary = (id, name, endsFile = false) => {
+  const mark: MarkBoundary = (id, name) => {
     // node:test starts the next test, and may run it, before it reports the end of this one.
     if (!name && justStarted !== undefined && justStarted !== id) open.delete(id);
-    flush(endsFile);
+    listener([...open.values()]);
     if (name) open.set(id, name);
     else open.delete(id);
     justStarted = name && id;
     void Promise.resolve().then(() => (justStarted = undefined));
   };
   for (const follow of [followProbes, followVitest, followJest]) follow(mark);
-  return () => flush(true);
 }

@@ -1,4 +1,6 @@
 import { createHook } from 'async_hooks';
+import { ChildProcess } from 'child_process';
+import { existsSync, writeFileSync } from 'fs';
 import path from 'path';
 import { fileURLToPath } from 'url';
 import { describeError, openLog, readSelection, readStage, testKey, type EventLog } from './events';
@@ -111,9 +113,7 @@ function watchTests(prototype: TestPrototype, log: EventLog, main: string): () =
 export function probeNodeTest(folder: string, isTestFile: boolean, onFirstTest: () => void): void {
   const isShared = !isTestFile && process.execArgv.includes('--test');
   const file = process.argv[1] && !isShared ? resolveMain(process.argv[1]) : '';
-  const wanted = (): string[] | undefined =>
-    readSelection(folder)?.only.map((test) => test.file) ?? readStage(folder)?.files;
-  if (isTestFile && wanted()?.includes(file) === false) {
+  if (isTestFile && wantedFiles(folder)?.includes(file) === false) {
     openLog(folder);
     process.exit(0);
   }
@@ -151,6 +151,26 @@ export function probeNodeTest(folder: string, isTestFile: boolean, onFirstTest: 
       log?.write({ type: 'load-error', file, message: crash ?? `exit status ${code}` });
     }
   });
+}
+
+const wantedFiles = (folder: string): string[] | undefined =>
+  readSelection(folder)?.only.map((test) => test.file) ?? readStage(folder)?.files;
+
+/** `node --test` starts Node.js for each file. For a file that is left out, it gets a program that ends at once. */
+export function probeNodeTestParent(folder: string): void {
+  writeFileSync(path.join(folder, 'started.jsonl'), '');
+  const wanted = wantedFiles(folder);
+  const nothing = ['/usr/bin/true', '/bin/true'].find(existsSync);
+  if (!wanted || !nothing) return;
+  type Spawn = (options: { file: string; args: string[] }) => unknown;
+  const prototype = ChildProcess.prototype as unknown as { spawn: Spawn };
+  const { spawn } = prototype;
+  prototype.spawn = function (options) {
+    const file = path.resolve(options.args.at(-1) ?? '');
+    const isLeftOut =
+      options.file === process.execPath && existsSync(file) && !wanted.includes(resolveMain(file));
+    return spawn.call(this, isLeftOut ? { ...options, file: nothing, args: [nothing] } : options);
+  };
 }
 
 function resolveMain(file: string): string {
