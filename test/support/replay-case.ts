@@ -9,12 +9,16 @@
 //   barrier: WORD...     run the case behind the machine's barrier (`on`), behind `landlock`, or with none (`off`)
 //   flag: WORD           one more argument, such as --refactor
 //   first: no            don't run the check in the project before the replay
-//   verdict: A|B         the check's verdict
+//   verdict: VERDICT     the check's verdict
 //   test: VERDICT NAME   some test with NAME in its name has this verdict; NAME may end in ` @FILE:LINE`
+//                        A test that no line lists must be a guard, or be skipped
 //   test: none           no test has a verdict. A case of `replay` must have a `test:` line
-//   says: TEXT           stands in a reason, a note or a finding's message
+//   says: TEXT           stands in a reason, the summary, a note or a finding's message
+//   fails: TEXT          stands in the failure message that a runner gave for a test
+//   offers: TEXT         stands in the code of an offered test
 //   status: N            the exit status, where the verdict does not imply it
 //   finding:, never: KIND PLACE   must, or must not, be reported at FILE, FILE:LINE or *
+//                        A warning or an error that no `finding:` line lists fails the case
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -22,6 +26,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { test, type TestContext } from 'vitest';
 import { casesOfTier, type Archive } from './archive';
+import { shortcomings } from './case-expectations';
 import { copyInstalled, runnerPackage } from './installed-runners';
 import { cacheHome, runCli, TOOL_CACHE, userEnvironment, writeFiles } from './scratch';
 import { needs } from './toolchain';
@@ -36,18 +41,6 @@ const TOOLCHAINS: Record<string, string> = {
   pytest: 'python3 -m pytest --version',
   java: 'javac -version',
 };
-const STATUS_OF: Record<string, number> = { evidence: 0, 'new-api': 0, flaky: 3, inconclusive: 3 };
-
-interface Report {
-  verdict: string;
-  tests: { name: string; verdict?: string; file?: string; line?: number; reason: string }[];
-  findings: { kind: string; file: string; line: number }[];
-}
-
-const firstWordAndRest = (line: string) => [
-  line.slice(0, line.indexOf(' ')),
-  line.slice(line.indexOf(' ') + 1),
-];
 
 async function buildProject(archive: Archive, scratch: string) {
   const root = path.join(scratch, 'project');
@@ -76,47 +69,6 @@ async function buildProject(archive: Archive, scratch: string) {
   writeFiles(root, archive.filesUnder('work/'));
   for (const line of archive.values('after')) await sh(line);
   return { root, env, sh };
-}
-
-function shortcomings(archive: Archive, report: Report, status: number | null) {
-  const hasTest = (line: string) => {
-    if (line === 'none') return report.tests.every((each) => !each.verdict);
-    const [verdict, rest] = firstWordAndRest(line);
-    const [name, place] = rest.split(' @');
-    return report.tests.some(
-      (each) =>
-        (each.verdict ?? 'skipped') === verdict &&
-        each.name.includes(name) &&
-        (!place || place === `${each.file}:${each.line}`),
-    );
-  };
-  const hasFinding = (line: string) => {
-    const [kind, place] = firstWordAndRest(line);
-    return report.findings.some(
-      (each) => each.kind === kind && ['*', each.file, `${each.file}:${each.line}`].includes(place),
-    );
-  };
-  const wantedStatus = Number(archive.value('status') ?? STATUS_OF[report.verdict] ?? 1);
-  return [
-    ...(archive.value('verdict')?.split('|').includes(report.verdict) ? [] : [`verdict ${report.verdict}`]),
-    ...(status === wantedStatus ? [] : [`exit status ${status}`]),
-    ...archive
-      .values('test')
-      .filter((line) => !hasTest(line))
-      .map((line) => `no test: ${line}`),
-    ...archive
-      .values('says')
-      .filter((text) => !JSON.stringify(report).includes(text))
-      .map((text) => `does not say: ${text}`),
-    ...archive
-      .values('finding')
-      .filter((line) => !hasFinding(line))
-      .map((line) => `missed: ${line}`),
-    ...archive
-      .values('never')
-      .filter(hasFinding)
-      .map((line) => `false: ${line}`),
-  ];
 }
 
 async function runCase(archive: Archive, context: TestContext, barrier: string) {
