@@ -101,7 +101,8 @@ export class Confinement {
   keepTemporaryCache(name: string): void {
     const usual = path.join(this.env.TMPDIR ?? '/tmp', name);
     if (!this.barrier.hasMounts) {
-      if (!statsOf(usual)) symlinkSync(this.keepCache(name), usual);
+      const own = this.keepCache(name);
+      if (!statsOf(usual)) symlinkSync(own, usual);
     } else if (statsOf(usual)) this.keepCache(name, usual);
   }
 
