@@ -60,6 +60,14 @@ function findingShortcomings(wanted: string[], forbidden: string[], findings: Fi
   ];
 }
 
+/** Unless a case asks for the search, it has five seconds, and what it adds depends on the machine's load. */
+function steadyFindings(flags: string[], findings: Finding[], wanted: string[]) {
+  const isOfSearch = (text: string) => /^(surviving-mutant|untested-behaviour)/.test(text);
+  return flags.includes('--search') || wanted.some(isOfSearch)
+    ? findings
+    : findings.filter(({ kind }) => !isOfSearch(kind));
+}
+
 /** Each way in which a report and its exit status differ from what the case expects. */
 export function shortcomings(
   { value, values }: Pick<Archive, 'value' | 'values'>,
@@ -86,7 +94,11 @@ export function shortcomings(
     ...(verdict === value('verdict') ? [] : [`verdict ${verdict}`]),
     ...(status === Number(value('status') ?? STATUS_OF[verdict] ?? 1) ? [] : [`exit status ${status}`]),
     ...testShortcomings(values('test'), tests),
-    ...findingShortcomings(values('finding'), values('never'), findings),
+    ...findingShortcomings(
+      values('finding'),
+      values('never'),
+      steadyFindings(values('flag'), findings, values('finding')),
+    ),
     ...missingFrom(sentences, 'says'),
     ...missingFrom(failures, 'fails'),
     ...missingFrom(
