@@ -36,6 +36,7 @@ export function accountRows(
     label: look.headline,
     description: joined(
       unsaved && 'unsaved edits',
+      account.extent?.short,
       `at ${base.label}`,
       !automatic && 'automatic replay is off',
     ),

@@ -31,11 +31,12 @@ export function showStatusBar(server: Server): vscode.Disposable {
         'Run your tests in the terminal, and they are replayed.',
         SHOW_SIDEBAR,
       );
-    const { text, base, next, checkId } = account;
+    const { text, base, next, checkId, extent } = account;
     const { codicon, word } = lookOfAccount(account);
+    const words = extent ? `${word} · ${extent.short}` : word;
     show(
       checks.some(isBusy) ? 'loading~spin' : unsaved ? 'circle-large' : codicon,
-      unsaved ? `${word} (unsaved edits)` : word,
+      unsaved ? `${words} (unsaved edits)` : words,
       [text, `Base: ${base.label}.`, unsaved ? UNSAVED_NOTE : next?.text].filter(Boolean).join(' '),
       showReplay(checkId === undefined ? undefined : { root, id: checkId }) ?? SHOW_SIDEBAR,
     );

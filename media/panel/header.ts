@@ -17,6 +17,7 @@ function accountTitle(account: AccountBrief, unsaved: boolean): Child[] {
       'h1',
       icon(svg, account.state === 'replaying' ? 'spinning' : hue),
       headline,
+      account.extent && tag(account.extent.short, account.extent.text),
       unsaved && tag('Unsaved edits', UNSAVED_NOTE),
     ),
     element('p.reason', account.text),

@@ -1,10 +1,8 @@
 // What the examinations of several checks say together about each part of the change.
-import type { Account, AccountTest } from '../protocol/account';
+import type { AccountHunk, AccountTest } from '../protocol/account';
 import type { Finding } from '../protocol/findings';
 import type { ExaminedHunk, LineRange } from '../protocol/review';
 import { isJudged, replayedAtBase, testId, type CheckOfCode, type Facts, type Replayed } from './facts';
-
-type AccountHunk = Account['hunks'][number];
 
 /** What one check found about a hunk. */
 interface HunkResult {
@@ -76,6 +74,7 @@ function merged([newest, ...older]: [HunkResult, ...HunkResult[]], knownTests: s
   return {
     ...whole,
     state: 'unexamined',
+    isUnreachedSoFar: hunk.state === 'unreached' || undefined,
     reason: 'No test that was tried backs it, but not all were tried.',
   };
 }

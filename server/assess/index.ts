@@ -6,6 +6,7 @@ import { answerOfTests } from './answer';
 import { replayedAtBase, type Facts } from './facts';
 import { openFailures } from './failures';
 import { accountFindings, accountHunks } from './hunks';
+import { changedParts, unrunReasons } from './parts';
 import { accountTests } from './tests';
 
 type NextKind = NextStep['kind'];
@@ -60,6 +61,7 @@ export function assess(facts: Facts): Assessment {
   const reasons: Reason[] = [
     ...(blocking.length > 0 ? [{ kind: 'findings', findings: blocking } as const] : []),
     answer,
+    ...(answer.kind === 'backed' || answer.kind === 'refactor' ? unrunReasons(hunks) : []),
     ...(state === 'hollow' || state === 'no-change' ? searchReasons(facts, found) : []),
   ];
   return {
@@ -67,6 +69,7 @@ export function assess(facts: Facts): Assessment {
     reasons,
     account: {
       ...{ state, base, hasChange, tests, hunks, findings, waived, waivers, refactor, refused, checkId },
+      parts: changedParts(hunks),
       next: nextForTests ?? (blocking.length > 0 ? 'fix-findings' : undefined),
       checkIds: checks.filter(({ isAtBase }) => isAtBase).map(({ id }) => id),
     },

@@ -1,6 +1,7 @@
 import { plainLine } from '../platform/text';
 import {
   CHANGE_LABELS,
+  countParts,
   isNotable,
   isUntouchedGuard,
   type Account,
@@ -98,6 +99,8 @@ export function statusJson({ checks, ...assessment }: Status): Record<string, un
       reason,
       change,
     })),
+    counts: countParts(account.parts),
+    parts: account.parts,
     findings: account.findings,
     waived: account.waived,
     refactor: account.refactor,

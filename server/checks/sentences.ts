@@ -1,6 +1,7 @@
 // The words for an assessment. Every surface takes them from here, and no code reads them back.
 import { plainLine, plainText } from '../platform/text';
 import {
+  countParts,
   isNotable,
   isUntouchedGuard,
   reasonOf,
@@ -37,6 +38,32 @@ function testsDo([first, ...others]: AccountTest[], singular: string, plural: st
   const kind = first?.change && { added: 'the new test ', edited: 'the edited test ' }[first.change];
   const name = `${kind ?? ''}${quoted(first?.name.split(' > ').at(-1) ?? '')}`;
   return others.length > 0 ? `${name} and ${others.length} more ${plural}` : `${name} ${singular}`;
+}
+
+/**
+ * How much of the change the tests check, such as "Tests check 2 of 9 changed functions; 1 is only run and 6 are never
+ * run". No test can notice a refactor, so there it says how much they run. Undefined before the examination.
+ */
+export function extentOf(assessment: Assessment): AccountBrief['extent'] {
+  const { parts } = assessment.account;
+  if (parts.length === 0) return undefined;
+  const { checked, onlyRun, neverRun, notExamined } = countParts(parts);
+  const unknown = parts.filter(({ reachUnknown }) => reachUnknown).length;
+  const isRefactor = reasonOf(assessment, 'refactor') !== undefined;
+  const [verb, count] = isRefactor ? ['run', checked + onlyRun - unknown] : ['check', checked];
+  const whole = counted(parts.length, parts.every(({ name }) => name) ? 'changed function' : 'changed part');
+  const gaps = isRefactor ? 0 : parts.filter(({ hasGap }) => hasGap).length;
+  const others: [number, string][] = [
+    [isRefactor ? 0 : onlyRun - unknown, 'only run'],
+    [unknown, 'at most run'],
+    [neverRun, 'never run'],
+    [notExamined, 'not examined'],
+  ];
+  const rest = others.flatMap(([many, label]) => (many > 0 ? `${counted(many, 'is', 'are')} ${label}` : []));
+  return {
+    short: `${count}/${parts.length} ${isRefactor ? 'run' : 'checked'}`,
+    text: `Tests ${verb} ${count} of ${whole}${gaps > 0 ? ` (${gaps} only in part)` : ''}${rest.length > 0 ? `; ${rest.join(', ').replace(/, (?=[^,]*$)/, ' and ')}` : ''}`,
+  };
 }
 
 function sentenceOf(reason: Reason, { outcome, account }: Assessment): string {
@@ -89,6 +116,8 @@ function sentenceOf(reason: Reason, { outcome, account }: Assessment): string {
       return 'Not backed: production code changed, and no test command was found.';
     case 'unchecked':
       return 'Not backed yet. No test run has been replayed on the code as it is now.';
+    case 'mostly-unrun':
+      return `No replayed test runs ${listed(reason.functions.map(({ name = '', file }) => `${quoted(name)} in ${plainLine(file, 100)}`))}.`;
     case 'inputs-agreed':
       return `Both versions agreed on ${counted(reason.inputs, 'made-up input')}; they may differ on others.`;
     case 'search-out-of-time':
@@ -102,8 +131,12 @@ export function summaryOf(assessment: Assessment): string {
   const waivers = new Set(
     waived.map(({ kind, file, waiver }) => `${kind} in ${file} (${quoted(waiver.reason)})`),
   );
+  const sentences = assessment.reasons.map((reason) => sentenceOf(reason, assessment));
+  const extent = extentOf(assessment);
+  // The counts follow the answer of the tests, which only the findings precede.
+  if (extent) sentences.splice(reasonOf(assessment, 'findings') ? 2 : 1, 0, `${extent.text}.`);
   return [
-    ...assessment.reasons.map((reason) => sentenceOf(reason, assessment)),
+    ...sentences,
     refactor &&
       !reasonOf(assessment, 'refactor') &&
       `A refactor is declared by ${refactor.source} (${quoted(refactor.reason)}).`,
@@ -177,12 +210,13 @@ export function findingLines(all: Finding[], { withHints = false } = {}): string
 }
 
 export function briefOf(assessment: Assessment): AccountBrief {
-  const { tests, hunks, findings, waivers, next, ...rest } = assessment.account;
+  const { tests, hunks, parts, findings, waivers, next, ...rest } = assessment.account;
   const notable = tests.filter(isNotable);
   return {
     ...rest,
     outcome: assessment.outcome,
     text: summaryOf(assessment),
+    extent: extentOf(assessment),
     next: next && { kind: next, text: nextStepOf(assessment) ?? '' },
     tests: notable.slice(0, MOST_IN_BRIEF).map(({ base, candidate, gold, ...test }) => test),
     untouchedGuards: tests.filter(isUntouchedGuard).length,

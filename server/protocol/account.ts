@@ -63,6 +63,41 @@ export interface Declarations {
   refused: string[];
 }
 
+/** A hunk with what all the checks of the code say about it. */
+export interface AccountHunk extends ExaminedHunk {
+  checkId: string;
+  /** It is `unexamined` because only some tests were replayed, and none of those runs it. */
+  isUnreachedSoFar?: true;
+}
+
+/** A part is `checked` if a test fails when it is wrong. */
+export type PartState = 'checked' | 'only-run' | 'never-run' | 'not-examined';
+
+/** A changed function, or a hunk outside any function. */
+export interface ChangedPart {
+  file: string;
+  line: number;
+  /** Absent outside a function. */
+  name?: string;
+  state: PartState;
+  /** It is checked, but some of its changed lines are not. */
+  hasGap?: true;
+  /** No test fails without it, and coverage could not say whether any runs it. */
+  reachUnknown?: true;
+}
+
+export type PartCounts = Record<'checked' | 'onlyRun' | 'neverRun' | 'notExamined', number>;
+
+export function countParts(parts: ChangedPart[]): PartCounts {
+  const count = (state: PartState): number => parts.filter((part) => part.state === state).length;
+  return {
+    checked: count('checked'),
+    onlyRun: count('only-run'),
+    neverRun: count('never-run'),
+    notExamined: count('not-examined'),
+  };
+}
+
 /** All that the facts about a change add up to. */
 export interface Account extends Declarations {
   state: AccountState;
@@ -76,8 +111,9 @@ export interface Account extends Declarations {
   checkIds: string[];
   /** Those that the change adds or edits come first. */
   tests: AccountTest[];
-  /** The parts of the production change. */
-  hunks: (ExaminedHunk & { checkId: string })[];
+  hunks: AccountHunk[];
+  /** The hunks by function. Empty until the change has been examined. */
+  parts: ChangedPart[];
   findings: Finding[];
   waived: WaivedFinding[];
 }
@@ -111,6 +147,8 @@ export type Reason =
   | TestsReason
   /** The findings that fail the change. */
   | { kind: 'findings'; findings: Finding[] }
+  /** No replayed test runs these, which are more than half of the changed functions. */
+  | { kind: 'mostly-unrun'; functions: ChangedPart[] }
   /** This many made-up inputs reached the whole change, and none showed a difference. */
   | { kind: 'inputs-agreed'; inputs: number }
   | { kind: 'search-out-of-time' };
@@ -131,10 +169,12 @@ export function reasonOf<Kind extends Reason['kind']>(
 }
 
 /** An assessment in words, small enough to send at every change: untouched guards are a count, and failure messages are left out. */
-export interface AccountBrief extends Omit<Account, 'hunks' | 'findings' | 'waivers' | 'next'> {
+export interface AccountBrief extends Omit<Account, 'hunks' | 'parts' | 'findings' | 'waivers' | 'next'> {
   outcome: Outcome;
   /** The answer and its reasons. */
   text: string;
+  /** How much of the change the tests check, in a few words for the status bar and in full for a headline. */
+  extent?: { short: string; text: string };
   next?: NextStep;
   untouchedGuards: number;
   /** Tests that are left out for their number. */

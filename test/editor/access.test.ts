@@ -29,7 +29,9 @@ test('a refused address is granted after a warning, the check is replayed, and t
   await window.command('Probative: Show Replay');
   await window.panel.getByRole('button', { name: offer }).click();
   await dialog.getByRole('button', { name: 'Grant and Replay' }).click();
-  await eventually(() => window.panel.locator('h1').textContent()).toBe('A test backs this change');
+  await eventually(() => window.panel.locator('h1').textContent()).toMatch(
+    /^A test backs this change\d+\/\d+ checked$/,
+  );
   expect(await grants()).toEqual([service.address]);
   expect(await window.sidebarText()).not.toContain('Grant Access');
 

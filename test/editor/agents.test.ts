@@ -63,7 +63,7 @@ test('an agent that is found is offered, and its runs are listed with no shell i
     env: editor.env(),
     input: JSON.stringify(failure),
   });
-  await eventually(window.statusBar).toBe('Failing');
+  await eventually(window.statusBar).toMatch(/^Failing/);
   await window.command('Probative: Copy Report');
   await eventually(() => window.page.evaluate(() => navigator.clipboard.readText())).toContain(
     'Probative: failed',

@@ -35,6 +35,6 @@ test.for([
   // A line that is typed ahead starts while VS Code still takes the last program for the terminal's shell.
   if (shell === 'zsh') await window.runInTerminal("node -e 'setTimeout(() => {}, 1500)'");
   await window.runInTerminal(line);
-  await eventually(window.statusBar).toBe('Backed');
+  await eventually(window.statusBar).toMatch(/^Backed · \d+\/\d+ checked$/);
   await eventually(window.rows).toContain('New: joins three words | evidence');
 });

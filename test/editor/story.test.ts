@@ -21,7 +21,7 @@ test('a passing check is replayed with no click, and an invented import is under
   const hollow = `${GUARD_ONLY}\ntest('keeps one word', () => {\n  assert.equal(slug('A'), 'a');\n});\n`;
   project.write({ [SOURCE]: FIXED, [TESTS]: hollow });
   await window.runInTerminal('npm test');
-  await eventually(window.statusBar).toBe('Not backed');
+  await eventually(window.statusBar).toMatch(/^Not backed · \d+\/\d+ checked$/);
   await eventually(window.rows).toContain('New: keeps one word | regression guard');
   await window.row('Ask the Agent for a Test').click();
   await eventually(() => window.page.evaluate(() => navigator.clipboard.readText())).toContain(
@@ -31,10 +31,10 @@ test('a passing check is replayed with no click, and an invented import is under
   project.write({ [TESTS]: WITH_EVIDENCE });
   const before = project.sh('git status --porcelain; git diff; git for-each-ref');
   await window.runInTerminal('npm test');
-  await eventually(window.statusBar).toBe('Backed');
+  await eventually(window.statusBar).toMatch(/^Backed · \d+\/\d+ checked$/);
   // Whether there is a row of agents depends on the machine.
   await eventually(async () => (await window.rows()).filter((row) => !row.startsWith('Agents'))).toEqual([
-    'A test backs this change | at HEAD',
+    expect.stringMatching(/^A test backs this change \| \d+\/\d+ checked · at HEAD$/),
     'slug.test.js | test',
     'New: joins three words | evidence',
     '1 untouched guard',
@@ -86,7 +86,7 @@ test('replays on request: at HEAD~, against a known fix, with a file moved, and 
   await window.command('Probative: Replay at HEAD~');
   await eventually(() => window.input.inputValue()).toBe('npm test');
   await window.input.press('Enter');
-  await eventually(title).toBe('A test backs this change');
+  await eventually(title).toMatch(/^A test backs this change\d+\/\d+ checked$/);
   await eventually(() => panel.locator('summary').allTextContents()).toEqual([
     'joins three wordsnewFailsPasses',
     '1 untouched regression guard',
@@ -111,7 +111,7 @@ test('replays on request: at HEAD~, against a known fix, with a file moved, and 
   await window.command('Probative: Replay Test at Cursor');
   await window.showSidebar();
   await eventually(window.rows).toContainEqual(like(/^Evidence \| .*three/));
-  expect(await window.statusBar()).toBe('Backed');
+  expect(await window.statusBar()).toMatch(/^Backed · \d+\/\d+ checked$/);
 
   await window.command('Probative: Show Replay');
   await panel.getByRole('button', { name: `Move ${SOURCE} to test side` }).click();
@@ -144,7 +144,7 @@ test("uses the terminal's environment, keeps hostile names as text, and outlives
   await window.runInTerminal('export TITLE="A B C"; echo "is $TITLE"');
   await eventually(window.terminalText).toContain('is A B C');
   await window.runInTerminal('npm test');
-  await eventually(window.statusBar).toBe('Backed');
+  await eventually(window.statusBar).toMatch(/^Backed · \d+\/\d+ checked$/);
   await eventually(window.rows).toContain(`New: ${name} | evidence`);
 
   await window.row('<img').click();
@@ -183,8 +183,8 @@ test('sees tasks in a multi-root workspace with a subfolder of a repository, fro
   await window.page.bringToFront();
   await window.command('Tasks: Run Task');
   await window.choice('unit tests').click();
-  await eventually(window.statusBar).toBe('Backed');
-  await eventually(second.statusBar).toBe('Backed');
+  await eventually(window.statusBar).toMatch(/^Backed · \d+\/\d+ checked$/);
+  await eventually(second.statusBar).toMatch(/^Backed · \d+\/\d+ checked$/);
   expect(project.sh('cat .git/probative/ledger/*')).not.toContain('gave way');
   await eventually(async () => (await window.rows()).filter((row) => row.includes('npm test'))).toEqual([
     like(/^Evidence \| at HEAD · task · npm test/),

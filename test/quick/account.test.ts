@@ -261,3 +261,55 @@ test('a run that could not be judged counts only until another is', () => {
   expect(stateOf(seen('stash', true, { obstacle: 'It changes the tree.' }))).toBe('undecided');
   expect(stateOf(replay('all', { old: 'guard' }), unstarted())).toBe('hollow');
 });
+
+describe('how much is checked', () => {
+  const withHunks = (...states: [string | undefined, HunkState, Partial<ExaminedHunk>?][]) => ({
+    examination: {
+      hunks: states.map(
+        ([name, state, more], at) =>
+          examined(state, { name, line: at + 1, endLine: at + 1, ...more }).examination.hunks[0],
+      ),
+    },
+  });
+
+  test('is counted by function, and stands in the headline', () => {
+    const report = withHunks(
+      ['a', 'backed'],
+      ['b', 'backed'],
+      ['b', 'unreached'],
+      ['c', 'unproven'],
+      ['c', 'unreached'],
+      ['d', 'unreached'],
+      ['e', 'unproven'],
+      ['e', 'unexamined'],
+    );
+    expect(account([backing(report)])).toMatchObject({
+      extent: { short: '2/5 checked' },
+      text: 'Backed by 1 test that failed before this change. Tests check 2 of 5 changed functions (1 only in part); 1 is only run, 1 is never run and 1 is not examined.',
+    });
+  });
+
+  test('claims no run that coverage did not show, and counts each hunk outside a function', () => {
+    const report = withHunks([undefined, 'backed'], [undefined, 'unproven', { reachUnknown: true }]);
+    expect(account([backing(report)]).extent?.text).toBe(
+      'Tests check 1 of 2 changed parts; 1 is at most run',
+    );
+  });
+
+  test('is how much is run, in a refactor', () => {
+    const guards = replay('all', { old: 'guard' }, withHunks(['a', 'unproven'], ['b', 'unreached']));
+    const declarations = { refactor: { reason: 'same', source: '--refactor' }, waivers: [], refused: [] };
+    expect(account([guards], { declarations }).extent?.text).toBe(
+      'Tests run 1 of 2 changed functions; 1 is never run',
+    );
+  });
+
+  test('names the functions that no test runs once they are more than half, also after a subset', () => {
+    const half = withHunks(['a', 'backed'], ['b', 'unreached']);
+    const most = withHunks(['a', 'backed'], ['b', 'unreached'], ['c', 'unreached']);
+    expect(account([backing(half)]).text).not.toContain('No replayed test');
+    expect(account([{ ...backing(most), isSubset: true }]).text).toContain(
+      '2 are not examined. No replayed test runs "b" in a.js, "c" in a.js.',
+    );
+  });
+});

@@ -7,7 +7,7 @@ import { plainText } from '../../platform/text';
 import { normalAddress } from '../../project/access';
 import { FAIL_LEVELS } from '../../project/config';
 import { openRepository } from '../../project/repository';
-import type { ShownReport } from '../../protocol/account';
+import { countParts, type ShownReport } from '../../protocol/account';
 import { EXIT, printJson, readArguments } from '../command';
 import { lineOf } from '../command-line';
 import { printForGitHub } from '../github';
@@ -93,6 +93,8 @@ function gateJson(report: GateReport): object {
     state,
     ...replayed,
     guessedFrom,
+    counts: countParts(account.parts),
+    parts: account.parts,
     hunks,
     search: shown?.examination?.search,
     findings,
