@@ -180,3 +180,15 @@ test('a project that holds the cache is read-only instead', async (context) => {
   env.XDG_CACHE_HOME = path.join(root, '.git', 'cache');
   expect(await replay()).toMatchObject({ verdict: 'evidence', protection: 'read-only' });
 });
+
+test("a test listens on a fixed port while one of the user's runs holds that port", async (context) => {
+  needs(context, 'unshare -rm true');
+  const { port, connections } = await countingServer(LOOPBACK, "the user's");
+  const { replay } = project(
+    '',
+    `const own = require('net').createServer((socket) => socket.end('own')).unref();
+     await new Promise((end, fail) => own.on('error', fail).listen(${port}, '127.0.0.1', end));
+     assert.equal(await ask({ host: '127.0.0.1', port: ${port} }), 'own')`,
+  );
+  expect([(await replay()).verdict, connections()]).toEqual(['evidence', 0]);
+});
