@@ -5,6 +5,7 @@ import circleLarge from '@vscode/codicons/src/icons/circle-large.svg';
 import circleSlash from '@vscode/codicons/src/icons/circle-slash.svg';
 import debugStepOver from '@vscode/codicons/src/icons/debug-step-over.svg';
 import diffAdded from '@vscode/codicons/src/icons/diff-added.svg';
+import diffModified from '@vscode/codicons/src/icons/diff-modified.svg';
 import error from '@vscode/codicons/src/icons/error.svg';
 import loading from '@vscode/codicons/src/icons/loading.svg';
 import pulse from '@vscode/codicons/src/icons/pulse.svg';
@@ -38,6 +39,7 @@ export const LOOKS: Record<TestResult, Look> = {
   evidence: { codicon: 'verified-filled', svg: verifiedFilled, hue: 'green' },
   failing: { codicon: 'error', svg: error, hue: 'red' },
   'new-api': { codicon: 'diff-added', svg: diffAdded, hue: 'purple' },
+  differs: { codicon: 'diff-modified', svg: diffModified, hue: 'purple' },
   'candidate-specific': { codicon: 'target', svg: target, hue: 'yellow' },
   misleading: { codicon: 'warning', svg: warning, hue: 'yellow' },
   flaky: { codicon: 'pulse', svg: pulse, hue: 'yellow' },

@@ -125,8 +125,9 @@ function outcomeCell(result: SideResult | undefined, passHue: string): HTMLEleme
 
 function testDetail(test: AccountTest, runs: RunName[]): HTMLElement {
   const messages = runs.flatMap((run) => {
-    const message = test[run]?.message;
-    const label = `${RUN_LABELS[run]}: ${outcomeOf(test[run]).toLowerCase()}`;
+    const lines = { base: test.difference?.before, candidate: test.difference?.after, gold: undefined }[run];
+    const message = lines?.join('\n') ?? test[run]?.message;
+    const label = `${RUN_LABELS[run]}: ${lines ? 'the lines that differ' : outcomeOf(test[run]).toLowerCase()}`;
     return message ? [element('figure', element('figcaption', label), output(message, label))] : [];
   });
   return element(

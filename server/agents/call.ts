@@ -3,7 +3,7 @@ import path from 'node:path';
 import { formatOfCaller } from './formats';
 import { fieldsOf, folderOf } from './formats/fields';
 import type { AgentId, HookCall, HookFormat, HookOrigin, Payload, Reply } from './formats/format';
-import { isIdleLine, mayWriteFiles } from './idle-lines';
+import { mayWriteFiles, needsNoPreparation } from './idle-lines';
 import { LONGEST_TEXT, Mailbox, workTreeOf } from './mailbox';
 import { untilRecorded, whileRecording } from './prompt-order';
 
@@ -24,11 +24,11 @@ export interface Request {
 /** What is too slow to load for every call. */
 export interface HookWork {
   respond(request: Request): Promise<Reply | undefined>;
-  codeAt?(root: string): Promise<string | undefined>;
+  codeAt?(root: string): Promise<string[]>;
 }
 
 function needsWork({ action }: HookCall): boolean {
-  if (action.kind === 'before-command') return !action.lines.every(isIdleLine);
+  if (action.kind === 'before-command') return !action.lines.every(needsNoPreparation);
   if (action.kind === 'after-command') return action.lines.some(mayWriteFiles);
   return action.kind === 'edit' ? action.files.length > 0 : action.kind !== 'other';
 }
@@ -58,6 +58,7 @@ async function withMail(
   { call, format }: Request,
   work: HookWork,
 ): Promise<Reply | undefined> {
+  if (reply?.kind === 'notify') return format.notifiesUser ? reply : undefined;
   if (reply?.kind === 'deny' || (reply?.kind === 'hold' && !format.ignoresHold)) return reply;
   const mailbox = Mailbox.around(call.cwd, call.session);
   if (!call.isHeard) {
@@ -65,7 +66,7 @@ async function withMail(
     return reply?.kind === 'tell' ? undefined : reply;
   }
   if (reply?.kind === 'ask') return reply;
-  const present: Record<string, string | undefined> = {};
+  const present: Record<string, string[] | undefined> = {};
   for (const root of mailbox?.roots() ?? []) present[root] = await work.codeAt?.(root);
   // What this very call found comes first, and no message is ever cut short.
   const texts = [

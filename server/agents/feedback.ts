@@ -1,6 +1,6 @@
 // All that an agent is told. It states facts and gives no orders, which an agent may take for an injection.
 import { changesProduction } from '../change/split';
-import { findingLines, listed, quoted, summaryOf } from '../checks/sentences';
+import { conclusionOf, differenceLines, findingLines, listed, quoted, summaryOf } from '../checks/sentences';
 import { plainLine } from '../platform/text';
 import { neededAccess, NO_BARRIER_WARNING } from '../protocol/access';
 import { reasonOf, type Assessment } from '../protocol/account';
@@ -13,6 +13,9 @@ import { counted } from '../protocol/wording';
 export const SIGNATURE = 'Probative';
 
 const PARTS_LISTED = 5;
+const DIFFERING_LINES_SHOWN = 6;
+const NOT_LASTING =
+  'Once the script is thrown away, nothing checks the change. A test of the project that asserts the same would last.';
 const WHAT_COUNTS =
   'Evidence would be a test that fails on the code from before the change and passes with it.';
 const IF_REFACTOR =
@@ -44,6 +47,8 @@ function verdictLines(report: ReplayReport): string[] {
       return [
         `${some('needs', 'need')} the new code, which backs it as an addition and shows no fixed bug: ${namesOf(tests)}.`,
       ];
+    case 'differs':
+      return [report.reason, ...differenceLines(tests[0]?.difference, DIFFERING_LINES_SHOWN)];
     case 'guard':
       return [
         `Every test also passes without the change, so the run is a regression guard and no proof of a fix: ${namesOf(tests)}.`,
@@ -68,13 +73,21 @@ export function replayFeedback(report: ReplayReport): string {
   return [replayHeading(report), ...verdictLines(report), ...accessAdvice(neededAccess(report))].join('\n');
 }
 
-/** What is worth saying of a script that nobody asked us about. Most check nothing, so only evidence is. */
+/** What is worth saying of a script that runs the change, and that nobody asked us about. */
 export function scriptFeedback(report: ReplayReport, { account }: Assessment, isThrowaway: boolean): string {
-  if (!backsChange(report.verdict) || !account.hasChange || account.state === 'failing') return '';
-  const advice =
-    'Such a script is the only evidence, and once it is thrown away nothing checks the change. The same assertion in a test of the project would last.';
-  const lines = [replayHeading(report), 'The script fails without the change, which is evidence for it.'];
-  return [...lines, ...(isThrowaway && account.state !== 'backed' ? [advice] : [])].join('\n');
+  if (!account.hasChange || account.state === 'failing') return '';
+  if (report.verdict === 'guard')
+    return account.state === 'backed' ? '' : [replayHeading(report), oneLine(report.reason)].join('\n');
+  const lines = backsChange(report.verdict)
+    ? ['The script fails without the change, which is evidence for it.']
+    : verdictLines(report);
+  const willLast = account.state === 'backed' || (!isThrowaway && backsChange(report.verdict));
+  return [replayHeading(report), ...lines, ...(willLast ? [] : [NOT_LASTING])].join('\n');
+}
+
+/** The user reads this when an agent stops on a change that only a script has shown. */
+export function shownNotice(assessment: Assessment): string {
+  return `${SIGNATURE}: ${conclusionOf(assessment)}`;
 }
 
 /** What is worth saying of a test run that nobody asked us about. That it is a guard is no news once there is evidence. */

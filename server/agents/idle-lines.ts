@@ -30,6 +30,14 @@ export function isIdleLine(line: string): boolean {
   });
 }
 
+/** One script and nothing else. It installs nothing that we could see, and is no test run that a replay must wait for. */
+const LONE_SCRIPT = /^(python[\d.]*|node) +((?!\S*(test|setup))[\w./-]+\.(py|[cm]?js)|-[cep] _|-)?$/;
+
+/** Whether there is nothing to check or to note before the line starts. */
+export function needsNoPreparation(line: string): boolean {
+  return isIdleLine(line) || (LONE_SCRIPT.test(bareOf(line).trim()) && !/probative/i.test(line));
+}
+
 export function mayWriteFiles(line: string): boolean {
   return WRITES.test(bareOf(line)) || !isIdleLine(line);
 }

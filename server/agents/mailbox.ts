@@ -104,13 +104,13 @@ export class Mailbox {
 
   /**
    * Takes the messages that are still true, as many as fit in `room` characters. The others wait for the next call.
-   * `present` has the code of each root.
+   * `present` has, for each root, the states of its code about which a message is still true.
    */
-  take(present: Record<string, string | undefined> = {}, room = Infinity): string[] {
+  take(present: Record<string, string[] | undefined> = {}, room = Infinity): string[] {
     const taken: string[] = [];
     for (const [file, message] of this.messages()) {
       const { text, at, about } = message;
-      if (about && present[about.root] !== about.code) {
+      if (about && !present[about.root]?.includes(about.code)) {
         if (about.root in present && Date.now() - at > OUTDATED_KEPT_FOR) rmSync(file, { force: true });
         continue;
       }

@@ -104,17 +104,22 @@ export function answerOfTests(facts: Facts, [failure]: OpenFailure[], tests: Acc
   if (lasting.length > 0) return backed(lasting, checks);
 
   const refactor = facts.declarations?.refactor;
-  const passing = tests.filter(passesWithChange);
+  const passing = tests.filter((test) => passesWithChange(test) && !checkOf(test)?.isThrowaway);
   if (refactor && passing.length > 0 && !tests.some(({ verdict }) => verdict === 'flaky'))
     return { kind: 'refactor', refactor, guards: passing.length, checkId: passing[0]?.checkId };
 
   // An examination can change the answer only for a test that fails without the change.
   const unexamined = tests.filter((test) => backingOf(test) === 'not-examined');
-  const awaited = checks.find(
-    (check) => check.isUnderWay && (!check.report || (!check.report.examination && unexamined.length > 0)),
-  );
+  const showing = [...proved, ...tests.filter(({ verdict }) => verdict === 'differs')];
+  // One more throwaway script can add nothing to a change that is already shown.
+  const mayAdd = (check: CheckOfCode): boolean => showing.length === 0 || !check.isThrowaway;
+  const awaited = checks
+    .filter(mayAdd)
+    .find(
+      (check) => check.isUnderWay && (!check.report || (!check.report.examination && unexamined.length > 0)),
+    );
   if (awaited) return { kind: 'replaying', unexamined, checkId: awaited.id };
-  if (proved.length > 0) return { kind: 'shown', scripts: proved.length, checkId: proved[0]?.checkId };
+  if (showing[0]) return { kind: 'shown', scripts: showing.length, checkId: showing[0].checkId };
   if (unexamined[0]) {
     const examination = checkOf(unexamined[0])?.report?.examination;
     const cause = examination?.hunks.find(({ state }) => state === 'unexamined')?.reason;

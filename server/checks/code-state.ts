@@ -1,19 +1,52 @@
 import path from 'node:path';
+import QuickLRU from 'quick-lru';
 import { mentionsIn } from '../change/classify';
 import { mayUseFile } from '../change/usage';
 import { LANGUAGES } from '../languages';
+import { Ledger } from '../ledger/ledger';
 import { parseJson, readText, statsOf, writeAtomically } from '../platform/files';
 import { shortHash } from '../platform/text';
 import { isDotenv, readSettingsFile } from '../project/private-files';
 import { takeSnapshot, type Snapshot } from '../project/snapshot';
-import type { FileEntry, ObjectStore } from '../project/store';
+import { differingPaths, type FileEntry, type ObjectStore } from '../project/store';
 import { isProse, NOTICE, testFolderOf } from '../change/sides';
 import { startCleanUpIfDue } from './clean-up';
+import { codesBesideScratch } from './scratch-scripts';
 
 export interface CodeState {
   snapshot: Snapshot;
   /** The same for two trees that differ only in prose that no code names, so that editing a README outdates no verdict. */
   code: string;
+  /** The `code` of recent checks that differ from this state only in scratch scripts. Their facts hold for it too. */
+  alike?: string[];
+  /** A hash of the untracked settings files, if there are any. */
+  settings?: string;
+}
+
+/** Whether what a check showed of its own code is true of this state. */
+export const holdsFor = (
+  check: { code: string },
+  { code, alike = [] }: Omit<CodeState, 'snapshot'>,
+): boolean => check.code === code || alike.includes(check.code);
+
+const CHECKS_COMPARED = 40;
+/** A ledger reads only what was added since its last look, so a process that stays keeps it. */
+const ledgers = new QuickLRU<string, Ledger>({ maxSize: 8 });
+
+/** Adds the earlier states that differ from this one only in scratch scripts. `scripts` are about to be recorded. */
+export async function withAlike(
+  store: ObjectStore,
+  state: CodeState,
+  scripts: string[] = [],
+): Promise<CodeState> {
+  const { repository } = store;
+  const ledger = ledgers.get(repository.stateDir) ?? new Ledger(repository);
+  ledgers.set(repository.stateDir, ledger);
+  const recent = ledger.checks(CHECKS_COMPARED);
+  const others = recent.filter(({ code, settings }) => code !== state.code && settings === state.settings);
+  const known = [...scripts, ...recent.flatMap((check) => check.scripts ?? [])];
+  const alike = await codesBesideScratch(store, state.snapshot, others, known);
+  return alike.length > 0 ? { ...state, alike } : state;
 }
 
 const NAMED_PROSE_VERSION = 1;
@@ -54,6 +87,19 @@ export async function codeOfCommit(store: ObjectStore, commit: string): Promise<
   return hashOf(files.filter(([file]) => !isProseOnly(file) || named.includes(wordFor(file))));
 }
 
+/** Whether two commits differ only in these scripts, and in prose that no code names. */
+export async function isSameCode(
+  store: ObjectStore,
+  one: string,
+  other: string,
+  scripts: string[] = [],
+): Promise<boolean> {
+  const files = differingPaths(await store.files(one), await store.files(other));
+  const rest = files.filter((file) => !scripts.includes(file));
+  if (rest.length === 0 || !rest.every(isProseOnly)) return rest.length === 0;
+  return (await codeOfCommit(store, one)) === (await codeOfCommit(store, other));
+}
+
 /** No snapshot holds the user's settings, but an edit to them outdates results as an edit to the code does. */
 function settingsOf(root: string, { privateFiles = [], unstored }: Snapshot): string[] {
   const files = new Set([
@@ -67,10 +113,19 @@ function settingsOf(root: string, { privateFiles = [], unstored }: Snapshot): st
 }
 
 /** Every command, hook and editor window comes through here, so this is also where the clean-up starts. */
-export async function currentCode(store: ObjectStore): Promise<CodeState> {
+export async function snapshotCode(store: ObjectStore): Promise<CodeState> {
   const snapshot = await takeSnapshot(store);
   await startCleanUpIfDue(store.repository);
   const stored = await codeOfCommit(store, snapshot.commit);
   const settings = settingsOf(store.repository.root, snapshot);
-  return { snapshot, code: settings.length > 0 ? shortHash([stored, ...settings].join('\0')) : stored };
+  if (settings.length === 0) return { snapshot, code: stored };
+  return {
+    snapshot,
+    code: shortHash([stored, ...settings].join('\0')),
+    settings: shortHash(settings.join('\0')),
+  };
+}
+
+export async function currentCode(store: ObjectStore): Promise<CodeState> {
+  return withAlike(store, await snapshotCode(store));
 }

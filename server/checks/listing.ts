@@ -91,14 +91,17 @@ export function statusJson({ checks, ...assessment }: Status): Record<string, un
     summary: summaryOf(assessment),
     next: nextStepOf(assessment),
     base: account.base.commit,
-    tests: account.tests.filter(isNotable).map(({ name, file, line, verdict, reason, change }) => ({
-      name,
-      file,
-      line,
-      verdict,
-      reason,
-      change,
-    })),
+    tests: account.tests
+      .filter(isNotable)
+      .map(({ name, file, line, verdict, reason, change, difference }) => ({
+        name,
+        file,
+        line,
+        verdict,
+        reason,
+        change,
+        difference,
+      })),
     counts: countParts(account.parts),
     parts: account.parts,
     findings: account.findings,

@@ -9,12 +9,15 @@ import { messageOf } from '../platform/errors';
 import { isStillRunning } from '../platform/process';
 import { grantedAddresses } from '../project/access';
 import type { Repository } from '../project/repository';
+import { ObjectStore } from '../project/store';
 import { neededAccess } from '../protocol/access';
 import type { ReplayReport } from '../protocol/replay';
-import { backsChange } from '../protocol/verdicts';
+import { backsChange, tellsApart } from '../protocol/verdicts';
 import type { ExamineOptions } from '../questions/examine';
+import { holdsFor } from './code-state';
 import type { RunSetups } from './run-setups';
 import { POLL_INTERVAL, type RunningChecks } from './running';
+import { unusedAmong } from './scratch-scripts';
 import { withheldWithoutBarrier } from './settings';
 
 export interface Job {
@@ -44,7 +47,7 @@ export const isOrphan = (check: Check): boolean => isPending(check) && !hasWorke
 export const isUnderWay = (check: Check): boolean =>
   (isPending(check) || check.isExamining === true) && hasWorker(check);
 
-/** Most scripts that an agent runs check nothing, so one that nobody asked about counts only if it is evidence. */
+/** Most scripts that an agent runs check nothing, so one that nobody asked about counts only if it runs the change. */
 export const isUnaskedScript = ({ kind, observed, source }: Check): boolean =>
   kind === 'script' && observed && source !== 'request';
 
@@ -165,14 +168,25 @@ export class ReplayQueue {
     return this.ledger
       .checks(50)
       .filter((other) => other.id !== id && other.observed && other.steps === steps)
-      .map((other) => ({ tree: this.ledger.snapshotOf(other).tree, passed: other.passed }));
+      .map(({ id, snapshot, passed }) => ({
+        tree: snapshot.tree,
+        passed,
+        printed: this.ledger.setup(id)?.printed,
+      }));
+  }
+
+  /** The scripts that recent checks have run, and that no code uses. A file that a runner was given is a test anyway. */
+  private scratchScripts({ snapshot }: Check): Promise<string[]> {
+    const scripts = new Set(this.ledger.checks(50).flatMap((other) => other.scripts ?? []));
+    return unusedAmong(new ObjectStore(this.repository), snapshot.commit, [...scripts]);
   }
 
   /** The work after a verdict gives way to a waiting check, unless that would leave evidence for this code unexamined. */
-  private isOvertaken({ code, steps }: Check, { verdict, isExamined }: CheckProgress): boolean {
-    const isNeeded = verdict !== undefined && backsChange(verdict) && !isExamined;
+  private isOvertaken(check: Check, { verdict, isExamined }: CheckProgress): boolean {
+    const isNeeded = verdict !== undefined && tellsApart(verdict) && !isExamined;
     const takesItsPlace = (other: Check): boolean =>
-      other.code !== code || (other.steps === steps && other.source !== 'request' && other.observed);
+      !holdsFor(check, other) ||
+      (other.steps === check.steps && other.source !== 'request' && other.observed);
     return this.ledger
       .checks(20)
       .some((other) => isPending(other) && !isOrphan(other) && (!isNeeded || takesItsPlace(other)));
@@ -213,6 +227,7 @@ export class ReplayQueue {
         snapshot: this.ledger.snapshotOf(check),
         observed: check.observed ? { passed: check.passed, duration: check.duration } : undefined,
         earlierRuns: this.earlierRuns(check),
+        scratchScripts: await this.scratchScripts(check),
         isUnasked: !job.isRequested,
         likelyFiles: job.isRequested ? undefined : this.filesThatFailed(check),
         ...check.asked,
@@ -221,7 +236,11 @@ export class ReplayQueue {
       const { examine, isRequested } = job;
       for await (const report of investigate(
         { ...request, lowPriority: !isRequested, signal },
-        { examine },
+        // A script is soon gone, so no time is spent on mutants that it would let through.
+        {
+          examine:
+            examine && check.scripts && isUnaskedScript(check) ? { ...examine, search: 'off' } : examine,
+        },
       )) {
         record(report);
         await job.onReport?.(report);

@@ -2,12 +2,14 @@ import QuickLRU from 'quick-lru';
 import type { Ledger } from '../ledger/ledger';
 import type { CheckFacts } from '../ledger/records';
 import { UserError } from '../platform/errors';
+import { lineHash } from '../platform/text';
 import { REDACTED, redactLine } from '../shell/secrets';
-import type { RecognisedRun, Run } from './runs';
+import type { EndedRun, RecognisedRun, Run } from './runs';
 import { toolchainOf, withVariables } from './toolchain';
 
 const HELD_IN_MEMORY = 20;
 const CHECKS_SEARCHED = 50;
+const MOST_LINES_HASHED = 500;
 
 /** A stored line has lost its secrets. Without them the tests could fall back on other settings, so it is not run. */
 function runnableLine(line: string): string {
@@ -29,9 +31,11 @@ export class RunSetups {
     this.held.set(id, { line, env });
   }
 
-  save(id: string, { line }: RecognisedRun, { env = process.env, terminal }: Run): void {
+  save(id: string, { line, plan }: RecognisedRun, run: Run & Pick<EndedRun, 'output'>): void {
+    const { env = process.env, terminal, output } = run;
+    const printed = plan.kind === 'script' ? output?.split('\n', MOST_LINES_HASHED).map(lineHash) : undefined;
     this.hold(id, line, env);
-    this.ledger.saveSetup(id, { line: redactLine(line), toolchain: toolchainOf(env), terminal });
+    this.ledger.saveSetup(id, { line: redactLine(line), toolchain: toolchainOf(env), terminal, printed });
   }
 
   copy(from: string, to: string): void {

@@ -41,6 +41,8 @@ export interface EndedRun extends Run {
   exitCode?: number;
   /** Milliseconds. By default the time since `started`. */
   duration?: number;
+  /** What it printed, where that is known. */
+  output?: string;
   /** It goes on in the background. */
   isRunning?: boolean;
   session?: string;
@@ -112,11 +114,22 @@ export const expectsRunner = ({ invocations }: CheckPlan): boolean =>
 
 export function newFacts(
   { typed, shell, directory, steps, plan, obstacle, carried }: RecognisedRun,
-  { snapshot: { unstored, ...snapshot }, code }: CodeState,
+  { snapshot: { unstored, ...snapshot }, ...state }: CodeState,
 ): Omit<CheckFacts, 'source' | 'observed'> {
   const about = { kind: plan.kind, expectsRunner: expectsRunner(plan), obstacle };
   const command = redactLine(typed);
-  return { id: newId(), at: Date.now(), command, shell, directory, steps, carried, snapshot, code, ...about };
+  return {
+    id: newId(),
+    at: Date.now(),
+    command,
+    shell,
+    directory,
+    steps,
+    carried,
+    snapshot,
+    ...state,
+    ...about,
+  };
 }
 
 /** What a shell reports for a program that it can't find or can't start. */

@@ -12,10 +12,12 @@ import {
   type Reason,
 } from '../protocol/account';
 import { offeredCode, type Finding } from '../protocol/findings';
+import type { OutputDifference } from '../protocol/replay';
 import { counted } from '../protocol/wording';
 
 const MOST_IN_BRIEF = 200;
 const MOST_NAMED = 3;
+const LONGEST_PRINTED = 160;
 const FINDINGS_LISTED = 5;
 const HOW_TO_SET = 'Set "command" in probative.json, or give one after "--".';
 
@@ -31,6 +33,18 @@ export const quoted = (text: string): string => JSON.stringify(plainLine(text, 1
 export function listed(items: string[]): string {
   const more = items.length > MOST_NAMED ? ` and ${items.length - MOST_NAMED} more` : '';
   return items.slice(0, MOST_NAMED).join(', ') + more;
+}
+
+/** The lines in which a script's output differs. Each is quoted, so that it can't pass for our words. */
+export function differenceLines(difference: OutputDifference | undefined, most: number): string[] {
+  const side = (label: string, lines: string[]): string[] => [
+    `${lines.length > 0 ? 'Printed' : 'Nothing is printed'} only ${label}${lines.length > 0 ? ':' : '.'}`,
+    ...lines.slice(0, most).map((line) => `  ${JSON.stringify(plainText(line).slice(0, LONGEST_PRINTED))}`),
+    ...(lines.length > most ? ['  and more'] : []),
+  ];
+  return difference
+    ? [...side('before the change', difference.before), ...side('with the change', difference.after)]
+    : [];
 }
 
 /** Such as `the new test "a" passes` and `"a" and 2 more pass`. */
@@ -88,7 +102,7 @@ function sentenceOf(reason: Reason, { outcome, account }: Assessment): string {
       return `${outcome === 'passed' ? 'Backed by' : 'Apart from that, it has'} ${counted(reason.tests.length, 'test')} ${which}.${rest}`;
     }
     case 'shown':
-      return `Shown only by ${counted(reason.scripts, 'throwaway script')}: no lasting test fails without this change.`;
+      return `Shown only by ${counted(reason.scripts, 'throwaway script')}: no lasting test covers this change.`;
     case 'replaying':
       return reason.unexamined.length > 0
         ? `Examining the change: ${testsDo(reason.unexamined, 'fails', 'fail')} without it…`
@@ -167,7 +181,7 @@ export function nextStepOf(assessment: Assessment): string | undefined {
     case 'examine':
       return 'Run `probative check`, which also tries the tests on wrong versions of the change.';
     case 'keep-script':
-      return "Keep what the script asserts as one of the project's tests.";
+      return "Keep what the script shows as one of the project's tests.";
     case 'fix-failure':
       return 'Make it pass, and run it again.';
     case 'fix-findings':

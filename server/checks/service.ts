@@ -13,7 +13,7 @@ import type { CheckSummary } from '../protocol/checks';
 import type { BaseChoice, ReplayReport } from '../protocol/replay';
 import { presentCode } from './account/base';
 import { AccountReader } from './account/reader';
-import { codeOfCommit, currentCode, type CodeState } from './code-state';
+import { currentCode, holdsFor, isSameCode, snapshotCode, withAlike, type CodeState } from './code-state';
 import type { LookUpOptions } from './gate/dependencies';
 import { isOrphan, isPending, isUnaskedScript, ReplayQueue, type Job } from './queue';
 import { requestedCheck, type ReplayChoices } from './requests';
@@ -31,6 +31,7 @@ import {
   type EndedRun,
   type Run,
 } from './runs';
+import { newScriptsOf } from './scratch-scripts';
 import { isAutomatic, withheldWithoutBarrier } from './settings';
 import { summaryOf } from './summary';
 import { FAILED, INTERRUPTED, unexplainedFailures, withoutReplay } from './triage';
@@ -129,14 +130,16 @@ export class CheckService {
     const { source, session, taskBase, doubt } = run;
     const store = this.newStore();
     const waited = this.running.end(recognised.steps);
-    const now = await currentCode(store);
+    const state = await snapshotCode(store);
+    const scripts = await newScriptsOf(store, recognised.plan, state.snapshot);
+    const now = await withAlike(store, state, scripts);
     const inherited = taskBase
       ? { base: taskBase, asked: undefined }
       : await this.accounts.inherited(store, now);
     const mayHaveFailed = isAmbiguous(recognised, run) || undefined;
     const seen = {
       ...newFacts(recognised, now),
-      ...{ source, session, doubt, mayHaveFailed },
+      ...{ source, session, doubt, mayHaveFailed, scripts },
       taskBase: inherited.base,
       asked: inherited.asked,
       passed: mayHaveFailed ? undefined : passedBy(recognised, run.exitCode),
@@ -148,7 +151,7 @@ export class CheckService {
     const unchangedSince = taskBase?.commit ?? this.options.openedAt;
     const isUnchanged =
       unchangedSince !== undefined &&
-      (await codeOfCommit(store, now.snapshot.commit)) === (await codeOfCommit(store, unchangedSince)) &&
+      (await isSameCode(store, unchangedSince, now.snapshot.commit, scripts)) &&
       (taskBase !== undefined || !(await isLastChangeOwn(presentCode(store, now))));
     const hasPassedBefore = this.ledger
       .checks(CHECKS_CONSIDERED)
@@ -174,7 +177,7 @@ export class CheckService {
     }
   }
 
-  /** Queues a recorded check. It replaces the session's queued ones, but for other commands on the very same code. */
+  /** Queues a recorded check. It replaces the session's waiting ones, but for other commands on the same code. */
   enqueue(id: string, { isHandedOver = false } = {}): void {
     const check = this.ledger.check(id);
     if (!check || (isHandedOver && !isPending(check))) return;
@@ -182,11 +185,13 @@ export class CheckService {
       .checks(CHECKS_CONSIDERED)
       .filter((each) => each.id !== id && each.at <= check.at);
     for (const other of earlier) {
-      const isRival = other.state === 'queued' && other.observed && other.session === check.session;
-      if (
-        isRival &&
-        (other.steps === check.steps || (other.code !== check.code && !isUnaskedScript(check)))
-      ) {
+      // Each of an agent's replays has a process of its own, and counts as replaying while it waits for the sandbox.
+      const isWaiting = check.session === undefined ? other.state === 'queued' : isPending(other);
+      const isRival =
+        isWaiting && other.observed && other.source !== 'request' && other.session === check.session;
+      // An agent may stash its fix only to try a script, so a script leaves the replays of tests alone.
+      const isOutdated = !holdsFor(other, check) && (!isUnaskedScript(check) || isUnaskedScript(other));
+      if (isRival && (other.steps === check.steps || isOutdated)) {
         this.ledger.setProgress(other.id, { state: 'cancelled', reason: 'A newer check took its place.' });
       }
     }

@@ -1,7 +1,7 @@
 import type { Check } from '../ledger/records';
 import type { CheckSummary } from '../protocol/checks';
 import type { BaseChoice } from '../protocol/replay';
-import type { CodeState } from './code-state';
+import { holdsFor, type CodeState } from './code-state';
 import { ungrantedAddresses } from './grants';
 import { isOrphan } from './queue';
 
@@ -11,15 +11,15 @@ function shortName({ commit, label }: Pick<BaseChoice, 'commit' | 'label'>, head
   return label === 'HEAD' || commit.startsWith(label.split(' ')[0] ?? '') ? commit.slice(0, 7) : 'task start';
 }
 
-export function summaryOf(check: Check, { code, snapshot }: CodeState, grants: string[]): CheckSummary {
+export function summaryOf(check: Check, now: CodeState, grants: string[]): CheckSummary {
   const { id, at, command, directory, source, passed } = check;
   const base = check.base ?? check.asked?.base;
   const facts = {
     ...{ id, at, command, directory, source, passed },
     snapshot: check.snapshot.commit,
-    stale: check.code !== code,
+    stale: !holdsFor(check, now),
     hasGold: check.asked?.gold && true,
-    base: base && shortName(base, snapshot.head),
+    base: base && shortName(base, now.snapshot.head),
   };
   if (isOrphan(check)) return { ...facts, state: 'cancelled', reason: 'Its replay was interrupted.' };
   const { state, verdict, reason, counts, reportedAt, lacksBarrier } = check;

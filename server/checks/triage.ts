@@ -1,9 +1,12 @@
 // Which of the runs that we see are replayed without being asked.
 import type { Check, CheckFacts, CheckProgress } from '../ledger/records';
+import { isTestScript } from '../shell/classify';
 import { neverStarted, wasInterrupted, type EndedRun, type RecognisedRun } from './runs';
 
 /** A longer one is more likely a server or a job than a check. */
 const LONGEST_SCRIPT = 20_000;
+/** For one that is named for tests, as a project's own runner is. */
+const LONGEST_TEST_SCRIPT = 300_000;
 
 /** A command that can't start its tests has failed within this time. */
 const QUICK_FAILURE = 1000;
@@ -42,7 +45,8 @@ export function withoutReplay(
     return mayNotHaveStarted && isAutomatic && !run.doubt ? undefined : FAILED;
   }
   if (!isAutomatic) return listed('Automatic replay is off for this repository.');
-  const isLong = run.isRunning === true || (duration ?? 0) > LONGEST_SCRIPT;
+  const longest = seen.plan.steps.some(isTestScript) ? LONGEST_TEST_SCRIPT : LONGEST_SCRIPT;
+  const isLong = run.isRunning === true || (duration ?? 0) > longest;
   if (seen.plan.kind === 'script' && isLong)
     return listed('A script that runs for long is replayed only on request.');
   if (isUnchanged) return listed('No code has changed, so it is replayed only on request.');

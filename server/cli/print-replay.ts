@@ -1,8 +1,9 @@
 import { styleText } from 'node:util';
+import { differenceLines } from '../checks/sentences';
 import { plainLine } from '../platform/text';
 import { CHANGE_LABELS, isUntouchedGuard, type AccountTest, type ShownReport } from '../protocol/account';
 import type { Protection } from '../protocol/replay';
-import { backsChange, isHollow, VERDICT_LABELS, VERDICTS, type Verdict } from '../protocol/verdicts';
+import { isHollow, tellsApart, VERDICT_LABELS, VERDICTS, type Verdict } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
 import { EXIT } from './command';
 
@@ -11,6 +12,7 @@ type Style = Parameters<typeof styleText>[0];
 const LOOKS: Record<Verdict, [mark: string, style: Style]> = {
   evidence: ['◆', 'green'],
   'new-api': ['◇', 'cyan'],
+  differs: ['≠', 'cyan'],
   guard: ['○', 'blue'],
   failing: ['✗', 'red'],
   flaky: ['~', 'yellow'],
@@ -20,6 +22,7 @@ const LOOKS: Record<Verdict, [mark: string, style: Style]> = {
   'no-tests': ['-', 'dim'],
 };
 const TESTS_SHOWN = 20;
+const DIFFERING_LINES_SHOWN = 20;
 const PROTECTIONS: Record<Protection, string> = {
   mounted: "the sandbox stood at the project's path",
   'read-only': 'the project was read-only',
@@ -34,15 +37,18 @@ const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, ' ');
 
 function formatGroup(title: string, tests: AccountTest[]): string[] {
   const shown = tests.slice(0, TESTS_SHOWN);
-  const lines = shown.flatMap(({ name, file, line, reason, verdict = 'no-tests', change }, at) => {
-    const [mark, style] = LOOKS[verdict];
-    const place = file ? paint('dim', `  ${file}${line ? `:${line}` : ''}`) : '';
-    const label = [VERDICT_LABELS[verdict], change && CHANGE_LABELS[change]].filter(Boolean).join(', ');
-    return [
-      `  ${paint(style, `${mark} ${label}:`)} ${oneLine(name)}${place}`,
-      ...(reason === shown[at + 1]?.reason ? [] : [paint('dim', `    ${reason}`)]),
-    ];
-  });
+  const lines = shown.flatMap(
+    ({ name, file, line, reason, verdict = 'no-tests', change, difference }, at) => {
+      const [mark, style] = LOOKS[verdict];
+      const place = file ? paint('dim', `  ${file}${line ? `:${line}` : ''}`) : '';
+      const label = [VERDICT_LABELS[verdict], change && CHANGE_LABELS[change]].filter(Boolean).join(', ');
+      return [
+        `  ${paint(style, `${mark} ${label}:`)} ${oneLine(name)}${place}`,
+        ...(reason === shown[at + 1]?.reason ? [] : [paint('dim', `    ${reason}`)]),
+        ...differenceLines(difference, DIFFERING_LINES_SHOWN).map((text) => `    ${text}`),
+      ];
+    },
+  );
   const more =
     tests.length > shown.length ? [paint('dim', `  … and ${tests.length - shown.length} more`)] : [];
   return tests.length > 0 ? [`${title} (${tests.length})`, ...lines, ...more, ''] : [];
@@ -116,6 +122,7 @@ export function replayJson(report: ShownReport): object {
       change: test.change,
       backs: test.backs,
       backsNothingBecause: test.backsNothingBecause,
+      difference: test.difference,
       base: test.base,
       candidate: test.candidate,
       gold: test.gold,
@@ -128,6 +135,6 @@ export function replayJson(report: ShownReport): object {
 }
 
 export function exitStatusOf(verdict: Verdict): number {
-  if (backsChange(verdict)) return EXIT.ok;
+  if (tellsApart(verdict)) return EXIT.ok;
   return verdict === 'flaky' || verdict === 'inconclusive' ? EXIT.undecided : EXIT.refused;
 }

@@ -42,8 +42,10 @@ export interface ReplayRequest {
   snapshot?: Snapshot;
   /** What was seen of the user's own run. Absent when we did not see it. */
   observed?: { passed?: boolean; duration?: number };
-  /** The user's own earlier runs of this check, newest first, each with the tree that it ran on. */
-  earlierRuns?: { tree: string; passed?: boolean }[];
+  /** The user's own earlier runs of this check, newest first, each with its tree and the hashes of its lines of output. */
+  earlierRuns?: { tree: string; passed?: boolean; printed?: string[] }[];
+  /** New scripts that other checks have run and that no code uses. They are no part of the change. */
+  scratchScripts?: string[];
   /** A ref, or a choice already made. Without it, the default base. */
   base?: string | BaseChoice;
   gold?: string | BaseChoice;
@@ -197,7 +199,8 @@ export async function prepareReplay(request: ReplayRequest): Promise<Replay> {
     );
   }
 
-  const rules = { languages, config, overrides: request.sides, commandFiles: filesNamedBy(plan, root) };
+  const commandFiles = new Set([...filesNamedBy(plan, root), ...(request.scratchScripts ?? [])]);
+  const rules = { languages, config, overrides: request.sides, commandFiles };
   const choose = async (choice: string | BaseChoice): Promise<BaseChoice> =>
     typeof choice === 'string' ? namedCommit(store, choice, snapshot) : choice;
   const [unwatched, base, gold] = await Promise.all([

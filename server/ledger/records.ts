@@ -41,6 +41,12 @@ export interface CheckFacts extends Pick<
   snapshot: Omit<Snapshot, 'unstored'>;
   /** The same for two trees that differ in prose alone. */
   code: string;
+  /** The `code` of earlier checks that differ from this one only in scratch scripts. */
+  alike?: string[];
+  /** A hash of the untracked settings files, which `code` takes in and the snapshot lacks. */
+  settings?: string;
+  /** The uncommitted scripts outside folders of tests that its command names. */
+  scripts?: string[];
   /** Where the agent's task began, or the base of earlier checks of the same code. */
   taskBase?: BaseChoice;
   /** What the user asked for, in place of the defaults. */
@@ -71,6 +77,8 @@ export interface StoredSetup {
   toolchain: Record<string, string>;
   /** The process id of its terminal's shell. */
   terminal?: number;
+  /** For a script, a hash of each line that it printed. The output itself may hold secrets, and is not stored. */
+  printed?: string[];
 }
 
 export type LedgerRecord =

@@ -16,6 +16,9 @@ export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
+/** Enough to recognise a line of output again, and too little to recover a secret from it. */
+export const lineHash = (line: string): string => shortHash(plainText(line).trim()).slice(0, 5);
+
 export function shortHash(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 20);
 }

@@ -10,6 +10,15 @@ export interface SideResult {
   message?: string;
 }
 
+/** Stands in a line of output for a part that varies from run to run. */
+export const VARYING = '…';
+
+/** The lines that a script prints only without the change, and only with it. */
+export interface OutputDifference {
+  before: string[];
+  after: string[];
+}
+
 export interface TestVerdict {
   /** Unique in its report: file, name and occurrence. */
   key: string;
@@ -27,6 +36,10 @@ export interface TestVerdict {
   /** False for a test that fails on the base, yet does not run the changed code or depend on what it does. */
   backs?: boolean;
   backsNothingBecause?: string;
+  /** Present with the verdict `differs`. */
+  difference?: OutputDifference;
+  /** Whether a script runs changed code. Absent where that is not known, and for a runner's test. */
+  runsChange?: boolean;
 }
 
 export type Side = 'test' | 'production';

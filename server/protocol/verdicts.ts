@@ -6,6 +6,7 @@ export const VERDICTS = [
   'inconclusive',
   'candidate-specific',
   'new-api',
+  'differs',
   'misleading',
   'guard',
   'no-tests',
@@ -20,6 +21,7 @@ export const VERDICT_LABELS: Record<Verdict, string> = {
   inconclusive: 'Inconclusive',
   'candidate-specific': 'Fits this patch only',
   'new-api': 'Needs the new code',
+  differs: 'Output differs',
   misleading: 'Misleading',
   guard: 'Regression guard',
   'no-tests': 'No tests ran',
@@ -34,6 +36,9 @@ export function isHollow(verdict: Verdict): boolean {
 export function backsChange(verdict: Verdict): boolean {
   return verdict === 'evidence' || verdict === 'new-api';
 }
+
+/** The check behaves differently with and without the change. */
+export const tellsApart = (verdict: Verdict): boolean => verdict === 'differs' || backsChange(verdict);
 
 /** Whether a test that fails without the change was shown to depend on what the changed code does. */
 export type Backing = 'proved' | 'refuted' | 'not-examined';

@@ -14,6 +14,7 @@ import { isRespelled, keepSteps } from './rewrite';
 import {
   arrangesFiles,
   hidesSteps,
+  isNamedForTests,
   isNamedOutward,
   onlyMentionsTests,
   onlyReads,
@@ -95,10 +96,7 @@ export const onlyStartsRunners = (steps: ClassifiedStep[]): boolean =>
   steps.every(({ role, hasOtherSteps }) => !hasOtherSteps && ['cd', 'setup', 'runner'].includes(role));
 
 export function isTestScript(step: ClassifiedStep): boolean {
-  return (
-    step.role === 'script' &&
-    /(^|[/_.-])(tests?|specs?|repro\w*|check|verify)($|[/_.-])/.test(scriptFile(step.argv) ?? '')
-  );
+  return step.role === 'script' && isNamedForTests(scriptFile(step.argv) ?? '');
 }
 
 /** The step's command with `argv` in place of its program and arguments. */

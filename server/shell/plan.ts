@@ -10,6 +10,7 @@ import {
   type ScriptEdit,
 } from './classify';
 import { changesFor, remoteObstacleInScripts } from './indirect';
+import { startsOwnProgram } from './own-programs';
 import type { Redirect } from './parse';
 import { entersAnotherMachine, remoteReason } from './remote';
 import { onlyReads } from './roles';
@@ -52,6 +53,7 @@ export interface CheckPlan {
 /** Without a test runner, the check is the script named like a test, else the first script, else what is left. */
 function chooseChecks(
   steps: ClassifiedStep[],
+  root: string,
 ): { kind: CheckPlan['kind']; checks: ClassifiedStep[] } | undefined {
   if (steps.some(runsTests))
     return { kind: 'tests', checks: steps.filter((step) => runsTests(step) || isTestScript(step)) };
@@ -63,7 +65,11 @@ function chooseChecks(
         !rewritesSource(step) &&
         !/^(rm|mv|cp|ln|touch|mkdir|chmod|tee)$/.test(step.argv[0] ?? ''),
     );
-    if (check) return { kind: role === 'script' ? 'script' : 'other', checks: [check] };
+    if (check)
+      return {
+        kind: role === 'script' || startsOwnProgram(check, root) ? 'script' : 'other',
+        checks: [check],
+      };
   }
   return undefined;
 }
@@ -193,7 +199,7 @@ export async function planCheck(line: string, context: ClassifyContext): Promise
     relativeInside(context.root, step.directory === undefined ? context.root : folderOf(step)) !== undefined;
   // One line may test several projects, and only this project's tests are its check.
   const ownSteps = steps.filter(isInProject);
-  const chosen = chooseChecks(ownSteps.some(runsTests) ? ownSteps : steps);
+  const chosen = chooseChecks(ownSteps.some(runsTests) ? ownSteps : steps, context.root);
   if (!chosen) return undefined;
   const checks =
     chosen.kind === 'tests'

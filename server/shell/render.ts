@@ -52,6 +52,11 @@ const SHELL_FUNCTIONS = new Map([
   ['pyenv', 'eval "$(pyenv init --no-rehash - bash)"'],
 ]);
 
+const END_OF_BUILD = '[end of the build]';
+
+/** A script's output without that of the build steps before it, which may name sizes and hashes of the changed code. */
+export const outputOfCheck = (output: string): string => output.split(`${END_OF_BUILD}\n`).at(-1) ?? '';
+
 /** A Bash script of the plan. A failed check does not stop the next, and the script fails if any did. */
 export function renderScript(plan: CheckPlan, rendering: Rendering): string {
   const lines = ['probative_status=0'];
@@ -69,6 +74,7 @@ export function renderScript(plan: CheckPlan, rendering: Rendering): string {
         onFailure +
         pipeline.map(({ bodies }) => bodies).join(''),
     );
+    if (step.role === 'build' && !step.isCheck && plan.kind !== 'tests') lines.push(`echo '${END_OF_BUILD}'`);
     if (step.role === 'setup') lines.push(RESTORE_PROBES);
     pipeline = [];
   }

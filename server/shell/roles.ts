@@ -129,11 +129,14 @@ export function scriptFile([program = '', ...args]: string[]): string | undefine
   );
 }
 
+export const isNamedForTests = (file: string): boolean =>
+  /(^|[/_.-])((run)?tests?|specs?|repro\w*|check|verify)($|[/_.-])/.test(file);
+
 function roleOfScript(argv: string[]): CommandRole {
   const file = programName(scriptFile(argv));
   if (isNamedOutward(file)) return 'outward';
   if (file === 'runtests.py') return 'suite';
-  if (/(^|[_.-])(tests?|specs?|repro\w*|check|verify)($|[_.-])/.test(file)) return 'script';
+  if (isNamedForTests(file)) return 'script';
   return file === 'configure' || BUILD_NAME.test(file) ? 'build' : 'script';
 }
 
@@ -144,7 +147,7 @@ export function roleOf(argv: string[]): CommandRole {
   const program = programName(word);
   const line = [program, ...args].join(' ');
   // A project's own `bin/test` is not the shell's `test`.
-  if (program === 'test' && /^[^/].*\//.test(word)) return 'script';
+  if (program === 'test' && word.includes('/') && !/^(\/usr)?\/bin\/test$/.test(word)) return 'script';
   const listed = ROLES.find(([, pattern]) => pattern.test(line));
   if (listed) return listed[0];
   if (TASK_RUNNERS.test(program)) return roleOfTasks(program, args);

@@ -3,7 +3,13 @@ import { offeredCode, type Finding } from '../../server/protocol/findings';
 import type { TestVerdict } from '../../server/protocol/replay';
 import type { Archive } from './archive';
 
-const STATUS_OF: Record<string, number> = { evidence: 0, 'new-api': 0, flaky: 3, inconclusive: 3 };
+const STATUS_OF: Record<string, number> = {
+  evidence: 0,
+  'new-api': 0,
+  differs: 0,
+  flaky: 3,
+  inconclusive: 3,
+};
 
 export interface Report {
   verdict: string;

@@ -102,7 +102,8 @@ function endingOf(payload: Payload): Ending {
     return { exitCode: statusOf(stated, textOf(payload.error)), duration };
   }
   // Status 1 of a final grep, diff or test is reported as a success, with an interpretation.
-  return { exitCode: response.returnCodeInterpretation ? undefined : 0, duration };
+  const output = textsOf(response.stdout, response.stderr).join('\n') || undefined;
+  return { exitCode: response.returnCodeInterpretation ? undefined : 0, duration, output };
 }
 
 const DIALECT = { shellTools: /^(Bash|PowerShell)$/, editTools: /^(Edit|MultiEdit|Write)$/, endingOf };
@@ -114,4 +115,5 @@ export const claude: HookFormat = {
     return call && { ...call, isHeard: call.action.kind !== 'stop' };
   },
   write: sharedAnswer,
+  notifiesUser: true,
 };

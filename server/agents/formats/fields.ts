@@ -59,6 +59,7 @@ export const continuationsOf = (payload: Payload): number =>
 
 /** The answers that Claude Code defined, and that other agents have taken over in part. */
 export function sharedAnswer({ kind, text }: Reply, { hook_event_name: hookEventName }: Payload): object {
+  if (kind === 'notify') return { systemMessage: text };
   if (kind === 'hold') return { decision: 'block', reason: text };
   if (kind === 'tell') return { hookSpecificOutput: { hookEventName, additionalContext: text } };
   // The reason for an `ask` is shown to the user alone, so the model gets it as context.

@@ -20,6 +20,8 @@ export interface AfterCommand {
   exitCode?: number;
   /** Milliseconds. */
   duration?: number;
+  /** What it printed, where the agent reports that. */
+  output?: string;
   /** The agent has left it running in the background. */
   isRunning?: boolean;
   /** The name under which the agent will report its end. */
@@ -67,8 +69,8 @@ export interface CodeVersion {
 }
 
 export interface Reply {
-  /** `ask` is a warning where the agent can't ask its user. */
-  kind: 'tell' | 'ask' | 'deny' | 'hold';
+  /** `ask` is a warning where the agent can't ask its user. `notify` is for the user alone. */
+  kind: 'notify' | 'tell' | 'ask' | 'deny' | 'hold';
   text: string;
   /** If it has to wait, it is told only while this is the code. */
   about?: CodeVersion;
@@ -85,6 +87,8 @@ export interface HookFormat {
   directoryOf?(payload: Payload): string | undefined;
   /** What the agent said last, where its stop does not carry that. */
   lastMessageOf?(payload: Payload): string | undefined;
+  /** A stop hook can show the user a message without holding the agent. */
+  notifiesUser?: boolean;
   /** The agent ends its turn whatever its stop hook answers. */
   ignoresHold?: boolean;
   /** The agent does not wait for its prompt's hook. */

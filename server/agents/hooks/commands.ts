@@ -1,6 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { isOrphan, isPending } from '../../checks/queue';
 import type { Run } from '../../checks/service';
 import { startWorker } from '../../platform/process';
 import { shortHash } from '../../platform/text';
@@ -11,12 +10,7 @@ import type { AfterCommand, AgentId, Notice } from '../formats/format';
 import type { Mailbox } from '../mailbox';
 import { LastingShell } from './lasting-shell';
 import type { ReplayJob } from './replay-job';
-import { waitUntil } from './deadline';
 import type { Conversation } from './conversation';
-
-/** A verdict is waited for only where it is likely to come soon. Otherwise it arrives with a later hook. */
-const QUICK_CHECK = 4000;
-const LONGEST_WAIT = 10_000;
 
 /** A message about an examination covers all checks of that code, so it replaces the last such message. */
 const EXAMINATION_TOPIC = '2-examination';
@@ -46,28 +40,10 @@ function startReplay({ repository, service }: Conversation, job: ReplayJob): Pro
   return startWorker('replay', repository.root, job, { onSpawn });
 }
 
-interface AwaitedVerdict {
-  id: string;
-  /** The topic of the message that will hold its verdict. */
-  topic: string;
-}
-
-async function awaitVerdict(
-  { service }: Conversation,
-  { id, topic }: AwaitedVerdict,
-  mailbox: Mailbox,
-): Promise<void> {
-  const isEnded = (): boolean => {
-    const now = service.ledger.check(id);
-    return !now || isOrphan(now) || (!isPending(now) && now.state !== 'done');
-  };
-  await waitUntil(() => mailbox.has(topic) || isEnded(), LONGEST_WAIT);
-}
-
 export async function onCommandEnd(
   conversation: Conversation,
   line: string,
-  { exitCode, duration, isRunning, backgroundId, lastingShell }: AfterCommand,
+  { exitCode, duration, isRunning, backgroundId, lastingShell, output }: AfterCommand,
   seen: { cwd: string; shell: Shell; source: AgentId; mailbox: Mailbox; home: Conversation },
 ): Promise<void> {
   const { service, repository } = conversation;
@@ -78,7 +54,7 @@ export async function onCommandEnd(
   const ownShell = lastingShell === undefined ? undefined : new LastingShell(seen.home, lastingShell);
   const run = { line, cwd: startedIn ?? seen.cwd, shell, carried: ownShell?.steps() };
   await ownShell?.follow(run, Boolean(exitCode));
-  const ending = { source, exitCode, duration, isRunning };
+  const ending = { source, exitCode, duration, isRunning, output };
   const recorded = await service.record({
     ...run,
     ...ending,
@@ -96,29 +72,25 @@ export async function onCommandEnd(
   // The end of a run in the background may never be reported, so the replay gives way for as long as such a run may take.
   if (isRunning) await service.started(run);
 
-  const awaited = { id: check.id, topic: `1-${shortHash(check.steps + check.code)}` };
-  if (backgroundId) conversation.remember(backgroundTopic(backgroundId), awaited);
-  for (const outdated of [awaited.topic, EXAMINATION_TOPIC]) mailbox.withdraw(outdated);
+  const topic = `1-${shortHash(check.steps + check.code)}`;
+  if (backgroundId) conversation.remember(backgroundTopic(backgroundId), { id: check.id });
+  for (const outdated of [topic, EXAMINATION_TOPIC]) mailbox.withdraw(outdated);
   await startReplay(conversation, {
     repository,
     id: check.id,
     line: service.setups.lineOf(check),
     refactor: conversation.task.refactor,
     mailbox: mailbox.folder,
-    topics: { verdict: awaited.topic, examination: EXAMINATION_TOPIC },
+    topics: { verdict: topic, examination: EXAMINATION_TOPIC },
   });
-  if (!isRunning && check.passed !== false && (check.duration ?? 0) <= QUICK_CHECK)
-    await awaitVerdict(conversation, awaited, mailbox);
 }
 
 export async function onBackgroundEnd(
   conversation: Conversation,
   { backgroundId, exitCode }: Notice['ended'][number],
-  mailbox: Mailbox,
 ): Promise<void> {
-  const awaited = conversation.recall<AwaitedVerdict>(backgroundTopic(backgroundId));
-  if (!awaited) return;
+  const check = conversation.recall<{ id: string }>(backgroundTopic(backgroundId));
+  if (!check) return;
   conversation.remember(backgroundTopic(backgroundId), undefined);
-  await conversation.service.endedInBackground(awaited.id, exitCode);
-  await awaitVerdict(conversation, awaited, mailbox);
+  await conversation.service.endedInBackground(check.id, exitCode);
 }

@@ -1,5 +1,5 @@
 // A process of its own that replays one check for a hook, and leaves the result in the agent's mailbox.
-import { isThrowaway } from '../../checks/account/reader';
+import { isThrowaway, saysSomething } from '../../checks/account/scripts';
 import { isUnaskedScript } from '../../checks/queue';
 import { CheckService } from '../../checks/service';
 import type { Check } from '../../ledger/records';
@@ -33,12 +33,12 @@ export async function replayForHook(job: ReplayJob): Promise<void> {
     const { ledger, accounts, newStore } = service;
     const check = ledger.check(job.id);
     if (!check) return;
-    const { code, taskBase: base } = check;
-    const tested = { snapshot: ledger.snapshotOf(check), code };
+    const { code, alike, taskBase: base } = check;
+    const tested = { snapshot: ledger.snapshotOf(check), code, alike };
     const text = compose(await accounts.read(newStore(), tested, { base, task: job }), check);
     // The agent hears a verdict once for each state of the code, and the same findings only once in all.
     const once = shortHash(topic === job.topics.verdict ? text + code : text);
-    mailbox.post(topic, text, text ? { about: { root: job.repository.root, code }, once } : {});
+    if (text) mailbox.post(topic, text, { about: { root: job.repository.root, code }, once });
   }
 
   async function tellVerdict(report: ReplayReport): Promise<void> {
@@ -47,9 +47,8 @@ export async function replayForHook(job: ReplayJob): Promise<void> {
     await tell(job.topics.verdict, (assessment, check) => {
       // The agent has seen that failure for itself.
       if (check.passed === false) return '';
-      return isUnaskedScript(check)
-        ? scriptFeedback(report, assessment, isThrowaway(report))
-        : testRunFeedback(report, assessment);
+      if (!isUnaskedScript(check)) return testRunFeedback(report, assessment);
+      return saysSomething(report) ? scriptFeedback(report, assessment, isThrowaway(check, report)) : '';
     });
   }
 

@@ -97,12 +97,11 @@ async function everywhere(home: Conversation): Promise<Conversation[]> {
   return [home, ...others.flatMap((repository) => (repository ? new Conversation(repository, home.id) : []))];
 }
 
-async function afterNotice({ ended }: Notice, home: Conversation, { call }: Request): Promise<undefined> {
-  const mailbox = Mailbox.around(call.cwd, call.session);
-  const waits = (await everywhere(home)).flatMap((conversation) =>
-    mailbox ? ended.map((each) => onBackgroundEnd(conversation, each, mailbox)) : [],
+async function afterNotice({ ended }: Notice, home: Conversation): Promise<undefined> {
+  const endings = (await everywhere(home)).flatMap((conversation) =>
+    ended.map((each) => onBackgroundEnd(conversation, each)),
   );
-  await Promise.all(waits);
+  await Promise.all(endings);
 }
 
 async function atStop(
@@ -117,16 +116,18 @@ async function atStop(
       onStop(each, stop, format.id, each === home ? undefined : each.repository.root),
     ),
   );
-  const [first, ...others] = replies.filter((reply) => reply !== undefined);
-  if (!first) return undefined;
+  const [first, ...others] = replies.filter((reply): reply is Reply => reply?.kind === 'hold');
+  if (!first) return replies.find(Boolean);
   // The reason says all that a waiting verdict would.
   Mailbox.around(call.cwd, call.session)?.clear();
   return { ...first, text: [first, ...others].map(({ text }) => text).join('\n') };
 }
 
-export async function codeAt(root: string): Promise<string | undefined> {
+/** The present code, and the earlier states whose facts hold for it. */
+export async function codeAt(root: string): Promise<string[]> {
   const repository = await repositoryAt(root);
-  return repository && (await currentCode(new ObjectStore(repository))).code;
+  const now = repository && (await currentCode(new ObjectStore(repository)));
+  return now ? [now.code, ...(now.alike ?? [])] : [];
 }
 
 export async function respond(request: Request): Promise<Reply | undefined> {
@@ -155,7 +156,7 @@ export async function respond(request: Request): Promise<Reply | undefined> {
       if (conversation) await onPrompt(conversation, action.text);
       return undefined;
     case 'notice':
-      return conversation && afterNotice(action, conversation, request);
+      return conversation && afterNotice(action, conversation);
     case 'stop':
       return conversation && atStop(action, conversation, request);
     case 'other':

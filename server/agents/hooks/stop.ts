@@ -1,13 +1,13 @@
 // Whether an agent may stop. The assessment says what is wrong, and this file only decides when that is worth a hold.
 import { changesProduction } from '../../change/split';
-import { currentCode, type CodeState } from '../../checks/code-state';
-import { isUnderWay } from '../../checks/queue';
+import { currentCode, holdsFor, type CodeState } from '../../checks/code-state';
+import { isUnaskedScript, isUnderWay } from '../../checks/queue';
 import { isAutomatic, withheldWithoutBarrier } from '../../checks/settings';
 import type { Check } from '../../ledger/records';
 import { availableProtection } from '../../platform/barrier';
 import { reasonOf, type Assessment } from '../../protocol/account';
 import type { BaseChoice, ChangedFile } from '../../protocol/replay';
-import { holdReason } from '../feedback';
+import { holdReason, shownNotice } from '../feedback';
 import type { AgentId, Reply, Stop } from '../formats/format';
 import type { Conversation } from './conversation';
 import { DEEP_LIMIT, orNothingIfSlow, stopLimitOf, waitUntil } from './deadline';
@@ -59,8 +59,15 @@ async function completeFacts(
     since: now.snapshot.head,
     deepLimit: DEEP_LIMIT,
   });
-  const isSettled = (): boolean =>
-    !conversation.checks().some((check) => check.code === now.code && isWorthWaitingFor(check));
+  const isSettled = (): boolean => {
+    const checks = conversation.checks().filter((check) => holdsFor(check, now));
+    // Once a script has shown the change, the verdicts of other scratch scripts can't alter the answer.
+    const isShown = checks.some(({ verdict }) => verdict === 'differs');
+    return !checks.some(
+      (check) =>
+        isWorthWaitingFor(check) && !(isShown && check.scripts && isUnaskedScript(check) && !check.verdict),
+    );
+  };
   await Promise.all([
     orNothingIfSlow(lookUp.then(() => [])),
     waitUntil(isSettled, (stopLimitOf(agent) - process.uptime()) * 1000 - RESERVE),
@@ -73,7 +80,7 @@ async function owesEvidence(
   now: CodeState,
   assessment: Assessment,
 ): Promise<boolean> {
-  if (conversation.checks().find(({ code }) => code === now.code)?.lacksBarrier) return false;
+  if (conversation.checks().find((check) => holdsFor(check, now))?.lacksBarrier) return false;
   switch (assessment.account.state) {
     case 'unchecked':
       return !(await withheldWithoutBarrier(conversation.repository, 'tests'));
@@ -126,7 +133,8 @@ export async function onStop(
     ...(hasArrived && { base, head: (await newTask(conversation, now)).head }),
   });
   conversation.shareTask(text ? undefined : now);
-  return text
-    ? { kind: 'hold', text, about: { root: conversation.repository.root, code: now.code } }
+  if (text) return { kind: 'hold', text, about: { root: conversation.repository.root, code: now.code } };
+  return (mayHold || isHeld) && account.state === 'shown'
+    ? { kind: 'notify', text: shownNotice(assessment) }
     : undefined;
 }

@@ -5,7 +5,6 @@ import type { CheckOfCode, Facts } from '../../assess/facts';
 import { changedFirst } from '../../assess/tests';
 import { headOf, isSameBase, latestOrHead, settledBase } from '../../change/base';
 import { changesToProve } from '../../change/nothing-to-prove';
-import { testFolderOf } from '../../change/sides';
 import { changesProduction, withReplayedRoles } from '../../change/split';
 import { LANGUAGES } from '../../languages';
 import type { Ledger } from '../../ledger/ledger';
@@ -15,13 +14,14 @@ import type { ObjectStore } from '../../project/store';
 import type { Assessment, ChangedTest, DeclaredRefactor, ShownReport } from '../../protocol/account';
 import type { Finding } from '../../protocol/findings';
 import type { BaseChoice, ChangedFile, ReplayReport, Side } from '../../protocol/replay';
-import { backsChange } from '../../protocol/verdicts';
-import type { CodeState } from '../code-state';
+import { tellsApart } from '../../protocol/verdicts';
+import { holdsFor, type CodeState } from '../code-state';
 import { isPending, isUnaskedScript, isUnderWay } from '../queue';
 import { activeTask, knownBases, presentCode, rulesOf } from './base';
 import { changedTests } from './changed-tests';
 import { configAt, declarationsOf } from './declarations';
 import { notesOn } from './notes';
+import { isScriptChanged, isThrowaway, saysSomething } from './scripts';
 
 /** An agent may run one command on the same code all day. Of runs that came out alike, this many are read. */
 const ALIKE_RUNS_READ = 3;
@@ -82,13 +82,6 @@ function seenOf({ observed, source, kind = 'tests', passed, at }: Check): CheckO
     : undefined;
 }
 
-/** The script is in the line itself or outside the project, or it is new and in no folder of tests. */
-export function isThrowaway({ runners, tests, split }: ReplayReport): boolean {
-  const isLoose = (file: string): boolean =>
-    !testFolderOf(file) && split.some(({ path, status }) => path === file && status === 'added');
-  return runners.length === 0 && tests.every(({ file }) => !file || isLoose(file));
-}
-
 export class AccountReader {
   private reports = new Map<string, ReplayReport | undefined>();
   private readonly answers = new QuickLRU<string, Promise<unknown>>({ maxSize: ANSWERS_REMEMBERED });
@@ -110,8 +103,8 @@ export class AccountReader {
     this.reports = new Map([...this.reports].filter(([version]) => kept.includes(version.split(' ')[0])));
   }
 
-  private checksOf({ code }: CodeState): Check[] {
-    return withoutRepeats(this.ledger.checks().filter((check) => check.code === code));
+  private checksOf(now: CodeState): Check[] {
+    return withoutRepeats(this.ledger.checks().filter((check) => holdsFor(check, now)));
   }
 
   private widestOf(checks: Check[]): Check | undefined {
@@ -191,7 +184,7 @@ export class AccountReader {
     const report = this.reportOf(check);
     return {
       ...{ id, steps, command, expectsRunner, guessedFrom, reportedAt, report, isAtBase },
-      isThrowaway: check.kind === 'script' && report && isThrowaway(report),
+      isThrowaway: isThrowaway(check, report),
       isSubset: check.isSubset ?? report?.isPartial,
       seen: seenOf(check),
       isUnderWay: !ignoresWorkUnderWay && isUnderWay(check),
@@ -214,15 +207,19 @@ export class AccountReader {
     for (const check of all) {
       const report = this.reportOf(check);
       // Most scripts that an agent runs check nothing, and many can't work without the network.
-      if (isUnaskedScript(check) && !isPending(check) && !(report && backsChange(report.verdict))) continue;
+      if (isUnaskedScript(check) && !isPending(check) && !(report && saysSomething(report))) continue;
+      // Of a script that has since been edited or deleted, only what it showed about the change still counts.
+      const isGone = check.code !== now.code && (await isScriptChanged(store, check, now));
+      if (isGone && !isPending(check) && !(report && (isUnaskedScript(check) || tellsApart(report.verdict))))
+        continue;
       const { commit } = report?.base ?? check.asked?.base ?? check.taskBase ?? wanted;
       const isSameQuestion = !(report?.gold ?? check.asked?.gold) && spelled(check.asked?.sides) === sides;
+      const isAtBase = isSameQuestion && (await this.areSame(store, now, commit, wanted.commit));
+      const facts = this.asFacts(check, isAtBase, question);
       checks.push(
-        this.asFacts(
-          check,
-          isSameQuestion && (await this.areSame(store, now, commit, wanted.commit)),
-          question,
-        ),
+        isGone
+          ? { ...facts, isThrowaway: true, seen: undefined, steps: `${check.steps} ${check.code}` }
+          : facts,
       );
     }
     // A commit that nobody has replayed is history, and not a change that waits for its tests.

@@ -10,7 +10,7 @@ import { expectsRunner, newId, recognise } from '../runs';
 /** Puts a replay from the command line in the ledger, where every surface finds it. Returns its check's id. */
 export async function recordReplay(
   repository: Repository,
-  { snapshot: { unstored, ...snapshot }, code }: CodeState,
+  { snapshot: { unstored, ...snapshot }, ...state }: CodeState,
   cwd: string,
   report: ReplayReport,
   more: Pick<CheckFacts, 'asked' | 'isSubset' | 'guessedFrom'>,
@@ -29,7 +29,7 @@ export async function recordReplay(
     directory,
     steps,
     snapshot,
-    code,
+    ...state,
   };
   ledger.saveReport(id, report);
   ledger.setProgress(id, progressOf(report));

@@ -28,7 +28,7 @@ One argument after -- is a shell line; several are a program and its arguments.
   --access ADDRESS   Let the tests use this service in this call. The old code will use it too.
   --json             Print one JSON object.
 
-Exits with 0 for evidence or new-api, 3 for flaky or inconclusive, 2 for wrong usage, else 1.`;
+Exits with 0 for evidence, new-api or differs, 3 for flaky or inconclusive, 2 for wrong usage, else 1.`;
 
 function millisecondsOf(seconds: string | undefined): number | undefined {
   if (seconds === undefined) return undefined;

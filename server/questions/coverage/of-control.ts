@@ -31,6 +31,14 @@ export class ControlCoverage {
     );
   }
 
+  /** Whether the check as a whole runs changed code. Returns undefined if only loading it, or a part without marks, may. */
+  runsChange(control: RunResult): boolean | undefined {
+    const coverage = this.in(control);
+    const reaches = this.hunks.map((hunk) => coverage && coverageOfHunk(hunk, coverage));
+    if (reaches.some((reach) => reach?.isRun && !reach.atLoad)) return true;
+    return this.testsReachingChange(control)?.size === 0 ? false : undefined;
+  }
+
   /**
    * The keys of the tests that run changed code. Any other test takes the same path without the change. Returns
    * undefined if some of the change acts outside tests or without running, as a changed constant or data file does.

@@ -21,6 +21,7 @@ export interface Runs {
   output: OutputDecision;
   base?: SideRuns;
   gold?: SideRuns;
+  script: Pick<TestFacts, 'printed' | 'runsChange'>;
   doubts: Doubt[];
   protection: Protection;
   /** After which a run on the base counted as hung. */
@@ -93,6 +94,7 @@ export async function factsOf(
     const settled = candidate.outcome === 'passed' ? base?.results.get(test.key) : undefined;
     const result = look ? await interpret(test, look, { change: replay.change, definitions }) : settled;
     facts.set(test, {
+      ...runs.script,
       candidate,
       base: result,
       gold: gold?.results.get(test.key),

@@ -1,12 +1,13 @@
 import type { Contrast } from '../../lab/contrast/comparison';
 import { headline } from '../../lab/results';
-import type { SideResult, TestVerdict } from '../../protocol/replay';
+import type { OutputDifference, SideResult, TestVerdict } from '../../protocol/replay';
 import { VERDICTS, type Verdict } from '../../protocol/verdicts';
 import { counted } from '../../protocol/wording';
 
 export interface VerdictWithReason {
   verdict?: Verdict;
   reason: string;
+  difference?: OutputDifference;
 }
 
 /** All that the runs showed of one test. */
@@ -14,11 +15,18 @@ export interface TestFacts {
   candidate: SideResult & { isFlaky?: boolean };
   base?: Contrast;
   gold?: Contrast;
+  /** What a script that succeeds on both states prints there. */
+  printed?: OutputDifference | 'same';
+  runsChange?: boolean;
   /** Why a failure or a skip on the candidate may be the sandbox's doing. */
   candidateDoubt?: string;
   /** Why a pass on the base, and why a failure there, can't be trusted. */
   baseDoubts: { pass?: string; failure?: string };
 }
+
+const DIFFERS = 'The script succeeds with and without the change, and prints something else with it.';
+const PRINTS_THE_SAME =
+  'The script succeeds and prints the same with and without the change, so it is no proof of a fix.';
 
 const inconclusive = (reason: string): VerdictWithReason => ({ verdict: 'inconclusive', reason });
 const quoted = ({ message }: SideResult): string =>
@@ -61,7 +69,7 @@ function judgeAgainstGold(base: Contrast, gold: Contrast): VerdictWithReason | u
 }
 
 export function judgeTest(facts: TestFacts): VerdictWithReason {
-  const { candidate, candidateDoubt, base, gold, baseDoubts } = facts;
+  const { candidate, candidateDoubt, base, gold, baseDoubts, printed } = facts;
   if (candidate.outcome === 'skipped')
     return candidateDoubt
       ? inconclusive(`It was skipped in the sandbox. ${candidateDoubt}`)
@@ -80,10 +88,14 @@ export function judgeTest(facts: TestFacts): VerdictWithReason {
       reason: `Without the change it fails only for want of ${base.missing ?? 'the new API'}, so it shows that the code exists, not that a bug is fixed.`,
     };
   }
-  const doubt = base.kind === 'passes' ? baseDoubts.pass : baseDoubts.failure;
+  const difference = printed === 'same' ? undefined : printed;
+  const doubt = base.kind === 'passes' && !difference ? baseDoubts.pass : baseDoubts.failure;
   if (doubt) return inconclusive(`It ${base.kind} on the base, but ${doubt}`);
   const againstGold = gold && judgeAgainstGold(base, gold);
+  if (difference && (!againstGold || againstGold.verdict === 'misleading'))
+    return { verdict: 'differs', reason: DIFFERS, difference };
   if (againstGold) return againstGold;
+  if (printed === 'same') return { verdict: 'guard', reason: PRINTS_THE_SAME };
   if (base.kind === 'fails') {
     return {
       verdict: 'evidence',
@@ -109,7 +121,7 @@ export function judgeTest(facts: TestFacts): VerdictWithReason {
 export function judgeCheck(
   tests: Pick<TestVerdict, 'verdict' | 'reason'>[],
   changesProduction: boolean,
-): Required<VerdictWithReason> {
+): { verdict: Verdict; reason: string } {
   const ran = tests.filter(({ verdict }) => verdict);
   const verdict = VERDICTS.find((each) => ran.some((test) => test.verdict === each)) ?? 'no-tests';
   const having = ran.filter((test) => test.verdict === verdict);
@@ -128,6 +140,7 @@ export function judgeCheck(
     inconclusive: `${some} could not be judged. ${having[0]?.reason ?? ''}`,
     'candidate-specific': `${does('passes', 'pass')} with this change only, and not on the known fix.`,
     'new-api': `${does('needs', 'need')} code that the change adds. No test fails on the base for any other reason.`,
+    differs: DIFFERS,
     misleading: `No test fails without the change, and ${does('fails', 'fail').replace(/^(The|All)/, (word) => word.toLowerCase())} on the known fix.`,
     guard: changesProduction
       ? `${does('passes', 'pass')} without the change too: a guard against regressions, and no proof of a fix.`
@@ -137,5 +150,5 @@ export function judgeCheck(
         ? `No test ran: ${counted(tests.length, 'was', 'were')} skipped. Check the name filter.`
         : 'No test ran. Check the paths and filters of the command.',
   };
-  return { verdict, reason: reasons[verdict] };
+  return { verdict, reason: having[0]?.reason === PRINTS_THE_SAME ? PRINTS_THE_SAME : reasons[verdict] };
 }

@@ -43,6 +43,7 @@ export async function judgeTests(
       file: test.file || undefined,
       line: (isUnplaced(test) ? (await definitions.find(test))?.line : undefined) ?? test.line,
       ...judgeTest(each),
+      runsChange: each.runsChange,
       base: each.base?.kind === 'passes' && each.base.isUnreached ? undefined : shown(each.base),
       candidate: shown(each.candidate),
       gold: shown(each.gold),

@@ -7,7 +7,7 @@ import { Executor } from '../../lab/executor';
 import { deadlineAfter, Lab } from '../../lab/lab';
 import type { Doubt } from '../../lab/language';
 import { splitReplay, type Replay } from '../../lab/prepare';
-import type { RunResult } from '../../lab/results';
+import { COMMAND_KEY, type RunResult } from '../../lab/results';
 import type { LabSession } from '../../lab/session';
 import { log } from '../../platform/log';
 import { differingPaths } from '../../project/store';
@@ -19,6 +19,7 @@ import { ControlRun } from './control-run';
 import { factsOf } from './facts';
 import { OtherSide } from './other-side';
 import { buildReport, judgeTests } from './report';
+import { compareOutput } from './script-output';
 
 /** A verdict, with all that led to it. */
 export interface DecidedTrial {
@@ -93,10 +94,22 @@ export async function runTrial(
         })
       : undefined;
 
+  const isScript = replay.plan.kind !== 'tests' && control.runners.length === 0;
+  const runsChange = isScript ? traced?.runsChange(control) : undefined;
+  // A script that never runs the changed code can differ only by reading or editing it as text.
+  const printed =
+    isScript &&
+    runsChange !== false &&
+    base?.first !== control &&
+    base?.results.get(COMMAND_KEY)?.kind === 'passes'
+      ? await compareOutput(replay, lab, { base: base.first, candidate: control })
+      : undefined;
+
   const protection = sandbox.protection.kind;
   const runs = { candidates, output, base, gold: knownFix, doubts, protection, deadline: lab.deadline };
+  const facts = await factsOf({ ...runs, script: { printed, runsChange } }, replay, definitions);
   const report = buildReport(replay, {
-    tests: await judgeTests(replay, definitions, await factsOf(runs, replay, definitions)),
+    tests: await judgeTests(replay, definitions, facts),
     runners: control.runners,
     protection,
     refused: [...executor.refused],

@@ -21,6 +21,7 @@ const MEASURE_HEADINGS = MEASURE_NAMES.map((name) => MEASURE_LABELS[name]);
 const ROLE_ORDER: Verdict[] = [
   'evidence',
   'new-api',
+  'differs',
   'guard',
   'no-tests',
   'misleading',

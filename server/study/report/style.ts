@@ -27,6 +27,7 @@ tbody th { width: 17rem; min-width: 12rem; overflow-wrap: anywhere; }
 .swatch { display: inline-block; flex: none; width: .7rem; height: .7rem; margin-right: .35rem; border-radius: 2px; }
 .evidence, .passing { background: #009e73; }
 .new-api, .no-patch { background: #56b4e9; }
+.differs { background: #44aa99; }
 .guard { background: #0072b2; }
 .misleading, .not-passing { background: #e69f00; }
 .candidate-specific, .uncompilable { background: #cc79a7; }

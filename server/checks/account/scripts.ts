@@ -1,0 +1,43 @@
+// What a script's replay counts for in the account.
+import { isNamedLikeTests, testFolderOf } from '../../change/sides';
+import type { Check } from '../../ledger/records';
+import type { ObjectStore } from '../../project/store';
+import type { ReplayReport } from '../../protocol/replay';
+import { tellsApart } from '../../protocol/verdicts';
+import { isNamedForTests } from '../../shell/roles';
+import type { CodeState } from '../code-state';
+import { isUnaskedScript } from '../queue';
+
+/** The script tells the two versions apart, or runs the changed code and notices nothing. */
+export function saysSomething({ verdict, tests: [script] }: ReplayReport): boolean {
+  return tellsApart(verdict) || (verdict === 'guard' && script?.runsChange === true);
+}
+
+/**
+ * Whether nothing would repeat this check later: its script is in the line or outside the project, or is new and in no
+ * folder of tests, or is a program of the project that was run by hand.
+ */
+export function isThrowaway(check: Check, report: ReplayReport | undefined): boolean {
+  if (check.kind !== 'script' || report?.runners.length) return false;
+  if (!report) return check.scripts !== undefined;
+  const { tests, split, replayed } = report;
+  const runsTestFile = split.some(
+    ({ path, side }) => side === 'test' && testFolderOf(path) && replayed.split(' ').includes(path),
+  );
+  const isLasting = (file: string): boolean =>
+    testFolderOf(file) !== undefined ||
+    (!split.some(({ path, status }) => path === file && status === 'added') &&
+      (!isUnaskedScript(check) || isNamedLikeTests(file) || isNamedForTests(file)));
+  return !runsTestFile && !tests.some(({ file }) => file && isLasting(file));
+}
+
+/** Whether a new script that the check ran has been edited or deleted since. */
+export async function isScriptChanged(
+  store: ObjectStore,
+  { scripts, snapshot }: Check,
+  now: CodeState,
+): Promise<boolean> {
+  if (!scripts) return false;
+  const [then, present] = await Promise.all([store.files(snapshot.commit), store.files(now.snapshot.commit)]);
+  return scripts.some((file) => then.get(file)?.oid !== present.get(file)?.oid);
+}

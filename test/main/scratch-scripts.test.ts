@@ -1,0 +1,105 @@
+// The scripts that an agent writes, runs and deletes, as its hooks see them.
+import { expect, test } from 'vitest';
+import { agentProject, FIX, HOLLOW_TEST, REAL_TEST, scriptedAgent } from '../support/agent-project';
+import { DIALECTS } from '../support/scripted-agents';
+import { needs } from '../support/toolchain';
+
+const { claude } = DIALECTS;
+const printing = (input: number) =>
+  `console.log('percent is', require('./src/percent.js').percent(${input}));\n`;
+
+async function fixed(files = {}) {
+  const project = await agentProject(files);
+  const agent = scriptedAgent(project, claude);
+  await agent.prompt();
+  project.write(FIX);
+  const stop = async () => {
+    const payload = { ...claude.common(project.root, 'one'), ...claude.stop(false) };
+    return (await project.cli(['hook', 'claude'], JSON.stringify(payload))).json;
+  };
+  return { project, agent, stop, status: async () => (await project.cli(['status', '--json'])).json };
+}
+
+test('a difference in output is told by a later hook, and outlasts its script but not the next edit', async (context) => {
+  needs(context, 'unshare -rm true');
+  const { project, agent, stop, status } = await fixed();
+  project.write({ 'repro.js': printing(130) });
+  expect(await agent.send(claude.after('node repro.js', 0))).toEqual({});
+  await project.settled();
+  project.sh('rm repro.js');
+  expect((await agent.propose('ls')).context).toMatch(
+    /before the change:\n {2}"percent is 130".*"percent is 100"/s,
+  );
+  expect(await stop()).toEqual({ systemMessage: expect.stringContaining('no lasting test covers') });
+  expect(await status()).toMatchObject({ state: 'shown', outcome: 'failed', checks: [{ stale: false }] });
+
+  project.write({ 'src/percent.js': 'exports.percent = (n) => Math.min(n, 99);\n' });
+  expect((await status()).state).toBe('unchecked');
+});
+
+test('a script that prints the same is called no proof, and one that only reads the source is passed over', async (context) => {
+  needs(context, 'unshare -rm true');
+  const { project, agent, stop } = await fixed();
+  expect(await agent.check(`node -p "fs.readFileSync('src/percent.js', 'utf8')"`)).toBe('');
+  project.write({ 'try.js': printing(50) });
+  expect(await agent.check('node try.js')).toContain('prints the same with and without the change');
+  project.sh('rm try.js');
+  expect((await stop()).reason).toMatch(/^(?!.*No test run).*Not backed/s);
+});
+
+test('a new file that the code imports is no scratch script, even if it was run by hand', async (context) => {
+  needs(context, 'unshare -rm true');
+  const { project, agent, status } = await fixed();
+  project.write({
+    ...REAL_TEST,
+    'src/limit.js': 'exports.limit = 100;\n',
+    'src/percent.js': "exports.percent = (n) => Math.min(n, require('./limit.js').limit);\n",
+  });
+  await agent.check('node src/limit.js');
+  await agent.check();
+  expect((await status()).state).toBe('backed');
+  project.write({ 'src/limit.js': 'exports.limit = 7;\n' });
+  expect((await status()).state).toBe('unchecked');
+});
+
+test("the project's own program, run by hand, shows a change and does not back it", async (context) => {
+  needs(context, 'unshare -rm true');
+  const { agent, status } = await fixed({
+    'package.json': '{"scripts":{"cli":"node cli.js"}}\n',
+    'cli.js': "console.log(require('./src/percent.js').percent(Number(process.argv[2])));\n",
+  });
+  expect(await agent.check('npm run -s cli -- 130')).toMatch(/"130".*"100"/s);
+  expect((await status()).state).toBe('shown');
+});
+
+test('a test made from the script is offered and not written, and backs the change once it is taken', async (context) => {
+  needs(context, 'unshare -rm true');
+  const { project, agent, status } = await fixed(HOLLOW_TEST);
+  project.write({ 'repro.js': printing(130) });
+  expect(await agent.check('node repro.js')).toMatch(/test\/percent-regression\.test\.js.*percent is 100/s);
+  project.sh('rm repro.js');
+  expect(project.sh('git status --short').trim()).toBe('M src/percent.js');
+  const { file, code } = (await status()).offeredTest;
+  project.write({ [file]: code });
+  await agent.check();
+  expect((await status()).state).toBe('backed');
+});
+
+test('a Python script becomes a test in the style of the tests nearest the change', async (context) => {
+  needs(context, 'unshare -rm python3 --version');
+  const { project, agent, status } = await fixed({
+    'calc.py': 'def half(x):\n    return x // 2\n',
+    'tests/__init__.py': '',
+    'tests/test_calc.py':
+      'import unittest\n\n\nclass Calc(unittest.TestCase):\n    def test_one(self):\n        self.assertEqual(1, 1)\n',
+  });
+  project.sh('git checkout -q src');
+  project.write({ 'calc.py': 'def half(x):\n    return x / 2\n' });
+  await agent.check(
+    `python3 - <<'EOF'\nfrom calc import *\nif __name__ == "__main__":\n    print(half(3))\nEOF`,
+  );
+  expect((await status()).offeredTest).toEqual({
+    file: 'tests/test_calc_regression.py',
+    code: expect.stringMatching(/^from calc import \*$.*unittest\.TestCase.*self\.assertIn\("1\.5", /ms),
+  });
+});
