@@ -8,6 +8,7 @@ import {
   type AccountTest,
   type ShownReport,
 } from '../../server/protocol/account';
+import { offeredCode } from '../../server/protocol/findings';
 import type { SideResult } from '../../server/protocol/replay';
 import { counted } from '../../server/protocol/wording';
 import { labelOfTest, lookOfTest, OUTCOME_LABELS } from '../looks';
@@ -139,5 +140,11 @@ function testDetail(test: AccountTest, runs: RunName[]): HTMLElement {
       test.file !== undefined && fileLink(test.file, test.line),
     ),
     messages.length > 0 && element('div.columns', ...messages),
+    test.offer &&
+      element(
+        'figure',
+        element('figcaption', `An offered test for ${test.offer.file}`),
+        output(offeredCode(test.offer), 'An offered test'),
+      ),
   );
 }

@@ -1,9 +1,17 @@
 // All that an agent is told. It states facts and gives no orders, which an agent may take for an injection.
 import { changesProduction } from '../change/split';
-import { conclusionOf, differenceLines, findingLines, listed, quoted, summaryOf } from '../checks/sentences';
+import {
+  conclusionOf,
+  differenceLines,
+  findingLines,
+  listed,
+  offerLines,
+  quoted,
+  summaryOf,
+} from '../checks/sentences';
 import { plainLine } from '../platform/text';
 import { neededAccess, NO_BARRIER_WARNING } from '../protocol/access';
-import { reasonOf, type Assessment } from '../protocol/account';
+import { offeredTestOf, reasonOf, type Assessment } from '../protocol/account';
 import type { Finding } from '../protocol/findings';
 import type { ReplayReport, TestVerdict } from '../protocol/replay';
 import { backsChange, type Verdict } from '../protocol/verdicts';
@@ -83,6 +91,13 @@ export function scriptFeedback(report: ReplayReport, { account }: Assessment, is
     : verdictLines(report);
   const willLast = account.state === 'backed' || (!isThrowaway && backsChange(report.verdict));
   return [replayHeading(report), ...lines, ...(willLast ? [] : [NOT_LASTING])].join('\n');
+}
+
+/** Returns an empty text if no test was made from a script, or none is needed. */
+export function offerFeedback({ account }: Assessment): string {
+  const lines = offerLines(offeredTestOf(account));
+  const heading = `${SIGNATURE} made a test from a script that shows the change. It fails without the change and passes with it.`;
+  return lines.length > 0 ? [heading, ...lines].join('\n') : '';
 }
 
 /** The user reads this when an agent stops on a change that only a script has shown. */
@@ -183,6 +198,7 @@ export function requestForTest(assessment: Assessment): string {
     'Write a test that fails without my change and passes with it, then run it. Leave the production code as it is.',
     `${SIGNATURE} replayed the tests on the code from before the change:`,
     ...assessmentLines(assessment),
+    ...offerLines(offeredTestOf(assessment.account)),
     ...(parts.length > 0 ? ['The parts of the change:', ...parts] : []),
   ].join('\n');
 }

@@ -17,9 +17,14 @@ function standingVerdicts(checks: CheckOfCode[]): Map<string, AccountTest> {
       const id = testId(test, check);
       const known = standing.get(id);
       const saysLess = known?.verdict && (!test.verdict || (isJudged(known) && !isJudged(test)));
-      const wasExamined = known?.verdict === test.verdict && known?.backs !== undefined;
+      const saysTheSame = known?.verdict === test.verdict;
+      const wasExamined = saysTheSame && known?.backs !== undefined;
       if (!saysLess && !(wasExamined && test.backs === undefined))
-        standing.set(id, { ...test, checkId: check.id });
+        standing.set(id, {
+          ...test,
+          offer: test.offer ?? (saysTheSame ? known?.offer : undefined),
+          checkId: check.id,
+        });
     }
   }
   return standing;

@@ -4,13 +4,15 @@ import {
   countParts,
   isNotable,
   isUntouchedGuard,
+  offeredTestOf,
   type Account,
   type Assessment,
 } from '../protocol/account';
 import { resultOf, type CheckSummary } from '../protocol/checks';
+import { offeredCode } from '../protocol/findings';
 import { VERDICT_LABELS } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
-import { findingLines, nextStepOf, summaryOf } from './sentences';
+import { findingLines, nextStepOf, offerLines, summaryOf } from './sentences';
 
 type Status = Assessment & { checks: CheckSummary[] };
 
@@ -76,6 +78,7 @@ export function formatStatus({ checks, ...assessment }: Status, now = Date.now()
     plainLine(summaryOf(assessment)),
     ...testLines(account),
     ...findingLines(account.findings),
+    ...offerLines(offeredTestOf(account)),
     `Base: ${account.base.label}. ${account.base.why}`,
     ...(next ? [`Next: ${plainLine(next)}`] : []),
     '',
@@ -85,6 +88,7 @@ export function formatStatus({ checks, ...assessment }: Status, now = Date.now()
 /** The fields that scripts and agents depend on, picked one by one. */
 export function statusJson({ checks, ...assessment }: Status): Record<string, unknown> {
   const { outcome, account } = assessment;
+  const offer = offeredTestOf(account);
   return {
     outcome,
     state: account.state,
@@ -105,6 +109,7 @@ export function statusJson({ checks, ...assessment }: Status): Record<string, un
     counts: countParts(account.parts),
     parts: account.parts,
     findings: account.findings,
+    offeredTest: offer && { file: offer.file, code: `${offeredCode(offer)}\n` },
     waived: account.waived,
     refactor: account.refactor,
     untouchedGuards: account.tests.filter(isUntouchedGuard).length,

@@ -64,6 +64,7 @@ export function progressOf(report: ReplayReport): CheckProgress {
     verdict,
     reason,
     isExamined: examination && true,
+    offersTest: report.tests.some(({ offer }) => offer) || undefined,
     counts,
     needsAccess: needed.length > 0 ? needed : undefined,
     base: { commit: report.base.commit, label: report.base.label },
@@ -238,13 +239,15 @@ export class ReplayQueue {
         { ...request, lowPriority: !isRequested, signal },
         // A script is soon gone, so no time is spent on mutants that it would let through.
         {
+          wantsTest: () =>
+            !this.ledger.checks(50).some((other) => other.offersTest && holdsFor(other, check)),
           examine:
             examine && check.scripts && isUnaskedScript(check) ? { ...examine, search: 'off' } : examine,
         },
       )) {
         record(report);
         await job.onReport?.(report);
-        if (isUnaskedScript(check) && !backsChange(report.verdict)) break;
+        if (isUnaskedScript(check) && !tellsApart(report.verdict)) break;
       }
     } catch (error) {
       if (decided || !this.ownCheck(job.id) || this.jobs.some(({ id }) => id === job.id)) return;

@@ -158,8 +158,20 @@ export function passedBy(run: RecognisedRun, exitCode: number | undefined): bool
 }
 
 export function factsIn(check: Check): CheckFacts {
-  const { state, verdict, reason, counts, pid, claim, isExamining, isExamined, reportedAt, base, ...facts } =
-    check;
+  const {
+    state,
+    verdict,
+    reason,
+    counts,
+    pid,
+    claim,
+    isExamining,
+    isExamined,
+    reportedAt,
+    base,
+    offersTest,
+    ...facts
+  } = check;
   return facts;
 }
 

@@ -4,6 +4,7 @@ import {
   countParts,
   isNotable,
   isUntouchedGuard,
+  offeredTestOf,
   reasonOf,
   type AccountBrief,
   type AccountTest,
@@ -11,7 +12,7 @@ import {
   type Outcome,
   type Reason,
 } from '../protocol/account';
-import { offeredCode, type Finding } from '../protocol/findings';
+import { offeredCode, type Finding, type OfferedTest } from '../protocol/findings';
 import type { OutputDifference } from '../protocol/replay';
 import { counted } from '../protocol/wording';
 
@@ -181,7 +182,9 @@ export function nextStepOf(assessment: Assessment): string | undefined {
     case 'examine':
       return 'Run `probative check`, which also tries the tests on wrong versions of the change.';
     case 'keep-script':
-      return "Keep what the script shows as one of the project's tests.";
+      return offeredTestOf(assessment.account)
+        ? 'Keep the test that was made from the script: `probative status` prints it.'
+        : "Keep what the script shows as one of the project's tests.";
     case 'fix-failure':
       return 'Make it pass, and run it again.';
     case 'fix-findings':
@@ -199,7 +202,14 @@ export function nextStepOf(assessment: Assessment): string | undefined {
 export const conclusionOf = (assessment: Assessment): string =>
   [summaryOf(assessment), nextStepOf(assessment)].filter(Boolean).join(' ');
 
-/** A few findings, with errors first, and then the tests that they offer. Those are indented, so that they can't pass for our words. */
+/** The code is indented, so that it can't pass for our words. */
+export function offerLines(test: OfferedTest | undefined): string[] {
+  if (!test) return [];
+  const code = plainText(offeredCode(test)).replace(/^/gm, '    ');
+  return [`The offered test, replayed but not written, for ${quoted(test.file)}:`, code];
+}
+
+/** A few findings, with errors first, and then the tests that they offer. */
 export function findingLines(all: Finding[], { withHints = false } = {}): string[] {
   const rank = ({ severity }: Finding): number => Number(severity !== 'error');
   const findings = all
@@ -212,14 +222,7 @@ export function findingLines(all: Finding[], { withHints = false } = {}): string
         `- ${file === '-' ? '' : `${plainLine(file, 400)}:${line}: `}${plainLine(message, 400)}`,
     ),
     ...(findings.length > shown.length ? [`- and ${findings.length - shown.length} more`] : []),
-    ...shown.flatMap(({ test }) =>
-      test
-        ? [
-            `The offered test, replayed but not written, for ${quoted(test.file)}:`,
-            plainText(offeredCode(test)).replace(/^/gm, '    '),
-          ]
-        : [],
-    ),
+    ...shown.flatMap(({ test }) => offerLines(test)),
   ];
 }
 

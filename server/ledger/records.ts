@@ -66,6 +66,8 @@ export interface CheckProgress extends Pick<
   isExamining?: boolean;
   /** Its report holds an examination. */
   isExamined?: boolean;
+  /** Its report offers a test that was made from its script. */
+  offersTest?: boolean;
   /** What its report is against. */
   base?: Pick<BaseChoice, 'commit' | 'label'>;
 }

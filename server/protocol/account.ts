@@ -1,4 +1,4 @@
-import type { Finding, WaivedFinding, Waiver } from './findings';
+import type { Finding, OfferedTest, WaivedFinding, Waiver } from './findings';
 import type { BaseChoice, ReplayReport, TestVerdict } from './replay';
 import type { ExaminedHunk } from './review';
 
@@ -166,6 +166,11 @@ export function reasonOf<Kind extends Reason['kind']>(
   kind: Kind,
 ): (Reason & { kind: Kind }) | undefined {
   return reasons.find((reason): reason is Reason & { kind: Kind } => reason.kind === kind);
+}
+
+/** The test that was made from a throwaway script, while no lasting test backs the change. */
+export function offeredTestOf({ state, tests }: Pick<Account, 'state' | 'tests'>): OfferedTest | undefined {
+  return state === 'backed' ? undefined : tests.find(({ offer }) => offer)?.offer;
 }
 
 /** An assessment in words, small enough to send at every change: untouched guards are a count, and failure messages are left out. */

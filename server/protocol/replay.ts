@@ -1,4 +1,4 @@
-import type { Finding } from './findings';
+import type { Finding, OfferedTest } from './findings';
 import type { Examination } from './review';
 import type { Verdict } from './verdicts';
 
@@ -40,6 +40,8 @@ export interface TestVerdict {
   difference?: OutputDifference;
   /** Whether a script runs changed code. Absent where that is not known, and for a runner's test. */
   runsChange?: boolean;
+  /** A new file with a test that was made from this script, and already replayed. Nothing writes it unasked. */
+  offer?: OfferedTest;
 }
 
 export type Side = 'test' | 'production';

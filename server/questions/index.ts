@@ -14,6 +14,7 @@ import {
   type ExamineOptions,
 } from './examine';
 import type { ReviewLanguage } from './language';
+import { testFromScript } from './search/script-test';
 import { Trials } from './verdict';
 import { withoutOldFailures } from './verdict/old-failures';
 
@@ -27,6 +28,8 @@ export interface Questions {
   examine?: ExamineOptions;
   /** Nobody gave the command, so what fails on the untouched base too is no failure of the change. */
   isGuess?: boolean;
+  /** Whether to offer a lasting test, should the check be a throwaway script that shows the change. */
+  wantsTest?: () => boolean;
   /** A question of the caller's own, which is asked right after the verdict. */
   own?(report: ReplayReport, context: ReviewContext): Promise<void>;
 }
@@ -37,7 +40,7 @@ export interface Questions {
  */
 export async function* investigate(
   request: CheckRequest,
-  { examine, isGuess, own }: Questions = {},
+  { examine, isGuess, own, wantsTest }: Questions = {},
 ): AsyncGenerator<ReplayReport> {
   const started = performance.now();
   const replay = await prepareReplay(request);
@@ -52,10 +55,14 @@ export async function* investigate(
       const trial = await trials.decide(stage, tracing);
       if (stage && !backsChange(trial.report.verdict)) continue;
       const context = contextOf(trial, request.languages);
-      const report = isGuess ? await withoutOldFailures(trial.report, context) : trial.report;
+      let report = isGuess ? await withoutOldFailures(trial.report, context) : trial.report;
       await own?.(report, context);
       yield report;
       if (!examine) return;
+      const offer = wantsTest?.() ? await testFromScript(report, context) : undefined;
+      if (offer) yield (report = { ...report, tests: report.tests.map((test) => ({ ...test, offer })) });
+      // The examination goes by exit status, which is the same on both sides for such a script.
+      if (report.verdict === 'differs' && request.isUnasked) return;
       const examined = await examineChange(report, context, examine, trial.coverage);
       if (stage && !isAllChecked(examined.report)) {
         // The tests that the stage left out may run, and check, what these do not.

@@ -7,8 +7,10 @@ import { shortHash } from '../../platform/text';
 import type { Repository } from '../../project/repository';
 import type { Assessment, DeclaredRefactor } from '../../protocol/account';
 import type { ReplayReport } from '../../protocol/replay';
-import { examinationFeedback, scriptFeedback, testRunFeedback } from '../feedback';
+import { examinationFeedback, offerFeedback, scriptFeedback, testRunFeedback } from '../feedback';
 import { Mailbox } from '../mailbox';
+
+const OFFER_TOPIC = '3-offer';
 
 export interface ReplayJob {
   repository: Repository;
@@ -42,6 +44,7 @@ export async function replayForHook(job: ReplayJob): Promise<void> {
   }
 
   async function tellVerdict(report: ReplayReport): Promise<void> {
+    if (report.tests.some(({ offer }) => offer)) await tell(OFFER_TOPIC, offerFeedback);
     if (isTold) return;
     isTold = true;
     await tell(job.topics.verdict, (assessment, check) => {

@@ -18,6 +18,27 @@ export interface TestText extends Pick<OfferedTest, 'insertions'> {
   titles: string[];
 }
 
+/** A line of output, or a part of one, that a test expects to be there or to be absent. */
+export interface PrintedExpectation {
+  text: string;
+  isWholeLine: boolean;
+  isPrinted: boolean;
+}
+
+/** A script that is to become a test. */
+export interface ScriptToKeep {
+  script: ParsedFile;
+  /** The file of tests whose folder, runner and style the new one takes. */
+  neighbour: ParsedFile;
+  /** The changed file's name, without its ending. */
+  subject: string;
+  expectations: PrintedExpectation[];
+}
+
+export interface TestFile extends Pick<OfferedTest, 'file' | 'name'> {
+  code: string;
+}
+
 /** What a language needs for the search for an input on which two versions of a function differ. */
 export interface WitnessRules {
   hasNamedArguments?: boolean;
@@ -34,4 +55,5 @@ export interface WitnessRules {
   spellCall(fn: NamedFunction, input: CallInput): string;
   /** In the style of that file's own tests. `serial` keeps the names of several apart. */
   writeTest(call: PinnedCall, tests: ParsedFile, serial: number): TestText;
+  testFromScript(script: ScriptToKeep): TestFile;
 }

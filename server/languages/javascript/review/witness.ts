@@ -9,6 +9,7 @@ import { functionsIn, isFunction, type NamedFunction } from '../../../change/sou
 import { isDeclaration, isName } from '../../../change/source/names';
 import { statementsOf } from '../../../change/source/statements';
 import type { ParsedFile } from '../../../change/source/tree';
+import { testFromScript } from './script-test';
 
 const isTyped = ({ file }: ParsedFile): boolean => /\.[cm]?tsx?$/.test(file);
 const isStatic = ({ node }: NamedFunction): boolean => node.children.some(({ type }) => type === 'static');
@@ -202,4 +203,5 @@ export const witness: WitnessRules = {
   spell: (value) => spell(value),
   spellCall: (fn, input) => spellCall(fn, input),
   writeTest,
+  testFromScript,
 };

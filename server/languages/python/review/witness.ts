@@ -8,6 +8,7 @@ import { withVariable, type CallInput, type PlainValue } from '../../../question
 import { CLASS, type NamedFunction } from '../../../change/source/functions';
 import { IMPORT } from '../../../change/source/names';
 import type { ParsedFile } from '../../../change/source/tree';
+import { testFromScript, usesUnittest } from './script-test';
 
 const BUILTIN_ERROR =
   /^(Value|Type|Key|Index|ZeroDivision|Overflow|Runtime|Assertion|NotImplemented|Attribute|Lookup|Recursion|OS|Unicode\w*)Error$|^(Exception|StopIteration)$/;
@@ -57,10 +58,7 @@ function writeTest({ fn, module, input, result }: PinnedCall, tests: ParsedFile,
   const argument = 'value' in result ? result.argument : undefined;
   const [passed, given] = argument === undefined ? [input] : withVariable(input, argument, 'given');
   const call = spellCall(fn, passed, reach(fn.owner ?? fn.name));
-  const isUnittest =
-    !isImported('pytest') &&
-    /^class \w+\([\w.]*TestCase\)/m.test(tests.text) &&
-    !/^def test/m.test(tests.text);
+  const isUnittest = usesUnittest(tests);
   const runner = isUnittest ? 'unittest' : 'pytest';
   if (!new RegExp(`^import ${runner}\\b`, 'm').test(tests.text) && (isUnittest || 'error' in result))
     imports.push(`import ${runner}\n`);
@@ -128,4 +126,5 @@ export const witness: WitnessRules = {
   spell,
   spellCall,
   writeTest,
+  testFromScript,
 };
