@@ -143,7 +143,12 @@ export function examinationFeedback(assessment: Assessment): string {
   const refutation = reasonOf(assessment, 'refuted')
     ? [summaryOf(assessment), 'Evidence would be a test that asserts on its results.']
     : [];
-  const lines = [...refutation, ...findingLines(assessment.account.findings)];
+  const { reasons, account } = assessment;
+  const isOpen =
+    account.parts.some(({ state }) => state !== 'checked') ||
+    reasons.some(({ kind }) => kind === 'weak-evidence');
+  const extent = account.state === 'backed' && isOpen ? [summaryOf(assessment)] : [];
+  const lines = [...refutation, ...extent, ...findingLines(assessment.account.findings)];
   return lines.length > 0
     ? [`${SIGNATURE} examined the change against those tests:`, ...lines].join('\n')
     : '';
@@ -206,6 +211,10 @@ export function requestForTest(assessment: Assessment): string {
 function evidenceAdvice(assessment: Assessment): string[] {
   const forAccess = accessAdvice(reasonOf(assessment, 'unjudged')?.refusedAddresses);
   if (forAccess.length > 0) return forAccess;
+  if (reasonOf(assessment, 'mostly-unrun'))
+    return [
+      'The tests run less than half of the changed functions, so a fault in the others would go unnoticed.',
+    ];
   if (reasonOf(assessment, 'unexamined'))
     return ['A plain run of the tests is examined, and so is `probative check`.'];
   return assessment.account.refactor

@@ -82,6 +82,26 @@ function withoutEvidence(tests: AccountTest[], checkId: string): Answer {
   };
 }
 
+/** No run has the old packages, so a test that fails on both versions may have been broken by the new ones. */
+function brokenByPackages(tests: AccountTest[], checks: CheckOfCode[]): Answer | undefined {
+  const test = tests.find(
+    ({ verdict, candidate }) =>
+      verdict === 'inconclusive' && /^(failed|hung|unloaded)$/.test(candidate?.outcome ?? ''),
+  );
+  const check = checks.find(({ id }) => id === test?.checkId);
+  const cause = `${test?.reason} Both versions ran with the installed packages, so the change of dependencies may be the cause.`;
+  return check && unjudged({ ...check, guessedFrom: undefined }, cause, test);
+}
+
+/** For a change to dependencies alone, no test can be evidence, but the tests have to pass. */
+function answerOnPackages(facts: Facts, tests: AccountTest[], checks: CheckOfCode[]): Answer {
+  const passing = tests.find(({ candidate }) => candidate?.outcome === 'passed');
+  if (passing || checks.some(({ seen }) => seen?.passed))
+    return { kind: 'dependencies', checkId: passing?.checkId };
+  if (facts.lacksCommand || checks.some(ranNoTest)) return { kind: 'no-change' };
+  return doubtAbout(tests, checks) ?? { kind: 'dependencies-untested' };
+}
+
 export function answerOfTests(facts: Facts, [failure]: OpenFailure[], tests: AccountTest[]): Answer {
   if (failure) {
     const failing = tests.filter(({ verdict }) => verdict === 'failing');
@@ -95,7 +115,11 @@ export function answerOfTests(facts: Facts, [failure]: OpenFailure[], tests: Acc
   const checks = facts.checks.filter(({ isAtBase }) => isAtBase);
   const replayed = replayedAtBase(checks);
   const broken = brokenCommand(replayed);
-  if (!facts.hasChange) return broken ?? { kind: 'no-change' };
+  if (!facts.hasChange && broken) return broken;
+  const byPackages = facts.altersDependencies && brokenByPackages(tests, checks);
+  if (byPackages) return byPackages;
+  if (!facts.hasChange)
+    return facts.changesDependencies ? answerOnPackages(facts, tests, checks) : { kind: 'no-change' };
 
   const checkOf = ({ checkId }: AccountTest): CheckOfCode | undefined =>
     checks.find(({ id }) => id === checkId);

@@ -37,6 +37,12 @@ export interface Facts {
   /** Production code differs from the base in a way that a test could notice. */
   hasChange: boolean;
   changedTests: ChangedTest[];
+  /** The change adds, moves or removes a dependency. */
+  changesDependencies?: boolean;
+  /** It moves or removes one. Both versions run with the installed packages, so that may break a test on both. */
+  altersDependencies?: boolean;
+  /** The gate was stopped before it had made all its runs. */
+  wasInterrupted?: boolean;
   /** Newest first. */
   checks: CheckOfCode[];
   /** The keys of tests that ran on earlier code and still exist. */

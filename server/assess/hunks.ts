@@ -117,7 +117,17 @@ export function accountFindings({ checks, findings = [] }: Facts, hunks: Account
           (each) => each.kind === 'surviving-mutant' && each.file === file && each.line === line,
         ),
     );
-  const stands = ({ kind, file, line, endLine }: Finding): boolean => {
+  // A test that one of the project's commands leaves out may belong to another.
+  const isRunElsewhere = (file: string, name: string): boolean =>
+    replayedAtBase(checks).some(
+      ({ report, isSubset }) =>
+        !isSubset &&
+        report.examination?.picksTests === false &&
+        !report.findings.some((each) => each.kind === 'test-not-run' && each.file === file) &&
+        report.tests.some((test) => test.file === file && test.verdict && test.name.includes(name)),
+    );
+  const stands = ({ kind, file, name, line, endLine }: Finding): boolean => {
+    if (kind === 'test-not-run') return !isRunElsewhere(file, name);
     const own = hunks.filter((hunk) => hunk.file === file && covers(hunk, line));
     if (kind === 'unproven-change') return own.some(({ state }) => state === 'unproven');
     if (kind === 'untested-behaviour')

@@ -6,8 +6,8 @@ import { answerOfTests } from './answer';
 import { replayedAtBase, type Facts } from './facts';
 import { openFailures } from './failures';
 import { accountFindings, accountHunks } from './hunks';
-import { changedParts, unrunReasons } from './parts';
-import { accountTests } from './tests';
+import { changedParts, mockReasons, unrunReasons } from './parts';
+import { accountTests, weakEvidenceReasons } from './tests';
 
 type NextKind = NextStep['kind'];
 
@@ -15,6 +15,8 @@ const MEANINGS: Record<TestsReason['kind'], [AccountState, Outcome, NextKind?]> 
   failing: ['failing', 'failed', 'fix-failure'],
   'no-change': ['no-change', 'passed'],
   refactor: ['no-change', 'passed'],
+  dependencies: ['no-change', 'passed'],
+  'dependencies-untested': ['unchecked', 'undecided', 'run-tests'],
   backed: ['backed', 'passed'],
   shown: ['shown', 'failed', 'keep-script'],
   replaying: ['replaying', 'undecided'],
@@ -62,10 +64,15 @@ export function assess(facts: Facts): Assessment {
     ...(blocking.length > 0 ? [{ kind: 'findings', findings: blocking } as const] : []),
     answer,
     ...(answer.kind === 'backed' || answer.kind === 'refactor' ? unrunReasons(hunks) : []),
+    ...mockReasons(hunks),
+    ...(answer.kind === 'backed' ? weakEvidenceReasons(tests) : []),
     ...(state === 'hollow' || state === 'no-change' ? searchReasons(facts, found) : []),
+    ...(facts.wasInterrupted ? [{ kind: 'interrupted' } as const] : []),
   ];
+  // The runs that were left might have found evidence, or a fault. Only a failing test stands whatever they show.
+  const isCutShort = facts.wasInterrupted && state !== 'failing';
   return {
-    outcome: blocking.length > 0 ? 'failed' : outcomeOfTests,
+    outcome: blocking.length > 0 ? 'failed' : isCutShort ? 'undecided' : outcomeOfTests,
     reasons,
     account: {
       ...{ state, base, hasChange, tests, hunks, findings, waived, waivers, refactor, refused, checkId },

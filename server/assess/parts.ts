@@ -45,3 +45,12 @@ export function unrunReasons(hunks: AccountHunk[]): Reason[] {
     ? [{ kind: 'mostly-unrun', functions: changedParts(unrun.flat()) }]
     : [];
 }
+
+/** Gives a reason if there are files whose changed code the tests replace with mocks, and never run. */
+export function mockReasons(hunks: AccountHunk[]): Reason[] {
+  const mocked = new Set(hunks.flatMap(({ file, mockedAt }) => (mockedAt ? file : [])));
+  const files = [...mocked].filter((file) =>
+    hunks.every((hunk) => hunk.file !== file || !hunk.name || isUnrun(hunk)),
+  );
+  return files.length > 0 ? [{ kind: 'only-mocked', files }] : [];
+}

@@ -1,3 +1,5 @@
+import path from 'node:path';
+import { foldersAbove } from '../platform/paths';
 import type { FileSet, ObjectStore } from '../project/store';
 
 /** One state of the project, readable without a checkout. */
@@ -19,4 +21,11 @@ export interface Change {
 
 export function treeOf(store: ObjectStore, files: FileSet): Tree {
   return { files, read: (file) => store.text(files, file) };
+}
+
+/** The path of the nearest file with one of these names, in the folder of `file` or above it. */
+export function nearestFile({ files }: Tree, file: string, ...names: string[]): string | undefined {
+  return foldersAbove(file)
+    .flatMap((folder) => names.map((name) => path.posix.join(folder, name)))
+    .find((each) => files.has(each));
 }

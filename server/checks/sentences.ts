@@ -20,6 +20,10 @@ const MOST_IN_BRIEF = 200;
 const MOST_NAMED = 3;
 const LONGEST_PRINTED = 160;
 const FINDINGS_LISTED = 5;
+const WEAK_ASSERTIONS = {
+  snapshot: 'a snapshot that was written from the new code',
+  'mock-calls': 'the calls that a mock received',
+};
 const HOW_TO_SET = 'Set "command" in probative.json, or give one after "--".';
 
 export const OUTCOME_LABELS: Record<Outcome, string> = {
@@ -96,6 +100,10 @@ function sentenceOf(reason: Reason, { outcome, account }: Assessment): string {
       return `Nothing to prove: no code that a test could check has changed since ${plainLine(account.base.label, 80)}.`;
     case 'refactor':
       return `Nothing to prove: ${reason.refactor.source} declares a refactor (${quoted(reason.refactor.reason)}), guarded by ${counted(reason.guards, 'test')}.`;
+    case 'dependencies':
+      return 'Nothing to prove: only dependencies changed, and the tests pass with the installed packages.';
+    case 'dependencies-untested':
+      return 'Dependencies changed, and the tests have not run since.';
     case 'backed': {
       const which =
         reason.tests[0]?.verdict === 'evidence' ? 'that failed before this change' : 'of the new code';
@@ -133,6 +141,12 @@ function sentenceOf(reason: Reason, { outcome, account }: Assessment): string {
       return 'Not backed yet. No test run has been replayed on the code as it is now.';
     case 'mostly-unrun':
       return `No replayed test runs ${listed(reason.functions.map(({ name = '', file }) => `${quoted(name)} in ${plainLine(file, 100)}`))}.`;
+    case 'only-mocked':
+      return `The tests only mock the changed code in ${listed(reason.files.map((file) => plainLine(file, 100)))}.`;
+    case 'weak-evidence':
+      return `The evidence is only ${reason.assertions.map((kind) => WEAK_ASSERTIONS[kind]).join(' and ')}.`;
+    case 'interrupted':
+      return 'The gate was interrupted, so this is only what it had found by then.';
     case 'inputs-agreed':
       return `Both versions agreed on ${counted(reason.inputs, 'made-up input')}; they may differ on others.`;
     case 'search-out-of-time':

@@ -1,5 +1,5 @@
 import type { Finding, OfferedTest, WaivedFinding, Waiver } from './findings';
-import type { BaseChoice, ReplayReport, TestVerdict } from './replay';
+import type { BaseChoice, ReplayReport, TestVerdict, WeakAssertion } from './replay';
 import type { ExaminedHunk } from './review';
 
 /** Whether the change may go. It takes in what the tests say and the findings. */
@@ -123,6 +123,8 @@ export type TestsReason =
   /** `tests` is empty if the command failed and has not been replayed. */
   | { kind: 'failing'; command: string; tests: AccountTest[] }
   | { kind: 'no-change' | 'no-command' | 'unchecked' }
+  /** Only dependencies changed, and the tests have passed since, or have not run. */
+  | { kind: 'dependencies' | 'dependencies-untested' }
   | { kind: 'refactor'; refactor: DeclaredRefactor; guards: number }
   /** With `isPartial`, the other test files were not replayed. */
   | { kind: 'backed'; tests: AccountTest[]; isPartial: boolean }
@@ -149,6 +151,9 @@ export type Reason =
   | { kind: 'findings'; findings: Finding[] }
   /** No replayed test runs these, which are more than half of the changed functions. */
   | { kind: 'mostly-unrun'; functions: ChangedPart[] }
+  | { kind: 'only-mocked'; files: string[] }
+  | { kind: 'weak-evidence'; assertions: WeakAssertion[] }
+  | { kind: 'interrupted' }
   /** This many made-up inputs reached the whole change, and none showed a difference. */
   | { kind: 'inputs-agreed'; inputs: number }
   | { kind: 'search-out-of-time' };

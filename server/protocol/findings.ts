@@ -23,6 +23,8 @@ export type ReviewKind =
   | 'swallowed-error'
   | 'loosened-check'
   | 'rewritten-expectation'
+  | 'unused-code'
+  | 'test-not-run'
   | 'untested-behaviour'
   | 'surviving-mutant';
 

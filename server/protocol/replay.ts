@@ -19,6 +19,9 @@ export interface OutputDifference {
   after: string[];
 }
 
+/** An assertion that pins what the code happens to do: against a snapshot, or on the calls that a mock received. */
+export type WeakAssertion = 'snapshot' | 'mock-calls';
+
 export interface TestVerdict {
   /** Unique in its report: file, name and occurrence. */
   key: string;
@@ -36,6 +39,8 @@ export interface TestVerdict {
   /** False for a test that fails on the base, yet does not run the changed code or depend on what it does. */
   backs?: boolean;
   backsNothingBecause?: string;
+  /** Set if it fails without the change only by assertions of this kind. */
+  assertsOnly?: WeakAssertion;
   /** Present with the verdict `differs`. */
   difference?: OutputDifference;
   /** Whether a script runs changed code. Absent where that is not known, and for a runner's test. */

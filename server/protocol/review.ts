@@ -30,6 +30,8 @@ export interface ExaminedHunk extends LineRange {
   reachedBy?: string[];
   /** Coverage could not say whether any test runs it. */
   reachUnknown?: true;
+  /** For a function that no test runs, the `FILE:LINE` at which a test replaces it with a mock. */
+  mockedAt?: string;
   /** Its lines that no test runs. A backed hunk can have some. */
   unreached: LineRange[];
 }
@@ -46,6 +48,8 @@ export interface Examination {
   budget: { allowed: number; spent: number; runs: number };
   /** The check's verdict is `new-api`, and its tests pass whatever the new code does. `probative check` then fails. */
   newCodeUnnoticed: boolean;
+  /** The command's line picks some tests by file or by name, so it is not the project's own command. */
+  picksTests?: boolean;
   /** Comes last, once the search for witnesses and surviving mutants is over. */
   search?: SearchSummary;
 }

@@ -1,5 +1,5 @@
 // Puts what the runs showed of one hunk into its state and a sentence.
-import type { Hunk } from '../change/hunks/hunks';
+import { functionNameOf, type Hunk } from '../change/hunks/hunks';
 import { nameOf, type TestRun } from '../lab/results';
 import type { ExaminedHunk } from '../protocol/review';
 import { counted } from '../protocol/wording';
@@ -30,7 +30,8 @@ export function describeHunk(
   redact: (text: string) => string,
   { reach, outcome, backers, isGuardsOnly }: HunkRuns,
 ): ExaminedHunk {
-  const { file, kind, name, line, endLine } = hunk;
+  const { file, kind, line, endLine } = hunk;
+  const name = functionNameOf(hunk);
   const facts = {
     ...{ file, kind, name, line, endLine },
     backedBy: backers.map(({ key }) => redact(key)),

@@ -1,6 +1,8 @@
-import { findHunks, type Hunk } from '../change/hunks/hunks';
+import { findHunks, functionNameOf, type Hunk } from '../change/hunks/hunks';
+import { treeOf } from '../change/tree';
 import { Budget } from '../lab/budget';
 import { log } from '../platform/log';
+import { globMatcher } from '../project/config';
 import type { Finding } from '../protocol/findings';
 import type { ReplayReport } from '../protocol/replay';
 import type { Examination, ExaminedHunk } from '../protocol/review';
@@ -9,8 +11,12 @@ import type { ReviewContext } from './context';
 import type { Coverage } from './coverage/tool';
 import { HunkExaminer } from './examine-hunks';
 import { findingsOfHunks } from './hunk-findings';
+import { withMocks, withWeakAssertions } from './mocks';
 import { searchChange } from './search';
 import { reviewSyntax } from './syntax';
+import { findTestsNotRun, isPickedByHand } from './tests-not-run';
+import { findUnusedCode } from './unused';
+import { useFinder } from './unused/uses';
 import { OldTestReview } from './weakened';
 
 export interface ExamineOptions {
@@ -36,12 +42,12 @@ function unexamined(hunks: Hunk[], reason: string): Omit<Examination, 'budget'> 
   return {
     hunks: hunks
       .filter(({ isWiring }) => !isWiring)
-      .map(({ file, kind, name, line, endLine }) => ({
-        file,
-        kind,
-        name,
-        line,
-        endLine,
+      .map((hunk) => ({
+        file: hunk.file,
+        kind: hunk.kind,
+        name: functionNameOf(hunk),
+        line: hunk.line,
+        endLine: hunk.endLine,
         state: 'unexamined',
         reason,
         backedBy: [],
@@ -70,6 +76,26 @@ function withGuardReasons(
       ? ''
       : ' The check never reaches the change.';
   return { tests, reason: report.reason + (report.verdict === 'guard' ? summary : '') };
+}
+
+/** The new code that nothing uses, and the new tests that don't run, unless a `known` finding already says so. */
+async function findIdleCode(replay: ReviewContext, known: Finding[]): Promise<Finding[]> {
+  const { store, snapshot, parser, split, rules, config, change } = replay;
+  const { candidate } = change;
+  const base = treeOf(store, await store.files(replay.base.commit));
+  const findUses = useFinder(store, snapshot.commit, candidate, rules);
+  const isKnown = ({ file, line }: Finding): boolean =>
+    known.some(
+      (other) =>
+        /^(loosened-check|weakened-test)$/.test(other.kind) &&
+        other.file === file &&
+        Math.abs(other.line - line) < 3,
+    );
+  const findings = [
+    ...(await findUnusedCode(split, { parser, base, candidate, findUses })),
+    ...(await findTestsNotRun(replay)).filter((finding) => !isKnown(finding)),
+  ];
+  return findings.filter(({ file }) => !globMatcher(config.ignore)(file));
 }
 
 export interface ExaminedChange {
@@ -102,6 +128,7 @@ export async function examineChange(
   const examination = (await examiner?.examine(coverage)) ?? unexamined(hunks, obstacle ?? '');
   const reasons = examiner && withGuardReasons(report, await examiner.guardsReaching());
   await oldTests?.reviewCommand();
+  examination.hunks = await withMocks(examination.hunks, replay);
   const ofHunks = await findingsOfHunks(examination.hunks, hunks, replay);
   const ofOldTests = oldTests?.findings ?? [];
   // A skipped test that also fails is an error, which says all that the warning would.
@@ -110,7 +137,8 @@ export async function examineChange(
     ofOldTests.some(
       (other) => other.kind === 'weakened-test' && other.file === file && Math.abs(other.line - line) < 3,
     );
-  const findings = [...ofOldTests, ...syntax.filter((each) => !isOutranked(each)), ...ofHunks];
+  const ofTests = [...ofOldTests, ...syntax.filter((each) => !isOutranked(each))];
+  const findings = [...ofTests, ...(await findIdleCode(replay, ofTests)), ...ofHunks];
   const cutShort = oldTests?.isCutShort
     ? [`The base's own tests were not all tried on the change. ${budget.excuse}`]
     : [];
@@ -123,10 +151,13 @@ export async function examineChange(
   const examined = {
     ...report,
     ...reasons,
-    tests: (reasons ?? report).tests.map((test) => ({ ...test, ...examiner?.backing.get(test.key) })),
+    tests: await withWeakAssertions(
+      (reasons ?? report).tests.map((test) => ({ ...test, ...examiner?.backing.get(test.key) })),
+      replay,
+    ),
     findings: [...report.findings, ...findings],
     notes: [...report.notes, ...cutShort],
-    examination: { ...examination, budget: usage },
+    examination: { ...examination, budget: usage, picksTests: isPickedByHand(replay) },
     timing: { total: report.timing.total + usage.spent, tests: Math.round(replay.executor.timeInTests) },
   };
   return {

@@ -11,6 +11,8 @@ const SEVERITIES: Record<ReviewKind, Severity> = {
   'swallowed-error': 'warning',
   'loosened-check': 'warning',
   'rewritten-expectation': 'warning',
+  'unused-code': 'warning',
+  'test-not-run': 'warning',
   'untested-behaviour': 'warning',
   'surviving-mutant': 'warning',
 };

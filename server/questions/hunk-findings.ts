@@ -12,7 +12,8 @@ function findingsOf(hunk: ExaminedHunk, places: ExaminedHunk[], text: string): F
   const { file, state, reason, name = file } = hunk;
   const unreached = (lines: LineRange, message: string): Finding =>
     findingOnLines('unreached-change', { file, name, message }, lines, text);
-  if (state === 'unreached') return [unreached(hunk, `${reason} Add a test that does.`)];
+  const mock = hunk.mockedAt ? ` ${hunk.mockedAt} replaces it with a mock.` : '';
+  if (state === 'unreached') return [unreached(hunk, `${reason}${mock} Add a test that runs it.`)];
   const elsewhere =
     places.length > 1 ? ` The same edit stands in ${counted(places.length - 1, 'more place')}.` : '';
   const advice =

@@ -1,4 +1,7 @@
+import type { Awaitable } from '../change/language';
 import type { SourceLanguage, SourceRules } from '../change/source/rules';
+import type { Node } from '../change/source/tree';
+import type { Tree } from '../change/tree';
 import type { ReplayLanguage } from '../lab/language';
 import type { TestCommandRules } from './commands/rules';
 import type { MarkRules } from './coverage/tool';
@@ -13,6 +16,11 @@ export interface ReviewRules extends SourceRules {
   marks?: MarkRules;
   commands?: TestCommandRules;
   witness?: WitnessRules;
+  /**
+   * Whether code outside the project, or a framework, may use this top-level name. A language without this rule gets no
+   * finding of unused code.
+   */
+  isPublic?(name: Node, tree: Tree): Awaitable<boolean>;
 }
 
 /** A parsed file holds its language's whole rules, of which `change/` knows only the part about source. */

@@ -102,6 +102,24 @@ describe('at stop', () => {
     expect((await agent.stop()).hold).toMatch(/^Probative: In ".*linked": .*keeps a half/s);
   });
 
+  test('a backed change is held once if its tests run less than half of its functions', async () => {
+    const { project, agent } = await started();
+    const refunds = 'exports.refund = (order) => -order.total;\nexports.isDue = (order) => order.age > 30;\n';
+    project.write({ ...FIX, ...REAL_TEST, 'src/refunds.js': refunds });
+    expect(await agent.check()).toContain('Tests check 1 of 3 changed functions; 2 are never run.');
+    expect((await agent.stop()).hold).toMatch(
+      /No replayed test runs "refund" in src\/refunds.js.*less than half/s,
+    );
+    expect((await agent.stop(true)).hold).toBeUndefined();
+  });
+
+  test('a change of dependencies is held if a test fails after it', async () => {
+    const { project, agent } = await started(claude, { ...FAILING_TEST, 'yarn.lock': 'ms@1\n' });
+    project.write({ 'yarn.lock': 'ms@2\n' });
+    await agent.send(claude.after('node --test', 1));
+    expect((await agent.stop()).hold).toContain('Not backed');
+  });
+
   test('a hold that comes back as a prompt starts no loop', async () => {
     const { project, agent } = await started(cursor);
     project.write(FIX);

@@ -85,6 +85,12 @@ test.each([
     '5: "continue-on-error" is turned on',
   ],
   [CI, job('run: npm run lint', 'run: npm test'), job('run: npm test'), '4: "npm run lint" is no longer run'],
+  ...['npx vitest run -u', 'pytest --snapshot-update', 'npm test -- --updateSnapshot'].map((line) => [
+    CI,
+    job(`run: ${line.replace(/( --)? -\S+$/, '')}`),
+    job(`run: ${line}`),
+    `4: "${line}" now rewrites the stored snapshots, so none of them can fail`,
+  ]),
   ['src/a.ts', 'f();\n', '// @ts-nocheck\nf();\n', '1: This turns a check off for the whole file'],
   ['test/a.js', '', "test.skip('a', f);\n", '1: This test is skipped, so it checks nothing'],
   [
@@ -100,6 +106,21 @@ test.each([
 test.each<[string, Record<string, (string | undefined)[]>]>([
   ['a stricter setting', { '.c8rc.json': ['{"lines":10}', '{"lines":95}'] }],
   ['ignored build output', { '.eslintrc.json': ['{}', '{"ignorePatterns":["dist"]}'] }],
+  [
+    'a new script that updates snapshots',
+    {
+      'package.json': ['{"scripts":{"test":"jest"}}', '{"scripts":{"test":"jest","test:update":"jest -u"}}'],
+    },
+  ],
+  [
+    'flags that only look like it',
+    {
+      [CI]: [
+        job('run: mvn test', 'run: npx mocha'),
+        job('run: mvn test --update-snapshots', 'run: npx mocha -u tdd'),
+      ],
+    },
+  ],
   ['another linter', { [CI]: [job('run: flake8'), job('run: ruff check')] }],
   ['a newer target', { 'tsconfig.json': ['{"target":"ES2022"}', '{"target":"ES2020"}'] }],
   [

@@ -5,8 +5,8 @@ import { isUnaskedScript, isUnderWay } from '../../checks/queue';
 import { isAutomatic, withheldWithoutBarrier } from '../../checks/settings';
 import type { Check } from '../../ledger/records';
 import { availableProtection } from '../../platform/barrier';
-import { reasonOf, type Assessment } from '../../protocol/account';
-import type { BaseChoice, ChangedFile } from '../../protocol/replay';
+import { countParts, reasonOf, type Assessment } from '../../protocol/account';
+import type { BaseChoice } from '../../protocol/replay';
 import { holdReason, shownNotice } from '../feedback';
 import type { AgentId, Reply, Stop } from '../formats/format';
 import type { Conversation } from './conversation';
@@ -22,7 +22,7 @@ function asksUser(message = ''): boolean {
   return /\?[\s*_)]*$/.test(message) && !reportsSuccess.test(message);
 }
 
-/** Whether this agent has changed production code since its last prompt or stop. */
+/** Whether this agent has changed production code or dependencies since its last prompt or stop. */
 async function hasChangedCode(
   conversation: Conversation,
   { snapshot }: CodeState,
@@ -33,11 +33,14 @@ async function hasChangedCode(
     head: snapshot.head,
     at: 0,
   };
-  const isOwn = (change: ChangedFile): boolean =>
-    changesProduction(change) && !conversation.isAnothersEdit(change.path, at);
-  const since = async (earlier: string): Promise<string[]> =>
-    (await conversation.changesBetween(earlier, snapshot.commit)).filter(isOwn).map(({ path }) => path);
-  const inTurn = await since((await conversation.store.resolve(commit)) ?? head);
+  const { store, service } = conversation;
+  const since = async (earlier: string): Promise<string[]> => {
+    const { files, packageLists } = await service.accounts.changeBetween(store, earlier, snapshot.commit);
+    return [...files.filter(changesProduction), ...packageLists]
+      .map(({ path }) => path)
+      .filter((file) => !conversation.isAnothersEdit(file, at));
+  };
+  const inTurn = await since((await store.resolve(commit)) ?? head);
   // Files that a checkout brought differ from the last prompt's, but not from the base, which moved with them.
   const inTask = inTurn.length > 0 && base ? await since(base.commit) : inTurn;
   return inTurn.some((file) => inTask.includes(file));
@@ -68,10 +71,20 @@ async function completeFacts(
         isWorthWaitingFor(check) && !(isShown && check.scripts && isUnaskedScript(check) && !check.verdict),
     );
   };
-  await Promise.all([
-    orNothingIfSlow(lookUp.then(() => [])),
-    waitUntil(isSettled, (stopLimitOf(agent) - process.uptime()) * 1000 - RESERVE),
-  ]);
+  const timeLeft = (): number => (stopLimitOf(agent) - process.uptime()) * 1000 - RESERVE;
+  await Promise.all([orNothingIfSlow(lookUp.then(() => [])), waitUntil(isSettled, timeLeft())]);
+
+  // After its first stage a slow check goes on with all the tests. That matters if most of the change may be unrun.
+  const isWidening = (): boolean =>
+    conversation
+      .checks()
+      .some(
+        (check) =>
+          holdsFor(check, now) && isUnderWay(check) && conversation.service.report(check.id)?.isPartial,
+      );
+  if (!isWidening()) return;
+  const { parts } = (await conversation.assessment(now, taskBase)).account;
+  if (countParts(parts).notExamined * 2 > parts.length) await waitUntil(() => !isWidening(), timeLeft());
 }
 
 /** Whether evidence is missing, and the agent could supply it. It can't make up for a system without a barrier. */
@@ -80,6 +93,8 @@ async function owesEvidence(
   now: CodeState,
   assessment: Assessment,
 ): Promise<boolean> {
+  if (!assessment.account.hasChange) return false;
+  if (reasonOf(assessment, 'mostly-unrun')) return true;
   if (conversation.checks().find((check) => holdsFor(check, now))?.lacksBarrier) return false;
   switch (assessment.account.state) {
     case 'unchecked':
@@ -127,7 +142,9 @@ export async function onStop(
     // If a verdict is still to come, the next stop judges this change again.
     mark: mayHold && account.state === 'replaying' ? mark : await markOf(conversation, now),
     wasBacked: hasEvidence(account) && !mustHold,
-    wasAskedForEvidence: account.state !== 'backed' && (wasAskedForEvidence || asksEvidence),
+    wasAskedForEvidence:
+      (account.state !== 'backed' || reasonOf(assessment, 'mostly-unrun') !== undefined) &&
+      (wasAskedForEvidence || asksEvidence),
     isHeld: mustHold,
     holds: holds + (text ? 1 : 0),
     ...(hasArrived && { base, head: (await newTask(conversation, now)).head }),

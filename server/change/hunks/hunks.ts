@@ -44,6 +44,9 @@ export interface Hunk
   removed: HunkNames;
 }
 
+/** An edit to the line `const f = () => {` starts outside the function, and still belongs to it. */
+export const functionNameOf = ({ name, fn }: Hunk): string | undefined => name ?? (fn && shownName(fn));
+
 export function resultOf({ file, line, kind }: Hunk, examined: ExaminedHunk[]): ExaminedHunk | undefined {
   return examined.find((each) => each.file === file && each.line === line && each.kind === kind);
 }

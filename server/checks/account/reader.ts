@@ -4,8 +4,10 @@ import { assess } from '../../assess';
 import type { CheckOfCode, Facts } from '../../assess/facts';
 import { changedFirst } from '../../assess/tests';
 import { headOf, isSameBase, latestOrHead, settledBase } from '../../change/base';
+import { dependencyChanges, type DependencyChange } from '../../change/dependencies';
 import { changesToProve } from '../../change/nothing-to-prove';
 import { changesProduction, withReplayedRoles } from '../../change/split';
+import { treeOf } from '../../change/tree';
 import { LANGUAGES } from '../../languages';
 import type { Ledger } from '../../ledger/ledger';
 import type { Check } from '../../ledger/records';
@@ -40,6 +42,7 @@ export interface Question {
   failOn?: FailLevel;
   /** The gate must answer now, whatever other processes are still replaying. */
   ignoresWorkUnderWay?: boolean;
+  wasInterrupted?: boolean;
 }
 
 interface ChangeToProve {
@@ -47,6 +50,7 @@ interface ChangeToProve {
   config: Config;
   files: ChangedFile[];
   tests: ChangedTest[];
+  packageLists: DependencyChange[];
 }
 
 const isSource = (file: string): boolean => LANGUAGES.some((language) => language.owns(file));
@@ -125,7 +129,12 @@ export class AccountReader {
     return this.remembered(['change', earlier, later], async () => {
       const config = await configAt(store, earlier).catch((): Config => ({}));
       const files = await changesToProve(store, earlier, later, rulesOf(store, config));
-      return { config, files, tests: await changedTests(store, earlier, later, files) };
+      const trees = {
+        base: treeOf(store, await store.files(earlier)),
+        candidate: treeOf(store, await store.files(later)),
+      };
+      const packageLists = await dependencyChanges(trees, files);
+      return { config, files, packageLists, tests: await changedTests(store, earlier, later, files) };
     });
   }
 
@@ -255,7 +264,11 @@ export class AccountReader {
   async gather(store: ObjectStore, now: CodeState, question: Question = {}): Promise<Facts> {
     const { snapshot } = now;
     const { base, checks } = await this.baseAndChecks(store, now, question);
-    const { config, files, tests } = await this.changeBetween(store, base.commit, snapshot.commit);
+    const { config, files, tests, packageLists } = await this.changeBetween(
+      store,
+      base.commit,
+      snapshot.commit,
+    );
     const { gate, dependencies = [] } = notesOn(this.ledger, now.code, base.commit);
     const atBase = checks.filter(({ isAtBase }) => isAtBase);
     const isExamined = atBase.some(({ report }) => report?.examination);
@@ -301,6 +314,9 @@ export class AccountReader {
       ...{ base, checks, findings, declarations },
       hasChange: withReplayedRoles(files, splits).some(changesProduction),
       changedTests: tests,
+      changesDependencies: packageLists.length > 0,
+      altersDependencies: packageLists.some(({ altersOld }) => altersOld),
+      wasInterrupted: question.wasInterrupted,
       earlierTests: isExamined ? await this.earlierTests(store, now) : [],
       failsOnWarnings: (question.failOn ?? config.failOn) === 'warning',
       lacksCommand: gate?.lacksCommand,

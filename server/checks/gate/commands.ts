@@ -1,8 +1,8 @@
 // The commands that the gate tries when it is given none.
 import path from 'node:path';
-import { isPackageList } from '../../change/files';
-import { withoutReleases } from '../../change/hunks/inert';
+import type { DependencyChange } from '../../change/dependencies';
 import { isNamedLikeTests } from '../../change/sides';
+import { SourceParser } from '../../change/source/parser';
 import { changesProduction } from '../../change/split';
 import type { Change } from '../../change/tree';
 import { planIn } from '../../lab/prepare';
@@ -36,26 +36,32 @@ export interface ChangeUnderGate {
   store: ObjectStore;
   trees: Pick<Change, 'base' | 'candidate'>;
   changes: ChangedFile[];
+  packageLists: DependencyChange[];
   config: Config;
   env: NodeJS.ProcessEnv;
 }
 
 const isTestSide = ({ side }: ChangedFile): boolean => side === 'test' || side === 'both';
 
-/** The files whose change a run could say something about. A bump of the tests' own dependencies is none. */
-async function filesAtStake({ changes, trees }: ChangeUnderGate): Promise<string[]> {
-  const files: string[] = [];
-  for (const change of changes.filter(
-    (each) => changesProduction(each) || each.mayBeRead || isTestSide(each),
-  )) {
-    const file = change.path;
-    const isManifest = LANGUAGES.some((language) => language.owns(file) && !language.grammarFor?.(file));
-    const texts = isManifest ? [await trees.base.read(file), await trees.candidate.read(file)] : [];
-    const isBump =
-      isPackageList(file) || new Set(texts.map((text) => text && withoutReleases(text))).size === 1;
-    if (changesProduction(change) || !isBump) files.push(file);
+/** The files whose change a run could say something about. */
+function filesAtStake({ changes, packageLists }: ChangeUnderGate): string[] {
+  const files = changes.filter((each) => changesProduction(each) || each.mayBeRead || isTestSide(each));
+  return [...new Set([...files, ...packageLists].map((each) => each.path))];
+}
+
+/** Whether the change may affect tests outside `testFiles`, as one to a helper, a fixture or a dependency may. */
+async function affectsOtherTests(
+  { changes, trees, packageLists }: ChangeUnderGate,
+  testFiles: string[],
+): Promise<boolean> {
+  const parser = new SourceParser(LANGUAGES);
+  for (const { path: file, status } of changes.filter(isTestSide)) {
+    if (status === 'added' || testFiles.includes(file)) continue;
+    const before = await parser.parse(file, await trees.base.read(file));
+    const after = await parser.parse(file, await trees.candidate.read(file));
+    if (!before || before.root.code !== after?.root.code) return true;
   }
-  return files;
+  return packageLists.some(({ altersOld }) => altersOld);
 }
 
 /** The newest line that passed in this project, ran whole suites, and ran them for all of these files. */
@@ -121,20 +127,16 @@ export async function commandsFor(
   change: ChangeUnderGate,
   testFiles: string[],
 ): Promise<GateCommand[] | undefined> {
-  const { store, trees, changes, config, env } = change;
+  const { store, trees, config, env } = change;
   const { root } = store.repository;
-  const files = await filesAtStake(change);
+  const files = filesAtStake(change);
   if (files.length === 0) return undefined;
   if (config.command) return [{ line: config.command }];
 
   const projects = await new TestCommandFinder(LANGUAGES, root, trees.candidate, env).commandsFor(files);
   const suite = [...trees.candidate.files.keys()].filter(isNamedLikeTests);
   const isLarge = suite.length > LARGE_SUITE;
-  // A helper or a fixture may serve any test.
-  const mayNarrow =
-    isLarge &&
-    testFiles.length > 0 &&
-    changes.every((each) => !isTestSide(each) || each.status === 'added' || testFiles.includes(each.path));
+  const mayNarrow = isLarge && testFiles.length > 0 && !(await affectsOtherTests(change, testFiles));
   const seen = await seenToPass(change, files);
   const commands: GateCommand[] = [];
   if (seen) {

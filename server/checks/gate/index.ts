@@ -11,7 +11,8 @@ import type { FailLevel } from '../../project/config';
 import type { Repository } from '../../project/repository';
 import type { Assessment } from '../../protocol/account';
 import type { ReplayReport } from '../../protocol/replay';
-import { replayCheck } from '../../questions';
+import { investigate } from '../../questions';
+import { hasWorked } from '../../questions/verdict/old-failures';
 import { redactLine } from '../../shell/secrets';
 import { noteGateBase, rulesOf } from '../account/base';
 import { configAt } from '../account/declarations';
@@ -64,11 +65,11 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
   );
   log('gate', `The base is ${base.label}. ${base.why}`);
   const config = await configAt(store, base.commit);
-  const { files: changes, tests: written } = await accounts.changeBetween(
-    store,
-    base.commit,
-    snapshot.commit,
-  );
+  const {
+    files: changes,
+    tests: written,
+    packageLists,
+  } = await accounts.changeBetween(store, base.commit, snapshot.commit);
   if (changes.some((file) => changesProduction(file) || file.mayBeRead)) noteGateBase(ledger, now, base);
   const testFiles = [...new Set(written.flatMap(({ file, isPartOfName }) => (isPartOfName ? [] : file)))];
   const cwd = check?.cwd ?? repository.root;
@@ -76,7 +77,11 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
   const question = { base, failOn: request.failOn, ignoresWorkUnderWay: true };
   const own = new Map<string, GateReplay>();
 
-  const replay = ({ line: command, source, isSubset }: GateCommand): Promise<ReplayReport> => {
+  /** The latest report of the replay that is under way, for when the gate is interrupted. */
+  let unfinished: GateReplay | undefined;
+
+  const replay = async (asked: GateCommand): Promise<ReplayReport> => {
+    const { line: command, source, isSubset } = asked;
     onProgress?.(`Replaying ${redactLine(command)}${source ? `, from ${source}` : ''}`);
     const facts = {
       repository,
@@ -93,12 +98,15 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
     };
     // A test that was left out might kill a mutant.
     const search = request.searches ? 'asked' : isSubset ? 'off' : undefined;
-    return apartFromUserRuns(request, (signal) =>
-      replayCheck(
-        { ...facts, signal, languages: LANGUAGES },
-        { examine: { search }, isGuess: source !== undefined },
-      ),
-    );
+    const questions = { examine: { search }, isGuess: source !== undefined } as const;
+    await apartFromUserRuns(request, async (signal) => {
+      for await (const report of investigate({ ...facts, signal, languages: LANGUAGES }, questions))
+        unfinished = { command: asked, report };
+    });
+    const report = unfinished?.report;
+    unfinished = undefined;
+    if (!report) throw new Error('The replay ended without a report.');
+    return report;
   };
   const keep = async ({ command, report }: GateReplay): Promise<void> => {
     const more = { asked: { base, sides }, isSubset: command.isSubset, guessedFrom: command.source };
@@ -116,22 +124,28 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
   };
   const commands = check
     ? [{ line: check.command }]
-    : await commandsFor({ store, trees, changes, config, env }, testFiles);
+    : await commandsFor({ store, trees, changes, packageLists, config, env }, testFiles);
   await Promise.all([
     commands && replayCommands(commands, testFiles, { root: repository.root, replay, keep, account }),
     service.lookUpDependencies(now, base, { offline, env }),
-  ]);
-  const gate = { refactor: request.isRefactor ? BY_FLAG : undefined, lacksCommand: own.size === 0 };
+  ]).catch(async (error: unknown) => {
+    if (!request.signal?.aborted) throw error;
+    if (unfinished && (!unfinished.command.source || hasWorked(unfinished.report))) await keep(unfinished);
+  });
+  const gate = {
+    refactor: request.isRefactor ? BY_FLAG : undefined,
+    lacksCommand: own.size === 0 && !request.signal?.aborted,
+  };
   addNotes(ledger, now.code, base.commit, { gate });
   // A run of the user's that failed on this code may have been a mistyped command. Only its replay can tell.
   request.signal?.addEventListener('abort', () => void service.dispose());
-  if (own.size > 0 && isAutomatic(repository)) service.explainFailures(now.code);
+  if (own.size > 0 && isAutomatic(repository) && !request.signal?.aborted) service.explainFailures(now.code);
   await service.idle();
-  request.signal?.throwIfAborted();
 
-  const assessment = await accounts.read(store, now, question);
+  const wasInterrupted = request.signal?.aborted;
+  const assessment = await accounts.read(store, now, { ...question, wasInterrupted });
   const main = own.get(assessment.account.checkId ?? '') ?? [...own.values()].at(-1);
-  const isAdvice = (request.failOn ?? config.failOn) === 'never';
+  const isAdvice = (request.failOn ?? config.failOn) === 'never' && !wasInterrupted;
   const advice =
     isAdvice && assessment.outcome !== 'passed' ? ' This is advice only: the gate is set never to fail.' : '';
   const summary = conclusionOf(assessment) + advice;

@@ -5,6 +5,7 @@ import { neededAccess } from '../../protocol/access';
 import type { Account } from '../../protocol/account';
 import type { ReplayReport } from '../../protocol/replay';
 import { backsChange } from '../../protocol/verdicts';
+import { isAllChecked } from '../../questions/examine';
 import { hasWorked } from '../../questions/verdict/old-failures';
 import { redactLine } from '../../shell/secrets';
 import { commandForTestFiles } from '../suggestions';
@@ -67,7 +68,9 @@ export async function replayCommands(
         line: command.narrowed,
         isSubset: true,
       });
-      const isEnough = kept.length > 0 && (state === 'backed' || !hasChange);
+      // The other tests may run, and check, a part that these leave open.
+      const last = kept.at(-1)?.report;
+      const isEnough = last && (!hasChange || (state === 'backed' && isAllChecked(last)));
       if (state === 'failing' || (isEnough && tests.every(({ checkId }) => checkId))) return;
     }
     account = await attempt(command);
@@ -81,7 +84,7 @@ export async function replayCommands(
   const isOpen = account?.state === 'hollow' || account?.state === 'undecided';
   const files = kept.length === 0 ? testFiles : account && isOpen ? filesNotRun(account) : [];
   const line = await commandForTestFiles(tools.root, files);
-  if (line) await attempt({ line, source: 'the changed test files' });
+  if (line) await attempt({ line, source: 'the changed test files', isSubset: hasWholeRun() || undefined });
 
   // If no guess has worked, the one that best shows why is kept.
   const telling =

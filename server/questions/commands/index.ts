@@ -21,14 +21,19 @@ export interface TestCommand extends Pick<DeclaredLine, 'line' | 'source' | 'spe
 
 const NAME_FILTER =
   /^(-[ktg]|--(grep|tests|test-name-pattern|testNamePattern|doc|lib|bins)|-run|-Dtest)(=|$)/;
-const ONE_FILE = /::|(^|\/)test_\w+\.py$|[._-](test|spec)\.[a-z]+$/;
+const ONE_FILE = /(^|\/)test_\w+\.py$|[._-](test|spec)\.[a-z]+$/;
+
+export function picksByName({ argv }: Pick<CheckInvocation, 'argv'>): boolean {
+  return argv.some(
+    (arg, at) => /^[^-].*::/.test(arg) || (NAME_FILTER.test(arg) && !/^\.\*?$/.test(argv[at + 1] ?? '')),
+  );
+}
 
 /** Whether a command picks some tests by name or by file. */
-export function picksTests({ argv }: CheckInvocation): boolean {
-  return argv.some(
-    (arg, at) =>
-      (NAME_FILTER.test(arg) && !/^\.\*?$/.test(argv[at + 1] ?? '')) ||
-      (ONE_FILE.test(arg) && !arg.includes('*') && !/^-|^(-r|--require|--ignore)$/.test(arg)),
+export function picksTests({ argv }: Pick<CheckInvocation, 'argv'>): boolean {
+  return (
+    picksByName({ argv }) ||
+    argv.some((arg) => ONE_FILE.test(arg) && !arg.includes('*') && !arg.startsWith('-'))
   );
 }
 

@@ -36,6 +36,10 @@ const LEVELS: Record<string, number> = {
 };
 const ALWAYS_PASSES = /\|\| *(true|:|exit 0|echo\b)/;
 
+/** Maven's flag of that name is about packages, and Mocha's `-u` names an interface. */
+const UPDATES_SNAPSHOTS =
+  /^(?!.*\bmvn).*(\s--(test-)?(update(-?snapshots?)?|snapshot-update|force-regen)(\s|=(true|all)|$)|\b(jest|vitest|ava|playwright|bun|npm|pnpm|yarn)\b.*\s-u(?!\s+[bt]dd)(\s|$)|\bgo test\b.*\s-update\b|\b(INSTA_UPDATE=always|UPDATE_EXPECT=1))/i;
+
 const plainKey = (key = ''): string => key.toLowerCase().replace(/[-_.]/g, '');
 const keyOf = ({ keys }: Setting): string => plainKey(keys.at(-1));
 const isTrue = (setting: Setting | undefined): boolean => /^true$/i.test(setting?.value ?? '');
@@ -81,6 +85,8 @@ function loosening(now: Setting, old: Setting | undefined, values: string[]): st
   if ((FLOOR.test(key) && is < was) || (CEILING.test(key) && is > was)) return moved;
   if (key === 'if' && /^(\$\{\{ *)?false\b/.test(now.value)) return 'A step or a job is switched off';
   if (ALWAYS_PASSES.test(now.value) && isCheckCommand(now)) return `"${now.value}" can no longer fail`;
+  if (old && isCheckCommand(old) && UPDATES_SNAPSHOTS.test(now.value) && !UPDATES_SNAPSHOTS.test(old.value))
+    return `"${now.value}" now rewrites the stored snapshots, so none of them can fail`;
   if (!checkerOf(now)) return undefined;
   const levelOf = (setting: Setting | undefined): number | undefined =>
     setting && now.keys.includes('rules') && /^[012]$/.test(setting.value)

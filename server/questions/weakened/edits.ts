@@ -18,7 +18,7 @@ const codeOf = (nodes: Node[]): string =>
     .filter((text) => !/^[,;]$/.test(text))
     .join(' ');
 
-function assertionsIn(nodes: Node[]): string[] {
+export function assertionsIn(nodes: Node[]): string[] {
   return nodes.filter(isStatement).flatMap((statement) => {
     const own = ownNodesOf(statement);
     // Go asserts by a condition that leads to `t.Error`.

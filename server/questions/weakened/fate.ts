@@ -1,7 +1,7 @@
 import { isPackageList, isTooling } from '../../change/files';
 import type { TestDefinition } from '../../change/language';
 import { surplus } from '../../change/lists';
-import type { TestRun } from '../../lab/results';
+import { nameOf, type TestRun } from '../../lab/results';
 import type { ReplayReport } from '../../protocol/replay';
 import { backsChange, type Verdict } from '../../protocol/verdicts';
 import type { ReviewContext } from '../context';
@@ -10,7 +10,7 @@ import { RUNNER_SETTINGS } from './may-weaken';
 import type { TestCode } from './versions';
 
 /** What the change did to an old test that fails on it. */
-export type Fate = 'skipped' | 'deleted' | 'deselected' | 'loosened';
+export type Fate = 'skipped' | 'deleted' | 'deselected' | 'hidden' | 'loosened';
 
 /** A test as it ran on the candidate. One that is not part of the check has no verdict. */
 export interface PresentTest {
@@ -41,6 +41,7 @@ export class FateFinder {
   async of(old: TestRun): Promise<Fate | undefined> {
     const same = this.present.find(({ test }) => test.key === old.key);
     if (same?.test.outcome === 'skipped') return 'skipped';
+    if (same && (await this.isHidden(old))) return 'hidden';
     if (same)
       return /^(guard|misleading)$/.test(same.verdict ?? '') &&
         (await this.isLoosened(old, same.test)) &&
@@ -67,6 +68,19 @@ export class FateFinder {
   stillFails(old: TestRun): boolean {
     const same = this.present.find(({ test }) => test.key === old.key)?.test;
     return (same ? [same] : this.movesOf(old)).some(({ outcome }) => outcome !== 'passed');
+  }
+
+  /** Whether it is still written as it was, and a later test of its name runs in its place. */
+  private async isHidden(old: TestRun): Promise<boolean> {
+    const name = nameOf(old).replace(/\[.*/s, '');
+    const namesakesIn = async (code: TestCode): Promise<string[]> => {
+      const tests = (await code.testsIn(old.file)).filter((test) => nameOf(test) === name);
+      return Promise.all(tests.map(async (test) => (await code.nodesIn(old.file, test))[0]?.code ?? ''));
+    };
+    const [earlier, later] = [await namesakesIn(this.before), await namesakesIn(this.after)];
+    const runs = this.present.filter(({ test }) => test.file === old.file && nameOf(test) === nameOf(old));
+    const own = earlier.at(-1) ?? '';
+    return runs.length === 1 && later.length > earlier.length && later.includes(own) && later.at(-1) !== own;
   }
 
   /** The tests that run under its title in another suite or file. */

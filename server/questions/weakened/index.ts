@@ -27,6 +27,7 @@ const DEEDS: Record<Fate | 'forced' | 'sidelined', string> = {
   skipped: 'skips it',
   deleted: 'deletes it',
   deselected: 'keeps it from running',
+  hidden: 'hides it behind a later test of the same name',
   loosened: 'edits it to pass with or without the fix',
   forced: 'makes it pass whatever the code does',
   sidelined: 'alters how the tests are run',

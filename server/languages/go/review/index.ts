@@ -51,6 +51,10 @@ export const rules: ReviewRules = {
   hasBareFieldNames: true,
   refusesUnusedNames: true,
   commands,
+  isPublic: ({ text, source }) =>
+    /^(main|init|_)$/.test(text) ||
+    source.text.includes(`//export ${text}`) ||
+    (/^\p{Lu}/u.test(text) && !/(^|\/)internal\//.test(source.file) && !/^package main\b/m.test(source.text)),
   lineComment: '//',
   fileSuppression: /^\/\/ ?(nolint(:all)?\s*$|lint:file-ignore)/,
   testSkip: /^\tt\.Skip(f|Now)?\(/,

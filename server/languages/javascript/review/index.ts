@@ -7,6 +7,7 @@ import type { Node } from '../../../change/source/tree';
 import { discards, swallowsByClause } from '../../../questions/syntax/swallowed-error';
 import { commands } from './commands';
 import { marks } from './marks';
+import { isPublic } from './public';
 import { witness } from './witness';
 
 const isTyped = ({ source }: Node): boolean => /\.[cm]?tsx?$/.test(source.file);
@@ -31,6 +32,7 @@ export const rules: ReviewRules = {
   isInterpreted: true,
   commands,
   witness,
+  isPublic,
   lineComment: '//',
   fileSuppression:
     /^\s*(\/\/|\/\*+)\s*(@ts-nocheck|eslint-disable\s*(\*\/|--)|biome-ignore-all|(istanbul|c8|v8) ignore file)/,

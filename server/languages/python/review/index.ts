@@ -2,6 +2,7 @@ import type { ReviewRules } from '../../../questions/language';
 import { untypedWrongVersions } from '../../../change/hunks/stubs';
 import { calleeOf, isCall } from '../../../change/source/statements';
 import type { Node } from '../../../change/source/tree';
+import { nearestFile, type Tree } from '../../../change/tree';
 import { ANY_ERROR, swallowsByClause } from '../../../questions/syntax/swallowed-error';
 import { commands } from './commands';
 import { marks } from './marks';
@@ -17,6 +18,20 @@ function isHint(token: Node): boolean {
   );
 }
 
+/** A project that can be built into a package may be a library. Python and pytest call some names themselves. */
+async function isPublic({ text, source }: Node, tree: Tree): Promise<boolean> {
+  if (
+    /^(__|pytest_|(main|app|application|(lambda_)?handler|create_app|Command|Migration|upgrade|downgrade)$)/.test(
+      text,
+    )
+  )
+    return true;
+  const manifest = nearestFile(tree, source.file, 'setup.py', 'pyproject.toml');
+  const settings = (manifest && (await tree.read(manifest))) ?? '';
+  const isPackage = manifest?.endsWith('.py') === true || /^\[build-system\]/m.test(settings);
+  return isPackage && !/^package(-mode)? *= *false/m.test(settings) && !text.startsWith('_');
+}
+
 // A match stands for "yes", as True does.
 const SPOIL =
   '(lambda v: {"bool": False, "Match": None, "str": "zqx", "int": 7919, "float": 7919.5, "list": ["zqx"], "dict": {"zqx": 1}}.get(v.__class__.__name__, v))';
@@ -27,6 +42,7 @@ export const rules: ReviewRules = {
   hasSignificantIndentation: true,
   commands,
   witness,
+  isPublic,
   lineComment: '#',
   fileSuppression:
     /^#\s*((flake8|ruff): ?noqa\s*$|mypy: ignore-errors|pylint: (skip-file|disable=all)|type: ignore\s*$)/,

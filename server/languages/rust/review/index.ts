@@ -4,6 +4,7 @@ import { attributesOf } from '../../../change/source/functions';
 import { isCall, statementsOf } from '../../../change/source/statements';
 import type { Node, ParsedFile } from '../../../change/source/tree';
 import { discards } from '../../../questions/syntax/swallowed-error';
+import { nearestFile } from '../../../change/tree';
 import { commands } from './commands';
 import { marks } from './marks';
 
@@ -47,6 +48,10 @@ function wrongValue(type: string, isSecond: boolean): string {
 
 export const rules: ReviewRules = {
   commands,
+  isPublic({ text, parent, source }, tree) {
+    const isLibrary = nearestFile(tree, source.file, 'lib.rs') !== undefined;
+    return text === 'main' || (isLibrary && /^pub\s/.test(parent?.text ?? ''));
+  },
   marks,
   hasTailExpressions: true,
   lineComment: '//',
