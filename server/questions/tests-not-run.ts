@@ -1,5 +1,6 @@
 // New tests that are written, and that the check's run skipped or never reported.
 import path from 'node:path';
+import { isTooling } from '../change/files';
 import type { TestDefinition } from '../change/language';
 import { isNamedLikeTests } from '../change/sides';
 import { treeOf } from '../change/tree';
@@ -10,20 +11,33 @@ import { picksByName, picksTests } from './commands';
 import type { ReviewContext } from './context';
 import { findingOnLines } from './findings';
 import { assertionsIn } from './weakened/edits';
+import { RUNNER_SETTINGS } from './weakened/may-weaken';
 import { TestCode } from './weakened/versions';
 
 /** Whether the line itself picks some tests. What a script of the project picks is the project's own choice. */
 export const isPickedByHand = ({ plan }: ReviewContext): boolean => plan.steps.some(picksTests);
 
-/** Whether the run left out this file alone, of the test files in its folder that are not new. */
-function isOnlyFileLeftOut(file: string, before: TestCode, { control, change }: ReviewContext): boolean {
+/** Files in such a folder are data, or have a command of their own. */
+const RUN_APART = /fixture|testdata|example|template|e2e|integration/i;
+
+/** Whether the run left out this file, and none of the old test files nearest to it. */
+function isOnlyFileLeftOut(
+  file: string,
+  before: TestCode,
+  { control, change, split }: ReviewContext,
+): boolean {
   const ran = new Set([...control.tests.values()].map((test) => test.file));
-  const beside = [...change.candidate.files.keys()].filter(
+  const others = [...change.candidate.files.keys()].filter(
     (other) =>
-      path.posix.dirname(other) === path.posix.dirname(file) && path.extname(other) === path.extname(file),
+      path.extname(other) === path.extname(file) &&
+      (ran.has(other) || (isNamedLikeTests(other) && before.tree.files.has(other))),
   );
-  const isOldTest = (other: string): boolean => isNamedLikeTests(other) && before.tree.files.has(other);
-  return beside.some((other) => ran.has(other)) && beside.filter(isOldTest).every((other) => ran.has(other));
+  const beside = others.filter((other) => path.posix.dirname(other) === path.posix.dirname(file));
+  // The first tests in a folder may come with a new command.
+  const mayRunApart =
+    RUN_APART.test(file) || split.some((each) => isTooling(each.path) || RUNNER_SETTINGS.test(each.path));
+  const nearest = beside.length > 0 || mayRunApart || !isNamedLikeTests(file) ? beside : others;
+  return nearest.length > 0 && nearest.every((other) => ran.has(other));
 }
 
 /** Maps each reason to the file's tests that did not run for it. */
@@ -65,7 +79,7 @@ async function idleTestsIn(
           written.every((other) => !old.includes(nameOf(other)) || runsOf(other).length > 0)
         : !replay.stage && !isPickedByHand(replay) && isOnlyFileLeftOut(file, before, replay);
     return isLeftOut
-      ? `${command} runs the tests beside it, but skips or never collects this one. Make the command run it.`
+      ? `${command} runs other tests, but skips or never collects this one. Make the command run it.`
       : undefined;
   }
 

@@ -172,6 +172,16 @@ describe('the gate', () => {
     });
   });
 
+  test('warns of a test in a new folder that the script leaves out, unless it looks like a suite of its own', async () => {
+    const script = { 'package.json': '{"scripts":{"test":"node --test test/*.test.js"}}' };
+    const [source] = Object.values(REAL_TEST);
+    const { json } = await check(
+      { ...script, ...HOLLOW_TEST },
+      { ...FIX, ...REAL_TEST, 'src/percent.test.js': source, 'e2e/percent.test.js': source },
+    );
+    expect(json.findings).toMatchObject([{ kind: 'test-not-run', file: 'src/percent.test.js' }]);
+  });
+
   test('runs the tests after a change of dependencies, and passes only if they do', async () => {
     const manifest = (version: string) => ({
       'package.json': JSON.stringify({

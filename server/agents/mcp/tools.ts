@@ -9,6 +9,7 @@ import { DependencyChecker } from '../../deps';
 import { LANGUAGES } from '../../languages';
 import { UserError } from '../../platform/errors';
 import { findRepository, openRepository } from '../../project/repository';
+import { countParts } from '../../protocol/account';
 import { reasonOf } from '../../protocol/account';
 import type { Claim } from '../../protocol/review';
 import { accessAdvice, dependencyFeedback, replayFeedback } from '../feedback';
@@ -56,6 +57,7 @@ export async function replayTool(
     fields: {
       outcome,
       state: account.state,
+      counts: countParts(account.parts),
       verdict: report.verdict,
       reason: report.reason,
       base: report.base.commit,
