@@ -49,7 +49,8 @@ export async function withAlike(
   return alike.length > 0 ? { ...state, alike } : state;
 }
 
-const NAMED_PROSE_VERSION = 1;
+const NAMED_PROSE_VERSION = 2;
+const MOST_FILES_COMPARED = 30;
 
 const isProseOnly = (file: string): boolean => isProse(file) && testFolderOf(file) === undefined;
 
@@ -60,20 +61,39 @@ const hashOf = (files: [string, FileEntry][]): string =>
 const wordFor = (file: string): string =>
   NOTICE.test(file) || !/^(docs?|\.\w+)\//.test(file) ? path.posix.basename(file) : file.replace(/\/.*/, '');
 
-/** Those of the words that the code has in a path. The last answer is stored, because the search reads every file. */
-async function namedByCode(
-  store: ObjectStore,
-  commit: string,
-  code: string,
-  words: string[],
-): Promise<string[]> {
+interface NamedProse {
+  v: number;
+  commit: string;
+  words: string[];
+  named: string[];
+}
+
+/** Whether each file that differs between two commits has the same ones of the words in its paths. */
+async function nameTheSame(store: ObjectStore, commits: [string, string], words: string[]): Promise<boolean> {
+  const [earlier, later] = await Promise.all([store.files(commits[0]), store.files(commits[1])]);
+  const files = differingPaths(earlier, later);
+  if (files.length > MOST_FILES_COMPARED) return false;
+  const texts = await store.read(files.flatMap((file) => [earlier.get(file), later.get(file)]));
+  const namedIn = (file: string, source = ''): string => {
+    const lines = source.split('\n').map((text) => ({ file, text }));
+    return words.filter((word) => source.includes(word) && mayUseFile(lines, word, [word])).join();
+  };
+  return files.every((file, at) => namedIn(file, texts[2 * at]) === namedIn(file, texts[2 * at + 1]));
+}
+
+/** Those of the words that the code has in a path. The search reads every file, so its last answer is kept while it holds. */
+async function namedByCode(store: ObjectStore, commit: string, words: string[]): Promise<string[]> {
   const file = path.join(store.repository.stateDir, 'named-prose.json');
-  const key = shortHash([code, ...words].join('\0'));
-  const last = parseJson(readText(file)) as { v?: number; key?: string; named?: string[] } | undefined;
-  if (last?.v === NAMED_PROSE_VERSION && last.key === key && last.named) return last.named;
+  const last = parseJson(readText(file)) as NamedProse | undefined;
+  const isSameSearch = last?.v === NAMED_PROSE_VERSION && last.words.join() === words.join();
+  if (isSameSearch && (await nameTheSame(store, [last.commit, commit], words).catch(() => false)))
+    return last.named;
   const mentions = await mentionsIn(store, commit, LANGUAGES, words);
   const named = words.filter((word) => mayUseFile(mentions, word, [word]));
-  writeAtomically(file, JSON.stringify({ v: NAMED_PROSE_VERSION, key, named }));
+  writeAtomically(
+    file,
+    JSON.stringify({ v: NAMED_PROSE_VERSION, commit, words, named } satisfies NamedProse),
+  );
   return named;
 }
 
@@ -82,7 +102,7 @@ export async function codeOfCommit(store: ObjectStore, commit: string): Promise<
   const files = [...(await store.files(commit))];
   const code = hashOf(files.filter(([file]) => !isProseOnly(file)));
   const words = new Set(files.flatMap(([file]) => (isProseOnly(file) ? wordFor(file) : [])));
-  const named = words.size > 0 ? await namedByCode(store, commit, code, [...words]) : [];
+  const named = words.size > 0 ? await namedByCode(store, commit, [...words]) : [];
   if (named.length === 0) return code;
   return hashOf(files.filter(([file]) => !isProseOnly(file) || named.includes(wordFor(file))));
 }

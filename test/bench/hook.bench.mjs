@@ -13,12 +13,14 @@ const tool = (hook_event_name, tool_name, tool_input) => ({ hook_event_name, too
 const IDLE_CALLS = {
   'after a read': tool('PostToolUse', 'Read', { file_path: 'a.js' }),
   'before git status': tool('PreToolUse', 'Bash', { command: 'git status | head' }),
+  'before a script': tool('PreToolUse', 'Bash', { command: 'python repro.py' }),
   'after grep': tool('PostToolUse', 'Bash', { command: 'grep -rn "a|b" .' }),
 };
 const WORKING_CALLS = {
   prompt: { hook_event_name: 'UserPromptSubmit', prompt: 'Hello' },
   'before a test run': tool('PreToolUse', 'Bash', { command: 'node --test' }),
   'after an edit': tool('PostToolUse', 'Write', { file_path: 'a.js' }),
+  'after a script': tool('PostToolUse', 'Bash', { command: 'node a.js' }),
   'stop, nothing changed': { hook_event_name: 'Stop' },
 };
 
