@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { LANGUAGES } from '../languages';
 import { toPosix } from '../platform/paths';
 import { runShell, type ShellResult } from '../platform/process';
@@ -9,6 +10,7 @@ import { isRealEdit, Observer, type CapturedCheck } from './capture/observer';
 import { Checkout, type Site } from './checkout';
 import type { Agent, Study } from './definition';
 import { judgePatch } from './patch';
+import { playRecorded } from './recorded';
 import type { Arm, AttemptResult, Cause, FixRecord } from './records';
 import { replayChecks } from './roles';
 import { tailOf } from './shell';
@@ -50,7 +52,7 @@ async function runAgent(
   const { bug, signal } = checkout.site;
   const { channel, env } = connect(checkout, agent);
   const run = {
-    script: agent.command,
+    script: agent.command ?? '',
     cwd: checkout.root,
     env: {
       ...env,
@@ -61,7 +63,12 @@ async function runAgent(
     },
   };
   const observer = new Observer(checkout, arm);
-  const ended = await observer.watch(channel, runShell({ ...run, deadline: study.budget * 1000, signal }));
+  const deadline = study.budget * 1000;
+  const recording = agent.recorded?.replaceAll('$BUG', () => bug.id);
+  const working = recording
+    ? playRecorded(path.resolve(study.folder, recording), checkout, channel, deadline)
+    : runShell({ ...run, deadline, signal });
+  const ended = await observer.watch(channel, working);
   return { ended, output: tailOf(ended.output, run, 40), captured: observer.checks };
 }
 

@@ -45,7 +45,8 @@ const setSchema = z.discriminatedUnion('type', [
 ]);
 
 const agentSchema = z.strictObject({
-  command: text,
+  command: z.optional(text),
+  recorded: z.optional(text),
   hooks: z.optional(z.enum(AGENT_IDS)),
   scripted: z.optional(z.boolean()),
 });
@@ -131,5 +132,8 @@ export function readStudyFile<T>(file: string, schema: z.ZodMiniType<T>): T {
 export function readStudy(file: string): Study {
   const given = readStudyFile(file, studySchema);
   if (Object.keys(given.sets).length === 0) throw new UserError(`${file}: "sets" names no bug set.`);
+  for (const [name, { command, recorded }] of Object.entries(given.agents ?? {}))
+    if ((command === undefined) === (recorded === undefined))
+      throw new UserError(`${file}: "agents.${name}" must have either "command" or "recorded".`);
   return studyOf(path.dirname(path.resolve(file)), given);
 }

@@ -43,7 +43,7 @@ export async function schedule(
     for (const bug of bugs) {
       const attemptOf = (agent: Agent, arm: Arm): Assignment['attempts'][number] => ({
         key: keyOf({ set, bug: bug.id, agent: agent.name, arm }),
-        conditions: conditionsOf(definition, timeout, budget, agent.command, agent.hooks),
+        conditions: conditionsOf(definition, timeout, budget, agent.command ?? agent.recorded, agent.hooks),
         agent,
         arm,
       });
