@@ -134,7 +134,14 @@ export function answerOfTests(facts: Facts, [failure]: OpenFailure[], tests: Acc
 
   // An examination can change the answer only for a test that fails without the change.
   const unexamined = tests.filter((test) => backingOf(test) === 'not-examined');
-  const showing = [...proved, ...tests.filter(({ verdict }) => verdict === 'differs')];
+  const isShownToRun = (test: AccountTest): boolean =>
+    test.verdict === 'evidence' && test.runsChange === true && checkOf(test)?.isThrowaway === true;
+  const showing = [
+    ...proved,
+    ...tests.filter(
+      (test) => test.verdict === 'differs' || (unexamined.includes(test) && isShownToRun(test)),
+    ),
+  ];
   // One more throwaway script can add nothing to a change that is already shown.
   const mayAdd = (check: CheckOfCode): boolean => showing.length === 0 || !check.isThrowaway;
   const awaited = checks

@@ -14,6 +14,7 @@ import { neededAccess } from '../protocol/access';
 import type { ReplayReport } from '../protocol/replay';
 import { backsChange, tellsApart } from '../protocol/verdicts';
 import type { ExamineOptions } from '../questions/examine';
+import { isUnaskedScript, isWorthExamining } from './account/scripts';
 import { holdsFor } from './code-state';
 import type { RunSetups } from './run-setups';
 import { POLL_INTERVAL, type RunningChecks } from './running';
@@ -46,10 +47,6 @@ export const isOrphan = (check: Check): boolean => isPending(check) && !hasWorke
 /** A living process has queued it, or is replaying or examining it. */
 export const isUnderWay = (check: Check): boolean =>
   (isPending(check) || check.isExamining === true) && hasWorker(check);
-
-/** Most scripts that an agent runs check nothing, so one that nobody asked about counts only if it runs the change. */
-export const isUnaskedScript = ({ kind, observed, source }: Check): boolean =>
-  kind === 'script' && observed && source !== 'request';
 
 export function progressOf(report: ReplayReport): CheckProgress {
   const counts: CheckProgress['counts'] = {};
@@ -237,17 +234,15 @@ export class ReplayQueue {
       const { examine, isRequested } = job;
       for await (const report of investigate(
         { ...request, lowPriority: !isRequested, signal },
-        // A script is soon gone, so no time is spent on mutants that it would let through.
         {
+          examine,
           wantsTest: () =>
             !this.ledger.checks(50).some((other) => other.offersTest && holdsFor(other, check)),
-          examine:
-            examine && check.scripts && isUnaskedScript(check) ? { ...examine, search: 'off' } : examine,
+          wantsExamination: (report) => isWorthExamining(check, report),
         },
       )) {
         record(report);
         await job.onReport?.(report);
-        if (isUnaskedScript(check) && !tellsApart(report.verdict)) break;
       }
     } catch (error) {
       if (decided || !this.ownCheck(job.id) || this.jobs.some(({ id }) => id === job.id)) return;

@@ -10,8 +10,8 @@ import type { BaseChoice, Side } from '../protocol/replay';
 import type { ExamineOptions } from '../questions/examine';
 import { REDACTED, redactLine } from '../shell/secrets';
 import type { AccountReader } from './account/reader';
+import { isUnaskedScript } from './account/scripts';
 import { currentCode, type CodeState } from './code-state';
-import { isUnaskedScript } from './queue';
 import type { RunSetups } from './run-setups';
 import { factsIn, newFacts, newId, recognise, type Run } from './runs';
 

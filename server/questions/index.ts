@@ -30,6 +30,8 @@ export interface Questions {
   isGuess?: boolean;
   /** Whether to offer a lasting test, should the check be a throwaway script that shows the change. */
   wantsTest?: () => boolean;
+  /** Given the verdict, whether to go on to the examination. By default it follows. */
+  wantsExamination?: (report: ReplayReport) => boolean;
   /** A question of the caller's own, which is asked right after the verdict. */
   own?(report: ReplayReport, context: ReviewContext): Promise<void>;
 }
@@ -40,7 +42,7 @@ export interface Questions {
  */
 export async function* investigate(
   request: CheckRequest,
-  { examine, isGuess, own, wantsTest }: Questions = {},
+  { examine, isGuess, own, wantsTest, wantsExamination }: Questions = {},
 ): AsyncGenerator<ReplayReport> {
   const started = performance.now();
   const replay = await prepareReplay(request);
@@ -61,8 +63,7 @@ export async function* investigate(
       if (!examine) return;
       const offer = wantsTest?.() ? await testFromScript(report, context) : undefined;
       if (offer) yield (report = { ...report, tests: report.tests.map((test) => ({ ...test, offer })) });
-      // The examination goes by exit status, which is the same on both sides for such a script.
-      if (report.verdict === 'differs' && request.isUnasked) return;
+      if (wantsExamination?.(report) === false) return;
       const examined = await examineChange(report, context, examine, trial.coverage);
       if (stage && !isAllChecked(examined.report)) {
         // The tests that the stage left out may run, and check, what these do not.

@@ -1,6 +1,5 @@
 // A process of its own that replays one check for a hook, and leaves the result in the agent's mailbox.
-import { isThrowaway, saysSomething } from '../../checks/account/scripts';
-import { isUnaskedScript } from '../../checks/queue';
+import { isThrowaway, isUnaskedScript, saysSomething } from '../../checks/account/scripts';
 import { CheckService } from '../../checks/service';
 import type { Check } from '../../ledger/records';
 import { shortHash } from '../../platform/text';

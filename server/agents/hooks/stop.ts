@@ -1,7 +1,8 @@
 // Whether an agent may stop. The assessment says what is wrong, and this file only decides when that is worth a hold.
 import { changesProduction } from '../../change/split';
+import { isUnaskedScript } from '../../checks/account/scripts';
 import { currentCode, holdsFor, type CodeState } from '../../checks/code-state';
-import { isUnaskedScript, isUnderWay } from '../../checks/queue';
+import { isUnderWay } from '../../checks/queue';
 import { isAutomatic, withheldWithoutBarrier } from '../../checks/settings';
 import type { Check } from '../../ledger/records';
 import { availableProtection } from '../../platform/barrier';
@@ -64,8 +65,8 @@ async function completeFacts(
   });
   const isSettled = (): boolean => {
     const checks = conversation.checks().filter((check) => holdsFor(check, now));
-    // Once a script has shown the change, the verdicts of other scratch scripts can't alter the answer.
-    const isShown = checks.some(({ verdict }) => verdict === 'differs');
+    // Once a check has shown the change, the verdicts of other scratch scripts can't alter the answer.
+    const isShown = checks.some(({ verdict, offersTest }) => verdict === 'differs' || offersTest);
     return !checks.some(
       (check) =>
         isWorthWaitingFor(check) && !(isShown && check.scripts && isUnaskedScript(check) && !check.verdict),

@@ -18,12 +18,12 @@ import type { Finding } from '../../protocol/findings';
 import type { BaseChoice, ChangedFile, ReplayReport, Side } from '../../protocol/replay';
 import { tellsApart } from '../../protocol/verdicts';
 import { holdsFor, type CodeState } from '../code-state';
-import { isPending, isUnaskedScript, isUnderWay } from '../queue';
+import { isPending, isUnderWay } from '../queue';
 import { activeTask, knownBases, presentCode, rulesOf } from './base';
 import { changedTests } from './changed-tests';
 import { configAt, declarationsOf } from './declarations';
 import { notesOn } from './notes';
-import { isScriptChanged, isThrowaway, saysSomething } from './scripts';
+import { isScriptChanged, isThrowaway, isUnaskedScript, saysSomething } from './scripts';
 
 /** An agent may run one command on the same code all day. Of runs that came out alike, this many are read. */
 const ALIKE_RUNS_READ = 3;

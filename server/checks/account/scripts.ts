@@ -3,13 +3,18 @@ import { isNamedLikeTests, testFolderOf } from '../../change/sides';
 import type { Check } from '../../ledger/records';
 import type { ObjectStore } from '../../project/store';
 import type { ReplayReport } from '../../protocol/replay';
-import { tellsApart } from '../../protocol/verdicts';
+import { backsChange, tellsApart } from '../../protocol/verdicts';
 import { isNamedForTests } from '../../shell/roles';
 import type { CodeState } from '../code-state';
-import { isUnaskedScript } from '../queue';
+
+/** Most scripts that an agent runs check nothing, so one that nobody asked about counts only if it runs the change. */
+export const isUnaskedScript = ({ kind, observed, source }: Check): boolean =>
+  kind === 'script' && observed && source !== 'request';
 
 /** The script tells the two versions apart, or runs the changed code and notices nothing. */
 export function saysSomething({ verdict, tests: [script] }: ReplayReport): boolean {
+  // Coverage can miss a process that the script starts, and an examination then still finds that it depends on the change.
+  if (script?.runsChange === false) return script.backs === true;
   return tellsApart(verdict) || (verdict === 'guard' && script?.runsChange === true);
 }
 
@@ -29,6 +34,16 @@ export function isThrowaway(check: Check, report: ReplayReport | undefined): boo
     (!split.some(({ path, status }) => path === file && status === 'added') &&
       (!isUnaskedScript(check) || isNamedLikeTests(file) || isNamedForTests(file)));
   return !runsTestFile && !tests.some(({ file }) => file && isLasting(file));
+}
+
+/** What a script checks of each part of a change is lost with the script, so it is examined only where the answer depends on it. */
+export function isWorthExamining(check: Check, report: ReplayReport): boolean {
+  if (!isUnaskedScript(check)) return true;
+  const { verdict, tests, split } = report;
+  const editsOldTests = split.some(({ side, status }) => side === 'test' && status !== 'added');
+  const isPlainlyShown =
+    verdict === 'evidence' && tests[0]?.runsChange === true && isThrowaway(check, report);
+  return backsChange(verdict) && (editsOldTests || !isPlainlyShown);
 }
 
 /** Whether a new script that the check ran has been edited or deleted since. */
