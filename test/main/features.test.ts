@@ -174,7 +174,7 @@ describe('the gate', () => {
 
   test('warns of a test in a new folder that the script leaves out, unless it looks like a suite of its own', async () => {
     const script = { 'package.json': '{"scripts":{"test":"node --test test/*.test.js"}}' };
-    const [source] = Object.values(REAL_TEST);
+    const source = REAL_TEST['test/whole.test.js'].replace('stops at the whole', 'is left out');
     const { json } = await check(
       { ...script, ...HOLLOW_TEST },
       { ...FIX, ...REAL_TEST, 'src/percent.test.js': source, 'e2e/percent.test.js': source },
