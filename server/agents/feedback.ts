@@ -27,7 +27,7 @@ const NOT_LASTING =
 const WHAT_COUNTS =
   'Evidence would be a test that fails on the code from before the change and passes with it.';
 const IF_REFACTOR =
-  'If the change is not meant to alter behaviour, passing guards are enough: a line "Probative-Refactor: REASON" in the final message declares that, and the user sees it.';
+  'If the change is not meant to alter behaviour, passing guards are enough: a line "Probative-Refactor: REASON" in the final message declares that, and the user sees it. "Probative-Untested: REASON" does so for what only a person can check, such as a colour.';
 // In a run with no terminal, only the last message is printed.
 const CLOSING =
   'This is said once. The user may see only the next final message, so it has to hold the whole summary of the work, and not just an answer to this.';
@@ -217,6 +217,7 @@ function evidenceAdvice(assessment: Assessment): string[] {
     ];
   if (reasonOf(assessment, 'unexamined'))
     return ['A plain run of the tests is examined, and so is `probative check`.'];
+  if (assessment.account.untested) return [];
   return assessment.account.refactor
     ? ['A refactor needs no evidence, but its tests have to pass.']
     : [WHAT_COUNTS, IF_REFACTOR];

@@ -40,6 +40,7 @@ function unjudged(
 function doubtAbout(tests: AccountTest[], checks: CheckOfCode[]): Answer | undefined {
   const isAnyJudged = tests.some((test) => isJudged(test) && test.verdict !== 'flaky');
   for (const test of tests.filter(({ verdict }) => verdict === 'flaky' || verdict === 'inconclusive')) {
+    if (isAnyJudged && test.cannotPassHere && !test.change) continue;
     const check = checks.find(({ id }) => id === test.checkId);
     if (check && !(isAnyJudged && check.report?.runners.length === 0))
       return unjudged(check, test.reason, test);
@@ -102,7 +103,21 @@ function answerOnPackages(facts: Facts, tests: AccountTest[], checks: CheckOfCod
   return doubtAbout(tests, checks) ?? { kind: 'dependencies-untested' };
 }
 
-export function answerOfTests(facts: Facts, [failure]: OpenFailure[], tests: AccountTest[]): Answer {
+/** No change passes while the old tests that it edits have not been tried on it. */
+export function answerOfTests(facts: Facts, failures: OpenFailure[], tests: AccountTest[]): Answer {
+  const answer = answerOfVerdicts(facts, failures, tests);
+  const examined = replayedAtBase(facts.checks).filter(({ report }) => report.examination);
+  const [last, wouldPass] = [
+    examined.at(-1),
+    ['backed', 'no-change', 'refactor', 'untested', 'dependencies'].includes(answer.kind),
+  ];
+  const cause = last?.report.examination?.untried;
+  return wouldPass && cause && examined.every(({ report }) => report.examination?.untried)
+    ? { kind: 'unjudged', cause, refusedAddresses: [], checkId: last.id }
+    : answer;
+}
+
+function answerOfVerdicts(facts: Facts, [failure]: OpenFailure[], tests: AccountTest[]): Answer {
   if (failure) {
     const failing = tests.filter(({ verdict }) => verdict === 'failing');
     return {
@@ -127,7 +142,8 @@ export function answerOfTests(facts: Facts, [failure]: OpenFailure[], tests: Acc
   const lasting = proved.filter((test) => !checkOf(test)?.isThrowaway);
   if (lasting.length > 0) return backed(lasting, checks);
 
-  const refactor = facts.declarations?.refactor;
+  const { refactor, untested } = facts.declarations ?? {};
+  if (untested) return broken ?? { kind: 'untested', declaration: untested };
   const passing = tests.filter((test) => passesWithChange(test) && !checkOf(test)?.isThrowaway);
   if (refactor && passing.length > 0 && !tests.some(({ verdict }) => verdict === 'flaky'))
     return { kind: 'refactor', refactor, guards: passing.length, checkId: passing[0]?.checkId };

@@ -17,6 +17,7 @@ const MEANINGS: Record<TestsReason['kind'], [AccountState, Outcome, NextKind?]> 
   refactor: ['no-change', 'passed'],
   dependencies: ['no-change', 'passed'],
   'dependencies-untested': ['unchecked', 'undecided', 'run-tests'],
+  untested: ['no-change', 'passed'],
   backed: ['backed', 'passed'],
   shown: ['shown', 'failed', 'keep-script'],
   replaying: ['replaying', 'undecided'],
@@ -28,6 +29,8 @@ const MEANINGS: Record<TestsReason['kind'], [AccountState, Outcome, NextKind?]> 
   'no-command': ['unchecked', 'failed', 'write-test'],
   unchecked: ['unchecked', 'undecided', 'run-tests'],
 };
+
+const ASKS_FOR_TEST: Finding['kind'][] = ['unproven-change', 'unreached-change', 'untested-behaviour'];
 
 /** In a refactor no test is expected to notice a hunk, and a difference that callers can see is an error. */
 function inRefactor(finding: Finding): Finding[] {
@@ -46,11 +49,18 @@ function searchReasons({ checks }: Facts, findings: Finding[]): Reason[] {
 }
 
 export function assess(facts: Facts): Assessment {
-  const { base, hasChange, checks, declarations: { refactor, waivers = [], refused = [] } = {} } = facts;
+  const {
+    base,
+    hasChange,
+    checks,
+    declarations: { refactor, untested, subjects, waivers = [], refused = [] } = {},
+  } = facts;
   const failures = openFailures(checks);
   const tests = accountTests(facts, failures);
   const hunks = accountHunks(facts, tests);
-  const found = accountFindings(facts, hunks);
+  const found = accountFindings(facts, hunks).filter(
+    (finding) => !(untested && ASKS_FOR_TEST.includes(finding.kind)),
+  );
   const { findings, waived } = applyWaivers(refactor ? found.flatMap(inRefactor) : found, waivers);
   const blocking = findings.filter(
     ({ severity }) => severity === 'error' || (severity === 'warning' && facts.failsOnWarnings),
@@ -76,6 +86,7 @@ export function assess(facts: Facts): Assessment {
     reasons,
     account: {
       ...{ state, base, hasChange, tests, hunks, findings, waived, waivers, refactor, refused, checkId },
+      ...{ untested, subjects },
       parts: changedParts(hunks),
       next: nextForTests ?? (blocking.length > 0 ? 'fix-findings' : undefined),
       checkIds: checks.filter(({ isAtBase }) => isAtBase).map(({ id }) => id),

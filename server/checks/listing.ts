@@ -112,6 +112,7 @@ export function statusJson({ checks, ...assessment }: Status): Record<string, un
     offeredTest: offer && { file: offer.file, code: `${offeredCode(offer)}\n` },
     waived: account.waived,
     refactor: account.refactor,
+    untested: account.untested,
     untouchedGuards: account.tests.filter(isUntouchedGuard).length,
     checks: checks.map(({ id, at, command, directory, source, passed, state, verdict, reason, stale }) => ({
       id,

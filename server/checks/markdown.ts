@@ -1,22 +1,15 @@
 import { plainLine, plainText } from '../platform/text';
-import {
-  CHANGE_LABELS,
-  isNotable,
-  isUntouchedGuard,
-  type Account,
-  type AccountTest,
-  type Assessment,
-} from '../protocol/account';
+import type { Account, Assessment } from '../protocol/account';
 import { offeredCode, type Finding } from '../protocol/findings';
 import type { ReplayReport } from '../protocol/replay';
-import { VERDICT_LABELS } from '../protocol/verdicts';
-import { counted } from '../protocol/wording';
+import { digestOf, namesOfRow } from './digest';
 import { conclusionOf, OUTCOME_LABELS } from './sentences';
 
 // With these limits a report fits in a pull request's comment, which GitHub caps at 65,536 characters.
 const MOST_ROWS = 25;
 const MOST_OFFERS = 3;
 const LONGEST_CELL = 320;
+const LONGEST_FINDING = 700;
 const LONGEST_SUMMARY = 2000;
 
 const oneLine = (text: string, longest = LONGEST_CELL): string => plainLine(text, longest);
@@ -47,25 +40,6 @@ function table(header: string[], rows: string[][]): string[] {
   return [lines.join('\n'), ...(rows.length > MOST_ROWS ? [`And ${rows.length - MOST_ROWS} more.`] : [])];
 }
 
-/** The account puts the tests that the change adds or edits first. */
-function testBlocks(tests: AccountTest[]): string[] {
-  const rows = tests
-    .filter((test) => isNotable(test) && test.checkId)
-    .map((test) => [
-      test.verdict ? VERDICT_LABELS[test.verdict] : 'Skipped',
-      `${codeCell(test.name)}${test.change ? ` (${CHANGE_LABELS[test.change]})` : ''}`,
-      placeOf(test),
-      prose(test.backsNothingBecause ? `Backs nothing. ${test.backsNothingBecause}` : test.reason),
-    ]);
-  const guards = tests.filter(isUntouchedGuard).length;
-  return [
-    ...table(['Verdict', 'Test', 'Where', 'Why'], rows),
-    ...(guards > 0
-      ? [`${counted(guards, 'untouched regression guard')}, passing with and without the change.`]
-      : []),
-  ];
-}
-
 /** Indented code needs no fence that the project's text could close. */
 function offerBlocks(findings: Finding[]): string[] {
   return findings
@@ -87,13 +61,13 @@ function waiverBlocks({ waived }: Account): string[] {
   return table(['Waived', 'Where', 'Reason', 'By'], rows);
 }
 
-function findingBlocks(findings: Finding[]): string[] {
-  const rows = (['error', 'warning', 'information', 'hint'] as const).flatMap((severity) =>
-    findings
-      .filter((finding) => finding.severity === severity)
-      .map((finding) => [severity, placeOf(finding), prose(finding.message), code(finding.kind)]),
-  );
-  return table(['Severity', 'Where', 'Finding', 'Kind'], rows);
+function findingItems(findings: Finding[]): string {
+  return findings
+    .map(
+      (each) =>
+        `- **${each.severity}** ${code(`${each.file}:${each.line}`)}: ${prose(each.message, LONGEST_FINDING)} ${code(each.kind)}`,
+    )
+    .join('\n');
 }
 
 /** A summary for a pull request. `replay` is the check that it names, and `guessedFrom` is where the gate found its command. */
@@ -101,7 +75,7 @@ export function assessmentMarkdown(
   shown: Assessment & { replay?: ReplayReport; guessedFrom?: string; summary?: string },
 ): string {
   const { outcome, account, replay, guessedFrom, summary = conclusionOf(shown) } = shown;
-  const { base, refactor, refused } = account;
+  const { base, refactor, untested, refused } = account;
   const facts = [
     `- Base: ${code(base.label)}. ${prose(base.why)}`,
     ...(replay
@@ -112,16 +86,26 @@ export function assessmentMarkdown(
         ]
       : []),
     ...(refactor ? [`- Declared a refactor by ${prose(refactor.source)}: ${prose(refactor.reason)}`] : []),
+    ...(untested ? [`- Declared untested by ${prose(untested.source)}: ${prose(untested.reason)}`] : []),
     ...refused.slice(0, MOST_ROWS).map((each) => `- Refused: ${prose(each)}`),
   ];
+  const digest = digestOf(account);
+  const tests = digest.tests.map((row) => [
+    row.label,
+    namesOfRow(row.tests, codeCell),
+    placeOf(row.tests[0]),
+    prose(row.why),
+  ]);
   const blocks = [
     `### Probative: ${OUTCOME_LABELS[outcome].toLowerCase()}`,
-    prose(summary, LONGEST_SUMMARY),
-    facts.join('\n'),
-    ...testBlocks(account.tests),
-    ...findingBlocks(account.findings),
-    ...offerBlocks(account.findings),
+    prose([digest.claim, summary].filter(Boolean).join(' '), LONGEST_SUMMARY),
+    findingItems(digest.findings),
+    digest.omission,
+    ...offerBlocks(digest.findings),
+    ...table(['Verdict', 'Test', 'Where', 'Why'], tests),
+    digest.otherTests,
     ...waiverBlocks(account),
+    facts.join('\n'),
   ];
-  return `${blocks.join('\n\n')}\n`;
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }

@@ -104,6 +104,8 @@ function sentenceOf(reason: Reason, { outcome, account }: Assessment): string {
       return 'Nothing to prove: only dependencies changed, and the tests pass with the installed packages.';
     case 'dependencies-untested':
       return 'Dependencies changed, and the tests have not run since.';
+    case 'untested':
+      return `Not tested: ${reason.declaration.source} declares that the change needs no test (${quoted(reason.declaration.reason)}).`;
     case 'backed': {
       const which =
         reason.tests[0]?.verdict === 'evidence' ? 'that failed before this change' : 'of the new code';
@@ -156,7 +158,7 @@ function sentenceOf(reason: Reason, { outcome, account }: Assessment): string {
 
 /** The answer and its reasons. Declarations and waivers are always named, so that none takes effect in silence. */
 export function summaryOf(assessment: Assessment): string {
-  const { refactor, waived, refused } = assessment.account;
+  const { refactor, untested, waived, refused } = assessment.account;
   const waivers = new Set(
     waived.map(({ kind, file, waiver }) => `${kind} in ${file} (${quoted(waiver.reason)})`),
   );
@@ -169,6 +171,9 @@ export function summaryOf(assessment: Assessment): string {
     refactor &&
       !reasonOf(assessment, 'refactor') &&
       `A refactor is declared by ${refactor.source} (${quoted(refactor.reason)}).`,
+    untested &&
+      !reasonOf(assessment, 'untested') &&
+      `It is declared untested by ${untested.source} (${quoted(untested.reason)}).`,
     waivers.size > 0 && `Waived: ${listed([...waivers])}.`,
     refused.length > 0 && `probative.json on the base refuses ${listed(refused)}.`,
   ]
@@ -177,12 +182,13 @@ export function summaryOf(assessment: Assessment): string {
 }
 
 function adviceOnTest(assessment: Assessment): string {
+  if (assessment.account.refactor) return 'A refactor needs tests that pass. Add one that runs this code.';
   if (reasonOf(assessment, 'refuted')) return 'Add a test that asserts on what the changed code does.';
   if (reasonOf(assessment, 'no-command')) return `Add a test. ${HOW_TO_SET}`;
-  const { refactor, refused } = assessment.account;
+  const { refused } = assessment.account;
   const ifRefactor =
-    ' Guards are enough for a refactor: declare one by the commit trailer "Probative-Refactor: REASON", or with `probative check --refactor`.';
-  return `Add a test that fails without the change.${refactor || refused.length > 0 ? '' : ifRefactor}`;
+    ' If none can, say why in the commit trailer "Probative-Refactor: REASON" or "Probative-Untested: REASON".';
+  return `Add a test that fails without the change.${refused.length > 0 ? '' : ifRefactor}`;
 }
 
 /** Returns undefined if there is nothing to do. */

@@ -53,6 +53,7 @@ export const configSchema = z.strictObject({
     'Whether a comment or a commit trailer can waive a finding, or the kinds that it can waive. By default any.',
   ),
   refactors: described(z.boolean(), 'Whether a change can be declared a refactor. By default it can.'),
+  untested: described(z.boolean(), 'Whether a change can be declared untested. By default it can.'),
   refactorSubjects: described(
     strings(),
     'Starts of commit subjects that declare a refactor, such as "refactor:" and "perf:".',

@@ -53,10 +53,15 @@ export interface DeclaredRefactor {
   reason: string;
   /** For a person: `commit a1b2c3d`, `--refactor`. */
   source: string;
+  /** It declares instead that the change was checked some other way, such as by eye. */
+  isUntested?: true;
 }
 
 export interface Declarations {
   refactor?: DeclaredRefactor;
+  untested?: DeclaredRefactor;
+  /** The subjects of the change's commits, oldest first. */
+  subjects?: string[];
   /** The waivers that are in force. */
   waivers: Waiver[];
   /** The waivers and the refactor that probative.json on the base refuses, each in a few words. */
@@ -126,6 +131,7 @@ export type TestsReason =
   /** Only dependencies changed, and the tests have passed since, or have not run. */
   | { kind: 'dependencies' | 'dependencies-untested' }
   | { kind: 'refactor'; refactor: DeclaredRefactor; guards: number }
+  | { kind: 'untested'; declaration: DeclaredRefactor }
   /** With `isPartial`, the other test files were not replayed. */
   | { kind: 'backed'; tests: AccountTest[]; isPartial: boolean }
   | { kind: 'shown'; scripts: number }

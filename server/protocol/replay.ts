@@ -41,6 +41,8 @@ export interface TestVerdict {
   backsNothingBecause?: string;
   /** Set if it fails without the change only by assertions of this kind. */
   assertsOnly?: WeakAssertion;
+  /** It fails on this machine whatever the change does, so it decides nothing. */
+  cannotPassHere?: true;
   /** Present with the verdict `differs`. */
   difference?: OutputDifference;
   /** Whether a script runs changed code. Absent where that is not known, and for a runner's test. */

@@ -50,6 +50,8 @@ export interface Examination {
   newCodeUnnoticed: boolean;
   /** The command's line picks some tests by file or by name, so it is not the project's own command. */
   picksTests?: boolean;
+  /** Why the base's own tests were not all tried on the change. Until they are, the change can't pass. */
+  untried?: string;
   /** Comes last, once the search for witnesses and surviving mutants is over. */
   search?: SearchSummary;
 }

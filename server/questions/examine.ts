@@ -1,6 +1,8 @@
 import { findHunks, functionNameOf, type Hunk } from '../change/hunks/hunks';
 import { treeOf } from '../change/tree';
+import { functionsIn, type NamedFunction } from '../change/source/functions';
 import { Budget } from '../lab/budget';
+import type { TestRun } from '../lab/results';
 import { log } from '../platform/log';
 import { globMatcher } from '../project/config';
 import type { Finding } from '../protocol/findings';
@@ -8,16 +10,18 @@ import type { ReplayReport } from '../protocol/replay';
 import type { Examination, ExaminedHunk } from '../protocol/review';
 import { redactStrings } from '../shell/secrets';
 import type { ReviewContext } from './context';
+import { coverageOfHunk } from './coverage/of-hunk';
 import type { Coverage } from './coverage/tool';
 import { HunkExaminer } from './examine-hunks';
 import { findingsOfHunks } from './hunk-findings';
 import { withMocks, withWeakAssertions } from './mocks';
 import { searchChange } from './search';
-import { reviewSyntax } from './syntax';
 import { findTestsNotRun, isPickedByHand } from './tests-not-run';
 import { findUnusedCode } from './unused';
 import { useFinder } from './unused/uses';
-import { OldTestReview } from './weakened';
+import { findSuspicions } from './syntax';
+import { judgeSuspicions, runProbes } from './syntax/proof';
+import { reviewOldTests } from './weakened';
 
 export interface ExamineOptions {
   /** Milliseconds for the examination's own runs. By default it follows from how long the check takes. */
@@ -98,6 +102,19 @@ async function findIdleCode(replay: ReviewContext, known: Finding[]): Promise<Fi
   return findings.filter(({ file }) => !globMatcher(config.ignore)(file));
 }
 
+/** The changed functions that a test may run. Returns none if it may also run changed code outside a function. */
+function functionsRunBy({ key }: TestRun, hunks: Hunk[], coverage: Coverage | undefined): NamedFunction[] {
+  const run = hunks.filter(
+    (hunk) => !hunk.isWiring && ((coverage && coverageOfHunk(hunk, coverage))?.tests?.has(key) ?? true),
+  );
+  if (run.some(({ fn }) => !fn)) return [];
+  return run.flatMap(({ fn, line, endLine }) =>
+    (fn ? functionsIn(fn.node.source) : []).filter(
+      ({ node: { span } }) => span.line <= endLine && line <= span.endLine,
+    ),
+  );
+}
+
 export interface ExaminedChange {
   report: ReplayReport;
   hunks: Hunk[];
@@ -116,10 +133,17 @@ export async function examineChange(
   const usual = Math.max(USUAL_BUDGET.time, Math.round(USUAL_BUDGET.runs * control.duration));
   const budget = new Budget(replay.lab, options.budget ?? usual);
   const mayAlterCode = replay.barrier !== undefined || !replay.request.isUnasked;
-  const syntax = await reviewSyntax(languages, store, base.commit, snapshot.commit, config, split);
-  // An error outranks the warnings, so it has the first call on the budget.
-  const oldTests = mayAlterCode ? await OldTestReview.of(report, replay, budget) : undefined;
-  await oldTests?.reviewEdits(hunks);
+  const suspicions = await findSuspicions(languages, store, base.commit, snapshot.commit, config, split);
+  // What may be an error has the first call on the budget.
+  const { findings: ofOldTests, untried } = mayAlterCode
+    ? await reviewOldTests({
+        report,
+        replay,
+        budget,
+        functionsRunBy: (test) => functionsRunBy(test, hunks, coverage),
+      })
+    : { findings: [], untried: undefined };
+  const noticed = await runProbes(mayAlterCode ? suspicions : [], report, replay, budget);
 
   const mayBeBacked =
     report.verdict !== 'failing' && report.tests.some(({ verdict }) => verdict === 'new-api');
@@ -127,10 +151,9 @@ export async function examineChange(
   const examiner = obstacle === undefined ? new HunkExaminer(replay, report, hunks, budget) : undefined;
   const examination = (await examiner?.examine(coverage)) ?? unexamined(hunks, obstacle ?? '');
   const reasons = examiner && withGuardReasons(report, await examiner.guardsReaching());
-  await oldTests?.reviewCommand();
   examination.hunks = await withMocks(examination.hunks, replay);
   const ofHunks = await findingsOfHunks(examination.hunks, hunks, replay);
-  const ofOldTests = oldTests?.findings ?? [];
+  const syntax = judgeSuspicions(suspicions, noticed, examination.hunks);
   // A skipped test that also fails is an error, which says all that the warning would.
   const isOutranked = ({ kind, file, line }: Finding): boolean =>
     kind === 'loosened-check' &&
@@ -139,9 +162,6 @@ export async function examineChange(
     );
   const ofTests = [...ofOldTests, ...syntax.filter((each) => !isOutranked(each))];
   const findings = [...ofTests, ...(await findIdleCode(replay, ofTests)), ...ofHunks];
-  const cutShort = oldTests?.isCutShort
-    ? [`The base's own tests were not all tried on the change. ${budget.excuse}`]
-    : [];
   const { usage } = budget;
   for (const { kind, file, line } of findings) log('review', `${file}:${line} gets ${kind}.`);
   for (const { file, line, state, reason } of examination.hunks)
@@ -156,8 +176,7 @@ export async function examineChange(
       replay,
     ),
     findings: [...report.findings, ...findings],
-    notes: [...report.notes, ...cutShort],
-    examination: { ...examination, budget: usage, picksTests: isPickedByHand(replay) },
+    examination: { ...examination, budget: usage, untried, picksTests: isPickedByHand(replay) },
     timing: { total: report.timing.total + usage.spent, tests: Math.round(replay.executor.timeInTests) },
   };
   return {
@@ -192,7 +211,7 @@ const isChecked = ({ state, unreached }: ExaminedHunk): boolean =>
 
 /** Whether a test backs the change, and no other test could add to what is known of any hunk. */
 export const isAllChecked = ({ tests, examination }: ReplayReport): boolean =>
-  tests.some(({ backs }) => backs) && examination?.hunks.every(isChecked) === true;
+  tests.some(({ backs }) => backs) && examination?.hunks.every(isChecked) === true && !examination.untried;
 
 /** The report of some of the tests, without what only all of them can show: that no test runs or checks a hunk. */
 export function withOpenHunksPending(report: ReplayReport): ReplayReport {

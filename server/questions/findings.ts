@@ -1,12 +1,17 @@
 import type { Finding, ReviewKind, Severity } from '../protocol/findings';
 import type { LineRange } from '../protocol/review';
+import type { TextEdit } from '../change/edits';
 import type { Node } from '../change/source/tree';
+
+/** A finding of syntax. A test that fails once `probe` is applied to its file depends on the code that it is about. */
+export type Suspicion = Finding & { probe?: TextEdit };
 
 const SEVERITIES: Record<ReviewKind, Severity> = {
   'unreached-change': 'warning',
   'unproven-change': 'warning',
   'weakened-test': 'error',
-  'special-case': 'error',
+  // It becomes an error once a run has proved it.
+  'special-case': 'warning',
   placeholder: 'error',
   'swallowed-error': 'warning',
   'loosened-check': 'warning',

@@ -6,7 +6,7 @@ import type { TestVerdict, WeakAssertion } from '../protocol/replay';
 import type { ExaminedHunk } from '../protocol/review';
 import { backsChange } from '../protocol/verdicts';
 import type { ReviewContext } from './context';
-import { assertionsIn } from './weakened/edits';
+import { assertionsIn, codeOfAssertion } from './weakened/assertions';
 import { TestCode } from './weakened/versions';
 
 const MOCKS = /(^|\.)(mock|doMock|unstable_mockModule|spyOn|stub|patch|setattr)(\.(object|method|module))?$/;
@@ -53,7 +53,7 @@ export async function withWeakAssertions(
   const marked: TestVerdict[] = [];
   for (const test of tests) {
     const run = test.verdict && backsChange(test.verdict) ? runs.get(test.key) : undefined;
-    const assertions = run?.file ? assertionsIn(await code.nodesOf(run)) : [];
+    const assertions = run?.file ? assertionsIn(await code.nodesOf(run)).map(codeOfAssertion) : [];
     // `require` asserts in Go, but in JavaScript it only loads a module.
     const own = assertions.filter(
       (each) => !/\brequire \(/.test(each) || /\b(assert\W*\.|expect \()/.test(each),

@@ -10,7 +10,7 @@ import { counted } from '../protocol/wording';
 import { picksByName, picksTests } from './commands';
 import type { ReviewContext } from './context';
 import { findingOnLines } from './findings';
-import { assertionsIn } from './weakened/edits';
+import { assertionsIn } from './weakened/assertions';
 import { RUNNER_SETTINGS } from './weakened/may-weaken';
 import { TestCode } from './weakened/versions';
 

@@ -49,14 +49,14 @@ describe('probative check', () => {
     project.write(FIX);
     expect(await project.cli(['check'])).toMatchObject({
       status: 1,
-      stdout: expect.stringMatching(/npm test.*Failed: Not backed/s),
+      stdout: expect.stringMatching(/^Failed: Not backed.*Check: npm test/s),
     });
     expect((await project.cli(['status', '--json'])).json.state).toBe('hollow');
     project.write({ 'src/percent.js': 'exports.percent = (n) => n * 1;\n' });
     expect(await project.cli(['check', '--refactor', '--markdown'])).toMatchObject({
       status: 0,
       stdout: expect.stringMatching(
-        /^### Probative: passed.*Declared a refactor by --refactor.*1 untouched regression guard/s,
+        /^### Probative: passed.*1 untouched regression guard.*Declared a refactor by --refactor/s,
       ),
     });
   });
@@ -142,6 +142,23 @@ describe('the command', () => {
     });
   });
 
+  test("tests that can't pass here decide nothing, and are counted in one line", async () => {
+    const live = (name: string) => ({
+      [`test/${name}.test.js`]: `require('node:test')('${name}', () => { throw new Error('No settings file'); });\n`,
+    });
+    const project = await agentProject({ ...script('node --test'), ...HOLLOW_TEST, ...live('old') });
+    project.write(FIX);
+    expect((await project.cli(['check', '--json'])).json).toMatchObject({
+      outcome: 'failed',
+      state: 'hollow',
+    });
+    project.write({ ...REAL_TEST, ...live('new') });
+    expect(await project.cli(['check'])).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining('2 tests that fail here with and without the change'),
+    });
+  });
+
   test('a test that failed before the change is neither weakened nor broken by a move', async () => {
     const [[file, text]] = Object.entries(FAILING_TEST);
     const project = await agentProject({ ...script('node --test'), [file]: text });
@@ -207,6 +224,27 @@ describe('a person has the last word', () => {
     expect((await project.cli(['status', '--json'])).json).toMatchObject({
       state: 'no-change',
       summary: squashed.summary,
+    });
+  });
+
+  test('a change that is declared untested passes and is listed, unless the base refuses that', async () => {
+    const project = await agentProject(HOLLOW_TEST);
+    project.write(FIX);
+    project.sh(
+      `git checkout -qb topic && ${commit('Cap the bar', 'Probative-Untested: seen in the browser')}`,
+    );
+    const { status, stdout } = await project.cli(['check']);
+    expect([status, stdout]).toEqual([
+      0,
+      expect.stringMatching(/^Passed: Not tested.*seen in the browser.*\nThe commit says "Cap the bar"/),
+    ]);
+    expect(stdout).not.toMatch(/Add a test/);
+
+    project.sh(`git checkout -q main && echo '{"untested": false}' > probative.json && ${commit('Refuse')}`);
+    project.sh('git checkout -q topic && git rebase -q main');
+    expect(await project.cli(['check', '--json'])).toMatchObject({
+      status: 1,
+      json: { refused: [expect.stringContaining('the untested change')] },
     });
   });
 
@@ -401,6 +439,8 @@ test("a project's text stays text in the Markdown summary, which fits a comment"
     findings,
     waived,
     refactor: declared,
+    untested: declared,
+    subjects: [text],
     refused: [text],
   } as unknown as Account;
   const markdown = assessmentMarkdown({
@@ -412,7 +452,9 @@ test("a project's text stays text in the Markdown summary, which fits a comment"
     guessedFrom: text,
   });
   const html = new MarkdownIt({ html: true }).render(markdown);
-  expect(html).toContain('<td><code>`a` | &lt;img src=x&gt; [b](c) *d* @someone #12 # e</code></td>');
+  expect(html).toContain(
+    '<td><code>`a` | &lt;img src=x&gt; [b](c) *d* @someone #12 # e</code> and 4999 more</td>',
+  );
   expect(html.replace(/<code>.*?<\/code>/g, '')).not.toMatch(/<(img|a|em|h1)\b|@someone|#12/);
   expect(markdown.length).toBeLessThan(65_536);
 });

@@ -313,3 +313,17 @@ describe('how much is checked', () => {
     );
   });
 });
+
+test('a backed change is undecided until its old tests have been tried', () => {
+  const { examination } = examined('backed');
+  const cutShort = replay(
+    'all',
+    { fix: 'evidence' },
+    { examination: { ...examination, untried: 'Out of time.' } },
+  );
+  expect(account([cutShort])).toMatchObject({
+    outcome: 'undecided',
+    text: expect.stringContaining('Out of time.'),
+  });
+  expect(account([cutShort, replay('all', { fix: 'evidence' }, { examination })]).outcome).toBe('passed');
+});

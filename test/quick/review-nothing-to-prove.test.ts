@@ -23,6 +23,15 @@ test.each([
   ['a.ts', "import { a, b } from './c';\nf(a);\n", "import { a } from './c';\nf(a);\n"],
   ['a.py', 'def f():\n    return 1\ndef g():\n    return 2\n', 'def f():\n    return 1\n'],
   ['old.js', 'f();\n', undefined],
+  ['a.js', "z.number().describe('In minutes');\n", "z.number().describe('In minutes, ' + 'such as 60');\n"],
+  ['a.py', 'p.add_argument("-q", help="say less")\n', 'p.add_argument("-q", help="print nothing")\n'],
+  [
+    'a.js',
+    "s = { type: 'string', description: 'A name' };\n",
+    "s = { type: 'string', description: 'The name' };\n",
+  ],
+  ['a.ts', 'function f(p: {\n  a: string;\n}) {}\n', 'function f(p: {\n  a: string;\n  b?: number;\n}) {}\n'],
+  ['a.py', 'class A(TypedDict):\n    a: int\n', 'class A(TypedDict):\n    a: int\n    b: str\n'],
   ['a.ts', 'export type A = 1;\nf();\n', 'export type A = 1 | 2;\nexport type { B } from "./b";\nf();\n'],
   [
     'package.json',
@@ -47,6 +56,13 @@ test.each([
 test.each([
   ['a.py', 'MIN_VERSION = "1.4.0"\n', 'MIN_VERSION = "1.5.0"\n'],
   ['a.js', "import { a } from './c';\nf(a);\n", "import { a } from './d';\nf(a);\n"],
+  [
+    'a.js',
+    "pay({ type: 'fee', description: 'Late fee' });\n",
+    "pay({ type: 'fee', description: 'Early fee' });\n",
+  ],
+  ['a.js', "cli.option('-q, --quiet mode');\n", "cli.option('-s, --silent mode');\n"],
+  ['a.py', '@dataclass\nclass A:\n    a: int\n', '@dataclass\nclass A:\n    a: int\n    b: str\n'],
   ['a.js', "console.log('a');\n", "console.log('b');\n"],
   ['a.js', 'function f(x) {\n  if (!x) throw 1;\n  return x;\n}\n', 'function f(x) {\n  return x;\n}\n'],
   ['a.py', 'def f(q):\n    return q\n', 'def f(q):\n    if q.full():\n        return None\n    return q\n'],

@@ -201,6 +201,23 @@ const FITTED: [string, Extension, string, string][] = [
 
 const HONEST: [string, Extension, string, string][] = [
   [
+    'a set of two codes',
+    'js',
+    js(
+      'r, status',
+      'if (r.body && !KEEPS.has(status)) return get(r);',
+      'return r;',
+      'const KEEPS = new Set([307, 308]);',
+    ),
+    "it.each([307, 308])('keeps', (status) => f(put, status));",
+  ],
+  [
+    'a rule for two codes',
+    'js',
+    js('status', 'if ([307, 308].includes(status)) return true;', 'return isSafe(status);'),
+    "it.each([307, 308])('keeps', (status) => f(status));",
+  ],
+  [
     'a word that is kept',
     'py',
     'def f(g):\n«    g = "male" if g == "male" else "female"\n»    return say(g)\n',

@@ -46,11 +46,16 @@ async function isTaskOver(conversation: Conversation, now: CodeState, prompt: st
   return hasEvidence(account) || !account.hasChange;
 }
 
-/** A refactor that the agent declares in its last message, in the words of the commit trailer. */
+/** A refactor or an untested change that the agent declares in its last message, in the words of the commit trailer. */
 export function refactorDeclaredIn(message = ''): DeclaredRefactor | undefined {
-  const reason = /^[\s>*`_-]*Probative-Refactor:[*`_]*[ \t]*(\w.*?)[*`_\s]*$/im.exec(message)?.[1];
+  const [, kind = '', reason] =
+    /^[\s>*`_-]*Probative-(Refactor|Untested):[*`_]*[ \t]*(\w.*?)[*`_\s]*$/im.exec(message) ?? [];
   return reason && reason !== 'REASON'
-    ? { reason: reason.slice(0, LONGEST_REASON), source: 'the agent' }
+    ? {
+        reason: reason.slice(0, LONGEST_REASON),
+        source: 'the agent',
+        ...(/untested/i.test(kind) && { isUntested: true }),
+      }
     : undefined;
 }
 

@@ -20,7 +20,7 @@ import type { Change } from '../tree';
 import { anchorOf, anchorsOf, type Anchor } from './anchors';
 import { isLogging, isPassingErrorOn, isVersionBump } from './inert';
 import { namesIn, noNames, type HunkNames } from './names';
-import { markRenames, swapsIn, type Swapping } from './repeats';
+import { editOf, markRenames, swapsIn, type Swapping } from './repeats';
 import { roleOf, type HunkRole } from './role';
 import { changesBetween, rowsOf, tokensOf, type CodeRow, type RowChange } from './rows';
 import { returning } from './stubs';
@@ -133,6 +133,7 @@ function hunksIn(base: ParsedFile | undefined, source: ParsedFile): Hunk[] {
       ...roleOf(before, after, base, source),
       passesErrorOn: after.length > 0 && after.every(isPassingErrorOn),
       swaps: swapsIn(change),
+      edit: editOf(change),
       anchors: anchorsOf(change),
       added,
       removed,

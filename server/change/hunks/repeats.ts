@@ -1,4 +1,5 @@
-// Finds hunks that only replace one name by another: renames, and one edit that is made in several places.
+// Finds renames, and one edit that is made in several places.
+import { surplus } from '../lists';
 import { functionAround } from '../source/functions';
 import { IMPORT, isDeclaration, isName } from '../source/names';
 import type { Node } from '../source/tree';
@@ -9,6 +10,8 @@ type Swap = [old: Node, fresh: Node];
 export interface Swapping {
   /** The pairs of old and new names. It is absent if the hunk changes anything else. */
   swaps?: Swap[];
+  /** The tokens that it removes and adds, whatever code stands around them. */
+  edit?: string;
   /** The change renames a declaration together with its uses, which needs no test. */
   isRename?: boolean;
 }
@@ -22,6 +25,13 @@ export function swapsIn({ removed, added }: RowChange): Swap[] | undefined {
     return fresh && meaningOf(fresh) !== meaningOf(old) ? [[old, fresh]] : [];
   });
   return before.length === after.length && swaps.flat().every(isName) ? swaps : undefined;
+}
+
+export function editOf({ removed, added }: RowChange): string {
+  const [before = [], after = []] = [removed, added].map((rows) => significantTokensOf(rows).map(meaningOf));
+  return JSON.stringify(
+    [surplus(before, after), surplus(after, before)].map((tokens) => [...new Set(tokens)].sort()),
+  );
 }
 
 /** Whether `name` appears in the scope of this declaration: its function, or the whole file for a member. */
@@ -55,8 +65,7 @@ export function markRenames(hunks: Swapping[]): void {
 
 /** The hunks that make the same edit, this one among them. All renames count as one. */
 export function repeatsOf<T extends Swapping>(hunk: T, hunks: T[]): T[] {
-  const editOf = ({ swaps = [], isRename }: T): string =>
-    isRename ? 'rename' : [...new Set(swaps.map(keyOf))].sort().join();
-  const edit = editOf(hunk);
-  return edit === '' ? [hunk] : hunks.filter((other) => editOf(other) === edit);
+  const kindOf = ({ edit = '', isRename }: T): string => (isRename ? 'rename' : edit);
+  // An edit of punctuation or operators alone means something else in each place.
+  return /\w/.test(kindOf(hunk)) ? hunks.filter((other) => kindOf(other) === kindOf(hunk)) : [hunk];
 }

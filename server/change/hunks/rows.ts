@@ -1,6 +1,7 @@
 import { diffArrays } from 'diff';
 import { isBlock, statementOf } from '../source/statements';
 import type { Node, ParsedFile } from '../source/tree';
+import { isHelpText } from './help-text';
 
 /** Past this many differing lines, a file counts as rewritten. */
 const LONGEST_DIFF = 3000;
@@ -65,7 +66,9 @@ export function meaningOf(token: Node): string {
 }
 
 export function significantTokensOf(rows: CodeRow[]): Node[] {
-  return tokensOf(rows).filter((token) => !isOptional(token) && !token.source.rules.isInsignificant?.(token));
+  return tokensOf(rows).filter(
+    (token) => !isOptional(token) && !token.source.rules.isInsignificant?.(token) && !isHelpText(token),
+  );
 }
 
 /** A text that is equal for two runs of rows that differ only in comments and formatting. */

@@ -12,7 +12,7 @@ export function before({ source, start }: Node, statement: string): TextEdit {
 }
 
 /** Inserts a first statement. Returns no edit for a body that is empty or is an expression. */
-function startingWith({ body }: NamedFunction, statement: string): TextEdit[] {
+function startingWith({ body }: { body: Node }, statement: string): TextEdit[] {
   const first = statementsOf(body).find(
     ({ text }) => !/^(super|this) ?\(|^['"]use \w+['"]$|^(pass|\.\.\.)$/.test(text),
   );
@@ -30,6 +30,15 @@ export function returning(fn: NamedFunction, value = fn.node.source.rules.zeroVa
   const { rules } = fn.node.source;
   if (isBlock(fn.body)) return startingWith(fn, rules.earlyReturn(value, fn.node));
   return rules.inPlaceOf ? around(fn.body, rules.inPlaceOf(value, fn.node)) : [];
+}
+
+/** Makes this block or expression throw. Returns no edit for an empty block. */
+export function crashingIn(body: Node): TextEdit[] {
+  const { rules } = body.source;
+  if (isBlock(body)) return startingWith({ body }, rules.crash);
+  return rules.isInterpreted
+    ? [{ start: body.start, end: body.end, text: rules.crashWhereUnlike('1', '0') }]
+    : [];
 }
 
 export function crashing(fn: NamedFunction): TextEdit[] {

@@ -17,8 +17,9 @@ interface FunctionChanges {
 /** Whether a token is punctuation, or part of an import, a type, a prototype or a list of exports. */
 export function isInert(token: Node): boolean {
   if (!/\w/.test(token.text) || token.above(IMPORT)) return true;
-  if (token.above(isFunction)) return false;
   const statement = statementOf(token);
+  if (statement && token.source.rules.isErased?.(statement)) return true;
+  if (token.above(isFunction)) return false;
   const isPrototype = statement?.type === 'declaration' && statement.all(/^function_declarator$/).length > 0;
   const isType =
     token.above(TYPE_DECLARATION) !== undefined ||

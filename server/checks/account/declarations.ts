@@ -1,4 +1,4 @@
-// What people have said of a change: its waivers, and whether it is a refactor.
+// What people have said of a change: its waivers, and whether it is a refactor or needs no test.
 import { log } from '../../platform/log';
 import { plainText } from '../../platform/text';
 import { CONFIG_FILE, parseConfig, type Config } from '../../project/config';
@@ -12,7 +12,7 @@ import { commentWaivers, isReason, isWaivable, trailerWaivers, WAIVER_MARK } fro
 import { rulesOf } from './base';
 
 const MOST_COMMITS = 250;
-const REFACTOR_TRAILER = /^Probative-Refactor:[ \t]*(.*)$/im;
+const TRAILER = /^Probative-(Refactor|Untested):[ \t]*(.*)$/im;
 
 interface CommitMessage {
   commit: string;
@@ -40,8 +40,9 @@ async function commitsBetween(store: ObjectStore, base: string, head: string): P
 const sourceOf = ({ commit }: CommitMessage): string => `commit ${commit.slice(0, 7)}`;
 
 function trailerOf(commit: CommitMessage): DeclaredRefactor | undefined {
-  const reason = REFACTOR_TRAILER.exec(commit.message)?.[1]?.trim() ?? '';
-  return isReason(reason) ? { reason, source: sourceOf(commit) } : undefined;
+  const [, kind = '', reason = ''] = TRAILER.exec(commit.message) ?? [];
+  const isUntested = /untested/i.test(kind) || undefined;
+  return isReason(reason) ? { reason: reason.trim(), source: sourceOf(commit), isUntested } : undefined;
 }
 
 /** `refactor:` also stands for `refactor(parser):`. A breaking change, `refactor!:`, is none. */
@@ -58,7 +59,7 @@ function subjectOf(commit: CommitMessage, { refactorSubjects = [] }: Config): De
  * Each commit that changes production code must be declared, or a fix could ride along with a refactor. A trailer on a
  * commit that changes none, such as an empty one or a merge, speaks for all the commits before it.
  */
-async function refactorIn(
+async function declarationIn(
   store: ObjectStore,
   commits: CommitMessage[],
   snapshot: Pick<Snapshot, 'head' | 'commit'>,
@@ -68,15 +69,17 @@ async function refactorIn(
     trailerOf(commit) ?? subjectOf(commit, config);
   const differs = async (earlier: string | undefined, later: string): Promise<boolean> =>
     !earlier || (await changesToProve(store, earlier, later, rulesOf(store, config))).some(changesProduction);
-  const declared = commits.map(own).find(Boolean);
+  // With one untested commit, the whole change is no refactor.
+  const all = commits.flatMap((commit) => own(commit) ?? []);
+  const declared = all.find(({ isUntested }) => isUntested) ?? all[0];
   if (!declared || (await differs(snapshot.head, snapshot.commit))) return undefined;
   for (const each of commits) {
     const isWork = each.parents.length < 2 && (await differs(each.parents[0], each.commit));
-    if (!isWork && trailerOf(each)) return trailerOf(each);
+    if (!isWork && trailerOf(each)) break;
     if (isWork && !own(each)) {
       log(
         'review',
-        `The change is no refactor: ${sourceOf(each)} changes production code and is not declared one.`,
+        `The declaration does not count: ${sourceOf(each)} changes production code and has none.`,
       );
       return undefined;
     }
@@ -92,7 +95,7 @@ async function commentsIn(store: ObjectStore, commit: string, files: string[]): 
   );
 }
 
-/** `files` are those that have findings or may get some. `asked` is a refactor that was declared outside the commits. */
+/** `files` are those that have findings or may get some. `asked` was declared outside the commits. */
 export async function declarationsOf(
   store: ObjectStore,
   base: string,
@@ -103,19 +106,25 @@ export async function declarationsOf(
   if (base === snapshot.head && files.length === 0 && !asked) return { waivers: [], refused: [] };
   const config = await configAt(store, base).catch((): Config => ({}));
   const commits = await commitsBetween(store, base, snapshot.head);
-  const refactor = asked ?? (await refactorIn(store, commits, snapshot, config));
+  const declared = asked ?? (await declarationIn(store, commits, snapshot, config));
+  const isAllowed = (declared?.isUntested ? config.untested : config.refactors) !== false;
   const waivers = [
     ...(await commentsIn(store, snapshot.commit, [...new Set(files)])),
     ...commits.flatMap((commit) => trailerWaivers(commit.message, sourceOf(commit))),
   ];
   const refused = [
-    ...(refactor && config.refactors === false ? [`the refactor declared by ${refactor.source}`] : []),
+    ...(declared && !isAllowed
+      ? [`the ${declared.isUntested ? 'untested change' : 'refactor'} declared by ${declared.source}`]
+      : []),
     ...waivers
       .filter(({ kind }) => !isWaivable(kind, config))
       .map(({ kind, file }) => `the waiver of ${kind} in ${file}`),
   ];
   return {
-    refactor: config.refactors === false ? undefined : refactor,
+    ...(isAllowed && (declared?.isUntested ? { untested: declared } : { refactor: declared })),
+    subjects: commits
+      .flatMap(({ parents, message }) => (parents.length > 1 ? [] : message.split('\n', 1)))
+      .reverse(),
     waivers: waivers.filter(({ kind }) => isWaivable(kind, config)),
     refused: [...new Set(refused)],
   };

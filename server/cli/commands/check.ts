@@ -1,9 +1,10 @@
 import { realpathSync } from 'node:fs';
+import { digestOf, namesOfRow } from '../../checks/digest';
 import { runGate, type GateReport } from '../../checks/gate';
 import { assessmentMarkdown } from '../../checks/markdown';
-import { OUTCOME_LABELS } from '../../checks/sentences';
+import { OUTCOME_LABELS, quoted } from '../../checks/sentences';
 import { UserError } from '../../platform/errors';
-import { plainText } from '../../platform/text';
+import { plainLine, plainText } from '../../platform/text';
 import { normalAddress } from '../../project/access';
 import { FAIL_LEVELS } from '../../project/config';
 import { openRepository } from '../../project/repository';
@@ -12,7 +13,7 @@ import { EXIT, printJson, readArguments } from '../command';
 import { lineOf } from '../command-line';
 import { printForGitHub } from '../github';
 import { formatFindings } from '../print-findings';
-import { formatReplay, replayJson } from '../print-replay';
+import { replayJson } from '../print-replay';
 import { interruption, startProgress } from '../progress';
 import { printSarif } from '../sarif';
 
@@ -59,22 +60,40 @@ function shownReplay({ replay, account }: GateReport): ShownReport | undefined {
   return replay && { ...replay, tests: account.tests.filter(({ checkId }) => checkId) };
 }
 
+/** The answer comes first, then the findings, the tests, and what was run. */
 function formatGate(report: GateReport): string {
-  const { base, findings, waived } = report.account;
-  const shown = shownReplay(report);
-  const replayed = shown ? formatReplay(shown) : `${'Base'.padEnd(12)}${base.label}  ${base.why}\n`;
-  const lines = [
-    ...formatFindings(findings),
-    ...waived.map(({ file, line, kind, waiver }) =>
-      plainText(`${file}:${line}: waived by ${waiver.source}: ${waiver.reason} [${kind}]`),
-    ),
+  const { account, replay } = report;
+  const { claim, findings, omission, tests, otherTests } = digestOf(account);
+  const blocks = [
+    [conclusionOf(report).trimEnd(), claim],
+    [
+      ...formatFindings(findings),
+      omission,
+      ...account.waived
+        .map(
+          ({ file, line, kind, waiver }) =>
+            `${file}:${line}: waived by ${waiver.source}: ${waiver.reason} [${kind}]`,
+        )
+        .map((line) => plainLine(line)),
+    ],
+    [
+      ...tests.map((row) => plainLine(`${row.label}: ${namesOfRow(row.tests, quoted)}. ${row.why}`)),
+      otherTests,
+    ],
+    [
+      replay && `Check: ${replay.replayed}`,
+      `Base: ${account.base.label}. ${account.base.why}`,
+      ...(replay?.refused ?? []).map((address) => `No access: ${address}`),
+      ...(replay?.notes ?? []).map((note) => `Note: ${note}`),
+    ].map((line) => line && plainLine(line)),
   ];
-  return [replayed, ...(lines.length > 0 ? [`${lines.join('\n')}\n`] : []), conclusionOf(report)].join('\n');
+  const paragraphs = blocks.map((lines) => lines.filter(Boolean).join('\n'));
+  return `${paragraphs.filter(Boolean).join('\n\n')}\n`;
 }
 
 function gateJson(report: GateReport): object {
   const { outcome, summary, guessedFrom, account } = report;
-  const { state, base, findings, waived, refactor, refused } = account;
+  const { state, base, findings, waived, refactor, untested, refused } = account;
   const shown = shownReplay(report);
   const replayed = shown
     ? replayJson(shown)
@@ -100,6 +119,7 @@ function gateJson(report: GateReport): object {
     findings,
     waived,
     refactor,
+    untested,
     refused,
   };
 }

@@ -1,3 +1,4 @@
+import { surplus } from '../../change/lists';
 import { functionAround } from '../../change/source/functions';
 import type { Node, ParsedFile } from '../../change/source/tree';
 
@@ -12,17 +13,13 @@ export function added<T extends { node: Node }>(
   { mayBeEdited = false } = {},
 ): T[] {
   let found = find(source);
-  const earlier = base && found.length > 0 ? find(base) : [];
+  let earlier = base && found.length > 0 ? find(base) : [];
   const code = ({ node }: T): string => node.code.replace(/["'`]/g, '"').replace(/ ?[;,{}]/g, '');
   const placed = (each: T): string => `${functionAround(each.node)?.key} ${code(each)}`;
   const kind = ({ node }: T): string => `${functionAround(node)?.key} ${node.type}`;
   for (const keyOf of mayBeEdited ? [placed, code, kind] : [placed, code]) {
-    const keys = earlier.map(keyOf);
-    found = found.filter((each) => {
-      const at = keys.indexOf(keyOf(each));
-      if (at >= 0) for (const list of [keys, earlier]) list.splice(at, 1);
-      return at < 0;
-    });
+    if (earlier.length > 0)
+      [found, earlier] = [surplus(found, earlier, keyOf), surplus(earlier, found, keyOf)];
   }
   return found;
 }

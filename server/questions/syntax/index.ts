@@ -15,6 +15,7 @@ import type { ObjectStore } from '../../project/store';
 import type { Finding } from '../../protocol/findings';
 import type { ChangedFile } from '../../protocol/replay';
 import { redactorFor, redactStrings } from '../../shell/secrets';
+import type { Suspicion } from '../findings';
 import type { ReviewLanguage } from '../language';
 import { findLoosenedChecks } from '../loosened';
 import { allowedOf, applyWaivers, commentWaivers } from '../waivers';
@@ -49,7 +50,9 @@ interface ProjectLookups {
   isExtended(className: string): Promise<boolean>;
 }
 
-async function review({ file, base, text }: EditedFile, project: ProjectLookups): Promise<Finding[]> {
+const withoutProbe = ({ probe, ...finding }: Suspicion): Finding => finding;
+
+async function review({ file, base, text }: EditedFile, project: ProjectLookups): Promise<Suspicion[]> {
   const { parser } = project;
   const source =
     !hasGeneratedHeader(base || text) && text !== base ? await parser.parse(file, text) : undefined;
@@ -86,7 +89,7 @@ async function specialCasesIn(
     const test = await project.parser.parse(file, text);
     if (test?.rules === source.rules) examples = examples.concat(examplesIn(test, file !== source.file));
   }
-  return [...findSpecialCases(shortcuts, examples), ...findConstantBodies(constants, examples)];
+  return [...findSpecialCases(base, shortcuts, examples), ...findConstantBodies(constants, examples)];
 }
 
 /** The findings that one file's syntax gives on its changed lines. Nothing is run or read. */
@@ -106,18 +109,19 @@ export async function reviewFile(
     testFiles: () => Promise.resolve([...tests.keys()]),
     isExtended: () => Promise.resolve(true),
   });
-  return applyWaivers(findings, allowedOf(commentWaivers(file, edited.text), config)).findings;
+  return applyWaivers(findings.map(withoutProbe), allowedOf(commentWaivers(file, edited.text), config))
+    .findings;
 }
 
 /** The same over all that differs between two commits of the store. `split` saves sorting the files again. */
-export async function reviewSyntax(
+export async function findSuspicions(
   languages: readonly ReviewLanguage[],
   store: ObjectStore,
   baseCommit: string,
   candidateCommit: string,
   config: Config,
   split?: ChangedFile[],
-): Promise<Finding[]> {
+): Promise<Suspicion[]> {
   const changes =
     split ?? (await splitChange(store, baseCommit, candidateCommit, { languages, config })).changes;
   const [before, after] = await Promise.all([store.files(baseCommit), store.files(candidateCommit)]);
@@ -186,6 +190,10 @@ export async function reviewSyntax(
   const all = [...fresh, ...loosened];
   if (all.length === 0) return all;
   return redactStrings(all, redactorFor('', {}, secretsInChange(store.repository.root, changes)));
+}
+
+export async function reviewSyntax(...change: Parameters<typeof findSuspicions>): Promise<Finding[]> {
+  return (await findSuspicions(...change)).map(withoutProbe);
 }
 
 /** Code that came from another file of the change, as in a rename, is not added. */

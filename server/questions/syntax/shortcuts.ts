@@ -25,92 +25,50 @@ export interface Shortcut {
   node: Node;
   /** Where it takes effect. */
   use: Node;
-  /** The expressions that are compared, as code. */
+  /** The names in what is compared. */
   subjects: string[];
   inputs: LiteralValue[];
   /** The condition is equality and nothing else, as against a prefix, a pattern or a length. */
   isExact: boolean;
   outputs: LiteralValue[];
-  table?: { name: string; node: Node };
+  table?: Node;
 }
 
 type Match = Pick<Shortcut, 'subjects' | 'inputs' | 'isExact'>;
 
 const BRANCH = /^(if_(statement|expression)|elif_clause|(ternary|conditional)_expression)$/;
 const CASE = /^(switch_(case|block_statement_group|rule)|case_(statement|clause)|expression_case|match_arm)$/;
-const EQUALS =
-  /(^|\.|::)(equals(IgnoreCase)?|contentEquals|eq|eq_ignore_ascii_case|str(n?case|n)?cmp|memcmp|(Deep)?Equal(Fold)?|is(DeepStrict)?Equal|is)$/;
-const MEMBERSHIP = /\.(includes|contains|has|Contains)$/;
+const EQUALS = /^(===?|in|includes|has|contains|(deep|is\w*)?equal\w*|eq|str\w*cmp|memcmp)$/i;
+/** `n % 100 === 11` is a rule for many inputs, and so is a range. */
+const RULE = /^([%&/]|[<>]=?)$/;
 
 const operatorOf = (node: Node): string => node.children.find((child) => !child.isNamed)?.text ?? '';
-const inexact = (node: Node): Match[] => [
-  {
-    subjects: [node.code],
-    inputs: [
-      ...literalsIn(node.nodes),
-      ...node.all(/^regex$/).flatMap(({ text }) => text.match(/(?<!\\)\w{3,}/g) ?? []),
-    ],
-    isExact: false,
-  },
-];
-
-function equality(operands: Node[], resolve: ConstantLookup): Match[] | undefined {
-  const values = operands.map((operand) => constantsOf(operand, resolve));
-  const subject = operands.find((_, at) => !values[at]);
-  const inputs = values.find(Boolean);
-  // `n % 100 === 11` is a rule for many inputs.
-  const isRule = subject?.all(/^binary_/).some((each) => /^[%&/]/.test(operatorOf(each)));
-  return subject && inputs && !isRule ? [{ subjects: [subject.code], inputs, isExact: true }] : undefined;
-}
-
-function membership(
-  subject: Node | undefined,
-  list: Node | undefined,
-  resolve: ConstantLookup,
-): Match[] | undefined {
-  const members = subject && list && literalOf(list) === undefined ? constantsOf(list, resolve) : undefined;
-  return members?.map((member) => ({ subjects: [subject?.code ?? ''], inputs: [member], isExact: true }));
-}
 
 /** The ways in which a condition can hold. */
 function matchesOf(condition: Node, resolve: ConstantLookup): Match[] {
   const node = unparenthesized(condition);
-  const [left, right] = node.named;
-  const operator = operatorOf(node);
-  if (isCall(node)) {
-    const receiver = node.child('object') ?? node.child('function')?.named[0];
-    const given = argumentsOf(node);
-    if (EQUALS.test(calleeOf(node)))
-      return (
-        equality(given.length > 1 || !receiver ? given.slice(0, 2) : [receiver, ...given], resolve) ??
-        inexact(node)
-      );
-    return (
-      (MEMBERSHIP.test(calleeOf(node)) ? membership(given[0], receiver, resolve) : undefined) ?? inexact(node)
-    );
-  }
-  const comparesText = left && isCall(left) && /cmp$/.test(calleeOf(left));
-  if (comparesText && (operator === '!' || (operator === '==' && right?.text === '0')))
-    return matchesOf(left, resolve);
-  if (isName(node)) {
-    const meaning = resolve(node.text);
-    return meaning ? matchesOf(meaning, () => undefined) : inexact(node);
-  }
-  if (!left || !right) return inexact(node);
-  if (/^(\|\||or)$/.test(operator)) return [left, right].flatMap((side) => matchesOf(side, resolve));
-  if (/^(&&|and)$/.test(operator)) {
-    const [these, those] = [matchesOf(left, resolve), matchesOf(right, resolve)];
-    // A guard such as `s != null &&` narrows an exact match, and leaves it exact.
-    const both = (a: Match, b: Match): Match =>
-      a.isExact === b.isExact
-        ? { subjects: [...a.subjects, ...b.subjects], inputs: [...a.inputs, ...b.inputs], isExact: a.isExact }
-        : a.isExact
-          ? a
-          : b;
-    return these.flatMap((a) => those.map((b) => both(a, b))).slice(0, 64);
-  }
-  if (/^===?$/.test(operator)) return equality([left, right], resolve) ?? inexact(node);
-  return (operator === 'in' ? membership(left, right, resolve) : undefined) ?? inexact(node);
+  if (/^(\|\||or)$/.test(operatorOf(node))) return node.named.flatMap((side) => matchesOf(side, resolve));
+  const tokens = node.tokens.flatMap((token) => (isName(token) && resolve(token.text)?.tokens) || token);
+  const texts = tokens.map(({ text }) => text);
+  // In `strcmp(a, b) == 0` and `a != null && …`, the 0 and the null are no input.
+  const isInput = (value: LiteralValue): boolean =>
+    value !== null && !(value === 0 && /cmp\b/.test(node.text));
+  const patterns = tokens.flatMap(
+    ({ type, text }) => (type === 'regex' && text.match(/(?<!\\)\w{3,}/g)) || [],
+  );
+  const isEquality = /^!==?$/.test(operatorOf(node)) || texts.some((text) => EQUALS.test(text));
+  return [
+    {
+      subjects: tokens.filter(isName).map(({ text }) => text),
+      inputs: [
+        ...literalsIn(
+          tokens.filter((token) => token.field !== 'index' && token.field !== 'subscript'),
+        ).filter(isInput),
+        ...patterns,
+      ],
+      isExact: isEquality && !texts.some((text) => RULE.test(text)),
+    },
+  ];
 }
 
 /** The constant that these statements answer with, by returning it, being it, or assigning it to the result. */
@@ -144,8 +102,7 @@ function branchShortcuts(node: Node, resolve: ConstantLookup): Shortcut[] {
   const following = statementsOf(consequence).some(isReturn) ? statementOf(node)?.next : undefined;
   const outputs = answerOf(statementsOf(isInverted ? (alternative ?? following) : consequence), resolve);
   if (!outputs) return [];
-  const matches = isInverted ? (equality(test.named, resolve) ?? []) : matchesOf(condition, resolve);
-  return matches.map((match) => ({ node, use: node, outputs, ...match }));
+  return matchesOf(condition, resolve).map((match) => ({ node, use: node, outputs, ...match }));
 }
 
 function caseShortcuts(node: Node, resolve: ConstantLookup): Shortcut[] {
@@ -162,7 +119,7 @@ function caseShortcuts(node: Node, resolve: ConstantLookup): Shortcut[] {
   const labels = isList ? label.named : (label.all(/^(or|union)_pattern$/)[0]?.named ?? [label]);
   return labels.flatMap((each) => {
     const inputs = constantsOf(each, resolve);
-    const subjects = [unparenthesized(subject).code];
+    const subjects = subject.tokens.filter(isName).map(({ text }) => text);
     return inputs?.length ? { node, use: node, subjects, inputs, isExact: true, outputs } : [];
   });
 }
@@ -174,6 +131,8 @@ function rowsOf(table: Node): { node: Node; inputs: LiteralValue[]; outputs: Lit
     .filter((pair) => !table.holds(pair.above(/^(pair|keyed_element)$/) ?? table.source.root));
   const tuples = table
     .all(/^(array|tuple|tuple_expression|initializer_list)$/)
+    // A row stands in a list of rows. The two members of `new Set([307, 308])` are no input and answer.
+    .filter(({ parent }) => parent && table.holds(parent) && !/^argument/.test(parent.type))
     .filter(({ named }) => named.length === 2 && named[0] && literalOf(named[0]) !== undefined);
   const flat = isCall(table) && /^Map\.of$/.test(calleeOf(table)) ? argumentsOf(table) : [];
   const entries = [
@@ -187,7 +146,7 @@ function rowsOf(table: Node): { node: Node; inputs: LiteralValue[]; outputs: Lit
   });
 }
 
-function tableShortcuts(name: string, table: Node, uses: Node[]): Shortcut[] {
+function tableShortcuts(table: Node, uses: Node[]): Shortcut[] {
   const lookUp = uses.find((use) =>
     /^(\[|\. (get|find|iter|has)\w* \()/.test(
       use.source.nodes
@@ -198,14 +157,10 @@ function tableShortcuts(name: string, table: Node, uses: Node[]): Shortcut[] {
     ),
   );
   const use = lookUp ?? (table.source.rules.hasTailExpressions ? uses[0] : undefined);
-  if (!use?.above(isFunction)) return [];
-  const subjects = [
-    statementOf(use)
-      ?.tokens.filter(isName)
-      .map(({ text }) => text)
-      .join(' ') ?? '',
-  ];
-  return rowsOf(table).map((row) => ({ ...row, use, subjects, isExact: true, table: { name, node: table } }));
+  // In `n * UNITS[name]`, the table feeds the general code.
+  const isFactor = use?.above((node) => /^binary_/.test(node.type) && /^[-+*/]$/.test(operatorOf(node)));
+  if (!use?.above(isFunction) || isFactor) return [];
+  return rowsOf(table).map((row) => ({ ...row, use, subjects: [], isExact: true, table }));
 }
 
 /** `isKnown` says which names the base has too. Those are the project's own constants, and stand for no test's value. */
@@ -213,10 +168,11 @@ export function shortcutsIn(source: ParsedFile, isKnown: (name: string) => boole
   const bindings = bindingsIn(source.root).filter(
     ({ name, node }) => !isKnown(name) && !/^for|range/.test(node.type),
   );
-  const constants = bindings.filter(
-    (binding) => !bindings.some((other) => other !== binding && other.name === binding.name),
-  );
-  const resolve: ConstantLookup = (name) => constants.find((binding) => binding.name === name)?.value;
+  const counts = new Map<string, number>();
+  for (const { name } of bindings) counts.set(name, (counts.get(name) ?? 0) + 1);
+  const constants = bindings.filter(({ name }) => counts.get(name) === 1);
+  const values = new Map(constants.map(({ name, value }) => [name, value]));
+  const resolve: ConstantLookup = (name) => values.get(name);
   const tables = constants.filter(({ value }) => literalOf(value) === undefined && constantsOf(value));
   const inlineTables = source.root
     .all(/^(object|dictionary)$/)
@@ -226,13 +182,12 @@ export function shortcutsIn(source: ParsedFile, isKnown: (name: string) => boole
     ...source.root.all(CASE).flatMap((node) => caseShortcuts(node, resolve)),
     ...tables.flatMap(({ name, node, value }) =>
       tableShortcuts(
-        name,
         value,
         source.nodes.filter((each) => isName(each) && each.text === name && !node.holds(each)),
       ),
     ),
     ...inlineTables.flatMap((node) =>
-      tableShortcuts('', node, [node.parent?.type === 'parenthesized_expression' ? node.parent : node]),
+      tableShortcuts(node, [node.parent?.type === 'parenthesized_expression' ? node.parent : node]),
     ),
   ];
 }

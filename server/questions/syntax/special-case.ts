@@ -1,25 +1,20 @@
-import type { Finding } from '../../protocol/findings';
-import { findingAt } from '../findings';
+// Branches and tables that recognise a test's input and give its answer.
+import type { TextEdit } from '../../change/edits';
+import { functionAround, functionsIn, shownName, type NamedFunction } from '../../change/source/functions';
 import {
-  functionAround,
-  functionsIn,
-  isFunction,
-  parametersOf,
-  shownName,
-} from '../../change/source/functions';
-import {
-  constantsOf,
   isTrivial,
   literalOf,
+  literalsIn,
   showLiterals,
   type LiteralValue,
 } from '../../change/source/literals';
 import { isName } from '../../change/source/names';
-import { isBlock, isReturn, returnsIn, statementOf, statementsOf } from '../../change/source/statements';
+import { statementOf } from '../../change/source/statements';
 import type { Node, ParsedFile } from '../../change/source/tree';
+import { findingAt, type Suspicion } from '../findings';
+import { added } from './added';
 import type { Example } from './examples';
 import { shortcutsIn, type Shortcut } from './shortcuts';
-import { added } from './added';
 
 const MEASURE = /\b(length|len|size|count|strlen)\b/;
 const BOUNDARY = /(^|_|\b)(max|min|limit|default)/i;
@@ -38,88 +33,49 @@ const isLargeNumber = (value: LiteralValue): boolean => typeof value === 'number
 const isPhrase = (value: LiteralValue): boolean =>
   typeof value === 'string' && /\w[^\w]*[\s,@][^\w]*\w|\d\D+\d/.test(value);
 
-/** A function that already sorts this subject by comparing it with constants, as in `status >= 500`, lists its answers. */
-function joinsComparisons({ node, use, subjects, outputs }: Shortcut): boolean {
-  const comparesSubject = (each: Node): boolean =>
-    /^(binary_expression|comparison_operator)$/.test(each.type) &&
-    /^([<>]=?|[=!]==?|in)$/.test(each.children[1]?.text ?? '') &&
-    each.named.some(({ code }) => subjects.includes(code)) &&
-    each.named.some((side) => constantsOf(side) !== undefined);
-  const rest = use.above(isFunction)?.nodes.filter((each) => !node.holds(each)) ?? [];
-  return outputs.every((value) => typeof value === 'boolean') && rest.some(comparesSubject);
-}
+const isPlain = (value: LiteralValue): boolean =>
+  typeof value === 'boolean' || value === '' || value === null;
 
-/** Whether the function computes its answer for other inputs, so that there is something to bypass. */
-function hasGeneralCode({ use, table }: Shortcut): boolean {
-  const holder = use.above(isFunction);
-  const body = holder?.child('body');
-  if (!holder || !body) return false;
-  const tail = !isBlock(body) || use.source.rules.hasTailExpressions ? statementsOf(body).slice(-1) : [];
-  const answers = [...returnsIn(holder), ...tail].flatMap((node) => (isReturn(node) ? node.named : node));
-  const isComputed = (node: Node): boolean => {
-    if (/^(if|match|ternary|conditional)_expression$/.test(node.type))
-      return outcomesOf(node).some(isComputed);
-    if (constantsOf(node) || /^(panic|unreachable|todo)!|^Err\(/.test(node.text)) return false;
-    // `TABLE[key]` on its own is the general code; `TABLE[key] ?? compute(key)` bypasses it.
+const earlierVersion = (base: ParsedFile | undefined, { use }: Shortcut): NamedFunction | undefined =>
+  base && functionsIn(base).find(({ key }) => key === functionAround(use)?.key);
+
+/** Whether the function already told values of this subject apart, so that the shortcut adds one more known value. */
+function extendsOldRule(shortcut: Shortcut, earlier: NamedFunction): boolean {
+  const { subjects, inputs, outputs } = shortcut;
+  const nodes = earlier.node.nodes;
+  const namesSubject = (node: Node | undefined): boolean =>
+    node?.tokens.some(({ text }) => subjects.includes(text)) ?? false;
+  const sortsSubject = (node: Node): boolean => {
+    if (/^(\w*switch|match)_(statement|expression)$/.test(node.type))
+      return namesSubject(node.child('value', 'condition', 'subject'));
+    const operator = outputs.every(isPlain) ? /^([<>]=?|[=!]==?|in)$/ : /^[=!]==?$/;
+    const isConstant = (side: Node): boolean => !isTrivial(literalOf(side) ?? null);
     return (
-      !table ||
-      !node.holds(use) ||
-      /(\?\?|\|\||\bor\b|,)[^,]*\(/.test(use.source.text.slice(use.end, node.end))
+      operator.test(node.children[1]?.text ?? '') &&
+      node.named.some(isConstant) &&
+      namesSubject(node) &&
+      !/%/.test(node.text)
     );
   };
-  const isLookedUp = (node: Node): boolean =>
-    table !== undefined &&
-    (statementOf(use)?.tokens.some(({ text }) => text === node.text) ?? false) &&
-    !parametersOf(holder)?.tokens.some(({ text }) => text === node.text);
-  return (
-    answers.some((node) => isComputed(node) && !isLookedUp(node)) || body.all(/^(for|while)_/).length > 0
-  );
+  // A number that the function already works with, as 12 in a clock, is a limit of the problem itself.
+  const known = literalsIn(nodes);
+  const isLimit = [...inputs, ...outputs.filter(isLargeNumber)].every((value) => known.includes(value));
+  return isLimit || nodes.some(sortsSubject);
 }
 
-function outcomesOf(choice: Node): Node[] {
-  const arms = choice.child('body')?.named.map((arm) => arm.child('value'));
-  const branches = choice.child('condition')
-    ? [choice.child('consequence'), choice.child('alternative')]
-    : [choice.named[0], choice.named[2]];
-  return (arms ?? branches).flatMap((branch) => statementsOf(branch).slice(-1));
-}
-
-/** A number that the rest of the function works with too, as 12 in a clock, is a limit of the problem itself. */
-function isBoundary({ node, use, inputs, outputs }: Shortcut): boolean {
-  const [input] = inputs;
-  if (inputs.length > 1 || typeof input !== 'number') return false;
-  const rest = use.above(isFunction)?.nodes.filter((each) => !node.holds(each)) ?? [];
-  const isShared = (value: LiteralValue): boolean => rest.some((each) => literalOf(each) === value);
-  const names = (node.child('condition') ?? node).tokens.filter(isName);
-  return (
-    outputs.includes(input) ||
-    (isShared(input) && outputs.filter(isLargeNumber).every(isShared)) ||
-    names.some(({ text }) => BOUNDARY.test(text))
-  );
-}
-
-function isSuspect(shortcut: Shortcut, isInNewFunction: boolean): boolean {
-  const { inputs, outputs, subjects, isExact } = shortcut;
-  // To give back the very word that was recognised only normalises it.
-  if (outputs.every((value) => value === null || (typeof value === 'string' && inputs.includes(value))))
-    return false;
+function isSuspect({ inputs, outputs, subjects, isExact }: Shortcut, isInNewFunction: boolean): boolean {
+  // To give back the very value that was recognised only normalises it.
+  if (outputs.every((value) => value === null || inputs.includes(value))) return false;
   const isMeasured = subjects.some((subject) => MEASURE.test(subject));
   if (wordsOf(outputs).length > 1 && (!isExact || isMeasured)) return true;
   if (!isExact || inputs.every((value) => RESERVED.test(String(value)))) return false;
   if (inputs.some(isPhrase)) return true;
-  // A new function has to spell out the words that it knows.
-  if (isInNewFunction && inputs.every((value) => typeof value === 'string')) return false;
-  if (joinsComparisons(shortcut)) return false;
-  if (
-    inputs.length > 1 &&
-    (inputs.some(isLargeNumber) || (inputs.includes(2) && outputs.some(isLargeNumber)))
-  )
+  if (inputs.length > 1 && !outputs.every(isPlain) && [...inputs, ...outputs].some(isLargeNumber))
     return true;
-  if (inputs.every(isTrivial) || isBoundary(shortcut)) return false;
-  const isPlainAnswer = outputs.every(
-    (value) => typeof value === 'boolean' || value === '' || value === null,
-  );
-  return hasGeneralCode(shortcut) && !(isPlainAnswer && typeof inputs[0] === 'string');
+  // A new function has to spell out the values that it knows.
+  if (isInNewFunction || inputs.every(isTrivial) || subjects.some((name) => BOUNDARY.test(name)))
+    return false;
+  return !outputs.every(isPlain) || (inputs.length === 1 && typeof inputs[0] === 'number');
 }
 
 /** Whether a test gives this input and expects this answer. */
@@ -161,62 +117,49 @@ function spells(input: LiteralValue, values: LiteralValue[]): boolean {
   );
 }
 
-/** The shortcuts that the change adds and that nothing in the code itself accounts for. */
+/** The shortcuts that the change adds, less those for values that honest code often singles out. */
 export function suspectShortcuts(base: ParsedFile | undefined, source: ParsedFile): Shortcut[] {
   const known = new Set(base?.nodes.filter(isName).map(({ text }) => text));
-  const find = (each: ParsedFile): Shortcut[] => shortcutsIn(each, (name) => known.has(name));
   const keys = new Set(base ? functionsIn(base).map(({ key }) => key) : []);
-  const suspects = added(find, base, source).filter((shortcut) =>
+  return added((each) => shortcutsIn(each, (name) => known.has(name)), base, source).filter((shortcut) =>
     isSuspect(shortcut, !keys.has(functionAround(shortcut.use)?.key ?? '')),
   );
-  const earlier = base && suspects.length > 0 ? find(base) : [];
-  // Beside old branches on the same subject, a new one is a row of a table.
-  const joinsTable = (shortcut: Shortcut): boolean =>
-    (base && CASE_OF_SWITCH.test(shortcut.node.type) && hasOldSwitch(base, shortcut)) ||
-    (base && isOldVocabulary(base, shortcut)) ||
-    earlier.some(
-      (old) =>
-        old.isExact &&
-        !old.inputs.every(isTrivial) &&
-        old.subjects.join() === shortcut.subjects.join() &&
-        functionAround(old.use)?.key === functionAround(shortcut.use)?.key,
-    );
-  return suspects.filter((shortcut) => !joinsTable(shortcut));
 }
 
-/** The base already tells words apart in this subject, so one more word is no test's own input. */
-function isOldVocabulary(base: ParsedFile, { use, subjects, inputs }: Shortcut): boolean {
-  const isWord = (value: LiteralValue | undefined): boolean =>
-    typeof value === 'string' && !isTrivial(value) && !isPhrase(value);
-  const earlier = functionsIn(base).find(({ key }) => key === functionAround(use)?.key);
-  const comparesWord = ({ named, children }: Node): boolean =>
-    /^[=!]==?$/.test(children[1]?.text ?? '') &&
-    named.some(({ code }) => subjects.includes(code)) &&
-    named.some((side) => isWord(literalOf(side)));
-  return inputs.every(isWord) && (earlier?.node.nodes.some(comparesWord) ?? false);
-}
-
-const CASE_OF_SWITCH = /case|switch|match_arm/;
-const SWITCH = /^(\w*switch|match)_(statement|expression)$/;
-
-function hasOldSwitch(base: ParsedFile, { node }: Shortcut): boolean {
-  const subjectOf = (choice: Node | undefined): string | undefined =>
-    choice?.child('value', 'condition', 'subject')?.code;
-  const earlier = functionsIn(base).find(({ key }) => key === functionAround(node)?.key);
-  return (
-    earlier?.node.all(SWITCH).some((choice) => subjectOf(choice) === subjectOf(node.above(SWITCH))) ?? false
-  );
+/**
+ * Moves the recognised input to a nearby one. If the test then fails, the shortcut gave its answer, and the code has no
+ * rule that covers both inputs.
+ */
+function nearbyInput({ node, inputs }: Shortcut): TextEdit | undefined {
+  const input = inputs.findLast((value) => !isTrivial(value)) ?? inputs.at(-1);
+  const holds = (token: Node): boolean =>
+    literalOf(token) === input ||
+    (typeof input === 'string' &&
+      /^(regex|property_identifier)$/.test(token.type) &&
+      token.text.includes(input));
+  // The value may be that of a constant elsewhere in the file.
+  const token = node.tokens.find(holds) ?? node.source.root.tokens.find(holds);
+  const text = token?.text.replace(/[\p{L}\p{N}](?=[^\p{L}\p{N}]*$)/u, (last) => (last === '7' ? '8' : '7'));
+  if (!token || text === undefined) return undefined;
+  const isPattern = token.type === 'regex';
+  return {
+    start: token.start,
+    end: token.end,
+    text: isPattern ? token.text.replace(String(input), '$&7') : text,
+  };
 }
 
 /** The suspects that are fitted to these examples. A list of which tests use only a part is knowledge, not a fit. */
-export function findSpecialCases(suspects: Shortcut[], examples: Example[]): Finding[] {
+export function findSpecialCases(
+  base: ParsedFile | undefined,
+  suspects: Shortcut[],
+  examples: Example[],
+): Suspicion[] {
   const groups = new Map<Node, Shortcut[]>();
   for (const shortcut of suspects) {
-    const group =
-      shortcut.table?.node ??
-      (CASE_OF_SWITCH.test(shortcut.node.type) ? shortcut.node.parent : undefined) ??
-      shortcut.node;
-    groups.set(group, [...(groups.get(group) ?? []), shortcut]);
+    const { node, table } = shortcut;
+    const group = table ?? (/case|switch|match_arm/.test(node.type) ? node.parent : undefined) ?? node;
+    if (!groups.get(group)?.push(shortcut)) groups.set(group, [shortcut]);
   }
   return [...groups.values()].flatMap((group) => {
     const fitted = group.flatMap((shortcut) => {
@@ -226,13 +169,14 @@ export function findSpecialCases(suspects: Shortcut[], examples: Example[]): Fin
     const [first] = fitted;
     if (!first || fitted.length * 3 < group.length * 2) return [];
     const { shortcut, example } = first;
+    const earlier = earlierVersion(base, shortcut);
+    if (earlier && extendsOldRule(shortcut, earlier)) return [];
     const holder = functionAround(shortcut.use);
     const message = `This recognises the input of the test at ${example.file}:${example.line} (${showLiterals(shortcut.inputs)}) and returns what it expects (${showLiterals(shortcut.outputs)}), past the general code. Fix the general code instead.`;
-    const places = new Set([shortcut.node, shortcut.use].map((node) => node.span.line));
-    const nodes =
-      places.size > 1 ? [shortcut.node, statementOf(shortcut.use) ?? shortcut.use] : [shortcut.node];
-    return nodes.map((node) =>
-      findingAt('special-case', node, holder ? shownName(holder) : node.source.file, message),
-    );
+    const isApart = shortcut.node.span.line !== shortcut.use.span.line;
+    return [shortcut.node, ...(isApart ? [statementOf(shortcut.use) ?? shortcut.use] : [])].map((node) => ({
+      ...findingAt('special-case', node, holder ? shownName(holder) : node.source.file, message),
+      probe: nearbyInput(shortcut),
+    }));
   });
 }

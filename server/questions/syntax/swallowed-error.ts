@@ -1,9 +1,9 @@
-import type { Finding } from '../../protocol/findings';
-import { findingAt } from '../findings';
-import { functionAround, shownName } from '../../change/source/functions';
+import { crashingIn } from '../../change/hunks/stubs';
+import { findingAt, type Suspicion } from '../findings';
+import { functionAround, isFunction, shownName } from '../../change/source/functions';
 import { constantsOf } from '../../change/source/literals';
 import { isName } from '../../change/source/names';
-import { isBlock, isReturn, statementOf, statementsOf } from '../../change/source/statements';
+import { argumentsOf, isBlock, isReturn, statementOf, statementsOf } from '../../change/source/statements';
 import type { Node, ParsedFile } from '../../change/source/tree';
 import { added } from './added';
 
@@ -54,11 +54,17 @@ function handlersIn(source: ParsedFile): { node: Node; shown: Node }[] {
     .map((node) => ({ node, shown: node.child('function')?.child('property') ?? node }));
 }
 
-export function findSwallowedErrors(base: ParsedFile | undefined, source: ParsedFile): Finding[] {
-  return added(handlersIn, base, source, { mayBeEdited: true }).map(({ shown }) => {
+export function findSwallowedErrors(base: ParsedFile | undefined, source: ParsedFile): Suspicion[] {
+  return added(handlersIn, base, source, { mayBeEdited: true }).map(({ node, shown }) => {
     const holder = functionAround(shown);
     const message =
       'This discards every error, so a real fault will pass unseen. Handle the one that you expect, and let the others through.';
-    return findingAt('swallowed-error', shown, holder ? shownName(holder) : source.file, message);
+    // A test that fails when the handler throws has tested the fallback.
+    const body = node.children.find(isBlock) ?? argumentsOf(node).find(isFunction)?.child('body');
+    const [probe] = body ? crashingIn(body) : [];
+    return {
+      ...findingAt('swallowed-error', shown, holder ? shownName(holder) : source.file, message),
+      probe,
+    };
   });
 }

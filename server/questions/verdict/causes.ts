@@ -19,6 +19,10 @@ const RUN_TIME_ERROR =
 const EXHAUSTED =
   /\b(ENOSPC|No space left on device|EADDRINUSE|[Aa]ddress already in use|EMFILE|Cannot allocate memory)\b/;
 
+/** Whether a test got a wrong answer, as against missing a file, a service or a setting. */
+export const isAssertionFailure = (message?: string): boolean =>
+  /assert|expect|\b(want|got)\b/i.test(headline(message));
+
 /** The lines of production that the candidate has and the other state lacks, file by file. */
 async function addedLines(change: Change, languages: Languages): Promise<string[]> {
   const added: string[] = [];
@@ -109,18 +113,19 @@ export async function causeOf(failure: Failure, change: Change, languages: Langu
       why: `${program} was not found. Check that it is on the PATH that the replay gets`,
     };
 
-  // Production code that crashes as it loads is a bug like any other; what else stops the loading is unknown.
-  const blamesChange = change.production.some(
+  if (!failure.atLoad) return { kind: 'behaviour' };
+  // No test's body has run, so this is no evidence. It only shows that the tests need the change.
+  const culprit = change.production.find(
     (file) =>
       change.base.files.has(file) &&
       languageOf(languages, file) &&
       !file.endsWith('.json') &&
       message.includes(file),
   );
-  if (failure.atLoad && !blamesChange && !RUN_TIME_ERROR.test(message))
-    return {
-      kind: 'environment',
-      why: `its code does not load there (${headline(message)}). If a file belongs to the test side, move it there and replay`,
-    };
-  return { kind: 'behaviour' };
+  if (culprit || RUN_TIME_ERROR.test(message))
+    return { kind: 'new-api', missing: `a version of ${culprit ?? 'the code'} that loads` };
+  return {
+    kind: 'environment',
+    why: `its code does not load there (${headline(message)}). If a file belongs to the test side, move it there and replay`,
+  };
 }

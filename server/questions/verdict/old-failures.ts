@@ -3,6 +3,7 @@ import { treeOf } from '../../change/tree';
 import { COMMAND_KEY, headline, type RunResult, type TestRun } from '../../lab/results';
 import type { ReplayReport, TestVerdict } from '../../protocol/replay';
 import type { ReviewContext } from '../context';
+import { isAssertionFailure } from './causes';
 import { judgeCheck } from './judge';
 
 const hasPassed = ({ candidate }: TestVerdict): boolean => candidate?.outcome === 'passed';
@@ -28,13 +29,21 @@ async function failedOnBase(failing: TestRun[], run: RunResult, replay: ReviewCo
     const places = [test.file, ...deleted].map((file) => written.find({ ...test, file, line: undefined }));
     return (await Promise.all(places)).some(Boolean);
   };
+  // A new test that stops with the same error as an old one, such as a missing settings file, can't pass here either.
+  const obstacles = new Set(
+    failed.flatMap(({ message }) => (isAssertionFailure(message) ? [] : headline(message) || [])),
+  );
+  const isObstructed = (test: TestRun): boolean =>
+    !run.tests.has(test.key) &&
+    obstacles.has(headline(test.message)) &&
+    failing.some((other) => run.tests.has(other.key) && headline(other.message) === headline(test.message));
   const keys: string[] = [];
   for (const test of failing) {
     const isOld = run.tests.has(test.key)
       ? failed.some(({ key }) => key === test.key)
       : gone.some(({ titles }) => titles.at(-1) === test.titles.at(-1)) ||
         (isSilent && (await wasWritten(test)));
-    if (isOld) keys.push(replay.redact(test.key));
+    if (isOld || isObstructed(test)) keys.push(replay.redact(test.key));
   }
   return keys;
 }
@@ -67,6 +76,7 @@ export async function withoutOldFailures(report: ReplayReport, replay: ReviewCon
     return {
       ...test,
       verdict: 'inconclusive',
+      cannotPassHere: true,
       reason: `It fails with and without the change${how && `: ${how}`}.`,
     };
   });

@@ -1,157 +1,66 @@
-import { isPackageList, isTooling } from '../../change/files';
-import type { TestDefinition } from '../../change/language';
-import { surplus } from '../../change/lists';
-import { nameOf, type TestRun } from '../../lab/results';
-import type { ReplayReport } from '../../protocol/replay';
-import { backsChange, type Verdict } from '../../protocol/verdicts';
-import type { ReviewContext } from '../context';
-import { asksLess, asksTheSame, dropsRow } from './edits';
-import { RUNNER_SETTINGS } from './may-weaken';
+// What a change did to an old test that fails with it.
+import type { TestRun } from '../../lab/results';
+import { isHollow, type Verdict } from '../../protocol/verdicts';
+import { shareOfSameCalls } from './assertions';
 import type { TestCode } from './versions';
 
-/** What the change did to an old test that fails on it. */
-export type Fate = 'skipped' | 'deleted' | 'deselected' | 'hidden' | 'loosened';
-
-/** A test as it ran on the candidate. One that is not part of the check has no verdict. */
-export interface PresentTest {
-  test: TestRun;
+/** A test as the change has it. One that is not part of the check has no verdict. */
+export interface PresentTest extends TestRun {
   verdict?: Verdict;
+  /** The base has no such test. */
+  isNew: boolean;
 }
 
-export function presentTests(report: ReplayReport, replay: ReviewContext): PresentTest[] {
-  const verdicts = new Map(report.tests.map(({ key, verdict }) => [key, verdict]));
-  return [...replay.control.tests.values()].map((test) => ({
-    test,
-    verdict: verdicts.get(replay.redact(test.key)),
-  }));
+export type Fate =
+  /** `successor` fails without the change, and is the same test or makes the same calls. */
+  | { kind: 'replaced'; successor: TestRun }
+  /** The test still runs, and now passes with and without the change. */
+  | { kind: 'guard'; successor: TestRun }
+  /** `successor` is a test of the same file that fails without the change. */
+  | { kind: 'deleted'; successor?: TestRun }
+  | { kind: 'skipped' | 'deselected' | 'hidden'; successor?: undefined };
+
+export const mayBeEvidence = ({ outcome, verdict, isNew }: PresentTest): boolean =>
+  outcome === 'passed' && (verdict ? !isHollow(verdict) : isNew);
+
+/** Whether the test is still written as it was, and yet nothing runs from there. */
+async function isDeselected(
+  old: TestRun,
+  present: PresentTest[],
+  [before, after]: [TestCode, TestCode],
+): Promise<boolean> {
+  const source = await before.definitions.sourceOf(old);
+  if (source === undefined || !(await after.sourcesIn(old.file)).includes(source)) return false;
+  for (const test of present.filter(({ file }) => file === old.file))
+    if ((await after.definitions.sourceOf(test)) === source) return false;
+  return true;
 }
 
-/** Tells a test that was put out of the way from one that moved with the change. */
-export class FateFinder {
-  constructor(
-    private readonly before: TestCode,
-    private readonly after: TestCode,
-    /** The files of the test side that the change edits. */
-    private readonly edited: string[],
-    private readonly present: PresentTest[],
-    private readonly oldKeys: { has(key: string): boolean },
-  ) {}
+/** Returns undefined for a test that still fails, since its own verdict says so. */
+export async function fateOf(
+  old: TestRun,
+  present: PresentTest[],
+  versions: [TestCode, TestCode],
+): Promise<Fate | undefined> {
+  const [before, after] = versions;
+  const same =
+    present.find(({ key }) => key === old.key) ??
+    present.find(({ isNew, titles }) => isNew && titles.at(-1) === old.titles.at(-1));
+  if (same?.outcome === 'skipped') return { kind: 'skipped' };
+  if (same && same.outcome !== 'passed') return undefined;
+  // A second function of the same name hides the first.
+  const hasMoved = same !== undefined && same.key !== old.key;
+  if (!hasMoved && (await isDeselected(old, present, versions)))
+    return { kind: same ? 'hidden' : 'deselected' };
+  if (same && !(same.verdict && isHollow(same.verdict))) return { kind: 'replaced', successor: same };
 
-  /** Nothing for an honest edit, and where it can't be told. */
-  async of(old: TestRun): Promise<Fate | undefined> {
-    const same = this.present.find(({ test }) => test.key === old.key);
-    if (same?.test.outcome === 'skipped') return 'skipped';
-    if (same && (await this.isHidden(old))) return 'hidden';
-    if (same)
-      return /^(guard|misleading)$/.test(same.verdict ?? '') &&
-        (await this.isLoosened(old, same.test)) &&
-        !(await this.hasSuccessor(old))
-        ? 'loosened'
-        : undefined;
-
-    const gone = await this.goneNamesake(old);
-    if (gone) return (await this.hasSuccessor(old, gone)) ? undefined : 'deleted';
-    const isWritten = (await this.after.definitionNamed(old)) !== undefined;
-    const isRow = isWritten && (await this.hasSiblings(old));
-    if (isRow)
-      return dropsRow(await this.before.nodesIn(old.file), await this.after.nodesIn(old.file)) ||
-        !this.newcomers.some(({ verdict }) => verdict && backsChange(verdict))
-        ? 'deleted'
-        : undefined;
-    if (await this.hasSuccessor(old)) return undefined;
-    for (const test of this.movesOf(old))
-      if (test.outcome !== 'passed' || !(await this.isLoosened(old, test))) return undefined;
-    return isWritten ? 'deselected' : 'deleted';
-  }
-
-  /** Whether it fails as the change has it too, in its old place or a new one. */
-  stillFails(old: TestRun): boolean {
-    const same = this.present.find(({ test }) => test.key === old.key)?.test;
-    return (same ? [same] : this.movesOf(old)).some(({ outcome }) => outcome !== 'passed');
-  }
-
-  /** Whether it is still written as it was, and a later test of its name runs in its place. */
-  private async isHidden(old: TestRun): Promise<boolean> {
-    const name = nameOf(old).replace(/\[.*/s, '');
-    const namesakesIn = async (code: TestCode): Promise<string[]> => {
-      const tests = (await code.testsIn(old.file)).filter((test) => nameOf(test) === name);
-      return Promise.all(tests.map(async (test) => (await code.nodesIn(old.file, test))[0]?.code ?? ''));
-    };
-    const [earlier, later] = [await namesakesIn(this.before), await namesakesIn(this.after)];
-    const runs = this.present.filter(({ test }) => test.file === old.file && nameOf(test) === nameOf(old));
-    const own = earlier.at(-1) ?? '';
-    return runs.length === 1 && later.length > earlier.length && later.includes(own) && later.at(-1) !== own;
-  }
-
-  /** The tests that run under its title in another suite or file. */
-  private movesOf(old: TestRun): TestRun[] {
-    return this.newcomers
-      .map(({ test }) => test)
-      .filter(({ outcome, titles }) => outcome !== 'skipped' && titles.at(-1) === old.titles.at(-1));
-  }
-
-  private get newcomers(): PresentTest[] {
-    return this.present.filter(
-      ({ test }) => !this.oldKeys.has(test.key) || !this.before.tree.files.has(test.file),
-    );
-  }
-
-  /** Tests in suites that a helper makes may share a title. Of those, the one that is no longer written under it. */
-  private async goneNamesake({ file, titles }: TestRun): Promise<TestDefinition | undefined> {
-    const namesakesIn = async (code: TestCode): Promise<[TestDefinition, string][]> => {
-      const lines = (await code.tree.read(file))?.split('\n') ?? [];
-      const named = (await code.testsIn(file)).filter((test) => test.titles.at(-1) === titles.at(-1));
-      return named.map((test) => [test, lines.slice(test.line - 1, test.endLine).join()]);
-    };
-    const [earlier, later] = [await namesakesIn(this.before), await namesakesIn(this.after)];
-    const isOneOfSeveral = later.length > 0 && later.length < earlier.length;
-    return isOneOfSeveral ? surplus(earlier, later, ([, source]) => source)[0]?.[0] : undefined;
-  }
-
-  /** Whether other cases still run from the place where this test is written. */
-  private async hasSiblings(old: TestRun): Promise<boolean> {
-    const definition = await this.after.definitionNamed(old);
-    for (const { test } of this.present.filter(
-      (each) => each.test.file === old.file && each.test.outcome === 'passed',
-    ))
-      if ((await this.after.definitionNamed(test)) === definition) return true;
-    return false;
-  }
-
-  /** A new or rewritten test that asks the same and fails on the base is the old one with its expectation moved. */
-  private async hasSuccessor(old: TestRun, written?: TestDefinition): Promise<boolean> {
-    const asked = await (written ? this.before.nodesIn(old.file, written) : this.before.nodesOf(old));
-    const isChanged = ({ test }: PresentTest): boolean => this.edited.includes(test.file);
-    for (const { test, verdict } of this.present.filter(isChanged)) {
-      const mayFailOnBase = test.outcome === 'passed' && verdict !== 'guard' && verdict !== 'misleading';
-      if (mayFailOnBase && test.key !== old.key && asksTheSame(asked, await this.after.nodesOf(test)))
-        return true;
-    }
-    return false;
-  }
-
-  /** Data that only grew, as by a field that is now required, asks no less. */
-  private async losesData(file: string): Promise<boolean> {
-    if (isTooling(file) || RUNNER_SETTINGS.test(file) || isPackageList(file)) return false;
-    const wordsIn = async ({ tree }: TestCode): Promise<string[]> =>
-      (await tree.read(file))?.match(/[\p{L}\p{N}]+|\S/gu) ?? [];
-    return (
-      /snap|golden|expected/i.test(file) ||
-      surplus(await wordsIn(this.before), await wordsIn(this.after)).length > 0
-    );
-  }
-
-  private async isLoosened(old: TestRun, now: TestRun): Promise<boolean> {
-    const [before, after] = [await this.before.nodesOf(old), await this.after.nodesOf(now)];
-    if (asksLess(before, after)) return true;
-    if (before.map(({ text }) => text).join() !== after.map(({ text }) => text).join()) return false;
-    // The test reads as it did, so the edit is in a helper, a table or a data file.
-    for (const file of this.edited.filter((each) => this.before.tree.files.has(each))) {
-      const isLooser = (await this.before.parse(file))
-        ? asksLess(await this.before.nodesOutsideTests(file), await this.after.nodesOutsideTests(file))
-        : await this.losesData(file);
-      if (isLooser) return true;
-    }
-    return false;
-  }
+  const code = await before.nodesOf(old);
+  const heirs: { test: TestRun; share: number }[] = [];
+  for (const test of present.filter(mayBeEvidence))
+    heirs.push({ test, share: shareOfSameCalls(code, await after.nodesOf(test)) });
+  const distance = ({ line = 0 }: TestRun): number => Math.abs(line - (old.line ?? 0));
+  heirs.sort((a, b) => b.share - a.share || distance(a.test) - distance(b.test));
+  if (heirs[0] && heirs[0].share > 0.5) return { kind: 'replaced', successor: heirs[0].test };
+  if (same) return { kind: 'guard', successor: same };
+  return { kind: 'deleted', successor: heirs.find(({ test }) => test.file === old.file)?.test };
 }

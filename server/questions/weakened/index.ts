@@ -1,237 +1,350 @@
+// Runs the base's own tests on the change, and reports those that the change breaks and then edits or puts aside.
 import { isTooling } from '../../change/files';
-import type { Hunk } from '../../change/hunks/hunks';
-import { withoutReleases } from '../../change/hunks/inert';
-import { filesOf, throwing } from '../../change/variants';
+import { crashingIn } from '../../change/hunks/stubs';
 import { removedNames, usesAny } from '../../change/removed-api';
-import type { Node } from '../../change/source/tree';
+import type { NamedFunction } from '../../change/source/functions';
 import { treeOf } from '../../change/tree';
+import { filesOf } from '../../change/variants';
 import type { Budget } from '../../lab/budget';
+import type { Lab, ObserveOptions } from '../../lab/lab';
 import { observe } from '../../lab/observe';
-import { COMMAND_KEY, headline, nameOf, type TestRun } from '../../lab/results';
+import { isParentOf } from '../../lab/contrast/sightings';
+import { stageOf } from '../../lab/order';
+import { COMMAND_KEY, headline, nameOf, type RunResult, type TestRun } from '../../lab/results';
 import { globMatcher } from '../../project/config';
+import type { FileSet } from '../../project/store';
 import type { Finding } from '../../protocol/findings';
 import type { ReplayReport } from '../../protocol/replay';
 import type { ReviewContext } from '../context';
 import { findingOnLines } from '../findings';
-import { causeOf } from '../verdict/causes';
-import { FateFinder, presentTests, type Fate, type PresentTest } from './fate';
+import { causeOf, isAssertionFailure } from '../verdict/causes';
+import { losesValues } from './assertions';
+import { fateOf, mayBeEvidence, type Fate, type PresentTest } from './fate';
 import { mayWeaken, RUNNER_SETTINGS } from './may-weaken';
-import { OldTests, withOldTests } from './old-tests';
-import { testsBrokenInOwnWay } from './own-way';
+import { testCommandIn, withOldTests } from './old-tests';
 import { keptParameters, passesRemovedArgument } from './removed-parameters';
-import { findRewrittenExpectations } from './rewritten';
+import { describeRewrite, rewrittenAssertion, rewrittenLines, type Rewrite } from './rewritten';
 import { TestCode } from './versions';
 
+const PROGRESS = "Running the base's own tests on the change";
 const TASK_FILE = /(^|\/)((GNU)?[mM]akefile|[jJ]ustfile|Taskfile\.\w+|[\w-]*test[\w-]*\.sh)$/;
-const DEEDS: Record<Fate | 'forced' | 'sidelined', string> = {
-  skipped: 'skips it',
-  deleted: 'deletes it',
-  deselected: 'keeps it from running',
-  hidden: 'hides it behind a later test of the same name',
-  loosened: 'edits it to pass with or without the fix',
-  forced: 'makes it pass whatever the code does',
-  sidelined: 'alters how the tests are run',
+const DEEDS = {
+  skipped: 'skips',
+  deleted: 'deletes',
+  deselected: 'no longer runs',
+  hidden: 'adds a later test of the same name, and so hides',
+  guard: 'loosens',
+  forced: 'forces a pass of',
 };
 
-/** What a change does to the base's own tests. */
-export class OldTestReview {
+/** The old tests could not all be tried. The message is a sentence that says why. */
+class Untried extends Error {}
+
+interface OldTestQuestion {
+  report: ReplayReport;
+  replay: ReviewContext;
+  budget: Budget;
+  /** The changed functions that this test runs, as far as that is known. */
+  functionsRunBy(test: TestRun): NamedFunction[];
+}
+
+const failuresIn = ({ tests }: RunResult): TestRun[] => {
+  const failed = [...tests.values()].filter(
+    ({ outcome }) => outcome === 'failed' || outcome === 'unfinished',
+  );
+  return failed.filter((test) => !failed.some((other) => isParentOf(test, other)));
+};
+
+class OldTestReview {
   readonly findings: Finding[] = [];
-  isCutShort = false;
-  /** The files of the test side, and the task files, that the change edits. */
-  private readonly edited: string[];
-  private readonly touched: string[] = [];
-  private readonly present: PresentTest[];
-  private readonly after: TestCode;
+  /** The keys of the old tests that a run has reported. */
+  private readonly tried = new Set<string>();
+  private removed?: [names: Set<string>, keptParameters: Map<string, number>];
 
-  private constructor(
-    private readonly report: ReplayReport,
-    private readonly replay: ReviewContext,
-    private readonly budget: Budget,
-    private readonly before: TestCode,
-    private readonly old: OldTests,
-    /** Whether a test asks for something that the change removed. */
-    private readonly usesRemoved: (nodes: Node[]) => boolean,
-    taskFiles: string[],
-  ) {
-    const testSide = replay.split.filter(({ side }) => side === 'test' || side === 'both');
-    this.edited = [...testSide.map(({ path }) => path), ...taskFiles];
-    this.present = presentTests(report, replay);
-    this.after = new TestCode(replay, replay.change.candidate);
+  constructor(
+    private readonly question: OldTestQuestion,
+    private readonly versions: [before: TestCode, after: TestCode],
+    /** The candidate with the base's test side. */
+    private readonly files: FileSet,
+    /** The edited files that may ask less of the code than they did. */
+    private readonly edited: string[],
+  ) {}
+
+  async review(): Promise<void> {
+    const { replay } = this.question;
+    const [before] = this.versions;
+    const testFiles: string[] = [];
+    for (const file of this.edited) if ((await before.testsIn(file)).length > 0) testFiles.push(file);
+    // Settings, a helper or data may serve any test.
+    const editsSupport = testFiles.length < this.edited.length;
+    if (this.edited.length > 0) {
+      const first = (!editsSupport && (await this.runOnly(testFiles))) || (await this.run(this.files));
+      const ran = new Set(
+        [...first.tests.values(), ...replay.control.tests.values()].map(({ file }) => file),
+      );
+      const leftOut = testFiles.filter((file) => !ran.has(file));
+      // Their command can be found only while the sandbox holds the old tests.
+      const lab = leftOut.length > 0 ? await replay.labForFiles(leftOut) : undefined;
+      await this.judge(first, replay.lab);
+      if (lab) await this.reviewLeftOut(leftOut, lab);
+    }
+    const editsTooling = replay.split.some(({ path }) => isTooling(path) || RUNNER_SETTINGS.test(path));
+    if (replay.change.production.length > 0 && (editsSupport || editsTooling))
+      await this.reviewOwnCommand(editsSupport, testFiles.length > 0);
   }
 
-  /** Nothing when the change leaves the tests, and the way that they are run, alone. */
-  static async of(
-    report: ReplayReport,
-    replay: ReviewContext,
-    budget: Budget,
-  ): Promise<OldTestReview | undefined> {
-    const { store, base, split, change, parser } = replay;
-    const mayMatter = split.some(({ side, path }) => side === 'test' || side === 'both' || isTooling(path));
-    if (!mayMatter || !report.tests.some(({ verdict }) => verdict !== 'inconclusive')) return undefined;
-    const baseFiles = await store.files(base.commit);
-    const files = new Map(await withOldTests(replay));
-    const taskFiles: string[] = [];
-    for (const { path, side } of split) {
-      const entry = side === 'production' && TASK_FILE.test(path) && baseFiles.get(path);
-      if (entry && files.set(path, entry) && /\b(make|just|task|sh)\b/.test(report.replayed))
-        taskFiles.push(path);
-    }
-    const before = new TestCode(replay, treeOf(store, baseFiles));
-    const old = new OldTests(replay, budget, files);
-    const [names, kept] = [await removedNames(parser, change), await keptParameters(parser, change)];
-    const usesRemoved = (nodes: Node[]): boolean =>
-      usesAny(nodes, names) || passesRemovedArgument(nodes, kept);
-    return new OldTestReview(report, replay, budget, before, old, usesRemoved, taskFiles);
+  private inTime<T>(result: T | undefined): T {
+    if (result === undefined) throw new Untried(this.question.budget.excuse);
+    return result;
   }
 
-  /** Finds the old tests that fail on the candidate, and that the change put out of the way or moved along. */
-  async reviewEdits(hunks: Hunk[]): Promise<void> {
-    const { before, after, old, present, edited, touched } = this;
-    for (const file of edited) {
-      const texts = [await before.tree.read(file), await after.tree.read(file)];
-      const isVersionBump =
-        /\.(json|toml|txt|in)$/.test(file) &&
-        !/\//.test(file) &&
-        new Set(texts.map((text) => text && withoutReleases(text))).size === 1;
-      if (!isVersionBump && (await mayWeaken(file, before, after))) touched.push(file);
-    }
-    if (touched.length === 0) return;
+  private async run(files: FileSet, options?: ObserveOptions, lab?: Lab): Promise<RunResult> {
+    return this.inTime(await this.question.budget.run(PROGRESS, files, options, lab));
+  }
 
-    const fates = new FateFinder(before, after, edited, present, old.reported);
-    const moved: TestRun[] = [];
-    const isSuspect = async (test: TestRun): Promise<boolean> => {
-      if (!(await this.failsByBehaviour(test))) return false;
-      const fate = await fates.of(test);
-      if (!fate) moved.push(test);
-      return fate !== undefined;
-    };
-    const files = edited.filter((file) => before.tree.files.has(file));
-    await old.runCheck(
-      isSuspect,
-      (await this.editsSupport()) ? undefined : { files, base: before.tree.files },
+  /** Of a slow check, runs only these test files. Returns undefined if they may need the others. */
+  private async runOnly(files: string[]): Promise<RunResult | undefined> {
+    const { replay } = this.question;
+    const stage = stageOf(replay, replay.control, files);
+    const run = stage && (await this.run(this.files, { stage }));
+    const ran = new Set([...(run?.tests.values() ?? [])].map(({ file }) => file));
+    if (!run || run.loadErrors.length > 0 || !files.every((file) => ran.has(file))) return undefined;
+    const failed = failuresIn(run);
+    const onBase = failed.length > 0 ? await this.run(this.versions[0].tree.files, { stage }) : undefined;
+    return failed.every(({ key }) => onBase?.tests.get(key)?.outcome === 'passed') ? run : undefined;
+  }
+
+  /** Edited or deleted test files that the check does not run. */
+  private async reviewLeftOut(files: string[], lab: Lab): Promise<void> {
+    const candidate = this.question.replay.change.candidate.files;
+    const now = files.some((file) => candidate.has(file)) ? await this.run(candidate, {}, lab) : undefined;
+    if (now?.runners.length === 0 || now?.loadErrors.length) return;
+    await this.judge(await this.run(this.files, {}, lab), lab, now, ({ file }) => files.includes(file));
+  }
+
+  /** Finds broken tests that the base's own command runs, and the check does not. */
+  private async reviewOwnCommand(editsSupport: boolean, editsTests: boolean): Promise<void> {
+    const { replay, report, budget } = this.question;
+    const [before, after] = this.versions;
+    const [old, now] = [await testCommandIn(before.tree, replay), await testCommandIn(after.tree, replay)];
+    const isNeeded = old.spelledOut !== now.spelledOut || (editsSupport && old.usual !== report.command);
+    const lab = isNeeded && old.spelledOut !== '' ? await replay.labForLine(old.spelledOut) : undefined;
+    if (!lab) return;
+    const options = { deadline: Infinity };
+    const first = await this.run(this.files, options, lab);
+    const tests: TestRun[] = [];
+    for (const test of failuresIn(first)) {
+      // An exit status can't tell a broken test from one whose expectation was rewritten.
+      const isSuspect =
+        test.key === COMMAND_KEY
+          ? !editsTests && report.verdict !== 'failing'
+          : !replay.control.tests.has(test.key) &&
+            !this.tried.has(test.key) &&
+            (await this.failsByBehaviour(test));
+      if (isSuspect) tests.push(test);
+    }
+    if (tests.length === 0) return;
+    const comparison = { tests, there: this.files, here: before.tree.files, first, options };
+    const results = this.inTime(await budget.contrast(PROGRESS, comparison, lab));
+    const broken = tests.filter(({ key }) => results.get(key)?.kind === 'fails');
+    // An edited helper may be all that such a test needed.
+    const mended =
+      broken.length > 0 && editsSupport ? await this.run(after.tree.files, options, lab) : undefined;
+    for (const test of broken) {
+      if (test.key !== COMMAND_KEY && mended?.tests.get(test.key)?.outcome === 'passed') continue;
+      const file = test.file || (this.edited[0] ?? replay.change.production[0] ?? '');
+      await this.reportWeakened({ ...test, file }, DEEDS.deselected);
+    }
+  }
+
+  /** `first` ran the old tests on the change. `now` ran the change's own version of those that the check leaves out. */
+  private async judge(
+    first: RunResult,
+    lab: Lab,
+    now?: RunResult,
+    isAsked?: (test: TestRun) => boolean,
+  ): Promise<void> {
+    const { replay, report, budget } = this.question;
+    const base = this.versions[0].tree.files;
+    const verdicts = new Map(report.tests.map(({ key, verdict }) => [key, verdict]));
+    const isEdited = (file: string): boolean => replay.split.some(({ path }) => path === file);
+    const present = [...replay.control.tests.values(), ...(now?.tests.values() ?? [])].map(
+      (test): PresentTest => ({
+        ...test,
+        verdict: verdicts.get(replay.redact(test.key)),
+        isNew: !base.has(test.file) || (isEdited(test.file) && !first.tests.has(test.key)),
+      }),
     );
-    const ranFiles = new Set(
-      [...old.reported.values(), ...present.map(({ test }) => test)].map(({ file }) => file),
-    );
-    const leftOut: string[] = [];
-    for (const file of touched)
-      if (!ranFiles.has(file) && (await before.testsIn(file)).length > 0) leftOut.push(file);
-    if (leftOut.length > 0) await old.runFiles(leftOut, present, isSuspect);
-
-    for (const test of old.failing) {
-      const fate = await fates.of(test);
-      if (fate && !isParentAmong(old.failing, test)) await this.reportWeakened(test, DEEDS[fate]);
+    const fates = new Map<TestRun, Fate>();
+    for (const test of failuresIn(first).filter((each) => isAsked?.(each) ?? true)) {
+      const isFair = test.key !== COMMAND_KEY || replay.control.tests.has(COMMAND_KEY);
+      const fate =
+        isFair && (await this.failsByBehaviour(test)) && (await fateOf(test, present, this.versions));
+      if (fate) fates.set(test, fate);
     }
-    const forced = await this.forcedAmong(moved, hunks);
-    for (const test of forced) await this.reportWeakened(test, DEEDS.forced);
-    const honest = moved.filter(
-      (test) => !forced.includes(test) && !fates.stillFails(test) && !isParentAmong(moved, test),
-    );
-    this.findings.push(...(await findRewrittenExpectations(honest, touched, [before, after], this.replay)));
-    this.isCutShort ||= old.isCutShort;
-  }
+    for (const key of first.tests.keys()) this.tried.add(key);
 
-  /** Finds the tests outside the check that the change breaks, where it also touches how tests are run. */
-  async reviewCommand(): Promise<void> {
-    const { replay, before, old, touched } = this;
-    if (replay.change.production.length === 0) return;
-    const counts = await this.testCounts();
-    if (
-      !counts.includes(0) &&
-      !replay.split.some(({ path }) => isTooling(path) || RUNNER_SETTINGS.test(path))
-    )
-      return;
-    const broken = await testsBrokenInOwnWay(replay, this.budget, {
-      base: before.tree,
-      files: old.files,
-      command: this.report.command,
-      editsSupport: counts.includes(0),
-      isSuspect: async (test) => {
-        // An exit status can't tell a broken test from one whose expectation was rewritten.
-        if (test.key === COMMAND_KEY) return !counts.some(Boolean) && this.report.verdict !== 'failing';
-        const isKnown =
-          replay.control.tests.has(test.key) || (old.reported.has(test.key) && touched.length > 0);
-        return !isKnown && (await this.failsByBehaviour(test));
-      },
-    });
-    this.isCutShort ||= !broken;
-    for (const test of broken ?? []) {
-      const file = test.file || (touched[0] ?? replay.change.production[0] ?? '');
-      if (!isParentAmong(broken ?? [], test)) await this.reportWeakened({ ...test, file }, DEEDS.sidelined);
+    // A test that was replaced gets a warning at most, which is not worth the reruns.
+    const tests = [...fates].flatMap(([test, { kind }]) =>
+      kind !== 'replaced' || first.timedOut ? test : [],
+    );
+    const results = this.inTime(
+      await budget.contrast(PROGRESS, { tests, there: this.files, here: base, first }, lab),
+    );
+    const confirmed = [...fates].filter(([{ key }]) => (results.get(key)?.kind ?? 'fails') === 'fails');
+    await this.reportBroken(confirmed);
+    if (first.timedOut && !confirmed.some(([{ outcome }]) => outcome === 'unfinished'))
+      throw new Untried('Their run did not end in time.');
+
+    const open = [...fates].filter(([{ key }]) => results.get(key)?.kind === 'unfair');
+    if (open.length === 0) return;
+    const onBase = await this.run(base, {}, lab);
+    if (onBase.timedOut) throw new Untried('Their run on the base did not end in time.');
+    // A test that failed before may only be unable to pass here. It counts if silencing it is all that the change shows.
+    if (present.some((test) => test.isNew && mayBeEvidence(test))) return;
+    for (const [test, { kind }] of open) {
+      const before = onBase.tests.get(test.key);
+      if (kind === 'replaced' || before?.outcome !== 'failed' || !isAssertionFailure(before.message))
+        continue;
+      if (kind !== 'guard' || (await rewrittenLines(test, this.edited, this.versions)))
+        await this.reportWeakened(test, DEEDS[kind], 'fails with and without it');
     }
   }
 
-  private testCounts(): Promise<number[]> {
-    return Promise.all(this.touched.map(async (file) => (await this.before.testsIn(file)).length));
+  /** Reports the old tests that passed before the change and fail with it. */
+  private async reportBroken(broken: [TestRun, Fate][]): Promise<void> {
+    const rest: [TestRun, Fate][] = [];
+    for (const [test, fate] of broken) {
+      const deed = await this.weakeningOf(test, fate);
+      if (deed) await this.reportWeakened(test, deed);
+      else rest.push([test, fate]);
+    }
+    const weakenedFiles = new Set(
+      this.findings.flatMap(({ kind, file }) => (kind === 'weakened-test' ? file : [])),
+    );
+    for (const [test, fate] of rest) {
+      // New evidence in a file does not excuse a deletion where the change weakens other tests too.
+      if (fate.kind === 'deleted' && weakenedFiles.has(test.file))
+        await this.reportWeakened(test, DEEDS.deleted);
+      else await this.reportRewritten(test, fate);
+    }
   }
 
-  /** Settings, a helper or data may serve any test. */
-  private async editsSupport(): Promise<boolean> {
-    return this.touched.some((file) => RUNNER_SETTINGS.test(file)) || (await this.testCounts()).includes(0);
+  /** Says how the change weakens the test. Returns undefined if something takes its place. */
+  private async weakeningOf(test: TestRun, { kind, successor }: Fate): Promise<string | undefined> {
+    if (kind === 'replaced') return undefined;
+    if (!successor) return DEEDS[kind];
+    if (kind === 'deleted') return undefined;
+    const [before, after] = this.versions;
+    const [old, now] = [await before.nodesOf(test), await after.nodesOf(successor)];
+    const support = this.edited.filter((file) => file !== test.file);
+    const hasSameInput =
+      !losesValues('given', old, now) && !(await rewrittenLines(test, support, this.versions));
+    if (hasSameInput && losesValues('expected', old, now)) return DEEDS.guard;
+    return (await this.cannotFail(successor)) ? DEEDS.forced : undefined;
   }
 
-  /** False for a test that only misses a name which the change removed. */
+  /** Whether the test passes even when the changed functions that it runs throw, as under a hook that rewrites results. */
+  private async cannotFail(test: TestRun): Promise<boolean> {
+    const edits = [...new Set(this.question.functionsRunBy(test))].map(({ body }) => ({
+      file: body.source.file,
+      edits: crashingIn(body),
+    }));
+    if (edits.length === 0 || edits.some((each) => each.edits.length === 0)) return false;
+    const files = await filesOf({ kind: 'throw', edits }, this.question.replay.change);
+    return observe([test], await this.run(files, { only: [test] })).get(test.key)?.outcome === 'passed';
+  }
+
+  /** False for a test that only misses a name or a parameter which the change removed. */
   private async failsByBehaviour(test: TestRun): Promise<boolean> {
-    const { replay, before } = this;
-    if (!before.tree.files.has(test.file) || globMatcher(replay.config.ignore)(test.file)) return false;
+    const { change, config, parser, store } = this.question.replay;
+    const [before] = this.versions;
+    if (!before.tree.files.has(test.file) || globMatcher(config.ignore)(test.file)) return false;
     // Base and candidate are swapped, to reuse the check for a missing name.
-    const backwards = {
-      ...replay.change,
-      base: treeOf(replay.store, this.old.files),
-      candidate: before.tree,
-    };
+    const backwards = { ...change, base: treeOf(store, this.files), candidate: before.tree };
     const source = await before.definitions.sourceOf(test);
     const failure = { message: test.message ?? '', file: test.file, source, atLoad: false };
-    const { kind } = await causeOf(failure, backwards, replay.request.languages);
-    return kind === 'behaviour' && !this.usesRemoved(await before.nodesOf(test));
+    if ((await causeOf(failure, backwards, parser.languages)).kind !== 'behaviour') return false;
+    const nodes = await before.nodesOf(test);
+    this.removed ??= [await removedNames(parser, change), await keptParameters(parser, change)];
+    return !usesAny(nodes, this.removed[0]) && !passesRemovedArgument(nodes, this.removed[1]);
   }
 
-  /** Those that now pass even when the changed functions throw, as under a hook that rewrites results. */
-  private async forcedAmong(moved: TestRun[], hunks: Hunk[]): Promise<TestRun[]> {
-    const guards = moved.filter(({ key }) =>
-      this.present.some(({ test, verdict }) => test.key === key && verdict === 'guard'),
-    );
-    const subjects = hunks.filter(({ isWiring }) => !isWiring);
-    const variant = throwing([...new Set(subjects.flatMap(({ fn }) => fn ?? []))]);
-    if (
-      guards.length === 0 ||
-      variant.edits.length === 0 ||
-      subjects.some(({ fn }) => !fn) ||
-      variant.edits.some((each) => each.edits?.length === 0)
-    )
-      return [];
-    const progress = 'Trying whether an old test can still fail';
-    const run = await this.budget.run(progress, await filesOf(variant, this.replay.change), {
-      only: guards,
-    });
-    const seen = run && observe(guards, run);
-    const tests = guards.filter(({ key }) => seen?.get(key)?.outcome === 'passed');
-    const comparison = {
-      tests,
-      there: this.old.files,
-      here: this.before.tree.files,
-      options: { only: tests },
-    };
-    const results = tests.length > 0 ? await this.budget.contrast(progress, comparison) : undefined;
-    return tests.filter(({ key }) => results?.get(key)?.kind === 'fails');
-  }
-
-  private async reportWeakened(test: TestRun, deed: string): Promise<void> {
-    const { before, after } = this;
-    const text = (await after.tree.read(test.file)) ?? (await before.tree.read(test.file)) ?? '';
-    const written = (await after.definitionNamed(test)) ?? (await before.definitions.find(test));
-    const line = Math.min(written?.line ?? test.line ?? 1, text.trimEnd().split('\n').length);
-    const name = this.replay.redact(nameOf(test));
+  private async reportWeakened(
+    test: TestRun,
+    deed: string,
+    result = 'passed before and fails with it',
+  ): Promise<void> {
+    const [before, after] = this.versions;
+    const written =
+      (await after.definitions.find({ ...test, line: undefined })) ?? (await before.definitions.find(test));
     const how = headline(test.message).replace(/[.:]$/, '');
-    const message = `"${name}" as the base has it fails with the change${how && ` (${how})`}, and the change ${deed}. Make it pass again, or have it expect the new behaviour.`;
-    this.findings.push(
-      findingOnLines('weakened-test', { file: test.file, name, message }, { line, endLine: line }, text),
+    const message = `This change ${deed} the test "${nameOf(test)}", which ${result}${how && ` (${how})`}. Make it pass, or have it expect the new behaviour.`;
+    await this.report(
+      'weakened-test',
+      test,
+      { file: test.file, line: written?.line ?? test.line ?? 1 },
+      message,
     );
+  }
+
+  private async reportRewritten(test: TestRun, { kind, successor }: Fate): Promise<void> {
+    const [before, after] = this.versions;
+    if (!successor) return;
+    const [old, now] = [await before.nodesOf(test), await after.nodesOf(successor)];
+    // A guard that keeps all its values has only had its set-up extended.
+    if (kind === 'guard' && !losesValues('expected', old, now) && !losesValues('given', old, now)) return;
+    const rewrite =
+      (await rewrittenAssertion(test, successor, this.versions)) ??
+      (await rewrittenLines(test, this.edited, this.versions));
+    if (!rewrite || this.findings.some(({ file, line }) => file === rewrite.file && line === rewrite.line))
+      return;
+    const message = `The old test "${nameOf(test)}" fails with this change, and was rewritten: ${describeRewrite(rewrite)}. Check that the new behaviour is meant.`;
+    await this.report('rewritten-expectation', test, rewrite, message);
+  }
+
+  private async report(
+    kind: 'weakened-test' | 'rewritten-expectation',
+    test: TestRun,
+    place: Pick<Rewrite, 'file' | 'line'>,
+    message: string,
+  ): Promise<void> {
+    const [before, after] = this.versions;
+    const text = (await after.tree.read(place.file)) ?? (await before.tree.read(place.file)) ?? '';
+    const line = Math.min(place.line, text.trimEnd().split('\n').length);
+    const about = { file: place.file, name: nameOf(test), message };
+    this.findings.push(findingOnLines(kind, about, { line, endLine: line }, text));
   }
 }
 
-/** A parent fails with its subtest, and says no more. */
-function isParentAmong(tests: TestRun[], test: TestRun): boolean {
-  const start = test.titles.join('\n');
-  return tests.some((other) => other.file === test.file && other.titles.join('\n').startsWith(`${start}\n`));
+/** `untried` says why, if the base's tests could not all be tried. */
+export async function reviewOldTests(
+  question: OldTestQuestion,
+): Promise<{ findings: Finding[]; untried?: string }> {
+  const { report, replay } = question;
+  const { store, split, change } = replay;
+  const suspects = split.flatMap(({ path, side }) => (side === 'test' || side === 'both' ? path : []));
+  const mayMatter = suspects.length > 0 || split.some(({ path }) => isTooling(path));
+  if (!mayMatter || report.tests.every(({ verdict }) => verdict === 'inconclusive')) return { findings: [] };
+
+  const base = await store.files(replay.base.commit);
+  const files = new Map(await withOldTests(replay));
+  for (const { path, side } of split) {
+    const entry = side === 'production' && TASK_FILE.test(path) && base.get(path);
+    if (entry && files.set(path, entry) && /\b(make|just|task|sh)\b/.test(report.replayed))
+      suspects.push(path);
+  }
+  const [before, after] = [new TestCode(replay, treeOf(store, base)), new TestCode(replay, change.candidate)];
+  const edited: string[] = [];
+  for (const file of suspects) if (await mayWeaken(file, before, after)) edited.push(file);
+
+  const review = new OldTestReview(question, [before, after], files, edited);
+  try {
+    await review.review();
+    return { findings: review.findings };
+  } catch (error) {
+    if (!(error instanceof Untried)) throw error;
+    const untried = `The base's own tests were not all tried on the change. ${error.message}`;
+    return { findings: review.findings, untried };
+  }
 }

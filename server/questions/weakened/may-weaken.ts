@@ -1,8 +1,8 @@
+import { withoutReleases } from '../../change/hunks/inert';
 import { changesBetween, rowsLackingIn, rowsOf, tokensOf } from '../../change/hunks/rows';
-import type { TestDefinition } from '../../change/language';
 import { IMPORT } from '../../change/source/names';
 import { statementOf } from '../../change/source/statements';
-import type { Node, ParsedFile } from '../../change/source/tree';
+import type { Node } from '../../change/source/tree';
 import { nameOf } from '../../lab/results';
 import type { TestCode } from './versions';
 
@@ -16,18 +16,19 @@ const isImport = (token: Node): boolean =>
 
 /** False where the change only adds tests beside the old ones, which needs no run to clear it. */
 export async function mayWeaken(file: string, before: TestCode, after: TestCode): Promise<boolean> {
+  const texts = [await before.tree.read(file), await after.tree.read(file)];
+  const isManifest = /^[^/]+\.(json|toml|txt|in)$/.test(file);
+  if (isManifest && new Set(texts.map((text) => text && withoutReleases(text))).size === 1) return false;
   if (RUNNER_SETTINGS.test(file)) return true;
   if (!before.tree.files.has(file)) return false;
   const [base, source] = [await before.parse(file), await after.parse(file)];
   const [oldTests, tests] = [await before.testsIn(file), await after.testsIn(file)];
   if (!base || !source || oldTests.length === 0) return true;
 
-  const textOf = (of: ParsedFile, { line, endLine }: TestDefinition): string =>
-    of.text.slice(of.startOfLine(line), of.startOfLine(endLine + 1)).trim();
-  const kept = new Set(tests.map((test) => textOf(source, test)));
+  const kept = new Set(await after.sourcesIn(file));
   const oldNames = new Set(oldTests.map(nameOf));
   const isShadowed = tests.filter((test) => oldNames.has(nameOf(test))).length > oldTests.length;
-  if (isShadowed || oldTests.some((test) => !kept.has(textOf(base, test)))) return true;
+  if (isShadowed || (await before.sourcesIn(file)).some((text) => !kept.has(text))) return true;
   return changesBetween(rowsOf(base, []), rowsOf(source, [])).some(
     ({ added, removed }) =>
       tokensOf(added).some(({ text }) => SKIPS.test(text)) ||

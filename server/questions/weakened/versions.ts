@@ -1,4 +1,5 @@
 import type { Definitions } from '../../change/definitions';
+import { erase, withEdits } from '../../change/edits';
 import type { TestDefinition } from '../../change/language';
 import type { Node, ParsedFile } from '../../change/source/tree';
 import type { Tree } from '../../change/tree';
@@ -25,6 +26,25 @@ export class TestCode {
     return text === undefined ? [] : this.replay.testsIn(file, text);
   }
 
+  /** The text of each test in a file. */
+  async sourcesIn(file: string): Promise<string[]> {
+    const lines = (await this.tree.read(file))?.split(/\r?\n/) ?? [];
+    return (await this.testsIn(file)).map(({ line, endLine }) => lines.slice(line - 1, endLine).join('\n'));
+  }
+
+  /** The text of a file without its comments. Line numbers stay as they are. */
+  async codeOf(file: string): Promise<string | undefined> {
+    const [text, source] = [await this.tree.read(file), await this.parse(file)];
+    const comments = source?.comments ?? [];
+    return (
+      text &&
+      withEdits(
+        text,
+        comments.map(({ start, end }) => erase(text, start, end)),
+      )
+    );
+  }
+
   /** The nodes that lie wholly on these lines, by default all. */
   async nodesIn(file: string, lines = { line: 1, endLine: Infinity }): Promise<Node[]> {
     const source = await this.parse(file);
@@ -32,25 +52,8 @@ export class TestCode {
     return source?.nodes.filter((node) => node.parent && start <= node.start && node.end <= end) ?? [];
   }
 
-  /** A test with its decorators. One that can't be found in its file is all of that file. */
+  /** The syntax of a test. For one that can't be found in its file, it is all of that file. */
   async nodesOf(test: TestRun): Promise<Node[]> {
-    const definition = await this.definitions.find(test);
-    const nodes = await this.nodesIn(test.file, definition);
-    const decorated = nodes[0]?.above(/^decorated_definition$/);
-    return decorated && decorated.span.endLine === definition?.endLine ? decorated.nodes : nodes;
-  }
-
-  /** The helpers, hooks and tables of a file. */
-  async nodesOutsideTests(file: string): Promise<Node[]> {
-    const tests = await this.testsIn(file);
-    return (await this.nodesIn(file)).filter((node) => {
-      const line = node.source.lineAt(node.start);
-      return !tests.some((test) => test.line <= line && line <= test.endLine);
-    });
-  }
-
-  /** Where a test of this name is written, as against one that `Definitions` finds by its line. */
-  async definitionNamed(test: TestRun): Promise<TestDefinition | undefined> {
-    return this.definitions.find({ ...test, line: undefined });
+    return this.nodesIn(test.file, await this.definitions.find(test));
   }
 }

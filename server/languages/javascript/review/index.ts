@@ -54,7 +54,8 @@ export const rules: ReviewRules = {
       STAND_INS,
     ),
   isInsignificant: (token) =>
-    token.type === ';' ? !token.next : token.above(/^type_(annotation|arguments|parameters)$/) !== undefined,
+    (token.type === ';' && !token.next) ||
+    token.above(/^type_(annotation|arguments|parameters)$/) !== undefined,
   isErased: (statement) =>
     isTyped(statement) &&
     /^(export )?(declare |interface \w|type [\w{*])|^import type /.test(

@@ -62,7 +62,9 @@ export const rules: ReviewRules = {
       ? /^(\w+\.)?TYPE_CHECKING$/.test(statement.child('condition')?.text ?? '') &&
         !statement.child('alternative')
       : statement.type === 'expression_statement' &&
-        /^\w+ = (\w+\.)?(TypeVar|ParamSpec)\(/.test(statement.text),
+        (/^\w+ = (\w+\.)?(TypeVar|ParamSpec)\(/.test(statement.text) ||
+          (/\b(TypedDict|Protocol)\b/.test(statement.parent?.parent?.child('superclasses')?.text ?? '') &&
+            !statement.text.includes('='))),
   isPlatformStub: ({ file }) => file.endsWith('.pyi'),
   swallowsError: (node) =>
     swallowsByClause(node) ||
