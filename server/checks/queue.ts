@@ -14,7 +14,7 @@ import { neededAccess } from '../protocol/access';
 import type { ReplayReport } from '../protocol/replay';
 import { backsChange, tellsApart } from '../protocol/verdicts';
 import type { ExamineOptions } from '../questions/examine';
-import { isUnaskedScript, isWorthExamining } from './account/scripts';
+import { isWorthExamining } from './account/scripts';
 import { holdsFor } from './code-state';
 import type { RunSetups } from './run-setups';
 import { POLL_INTERVAL, type RunningChecks } from './running';

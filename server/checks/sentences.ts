@@ -13,7 +13,7 @@ import {
   type Reason,
 } from '../protocol/account';
 import { offeredCode, type Finding, type OfferedTest } from '../protocol/findings';
-import type { OutputDifference } from '../protocol/replay';
+import { VARYING, type OutputDifference } from '../protocol/replay';
 import { counted } from '../protocol/wording';
 
 const MOST_IN_BRIEF = 200;
@@ -47,9 +47,14 @@ export function differenceLines(difference: OutputDifference | undefined, most: 
     ...lines.slice(0, most).map((line) => `  ${JSON.stringify(plainText(line).slice(0, LONGEST_PRINTED))}`),
     ...(lines.length > most ? ['  and more'] : []),
   ];
-  return difference
-    ? [...side('before the change', difference.before), ...side('with the change', difference.after)]
-    : [];
+  if (!difference) return [];
+  const { before, after } = difference;
+  const isMasked = [...before, ...after].some((line) => line.includes(VARYING));
+  return [
+    ...side('before the change', before),
+    ...side('with the change', after),
+    ...(isMasked ? [`"${VARYING}" stands for what varies from run to run.`] : []),
+  ];
 }
 
 /** Such as `the new test "a" passes` and `"a" and 2 more pass`. */

@@ -33,7 +33,7 @@ export interface Questions {
   /** Given the verdict, whether to go on to the examination. By default it follows. */
   wantsExamination?: (report: ReplayReport) => boolean;
   /** A question of the caller's own, which is asked right after the verdict. */
-  own?(report: ReplayReport, context: ReviewContext): Promise<void>;
+  own?: (report: ReplayReport, context: ReviewContext) => Promise<void>;
 }
 
 /**

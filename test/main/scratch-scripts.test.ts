@@ -37,6 +37,34 @@ test('a difference in output is told by a later hook, and outlasts its script bu
   expect((await status()).state).toBe('unchecked');
 });
 
+test("the agent's own run before its edit stands for a run on the base, and its output is not stored", async (context) => {
+  needs(context, 'unshare -rm true');
+  const project = await agentProject();
+  const agent = scriptedAgent(project, claude);
+  await agent.prompt();
+  // It is slow enough to need two runs a side. It fails if the base has run more often than the exit status needs.
+  const log = "require('os').tmpdir() + '/runs.log'";
+  project.write({
+    'repro.js': `const fs = require('fs'), result = require('./src/percent.js').percent(130);
+fs.appendFileSync(${log}, result + ' ');
+setTimeout(() => console.log(result), 600);
+if (result === 100 && fs.readFileSync(${log}, 'utf8').split('130').length > 3) process.exit(1);`,
+  });
+  await agent.send({ ...claude.after('node repro.js', 0), tool_response: { stdout: '130\nswordfish-42\n' } });
+  project.write(FIX);
+  expect(await agent.check('node repro.js')).toContain('prints something else');
+  expect(project.sh('grep -rl swordfish .git ../home || true')).toBe('');
+});
+
+test('a replay that has no verdict yet is cancelled by a run on newer code', async (context) => {
+  needs(context, 'unshare -rm true');
+  const { project, agent, status } = await fixed();
+  await agent.send(claude.after('node -e "setInterval(() => {}, 999)"', 0));
+  project.write({ 'src/percent.js': 'exports.percent = (n) => Math.min(n, 99);\n' });
+  await agent.check('node -e 0');
+  expect((await status()).checks).toMatchObject([{ state: 'done' }, { state: 'cancelled' }]);
+});
+
 test('a script that prints the same is called no proof, and one that only reads the source is passed over', async (context) => {
   needs(context, 'unshare -rm true');
   const { project, agent, stop } = await fixed();
