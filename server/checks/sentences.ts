@@ -68,7 +68,7 @@ function testsDo([first, ...others]: AccountTest[], singular: string, plural: st
  * How much of the change the tests check, such as "Tests check 2 of 9 changed functions; 1 is only run and 6 are never
  * run". No test can notice a refactor, so there it says how much they run. Undefined before the examination.
  */
-export function extentOf(assessment: Assessment): AccountBrief['extent'] {
+function extentOf(assessment: Assessment): AccountBrief['extent'] {
   const { parts } = assessment.account;
   if (parts.length === 0) return undefined;
   const { checked, onlyRun, neverRun, notExamined } = countParts(parts);

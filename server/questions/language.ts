@@ -25,6 +25,6 @@ export interface ReviewRules extends SourceRules {
 
 /** A parsed file holds its language's whole rules, of which `change/` knows only the part about source. */
 export const witnessRulesIn = (rules: SourceRules | undefined): WitnessRules | undefined =>
-  (rules as ReviewRules | undefined)?.witness;
+  rules && (rules as ReviewRules).witness;
 
 export const markRulesIn = (rules: SourceRules): MarkRules | undefined => (rules as ReviewRules).marks;
