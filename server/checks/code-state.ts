@@ -98,7 +98,7 @@ async function namedByCode(store: ObjectStore, commit: string, words: string[]):
 }
 
 /** A hash of every file that tests may read. That is all but the prose that no code names. */
-export async function codeOfCommit(store: ObjectStore, commit: string): Promise<string> {
+async function codeOfCommit(store: ObjectStore, commit: string): Promise<string> {
   const files = [...(await store.files(commit))];
   const code = hashOf(files.filter(([file]) => !isProseOnly(file)));
   const words = new Set(files.flatMap(([file]) => (isProseOnly(file) ? wordFor(file) : [])));
