@@ -27,6 +27,16 @@ export function pathForms(
   };
 }
 
+/** A path from a shell line in the system's own form. Git's Bash writes `C:\app` as `/c/app`, and has its own `/tmp`. */
+export function systemPath(
+  file: string,
+  env: NodeJS.ProcessEnv = process.env,
+  platform = process.platform,
+): string {
+  if (platform !== 'win32') return file;
+  return file.replace(/^\/([a-z])(\/|$)/i, '$1:/').replace(/^\/tmp(?=\/|$)/, (own) => env.TEMP ?? own);
+}
+
 /** The folders that hold a `/` path, nearest first, ending with the root as an empty string. */
 export function foldersAbove(file: string): string[] {
   const folders: string[] = [];
@@ -52,6 +62,18 @@ export function cacheDirectory(
   if (platform === 'win32')
     return flavour.join(env.LOCALAPPDATA ?? flavour.join(home, 'AppData', 'Local'), 'probative');
   return flavour.join(home, platform === 'darwin' ? 'Library/Caches' : '.cache', 'probative');
+}
+
+/** The folder of pnpm's own settings. */
+export function pnpmSettingsFolder(
+  env: NodeJS.ProcessEnv,
+  home: string,
+  platform = process.platform,
+): string {
+  const flavour = platform === 'win32' ? path.win32 : path.posix;
+  if (env.XDG_CONFIG_HOME) return flavour.join(env.XDG_CONFIG_HOME, 'pnpm');
+  if (platform === 'win32' && env.LOCALAPPDATA) return flavour.join(env.LOCALAPPDATA, 'pnpm', 'config');
+  return flavour.join(home, platform === 'darwin' ? 'Library/Preferences' : '.config', 'pnpm');
 }
 
 /** A private place for what can't lie under `~/.cache`, whose name hides it. Nothing where the cache is not hidden. */

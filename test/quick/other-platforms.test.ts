@@ -4,6 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { linkTo } from '../../server/platform/copies';
 import { replaceFile } from '../../server/platform/files';
 import { tryLock } from '../../server/platform/lock';
+import { pnpmSettingsFolder, systemPath } from '../../server/platform/paths';
 import { markedIn } from '../../server/platform/process';
 import { writeShim } from '../../server/platform/shims';
 import { DependencyMirror } from '../../server/lab/sandbox/dependencies';
@@ -88,4 +89,30 @@ test('a claim whose process id has gone to another process holds no lock', () =>
   if (process.platform !== 'linux') return;
   fs.writeFileSync(claim, 'the start of an earlier process');
   expect(tryLock(folder)).toBeTypeOf('function');
+});
+
+test("Windows: Git's Bash has its own names for drives and the temporary folder", () => {
+  const paths = ['/c/Users/jo', '/d', '/tmp/a.js', '/code/app', 'c/d'];
+  expect(paths.map((file) => systemPath(file, { TEMP: 'C:/Temp' }, 'win32'))).toEqual([
+    'c:/Users/jo',
+    'd:/',
+    'C:/Temp/a.js',
+    '/code/app',
+    'c/d',
+  ]);
+  expect(systemPath('/c/app', {}, 'linux')).toBe('/c/app');
+});
+
+test('pnpm keeps its settings in another place on each system', () => {
+  expect([
+    pnpmSettingsFolder({}, '/home/jo', 'linux'),
+    pnpmSettingsFolder({}, '/Users/jo', 'darwin'),
+    pnpmSettingsFolder({ XDG_CONFIG_HOME: '/own' }, '/Users/jo', 'darwin'),
+    pnpmSettingsFolder({ LOCALAPPDATA: 'C:\\Local' }, 'C:\\jo', 'win32'),
+  ]).toEqual([
+    '/home/jo/.config/pnpm',
+    '/Users/jo/Library/Preferences/pnpm',
+    '/own/pnpm',
+    'C:\\Local\\pnpm\\config',
+  ]);
 });

@@ -68,7 +68,7 @@ export function registryEnvironment(url: string, home: string): NodeJS.ProcessEn
     '.m2/settings.xml': `<settings><mirrors><mirror><id>stand-in</id><url>${url}/maven</url><mirrorOf>*</mirrorOf></mirror></mirrors></settings>`,
   });
   const settings =
-    /^(npm_config_|yarn_|bun_|pip_|uv_|poetry_|xdg_|cargo_|go(proxy|private|noproxy|flags)|virtual_env)/i;
+    /^(npm_config_|pnpm_|yarn_|bun_|pip_|uv_|poetry_|xdg_|cargo_|go(proxy|private|noproxy|flags)|virtual_env)/i;
   const realHome = process.env.HOME ?? '';
   return {
     RUSTUP_HOME: path.join(realHome, '.rustup'),

@@ -2,6 +2,7 @@ import path from 'node:path';
 import Config from '@npmcli/config';
 import definitions from '@npmcli/config/lib/definitions/index.js';
 import type { Project } from '../../../../deps/project/project';
+import { findProgram } from '../../../../platform/programs';
 
 /** Settings under the names that .npmrc gives them. */
 export type Settings = Record<string, unknown>;
@@ -12,17 +13,6 @@ export interface MachineSettings {
   variables: Settings;
 }
 
-/** The global npmrc lies beside the user's Node.js, which is not the one that runs us inside an editor. */
-function userNode(project: Project): string {
-  const name = process.platform === 'win32' ? 'node.exe' : 'node';
-  const folders = (project.env.PATH ?? project.env.Path ?? '')
-    .split(path.delimiter)
-    .filter((folder) => path.isAbsolute(folder));
-  return (
-    folders.map((folder) => path.join(folder, name)).find((file) => project.isFile(file)) ?? process.execPath
-  );
-}
-
 /** npm's own reading of the settings that lie outside the project: those from files, and those from variables. */
 export async function machineSettings(project: Project): Promise<MachineSettings> {
   const config = new Config({
@@ -31,7 +21,9 @@ export async function machineSettings(project: Project): Promise<MachineSettings
     // In global mode npm leaves out the project's file, which is read with the other package managers' own.
     argv: ['node', 'npm', '--global'],
     env: { ...project.env, HOME: project.home },
-    execPath: userNode(project),
+    // The global npmrc lies beside the user's Node.js, which is not the one that runs us inside an editor.
+    execPath:
+      findProgram('node', project.env, { isFile: (file) => project.isFile(file) }) ?? process.execPath,
     cwd: project.home,
   });
   await config.load();

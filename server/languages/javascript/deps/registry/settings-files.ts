@@ -110,7 +110,7 @@ export async function readSettingsFile(
   const text = project.read(file) ?? '';
   const fill = (value: string): string => expand(value, project.env);
   const name = path.basename(file);
-  if (name === '.npmrc') return fromLines(Object.entries(parseIni(text)), fill);
+  if (['.npmrc', 'rc', 'auth.ini'].includes(name)) return fromLines(Object.entries(parseIni(text)), fill);
   if (name === '.yarnrc') {
     const lines = text.matchAll(/^["']?((?:@[^\s:]+:)?registry)["']?:?[ \t]+["']?([^\s"']+)/gm);
     return fromLines(

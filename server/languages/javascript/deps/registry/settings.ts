@@ -2,6 +2,7 @@ import path from 'node:path';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { lockedHost } from '../manifest/lockfiles';
 import type { MachineSettings, Settings } from './npm-config';
+import { MANAGER_MARKS, personalSettings } from './personal-settings';
 import { credentialsKey, readSettingsFile, SETTINGS_FILES } from './settings-files';
 
 type RegistryChoice =
@@ -14,6 +15,10 @@ interface Configuration {
   fetchOptions: Record<string, unknown>;
   /** In an untrusted workspace, its files and what they would have set. */
   withheld: [file: string, settings: Settings][];
+  /** The user's settings for the package managers that the project shows no sign of. */
+  unused: Settings[];
+  /** Nothing shows which package manager the project uses. */
+  hasNoManager?: boolean;
   fault?: string;
 }
 
@@ -23,27 +28,19 @@ async function loadMachineSettings(project: Project): Promise<MachineSettings> {
   return (await import('./npm-config')).machineSettings(project);
 }
 
-/** Yarn's and Bun's files in the home folder count only for a project that uses them. */
-function personalFiles(project: Project, folder: string): string[] {
-  const uses = (...marks: string[]): boolean => project.inAndAbove(folder, ...marks).length > 0;
-  const names = [
-    ...(uses('.yarnrc.yml') ? ['.yarnrc.yml'] : uses('yarn.lock') ? ['.yarnrc'] : []),
-    ...(uses('bun.lock', 'bun.lockb', 'bunfig.toml') ? ['.bunfig.toml'] : []),
-  ];
-  return names.map((name) => path.join(project.home, name)).filter((file) => project.isFile(file));
-}
-
 async function configurationOf(project: Project, folder: string): Promise<Configuration> {
   const machine = await project.memo(loadMachineSettings);
   const settings = { ...machine.files };
   const withheld: Configuration['withheld'] = [];
   const ownFiles = project.inAndAbove(folder, ...SETTINGS_FILES.toReversed()).reverse();
-  for (const file of [...personalFiles(project, folder), ...ownFiles]) {
+  const { used, unused, hasNoManager } = personalSettings(project, folder);
+  for (const file of [...used.flatMap(({ files }) => files), ...ownFiles]) {
     const layer = await readSettingsFile(project, file, String(settings.registry));
     if (!layer)
       return {
         settings,
         withheld,
+        unused: [],
         fetchOptions: {},
         fault: `${path.basename(file)}, which may choose its registry, doesn't parse`,
       };
@@ -56,17 +53,37 @@ async function configurationOf(project: Project, folder: string): Promise<Config
     if (project.trusted || !ownFiles.includes(file)) Object.assign(settings, layer);
     else withheld.push([file, layer]);
   }
-  const yarnServer = project.env.YARN_NPM_REGISTRY_SERVER ?? project.env.YARN_REGISTRY;
-  const usesYarn = project.inAndAbove(folder, 'yarn.lock', '.yarnrc.yml').length > 0;
-  Object.assign(settings, machine.variables, usesYarn && yarnServer ? { registry: yarnServer } : {});
-  return { settings, withheld, fetchOptions: (await import('./npm-config')).fetchOptionsOf(settings) };
+  Object.assign(settings, machine.variables, ...used.map(({ variables }) => variables));
+  const others = unused.flatMap(({ files, variables }) => [
+    Promise.resolve(variables),
+    ...files.map(async (file) => (await readSettingsFile(project, file, String(settings.registry))) ?? {}),
+  ]);
+  return {
+    settings,
+    withheld,
+    unused: await Promise.all(others),
+    hasNoManager,
+    fetchOptions: (await import('./npm-config')).fetchOptionsOf(settings),
+  };
+}
+
+/** Whether the user has told another package manager to take this package from elsewhere, and may be running that one. */
+function isDisputed(
+  { settings, unused, hasNoManager }: Configuration,
+  scopeKey: string,
+  address: string,
+): boolean {
+  const isScoped = scopeKey !== 'registry';
+  if (isScoped && scopeKey in settings) return false;
+  return unused.some((layer) => {
+    const other = (isScoped ? layer[scopeKey] : undefined) ?? (hasNoManager ? layer.registry : undefined);
+    return typeof other === 'string' && credentialsKey(other) !== credentialsKey(address);
+  });
 }
 
 /** The nearest folder with a file that bears on the choice. All below it share its configuration. */
 function settingsHome(project: Project, folder: string): string {
-  return folderOf(
-    project.inAndAbove(folder, ...SETTINGS_FILES, 'yarn.lock', 'bun.lock', 'bun.lockb')[0] ?? '',
-  );
+  return folderOf(project.inAndAbove(folder, ...SETTINGS_FILES, ...MANAGER_MARKS)[0] ?? '');
 }
 
 function isCredentialFor(address: string, setting: string): boolean {
@@ -135,6 +152,8 @@ export async function registryFor(project: Project, folder: string, name: string
   const address = String(configuration.settings[key]);
   const untrustedFile = withheldChoice(configuration, scopeKey, key, address);
   if (untrustedFile) return { untrustedFile };
+  if (isDisputed(configuration, scopeKey, address))
+    return { fault: 'your package managers are set to take it from different registries' };
   const unset = UNSET_VARIABLE.exec(address)?.[1];
   if (unset) return { fault: `its registry's address needs ${unset}, which is not set` };
   if (await isLockedElsewhere(project, folder, name, address))
