@@ -1,7 +1,11 @@
+import { execSync } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import type http from 'node:http';
+import https from 'node:https';
+import type { AddressInfo } from 'node:net';
 import path from 'node:path';
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { RegistryClient, type ClientOptions } from '../../server/deps/registry/client';
 import { defaultRegistry } from '../../server/deps/registry/defaults';
 import { logTo } from '../../server/platform/log';
@@ -170,4 +174,30 @@ test.each([
     protocol: 'https:',
     pathname,
   });
+});
+
+test("a company's certificate is named as the cause, and is trusted through SSL_CERT_FILE", async () => {
+  const { client, question, cacheFolder } = await setUp(knowsOnlyReal);
+  const subject = '-subj /CN=company -addext subjectAltName=IP:127.0.0.1';
+  execSync(`openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert ${subject}`, {
+    cwd: cacheFolder,
+    stdio: 'pipe',
+  });
+  const [key, cert] = ['key', 'cert'].map((name) => fs.readFileSync(path.join(cacheFolder, name)));
+  const server = https.createServer({ key, cert }, knowsOnlyReal).listen(0, '127.0.0.1');
+  onTestFinished(() => {
+    server.close();
+    vi.unstubAllEnvs();
+  });
+  await once(server, 'listening');
+  const ask = () =>
+    client({ cacheFolder: scratchFolder() }).ask(
+      question('real', `https://127.0.0.1:${(server.address() as AddressInfo).port}`),
+    );
+  expect(await ask()).toMatchObject({
+    status: 'unknown',
+    cause: expect.stringContaining('certificate that is not trusted'),
+  });
+  vi.stubEnv('SSL_CERT_FILE', path.join(cacheFolder, 'cert'));
+  expect((await ask()).status).toBe('found');
 });

@@ -1,3 +1,4 @@
+import { trustedCertificates } from '../../platform/certificates';
 import { codeOf } from '../../platform/errors';
 import type { RegistryResult, Question } from './question';
 
@@ -142,6 +143,17 @@ export async function request<Facts>(
     const failure = error as HttpFailure;
     if (failure.statusCode) return replyToStatus(failure.statusCode, failure, url, hasLogin(question));
     const code = /^\w+$/.exec(codeOf(error) ?? '')?.[0] ?? 'no connection';
+    if (/CERT|UNABLE_TO_VERIFY/.test(code)) {
+      // Reading the system's certificates is slow, so they are added only when those of Node.js do not suffice.
+      const { fetchOptions } = question;
+      if (!fetchOptions?.ca)
+        return await request(
+          { ...question, fetchOptions: { ...fetchOptions, ca: trustedCertificates() } },
+          patience,
+        );
+      const cause = `has a certificate that is not trusted (${code}); name its authority's file in SSL_CERT_FILE`;
+      return { outcome: unknown(cause), isOutage: true };
+    }
     if (abort.signal.aborted || /TIME(D?)OUT/.test(code))
       return {
         outcome: unknown('did not answer in time; check your network and proxy, or check again later'),
