@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { pathVariableOf } from '../../platform/programs';
 import type { EnvironmentSupport } from '../language';
 import { environmentsIn, isEnvironment } from './replay/layout';
 
@@ -7,16 +8,17 @@ const programsOf = (folder: string): string =>
   path.join(folder, existsSync(path.join(folder, 'Scripts')) ? 'Scripts' : 'bin');
 
 function deactivated(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const { VIRTUAL_ENV, PATH = '', ...rest } = env;
-  const folders = PATH.split(path.delimiter).filter(
-    (each) => !VIRTUAL_ENV || each !== programsOf(VIRTUAL_ENV),
-  );
-  return { ...rest, PATH: folders.join(path.delimiter) };
+  const { VIRTUAL_ENV, ...rest } = env;
+  const name = pathVariableOf(env);
+  const folders = (env[name] ?? '')
+    .split(path.delimiter)
+    .filter((each) => !VIRTUAL_ENV || each !== programsOf(VIRTUAL_ENV));
+  return { ...rest, [name]: folders.join(path.delimiter) };
 }
 
 function activated(env: NodeJS.ProcessEnv, folder: string): NodeJS.ProcessEnv {
-  const plain = deactivated(env);
-  return { ...plain, VIRTUAL_ENV: folder, PATH: programsOf(folder) + path.delimiter + plain.PATH };
+  const [plain, name] = [deactivated(env), pathVariableOf(env)];
+  return { ...plain, VIRTUAL_ENV: folder, [name]: programsOf(folder) + path.delimiter + plain[name] };
 }
 
 /** Virtual environments. */

@@ -25,7 +25,9 @@ const variableOf = (tool: string, option: string): string =>
 /** pip's machine-wide and user files, the weakest first. */
 export function pipFiles({ env, home }: Machine, platform: NodeJS.Platform = process.platform): string[] {
   if (platform === 'win32') {
-    const folders = [env.ProgramData, home, env.APPDATA].filter((folder) => folder !== undefined);
+    const folders = [env.ProgramData ?? env.PROGRAMDATA, home, env.APPDATA].filter(
+      (folder) => folder !== undefined,
+    );
     return folders.map((folder) => path.win32.join(folder, 'pip', 'pip.ini'));
   }
   const isMac = platform === 'darwin';
@@ -43,7 +45,7 @@ export function pipFiles({ env, home }: Machine, platform: NodeJS.Platform = pro
 export function uvFiles({ env, home }: Machine, platform: NodeJS.Platform = process.platform): string[] {
   if (platform !== 'win32')
     return [`${env.XDG_CONFIG_HOME ?? `${home}/.config`}/uv/uv.toml`, '/etc/uv/uv.toml'];
-  return [env.APPDATA, env.ProgramData].flatMap((folder) =>
+  return [env.APPDATA, env.ProgramData ?? env.PROGRAMDATA].flatMap((folder) =>
     folder ? [path.win32.join(folder, 'uv', 'uv.toml')] : [],
   );
 }
