@@ -74,7 +74,9 @@ async function ofLatestChange(present: PresentCode): Promise<BaseChoice> {
     return { commit: parent, label, why, scope: 'last-commit' };
   }
   if (isShallow(store) && history.length < COMMITS_SEARCHED)
-    throw new UserError(`The commit before the last change to production code is not here. ${FETCH_MORE}`);
+    throw new UserError(
+      `This shallow clone lacks the commit before the last change to production code. ${FETCH_MORE}`,
+    );
   return headOf(snapshot, 'No production code is modified, and no recent commit changed any.');
 }
 
