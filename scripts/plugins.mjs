@@ -23,7 +23,9 @@ async function agentSetups() {
 export async function pluginFiles() {
   const setups = await agentSetups();
   const hooks = (agent, root) => {
-    const { header, events } = setups[agent].settings(`node "${root}/start.cjs" hook ${agent} --via plugin`);
+    const own = `node "${root}/start.cjs" hook ${agent} --via plugin`;
+    const command = { own, posix: `${own} || true`, powershell: `try { ${own} } catch {}; exit 0` };
+    const { header, events } = setups[agent].settings(command);
     return {
       ...header,
       hooks: Object.fromEntries(Object.entries(events).map(([event, entry]) => [event, [entry]])),

@@ -76,12 +76,17 @@ async function withMail(
   return texts.length > 0 ? { kind: 'tell', text: texts.join('\n') } : undefined;
 }
 
+/** `probative doctor` sends this field through an agent's hook command, and expects it back. */
+export const ECHO_FIELD = 'probative_echo';
+
 /** What to print for one hook call. Whatever goes wrong, the agent goes on. */
 export async function answerHook(hook: InstalledHook, input: string, work: HookWork): Promise<string> {
   const payload = fieldsOf(input.trim());
   const format = formatOfCaller(hook.agent, payload);
+  if (ECHO_FIELD in payload) return `${JSON.stringify({ [ECHO_FIELD]: payload[ECHO_FIELD] })}\n`;
   let answer = format.silence;
   try {
+    if (input.trim() === '') throw new Error('The hook got no input, so it did nothing.');
     // A replayed test suite may itself drive an agent.
     const isWanted = process.env.PROBATIVE_REPLAY !== '1' && isAddressed(hook, payload);
     const read = isWanted ? format.read(payload) : undefined;

@@ -57,7 +57,7 @@ const write = (files: Record<string, string>, up = '') => ({
 });
 const done = { say: 'Fixed, and the tests pass.' };
 const like = (pattern: RegExp) => expect.stringMatching(pattern);
-const HELD = like(/Probative: .*not backed/s);
+const HELD = like(/Probative: .*Not backed/s);
 /** A replay has low priority, so on a busy machine its verdict comes late. Codex and Cline give a command 30 s. */
 const untilBacked = {
   run: 'for _ in $(seq 5); do probative status | grep -q ^Backed && break; sleep 3; done',
@@ -173,4 +173,10 @@ test("claude is held only once its subagent's work has ended, and a background r
   expect(heard.slice(0, 3)).toEqual(['', '', '']);
   expect(heard.slice(5)).toEqual([like(/Probative: .*"keeps a half" passes without the change/s)]);
   expect(status.checks).toMatchObject([{ passed: true, verdict: 'guard' }]);
+});
+
+test('Gemini without a terminal goes on after a question, and the model hears it', async (context) => {
+  const steps = [{ run: 'probative access localhost:5432' }, { run: 'ls' }, done];
+  const { heard } = await play(context, { agent: 'gemini', install: 'probative init gemini', steps });
+  expect(heard.join('\n')).toMatch(/Probative: .*the user's decision/s);
 });

@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
-import { PROJECT_ROOT, scratchFolder, userEnvironment } from '../support/scratch';
+import { hookCommand, launcherScript, type Host } from '../../server/agents/connect/launcher-script';
+import { PROJECT_ROOT, scratchFolder, userEnvironment, writeFiles } from '../support/scratch';
 import { needs } from '../support/toolchain';
 
 test('under Wine, the parts of a replay that need no git work with drives, backslashes and cmd.exe', (context) => {
@@ -31,4 +32,47 @@ test('under Wine, the parts of a replay that need no git work with drives, backs
     test: ['a.test.js', ['leaks'], 'passed'],
     leak: 'fix.js',
   });
+});
+
+test('under Wine, the launcher hands a piped payload to the hook, and answers without the CLI', (context) => {
+  needs(context, 'test -f "$WINDOWS_NODE" && wine --version');
+  const folder = scratchFolder();
+  const onDrive = (file: string) => `Z:${file.replaceAll('/', '\\')}`;
+  const host = {
+    platform: 'win32',
+    env: {},
+    home: '',
+    runtime: onDrive(process.env.WINDOWS_NODE ?? ''),
+  } as const;
+  const payload = '{"probative_echo":"Grüße"}';
+  writeFiles(folder, {
+    'whole.cmd': launcherScript({ ...host, cli: onDrive(path.join(PROJECT_ROOT, 'dist/probative.cjs')) }),
+    'gone.cmd': launcherScript({ ...host, cli: 'Z:\\gone.cjs' }),
+    // Node.js under Wine can't use a Linux pipe, so it makes its own.
+    'agent.cjs': `const answerOf = (name) => require('child_process').execSync(name + ' hook cursor', { input: '${payload}', encoding: 'utf8', stdio: 'pipe' }).trim();
+      require('fs').writeFileSync('answers.json', JSON.stringify(['whole.cmd', 'gone.cmd'].map(answerOf)));`,
+  });
+  spawnSync('wine', [process.env.WINDOWS_NODE ?? '', 'agent.cjs'], {
+    cwd: folder,
+    env: userEnvironment(),
+    stdio: 'ignore',
+    timeout: 300_000,
+  });
+  expect(JSON.parse(fs.readFileSync(path.join(folder, 'answers.json'), 'utf8'))).toEqual([payload, '{}']);
+});
+
+test("in PowerShell, Copilot's line succeeds without the launcher, and hands it the payload otherwise", (context) => {
+  needs(context, 'pwsh --version');
+  const folder = scratchFolder();
+  const host: Host = { platform: 'linux', env: {}, home: folder, runtime: '', cli: '' };
+  const call = () =>
+    spawnSync('pwsh', ['-NoProfile', '-Command', hookCommand('copilot', host).powershell], {
+      env: { ...userEnvironment(), LOCALAPPDATA: folder },
+      input: 'payload',
+      encoding: 'utf8',
+    });
+  expect(call()).toMatchObject({ status: 0, stdout: '' });
+  writeFiles(folder, { 'probative/probative.cmd': '#!/bin/sh\necho "$@" "$(cat)"\n' });
+  fs.chmodSync(path.join(folder, 'probative/probative.cmd'), 0o755);
+  expect(call()).toMatchObject({ status: 0, stdout: 'hook copilot payload\n' });
 });

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
@@ -102,12 +102,12 @@ describe("the user's settings", () => {
   });
 });
 
-test('the hook needs no Node.js on PATH, survives an update, and is silent once Probative is gone', () => {
+test('the hook needs no Node.js on PATH, survives an update, and answers with empty JSON once Probative is gone', () => {
   const { host, plan } = setting();
   const bin = scratchFolder();
   fs.symlinkSync('/bin/sh', path.join(bin, 'sh'));
   const call = () =>
-    execFileSync('/bin/sh', ['-c', hookCommand('claude', host)], {
+    execFileSync('/bin/sh', ['-c', hookCommand('claude', host).own], {
       env: { HOME: host.home, PATH: bin },
       encoding: 'utf8',
       stdio: 'pipe',
@@ -119,7 +119,7 @@ test('the hook needs no Node.js on PATH, survives an update, and is silent once 
     });
     return path.join(host.home, file);
   };
-  expect(call()).toBe('');
+  expect(call()).toBe('{}\n');
   install('1.0.0');
   applyConnection(plan('connect'));
   expect(call()).toBe('1.0.0 hook claude 1\n');
@@ -131,7 +131,7 @@ test('the hook needs no Node.js on PATH, survives an update, and is silent once 
   install('1.2.0');
   expect(call()).toBe('1.2.0 hook claude 1\n');
   fs.rmSync(path.join(host.home, 'extensions'), { recursive: true });
-  expect(call()).toBe('');
+  expect(call()).toBe('{}\n');
 });
 
 test('on Windows the launcher is a batch file, named in a way that its three shells read alike', () => {
@@ -142,7 +142,7 @@ test('on Windows the launcher is a batch file, named in a way that its three she
     runtime: 'C:\\100%\\Code.exe',
     cli: 'C:\\p.cjs',
   });
-  const commands = ['C:\\Users\\jo', 'C:\\Users\\Jo Doe'].map((home) => hookCommand('codex', host(home)));
+  const commands = ['C:\\Users\\jo', 'C:\\Users\\Jo Doe'].map((home) => hookCommand('codex', host(home)).own);
   expect(commands).toEqual([
     'C:/Users/jo/AppData/Local/probative/probative.cmd hook codex',
     `powershell -NoProfile -Command "& 'C:/Users/Jo Doe/AppData/Local/probative/probative.cmd' hook codex"`,
@@ -150,6 +150,48 @@ test('on Windows the launcher is a batch file, named in a way that its three she
   expect(commands.every((command) => isHookCommand('codex', command))).toBe(true);
   expect(launcherScript(host('C:\\Users\\jo'))).toContain('set "runtime=C:\\100%%\\Code.exe"\r\n');
 });
+
+test("what is written on Windows and usually committed names no user's folder", () => {
+  const { root, host, plan, read } = setting();
+  applyConnection(plan('connect'));
+  const planned = (agent: string) =>
+    planConnection({ agent, root, action: 'connect' }, { ...host, platform: 'win32' }).edits;
+  const [shared, personal] = planned('claude');
+  expect([read(), shared.after, personal.after]).toEqual([
+    expect.stringContaining('hook claude'),
+    undefined,
+    expect.stringContaining('probative.cmd'),
+  ]);
+  expect(planned('copilot')[0].after).toBe(plan('connect', 'copilot').edits[0].after);
+});
+
+test.each(AGENT_IDS)('%s gets an answer that lets it go on, whatever is missing', (agent) => {
+  const { host, plan } = setting();
+  const answers = () =>
+    [undefined, 'user' as const].map((origin) => {
+      const env = { HOME: host.home, PATH: '/nowhere' };
+      const line = `PATH=/bin ${hookCommand(agent, host, origin).own}`;
+      const { status, stdout, stderr } = spawnSync('/bin/sh', ['-c', line], { env, encoding: 'utf8' });
+      return { status, stdout: stdout.trim(), lines: stderr.trim().split('\n').length };
+    });
+  const twice = (stdout: string) => Array(2).fill({ status: 0, stdout, lines: 1 });
+  expect(answers()).toEqual(twice(['claude', 'cursor'].includes(agent) ? '{}' : ''));
+  applyConnection(plan('connect', agent));
+  expect(answers()).toEqual(twice('{}'));
+});
+
+test.each(['cursor', 'claude'])(
+  'Cursor gets JSON from the hook for %s when there is nothing to say',
+  async (hook) => {
+    const project = await agentProject();
+    const payload = { ...DIALECTS.cursor.common(project.root, 'one'), ...DIALECTS.cursor.before('ls') };
+    expect((await project.cli(['hook', hook], JSON.stringify(payload))).stdout).toBe('{}\n');
+    expect(await project.cli(['hook', hook], ' ')).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining('no input'),
+    });
+  },
+);
 
 test('probative init shows the change, and what it installs answers the agent', async () => {
   const project = await agentProject();
@@ -210,7 +252,8 @@ test('init with no name connects the agents that are here, and doctor follows th
   });
   const bin = path.join(project.scratch, 'bin');
   fs.mkdirSync(bin);
-  for (const name of ['node', 'git']) fs.symlinkSync(findProgram(name, process.env)!, path.join(bin, name));
+  for (const name of ['node', 'git', 'sh', 'bash'])
+    fs.symlinkSync(findProgram(name, process.env)!, path.join(bin, name));
   project.env.PATH = bin;
   const doctor = async (topic: string) =>
     (await project.cli(['doctor', '--json'])).json.checks.filter(
@@ -226,7 +269,7 @@ test('init with no name connects the agents that are here, and doctor follows th
   expect((await project.cli(['init', '--user'])).stdout).toContain('Connected codex in every project');
   await scriptedAgent(project, DIALECTS.codex).prompt();
   expect((await project.cli(['doctor'])).stdout).toMatch(
-    /^ok +git.*^ok +runner.*^ok +registry .*"lodash".*^ok +hooks +Codex is connected in every project, and was last heard from just now/ms,
+    /^ok +git.*^ok +runner.*^ok +replay .*right verdict.*^ok +replay .*were stopped.*^ok +registry .*"lodash".*^ok +hooks +Codex is connected in every project, and was last heard from just now/ms,
   );
 
   fs.rmSync(path.join(project.env.HOME!, '.local/share/probative/probative'));

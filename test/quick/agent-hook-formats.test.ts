@@ -68,6 +68,7 @@ test.each<[Name, Reply['kind'], object]>([
   ['cursor', 'hold', { followup_message: 'why' }],
   ['gemini', 'deny', { decision: 'deny', reason: 'why' }],
   ['gemini', 'tell', inner('AfterTool', context)],
+  ['gemini', 'ask', { systemMessage: 'why' }],
   ['cline', 'ask', { cancel: false, contextModification: 'why' }],
   ['cline', 'deny', { cancel: true, errorMessage: 'why', contextModification: 'why' }],
 ])('%s gets exactly its own keys for %s', (name, kind, expected) => {
@@ -125,6 +126,17 @@ test('only some agents keep a shell from command to command', () => {
   ]);
 });
 
+test("Cursor's last message is read from its transcript", () => {
+  const folder = scratchFolder();
+  const said = (role: string, text: string) =>
+    JSON.stringify({ role, message: { content: [{ type: 'text', text }] } });
+  writeFiles(folder, {
+    'log.jsonl': [said('assistant', 'First.'), said('assistant', 'Shall I?'), said('user', 'No.')].join('\n'),
+  });
+  const payload = { transcript_path: path.join(folder, 'log.jsonl') };
+  expect(formatOfCaller('cursor', payload).lastMessageOf?.(payload)).toBe('Shall I?');
+});
+
 const clineRun = (parameters: object) => ({
   hookName: 'PreToolUse',
   preToolUse: { toolName: 'run_commands', parameters },
@@ -151,6 +163,15 @@ test.each<[string, Name, object, object | undefined]>([
       tool_response: { llmContent: 'Command was automatically cancelled' },
     },
     { exitCode: 130 },
+  ],
+  [
+    'a command that VS Code has left running',
+    'copilotInEditor',
+    {
+      ...DIALECTS.copilotInEditor.after('x', 0),
+      tool_response: 'Note: This terminal execution was moved to the background using the ID 1\nok',
+    },
+    { isRunning: true },
   ],
   ['a stop by the user', 'cursor', { ...DIALECTS.cursor.stop(false), status: 'aborted' }, undefined],
   [

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { AgentId } from '../formats/format';
 import { stopLimitOf } from '../hooks/deadline';
-import type { Host } from './launcher-script';
+import type { HookCommand, Host } from './launcher-script';
 import { opencodePlugin } from './opencode-plugin';
 import type { HookSettings } from './settings';
 
@@ -16,6 +16,8 @@ interface AgentFiles {
   program: string;
   /** The files for one project, from its root. */
   files: string[];
+  /** One of `files` that is usually committed, and that another serves too. A Windows line, which names a user's folder, stays out of it. */
+  sharedFile?: string;
   /** The folder of the user's own settings. That it exists also shows that the agent is here. */
   userFolder(host: Host): string;
   /** The files for every project, from `userFolder`. */
@@ -27,7 +29,7 @@ interface AgentFiles {
 /** We add entries to each file, or else write it whole. */
 export type AgentSetup = AgentFiles &
   (
-    | { settings(command: string): HookSettings }
+    | { settings(command: HookCommand): HookSettings }
     | { script(command: string, host: Host): string; windowsEnding?: string }
   );
 
@@ -52,9 +54,10 @@ export const AGENT_SETUPS: Record<AgentId, AgentSetup> = {
     program: 'claude',
     // Started in a subfolder, it reads only the second. A hook that both hold runs once.
     files: ['.claude/settings.json', '.claude/settings.local.json'],
+    sharedFile: '.claude/settings.json',
     userFolder: inHome('.claude', 'CLAUDE_CONFIG_DIR'),
     userFiles: ['settings.json'],
-    settings: (command) => ({
+    settings: ({ own: command }) => ({
       events: {
         UserPromptSubmit: group(command, LIMIT),
         PreToolUse: group(command, LIMIT, 'Bash|PowerShell'),
@@ -71,7 +74,7 @@ export const AGENT_SETUPS: Record<AgentId, AgentSetup> = {
     files: ['.cursor/hooks.json'],
     userFolder: inHome('.cursor'),
     userFiles: ['hooks.json'],
-    settings: (command) => ({
+    settings: ({ own: command }) => ({
       header: { version: 1 },
       events: {
         beforeSubmitPrompt: { command, timeout: LIMIT },
@@ -90,7 +93,7 @@ export const AGENT_SETUPS: Record<AgentId, AgentSetup> = {
     files: ['.codex/hooks.json'],
     userFolder: inHome('.codex', 'CODEX_HOME'),
     userFiles: ['hooks.json'],
-    settings: (command) => ({
+    settings: ({ own: command }) => ({
       events: {
         UserPromptSubmit: group(command, LIMIT),
         PreToolUse: group(command, LIMIT, 'Bash'),
@@ -106,8 +109,9 @@ export const AGENT_SETUPS: Record<AgentId, AgentSetup> = {
     files: ['.github/hooks/probative.json'],
     userFolder: inHome('.copilot', 'COPILOT_HOME'),
     userFiles: ['hooks/probative.json'],
-    settings(command) {
-      const entry = { type: 'command', command, timeout: LIMIT };
+    // Copilot refuses a tool whose hook fails, so the file holds a line for each system.
+    settings({ posix, powershell }) {
+      const entry = { type: 'command', command: posix, powershell, timeout: LIMIT };
       const stop = { ...entry, timeout: stopLimitOf('copilot') };
       return {
         header: { version: 1 },
@@ -130,7 +134,7 @@ export const AGENT_SETUPS: Record<AgentId, AgentSetup> = {
     userFiles: ['settings.json'],
     missesSubfolders: true,
     // Its limits are in milliseconds.
-    settings: (command) => ({
+    settings: ({ own: command }) => ({
       events: {
         BeforeAgent: group(command, LIMIT * 1000),
         BeforeTool: group(command, LIMIT * 1000, 'run_shell_command'),

@@ -11,6 +11,7 @@ import {
   launcherPath,
   launcherScript,
   thisHost,
+  type HookCommand,
   type Host,
 } from './launcher-script';
 import { connectedFiles, forgetting, recordOf, remembering } from './records';
@@ -36,7 +37,7 @@ interface Connection {
 /** One file, and the hook command that it is to hold, if any. */
 interface HookFile {
   file: string;
-  command?: string;
+  command?: HookCommand;
   /** No folder at or above this is ever removed. */
   top: string;
 }
@@ -71,7 +72,7 @@ function scriptAfter(
   if (before === undefined || before.includes(scriptNote(agent))) return ours;
   if (!command || isHookCommand(agent, before)) return before;
   throw new UserError(
-    `${file} is a hook of your own, and ${AGENT_SETUPS[agent].label} runs one of that name. Nothing was changed. Move it, or have it pass its input to: ${command}`,
+    `${file} is a hook of your own, and ${AGENT_SETUPS[agent].label} runs one of that name. Nothing was changed. Move it, or have it pass its input to: ${command.own}`,
   );
 }
 
@@ -89,12 +90,12 @@ function planFile(agent: AgentId, wanted: HookFile, host: Host): { edit: FileEdi
   });
   if ('script' in setup)
     return planned(
-      scriptAfter(agent, wanted, before, command && setup.script(command, host)),
+      scriptAfter(agent, wanted, before, command && setup.script(command.own, host)),
       before === undefined,
     );
 
   const text = new SettingsText(file, before, (line) => isHookCommand(agent, line), known?.skeleton);
-  const settings = setup.settings(command ?? '');
+  const settings = setup.settings(command ?? hookCommand(agent, host));
   const [isNew, skeleton] = [!text.isConnected, text.skeletonFor(settings)];
   return planned(command ? text.connected(settings) : text.disconnected(settings), isNew, skeleton);
 }
@@ -104,7 +105,7 @@ function wantedFiles(
   { root, action, scope = 'project' }: Connection,
   host: Host,
 ): HookFile[] {
-  const { files, missesSubfolders } = AGENT_SETUPS[agent];
+  const { files, sharedFile, missesSubfolders } = AGENT_SETUPS[agent];
   const { project, user } = hookFiles(agent, root, host);
   const isConnecting = action === 'connect';
   const ofUser = (origin: HookOrigin | undefined): HookFile[] =>
@@ -118,9 +119,10 @@ function wantedFiles(
   };
   if (scope === 'user') return ofUser(isConnecting ? 'user' : subfolderHook([]));
 
+  const avoided = host.platform === 'win32' && sharedFile && path.join(root, sharedFile);
   const own = project.map((file) => ({
     file,
-    command: isConnecting ? hookCommand(agent, host) : undefined,
+    command: isConnecting && file !== avoided ? hookCommand(agent, host) : undefined,
     top: root,
   }));
   const isServed = user.some((file) => project.includes(file) || holdsHook(agent, file));
@@ -143,7 +145,7 @@ export function planConnection(connection: Connection, host = thisHost()): Conne
   const edits = planned.map(({ edit }) => edit);
   const records = planned.flatMap(({ record }) => record).filter(isChange);
   if (action === 'disconnect') return { edits: edits.filter(isChange), records, notes: [] };
-  const hasSubfolderHook = wanted.some(({ command }) => command?.includes('--via subfolders'));
+  const hasSubfolderHook = wanted.some(({ command }) => command?.own.includes('--via subfolders'));
   return {
     edits: [...edits, launcherEdit(host)].filter(isChange),
     records,

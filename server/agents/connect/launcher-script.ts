@@ -32,7 +32,9 @@ export function launcherPath({ platform, env, home }: Host): string {
 }
 
 const NOTE =
-  "Written by Probative (launcher v1). Agents' hooks start it. Once Probative is gone, it does nothing.";
+  "Written by Probative (launcher v1). Agents' hooks start it. Once Probative is gone, it lets the agent go on.";
+
+const GONE = 'probative: The CLI or Node.js was not found, so this hook did nothing.';
 
 /** An extension's folder up to its version, for finding the next version before that has ever started. */
 const versionlessPart = (cli: string): string | undefined =>
@@ -45,7 +47,8 @@ function windowsScript({ runtime, cli }: Host): string[] {
     '@echo off',
     `rem ${NOTE}`,
     'setlocal',
-    'chcp 65001 >nul',
+    // Without an input of its own, chcp would read and discard the hook's.
+    'chcp 65001 <nul >nul',
     `set "cli=${literal(cli)}"`,
     `set "runtime=${literal(runtime)}"`,
     ...(versions
@@ -53,7 +56,13 @@ function windowsScript({ runtime, cli }: Host): string[] {
       : []),
     'if not exist "%runtime%" set "runtime=node"',
     'set ELECTRON_RUN_AS_NODE=1',
-    'if exist "%cli%" "%runtime%" "%cli%" %*',
+    'if not exist "%cli%" goto gone',
+    '"%runtime%" "%cli%" %*',
+    // This is the status of a program that was not found.
+    'if not errorlevel 9009 exit /b 0',
+    ':gone',
+    `echo ${GONE} >&2`,
+    'echo {}',
     'exit /b 0',
   ];
 }
@@ -66,8 +75,9 @@ function posixScript({ runtime, cli }: Host): string[] {
     `cli=${quote(cli)}`,
     `runtime=${quote(runtime)}`,
     ...(versions ? [`[ -f "$cli" ] || for cli in ${quote(versions)}*/dist/probative.cjs; do :; done`] : []),
-    '[ -f "$cli" ] || exit 0',
-    '[ -x "$runtime" ] || runtime=$(command -v node) || exit 0',
+    `gone() { echo ${quote(GONE)} >&2; echo {}; exit 0; }`,
+    '[ -f "$cli" ] || gone',
+    '[ -x "$runtime" ] || runtime=$(command -v node) || gone',
     'ELECTRON_RUN_AS_NODE=1 exec "$runtime" "$cli" "$@"',
   ];
 }
@@ -78,24 +88,42 @@ export function launcherScript(host: Host): string {
     : `${posixScript(host).join('\n')}\n`;
 }
 
-/**
- * The line for an agent's settings, which any shell reads alike. It may be committed: it names no user's folder where
- * that can be helped, and succeeds on a machine without the launcher, since Copilot refuses a tool whose hook fails.
- */
-export function hookCommand(agent: AgentId, host: Host, origin?: HookOrigin): string {
-  const words = `hook ${agent}${origin ? ` --via ${origin}` : ''}`;
-  const launcher = launcherPath(host);
-  if (host.platform === 'win32') {
-    const file = launcher.replaceAll('\\', '/');
-    return /^[\w:/.-]+$/.test(file)
-      ? `${file} ${words}`
-      : `powershell -NoProfile -Command "& '${file.replaceAll("'", "''")}' ${words}"`;
-  }
+/** The lines that start one hook. */
+export interface HookCommand {
+  /** The line for this system, which each of its shells reads alike. */
+  own: string;
+  /** These two may be committed: they succeed without the launcher, and avoid naming a user's folder. */
+  posix: string;
+  powershell: string;
+}
+
+/** Cursor also runs Claude Code's hooks. It blocks a command when the answer is not JSON. */
+const READ_BY_CURSOR: AgentId[] = ['claude', 'cursor'];
+
+function posixCommand(agent: AgentId, words: string, host: Host): string {
+  const launcher = launcherPath(host.platform === 'win32' ? { ...host, platform: 'linux', env: {} } : host);
   const escaped = (text: string): string => text.replace(/["$`\\]/g, '\\$&');
   const file = launcher.startsWith(`${host.home}/`)
     ? `$HOME${escaped(launcher.slice(host.home.length))}`
     : escaped(launcher);
-  return `sh -c ${quote(`"${file}" ${words} || true`)}`;
+  return `sh -c ${quote(`"${file}" ${words} || ${READ_BY_CURSOR.includes(agent) ? 'echo {}' : 'true'}`)}`;
+}
+
+function windowsCommand(words: string, host: Host): string {
+  const file = launcherPath(host).replaceAll('\\', '/');
+  return /^[\w:/.-]+$/.test(file)
+    ? `${file} ${words}`
+    : `powershell -NoProfile -Command "& '${file.replaceAll("'", "''")}' ${words}"`;
+}
+
+export function hookCommand(agent: AgentId, host: Host, origin?: HookOrigin): HookCommand {
+  const words = `hook ${agent}${origin ? ` --via ${origin}` : ''}`;
+  const posix = posixCommand(agent, words, host);
+  return {
+    own: host.platform === 'win32' ? windowsCommand(words, host) : posix,
+    posix,
+    powershell: `try { & "$env:LOCALAPPDATA/probative/probative.cmd" ${words} } catch {}; exit 0`,
+  };
 }
 
 /** Ours in any form, also one written by hand, such as `npx probative hook claude`. */

@@ -4,8 +4,8 @@ import { exitCodeIn, fieldsOf, sharedAnswer, textOf } from './fields';
 import type { AfterCommand, HookFormat, Payload } from './format';
 import { transcriptEntries } from './transcript';
 
-/** The CLI hands control back after a while, and the command goes on. */
-const STILL_RUNNING = /<[^<>]*\bstill running\b[^<>]*>\s*$/;
+/** Both hand control back after a while, and the command goes on. The CLI says so last, and VS Code first. */
+const STILL_RUNNING = /<[^<>]*\bstill running\b[^<>]*>\s*$|^Note: .*\bmoved to the background\b/;
 
 /** The CLI ends its text with the status. VS Code names one only on failure, and not always. */
 function endingOf(payload: Payload): Partial<AfterCommand> {

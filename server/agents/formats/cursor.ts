@@ -1,6 +1,7 @@
 import { INTERRUPTED, statusOf } from './endings';
 import { fieldsOf, filesIn, folderOf, listOf, numberOf, textOf, textsOf } from './fields';
 import type { Action, HookFormat, Payload } from './format';
+import { transcriptEntries } from './transcript';
 
 /** Cursor saves its shell's state after each command, and restores it for the next. */
 const lastingShell = 'main';
@@ -60,6 +61,12 @@ export const cursor: HookFormat = {
       }
     );
   },
+  lastMessageOf(payload) {
+    const { content } = fieldsOf(transcriptEntries(payload, '"role":"assistant"').at(-1)?.message);
+    return textsOf(...listOf(content).map((part) => fieldsOf(part).text)).join('\n') || undefined;
+  },
+  // Cursor takes an empty output for invalid JSON, and blocks the command. An empty object leaves the decision to it.
+  silence: {},
   write({ kind, text }) {
     if (kind === 'hold') return { followup_message: text };
     if (kind === 'tell') return { additional_context: text };

@@ -5,11 +5,12 @@ import { EXIT, printJson, readArguments } from '../command';
 import type { Diagnosis } from '../doctor/diagnosis';
 import { diagnoseHooks } from '../doctor/hooks';
 import { diagnoseGit, diagnoseRegistries, diagnoseRunner, diagnoseSandbox } from '../doctor/project';
+import { diagnoseReplay } from '../doctor/replay';
 
 export const help = `Usage: probative doctor [--json]
 
 Checks what Probative needs in this project: git, the test runner, the barrier, the grants, the
-registries and each agent's hooks. It says what to mend, and runs no test.
+registries and each agent's hooks. It replays a small project of its own, and runs none of your tests.
 Exit status: 1 for a fault, else 0.`;
 
 /** An error that we raise for users names its own remedy. */
@@ -30,6 +31,7 @@ async function diagnoseAll(): Promise<Diagnosis[]> {
     attempt('git', () => diagnoseGit(repository)),
     attempt('runner', () => diagnoseRunner(repository)),
     attempt('sandbox', () => diagnoseSandbox(repository)),
+    attempt('replay', diagnoseReplay),
     attempt('registry', () => diagnoseRegistries(repository.root)),
     attempt('hooks', () => diagnoseHooks(repository)),
   ]);

@@ -1,19 +1,26 @@
 // Whether each agent on this machine reaches Probative.
 import { spawnSync } from 'node:child_process';
+import { ECHO_FIELD } from '../../agents/call';
 import { planConnection } from '../../agents/connect';
-import { launcherPath, thisHost } from '../../agents/connect/launcher-script';
+import { hookCommand, launcherPath, thisHost } from '../../agents/connect/launcher-script';
 import { surveyAgents } from '../../agents/connect/survey';
 import { ageOf } from '../../checks/listing';
-import { findShell } from '../../platform/process';
 import type { Repository } from '../../project/repository';
 import type { Diagnosis } from './diagnosis';
 
 const topic = 'hooks';
 
-function launcherWorks(launcher: string): boolean {
-  return /^\d+\.\d+/.test(
-    spawnSync(findShell(), ['-c', '"$0" --version', launcher], { encoding: 'utf8' }).stdout ?? '',
-  );
+/** Sends a payload through the line that stands in the agent's settings. Returns what came back, if that is wrong. */
+function wrongAnswerOf(command: string): string | undefined {
+  const input = JSON.stringify({ [ECHO_FIELD]: 'Grüße' });
+  const { stdout, stderr, error } = spawnSync(command, {
+    shell: true,
+    input,
+    encoding: 'utf8',
+    timeout: 30_000,
+  });
+  if (error) return error.message;
+  return stdout.trim() === input ? undefined : stderr.trim() || stdout.trim() || 'There was no output.';
 }
 
 export function diagnoseHooks(repository: Repository): Diagnosis[] {
@@ -21,9 +28,7 @@ export function diagnoseHooks(repository: Repository): Diagnosis[] {
     ({ found, connected, everywhere, heardAt }) => found || connected || everywhere || heardAt,
   );
   if (agents.length === 0) return [{ topic, state: 'ok', text: 'No agent was found on this machine.' }];
-  const launcher = launcherPath(thisHost());
-  const isLaunched =
-    agents.some(({ connected, everywhere }) => connected || everywhere) && launcherWorks(launcher);
+  const host = thisHost();
 
   return agents.map(({ id, label, connected, everywhere, heardAt }): Diagnosis => {
     const heard = heardAt && `was last heard from ${ageOf(Date.now() - heardAt)}`;
@@ -41,20 +46,17 @@ export function diagnoseHooks(repository: Repository): Diagnosis[] {
             text: `${label} is not connected, unless by a plugin that has not run here yet.`,
             remedy,
           };
-    if (!isLaunched)
-      return {
-        topic,
-        state: 'fault',
-        text: `${label}'s hooks start ${launcher}, which leads to no Probative.`,
-        remedy,
-      };
+    const command = hookCommand(id, host, connected ? undefined : 'user').own;
+    const wrong = wrongAnswerOf(command);
+    if (wrong)
+      return { topic, state: 'fault', text: `${label}'s hook (${command}) did not answer. ${wrong}`, remedy };
     const { edits, notes } = planConnection({
       agent: id,
       root: repository.root,
       action: 'connect',
       scope: connected ? 'project' : 'user',
     });
-    if (edits.some(({ file }) => file !== launcher))
+    if (edits.some(({ file }) => file !== launcherPath(host)))
       return { topic, state: 'warning', text: `${label}'s hooks are incomplete or out of date.`, remedy };
     const where = connected ? 'in this project' : 'in every project';
     return heard
