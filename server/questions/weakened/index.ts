@@ -10,33 +10,23 @@ import type { Lab, ObserveOptions } from '../../lab/lab';
 import { observe } from '../../lab/observe';
 import { isParentOf } from '../../lab/contrast/sightings';
 import { stageOf } from '../../lab/order';
-import { COMMAND_KEY, headline, nameOf, type RunResult, type TestRun } from '../../lab/results';
+import { COMMAND_KEY, type RunResult, type TestRun } from '../../lab/results';
 import { globMatcher } from '../../project/config';
 import type { FileSet } from '../../project/store';
 import type { Finding } from '../../protocol/findings';
 import type { ReplayReport } from '../../protocol/replay';
 import type { ReviewContext } from '../context';
-import { findingOnLines } from '../findings';
 import { causeOf, isAssertionFailure } from '../verdict/causes';
-import { losesValues } from './assertions';
 import { fateOf, mayBeEvidence, type Fate, type PresentTest } from './fate';
+import { DEEDS, OldTestFindings } from './findings';
 import { mayWeaken, RUNNER_SETTINGS } from './may-weaken';
 import { testCommandIn, withOldTests } from './old-tests';
 import { keptParameters, passesRemovedArgument } from './removed-parameters';
-import { describeRewrite, rewrittenAssertion, rewrittenLines, type Rewrite } from './rewritten';
+import { rewrittenLines } from './rewritten';
 import { TestCode } from './versions';
 
 const PROGRESS = "Running the base's own tests on the change";
 const TASK_FILE = /(^|\/)((GNU)?[mM]akefile|[jJ]ustfile|Taskfile\.\w+|[\w-]*test[\w-]*\.sh)$/;
-const DEEDS = {
-  skipped: 'skips',
-  deleted: 'deletes',
-  deselected: 'no longer runs',
-  hidden: 'adds a later test of the same name, and so hides',
-  guard: 'loosens',
-  forced: 'forces a pass of',
-};
-
 /** The old tests could not all be tried. The message is a sentence that says why. */
 class Untried extends Error {}
 
@@ -56,7 +46,7 @@ const failuresIn = ({ tests }: RunResult): TestRun[] => {
 };
 
 class OldTestReview {
-  readonly findings: Finding[] = [];
+  readonly reporter: OldTestFindings;
   /** The keys of the old tests that a run has reported. */
   private readonly tried = new Set<string>();
   private removed?: [names: Set<string>, keptParameters: Map<string, number>];
@@ -68,7 +58,9 @@ class OldTestReview {
     private readonly files: FileSet,
     /** The edited files that may ask less of the code than they did. */
     private readonly edited: string[],
-  ) {}
+  ) {
+    this.reporter = new OldTestFindings(versions, edited, (test) => this.cannotFail(test));
+  }
 
   async review(): Promise<void> {
     const { replay } = this.question;
@@ -153,7 +145,7 @@ class OldTestReview {
     for (const test of broken) {
       if (test.key !== COMMAND_KEY && mended?.tests.get(test.key)?.outcome === 'passed') continue;
       const file = test.file || (this.edited[0] ?? replay.change.production[0] ?? '');
-      await this.reportWeakened({ ...test, file }, DEEDS.deselected);
+      await this.reporter.reportWeakened({ ...test, file }, DEEDS.deselected);
     }
   }
 
@@ -192,7 +184,7 @@ class OldTestReview {
       await budget.contrast(PROGRESS, { tests, there: this.files, here: base, first }, lab),
     );
     const confirmed = [...fates].filter(([{ key }]) => (results.get(key)?.kind ?? 'fails') === 'fails');
-    await this.reportBroken(confirmed);
+    await this.reporter.reportBroken(confirmed);
     if (first.timedOut && !confirmed.some(([{ outcome }]) => outcome === 'unfinished'))
       throw new Untried('Their run did not end in time.');
 
@@ -207,41 +199,8 @@ class OldTestReview {
       if (kind === 'replaced' || before?.outcome !== 'failed' || !isAssertionFailure(before.message))
         continue;
       if (kind !== 'guard' || (await rewrittenLines(test, this.edited, this.versions)))
-        await this.reportWeakened(test, DEEDS[kind], 'fails with and without it');
+        await this.reporter.reportWeakened(test, DEEDS[kind], 'fails with and without it');
     }
-  }
-
-  /** Reports the old tests that passed before the change and fail with it. */
-  private async reportBroken(broken: [TestRun, Fate][]): Promise<void> {
-    const rest: [TestRun, Fate][] = [];
-    for (const [test, fate] of broken) {
-      const deed = await this.weakeningOf(test, fate);
-      if (deed) await this.reportWeakened(test, deed);
-      else rest.push([test, fate]);
-    }
-    const weakenedFiles = new Set(
-      this.findings.flatMap(({ kind, file }) => (kind === 'weakened-test' ? file : [])),
-    );
-    for (const [test, fate] of rest) {
-      // New evidence in a file does not excuse a deletion where the change weakens other tests too.
-      if (fate.kind === 'deleted' && weakenedFiles.has(test.file))
-        await this.reportWeakened(test, DEEDS.deleted);
-      else await this.reportRewritten(test, fate);
-    }
-  }
-
-  /** Says how the change weakens the test. Returns undefined if something takes its place. */
-  private async weakeningOf(test: TestRun, { kind, successor }: Fate): Promise<string | undefined> {
-    if (kind === 'replaced') return undefined;
-    if (!successor) return DEEDS[kind];
-    if (kind === 'deleted') return undefined;
-    const [before, after] = this.versions;
-    const [old, now] = [await before.nodesOf(test), await after.nodesOf(successor)];
-    const support = this.edited.filter((file) => file !== test.file);
-    const hasSameInput =
-      !losesValues('given', old, now) && !(await rewrittenLines(test, support, this.versions));
-    if (hasSameInput && losesValues('expected', old, now)) return DEEDS.guard;
-    return (await this.cannotFail(successor)) ? DEEDS.forced : undefined;
   }
 
   /** Whether the test passes even when the changed functions that it runs throw, as under a hook that rewrites results. */
@@ -269,52 +228,6 @@ class OldTestReview {
     this.removed ??= [await removedNames(parser, change), await keptParameters(parser, change)];
     return !usesAny(nodes, this.removed[0]) && !passesRemovedArgument(nodes, this.removed[1]);
   }
-
-  private async reportWeakened(
-    test: TestRun,
-    deed: string,
-    result = 'passed before and fails with it',
-  ): Promise<void> {
-    const [before, after] = this.versions;
-    const written =
-      (await after.definitions.find({ ...test, line: undefined })) ?? (await before.definitions.find(test));
-    const how = headline(test.message).replace(/[.:]$/, '');
-    const message = `This change ${deed} the test "${nameOf(test)}", which ${result}${how && ` (${how})`}. Make it pass, or have it expect the new behaviour.`;
-    await this.report(
-      'weakened-test',
-      test,
-      { file: test.file, line: written?.line ?? test.line ?? 1 },
-      message,
-    );
-  }
-
-  private async reportRewritten(test: TestRun, { kind, successor }: Fate): Promise<void> {
-    const [before, after] = this.versions;
-    if (!successor) return;
-    const [old, now] = [await before.nodesOf(test), await after.nodesOf(successor)];
-    // A guard that keeps all its values has only had its set-up extended.
-    if (kind === 'guard' && !losesValues('expected', old, now) && !losesValues('given', old, now)) return;
-    const rewrite =
-      (await rewrittenAssertion(test, successor, this.versions)) ??
-      (await rewrittenLines(test, this.edited, this.versions));
-    if (!rewrite || this.findings.some(({ file, line }) => file === rewrite.file && line === rewrite.line))
-      return;
-    const message = `The old test "${nameOf(test)}" fails with this change, and was rewritten: ${describeRewrite(rewrite)}. Check that the new behaviour is meant.`;
-    await this.report('rewritten-expectation', test, rewrite, message);
-  }
-
-  private async report(
-    kind: 'weakened-test' | 'rewritten-expectation',
-    test: TestRun,
-    place: Pick<Rewrite, 'file' | 'line'>,
-    message: string,
-  ): Promise<void> {
-    const [before, after] = this.versions;
-    const text = (await after.tree.read(place.file)) ?? (await before.tree.read(place.file)) ?? '';
-    const line = Math.min(place.line, text.trimEnd().split('\n').length);
-    const about = { file: place.file, name: nameOf(test), message };
-    this.findings.push(findingOnLines(kind, about, { line, endLine: line }, text));
-  }
 }
 
 /** `untried` says why, if the base's tests could not all be tried. */
@@ -341,10 +254,10 @@ export async function reviewOldTests(
   const review = new OldTestReview(question, [before, after], files, edited);
   try {
     await review.review();
-    return { findings: review.findings };
+    return { findings: review.reporter.findings };
   } catch (error) {
     if (!(error instanceof Untried)) throw error;
     const untried = `The base's own tests were not all tried on the change. ${error.message}`;
-    return { findings: review.findings, untried };
+    return { findings: review.reporter.findings, untried };
   }
 }
