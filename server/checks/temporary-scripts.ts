@@ -2,7 +2,7 @@
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { namesIn, readText, remove, statsOf, writeAtomically } from '../platform/files';
-import { cacheDirectory, relativeInside, toPosix } from '../platform/paths';
+import { cacheDirectory, relativeInside, toPosix, systemPath } from '../platform/paths';
 import { shortHash } from '../platform/text';
 import { scriptFile } from '../shell/roles';
 import { stepsOf, type LineContext, type ShellStep } from '../shell/steps';
@@ -45,7 +45,7 @@ export async function withScriptsKept(line: string, context: LineContext): Promi
     relativeInside(cacheDirectory(env), file) === undefined;
   let kept = line;
   for (const [at, { argv, command, directory = root, offset }] of [...steps.entries()].reverse()) {
-    const fileOf = (word: Word): string => path.resolve(directory, expand(word) ?? '');
+    const fileOf = (word: Word): string => path.resolve(directory, systemPath(expand(word) ?? ''));
     const word = command.words.find(({ value }) => value === scriptFile(argv) && /\.\w+$/.test(value));
     if (!word || !isTemporary(fileOf(word)) || !line.startsWith(word.text, offset + word.start)) continue;
     const file = fileOf(word);

@@ -1,47 +1,12 @@
 // A terminal's environment is not ours: nvm, direnv and virtual environments change it from prompt to prompt.
 // The one sure source is the command's own process, while it runs.
-import { execFile } from 'node:child_process';
-import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { promisify } from 'node:util';
+import { PROCESS_TABLES, type ProcessTable } from '../platform/process-table';
 import type { CommandStart } from '../protocol/messages';
 
 const WAITS_MS = [0, 5, 10, 20, 40, 80, 160, 320, 640];
 /** These tie a process to one editor window, or make Electron apps start as plain Node.js. */
 const EDITOR_ONLY = /^(ELECTRON_RUN_AS_NODE|ELECTRON_NO_ASAR|VSCODE_.*)$/;
-
-interface ProcessTable {
-  /** The leader of the job that has the shell's terminal. */
-  foreground(shell: number): Promise<number>;
-  commandLine(pid: number): Promise<string>;
-  /** Each as `NAME=value`. */
-  variables(pid: number): Promise<string[]>;
-}
-
-const procFiles: ProcessTable = {
-  foreground: async (shell) =>
-    Number((await readFile(`/proc/${shell}/stat`, 'utf8')).split(') ').at(-1)?.split(' ')[5]),
-  commandLine: (pid) => readFile(`/proc/${pid}/cmdline`, 'utf8'),
-  variables: async (pid) => (await readFile(`/proc/${pid}/environ`, 'utf8')).split('\0'),
-};
-
-async function ps(pid: number, ...flags: string[]): Promise<string> {
-  return (await promisify(execFile)('/bin/ps', ['-ww', '-p', String(pid), ...flags])).stdout.trim();
-}
-
-const psCommand: ProcessTable = {
-  foreground: async (shell) => Number(await ps(shell, '-o', 'tpgid=')),
-  commandLine: (pid) => ps(pid, '-o', 'command='),
-  variables: async (pid) =>
-    variablesInPsLine(await ps(pid, '-E', '-o', 'command='), await ps(pid, '-o', 'command=')),
-};
-
-/** `ps -E` prints the variables after the command, with only spaces between them. */
-export function variablesInPsLine(line: string, command: string): string[] {
-  return line.startsWith(command) ? line.slice(command.length).split(/ (?=[A-Za-z_]\w*=)/) : [];
-}
-
-const TABLES: Partial<Record<NodeJS.Platform, ProcessTable>> = { linux: procFiles, darwin: psCommand };
 
 async function sample(
   table: ProcessTable,
@@ -65,7 +30,7 @@ export async function readEnvironment(
   ended: AbortSignal,
   platform: NodeJS.Platform = process.platform,
 ): Promise<NodeJS.ProcessEnv | undefined> {
-  const table = TABLES[platform];
+  const table = PROCESS_TABLES[platform];
   for (const wait of table && processId ? WAITS_MS : []) {
     await sleep(wait, undefined, { signal: ended }).catch(() => undefined);
     if (ended.aborted || !table || !processId) break;

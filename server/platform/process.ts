@@ -72,6 +72,16 @@ export function findShell(
   );
 }
 
+/** How Bash is given a script. Git's Bash cuts a long argument and halves its backslashes, but leaves a variable whole. */
+export function scriptArgument(
+  script: string,
+  platform = process.platform,
+): { argument: string; env: NodeJS.ProcessEnv } {
+  return platform === 'win32'
+    ? { argument: 'export -n PROBATIVE_SCRIPT; eval "$PROBATIVE_SCRIPT"', env: { PROBATIVE_SCRIPT: script } }
+    : { argument: script, env: {} };
+}
+
 export function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
@@ -171,10 +181,11 @@ export function startShell(run: ShellRun): RunningShell {
   const { confinement } = run;
   const prefix = confinement?.barrier.prefix(confinement.rules, run.cwd) ?? [];
   const needsGrace = confinement?.usesServices ?? true;
-  const [program, ...args] = [...prefix, shell, ...flags, watchdog(needsGrace) + run.script];
+  const script = scriptArgument(watchdog(needsGrace) + run.script);
+  const [program, ...args] = [...prefix, shell, ...flags, script.argument];
   const child = spawn(program, args, {
     cwd: run.cwd,
-    env: { ...run.env, [RUN_MARK]: mark },
+    env: { ...run.env, ...script.env, [RUN_MARK]: mark },
     detached: !isWindows,
     windowsHide: true,
   });

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
+import { accessSync, appendFileSync, constants, mkdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '../platform/errors';
+import { messageOf, codeOf, UserError } from '../platform/errors';
 import { decodeText, namesIn, readText, statsOf, writeAtomically } from '../platform/files';
 import { lock } from '../platform/lock';
 import { toPosix } from '../platform/paths';
@@ -57,6 +57,20 @@ export function differingPaths(before: FileSet, after: FileSet): string[] {
   return paths.sort();
 }
 
+/** Makes a folder of the store, and returns whether it is new. Agents' sandboxes often keep `.git` read-only. */
+function makeWritable(folder: string): boolean {
+  try {
+    const isNew = mkdirSync(folder, { recursive: true, mode: 0o700 }) !== undefined;
+    accessSync(folder, constants.W_OK);
+    return isNew;
+  } catch (error) {
+    if (!/^(EROFS|EACCES|EPERM|ENOENT)$/.test(codeOf(error) ?? '')) throw error;
+    throw new UserError(
+      `Probative keeps its records in the repository's git folder, and can't write to ${folder}. Inside an agent's sandbox, use Probative's MCP tools, which run outside it.`,
+    );
+  }
+}
+
 /** Our own git objects. It reads the user's objects as alternates and never writes among them. */
 export class ObjectStore {
   readonly directory: string;
@@ -71,7 +85,7 @@ export class ObjectStore {
     this.directory = path.join(repository.stateDir, 'objects');
     this.objects = new LooseObjects(this.directory);
     this.repairLock = path.join(repository.stateDir, 'repairing');
-    const isNew = mkdirSync(path.join(this.directory, 'info'), { recursive: true, mode: 0o700 });
+    const isNew = makeWritable(path.join(this.directory, 'info'));
     if (isNew) {
       writeAtomically(cleanUpStamp(repository.stateDir), '');
       writeStoreFormat(repository.stateDir, {});

@@ -49,7 +49,10 @@ export async function* investigate(
   const trials = new Trials(replay, started);
   try {
     const obstacle = trials.obstacle();
-    if (obstacle) return yield obstacle;
+    if (obstacle) {
+      yield obstacle;
+      return;
+    }
     const tracing = examine && (await ControlCoverage.of(replay, request.languages));
     const stages = [...stagesOf(replay), undefined];
     for (let at = 0; at < stages.length; at += 1) {

@@ -1,6 +1,6 @@
 // Flags such as `npm --prefix` and `make -C`, which send a tool to a project other than the one that it starts in.
 import path from 'node:path';
-import { relativeInside, toPosix } from '../platform/paths';
+import { relativeInside, toPosix, systemPath } from '../platform/paths';
 import type { SimpleCommand } from './parse';
 import { quote, type Word } from './words';
 import { programName, programStarts } from './wrappers';
@@ -56,7 +56,7 @@ export function followProjectFlags(
     const value = expand(word)?.slice(prefix.length);
     if (value === undefined) return { command };
     const from = projectFolder ?? directory;
-    const target = path.resolve(from, value);
+    const target = path.resolve(from, systemPath(value));
     projectFolder = PROJECT_FILE.test(value) ? path.dirname(target) : target;
     if (relativeInside(root, from) !== undefined || relativeInside(root, target) === undefined) continue;
     const absolute = toPosix(target);

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { systemPath } from '../platform/paths';
 import { withOutsidePathsResolved } from './outside-paths';
 import { parseShell, type SimpleCommand, type Operator, type ShellStatement } from './parse';
 import { followProjectFlags } from './project-flags';
@@ -127,7 +128,7 @@ class Walker {
     const target = word ? this.expand(word) : this.variables.HOME;
     this.earlier.push(this.directory);
     const isKnown = target !== undefined && (this.directory !== undefined || path.isAbsolute(target));
-    this.directory = isKnown ? path.resolve(this.directory ?? '', target) : undefined;
+    this.directory = isKnown ? path.resolve(this.directory ?? '', systemPath(target)) : undefined;
   }
 
   expand(word: Word): string | undefined {

@@ -43,11 +43,12 @@ const WRAPPERS: Wrapper[] = [
   { start: /^rustup run$/, operands: 1 },
 ];
 
-/** A program's name without its folder or a Windows extension. */
+/** A program's name without its folder or a Windows extension. pnpm's short names `pn` and `pnx` are written out. */
 export function programName(word: string | undefined = ''): string {
   return word
     .slice(Math.max(word.lastIndexOf('/'), word.lastIndexOf('\\')) + 1)
-    .replace(/\.(exe|cmd|bat|ps1)$/i, '');
+    .replace(/\.(exe|cmd|bat|ps1)$/i, '')
+    .replace(/^pn(x?)$/, (_name, x) => (x ? 'pnpx' : 'pnpm'));
 }
 
 /** `NAME=value`, or a substitution that prints such words, as in `env $(cat .env) npm test`. */

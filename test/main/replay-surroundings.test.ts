@@ -5,7 +5,15 @@ import { trimObjects } from '../../server/project/retention';
 import { ObjectStore } from '../../server/project/store';
 import { replayCheck } from '../../server/questions';
 import { HALF_CHECK, HALF_TEST, HALF_VERDICTS, halfProject, verdictsOf } from '../support/half-project';
-import { runCli, scratchFolder, userEnvironment, writeFiles } from '../support/scratch';
+import {
+  CLI,
+  runCli,
+  scratchFolder,
+  scratchRepository,
+  userEnvironment,
+  writeFiles,
+} from '../support/scratch';
+import { needs } from '../support/toolchain';
 
 const REPLAY = ['replay', '--json', '--', HALF_CHECK];
 
@@ -100,4 +108,11 @@ test('packages that are installed above the repository are found from the sandbo
   const elsewhere = { XDG_CACHE_HOME: scratchFolder() };
   const { json } = await runCli(REPLAY, { cwd: root, env: userEnvironment(elsewhere) });
   expect(verdictsOf(json)).toEqual(HALF_VERDICTS);
+});
+
+test("a git folder that can't be written is named, with what an agent can do", async (context) => {
+  needs(context, 'unshare --map-root-user --mount true');
+  const { sh } = scratchRepository({ 'a.js': '' });
+  const line = `mount --bind -o ro .git .git && node "${CLI}" status 2>&1; true`;
+  expect(sh(`unshare --map-root-user --mount sh -c '${line}'`)).toMatch(/can't write to .*MCP tools/);
 });

@@ -39,6 +39,8 @@ describe('a check is recognised', () => {
     ['npm test', 'Vitest'],
     ['npm t -- a.test.ts', 'Vitest'],
     ['pnpm run test', 'Vitest'],
+    ['pn test', 'Vitest'],
+    ['pnx vitest run', 'Vitest'],
     ['yarn test', 'Vitest'],
     ['bun run test', 'Vitest'],
     ['node --run test', 'Vitest'],

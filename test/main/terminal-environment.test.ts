@@ -2,8 +2,9 @@ import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { toolchainOf, withVariables } from '../../server/checks/toolchain';
-import { readEnvironment, variablesInPsLine } from '../../server/lsp/environment';
+import { readEnvironment } from '../../server/lsp/environment';
 import { Terminals } from '../../server/lsp/terminals';
+import { variablesInPsLine } from '../../server/platform/process-table';
 import { scratchFolder, writeFiles } from '../support/scratch';
 
 const start = {

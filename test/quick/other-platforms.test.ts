@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
@@ -5,7 +6,8 @@ import { linkTo } from '../../server/platform/copies';
 import { replaceFile } from '../../server/platform/files';
 import { tryLock } from '../../server/platform/lock';
 import { pnpmSettingsFolder, systemPath } from '../../server/platform/paths';
-import { markedIn } from '../../server/platform/process';
+import { markedIn, scriptArgument } from '../../server/platform/process';
+import { variablesOfJob } from '../../server/platform/process-table';
 import { writeShim } from '../../server/platform/shims';
 import { DependencyMirror } from '../../server/lab/sandbox/dependencies';
 import { Relocation } from '../../server/lab/sandbox/relocation';
@@ -115,4 +117,22 @@ test('pnpm keeps its settings in another place on each system', () => {
     '/own/pnpm',
     'C:\\Local\\pnpm\\config',
   ]);
+});
+
+test("Windows: a script reaches Git's Bash in a variable, which the tests don't inherit", () => {
+  const { argument, env } = scriptArgument(
+    String.raw`echo 'a\\b'; printenv PROBATIVE_SCRIPT || echo ${'x'.repeat(9000)}`,
+    'win32',
+  );
+  expect(argument).not.toContain('echo');
+  expect(
+    execFileSync('bash', ['-c', argument], { env: { ...process.env, ...env }, encoding: 'utf8' }),
+  ).toMatch(/^a\\\\b\nx{9000}\n$/);
+});
+
+test('macOS: where npm hides its variables, those of the program that it started are taken', () => {
+  const plain = '   7    7 zsh\n  20   20 npm test\n  21   20 sh -c jest\n  22   20 node jest';
+  const full = `${plain.replace('zsh', 'zsh PATH=/old')} PATH=/nvm npm_lifecycle_event=test A=b c`;
+  expect(variablesOfJob(20, full, plain).filter(Boolean)).toEqual(['PATH=/nvm', 'A=b c']);
+  expect(variablesOfJob(20, plain, plain)).toEqual([]);
 });

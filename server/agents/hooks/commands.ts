@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { Run } from '../../checks/service';
+import { systemPath } from '../../platform/paths';
 import { startWorker } from '../../platform/process';
 import { shortHash } from '../../platform/text';
 import type { Shell } from '../../protocol/checks';
@@ -8,9 +9,9 @@ import { launcherPath, thisHost } from '../connect/launcher-script';
 import { noBarrierAdvice } from '../feedback';
 import type { AfterCommand, AgentId, Notice } from '../formats/format';
 import type { Mailbox } from '../mailbox';
+import type { Conversation } from './conversation';
 import { LastingShell } from './lasting-shell';
 import type { ReplayJob } from './replay-job';
-import type { Conversation } from './conversation';
 
 /** A message about an examination covers all checks of that code, so it replaces the last such message. */
 const EXAMINATION_TOPIC = '2-examination';
@@ -22,7 +23,7 @@ const startTopic = (line: string): string => `start:${shortHash(line)}`;
 export function leadingCd(line: string, cwd: string): { folder: string; rest: string } | undefined {
   const [whole, ...spellings] =
     /^\s*cd\s+(?:'([^']+)'|"([^"$`\\]+)"|([^\s;&|$`\\~]+))\s*(?:&&|;)\s*/.exec(line) ?? [];
-  const folder = path.resolve(cwd, spellings.find(Boolean) ?? '');
+  const folder = path.resolve(cwd, systemPath(spellings.find(Boolean) ?? ''));
   return whole && existsSync(folder)
     ? { folder: realpathSync.native(folder), rest: line.slice(whole.length) }
     : undefined;

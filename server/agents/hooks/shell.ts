@@ -2,7 +2,7 @@ import type { Shell } from '../../protocol/checks';
 import { shellNamed } from '../../shell/dialects';
 import type { AgentId, Payload } from '../formats/format';
 
-/** These start Bash whatever the user's own shell is. */
+/** These start Bash whatever the user's own shell is, except for Copilot's terminal tool in VS Code. */
 const ALWAYS_BASH: AgentId[] = ['gemini', 'copilot'];
 
 /** The shell that an agent ran a line in. No payload says so, but for the name of a PowerShell tool. */
@@ -14,5 +14,6 @@ export function shellOf(
 ): Shell {
   if (/^powershell$/i.test(String(payload.tool_name ?? payload.toolName))) return 'powershell';
   if (platform === 'win32') return agent === 'claude' ? 'bash' : 'powershell';
-  return !ALWAYS_BASH.includes(agent) && shellNamed(env.SHELL) === 'zsh' ? 'zsh' : 'bash';
+  const usesOwnShell = !ALWAYS_BASH.includes(agent) || payload.tool_name === 'run_in_terminal';
+  return usesOwnShell && shellNamed(env.SHELL) === 'zsh' ? 'zsh' : 'bash';
 }

@@ -9,8 +9,7 @@ import { DependencyChecker } from '../../deps';
 import { LANGUAGES } from '../../languages';
 import { UserError } from '../../platform/errors';
 import { findRepository, openRepository } from '../../project/repository';
-import { countParts } from '../../protocol/account';
-import { reasonOf } from '../../protocol/account';
+import { countParts, reasonOf } from '../../protocol/account';
 import type { Claim } from '../../protocol/review';
 import { accessAdvice, dependencyFeedback, replayFeedback } from '../feedback';
 
