@@ -36,23 +36,21 @@ async function timedLine(line, cwd, env) {
   return stop();
 }
 
-/** As the editor does it: from the end of the user's run to the first verdict, and to the confirmed one. */
+/** As the editor does it: from the end of the user's run to the verdict. */
 async function watchedReplay({ CheckService }, repository, run) {
   const service = new CheckService(repository);
   const [stop, startedAt] = [stopwatch(), Date.now()];
-  let first;
-  let confirmed;
+  let verdict;
   service.watch(() => {
     const [check] = service.ledger.checks(1);
-    if (check?.reportedAt >= startedAt) first ??= stop();
-    if (check?.reportedAt >= startedAt) confirmed ??= stop();
+    if (check?.reportedAt >= startedAt) verdict ??= stop();
   });
   const id = await service.ended({ ...run, source: 'terminal', exitCode: 0 });
   await service.idle();
   await service.dispose();
   const report = service.report(id);
   if (!report) throw new Error(service.ledger.check(id)?.reason ?? 'The command holds no check.');
-  return { first, confirmed, report };
+  return { verdict, report };
 }
 
 /** The rounds edit files, so they work on a copy whose change is uncommitted. */
@@ -99,7 +97,7 @@ async function measure(root, env, command, { check, own, build, copies, rounds }
     );
     fs.appendFileSync(path.join(root, file), '\n');
   };
-  note('no sandbox yet: confirmed', cold.confirmed, plain);
+  note('no sandbox yet', cold.verdict, plain);
   for (let round = 0; round < Number(rounds); round += 1) {
     const built = build ? await timedLine(build, root, env) : { time: 0, cpu: 0 };
     if (round > 0 || copies === '1') plain = await timedLine(command, root, env);
@@ -107,10 +105,9 @@ async function measure(root, env, command, { check, own, build, copies, rounds }
     note(build ? 'build and plain run' : 'plain run', whole, whole);
     for (const side of ['test', 'production']) {
       touch(side);
-      const { first, confirmed, report } = await replay();
+      const { verdict, report } = await replay();
       if (report.verdict !== cold.report.verdict) throw new Error(`The verdict changed: ${report.reason}`);
-      note(`${side} code changed: first verdict`, first, whole);
-      note(`${side} code changed: confirmed`, confirmed, whole);
+      note(`${side} code changed`, verdict, whole);
     }
     // A new variable voids what is remembered of the base.
     const fresh = { BENCH_ROUND: round };

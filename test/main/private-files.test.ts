@@ -52,8 +52,9 @@ test('a password in an untracked source file reaches no report of the gate', asy
   });
   const args = ['check', '--offline', '--base', 'HEAD', '--markdown', '--', HALF_CHECK];
   const { stdout } = await project.cli(args);
-  expect(stdout).toContain('logs in as a[redacted]');
-  expect(stdout + project.sh('cat .git/probative/checks/*')).not.toContain('MadeUp');
+  const reports = stdout + project.sh('cat .git/probative/checks/*');
+  expect(reports).toContain('logs in as a[redacted]');
+  expect(reports).not.toContain('MadeUp');
 });
 
 test.each(['.env', 'lib/db.json', '.env.local'])('an edit to %s outdates results', async (file) => {
