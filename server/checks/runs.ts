@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
+import path from 'node:path';
 import { LANGUAGES } from '../languages';
 import type { Check, CheckFacts } from '../ledger/records';
 import { relativeInside } from '../platform/paths';
@@ -111,6 +112,22 @@ export async function recognise(root: string, run: Run): Promise<RecognisedRun |
 
 export const expectsRunner = ({ invocations }: CheckPlan): boolean =>
   invocations.some(({ runner }) => runner);
+
+export const isWatcher = ({ plan }: RecognisedRun): boolean =>
+  plan.invocations.some(({ isWatching }) => isWatching);
+
+/** Whether a runner was given a file or a folder that does not exist. It may be a typing error, or only a filter. */
+export function namesMissingPath({ plan }: RecognisedRun): boolean {
+  const isPath = (word: string): boolean =>
+    !/^-|[*?{=]|\.\.\./.test(word) &&
+    (word.includes('/') || LANGUAGES.some((language) => language.owns(word)));
+  return plan.invocations.some(({ argv, directory }) =>
+    argv
+      .slice(1)
+      .map((word) => word.replace(/:.*/, ''))
+      .some((word) => isPath(word) && !existsSync(path.resolve(directory, word))),
+  );
+}
 
 export function newFacts(
   { typed, shell, directory, steps, plan, obstacle, carried }: RecognisedRun,

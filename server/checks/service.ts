@@ -24,6 +24,8 @@ import {
   factsIn,
   isAmbiguous,
   isSameRun,
+  isWatcher,
+  neverStarted,
   mergeReports,
   newFacts,
   passedBy,
@@ -125,9 +127,13 @@ export class CheckService {
   }
 
   /** Snapshots the tree and records the run, if it was a check. */
-  async record(run: EndedRun): Promise<RecordedRun | undefined> {
-    const recognised = await recognise(this.repository.root, run);
+  async record(ended: EndedRun): Promise<RecordedRun | undefined> {
+    const recognised = await recognise(this.repository.root, ended);
     if (!recognised || recognised.plan.kind === 'other') return undefined;
+    // A watcher's exit status and length cover many runs, on many versions of the code. An agent's shell has no
+    // terminal, and there the same command runs once.
+    const wasWatching = isWatcher(recognised) && ended.session === undefined && !neverStarted(ended.exitCode);
+    const run = wasWatching ? { ...ended, exitCode: undefined } : ended;
     const { source, session, taskBase, doubt } = run;
     const store = this.newStore();
     const waited = this.running.end(recognised.steps);
@@ -146,7 +152,7 @@ export class CheckService {
       passed: mayHaveFailed ? undefined : passedBy(recognised, run.exitCode),
       isInterrupted: wasInterrupted(run.exitCode) || undefined,
       observed: true,
-      duration: run.duration ?? waited,
+      duration: wasWatching ? undefined : (run.duration ?? waited),
     };
 
     const unchangedSince = taskBase?.commit ?? this.options.openedAt;

@@ -1,7 +1,7 @@
 // Which of the runs that we see are replayed without being asked.
 import type { Check, CheckFacts, CheckProgress } from '../ledger/records';
 import { isTestScript } from '../shell/classify';
-import { neverStarted, wasInterrupted, type EndedRun, type RecognisedRun } from './runs';
+import { namesMissingPath, neverStarted, wasInterrupted, type EndedRun, type RecognisedRun } from './runs';
 
 /** A longer one is more likely a server or a job than a check. */
 const LONGEST_SCRIPT = 20_000;
@@ -40,8 +40,9 @@ export function withoutReplay(
   if (mayHaveFailed)
     return listed('It was interrupted, or a file of tests did not load. It is replayed on request.');
   if (passed === false) {
-    // A runner that is not installed exits as a failing test does, and only a replay tells the two apart.
-    const mayNotHaveStarted = expectsRunner && !hasPassedBefore && (duration ?? Infinity) < QUICK_FAILURE;
+    // A missing runner or a mistyped path exits as a failing test does, and only a replay tells them apart.
+    const mayNotHaveStarted =
+      expectsRunner && !hasPassedBefore && ((duration ?? Infinity) < QUICK_FAILURE || namesMissingPath(seen));
     return mayNotHaveStarted && isAutomatic && !run.doubt ? undefined : FAILED;
   }
   if (!isAutomatic) return listed('Automatic replay is off for this repository.');

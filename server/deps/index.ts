@@ -188,6 +188,11 @@ export class DependencyChecker {
     this.workspace.invalidate(changedFiles);
   }
 
+  /** The next check asks a registry even if it has just failed. */
+  forgetFailures(): void {
+    this.client.forgetFailures();
+  }
+
   private get rules(): Rules {
     return (this.knownRules ??= rulesOf(this.options.config ?? readConfig(this.workspace.root)));
   }

@@ -8,6 +8,7 @@ import { isInFishHistory } from './fish-history';
 import type { Projects } from './projects';
 import type { EditorSession } from './session';
 import { Terminals, type Surroundings } from './terminals';
+import type { Watchers } from './watchers';
 
 interface Running {
   start: CommandStart;
@@ -18,15 +19,20 @@ interface Running {
   announced: Promise<unknown>;
 }
 
-/** A terminal that is closed mid-command never reports the end. */
+/** A command's end may never be reported. */
 const MAX_RUNNING = 100;
+/** The verbs with which package managers change what is installed. */
+const MAY_INSTALL = /\s((un)?install|i|ci|add|remove|sync|get|update|upgrade)(\s|$)/;
+const UNCONFIRMED =
+  'VS Code could not confirm that you typed this command, so it is replayed only on request. Read it first.';
 
 /** Follows the commands of terminals and tasks from start to end. */
 export function watchCommands(
   session: EditorSession,
   projects: Projects,
   checkers: Checkers,
-  refresh: () => void,
+  watchers: Watchers,
+  refresh: (mayHaveInstalled: boolean) => void,
 ): void {
   const running = new QuickLRU<number, Running>({ maxSize: MAX_RUNNING });
   const twins = new WeakSet<CommandStart>();
@@ -54,9 +60,11 @@ export function watchCommands(
     session.tell('probative/installWarning', { run: start.run, message, unverified: grave.length === 0 });
   }
 
-  async function announce(start: CommandStart, env: NodeJS.ProcessEnv): Promise<void> {
-    for (const { service } of await projects.all()) {
-      if (await service.started(runOf(start, env))) return;
+  async function announce(start: CommandStart, env: NodeJS.ProcessEnv, ended: AbortSignal): Promise<void> {
+    const doubt = start.unconfirmed ? UNCONFIRMED : undefined;
+    const run = { ...runOf(start, env), source: start.source, doubt };
+    for (const project of await projects.all()) {
+      if (await project.service.started(run)) return watchers.add(project, run, ended);
     }
   }
 
@@ -85,21 +93,22 @@ export function watchCommands(
     for (const project of await projects.all()) isCheck ||= await project.record(run);
     await terminals.noteEnd(start, unconfirmed ? '' : end.line, isCheck, await surroundingsOf(start));
     // It may have installed packages, or moved HEAD, where no watcher looks.
-    if (!isCheck) refresh();
+    if (!isCheck) refresh(MAY_INSTALL.test(end.line));
   }
 
   session.onNotification('probative/commandStarted', async (start) => {
     // A task's terminal may report the command's start too, but never its end, and replays would wait for that run.
-    for (const { start: earlier } of start.source === 'task' ? running.values() : []) {
+    for (const { start: earlier, ended } of start.source === 'task' ? running.values() : []) {
       if (earlier.source === 'task' || earlier.processId !== start.processId) continue;
       twins.add(earlier);
+      ended.abort();
       running.delete(earlier.run);
     }
     projects.noteDirectory(start.directory);
     const ended = new AbortController();
     const env = environmentOf(start, ended.signal);
     const announced = env
-      .then((found) => (twins.has(start) ? undefined : announce(start, found)))
+      .then((found) => (twins.has(start) ? undefined : announce(start, found, ended.signal)))
       .catch(session.logFault);
     running.set(start.run, { start, since: performance.now(), ended, env, announced });
     await Promise.all([announced, warnOfInstalls(start, await env)]);
@@ -119,8 +128,7 @@ function runOf({ line, directory, shell, processId }: CommandStart, env: NodeJS.
 }
 
 function reasonToDoubt({ exitCode, unconfirmed }: CommandEnd): string | undefined {
-  if (unconfirmed)
-    return 'VS Code could not confirm that you typed this command, so it is replayed only on request. Read it first.';
+  if (unconfirmed) return UNCONFIRMED;
   return exitCode === undefined
     ? 'It was interrupted or gave no exit status, so it is replayed only on request.'
     : undefined;

@@ -14,7 +14,10 @@ import type { EditorSession } from './session';
 import type { DocumentCheck, LiveChecks } from './typing';
 import { pathOf, uriOf } from './uris';
 
-const affectsOthers = globMatcher(watchedGlobs(LANGUAGES));
+const isWatched = globMatcher(watchedGlobs(LANGUAGES));
+
+/** Whether the file is a manifest, a lockfile or a setting, on which the findings of other files rest. */
+export const affectsOthers = (file: string): boolean => isWatched(toPosix(file).replace(/^\/+/, ''));
 
 type ScanOptions = Parameters<DependencyChecker['checkFiles']>[1];
 
@@ -62,16 +65,40 @@ export class Dependencies {
       await this.checkOnDisk(folder, this.filesWithFindings(folder));
   }
 
+  /** Checks these files and all open documents, though their text is the same. `flagged` files had findings earlier. */
+  async checkAgain(files: string[], flagged: string[] = []): Promise<void> {
+    for (const folder of this.checkers.folders) folder.checker.invalidate();
+    this.recheckOpen();
+    for (const folder of this.checkers.folders) {
+      const own = files.filter((file) => this.checkers.folderOf(file) === folder);
+      await this.checkOnDisk(folder, own, flagged);
+    }
+  }
+
+  /** Checks every line of every file, and asks again the registries that have failed. Returns all that it found. */
   async checkWorkspace(options: ScanOptions): Promise<Finding[]> {
     const findings: Finding[][] = [];
     for (const folder of this.checkers.folders) {
-      folder.checker.invalidate();
-      findings.push(
-        this.publishScan(folder, [folder.root], await folder.checker.checkFiles(undefined, options)),
-      );
+      const { checker, root } = folder;
+      checker.invalidate();
+      checker.forgetFailures();
+      const onDisk = await checker.checkFiles(undefined, { ...options, everyLine: true });
+      findings.push(this.publishScan(folder, [root], onDisk));
     }
-    this.live.recheck(this.checkDocument);
+    for (const document of this.session.documents.all()) {
+      const file = this.checkers.fileOf(document);
+      const checker = this.checkers.folderOf(file)?.checker;
+      if (!file || !checker) continue;
+      const text = document.getText();
+      findings.push(await checker.checkText(file, text), await checker.lookDeep(file, text));
+    }
+    this.recheckOpen();
     return findings.flat();
+  }
+
+  private recheckOpen(): void {
+    for (const document of this.session.documents.all()) this.deep.outdate(document);
+    this.live.recheck(this.checkDocument);
   }
 
   async hover(document: TextDocument, { line, character }: Position): Promise<Hover | undefined> {
@@ -122,8 +149,7 @@ export class Dependencies {
         { always },
       );
     show(edited);
-    if (edited && !cursor && affectsOthers(toPosix(file).replace(/^\/+/, '')))
-      this.live.recheck(this.checkDocument, document);
+    if (edited && !cursor && affectsOthers(file)) this.live.recheck(this.checkDocument, document);
     if (cursor) return;
     await this.deep.update(document, signal, (text) =>
       this.checkers.guarded(folder, (checker) => checker.lookDeep(file, text)),
@@ -139,19 +165,35 @@ export class Dependencies {
     if (!file || !folder) return;
     folder.checker.close(file);
     this.live.recheck(this.checkDocument);
-    if (hadFindings) await this.checkOnDisk(folder, [file]);
+    if (hadFindings) await this.checkOnDisk(folder, [file], [file]);
   }
 
-  /** Skips open files, because what auto-save wrote may end in a half-typed name. */
-  private async checkOnDisk(folder: Folder, files: string[]): Promise<void> {
+  /**
+   * Skips open files, because what auto-save wrote may end in a half-typed name. The deep look reads only uncommitted
+   * lines, so a file that may hold one of its findings is read whole. Otherwise a commit would hide the finding.
+   */
+  private async checkOnDisk(folder: Folder, files: string[], flagged: string[] = []): Promise<void> {
     const open = this.session.openFiles();
-    const paths = files.filter((file) => !open.has(file));
-    if (paths.length === 0) return;
-    this.publishScan(
-      folder,
-      paths,
-      await this.checkers.guarded(folder, (checker) => checker.checkFiles(paths, { listedOnly: true })),
-    );
+    const isReadWhole = (file: string): boolean =>
+      flagged.includes(file) ||
+      this.session.diagnostics
+        .findingsOf('dependencies', uriOf(file))
+        .some(({ kind }) => kind === 'missing-symbol' || kind === 'missing-module');
+    const closed = files.filter((file) => !open.has(file));
+    const whole = new Set(closed.filter(isReadWhole));
+    if (closed.length === 0) return;
+    const findings = await this.checkers.guarded(folder, async (checker) => {
+      const scan = (paths: string[], everyLine: boolean): Promise<Finding[]> =>
+        paths.length > 0 ? checker.checkFiles(paths, { listedOnly: true, everyLine }) : Promise.resolve([]);
+      const others = await scan(
+        closed.filter((file) => !whole.has(file)),
+        false,
+      );
+      // A changed folder may hold a file that is read whole.
+      const rest = others.filter(({ file }) => !whole.has(path.resolve(folder.root, file)));
+      return [...rest, ...(await scan([...whole], true))];
+    });
+    this.publishScan(folder, closed, findings);
   }
 
   /** Replaces the findings of all closed files at or under `paths`. An open file keeps the findings of its text in the editor. */
@@ -169,8 +211,8 @@ export class Dependencies {
       byFile.set(file, [...(byFile.get(file) ?? []), finding]);
     }
     const open = this.session.openFiles();
-    const own = [...byFile].filter(([file]) => this.checkers.folderOf(file) === folder);
-    for (const [file, found] of own) if (!open.has(file)) this.publish(uriOf(file), found);
+    const own = [...byFile].filter(([file]) => this.checkers.folderOf(file) === folder && !open.has(file));
+    for (const [file, found] of own) this.publish(uriOf(file), found);
     return own.flatMap(([, found]) => found);
   }
 

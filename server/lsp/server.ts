@@ -16,7 +16,7 @@ import { batched } from './batch';
 import { serveChecks } from './check-requests';
 import { Checkers } from './checkers';
 import { watchCommands } from './commands';
-import { Dependencies } from './dependencies';
+import { affectsOthers, Dependencies } from './dependencies';
 import { serveDependencies } from './dependency-requests';
 import { Projects } from './projects';
 import { ALLOW_COMMAND } from './quick-fixes';
@@ -24,8 +24,15 @@ import { Review } from './review';
 import { EditorSession } from './session';
 import { LiveChecks } from './typing';
 import { watchUnsaved } from './unsaved';
-import { filesNamingDeleted, filesToRevisit, noteFlagged } from './unseen-changes';
+import {
+  filesNamingDeleted,
+  filesToRevisit,
+  flaggedEarlier,
+  MOST_FILES,
+  noteFlagged,
+} from './unseen-changes';
 import { pathOf } from './uris';
+import { Watchers } from './watchers';
 
 const BURST_MS = 300;
 
@@ -47,6 +54,7 @@ export function serve(connection: Connection): void {
   const projects = new Projects(session);
   const compareWithDisk = watchUnsaved(session, live, () => projects.publish());
   const review = new Review(session, projects, live);
+  const watchers = new Watchers(session);
   const folders = new Set<string>();
   let client: InitializeParams['capabilities'] = {};
   let opened: { uri: string }[] = [];
@@ -54,6 +62,12 @@ export function serve(connection: Connection): void {
   const recheckFiles = batched<string>(work, BURST_MS, async (files) => {
     const importers = (await projects.all()).map((project) => filesNamingDeleted(project, files));
     await dependencies.filesChanged(files, (await Promise.all(importers)).flat());
+    if (files.some(affectsOthers)) recheckChange();
+    await noteFindings();
+  });
+  // An install or a new setting can reveal findings in files that had none.
+  const recheckChange = batched(work, BURST_MS, async () => {
+    await dependencies.checkAgain(await changedFiles());
     await noteFindings();
   });
   const recheckAll = batched(work, BURST_MS, () => {
@@ -70,21 +84,35 @@ export function serve(connection: Connection): void {
     for (const project of await projects.all()) await noteFlagged(project, flagged);
   }
 
+  async function changedFiles(): Promise<string[]> {
+    const files = (await Promise.all((await projects.all()).map(filesToRevisit))).flat();
+    if (files.length > MOST_FILES) {
+      const message = `More than ${MOST_FILES} files are new or changed, and only the first ${MOST_FILES} were checked for invented names.`;
+      session.tell('probative/notice', { message, offersWorkspaceCheck: true });
+    }
+    return files.slice(0, MOST_FILES);
+  }
+
   /** Checks the files that had findings in the last window, and those written while no window was open. */
   async function revisit(): Promise<void> {
-    const files = (await Promise.all((await projects.all()).map(filesToRevisit))).flat();
-    recheckFiles(files);
+    const flagged = (await projects.all()).flatMap(flaggedEarlier);
+    const files = await changedFiles();
     reviewFiles(files);
+    await dependencies.checkAgain(files, flagged);
+    await noteFindings();
   }
 
   function filesChanged(files: string[]): void {
     projects.filesChanged(files);
     reviewFiles(files);
     const outsideGit = files.filter((file) => !file.split(path.sep).includes('.git'));
-    if (outsideGit.length > 0) recheckFiles(outsideGit);
+    if (outsideGit.length === 0) return;
+    recheckFiles(outsideGit);
+    watchers.filesChanged();
   }
 
-  function refresh(): void {
+  function refresh(mayHaveInstalled = false): void {
+    if (mayHaveInstalled) recheckChange();
     projects.filesChanged();
     recheckAll();
     reviewFiles();
@@ -123,7 +151,7 @@ export function serve(connection: Connection): void {
   connection.onDidChangeWatchedFiles(({ changes }) => filesChanged(pathsOf(changes)));
   // For editors that watch no files.
   session.documents.onDidSave(({ document }) => filesChanged(pathsOf([document])));
-  session.onNotification('probative/refresh', refresh);
+  session.onNotification('probative/refresh', () => refresh());
   session.onRequest('probative/idle', () =>
     work.done(async () => Promise.all((await projects.all()).map(({ service }) => service.idle()))),
   );
@@ -131,7 +159,7 @@ export function serve(connection: Connection): void {
   serveChecks(session, projects);
   serveAccess(session, projects);
   serveAgents(session, projects);
-  watchCommands(session, projects, checkers, refresh);
+  watchCommands(session, projects, checkers, watchers, refresh);
   connection.onShutdown(async () => {
     await noteFindings().catch(session.logFault);
     await Promise.all((await projects.all()).map(({ service }) => service.dispose()));

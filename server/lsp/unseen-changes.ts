@@ -5,7 +5,7 @@ import { entriesOf, git } from '../project/git';
 import type { OpenProject } from './project';
 
 /** More than this is a pull or a checkout, for which there is Check Workspace. */
-const MOST_FILES = 300;
+export const MOST_FILES = 300;
 const MOST_DELETED = 20;
 
 /** What a window leaves for the next one. Paths are from the root. */
@@ -25,6 +25,10 @@ export async function noteFlagged(project: OpenProject, files: string[]): Promis
   if (JSON.stringify(ledger.note(NOTE)) !== JSON.stringify(look)) ledger.setNote(NOTE, look);
 }
 
+export function flaggedEarlier({ service, shownRoot }: OpenProject): string[] {
+  return (service.ledger.note<LastWindow>(NOTE)?.flagged ?? []).map((file) => path.join(shownRoot, file));
+}
+
 /** The files that had findings when the last window closed, and those that differ from what it saw committed. */
 export async function filesToRevisit(project: OpenProject): Promise<string[]> {
   const { root } = project.repository;
@@ -33,7 +37,7 @@ export async function filesToRevisit(project: OpenProject): Promise<string[]> {
     entriesOf(await git(root, ['diff-index', '--name-only', '-z', commit, '--'], { accept: [128] }));
   const untracked = entriesOf(await git(root, ['ls-files', '-z', '--others', '--exclude-standard']));
   const files = new Set([...flagged, ...(await differing('HEAD')), ...(await differing(head)), ...untracked]);
-  return [...files].slice(0, MOST_FILES).map((file) => path.join(project.shownRoot, file));
+  return [...files].map((file) => path.join(project.shownRoot, file));
 }
 
 /** Of the project's files, those that may import one of these, if it is gone. */

@@ -35,6 +35,8 @@ export interface KnownRunner {
   matches(argv: string[]): boolean;
   /** The command without what must not be repeated: watching, updating snapshots, installing, deploying. */
   repeatable?(argv: string[]): string[];
+  /** Whether this command, typed in a terminal, stays and runs the tests again after each edit. */
+  watches?(argv: string[], env: NodeJS.ProcessEnv): boolean;
   /** The ordinary exit status with which it answers Ctrl+C, if it has one. */
   interruptedStatus?: number;
 }
@@ -50,6 +52,9 @@ export interface ClassifyContext extends LineContext {
 /** A runner's command, or a script's, wherever it stands: in the line or in a package script. */
 export interface CheckInvocation extends Pick<KnownRunner, 'interruptedStatus'> {
   runner?: string;
+  /** The runner's command with the flags that `argv` leaves out. */
+  typed?: string[];
+  isWatching?: boolean;
   argv: string[];
   directory: string;
 }
@@ -129,7 +134,17 @@ function classifyProgram(step: ShellStep, context: ClassifyContext): ClassifiedS
     };
   }
   const argv = runner.repeatable?.(step.argv) ?? step.argv;
-  const invocations = [{ runner: runner.name, interruptedStatus: runner.interruptedStatus, argv, directory }];
+  const isWatching = runner.watches?.(step.argv, context.env);
+  const invocations = [
+    {
+      runner: runner.name,
+      interruptedStatus: runner.interruptedStatus,
+      isWatching,
+      typed: step.argv,
+      argv,
+      directory,
+    },
+  ];
   return { ...step, ...plain, command: withArgv(step, argv), argv, role: 'runner', runner, invocations };
 }
 
@@ -252,12 +267,13 @@ function withRepeatableArguments(
   const passed = step.argv.slice(call.nameIndex + 1).filter((arg) => arg !== '--');
   if (!last || !runner || passed.length === 0) return step;
   const whole = runner.repeatable?.([...last.argv, ...passed]) ?? [...last.argv, ...passed];
+  const isWatching = runner.watches?.([...(last.typed ?? last.argv), ...passed], context.env);
   const argv = step.argv.filter((arg, at) => at <= call.nameIndex || arg === '--' || whole.includes(arg));
   return {
     ...step,
     command: withArgv(step, argv),
     argv,
-    invocations: [...step.invocations.slice(0, -1), { ...last, argv: whole }],
+    invocations: [...step.invocations.slice(0, -1), { ...last, argv: whole, isWatching }],
   };
 }
 

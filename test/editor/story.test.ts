@@ -80,7 +80,7 @@ test('replays on request: at HEAD~, against a known fix, with a file moved, and 
   project.sh('git commit -qam "Join every word"');
   const window = await editor.open(project.root);
   const { panel } = window;
-  const title = () => panel.locator('h1').innerText();
+  const title = () => panel.locator('h1').textContent();
   await window.ready();
 
   await window.command('Probative: Replay at HEAD~');

@@ -207,3 +207,43 @@ test('takes the deep look at an open file, and again when the file that it lacke
   await editor.idle();
   expect(editor.findings('a.js')).toEqual(['2:missing-package']);
 });
+
+test('a finding of the deep look outlasts its commit, and Check Workspace finds a committed one', async () => {
+  const { editor, project } = await setUp({ 'a.js': "import './money';\n" });
+  await editor.idle();
+  project.write({ 'b.js': "import './time';\n" });
+  project.sh('git add . && git commit -qm more');
+  await editor.tell('probative/refresh', {});
+  await editor.idle();
+  expect(editor.findings('a.js')).toEqual(['1:missing-module']);
+  expect(await editor.ask('probative/checkWorkspace')).toMatchObject({ errors: 2 });
+});
+
+test('checks closed files again when probative.json no longer allows a name', async () => {
+  const { editor, project } = await setUp({
+    'probative.json': '{ "allow": ["left-padder-pro"] }',
+    'a.js': "import 'left-padder-pro';\n",
+  });
+  await editor.idle();
+  expect(editor.findings('a.js')).toBeUndefined();
+  project.write({ 'probative.json': '{}' });
+  await editor.written('probative.json');
+  await editor.idle();
+  expect(editor.findings('a.js')).toEqual(['1:missing-package']);
+});
+
+test('Check Workspace asks a registry that has just failed, and counts unsaved text', async () => {
+  const { editor, asked } = await setUp({ '.npmrc': 'registry=REGISTRY/down/\n' });
+  await editor.open('a.js', "import 'left-padder-pro';\n");
+  await editor.idle();
+  const before = asked().length;
+  expect((await editor.ask('probative/checkWorkspace')).unverified).toBe(2);
+  expect(asked().length).toBeGreaterThan(before);
+});
+
+test('says so when there are too many new files to check', async () => {
+  const files = Array.from({ length: 301 }, (_, index) => [`notes/${index}.rst`, '']);
+  const { editor } = await setUp(Object.fromEntries(files));
+  await editor.idle();
+  expect(editor.heard('probative/notice')).toMatchObject([{ offersWorkspaceCheck: true }]);
+});

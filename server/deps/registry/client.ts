@@ -48,6 +48,11 @@ export class RegistryClient {
   /** For an answer that is about to be held against a version, which may be newer than the cache. */
   readonly askAfresh: Ask = (question) => this.answer(question, ABSENT_LIFE);
 
+  forgetFailures(): void {
+    this.failures.clear();
+    for (const host of this.hosts.values()) host.outage = undefined;
+  }
+
   private async answer<Facts>(question: Question<Facts>, foundLife: number): Promise<Answer<Facts>> {
     const answer = await this.recallOrFetch(question, foundLife);
     // The answer's address and cause hold no credentials; the question's address may.

@@ -41,6 +41,7 @@ export const bun: Runner = {
   name: 'Bun',
   matches: ([program, verb, ...args]) =>
     programName(program) === 'bun' && verb === 'test' && !args.includes('--help'),
+  watches: (argv) => argv.includes('--watch'),
   repeatable: (argv) =>
     withoutFlags(argv, /^(-u|--update-snapshots|--watch|--hot|--bail)$/, /^--reporter(-outfile)?$/),
   ...shimmed('bun', ({ only }) => {

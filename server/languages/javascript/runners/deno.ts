@@ -53,6 +53,7 @@ export const deno: Runner = {
     programName(program) === 'deno' &&
     verb === 'test' &&
     !args.some((arg) => /^(--help|-h|--no-run)$/.test(arg)),
+  watches: (argv) => argv.includes('--watch'),
   repeatable: (argv) => withoutFlags(argv, /^(-u|--update|--watch|--fail-fast)$/, /^--junit-path$/),
   ...shimmed('deno', ({ only, invocations }) => {
     // A second filter is an error, and a task may hold one.

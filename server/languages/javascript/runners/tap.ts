@@ -9,6 +9,7 @@ const probed = nodeRunner('tap', 'tap', {
   matches: (argv) =>
     startsBinary(argv, /^tap$/) &&
     !/^(plugin|build|config|report|repl|replay|versions?|list|help)$/.test(argv[1] ?? ''),
+  watches: (argv) => argv.includes('--watch') || argv.includes('-w'),
   repeatable: (argv) => argv.filter((arg) => !/^(--snapshot|-w|--watch|-n|--changed)$/.test(arg)),
 });
 

@@ -11,6 +11,7 @@ export const pytest = probedRunner('pytest', 'pytest', {
     const [program = '', ...args] = pythonProgram(argv);
     return /^py\.?test(-[\d.]+)?$/.test(program) && !args.some((arg) => RUNS_NOTHING.test(arg));
   },
+  watches: (argv) => argv.includes('--looponfail') || argv.includes('-f'),
   repeatable: (argv) => argv.filter((arg) => !NOT_REPEATED.test(arg)),
   interruptedStatus: 2,
   // It reports the line of a test's first decorator.
