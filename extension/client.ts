@@ -27,7 +27,11 @@ export function createClient({ cli, log, options, onRunning, onGiveUp }: Launch)
       options: { cwd: homedir(), env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' } },
     },
     {
-      documentSelector: [{ scheme: 'file' }, { scheme: 'untitled' }],
+      documentSelector: [
+        { scheme: 'file' },
+        { scheme: 'untitled' },
+        { scheme: 'vscode-notebook-cell', language: 'python' },
+      ],
       diagnosticCollectionName: 'probative',
       initializationOptions: options,
       middleware: { handleDiagnostics: underline.handleDiagnostics },

@@ -17,7 +17,7 @@ import verifiedFilled from '@vscode/codicons/src/icons/verified-filled.svg';
 import warning from '@vscode/codicons/src/icons/warning.svg';
 import type { AccountBrief, AccountState, AccountTest, NextStep } from '../server/protocol/account';
 import { resultOf, type CheckSummary } from '../server/protocol/checks';
-import type { TestOutcome } from '../server/protocol/replay';
+import type { BaseChoice, TestOutcome } from '../server/protocol/replay';
 import type { HunkState } from '../server/protocol/review';
 import { backingOf, isHollow, VERDICT_LABELS, type Verdict } from '../server/protocol/verdicts';
 import type { PanelCommand } from './messages';
@@ -78,7 +78,7 @@ const ACCOUNT_LOOKS: Record<AccountState, AccountLook> = {
   undecided: { ...LOOKS.inconclusive, word: 'Undecided', headline: 'This change is undecided' },
   replaying: { ...BLANK, codicon: 'loading~spin', svg: loading, word: 'Replaying', headline: 'Replaying…' },
   unchecked: { ...BLANK, word: 'Unchecked', headline: 'This code is not checked' },
-  'no-change': { ...BLANK, word: 'No change', headline: 'No change to back' },
+  'no-change': { ...BLANK, word: 'No change', headline: 'No code has changed' },
 };
 
 /** A change that fails only by its findings must not look backed, whatever its tests say. */
@@ -86,6 +86,20 @@ export function lookOfAccount({ state, next }: AccountBrief): AccountLook {
   return next?.kind === 'fix-findings'
     ? { ...LOOKS.failing, word: 'Findings to fix', headline: 'This change has findings to fix' }
     : ACCOUNT_LOOKS[state];
+}
+
+const SCOPE_NAMES: Record<NonNullable<BaseChoice['scope']>, string> = {
+  uncommitted: 'uncommitted changes',
+  'last-commit': 'the last commit',
+  branch: 'this branch',
+  task: "the agent's task",
+};
+
+/** Which change an answer is about. The base's own name would read as the commit that is judged. */
+export function subjectOf({ state, base }: AccountBrief): string {
+  if (state === 'no-change')
+    return `no code changed since ${base.label === 'HEAD' ? 'the last commit' : base.label}`;
+  return base.scope ? SCOPE_NAMES[base.scope] : `changes since ${base.label}`;
 }
 
 /** What one click can do towards the account's next step. */
@@ -143,7 +157,7 @@ export function groupByResult(tests: AccountTest[]): [TestResult, AccountTest[]]
 
 /** The verdict of a whole check, or else its state. */
 export function checkTitle(check: CheckSummary): string {
-  return check.verdict === 'guard' ? 'Guards only' : resultOf(check);
+  return check.verdict === 'guard' ? 'Passes without the change too' : resultOf(check);
 }
 
 export function checkLook({ verdict, passed, state }: CheckSummary): Look | undefined {

@@ -12,7 +12,7 @@ const ROLES = { base: 'before the change', present: 'has the change already' };
 type Choose = (root: string) => Promise<ReplayOptions | undefined> | ReplayOptions;
 
 export function registerReplayCommands(server: Server, panel: ReplayPanel): vscode.Disposable {
-  /** A command that replays the given check, else the last one, else a command that the user confirms. */
+  /** A command that replays the given check, else the last one, else the project's test command. */
   const replayWith = (choose: Choose) => async (given?: Subject) => {
     const project = await pickProject(server, given);
     const options = project && (await choose(project.root));
@@ -71,17 +71,18 @@ async function showReplay(server: Server, panel: ReplayPanel, given: Subject | u
   panel.show({ root: project.root, id });
 }
 
-/** The last check's command, to be run on the present code. Without a check, the user is asked for a command. */
+/** The last check's command, to be run on the present code, else the project's own, else one that the user types. */
 async function lastCheckOrCommand(
   server: Server,
   { root, lastCheckId }: ProjectState,
 ): Promise<ReplayTarget | undefined> {
   if (lastCheckId) return { id: lastCheckId, renew: true };
   const folder = vscode.workspace.workspaceFolders?.find(({ uri }) => server.projectOf(uri)?.root === root);
+  const found = await server.ask('probative/testCommand', { root, near: folder?.uri.toString() });
+  if (found) return { command: found };
   const command = await vscode.window.showInputBox({
     title: 'Replay',
-    prompt: 'No check has run here yet. Which command runs the tests?',
-    value: (await server.ask('probative/testCommand', { root, near: folder?.uri.toString() })) ?? '',
+    prompt: 'Probative found no test command in this project. Which command runs the tests?',
     validateInput: (text) => (text.trim() ? undefined : 'Type a command, such as "npm test".'),
   });
   return command === undefined ? undefined : { command };
@@ -132,7 +133,9 @@ async function pickCommit(
   picker.onDidChangeValue((value) => {
     const ref = value.trim();
     const typed = { ref, label: inert(ref), description: 'as a branch, tag or commit' };
-    picker.items = ref ? [...commits, typed] : commits;
+    // VS Code would rank the typed text above the commit that it matches. A branch's name has no space.
+    const isListed = /^[^{:]*\s/.test(ref) || commits.some((each) => each.ref.startsWith(ref));
+    picker.items = isListed ? commits : [...commits, typed];
   });
   picker.show();
   return new Promise<string | undefined>((resolve) => {

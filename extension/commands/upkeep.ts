@@ -38,12 +38,16 @@ async function checkWorkspace(server: Server): Promise<void> {
   if (!tally) return;
   const { errors, warnings, unverified } = tally;
   const found = errors + warnings > 0;
-  const summary = found
-    ? `Probative found ${counted(errors, 'error')} and ${counted(warnings, 'warning')}.`
-    : 'Probative found no missing or suspect names.';
-  const caveat =
-    unverified > 0 ? ` ${counted(unverified, 'name')} could not be verified; the sidebar says why.` : '';
-  const choice = await notify('information', summary + caveat, ...(found ? ['Show Problems'] : []));
+  const sentences = [
+    found && `Probative found ${counted(errors, 'error')} and ${counted(warnings, 'warning')}.`,
+    unverified > 0 && `${counted(unverified, 'name')} could not be verified. The sidebar says why.`,
+  ];
+  const summary = sentences.filter(Boolean).join(' ') || 'Probative found no missing or suspect names.';
+  const choice = await notify(
+    unverified > 0 ? 'warning' : 'information',
+    summary,
+    ...(found ? ['Show Problems'] : []),
+  );
   if (choice) await vscode.commands.executeCommand('workbench.actions.view.problems');
 }
 

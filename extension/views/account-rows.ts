@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { lookOfAccount, grantTitle, NEXT_ACTIONS, UNSAVED_NOTE } from '../../media/looks';
+import { lookOfAccount, grantTitle, NEXT_ACTIONS, subjectOf, UNSAVED_NOTE } from '../../media/looks';
 import { grantWarning } from '../../server/protocol/access';
 import type { CheckId, ProjectState } from '../../server/protocol/messages';
 import type { Server } from '../server';
@@ -22,12 +22,24 @@ function accessRows(server: Server, check: CheckId): Row[] {
   ];
 }
 
+/** Stands in for the welcome text, which VS Code hides as soon as there is any row. */
+function firstResultRow(root: string): Row {
+  const title = 'Judge My Latest Change';
+  return {
+    id: `${root} first result`,
+    label: title,
+    iconPath: new vscode.ThemeIcon('arrow-right'),
+    tooltip: 'Runs the tests in an isolated copy, with the change and without it.',
+    command: { command: 'probative.replayLast', title, arguments: [{ root }] },
+  };
+}
+
 /** The account's answer and its base, the next step, and the tests that it rests on. */
 export function accountRows(
   server: Server,
   { root, account, unsaved = false, automatic }: ProjectState,
 ): Row[] {
-  if (!account) return [];
+  if (!account) return [firstResultRow(root)];
   const { state, text, base, next, checkId, tests } = account;
   const look = lookOfAccount(account);
   const check = checkId === undefined ? undefined : { root, id: checkId };
@@ -37,13 +49,14 @@ export function accountRows(
     description: joined(
       unsaved && 'unsaved edits',
       account.extent?.short,
-      `at ${base.label}`,
+      // With one repository, the line above the tree says this.
+      server.projects.length > 1 && subjectOf(account),
       !automatic && 'automatic replay is off',
     ),
     iconPath: iconOf(look, unsaved),
     tooltip: markdown(
       escapeMarkdown(text),
-      `Base: ${escapeMarkdown(`${base.label}. ${base.why}`)}`,
+      `Compared with: ${escapeMarkdown(`${base.label}. ${base.why}`)}`,
       unsaved && UNSAVED_NOTE,
     ),
     command: showReplay(check),

@@ -70,10 +70,14 @@ function findingRow({ uri, diagnostic: { message, range, severity } }: Located):
         : ({ codicon: 'question', hue: 'foreground' } as const);
   const place = `${path.posix.basename(uri.path)}:${range.start.line + 1}`;
   return {
-    label: place,
-    description: oneLine(message),
+    // The message starts with the wrong name, which must stay in sight in a narrow sidebar.
+    label: oneLine(message),
+    description: place,
     iconPath: iconOf(look),
-    tooltip: markdown(escapeMarkdown(message), escapeMarkdown(vscode.workspace.asRelativePath(uri))),
+    tooltip: markdown(
+      escapeMarkdown(message),
+      escapeMarkdown(`${vscode.workspace.asRelativePath(uri)}:${range.start.line + 1}`),
+    ),
     command: { command: 'vscode.open', title: 'Open', arguments: [uri, { selection: range }] },
   };
 }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { lookOfAccount } from '../../media/looks';
+import { lookOfAccount, subjectOf } from '../../media/looks';
 import type { ProjectState } from '../../server/protocol/messages';
 import type { Server } from '../server';
 import { accountRows } from './account-rows';
@@ -48,7 +48,8 @@ export function showSidebar(server: Server): vscode.Disposable {
 function messageOf({ projects }: Server, findings: Located[]): string | undefined {
   const [first] = projects;
   if (!vscode.workspace.isTrusted) return findings.length > 0 ? first?.problem : undefined;
-  if (projects.length === 1) return first?.problem ?? first?.fault;
+  if (first && projects.length === 1)
+    return first.problem ?? first.fault ?? (first.account && `${first.name}: ${subjectOf(first.account)}`);
   return projects.flatMap(({ name, fault }) => (fault ? `${name}: ${fault}` : [])).join(' ') || undefined;
 }
 

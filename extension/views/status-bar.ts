@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { lookOfAccount, UNSAVED_NOTE } from '../../media/looks';
+import { lookOfAccount, subjectOf, UNSAVED_NOTE } from '../../media/looks';
 import type { ProjectState } from '../../server/protocol/messages';
 import { isBusy, type Server } from '../server';
 import { showReplay } from './test-rows';
@@ -31,13 +31,15 @@ export function showStatusBar(server: Server): vscode.Disposable {
         'Run your tests in the terminal, and they are replayed.',
         SHOW_SIDEBAR,
       );
-    const { text, base, next, checkId, extent } = account;
+    const { text, next, checkId, extent } = account;
     const { codicon, word } = lookOfAccount(account);
     const words = extent ? `${word} · ${extent.short}` : word;
     show(
       checks.some(isBusy) ? 'loading~spin' : unsaved ? 'circle-large' : codicon,
       unsaved ? `${words} (unsaved edits)` : words,
-      [text, `Base: ${base.label}.`, unsaved ? UNSAVED_NOTE : next?.text].filter(Boolean).join(' '),
+      [`${project.name}, ${subjectOf(account)}:`, text, unsaved ? UNSAVED_NOTE : next?.text]
+        .filter(Boolean)
+        .join(' '),
       showReplay(checkId === undefined ? undefined : { root, id: checkId }) ?? SHOW_SIDEBAR,
     );
   }

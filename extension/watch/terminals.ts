@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import type { ServerNotifications } from '../../server/protocol/messages';
 import type { Server } from '../server';
-import { prompt } from '../views/prompts';
 import { notify } from '../views/text';
 import { PromptShell } from './prompt-shell';
 import { nextRun, taskProcesses, terminalVariables } from './runs';
@@ -17,7 +16,9 @@ interface ReportsEnvironment {
 
 export function watchTerminals(server: Server, memory: vscode.Memento): vscode.Disposable {
   const started = new WeakMap<vscode.TerminalShellExecution, Promise<number | undefined>>();
-  const running = new Map<number, { terminal: vscode.Terminal; ended: Promise<void>; end: () => void }>();
+  const running = new Map<number, vscode.Terminal>();
+  /** The installs that were sent Ctrl+C, and have not ended yet. */
+  const stopped = new Set<number>();
   const shells = new WeakMap<vscode.Terminal, PromptShell>();
 
   function noteShell(terminal: vscode.Terminal): PromptShell {
@@ -34,9 +35,7 @@ export function watchTerminals(server: Server, memory: vscode.Memento): vscode.D
     const processId = await terminal.processId;
     if (!cwd || taskProcesses.has(processId)) return undefined;
     const run = nextRun();
-    let end = (): void => undefined;
-    const ended = new Promise<void>((resolve) => (end = resolve));
-    running.set(run, { terminal, ended, end });
+    running.set(run, terminal);
     const options: vscode.TerminalOptions = terminal.creationOptions;
     const reported = (shellIntegration as ReportsEnvironment).env;
     server.tell('probative/commandStarted', {
@@ -60,24 +59,30 @@ export function watchTerminals(server: Server, memory: vscode.Memento): vscode.D
     noteShell(terminal).end(exitCode, Date.now());
     const run = await started.get(execution);
     if (run === undefined) return;
-    running.get(run)?.end();
     running.delete(run);
+    if (stopped.delete(run))
+      void (exitCode === 0
+        ? notify('warning', 'The install finished before it could be stopped. Check what it installed.')
+        : notify('information', 'The install was stopped.'));
     // A task's start can be announced after its terminal's.
     if (taskProcesses.has(await terminal.processId)) return;
     const { value: line, isTrusted } = execution.commandLine;
     server.tell('probative/commandEnded', { run, line, exitCode, unconfirmed: !isTrusted });
   }
 
-  /** The offer to stop ends with the install, after which Ctrl+C would stop something else. The warning stays. */
+  /** The button outlasts the install, and Ctrl+C would then stop something else. So a late click sends nothing. */
   async function warnOfInstall({
     run,
     message,
     unverified,
   }: ServerNotifications['probative/installWarning']): Promise<void> {
-    const install = unverified ? undefined : running.get(run);
-    if (install && (await prompt(message, ['Stop the Install'], install.ended)))
-      install.terminal.sendText('\x03', false);
-    void notify(unverified ? 'information' : 'warning', message);
+    const choices = !unverified && running.has(run) ? ['Stop the Install'] : [];
+    if (!(await notify(unverified ? 'information' : 'warning', message, ...choices))) return;
+    const terminal = running.get(run);
+    if (!terminal)
+      return void notify('warning', `The install had already ended. Check what it installed. ${message}`);
+    stopped.add(run);
+    terminal.sendText('\x03', false);
   }
 
   vscode.window.terminals.forEach(noteShell);
@@ -89,7 +94,7 @@ export function watchTerminals(server: Server, memory: vscode.Memento): vscode.D
     vscode.window.onDidEndTerminalShellExecution(reportEnd),
     vscode.window.onDidChangeTerminalState((terminal) => void noteMissingIntegration(terminal, memory)),
     vscode.window.onDidCloseTerminal((closed) =>
-      running.forEach(({ terminal, end }) => terminal === closed && end()),
+      running.forEach((terminal, run) => terminal === closed && running.delete(run)),
     ),
     server.onInstallWarning(warnOfInstall),
   );

@@ -2,7 +2,15 @@ import loading from '@vscode/codicons/src/icons/loading.svg';
 import type { AccountBrief } from '../../server/protocol/account';
 import type { CheckSummary } from '../../server/protocol/checks';
 import type { BaseChoice, ReplayReport } from '../../server/protocol/replay';
-import { lookOfAccount, checkLook, checkTitle, grantTitle, NEXT_ACTIONS, UNSAVED_NOTE } from '../looks';
+import {
+  lookOfAccount,
+  checkLook,
+  checkTitle,
+  grantTitle,
+  NEXT_ACTIONS,
+  subjectOf,
+  UNSAVED_NOTE,
+} from '../looks';
 import type { PanelCommand, PanelSubject } from '../messages';
 import { button, element, host, icon, type Child } from './dom';
 
@@ -54,7 +62,7 @@ export function header(
       fact(
         'The change now',
         element('b', lookOfAccount(account).headline),
-        element('span.aside', `at ${account.base.label}`),
+        element('span.aside', subjectOf(account)),
       );
   const next = counted?.next && NEXT_ACTIONS[counted.next.kind];
   const { needsAccess } = check;
@@ -68,6 +76,7 @@ export function header(
     ),
     element(
       'dl',
+      ...(counted && counted.state !== 'no-change' ? fact('About', subjectOf(counted)) : []),
       ...facts(check, report),
       ...(other ?? []),
       ...(report?.notes ?? []).flatMap((note) => fact('Note', note)),
@@ -89,7 +98,7 @@ function facts(check: CheckSummary, report: ReplayReport | null): Child[] {
     when,
   ];
   return [
-    ...(report ? choice('Base', report.base) : []),
+    ...(report ? choice('Compared with', report.base) : []),
     ...(report?.gold ? choice('Known fix', report.gold) : []),
     ...fact(
       'Check',

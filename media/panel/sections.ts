@@ -4,7 +4,7 @@ import { offeredCode, type Finding } from '../../server/protocol/findings';
 import type { ReplayReport } from '../../server/protocol/replay';
 import { element, fileLink, icon, output, paged, type Child } from './dom';
 
-export const RUN_LABELS = { base: 'Base', candidate: 'Candidate', gold: 'Known fix' };
+export const RUN_LABELS = { base: 'Before', candidate: 'After', gold: 'Known fix' };
 
 export type RunName = keyof typeof RUN_LABELS;
 
@@ -19,7 +19,7 @@ export function findingsSection({ findings }: ReplayReport): Child[] {
 function findingRow({ severity, message, file, line, test }: Finding): HTMLElement {
   const mark = severity === 'error' ? icon(error, 'red') : icon(warning, 'yellow');
   return element(
-    'div.row',
+    'div.row.finding',
     element('span.name', mark, element('span', `${message} `, fileLink(file, line))),
     test && output(offeredCode(test), `An offered test for ${test.file}`),
   );
@@ -33,7 +33,7 @@ export function outputSection(report: ReplayReport): Child[] {
           element(
             'figure',
             element('figcaption', RUN_LABELS[run]),
-            output(text, `Output on the ${RUN_LABELS[run]}`),
+            output(text, `Output: ${RUN_LABELS[run]}`),
           ),
         ]
       : [];

@@ -3,8 +3,8 @@ import { counted } from '../../server/protocol/wording';
 import { button, element, fill, host, paged, type Child } from './dom';
 
 const COLUMNS: Record<Side, { title: string; meaning: string }> = {
-  test: { title: 'Test side', meaning: 'copied onto the base' },
-  production: { title: 'Production', meaning: 'undone on the base' },
+  test: { title: 'Tests', meaning: 'run on both versions' },
+  production: { title: 'Production', meaning: 'undone for the run before the change' },
 };
 
 /** The changed files on their two sides. Moves gather until the user replays with them. */

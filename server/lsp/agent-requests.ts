@@ -1,5 +1,6 @@
 import { applyConnection, planConnection, refreshLauncher, type ConnectionPlan } from '../agents/connect';
 import { surveyAgents } from '../agents/connect/survey';
+import { forgetHeard } from '../agents/heard';
 import { UserError } from '../platform/errors';
 import type { Projects } from './projects';
 import type { EditorSession } from './session';
@@ -28,6 +29,10 @@ export function serveAgents(session: EditorSession, projects: Projects): void {
       throw new UserError('The change is no longer at hand. Run "Probative: Connect an Agent…" again.');
     shown.delete(`${agent} ${root}`);
     applyConnection(plan);
-    await (await projects.at(root)).look();
+    const project = await projects.at(root);
+    // An agent that has been heard from counts as connected, since a plugin leaves no other trace.
+    const changed = surveyAgents(project.repository).find(({ id }) => id === agent);
+    if (changed && !changed.connected && !changed.everywhere) forgetHeard(project.repository, changed.id);
+    await project.look();
   });
 }

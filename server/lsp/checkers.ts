@@ -7,7 +7,7 @@ import { CONFIG_FILE, ConfigSyntaxError } from '../project/config';
 import type { Finding } from '../protocol/findings';
 import { LANGUAGES } from '../languages';
 import type { EditorSession } from './session';
-import { pathOf, uriOf } from './uris';
+import { notebookOf, pathOf, uriOf } from './uris';
 
 /** A document that was never saved is checked as a file of its language in the first folder. */
 const EXTENSIONS: Record<string, string> = {
@@ -60,7 +60,8 @@ export class Checkers {
 
   fileOf({ uri, languageId }: TextDocument): string | undefined {
     const root = this.folders.at(-1)?.root;
-    if (!uri.startsWith('untitled:') || !root || !EXTENSIONS[languageId]) return pathOf(uri);
+    if (!uri.startsWith('untitled:') || !root || !EXTENSIONS[languageId])
+      return pathOf(uri) ?? notebookOf(uri);
     return path.join(root, `${encodeURIComponent(uri)}.${EXTENSIONS[languageId]}`);
   }
 

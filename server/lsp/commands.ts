@@ -1,4 +1,5 @@
 import QuickLRU from 'quick-lru';
+import { isWatcher, recognise } from '../checks/runs';
 import type { Run } from '../checks/service';
 import type { CommandEnd, CommandStart } from '../protocol/messages';
 import { shellNamed, toBash } from '../shell/dialects';
@@ -8,7 +9,6 @@ import { isInFishHistory } from './fish-history';
 import type { Projects } from './projects';
 import type { EditorSession } from './session';
 import { Terminals, type Surroundings } from './terminals';
-import type { Watchers } from './watchers';
 
 interface Running {
   start: CommandStart;
@@ -19,19 +19,18 @@ interface Running {
   announced: Promise<unknown>;
 }
 
-/** A command's end may never be reported. */
+/** A terminal that is closed mid-command never reports the end. */
 const MAX_RUNNING = 100;
 /** The verbs with which package managers change what is installed. */
 const MAY_INSTALL = /\s((un)?install|i|ci|add|remove|sync|get|update|upgrade)(\s|$)/;
-const UNCONFIRMED =
-  'VS Code could not confirm that you typed this command, so it is replayed only on request. Read it first.';
+const WATCHER_NOTICE =
+  'Tests in watch mode never finish, so Probative judges them when you quit the watcher. For a verdict sooner, run "Probative: Replay Last Check".';
 
 /** Follows the commands of terminals and tasks from start to end. */
 export function watchCommands(
   session: EditorSession,
   projects: Projects,
   checkers: Checkers,
-  watchers: Watchers,
   refresh: (mayHaveInstalled: boolean) => void,
 ): void {
   const running = new QuickLRU<number, Running>({ maxSize: MAX_RUNNING });
@@ -60,11 +59,13 @@ export function watchCommands(
     session.tell('probative/installWarning', { run: start.run, message, unverified: grave.length === 0 });
   }
 
-  async function announce(start: CommandStart, env: NodeJS.ProcessEnv, ended: AbortSignal): Promise<void> {
-    const doubt = start.unconfirmed ? UNCONFIRMED : undefined;
-    const run = { ...runOf(start, env), source: start.source, doubt };
-    for (const project of await projects.all()) {
-      if (await project.service.started(run)) return watchers.add(project, run, ended);
+  async function announce(start: CommandStart, env: NodeJS.ProcessEnv): Promise<void> {
+    const run = runOf(start, env);
+    for (const { service, repository } of await projects.all()) {
+      if (!(await service.started(run))) continue;
+      const seen = await recognise(repository.root, run);
+      if (seen && isWatcher(seen)) session.showOnce(WATCHER_NOTICE);
+      return;
     }
   }
 
@@ -98,17 +99,16 @@ export function watchCommands(
 
   session.onNotification('probative/commandStarted', async (start) => {
     // A task's terminal may report the command's start too, but never its end, and replays would wait for that run.
-    for (const { start: earlier, ended } of start.source === 'task' ? running.values() : []) {
+    for (const { start: earlier } of start.source === 'task' ? running.values() : []) {
       if (earlier.source === 'task' || earlier.processId !== start.processId) continue;
       twins.add(earlier);
-      ended.abort();
       running.delete(earlier.run);
     }
     projects.noteDirectory(start.directory);
     const ended = new AbortController();
     const env = environmentOf(start, ended.signal);
     const announced = env
-      .then((found) => (twins.has(start) ? undefined : announce(start, found, ended.signal)))
+      .then((found) => (twins.has(start) ? undefined : announce(start, found)))
       .catch(session.logFault);
     running.set(start.run, { start, since: performance.now(), ended, env, announced });
     await Promise.all([announced, warnOfInstalls(start, await env)]);
@@ -128,7 +128,8 @@ function runOf({ line, directory, shell, processId }: CommandStart, env: NodeJS.
 }
 
 function reasonToDoubt({ exitCode, unconfirmed }: CommandEnd): string | undefined {
-  if (unconfirmed) return UNCONFIRMED;
+  if (unconfirmed)
+    return 'VS Code could not confirm that you typed this command, so it is replayed only on request. Read it first.';
   return exitCode === undefined
     ? 'It was interrupted or gave no exit status, so it is replayed only on request.'
     : undefined;

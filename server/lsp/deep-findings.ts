@@ -22,8 +22,7 @@ export class DeepFindings {
 
   /** Makes the next `update` look at this document even if it was clean. */
   outdate(document: TextDocument): void {
-    const last = this.looks.get(document);
-    if (last?.found.length === 0) this.looks.delete(document);
+    if (this.looks.get(document)?.found.length === 0) this.looks.delete(document);
   }
 
   /** A clean document is looked at again only once it is edited or outdated. One with findings may be mended by any other file. */

@@ -10,9 +10,10 @@ import { LANGUAGES } from '../languages';
 import type { Checkers, Folder } from './checkers';
 import { DeepFindings } from './deep-findings';
 import { rangeOf } from './diagnostics';
+import { findingsInCell } from './notebook-cells';
 import type { EditorSession } from './session';
 import type { DocumentCheck, LiveChecks } from './typing';
-import { pathOf, uriOf } from './uris';
+import { notebookOf, pathOf, uriOf } from './uris';
 
 const isWatched = globMatcher(watchedGlobs(LANGUAGES));
 
@@ -37,7 +38,7 @@ export class Dependencies {
   setFolders(roots: string[]): void {
     this.checkers.setFolders(roots);
     for (const uri of this.session.diagnostics.urisOf('dependencies')) {
-      if (!this.checkers.folderOf(pathOf(uri))) this.publish(uri, []);
+      if (!this.checkers.folderOf(pathOf(uri) ?? notebookOf(uri))) this.publish(uri, []);
     }
     this.live.recheck(this.checkDocument);
   }
@@ -90,7 +91,8 @@ export class Dependencies {
       const checker = this.checkers.folderOf(file)?.checker;
       if (!file || !checker) continue;
       const text = document.getText();
-      findings.push(await checker.checkText(file, text), await checker.lookDeep(file, text));
+      if (notebookOf(document.uri)) findings.push(await this.cellFindings(document, file, checker));
+      else findings.push(await checker.checkText(file, text), await checker.lookDeep(file, text));
     }
     this.recheckOpen();
     return findings.flat();
@@ -136,6 +138,7 @@ export class Dependencies {
     const file = this.checkers.fileOf(document);
     const folder = this.checkers.folderOf(file);
     if (!file || !folder) return;
+    if (notebookOf(document.uri)) return cursor ? undefined : this.checkCell(document, file, folder, signal);
     const place = cursor && { line: cursor.line + 1, column: cursor.character + 1 };
     const findings = await this.checkers.guarded(folder, (checker) =>
       checker.checkText(file, document.getText(), { cursor: place, signal }),
@@ -156,6 +159,23 @@ export class Dependencies {
     );
     if (!signal.aborted) show(false);
   };
+
+  private cellFindings(cell: TextDocument, file: string, checker: DependencyChecker): Promise<Finding[]> {
+    return findingsInCell(cell, this.session.documents.all(), (text) => checker.checkText(file, text));
+  }
+
+  private async checkCell(
+    cell: TextDocument,
+    file: string,
+    folder: Folder,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const findings = await this.checkers.guarded(folder, (checker) => this.cellFindings(cell, file, checker));
+    if (signal.aborted) return;
+    this.publish(cell.uri, findings);
+    // The cells now show what was found in the saved file.
+    if (!this.session.documents.get(uriOf(file))) this.publish(uriOf(file), []);
+  }
 
   private async close(document: TextDocument): Promise<void> {
     const file = this.checkers.fileOf(document);
@@ -183,15 +203,10 @@ export class Dependencies {
     const whole = new Set(closed.filter(isReadWhole));
     if (closed.length === 0) return;
     const findings = await this.checkers.guarded(folder, async (checker) => {
-      const scan = (paths: string[], everyLine: boolean): Promise<Finding[]> =>
-        paths.length > 0 ? checker.checkFiles(paths, { listedOnly: true, everyLine }) : Promise.resolve([]);
-      const others = await scan(
-        closed.filter((file) => !whole.has(file)),
-        false,
-      );
-      // A changed folder may hold a file that is read whole.
-      const rest = others.filter(({ file }) => !whole.has(path.resolve(folder.root, file)));
-      return [...rest, ...(await scan([...whole], true))];
+      const found = await checker.checkFiles(closed, { listedOnly: true });
+      if (whole.size === 0) return found;
+      const rest = found.filter(({ file }) => !whole.has(path.resolve(folder.root, file)));
+      return [...rest, ...(await checker.checkFiles([...whole], { listedOnly: true, everyLine: true }))];
     });
     this.publishScan(folder, closed, findings);
   }

@@ -1,9 +1,10 @@
+import { Range } from 'vscode-languageserver/node';
 import type { Finding } from '../protocol/findings';
 import type { Checkers } from './checkers';
 import type { Dependencies } from './dependencies';
 import { ALLOW_COMMAND, allowName, quickFixes } from './quick-fixes';
 import type { EditorSession } from './session';
-import { reviewFixes } from './review-fixes';
+import { reviewFixes, SHOW_COMMAND } from './review-fixes';
 
 export function serveDependencies(
   session: EditorSession,
@@ -22,11 +23,15 @@ export function serveDependencies(
     ...(await reviewFixes(params, session)),
   ]);
 
-  connection.onExecuteCommand(async ({ command, arguments: [uri, name] = [] }) => {
+  connection.onExecuteCommand(async ({ command, arguments: [uri, detail] = [] }) => {
+    if (command === SHOW_COMMAND) {
+      const selection = Range.is(detail) ? detail : undefined;
+      return void (await connection.window.showDocument({ uri: String(uri), takeFocus: true, selection }));
+    }
     const document = documents.get(String(uri));
     const checker = document && checkers.folderOf(checkers.fileOf(document))?.checker;
-    if (command !== ALLOW_COMMAND || !checker || typeof name !== 'string') return;
-    allowName(checker.configFile, name);
+    if (command !== ALLOW_COMMAND || !checker || typeof detail !== 'string') return;
+    allowName(checker.configFile, detail);
     await dependencies.refresh();
   });
 

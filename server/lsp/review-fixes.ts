@@ -11,6 +11,8 @@ import { diagnosticOf } from './diagnostics';
 import type { EditorSession } from './session';
 import { pathOf, uriOf } from './uris';
 
+export const SHOW_COMMAND = 'probative.showAddedTest';
+
 const HASH_COMMENTS = /\.(ya?ml|toml|ini|cfg|properties)$|akefile$|^\.(flake8|coveragerc)$/;
 
 /** Nothing for a format without comments, where a commit trailer is the way. */
@@ -50,7 +52,10 @@ function offerFix(finding: Finding, root: string, { documents }: EditorSession):
   const edits = test.insertions.map(({ line, text }) =>
     TextEdit.insert({ line: line - 1, character: 0 }, text),
   );
-  return [fixOf(finding, `Add the offered test to ${test.file}`, open?.uri ?? uriOf(file), edits)];
+  const uri = open?.uri ?? uriOf(file);
+  // The edit alone would leave the test unsaved in a tab that is out of sight.
+  const command = { title: 'Show the test', command: SHOW_COMMAND, arguments: [uri, edits.at(-1)?.range] };
+  return [{ ...fixOf(finding, `Add the offered test to ${test.file}`, uri, edits), command }];
 }
 
 /** The quick fixes for the findings about the change on the lines asked about. */

@@ -21,18 +21,12 @@ import { serveDependencies } from './dependency-requests';
 import { Projects } from './projects';
 import { ALLOW_COMMAND } from './quick-fixes';
 import { Review } from './review';
+import { SHOW_COMMAND } from './review-fixes';
 import { EditorSession } from './session';
 import { LiveChecks } from './typing';
 import { watchUnsaved } from './unsaved';
-import {
-  filesNamingDeleted,
-  filesToRevisit,
-  flaggedEarlier,
-  MOST_FILES,
-  noteFlagged,
-} from './unseen-changes';
+import { filesNamingDeleted, filesToRevisit, flaggedEarlier, noteFlagged } from './unseen-changes';
 import { pathOf } from './uris';
-import { Watchers } from './watchers';
 
 const BURST_MS = 300;
 
@@ -40,7 +34,7 @@ const CAPABILITIES: ServerCapabilities = {
   textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
   hoverProvider: true,
   codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
-  executeCommandProvider: { commands: [ALLOW_COMMAND] },
+  executeCommandProvider: { commands: [ALLOW_COMMAND, SHOW_COMMAND] },
   workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
 };
 
@@ -54,7 +48,6 @@ export function serve(connection: Connection): void {
   const projects = new Projects(session);
   const compareWithDisk = watchUnsaved(session, live, () => projects.publish());
   const review = new Review(session, projects, live);
-  const watchers = new Watchers(session);
   const folders = new Set<string>();
   let client: InitializeParams['capabilities'] = {};
   let opened: { uri: string }[] = [];
@@ -85,12 +78,7 @@ export function serve(connection: Connection): void {
   }
 
   async function changedFiles(): Promise<string[]> {
-    const files = (await Promise.all((await projects.all()).map(filesToRevisit))).flat();
-    if (files.length > MOST_FILES) {
-      const message = `More than ${MOST_FILES} files are new or changed, and only the first ${MOST_FILES} were checked for invented names.`;
-      session.tell('probative/notice', { message, offersWorkspaceCheck: true });
-    }
-    return files.slice(0, MOST_FILES);
+    return (await Promise.all((await projects.all()).map((each) => filesToRevisit(each, session)))).flat();
   }
 
   /** Checks the files that had findings in the last window, and those written while no window was open. */
@@ -106,9 +94,7 @@ export function serve(connection: Connection): void {
     projects.filesChanged(files);
     reviewFiles(files);
     const outsideGit = files.filter((file) => !file.split(path.sep).includes('.git'));
-    if (outsideGit.length === 0) return;
-    recheckFiles(outsideGit);
-    watchers.filesChanged();
+    if (outsideGit.length > 0) recheckFiles(outsideGit);
   }
 
   function refresh(mayHaveInstalled = false): void {
@@ -159,7 +145,7 @@ export function serve(connection: Connection): void {
   serveChecks(session, projects);
   serveAccess(session, projects);
   serveAgents(session, projects);
-  watchCommands(session, projects, checkers, watchers, refresh);
+  watchCommands(session, projects, checkers, refresh);
   connection.onShutdown(async () => {
     await noteFindings().catch(session.logFault);
     await Promise.all((await projects.all()).map(({ service }) => service.dispose()));

@@ -1,6 +1,8 @@
 import {
   LSPErrorCodes,
+  MessageType,
   ResponseError,
+  ShowMessageNotification,
   TextDocuments,
   type Connection,
   type Position,
@@ -9,7 +11,7 @@ import { TextDocument } from 'vscode-languageserver-textdocument';
 import { messageOf, UserError } from '../platform/errors';
 import type { ClientNotifications, Requests, ServerNotifications, ServerOptions } from '../protocol/messages';
 import { Diagnostics } from './diagnostics';
-import { pathOf } from './uris';
+import { notebookOf, pathOf } from './uris';
 import { Work } from './work';
 
 /** A longer insertion was pasted, completed or written by an agent, and so is not half-typed. */
@@ -38,13 +40,15 @@ export class EditorSession {
     },
   });
 
+  private readonly shown = new Set<string>();
+
   constructor(readonly connection: Connection) {
     this.diagnostics = new Diagnostics(connection);
     this.documents.listen(connection);
   }
 
   openFiles(): Set<string | undefined> {
-    return new Set(this.documents.keys().map(pathOf));
+    return new Set(this.documents.keys().map((uri) => pathOf(uri) ?? notebookOf(uri)));
   }
 
   onRequest<M extends keyof Requests>(
@@ -73,6 +77,13 @@ export class EditorSession {
 
   tell<M extends keyof ServerNotifications>(method: M, params: ServerNotifications[M]): void {
     this.connection.sendNotification(method, params).catch(() => undefined);
+  }
+
+  showOnce(message: string): void {
+    if (this.shown.has(message)) return;
+    this.shown.add(message);
+    const params = { type: MessageType.Info, message } as const;
+    this.connection.sendNotification(ShowMessageNotification.type, params).catch(() => undefined);
   }
 
   readonly logFault = (error: unknown): void => {

@@ -3,9 +3,11 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { entriesOf, git } from '../project/git';
 import type { OpenProject } from './project';
+import type { EditorSession } from './session';
 
 /** More than this is a pull or a checkout, for which there is Check Workspace. */
-export const MOST_FILES = 300;
+const MOST_FILES = 300;
+const TOO_MANY_FILES = `Only ${MOST_FILES} of the changed files were checked for invented names. To check all, run "Probative: Check Workspace".`;
 const MOST_DELETED = 20;
 
 /** What a window leaves for the next one. Paths are from the root. */
@@ -30,14 +32,15 @@ export function flaggedEarlier({ service, shownRoot }: OpenProject): string[] {
 }
 
 /** The files that had findings when the last window closed, and those that differ from what it saw committed. */
-export async function filesToRevisit(project: OpenProject): Promise<string[]> {
+export async function filesToRevisit(project: OpenProject, session: EditorSession): Promise<string[]> {
   const { root } = project.repository;
   const { head = 'HEAD', flagged = [] } = project.service.ledger.note<LastWindow>(NOTE) ?? {};
   const differing = async (commit: string): Promise<string[]> =>
     entriesOf(await git(root, ['diff-index', '--name-only', '-z', commit, '--'], { accept: [128] }));
   const untracked = entriesOf(await git(root, ['ls-files', '-z', '--others', '--exclude-standard']));
   const files = new Set([...flagged, ...(await differing('HEAD')), ...(await differing(head)), ...untracked]);
-  return [...files].map((file) => path.join(project.shownRoot, file));
+  if (files.size > MOST_FILES) session.showOnce(TOO_MANY_FILES);
+  return [...files].slice(0, MOST_FILES).map((file) => path.join(project.shownRoot, file));
 }
 
 /** Of the project's files, those that may import one of these, if it is gone. */

@@ -9,3 +9,9 @@ export function pathOf(uri: string): string | undefined {
   const parsed = URI.parse(uri);
   return parsed.scheme === 'file' ? parsed.fsPath : undefined;
 }
+
+/** The file of the notebook, if the document is one of its cells. */
+export function notebookOf(uri: string): string | undefined {
+  const { scheme, path } = URI.parse(uri);
+  return scheme === 'vscode-notebook-cell' && path.endsWith('.ipynb') ? URI.file(path).fsPath : undefined;
+}

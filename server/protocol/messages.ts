@@ -51,8 +51,6 @@ export interface ProjectState {
 }
 
 export interface CommandStart {
-  /** VS Code could not confirm that the user typed the line. */
-  unconfirmed?: boolean;
   /** The same at the command's start and at its end. */
   run: number;
   source: 'terminal' | 'task';
@@ -189,8 +187,6 @@ export interface ClientNotifications {
 }
 
 export interface ServerNotifications {
-  /** Why something was left unchecked. The editor shows each message once. */
-  'probative/notice': { message: string; offersWorkspaceCheck?: boolean };
   'probative/projectsChanged': { projects: ProjectState[] };
   /** An install that has just started names a package that is missing, suspect or could not be verified. */
   'probative/installWarning': { run: number; message: string; unverified?: boolean };

@@ -8,7 +8,7 @@ import type { Page } from 'playwright-core';
 import { afterAll, beforeAll, beforeEach, onTestFinished, vi, type TestContext } from 'vitest';
 import { isAlive } from '../../server/platform/process';
 import { registryEnvironment } from '../support/registry';
-import { writeFiles } from '../support/scratch';
+import { cacheHome, writeFiles } from '../support/scratch';
 import { processesWithHome } from '../support/untouched';
 import { findEditor, type Editor } from './launch';
 import { eventually, workbench } from './workbench';
@@ -33,6 +33,8 @@ export function sharedEditor({ askForTrust = false, variables = {} } = {}) {
       POWERSHELL_TELEMETRY_OPTOUT: '1',
       npm_config_update_notifier: 'false',
       XDG_DATA_HOME: path.join(home, 'data'),
+      // Beside a hidden cache there is a second one in /var/tmp, which every other test shares.
+      XDG_CACHE_HOME: cacheHome(path.join(home, 'cache')),
       ...variables,
     });
     writeFiles(home, { '.bashrc': "PS1='$ '\n", '.zshrc': '' });

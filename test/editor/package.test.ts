@@ -33,3 +33,10 @@ test('describes each key of probative.json', () => {
   });
   expect(additionalProperties).toBe(false);
 });
+
+test('has a page of its own, with no picture or link that VS Code could not follow', () => {
+  const page = /Content\.Details" Path="([^"]+)"/.exec(strFromU8(files['extension.vsixmanifest']))![1];
+  expect(page).toBe('extension/readme.md');
+  expect(textOf('readme.md')).toContain('Judge My Latest Change');
+  expect(textOf('readme.md')).not.toContain('](');
+});

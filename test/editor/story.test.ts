@@ -15,7 +15,7 @@ test('a passing check is replayed with no click, and an invented import is under
   const window = await editor.open(project.root);
   await window.ready();
   await window.showSidebar();
-  await eventually(window.sidebarText).toContain('No checks yet');
+  await eventually(window.sidebarText).toContain('in an isolated copy');
   await window.openTerminal();
 
   const hollow = `${GUARD_ONLY}\ntest('keeps one word', () => {\n  assert.equal(slug('A'), 'a');\n});\n`;
@@ -34,7 +34,7 @@ test('a passing check is replayed with no click, and an invented import is under
   await eventually(window.statusBar).toMatch(/^Backed · \d+\/\d+ checked$/);
   // Whether there is a row of agents depends on the machine.
   await eventually(async () => (await window.rows()).filter((row) => !row.startsWith('Agents'))).toEqual([
-    expect.stringMatching(/^A test backs this change \| \d+\/\d+ checked · at HEAD$/),
+    expect.stringMatching(/^A test backs this change \| \d+\/\d+ checked$/),
     'slug.test.js | test',
     'New: joins three words | evidence',
     '1 untouched guard',
@@ -42,6 +42,7 @@ test('a passing check is replayed with no click, and an invented import is under
     like(/^Evidence \| at HEAD · npm test/),
     'History | 1 check',
   ]);
+  expect(await window.sidebarText()).toContain('project: uncommitted changes');
   expect(project.sh('git status --porcelain; git diff; git for-each-ref')).toBe(before);
 
   const marks = [like(/^guard: test\('joins two words'/), like(/^evidence: test\('joins three words'/)];
@@ -62,7 +63,7 @@ test('a passing check is replayed with no click, and an invented import is under
   await window.page.keyboard.press('Enter');
   await window.page.keyboard.type("import server from 'expresss'");
   await window.page.locator('.squiggly-error').waitFor();
-  await eventually(window.rows).toContainEqual(like(/^slug.test.js:3 \| "expresss" was not found/));
+  await eventually(window.rows).toContainEqual(like(/^"expresss" was not found.* \| slug.test.js:3$/));
   await eventually(window.gutter).toEqual([
     like(/^guard \(dimmed\): test\('joins two/),
     like(/^evidence \(dimmed\): test\('joins three/),
@@ -74,7 +75,7 @@ test('a passing check is replayed with no click, and an invented import is under
   await eventually(window.notifications).toContainEqual(like(/"left-padder-pro" was not found/));
 });
 
-test('replays on request: at HEAD~, against a known fix, with a file moved, and at the cursor', async () => {
+test('replays on request: with one click, against a known fix, with a file moved, and at the cursor', async () => {
   const project = slugProject();
   project.write({ [SOURCE]: FIXED, [TESTS]: WITH_EVIDENCE });
   project.sh('git commit -qam "Join every word"');
@@ -83,9 +84,10 @@ test('replays on request: at HEAD~, against a known fix, with a file moved, and 
   const title = () => panel.locator('h1').textContent();
   await window.ready();
 
-  await window.command('Probative: Replay at HEAD~');
-  await eventually(() => window.input.inputValue()).toBe('npm test');
-  await window.input.press('Enter');
+  await window.showSidebar();
+  await eventually(window.sidebarText).toContain('Judge');
+  await window.page.getByRole('button', { name: 'Judge My Latest Change' }).click();
+  await eventually(window.sidebarText).toContain('project: the last commit');
   await eventually(title).toMatch(/^A test backs this change\d+\/\d+ checked$/);
   await eventually(() => panel.locator('summary').allTextContents()).toEqual([
     'joins three wordsnewFailsPasses',
@@ -95,13 +97,16 @@ test('replays on request: at HEAD~, against a known fix, with a file moved, and 
 
   const matrix = () => panel.locator('.matrix tr').allTextContents();
   await eventually(matrix).toEqual(['Test1', 'joins three words●', 'joins two words○']);
+  await window.page.emulateMedia({ colorScheme: 'dark' });
+  await window.command('Preferences: Toggle between Light/Dark Themes');
+  await window.page.waitForTimeout(3000);
 
   await panel.getByRole('button', { name: 'Known Fix…' }).click();
   await window.choice('Join every word').click();
   await eventually(() => panel.locator('.tests .titles > span').allTextContents()).toEqual([
     'Tests that the change adds or edits',
-    'Base',
-    'Candidate',
+    'Before',
+    'After',
     'Known fix',
   ]);
 
@@ -114,9 +119,9 @@ test('replays on request: at HEAD~, against a known fix, with a file moved, and 
   expect(await window.statusBar()).toMatch(/^Backed · \d+\/\d+ checked$/);
 
   await window.command('Probative: Show Replay');
-  await panel.getByRole('button', { name: `Move ${SOURCE} to test side` }).click();
+  await panel.getByRole('button', { name: `Move ${SOURCE} to tests` }).click();
   await panel.getByRole('button', { name: 'Replay with 1 File Moved' }).click();
-  await eventually(title).toMatch(/^(No change|Guards only|Inconclusive)/);
+  await eventually(title).toMatch(/^(No code has changed|Passes without the change too|Inconclusive)/);
 
   await panel.getByRole('button', { name: SOURCE, exact: true }).click();
   await window.page.locator('.monaco-diff-editor .view-line', { hasText: 'replaceAll' }).first().waitFor();

@@ -36,6 +36,7 @@ test('a replay is cancelled, examined on request, cleared away and switched off,
   );
 
   await window.command('Probative: Clear Sandboxes');
+  await eventually(window.notifications).toContainEqual(like(/^Cleared/));
   await eventually(window.notifications).toContainEqual(like(/^Cleared 1 sandbox /));
 
   await window.command('Probative: Turn Automatic Replay Off');
@@ -44,12 +45,18 @@ test('a replay is cancelled, examined on request, cleared away and switched off,
   await window.runInTerminal('npm test');
   await eventually(window.rows).toContainEqual(like(/^Not replayed \| npm test/));
 
+  const stop = window.page.getByRole('button', { name: 'Stop the Install' });
   await window.runInTerminal('sleep 900 && npm install left-padder-pro');
-  await window.promptLink('Stop the Install').click();
-  await eventually(window.terminalText).toContain('^C');
+  await stop.click();
+  await eventually(window.notifications).toContain('The install was stopped.');
 
   await window.runInTerminal('read && false && npm install right-padder-pro');
-  await window.promptLink('Stop the Install').waitFor();
+  await stop.waitFor();
+
   await window.runInTerminal('');
-  await window.promptLink('Stop the Install').waitFor({ state: 'detached' });
+  await window.runInTerminal('echo "next $((1 + 1))"');
+  await eventually(window.terminalText).toContain('next 2');
+  await window.command('Notifications: Show Notifications');
+  await stop.click();
+  await eventually(window.notifications).toContainEqual(like(/^The install had already ended/));
 });

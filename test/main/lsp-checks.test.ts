@@ -446,30 +446,19 @@ test('a quick fix adds the offered test, which is then evidence', async () => {
   expect(await window.account()).toMatchObject({ state: 'backed' });
 });
 
-test('a watcher is judged after each save, and its exit status and length count for nothing', async () => {
-  const project = slugProject();
-  project.write({ [TESTS]: WITH_EVIDENCE, [SOURCE]: FIXED.replace("'-'", "'+'") });
+test('a watcher is judged when it is quit, and its exit status and length count for nothing', async () => {
+  const project = fixedProject();
   const window = await windowOn(project.root, project.env);
   const quit = await window.startCommand('node --test --watch');
-  expect(await window.account()).toMatchObject({ state: 'failing' });
-
-  project.write({ [SOURCE]: FIXED });
-  await window.written(SOURCE);
-  expect(await window.account()).toMatchObject({ state: 'backed' });
+  await window.idle();
+  expect(window.heard('window/showMessage')).toMatchObject([
+    { message: expect.stringContaining('watch mode') },
+  ]);
 
   await quit(1);
   expect(await window.account()).toMatchObject({ state: 'backed' });
   expect(await window.newest()).not.toHaveProperty('passed');
   expect(project.sh('cat .git/probative/ledger/*')).not.toContain('"duration"');
-});
-
-test('says why a watcher gets no verdict where a service is granted', async () => {
-  const project = fixedProject();
-  await project.cli(['access', 'localhost:5432']);
-  const window = await windowOn(project.root, project.env);
-  await window.startCommand('node --test --watch');
-  expect(await window.newest()).toBeUndefined();
-  expect(window.heard('probative/notice')).toEqual([{ message: expect.stringContaining('granted service') }]);
 });
 
 test('a mistyped path is no failing test, however long the runner took to say so', async () => {

@@ -245,5 +245,19 @@ test('says so when there are too many new files to check', async () => {
   const files = Array.from({ length: 301 }, (_, index) => [`notes/${index}.rst`, '']);
   const { editor } = await setUp(Object.fromEntries(files));
   await editor.idle();
-  expect(editor.heard('probative/notice')).toMatchObject([{ offersWorkspaceCheck: true }]);
+  expect(editor.heard('window/showMessage')).toMatchObject([
+    { message: expect.stringContaining('Only 300') },
+  ]);
+});
+
+test('underlines a missing package in the cell of a notebook that imports it', async () => {
+  const { editor, project } = await setUp();
+  const [first, second] = [1, 2].map((id) => `vscode-notebook-cell:${project.root}/a.ipynb#${id}`);
+  await editor.open(first, 'import os\n%time x = 1\n', 'python');
+  await editor.open(second, 'import sys\nprint("a"); import cell_mirage', 'python');
+  await editor.idle();
+  expect(editor.findings(first) ?? []).toEqual([]);
+  expect(editor.diagnostics(second)).toMatchObject([
+    { code: 'missing-package', range: Range.create(1, 19, 1, 30) },
+  ]);
 });

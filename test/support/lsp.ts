@@ -36,7 +36,7 @@ export async function startLanguageServer(roots: string[], env: NodeJS.ProcessEn
   });
 
   const uriOf = (file: string) =>
-    file.startsWith('untitled:') ? file : URI.file(path.resolve(roots[0], file)).toString();
+    /^(untitled|vscode-notebook-cell):/.test(file) ? file : URI.file(path.resolve(roots[0], file)).toString();
   const workspaceFolders = roots.map((root) => ({ uri: uriOf(root), name: path.basename(root) }));
   await connection.sendRequest('initialize', {
     processId: null,
