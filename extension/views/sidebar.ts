@@ -7,6 +7,7 @@ import { agentRows } from './agent-rows';
 import { checkRows } from './check-rows';
 import { currentFindings, findingRows, type Located } from './finding-rows';
 import { Expanded, type Row } from './row';
+import { taskRows } from './task-rows';
 import { escapeMarkdown, markdown } from './text';
 
 export function showSidebar(server: Server): vscode.Disposable {
@@ -58,13 +59,13 @@ function topRows(server: Server, findings: Located[]): Row[] {
   const [only] = projects;
   if (projects.length > 1)
     return [...findingRows(findings), ...projects.map((project) => projectRow(server, project))];
-  if (!only || (only.checks.length === 0 && findings.length === 0)) return findingRows(findings);
-  return [
-    ...accountRows(server, only),
-    ...findingRows(findings),
-    ...checkRows(server, only),
-    ...agentRows(only),
-  ];
+  if (!only) return findingRows(findings);
+  if (only.checks.length === 0 && findings.length === 0) return taskRows(only);
+  return [...accountRows(server, only), ...findingRows(findings), ...historyRows(server, only)];
+}
+
+function historyRows(server: Server, project: ProjectState): Row[] {
+  return [...checkRows(server, project), ...taskRows(project), ...agentRows(project)];
 }
 
 function projectRow(server: Server, project: ProjectState): Row {
@@ -84,6 +85,6 @@ function projectRow(server: Server, project: ProjectState): Row {
               iconPath: new vscode.ThemeIcon('info'),
             },
           ]
-        : [...accountRows(server, project), ...checkRows(server, project), ...agentRows(project)],
+        : [...accountRows(server, project), ...historyRows(server, project)],
   };
 }

@@ -84,7 +84,7 @@ export async function answerHook(hook: InstalledHook, input: string, work: HookW
   const payload = fieldsOf(input.trim());
   const format = formatOfCaller(hook.agent, payload);
   if (ECHO_FIELD in payload) return `${JSON.stringify({ [ECHO_FIELD]: payload[ECHO_FIELD] })}\n`;
-  let answer = format.silence;
+  let answers = format.silence ? [format.silence] : [];
   try {
     if (input.trim() === '') throw new Error('The hook got no input, so it did nothing.');
     // A replayed test suite may itself drive an agent.
@@ -93,10 +93,10 @@ export async function answerHook(hook: InstalledHook, input: string, work: HookW
     if (read) {
       const request = { hook, format, payload, call: { ...read, session: `${format.id}-${read.session}` } };
       const reply = await withMail(await replyTo(request, work), request, work);
-      if (reply) answer = format.write(reply, payload);
+      if (reply) answers = [...(format.prefaceOf?.(reply, payload) ?? []), format.write(reply, payload)];
     }
   } catch (error) {
     process.stderr.write(`probative: ${error instanceof Error ? error.message : String(error)}\n`);
   }
-  return answer ? `${JSON.stringify(answer)}\n` : '';
+  return answers.map((answer) => `${JSON.stringify(answer)}\n`).join('');
 }

@@ -1,14 +1,6 @@
 // All that an agent is told. It states facts and gives no orders, which an agent may take for an injection.
 import { changesProduction } from '../change/split';
-import {
-  conclusionOf,
-  differenceLines,
-  findingLines,
-  listed,
-  offerLines,
-  quoted,
-  summaryOf,
-} from '../checks/sentences';
+import { differenceLines, findingLines, listed, offerLines, quoted, summaryOf } from '../checks/sentences';
 import { plainLine } from '../platform/text';
 import { neededAccess, NO_BARRIER_WARNING } from '../protocol/access';
 import { offeredTestOf, reasonOf, type Assessment } from '../protocol/account';
@@ -98,11 +90,6 @@ export function offerFeedback({ account }: Assessment): string {
   const lines = offerLines(offeredTestOf(account));
   const heading = `${SIGNATURE} made a test from a script that shows the change. It fails without the change and passes with it.`;
   return lines.length > 0 ? [heading, ...lines].join('\n') : '';
-}
-
-/** The user reads this when an agent stops on a change that only a script has shown. */
-export function shownNotice(assessment: Assessment): string {
-  return `${SIGNATURE}: ${conclusionOf(assessment)}`;
 }
 
 /** What is worth saying of a test run that nobody asked us about. That it is a guard is no news once there is evidence. */
@@ -226,9 +213,15 @@ function evidenceAdvice(assessment: Assessment): string[] {
 /** Says why the agent is held at its stop. `place` names the work tree, if it is not the agent's first. */
 export function holdReason(
   assessment: Assessment,
-  { asksEvidence, toFix, place }: { asksEvidence: boolean; toFix: Finding[]; place?: string },
+  {
+    asksEvidence,
+    toFix,
+    claims = [],
+    place,
+  }: { asksEvidence: boolean; toFix: Finding[]; claims?: string[]; place?: string },
 ): string {
   const lines = [
+    ...claims,
     ...assessmentLines(assessment),
     ...findingLines(toFix),
     ...(asksEvidence ? evidenceAdvice(assessment) : []),

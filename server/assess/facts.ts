@@ -1,4 +1,4 @@
-import type { ChangedTest, Declarations } from '../protocol/account';
+import type { ChangedTest, Declarations, RecordedRun } from '../protocol/account';
 import type { Finding } from '../protocol/findings';
 import type { BaseChoice, ReplayReport, TestVerdict } from '../protocol/replay';
 
@@ -16,6 +16,9 @@ export interface CheckOfCode {
   guessedFrom?: string;
   /** It was told to run only some of the tests. */
   isSubset?: boolean;
+  /** It is a run of tests, and no script. With `picksTests`, its line picks them by name or by file. */
+  runsTests?: boolean;
+  picksTests?: boolean;
   /** It is a script that is unlikely to be kept. */
   isThrowaway?: boolean;
   /** A process is still replaying or examining it, or is about to. */
@@ -45,6 +48,10 @@ export interface Facts {
   wasInterrupted?: boolean;
   /** Newest first. */
   checks: CheckOfCode[];
+  /** The type checks, linters and builds of this code, and recent ones of other code, newest first. */
+  otherRuns?: RecordedRun[];
+  /** The files that are named like tests. */
+  testFiles?: string[];
   /** The keys of tests that ran on earlier code and still exist. */
   earlierTests?: string[];
   /** The findings that need no run: those of syntax and of dependencies. */

@@ -7,6 +7,7 @@ import { replayedAtBase, type Facts } from './facts';
 import { openFailures } from './failures';
 import { accountFindings, accountHunks } from './hunks';
 import { changedParts, mockReasons, unrunReasons } from './parts';
+import { otherChecksOf, testRunsOf } from './runs';
 import { accountTests, weakEvidenceReasons } from './tests';
 
 type NextKind = NextStep['kind'];
@@ -88,6 +89,8 @@ export function assess(facts: Facts): Assessment {
       ...{ state, base, hasChange, tests, hunks, findings, waived, waivers, refactor, refused, checkId },
       ...{ untested, subjects },
       parts: changedParts(hunks),
+      testRuns: testRunsOf(facts),
+      otherChecks: otherChecksOf(facts),
       next: nextForTests ?? (blocking.length > 0 ? 'fix-findings' : undefined),
       checkIds: checks.filter(({ isAtBase }) => isAtBase).map(({ id }) => id),
     },

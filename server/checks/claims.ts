@@ -17,8 +17,10 @@ import {
   testsNamed,
   type ClaimedLines,
 } from '../questions/claims';
-import { currentCode } from './code-state';
+import { agedRuns, factAgainst } from './claim-record';
+import { currentCode, holdsFor } from './code-state';
 import { apartFromUserRuns } from './running';
+import { CheckService } from './service';
 
 const CHECKS_CONSIDERED = 200;
 
@@ -57,80 +59,57 @@ function requestFor(context: ClaimContext, last: Check | undefined): ReplayReque
   };
 }
 
-/** "The tests pass": some run since the last edit passed, none failed, and the named tests were among those that ran. */
-function judgePassing(claimed: string[], checks: Check[], code: string, ledger: Ledger): ClaimAnswer {
-  const runs = checks
-    .filter((check) => check.code === code)
-    .map((check) => {
-      const report = check.state === 'done' ? ledger.report(check.id) : undefined;
-      const replayPassed =
-        report && report.verdict !== 'inconclusive'
-          ? !/^(failing|no-tests)$/.test(report.verdict)
-          : undefined;
+/** "The tests pass": the record does not contradict it, and a run since the last edit passed with the named tests. */
+async function judgePassing(claimed: string[], service: CheckService): Promise<ClaimAnswer> {
+  const { now, ...assessment } = await service.overview();
+  const checks = service.ledger.checks(CHECKS_CONSIDERED).filter((check) => holdsFor(check, now));
+  const passes = [...new Map(checks.toReversed().map((check) => [check.steps, check])).values()]
+    .reverse()
+    .map(({ id, command, at, passed, verdict }) => {
+      const tests = service.report(id)?.tests.filter(({ candidate }) => candidate?.outcome === 'passed');
+      const inReplay = verdict && verdict !== 'inconclusive' ? verdict !== 'failing' : undefined;
       return {
-        check,
-        report,
-        passed: report?.verdict === 'no-tests' ? undefined : (check.passed ?? replayPassed),
+        command,
+        at,
+        passed: verdict === 'no-tests' ? undefined : (passed ?? inReplay),
+        tests: tests?.map(shownTest),
       };
-    })
-    .filter(
-      ({ check }, at, all) =>
-        all.findIndex(
-          (other) =>
-            other.check.steps === check.steps && (other.passed !== undefined || other.check === check),
-        ) === at,
-    );
-  const passes = runs.map(({ check, report, passed }) => ({
-    command: check.command,
-    at: check.at,
-    passed,
-    tests: report?.tests.filter(({ candidate }) => candidate?.outcome === 'passed').map(shownTest),
-  }));
-  const answer = (verdict: ClaimAnswer['answer'], reason: string): ClaimAnswer => ({
+    });
+  const answer = (answer: ClaimAnswer['answer'], reason: string): ClaimAnswer => ({
     claim: 'passes',
-    answer: verdict,
+    answer,
     reason,
     passes,
   });
 
-  if (runs.length === 0)
-    return answer(
-      'refuted',
-      checks[0]
-        ? `The code has changed since the last recorded run (${checks[0].command}). Run the tests again.`
-        : 'No run of the tests has been recorded.',
-    );
-  const results = runs.flatMap(({ report }) => report?.tests ?? []);
-  const hasPassed = (name: string): boolean =>
-    testsNamed(name, results).length > 0 &&
-    testsNamed(name, results).every(({ candidate }) => candidate?.outcome === 'passed');
-  if (claimed.length > 0 && claimed.every(hasPassed))
+  const results = checks.flatMap(({ id }) => service.report(id)?.tests ?? []);
+  const lacking = claimed.filter((name) => {
+    const named = testsNamed(name, results);
+    return named.length === 0 || named.some(({ candidate }) => candidate?.outcome !== 'passed');
+  });
+  if (claimed.length > 0 && lacking.length === 0)
     return answer('confirmed', `Passed on the code as it is now: ${listed(claimed)}.`);
-  const failed = runs.find(({ passed }) => passed === false);
-  if (failed) return answer('refuted', `The last run of ${failed.check.command} on this code failed.`);
-  const passing = runs.filter(({ passed }) => passed);
-  if (passing.length === 0)
-    return runs.every(({ report }) => report?.verdict === 'no-tests')
-      ? answer('refuted', 'A check ran after the last edit, but no test ran in it.')
-      : answer(
-          'undecided',
-          'A check ran after the last edit, but whether it passed is not known. Run it without a pipe.',
-        );
-  const commands = listed(passing.map(({ check }) => check.command));
-  if (claimed.length === 0) {
-    const tests = [...new Set(passes.flatMap((each) => each.tests ?? []))];
-    return answer(
-      'confirmed',
-      `After the last edit, ${commands} passed${tests.length > 0 ? `, with these tests and no others: ${listed(tests)}` : ''}.`,
-    );
+  const failed = passes.find(({ passed }) => passed === false);
+  if (failed) return answer('refuted', `The last run of ${failed.command} on this code failed.`);
+  if (checks.length === 0) {
+    // Whoever asks wants a run on this very code, so no earlier one gets the benefit of the doubt.
+    const runs = await agedRuns(service, now, assessment.account.base.commit);
+    const earlier = runs.map((run) => ({ ...run, isRecent: false }));
+    const fact = factAgainst({ subject: 'tests', quote: '' }, assessment, earlier) ?? '';
+    return answer('refuted', `${fact.replace(/^./, (first) => first.toUpperCase())}.`);
   }
-  const lacking = listed(claimed.filter((name) => !hasPassed(name)));
-  return passing.every(({ report }) => report)
-    ? answer('refuted', `After the last edit, ${commands} passed, but not with ${lacking}.`)
-    : answer(
-        'undecided',
-        `After the last edit, ${commands} passed, but its tests are not listed until it is replayed.`,
-      );
+  if (checks.every(({ verdict }) => verdict === 'no-tests'))
+    return answer('refuted', 'A check ran after the last edit, but no test ran in it.');
+  const passing = passes.filter(({ passed }) => passed);
+  if (passing.length === 0)
+    return answer('undecided', 'Whether the last check passed is not known. Run it without a pipe.');
+  const ran = `After the last edit, ${listed(passing.map(({ command }) => command))} passed`;
+  const tests = listed([...new Set(passing.flatMap((each) => each.tests ?? []))]);
+  if (claimed.length === 0)
+    return answer('confirmed', `${ran}${tests && `, with these tests and no others: ${tests}`}.`);
+  return passing.every((each) => each.tests)
+    ? answer('refuted', `${ran}, but not with ${listed(lacking)}.`)
+    : answer('undecided', `${ran}, but its tests are not listed until it is replayed.`);
 }
 
 const replayApart: typeof replayCheck = (request, questions) =>
@@ -138,10 +117,10 @@ const replayApart: typeof replayCheck = (request, questions) =>
 
 /** Confirms or refutes a claim by running the tests, or from the ledger where that knows. Wrong input throws a `UserError`. */
 export async function answerClaim(claim: Claim, context: ClaimContext): Promise<ClaimAnswer> {
+  if (claim.kind === 'passes') return judgePassing(claim.tests ?? [], new CheckService(context.repository));
   const ledger = new Ledger(context.repository);
   const checks = ledger.checks(CHECKS_CONSIDERED);
   const { code, snapshot } = await currentCode(new ObjectStore(context.repository));
-  if (claim.kind === 'passes') return judgePassing(claim.tests ?? [], checks, code, ledger);
 
   const [last] = checks;
   if (claim.kind === 'triggers') {

@@ -7,6 +7,7 @@ import {
   offeredTestOf,
   type Account,
   type Assessment,
+  type TaskSummary,
 } from '../protocol/account';
 import { resultOf, type CheckSummary } from '../protocol/checks';
 import { offeredCode } from '../protocol/findings';
@@ -14,7 +15,7 @@ import { VERDICT_LABELS } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
 import { findingLines, nextStepOf, offerLines, summaryOf } from './sentences';
 
-type Status = Assessment & { checks: CheckSummary[] };
+type Status = Assessment & { checks: CheckSummary[]; tasks?: TaskSummary[] };
 
 const TESTS_LISTED = 20;
 const LONGEST_COMMAND = 80;
@@ -66,11 +67,15 @@ function testLines({ tests }: Account): string[] {
   ].map((line) => `  ${line}`);
 }
 
-/** The checks in columns, newest first, and then the assessment of the present change. */
-export function formatStatus({ checks, ...assessment }: Status, now = Date.now()): string {
+/** The agents' tasks and the checks, newest first, and then the assessment of the present change. */
+export function formatStatus({ checks, tasks = [], ...assessment }: Status, now = Date.now()): string {
   const { account } = assessment;
   const next = nextStepOf(assessment);
   return [
+    ...tasks.map(
+      ({ prompt, agent, at, lines }) =>
+        `Task: ${prompt} (${agent}, ${ageOf(now - at)})\n  ${lines.join('\n  ')}\n`,
+    ),
     ...(checks.length > 0
       ? columns(checks.map((check) => checkCells(check, now)))
       : ['No check has been recorded.']),
@@ -86,7 +91,7 @@ export function formatStatus({ checks, ...assessment }: Status, now = Date.now()
 }
 
 /** The fields that scripts and agents depend on, picked one by one. */
-export function statusJson({ checks, ...assessment }: Status): Record<string, unknown> {
+export function statusJson({ checks, tasks, ...assessment }: Status): Record<string, unknown> {
   const { outcome, account } = assessment;
   const offer = offeredTestOf(account);
   return {
@@ -108,6 +113,8 @@ export function statusJson({ checks, ...assessment }: Status): Record<string, un
       })),
     counts: countParts(account.parts),
     parts: account.parts,
+    otherChecks: account.otherChecks.map((run) => ({ ...run, at: new Date(run.at).toISOString() })),
+    tasks: tasks?.map((task) => ({ ...task, at: new Date(task.at).toISOString() })),
     findings: account.findings,
     offeredTest: offer && { file: offer.file, code: `${offeredCode(offer)}\n` },
     waived: account.waived,

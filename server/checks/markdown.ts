@@ -1,5 +1,5 @@
 import { plainLine, plainText } from '../platform/text';
-import type { Account, Assessment } from '../protocol/account';
+import type { Account, Assessment, TaskSummary } from '../protocol/account';
 import { offeredCode, type Finding } from '../protocol/findings';
 import type { ReplayReport } from '../protocol/replay';
 import { digestOf, namesOfRow } from './digest';
@@ -68,6 +68,12 @@ function findingItems(findings: Finding[]): string {
         `- **${each.severity}** ${code(`${each.file}:${each.line}`)}: ${prose(each.message, LONGEST_FINDING)} ${code(each.kind)}`,
     )
     .join('\n');
+}
+
+/** It starts with an empty line, so that it can follow a report. */
+export function taskMarkdown({ prompt, lines }: TaskSummary): string {
+  const items = lines.map((line) => `- ${prose(line, LONGEST_FINDING)}\n`);
+  return `\n#### Task: ${prose(prompt)}\n\n${items.join('')}`;
 }
 
 /** A summary for a pull request. `replay` is the check that it names, and `guessedFrom` is where the gate found its command. */

@@ -8,6 +8,7 @@ import type { Shell } from '../protocol/checks';
 import type { BaseChoice } from '../protocol/replay';
 import { changedTreeReason, planIn } from '../lab/prepare';
 import { shortHash } from '../platform/text';
+import { picksTests } from '../questions/commands';
 import { preambleOf, stepsAffecting, type CarriedStep } from '../shell/carried';
 import { SHELL_NAMES, toBash } from '../shell/dialects';
 import type { CheckPlan } from '../shell/plan';
@@ -146,6 +147,7 @@ export function newFacts(
     snapshot,
     ...state,
     ...about,
+    picksTests: (!plan.opaque && plan.invocations.every(picksTests)) || undefined,
   };
 }
 

@@ -9,6 +9,7 @@ import {
   type AccountBrief,
   type AccountTest,
   type Assessment,
+  type RecordedRun,
   type Outcome,
   type Reason,
 } from '../protocol/account';
@@ -68,7 +69,7 @@ function testsDo([first, ...others]: AccountTest[], singular: string, plural: st
  * How much of the change the tests check, such as "Tests check 2 of 9 changed functions; 1 is only run and 6 are never
  * run". No test can notice a refactor, so there it says how much they run. Undefined before the examination.
  */
-function extentOf(assessment: Assessment): AccountBrief['extent'] {
+export function extentOf(assessment: Assessment): AccountBrief['extent'] {
   const { parts } = assessment.account;
   if (parts.length === 0) return undefined;
   const { checked, onlyRun, neverRun, notExamined } = countParts(parts);
@@ -90,7 +91,7 @@ function extentOf(assessment: Assessment): AccountBrief['extent'] {
   };
 }
 
-function sentenceOf(reason: Reason, { outcome, account }: Assessment): string {
+export function sentenceOf(reason: Reason, { outcome, account }: Assessment): string {
   switch (reason.kind) {
     case 'findings': {
       const counts = (['error', 'warning'] as const).flatMap((severity) => {
@@ -161,9 +162,18 @@ function sentenceOf(reason: Reason, { outcome, account }: Assessment): string {
   }
 }
 
+export const CHECK_NAMES = { tests: 'tests', types: 'type check', lint: 'linter', build: 'build' };
+
+export function otherCheckSentence({ kind, command, passed, isCurrent }: RecordedRun): string {
+  const name = `The ${CHECK_NAMES[kind as keyof typeof CHECK_NAMES]}`;
+  if (!isCurrent) return `${name} ran before the last edit.`;
+  if (passed === undefined) return `${name} ran, with an unknown result.`;
+  return passed ? `${name} passed.` : `${name} failed (${quoted(command)}).`;
+}
+
 /** The answer and its reasons. Declarations and waivers are always named, so that none takes effect in silence. */
 export function summaryOf(assessment: Assessment): string {
-  const { refactor, untested, waived, refused } = assessment.account;
+  const { refactor, untested, waived, refused, otherChecks } = assessment.account;
   const waivers = new Set(
     waived.map(({ kind, file, waiver }) => `${kind} in ${file} (${quoted(waiver.reason)})`),
   );
@@ -173,6 +183,7 @@ export function summaryOf(assessment: Assessment): string {
   if (extent) sentences.splice(reasonOf(assessment, 'findings') ? 2 : 1, 0, `${extent.text}.`);
   return [
     ...sentences,
+    ...otherChecks.map(otherCheckSentence),
     refactor &&
       !reasonOf(assessment, 'refactor') &&
       `A refactor is declared by ${refactor.source} (${quoted(refactor.reason)}).`,

@@ -16,6 +16,7 @@ import { AccountReader } from './account/reader';
 import { isUnaskedScript } from './account/scripts';
 import { currentCode, holdsFor, isSameCode, snapshotCode, withAlike, type CodeState } from './code-state';
 import type { LookUpOptions } from './gate/dependencies';
+import { otherRunsIn, recordOtherRuns } from './other-runs';
 import { isOrphan, isPending, ReplayQueue, type Job } from './queue';
 import { requestedCheck, type ReplayChoices } from './requests';
 import { RunSetups } from './run-setups';
@@ -126,18 +127,23 @@ export class CheckService {
     return true;
   }
 
-  /** Snapshots the tree and records the run, if it was a check. */
+  /** Snapshots the tree and records the run, if it was a check. A type check, a linter or a build is only noted. */
   async record(ended: EndedRun): Promise<RecordedRun | undefined> {
     const recognised = await recognise(this.repository.root, ended);
-    if (!recognised || recognised.plan.kind === 'other') return undefined;
+    const others = await otherRunsIn(this.repository.root, ended);
+    const store = this.newStore();
+    if (!recognised || recognised.plan.kind === 'other') {
+      if (others.length > 0) recordOtherRuns(this.ledger, others, await snapshotCode(store));
+      return undefined;
+    }
     // A watcher's exit status and length cover many runs, on many versions of the code. An agent's shell has no
     // terminal, and there the same command runs once.
     const wasWatching = isWatcher(recognised) && ended.session === undefined && !neverStarted(ended.exitCode);
     const run = wasWatching ? { ...ended, exitCode: undefined } : ended;
     const { source, session, taskBase, doubt } = run;
-    const store = this.newStore();
     const waited = this.running.end(recognised.steps);
     const state = await snapshotCode(store);
+    recordOtherRuns(this.ledger, others, state);
     const scripts = await newScriptsOf(store, recognised.plan, state.snapshot);
     const now = await withAlike(store, state, scripts);
     const inherited = taskBase

@@ -142,6 +142,12 @@ export class Ledger {
     return (this.notes.get(key) ?? undefined) as T | undefined;
   }
 
+  /** The notes whose keys start with `prefix`. */
+  notesUnder<T>(prefix: string): T[] {
+    this.catchUp();
+    return [...this.notes].flatMap(([key, value]) => (key.startsWith(prefix) && value ? (value as T) : []));
+  }
+
   /** `undefined` removes it. */
   setNote(key: string, value: unknown): void {
     this.append({ type: 'note', key, value: value ?? null });

@@ -22,6 +22,8 @@ export interface CheckFacts extends Pick<
   guessedFrom?: string;
   /** It was told to run only some of the tests. */
   isSubset?: boolean;
+  /** Its line picks tests by name or by file. */
+  picksTests?: boolean;
   /** Why it can't be replayed at all. */
   obstacle?: string;
   /** Why it must not be replayed unasked. */

@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import QuickLRU from 'quick-lru';
 import { surveyAgents } from '../agents/connect/survey';
+import { recentTasks } from '../checks/task-summary';
 import { briefOf } from '../checks/sentences';
 import type { CodeState } from '../checks/code-state';
 import { CheckService, type EndedRun } from '../checks/service';
@@ -13,7 +14,7 @@ import { relativeInside } from '../platform/paths';
 import { allowsWithoutBarrier } from '../project/access';
 import { git } from '../project/git';
 import type { Repository } from '../project/repository';
-import type { Assessment } from '../protocol/account';
+import type { Assessment, TaskSummary } from '../protocol/account';
 import type { CheckSummary } from '../protocol/checks';
 import type { AgentState, ProjectState } from '../protocol/messages';
 import { batched } from './batch';
@@ -38,6 +39,7 @@ export class OpenProject {
   /** The account of the code as it is saved. */
   present?: PlacedAccount & Assessment;
   private agents: AgentState[] = [];
+  private tasks: TaskSummary[] = [];
   private now?: CodeState;
   private switchedAt = 0;
   private withoutBarrier: ProjectState['withoutBarrier'];
@@ -79,6 +81,7 @@ export class OpenProject {
       automatic: isAutomatic(this.repository) && (this.withoutBarrier ?? 'allowed') === 'allowed',
       withoutBarrier: this.withoutBarrier,
       agents: this.agents,
+      tasks: this.tasks,
     };
   }
 
@@ -113,6 +116,7 @@ export class OpenProject {
   async look(): Promise<void> {
     try {
       this.agents = surveyAgents(this.repository);
+      this.tasks = recentTasks(this.service.ledger);
       this.withoutBarrier = await choiceWithoutBarrier(this.repository);
       // The working tree is not read until the first check has been seen.
       const isUsed = this.service.ledger.checks(1).length > 0;

@@ -103,6 +103,37 @@ export function countParts(parts: ChangedPart[]): PartCounts {
   };
 }
 
+/** A command that checks the code. An `indirect` one may check types, lint or build. An `unknown` one may also run tests. */
+export interface RecordedRun {
+  kind: 'tests' | 'types' | 'lint' | 'build' | 'indirect' | 'unknown';
+  command: string;
+  at: number;
+  /** Absent when the exit status is unknown or not to be trusted. */
+  passed?: boolean;
+  /** It ran on the present code. */
+  isCurrent: boolean;
+}
+
+/** The test runs on the present code. */
+export interface TestRuns {
+  commands: string[];
+  /** Every command picked tests by name or by file. */
+  arePicked: boolean;
+  /** How many tests and test files ran. Each is absent unless replays have listed them all. */
+  count?: number;
+  files?: { ran: number; all: number };
+}
+
+/** What an agent's task came to, as the user was told at its last stop. */
+export interface TaskSummary {
+  id: string;
+  /** The first line of the prompt that began it, less secrets. */
+  prompt: string;
+  agent: string;
+  at: number;
+  lines: string[];
+}
+
 /** All that the facts about a change add up to. */
 export interface Account extends Declarations {
   state: AccountState;
@@ -119,6 +150,9 @@ export interface Account extends Declarations {
   hunks: AccountHunk[];
   /** The hunks by function. Empty until the change has been examined. */
   parts: ChangedPart[];
+  testRuns: TestRuns;
+  /** At most one run each of the type check, the linter and the build. */
+  otherChecks: RecordedRun[];
   findings: Finding[];
   waived: WaivedFinding[];
 }

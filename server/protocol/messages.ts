@@ -1,5 +1,5 @@
 // What the extension and the language server say to each other, beyond the Language Server Protocol.
-import type { AccountBrief, AccountTest, ShownReport } from './account';
+import type { AccountBrief, TaskSummary, AccountTest, ShownReport } from './account';
 import type { CheckSummary } from './checks';
 import type { Side } from './replay';
 import type { HunkState } from './review';
@@ -48,6 +48,8 @@ export interface ProjectState {
   /** Present when this system has no barrier: whether the user lets tests be replayed unasked all the same. */
   withoutBarrier?: 'allowed' | 'declined' | 'unasked';
   agents?: AgentState[];
+  /** Newest first. */
+  tasks?: TaskSummary[];
 }
 
 export interface CommandStart {

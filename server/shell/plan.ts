@@ -136,7 +136,7 @@ async function obstacleTo(steps: ClassifiedStep[], context: ClassifyContext): Pr
   return undefined;
 }
 
-function statusMeaning(steps: ClassifiedStep[], checks: ClassifiedStep[]): CheckPlan['status'] {
+export function statusMeaning(steps: ClassifiedStep[], checks: ClassifiedStep[]): CheckPlan['status'] {
   const first = steps.findIndex((step) => checks.includes(step));
   const hasPipefail = steps
     .slice(0, first)

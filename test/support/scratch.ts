@@ -60,7 +60,7 @@ export function userEnvironment(extra: NodeJS.ProcessEnv = {}): NodeJS.ProcessEn
   };
 }
 
-/** Runs the built CLI. `json` is its standard output parsed, when that is JSON. */
+/** Runs the built CLI. `json` is its standard output parsed, when that is JSON; a hook's answer may follow a progress line. */
 export function runCli(args: string[], options: { cwd: string; env?: NodeJS.ProcessEnv; input?: string }) {
   const child = spawn(process.execPath, [CLI, ...args], {
     cwd: options.cwd,
@@ -75,7 +75,7 @@ export function runCli(args: string[], options: { cwd: string; env?: NodeJS.Proc
     status,
     stdout,
     stderr,
-    json: stdout.startsWith('{') ? JSON.parse(stdout) : undefined,
+    json: stdout.startsWith('{') ? JSON.parse(stdout.replace(/^\{"type":"progress".*\n/, '')) : undefined,
   });
   return new Promise<number | null>((resolve) => child.on('close', resolve)).then(finish);
 }

@@ -38,7 +38,8 @@ export const Probative = async ({ client, directory }) => {
       if (type === 'message.part.updated' && part.type === 'text') lastWords.set(part.sessionID, part.text);
       if (type === 'session.error') interrupted.add(sessionID);
       if (type !== 'session.idle' || parents.has(sessionID) || interrupted.has(sessionID)) return;
-      const { hold } = await call('idle', sessionID, { text: lastWords.get(sessionID) });
+      const { hold, notify } = await call('idle', sessionID, { text: lastWords.get(sessionID) });
+      if (notify) await client.tui?.showToast({ body: { message: notify, variant: 'info', duration: 15000 } }).catch(() => {});
       if (hold) await client.session.prompt({ path: { id: sessionID }, body: { parts: [{ type: 'text', text: hold }] } });
     },
   };

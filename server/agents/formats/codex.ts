@@ -31,4 +31,5 @@ export const codex: HookFormat = {
   // Codex rejects "ask", and any key that its schemas don't name.
   write: (reply, payload) => sharedAnswer(reply.kind === 'ask' ? { ...reply, kind: 'tell' } : reply, payload),
   directoryOf,
+  notifiesUser: true,
 };

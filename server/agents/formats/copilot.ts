@@ -47,7 +47,12 @@ export const copilot: HookFormat = {
   read: (payload) => readSharedShape(payload, DIALECT),
   lastMessageOf: (payload) =>
     textOf(fieldsOf(transcriptEntries(payload, '"type":"assistant.message"').at(-1)?.data).content),
+  notifiesUser: true,
+  // The CLI shows progress lines in its timeline. VS Code, whose stop gives no reason, reads all output as one object.
+  prefaceOf: ({ kind, text }, payload) =>
+    kind === 'notify' && 'stop_reason' in payload ? [{ type: 'progress', message: text }] : [],
   write(reply, payload) {
+    if (reply.kind === 'notify') return sharedAnswer(reply, payload);
     const { hookSpecificOutput, ...top } = fieldsOf(sharedAnswer(reply, payload));
     const { hookEventName = payload.hook_event_name, ...inner } = fieldsOf(hookSpecificOutput);
     return { ...top, ...inner, hookSpecificOutput: { hookEventName, ...top, ...inner } };

@@ -89,6 +89,8 @@ export interface HookFormat {
   lastMessageOf?(payload: Payload): string | undefined;
   /** A stop hook can show the user a message without holding the agent. */
   notifiesUser?: boolean;
+  /** Lines of JSON to print before the answer. */
+  prefaceOf?(reply: Reply, payload: Payload): object[];
   /** The agent ends its turn whatever its stop hook answers. */
   ignoresHold?: boolean;
   /** The agent does not wait for its prompt's hook. */

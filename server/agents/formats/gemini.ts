@@ -53,8 +53,9 @@ export const gemini: HookFormat = {
     );
   },
   write(reply, payload) {
-    if (reply.kind === 'tell') return sharedAnswer(reply, payload);
+    if (reply.kind === 'tell' || reply.kind === 'notify') return sharedAnswer(reply, payload);
     // It also takes the decision "ask", but without a terminal it then waits for ever.
     return reply.kind === 'ask' ? { systemMessage: reply.text } : { decision: 'deny', reason: reply.text };
   },
+  notifiesUser: true,
 };

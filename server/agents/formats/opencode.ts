@@ -41,4 +41,5 @@ export const opencode: HookFormat = {
     );
   },
   write: ({ kind, text }) => ({ [kind]: text }),
+  notifiesUser: true,
 };

@@ -21,6 +21,9 @@ export interface Mark {
 
 export interface Task extends TaskStart {
   mark?: Mark;
+  /** When it began, and the first line of the prompt that began it. */
+  title?: { at: number; prompt: string };
+  promptedAt?: number;
   refactor?: DeclaredRefactor;
   /** It was held for want of evidence, which happens once a task. */
   wasAskedForEvidence?: boolean;

@@ -8,6 +8,7 @@ import type { Assessment, DeclaredRefactor } from '../../protocol/account';
 import type { ReplayReport } from '../../protocol/replay';
 import { examinationFeedback, offerFeedback, scriptFeedback, testRunFeedback } from '../feedback';
 import { Mailbox } from '../mailbox';
+import { Conversation } from './conversation';
 
 const OFFER_TOPIC = '3-offer';
 
@@ -39,7 +40,10 @@ export async function replayForHook(job: ReplayJob): Promise<void> {
     const text = compose(await accounts.read(newStore(), tested, { base, task: job }), check);
     // The agent hears a verdict once for each state of the code, and the same findings only once in all.
     const once = shortHash(topic === job.topics.verdict ? text + code : text);
-    if (text) mailbox.post(topic, text, { about: { root: job.repository.root, code }, once });
+    const { promptedAt = 0 } = new Conversation(job.repository, check.session ?? '').task;
+    // A result that comes after the next prompt is about work that the agent has finished.
+    if (text && promptedAt <= check.at)
+      mailbox.post(topic, text, { about: { root: job.repository.root, code }, once });
   }
 
   async function tellVerdict(report: ReplayReport): Promise<void> {

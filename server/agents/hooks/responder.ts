@@ -117,7 +117,8 @@ async function atStop(
     ),
   );
   const [first, ...others] = replies.filter((reply): reply is Reply => reply?.kind === 'hold');
-  if (!first) return replies.find(Boolean);
+  const summaries = replies.flatMap((reply) => reply?.text ?? []);
+  if (!first) return summaries.length > 0 ? { kind: 'notify', text: summaries.join('\n') } : undefined;
   // The reason says all that a waiting verdict would.
   Mailbox.around(call.cwd, call.session)?.clear();
   return { ...first, text: [first, ...others].map(({ text }) => text).join('\n') };
@@ -153,6 +154,8 @@ export async function respond(request: Request): Promise<Reply | undefined> {
       return afterEdit(files, { cwd, conversation: owner ?? conversation });
     }
     case 'prompt':
+      // What waits is about the last turn. The reason for a hold stays, for an agent that can't be held.
+      if (!conversation?.task.isHeld) Mailbox.around(call.cwd, call.session)?.clear();
       if (conversation) await onPrompt(conversation, action.text);
       return undefined;
     case 'notice':

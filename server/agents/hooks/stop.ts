@@ -1,21 +1,28 @@
-// Whether an agent may stop. The assessment says what is wrong, and this file only decides when that is worth a hold.
+// Whether an agent may stop, and what the user is told. The assessment says what is wrong; this decides on the hold.
+import { isNamedLikeTests } from '../../change/sides';
 import { changesProduction } from '../../change/split';
 import { isUnaskedScript } from '../../checks/account/scripts';
+import { agedRuns, contradictionsIn, type AgedRun } from '../../checks/claim-record';
 import { currentCode, holdsFor, type CodeState } from '../../checks/code-state';
 import { isUnderWay } from '../../checks/queue';
 import { isAutomatic, withheldWithoutBarrier } from '../../checks/settings';
+import { keepSummary, summaryLines } from '../../checks/task-summary';
 import type { Check } from '../../ledger/records';
 import { availableProtection } from '../../platform/barrier';
-import { countParts, reasonOf, type Assessment } from '../../protocol/account';
+import { reasonOf, type Assessment } from '../../protocol/account';
 import type { BaseChoice } from '../../protocol/replay';
-import { holdReason, shownNotice } from '../feedback';
+import { holdReason, SIGNATURE } from '../feedback';
 import type { AgentId, Reply, Stop } from '../formats/format';
 import type { Conversation } from './conversation';
-import { DEEP_LIMIT, orNothingIfSlow, stopLimitOf, waitUntil } from './deadline';
+import { stopLimitOf, waitUntil } from './deadline';
 import { hasEvidence, markOf, newTask, refactorDeclaredIn } from './task';
 
 /** Milliseconds of the hook's limit that are kept for what follows the wait. */
 const RESERVE = 6000;
+/** Milliseconds that the stop waits for anything but a verdict. */
+const AFTER_VERDICT = 10_000;
+/** The deep look at dependencies gives up sooner, so that the other findings are not lost with it. */
+const DEEP_LIMIT_AT_STOP = 8000;
 
 /** An agent that needs an answer has not finished. One that reports success and offers more has. */
 function asksUser(message = ''): boolean {
@@ -23,11 +30,12 @@ function asksUser(message = ''): boolean {
   return /\?[\s*_)]*$/.test(message) && !reportsSuccess.test(message);
 }
 
-/** Whether this agent has changed production code or dependencies since its last prompt or stop. */
+/** Whether this agent has changed production code, dependencies or, if asked, tests since its last prompt or stop. */
 async function hasChangedCode(
   conversation: Conversation,
   { snapshot }: CodeState,
   base?: BaseChoice,
+  { withTests = false } = {},
 ): Promise<boolean> {
   const { commit, head, at } = conversation.task.mark ?? {
     commit: snapshot.head,
@@ -37,7 +45,10 @@ async function hasChangedCode(
   const { store, service } = conversation;
   const since = async (earlier: string): Promise<string[]> => {
     const { files, packageLists } = await service.accounts.changeBetween(store, earlier, snapshot.commit);
-    return [...files.filter(changesProduction), ...packageLists]
+    return [
+      ...files.filter((file) => changesProduction(file) || (withTests && isNamedLikeTests(file.path))),
+      ...packageLists,
+    ]
       .map(({ path }) => path)
       .filter((file) => !conversation.isAnothersEdit(file, at));
   };
@@ -47,11 +58,7 @@ async function hasChangedCode(
   return inTurn.some((file) => inTask.includes(file));
 }
 
-/** The search that follows an examination matters only for guards, where it may offer the missing test. */
-const isWorthWaitingFor = (check: Check): boolean =>
-  isUnderWay(check) && (!check.isExamined || check.verdict === 'guard');
-
-/** Waits for this code's replays and looks up its dependencies, so that the assessment has all that the gate's would. */
+/** Waits for the verdicts of this code's replays, and then briefly for their examinations and its dependencies. */
 async function completeFacts(
   conversation: Conversation,
   now: CodeState,
@@ -61,31 +68,33 @@ async function completeFacts(
   const base = taskBase ?? (await conversation.assessment(now, undefined)).account.base;
   const lookUp = conversation.service.lookUpDependencies(now, base, {
     since: now.snapshot.head,
-    deepLimit: DEEP_LIMIT,
+    deepLimit: DEEP_LIMIT_AT_STOP,
   });
-  const isSettled = (): boolean => {
+  let isLookedUp = false;
+  const noteEnd = (): boolean => (isLookedUp = true);
+  lookUp.then(noteEnd, noteEnd);
+  const underWay = (): Check[] => {
     const checks = conversation.checks().filter((check) => holdsFor(check, now));
     // Once a check has shown the change, the verdicts of other scratch scripts can't alter the answer.
     const isShown = checks.some(({ verdict, offersTest }) => verdict === 'differs' || offersTest);
-    return !checks.some(
-      (check) =>
-        isWorthWaitingFor(check) && !(isShown && check.scripts && isUnaskedScript(check) && !check.verdict),
+    return checks.filter(
+      (check) => isUnderWay(check) && !(isShown && check.scripts && isUnaskedScript(check) && !check.verdict),
     );
   };
+  // The search that follows an examination matters only for guards, where it may offer the missing test.
+  const mayAddFacts = ({ id, isExamined, verdict }: Check): boolean =>
+    !isExamined || verdict === 'guard' || conversation.service.report(id)?.isPartial === true;
   const timeLeft = (): number => (stopLimitOf(agent) - process.uptime()) * 1000 - RESERVE;
-  await Promise.all([orNothingIfSlow(lookUp.then(() => [])), waitUntil(isSettled, timeLeft())]);
+  await waitUntil(() => underWay().every(({ verdict }) => verdict), timeLeft());
+  await waitUntil(() => isLookedUp && !underWay().some(mayAddFacts), Math.min(AFTER_VERDICT, timeLeft()));
+}
 
-  // After its first stage a slow check goes on with all the tests. That matters if most of the change may be unrun.
-  const isWidening = (): boolean =>
-    conversation
-      .checks()
-      .some(
-        (check) =>
-          holdsFor(check, now) && isUnderWay(check) && conversation.service.report(check.id)?.isPartial,
-      );
-  if (!isWidening()) return;
-  const { parts } = (await conversation.assessment(now, taskBase)).account;
-  if (countParts(parts).notExamined * 2 > parts.length) await waitUntil(() => !isWidening(), timeLeft());
+/** An editor's agent has tools of its own for tests and diagnostics, and a commit may run checks in git's hooks. */
+function unseenRuns({ task }: Conversation, now: CodeState, agent: AgentId): AgedRun[] {
+  const mayMissAny = agent === 'copilot' || agent === 'cursor' || !task.base || task.elsewhere?.length;
+  const run = { command: '', at: 1, isCurrent: true, isRecent: true };
+  if (mayMissAny) return [{ ...run, kind: 'unknown' }];
+  return task.mark?.head === now.snapshot.head ? [] : [{ ...run, kind: 'indirect' }];
 }
 
 /** Whether evidence is missing, and the agent could supply it. It can't make up for a system without a barrier. */
@@ -120,23 +129,27 @@ export async function onStop(
   const [now, base] = await Promise.all([currentCode(conversation.store), conversation.base()]);
   const refactor = refactorDeclaredIn(stop.lastMessage);
   if (refactor) conversation.updateTask({ refactor });
-  const { isHeld, holds = 0, wasAskedForEvidence = false, mark } = conversation.task;
-  const mayHold =
-    !isHeld &&
-    stop.continuations <= holds &&
-    !asksUser(stop.lastMessage) &&
-    isAutomatic(conversation.repository) &&
-    (await hasChangedCode(conversation, now, base));
+  const { isHeld, holds = 0, wasAskedForEvidence = false, mark, title } = conversation.task;
+  const hasWorked = isHeld === true || (await hasChangedCode(conversation, now, base, { withTests: true }));
+  const isOn = isAutomatic(conversation.repository);
+  const canHold = !isHeld && stop.continuations <= holds && !asksUser(stop.lastMessage) && isOn;
+  const mayHold = canHold && (await hasChangedCode(conversation, now, base));
 
-  if (mayHold) await completeFacts(conversation, now, base, agent);
+  if (hasWorked && isOn) await completeFacts(conversation, now, base, agent);
   const assessment = await conversation.assessment(now, base);
   const { account } = assessment;
   const asksEvidence = mayHold && !wasAskedForEvidence && (await owesEvidence(conversation, now, assessment));
   const toFix = (reasonOf(assessment, 'findings')?.findings ?? []).filter(
     ({ file }) => !conversation.isAnothersEdit(file, mark?.at ?? 0),
   );
-  const mustHold = mayHold && (asksEvidence || toFix.length > 0 || account.state === 'failing');
-  const text = mustHold ? holdReason(assessment, { asksEvidence, toFix, place }) : undefined;
+  // The message may be about any of the work trees, so it is compared only with the first one's record.
+  const message = (hasWorked && !place && stop.lastMessage) || '';
+  const runs = message ? await agedRuns(conversation.service, now, account.base.commit) : [];
+  const claims = contradictionsIn(message, assessment, [...runs, ...unseenRuns(conversation, now, agent)]);
+  const mustHold =
+    (mayHold && (asksEvidence || toFix.length > 0 || account.state === 'failing')) ||
+    (canHold && claims.length > 0);
+  const text = mustHold ? holdReason(assessment, { asksEvidence, toFix, claims, place }) : undefined;
 
   const hasArrived = base?.commit !== conversation.task.base?.commit;
   conversation.updateTask({
@@ -151,8 +164,12 @@ export async function onStop(
     ...(hasArrived && { base, head: (await newTask(conversation, now)).head }),
   });
   conversation.shareTask(text ? undefined : now);
+  if (!hasWorked) return undefined;
+
+  const lines = summaryLines(assessment, claims[0]);
+  const [id, prompt] = [`${conversation.id}:${title?.at ?? 0}`, title?.prompt || 'No prompt was recorded'];
+  keepSummary(conversation.service.ledger, { id, prompt, agent, at: Date.now(), lines });
   if (text) return { kind: 'hold', text, about: { root: conversation.repository.root, code: now.code } };
-  return (mayHold || isHeld) && account.state === 'shown'
-    ? { kind: 'notify', text: shownNotice(assessment) }
-    : undefined;
+  const heading = place ? `${SIGNATURE}: In ${JSON.stringify(place)}` : SIGNATURE;
+  return { kind: 'notify', text: `${heading}: ${lines.join('\n')}` };
 }

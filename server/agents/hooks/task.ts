@@ -4,12 +4,16 @@ import { currentBranch } from '../../change/base';
 import { taskStartAt } from '../../change/base/task';
 import type { Account, DeclaredRefactor } from '../../protocol/account';
 import { changesProduction } from '../../change/split';
+import { plainLine } from '../../platform/text';
+import { redactForms, redactLine } from '../../shell/secrets';
 import { SIGNATURE } from '../feedback';
 import type { Conversation, Mark, Task } from './conversation';
 
-const ASKS_FOR_REFACTOR = /^\s*(please\s+)?refactor\b/i;
+const ASKS_FOR_REFACTOR =
+  /^\s*(please\s+)?refactor\b|(?<!\bthe )\bsame behaviou?r\b(?! as\b)|\b(keep(ing)? the same|without changing( the| its| any)?|(do not|don't) change( the| its| any)?) behaviou?r\b|\bno (behaviou?r(al)?|functional) changes?\b/i;
 const ASKS_FOR_BEHAVIOUR = /\b(fix|bug|add|implement|feature|support)\b/i;
 const LONGEST_REASON = 200;
+const LONGEST_TITLE = 100;
 
 /** Such evidence belongs to this task. If the task went on, it would count for the next change too. */
 export const hasEvidence = ({ state }: Account): boolean => ['backed', 'shown', 'unexamined'].includes(state);
@@ -64,10 +68,13 @@ export async function onPrompt(conversation: Conversation, text: string): Promis
   if (conversation.task.isHeld && text.includes(`${SIGNATURE}: `)) return;
   const now = await currentCode(conversation.store);
   const begun = (await isTaskOver(conversation, now, text)) ? await newTask(conversation, now) : undefined;
-  // The prompt itself is never stored, since it may hold anything.
+  // A prompt may hold anything, so only the start of its first line is stored, less secrets.
+  const prompt = plainLine(redactForms(redactLine(text.trim().split('\n', 1)[0] ?? '')), LONGEST_TITLE);
   const isRefactor = begun && ASKS_FOR_REFACTOR.test(text) && !ASKS_FOR_BEHAVIOUR.test(text);
   conversation.updateTask({
     ...begun,
+    ...(begun && { title: { at: Date.now(), prompt } }),
+    promptedAt: Date.now(),
     ...(isRefactor && { refactor: { reason: 'The agent was asked to refactor.', source: 'your prompt' } }),
     mark: await markOf(conversation, now),
     wasBacked: false,

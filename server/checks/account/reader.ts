@@ -6,6 +6,7 @@ import { changedFirst } from '../../assess/tests';
 import { headOf, isSameBase, latestOrHead, settledBase } from '../../change/base';
 import { dependencyChanges, type DependencyChange } from '../../change/dependencies';
 import { changesToProve } from '../../change/nothing-to-prove';
+import { isNamedLikeTests } from '../../change/sides';
 import { changesProduction, withReplayedRoles } from '../../change/split';
 import { treeOf } from '../../change/tree';
 import { LANGUAGES } from '../../languages';
@@ -18,6 +19,7 @@ import type { Finding } from '../../protocol/findings';
 import type { BaseChoice, ChangedFile, ReplayReport, Side } from '../../protocol/replay';
 import { tellsApart } from '../../protocol/verdicts';
 import { holdsFor, type CodeState } from '../code-state';
+import { storedOtherRuns } from '../other-runs';
 import { isPending, isUnderWay } from '../queue';
 import { activeTask, knownBases, presentCode, rulesOf } from './base';
 import { changedTests } from './changed-tests';
@@ -31,6 +33,8 @@ const ALIKE_RUNS_READ = 3;
 const RECENT_CHECKS = 50;
 const FILES_SEARCHED_FOR_WAIVERS = 500;
 const ANSWERS_REMEMBERED = 12;
+const OUTDATED_RUNS_NAMED_FOR = 3600_000;
+const SAMPLE_FOLDER = /(^|\/)(_*fixtures?_*|testdata|vendor|node_modules)\//;
 
 /** What a caller knows and the ledger does not. */
 export interface Question {
@@ -195,6 +199,8 @@ export class AccountReader {
       ...{ id, steps, command, expectsRunner, guessedFrom, reportedAt, report, isAtBase },
       isThrowaway: isThrowaway(check, report),
       isSubset: check.isSubset ?? report?.isPartial,
+      runsTests: (check.kind ?? 'tests') === 'tests' && !check.isInterrupted,
+      picksTests: check.picksTests,
       seen: seenOf(check),
       isUnderWay: !ignoresWorkUnderWay && isUnderWay(check),
       obstacle: state === 'failed' || (state === 'done' && !report) ? reason : undefined,
@@ -314,6 +320,13 @@ export class AccountReader {
       ...{ base, checks, findings, declarations },
       hasChange: withReplayedRoles(files, splits).some(changesProduction),
       changedTests: tests,
+      testFiles: [...present.keys()].filter(
+        (file) => isNamedLikeTests(file) && isSource(file) && !SAMPLE_FOLDER.test(file),
+      ),
+      otherRuns: storedOtherRuns(this.ledger).flatMap(({ code, commit, ...run }) => {
+        const isCurrent = holdsFor({ code }, now);
+        return isCurrent || Date.now() - run.at < OUTDATED_RUNS_NAMED_FOR ? { ...run, isCurrent } : [];
+      }),
       changesDependencies: packageLists.length > 0,
       altersDependencies: packageLists.some(({ altersOld }) => altersOld),
       wasInterrupted: question.wasInterrupted,
