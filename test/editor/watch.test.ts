@@ -16,7 +16,7 @@ test('a watcher is judged when it is quit, and a cell of a notebook is underline
   await window.openTerminal();
   await window.runInTerminal('node --test --watch');
   await eventually(window.notifications).toContainEqual(expect.stringMatching(/^Tests in watch mode/));
-  await eventually(window.terminalText).toContain('joins three words');
+  await eventually(window.terminalText).toContain('a+b+c');
   project.write({ [SOURCE]: FIXED });
   await window.page.keyboard.press('Control+C');
   await eventually(window.statusBar).toMatch(/^Backed/);
