@@ -21,6 +21,15 @@ const SHELL_LANGUAGES =
   /^(|sh|bash|zsh|fish|shell|console|terminal|shell-?session|sh-session|shellscript|powershell|pwsh|ps1?|cmd|bat)$/;
 const RUNS_AT_ROOT = /^\.(github|gitea|forgejo|circleci|husky)\//;
 
+const ACTIONS: Ecosystem = {
+  id: 'github-actions',
+  title: 'GitHub Actions',
+  reads: (file) => /^\.github\/(workflows\/[^/]+|actions\/.+\/action)\.ya?ml$/.test(file),
+  fence: () => undefined,
+  watches: [],
+  load: () => import('./embedded/action-inputs'),
+};
+
 function installersIn({ ecosystems }: Project): { ecosystem: Ecosystem; program: RegExp }[] {
   return ecosystems.flatMap((ecosystem) =>
     ecosystem.programs ? [{ ecosystem, program: new RegExp(`^(?:${ecosystem.programs.source})$`) }] : [],
@@ -139,7 +148,7 @@ class Collector {
 
 export async function mentionsInFile(project: Project, file: string, text: string): Promise<Mention[]> {
   const collector = new Collector(project, RUNS_AT_ROOT.test(file) ? '' : folderOf(file), text);
-  for (const ecosystem of project.ecosystems) {
+  for (const ecosystem of [...project.ecosystems, ACTIONS]) {
     if (ecosystem.reads(file)) await collector.addSource(ecosystem, { file, text, isSnippet: false });
   }
   const container = CONTAINERS.find(({ files }) => files.test(file));

@@ -1,6 +1,6 @@
 import type { DependencyKind } from '../protocol/findings';
 import type { Range } from '../formats/positions';
-import { didYouMean, nearNames } from './judge/near-names';
+import { didYouMean, intendedMembers, nearNames } from './judge/near-names';
 import { problem, type Problem } from './reference';
 
 /** A name that a library doesn't have. */
@@ -15,7 +15,7 @@ interface MissingName extends Range {
 }
 
 export function lacking({ kind, name, message, typed, known, ...range }: MissingName): Problem {
-  const suggestions = nearNames(typed, known);
+  const suggestions = (kind === 'missing-symbol' ? intendedMembers : nearNames)(typed, known);
   return problem(range, kind, name, message + didYouMean(suggestions), suggestions[0] ? { suggestions } : {});
 }
 

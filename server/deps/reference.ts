@@ -39,6 +39,8 @@ export interface PackageUse extends Range {
    * registry is only asked if it is newly added, for the sake of the warnings.
    */
   present?: string;
+  /** Whether another installed package requires it, which shows that its name is no slip. */
+  isRequired?(): boolean;
   /** The versions asked for. Leave it out when the installed or locked version meets it. */
   version?: Range & { text: string; isMet(facts: PackageFacts): boolean };
   /** One answer for each registry that applies. It is missing only when all say `absent`. */

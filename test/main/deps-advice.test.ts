@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { intendedMembers } from '../../server/deps/judge/near-names';
 import { depsProject } from '../support/deps-project';
 
 const findingsIn = async (files: Record<string, string>, listings: string[] = []) =>
@@ -97,4 +98,26 @@ test('an edited line is judged through the old lines and the neighbours that it 
   project.commit();
   project.write({ 'a.ts': `${old}made.real();\nmade.invented();\n` });
   expect(await project.checker().checkFiles()).toMatchObject([{ name: 'invented', line: 5 }]);
+});
+
+test.each([
+  ['timout', 'timeout', ['timeout']],
+  ['baseUrl', 'baseURL', ['baseURL']],
+  ['descending', 'ascending', []],
+  ['setHeader', 'getHeader', []],
+  ['maxLength', 'minLength', []],
+  ['readInt8', 'readUInt8', []],
+])('for the member %s, where %s is real, the fixes are %j', (typed, real, fixes) => {
+  expect(intendedMembers(typed, [real])).toEqual(fixes);
+});
+
+test('a package that an installed one requires is no lookalike', async () => {
+  const lookalikes = async (dependencies: object) => {
+    const files = {
+      'package.json': '{ "dependencies": { "expresss": "*", "tidekit": "*" } }',
+      'node_modules/tidekit/package.json': JSON.stringify({ name: 'tidekit', dependencies }),
+    };
+    return (await findingsIn(files, ['npm expresss tidekit'])).map(({ kind }) => kind);
+  };
+  expect([await lookalikes({}), await lookalikes({ expresss: '*' })]).toEqual([['lookalike'], []]);
 });

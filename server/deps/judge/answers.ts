@@ -89,7 +89,7 @@ function cautions(use: PackageUse, found: PackageFacts[], { popular, now }: Back
     return [problem(use, 'removed', name, `"${name}" ${removal}. Don't depend on it.`)];
   const problems: Problem[] = [];
   const original = popular.imitatedBy(name);
-  if (original) {
+  if (original && !use.isRequired?.()) {
     const message = `"${name}" is easily mistaken for the popular "${original}". Make sure that it is the one you mean.`;
     problems.push(
       problem(use, 'lookalike', name, message, { suggestions: use.importNames?.(original) ?? [original] }),

@@ -29,6 +29,22 @@ export function nearNames(name: string, known: Iterable<string>): string[] {
     .map(({ candidate }) => candidate);
 }
 
+/** The first letter of each word in a name, and its digits. */
+const initialsOf = (name: string): string =>
+  (name.match(/(?<![a-z])[a-z]|[A-Z\d]/g) ?? []).join('').toLowerCase();
+
+/**
+ * The members that `name` misspells. One that starts a word differently, or is two slips away, is another word:
+ * `setHeader` for `getHeader`, or `ascending` for `descending`, would run and do something else.
+ */
+export function intendedMembers(name: string, known: Iterable<string>): string[] {
+  const letters = (text: string): string => text.replaceAll('_', '').toLowerCase();
+  return nearNames(name, known).filter((other) => {
+    const slips = slipsBetween(letters(name), letters(other));
+    return slips === 0 || (slips === 1 && initialsOf(name) === initialsOf(other));
+  });
+}
+
 /** A sentence that offers the first suggestion, with a space before it; empty without one. */
 export function didYouMean([first]: string[]): string {
   return first ? ` Did you mean "${first}"?` : '';

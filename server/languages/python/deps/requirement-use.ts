@@ -1,7 +1,7 @@
 import type { Project } from '../../../deps/project/project';
 import { resolved, type PackageUse, type Resolved } from '../../../deps/reference';
 import { environmentOf } from './installed/environment';
-import { installedDistribution } from './installed/site';
+import { installedDistribution, isRequiredIn } from './installed/site';
 import { locksOver } from './manifest/lockfiles';
 import { manifestsOver, ownDistributions } from './manifest/manifests';
 import type { Requirement } from '../formats/model';
@@ -73,6 +73,7 @@ export function requirementUse(
     name: typed,
     role,
     present: present?.note,
+    isRequired: () => isRequiredIn(project, project.memo(environmentOf, installation.folder), name),
     version,
     lookUp: (ask) => askIndexes(project, installation, { name, index, version }, ask),
   };

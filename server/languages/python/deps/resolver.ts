@@ -1,6 +1,7 @@
 import type { SourceText } from '../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../deps/project/project';
 import { relocated, type Named, type Problem, type Reference } from '../../../deps/reference';
+import { checkBuildBackend } from './manifest/build-backend';
 import { checkManifest, installationFor } from './manifest/check';
 import { readerOf } from './manifest/manifests';
 import { readScriptBlock } from '../formats/pyproject';
@@ -53,6 +54,7 @@ export async function check(source: SourceText, project: Project): Promise<Refer
   const manifest = readerOf(project, source.file)?.(source.text);
   const declared = manifest ? checkManifest(project, source, manifest) : [];
   const code = codeIn(source);
+  if (source.file.endsWith('pyproject.toml')) return [...declared, ...checkBuildBackend(source.text)];
   if (!code) return declared;
   if ('kind' in code) return [code];
   const named = (await checkProgram(project, source, code)).map((one) => relocated(one, code.locate));

@@ -1,12 +1,14 @@
+import path from 'node:path';
 import type { DeepSource } from '../../../../deps/ecosystem';
 import { doubted, lacking } from '../../../../deps/lacking';
 import { remember } from '../../../../deps/project/disk';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import type { Problem } from '../../../../deps/reference';
-import { log } from '../../../../platform/log';
-import { moduleFolders } from '../installed/packages';
-import { declarationOf } from '../manifest/manifests';
-import { readSpec } from '../names';
+import { toPosix } from '../../../../platform/paths';
+import { isDeclaration } from '../installed/entries';
+import { installedPackage, moduleFolders, type InstalledPackage } from '../installed/packages';
+import { declarationOf, directDependencies } from '../manifest/manifests';
+import { readSpec, typesPackageOf } from '../names';
 import { meets } from '../package-use';
 import { isAddedByAugmentation } from '../resolve/augmentations';
 import { isMocked } from '../resolve/patches';
@@ -14,12 +16,11 @@ import { providerOf } from '../resolve/providers';
 import { codeBlocks } from '../source/blocks';
 import { compilerFor, undeclaredNames } from './compiler';
 import { checkOwnImports } from './own-imports';
-import type { TypeQuestion, UndeclaredName } from './question';
-import { relativesOf, type Relatives } from './relatives';
-import { Suppliers } from './suppliers';
+import { isTypeScript, type TypeQuestion, type UndeclaredName } from './question';
+import { isAllowedFor, presenceOf } from './run-time';
 
 const COMPONENT = /\.(vue|svelte|astro)$/;
-const isTyped = (file: string): boolean => /\.[cm]?tsx?$/.test(file);
+const SOURCE = /\.([cm]?[jt]s|[jt]sx|vue|svelte|astro)$/;
 
 /** Starting the compiler takes a second, so it is spared where no line could name anything of a package. */
 function mayNamePackage(project: Project, { file, text, lines }: DeepSource): boolean {
@@ -44,46 +45,70 @@ function asScript(project: Project, { file, text, lines }: DeepSource): TypeQues
   };
 }
 
+/** The package that a declaration file describes: the one with the code if that is installed, else the file's own. */
+function packageOf(project: Project, folder: string, file: string): InstalledPackage | undefined {
+  const [, above = '', key = ''] = /^(.*)\/node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(file) ?? [];
+  // The types of `express` lie in `@types/express-serve-static-core`, which `@types/express` depends on.
+  const described = project.memo(directDependencies, folder).find(({ name = '' }) => {
+    const types = installedPackage(project, folder, typesPackageOf(name));
+    return (
+      key.startsWith(typesPackageOf(name)) &&
+      (types?.name === key || Object.hasOwn(types?.fields.dependencies ?? {}, key))
+    );
+  });
+  return described ?? installedPackage(project, above, key);
+}
+
 /** Whether the code that runs may be other than what is installed: a mock, an alias or another release. */
 function isReplaced(
   project: Project,
   source: DeepSource,
-  found: UndeclaredName,
-  { owners }: Relatives,
+  { name = '', version = '' }: InstalledPackage,
 ): boolean {
   const folder = folderOf(source.file);
-  return owners.some(({ name = '', version = '' }) => {
-    const declared = declarationOf(project, folder, name);
-    const spec = declared && readSpec(name, declared.spec);
-    const request = found.role === 'export' ? found.owner : name;
-    return (
-      (spec?.from === 'registry' && !meets(version, spec.wanted)) ||
-      isMocked({ source, request }) ||
-      project.files.some((file) => file.includes(`__mocks__/${name}`)) ||
-      providerOf(project, folder, request)?.endsWith('.d.ts') === false
-    );
-  });
+  const declared = declarationOf(project, folder, name);
+  const spec = declared && readSpec(name, declared.spec);
+  return (
+    (spec?.from === 'registry' && !meets(version, spec.wanted)) ||
+    isMocked({ source, request: name }) ||
+    project.files.some((file) => file.includes(`__mocks__/${name}`)) ||
+    providerOf(project, folder, name)?.endsWith('.d.ts') === false
+  );
 }
 
-function problemOf(found: UndeclaredName, { owners: [owner] }: Relatives, file: string): Problem {
-  const { start, end, name, role, known } = found;
-  const release = [owner?.name, owner?.version].filter(Boolean).join(' ');
-  const message =
-    role === 'export' && found.owner === owner?.name
-      ? `The installed ${release} has no export "${name}".`
-      : `"${found.owner}" of the installed ${release} has no ${role} "${name}".`;
-  const problem = lacking({
-    start,
-    end,
-    kind: 'missing-symbol',
-    name,
-    typed: name,
-    message,
-    known: new Set(known),
-  });
-  return role === 'option' && !isTyped(file)
-    ? doubted(problem, 'It is ignored, unless the package passes it on.')
-    : problem;
+function problemOf({ start, end, name, known }: UndeclaredName, message: string): Problem {
+  return lacking({ start, end, kind: 'missing-symbol', name, typed: name, message, known: new Set(known) });
+}
+
+/** Only another TypeScript source is held against the code. A built declaration may be out of date. */
+function judgeOwn(project: Project, source: DeepSource, found: UndeclaredName): Problem | undefined {
+  const { declaration, owner, role, name } = found;
+  const file = toPosix(path.relative(project.root, declaration));
+  const isCurrent = file !== source.file && !isDeclaration(file) && !project.isUnsaved(file);
+  if (!isCurrent || !isTypeScript(file) || !isTypeScript(source.file) || role === 'option') return undefined;
+  return { ...problemOf(found, `"${owner}" (${file}) has no ${role} "${name}".`), ownFile: true };
+}
+
+function judgeInstalled(project: Project, source: DeepSource, found: UndeclaredName): Problem | undefined {
+  const { declaration, owner, role, name, start } = found;
+  const installed = packageOf(project, folderOf(source.file), declaration);
+  // Node.js's modules are held against a table, since their types often lag behind the release in use.
+  if (!installed || installed.name === '@types/node' || isReplaced(project, source, installed))
+    return undefined;
+  if (role === 'export' && isAddedByAugmentation(project, source, name)) return undefined;
+  const release = [installed.name, installed.version].filter(Boolean).join(' ');
+  const subject = role === 'export' && owner === installed.name ? 'The' : `"${owner}" of the`;
+  const problem = problemOf(found, `${subject} installed ${release} has no ${role} "${name}".`);
+  if (isTypeScript(source.file)) return problem;
+
+  if (installed.name?.startsWith('@types/') || isAllowedFor(source, name, start)) return undefined;
+  if (role === 'option') return doubted(problem, 'It is ignored, unless the package passes it on.');
+  const presence = presenceOf(project, source, installed, name);
+  if (presence === 'absent')
+    return found.wouldThrow ? problem : doubted(problem, 'Reading it gives undefined.');
+  return presence === 'mentioned' && found.wouldThrow && !name.startsWith('_')
+    ? doubted(problem, 'Its types lack the name, but installed code may add it at run time.')
+    : undefined;
 }
 
 export async function* lookDeep(
@@ -98,22 +123,21 @@ export async function* lookDeep(
     const [config] = project.above(source.file, 'tsconfig.app.json', 'tsconfig.json', 'jsconfig.json');
     if (mayNamePackage(project, source)) remember(byConfig, config, () => []).push(source);
   }
-  const suppliers = new Suppliers(project);
   for (const [config, group] of byConfig) {
+    const home = folderOf(config ?? '');
     const question = {
       compiler: compilerFor(project, folderOf(config ?? group[0]?.file ?? '')),
       config: config && project.absolute(config),
       files: group.map((source) => asScript(project, source)),
+      others: project.files
+        .filter((file) => file.startsWith(home) && SOURCE.test(file) && !project.folders.isPassedOver(file))
+        .map((file) => project.absolute(file)),
     };
     for (const found of await undeclaredNames(question, signal)) {
       const source = group[found.source];
-      const relatives = source && relativesOf(project, folderOf(source.file), found);
-      if (!source || !relatives || isReplaced(project, source, found, relatives)) continue;
-      const supplier = suppliers.supplierOf(found, relatives, isTyped(source.file));
-      if (supplier)
-        log('deps', `${source.file}: the types lack "${found.name}", but ${supplier} may supply it.`);
-      else if (!found.isModule || !isAddedByAugmentation(project, source, found.name))
-        yield [source, problemOf(found, relatives, source.file)];
+      const judge = found.declaration.includes('/node_modules/') ? judgeInstalled : judgeOwn;
+      const problem = source && judge(project, source, found);
+      if (problem) yield [source, problem];
     }
   }
 }

@@ -5,6 +5,7 @@ import type { DeepSource } from '../../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import type { Problem } from '../../../../deps/reference';
 import { toPosix } from '../../../../platform/paths';
+import { mappedTargets, subpathMap } from '../installed/entries';
 import { installedPackage } from '../installed/packages';
 import { splitSpecifier } from '../names';
 import { isMocked } from '../resolve/patches';
@@ -28,14 +29,23 @@ function exists(project: Project, stem: string): boolean {
   );
 }
 
-/** The absolute paths that a relative or aliased specifier may mean. */
+/** The absolute paths that a relative or aliased specifier, or one into a workspace package's sources, may mean. */
 function targetsOf(project: Project, folder: string, request: string): string[] {
   const { patterns, hasMergedRoots } = project.memo(compilerSettings, folder);
   if (/^\.\.?\//.test(request))
     return hasMergedRoots ? [] : [path.resolve(project.absolute(folder), request)];
-  const name = splitSpecifier(request)?.name;
+  const { name, subpath = '' } = splitSpecifier(request) ?? {};
+  const installed = name ? installedPackage(project, folder, name) : undefined;
+  const exported =
+    installed?.isLinked &&
+    !patterns.some(({ pattern }) => request.startsWith(pattern.replace(/\*.*/, ''))) &&
+    subpathMap(installed);
+  if (exported)
+    return mappedTargets(exported, `.${subpath}`)
+      .filter((target) => /(?<!\.d)\.tsx?$/.test(target))
+      .map((target) => path.join(installed.folder, target));
   // The compiler goes on to packages when an alias leads nowhere.
-  if (name && (!name.startsWith('@') || installedPackage(project, folder, name))) return [];
+  if (name && (!name.startsWith('@') || installed)) return [];
   return patterns.flatMap(({ pattern, targets }) => {
     const [head = '', tail] = pattern.split('*');
     if (tail !== '' || !head.endsWith('/') || !request.startsWith(head)) return [];

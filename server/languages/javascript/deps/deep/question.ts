@@ -4,25 +4,27 @@ import type { Range } from '../../../../formats/positions';
 export interface TypeQuestion {
   /** The main file of the TypeScript package to use. */
   compiler: string;
-  /** The tsconfig whose aliases apply. */
+  /** The tsconfig whose settings apply. */
   config?: string;
   files: { file: string; text: string; lines: Range[] }[];
+  /** The project's other sources, which may add to a type or import a package that does. */
+  others: string[];
 }
 
-/** A name that an installed package's declarations don't have. Its code may still supply it. */
+/** A name that TypeScript's checker reports as missing. */
 export interface UndeclaredName extends Range {
   /** The index in the question's `files`. */
   source: number;
   name: string;
-  /** An option is a key of an object literal that is passed to the package. */
+  /** An option is a key of an object literal, or an attribute of a JSX element. */
   role: 'export' | 'member' | 'option';
   /** The module's specifier, the type's name or the function's name. */
   owner: string;
-  /** The owner is a module, and no object that other code made. */
-  isModule: boolean;
-  /** The files that declare the owner and its base types, its own first. */
-  declarations: string[];
+  /** The file that declares the owner. */
+  declaration: string;
   known: string[];
-  /** For an export: those of `known` that exist at run time. */
-  values?: string[];
+  /** Whether this use throws if the name is absent at run time. A plain read only gives `undefined`. */
+  wouldThrow: boolean;
 }
+
+export const isTypeScript = (file: string): boolean => /\.[cm]?tsx?$/.test(file);

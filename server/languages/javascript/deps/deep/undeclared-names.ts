@@ -1,172 +1,158 @@
 import type * as TS from 'typescript';
 import type { Range } from '../../../../formats/positions';
-import { escapeRegExp } from '../../../../platform/text';
-import { ClosedTypes } from './closed-types';
-import type { UndeclaredName } from './question';
+import { isTypeScript, type UndeclaredName } from './question';
 
 type NameInFile = Omit<UndeclaredName, 'source'>;
-type NameOwner = Omit<NameInFile, 'start' | 'end' | 'name'>;
 
-/** Asks the compiler about each import, member and option on the wanted lines of one file. */
+/** The codes of TypeScript's errors about a missing export, a missing property and an unknown key. */
+const MISSING_NAME = new Set([2305, 2459, 2460, 2614, 2694, 2724, 2339, 2551, 2576, 2353, 2559, 2561]);
+
+/** What a name was looked up in: a module or a namespace, or else the type of a value. */
+interface Lookup extends Pick<NameInFile, 'role' | 'owner' | 'wouldThrow'> {
+  module?: TS.Symbol;
+  type?: TS.Type;
+}
+
+function codesOf({ code, next = [] }: TS.DiagnosticMessageChain): number[] {
+  return [code, ...next.flatMap(codesOf)];
+}
+
+/** Turns the checker's errors about missing names in one file into facts: which name, in what, declared where. */
 export class UndeclaredNames {
-  private readonly found: NameInFile[] = [];
   private readonly checker: TS.TypeChecker;
-  private readonly closed: ClosedTypes;
-  private readonly isTyped: boolean;
 
   constructor(
     private readonly ts: typeof TS,
-    program: TS.Program,
+    private readonly program: TS.Program,
     private readonly file: TS.SourceFile,
-    private readonly lines: Range[],
   ) {
     this.checker = program.getTypeChecker();
-    this.closed = new ClosedTypes(ts, program);
-    this.isTyped = /\.[cm]?tsx?$/.test(file.fileName);
   }
 
-  find(): NameInFile[] {
-    this.visit(this.file);
-    return this.found;
-  }
-
-  private isWanted({ pos, end }: TS.Node): boolean {
-    return this.lines.some((line) => line.start < end && pos < line.end);
-  }
-
-  private visit(node: TS.Node): void {
-    const { ts } = this;
-    if (!this.isWanted(node)) return;
-    if (ts.isPropertyAccessExpression(node)) this.checkMember(node);
-    else if (ts.isCallExpression(node) || ts.isNewExpression(node)) this.checkOptions(node);
-    else if (ts.isImportSpecifier(node))
-      this.checkExport(node.propertyName ?? node.name, node.parent.parent.parent.moduleSpecifier);
-    else if (ts.isExportSpecifier(node))
-      this.checkExport(node.propertyName ?? node.name, node.parent.parent.moduleSpecifier);
-    else if (ts.isBindingElement(node) && !node.initializer && !node.dotDotDotToken) {
-      const value = ts.isObjectBindingPattern(node.parent) ? node.parent.parent.initializer : undefined;
-      const isRequired = value && ts.isCallExpression(value) && value.expression.getText() === 'require';
-      if (isRequired && !this.isTested(node.name.getText(), ''))
-        this.checkExport(node.propertyName ?? node.name, value.arguments[0]);
-    }
-    ts.forEachChild(node, (child) => this.visit(child));
-  }
-
-  private checkExport(name: TS.Node, specifier: TS.Expression | undefined): void {
-    const { ts, checker } = this;
-    if (!ts.isIdentifier(name) || name.text === 'default' || !specifier || !ts.isStringLiteral(specifier))
-      return;
-    const module = checker.getSymbolAtLocation(specifier);
-    if (!module || checker.tryGetMemberInModuleExports(name.text, module)) return;
-    const declarations = this.closed.declarationsOfModule(module);
-    if (!declarations) return;
-    const assigned = module.exports?.get(ts.InternalSymbolName.ExportEquals);
-    const members = checker.getPropertiesOfType(checker.getTypeOfSymbol(assigned ?? module));
-    const values = members.map((one) => one.name);
-    const known = [...values, ...checker.getExportsOfModule(module).map((one) => one.name)];
-    this.add(name, { role: 'export', owner: specifier.text, isModule: true, declarations, known, values });
-  }
-
-  private checkMember(node: TS.PropertyAccessExpression): void {
-    const { ts, checker } = this;
-    const { name, expression } = node;
-    if (!this.isWanted(name) || !ts.isIdentifier(name) || !this.isReliedOn(node)) return;
-    const parts = this.closed.partsOf(checker.getTypeAtLocation(expression));
-    if (parts.some((part) => checker.getPropertyOfType(part, name.text))) return;
-    const declarations = this.closed.declarationsOf(parts);
-    if (!declarations || this.isTested(name.text, '[\\w$.?]*\\.') || this.isRebound(expression)) return;
-    const symbol = parts[0]?.getSymbol();
-    // A method may have been replaced by a test's spy, with members of its own.
-    if ((symbol?.flags ?? 0) & ts.SymbolFlags.Method) return;
-    const isModule =
-      ((symbol?.flags ?? 0) & ts.SymbolFlags.ValueModule) !== 0 && !parts[0]?.isClassOrInterface();
-    const typeName = /^[A-Z][\w$]*$/.test(symbol?.name ?? '') ? symbol?.name : undefined;
-    this.add(name, {
-      role: 'member',
-      owner: typeName ?? expression.getText().replace(/\s+/g, '').slice(-40),
-      isModule,
-      declarations,
-      known: parts.flatMap((part) => checker.getPropertiesOfType(part).map((one) => one.name)),
+  on(lines: Range[]): NameInFile[] {
+    // JavaScript that TypeScript can't parse is another dialect, such as Flow.
+    if (!isTypeScript(this.file.fileName) && this.program.getSyntacticDiagnostics(this.file).length > 0)
+      return [];
+    return this.program.getSemanticDiagnostics(this.file).flatMap(({ code, messageText, start = -1 }) => {
+      const codes = [code, ...(typeof messageText === 'string' ? [] : codesOf(messageText))];
+      const isWanted = lines.some((line) => line.start <= start && start < line.end);
+      const node = isWanted && codes.some((one) => MISSING_NAME.has(one)) && this.nodeAt(this.file, start);
+      return (node && this.ts.isIdentifier(node) && this.describe(node)) || [];
     });
   }
 
-  private checkOptions(call: TS.CallExpression | TS.NewExpression): void {
-    const { ts, checker } = this;
-    call.arguments?.forEach((argument, at) => {
-      if (!ts.isObjectLiteralExpression(argument) || !this.isWanted(argument)) return;
-      const callee = checker.getNonNullableType(checker.getTypeAtLocation(call.expression));
-      const overloads = ts.isNewExpression(call)
-        ? callee.getConstructSignatures()
-        : callee.getCallSignatures();
-      if (!overloads.every(({ declaration }) => declaration && this.closed.isFromPackage(declaration)))
-        return;
-      const parts = overloads
-        .flatMap(({ parameters }) => parameters[at] ?? parameters.filter((one) => this.isRest(one)))
-        .flatMap((parameter) => this.closed.partsOf(checker.getTypeOfSymbol(parameter)))
-        .filter((part) => !this.isNeverLiteral(part));
-      const known = parts.flatMap((part) => checker.getPropertiesOfType(part).map((one) => one.name));
-      const unknown = argument.properties.flatMap(({ name }) =>
-        name && ts.isIdentifier(name) && !known.includes(name.text) ? [name] : [],
-      );
-      const declarations = unknown.length > 0 && this.closed.declarationsOf(parts);
-      const owner = /[\w$]+$/.exec(call.expression.getText())?.[0] ?? 'this call';
-      if (declarations)
-        for (const name of unknown)
-          this.add(name, { role: 'option', owner, isModule: false, declarations, known });
-    });
-  }
-
-  private isRest({ valueDeclaration: node }: TS.Symbol): boolean {
-    return node !== undefined && this.ts.isParameter(node) && node.dotDotDotToken !== undefined;
-  }
-
-  /** An overload or a union may also take text, a number or a callback in the options' place. */
-  private isNeverLiteral(type: TS.Type): boolean {
-    const { StringLike, NumberLike, BooleanLike } = this.ts.TypeFlags;
-    return (
-      (type.flags & (StringLike | NumberLike | BooleanLike)) !== 0 || type.getCallSignatures().length > 0
+  private nodeAt(node: TS.Node, offset: number): TS.Node {
+    const inner = node.forEachChild((child) =>
+      child.pos <= offset && offset < child.end ? child : undefined,
     );
+    return inner ? this.nodeAt(inner, offset) : node;
   }
 
-  /** Plain JavaScript may read an absent member and get `undefined`. Calling it, or going on through it, throws. */
-  private isReliedOn(node: TS.Expression): boolean {
+  private describe(name: TS.Identifier): NameInFile | undefined {
+    const { ts, checker } = this;
+    const lookup = this.lookupOf(name);
+    if (!lookup) return undefined;
+    const { module, type, ...facts } = lookup;
+    const parts = type ? this.partsOf(type).filter(({ flags }) => flags & ts.TypeFlags.Object) : [];
+    const members = [
+      ...(module ? checker.getExportsOfModule(module) : []),
+      ...parts.flatMap((part) => checker.getPropertiesOfType(part)),
+    ];
+    const known = members.map((one) => one.name);
+    // A name that one side of a union has is real, and only needs narrowing.
+    if (known.includes(name.text)) return undefined;
+    const symbols = module ? [module] : parts.flatMap((part) => this.symbolsOf(part));
+    const declarations = symbols.flatMap((symbol) => symbol.declarations ?? []);
+    const declaration = declarations.find((node) => !this.isBuiltIn(node));
+    if (!declaration || symbols.some((symbol) => this.isIncomplete(symbol, new Set()))) return undefined;
+    const range = { start: name.getStart(), end: name.end };
+    return { ...facts, ...range, name: name.text, known, declaration: declaration.getSourceFile().fileName };
+  }
+
+  private lookupOf(name: TS.Identifier): Lookup | undefined {
+    const { ts, checker } = this;
+    const { parent } = name;
+    if (ts.isImportSpecifier(parent) || ts.isExportSpecifier(parent) || ts.isQualifiedName(parent)) {
+      const from = ts.isQualifiedName(parent)
+        ? parent.left
+        : (ts.findAncestor(parent, ts.isImportDeclaration) ?? ts.findAncestor(parent, ts.isExportDeclaration))
+            ?.moduleSpecifier;
+      const symbol = from && checker.getSymbolAtLocation(from);
+      if (!symbol) return undefined;
+      const module = symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
+      return { role: 'export', owner: from.getText().replace(/['"]/g, ''), module, wouldThrow: true };
+    }
+    if (ts.isPropertyAccessExpression(parent) && parent.name === name)
+      return this.memberOf(parent.expression, checker.getTypeAtLocation(parent.expression), parent);
+    if (ts.isBindingElement(parent) && !parent.initializer) {
+      const { initializer } = parent.parent.parent;
+      return initializer && this.memberOf(initializer, checker.getTypeAtLocation(parent.parent), name);
+    }
+    const holder = parent.parent;
+    if (!ts.isObjectLiteralExpression(holder) && !ts.isJsxAttributes(holder)) return undefined;
+    const user = ts.findAncestor(holder, ts.isCallLikeExpression);
+    const owner = /^(?:new |<)?(?:[\w$]+\.)*([\w$]+)[^.]*$/.exec(
+      this.file.text.slice(user?.getStart(), holder.pos),
+    );
+    const type = checker.getContextualType(holder);
+    return {
+      role: 'option',
+      owner: (user && owner?.[1]) ?? this.titleOf(type) ?? 'This object',
+      type,
+      wouldThrow: false,
+    };
+  }
+
+  private memberOf(value: TS.Node, type: TS.Type, use: TS.Node): Lookup | undefined {
     const { ts } = this;
-    const { parent } = node;
-    if (ts.isCallExpression(parent) || ts.isNewExpression(parent) || ts.isPropertyAccessExpression(parent))
-      if (parent.expression === node) return !('questionDotToken' in parent && parent.questionDotToken);
-    if (ts.isJsxOpeningLikeElement(parent) || ts.isTaggedTemplateExpression(parent)) return true;
-    return this.isTyped && !ts.isJsxClosingElement(parent);
+    // A test's spy may have replaced a method, and has members of its own.
+    if ((type.getSymbol()?.flags ?? 0) & ts.SymbolFlags.Method) return undefined;
+    const { parent } = use;
+    const goesOn =
+      ts.isCallExpression(parent) || ts.isNewExpression(parent) || ts.isPropertyAccessExpression(parent);
+    const wouldThrow = goesOn && parent.expression === use && !ts.isOptionalChain(parent);
+    const owner = this.titleOf(type) ?? value.getText().replace(/\s+/g, '').slice(-40);
+    return { role: 'member', owner, type, wouldThrow };
   }
 
-  /** Whether the file asks if the name is there. `owner` is a pattern for what stands before it. */
-  private isTested(name: string, owner: string): boolean {
-    const use = `(?<![\\w$])${owner}${escapeRegExp(name)}(?![\\w$.(])`;
-    return new RegExp(`(typeof |!|if ?\\()${use}|${use}\\s*(\\?|&&|\\|\\||[!=]==?)`).test(this.file.text);
+  private titleOf(type: TS.Type | undefined): string | undefined {
+    const present = type?.getNonNullableType();
+    return /^[A-Z][\w$]*$/.exec((present?.aliasSymbol ?? present?.getSymbol())?.name ?? '')?.[0];
   }
 
-  /** In JavaScript a variable has the type of its first value, and a parameter that of its default. */
-  private isRebound(expression: TS.Expression): boolean {
-    const { ts } = this;
-    if (this.isTyped || !ts.isIdentifier(expression)) return false;
-    const node = this.checker.getSymbolAtLocation(expression)?.valueDeclaration;
-    if (node && (ts.isParameter(node) || ts.isBindingElement(node)) && node.initializer) return true;
-    const assignment = `(?<![\\w$.]|(?:const|let|var) )${escapeRegExp(expression.text)} ?=[^=>]`;
-    return new RegExp(assignment).test(this.file.text);
+  private partsOf(type: TS.Type): TS.Type[] {
+    return type.isUnionOrIntersection() ? type.types.flatMap((part) => this.partsOf(part)) : [type];
   }
 
-  private add(name: TS.Identifier, owner: NameOwner): void {
-    const { ts, file } = this;
-    const start = name.getStart();
-    const { line } = file.getLineAndCharacterOfPosition(start);
-    const above = file.text.slice(file.getPositionOfLineAndCharacter(Math.max(0, line - 1), 0), start);
-    const expectsFailure = (node: TS.Node): boolean =>
-      ts.isFunctionLike(node) &&
-      ts.isCallExpression(node.parent) &&
-      /throws?\b|rejects\b|toThrow/.test(
-        node.parent.expression.getText() + file.text.slice(node.parent.end, node.parent.end + 20),
-      );
-    if (/@ts-(ignore|expect-error)/.test(above) || ts.findAncestor(name, expectsFailure)) return;
-    if (!owner.known.includes(name.text))
-      this.found.push({ ...owner, name: name.text, start, end: name.end });
+  /** A mapped type such as `Partial<Options>` is declared where its members are. */
+  private symbolsOf(type: TS.Type): TS.Symbol[] {
+    const isMapped = (type as TS.ObjectType).objectFlags & this.ts.ObjectFlags.Mapped;
+    return isMapped ? this.checker.getPropertiesOfType(type) : [type.getSymbol() ?? []].flat();
+  }
+
+  /** Which members the language's and the browser's own types have depends on the runtime, not on a package. */
+  private isBuiltIn(node: TS.Node): boolean {
+    const file = node.getSourceFile();
+    const isGlobal = node.parent === file && !this.ts.isExternalModule(file);
+    const isInGlobalBlock = (node.parent?.parent?.flags ?? 0) & this.ts.NodeFlags.GlobalAugmentation;
+    const isWildcard = this.ts.isModuleDeclaration(node) && node.name.text.includes('*');
+    const isGlobalInterface = this.ts.isInterfaceDeclaration(node) && (isGlobal || isInGlobalBlock !== 0);
+    return this.program.isSourceFileDefaultLibrary(file) || isGlobalInterface || isWildcard;
+  }
+
+  /** Whether a base type or a re-exported module is not installed or not generated yet, so that names are hidden. */
+  private isIncomplete(symbol: TS.Symbol | undefined, seen: Set<TS.Symbol>): boolean {
+    const { ts, checker } = this;
+    if (!symbol || seen.has(symbol)) return !symbol;
+    seen.add(symbol);
+    const modules = (symbol.exports?.get(ts.InternalSymbolName.ExportStar)?.declarations ?? [])
+      .filter(ts.isExportDeclaration)
+      .map(({ moduleSpecifier }) => moduleSpecifier && checker.getSymbolAtLocation(moduleSpecifier));
+    const bases = (symbol.declarations ?? [])
+      .flatMap((node) =>
+        ts.isInterfaceDeclaration(node) || ts.isClassLike(node) ? (node.heritageClauses ?? []) : [],
+      )
+      .flatMap(({ types }) => types.flatMap((node) => this.partsOf(checker.getTypeAtLocation(node))));
+    return [...modules, ...bases.map((base) => base.getSymbol())].some((one) => this.isIncomplete(one, seen));
   }
 }

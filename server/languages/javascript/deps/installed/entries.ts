@@ -54,7 +54,7 @@ export function subpathMap({ fields: { exports } }: InstalledPackage): Record<st
 }
 
 /** The targets of the most specific key that matches `wanted`. */
-function mappedTargets(map: Record<string, unknown>, wanted: string): string[] {
+export function mappedTargets(map: Record<string, unknown>, wanted: string): string[] {
   if (Object.hasOwn(map, wanted)) return targetsIn(map[wanted]);
   const [best] = Object.keys(map)
     .map((key) => ({ key, parts: key.replace(/\/$/, '/*').split('*') }))

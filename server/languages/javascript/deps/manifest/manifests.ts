@@ -2,6 +2,7 @@ import { nodeAt } from '../../../../formats/tree';
 import type { Project } from '../../../../deps/project/project';
 import { readSpec } from '../names';
 import { binariesOf, parseManifest, type PackageManifest } from '../../formats/package-json';
+import { installedPackage, type InstalledPackage } from '../installed/packages';
 
 export function inFolder(folder: string, name: string): string {
   return folder && name ? `${folder}/${name}` : folder || name;
@@ -56,4 +57,12 @@ export function ownPackages(project: Project): OwnPackages {
       own.binaries.add(binary);
   }
   return own;
+}
+
+/** The declared packages that are installed. Use it through `memo`. */
+export function directDependencies(project: Project, folder: string): InstalledPackage[] {
+  return project
+    .memo(manifestsOver, folder)
+    .flatMap(({ dependencies }) => [...dependencies.keys()])
+    .flatMap((key) => installedPackage(project, folder, key) ?? []);
 }

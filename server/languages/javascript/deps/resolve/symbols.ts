@@ -1,4 +1,4 @@
-import { didYouMean, nearNames } from '../../../../deps/judge/near-names';
+import { didYouMean, intendedMembers } from '../../../../deps/judge/near-names';
 import { problem, type Problem } from '../../../../deps/reference';
 import type { JsToken } from '../source/tokens';
 import type { Range } from '../../../../formats/positions';
@@ -9,7 +9,7 @@ export function rangeOf({ start, text }: JsToken, length = text.length): Range {
 
 /** `owner` is how the message names the module. */
 export function missingSymbol(name: JsToken, owner: string, known: Iterable<string>): Problem {
-  const suggestions = nearNames(name.text, known);
+  const suggestions = intendedMembers(name.text, known);
   const message = `${owner} has no export "${name.text}".${didYouMean(suggestions)}`;
   return problem(rangeOf(name), 'missing-symbol', name.text, message, { suggestions });
 }

@@ -11,6 +11,8 @@ const MAPPING_MEMBERS = wordSet('clear copy fromkeys get items keys pop popitem 
 const CLASS_MEMBERS = wordSet('mro register');
 const ANSWERS_ANYTHING = ['__getattr__', '__getattribute__', '__get__'];
 const SETS_BY_NAME = /\bsetattr\((self|cls)|__setattr__\(|(self\.__dict__|vars\(self\))(\.update|\[| =)/;
+/** The name of a function that is called with `self` or `cls` among its arguments. */
+const HANDED_SELF = /(?<!def )\b\w+(?=\(([^()]*[,=])?\s*(self|cls)\s*[,)])/g;
 const RECORD_DECORATOR = /^(dataclass|define|frozen|s|attrs)$/;
 
 const topsOf = (definitions: PythonDefinition[]): string[] => [
@@ -52,12 +54,14 @@ export class ClassJudge {
 
     const makers = this.makersOf(classes);
     const setsByName = texts.some((text) => SETS_BY_NAME.test(text));
-    const isBuiltByName = classes.some(({ module, statement }) =>
-      module
-        .namesIn(statement)
-        .get('__init__')
-        ?.some((one) => SETS_BY_NAME.test(module.textOf(one.statement))),
-    );
+    const isBuiltByName =
+      this.isEquippedByHelper(classes, texts) ||
+      classes.some(({ module, statement }) =>
+        module
+          .namesIn(statement)
+          .get('__init__')
+          ?.some((one) => SETS_BY_NAME.test(module.textOf(one.statement))),
+      );
     // Frameworks hang data on the objects that they hand around, so there only a call says that a name is the class's own.
     if (!makers || isBuiltByName || (!isCalled && (setsByName || owner.mayBeSubclass))) return undefined;
     const isCompiled = classes.some(({ module }) => module.isStub);
@@ -133,6 +137,24 @@ export class ClassJudge {
       this.suppliers.anyText([...tops, ...this.suppliers.pluginsOf(tops)], (text) => override.test(text)) ||
       this.suppliers.inProject(title, (before) => before.endsWith('def '));
     return isOverridden ? undefined : known;
+  }
+
+  /** Whether a factory, or a function that the class hands its instance to, sets attributes by computed names. */
+  private isEquippedByHelper(classes: ObjectValue[], texts: string[]): boolean {
+    const hasFactory = classes.some(({ module, statement }) =>
+      new RegExp(`\\b(\\w+) = ${titleOf(statement)}\\([^]*setattr\\(\\1,`).test(module.text),
+    );
+    if (hasFactory) return true;
+    const helpers = texts.flatMap((text) => text.match(HANDED_SELF) ?? []);
+    const helper = new RegExp(`^def (${helpers.join('|')})\\([^]*?(?=^[\\w@]|$(?![^]))`, 'gm');
+    return (
+      helpers.length > 0 &&
+      this.suppliers.anyText(topsOf(classes), (text) =>
+        text
+          .match(helper)
+          ?.some((body) => /\bsetattr\(\s*\w+,\s*(?!["']\w+["'],)|__dict__(\.update|\[)/.test(body)),
+      )
+    );
   }
 
   private mayBeSubclass({ mayBeSubclass = false, statement }: ObjectValue, tops: string[]): boolean {

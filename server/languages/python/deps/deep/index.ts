@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isWithin } from '../../../../deps/deep/look';
 import type { DeepSource } from '../../../../deps/ecosystem';
@@ -7,7 +8,9 @@ import { folderOf, type Project } from '../../../../deps/project/project';
 import type { Problem } from '../../../../deps/reference';
 import { codeOf, type PythonStatement, type PythonToken } from '../../formats/statements';
 import { environmentOf, type Environment } from '../installed/environment';
+import { whereToImport } from '../installed/home';
 import { installedDistribution, ownersOf, sitesOf } from '../installed/site';
+import { importRoots } from '../resolve/own-code';
 import { STANDARD_LIBRARY } from '../resolve/standard';
 import { originOf } from '../resolve/top-level';
 import { guardOf, testsEnvironment } from '../source/guards';
@@ -32,9 +35,8 @@ function isGuarded(statement: PythonStatement): boolean {
   return guardOf(statement) === 'optional' || testsEnvironment(statement);
 }
 
-/** Holds the project's code against the packages of one environment. */
-class EnvironmentChecker {
-  private readonly roots: string[];
+/** Holds code against the modules under `roots`: the packages of an environment, or without one the project's own. */
+class ModuleChecker {
   private readonly follower: Follower;
   private readonly suppliers: PythonSuppliers;
   private readonly classes: ClassJudge;
@@ -42,9 +44,9 @@ class EnvironmentChecker {
 
   constructor(
     private readonly project: Project,
-    private readonly environment: Environment,
+    private readonly roots: string[],
+    private readonly environment?: Environment,
   ) {
-    this.roots = sitesOf(project, environment).flatMap((site) => site.roots);
     this.follower = new Follower(
       project,
       this.roots,
@@ -69,7 +71,7 @@ class EnvironmentChecker {
         return library !== undefined && library !== STANDARD_LIBRARY && !doubt;
       });
     this.installedFor.set(module, isInstalled);
-    const imported = module.statements
+    const imported = (this.environment ? module.statements : [])
       .flatMap(importsOf)
       .flatMap(({ level, module: [top] }) => (level === 0 && top && isInstalled(top.text) ? [top.text] : []));
     return statements
@@ -136,12 +138,15 @@ class EnvironmentChecker {
     const definition =
       owner.kind === 'function' ? owner.definitions[0] : owner.kind === 'module' ? undefined : owner;
     const dotted = owner.kind === 'module' ? owner.dotted : (definition?.module.dotted ?? []);
-    const [distribution = dotted[0] ?? ''] = ownersOf(project, environment, dotted[0] ?? '');
+    const [top = ''] = dotted;
+    const [distribution = top] = environment ? ownersOf(project, environment, top) : [];
     const release = [distribution, installedDistribution(project, environment, distribution)?.version]
       .filter(Boolean)
       .join(' ');
-    const message = `"${definition ? titleOf(definition.statement) : dotted.join('.')}" of the installed ${release} has no ${role} "${name}".`;
-    return lacking({
+    const title = definition ? titleOf(definition.statement) : dotted.join('.');
+    const home = definition ? '' : whereToImport(project, this.roots, top, name);
+    const message = `"${title}" of ${environment ? `the installed ${release}` : 'this project'} has no ${role} "${name}".${home}`;
+    const problem = lacking({
       start,
       end,
       kind: 'missing-symbol',
@@ -150,7 +155,25 @@ class EnvironmentChecker {
       message,
       known: new Set(known.filter((one) => /^[a-z]/i.test(one))),
     });
+    // An annotation binds nobody, and the import path may lead to another module of the same name.
+    return environment ? problem : { ...problem, severity: 'warning', ownFile: true };
   }
+}
+
+/** The file as a module under the nearest import root, so that its own classes and relative imports are followed. */
+function asOwnModule({ file, text }: DeepSource, [root = '']: string[]): ScopedModule {
+  const dotted = path.posix
+    .relative(`/${root}`, `/${file}`)
+    .replace(/\.pyw?$/, '')
+    .split('/');
+  const home = dotted.slice(0, -1);
+  return new ScopedModule(text, dotted.at(-1) === '__init__' ? home : dotted, home);
+}
+
+function changedStatements(module: ScopedModule, { lines }: DeepSource): PythonStatement[] {
+  return module.statements.filter(
+    (one) => one.tokens.some(({ start }) => isWithin(lines, start)) && !isGuarded(one),
+  );
 }
 
 export async function* lookDeep(
@@ -158,26 +181,41 @@ export async function* lookDeep(
   project: Project,
   signal?: AbortSignal,
 ): AsyncIterable<[DeepSource, Problem]> {
-  const checkers = new Map<Environment, EnvironmentChecker>();
+  const checkers = new Map<Environment | string, ModuleChecker>();
   for (const source of sources) {
     await nextTurn();
     signal?.throwIfAborted();
     for (const problem of checkExtras(project, source)) yield [source, problem];
     if (!/\.pyw?$/.test(source.file)) continue;
     const module = new ScopedModule(source.text);
-    const statements = module.statements.filter(
-      (one) => one.tokens.some(({ start }) => isWithin(source.lines, start)) && !isGuarded(one),
-    );
+    const statements = changedStatements(module, source);
     for (const imported of statements.flatMap(importsOf)) {
       const problem = checkOwnImport(project, source.file, imported);
       if (problem) yield [source, problem];
     }
+    const roots = project.memo(importRoots, folderOf(source.file));
+    const ownModule = asOwnModule(
+      source,
+      roots.filter((root) => root === '' || source.file.startsWith(`${root}/`)),
+    );
+    const own = remember(
+      checkers,
+      roots.join(),
+      () =>
+        new ModuleChecker(
+          project,
+          roots.map((root) => project.absolute(root)),
+        ),
+    );
+    for (const problem of own.check(source, ownModule, changedStatements(ownModule, source)))
+      yield [source, problem];
     // A script with dependencies of its own runs in another environment.
     const environment = source.text.includes('# /// script')
       ? undefined
       : project.memo(environmentOf, folderOf(source.file));
+    const sites = sitesOf(project, environment).flatMap((site) => site.roots);
     const checker =
-      environment && remember(checkers, environment, () => new EnvironmentChecker(project, environment));
+      environment && remember(checkers, environment, () => new ModuleChecker(project, sites, environment));
     for (const problem of checker?.check(source, module, statements) ?? []) yield [source, problem];
   }
 }

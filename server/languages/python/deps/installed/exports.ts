@@ -28,6 +28,18 @@ const MADE_NAMES =
 const HANDS_ITSELF_OVER =
   /(?<!getLogger|get_logger|version|filterwarnings)\((.*[,=])?__name__[,)]|^setattr\(|__dict__|\b(locals|vars)\(\)/;
 
+/** Whether the call goes to a function of this module that never uses its one parameter. */
+function isIgnoredBy(call: string, statements: PythonStatement[]): boolean {
+  const callee = /^(\w+)\((locals|vars)\(\)\)$/.exec(call)?.[1];
+  const definition = statements.find(
+    ({ keyword, tokens }) => keyword === 'def' && tokens[1]?.text === callee,
+  );
+  const parameter = definition?.tokens[3];
+  const uses = ({ tokens, body }: PythonStatement): boolean =>
+    tokens.some((token) => token !== parameter && token.text === parameter?.text) || body.some(uses);
+  return definition !== undefined && parameter?.kind === 'name' && !uses(definition);
+}
+
 function readOutline(text: string): ModuleOutline {
   const outline: ModuleOutline = {
     names: new Set(),
@@ -43,11 +55,13 @@ function readOutline(text: string): ModuleOutline {
     else if (!outline.names.has(name)) outline.submodules.add(name);
     outline.names.add(name);
   };
-  for (const statement of readStatements(text)) {
+  const statements = readStatements(text);
+  for (const statement of statements) {
     const isTop = !scopeOf(statement);
     const code = codeOf({ ...statement, tokens: statement.tokens.filter(({ kind }) => kind !== 'string') });
     outline.hasImportHooks ||= IMPORT_HOOKS.test(code);
-    outline.makesNames ||= MADE_NAMES.test(code) || (isTop && HANDS_ITSELF_OVER.test(code));
+    outline.makesNames ||=
+      MADE_NAMES.test(code) || (isTop && HANDS_ITSELF_OVER.test(code) && !isIgnoredBy(code, statements));
     if (code.includes('__all__')) listings.push(statement);
     if (!isTop && statement.keyword !== 'global') continue;
     const imports = importsOf(statement);

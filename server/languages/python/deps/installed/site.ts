@@ -53,6 +53,18 @@ export function installedDistribution(
     .find(Boolean);
 }
 
+/** Whether an installed distribution lists this one as a requirement. The project's own install doesn't count. */
+export function isRequiredIn(project: Project, environment: Environment | undefined, name: string): boolean {
+  return sitesOf(project, environment)
+    .flatMap((site) => [...site.distributions.values()])
+    .filter(({ metadata }) => !project.isFile(path.join(metadata, 'direct_url.json')))
+    .flatMap(
+      ({ metadata }) =>
+        project.skim(path.join(metadata, 'METADATA'))?.match(/(?<=^Requires-Dist: )[\w.-]+/gm) ?? [],
+    )
+    .some((required) => normalise(required) === name);
+}
+
 function readOwners(project: Project, folder: string): Map<string, string[]> {
   const owners = new Map<string, string[]>();
   for (const { name, metadata } of project.memo(readSite, folder).distributions.values()) {

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Project } from '../../../../deps/project/project';
 import type { Environment } from '../installed/environment';
 import { exportsOf, outlineOf } from '../installed/exports';
+import { whereToImport } from '../installed/home';
 import { findDotted, findModule, isNamespace, modulesIn } from '../installed/modules';
 import { sitesOf } from '../installed/site';
 import type { PythonLibrary, MemberStep } from './members';
@@ -70,6 +71,7 @@ export function installedLibrary(
   if (!isHooked && !findModule(project, roots, module)) return undefined;
   return {
     describe: (dotted) => `The installed "${dotted.join('.')}"`,
+    whereToImport: (name) => whereToImport(project, roots, module, name),
     step: (dotted, name, isImport) => (isHooked ? 'other' : stepInto(project, roots, dotted, name, isImport)),
   };
 }

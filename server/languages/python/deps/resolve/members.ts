@@ -1,4 +1,4 @@
-import { didYouMean, nearNames } from '../../../../deps/judge/near-names';
+import { didYouMean, intendedMembers, nearNames } from '../../../../deps/judge/near-names';
 import type { Project } from '../../../../deps/project/project';
 import { problem, type Problem } from '../../../../deps/reference';
 import type { PythonToken } from '../../formats/statements';
@@ -16,6 +16,8 @@ export interface PythonLibrary {
   describe(dotted: string[]): string;
   /** `isImport` says that the name stands in an import's dotted path, and so must be a submodule. */
   step(dotted: string[], name: string, isImport: boolean): MemberStep;
+  /** A sentence on the module that does have a name, or nothing. */
+  whereToImport?(name: string): string;
 }
 
 /** Names below a top-level module. Only those with a token are reported. */
@@ -78,12 +80,11 @@ export function checkDescent(
         whole,
         `"${whole}" is gone from the standard library in current releases of Python.`,
       );
-    const suggestions = nearNames(
-      text,
-      step.known.filter((name) => !name.startsWith('_')),
-    );
+    const home = (!isImport && library.whereToImport?.(text)) || '';
+    const known = home ? [] : step.known.filter((name) => !name.startsWith('_'));
+    const suggestions = (isImport ? nearNames : intendedMembers)(text, known);
     const lack = isImport ? `has no module "${whole}"` : `has no member "${text}"`;
-    const message = `${library.describe(dotted)} ${lack}.${didYouMean(suggestions)}`;
+    const message = `${library.describe(dotted)} ${lack}.${home}${didYouMean(suggestions)}`;
     return problem(token, isImport ? 'missing-module' : 'missing-symbol', isImport ? whole : text, message, {
       suggestions,
     });

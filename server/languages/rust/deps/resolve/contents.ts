@@ -20,16 +20,19 @@ function sourceFiles(project: Project, folder: string, depth = 0): string[] {
   });
 }
 
+/** A name that survives only in a comment is no item. */
+const withoutComments = (text = ''): string => text.replace(/^[ \t]*\/\/.*/gm, '');
+
 function textsUnder(project: Project, folder: string): string[] | undefined {
   const files = sourceFiles(project, folder);
   const size = files.reduce((sum, file) => sum + project.sizeOf(file), 0);
-  return size > MAX_BYTES ? undefined : files.map((file) => project.read(file) ?? '');
+  return size > MAX_BYTES ? undefined : files.map((file) => withoutComments(project.read(file)));
 }
 
 /** Macros can make any item, so a name is denied only when the whole crate never spells it and has no way to make it. */
 function provablyLacks(project: Project, top: string, file: string, name: string): boolean {
   const word = new RegExp(`\\b${name}\\b`);
-  const own = project.read(file) ?? '';
+  const own = withoutComments(project.read(file));
   const outline = word.test(own) || MAKES_NAMES.test(own) ? undefined : project.parsed(file, readOutline);
   if (!outline || outline.paths.some(({ isGlob, isPublic }) => isGlob && isPublic)) return false;
   // A derive may name its product after a type: `ConfigBuilder`, or a module `config`.
