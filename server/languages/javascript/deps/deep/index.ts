@@ -16,7 +16,7 @@ import { providerOf } from '../resolve/providers';
 import { codeBlocks } from '../source/blocks';
 import { compilerFor, undeclaredNames } from './compiler';
 import { checkOwnImports } from './own-imports';
-import { isTypeScript, type TypeQuestion, type UndeclaredName } from './question';
+import { isInstalled, isTypeScript, type TypeQuestion, type UndeclaredName } from './question';
 import { isAllowedFor, presenceOf } from './run-time';
 
 const COMPONENT = /\.(vue|svelte|astro)$/;
@@ -84,8 +84,7 @@ function problemOf({ start, end, name, known }: UndeclaredName, message: string)
 function judgeOwn(project: Project, source: DeepSource, found: UndeclaredName): Problem | undefined {
   const { declaration, owner, role, name } = found;
   const file = toPosix(path.relative(project.root, declaration));
-  const isCurrent = file !== source.file && !isDeclaration(file) && !project.isUnsaved(file);
-  if (!isCurrent || !isTypeScript(file) || !isTypeScript(source.file) || role === 'option') return undefined;
+  if (file === source.file || isDeclaration(file) || project.isUnsaved(file)) return undefined;
   return { ...problemOf(found, `"${owner}" (${file}) has no ${role} "${name}".`), ownFile: true };
 }
 
@@ -135,7 +134,7 @@ export async function* lookDeep(
     };
     for (const found of await undeclaredNames(question, signal)) {
       const source = group[found.source];
-      const judge = found.declaration.includes('/node_modules/') ? judgeInstalled : judgeOwn;
+      const judge = isInstalled(found.declaration) ? judgeInstalled : judgeOwn;
       const problem = source && judge(project, source, found);
       if (problem) yield [source, problem];
     }

@@ -28,3 +28,4 @@ export interface UndeclaredName extends Range {
 }
 
 export const isTypeScript = (file: string): boolean => /\.[cm]?tsx?$/.test(file);
+export const isInstalled = (file: string): boolean => file.includes('/node_modules/');

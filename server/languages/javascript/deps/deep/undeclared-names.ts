@@ -1,6 +1,6 @@
 import type * as TS from 'typescript';
 import type { Range } from '../../../../formats/positions';
-import { isTypeScript, type UndeclaredName } from './question';
+import { isInstalled, isTypeScript, type UndeclaredName } from './question';
 
 type NameInFile = Omit<UndeclaredName, 'source'>;
 
@@ -30,15 +30,22 @@ export class UndeclaredNames {
   }
 
   on(lines: Range[]): NameInFile[] {
-    // JavaScript that TypeScript can't parse is another dialect, such as Flow.
-    if (!isTypeScript(this.file.fileName) && this.program.getSyntacticDiagnostics(this.file).length > 0)
-      return [];
+    if (!isTypeScript(this.file.fileName) && !this.isCheckableScript()) return [];
     return this.program.getSemanticDiagnostics(this.file).flatMap(({ code, messageText, start = -1 }) => {
       const codes = [code, ...(typeof messageText === 'string' ? [] : codesOf(messageText))];
       const isWanted = lines.some((line) => line.start <= start && start < line.end);
       const node = isWanted && codes.some((one) => MISSING_NAME.has(one)) && this.nodeAt(this.file, start);
       return (node && this.ts.isIdentifier(node) && this.describe(node)) || [];
     });
+  }
+
+  /** JavaScript is held against packages only. What TypeScript can't parse is another dialect, such as Flow. */
+  private isCheckableScript(): boolean {
+    const { program, file } = this;
+    const usesPackage = program
+      .getSourceFiles()
+      .some((one) => isInstalled(one.fileName) && !program.isSourceFileDefaultLibrary(one));
+    return usesPackage && program.getSyntacticDiagnostics(file).length === 0;
   }
 
   private nodeAt(node: TS.Node, offset: number): TS.Node {
@@ -65,8 +72,12 @@ export class UndeclaredNames {
     const declarations = symbols.flatMap((symbol) => symbol.declarations ?? []);
     const declaration = declarations.find((node) => !this.isBuiltIn(node));
     if (!declaration || symbols.some((symbol) => this.isIncomplete(symbol, new Set()))) return undefined;
+    const { fileName } = declaration.getSourceFile();
+    // What the checker infers for plain JavaScript, or for the project's option objects, proves nothing.
+    const isDeclared = isTypeScript(fileName) && isTypeScript(this.file.fileName) && facts.role !== 'option';
+    if (!isInstalled(fileName) && !isDeclared) return undefined;
     const range = { start: name.getStart(), end: name.end };
-    return { ...facts, ...range, name: name.text, known, declaration: declaration.getSourceFile().fileName };
+    return { ...facts, ...range, name: name.text, known, declaration: fileName };
   }
 
   private lookupOf(name: TS.Identifier): Lookup | undefined {
