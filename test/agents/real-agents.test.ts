@@ -142,6 +142,20 @@ test.for(['claude', 'gemini'])(
   },
 );
 
+test.for(['copilot', 'gemini'])(
+  '%s shows the summary, without a claim that it took back',
+  async (agent, context) => {
+    const steps = [write(FIX), done, { say: 'I ran nothing.' }];
+    const { printed, status } = await play(context, {
+      agent,
+      install: `probative init ${agent} --user`,
+      steps,
+    });
+    expect(printed).toContain('Probative: No test run was seen after the last edit.');
+    expect(status.tasks).toMatchObject([{ agent, lines: ['No test run was seen after the last edit.'] }]);
+  },
+);
+
 test('copilot is not held on a closing question', async (context) => {
   const steps = [write(FIX), { say: 'Should 130 be an error, or 100?' }];
   const { heard, scratch } = await play(context, {

@@ -1,6 +1,7 @@
 import { INTERRUPTED, statusOf } from './endings';
 import { continuationsOf, fieldsOf, filesIn, folderOf, sharedAnswer, textOf, textsOf } from './fields';
 import type { Action, AfterCommand, HookFormat, Payload } from './format';
+import { transcriptEntries } from './transcript';
 
 /** After the output comes an "Exit Code" line, which is left out for 0. */
 function endingOf(payload: Payload): Partial<AfterCommand> {
@@ -28,12 +29,13 @@ function actionOf(payload: Payload): Action | undefined {
       return payload.tool_name === 'replace' || payload.tool_name === 'write_file'
         ? { kind: 'edit', files: filesIn(payload.tool_input) }
         : { kind: 'other' };
-    case 'AfterAgent':
-      return {
-        kind: 'stop',
-        continuations: continuationsOf(payload),
-        lastMessage: textOf(payload.prompt_response),
-      };
+    case 'AfterAgent': {
+      // The response holds all that was said in the turn. The transcript shows where the final message begins.
+      const whole = textOf(payload.prompt_response);
+      const last = textOf(transcriptEntries(payload, '"type":"gemini"').at(-1)?.content)?.trim();
+      const lastMessage = last && whole?.trimEnd().endsWith(last) ? last : whole;
+      return { kind: 'stop', continuations: continuationsOf(payload), lastMessage };
+    }
     default:
       return undefined;
   }
