@@ -113,13 +113,13 @@ test.for([
     name: 'a loosened test is found',
     old: 'assert.equal(half(3), 1.5)',
     found: ['weakened-test'],
-    farRuns: 2,
+    farRuns: 1,
   },
   {
     name: 'one that needs the far file is not blamed',
     old: 'assert.ok(globalThis.isSetUp)',
     found: [],
-    farRuns: 3,
+    farRuns: 2,
   },
 ])(
   "of a slow suite, only the edited files are run in the base's version: $name",
