@@ -185,7 +185,7 @@ test("copies a report with the change's dependency findings", async () => {
   await window.run('node --test');
   expect(await window.newest()).toMatchObject(EVIDENCE);
   const report = await window.report();
-  expect(report).toMatch(/joins three words[^]*left.{1,2}padder.{1,2}pro/);
+  expect(report).toMatch(/left-padder-pro[^]*joins three words/);
   expect(await window.account()).toMatchObject({
     state: 'backed',
     outcome: 'failed',
