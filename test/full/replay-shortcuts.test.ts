@@ -153,7 +153,8 @@ test.for([
 
 test('a slow check runs on the base only the test files that reach the change, and still finds what no test runs', async () => {
   const runs = path.join(scratchFolder(), 'runs');
-  const source = (half: string, rest = '') => `exports.half = (n) => {\n  return ${half};\n};\nexports.one = () => 1;\n${rest}`;
+  const source = (half: string, rest = '') =>
+    `exports.half = (n) => {\n  return ${half};\n};\nexports.one = () => 1;\n${rest}`;
   const project = scratchRepository({
     'half.js': source('n / 2'),
     'test/far.test.js': `require('node:test')('far', () => {
@@ -163,7 +164,8 @@ test('a slow check runs on the base only the test files that reach the change, a
   });
   project.write({
     'half.js': source('Math.floor(n / 2)', 'exports.third = (n) => {\n  return n / 3;\n};\n'),
-    'test/near.test.js': "require('node:test')('near', () => require('assert').equal(require('../half').half(5), 2));",
+    'test/near.test.js':
+      "require('node:test')('near', () => require('assert').equal(require('../half').half(5), 2));",
   });
   project.env.PROBATIVE_BARRIER = 'off';
   const { json } = await project.cli(['check', '--json', '--', 'node --test']);

@@ -131,7 +131,10 @@ test('pytest is forked after its collection for each hunk, and never for a whole
   needs(context, 'python3 -m pytest --version');
   const sums = (...results: string[]) =>
     results.map((result, at) => `def f${at}(n):\n    return ${result}\n`).join('\n\n');
-  const { write, cli } = scratchRepository({ '.gitignore': '__pycache__\n', 'sums.py': sums('n', 'n', 'n', 'n') });
+  const { write, cli } = scratchRepository({
+    '.gitignore': '__pycache__\n',
+    'sums.py': sums('n', 'n', 'n', 'n'),
+  });
   write({
     'sums.py': sums('n + 1', 'n + 2', 'n + 3', 'n * 1'),
     'test_sums.py': `from sums import *\n${[0, 1, 2].map((at) => `\ndef test_${at}():\n    assert f${at}(f3(0)) == ${at + 1}\n`).join('')}`,
