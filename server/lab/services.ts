@@ -5,7 +5,6 @@ import { isIP } from 'node:net';
 import path from 'node:path';
 import { findBarrier } from '../platform/barrier';
 import { isLoopback, type Services } from '../platform/barrier/rules';
-import { lock } from '../platform/lock';
 import { grantedAddresses, parseAddress } from '../project/access';
 import type { Repository } from '../project/repository';
 import { quote } from '../shell/words';

@@ -31,21 +31,21 @@ export interface Comparison {
   first?: RunResult;
   options?: ObserveOptions;
   /** What it means that a test did not pass there. By default every failure is the test's own. */
-  explain?(test: TestRun, result: SideResult): Promise<Contrast> | Contrast;
+  explain?: (test: TestRun, result: SideResult) => Promise<Contrast> | Contrast;
   /** Whether the change left this test as it was. Such tests are rerun apart from new ones. */
-  isUntouched?(test: TestRun): Promise<boolean>;
+  isUntouched?: (test: TestRun) => Promise<boolean>;
   /** Returns the files without the test code that caused these errors, so that the tests beside it can run. */
-  unblock?(errors: LoadError[], files: FileSet): Promise<FileSet>;
+  unblock?: (errors: LoadError[], files: FileSet) => Promise<FileSet>;
   /**
    * Whether this test is known to be steady, because it was confirmed against another state. With this, one failure
    * is all that is asked for: a steady test's is taken at once, and no run looks for tests behind a hang.
    */
-  isSteady?(test: TestRun): boolean;
+  isSteady?: (test: TestRun) => boolean;
 }
 
 /** A comparison, with what its steps need of the lab. */
 export interface ContrastContext extends Pick<Comparison, 'there' | 'here' | 'isUntouched' | 'unblock'> {
-  rerun(files: FileSet, only?: TestRun[]): Promise<RunResult>;
-  interpret(test: TestRun, result: SideResult): Promise<Contrast>;
-  sharesProcess(runner: string | undefined): boolean;
+  rerun: (files: FileSet, only?: TestRun[]) => Promise<RunResult>;
+  interpret: (test: TestRun, result: SideResult) => Promise<Contrast>;
+  sharesProcess: (runner: string | undefined) => boolean;
 }

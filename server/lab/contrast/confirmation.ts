@@ -1,4 +1,3 @@
-import { interpret } from '../../questions/verdict/interpret';
 import { hasFailed, observe } from '../observe';
 import { headline, type RunResult, type TestRun } from '../results';
 import type { ContrastContext, Contrasts } from './comparison';

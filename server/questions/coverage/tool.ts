@@ -30,7 +30,7 @@ export interface MarkRules {
    * Makes the run load a probe, which the marks call and which knows the running test. Such marks need no other build,
    * so the control run can carry them. Without a probe, a mark creates its `hitFile`.
    */
-  loadProbe?(run: RunSetup, folder: string): void;
+  loadProbe?: (run: RunSetup, folder: string) => void;
 }
 
 /** What a probe writes. `tests` names those that were running while the hits since the last such record came. */
