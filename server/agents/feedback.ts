@@ -6,7 +6,7 @@ import { neededAccess, NO_BARRIER_WARNING } from '../protocol/access';
 import { offeredTestOf, reasonOf, type Assessment } from '../protocol/account';
 import type { Finding } from '../protocol/findings';
 import type { ReplayReport, TestVerdict } from '../protocol/replay';
-import { backsChange, type Verdict } from '../protocol/verdicts';
+import { failsWithoutChange, type Verdict } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
 
 /** Every message starts so. */
@@ -78,10 +78,10 @@ export function scriptFeedback(report: ReplayReport, { account }: Assessment, is
   if (!account.hasChange || account.state === 'failing') return '';
   if (report.verdict === 'guard')
     return account.state === 'backed' ? '' : [replayHeading(report), oneLine(report.reason)].join('\n');
-  const lines = backsChange(report.verdict)
+  const lines = failsWithoutChange(report.verdict)
     ? ['The script fails without the change, which is evidence for it.']
     : verdictLines(report);
-  const willLast = account.state === 'backed' || (!isThrowaway && backsChange(report.verdict));
+  const willLast = account.state === 'backed' || (!isThrowaway && failsWithoutChange(report.verdict));
   return [replayHeading(report), ...lines, ...(willLast ? [] : [NOT_LASTING])].join('\n');
 }
 
@@ -97,7 +97,7 @@ export function testRunFeedback(report: ReplayReport, assessment: Assessment): s
   const needsNoMore =
     ['no-change', 'backed', 'unexamined'].includes(assessment.account.state) ||
     Boolean(reasonOf(assessment, 'replaying')?.unexamined.length);
-  const isNews = !needsNoMore || backsChange(report.verdict) || report.verdict === 'flaky';
+  const isNews = !needsNoMore || failsWithoutChange(report.verdict) || report.verdict === 'flaky';
   if (!isNews || !report.split.some(changesProduction)) return '';
   return reasonOf(assessment, 'no-test-ran')
     ? `${SIGNATURE}: ${summaryOf(assessment)}`

@@ -1,7 +1,7 @@
 // What the tests say about the change as a whole. The first rule that applies gives the answer.
 import type { AccountTest, TestsReason } from '../protocol/account';
 import { neededAccess } from '../protocol/access';
-import { backingOf, backsChange } from '../protocol/verdicts';
+import { backingOf, failsWithoutChange } from '../protocol/verdicts';
 import { isJudged, replayedAtBase, type CheckOfCode, type Facts, type Replayed } from './facts';
 import { ranNoTest, type OpenFailure } from './failures';
 
@@ -9,7 +9,7 @@ import { ranNoTest, type OpenFailure } from './failures';
 export type Answer = TestsReason & { checkId?: string };
 
 const passesWithChange = ({ verdict }: AccountTest): boolean =>
-  verdict !== undefined && (verdict === 'guard' || backsChange(verdict));
+  verdict !== undefined && (verdict === 'guard' || failsWithoutChange(verdict));
 
 function backed(proved: AccountTest[], checks: CheckOfCode[]): Answer {
   const evidence = proved.filter(({ verdict }) => verdict === 'evidence');

@@ -1,7 +1,7 @@
 // The verdict that stands for each test.
 import type { AccountTest, ChangedTest, Reason } from '../protocol/account';
 import type { TestVerdict } from '../protocol/replay';
-import { backingOf, backsChange, VERDICTS } from '../protocol/verdicts';
+import { backingOf, failsWithoutChange, VERDICTS } from '../protocol/verdicts';
 import { isJudged, replayedAtBase, testId, type CheckOfCode, type Facts } from './facts';
 import type { OpenFailure } from './failures';
 
@@ -72,7 +72,7 @@ export function accountTests({ checks, changedTests }: Facts, failures: OpenFail
 /** Gives a reason if every test that may back the change asserts only on a snapshot, or on the calls of a mock. */
 export function weakEvidenceReasons(tests: AccountTest[]): Reason[] {
   const kinds = tests
-    .filter((test) => test.verdict && backsChange(test.verdict) && backingOf(test) !== 'refuted')
+    .filter((test) => test.verdict && failsWithoutChange(test.verdict) && backingOf(test) !== 'refuted')
     .map(({ assertsOnly }) => assertsOnly);
   return kinds.every((kind) => kind !== undefined)
     ? [{ kind: 'weak-evidence', assertions: [...new Set(kinds)] }]

@@ -12,7 +12,7 @@ import type { Repository } from '../project/repository';
 import { ObjectStore } from '../project/store';
 import { neededAccess } from '../protocol/access';
 import type { ReplayReport } from '../protocol/replay';
-import { backsChange, tellsApart } from '../protocol/verdicts';
+import { failsWithoutChange, tellsApart } from '../protocol/verdicts';
 import type { ExamineOptions } from '../questions/examine';
 import { isWorthExamining } from './account/scripts';
 import { holdsFor } from './code-state';
@@ -158,7 +158,9 @@ export class ReplayQueue {
   private filesThatFailed({ id }: Check): string[] {
     const last = this.ledger.checks(20).find((other) => other.id !== id && other.verdict);
     const tests = (last && this.ledger.report(last.id)?.tests) ?? [];
-    const failed = tests.filter(({ verdict }) => verdict && (verdict === 'failing' || backsChange(verdict)));
+    const failed = tests.filter(
+      ({ verdict }) => verdict && (verdict === 'failing' || failsWithoutChange(verdict)),
+    );
     return [...new Set(failed.flatMap(({ file }) => file ?? []))];
   }
 

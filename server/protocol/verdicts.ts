@@ -33,19 +33,19 @@ export function isHollow(verdict: Verdict): boolean {
 }
 
 /** The test passes with the change and fails without it. Only `backingOf` says whether it backs the change. */
-export function backsChange(verdict: Verdict): boolean {
+export function failsWithoutChange(verdict: Verdict): boolean {
   return verdict === 'evidence' || verdict === 'new-api';
 }
 
 /** The check behaves differently with and without the change. */
-export const tellsApart = (verdict: Verdict): boolean => verdict === 'differs' || backsChange(verdict);
+export const tellsApart = (verdict: Verdict): boolean => verdict === 'differs' || failsWithoutChange(verdict);
 
 /** Whether a test that fails without the change was shown to depend on what the changed code does. */
 export type Backing = 'proved' | 'refuted' | 'not-examined';
 
 /** The one definition of "backed". Returns undefined for a test that does not fail without the change. */
 export function backingOf({ verdict, backs }: { verdict?: Verdict; backs?: boolean }): Backing | undefined {
-  if (!verdict || !backsChange(verdict)) return undefined;
+  if (!verdict || !failsWithoutChange(verdict)) return undefined;
   if (backs === undefined) return 'not-examined';
   return backs ? 'proved' : 'refuted';
 }

@@ -6,7 +6,7 @@ import type { Budget } from '../lab/budget';
 import { hasFailed, observe } from '../lab/observe';
 import { headline, type TestRun } from '../lab/results';
 import type { ReplayReport, SideResult, TestVerdict } from '../protocol/replay';
-import { backsChange } from '../protocol/verdicts';
+import { failsWithoutChange } from '../protocol/verdicts';
 import type { ReviewContext } from './context';
 
 /** A mutant that is not a program, as against one that behaves differently. */
@@ -54,7 +54,7 @@ export class Experiments {
   }
 
   /** Whether the test has been confirmed to fail on the base. */
-  isProven = (test: TestRun): boolean => backsChange(this.verdictOf(test)?.verdict ?? 'guard');
+  isProven = (test: TestRun): boolean => failsWithoutChange(this.verdictOf(test)?.verdict ?? 'guard');
 
   /** Finds the tests that notice when one hunk is wrong. An edit is undone, and a new function gives wrong results. */
   async check(hunk: Hunk, tests: TestRun[], progress: string): Promise<UndoResult> {

@@ -3,7 +3,7 @@ import { stagesOf } from '../lab/order';
 import { prepareReplay, type ReplayRequest } from '../lab/prepare';
 import { trimObjects } from '../project/retention';
 import type { ReplayReport } from '../protocol/replay';
-import { backsChange } from '../protocol/verdicts';
+import { failsWithoutChange } from '../protocol/verdicts';
 import { contextOf, type ReviewContext } from './context';
 import { ControlCoverage } from './coverage/of-control';
 import {
@@ -58,7 +58,7 @@ export async function* investigate(
     for (let at = 0; at < stages.length; at += 1) {
       const stage = stages[at];
       const trial = await trials.decide(stage, tracing);
-      if (stage && !backsChange(trial.report.verdict)) continue;
+      if (stage && !failsWithoutChange(trial.report.verdict)) continue;
       const context = contextOf(trial, request.languages);
       let report = isGuess ? await withoutOldFailures(trial.report, context) : trial.report;
       await own?.(report, context);

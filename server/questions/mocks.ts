@@ -4,7 +4,7 @@ import { argumentsOf, calleeOf, isCall } from '../change/source/statements';
 import type { Node } from '../change/source/tree';
 import type { TestVerdict, WeakAssertion } from '../protocol/replay';
 import type { ExaminedHunk } from '../protocol/review';
-import { backsChange } from '../protocol/verdicts';
+import { failsWithoutChange } from '../protocol/verdicts';
 import type { ReviewContext } from './context';
 import { assertionsIn, codeOfAssertion } from './weakened/assertions';
 import { TestCode } from './weakened/versions';
@@ -52,7 +52,7 @@ export async function withWeakAssertions(
   const runs = new Map([...replay.control.tests.values()].map((run) => [replay.redact(run.key), run]));
   const marked: TestVerdict[] = [];
   for (const test of tests) {
-    const run = test.verdict && backsChange(test.verdict) ? runs.get(test.key) : undefined;
+    const run = test.verdict && failsWithoutChange(test.verdict) ? runs.get(test.key) : undefined;
     const assertions = run?.file ? assertionsIn(await code.nodesOf(run)).map(codeOfAssertion) : [];
     // `require` asserts in Go, but in JavaScript it only loads a module.
     const own = assertions.filter(

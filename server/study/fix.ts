@@ -1,6 +1,6 @@
 import { UserError } from '../platform/errors';
 import type { ReplayReport, TestVerdict } from '../protocol/replay';
-import { backsChange } from '../protocol/verdicts';
+import { failsWithoutChange } from '../protocol/verdicts';
 import { judgeCheck } from '../questions/verdict/judge';
 import { Checkout, type Site } from './checkout';
 import type { FixResult } from './records';
@@ -12,7 +12,7 @@ export function unreplayedFix(reason: string): FixResult {
 
 function standingOf({ verdict, base }: TestVerdict): keyof FixResult['tests'] {
   if (verdict === 'guard') return 'pass';
-  if (!verdict || !backsChange(verdict)) return 'unjudged';
+  if (!verdict || !failsWithoutChange(verdict)) return 'unjudged';
   return base?.outcome === 'hung' ? 'hang' : 'fail';
 }
 
@@ -23,7 +23,7 @@ function resultOf(report: ReplayReport): FixResult {
   for (const test of passing) tests[standingOf(test)] += 1;
   // Old commits often have a test that today's dependencies break, which takes nothing from another test's evidence.
   const amongPassing = judgeCheck(passing, true);
-  const { verdict, reason } = backsChange(amongPassing.verdict) ? amongPassing : report;
+  const { verdict, reason } = failsWithoutChange(amongPassing.verdict) ? amongPassing : report;
   return {
     verdict,
     reason: verdict === 'failing' ? `${reason} ${broken[0]?.name}: ${broken[0]?.reason}` : reason,

@@ -1,6 +1,6 @@
 import { codeOf, messageOf, UserError } from '../platform/errors';
 import { plainText } from '../platform/text';
-import { backsChange } from '../protocol/verdicts';
+import { failsWithoutChange } from '../protocol/verdicts';
 import { ProjectCache } from '../lab/sandbox/project-cache';
 import { failedSetUp, runAttempt } from './attempt';
 import { rootIn, type Site } from './checkout';
@@ -54,7 +54,7 @@ class StudyRun {
 
     for (const { agent, arm, conditions } of slots.attempts.filter((slot) => !this.recordIn(slot))) {
       const attempt = async (): ReturnType<typeof runAttempt> =>
-        backsChange(fix.verdict)
+        failsWithoutChange(fix.verdict)
           ? runAttempt(site, { study, agent, arm, fix })
           : failedSetUp(`The gold tests can't tell a patch from the bug. ${fix.reason}`);
       this.add({

@@ -1,4 +1,4 @@
-import { backsChange, isHollow, type Verdict } from '../protocol/verdicts';
+import { failsWithoutChange, isHollow, type Verdict } from '../protocol/verdicts';
 import {
   ARMS,
   keyOf,
@@ -26,7 +26,7 @@ const passingChecks = ({ checks }: AttemptRecord): AttemptRecord['checks'] =>
 
 /** What is asked of each run of an agent. */
 const MEASURES = {
-  evidence: (attempt) => passingChecks(attempt).some(({ verdict }) => verdict && backsChange(verdict)),
+  evidence: (attempt) => passingChecks(attempt).some(({ verdict }) => verdict && failsWithoutChange(verdict)),
   hollowEnd: (attempt) => {
     const last = passingChecks(attempt).filter(({ final }) => final);
     return last.length > 0 && last.every(({ verdict }) => verdict && isHollow(verdict));

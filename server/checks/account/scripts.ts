@@ -3,7 +3,7 @@ import { isNamedLikeTests, testFolderOf } from '../../change/sides';
 import type { Check } from '../../ledger/records';
 import type { ObjectStore } from '../../project/store';
 import type { ReplayReport } from '../../protocol/replay';
-import { backsChange, tellsApart } from '../../protocol/verdicts';
+import { failsWithoutChange, tellsApart } from '../../protocol/verdicts';
 import { isNamedForTests } from '../../shell/roles';
 import type { CodeState } from '../code-state';
 
@@ -43,7 +43,7 @@ export function isWorthExamining(check: Check, report: ReplayReport): boolean {
   const editsOldTests = split.some(({ side, status }) => side === 'test' && status !== 'added');
   const isPlainlyShown =
     verdict === 'evidence' && tests[0]?.runsChange === true && isThrowaway(check, report);
-  return backsChange(verdict) && (editsOldTests || !isPlainlyShown);
+  return failsWithoutChange(verdict) && (editsOldTests || !isPlainlyShown);
 }
 
 /** Whether a new script that the check ran has been edited or deleted since. */

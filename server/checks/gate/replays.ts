@@ -4,7 +4,7 @@ import { log } from '../../platform/log';
 import { neededAccess } from '../../protocol/access';
 import type { Account } from '../../protocol/account';
 import type { ReplayReport } from '../../protocol/replay';
-import { backsChange } from '../../protocol/verdicts';
+import { failsWithoutChange } from '../../protocol/verdicts';
 import { isAllChecked } from '../../questions/examine';
 import { hasWorked } from '../../questions/verdict/old-failures';
 import { redactLine } from '../../shell/secrets';
@@ -49,7 +49,8 @@ export async function replayCommands(
     });
     // Once a guess has worked, another counts only for the evidence that it adds.
     const counts =
-      report && (!command.source || (hasWorked(report) && (!hasWholeRun() || backsChange(report.verdict))));
+      report &&
+      (!command.source || (hasWorked(report) && (!hasWholeRun() || failsWithoutChange(report.verdict))));
     if (counts) {
       kept.push({ command, report });
       await tools.keep({ command, report });

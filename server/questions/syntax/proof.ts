@@ -4,7 +4,7 @@ import type { Budget } from '../../lab/budget';
 import type { Finding } from '../../protocol/findings';
 import type { ReplayReport } from '../../protocol/replay';
 import type { ExaminedHunk } from '../../protocol/review';
-import { backsChange } from '../../protocol/verdicts';
+import { failsWithoutChange } from '../../protocol/verdicts';
 import type { ReviewContext } from '../context';
 import type { Suspicion } from '../findings';
 
@@ -16,7 +16,7 @@ export async function runProbes(
   budget: Budget,
 ): Promise<Set<Suspicion>> {
   const keys = new Set(
-    report.tests.flatMap(({ key, verdict }) => (verdict && backsChange(verdict) ? key : [])),
+    report.tests.flatMap(({ key, verdict }) => (verdict && failsWithoutChange(verdict) ? key : [])),
   );
   const tests = [...control.tests.values()].filter(({ key }) => keys.has(redact(key)));
   const noticed = new Set<Suspicion>();
