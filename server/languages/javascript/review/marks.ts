@@ -1,5 +1,5 @@
-import { assetPath, toPosix } from '../../../platform/paths';
-import { addToVariable, type Mark, type MarkRules } from '../../../questions/coverage/tool';
+import type { Mark, MarkRules } from '../../../questions/coverage/tool';
+import { requireProbe } from './load-probe';
 
 /** Code that is sent to a browser has no `process`. */
 const call = ({ id, source }: Mark): string =>
@@ -10,10 +10,6 @@ export const marks: MarkRules = {
   expression: (mark) => [`(${call(mark)}, `, ')'],
   loadProbe(run, folder) {
     run.env.PROBATIVE_COVERAGE = folder;
-    addToVariable(
-      run,
-      'NODE_OPTIONS',
-      `--require ${JSON.stringify(toPosix(assetPath('probes', 'reach.cjs')))}`,
-    );
+    requireProbe(run, 'reach.cjs');
   },
 };

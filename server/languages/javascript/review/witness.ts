@@ -1,14 +1,13 @@
 import path from 'node:path';
-import { assetPath, toPosix } from '../../../platform/paths';
-import { escapeRegExp } from '../../../platform/text';
-import { addToVariable } from '../../../questions/coverage/tool';
 import { insertion, type TextEdit } from '../../../change/edits';
-import type { PinnedCall, WitnessRules, TestText } from '../../../questions/search/rules';
-import { withVariable, type CallInput, type PlainValue } from '../../../questions/search/values';
 import { functionsIn, isFunction, type NamedFunction } from '../../../change/source/functions';
 import { isDeclaration, isName } from '../../../change/source/names';
 import { statementsOf } from '../../../change/source/statements';
 import type { ParsedFile } from '../../../change/source/tree';
+import { escapeRegExp } from '../../../platform/text';
+import type { PinnedCall, WitnessRules, TestText } from '../../../questions/search/rules';
+import { withVariable, type CallInput, type PlainValue } from '../../../questions/search/values';
+import { requireProbe } from './load-probe';
 import { testFromScript } from './script-test';
 
 const isTyped = ({ file }: ParsedFile): boolean => /\.[cm]?tsx?$/.test(file);
@@ -194,11 +193,7 @@ export const witness: WitnessRules = {
   instrument,
   prepare(run, folder) {
     run.env.PROBATIVE_WITNESS = folder;
-    addToVariable(
-      run,
-      'NODE_OPTIONS',
-      `--require ${JSON.stringify(toPosix(assetPath('probes', 'witness-calls.cjs')))}`,
-    );
+    requireProbe(run, 'witness-calls.cjs');
   },
   spell: (value) => spell(value),
   spellCall: (fn, input) => spellCall(fn, input),
