@@ -8,7 +8,7 @@ const SYSTEM_FILES = [
   '/etc/ssl/cert.pem',
 ];
 
-/** The authorities that package managers trust on this machine, which take in a company's own. */
+/** The certificate authorities that this machine trusts, including any that a company has installed. */
 export function trustedCertificates(env: NodeJS.ProcessEnv = process.env): string[] {
   // Only Node.js 22.15 and later can read the stores of Windows and macOS.
   const { getCACertificates } = tls as { getCACertificates?: (kind: 'system') => string[] };

@@ -16,7 +16,7 @@ interface AgentFiles {
   program: string;
   /** The files for one project, from its root. */
   files: string[];
-  /** One of `files` that is usually committed, and that another serves too. A Windows line, which names a user's folder, stays out of it. */
+  /** The one of `files` that teams commit. It gets no hook on Windows, where the command names a user's folder. */
   sharedFile?: string;
   /** The folder of the user's own settings. That it exists also shows that the agent is here. */
   userFolder(host: Host): string;

@@ -58,7 +58,7 @@ function windowsScript({ runtime, cli }: Host): string[] {
     'set ELECTRON_RUN_AS_NODE=1',
     'if not exist "%cli%" goto gone',
     '"%runtime%" "%cli%" %*',
-    // This is the status of a program that was not found.
+    // cmd.exe sets the status 9009 when it cannot find the program.
     'if not errorlevel 9009 exit /b 0',
     ':gone',
     `echo ${GONE} >&2`,
