@@ -72,12 +72,13 @@ test('killed at 200 seeded points, a replay leaves the project whole, the ledger
   const random = seeded(200);
   let killed = 0;
   for (let point = 0; point < 200; point += 1) {
-    if (point % 5 === 0)
-      fs.rmSync(path.join(scratch, 'cache'), { recursive: true, force: true, maxRetries: 10 });
+    if (point % 5 === 0) fs.rmSync(path.join(scratch, 'cache'), { recursive: true, force: true });
     const { child, exited } = await start();
     await sleep(random.next() * lifetime);
     child.kill('SIGKILL');
     killed += Number((await exited)[1] === 'SIGKILL');
+    // A barrier that was being set up goes on making its folders in the cache until it notices the kill.
+    await expect.poll(() => processesUnder(scratch), { timeout: 30_000, interval: 10 }).toEqual([]);
     expect(fingerprint(root)).toEqual(before);
     expect(
       new Ledger(repository)
@@ -90,7 +91,6 @@ test('killed at 200 seeded points, a replay leaves the project whole, the ledger
       expect((await replayCheck({ ...project.request, command: SCRIPT_CHECK })).verdict).toBe('evidence');
   }
   expect(killed).toBeGreaterThan(20);
-  await expect.poll(() => processesUnder(scratch), { timeout: 10_000 }).toEqual([]);
 }, 900_000);
 
 test('tests that are running die with a killed replay', async () => {
