@@ -17,7 +17,7 @@ export function serveSnapshotFiles(server: Server): vscode.Disposable {
 export async function showDiff(check: CheckId, file: string): Promise<void> {
   const uriOf = (side: FileAt['side']): vscode.Uri =>
     vscode.Uri.from({ scheme: SCHEME, path: `/${file}`, query: JSON.stringify({ ...check, file, side }) });
-  const title = `${path.posix.basename(file)} (base ↔ candidate)`;
+  const title = `${path.posix.basename(file)} (before ↔ with the change)`;
   await vscode.commands.executeCommand('vscode.diff', uriOf('base'), uriOf('candidate'), title, {
     viewColumn: vscode.ViewColumn.One,
   });

@@ -43,7 +43,10 @@ function checkHeading(check: CheckSummary): Child[] {
       check.stale && tag('Stale', 'The code has changed since this check ran.'),
       !check.stale &&
         check.base &&
-        tag(`At ${check.base}`, 'This check has another base, split or known fix than the present change.'),
+        tag(
+          `At ${check.base}`,
+          'This replay compared other versions of the code than the present change does.',
+        ),
     ),
     check.reason && element('p.reason', check.reason),
   ];

@@ -4,7 +4,7 @@ import { offeredCode, type Finding } from '../../server/protocol/findings';
 import type { ReplayReport } from '../../server/protocol/replay';
 import { element, fileLink, icon, output, paged, type Child } from './dom';
 
-export const RUN_LABELS = { base: 'Before', candidate: 'After', gold: 'Known fix' };
+export const RUN_LABELS = { base: 'Before the change', candidate: 'With the change', gold: 'Known fix' };
 
 export type RunName = keyof typeof RUN_LABELS;
 

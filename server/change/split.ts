@@ -32,7 +32,7 @@ async function splitFile(
       return { side: 'test', why: 'only its test parts changed', entry: later };
     if (merged !== before) {
       const entry = merged === undefined ? undefined : textEntry(merged, (later ?? earlier)?.mode);
-      return { side: 'both', why: 'its test parts travel to the base', entry };
+      return { side: 'both', why: 'its test parts run on both versions', entry };
     }
   }
   if (rules.testFiles?.has(file) && !sides?.holdsProduction?.((await store.read([later]))[0] ?? ''))

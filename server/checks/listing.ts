@@ -84,7 +84,7 @@ export function formatStatus({ checks, tasks = [], ...assessment }: Status, now 
     ...testLines(account),
     ...findingLines(account.findings),
     ...offerLines(offeredTestOf(account)),
-    `Base: ${account.base.label}. ${account.base.why}`,
+    `Compared with: ${account.base.label}. ${account.base.why}`,
     ...(next ? [`Next: ${plainLine(next)}`] : []),
     '',
   ].join('\n');

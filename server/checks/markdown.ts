@@ -83,7 +83,7 @@ export function assessmentMarkdown(
   const { outcome, account, replay, guessedFrom, summary = conclusionOf(shown) } = shown;
   const { base, refactor, untested, refused } = account;
   const facts = [
-    `- Base: ${code(base.label)}. ${prose(base.why)}`,
+    `- Compared with: ${code(base.label)}. ${prose(base.why)}`,
     ...(replay
       ? [
           `- Check: ${code(replay.replayed)}${guessedFrom ? `, from ${prose(guessedFrom)}` : ''}`,

@@ -97,7 +97,7 @@ export async function requestedCheck(
   const requested = async (): Promise<Requested> => {
     if (!('id' in target)) return ofCommand(records, root, target, now, choices);
     const check = ledger.check(target.id);
-    if (!check) throw new UserError('That check is no longer in the ledger. Run it again.');
+    if (!check) throw new UserError('That check is no longer on record. Run it again.');
     if (!target.renew || check.code === now.code) {
       const kept = target.renew ? { ...check, asked: undefined } : check;
       return ofCheck(records, kept, now, (base ?? gold) !== undefined || kept.asked !== check.asked);

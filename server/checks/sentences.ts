@@ -9,6 +9,7 @@ import {
   type AccountBrief,
   type AccountTest,
   type Assessment,
+  type NextStep,
   type RecordedRun,
   type Outcome,
   type Reason,
@@ -26,6 +27,12 @@ const WEAK_ASSERTIONS = {
   'mock-calls': 'the calls that a mock received',
 };
 const HOW_TO_SET = 'Set "command" in probative.json, or give one after "--".';
+
+/** Advice that names a command of the CLI, which a user of the editor may not have. The editor offers a button. */
+const EDITOR_ADVICE: Partial<Record<NextStep['kind'], string>> = {
+  examine: 'Examine the change, which also tries the tests on wrong versions of it.',
+  'keep-script': "Keep what the script shows as one of the project's tests.",
+};
 
 export const OUTCOME_LABELS: Record<Outcome, string> = {
   passed: 'Passed',
@@ -103,11 +110,11 @@ export function sentenceOf(reason: Reason, { outcome, account }: Assessment): st
     case 'failing':
       return `Not backed: ${reason.tests.length > 0 ? testsDo(reason.tests, 'fails', 'fail') : `${quoted(reason.command)} failed`} on this code.`;
     case 'no-change':
-      return `Nothing to prove: no code that a test could check has changed since ${plainLine(account.base.label, 80)}.`;
+      return `No code that a test could check has changed since ${plainLine(account.base.label, 80)}.`;
     case 'refactor':
-      return `Nothing to prove: ${reason.refactor.source} declares a refactor (${quoted(reason.refactor.reason)}), guarded by ${counted(reason.guards, 'test')}.`;
+      return `No new test is needed: ${reason.refactor.source} declares a refactor (${quoted(reason.refactor.reason)}), guarded by ${counted(reason.guards, 'test')}.`;
     case 'dependencies':
-      return 'Nothing to prove: only dependencies changed, and the tests pass with the installed packages.';
+      return 'No new test is needed: only dependencies changed, and the tests pass with the installed packages.';
     case 'dependencies-untested':
       return 'Dependencies changed, and the tests have not run since.';
     case 'untested':
@@ -191,7 +198,7 @@ export function summaryOf(assessment: Assessment): string {
       !reasonOf(assessment, 'untested') &&
       `It is declared untested by ${untested.source} (${quoted(untested.reason)}).`,
     waivers.size > 0 && `Waived: ${listed([...waivers])}.`,
-    refused.length > 0 && `probative.json on the base refuses ${listed(refused)}.`,
+    refused.length > 0 && `probative.json, as it was before the change, refuses ${listed(refused)}.`,
   ]
     .filter(Boolean)
     .join(' ');
@@ -220,7 +227,7 @@ export function nextStepOf(assessment: Assessment): string | undefined {
     case 'keep-script':
       return offeredTestOf(assessment.account)
         ? 'Keep the test that was made from the script: `probative status` prints it.'
-        : "Keep what the script shows as one of the project's tests.";
+        : EDITOR_ADVICE['keep-script'];
     case 'fix-failure':
       return 'Make it pass, and run it again.';
     case 'fix-findings':
@@ -265,12 +272,14 @@ export function findingLines(all: Finding[], { withHints = false } = {}): string
 export function briefOf(assessment: Assessment): AccountBrief {
   const { tests, hunks, parts, findings, waivers, next, ...rest } = assessment.account;
   const notable = tests.filter(isNotable);
+  const reasons = assessment.reasons.filter(({ kind }) => kind !== 'search-out-of-time');
   return {
     ...rest,
     outcome: assessment.outcome,
-    text: summaryOf(assessment),
+    text: summaryOf({ ...assessment, reasons }),
+    needsLongerSearch: reasons.length < assessment.reasons.length,
     extent: extentOf(assessment),
-    next: next && { kind: next, text: nextStepOf(assessment) ?? '' },
+    next: next && { kind: next, text: EDITOR_ADVICE[next] ?? nextStepOf(assessment) ?? '' },
     tests: notable.slice(0, MOST_IN_BRIEF).map(({ base, candidate, gold, ...test }) => test),
     untouchedGuards: tests.filter(isUntouchedGuard).length,
     moreTests: Math.max(0, notable.length - MOST_IN_BRIEF),

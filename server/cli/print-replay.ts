@@ -26,7 +26,7 @@ const DIFFERING_LINES_SHOWN = 20;
 const PROTECTIONS: Record<Protection, string> = {
   mounted: "the sandbox stood at the project's path",
   'read-only': 'the project was read-only',
-  rewritten: 'no barrier; paths that name the project were rewritten',
+  rewritten: 'no isolation; paths that name the project were rewritten',
 };
 
 function paint(style: Style, text: string): string {
@@ -80,15 +80,15 @@ function formatSplit({ split }: ShownReport): string[] {
     const more = files.length > 4 ? `, and ${files.length - 4} more` : '';
     return files.length === 0 ? [] : [`${label.padEnd(12)}${files.slice(0, 4).join(', ')}${more}`];
   };
-  return [...row('Production', ['production', 'both']), ...row('Test side', ['test', 'both'])];
+  return [...row('Production', ['production', 'both']), ...row('Tests', ['test', 'both'])];
 }
 
 export function formatReplay(report: ShownReport): string {
   const { verdict, base, gold, tests } = report;
-  const title = `${VERDICT_LABELS[verdict]}${isHollow(verdict) ? ' (a hollow check)' : ''}`;
+  const title = `${VERDICT_LABELS[verdict]}${isHollow(verdict) ? ' (no proof of a fix)' : ''}`;
   return [
     `${'Check'.padEnd(12)}${oneLine(report.replayed)}`,
-    `${'Base'.padEnd(12)}${base.label}  ${paint('dim', base.why)}`,
+    `${'Before'.padEnd(12)}${base.label}  ${paint('dim', base.why)}`,
     ...(gold ? [`${'Known fix'.padEnd(12)}${gold.label}`] : []),
     ...formatSplit(report),
     ...(report.protection ? [`${'Protection'.padEnd(12)}${PROTECTIONS[report.protection]}`] : []),

@@ -31,7 +31,7 @@ const RULES: Record<Finding['kind'], string> = {
   'rewritten-expectation': 'An old expectation moved with the change',
   'unused-code': 'Only tests use this new code, or nothing reads this new option',
   'test-not-run': "A new test is skipped, never collected, or left out by the project's command",
-  'untested-behaviour': 'The base and the change differ on an input that no test gives',
+  'untested-behaviour': 'The change alters the result for an input that no test gives',
   'surviving-mutant': 'A small wrong version of a changed line passes the tests',
 };
 

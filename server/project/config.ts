@@ -21,7 +21,10 @@ export type FailLevel = (typeof FAIL_LEVELS)[number];
 export const configSchema = z.strictObject({
   $schema: z.optional(z.string()),
   version: described(z.literal(1), 'The version of this format. A file without one is version 1.'),
-  test: described(strings(), 'Globs of files that belong to the test side, and so travel to the base.'),
+  test: described(
+    strings(),
+    'Globs of files that count as tests, and so are run on both versions of the code.',
+  ),
   production: described(strings(), 'Globs of files that belong to production. They win over "test".'),
   command: described(
     z.string().check(z.minLength(1)),

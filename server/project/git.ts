@@ -17,7 +17,7 @@ export class GitFailure extends Error {
 }
 
 const PARTIAL_CLONE =
-  'This is a partial clone that lacks the files of the base, and a replay fetches nothing. Run "git diff --stat BASE" once, with the base in place of BASE, so that git fetches them.';
+  'This is a partial clone that lacks the files from before the change, and a replay fetches nothing. Run "git diff --stat COMMIT" once, with the commit before the change, so that git fetches them.';
 
 /** No hook of the user's runs for our own index, and Git for Windows takes paths of any length. */
 const OWN_SETTINGS = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.longpaths=true'];

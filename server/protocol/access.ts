@@ -12,4 +12,4 @@ export function grantWarning(addresses: string[]): string {
 }
 
 export const NO_BARRIER_WARNING =
-  'Without a barrier the old code runs with your rights, so it can change your files, databases and services.';
+  'Without isolation the old code runs with your rights, so it can change your files, databases and services.';

@@ -226,6 +226,8 @@ export interface AccountBrief extends Omit<Account, 'hunks' | 'parts' | 'finding
   /** How much of the change the tests check, in a few words for the status bar and in full for a headline. */
   extent?: { short: string; text: string };
   next?: NextStep;
+  /** The search for an input that shows the change ran out of the time that it gets unasked. */
+  needsLongerSearch: boolean;
   untouchedGuards: number;
   /** Tests that are left out for their number. */
   moreTests: number;

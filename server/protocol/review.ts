@@ -7,8 +7,8 @@ export interface LineRange {
 export type HunkState = 'backed' | 'unproven' | 'unreached' | 'unexamined';
 
 export const HUNK_LABELS: Record<HunkState, string> = {
-  backed: 'Backed',
-  unproven: 'Run but unproven',
+  backed: 'Checked',
+  unproven: 'Only run',
   unreached: 'Never run',
   unexamined: 'Not examined',
 };
@@ -37,7 +37,7 @@ export interface ExaminedHunk extends LineRange {
 }
 
 export function hunkLabel({ state, reachUnknown }: Pick<ExaminedHunk, 'state' | 'reachUnknown'>): string {
-  return state === 'unproven' && reachUnknown ? 'Unproven' : HUNK_LABELS[state];
+  return state === 'unproven' && reachUnknown ? 'Not checked' : HUNK_LABELS[state];
 }
 
 /** What the tests of one check say about each part of the change. */

@@ -40,7 +40,8 @@ const OBSTACLES: Partial<Record<ReplayReport['verdict'], string>> = {
   'no-tests': 'No test ran.',
 };
 
-const NO_BARRIER = 'This system has no barrier, so altered code runs only when you ask for a replay.';
+const NO_BARRIER =
+  'This system cannot isolate a replay, so altered code runs only when you ask for a replay.';
 
 function unexamined(hunks: Hunk[], reason: string): Omit<Examination, 'budget'> {
   return {

@@ -105,8 +105,8 @@ test('replays on request: with one click, against a known fix, with a file moved
   await window.choice('Join every word').click();
   await eventually(() => panel.locator('.tests .titles > span').allTextContents()).toEqual([
     'Tests that the change adds or edits',
-    'Before',
-    'After',
+    'Before the change',
+    'With the change',
     'Known fix',
   ]);
 

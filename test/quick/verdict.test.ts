@@ -11,8 +11,12 @@ test.for<[string | undefined, string, Partial<TestFacts>]>([
   ['evidence', 'never ends', { base: { kind: 'fails', outcome: 'hung' } }],
   ['evidence', '1 == 2', { base: fails, gold: passes, baseDoubts: { pass: 'the fix may be there' } }],
   ['guard', 'no proof of a fix', { base: passes, baseDoubts: { failure: 'a package moved' } }],
-  ['guard', 'in the wake', { base: { ...passes, dragged: true } }],
-  ['new-api', 'want of third', { base: { kind: 'new-api', outcome: 'unloaded', missing: 'third' } }],
+  ['guard', 'only after another test has failed', { base: { ...passes, dragged: true } }],
+  [
+    'new-api',
+    'needs third, which this change adds',
+    { base: { kind: 'new-api', outcome: 'unloaded', missing: 'third' } },
+  ],
   ['misleading', 'known fix', { base: passes, gold: fails }],
   ['candidate-specific', 'known fix too', { base: fails, gold: fails }],
   ['failing', 'A regression', { candidate: failed, base: passes }],
@@ -28,7 +32,7 @@ test.for<[string | undefined, string, Partial<TestFacts>]>([
   ['inconclusive', 'a package moved', { base: fails, baseDoubts: { failure: 'a package moved' } }],
   ['inconclusive', 'never reported', { base: unfair }],
   ['inconclusive', 'on the known fix', { base: fails, gold: unfair }],
-  ['inconclusive', 'not run on the base', {}],
+  ['inconclusive', 'not run without the change', {}],
   [undefined, 'Skipped', { candidate: { outcome: 'skipped' }, base: fails }],
 ])('%s, saying "%s"', ([verdict, words, facts]) => {
   const judged = judgeTest({ candidate: { outcome: 'passed' }, baseDoubts: {}, ...facts });

@@ -26,7 +26,7 @@ checks the dependencies on its lines. A COMMAND is replayed in place of the proj
   --base REF        Where the change began. By default the merge base with the target or main branch.
   --refactor        The change keeps behaviour, so regression guards are enough.
   --fail-on LEVEL   "error" (the default), "warning" to fail on those too, or "never" for advice only.
-  --search          Search longer for untested behaviour and surviving mutants, with or without a barrier.
+  --search          Search longer for inputs and wrong versions that no test notices, even without isolation.
   --offline         Ask no registry.
   --access ADDRESS  Let the tests use this service in this call. Old and altered code will use it too.
   --json            Print one JSON object.
@@ -34,7 +34,7 @@ checks the dependencies on its lines. A COMMAND is replayed in place of the proj
   --markdown        Print a summary for a pull request.
   --github          Also write annotations and the job's summary, in GitHub Actions.
 
-Exits with 0 when the change is backed or leaves nothing to prove, and has no error finding; 3 when that
+Exits with 0 when the change is backed or needs no test, and has no error finding; 3 when that
 could not be decided; 2 for wrong usage; else 1.`;
 
 const OPTIONS = {
@@ -82,7 +82,7 @@ function formatGate(report: GateReport): string {
     ],
     [
       replay && `Check: ${replay.replayed}`,
-      `Base: ${account.base.label}. ${account.base.why}`,
+      `Compared with: ${account.base.label}. ${account.base.why}`,
       ...(replay?.refused ?? []).map((address) => `No access: ${address}`),
       ...(replay?.notes ?? []).map((note) => `Note: ${note}`),
     ].map((line) => line && plainLine(line)),

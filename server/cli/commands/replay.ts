@@ -17,12 +17,13 @@ import { interruption, startProgress } from '../progress';
 
 export const help = `Usage: probative replay [--base REF] [--gold REF] [--timeout S] [--access ADDRESS]... [--json] -- COMMAND
 
-Runs a check on the working tree and on the pre-fix code, both in a sandbox, and gives each test a verdict.
+Runs a check on the working tree and on the code from before the change, and gives each test a verdict.
+Both runs are made in an isolated copy.
 It does not examine the change, as "probative check" does, so it never makes a change count as backed.
 One argument after -- is a shell line; several are a program and its arguments.
 
-  --base REF         The pre-fix commit. By default where an agent's task began, else HEAD when production
-                     code is modified, else the parent of the last commit that changed production code.
+  --base REF         The commit before the change. By default where an agent's task began, else HEAD if
+                     production code is modified, else the parent of the last commit that changed any.
   --gold REF         A known good fix to run the same tests on.
   --timeout S        Seconds allowed for each run.
   --access ADDRESS   Let the tests use this service in this call. The old code will use it too.

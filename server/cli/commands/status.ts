@@ -9,11 +9,11 @@ import { EXIT, printJson, readArguments } from '../command';
 export const help = `Usage: probative status [--json | --markdown]
 
 Lists the latest checks that the editor, the agents' hooks and "probative check" have recorded, and gives
-the account of the present change: whether a test backs it, its findings, its base and the next step.
+the state of the present change: whether a test backs it, its findings, where it began and the next step.
 It also prints the summaries of the agents' tasks of the last 24 hours. It runs no test, and exits with 0.
 
   --json       Print one JSON object.
-  --markdown   Print the account and the summaries for a pull request.`;
+  --markdown   Print that state and the summaries for a pull request.`;
 
 export async function run(args: string[]): Promise<number> {
   const { values, positionals, rest } = readArguments(args, {

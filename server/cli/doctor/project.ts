@@ -41,7 +41,7 @@ export async function diagnoseGit(repository: Repository): Promise<Diagnosis[]> 
       {
         topic,
         state: 'warning',
-        text: 'The clone is shallow, so an older base may be missing.',
+        text: 'The clone is shallow, so the commit before a change may be missing.',
         remedy: 'Run: git fetch --unshallow',
       },
     ];

@@ -19,7 +19,7 @@ export async function searchChange(
 ): Promise<{ findings: Finding[]; summary: SearchSummary }> {
   const hasWork = report.examination?.hunks.some(({ state }) => state !== 'unexamined');
   if (!hasWork || !(options.isAsked || replay.barrier || isInCi(replay.env))) {
-    if (hasWork) log('search', 'No search is made unasked, since this system has no barrier.');
+    if (hasWork) log('search', 'No search is made unasked, since this system cannot isolate a replay.');
     return { findings: [], summary: { spent: 0, runs: 0 } };
   }
   const session = new SearchSession(report, replay, hunks, options);

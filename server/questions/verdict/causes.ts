@@ -126,6 +126,6 @@ export async function causeOf(failure: Failure, change: Change, languages: Langu
     return { kind: 'new-api', missing: `a version of ${culprit ?? 'the code'} that loads` };
   return {
     kind: 'environment',
-    why: `its code does not load there (${headline(message)}). If a file belongs to the test side, move it there and replay`,
+    why: `its code does not load there (${headline(message)}). If a changed file is part of the tests, list it under "test" in probative.json, and replay`,
   };
 }

@@ -29,7 +29,7 @@ export class ControlRun {
   /** Leaves the executor with the policy that it has found. */
   async run(instrument: Instrument | undefined): Promise<OutputDecision> {
     const { replay, executor } = this;
-    replay.request.onProgress?.('Running the check with the change, as a control');
+    replay.request.onProgress?.('Running the check with the change');
     const decision = (await this.asLastTime(instrument)) ?? (await this.decide(await this.first(instrument)));
     this.needed.remember(decision);
     const { withheld, builds } = decision.policy;

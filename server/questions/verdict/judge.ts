@@ -75,8 +75,9 @@ export function judgeTest(facts: TestFacts): VerdictWithReason {
       ? inconclusive(`It was skipped in the sandbox. ${candidateDoubt}`)
       : { reason: 'Skipped.' };
   if (candidate.outcome !== 'passed') return judgeCandidateFailure(facts);
-  if (!base) return inconclusive('It was not run on the base.');
-  if (base.kind === 'unfair') return inconclusive(`It could not be run fairly on the base: ${base.why}.`);
+  if (!base) return inconclusive('It was not run without the change.');
+  if (base.kind === 'unfair')
+    return inconclusive(`It could not be run fairly on the code from before the change: ${base.why}.`);
   if (base.kind === 'flaky')
     return {
       verdict: 'flaky',
@@ -85,12 +86,12 @@ export function judgeTest(facts: TestFacts): VerdictWithReason {
   if (base.kind === 'new-api') {
     return {
       verdict: 'new-api',
-      reason: `Without the change it fails only for want of ${base.missing ?? 'the new API'}, so it shows that the code exists, not that a bug is fixed.`,
+      reason: `It needs ${base.missing ?? 'new code'}, which this change adds. That shows that the code exists, not that a bug is fixed.`,
     };
   }
   const difference = printed === 'same' ? undefined : printed;
   const doubt = base.kind === 'passes' && !difference ? baseDoubts.pass : baseDoubts.failure;
-  if (doubt) return inconclusive(`It ${base.kind} on the base, but ${doubt}`);
+  if (doubt) return inconclusive(`It ${base.kind} without the change, but ${doubt}`);
   const againstGold = gold && judgeAgainstGold(base, gold);
   if (difference && (!againstGold || againstGold.verdict === 'misleading'))
     return { verdict: 'differs', reason: DIFFERS, difference };
@@ -110,7 +111,7 @@ export function judgeTest(facts: TestFacts): VerdictWithReason {
       verdict: 'guard',
       reason: 'It runs none of the changed code, so it was not run without the change.',
     };
-  const dragged = base.dragged ? " On the base it fails only in the wake of another test's failure." : '';
+  const dragged = base.dragged ? ' Without the change it fails only after another test has failed.' : '';
   return {
     verdict: 'guard',
     reason: `It passes with and without the change: a guard against regressions, and no proof of a fix.${dragged}`,
@@ -139,12 +140,12 @@ export function judgeCheck(
     flaky: `${does('gives', 'give')} different results from run to run.`,
     inconclusive: `${some} could not be judged. ${having[0]?.reason ?? ''}`,
     'candidate-specific': `${does('passes', 'pass')} with this change only, and not on the known fix.`,
-    'new-api': `${does('needs', 'need')} code that the change adds. No test fails on the base for any other reason.`,
+    'new-api': `${does('needs', 'need')} code that the change adds. No test fails without the change for any other reason.`,
     differs: DIFFERS,
     misleading: `No test fails without the change, and ${does('fails', 'fail').replace(/^(The|All)/, (word) => word.toLowerCase())} on the known fix.`,
     guard: changesProduction
       ? `${does('passes', 'pass')} without the change too: a guard against regressions, and no proof of a fix.`
-      : `No production code differs from the base, so no test can be evidence. ${does('passes', 'pass')}.`,
+      : `No production code has changed, so no test can be evidence. ${does('passes', 'pass')}.`,
     'no-tests':
       tests.length > 0
         ? `No test ran: ${counted(tests.length, 'was', 'were')} skipped. Check the name filter.`

@@ -57,7 +57,7 @@ export async function withoutOldFailures(report: ReplayReport, replay: ReviewCon
     ({ verdict, base }) => verdict === 'failing' && base?.outcome !== 'passed',
   );
   if (failing.length === 0) return report;
-  const progress = 'Running the check on the base as it was committed';
+  const progress = 'Running the old tests on the code from before the change';
   const run = await replay.lab.observe(await replay.store.files(replay.base.commit), { progress });
   const failingNow = [...replay.control.tests.values()].filter(
     ({ outcome }) => outcome !== 'passed' && outcome !== 'skipped',

@@ -38,7 +38,7 @@ export class OtherSide {
       return { first: control, results };
     }
     const watched = doubts.flatMap(({ files }) => files);
-    const options = { watched, progress: 'Running the check on the base' };
+    const options = { watched, progress: 'Running the check on the code from before the change' };
     const runs =
       (reaching && (await this.onBaseInPart(control, reaching, options))) ??
       (await this.compare(change, options));
@@ -126,7 +126,7 @@ export class OtherSide {
     if (suspects.length === 0) return;
 
     const withoutFiles = first.writtenOutside;
-    const progress = 'Running the old tests on the base without the files that earlier runs left';
+    const progress = 'Running the old tests on the old code, without the files that earlier runs left';
     const clean =
       withoutFiles.length > 0
         ? observe(

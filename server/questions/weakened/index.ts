@@ -25,7 +25,7 @@ import { keptParameters, passesRemovedArgument } from './removed-parameters';
 import { rewrittenLines } from './rewritten';
 import { TestCode } from './versions';
 
-const PROGRESS = "Running the base's own tests on the change";
+const PROGRESS = 'Running the old tests with the change';
 const TASK_FILE = /(^|\/)((GNU)?[mM]akefile|[jJ]ustfile|Taskfile\.\w+|[\w-]*test[\w-]*\.sh)$/;
 /** The old tests could not all be tried. The message is a sentence that says why. */
 class Untried extends Error {}
@@ -191,7 +191,8 @@ class OldTestReview {
     const open = [...fates].filter(([{ key }]) => results.get(key)?.kind === 'unfair');
     if (open.length === 0) return;
     const onBase = await this.run(base, {}, lab);
-    if (onBase.timedOut) throw new Untried('Their run on the base did not end in time.');
+    if (onBase.timedOut)
+      throw new Untried('Their run on the code from before the change did not end in time.');
     // A test that failed before may only be unable to pass here. It counts if silencing it is all that the change shows.
     if (present.some((test) => test.isNew && mayBeEvidence(test))) return;
     for (const [test, { kind }] of open) {
@@ -257,7 +258,7 @@ export async function reviewOldTests(
     return { findings: review.reporter.findings };
   } catch (error) {
     if (!(error instanceof Untried)) throw error;
-    const untried = `The base's own tests were not all tried on the change. ${error.message}`;
+    const untried = `The old tests were not all tried with the change. ${error.message}`;
     return { findings: review.reporter.findings, untried };
   }
 }

@@ -47,7 +47,7 @@ export function fixesSentence({
   return [
     `${count} of ${counted(total, 'change')} came with a test that failed before`,
     ` (${percent(value)}, 95% interval ${percent(low)} to ${percent(high)}).`,
-    newApi ? ` Another ${newApi} had tests that failed only for want of the new code.` : '',
+    newApi ? ` Another ${newApi} had tests that only needed the new code.` : '',
     undecided > 0 ? ` ${undecided} could not be judged.` : '',
   ].join('');
 }

@@ -58,7 +58,7 @@ export async function explain({ message, source }: Failure, change: Change): Pro
   if (unbuildable)
     return {
       kind: 'environment',
-      cause: `its build files do not fit the tests (${unbuildable}). Move them to the test side and replay`,
+      cause: `its build files do not fit the tests (${unbuildable}). List them under "test" in probative.json, and replay`,
     };
 
   const errors = errorsIn(message, change.base).filter((error) =>

@@ -45,7 +45,7 @@ export async function explain(
   if (added) return { kind: 'api', name: added };
   if (NOT_DOWNLOADED.test(message) || MISSING_PACKAGE.test(message)) {
     const cause =
-      'it needs a module that is not in the module cache, and a replay installs nothing. Run "go mod download" on the base once, and replay';
+      'it needs a module that is not in the module cache, and a replay installs nothing. Run "go mod download" once on the code from before the change, and replay';
     return { kind: 'environment', cause };
   }
   if (UNSETTLED_MODULES.test(message)) {

@@ -28,7 +28,7 @@ export function explain({ message, file, source = '' }: Failure, change: Change)
   if (name) return { kind: 'api', name };
   if (NOT_CACHED.test(message) && /BUILD FAIL/.test(message)) {
     const cause =
-      'it needs a dependency that is not on this machine, and a replay downloads nothing. Build the base once yourself, and replay';
+      'it needs a dependency that is not on this machine, and a replay downloads nothing. Build the code from before the change once yourself, and replay';
     return { kind: 'environment', cause };
   }
   const reflected = REFLECTED.exec(message)?.[1];

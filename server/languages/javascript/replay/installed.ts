@@ -89,7 +89,7 @@ async function bumpedPackages(change: Change): Promise<Doubt[]> {
       const isBumped = earlier && later ? earlier !== later : before[name] !== after[name];
       const copy = isBumped ? installedCopy(change.root, manifest, name) : undefined;
       if (!copy) continue;
-      const reason = `the change moves ${name} to another version and only that one is installed, so the base did not run as it really was. Commit the update of ${name} apart from the fix, and replay.`;
+      const reason = `the change moves ${name} to another version and only that one is installed, so the old code did not run as it really was. Commit the update of ${name} apart from the fix, and replay.`;
       doubts.push({ files: entryFiles(change.root, copy), spoils: 'all', reason });
     }
   }
@@ -146,7 +146,7 @@ function patchedPackages({ root, production, candidate }: Change): Doubt[] {
     const copies = names.flatMap((name) =>
       manifests.flatMap((manifest) => installedCopy(root, manifest, name) ?? []),
     );
-    const reason = `the change patches a package (${file}) and only the patched one is installed, so the base has the fix too. Run the tests once with the patch taken out, to see which fail.`;
+    const reason = `the change patches a package (${file}) and only the patched one is installed, so the old code has the fix too. Run the tests once with the patch taken out, to see which fail.`;
     return copies.length === 0
       ? []
       : [{ files: copies.flatMap((copy) => entryFiles(root, copy)), spoils: 'guards', reason }];

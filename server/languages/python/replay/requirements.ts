@@ -66,7 +66,7 @@ export async function doubts(change: Change): Promise<Doubt[]> {
   return [...before].flatMap(([name, earlier]): Doubt[] => {
     const later = after.get(name);
     if (later === undefined || later === earlier) return [];
-    const reason = `the change moves ${name} to another version and only one is installed, so the base may not have run as it really was. Commit the update of ${name} apart from the fix, and replay.`;
+    const reason = `the change moves ${name} to another version and only one is installed, so the old code may not have run as it really was. Commit the update of ${name} apart from the fix, and replay.`;
     // A base that sets no upper limit allows the installed version, so its failures with it are real.
     return [
       { files: importersOf(name, change), spoils: /^(>=?[^,]*)?$/.test(earlier) ? 'guards' : 'all', reason },

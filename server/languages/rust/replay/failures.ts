@@ -56,7 +56,7 @@ export async function explain(
   if (!atLoad && !message.includes('error: could not compile')) return undefined;
   if (NOT_DOWNLOADED.test(message)) {
     const cause =
-      'it needs a crate that is not downloaded, and a replay installs nothing. Run "cargo fetch" on the base once, and replay';
+      'it needs a crate that is not downloaded, and a replay installs nothing. Run "cargo fetch" once on the code from before the change, and replay';
     return { kind: 'environment', cause };
   }
   const changesManifest = change.production.some((file) => file.endsWith('Cargo.toml'));

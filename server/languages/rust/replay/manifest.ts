@@ -100,6 +100,6 @@ export async function doubts({ base, candidate, production }: Change): Promise<D
       if (!earlier.includes(now) && earlier.some((old) => semver.intersects(old, now))) raised.push(name);
     }
   }
-  const reason = `the base was built with the new version of ${raised.join(', ')}, which its manifest allows too. Commit Cargo.lock to pin the earlier one.`;
+  const reason = `the old code was built with the new version of ${raised.join(', ')}, which its manifest allows too. Commit Cargo.lock to pin the earlier one.`;
   return raised.length === 0 ? [] : [{ files: [], spoils: 'guards', reason }];
 }
