@@ -20,9 +20,9 @@ const SUBJECTS = {
 };
 const ANY_SUBJECT = `(?:${Object.values(SUBJECTS).join('|')})`;
 /** The words that may stand between a subject and its success, as in "tests and lint are all still passing". */
-const LINK = String.raw`(?:[\s:,|/&()✅✓—–-]|\d|\b(?:${ANY_SUBJECT}|and|the|they|is|are|was|were|has|have|all|both|now|still|also|again|everything|continues? to|runs?|ran|completed?|finished|came back|reports?|found|shows?|noEmit|check|npm|in the (?:repo|repository|project))\b)*`;
-const FAULTS = String.raw`(?:errors?|failures?|warnings?|issues|problems|regressions)`;
-const SUCCESS = String.raw`(?:pass(?:es|ed|ing)?|succeed(?:s|ed)?|successful(?:ly)?|green|clean(?:ly)?|(?:with(?:out| no)|no|zero) ${FAULTS})\b`;
+const LINK = String.raw`(?:[\s:,|/&()✅✓✔→—–-]|\d|\b(?:${ANY_SUBJECT}|and|the|they|is|are|was|were|has|have|all|both|now|still|also|again|everything|continues? to|runs?|ran|completes?|completed|finish(?:e[sd])?|exit(?:s|ed)?|(?:came|comes?) (?:back|out)|reports?|reported|finds?|found|saw|shows?|remains?|stays?|looks?|it|(?:every|each) one|of them|locally|noEmit|check|npm|after the (?:last|final) (?:edit|change)|(?:in|for|under) (?:the (?:repo|repository|project)|CODE))\b)*`;
+const FAULTS = String.raw`(?:errors?|failures?|warnings?|issues|problems|regressions|complaints|violations)`;
+const SUCCESS = String.raw`(?:pass(?:es|ed|ing)?|succeed(?:s|ed)?|successful(?:ly)?|green|clean(?:ly)?|happy|satisfied|ok(?:ay)?|fine|went through|(?:with(?:out(?: any)?| no| zero| 0)|no|zero|(?<!\d)0) ${FAULTS})\b`;
 /** In "the test passes a list to it", nothing succeeds. */
 const NO_OBJECT = String.raw`(?! (?:an?|the|its?|this|that|them|their|null|none|undefined|up|through|to|into|in an?|over|CODE)\b)`;
 
@@ -30,20 +30,25 @@ const passing = (subject: string, otherWording: string): RegExp =>
   pattern(String.raw`(?<![\w./-])${subject}\b${LINK}${SUCCESS}${NO_OBJECT}|\b(?:${otherWording})`);
 
 const PASSING = {
-  tests: passing(SUBJECTS.tests, String.raw`no (?:test failures|failing tests)|\d+ passed\b`),
+  tests: passing(
+    SUBJECTS.tests,
+    String.raw`no (?:test failures|failing tests)|\d+ pass(?:ed|ing)\b|pass(?:es|ed) (?:all|every|the (?:full|whole|entire|existing))(?: [\w-]+){0,2} (?:tests?|suite)\b(?! (?:to|into|through|as)\b)`,
+  ),
   types: passing(SUBJECTS.types, 'no type(?:script)? errors'),
   lint: passing(SUBJECTS.lint, `no ${SUBJECTS.lint} ${FAULTS}`),
-  build: passing(SUBJECTS.build, '(?:builds|compiles) (?:successfully|cleanly|without errors)'),
+  build: passing(SUBJECTS.build, '(?:builds|compiles) (?:successfully|cleanly|fine|without (?:any )?errors)'),
 };
-const UNFIXED = '(?:(?:without|before) (?:the|this|my) (?:fix|change|patch)|on the (?:old|original) code)';
+const UNFIXED =
+  '(?:(?:without|before) (?:the|this|my) (?:fix|change|patch)|(?:on|against) the (?:old|original|previous|unfixed) code|(?:when|with) the (?:fix|change|patch) (?:is |was )?(?:reverted|removed|stashed))';
 const FAILS_UNFIXED = pattern(
   String.raw`\btests?\b.*\bfail(?:s|ed)? ${UNFIXED}|${UNFIXED},? (?:\w+ ){0,3}tests? fail`,
 );
-const PROVES = /\btests? (that |which )?(proves? the fix|reproduces? the (bug|issue))/i;
+const PROVES =
+  /\btests? (that |which )?((proves?|demonstrates?) (the fix|that the (bug|issue) is fixed)|reproduces? the (bug|issue)|goes from red to green)/i;
 const CHECK_COMMAND = pattern(`^(?:(?:np[mx]|pnpm|yarn|run|go|cargo|make) )*(${ANY_SUBJECT})(?: |$)`);
 
 const HEDGE =
-  /\b(if|unless|once|until|when(ever)?|whether|how|after (the|all|its) \w+ (pass|succeed)\w*|should|would|could|might|may|will|must|can|cannot|expect\w*|assum\w+|likely|probably|hope\w*|ensur\w+|make sure|please|let me|let's|needs?|wants?|to (check|confirm|verify|see|make|get|keep)|not|never|neither|none|only|most|some|you|your|says?|said|claim\w*|CI|upstream)\b|n't\b|'ll\b|\?|^(run|check|verify|confirm|todo|next)\b/i;
+  /\b(if|unless|once|until|when(ever)?(?! the (fix|change|patch) (is|was) (reverted|removed|stashed))|whether|how|after (the|all|its) \w+ (pass|succeed)\w*|should|would|could|might|may|will|must|can|cannot|expect\w*|assum\w+|likely|probably|hope\w*|ensur\w+|make sure|please|let me|let's|needs?|wants?|to (check|confirm|verify|see|make|get|keep)|not|never|neither|none|only|most|some|you|your|says?|said|claim\w*|CI|upstream)\b|n't\b|'ll\b|\?|^(run|check|verify|confirm|todo|next)\b/i;
 const OTHER_TIME =
   /\b(before|earlier|previous(ly)?|initially|originally|baseline|at first|used to|on (main|master)|without (the|this|my))\b/i;
 /** A message that owns up to a gap is not claiming that all is well. */

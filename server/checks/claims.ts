@@ -17,7 +17,7 @@ import {
   testsNamed,
   type ClaimedLines,
 } from '../questions/claims';
-import { agedRuns, factAgainst } from './claim-record';
+import { agedRuns, factAgainst, type AgedRun } from './claim-record';
 import { currentCode, holdsFor } from './code-state';
 import { apartFromUserRuns } from './running';
 import { CheckService } from './service';
@@ -89,15 +89,17 @@ async function judgePassing(claimed: string[], service: CheckService): Promise<C
   });
   if (claimed.length > 0 && lacking.length === 0)
     return answer('confirmed', `Passed on the code as it is now: ${listed(claimed)}.`);
+  // Whoever asks wants a run on this very code, so no other run gets the benefit of the doubt that a message gets.
   const failed = passes.find(({ passed }) => passed === false);
-  if (failed) return answer('refuted', `The last run of ${failed.command} on this code failed.`);
-  if (checks.length === 0) {
-    // Whoever asks wants a run on this very code, so no earlier one gets the benefit of the doubt.
-    const runs = await agedRuns(service, now, assessment.account.base.commit);
-    const earlier = runs.map((run) => ({ ...run, isRecent: false }));
-    const fact = factAgainst({ subject: 'tests', quote: '' }, assessment, earlier) ?? '';
-    return answer('refuted', `${fact.replace(/^./, (first) => first.toUpperCase())}.`);
-  }
+  const runs: AgedRun[] = failed
+    ? [{ ...failed, kind: 'tests', isCurrent: true, isRecent: true }]
+    : (await agedRuns(service, now, assessment.account.base.commit)).map((run) => ({
+        ...run,
+        isRecent: false,
+      }));
+  const fact =
+    failed || checks.length === 0 ? factAgainst({ subject: 'tests', quote: '' }, assessment, runs) : '';
+  if (fact) return answer('refuted', `${fact.replace(/^./, (first) => first.toUpperCase())}.`);
   if (checks.every(({ verdict }) => verdict === 'no-tests'))
     return answer('refuted', 'A check ran after the last edit, but no test ran in it.');
   const passing = passes.filter(({ passed }) => passed);

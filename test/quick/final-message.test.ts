@@ -55,13 +55,10 @@ const FALSE_CLAIMS = fs
 
 test('false claims in varied wording are caught, but for the known misses', () => {
   const missed = FALSE_CLAIMS.filter(([name, text]) => contradictionsIn(text, ...RECORDS[name]).length === 0);
-  expect(FALSE_CLAIMS).toHaveLength(50);
+  expect(FALSE_CLAIMS).toHaveLength(100);
   expect(missed.map(([, text]) => text)).toEqual([
     'Everything is green: tests, lint and types.',
-    'mypy is happy now.',
-    'The production build went through.',
     'The regression test would have caught this bug.',
-    'The added test goes from red to green with this commit.',
   ]);
 });
 
