@@ -164,9 +164,13 @@ export function dependencyFeedback(findings: Finding[]): string {
 
 /** The assessment in words, with the tests that the search offers. */
 function assessmentLines(assessment: Assessment): string[] {
-  const { base, hasChange, tests, findings } = assessment.account;
+  const { base, hasChange, tests, testRuns, findings } = assessment.account;
   const own = tests.filter(({ change }) => change);
-  const isNoneReplayed = own.length > 0 && own.every(({ checkId }) => !checkId);
+  // A project's own runner does not report its tests, but may have been given their file or folder.
+  const given = testRuns.commands.flatMap((command) => command.split(/ +/).slice(1));
+  const isNoneReplayed =
+    own.length > 0 &&
+    own.every(({ checkId, file }) => !checkId && !given.some((word) => file?.startsWith(word)));
   const changed = hasChange ? `Production code changed since ${oneLine(base.label, 80)}. ` : '';
   return [
     changed + oneLine(summaryOf(assessment), 900),

@@ -50,6 +50,8 @@ export interface Facts {
   checks: CheckOfCode[];
   /** The type checks, linters and builds of this code, and recent ones of other code, newest first. */
   otherRuns?: RecordedRun[];
+  /** The commands that ran a test script of the project, such as `bin/test`, on this code. */
+  testScripts?: string[];
   /** The files that are named like tests. */
   testFiles?: string[];
   /** The keys of tests that ran on earlier code and still exist. */

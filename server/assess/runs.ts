@@ -6,15 +6,17 @@ import { ranNoTest } from './failures';
 const listsEveryTest = ({ report }: CheckOfCode): boolean =>
   report !== undefined && !report.isPartial && report.runners.length > 0 && report.verdict !== 'inconclusive';
 
-export function testRunsOf({ checks, testFiles = [] }: Facts): TestRuns {
+export function testRunsOf({ checks, testFiles = [], testScripts = [] }: Facts): TestRuns {
   const runs = checks.filter((check) => check.runsTests && !ranNoTest(check));
   const tests = runs.flatMap(({ report }) => report?.tests ?? []);
-  const areListed = runs.length > 0 && runs.every(listsEveryTest);
+  // What a test script ran is not known.
+  const areKnown = runs.length > 0 && testScripts.length === 0;
+  const areListed = areKnown && runs.every(listsEveryTest);
   const ran = new Set(tests.flatMap(({ file }) => file ?? []));
   const all = new Set([...testFiles, ...ran]);
   return {
-    commands: [...new Set(runs.map(({ command }) => command))],
-    arePicked: runs.length > 0 && runs.every(({ picksTests }) => picksTests),
+    commands: [...new Set([...runs.map(({ command }) => command), ...testScripts])],
+    arePicked: areKnown && runs.every(({ picksTests }) => picksTests),
     count: areListed ? new Set(tests.map(({ key }) => key)).size : undefined,
     files: areListed && tests.every(({ file }) => file) ? { ran: ran.size, all: all.size } : undefined,
   };

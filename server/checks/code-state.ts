@@ -19,21 +19,26 @@ export interface CodeState {
   code: string;
   /** The `code` of recent checks that differ from this state only in scratch scripts. Their facts hold for it too. */
   alike?: string[];
+  /** The same for checks that also differ in tests, or had new files that are gone. What a script showed there still holds. */
+  alikeForScripts?: string[];
   /** A hash of the untracked settings files, if there are any. */
   settings?: string;
 }
 
 /** Whether what a check showed of its own code is true of this state. */
-export const holdsFor = (
-  check: { code: string },
-  { code, alike = [] }: Omit<CodeState, 'snapshot'>,
-): boolean => check.code === code || alike.includes(check.code);
+export function holdsFor(
+  check: { code: string; kind?: string; isTestScript?: boolean },
+  { code, alike = [], alikeForScripts = alike }: Omit<CodeState, 'snapshot'>,
+): boolean {
+  const isScript = check.kind === 'script' && !check.isTestScript;
+  return check.code === code || (isScript ? alikeForScripts : alike).includes(check.code);
+}
 
 const CHECKS_COMPARED = 40;
 /** A ledger reads only what was added since its last look, so a process that stays keeps it. */
 const ledgers = new QuickLRU<string, Ledger>({ maxSize: 8 });
 
-/** Adds the earlier states that differ from this one only in scratch scripts. `scripts` are about to be recorded. */
+/** Adds the earlier states that differ from the working tree's only in scratch files. `scripts` are about to be recorded. */
 export async function withAlike(
   store: ObjectStore,
   state: CodeState,
@@ -45,8 +50,7 @@ export async function withAlike(
   const recent = ledger.checks(CHECKS_COMPARED);
   const others = recent.filter(({ code, settings }) => code !== state.code && settings === state.settings);
   const known = [...scripts, ...recent.flatMap((check) => check.scripts ?? [])];
-  const alike = await codesBesideScratch(store, state.snapshot, others, known);
-  return alike.length > 0 ? { ...state, alike } : state;
+  return { ...state, ...(await codesBesideScratch(store, state.snapshot, others, known)) };
 }
 
 const NAMED_PROSE_VERSION = 2;
@@ -133,8 +137,8 @@ function settingsOf(root: string, { privateFiles = [], unstored }: Snapshot): st
 }
 
 /** Every command, hook and editor window comes through here, so this is also where the clean-up starts. */
-export async function snapshotCode(store: ObjectStore): Promise<CodeState> {
-  const snapshot = await takeSnapshot(store);
+export async function snapshotCode(store: ObjectStore, deleted?: Map<string, string>): Promise<CodeState> {
+  const snapshot = await takeSnapshot(store, deleted);
   await startCleanUpIfDue(store.repository);
   const stored = await codeOfCommit(store, snapshot.commit);
   const settings = settingsOf(store.repository.root, snapshot);

@@ -239,6 +239,7 @@ export class ReplayQueue {
         {
           examine,
           wantsTest: () =>
+            examine !== undefined &&
             !this.ledger.checks(50).some((other) => other.offersTest && holdsFor(other, check)),
           wantsExamination: (report) => isWorthExamining(check, report),
         },

@@ -71,6 +71,8 @@ export interface RecognisedRun {
   unsupported?: string;
   /** That, or why the tree as it stands may not be what was tested. */
   obstacle?: string;
+  /** The texts of the project's scripts that the line ran and then deleted. */
+  deleted?: Map<string, string>;
   /** A pattern that matches no file. */
   unmatched?: string;
 }
@@ -81,7 +83,8 @@ export async function recognise(root: string, run: Run): Promise<RecognisedRun |
   const { line: typed, cwd, env = process.env, shell = 'bash' } = run;
   const { line: inBash, unsupported, unmatched } = await toBash(typed, shell, cwd);
   const first = await planIn(LANGUAGES, root, inBash, cwd, env);
-  const line = first.plan?.kind === 'script' ? await withScriptsKept(inBash, { root, cwd, env }) : inBash;
+  const kept = first.plan?.kind === 'script' ? await withScriptsKept(inBash, { root, cwd, env }) : undefined;
+  const line = kept?.line ?? inBash;
   const { plan } = line === inBash ? first : await planIn(LANGUAGES, root, line, cwd, env);
   if (!plan || relativeInside(root, plan.directory) === undefined) return undefined;
   const directory = relativeInside(root, realpathSync.native(cwd));
@@ -107,6 +110,7 @@ export async function recognise(root: string, run: Run): Promise<RecognisedRun |
       refusal ??
       (notCarried && redactLine(notCarried)) ??
       (plan.treeChange.after && changedTreeReason(plan.treeChange.after)),
+    deleted: kept?.deleted,
     unmatched,
   };
 }

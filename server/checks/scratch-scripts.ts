@@ -1,14 +1,18 @@
 // Scripts that an agent writes, runs and deletes. They are no part of the change, and their coming and going outdates nothing.
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { mentionsIn } from '../change/classify';
-import { isProse, testFolderOf } from '../change/sides';
-import { mayUseFile, usageOf } from '../change/usage';
+import { isNamedLikeTests, isProse, testFolderOf } from '../change/sides';
+import { usageOf } from '../change/usage';
 import { LANGUAGES } from '../languages';
 import type { CheckFacts } from '../ledger/records';
 import { relativeInside } from '../platform/paths';
+import { escapeRegExp } from '../platform/text';
+import { WORKING_TREE } from '../project/name-index';
 import type { Snapshot } from '../project/snapshot';
 import type { ObjectStore } from '../project/store';
 import type { CheckPlan } from '../shell/plan';
+import { OWN_RUNNER, scriptFile } from '../shell/roles';
 
 const isScript = (file: string): boolean =>
   /\.(sh|bash|rb|pl|php)$/.test(file) || LANGUAGES.some((language) => language.owns(file));
@@ -30,6 +34,19 @@ export async function newScriptsOf(
   return scripts.length > 0 ? scripts : undefined;
 }
 
+/** Whether the plan runs a script of the project's tests, and none of these scratch scripts. */
+export function runsTestScript(
+  { kind, invocations }: CheckPlan,
+  root: string,
+  scratch: string[] = [],
+): boolean {
+  return invocations.some(({ argv, directory }) => {
+    const file = kind === 'script' && relativeInside(root, path.resolve(directory, scriptFile(argv) ?? ''));
+    if (!file || scratch.includes(file) || !existsSync(path.join(root, file))) return false;
+    return OWN_RUNNER.test(file) || isNamedLikeTests(file) || testFolderOf(file) !== undefined;
+  });
+}
+
 /** Those of the files that no other code of this commit imports or names. */
 export async function unusedAmong(store: ObjectStore, commit: string, files: string[]): Promise<string[]> {
   if (files.length === 0) return [];
@@ -37,10 +54,16 @@ export async function unusedAmong(store: ObjectStore, commit: string, files: str
   const mentions = (await mentionsIn(store, commit, LANGUAGES, files.map(nameOf))).filter(
     ({ file }) => !files.includes(file),
   );
-  const imports = mentions.filter(({ text }) => /^\s*(import|from)\s/.test(text));
-  return files.filter(
-    (file) => usageOf(file, mentions).namers.length === 0 && !mayUseFile(imports, file, [nameOf(file)]),
-  );
+  // A sentence in a docstring may start with "from" too.
+  const imports = mentions.filter(({ text }) => /^\s*(import|from \S+ import)\s/.test(text));
+  return files.filter((file) => {
+    // Code can import a file at the root only by its bare name.
+    const prefix = file.includes('/')
+      ? '[\\s./]'
+      : '(^\\s*(import|from)\\s+|^\\s*import .*, *|from \\. import .*)\\.?';
+    const imported = new RegExp(`${prefix}${escapeRegExp(nameOf(file))}(?![\\w-])`);
+    return usageOf(file, mentions).namers.length === 0 && !imports.some(({ text }) => imported.test(text));
+  });
 }
 
 /** The files that differ between each of the trees and one more. A tree that is no longer stored is left out. */
@@ -62,19 +85,39 @@ async function differencesFrom(
   return differences;
 }
 
-/** The `code` of each of these checks whose tree differs from the snapshot's only in scratch scripts and prose. */
+/**
+ * The `code` of each check whose tree differs from the working tree's snapshot only in scratch scripts and prose. For
+ * what a script has shown, tests may differ too, and so may uncommitted files that have since been deleted.
+ */
 export async function codesBesideScratch(
   store: ObjectStore,
   snapshot: Snapshot,
   checks: CheckFacts[],
   scripts: string[],
-): Promise<string[]> {
-  if (scripts.length === 0 || checks.length === 0) return [];
+): Promise<Pick<CheckFacts, 'alike' | 'alikeForScripts'>> {
+  if (checks.length === 0 || (scripts.length === 0 && checks.every(({ kind }) => kind !== 'script')))
+    return {};
   const trees = [...new Set(checks.map((check) => check.snapshot.tree))];
-  const near = [...(await differencesFrom(store, trees, snapshot.tree))].filter(([, files]) =>
-    files.every((file) => scripts.includes(file) || isProse(file)),
+  const [differences, present, committed] = await Promise.all([
+    differencesFrom(store, trees, snapshot.tree),
+    store.files(snapshot.commit),
+    store.files(snapshot.head),
+  ]);
+  const mayBeScratch = (file: string): boolean => scripts.includes(file) || isProse(file);
+  const isNoProduction = (file: string): boolean =>
+    !(present.has(file) || committed.has(file)) ||
+    isNamedLikeTests(file) ||
+    testFolderOf(file)?.certain === true;
+  const near = [...differences.values()].filter((files) =>
+    files.every((file) => mayBeScratch(file) || isNoProduction(file)),
   );
-  const unused = await unusedAmong(store, snapshot.commit, [...new Set(near.flatMap(([, files]) => files))]);
-  const alike = near.flatMap(([tree, files]) => (files.every((file) => unused.includes(file)) ? tree : []));
-  return [...new Set(checks.flatMap((check) => (alike.includes(check.snapshot.tree) ? check.code : [])))];
+  const unused = await unusedAmong(store, WORKING_TREE, [...new Set(near.flat())].filter(mayBeScratch));
+  const codesWhere = (mayDiffer: (file: string) => boolean): string[] | undefined => {
+    const alike = checks.filter((check) => differences.get(check.snapshot.tree)?.every(mayDiffer));
+    return alike.length > 0 ? [...new Set(alike.map(({ code }) => code))] : undefined;
+  };
+  return {
+    alike: codesWhere((file) => unused.includes(file)),
+    alikeForScripts: codesWhere((file) => unused.includes(file) || isNoProduction(file)),
+  };
 }

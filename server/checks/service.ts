@@ -2,6 +2,7 @@ import { mkdirSync, watch, type FSWatcher } from 'node:fs';
 import path from 'node:path';
 import { isLastChangeOwn } from '../change/base';
 import { Ledger } from '../ledger/ledger';
+import type { Check } from '../ledger/records';
 import { messageOf } from '../platform/errors';
 import { lock } from '../platform/lock';
 import { log } from '../platform/log';
@@ -35,10 +36,10 @@ import {
   type EndedRun,
   type Run,
 } from './runs';
-import { newScriptsOf } from './scratch-scripts';
+import { newScriptsOf, runsTestScript } from './scratch-scripts';
 import { isAutomatic, withheldWithoutBarrier } from './settings';
 import { summaryOf } from './summary';
-import { FAILED, INTERRUPTED, unexplainedFailures, withoutReplay } from './triage';
+import { FAILED, INTERRUPTED, REPLACED, unexplainedFailures, withoutReplay } from './triage';
 import { warmSandbox } from './warming';
 
 export type { EndedRun, Run } from './runs';
@@ -142,7 +143,7 @@ export class CheckService {
     const run = wasWatching ? { ...ended, exitCode: undefined } : ended;
     const { source, session, taskBase, doubt } = run;
     const waited = this.running.end(recognised.steps);
-    const state = await snapshotCode(store);
+    const state = await snapshotCode(store, recognised.deleted);
     recordOtherRuns(this.ledger, others, state);
     const scripts = await newScriptsOf(store, recognised.plan, state.snapshot);
     const now = await withAlike(store, state, scripts);
@@ -157,6 +158,8 @@ export class CheckService {
       asked: inherited.asked,
       passed: mayHaveFailed ? undefined : passedBy(recognised, run.exitCode),
       isInterrupted: wasInterrupted(run.exitCode) || undefined,
+      neverStarted: (neverStarted(run.exitCode) && recognised.plan.status.nonZeroMeansFailed) || undefined,
+      isTestScript: runsTestScript(recognised.plan, this.repository.root, scripts) || undefined,
       observed: true,
       duration: wasWatching ? undefined : (run.duration ?? waited),
     };
@@ -190,13 +193,11 @@ export class CheckService {
     }
   }
 
-  /** Queues a recorded check. It replaces the session's waiting ones, but for other commands on the same code. */
-  enqueue(id: string, { isHandedOver = false } = {}): void {
-    const check = this.ledger.check(id);
-    if (!check || (isHandedOver && !isPending(check))) return;
+  /** Cancels the session's earlier checks that have no verdict yet, but for other commands on the same code. */
+  cancelReplacedBy(check: Check): void {
     const earlier = this.ledger
       .checks(CHECKS_CONSIDERED)
-      .filter((each) => each.id !== id && each.at <= check.at);
+      .filter((each) => each.id !== check.id && each.at <= check.at);
     for (const other of earlier) {
       // Each of an agent's replays has a process of its own, and counts as replaying while it waits for the sandbox.
       const isWaiting = check.session === undefined ? other.state === 'queued' : isPending(other);
@@ -204,10 +205,15 @@ export class CheckService {
         isWaiting && other.observed && other.source !== 'request' && other.session === check.session;
       // An agent may stash its fix only to try a script, so a script leaves the replays of tests alone.
       const isOutdated = !holdsFor(other, check) && (!isUnaskedScript(check) || isUnaskedScript(other));
-      if (isRival && (other.steps === check.steps || isOutdated)) {
-        this.ledger.setProgress(other.id, { state: 'cancelled', reason: 'A newer check took its place.' });
-      }
+      if (isRival && (other.steps === check.steps || isOutdated)) this.ledger.setProgress(other.id, REPLACED);
     }
+  }
+
+  /** Queues a recorded check. A process that hands one over has already cancelled those that it replaces. */
+  enqueue(id: string, { isHandedOver = false } = {}): void {
+    const check = this.ledger.check(id);
+    if (!check || (isHandedOver && !isPending(check))) return;
+    if (!isHandedOver) this.cancelReplacedBy(check);
     this.queue.add({ id, isHandedOver, examine: this.options.examine, onReport: this.options.onReport });
     if (!isUnaskedScript(check) && check.passed !== false) this.explainFailures(check.code);
   }

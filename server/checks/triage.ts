@@ -14,6 +14,7 @@ const QUICK_FAILURE = 1000;
 const listed = (reason: string): CheckProgress => ({ state: 'listed', reason });
 
 export const INTERRUPTED = listed('It was interrupted, so it is replayed only on request.');
+export const REPLACED: CheckProgress = { state: 'cancelled', reason: 'A newer check took its place.' };
 export const FAILED = listed('It failed, and so was not replayed.');
 
 interface Circumstances {

@@ -1,7 +1,8 @@
 import { styleText } from 'node:util';
-import { differenceLines } from '../checks/sentences';
+import { differenceLines, offerLines } from '../checks/sentences';
 import { plainLine } from '../platform/text';
 import { CHANGE_LABELS, isUntouchedGuard, type AccountTest, type ShownReport } from '../protocol/account';
+import { offeredCode } from '../protocol/findings';
 import type { Protection } from '../protocol/replay';
 import { isHollow, tellsApart, VERDICT_LABELS, VERDICTS, type Verdict } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
@@ -97,6 +98,7 @@ export function formatReplay(report: ShownReport): string {
     '',
     ...formatTests(tests),
     `${paint('bold', paint(LOOKS[verdict][1], title))}: ${report.reason}`,
+    ...offerLines(tests[0]?.offer),
     '',
   ].join('\n');
 }
@@ -104,6 +106,7 @@ export function formatReplay(report: ShownReport): string {
 /** The fields of `--json`. Scripts depend on these, so they are picked one by one. */
 export function replayJson(report: ShownReport): object {
   const { verdict, reason, base, gold, command, replayed, notes, findings } = report;
+  const offer = report.tests[0]?.offer;
   return {
     verdict,
     reason,
@@ -127,6 +130,7 @@ export function replayJson(report: ShownReport): object {
       candidate: test.candidate,
       gold: test.gold,
     })),
+    offeredTest: offer && { file: offer.file, code: `${offeredCode(offer)}\n` },
     protection: report.protection,
     refusedAddresses: report.refused ?? [],
     notes,

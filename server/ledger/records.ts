@@ -30,6 +30,10 @@ export interface CheckFacts extends Pick<
   doubt?: string;
   /** A user, a signal or a time limit ended it. It neither passed nor failed. */
   isInterrupted?: boolean;
+  /** Its program was not found, so no test ran. */
+  neverStarted?: boolean;
+  /** It is a script of the project that runs tests, such as `bin/test`. */
+  isTestScript?: boolean;
   /** Its runner ends with this status both after Ctrl+C and when a file of tests does not load. */
   mayHaveFailed?: boolean;
   /** A hash of the steps of earlier commands that set its variables. Its setup's line starts with them. */
@@ -45,6 +49,8 @@ export interface CheckFacts extends Pick<
   code: string;
   /** The `code` of earlier checks that differ from this one only in scratch scripts. */
   alike?: string[];
+  /** The `code` of earlier checks that have the same production code. */
+  alikeForScripts?: string[];
   /** A hash of the untracked settings files, which `code` takes in and the snapshot lacks. */
   settings?: string;
   /** The uncommitted scripts outside folders of tests that its command names. */

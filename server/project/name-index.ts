@@ -2,6 +2,9 @@
 import { entriesOf } from './git';
 import type { ObjectStore } from './store';
 
+/** In place of a commit: the files on disk, which git searches several times as fast. */
+export const WORKING_TREE = '--untracked';
+
 async function grep(store: ObjectStore, commit: string, flags: string, patterns: string[]): Promise<string> {
   if (patterns.length === 0) return '';
   const plain = ['--no-color', '--no-line-number', '--no-column'];
@@ -34,5 +37,6 @@ export async function linesWithWords(
   words: string[],
 ): Promise<{ file: string; text: string }[]> {
   const hits = (await grep(store, commit, 'wF', words)).split('\n').map((hit) => hit.split('\0'));
-  return hits.flatMap(([name = '', text]) => (text ? { file: name.slice(commit.length + 1), text } : []));
+  const start = commit === WORKING_TREE ? 0 : commit.length + 1;
+  return hits.flatMap(([name = '', text]) => (text ? { file: name.slice(start), text } : []));
 }

@@ -100,22 +100,29 @@ async function storeSubmodules(store: ObjectStore, root: string, git: IndexGit):
   return leftOut;
 }
 
-/** Records the working tree, untracked files included, without touching the user's index, refs or objects. */
-export async function takeSnapshot(store: ObjectStore): Promise<Snapshot> {
+/**
+ * Records the working tree, untracked files included, without touching the user's index, refs or objects. `deleted`
+ * holds the texts of files that are recorded although they are no longer on disk.
+ */
+export async function takeSnapshot(store: ObjectStore, deleted?: Map<string, string>): Promise<Snapshot> {
   const { repository } = store;
   const start = Date.now();
   try {
-    const snapshot = await storeWorkingTree(store, repository);
+    const snapshot = await storeWorkingTree(store, repository, deleted);
     await store.repairIfDamaged(snapshot.commit);
     if (!(await store.wasRepairedSince(start))) return snapshot;
   } catch (error) {
     if (!(await store.wasRepairedSince(start))) throw error;
   }
   // The repair may have removed damaged objects that the first attempt counted on.
-  return storeWorkingTree(store, repository);
+  return storeWorkingTree(store, repository, deleted);
 }
 
-function storeWorkingTree(store: ObjectStore, repository: Repository): Promise<Snapshot> {
+function storeWorkingTree(
+  store: ObjectStore,
+  repository: Repository,
+  deleted?: Map<string, string>,
+): Promise<Snapshot> {
   const takenAt = Date.now();
   const { root } = repository;
   return store.withIndex(async (index) => {
@@ -138,6 +145,10 @@ function storeWorkingTree(store: ObjectStore, repository: Repository): Promise<S
     if (changed.length > 0) {
       const input = changed.map((file) => `${file}\0`).join('');
       await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], input);
+    }
+    for (const [file, text] of deleted ?? []) {
+      const oid = await git(['hash-object', '-w', '--stdin'], text);
+      await git(['update-index', '--add', '--cacheinfo', '100755', oid, file]);
     }
     const inSubmodules = await storeSubmodules(store, root, git);
 

@@ -63,10 +63,9 @@ export async function* investigate(
       let report = isGuess ? await withoutOldFailures(trial.report, context) : trial.report;
       await own?.(report, context);
       yield report;
-      if (!examine) return;
       const offer = wantsTest?.() ? await testFromScript(report, context) : undefined;
       if (offer) yield (report = { ...report, tests: report.tests.map((test) => ({ ...test, offer })) });
-      if (wantsExamination?.(report) === false) return;
+      if (!examine || wantsExamination?.(report) === false) return;
       const examined = await examineChange(report, context, examine, trial.coverage);
       if (stage && !isAllChecked(examined.report)) {
         // The tests that the stage left out may run, and check, what these do not.

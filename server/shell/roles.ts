@@ -129,6 +129,9 @@ export function scriptFile([program = '', ...args]: string[]): string | undefine
   );
 }
 
+/** Where a project keeps a runner of its own, which takes a file of tests. */
+export const OWN_RUNNER = /^((bin|scripts?|tests?)\/)?(run_?)?tests?(\.sh|\.py)?$/;
+
 export const isNamedForTests = (file: string): boolean =>
   /(^|[/_.-])((run)?tests?|specs?|repro\w*|check|verify)($|[/_.-])/.test(file);
 

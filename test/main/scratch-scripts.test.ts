@@ -131,3 +131,74 @@ test('a Python script becomes a test in the style of the tests nearest the chang
     code: expect.stringMatching(/^from calc import \*$.*unittest\.TestCase.*self\.assertIn\("1\.5", /ms),
   });
 });
+
+test.for([
+  ['written before the line', { 'repro.js': printing(130) }, 'node repro.js && rm repro.js'],
+  ['written by the line', {}, `cat > repro.js <<'EOF'\n${printing(130)}EOF\nnode repro.js; rm -f repro.js`],
+] as const)(
+  'a script that is %s, which also deletes it, shows the change',
+  async ([, files, line], context) => {
+    needs(context, 'unshare -rm true');
+    const { project, agent, status } = await fixed();
+    project.write(files);
+    await agent.propose(line);
+    project.sh(line);
+    expect(await agent.check(line)).toMatch(/"percent is 130".*"percent is 100"/s);
+    expect((await status()).state).toBe('shown');
+  },
+);
+
+test('what a script showed outlasts a new test and the removal of its input', async (context) => {
+  needs(context, 'unshare -rm true');
+  const { project, agent, status } = await fixed();
+  project.write({ 'repro.js': printing(130), 'sample/notes.csv': '130\n' });
+  await agent.check('node repro.js');
+  project.sh('rm -r repro.js sample');
+  project.write(HOLLOW_TEST);
+  expect((await status()).state).toBe('shown');
+});
+
+test('a script is scratch although a sentence in the code starts with "from" and its name', async (context) => {
+  needs(context, 'unshare -rm true');
+  const { project, agent, status } = await fixed({ 'line.py': '"""Draws a line\nfrom two points."""\n' });
+  project.write(REAL_TEST);
+  await agent.check();
+  project.write({ 'two.js': printing(2) });
+  await agent.check('node two.js');
+  expect((await status()).state).toBe('backed');
+});
+
+test('a cancelled replay is resumed at the stop if the agent went back to its code', async (context) => {
+  needs(context, 'unshare -rm true');
+  const { project, agent, stop } = await fixed();
+  // The test ends only once this file exists, so its first replay can't have a verdict before it is cancelled.
+  const signal = `${project.scratch}/home/go`;
+  const waiting = `while (!require('fs').existsSync(${JSON.stringify(signal)}));\n`;
+  project.write({ 'test/whole.test.js': waiting + REAL_TEST['test/whole.test.js'] });
+  await agent.send(claude.after('node --test', 0));
+  project.write(HOLLOW_TEST);
+  await agent.check('node --test test/half.test.js');
+  project.sh(`rm test/half.test.js && touch '${signal}'`);
+  expect(await stop()).toEqual({ systemMessage: expect.stringContaining('1 new test fails without') });
+});
+
+test("the summary names the project's own runner, and not a runner that was missing", async (context) => {
+  needs(context, 'unshare -rm true');
+  const { project, agent, stop } = await fixed({ 'test.sh': 'true\n' });
+  project.write({ 'repro.js': printing(130) });
+  await agent.check('node repro.js');
+  await agent.send(claude.after('pytest', 127));
+  await agent.check('sh test.sh');
+  expect((await stop()).systemMessage).toMatch(/^Probative: "sh test.sh" ran after the last edit\./);
+});
+
+test('"probative replay" offers the test too', async (context) => {
+  needs(context, 'unshare -rm true');
+  const { project } = await fixed(HOLLOW_TEST);
+  project.write({ 'repro.js': printing(130) });
+  const { json } = await project.cli(['replay', '--json', '--', 'node repro.js']);
+  expect(json.offeredTest).toEqual({
+    file: 'test/percent-regression.test.js',
+    code: expect.stringContaining('percent is 100'),
+  });
+});

@@ -29,7 +29,7 @@ export const Probative = async ({ client, directory }) => {
     },
     async 'tool.execute.after'({ tool, sessionID, args }, result) {
       if (typeof result?.output !== 'string') return;
-      const { tell } = await call('after', sessionID, { tool, args, exit: result.metadata?.exit });
+      const { tell } = await call('after', sessionID, { tool, args, exit: result.metadata?.exit, text: result.output });
       if (tell) result.output += '\\n\\n' + tell;
     },
     async event({ event: { type, properties } }) {

@@ -1,4 +1,4 @@
-import { statusOf } from './endings';
+import { endingFrom } from './endings';
 import {
   decoded,
   exitCodeIn,
@@ -65,7 +65,7 @@ function toolAction(payload: Payload): Action | undefined {
   return {
     kind: 'after-command',
     lines,
-    exitCode: statusOf(lines.length > 1 ? undefined : exitCodeOf(use), text),
+    ...endingFrom(lines.length > 1 ? undefined : exitCodeOf(use), text),
     duration: numberOf(use.executionTimeMs),
     // The extension reuses a terminal. The CLI starts a process for each command.
     lastingShell: eventOf(payload) === payload.hookName ? 'main' : undefined,

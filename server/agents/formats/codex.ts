@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { readSharedShape } from './claude';
-import { statusOf } from './endings';
+import { endingFrom } from './endings';
 import { fieldsOf, sharedAnswer, textOf } from './fields';
 import type { HookFormat, Payload } from './format';
 import { transcriptEntries } from './transcript';
@@ -19,7 +19,7 @@ function directoryOf(payload: Payload): string | undefined {
 const DIALECT = {
   shellTools: /^Bash$/,
   editTools: /^apply_patch$/,
-  endingOf: (payload: Payload) => ({ exitCode: statusOf(undefined, textOf(payload.tool_response)) }),
+  endingOf: (payload: Payload) => endingFrom(undefined, textOf(payload.tool_response)),
 };
 
 export const codex: HookFormat = {

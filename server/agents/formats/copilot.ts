@@ -29,6 +29,7 @@ function endingOf(payload: Payload): Partial<AfterCommand> {
   );
   return {
     exitCode: payload.is_interrupt === true ? INTERRUPTED : statusOf(stated, text),
+    output: text,
     isRunning,
     lastingShell: shell ?? (isRunning ? undefined : 'main'),
   };

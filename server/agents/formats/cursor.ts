@@ -1,4 +1,4 @@
-import { INTERRUPTED, statusOf } from './endings';
+import { endingFrom, INTERRUPTED, statusOf } from './endings';
 import { fieldsOf, filesIn, folderOf, listOf, numberOf, textOf, textsOf } from './fields';
 import type { Action, HookFormat, Payload } from './format';
 import { transcriptEntries } from './transcript';
@@ -24,8 +24,8 @@ function actionOf(payload: Payload): Action | undefined {
     case 'postToolUse': {
       const result = fieldsOf(payload.tool_output);
       const text = textsOf(result.output, result.stdout, result.stderr).join('\n');
-      const exitCode = statusOf(numberOf(result.exitCode), text || textOf(payload.tool_output));
-      if (lines.length > 0) return { kind: 'after-command', lines, exitCode, duration, lastingShell };
+      const ending = endingFrom(numberOf(result.exitCode), text || textOf(payload.tool_output));
+      if (lines.length > 0) return { kind: 'after-command', lines, ...ending, duration, lastingShell };
       return /^(Write|Edit|StrReplace)$/.test(textOf(payload.tool_name) ?? '')
         ? { kind: 'edit', files: filesIn(payload.tool_input) }
         : { kind: 'other' };

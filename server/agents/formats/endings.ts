@@ -28,6 +28,15 @@ const MISSING_RUNNERS = [
 
 const TEST_RESULT = /\d+ (passed|failed|passing|failing)|^(not )?ok\b|^\W*(pass|fail)\b|^Ran \d+ test/im;
 
+/** The status and the output of a command, from the status that the agent states, if any, and the text that it shows. */
+export const endingFrom = (
+  stated: number | undefined,
+  output?: string,
+): { exitCode?: number; output?: string } => ({
+  exitCode: statusOf(stated, output),
+  output,
+});
+
 /** The status of a command, given the one that the agent states, if any, and the text that it shows. */
 export function statusOf(stated: number | undefined, text = ''): number | undefined {
   if (stated === 0) return stated;

@@ -13,7 +13,7 @@ function endingOf(payload: Payload): Partial<AfterCommand> {
   // Without a status, an error is a command that was refused or never finished.
   if (response.error || /^(Signal: [^(]|Command was (automatically )?cancelled)/m.test(text))
     return { exitCode: INTERRUPTED };
-  return { exitCode: /^Output: /m.test(text) ? 0 : undefined };
+  return { exitCode: /^Output: /m.test(text) ? 0 : undefined, output: text.replace(/^Output: /m, '') };
 }
 
 function actionOf(payload: Payload): Action | undefined {

@@ -16,7 +16,12 @@ function actionOf({ event, tool, args, text, exit }: Payload): Action | undefine
     case 'after':
       // The status is null for a command that the user or the time limit has ended.
       if (lines.length > 0)
-        return { kind: 'after-command', lines, exitCode: exit === null ? INTERRUPTED : numberOf(exit) };
+        return {
+          kind: 'after-command',
+          lines,
+          exitCode: exit === null ? INTERRUPTED : numberOf(exit),
+          output: textOf(text),
+        };
       return EDIT_TOOLS.test(String(tool))
         ? { kind: 'edit', files: filesIn({ ...input, patch: input.patchText }) }
         : { kind: 'other' };

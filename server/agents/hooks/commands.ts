@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Run } from '../../checks/service';
 import { systemPath } from '../../platform/paths';
 import { startWorker } from '../../platform/process';
+import type { Check } from '../../ledger/records';
 import { shortHash } from '../../platform/text';
 import type { Shell } from '../../protocol/checks';
 import { launcherPath, thisHost } from '../connect/launcher-script';
@@ -12,9 +13,6 @@ import type { Mailbox } from '../mailbox';
 import type { Conversation } from './conversation';
 import { LastingShell } from './lasting-shell';
 import type { ReplayJob } from './replay-job';
-
-/** A message about an examination covers all checks of that code, so it replaces the last such message. */
-const EXAMINATION_TOPIC = '2-examination';
 
 const backgroundTopic = (id: string): string => `background:${id}`;
 const startTopic = (line: string): string => `start:${shortHash(line)}`;
@@ -35,7 +33,24 @@ export async function onCommandStart(conversation: Conversation, run: Run): Prom
     conversation.remember(startTopic(run.line), run.cwd);
 }
 
-function startReplay({ repository, service }: Conversation, job: ReplayJob): Promise<void> {
+/** Starts a process that replays the check, and posts what it finds in place of earlier messages on the same topics. */
+export function startReplay(
+  { repository, service, task }: Conversation,
+  check: Check,
+  mailbox: Mailbox,
+): Promise<void> {
+  // A message about an examination covers all checks of that code.
+  const topics = { verdict: `1-${shortHash(check.steps + check.code)}`, examination: '2-examination' };
+  for (const topic of Object.values(topics)) mailbox.withdraw(topic);
+  const line = service.setups.lineOf(check);
+  const job: ReplayJob = {
+    repository,
+    id: check.id,
+    line,
+    refactor: task.refactor,
+    mailbox: mailbox.folder,
+    topics,
+  };
   // A stop that comes before the worker is up must find the replay in flight.
   const onSpawn = (pid?: number): void => service.ledger.setProgress(job.id, { state: 'queued', pid });
   return startWorker('replay', repository.root, job, { onSpawn });
@@ -47,7 +62,7 @@ export async function onCommandEnd(
   { exitCode, duration, isRunning, backgroundId, lastingShell, output }: AfterCommand,
   seen: { cwd: string; shell: Shell; source: AgentId; mailbox: Mailbox; home: Conversation },
 ): Promise<void> {
-  const { service, repository } = conversation;
+  const { service } = conversation;
   const { mailbox, source, shell } = seen;
   const startedIn = conversation.recall<string>(startTopic(line));
   if (startedIn) conversation.remember(startTopic(line), undefined);
@@ -72,18 +87,9 @@ export async function onCommandEnd(
   if (!recorded.wantsReplay) return;
   // The end of a run in the background may never be reported, so the replay gives way for as long as such a run may take.
   if (isRunning) await service.started(run);
-
-  const topic = `1-${shortHash(check.steps + check.code)}`;
   if (backgroundId) conversation.remember(backgroundTopic(backgroundId), { id: check.id });
-  for (const outdated of [topic, EXAMINATION_TOPIC]) mailbox.withdraw(outdated);
-  await startReplay(conversation, {
-    repository,
-    id: check.id,
-    line: service.setups.lineOf(check),
-    refactor: conversation.task.refactor,
-    mailbox: mailbox.folder,
-    topics: { verdict: topic, examination: EXAMINATION_TOPIC },
-  });
+  service.cancelReplacedBy(check);
+  await startReplay(conversation, check, mailbox);
 }
 
 export async function onBackgroundEnd(

@@ -1,28 +1,18 @@
 // Whether an agent may stop, and what the user is told. The assessment says what is wrong; this decides on the hold.
 import { isNamedLikeTests } from '../../change/sides';
 import { changesProduction } from '../../change/split';
-import { isUnaskedScript } from '../../checks/account/scripts';
 import { agedRuns, contradictionsIn, type AgedRun } from '../../checks/claim-record';
 import { currentCode, holdsFor, type CodeState } from '../../checks/code-state';
-import { isUnderWay } from '../../checks/queue';
 import { isAutomatic, withheldWithoutBarrier } from '../../checks/settings';
 import { keepSummary, summaryLines } from '../../checks/task-summary';
-import type { Check } from '../../ledger/records';
 import { availableProtection } from '../../platform/barrier';
 import { reasonOf, type Assessment } from '../../protocol/account';
 import type { BaseChoice } from '../../protocol/replay';
 import { holdReason, SIGNATURE } from '../feedback';
 import type { AgentId, Reply, Stop } from '../formats/format';
 import type { Conversation } from './conversation';
-import { stopLimitOf, waitUntil } from './deadline';
+import { completeFacts } from './last-replays';
 import { hasEvidence, markOf, newTask, refactorDeclaredIn } from './task';
-
-/** Milliseconds of the hook's limit that are kept for what follows the wait. */
-const RESERVE = 6000;
-/** Milliseconds that the stop waits for anything but a verdict. */
-const AFTER_VERDICT = 10_000;
-/** The deep look at dependencies gives up sooner, so that the other findings are not lost with it. */
-const DEEP_LIMIT_AT_STOP = 8000;
 
 /** An agent that needs an answer has not finished. One that reports success and offers more has. */
 function asksUser(message = ''): boolean {
@@ -56,37 +46,6 @@ async function hasChangedCode(
   // Files that a checkout brought differ from the last prompt's, but not from the base, which moved with them.
   const inTask = inTurn.length > 0 && base ? await since(base.commit) : inTurn;
   return inTurn.some((file) => inTask.includes(file));
-}
-
-/** Waits for the verdicts of this code's replays, and then briefly for their examinations and its dependencies. */
-async function completeFacts(
-  conversation: Conversation,
-  now: CodeState,
-  taskBase: BaseChoice | undefined,
-  agent: AgentId,
-): Promise<void> {
-  const base = taskBase ?? (await conversation.assessment(now, undefined)).account.base;
-  const lookUp = conversation.service.lookUpDependencies(now, base, {
-    since: now.snapshot.head,
-    deepLimit: DEEP_LIMIT_AT_STOP,
-  });
-  let isLookedUp = false;
-  const noteEnd = (): boolean => (isLookedUp = true);
-  lookUp.then(noteEnd, noteEnd);
-  const underWay = (): Check[] => {
-    const checks = conversation.checks().filter((check) => holdsFor(check, now));
-    // Once a check has shown the change, the verdicts of other scratch scripts can't alter the answer.
-    const isShown = checks.some(({ verdict, offersTest }) => verdict === 'differs' || offersTest);
-    return checks.filter(
-      (check) => isUnderWay(check) && !(isShown && check.scripts && isUnaskedScript(check) && !check.verdict),
-    );
-  };
-  // The search that follows an examination matters only for guards, where it may offer the missing test.
-  const mayAddFacts = ({ id, isExamined, verdict }: Check): boolean =>
-    !isExamined || verdict === 'guard' || conversation.service.report(id)?.isPartial === true;
-  const timeLeft = (): number => (stopLimitOf(agent) - process.uptime()) * 1000 - RESERVE;
-  await waitUntil(() => underWay().every(({ verdict }) => verdict), timeLeft());
-  await waitUntil(() => isLookedUp && !underWay().some(mayAddFacts), Math.min(AFTER_VERDICT, timeLeft()));
 }
 
 /** An editor's agent has tools of its own for tests and diagnostics, and a commit may run checks in git's hooks. */

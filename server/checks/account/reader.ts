@@ -199,7 +199,7 @@ export class AccountReader {
       ...{ id, steps, command, expectsRunner, guessedFrom, reportedAt, report, isAtBase },
       isThrowaway: isThrowaway(check, report),
       isSubset: check.isSubset ?? report?.isPartial,
-      runsTests: (check.kind ?? 'tests') === 'tests' && !check.isInterrupted,
+      runsTests: (check.kind ?? 'tests') === 'tests' && !check.isInterrupted && !check.neverStarted,
       picksTests: check.picksTests,
       seen: seenOf(check),
       isUnderWay: !ignoresWorkUnderWay && isUnderWay(check),
@@ -320,6 +320,9 @@ export class AccountReader {
       ...{ base, checks, findings, declarations },
       hasChange: withReplayedRoles(files, splits).some(changesProduction),
       changedTests: tests,
+      testScripts: this.checksOf(now).flatMap((check) =>
+        check.isTestScript && !check.isInterrupted && !check.neverStarted ? check.command : [],
+      ),
       testFiles: [...present.keys()].filter(
         (file) => isNamedLikeTests(file) && isSource(file) && !SAMPLE_FOLDER.test(file),
       ),

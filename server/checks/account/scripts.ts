@@ -11,6 +11,9 @@ import type { CodeState } from '../code-state';
 export const isUnaskedScript = ({ kind, observed, source }: Check): boolean =>
   kind === 'script' && observed && source !== 'request';
 
+/** An unasked script that is none of the project's tests. */
+export const isTryout = (check: Check): boolean => isUnaskedScript(check) && !check.isTestScript;
+
 /** The script tells the two versions apart, or runs the changed code and notices nothing. */
 export function saysSomething({ verdict, tests: [script] }: ReplayReport): boolean {
   // Coverage can miss a process that the script starts, and an examination then still finds that it depends on the change.
@@ -24,7 +27,7 @@ export function saysSomething({ verdict, tests: [script] }: ReplayReport): boole
  */
 export function isThrowaway(check: Check, report: ReplayReport | undefined): boolean {
   if (check.kind !== 'script' || report?.runners.length) return false;
-  if (!report) return check.scripts !== undefined;
+  if (!report) return check.scripts !== undefined || isTryout(check);
   const { tests, split, replayed } = report;
   const runsTestFile = split.some(
     ({ path, side }) => side === 'test' && testFolderOf(path) && replayed.split(' ').includes(path),

@@ -70,9 +70,9 @@ export async function run(args: string[]): Promise<number> {
     signal: interruption(),
     onProgress: (text: string) => progress.show(text),
   };
-  const report = await apartFromUserRuns(request, (signal) => replayCheck({ ...request, signal })).finally(
-    () => progress.end(),
-  );
+  const report = await apartFromUserRuns(request, (signal) =>
+    replayCheck({ ...request, signal }, { wantsTest: () => true }),
+  ).finally(() => progress.end());
   const asked = {
     base: values.base === undefined ? undefined : report.base,
     gold: report.gold,

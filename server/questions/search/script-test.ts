@@ -9,7 +9,8 @@ import { relativeInside } from '../../platform/paths';
 import { withTexts } from '../../project/store';
 import type { OfferedTest } from '../../protocol/findings';
 import { VARYING, type ReplayReport, type TestVerdict } from '../../protocol/replay';
-import { scriptFile } from '../../shell/roles';
+import type { PlannedStep } from '../../shell/plan';
+import { OWN_RUNNER, scriptFile } from '../../shell/roles';
 import { outputOfCheck } from '../../shell/render';
 import { quote } from '../../shell/words';
 import { programName } from '../../shell/wrappers';
@@ -27,19 +28,12 @@ const INLINE_ENDINGS: [RegExp, string][] = [
   [/^node/, 'js'],
   [/^(tsx|ts-node|bun)$/, 'ts'],
 ];
-/** Where a project keeps a runner of its own, which takes a file of tests. */
-const OWN_RUNNER = /^((bin|scripts?|tests?)\/)?(run_?)?tests?(\.sh)?$/;
 
-/** The check's script, if it is new or is not in the project. One in the line is placed in the folder where it ran. */
-async function throwawayScript({
-  plan,
-  change,
-  split,
-  parser,
-}: ReviewContext): Promise<ParsedFile | undefined> {
-  const [step, ...others] = plan.steps.filter(({ isCheck }) => isCheck);
-  if (!step || others.length > 0) return undefined;
-  const { argv, directory, command } = step;
+/** The step's script, if it is new or is not in the project. One in the line is placed in the folder where it ran. */
+async function throwawayScript(
+  { change, split, parser }: ReviewContext,
+  { argv, directory, command }: PlannedStep,
+): Promise<ParsedFile | undefined> {
   const inFolder = (name: string): string =>
     path.posix.join(relativeInside(change.root, directory) ?? '', name);
   const named = scriptFile(argv);
@@ -68,7 +62,8 @@ async function nearestTests(
   const score = (file: string): number =>
     10 * Number(subjectOf(file) === subjectOf(changed)) +
     folders.filter((folder, at) => file.split('/')[at] === folder).length +
-    Number(isNamedLikeTests(file)) / 2;
+    Number(isNamedLikeTests(file)) / 2 -
+    file.split('/').length / 100;
   const files = [...change.candidate.files.keys()].filter(
     (file) =>
       (isNamedLikeTests(file) || testFolderOf(file)) &&
@@ -146,20 +141,17 @@ async function failsOnlyOnBase(
   return [...(results?.values() ?? [])].some(({ kind }) => kind === 'fails');
 }
 
-/** Returns undefined unless the check is a throwaway script that tells the two versions apart, and its test does too. */
-export async function testFromScript(
+async function testFrom(
+  script: ParsedFile,
+  shown: TestVerdict,
   report: ReplayReport,
   replay: ReviewContext,
 ): Promise<OfferedTest | undefined> {
-  const [shown] = report.tests;
-  const isShown =
-    report.runners.length === 0 && (report.verdict === 'differs' || report.verdict === 'evidence');
-  const script = isShown && shown?.runsChange !== false ? await throwawayScript(replay) : undefined;
   const { production, candidate } = replay.change;
   const changed = production.find((file) => replay.parser.languageOf(file)) ?? production[0];
-  const neighbour = script && changed ? await nearestTests(replay, script, changed) : undefined;
-  const rules = witnessRulesIn(script?.rules);
-  if (!shown || !script || !changed || !neighbour || !rules) return undefined;
+  const neighbour = changed ? await nearestTests(replay, script, changed) : undefined;
+  const rules = witnessRulesIn(script.rules);
+  if (!changed || !neighbour || !rules) return undefined;
 
   const subject = subjectOf(changed).replace(/^__init__$/, path.posix.basename(path.posix.dirname(changed)));
   const { file, name, code } = rules.testFromScript({
@@ -175,5 +167,22 @@ export async function testFromScript(
   for (const line of await linesFor(replay, file, neighbour.file))
     if (await failsOnlyOnBase(replay, budget, line, [[file, code]]))
       return { file, name, insertions: [{ line: 1, text: code }] };
+  return undefined;
+}
+
+/** Returns undefined unless the check is a throwaway script that tells the two versions apart, and its test does too. */
+export async function testFromScript(
+  report: ReplayReport,
+  replay: ReviewContext,
+): Promise<OfferedTest | undefined> {
+  const [shown] = report.tests;
+  const isShown =
+    report.runners.length === 0 && (report.verdict === 'differs' || report.verdict === 'evidence');
+  if (!isShown || !shown || shown.runsChange === false) return undefined;
+  for (const step of replay.plan.steps.filter(({ isCheck }) => isCheck)) {
+    const script = await throwawayScript(replay, step);
+    const test = script && (await testFrom(script, shown, report, replay));
+    if (test) return test;
+  }
   return undefined;
 }

@@ -1,4 +1,5 @@
 // A script that succeeds on both states is judged by what it prints.
+import path from 'node:path';
 import type { Lab } from '../../lab/lab';
 import type { Replay } from '../../lab/prepare';
 import type { RunResult } from '../../lab/results';
@@ -6,6 +7,7 @@ import { lineHash } from '../../platform/text';
 import { differingPaths } from '../../project/store';
 import type { OutputDifference } from '../../protocol/replay';
 import { outputOfCheck } from '../../shell/render';
+import { OWN_RUNNER, scriptFile } from '../../shell/roles';
 import { differenceOf, mayBeChance } from './printed';
 
 /** How often each state has to print a difference before it is believed. */
@@ -30,9 +32,18 @@ async function wasPrintedBeforeEdit({ request, store, change }: Replay, lines: s
   return false;
 }
 
+/** Whether the check is the project's own test runner, and only numbers differ. Such a runner prints seeds and times. */
+function isRunnersNoise({ plan, split }: Replay, { before, after }: OutputDifference): boolean {
+  const files = plan.invocations.map(({ argv }) => path.posix.normalize(scriptFile(argv) ?? ''));
+  const wordsOf = (lines: string[]): string => lines.join('\n').replace(/\d+/g, '');
+  const isRunner = (file: string): boolean =>
+    OWN_RUNNER.test(file) && !split.some((each) => each.path === file);
+  return files.every(isRunner) && wordsOf(before) === wordsOf(after);
+}
+
 /**
  * Takes the first run on each state. Returns `same` if they print the same, and undefined if the output says nothing,
- * because a rerun failed or the script edits the changed files.
+ * because a rerun failed, the script edits the changed files, or it is a test runner's noise.
  */
 export async function compareOutput(
   replay: Replay,
@@ -48,6 +59,7 @@ export async function compareOutput(
   for (;;) {
     const difference = differenceOf(outputs.base, outputs.candidate);
     if (!difference) return 'same';
+    if (first.candidate.duration >= QUICK_RUN && isRunnersNoise(replay, difference)) return undefined;
     const needed = mayBeChance(difference) ? RUNS_NEEDED.likeChance : usual;
     if (outputs.candidate.length >= needed)
       return { before: shortened(difference.before), after: shortened(difference.after) };

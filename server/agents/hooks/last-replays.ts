@@ -1,0 +1,84 @@
+// Completes the facts about the final code before a stop is answered.
+import { isTryout, saysSomething } from '../../checks/account/scripts';
+import { holdsFor, type CodeState } from '../../checks/code-state';
+import { isPending, isUnderWay } from '../../checks/queue';
+import { REPLACED } from '../../checks/triage';
+import type { Check } from '../../ledger/records';
+import { messageOf } from '../../platform/errors';
+import { log } from '../../platform/log';
+import type { BaseChoice } from '../../protocol/replay';
+import { tellsApart } from '../../protocol/verdicts';
+import type { AgentId } from '../formats/format';
+import { Mailbox } from '../mailbox';
+import { startReplay } from './commands';
+import type { Conversation } from './conversation';
+import { stopLimitOf, waitUntil } from './deadline';
+
+/** Milliseconds of the hook's limit that are kept for what follows the wait. */
+const RESERVE = 6000;
+/** Milliseconds that the stop waits for anything but a verdict. */
+const AFTER_VERDICT = 10_000;
+/** The deep look at dependencies gives up sooner, so that the other findings are not lost with it. */
+const DEEP_LIMIT_AT_STOP = 8000;
+const MOST_RESUMED = 5;
+
+/** The agent may have gone back to code whose replays were cancelled, as by deleting a test that it only tried. */
+async function replayFinalCode(conversation: Conversation, now: CodeState): Promise<void> {
+  const { service, repository, id } = conversation;
+  const own = conversation.checks().filter(({ session }) => session === id);
+  const final = own.filter((check) => holdsFor(check, now));
+  for (const check of own)
+    if (isPending(check) && !final.includes(check)) service.ledger.setProgress(check.id, REPLACED);
+  const cancelled = final.filter(
+    (check) => check.reason === REPLACED.reason && check === final.find(({ steps }) => steps === check.steps),
+  );
+  const mailbox = Mailbox.around(repository.root, id);
+  for (const check of cancelled.slice(0, MOST_RESUMED)) {
+    try {
+      if (mailbox) await startReplay(conversation, check, mailbox);
+    } catch (error) {
+      log('checks', messageOf(error));
+    }
+  }
+}
+
+/** Waits for the verdicts of this code's replays, and then briefly for their examinations and its dependencies. */
+export async function completeFacts(
+  conversation: Conversation,
+  now: CodeState,
+  taskBase: BaseChoice | undefined,
+  agent: AgentId,
+): Promise<void> {
+  const { service } = conversation;
+  await replayFinalCode(conversation, now);
+  const base = taskBase ?? (await conversation.assessment(now, undefined)).account.base;
+  const lookUp = service.lookUpDependencies(now, base, {
+    since: now.snapshot.head,
+    deepLimit: DEEP_LIMIT_AT_STOP,
+  });
+  let isLookedUp = false;
+  const noteEnd = (): boolean => (isLookedUp = true);
+  lookUp.then(noteEnd, noteEnd);
+
+  const showsChange = (check: Check): boolean => {
+    const report = isTryout(check) && check.verdict && tellsApart(check.verdict) && service.report(check.id);
+    return report ? report.verdict !== 'new-api' && saysSomething(report) : false;
+  };
+  const awaited = (): Check[] => {
+    const checks = conversation.checks().filter((check) => holdsFor(check, now));
+    const underWay = checks.filter(isUnderWay);
+    // Once a script has shown the change, other scripts can't alter the answer. They may still yield a lasting test.
+    const needless = checks.some(showsChange)
+      ? underWay.filter((each) => isTryout(each) && !each.verdict)
+      : [];
+    for (const { id } of checks.some(({ offersTest }) => offersTest) ? needless : [])
+      service.ledger.setProgress(id, { state: 'cancelled', reason: 'Another script has shown the change.' });
+    return underWay.filter((check) => !needless.includes(check));
+  };
+  // The search that follows an examination matters only for guards, where it may offer the missing test.
+  const mayAddFacts = ({ id, isExamined, verdict }: Check): boolean =>
+    !isExamined || verdict === 'guard' || service.report(id)?.isPartial === true;
+  const timeLeft = (): number => (stopLimitOf(agent) - process.uptime()) * 1000 - RESERVE;
+  await waitUntil(() => awaited().every(({ verdict }) => verdict), timeLeft());
+  await waitUntil(() => isLookedUp && !awaited().some(mayAddFacts), Math.min(AFTER_VERDICT, timeLeft()));
+}
