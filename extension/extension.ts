@@ -3,13 +3,11 @@ import { registerAccessCommands } from './commands/access';
 import { registerAgentCommands } from './commands/agents';
 import { registerReplayCommands } from './commands/replay';
 import { registerUpkeepCommands } from './commands/upkeep';
-import { Server } from './server';
-import { offerAgents } from './views/agent-offer';
+import { replaysOnSave, Server } from './server';
 import { showContextKeys } from './views/context-keys';
-import { askWithoutBarrier, explainFirstReplay } from './views/first-replay';
 import { showGutter } from './views/gutter';
+import { showNotices } from './views/notices';
 import { ReplayPanel } from './views/panel';
-import { registerPrompts } from './views/prompts';
 import { showSidebar } from './views/sidebar';
 import { serveSnapshotFiles } from './views/snapshot-files';
 import { showStatusBar } from './views/status-bar';
@@ -18,7 +16,8 @@ import { watchTerminals } from './watch/terminals';
 
 let running: Server | undefined;
 
-export function activate(context: vscode.ExtensionContext): void {
+/** Another extension, such as a test, can await `idle()` to know that Probative has finished all its work. */
+export function activate(context: vscode.ExtensionContext): { idle: () => Promise<void> } {
   const log = vscode.window.createOutputChannel('Probative', { log: true });
   const server = (running = new Server(context.asAbsolutePath('dist/probative.cjs'), log));
   const panel = new ReplayPanel(server, context.extensionUri);
@@ -26,14 +25,11 @@ export function activate(context: vscode.ExtensionContext): void {
     panel,
     watchTerminals(server, context.globalState),
     watchTasks(server),
-    registerPrompts(),
     showContextKeys(server),
     showSidebar(server),
     showStatusBar(server),
     showGutter(server),
-    explainFirstReplay(server, context.globalState),
-    askWithoutBarrier(server, context.globalState),
-    offerAgents(server, context.globalState),
+    showNotices(server, context.globalState),
     serveSnapshotFiles(server),
     registerReplayCommands(server, panel),
     registerAccessCommands(server, panel),
@@ -41,7 +37,13 @@ export function activate(context: vscode.ExtensionContext): void {
     registerAgentCommands(server, (context.extension.packageJSON as { version: string }).version),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.window.onDidChangeWindowState(({ focused }) => focused && server.tell('probative/refresh', {})),
+    vscode.workspace.onDidChangeConfiguration(
+      (change) =>
+        change.affectsConfiguration('probative') &&
+        server.tell('probative/replayOnSave', { isOn: replaysOnSave() }),
+    ),
   );
+  return { idle: () => server.ask('probative/idle', {}) };
 }
 
 export async function deactivate(): Promise<void> {

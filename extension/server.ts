@@ -4,10 +4,9 @@ import type { CheckSummary } from '../server/protocol/checks';
 import type {
   CheckId,
   ClientNotifications,
+  InstallWarning,
   ProjectState,
   Requests,
-  ServerNotifications,
-  ServerOptions,
 } from '../server/protocol/messages';
 
 /** The language server, and the last that it said of the open projects. */
@@ -17,11 +16,8 @@ export class Server {
   stopped = false;
 
   private readonly changes = new vscode.EventEmitter<void>();
-  private readonly installWarnings = new vscode.EventEmitter<
-    ServerNotifications['probative/installWarning']
-  >();
   readonly onDidChange = this.changes.event;
-  readonly onInstallWarning = this.installWarnings.event;
+  onInstallWarning?: (warning: InstallWarning) => Promise<void>;
   private client: Promise<LanguageClient>;
 
   constructor(
@@ -70,15 +66,16 @@ export class Server {
     const client = createClient({
       cli: this.cli,
       log: this.log,
-      options: currentOptions,
+      options: () => ({ trusted: vscode.workspace.isTrusted, replayOnSave: replaysOnSave() }),
       onRunning: () => this.update(this.projects, false),
       onGiveUp: () => this.update([], true),
     });
-    client.onNotification(
-      'probative/projectsChanged',
-      ({ projects }: ServerNotifications['probative/projectsChanged']) => this.update(projects, false),
+    client.onNotification('probative/projectsChanged', (sent: { projects: ProjectState[] }) =>
+      this.update(sent.projects, false),
     );
-    client.onNotification('probative/installWarning', this.installWarnings.fire.bind(this.installWarnings));
+    client.onNotification('probative/installWarning', (warning: InstallWarning) =>
+      this.onInstallWarning?.(warning),
+    );
     await client.start().catch(() => this.update([], true));
     return client;
   }
@@ -90,10 +87,6 @@ export class Server {
   }
 }
 
-function currentOptions(): ServerOptions {
-  return { trusted: vscode.workspace.isTrusted };
-}
-
-export function isBusy(check: CheckSummary): boolean {
-  return check.state === 'queued' || check.state === 'replaying';
-}
+/** The setting `probative.replayOnSave`. */
+export const replaysOnSave = (): boolean =>
+  vscode.workspace.getConfiguration('probative').get('replayOnSave', false);

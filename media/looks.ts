@@ -15,7 +15,13 @@ import target from '@vscode/codicons/src/icons/target.svg';
 import unverified from '@vscode/codicons/src/icons/unverified.svg';
 import verifiedFilled from '@vscode/codicons/src/icons/verified-filled.svg';
 import warning from '@vscode/codicons/src/icons/warning.svg';
-import type { AccountBrief, AccountState, AccountTest, NextStep } from '../server/protocol/account';
+import {
+  offeredTestOf,
+  type AccountBrief,
+  type AccountState,
+  type AccountTest,
+  type NextStep,
+} from '../server/protocol/account';
 import { resultOf, type CheckSummary } from '../server/protocol/checks';
 import type { BaseChoice, TestOutcome } from '../server/protocol/replay';
 import type { HunkState } from '../server/protocol/review';
@@ -71,13 +77,13 @@ type AccountLook = Look & { word: string; headline: string };
 
 const ACCOUNT_LOOKS: Record<AccountState, AccountLook> = {
   backed: { ...LOOKS.evidence, word: 'Backed', headline: 'A test backs this change' },
-  shown: { ...HOLLOW, word: 'Shown', headline: 'Only a throwaway script shows this change' },
+  shown: { ...HOLLOW, word: 'Script only', headline: 'Only a throwaway script shows this change' },
   unexamined: { ...BLANK, word: 'Not examined', headline: 'This change has not been examined' },
   hollow: { ...HOLLOW, word: 'Not backed', headline: 'No test backs this change' },
   failing: { ...LOOKS.failing, word: 'Failing', headline: 'A test fails on this code' },
-  undecided: { ...LOOKS.inconclusive, word: 'Undecided', headline: 'This change is undecided' },
+  undecided: { ...LOOKS.inconclusive, word: 'Undecided', headline: 'This change could not be judged' },
   replaying: { ...BLANK, codicon: 'loading~spin', svg: loading, word: 'Replaying', headline: 'Replaying…' },
-  unchecked: { ...BLANK, word: 'Unchecked', headline: 'This code is not checked' },
+  unchecked: { ...BLANK, word: 'Unchecked', headline: 'No test has run on this code yet' },
   'no-change': { ...BLANK, word: 'No change', headline: 'No code has changed' },
 };
 
@@ -102,13 +108,32 @@ export function subjectOf({ state, base }: AccountBrief): string {
   return base.scope ? SCOPE_NAMES[base.scope] : `changes since ${base.label}`;
 }
 
-/** What one click can do towards the account's next step. */
-export const NEXT_ACTIONS: Partial<Record<NextStep['kind'], { command: PanelCommand; title: string }>> = {
+interface Action {
+  command: PanelCommand;
+  title: string;
+  /** By default the words of the next step. */
+  why?: string;
+}
+
+const NEXT_ACTIONS: Partial<Record<NextStep['kind'], Action>> = {
   'write-test': { command: 'askForTest', title: 'Ask the Agent for a Test' },
   'keep-script': { command: 'askForTest', title: 'Ask the Agent for a Test' },
   examine: { command: 'examineChange', title: 'Examine the Change' },
   'run-tests': { command: 'replayLast', title: 'Replay the Tests on This Code' },
 };
+const SEARCH_LONGER: Action = {
+  command: 'examineChange',
+  title: 'Search for Longer',
+  why: 'The search for an input that shows the change needs more time.',
+};
+
+/** What one click can do about the account. */
+export function actionsOf(account: AccountBrief): Action[] {
+  const next: Action | undefined = offeredTestOf(account)
+    ? { command: 'addOfferedTest', title: 'Add the Offered Test' }
+    : account.next && NEXT_ACTIONS[account.next.kind];
+  return [next ?? [], account.needsLongerSearch ? SEARCH_LONGER : []].flat();
+}
 
 export function grantTitle(addresses: string[]): string {
   return `Grant Access to ${addresses.length === 1 ? addresses[0] : `${addresses.length} Services`}…`;

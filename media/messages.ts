@@ -5,6 +5,7 @@ import type { Side } from '../server/protocol/replay';
 
 export interface PanelSubject {
   root: string;
+  name: string;
   check: CheckSummary;
   account?: AccountBrief;
   /** The account rests on this check. */
@@ -19,6 +20,8 @@ export type PanelCommand =
   | 'replay'
   | 'replayLast'
   | 'askForTest'
+  | 'addOfferedTest'
+  | 'chooseChange'
   | 'grantAccess'
   | 'replayAt'
   | 'replayAgainstFix'

@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import type { SettingsEdit } from '../../server/protocol/messages';
 import type { Server } from '../server';
 import { agentStatus, isListening } from '../views/agent-rows';
-import { prompt } from '../views/prompts';
 import { joined } from '../views/row';
 import { notify } from '../views/text';
 import { pickProject, registerCommands, type Subject } from './support';
@@ -19,27 +18,24 @@ export function registerAgentCommands(server: Server, version: string): vscode.D
       previews.set(query, text);
       return vscode.Uri.file(file).with({ scheme: PREVIEW_SCHEME, query });
     });
-    await vscode.commands.executeCommand(
-      'vscode.diff',
-      ...uris,
-      `${vscode.workspace.asRelativePath(file)} (proposed)`,
-      {
-        preview: false,
-      },
-    );
+    const title = `${vscode.workspace.asRelativePath(file)} (proposed)`;
+    await vscode.commands.executeCommand('vscode.diff', ...uris, title, { preview: false });
   }
 
   async function closePreviews(): Promise<void> {
-    await vscode.window.tabGroups.close(previewTabs());
+    const isPreview = ({ input }: vscode.Tab): boolean =>
+      input instanceof vscode.TabInputTextDiff && input.modified.scheme === PREVIEW_SCHEME;
+    const { tabGroups } = vscode.window;
+    await tabGroups.close(tabGroups.all.flatMap(({ tabs }) => tabs.filter(isPreview)));
     previews.clear();
   }
 
   /** The subject's `id`, if it has one, is an agent's. */
   async function connectAgent(subject?: Subject): Promise<void> {
-    const root = (await pickProject(server, subject))?.root;
+    const { root, agents: known = [] } = (await pickProject(server, subject)) ?? {};
     if (!root) return;
-    const agents = (await server.ask('probative/agents', { root }))
-      .sort((a, b) => Number(b.found) - Number(a.found))
+    const agents = known
+      .toSorted((a, b) => Number(b.found) - Number(a.found))
       .map((each) => ({
         ...each,
         description: joined(
@@ -74,24 +70,12 @@ export function registerAgentCommands(server: Server, version: string): vscode.D
   );
 }
 
-function previewTabs(): vscode.Tab[] {
-  return vscode.window.tabGroups.all
-    .flatMap((group) => group.tabs)
-    .filter(
-      ({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.scheme === PREVIEW_SCHEME,
-    );
-}
-
-/** A dialog keeps the user from scrolling, so the question can also wait beside the diff, for as long as that is open. */
+/** A dialog keeps the user from scrolling, so the question can also wait above the diff. */
 async function confirm(question: string, notes: string[], verb: string): Promise<string | undefined> {
   const dialog = { modal: true, detail: notes.join('\n\n') };
   const choice = await vscode.window.showInformationMessage(question, dialog, verb, 'Read It First');
   if (choice !== 'Read It First') return choice;
-  let watching: vscode.Disposable | undefined;
-  const closed = new Promise<void>((resolve) => {
-    watching = vscode.window.tabGroups.onDidChangeTabs(() => previewTabs().length === 0 && resolve());
-  });
-  return prompt(question, [verb, 'Cancel'], closed).finally(() => void watching?.dispose());
+  return vscode.window.showQuickPick([verb, 'Cancel'], { title: question, ignoreFocusOut: true });
 }
 
 function offerMcpServer(cli: string, version: string): vscode.Disposable {

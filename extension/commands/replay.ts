@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import type { ProjectState, ReplayOptions, ReplayTarget } from '../../server/protocol/messages';
-import { isBusy, type Server } from '../server';
+import { isBusy } from '../../server/protocol/checks';
+import type { ReplayOptions, ReplayTarget, Scope } from '../../server/protocol/messages';
+import type { Server } from '../server';
 import type { ReplayPanel } from '../views/panel';
 import { inert, notify } from '../views/text';
 import { pickProject, registerCommands, type Subject } from './support';
@@ -9,6 +10,12 @@ const COPIED_NOTE_MS = 4_000;
 const OPEN_CHAT = 'workbench.action.chat.open';
 const ROLES = { base: 'before the change', present: 'has the change already' };
 
+const CHANGES: (vscode.QuickPickItem & { scope: Scope })[] = [
+  { scope: 'uncommitted', label: 'Uncommitted changes' },
+  { scope: 'last-commit', label: 'The last commit', description: 'that changed code' },
+  { scope: 'branch', label: 'This branch', description: 'since it left the main branch, or was last pushed' },
+];
+
 type Choose = (root: string) => Promise<ReplayOptions | undefined> | ReplayOptions;
 
 export function registerReplayCommands(server: Server, panel: ReplayPanel): vscode.Disposable {
@@ -16,7 +23,7 @@ export function registerReplayCommands(server: Server, panel: ReplayPanel): vsco
   const replayWith = (choose: Choose) => async (given?: Subject) => {
     const project = await pickProject(server, given);
     const options = project && (await choose(project.root));
-    const target = options && (given?.id ? { id: given.id } : await lastCheckOrCommand(server, project));
+    const target = options && (given?.id ? { id: given.id } : await usualTarget(server, project.root));
     if (target) panel.show(await server.ask('probative/replay', { root: project.root, target, ...options }));
   };
 
@@ -30,6 +37,12 @@ export function registerReplayCommands(server: Server, panel: ReplayPanel): vsco
   return registerCommands({
     replay: replayWith(() => ({})),
     replayLast: replayWith(() => ({})),
+    chooseChange: replayWith(async () => {
+      const picked = await vscode.window.showQuickPick(CHANGES, {
+        placeHolder: 'Which change should be judged?',
+      });
+      return picked && { scope: picked.scope };
+    }),
     replayAtParent: replayWith(() => ({ base: 'HEAD~1' })),
     replayAt: replayWith(
       withCommit('base', 'Choose the code from before the change, or type a branch, tag or commit'),
@@ -72,14 +85,10 @@ async function showReplay(server: Server, panel: ReplayPanel, given: Subject | u
 }
 
 /** The last check's command, to be run on the present code, else the project's own, else one that the user types. */
-async function lastCheckOrCommand(
-  server: Server,
-  { root, lastCheckId }: ProjectState,
-): Promise<ReplayTarget | undefined> {
-  if (lastCheckId) return { id: lastCheckId, renew: true };
+async function usualTarget(server: Server, root: string): Promise<ReplayTarget | undefined> {
   const folder = vscode.workspace.workspaceFolders?.find(({ uri }) => server.projectOf(uri)?.root === root);
-  const found = await server.ask('probative/testCommand', { root, near: folder?.uri.toString() });
-  if (found) return { command: found };
+  const found = await server.ask('probative/usualTarget', { root, near: folder?.uri.toString() });
+  if (found) return found;
   const command = await vscode.window.showInputBox({
     title: 'Replay',
     prompt: 'Probative found no test command in this project. Which command runs the tests?',

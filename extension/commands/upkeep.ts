@@ -10,10 +10,22 @@ export function registerUpkeepCommands(server: Server): vscode.Disposable {
     checkWorkspace: () => checkWorkspace(server),
     turnReplayOff: () => turnReplayOff(server),
     turnReplayOn: () => turnReplayOn(server),
+    turnReplayOnSaveOn: () => setReplayOnSave(true),
+    turnReplayOnSaveOff: () => setReplayOnSave(false),
     clearSandboxes: () => clearSandboxes(server),
     showLog: () => server.log.show(),
     restartServer: () => server.restart(),
   });
+}
+
+/** Writes to the user's settings, unless the workspace has its own value, which would hide that. */
+function setReplayOnSave(isOn: boolean): Thenable<void> {
+  const settings = vscode.workspace.getConfiguration('probative');
+  return settings.update(
+    'replayOnSave',
+    isOn,
+    settings.inspect('replayOnSave')?.workspaceValue === undefined,
+  );
 }
 
 async function turnReplayOff(server: Server): Promise<void> {

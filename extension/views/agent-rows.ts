@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { AgentState, ProjectState } from '../../server/protocol/messages';
-import { Collapsed, type Row } from './row';
+import { commandOf, groupRows, joined, type Row } from './row';
 import { timeOf } from './text';
 
 export const isListening = ({ connected, everywhere, heardAt }: AgentState): boolean =>
@@ -20,18 +20,19 @@ export function agentRows({ root, agents = [] }: ProjectState): Row[] {
     label: agent.label,
     description: agentStatus(agent),
     iconPath: new vscode.ThemeIcon(isListening(agent) ? 'plug' : 'debug-disconnect'),
-    command: isListening(agent)
-      ? undefined
-      : { command: 'probative.connectAgent', title: 'Connect', arguments: [{ root, id: agent.id }] },
+    command: isListening(agent) ? undefined : commandOf('connectAgent', { root, id: agent.id }),
   });
-  return [
-    {
-      id: `${root} agents`,
-      label: 'Agents',
-      description: agentStatus(last.heardAt ? last : (here.find(isListening) ?? last)),
-      iconPath: new vscode.ThemeIcon('hubot'),
-      collapsibleState: Collapsed,
-      children: () => here.map(rowOf),
-    },
-  ];
+  const description = agentStatus(last.heardAt ? last : (here.find(isListening) ?? last));
+  return groupRows(`${root} agents`, 'Agents', 'hubot', here.map(rowOf), { description });
+}
+
+/** What the agents' recent tasks came to, with a row for each sentence. */
+export function taskRows({ root, tasks = [] }: ProjectState): Row[] {
+  const rows = tasks.flatMap(({ id, prompt, agent, at, lines }) => {
+    const sentences = lines.flatMap((line) => line.split(/(?<=\.) (?=[A-Z\d])/)).map((label) => ({ label }));
+    return groupRows(`${root} task ${id}`, prompt, 'comment', sentences, {
+      description: joined(agent, timeOf(at)),
+    });
+  });
+  return groupRows(`${root} tasks`, 'Tasks', 'checklist', rows);
 }

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import { checkLook, checkTitle } from '../../media/looks';
-import type { CheckState, CheckSummary } from '../../server/protocol/checks';
+import { isBusy, type CheckState, type CheckSummary } from '../../server/protocol/checks';
 import type { CheckId, ProjectState } from '../../server/protocol/messages';
 import { isHollow } from '../../server/protocol/verdicts';
 import { counted } from '../../server/protocol/wording';
-import { isBusy, type Server } from '../server';
-import { Collapsed, Expanded, iconOf, joined, type Row } from './row';
+import type { Server } from '../server';
+import { Collapsed, Expanded, groupRows, iconOf, joined, type Row } from './row';
 import { showReplay, testRows } from './test-rows';
 import { codeBlock, escapeMarkdown, markdown, oneLine, timeOf } from './text';
 
@@ -26,21 +26,20 @@ export function checkRows(server: Server, project: ProjectState): Row[] {
   const current = fresh.filter(
     (check) => check === fresh.find((other) => likeness(other) === likeness(check)),
   );
-  const group = (label: string, codicon: string, own: CheckSummary[], isOpen: boolean): Row[] => {
-    const row = {
-      id: `${root} ${label}`,
-      label,
-      description: counted(own.length, 'check'),
-      iconPath: new vscode.ThemeIcon(codicon),
-      collapsibleState: isOpen ? Expanded : Collapsed,
-      children: () => own.map((check) => checkRow(server, project, check)),
-    };
-    return own.length > 0 ? [row] : [];
+  const group = (
+    label: string,
+    codicon: string,
+    own: CheckSummary[],
+    collapsibleState: Row['collapsibleState'],
+  ): Row[] => {
+    const rows = own.map((check) => checkRow(server, project, check));
+    const description = counted(own.length, 'check');
+    return groupRows(`${root} ${label}`, label, codicon, rows, { description, collapsibleState });
   };
   const history = checks.filter((check) => !current.includes(check));
   return [
-    ...group('On this code', 'terminal', current, true),
-    ...group('History', 'history', history, false),
+    ...group('On this code', 'terminal', current, Expanded),
+    ...group('History', 'history', history, Collapsed),
   ];
 }
 

@@ -11,23 +11,18 @@ const NO_MARKS: FileMarks = { tests: [], changes: [] };
 export function showGutter(server: Server): vscode.Disposable {
   const types = new Map<string, vscode.TextEditorDecorationType>();
   const marksOf = new WeakMap<vscode.TextDocument, FileMarks>();
-  const drawn = new WeakMap<vscode.TextEditor, Set<vscode.TextEditorDecorationType>>();
   let pause: NodeJS.Timeout | undefined;
 
   function draw(editor: vscode.TextEditor, marks: FileMarks): void {
     const { document } = editor;
-    const ranges = new Map([...(drawn.get(editor) ?? [])].map((type) => [type, [] as vscode.Range[]]));
+    const ranges = new Map<string, vscode.Range[]>();
     for (const decoration of decorationsOf(marks)) {
       const key = [decoration.name, decoration.stale, decoration.words].join();
-      const type = types.get(key) ?? createType(decoration);
-      const own = ranges.get(type) ?? [];
-      for (const line of decoration.lines)
-        if (line <= document.lineCount) own.push(document.lineAt(line - 1).range);
-      types.set(key, type);
-      ranges.set(type, own);
+      if (!types.has(key)) types.set(key, createType(decoration));
+      const lines = decoration.lines.filter((line) => line <= document.lineCount);
+      ranges.set(key, [...(ranges.get(key) ?? []), ...lines.map((line) => document.lineAt(line - 1).range)]);
     }
-    for (const [type, own] of ranges) editor.setDecorations(type, own);
-    drawn.set(editor, new Set([...ranges].flatMap(([type, own]) => (own.length > 0 ? [type] : []))));
+    for (const [key, type] of types) editor.setDecorations(type, ranges.get(key) ?? []);
   }
 
   async function decorate(editor: vscode.TextEditor): Promise<void> {

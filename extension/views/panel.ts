@@ -87,9 +87,17 @@ export class ReplayPanel implements vscode.Disposable {
       return;
     }
     this.sentVersion = version;
-    const { root, account, unsaved = false } = project;
+    const { root, name, account, unsaved = false } = project;
     const isCounted = (account?.checkIds.includes(check.id) ?? false) && !check.hasGold;
-    await panel.webview.postMessage({ root, check, account, isCounted, unsaved, report } satisfies ToPanel);
+    await panel.webview.postMessage({
+      root,
+      name,
+      check,
+      account,
+      isCounted,
+      unsaved,
+      report,
+    } satisfies ToPanel);
   }
 
   private async receive(message: FromPanel): Promise<unknown> {
@@ -102,7 +110,7 @@ export class ReplayPanel implements vscode.Disposable {
       case 'command':
         return vscode.commands.executeCommand(
           `probative.${message.command}`,
-          message.command === 'replayLast' ? { root: check.root } : check,
+          ['replayLast', 'chooseChange'].includes(message.command) ? { root: check.root } : check,
         );
       case 'resplit':
         return this.show(

@@ -1,14 +1,13 @@
 import * as vscode from 'vscode';
-import { lookOfAccount, subjectOf } from '../../media/looks';
+import { lookOfAccount } from '../../media/looks';
 import type { ProjectState } from '../../server/protocol/messages';
 import type { Server } from '../server';
 import { accountRows } from './account-rows';
-import { agentRows } from './agent-rows';
+import { agentRows, taskRows } from './agent-rows';
 import { checkRows } from './check-rows';
 import { currentFindings, findingRows, type Located } from './finding-rows';
 import { Expanded, type Row } from './row';
-import { taskRows } from './task-rows';
-import { escapeMarkdown, markdown } from './text';
+import { prose } from './text';
 
 export function showSidebar(server: Server): vscode.Disposable {
   const changes = new vscode.EventEmitter<void>();
@@ -49,8 +48,7 @@ export function showSidebar(server: Server): vscode.Disposable {
 function messageOf({ projects }: Server, findings: Located[]): string | undefined {
   const [first] = projects;
   if (!vscode.workspace.isTrusted) return findings.length > 0 ? first?.problem : undefined;
-  if (first && projects.length === 1)
-    return first.problem ?? first.fault ?? (first.account && `${first.name}: ${subjectOf(first.account)}`);
+  if (projects.length === 1) return first?.problem ?? first?.fault;
   return projects.flatMap(({ name, fault }) => (fault ? `${name}: ${fault}` : [])).join(' ') || undefined;
 }
 
@@ -61,11 +59,12 @@ function topRows(server: Server, findings: Located[]): Row[] {
     return [...findingRows(findings), ...projects.map((project) => projectRow(server, project))];
   if (!only) return findingRows(findings);
   if (only.checks.length === 0 && findings.length === 0) return taskRows(only);
-  return [...accountRows(server, only), ...findingRows(findings), ...historyRows(server, only)];
+  return only.problem ? findingRows(findings) : rowsOf(server, only, findings);
 }
 
-function historyRows(server: Server, project: ProjectState): Row[] {
-  return [...checkRows(server, project), ...taskRows(project), ...agentRows(project)];
+function rowsOf(server: Server, project: ProjectState, findings: Located[] = []): Row[] {
+  const history = [...checkRows(server, project), ...taskRows(project), ...agentRows(project)];
+  return [...accountRows(server, project), ...findingRows(findings), ...history];
 }
 
 function projectRow(server: Server, project: ProjectState): Row {
@@ -78,13 +77,7 @@ function projectRow(server: Server, project: ProjectState): Row {
     collapsibleState: Expanded,
     children: () =>
       problem
-        ? [
-            {
-              label: problem,
-              tooltip: markdown(escapeMarkdown(problem)),
-              iconPath: new vscode.ThemeIcon('info'),
-            },
-          ]
-        : [...accountRows(server, project), ...historyRows(server, project)],
+        ? [{ label: problem, tooltip: prose(problem), iconPath: new vscode.ThemeIcon('info') }]
+        : rowsOf(server, project),
   };
 }

@@ -1,11 +1,13 @@
 import * as vscode from 'vscode';
 import { lookOfAccount, subjectOf, UNSAVED_NOTE } from '../../media/looks';
+import { isBusy } from '../../server/protocol/checks';
 import type { ProjectState } from '../../server/protocol/messages';
-import { isBusy, type Server } from '../server';
+import type { Server } from '../server';
 import { showReplay } from './test-rows';
 import { escapeMarkdown, markdown } from './text';
 
 const SHOW_SIDEBAR = 'probative.checks.focus';
+const NOTHING_YET = 'Run your tests in the terminal to see which of them fail without your change.';
 
 export function showStatusBar(server: Server): vscode.Disposable {
   const item = vscode.window.createStatusBarItem('status', vscode.StatusBarAlignment.Left, -10);
@@ -24,13 +26,7 @@ export function showStatusBar(server: Server): vscode.Disposable {
     const project = projectInView(server);
     if (!project || project.problem) return item.hide();
     const { root, account, checks, unsaved } = project;
-    if (!account)
-      return show(
-        'circle-large',
-        'No checks',
-        'Run your tests in the terminal, and they are replayed.',
-        SHOW_SIDEBAR,
-      );
+    if (!account) return show('circle-large', 'Probative', NOTHING_YET, SHOW_SIDEBAR);
     const { text, next, checkId, extent } = account;
     const { codicon, word } = lookOfAccount(account);
     const words = extent ? `${word} · ${extent.short}` : word;

@@ -4,7 +4,7 @@ import { labelOfTest, LOOKS, lookOfTest } from '../../media/looks';
 import { isNotable, isUntouchedGuard, type AccountTest } from '../../server/protocol/account';
 import type { CheckId } from '../../server/protocol/messages';
 import { counted } from '../../server/protocol/wording';
-import { Collapsed, Expanded, iconOf, type Row } from './row';
+import { Collapsed, commandOf, Expanded, groupRows, iconOf, openCommand, type Row } from './row';
 import { escapeMarkdown, markdown, oneLine } from './text';
 
 /** The panel lists the rest. */
@@ -26,7 +26,7 @@ export function fileUri(root: string, file: string): vscode.Uri {
 }
 
 export function showReplay(check: CheckId | undefined): vscode.Command | undefined {
-  return check && { command: 'probative.showReplay', title: 'Show Replay', arguments: [check] };
+  return check && commandOf('showReplay', check);
 }
 
 function testRow(test: AccountTest, { root, check, dimmed, isHollow }: TestsContext): Row {
@@ -42,10 +42,7 @@ function testRow(test: AccountTest, { root, check, dimmed, isHollow }: TestsCont
       escapeMarkdown(test.backsNothingBecause ?? reason),
     ),
     accessibilityInformation: { label: `${label}: ${oneLine(name)}` },
-    command:
-      file === undefined
-        ? showReplay(check)
-        : { command: 'vscode.open', title: 'Open', arguments: [fileUri(root, file), { selection }] },
+    command: file === undefined ? showReplay(check) : openCommand(fileUri(root, file), selection),
   };
 }
 
@@ -55,19 +52,13 @@ export function fileRows(tests: AccountTest[], context: TestsContext, more = 0):
   for (const test of tests.slice(0, LISTED_TESTS))
     byFile.set(test.file, [...(byFile.get(test.file) ?? []), test]);
   const rows = [...byFile].flatMap(([file, own]): Row[] => {
-    const children = (): Row[] => own.map((test) => testRow(test, context));
-    if (file === undefined) return children();
-    const { dir, base } = path.posix.parse(file);
-    return [
-      {
-        id: `${context.id} ${file}`,
-        label: base,
-        description: dir,
-        iconPath: new vscode.ThemeIcon('file'),
-        collapsibleState: Expanded,
-        children,
-      },
-    ];
+    const children = own.map((test) => testRow(test, context));
+    if (file === undefined) return children;
+    const { dir: description, base } = path.posix.parse(file);
+    return groupRows(`${context.id} ${file}`, base, 'file', children, {
+      description,
+      collapsibleState: Expanded,
+    });
   });
   const rest = more + Math.max(0, tests.length - LISTED_TESTS);
   const last = { label: `${counted(rest, 'more test')} in the panel…`, command: showReplay(context.check) };
@@ -78,9 +69,10 @@ export function guardsRows(count: number, context: TestsContext, load: () => Pro
   const id = `${context.id} guards`;
   const row: Row = {
     id,
-    label: counted(count, 'untouched guard'),
+    label: counted(count, 'untouched regression guard'),
     iconPath: iconOf(LOOKS.guard, context.dimmed),
-    tooltip: 'They pass with and without the change, which leaves them as they were.',
+    tooltip:
+      'These tests pass with and without the change, which does not edit them. They are no proof of a fix.',
     collapsibleState: Collapsed,
     children: async () => fileRows((await load()).filter(isUntouchedGuard), { ...context, id }),
   };

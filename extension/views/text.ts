@@ -32,6 +32,11 @@ export function markdown(...paragraphs: (string | false | undefined)[]): vscode.
   return text;
 }
 
+/** Paragraphs of plain text, for a tooltip. */
+export function prose(...paragraphs: (string | false | undefined)[]): vscode.MarkdownString {
+  return markdown(...paragraphs.map((text) => text && escapeMarkdown(text)));
+}
+
 export function notify<T extends string>(
   level: 'information' | 'warning' | 'error',
   message: string,

@@ -21,7 +21,9 @@ export function substitute(text: string, folder: vscode.WorkspaceFolder | undefi
     file: file?.fsPath,
     relativeFile: file && vscode.workspace.asRelativePath(file, false),
   };
-  return text.replace(/\$\{(env:)?(\w+)\}/g, (whole, env: string | undefined, name: string) =>
+  for (const { name, uri } of vscode.workspace.workspaceFolders ?? [])
+    known[`workspaceFolder:${name}`] = uri.fsPath;
+  return text.replace(/\$\{(env:)?([^}]+)\}/g, (whole, env: string | undefined, name: string) =>
     env ? (process.env[name] ?? '') : (known[name] ?? whole),
   );
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Server } from '../server';
+import { notify } from '../views/text';
 import { nextRun, substitute, taskProcesses, terminalVariables } from './runs';
 
 /** A terminal's last events trail the task's. After that the process id can be another's. */
@@ -14,8 +15,13 @@ export function watchTasks(server: Server): vscode.Disposable {
     const folder = typeof scope === 'object' ? scope : vscode.workspace.workspaceFolders?.[0];
     if (!folder || !(how instanceof vscode.ShellExecution || how instanceof vscode.ProcessExecution)) return;
     const task = { run: nextRun(), processId, line: lineOf(how, (text) => substitute(text, folder)) };
-    // What `${input:name}` and the like stood for is known only to the task's terminal, which may report it.
-    if (/\$\{(\w+:\w|file|selectedText|lineNumber)/.test(task.line)) return;
+    const cwd = substitute(how.options?.cwd ?? '.', folder);
+    // What `${input:name}` and the like stood for is known only to a shell task's terminal, which then reports it.
+    const unknown = /\$\{(\w+:\w|file|selectedText|lineNumber)[^}]*\}/.exec(`${task.line} ${cwd}`)?.[0];
+    const { name } = execution.task;
+    if (unknown && how instanceof vscode.ProcessExecution && /test|spec/i.test(`${name} ${task.line}`))
+      void notify('information', `The task "${name}" gets no verdict: Probative can't read ${unknown}.`);
+    if (unknown) return;
     started.set(execution, task);
     taskProcesses.add(processId);
     server.tell('probative/commandStarted', {
@@ -23,7 +29,7 @@ export function watchTasks(server: Server): vscode.Disposable {
       source: 'task',
       // A process's words are quoted here, as Bash reads them.
       shell: how instanceof vscode.ShellExecution ? (how.options?.executable ?? vscode.env.shell) : undefined,
-      directory: path.resolve(folder.uri.fsPath, substitute(how.options?.cwd ?? '.', folder)),
+      directory: path.resolve(folder.uri.fsPath, cwd),
       variables: terminalVariables(folder, how.options?.env),
     });
   }

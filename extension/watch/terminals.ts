@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { ServerNotifications } from '../../server/protocol/messages';
+import type { InstallWarning } from '../../server/protocol/messages';
 import type { Server } from '../server';
 import { notify } from '../views/text';
 import { PromptShell } from './prompt-shell';
@@ -42,6 +42,7 @@ export function watchTerminals(server: Server, memory: vscode.Memento): vscode.D
       run,
       source: 'terminal',
       line: execution.commandLine.value,
+      unconfirmed: !execution.commandLine.isTrusted,
       directory: cwd.with({ scheme: 'file', authority: cwd.scheme === 'file' ? cwd.authority : '' }).fsPath,
       processId,
       shell: shell ?? options.shellPath ?? vscode.env.shell,
@@ -51,11 +52,8 @@ export function watchTerminals(server: Server, memory: vscode.Memento): vscode.D
     return run;
   }
 
-  async function reportEnd({
-    terminal,
-    execution,
-    exitCode,
-  }: vscode.TerminalShellExecutionEndEvent): Promise<void> {
+  async function reportEnd(event: vscode.TerminalShellExecutionEndEvent): Promise<void> {
+    const { terminal, execution, exitCode } = event;
     noteShell(terminal).end(exitCode, Date.now());
     const run = await started.get(execution);
     if (run === undefined) return;
@@ -71,11 +69,7 @@ export function watchTerminals(server: Server, memory: vscode.Memento): vscode.D
   }
 
   /** The button outlasts the install, and Ctrl+C would then stop something else. So a late click sends nothing. */
-  async function warnOfInstall({
-    run,
-    message,
-    unverified,
-  }: ServerNotifications['probative/installWarning']): Promise<void> {
+  async function warnOfInstall({ run, message, unverified }: InstallWarning): Promise<void> {
     const choices = !unverified && running.has(run) ? ['Stop the Install'] : [];
     if (!(await notify(unverified ? 'information' : 'warning', message, ...choices))) return;
     const terminal = running.get(run);
@@ -85,6 +79,7 @@ export function watchTerminals(server: Server, memory: vscode.Memento): vscode.D
     terminal.sendText('\x03', false);
   }
 
+  server.onInstallWarning = warnOfInstall;
   vscode.window.terminals.forEach(noteShell);
   return vscode.Disposable.from(
     vscode.window.onDidChangeTerminalState(noteShell),
@@ -96,7 +91,6 @@ export function watchTerminals(server: Server, memory: vscode.Memento): vscode.D
     vscode.window.onDidCloseTerminal((closed) =>
       running.forEach((terminal, run) => terminal === closed && running.delete(run)),
     ),
-    server.onInstallWarning(warnOfInstall),
   );
 }
 

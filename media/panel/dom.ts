@@ -38,7 +38,11 @@ const parsedIcons = new Map<string, Node>();
 export function icon(svg: string, hue = 'inherit'): HTMLElement {
   const image = parsedIcons.get(svg) ?? new DOMParser().parseFromString(svg, 'image/svg+xml').documentElement;
   parsedIcons.set(svg, image);
-  return Object.assign(element<'span'>(`span.icon.${hue}`, image.cloneNode(true)), { ariaHidden: 'true' });
+  const node = Object.assign(element<'span'>(`span.icon.${hue}`, image.cloneNode(true)), {
+    ariaHidden: 'true',
+  });
+  node.style.color = `var(--vscode-charts-${hue})`;
+  return node;
 }
 
 export function fileLink(file: string, line?: number): HTMLElement {
@@ -49,9 +53,10 @@ export function fileLink(file: string, line?: number): HTMLElement {
   );
 }
 
-/** Output scrolls, so the keyboard must be able to reach it. */
-export function output(text: string, label: string): HTMLElement {
-  return Object.assign(element('pre', text), { tabIndex: 0, role: 'region', ariaLabel: label });
+/** A captioned block of text, or none without a text. It scrolls, so the keyboard must be able to reach it. */
+export function figure(label: string, text: string | undefined): HTMLElement[] {
+  const output = Object.assign(element('pre', text), { tabIndex: 0, role: 'region', ariaLabel: label });
+  return text ? [element('figure', element('figcaption', label), output)] : [];
 }
 
 const FIRST_PAGE = 20;

@@ -1,20 +1,18 @@
 import loading from '@vscode/codicons/src/icons/loading.svg';
 import type { AccountBrief } from '../../server/protocol/account';
-import type { CheckSummary } from '../../server/protocol/checks';
+import { isBusy, type CheckSummary } from '../../server/protocol/checks';
 import type { BaseChoice, ReplayReport } from '../../server/protocol/replay';
 import {
-  lookOfAccount,
+  actionsOf,
   checkLook,
   checkTitle,
   grantTitle,
-  NEXT_ACTIONS,
+  lookOfAccount,
   subjectOf,
   UNSAVED_NOTE,
 } from '../looks';
 import type { PanelCommand, PanelSubject } from '../messages';
 import { button, element, host, icon, type Child } from './dom';
-
-const isBusy = ({ state }: CheckSummary): boolean => state === 'queued' || state === 'replaying';
 
 const fact = (term: string, ...detail: Child[]): Child[] => [element('dt', term), element('dd', ...detail)];
 
@@ -54,7 +52,7 @@ function checkHeading(check: CheckSummary): Child[] {
 
 /** A check that the account rests on opens with the account. Any other opens with its own verdict. */
 export function header(
-  { check, account, unsaved, isCounted }: PanelSubject,
+  { name, check, account, unsaved, isCounted }: PanelSubject,
   report: ReplayReport | null,
 ): Child[] {
   const counted = isCounted ? account : undefined;
@@ -67,19 +65,21 @@ export function header(
         element('b', lookOfAccount(account).headline),
         element('span.aside', subjectOf(account)),
       );
-  const next = counted?.next && NEXT_ACTIONS[counted.next.kind];
+  const steps = counted ? actionsOf(counted) : [];
   const { needsAccess } = check;
   return [
     Object.assign(element('div', ...title), { role: 'status' }),
     element(
       'div.actions',
-      next && action(next.command, next.title, 'primary'),
-      needsAccess && action('grantAccess', grantTitle(needsAccess), next ? 'secondary' : 'primary'),
-      ...(isBusy(check) ? [action('cancelReplay', 'Cancel')] : actions(check, report, next !== undefined)),
+      ...steps.map(({ command, title }, at) => action(command, title, at === 0 ? 'primary' : 'secondary')),
+      needsAccess && action('grantAccess', grantTitle(needsAccess), steps[0] ? 'secondary' : 'primary'),
+      ...(isBusy(check) ? [action('cancelReplay', 'Cancel')] : actions(check, report, steps.length > 0)),
     ),
     element(
       'dl',
-      ...(counted && counted.state !== 'no-change' ? fact('About', subjectOf(counted)) : []),
+      ...(counted
+        ? fact('About', `${name}: ${subjectOf(counted)}`, action('chooseChange', 'Switch…', 'link'))
+        : []),
       ...facts(check, report),
       ...(other ?? []),
       ...(report?.notes ?? []).flatMap((note) => fact('Note', note)),
@@ -104,7 +104,7 @@ function facts(check: CheckSummary, report: ReplayReport | null): Child[] {
     ...(report ? choice('Compared with', report.base) : []),
     ...(report?.gold ? choice('Known fix', report.gold) : []),
     ...fact(
-      'Check',
+      'Command',
       element('code', check.command),
       element('span.aside', origin.filter(Boolean).join(' · ')),
     ),
@@ -127,7 +127,7 @@ function actions({ stale }: CheckSummary, report: ReplayReport | null, hasPrimar
 export function action(
   command: PanelCommand,
   label: string,
-  look: 'primary' | 'secondary' = 'secondary',
+  look: Parameters<typeof button>[0] = 'secondary',
 ): HTMLElement {
   return button(look, () => host.postMessage({ type: 'command', command }), label);
 }

@@ -48,7 +48,7 @@ function hunkRow(number: number, hunk: ExaminedHunk): HTMLElement {
     'div.row',
     element(
       'span.name',
-      element('span.number', String(number)),
+      element('span.quiet', String(number)),
       icon(svg, hue),
       element('span.file', title, element('span.quiet', reason)),
     ),
@@ -84,7 +84,7 @@ function matrix(hunks: ExaminedHunk[], tests: TestVerdict[]): Child {
 function cell({ backedBy, reachedBy }: ExaminedHunk, key: string): HTMLElement {
   const kind = backedBy.includes(key) ? CELLS.backs : reachedBy?.includes(key) ? CELLS.reaches : undefined;
   if (!kind) return element('td');
-  return Object.assign(element(kind === CELLS.backs ? 'td.green' : 'td.quiet', kind.sign), {
+  return Object.assign(element(kind === CELLS.backs ? 'td' : 'td.quiet', kind.sign), {
     title: kind.meaning,
     ariaLabel: kind.meaning,
   });

@@ -8,12 +8,11 @@ import {
   type AccountTest,
   type ShownReport,
 } from '../../server/protocol/account';
-import { offeredCode } from '../../server/protocol/findings';
 import type { SideResult } from '../../server/protocol/replay';
 import { counted } from '../../server/protocol/wording';
 import { labelOfTest, lookOfTest, OUTCOME_LABELS } from '../looks';
-import { element, fileLink, fill, icon, output, paged, type Child } from './dom';
-import { RUN_LABELS, runsOf, type RunName } from './sections';
+import { element, figure, fileLink, fill, icon, paged, type Child } from './dom';
+import { offerFigure, RUN_LABELS, runsOf, type RunName } from './sections';
 
 /** With fewer tests than this, a filter is only clutter. */
 const FILTERED_FROM = 10;
@@ -129,7 +128,7 @@ function testDetail(test: AccountTest, runs: RunName[]): HTMLElement {
     const lines = { base: test.difference?.before, candidate: test.difference?.after, gold: undefined }[run];
     const message = lines?.join('\n') ?? test[run]?.message;
     const label = `${RUN_LABELS[run]}: ${lines ? 'the lines that differ' : outcomeOf(test[run]).toLowerCase()}`;
-    return message ? [element('figure', element('figcaption', label), output(message, label))] : [];
+    return figure(label, message);
   });
   return element(
     'div.detail',
@@ -140,11 +139,6 @@ function testDetail(test: AccountTest, runs: RunName[]): HTMLElement {
       test.file !== undefined && fileLink(test.file, test.line),
     ),
     messages.length > 0 && element('div.columns', ...messages),
-    test.offer &&
-      element(
-        'figure',
-        element('figcaption', `An offered test for ${test.offer.file}`),
-        output(offeredCode(test.offer), 'An offered test'),
-      ),
+    ...offerFigure(test.offer),
   );
 }

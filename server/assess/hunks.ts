@@ -98,7 +98,8 @@ export function accountHunks({ checks, earlierTests = [] }: Facts, tests: Accoun
     }
   }
   const notRun = tests.filter(({ checkId }) => !checkId).map(({ key }) => key);
-  const knownTests = [...earlierTests, ...notRun, ...checks.flatMap(keysRunBy)];
+  const lasting = checks.filter(({ isThrowaway }) => !isThrowaway);
+  const knownTests = [...earlierTests, ...notRun, ...lasting.flatMap(keysRunBy)];
   return [...results.values()].map((each) => merged(each, knownTests));
 }
 

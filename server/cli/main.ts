@@ -6,7 +6,7 @@ import { EXIT, printJson, type Command } from './command';
 
 /** Each is a module of that name in commands/, loaded on demand so that none pays for another's libraries. */
 const COMMANDS: Record<string, string> = {
-  replay: 'Replay a check on the pre-fix code, and mark each test as evidence or guard',
+  replay: 'Run tests on the code from before the change, and show which fail there',
   deps: "Find packages, modules, APIs and flags that don't exist",
   check: 'Gate a change: is it backed by a test that failed before it?',
   status: 'List the recorded checks, and say what the present change rests on',
@@ -14,7 +14,7 @@ const COMMANDS: Record<string, string> = {
   claim: "Confirm or refute an agent's claim about its tests",
   init: 'Connect a coding agent through its hooks',
   hook: "Answer one of an agent's hook calls",
-  doctor: 'Check git, the test runner, the barrier, the registries and the hooks',
+  doctor: 'Check git, the test runner, isolation, the registries and the hooks',
   mcp: 'Serve the tools for agents over standard input and output',
   lsp: 'Run the language server over standard input and output',
   study: 'Measure a history, an agent or a model',

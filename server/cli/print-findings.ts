@@ -1,12 +1,14 @@
 import { styleText } from 'node:util';
+import { offerLines } from '../checks/sentences';
 import { plainText } from '../platform/text';
-import { offeredCode, type Finding, type Severity } from '../protocol/findings';
+import type { Finding, Severity } from '../protocol/findings';
+import { counted } from '../protocol/wording';
 
 const LOOKS = {
-  error: { label: 'error', noun: 'error', colour: 'red' },
-  warning: { label: 'warning', noun: 'warning', colour: 'yellow' },
-  information: { label: 'note', noun: 'note', colour: 'cyan' },
-  hint: { label: 'hint', noun: 'hint', colour: 'gray' },
+  error: { label: 'error', colour: 'red' },
+  warning: { label: 'warning', colour: 'yellow' },
+  information: { label: 'note', colour: 'cyan' },
+  hint: { label: 'hint', colour: 'gray' },
 } as const satisfies Record<Severity, object>;
 
 /** An outage touches every name, and listing them all would bury the rest. */
@@ -22,20 +24,12 @@ function lineOf({ file, line, column, severity, message, kind }: Finding): strin
   return `${paint('bold', place)}: ${paint(colour, label)}: ${plainText(message)} ${paint('gray', `[${kind}]`)}`;
 }
 
-function offerLines({ test }: Finding): string[] {
-  return test
-    ? plainText(`For ${test.file}:\n${offeredCode(test)}`)
-        .split('\n')
-        .map((line) => `    ${line}`)
-    : [];
-}
-
 /** One line a finding, in the form that terminals and editors turn into links. */
 export function formatFindings(findings: Finding[]): string[] {
   const leftOut = new Set(findings.filter(({ kind }) => kind === 'unverified').slice(MOST_UNVERIFIED));
   const lines = findings
     .filter((finding) => !leftOut.has(finding))
-    .flatMap((each) => [lineOf(each), ...offerLines(each)]);
+    .flatMap((each) => [lineOf(each), ...offerLines(each.test)]);
   return leftOut.size > 0
     ? [...lines, `${leftOut.size} more could not be verified; --json lists them.`]
     : lines;
@@ -44,11 +38,9 @@ export function formatFindings(findings: Finding[]): string[] {
 /** Such as "2 errors, 1 warning"; empty without findings. */
 export function countFindings(findings: Finding[]): string {
   return Object.entries(LOOKS)
-    .map(([severity, { noun }]) => ({
-      noun,
-      count: findings.filter((one) => one.severity === severity).length,
-    }))
-    .filter(({ count }) => count > 0)
-    .map(({ noun, count }) => `${count} ${noun}${count === 1 ? '' : 's'}`)
+    .flatMap(([severity, { label }]) => {
+      const { length } = findings.filter((one) => one.severity === severity);
+      return length > 0 ? counted(length, label) : [];
+    })
     .join(', ');
 }

@@ -3,33 +3,25 @@ import { grantAndOutdate } from '../checks/grants';
 import { UserError } from '../platform/errors';
 import { accessFileProblem, grantedAddresses, removeAccess, setWithoutBarrier } from '../project/access';
 import type { Projects } from './projects';
-import type { EditorSession } from './session';
 
-export function serveAccess(session: EditorSession, projects: Projects): void {
-  session.onRequest('probative/grants', async ({ root }) => {
-    const { repository } = await projects.at(root);
+export function serveAccess(projects: Projects): void {
+  projects.onRequest('probative/grants', ({ repository }) => {
     const problem = accessFileProblem(repository);
     if (problem) throw new UserError(problem);
     return grantedAddresses(repository);
   });
 
-  session.onRequest('probative/grantAccess', async ({ root, addresses }) => {
-    const project = await projects.at(root);
-    await grantAndOutdate(project.repository, addresses);
-    await project.look();
-  });
+  projects.onUpdate('probative/grantAccess', ({ repository }, { addresses }) =>
+    grantAndOutdate(repository, addresses),
+  );
 
-  session.onRequest('probative/removeAccess', async ({ root, addresses }) => {
-    const project = await projects.at(root);
-    await removeAccess(project.repository, addresses);
+  projects.onUpdate('probative/removeAccess', async ({ repository, service }, { addresses }) => {
+    await removeAccess(repository, addresses);
     // A replay under way would go on using the service.
-    project.service.cancel();
-    await project.look();
+    service.cancel();
   });
 
-  session.onRequest('probative/setWithoutBarrier', async ({ root, isAllowed }) => {
-    const project = await projects.at(root);
-    await setWithoutBarrier(project.repository, isAllowed);
-    await project.look();
-  });
+  projects.onUpdate('probative/setWithoutBarrier', ({ repository }, { isAllowed }) =>
+    setWithoutBarrier(repository, isAllowed),
+  );
 }

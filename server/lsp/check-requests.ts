@@ -1,25 +1,23 @@
-import path from 'node:path';
 import { requestForTest } from '../agents/feedback';
 import { latestOrHead, relabelled } from '../change/base';
-import { presentCode } from '../checks/account/base';
+import { chooseScope, presentCode } from '../checks/account/base';
 import { currentCode } from '../checks/code-state';
 import { assessmentMarkdown } from '../checks/markdown';
 import { summaryOf } from '../checks/sentences';
 import { isPending } from '../checks/queue';
 import type { Run } from '../checks/service';
 import { setAutomatic } from '../checks/settings';
-import { commandForTestAt, projectTestCommand, recentCommits } from '../checks/suggestions';
+import { commandForTestAt, recentCommits } from '../checks/suggestions';
+import { lastCheck } from '../checks/summary';
 import { clearSandboxes } from '../lab/sandbox/project-cache';
 import { UserError } from '../platform/errors';
 import { readText } from '../platform/files';
 import type { ShownReport } from '../protocol/account';
 import type { CommitChoice, ReplayTarget } from '../protocol/messages';
-import type { ReplayReport } from '../protocol/replay';
 import { marksOf } from './marks';
-import type { OpenProject } from './project';
+import { LISTED_CHECKS, type OpenProject } from './project';
 import type { Projects } from './projects';
 import type { EditorSession } from './session';
-import { projectEnvironment } from './terminals';
 import { pathOf } from './uris';
 
 const THOROUGH_BUDGET_MS = 10 * 60_000;
@@ -28,19 +26,25 @@ const UNEXAMINED = { budget: { allowed: 0, spent: 0, runs: 0 }, newCodeUnnoticed
 export function serveChecks(session: EditorSession, projects: Projects): void {
   session.onRequest('probative/projects', async () => ({ projects: await projects.states() }));
 
-  session.onRequest('probative/report', async ({ root, id }) => shownReport(await projects.at(root), id));
+  projects.onRequest('probative/report', (project, { id }) => shownReport(project, id));
+  projects.onRequest('probative/reportMarkdown', (project, { id }) => markdownOf(project, id));
+  projects.onRequest('probative/commits', commitChoices);
+  projects.onRequest('probative/cancel', ({ service }) => service.cancel());
 
-  session.onRequest('probative/requestForTest', async ({ root }) => {
-    const assessment = await (await projects.at(root)).service.overview();
+  projects.onRequest('probative/usualTarget', async (project, { near }) => {
+    const id = lastCheck(project.service.ledger.checks(LISTED_CHECKS))?.id;
+    if (id) return { id, renew: true };
+    const command = await project.testCommand(near && pathOf(near));
+    return command ? { command } : undefined;
+  });
+
+  projects.onRequest('probative/requestForTest', async ({ service }) => {
+    const assessment = await service.overview();
     const { account } = assessment;
     if (account.state === 'backed' || !account.hasChange)
       throw new UserError(`No test is missing. ${summaryOf(assessment)}`);
     return requestForTest(assessment);
   });
-
-  session.onRequest('probative/reportMarkdown', async ({ root, id }) =>
-    markdownOf(await projects.at(root), id),
-  );
 
   session.onRequest('probative/marks', async ({ uri }) => {
     const file = pathOf(uri);
@@ -49,41 +53,26 @@ export function serveChecks(session: EditorSession, projects: Projects): void {
     return marksOf(found.project, found.inner, session.documents.get(uri)?.getText() ?? readText(file) ?? '');
   });
 
-  session.onRequest('probative/fileAt', async ({ root, id, file, side }) => {
-    const project = await projects.at(root);
-    const report = reportOf(project, id);
-    return (await project.service.fileAt(side === 'base' ? report.base.commit : report.snapshot, file)) ?? '';
+  projects.onRequest('probative/fileAt', (project, { id, file, side }) => {
+    const report = project.service.report(id);
+    if (!report) throw new UserError('That check has no verdict. Replay it first.');
+    return project.textAt(side === 'base' ? report.base.commit : report.snapshot, file);
   });
 
-  session.onRequest('probative/commits', async ({ root }) => commitChoices(await projects.at(root)));
-
-  session.onRequest('probative/testCommand', async ({ root, near }) => {
-    const project = await projects.at(root);
-    const folder = project.inner(pathOf(near ?? root) ?? '') ?? '';
-    return (
-      (await projectTestCommand(project.repository.root, path.join(project.repository.root, folder))) ?? null
-    );
+  projects.onRequest('probative/replay', async (project, { root, target, thorough, scope, ...choices }) => {
+    const { service } = project;
+    if (scope) await chooseScope(service.ledger, service.newStore(), scope);
+    const id = await service.replay(await checkOf(project, target), {
+      ...choices,
+      examine: thorough ? { budget: THOROUGH_BUDGET_MS, search: 'asked' } : undefined,
+      isSubset: 'uri' in target,
+    });
+    return { root, id };
   });
 
-  session.onRequest('probative/replay', async ({ root, target, thorough, ...choices }) => {
-    const project = await projects.at(root);
-    return {
-      root,
-      id: await project.service.replay(await checkOf(project, target), {
-        ...choices,
-        examine: thorough ? { budget: THOROUGH_BUDGET_MS, search: 'asked' } : undefined,
-        isSubset: 'uri' in target,
-      }),
-    };
-  });
-
-  session.onRequest('probative/cancel', async ({ root }) => (await projects.at(root)).service.cancel());
-
-  session.onRequest('probative/setAutomatic', async ({ root, automatic }) => {
-    const project = await projects.at(root);
-    setAutomatic(project.repository, automatic);
-    if (!automatic) project.service.cancel();
-    await project.look();
+  projects.onUpdate('probative/setAutomatic', ({ repository, service }, { automatic }) => {
+    setAutomatic(repository, automatic);
+    if (!automatic) service.cancel();
   });
 
   session.onRequest('probative/clearSandboxes', async () => {
@@ -95,12 +84,6 @@ export function serveChecks(session: EditorSession, projects: Projects): void {
     }
     return clearSandboxes();
   });
-}
-
-function reportOf({ service }: OpenProject, id: string): ReplayReport {
-  const report = service.report(id);
-  if (!report) throw new UserError('That check has no verdict. Replay it first.');
-  return report;
 }
 
 /** The report on the present code. If `id` names a check of that code, the report is against that check's base. */
@@ -153,12 +136,8 @@ async function checkOf(
 ): Promise<{ id: string; renew?: boolean } | Run> {
   if ('id' in target) return target;
   const { root } = project.repository;
-  const place = {
-    cwd: root,
-    env: project.service.setups.lastEnvironment() ?? (await projectEnvironment(root)),
-  };
-  if ('command' in target) return { ...place, line: target.command };
+  if ('command' in target) return project.runAtRoot(target.command);
   const file = project.inner(pathOf(target.uri) ?? root);
   if (!file) throw new UserError('This file is not in the repository. Save it there first.');
-  return { ...place, line: await commandForTestAt(root, file, target.line) };
+  return project.runAtRoot(await commandForTestAt(root, file, target.line));
 }

@@ -65,14 +65,6 @@ export class Checkers {
     return path.join(root, `${encodeURIComponent(uri)}.${EXTENSIONS[languageId]}`);
   }
 
-  /** The terminal's own variables decide which registry its installs ask, so each command has a checker of its own. */
-  checkCommand(line: string, directory: string, env: NodeJS.ProcessEnv): Promise<Finding[]> {
-    const root = this.folderOf(directory)?.root ?? directory;
-    const { trusted } = this.session.options;
-    const checker = new DependencyChecker({ languages: LANGUAGES, root, trusted, offline: false, env });
-    return checker.checkCommand(line, directory);
-  }
-
   /** A probative.json that can't be read stops every check. The error is reported once, on that file. */
   async guarded(
     { checker }: Folder,

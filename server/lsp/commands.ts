@@ -1,36 +1,34 @@
+import path from 'node:path';
 import QuickLRU from 'quick-lru';
 import { isWatcher, recognise } from '../checks/runs';
 import type { Run } from '../checks/service';
+import { findProgram } from '../platform/programs';
 import type { CommandEnd, CommandStart } from '../protocol/messages';
 import { shellNamed, toBash } from '../shell/dialects';
 import type { Checkers } from './checkers';
-import { readEnvironment } from './environment';
+import { readProcess } from './environment';
 import { isInFishHistory } from './fish-history';
+import { installFindings, mayInstall } from './installs';
+import { realPathOf } from './project';
 import type { Projects } from './projects';
+import type { ReplaysOnSave } from './saves';
 import type { EditorSession } from './session';
 import { Terminals, type Surroundings } from './terminals';
 
-interface Running {
-  start: CommandStart;
-  since: number;
-  ended: AbortController;
-  env: Promise<NodeJS.ProcessEnv>;
-  /** The end must not be recorded before the start. */
-  announced: Promise<unknown>;
-}
+type Running = { start: CommandStart; recordEnd: (end: CommandEnd) => Promise<void> };
 
 /** A terminal that is closed mid-command never reports the end. */
 const MAX_RUNNING = 100;
-/** The verbs with which package managers change what is installed. */
-const MAY_INSTALL = /\s((un)?install|i|ci|add|remove|sync|get|update|upgrade)(\s|$)/;
-const WATCHER_NOTICE =
-  'Tests in watch mode never finish, so Probative judges them when you quit the watcher. For a verdict sooner, run "Probative: Replay Last Check".';
+const UNCONFIRMED =
+  'VS Code could not confirm that you typed this command, so it is replayed only on request. Read it first.';
+const NO_STATUS = 'It was interrupted or gave no exit status, so it is replayed only on request.';
 
 /** Follows the commands of terminals and tasks from start to end. */
 export function watchCommands(
   session: EditorSession,
   projects: Projects,
   checkers: Checkers,
+  saves: ReplaysOnSave,
   refresh: (mayHaveInstalled: boolean) => void,
 ): void {
   const running = new QuickLRU<number, Running>({ maxSize: MAX_RUNNING });
@@ -51,7 +49,9 @@ export function watchCommands(
 
   async function warnOfInstalls(start: CommandStart, env: NodeJS.ProcessEnv): Promise<void> {
     const { line } = await toBash(start.line, shellNamed(start.shell), start.directory);
-    const findings = await checkers.checkCommand(line, start.directory, env);
+    const root = checkers.folderOf(start.directory)?.root ?? start.directory;
+    const { trusted } = session.options;
+    const findings = await installFindings(line, start.directory, { root, env, trusted });
     const grave = findings.filter(({ severity }) => severity === 'error' || severity === 'warning');
     const told = [...grave, ...findings.filter(({ kind }) => kind === 'unverified')];
     if (told.length === 0) return;
@@ -59,45 +59,65 @@ export function watchCommands(
     session.tell('probative/installWarning', { run: start.run, message, unverified: grave.length === 0 });
   }
 
-  async function announce(start: CommandStart, env: NodeJS.ProcessEnv): Promise<void> {
-    const run = runOf(start, env);
-    for (const { service, repository } of await projects.all()) {
-      if (!(await service.started(run))) continue;
-      const seen = await recognise(repository.root, run);
-      if (seen && isWatcher(seen)) session.showOnce(WATCHER_NOTICE);
-      return;
+  /** An alias or a function of the shell hides what it runs. If its process was a test runner, the user is told. */
+  async function noteAlias(run: Run, words: string[] = []): Promise<void> {
+    const name = /^\s*([\w.:-]+)( [^;&|]*)?$/.exec(run.line)?.[1];
+    if (!name || !session.options.trusted || findProgram(name, run.env ?? {})) return;
+    // The runner may stand behind its interpreter, as in `env node /usr/bin/npm test`.
+    for (const [at, word] of words.slice(0, 3).entries()) {
+      const line = [path.basename(word), ...words.slice(at + 1)].join(' ');
+      if ((await recognise(realPathOf(run.cwd), { ...run, line, shell: 'bash' }))?.plan.kind !== 'tests')
+        continue;
+      return session.showOnce(
+        `"${name}" ran tests, but Probative can't read a shell alias or function, so they get no verdict. Type the test command itself.`,
+      );
     }
   }
 
-  async function environmentOf(start: CommandStart, ended: AbortSignal): Promise<NodeJS.ProcessEnv> {
-    const [read] = await Promise.all([readEnvironment(start, ended), followed]);
-    return terminals.environmentOf(start, read, await surroundingsOf(start));
-  }
+  /** Starts to follow a command. Returns the function that records its end. */
+  function follow(start: CommandStart): (end: CommandEnd) => Promise<void> {
+    const { line, directory: cwd, shell, processId: terminal, source } = start;
+    const [ended, startedAt, since] = [new AbortController(), Date.now(), performance.now()];
+    const seen = readProcess(start, ended.signal);
+    const known = Promise.all([seen, followed]).then(async ([read]) => {
+      const env = await terminals.environmentOf(start, read?.env, await surroundingsOf(start));
+      return { line, cwd, shell: shellNamed(shell), env, terminal, source };
+    });
+    const doubtOf = (report: CommandEnd, env: NodeJS.ProcessEnv): string | undefined =>
+      report.unconfirmed && !(shellNamed(shell) === 'fish' && isInFishHistory(report.line, startedAt, env))
+        ? UNCONFIRMED
+        : undefined;
 
-  async function record({ start, since, env, announced }: Running, end: CommandEnd): Promise<void> {
-    const duration = performance.now() - since;
-    const startedAt = Date.now() - duration;
-    await announced;
-    const isConfirmedByFish = async (): Promise<boolean> =>
-      shellNamed(start.shell) === 'fish' && isInFishHistory(end.line, startedAt, await env);
-    const unconfirmed = end.unconfirmed && !(await isConfirmedByFish());
-    const doubt = reasonToDoubt({ ...end, unconfirmed });
-    const run = {
-      ...runOf(start, await env),
-      line: end.line,
-      source: start.source,
-      exitCode: end.exitCode,
-      duration,
-      doubt,
+    async function announce(run: Awaited<typeof known>): Promise<void> {
+      if (twins.has(start)) return;
+      for (const project of await projects.all()) {
+        if (!(await project.service.started(run))) continue;
+        const check = await recognise(project.repository.root, run);
+        if (check && isWatcher(check))
+          saves.follow({ project, run: { ...run, doubt: doubtOf(start, run.env) }, ended: ended.signal });
+        return;
+      }
+      await noteAlias(run, (await seen)?.words);
+    }
+    const announced = session.work.track(known.then(announce));
+    void session.work.track(known.then(({ env }) => warnOfInstalls(start, env)));
+
+    return async (end) => {
+      const duration = performance.now() - since;
+      ended.abort();
+      const [started] = await Promise.all([known, announced]);
+      const unconfirmed = doubtOf(end, started.env);
+      const doubt = unconfirmed ?? (end.exitCode === undefined ? NO_STATUS : undefined);
+      const run = { ...started, line: end.line, exitCode: end.exitCode, duration, doubt };
+      let isCheck = false;
+      for (const project of await projects.all()) isCheck ||= await project.record(run);
+      await terminals.noteEnd(start, unconfirmed ? '' : end.line, isCheck, await surroundingsOf(start));
+      // It may have installed packages, or moved HEAD, where no watcher looks.
+      if (!isCheck) refresh(mayInstall(end.line));
     };
-    let isCheck = false;
-    for (const project of await projects.all()) isCheck ||= await project.record(run);
-    await terminals.noteEnd(start, unconfirmed ? '' : end.line, isCheck, await surroundingsOf(start));
-    // It may have installed packages, or moved HEAD, where no watcher looks.
-    if (!isCheck) refresh(MAY_INSTALL.test(end.line));
   }
 
-  session.onNotification('probative/commandStarted', async (start) => {
+  session.onNotification('probative/commandStarted', (start) => {
     // A task's terminal may report the command's start too, but never its end, and replays would wait for that run.
     for (const { start: earlier } of start.source === 'task' ? running.values() : []) {
       if (earlier.source === 'task' || earlier.processId !== start.processId) continue;
@@ -105,32 +125,13 @@ export function watchCommands(
       running.delete(earlier.run);
     }
     projects.noteDirectory(start.directory);
-    const ended = new AbortController();
-    const env = environmentOf(start, ended.signal);
-    const announced = env
-      .then((found) => (twins.has(start) ? undefined : announce(start, found)))
-      .catch(session.logFault);
-    running.set(start.run, { start, since: performance.now(), ended, env, announced });
-    await Promise.all([announced, warnOfInstalls(start, await env)]);
+    running.set(start.run, { start, recordEnd: follow(start) });
   });
 
   session.onNotification('probative/commandEnded', (end) => {
     const command = running.get(end.run);
-    if (!command) return;
     running.delete(end.run);
-    command.ended.abort();
-    followed = Promise.all([followed, session.work.track(record(command, end))]).then(() => undefined);
+    if (command)
+      followed = Promise.all([followed, session.work.track(command.recordEnd(end))]).then(() => undefined);
   });
-}
-
-function runOf({ line, directory, shell, processId }: CommandStart, env: NodeJS.ProcessEnv): Run {
-  return { line, cwd: directory, shell: shellNamed(shell), env, terminal: processId };
-}
-
-function reasonToDoubt({ exitCode, unconfirmed }: CommandEnd): string | undefined {
-  if (unconfirmed)
-    return 'VS Code could not confirm that you typed this command, so it is replayed only on request. Read it first.';
-  return exitCode === undefined
-    ? 'It was interrupted or gave no exit status, so it is replayed only on request.'
-    : undefined;
 }

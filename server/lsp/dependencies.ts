@@ -1,15 +1,14 @@
 import path from 'node:path';
+import pLimit from 'p-limit';
 import type { Hover, Position } from 'vscode-languageserver/node';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { watchedGlobs, type DependencyChecker } from '../deps';
-import { inOrder } from '../deps/findings';
 import { toPosix } from '../platform/paths';
 import { globMatcher } from '../project/config';
 import type { Finding } from '../protocol/findings';
 import { LANGUAGES } from '../languages';
 import type { Checkers, Folder } from './checkers';
-import { DeepFindings } from './deep-findings';
-import { rangeOf } from './diagnostics';
+import { DEPENDENCY_FINDERS, rangeOf } from './diagnostics';
 import { findingsInCell } from './notebook-cells';
 import type { EditorSession } from './session';
 import type { DocumentCheck, LiveChecks } from './typing';
@@ -24,7 +23,9 @@ type ScanOptions = Parameters<DependencyChecker['checkFiles']>[1];
 
 /** Keeps the dependency findings of open documents, and of files written on disk, up to date. */
 export class Dependencies {
-  private readonly deep = new DeepFindings();
+  /** The version in which the deep look found a document clean. One with findings may be mended by any other file. */
+  private cleanAt = new WeakMap<TextDocument, number>();
+  private readonly inTurn = pLimit(1);
 
   constructor(
     private readonly session: EditorSession,
@@ -37,70 +38,46 @@ export class Dependencies {
 
   setFolders(roots: string[]): void {
     this.checkers.setFolders(roots);
-    for (const uri of this.session.diagnostics.urisOf('dependencies')) {
-      if (!this.checkers.folderOf(pathOf(uri) ?? notebookOf(uri))) this.publish(uri, []);
+    for (const uri of this.session.diagnostics.urisOf(DEPENDENCY_FINDERS)) {
+      if (!this.checkers.folderOf(pathOf(uri) ?? notebookOf(uri))) this.clear(uri);
     }
     this.live.recheck(this.checkDocument);
   }
 
-  /** `importers` have not changed, but may import one of the files that were deleted. */
-  async filesChanged(files: string[], importers: string[]): Promise<void> {
-    for (const folder of this.checkers.folders) {
-      const own = files.filter((file) => this.checkers.folderOf(file) === folder);
-      if (own.length === 0) continue;
-      folder.checker.invalidate(own);
-      await this.checkOnDisk(folder, [
-        ...own,
-        ...importers.filter((file) => this.checkers.folderOf(file) === folder),
-        ...this.filesWithFindings(folder),
-      ]);
-    }
+  /**
+   * Checks `files`, the files that have findings, and the open documents. `written` names what has changed on disk.
+   * Without it anything may have, as after a global install. `flagged` files had findings in an earlier window.
+   */
+  async recheck(files: string[] = [], { written, flagged }: Record<string, string[]> = {}): Promise<void> {
+    const within = (folder: Folder, list: string[]): string[] =>
+      list.filter((file) => this.checkers.folderOf(file) === folder);
+    const folders = this.checkers.folders.filter((folder) => !written || within(folder, written).length > 0);
+    for (const folder of folders) folder.checker.invalidate(written && within(folder, written));
     this.live.recheck(this.checkDocument);
+    for (const folder of folders)
+      await this.checkOnDisk(folder, [...within(folder, files), ...this.filesWithFindings(folder)], flagged);
   }
 
-  /** Checks again after a change that no file event reports, such as a global install or a network that is back. */
-  async refresh(): Promise<void> {
-    for (const folder of this.checkers.folders) folder.checker.invalidate();
-    this.live.recheck(this.checkDocument);
-    for (const folder of this.checkers.folders)
-      await this.checkOnDisk(folder, this.filesWithFindings(folder));
-  }
-
-  /** Checks these files and all open documents, though their text is the same. `flagged` files had findings earlier. */
-  async checkAgain(files: string[], flagged: string[] = []): Promise<void> {
-    for (const folder of this.checkers.folders) folder.checker.invalidate();
-    this.recheckOpen();
-    for (const folder of this.checkers.folders) {
-      const own = files.filter((file) => this.checkers.folderOf(file) === folder);
-      await this.checkOnDisk(folder, own, flagged);
-    }
+  /** Makes the next check take the deep look at clean documents too. */
+  forgetClean(): void {
+    this.cleanAt = new WeakMap();
   }
 
   /** Checks every line of every file, and asks again the registries that have failed. Returns all that it found. */
-  async checkWorkspace(options: ScanOptions): Promise<Finding[]> {
-    const findings: Finding[][] = [];
+  async checkWorkspace(options: ScanOptions & { signal: AbortSignal }): Promise<Finding[]> {
+    const { documents, diagnostics } = this.session;
     for (const folder of this.checkers.folders) {
       const { checker, root } = folder;
       checker.invalidate();
       checker.forgetFailures();
-      const onDisk = await checker.checkFiles(undefined, { ...options, everyLine: true });
-      findings.push(this.publishScan(folder, [root], onDisk));
+      this.publishScan(folder, [root], await checker.checkFiles(undefined, { ...options, everyLine: true }));
     }
-    for (const document of this.session.documents.all()) {
-      const file = this.checkers.fileOf(document);
-      const checker = this.checkers.folderOf(file)?.checker;
-      if (!file || !checker) continue;
-      const text = document.getText();
-      if (notebookOf(document.uri)) findings.push(await this.cellFindings(document, file, checker));
-      else findings.push(await checker.checkText(file, text), await checker.lookDeep(file, text));
-    }
-    this.recheckOpen();
-    return findings.flat();
-  }
-
-  private recheckOpen(): void {
-    for (const document of this.session.documents.all()) this.deep.outdate(document);
-    this.live.recheck(this.checkDocument);
+    this.forgetClean();
+    for (const document of documents.all())
+      await this.checkDocument(document, options.signal, { edited: false });
+    return diagnostics
+      .urisOf(DEPENDENCY_FINDERS)
+      .flatMap((uri) => diagnostics.findingsOf(DEPENDENCY_FINDERS, uri));
   }
 
   async hover(document: TextDocument, { line, character }: Position): Promise<Hover | undefined> {
@@ -112,7 +89,7 @@ export class Dependencies {
       ?.checker.explain(file, document.getText(), line + 1, character + 1);
     // The hover shows the place's findings already.
     const shown = this.session.diagnostics
-      .findingsOf('dependencies', document.uri)
+      .findingsOf(DEPENDENCY_FINDERS, document.uri)
       .filter((each) => each.line === line + 1);
     const notes = known?.notes.filter((note) => !shown.some(({ message }) => message.includes(note)));
     if (
@@ -127,9 +104,9 @@ export class Dependencies {
     };
   }
 
-  private filesWithFindings(folder: Folder): string[] {
+  filesWithFindings(folder: Folder): string[] {
     return this.session.diagnostics
-      .urisOf('dependencies')
+      .urisOf(DEPENDENCY_FINDERS)
       .flatMap((uri) => pathOf(uri) ?? [])
       .filter((file) => this.checkers.folderOf(file) === folder);
   }
@@ -138,50 +115,37 @@ export class Dependencies {
     const file = this.checkers.fileOf(document);
     const folder = this.checkers.folderOf(file);
     if (!file || !folder) return;
-    if (notebookOf(document.uri)) return cursor ? undefined : this.checkCell(document, file, folder, signal);
+    const { uri, version } = document;
+    const [{ diagnostics, documents }, text, isCell] = [this.session, document.getText(), notebookOf(uri)];
+    if (isCell && cursor) return;
     const place = cursor && { line: cursor.line + 1, column: cursor.character + 1 };
-    const findings = await this.checkers.guarded(folder, (checker) =>
-      checker.checkText(file, document.getText(), { cursor: place, signal }),
-    );
-    if (signal.aborted) return;
-    const show = (always: boolean): void =>
-      this.session.diagnostics.set(
-        'dependencies',
-        document.uri,
-        inOrder([...findings, ...this.deep.of(document)]),
-        { always },
-      );
-    show(edited);
-    if (edited && !cursor && affectsOthers(file)) this.live.recheck(this.checkDocument, document);
-    if (cursor) return;
-    await this.deep.update(document, signal, (text) =>
-      this.checkers.guarded(folder, (checker) => checker.lookDeep(file, text)),
-    );
-    if (!signal.aborted) show(false);
+    const findings = await this.checkers.guarded(folder, (checker) => {
+      const check = (whole: string): Promise<Finding[]> =>
+        checker.checkText(file, whole, { cursor: place, signal });
+      return isCell ? findingsInCell(document, documents.all(), check) : check(text);
+    });
+    if (signal.aborted || documents.get(uri) !== document) return;
+    // Half-typed code can hide the names below it, so the earlier findings stay until the typing pauses.
+    diagnostics.set(cursor ? 'typing' : 'dependencies', uri, findings, text);
+    // The cells now show what was found in the saved notebook.
+    if (isCell && !documents.get(uriOf(file))) this.clear(uriOf(file));
+    if (cursor || isCell) return;
+    diagnostics.set('typing', uri, []);
+    if (edited && affectsOthers(file)) this.live.recheck(this.checkDocument, document);
+    await this.inTurn(async () => {
+      const { cleanAt } = this;
+      if (signal.aborted || cleanAt.get(document) === version) return;
+      const deep = await this.checkers.guarded(folder, (checker) => checker.lookDeep(file, text));
+      if (deep.length === 0) cleanAt.set(document, version);
+      if (documents.get(uri) === document) diagnostics.set('deep', uri, deep, text);
+    });
   };
-
-  private cellFindings(cell: TextDocument, file: string, checker: DependencyChecker): Promise<Finding[]> {
-    return findingsInCell(cell, this.session.documents.all(), (text) => checker.checkText(file, text));
-  }
-
-  private async checkCell(
-    cell: TextDocument,
-    file: string,
-    folder: Folder,
-    signal: AbortSignal,
-  ): Promise<void> {
-    const findings = await this.checkers.guarded(folder, (checker) => this.cellFindings(cell, file, checker));
-    if (signal.aborted) return;
-    this.publish(cell.uri, findings);
-    // The cells now show what was found in the saved file.
-    if (!this.session.documents.get(uriOf(file))) this.publish(uriOf(file), []);
-  }
 
   private async close(document: TextDocument): Promise<void> {
     const file = this.checkers.fileOf(document);
     const folder = this.checkers.folderOf(file);
-    const hadFindings = this.session.diagnostics.findingsOf('dependencies', document.uri).length > 0;
-    this.publish(document.uri, []);
+    const hadFindings = this.session.diagnostics.findingsOf(DEPENDENCY_FINDERS, document.uri).length > 0;
+    this.clear(document.uri);
     if (!file || !folder) return;
     folder.checker.close(file);
     this.live.recheck(this.checkDocument);
@@ -197,7 +161,7 @@ export class Dependencies {
     const isReadWhole = (file: string): boolean =>
       flagged.includes(file) ||
       this.session.diagnostics
-        .findingsOf('dependencies', uriOf(file))
+        .findingsOf(DEPENDENCY_FINDERS, uriOf(file))
         .some(({ kind }) => kind === 'missing-symbol' || kind === 'missing-module');
     const closed = files.filter((file) => !open.has(file));
     const whole = new Set(closed.filter(isReadWhole));
@@ -212,7 +176,7 @@ export class Dependencies {
   }
 
   /** Replaces the findings of all closed files at or under `paths`. An open file keeps the findings of its text in the editor. */
-  private publishScan(folder: Folder, paths: string[], findings: Finding[]): Finding[] {
+  private publishScan(folder: Folder, paths: string[], findings: Finding[]): void {
     const scanned = new Set(paths);
     const isScanned = (file: string): boolean =>
       scanned.has(file) || (path.dirname(file) !== file && isScanned(path.dirname(file)));
@@ -226,12 +190,13 @@ export class Dependencies {
       byFile.set(file, [...(byFile.get(file) ?? []), finding]);
     }
     const open = this.session.openFiles();
-    const own = [...byFile].filter(([file]) => this.checkers.folderOf(file) === folder && !open.has(file));
-    for (const [file, found] of own) this.publish(uriOf(file), found);
-    return own.flatMap(([, found]) => found);
+    for (const [file, found] of byFile) {
+      if (this.checkers.folderOf(file) === folder && !open.has(file))
+        this.session.diagnostics.set('dependencies', uriOf(file), found);
+    }
   }
 
-  private publish(uri: string, findings: Finding[]): void {
-    this.session.diagnostics.set('dependencies', uri, findings);
+  private clear(uri: string): void {
+    for (const finder of DEPENDENCY_FINDERS) this.session.diagnostics.set(finder, uri, []);
   }
 }

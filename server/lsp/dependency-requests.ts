@@ -1,13 +1,15 @@
-import { Range } from 'vscode-languageserver/node';
-import type { Finding } from '../protocol/findings';
+import type { Finding, OfferedTest } from '../protocol/findings';
 import type { Checkers } from './checkers';
 import type { Dependencies } from './dependencies';
+import { DEPENDENCY_FINDERS } from './diagnostics';
+import type { Projects } from './projects';
 import { ALLOW_COMMAND, allowName, quickFixes } from './quick-fixes';
 import type { EditorSession } from './session';
-import { reviewFixes, SHOW_COMMAND } from './review-fixes';
+import { ADD_TEST_COMMAND, addOfferedTest, reviewFixes } from './review-fixes';
 
 export function serveDependencies(
   session: EditorSession,
+  projects: Projects,
   checkers: Checkers,
   dependencies: Dependencies,
 ): void {
@@ -19,20 +21,21 @@ export function serveDependencies(
   });
 
   connection.onCodeAction(async (params) => [
-    ...quickFixes(params, diagnostics.findingsOf('dependencies', params.textDocument.uri)),
-    ...(await reviewFixes(params, session)),
+    ...quickFixes(params, diagnostics.findingsOf(DEPENDENCY_FINDERS, params.textDocument.uri)),
+    ...(await reviewFixes(params, session, projects)),
   ]);
 
-  connection.onExecuteCommand(async ({ command, arguments: [uri, detail] = [] }) => {
-    if (command === SHOW_COMMAND) {
-      const selection = Range.is(detail) ? detail : undefined;
-      return void (await connection.window.showDocument({ uri: String(uri), takeFocus: true, selection }));
+  connection.onExecuteCommand(async ({ command, arguments: [subject, detail] = [] }) => {
+    if (command === ADD_TEST_COMMAND) {
+      const { root, test } = subject as { root: string; test?: OfferedTest };
+      const add = async (): Promise<void> => addOfferedTest(session, await projects.at(root), test);
+      return add().catch((error: Error) => connection.window.showErrorMessage(error.message));
     }
-    const document = documents.get(String(uri));
+    const document = documents.get(String(subject));
     const checker = document && checkers.folderOf(checkers.fileOf(document))?.checker;
     if (command !== ALLOW_COMMAND || !checker || typeof detail !== 'string') return;
     allowName(checker.configFile, detail);
-    await dependencies.refresh();
+    await dependencies.recheck();
   });
 
   session.onRequest('probative/checkWorkspace', async () => {

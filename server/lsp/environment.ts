@@ -8,34 +8,36 @@ const WAITS_MS = [0, 5, 10, 20, 40, 80, 160, 320, 640];
 /** These tie a process to one editor window, or make Electron apps start as plain Node.js. */
 const EDITOR_ONLY = /^(ELECTRON_RUN_AS_NODE|ELECTRON_NO_ASAR|VSCODE_.*)$/;
 
-async function sample(
-  table: ProcessTable,
-  source: CommandStart['source'],
-  owner: number,
-): Promise<NodeJS.ProcessEnv | undefined> {
-  const pid = source === 'task' ? owner : await table.foreground(owner);
+/** A command's own process. */
+interface SeenProcess {
+  env: NodeJS.ProcessEnv;
+  words: string[];
+}
+
+async function sample(table: ProcessTable, isTask: boolean, owner: number): Promise<SeenProcess | undefined> {
+  const pid = isTask ? owner : await table.foreground(owner);
+  const line = await table.commandLine(pid);
   // Until a forked shell starts a program, it shows the environment from before its profile ran.
-  if (source !== 'task' && (await table.commandLine(pid)) === (await table.commandLine(owner)))
-    return undefined;
+  if (!isTask && line === (await table.commandLine(owner))) return undefined;
   const pairs = (await table.variables(pid))
     .map((entry) => /^([^=]+)=(.*)$/s.exec(entry)?.slice(1))
     .filter((pair) => pair !== undefined);
   const env = Object.fromEntries(pairs) as NodeJS.ProcessEnv;
-  return env.PATH ? env : undefined;
+  return env.PATH ? { env: forReplay(env), words: line.split(/[\0 ]/).filter(Boolean) } : undefined;
 }
 
-/** The environment that a command has just started in. Nothing on Windows, or when it was over too soon. */
-export async function readEnvironment(
+/** The process that a command has just started. Returns undefined on Windows, and if it was over too soon. */
+export async function readProcess(
   { source, processId }: CommandStart,
   ended: AbortSignal,
-  platform: NodeJS.Platform = process.platform,
-): Promise<NodeJS.ProcessEnv | undefined> {
-  const table = PROCESS_TABLES[platform];
-  for (const wait of table && processId ? WAITS_MS : []) {
+): Promise<SeenProcess | undefined> {
+  const table = PROCESS_TABLES[process.platform];
+  if (!table || !processId) return undefined;
+  for (const wait of WAITS_MS) {
     await sleep(wait, undefined, { signal: ended }).catch(() => undefined);
-    if (ended.aborted || !table || !processId) break;
-    const env = await sample(table, source, processId).catch(() => undefined);
-    if (env) return forReplay(env);
+    if (ended.aborted) break;
+    const seen = await sample(table, source === 'task', processId).catch(() => undefined);
+    if (seen) return seen;
   }
   return undefined;
 }

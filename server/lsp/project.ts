@@ -5,25 +5,26 @@ import { surveyAgents } from '../agents/connect/survey';
 import { recentTasks } from '../checks/task-summary';
 import { briefOf } from '../checks/sentences';
 import type { CodeState } from '../checks/code-state';
-import { CheckService, type EndedRun } from '../checks/service';
+import { CheckService, type EndedRun, type Run } from '../checks/service';
 import { isAutomatic } from '../checks/settings';
-import { lastCheck } from '../checks/summary';
+import { projectTestCommand } from '../checks/suggestions';
 import { availableProtection } from '../platform/barrier';
 import { messageOf } from '../platform/errors';
 import { relativeInside } from '../platform/paths';
 import { allowsWithoutBarrier } from '../project/access';
+import { readConfig } from '../project/config';
 import { git } from '../project/git';
 import type { Repository } from '../project/repository';
 import type { Assessment, TaskSummary } from '../protocol/account';
 import type { CheckSummary } from '../protocol/checks';
 import type { AgentState, ProjectState } from '../protocol/messages';
-import { batched } from './batch';
 import type { PlacedAccount } from './marks';
 import type { EditorSession } from './session';
+import { projectEnvironment } from './terminals';
 import { affectsTests } from './unsaved';
 import { uriOf } from './uris';
 
-const LISTED_CHECKS = 30;
+export const LISTED_CHECKS = 30;
 const TEXTS_HELD = 20;
 /** A check and its first progress are written to the ledger in quick succession. */
 const LEDGER_BURST_MS = 10;
@@ -59,8 +60,8 @@ export class OpenProject {
     private readonly onChange: () => void,
   ) {
     this.service = new CheckService(repository, { openedAt, examine: {} });
-    this.lookSoon = batched(session.work, LEDGER_BURST_MS, () => this.look());
-    this.lookLater = batched(session.work, FILE_BURST_MS, () => this.lookSoon());
+    this.lookSoon = session.work.batched(LEDGER_BURST_MS, () => this.look());
+    this.lookLater = session.work.batched(FILE_BURST_MS, () => this.lookSoon());
     this.service.watch(() => this.lookSoon());
   }
 
@@ -75,7 +76,6 @@ export class OpenProject {
       name: path.basename(this.shownRoot),
       account: present && briefOf(present),
       unsaved: this.hasUnsavedCode,
-      lastCheckId: lastCheck(this.service.ledger.checks(LISTED_CHECKS))?.id,
       checks,
       fault: this.faults.look ?? this.faults.record,
       automatic: isAutomatic(this.repository) && (this.withoutBarrier ?? 'allowed') === 'allowed',
@@ -99,6 +99,22 @@ export class OpenProject {
       );
     };
     if (files?.some(matters) ?? true) this.lookLater();
+  }
+
+  /** The line, run at the root, for all the tests. The project in the folder `near` comes before the root's. */
+  async testCommand(near = this.shownRoot): Promise<string | undefined> {
+    const { root } = this.repository;
+    return readConfig(root).command ?? projectTestCommand(root, path.join(root, this.inner(near) ?? ''));
+  }
+
+  /** A line that no terminal ran, with the environment of the last check. */
+  async runAtRoot(line: string): Promise<Run> {
+    const { root } = this.repository;
+    return {
+      line,
+      cwd: root,
+      env: this.service.setups.lastEnvironment() ?? (await projectEnvironment(root)),
+    };
   }
 
   /** Records a run that has ended and queues it, unless it is no check of this repository. */

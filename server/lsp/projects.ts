@@ -5,13 +5,18 @@ import { relativeInside } from '../platform/paths';
 import { git } from '../project/git';
 import { openRepository } from '../project/repository';
 import { NO_COMMITS } from '../project/snapshot';
-import type { ProjectState } from '../protocol/messages';
+import type { ProjectState, Requests } from '../protocol/messages';
 import { OpenProject, realPathOf } from './project';
 import type { EditorSession } from './session';
 import { uriOf } from './uris';
 
 const UNTRUSTED =
   "This workspace is not trusted, so nothing is replayed. Imports are checked without the workspace's registry settings.";
+
+type ProjectRequest = {
+  [M in keyof Requests]: Requests[M][0] extends { root: string } ? M : never;
+}[keyof Requests];
+type Answer<M extends ProjectRequest, T> = (project: OpenProject, params: Requests[M][0]) => T | Promise<T>;
 
 const isWorkTree = (folder: string): boolean => existsSync(path.join(folder, '.git'));
 
@@ -24,12 +29,22 @@ export class Projects {
   private problems: ProjectState[] = [];
   private survey = Promise.resolve();
   private published = '[]';
-  private listener?: () => void;
+  /** Called after the editor has been sent a new state. */
+  onChange?: () => void;
 
   constructor(private readonly session: EditorSession) {}
 
-  onChange(listener: () => void): void {
-    this.listener = listener;
+  /** Answers a request about one repository. */
+  onRequest<M extends ProjectRequest>(method: M, answer: Answer<M, Requests[M][1]>): void {
+    this.session.onRequest(method, async (params) => answer(await this.at(params.root), params));
+  }
+
+  /** Carries out a request that changes a repository's state, and then sends the editor the new state. */
+  onUpdate<M extends ProjectRequest>(method: M, update: Answer<M, unknown>): void {
+    this.onRequest(method, async (project, params) => {
+      await update(project, params);
+      return project.look();
+    });
   }
 
   /** Innermost first. */
@@ -97,7 +112,7 @@ export class Projects {
     if (text === this.published) return;
     this.published = text;
     this.session.tell('probative/projectsChanged', { projects });
-    this.listener?.();
+    this.onChange?.();
   }
 
   private async findProjects(): Promise<void> {

@@ -6,7 +6,6 @@ import { readConfig } from '../project/config';
 import type { Finding } from '../protocol/findings';
 import { reviewFile } from '../questions';
 import { earlierText } from './earlier-text';
-import { lineMapper } from './lines';
 import type { OpenProject } from './project';
 import type { Projects } from './projects';
 import type { EditorSession } from './session';
@@ -26,24 +25,25 @@ export class Review {
   ) {
     live.add(this.checkDocument);
     session.documents.onDidClose(({ document: { uri } }) => {
-      if (session.diagnostics.findingsOf('syntax', uri).length > 0)
+      if (session.diagnostics.findingsOf(['syntax'], uri).length > 0)
         void session.work.track(this.checkOnDisk(uri));
     });
-    projects.onChange(() => void session.work.track(this.publishAssessed()));
+    projects.onChange = () => void session.work.track(this.publishAssessed());
   }
 
   private readonly checkDocument: DocumentCheck = async (document, signal, { cursor }) => {
     await this.publishAssessed();
     // Half-written code is full of empty bodies.
     if (cursor) return;
-    const findings = await this.syntaxFindings(pathOf(document.uri), document.getText());
-    if (!signal.aborted) this.session.diagnostics.set('syntax', document.uri, findings);
+    const text = document.getText();
+    const findings = await this.syntaxFindings(pathOf(document.uri), text);
+    if (!signal.aborted) this.session.diagnostics.set('syntax', document.uri, findings, text);
   };
 
   /** Files with findings are checked again too, because committed lines are no longer part of the change. */
   async filesChanged(files: string[]): Promise<void> {
     const sources = files.filter((file) => languageOf(LANGUAGES, file));
-    const flagged = this.session.diagnostics.urisOf('syntax');
+    const flagged = this.session.diagnostics.urisOf(['syntax']);
     if (flagged.length > 0) this.live.recheck(this.checkDocument);
     const open = this.session.openFiles();
     for (const uri of new Set([...flagged, ...(sources.length <= EDITED_FILES ? sources.map(uriOf) : [])])) {
@@ -78,33 +78,29 @@ export class Review {
     });
   }
 
-  /** Follows a finding into a document with unsaved edits. Returns undefined if its line was edited or removed. */
-  private async lineNow(
-    project: OpenProject,
-    { file, line }: Finding,
-    uri: string,
-  ): Promise<number | undefined> {
-    const { documents, unsavedFiles } = this.session;
-    const document = documents.get(uri);
-    if (!document || !project.present || !unsavedFiles.has(pathOf(uri) ?? '')) return line;
-    return lineMapper(await project.textAt(project.present.snapshot, file), document.getText())(line);
-  }
-
   private async publishAssessed(): Promise<void> {
-    const { diagnostics } = this.session;
-    const byUri = new Map(diagnostics.urisOf('execution').map((uri) => [uri, [] as Finding[]]));
+    const { diagnostics, documents } = this.session;
+    const outdated = new Set(diagnostics.urisOf(['execution']));
     for (const project of await this.projects.all()) {
-      for (const finding of project.present?.account.findings ?? []) {
-        const uri = uriOf(path.join(project.shownRoot, finding.file));
-        const line = await this.lineNow(project, finding, uri);
-        if (line === undefined) continue;
-        // The gutter marks the whole hunk. An underline on each of its lines would hide the code.
-        const endColumn = finding.endLine > finding.line ? MAX_LENGTH : finding.endColumn;
-        byUri.set(uri, [...(byUri.get(uri) ?? []), { ...finding, line, endLine: line, endColumn }]);
+      const { present } = project;
+      for (const file of new Set(present?.account.findings.map((finding) => finding.file))) {
+        const uri = uriOf(path.join(project.shownRoot, file));
+        const text = present && documents.get(uri) && (await project.textAt(present.snapshot, file));
+        if (project.present !== present) return this.publishAssessed();
+        const own = present?.account.findings.filter((finding) => finding.file === file) ?? [];
+        diagnostics.set('execution', uri, own.map(onFirstLine), text);
+        outdated.delete(uri);
       }
     }
-    for (const [uri, findings] of byUri) diagnostics.set('execution', uri, findings);
+    for (const uri of outdated) diagnostics.set('execution', uri, []);
   }
+}
+
+/** The gutter marks all the changed lines. An underline on each of them would hide the code. */
+function onFirstLine(finding: Finding): Finding {
+  return finding.endLine > finding.line
+    ? { ...finding, endLine: finding.line, endColumn: MAX_LENGTH }
+    : finding;
 }
 
 /** The test files of the last check, which are those that an agent would fit its code to. */

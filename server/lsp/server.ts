@@ -12,20 +12,21 @@ import { logTo } from '../platform/log';
 import type { ServerOptions } from '../protocol/messages';
 import { serveAccess } from './access-requests';
 import { serveAgents } from './agent-requests';
-import { batched } from './batch';
 import { serveChecks } from './check-requests';
 import { Checkers } from './checkers';
 import { watchCommands } from './commands';
 import { affectsOthers, Dependencies } from './dependencies';
 import { serveDependencies } from './dependency-requests';
+import type { OpenProject } from './project';
 import { Projects } from './projects';
 import { ALLOW_COMMAND } from './quick-fixes';
 import { Review } from './review';
-import { SHOW_COMMAND } from './review-fixes';
+import { ADD_TEST_COMMAND } from './review-fixes';
+import { ReplaysOnSave } from './saves';
 import { EditorSession } from './session';
 import { LiveChecks } from './typing';
 import { watchUnsaved } from './unsaved';
-import { filesNamingDeleted, filesToRevisit, flaggedEarlier, noteFlagged } from './unseen-changes';
+import { filesNamingDeleted, filesToRevisit, flaggedEarlier, noteFlagged, noteHead } from './unseen-changes';
 import { pathOf } from './uris';
 
 const BURST_MS = 300;
@@ -34,7 +35,7 @@ const CAPABILITIES: ServerCapabilities = {
   textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
   hoverProvider: true,
   codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
-  executeCommandProvider: { commands: [ALLOW_COMMAND, SHOW_COMMAND] },
+  executeCommandProvider: { commands: [ALLOW_COMMAND, ADD_TEST_COMMAND] },
   workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
 };
 
@@ -48,45 +49,40 @@ export function serve(connection: Connection): void {
   const projects = new Projects(session);
   const compareWithDisk = watchUnsaved(session, live, () => projects.publish());
   const review = new Review(session, projects, live);
+  const saves = new ReplaysOnSave(session, projects);
   const folders = new Set<string>();
   let client: InitializeParams['capabilities'] = {};
   let opened: { uri: string }[] = [];
 
-  const recheckFiles = batched<string>(work, BURST_MS, async (files) => {
-    const importers = (await projects.all()).map((project) => filesNamingDeleted(project, files));
-    await dependencies.filesChanged(files, (await Promise.all(importers)).flat());
-    if (files.some(affectsOthers)) recheckChange();
+  const recheckFiles = work.batched<string>(BURST_MS, async (written) => {
+    const importers = await fromProjects((project) => filesNamingDeleted(project, written));
+    await dependencies.recheck([...written, ...importers], { written });
+    if (written.some(affectsOthers)) recheckChange();
     await noteFindings();
   });
   // An install or a new setting can reveal findings in files that had none.
-  const recheckChange = batched(work, BURST_MS, async () => {
-    await dependencies.checkAgain(await changedFiles());
-    await noteFindings();
-  });
-  const recheckAll = batched(work, BURST_MS, () => {
-    compareWithDisk();
-    return dependencies.refresh();
-  });
-  const reviewFiles = batched<string>(work, BURST_MS, (files) => {
+  const recheckChange = work.batched(BURST_MS, () => revisit());
+  const recheckFlagged = work.batched(BURST_MS, () => dependencies.recheck());
+  const reviewFiles = work.batched<string>(BURST_MS, (files) => {
     compareWithDisk(files);
     return review.filesChanged(files);
   });
 
+  async function fromProjects(list: (project: OpenProject) => Promise<string[]>): Promise<string[]> {
+    return (await Promise.all((await projects.all()).map(list))).flat();
+  }
+
   async function noteFindings(): Promise<void> {
-    const flagged = session.diagnostics.urisOf('dependencies').flatMap((uri) => pathOf(uri) ?? []);
-    for (const project of await projects.all()) await noteFlagged(project, flagged);
+    for (const folder of checkers.folders) noteFlagged(folder.root, dependencies.filesWithFindings(folder));
+    for (const project of await projects.all()) await noteHead(project);
   }
 
-  async function changedFiles(): Promise<string[]> {
-    return (await Promise.all((await projects.all()).map((each) => filesToRevisit(each, session)))).flat();
-  }
-
-  /** Checks the files that had findings in the last window, and those written while no window was open. */
-  async function revisit(): Promise<void> {
-    const flagged = (await projects.all()).flatMap(flaggedEarlier);
-    const files = await changedFiles();
+  /** Checks the changed files, which may have been written while no window was open, and the `flagged` ones. */
+  async function revisit(flagged: string[] = []): Promise<void> {
+    const files = [...flagged, ...(await fromProjects((project) => filesToRevisit(project, session)))];
     reviewFiles(files);
-    await dependencies.checkAgain(files, flagged);
+    dependencies.forgetClean();
+    await dependencies.recheck(files, { flagged });
     await noteFindings();
   }
 
@@ -94,13 +90,15 @@ export function serve(connection: Connection): void {
     projects.filesChanged(files);
     reviewFiles(files);
     const outsideGit = files.filter((file) => !file.split(path.sep).includes('.git'));
-    if (outsideGit.length > 0) recheckFiles(outsideGit);
+    if (outsideGit.length === 0) return;
+    recheckFiles(outsideGit);
+    saves.filesChanged();
   }
 
   function refresh(mayHaveInstalled = false): void {
-    if (mayHaveInstalled) recheckChange();
+    (mayHaveInstalled ? recheckChange : recheckFlagged)();
+    compareWithDisk();
     projects.filesChanged();
-    recheckAll();
     reviewFiles();
   }
 
@@ -120,7 +118,7 @@ export function serve(connection: Connection): void {
 
   connection.onInitialized(() => {
     changeFolders(opened);
-    void work.track(revisit());
+    void work.track(revisit([...folders].flatMap(flaggedEarlier)));
     connection.console.info(
       `Probative ${manifest.version} serves ${[...folders].join(', ')} as process ${process.pid}.`,
     );
@@ -138,14 +136,18 @@ export function serve(connection: Connection): void {
   // For editors that watch no files.
   session.documents.onDidSave(({ document }) => filesChanged(pathsOf([document])));
   session.onNotification('probative/refresh', () => refresh());
+  session.onNotification('probative/replayOnSave', ({ isOn }) => {
+    session.options.replayOnSave = isOn;
+    saves.filesChanged();
+  });
   session.onRequest('probative/idle', () =>
     work.done(async () => Promise.all((await projects.all()).map(({ service }) => service.idle()))),
   );
-  serveDependencies(session, checkers, dependencies);
+  serveDependencies(session, projects, checkers, dependencies);
   serveChecks(session, projects);
-  serveAccess(session, projects);
-  serveAgents(session, projects);
-  watchCommands(session, projects, checkers, refresh);
+  serveAccess(projects);
+  serveAgents(projects);
+  watchCommands(session, projects, checkers, saves, refresh);
   connection.onShutdown(async () => {
     await noteFindings().catch(session.logFault);
     await Promise.all((await projects.all()).map(({ service }) => service.dispose()));

@@ -19,7 +19,7 @@ const KEYSTROKE_LENGTH = 2;
 
 /** One editor's connection, with its open documents. */
 export class EditorSession {
-  readonly options: Required<ServerOptions> = { trusted: true };
+  readonly options: Required<ServerOptions> = { trusted: true, replayOnSave: false };
   readonly diagnostics: Diagnostics;
   readonly work = new Work((error) => this.logFault(error));
   /** The open files whose text in the editor differs from their text on disk. */
@@ -43,7 +43,7 @@ export class EditorSession {
   private readonly shown = new Set<string>();
 
   constructor(readonly connection: Connection) {
-    this.diagnostics = new Diagnostics(connection);
+    this.diagnostics = new Diagnostics(connection, this.documents);
     this.documents.listen(connection);
   }
 

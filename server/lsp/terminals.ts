@@ -50,10 +50,6 @@ export class Terminals {
     maxSize: MOST_TERMINALS,
   });
 
-  private remember(terminal: number | undefined, env: NodeJS.ProcessEnv, isExact: boolean): void {
-    this.known.set(terminal, { env, isExact });
-  }
-
   private lastOf({ processId, variables }: CommandStart, place?: Surroundings): NodeJS.ProcessEnv {
     const known = this.known.get(processId);
     if (known) return known.env;
@@ -67,7 +63,7 @@ export class Terminals {
     read: NodeJS.ProcessEnv | undefined,
     place: Surroundings | undefined,
   ): Promise<NodeJS.ProcessEnv> {
-    if (read) this.remember(start.processId, read, true);
+    if (read) this.known.set(start.processId, { env: read, isExact: true });
     const env = withVariables(this.lastOf(start, place), read ? {} : (start.reported ?? {}));
     if (!place || this.known.get(start.processId)?.isExact) return env;
     return projectEnvironment(place.root, start.directory, env);
@@ -88,6 +84,6 @@ export class Terminals {
         (each, support) => support.after(argv, directory, each),
         afterSetting(argv, env),
       );
-    this.remember(processId, env, isExact);
+    this.known.set(processId, { env, isExact });
   }
 }

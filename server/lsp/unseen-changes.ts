@@ -1,6 +1,9 @@
 // Files whose findings may have changed though no event named them.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { parseJson, readText, writeAtomically } from '../platform/files';
+import { cacheDirectory } from '../platform/paths';
+import { shortHash } from '../platform/text';
 import { entriesOf, git } from '../project/git';
 import type { OpenProject } from './project';
 import type { EditorSession } from './session';
@@ -10,35 +13,36 @@ const MOST_FILES = 300;
 const TOO_MANY_FILES = `Only ${MOST_FILES} of the changed files were checked for invented names. To check all, run "Probative: Check Workspace".`;
 const MOST_DELETED = 20;
 
-/** What a window leaves for the next one. Paths are from the root. */
-interface LastWindow {
-  head: string;
-  flagged: string[];
-}
-
+/** The ledger's note of the commit that was checked out when a window last looked. */
 const NOTE = 'editor:last-look';
 
-const headOf = ({ repository }: OpenProject): Promise<string> => git(repository.root, ['rev-parse', 'HEAD']);
+/** A folder may have no repository, so the list of its files with findings is kept in the cache. */
+const listOf = (folder: string): string => path.join(cacheDirectory(), 'editor', `${shortHash(folder)}.json`);
 
-export async function noteFlagged(project: OpenProject, files: string[]): Promise<void> {
-  const flagged = files.flatMap((file) => project.inner(file) ?? []).sort();
-  const look = { head: await headOf(project), flagged: flagged.slice(0, MOST_FILES) };
-  const { ledger } = project.service;
-  if (JSON.stringify(ledger.note(NOTE)) !== JSON.stringify(look)) ledger.setNote(NOTE, look);
+export function flaggedEarlier(folder: string): string[] {
+  const list = parseJson(readText(listOf(folder))) as { v?: number; files: string[] } | undefined;
+  return list?.v === 1 ? list.files : [];
 }
 
-export function flaggedEarlier({ service, shownRoot }: OpenProject): string[] {
-  return (service.ledger.note<LastWindow>(NOTE)?.flagged ?? []).map((file) => path.join(shownRoot, file));
+export function noteFlagged(folder: string, flagged: string[]): void {
+  const files = flagged.toSorted().slice(0, MOST_FILES);
+  if (files.join() !== flaggedEarlier(folder).join())
+    writeAtomically(listOf(folder), JSON.stringify({ v: 1, files }));
 }
 
-/** The files that had findings when the last window closed, and those that differ from what it saw committed. */
+export async function noteHead({ repository, service: { ledger } }: OpenProject): Promise<void> {
+  const head = await git(repository.root, ['rev-parse', 'HEAD']);
+  if (ledger.note<{ head: string }>(NOTE)?.head !== head) ledger.setNote(NOTE, { head });
+}
+
+/** The files that differ from HEAD, or from the commit at which a window last looked. */
 export async function filesToRevisit(project: OpenProject, session: EditorSession): Promise<string[]> {
   const { root } = project.repository;
-  const { head = 'HEAD', flagged = [] } = project.service.ledger.note<LastWindow>(NOTE) ?? {};
+  const head = project.service.ledger.note<{ head: string }>(NOTE)?.head ?? 'HEAD';
   const differing = async (commit: string): Promise<string[]> =>
     entriesOf(await git(root, ['diff-index', '--name-only', '-z', commit, '--'], { accept: [128] }));
   const untracked = entriesOf(await git(root, ['ls-files', '-z', '--others', '--exclude-standard']));
-  const files = new Set([...flagged, ...(await differing('HEAD')), ...(await differing(head)), ...untracked]);
+  const files = new Set([...(await differing('HEAD')), ...(await differing(head)), ...untracked]);
   if (files.size > MOST_FILES) session.showOnce(TOO_MANY_FILES);
   return [...files].slice(0, MOST_FILES).map((file) => path.join(project.shownRoot, file));
 }

@@ -40,6 +40,9 @@ export interface CheckSummary {
   stale: boolean;
 }
 
+export const isBusy = ({ state }: Pick<CheckSummary, 'state'>): boolean =>
+  state === 'queued' || state === 'replaying';
+
 /** What became of a check, in a word or two. */
 export function resultOf({ verdict, passed, state }: CheckSummary): string {
   if (verdict) return VERDICT_LABELS[verdict];

@@ -1,7 +1,7 @@
 // What the extension and the language server say to each other, beyond the Language Server Protocol.
 import type { AccountBrief, TaskSummary, AccountTest, ShownReport } from './account';
 import type { CheckSummary } from './checks';
-import type { Side } from './replay';
+import type { BaseChoice, Side } from './replay';
 import type { HunkState } from './review';
 
 /** The `source` of our diagnostics. */
@@ -11,6 +11,8 @@ export const DIAGNOSTIC_SOURCE = 'Probative';
 export interface ServerOptions {
   /** When false, nothing is run, not even git, and the workspace's registry settings are not read. Default: true. */
   trusted?: boolean;
+  /** Replay the project's tests each time the saved code changes. Default: false. */
+  replayOnSave?: boolean;
 }
 
 export interface AgentState {
@@ -39,8 +41,6 @@ export interface ProjectState {
   account?: AccountBrief;
   /** An open document of the code has edits that no check has run. */
   unsaved?: boolean;
-  /** The check that a command repeats when it is given none. */
-  lastCheckId?: string;
   /** Newest first. */
   checks: CheckSummary[];
   /** Checks are replayed without being asked. */
@@ -67,6 +67,8 @@ export interface CommandStart {
   reported?: Record<string, string | undefined>;
   /** What the editor knows that the terminal adds to its own environment. `null` unsets. */
   variables: Record<string, string | null>;
+  /** As in `CommandEnd`. */
+  unconfirmed?: boolean;
 }
 
 export interface CommandEnd {
@@ -83,7 +85,11 @@ export interface CheckId {
   id: string;
 }
 
+export type Scope = Exclude<BaseChoice['scope'], 'task' | undefined>;
+
 export interface ReplayOptions {
+  /** Makes this the change that every view is about. */
+  scope?: Scope;
   base?: string;
   gold?: string;
   /** Files to put on the other side of the split. */
@@ -160,8 +166,8 @@ export interface Requests {
   'probative/marks': [{ uri: string }, FileMarks];
   'probative/fileAt': [CheckId & { file: string; side: 'base' | 'candidate' }, string];
   'probative/commits': [{ root: string }, CommitChoice[]];
-  /** `near` is a folder, whose own project comes before the root's. */
-  'probative/testCommand': [{ root: string; near?: string }, string | null];
+  /** The last check, else the project's test command. The project in the folder `near` comes before the root's. */
+  'probative/usualTarget': [{ root: string; near?: string }, ReplayTarget | undefined];
   'probative/replay': [{ root: string; target: ReplayTarget } & ReplayOptions, CheckId];
   'probative/cancel': [{ root: string }, void];
   'probative/setAutomatic': [{ root: string; automatic: boolean }, void];
@@ -170,7 +176,6 @@ export interface Requests {
   'probative/grantAccess': [{ root: string; addresses: string[] }, void];
   'probative/removeAccess': [{ root: string; addresses: string[] }, void];
   'probative/clearSandboxes': [object, { cleared: number; bytes: number; inUse: number }];
-  'probative/agents': [{ root: string }, AgentState[]];
   'probative/planConnection': [
     { root: string; agent: string; action: 'connect' | 'disconnect' },
     { edits: SettingsEdit[]; notes: string[] },
@@ -186,10 +191,13 @@ export interface ClientNotifications {
   'probative/commandEnded': CommandEnd;
   /** Files that the editor does not watch may have changed. */
   'probative/refresh': object;
+  'probative/replayOnSave': { isOn: boolean };
 }
+
+/** An install that has just started names a package that is missing, suspect or could not be verified. */
+export type InstallWarning = { run: number; message: string; unverified?: boolean };
 
 export interface ServerNotifications {
   'probative/projectsChanged': { projects: ProjectState[] };
-  /** An install that has just started names a package that is missing, suspect or could not be verified. */
-  'probative/installWarning': { run: number; message: string; unverified?: boolean };
+  'probative/installWarning': InstallWarning;
 }

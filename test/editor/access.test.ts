@@ -18,7 +18,7 @@ test('a refused address is granted after a warning, the check is replayed, and t
   await window.ready();
   await window.showSidebar();
   await window.openTerminal();
-  await window.runInTerminal('npm test');
+  await window.run('npm test');
 
   const offer = `Grant Access to ${service.address}`;
   await window.row(offer).click();

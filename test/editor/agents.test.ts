@@ -6,10 +6,9 @@ import { expect, test } from 'vitest';
 import { writeFiles } from '../support/scratch';
 import { FIXED, slugProject, SOURCE, TESTS, WITH_EVIDENCE } from '../support/slug-project';
 import { sharedEditor } from './fixture';
-import { eventually } from './workbench';
+import { eventually, like } from './workbench';
 
 const editor = sharedEditor();
-const like = (pattern: RegExp) => expect.stringMatching(pattern);
 
 test('an agent that is found is offered, and its runs are listed with no shell integration', async () => {
   const project = slugProject();
@@ -29,22 +28,30 @@ test('an agent that is found is offered, and its runs are listed with no shell i
   expect(await window.page.locator('.monaco-dialog-box').innerText()).toMatch(/outside.*sandbox/);
   expect(fs.existsSync(path.join(project.root, '.claude'))).toBe(false);
   await window.page.getByRole('button', { name: 'Read It First' }).click();
-  await window.promptLink('Connect').click();
+  await window.choice('Connect').click();
   await eventually(window.notifications).toContain('Claude Code is connected.');
 
   // The agent runs the hook that the editor has just written.
   const settings = JSON.parse(project.sh('cat .claude/settings.json'));
+  function hook(event: string, payload: object) {
+    const input = JSON.stringify({
+      hook_event_name: event,
+      session_id: 'one',
+      cwd: project.root,
+      ...payload,
+    });
+    execSync(settings.hooks[event][0].hooks[0].command, { cwd: project.root, env: editor.env(), input });
+  }
+  const tests = { tool_name: 'Bash', tool_input: { command: 'node --test' } };
+  hook('UserPromptSubmit', { prompt: 'Join every word' });
   project.write({ [SOURCE]: FIXED, [TESTS]: WITH_EVIDENCE });
-  const input = JSON.stringify({
-    hook_event_name: 'PostToolUse',
-    session_id: 'one',
-    cwd: project.root,
-    tool_name: 'Bash',
-    tool_input: { command: 'node --test' },
-    tool_response: { stdout: '', stderr: '', interrupted: false },
-  });
-  execSync(settings.hooks.PostToolUse[0].hooks[0].command, { cwd: project.root, env: editor.env(), input });
-  await eventually(window.rows).toContainEqual(like(/^Evidence \| at HEAD · claude · node --test/));
+  hook('PostToolUse', { ...tests, tool_response: { stdout: '', stderr: '', interrupted: false } });
+  hook('Stop', { last_assistant_message: 'Done.' });
+  await window.row('Tasks').click();
+  await window.row('Join every word').click();
+  await eventually(window.rows).toContain('1 new test fails without the change.');
+  await window.row('Tasks').click();
+  await eventually(window.rows).toContainEqual(like(/^Evidence \| at .* · claude · node --test/));
   await eventually(window.rows).toContainEqual(like(/^Agents \| last heard /));
   await window.row('Agents').click();
   await eventually(window.rows).toContain('Codex | not connected');
@@ -52,22 +59,18 @@ test('an agent that is found is offered, and its runs are listed with no shell i
   await eventually(window.gutter).toContainEqual(like(/^evidence: test\('joins three words'/));
 
   await window.command('Probative: Copy Report');
-  await eventually(() => window.page.evaluate(() => navigator.clipboard.readText())).toContain(
-    'joins three words',
-  );
+  await eventually(window.clipboard).toContain('joins three words');
 
   project.write({ [SOURCE]: FIXED.replace("'-'", "'+'") });
-  const failure = { ...JSON.parse(input), hook_event_name: 'PostToolUseFailure', error: 'Exit code 1' };
-  execSync(settings.hooks.PostToolUse[0].hooks[0].command, {
-    cwd: project.root,
-    env: editor.env(),
-    input: JSON.stringify(failure),
-  });
+  hook('PostToolUseFailure', { ...tests, error: 'Exit code 1' });
   await eventually(window.statusBar).toMatch(/^Failing/);
   await window.command('Probative: Copy Report');
-  await eventually(() => window.page.evaluate(() => navigator.clipboard.readText())).toContain(
-    'Probative: failed',
-  );
+  await eventually(window.clipboard).toContain('Probative: failed');
+
+  await window.command('Probative: Connect an Agent…');
+  await window.choice('Claude Code').click();
+  await window.page.getByRole('button', { name: 'Disconnect' }).click();
+  await eventually(window.rows).toContain('Claude Code | not connected');
 
   await window.command('Notifications: Show Notifications');
   await eventually(window.notifications).toContainEqual(like(/has no shell integration/));

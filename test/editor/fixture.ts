@@ -77,14 +77,24 @@ export function sharedEditor({ askForTrust = false, variables = {} } = {}) {
     await eventually(servers).toEqual([]);
   }
 
+  /** A window that closes when the test ends. */
+  async function open(target: string) {
+    pages.push(await editor!.open(target));
+    onTestFinished(closeWindows);
+    return workbench(pages.at(-1)!);
+  }
+
   return {
     servers,
     env: () => env,
-    /** A window that closes when the test ends. */
-    async open(target: string) {
-      pages.push(await editor!.open(target));
-      onTestFinished(closeWindows);
-      return workbench(pages.at(-1)!);
+    open,
+    /** A window with the sidebar and a terminal open. */
+    async start(target: string) {
+      const window = await open(target);
+      await window.ready();
+      await window.showSidebar();
+      await window.openTerminal();
+      return window;
     },
   };
 }

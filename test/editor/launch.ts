@@ -8,6 +8,7 @@ import { downloadAndUnzipVSCode, resolveCliPathFromVSCodeExecutablePath } from '
 import { _electron, chromium, type Page } from 'playwright-core';
 import { globSync } from 'tinyglobby';
 import { PROJECT_ROOT, userEnvironment, writeFiles } from '../support/scratch';
+import { writeDriver } from './driver';
 import { eventually } from './workbench';
 
 const VSIX = path.join(PROJECT_ROOT, 'probative.vsix');
@@ -93,7 +94,13 @@ function prepareProfile({ home, env, settings, askForTrust }: Launch) {
   const folders = ['--user-data-dir', profile, '--extensions-dir', path.join(home, 'extensions')];
   return {
     profile,
-    install: [...folders, '--install-extension', VSIX],
+    install: [
+      ...folders,
+      '--install-extension',
+      VSIX,
+      '--install-extension',
+      writeDriver(path.join(home, 'driver.vsix')),
+    ],
     flags: [...folders, '--disable-telemetry', ...(askForTrust ? [] : ['--disable-workspace-trust'])],
     env: userEnvironment({
       XDG_CACHE_HOME: path.join(home, 'cache'),
@@ -114,7 +121,7 @@ async function startCodeServer(program: string, executablePath: string, launch: 
   execFileSync(program, [...config, ...install], { env, stdio: 'pipe' });
   const serve = ['--auth', 'none', '--bind-addr', '127.0.0.1:0', '--disable-update-check'];
   // A page that is closed does not always say so, and its extension host would wait hours for it.
-  serve.push('--reconnection-grace-time', '15');
+  serve.push('--reconnection-grace-time', '3');
   const server = spawn(program, [...config, ...flags, ...serve], { env, detached: true });
   const listening = new Promise<string>((resolve, reject) => {
     let printed = '';

@@ -9,10 +9,7 @@ const editor = sharedEditor({ variables: { PROBATIVE_BARRIER: 'off' } });
 test('nothing is replayed until the user agrees, and the answer is kept for the clone', async () => {
   const project = slugProject();
   project.write({ [SOURCE]: FIXED, [TESTS]: WITH_EVIDENCE });
-  const window = await editor.open(project.root);
-  await window.ready();
-  await window.showSidebar();
-  await window.openTerminal();
+  const window = await editor.start(project.root);
   await window.runInTerminal('npm test');
   await eventually(window.rows).toContainEqual(expect.stringMatching(/^Not replayed \| npm test/));
 

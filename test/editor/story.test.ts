@@ -5,56 +5,52 @@ import { expect, test } from 'vitest';
 import { scratchFolder, writeFiles } from '../support/scratch';
 import { FIXED, GUARD_ONLY, slugProject, SOURCE, TESTS, WITH_EVIDENCE } from '../support/slug-project';
 import { sharedEditor } from './fixture';
-import { eventually } from './workbench';
+import { eventually, like } from './workbench';
 
 const editor = sharedEditor();
-const like = (pattern: RegExp) => expect.stringMatching(pattern);
 
 test('a passing check is replayed with no click, and an invented import is underlined before it is saved', async () => {
   const project = slugProject();
   const window = await editor.open(project.root);
   await window.ready();
   await window.showSidebar();
-  await eventually(window.sidebarText).toContain('in an isolated copy');
+  await eventually(window.sidebarText).toMatch(/in an isolated copy.*packages and APIs that don't exist/);
   await window.openTerminal();
 
   const hollow = `${GUARD_ONLY}\ntest('keeps one word', () => {\n  assert.equal(slug('A'), 'a');\n});\n`;
   project.write({ [SOURCE]: FIXED, [TESTS]: hollow });
-  await window.runInTerminal('npm test');
+  await window.run('npm test');
   await eventually(window.statusBar).toMatch(/^Not backed · \d+\/\d+ checked$/);
   await eventually(window.rows).toContain('New: keeps one word | regression guard');
   await window.row('Ask the Agent for a Test').click();
-  await eventually(() => window.page.evaluate(() => navigator.clipboard.readText())).toContain(
-    'keeps one word',
-  );
+  await eventually(window.clipboard).toContain('keeps one word');
 
   project.write({ [TESTS]: WITH_EVIDENCE });
   const before = project.sh('git status --porcelain; git diff; git for-each-ref');
-  await window.runInTerminal('npm test');
+  await window.run('npm test');
   await eventually(window.statusBar).toMatch(/^Backed · \d+\/\d+ checked$/);
   // Whether there is a row of agents depends on the machine.
   await eventually(async () => (await window.rows()).filter((row) => !row.startsWith('Agents'))).toEqual([
-    expect.stringMatching(/^A test backs this change \| \d+\/\d+ checked$/),
+    'project: uncommitted changes | switch…',
+    like(/^A test backs this change \| \d+\/\d+ checked$/),
     'slug.test.js | test',
     'New: joins three words | evidence',
-    '1 untouched guard',
+    '1 untouched regression guard',
     'On this code | 1 check',
     like(/^Evidence \| at HEAD · npm test/),
     'History | 1 check',
   ]);
-  expect(await window.sidebarText()).toContain('project: uncommitted changes');
   expect(project.sh('git status --porcelain; git diff; git for-each-ref')).toBe(before);
 
   const marks = [like(/^guard: test\('joins two words'/), like(/^evidence: test\('joins three words'/)];
   await window.row('joins three words').click();
   await eventually(window.gutter).toEqual(marks);
-  await eventually(() => window.hoverText('joins three words', 'joins')).toMatch(/Evidence[^]*a-b c/);
+  expect(await window.hoverText('joins three words', 'joins')).toMatch(/Evidence[^]*a-b c/);
 
   await window.openFile(path.join(project.root, SOURCE));
   await eventually(window.gutter).toEqual([like(/^backed: return title/)]);
 
-  await window.page.reload();
-  await window.ready();
+  await window.reload();
   await window.openFile(path.join(project.root, TESTS));
   await eventually(window.gutter).toEqual(marks);
 
@@ -63,7 +59,9 @@ test('a passing check is replayed with no click, and an invented import is under
   await window.page.keyboard.press('Enter');
   await window.page.keyboard.type("import server from 'expresss'");
   await window.page.locator('.squiggly-error').waitFor();
-  await eventually(window.rows).toContainEqual(like(/^"expresss" was not found.* \| slug.test.js:3$/));
+  await eventually(window.rows).toContainEqual(
+    like(/^expresss \| slug.test.js:3 · "expresss" was not found/),
+  );
   await eventually(window.gutter).toEqual([
     like(/^guard \(dimmed\): test\('joins two/),
     like(/^evidence \(dimmed\): test\('joins three/),
@@ -97,9 +95,6 @@ test('replays on request: with one click, against a known fix, with a file moved
 
   const matrix = () => panel.locator('.matrix tr').allTextContents();
   await eventually(matrix).toEqual(['Test1', 'joins three words●', 'joins two words○']);
-  await window.page.emulateMedia({ colorScheme: 'dark' });
-  await window.command('Preferences: Toggle between Light/Dark Themes');
-  await window.page.waitForTimeout(3000);
 
   await panel.getByRole('button', { name: 'Known Fix…' }).click();
   await window.choice('Join every word').click();
@@ -146,14 +141,14 @@ test("uses the terminal's environment, keeps hostile names as text, and outlives
   await eventually(editor.servers).toEqual([expect.not.toBeOneOf([first])]);
 
   await window.openTerminal();
-  await window.runInTerminal('export TITLE="A B C"; echo "is $TITLE"');
-  await eventually(window.terminalText).toContain('is A B C');
-  await window.runInTerminal('npm test');
+  await window.run('export TITLE="A B C"');
+  await window.run('npm test');
   await eventually(window.statusBar).toMatch(/^Backed · \d+\/\d+ checked$/);
   await eventually(window.rows).toContain(`New: ${name} | evidence`);
 
   await window.row('<img').click();
-  await eventually(() => window.hoverText('<img', 'img')).toContain(name);
+  await eventually(window.gutter).toContainEqual(like(/^evidence/));
+  expect(await window.hoverText('<img', 'img')).toContain(name);
   expect(await window.page.locator('.monaco-hover:visible a[data-href]').allInnerTexts()).toEqual([
     'Show Replay',
   ]);
@@ -168,7 +163,15 @@ test('sees tasks in a multi-root workspace with a subfolder of a repository, fro
   const [folder, plain] = [path.join(project.root, 'packages/slug'), scratchFolder()];
   const tasks = {
     version: '2.0.0',
-    tasks: [{ label: 'unit tests', type: 'shell', command: 'npm', args: ['test'], problemMatcher: [] }],
+    tasks: [
+      {
+        label: 'unit tests',
+        type: 'shell',
+        command: 'npm',
+        args: ['--prefix', '${workspaceFolder:slug}', 'test'],
+        problemMatcher: [],
+      },
+    ],
   };
   writeFiles(folder, {
     [SOURCE]: FIXED,
@@ -191,8 +194,8 @@ test('sees tasks in a multi-root workspace with a subfolder of a repository, fro
   await eventually(window.statusBar).toMatch(/^Backed · \d+\/\d+ checked$/);
   await eventually(second.statusBar).toMatch(/^Backed · \d+\/\d+ checked$/);
   expect(project.sh('cat .git/probative/ledger/*')).not.toContain('gave way');
-  await eventually(async () => (await window.rows()).filter((row) => row.includes('npm test'))).toEqual([
-    like(/^Evidence \| at HEAD · task · npm test/),
+  await eventually(async () => (await window.rows()).filter((row) => row.includes('npm --prefix'))).toEqual([
+    like(/^Evidence \| at HEAD · task · npm --prefix/),
   ]);
   await window.row('joins three words').click();
   await eventually(window.gutter).toContainEqual(like(/^evidence: test\('joins three words'/));

@@ -36,4 +36,15 @@ test("an untrusted window runs nothing and asks no registry of the workspace's, 
   await eventually(() => ownRegistry.requests.map((request) => request.path)).toContain(
     'npm/left-padder-pro',
   );
+
+  project.sh('rm extra.js');
+  await window.page.addInitScript(() => {
+    const note = () =>
+      document.querySelector('.part.sidebar')?.textContent?.includes('not trusted') &&
+      sessionStorage.setItem('flashed', 'yes');
+    new MutationObserver(note).observe(document, { subtree: true, childList: true });
+  });
+  await window.reload();
+  await eventually(window.sidebarText).toContain('Judge My Latest Change');
+  expect(await window.page.evaluate(() => sessionStorage.getItem('flashed'))).toBeNull();
 });

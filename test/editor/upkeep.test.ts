@@ -4,10 +4,9 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { FIXED, slugProject, SOURCE, TESTS, WITH_EVIDENCE } from '../support/slug-project';
 import { sharedEditor } from './fixture';
-import { eventually } from './workbench';
+import { eventually, like } from './workbench';
 
 const editor = sharedEditor();
-const like = (pattern: RegExp) => expect.stringMatching(pattern);
 
 test('a replay is cancelled, examined on request, cleared away and switched off, and an install is stopped', async () => {
   const project = slugProject();
@@ -19,10 +18,7 @@ test('a replay is cancelled, examined on request, cleared away and switched off,
   });\n`;
   fs.writeFileSync(hold, '');
   project.write({ [SOURCE]: FIXED, [TESTS]: WITH_EVIDENCE + waitsWhileHeld });
-  const window = await editor.open(project.root);
-  await window.ready();
-  await window.showSidebar();
-  await window.openTerminal();
+  const window = await editor.start(project.root);
 
   await window.runInTerminal('npm test');
   await eventually(window.statusBar).toBe('Replaying');
@@ -36,7 +32,6 @@ test('a replay is cancelled, examined on request, cleared away and switched off,
   );
 
   await window.command('Probative: Clear Sandboxes');
-  await eventually(window.notifications).toContainEqual(like(/^Cleared/));
   await eventually(window.notifications).toContainEqual(like(/^Cleared 1 sandbox /));
 
   await window.command('Probative: Turn Automatic Replay Off');
@@ -47,6 +42,19 @@ test('a replay is cancelled, examined on request, cleared away and switched off,
 
   const stop = window.page.getByRole('button', { name: 'Stop the Install' });
   await window.runInTerminal('sleep 900 && npm install left-padder-pro');
+  await stop.click();
+  await eventually(window.notifications).toContain('The install was stopped.');
+
+  const manifest = JSON.parse(project.sh('cat package.json'));
+  project.write({
+    'package.json': JSON.stringify({ ...manifest, dependencies: { 'top-padder-pro': '1' } }),
+    'requirements.txt': 'bottom-padder-pro\n',
+  });
+  await window.command('Notifications: Clear All Notifications');
+  await window.runInTerminal('sleep 900 && npm install && pip install -r requirements.txt');
+  await eventually(window.notifications).toContainEqual(
+    like(/^package.json: "top-padder-pro".*requirements.txt: "bottom/),
+  );
   await stop.click();
   await eventually(window.notifications).toContain('The install was stopped.');
 

@@ -6,11 +6,18 @@ import { expect } from 'vitest';
 /** Only a hang should reach this, however busy the machine is. */
 const PATIENCE_MS = process.env.CI ? 180_000 : 60_000;
 
-/** For what the window draws. A failure is reported with the last value or error. */
-export const eventually = <T>(look: () => Promise<T> | T) =>
-  expect.poll(look, { timeout: PATIENCE_MS, interval: 200 });
+/** For what the window has yet to draw. Only a wrong value is looked at again: once `look` throws, the test fails. */
+export function eventually<T>(look: () => Promise<T> | T) {
+  let failed: Promise<T> | undefined;
+  const lookOnce = () => {
+    const value = failed ?? Promise.resolve().then(look);
+    value.catch(() => (failed = value));
+    return value;
+  };
+  return expect.poll(lookOnce, { timeout: PATIENCE_MS, interval: 200 });
+}
 
-const HOVER_APPEARS = { timeout: 4_000 };
+export const like = (pattern: RegExp) => expect.stringMatching(pattern);
 
 const tidy = (text: string) => text.replaceAll('\u200b', '').replace(/\s+/g, ' ').trim();
 
@@ -29,6 +36,34 @@ export function workbench(page: Page) {
 
   const command = (title: string) => quickOpen(`>${title}`, title);
   const editorLine = (text: string) => page.locator('.editor-instance .view-line', { hasText: text }).first();
+
+  const terminal = page.locator('.terminal-wrapper.active .xterm-helper-textarea');
+  const driver = page.locator('[id="test.driver.counts"]');
+  const count = async (name: 'ended' | 'idle') =>
+    JSON.parse((await driver.getAttribute('aria-label'))!)[name];
+
+  /** The item appears once the extension has heard from its server. */
+  const ready = () => page.locator('[id="probative.probative.status"]').waitFor();
+
+  /** Resolves when the language server has finished all that it has been told of. */
+  async function idle() {
+    const before = await count('idle');
+    await driver.click();
+    await eventually(() => count('idle')).toBeGreaterThan(before);
+  }
+
+  async function untilEnded(act: () => Promise<void>) {
+    const before = await count('ended');
+    await act();
+    await eventually(() => count('ended')).toBeGreaterThan(before);
+    await idle();
+  }
+
+  async function runInTerminal(line: string) {
+    await terminal.focus();
+    await page.keyboard.insertText(line);
+    await page.keyboard.press('Enter');
+  }
 
   return {
     page,
@@ -66,19 +101,47 @@ export function workbench(page: Page) {
         .waitFor();
     },
 
-    async runInTerminal(line: string) {
-      await page.locator('.terminal-wrapper.active .xterm-helper-textarea').focus();
-      await page.keyboard.insertText(line);
+    runInTerminal,
+    idle,
+    /** Runs a line to its end, and waits until Probative has done all that follows from it. */
+    run: (line: string) => untilEnded(() => runInTerminal(line)),
+    interrupt: () => untilEnded(() => terminal.press('Control+C')),
+    ready,
+
+    async reload() {
+      await page.reload();
+      await ready();
+    },
+
+    async menuItem(label: string) {
+      // A menu ignores the mouse for a moment after it opens.
+      await page.getByRole('menuitem', { name: label }).hover();
       await page.keyboard.press('Enter');
     },
 
-    /** The item appears once the extension has heard from its server. */
-    ready: () => page.locator('[id="probative.probative.status"]').waitFor(),
+    async quickFix(line: string, title: string) {
+      await idle();
+      await editorLine(line).click();
+      await page.keyboard.press('ControlOrMeta+.');
+      await page.locator('.action-widget .monaco-list-row.focused', { hasText: title }).waitFor();
+      await page.keyboard.press('Enter');
+    },
+
+    /** Starts to note each text that an element has. Returns a function that gives them. */
+    async textsOverTime(selector: string) {
+      const seen = await page.locator(selector).evaluateHandle((node) => {
+        const all = new Set([node.textContent]);
+        const options = { subtree: true, childList: true, characterData: true };
+        new MutationObserver(() => all.add(node.textContent)).observe(node, options);
+        return all;
+      });
+      return async () => [...new Set((await seen.evaluate((all) => [...all])).map(tidy))];
+    },
+
+    clipboard: () => page.evaluate(() => navigator.clipboard.readText()),
     terminalText: async () => (await texts('.terminal-wrapper.active .xterm-rows')).join(),
     sidebarText: async () => (await texts('.part.sidebar .pane-body')).join(),
     row: (text: string) => page.locator('.part.sidebar .monaco-list-row', { hasText: text }).first(),
-    promptLink: (text: string) =>
-      page.locator('.notification-list-item-message a', { hasText: text }).first(),
     notifications: () => texts('.notification-list-item-message'),
     statusBar: async () => (await texts('[id="probative.probative.status"]')).join(),
 
@@ -116,15 +179,9 @@ export function workbench(page: Page) {
       }),
 
     async hoverText(line: string, word: string) {
-      await page.mouse.move(0, 0);
-      await editorLine(line).getByText(word).last().hover();
-      return (
-        await page
-          .locator('.monaco-hover:visible')
-          .first()
-          .innerText(HOVER_APPEARS)
-          .catch(() => '')
-      ).replaceAll('\u200b', '');
+      await editorLine(line).getByText(word).last().click();
+      await command('Show or Focus Hover');
+      return (await page.locator('.monaco-hover:visible').first().innerText()).replaceAll('\u200b', '');
     },
   };
 }

@@ -199,7 +199,9 @@ test('probative init shows the change, and what it installs answers the agent', 
     /\+\+\+ \.clinerules\/hooks\/PreToolUse.*own sandbox/s,
   );
   expect(project.sh('git status --short')).toBe('');
-  await project.cli(['init', 'cline']);
+  const { stdout } = await project.cli(['init', 'cline']);
+  expect(stdout).toMatch(/^Connected cline\..*\nChanged files:\n {2}\.clinerules/);
+  expect(stdout).not.toContain('+++');
   expect(
     project.sh(`echo '${JSON.stringify(DIALECTS.cline.before('ls'))}' | .clinerules/hooks/PreToolUse`),
   ).toBe('{"cancel":false}\n');

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { TextDocument } from 'vscode-languageserver-textdocument';
 import { BUGGY, FIX, HOLLOW_TEST, UNHURRIED } from '../support/agent-project';
 import { soon } from '../support/lsp';
 import { registryEnvironment, startRegistry } from '../support/registry';
@@ -440,20 +439,27 @@ test('a quick fix adds the offered test, which is then evidence', async () => {
     context: { diagnostics: [] },
   });
   expect(fs.readFileSync(path.join(project.root, tests), 'utf8')).toBe(old);
-  const document = TextDocument.create('', 'javascript', 1, old);
-  project.write({ [tests]: TextDocument.applyEdits(document, fix.edit.changes[window.uriOf(tests)]) });
+  await window.ask('workspace/executeCommand', fix.command);
+  const added = fs.readFileSync(path.join(project.root, tests), 'utf8');
+  await window.ask('workspace/executeCommand', fix.command);
+  expect(fs.readFileSync(path.join(project.root, tests), 'utf8')).toBe(added);
   await window.run('node --test');
   expect(await window.account()).toMatchObject({ state: 'backed' });
 });
 
-test('a watcher is judged when it is quit, and its exit status and length count for nothing', async () => {
+test('a watcher is judged after each save, and its exit status and length count for nothing', async () => {
   const project = fixedProject();
   const window = await windowOn(project.root, project.env);
   const quit = await window.startCommand('node --test --watch');
-  await window.idle();
-  expect(window.heard('window/showMessage')).toMatchObject([
-    { message: expect.stringContaining('watch mode') },
-  ]);
+  expect(await window.account()).toMatchObject({ state: 'backed' });
+  for (const [text, state] of [
+    [FIXED.replace("'-'", "'+'"), 'failing'],
+    [`${FIXED}\n`, 'backed'],
+  ]) {
+    project.write({ [SOURCE]: text });
+    await window.written(SOURCE);
+    expect(await window.account()).toMatchObject({ state });
+  }
 
   await quit(1);
   expect(await window.account()).toMatchObject({ state: 'backed' });

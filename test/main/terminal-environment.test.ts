@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { toolchainOf, withVariables } from '../../server/checks/toolchain';
-import { readEnvironment } from '../../server/lsp/environment';
+import { readProcess } from '../../server/lsp/environment';
 import { Terminals } from '../../server/lsp/terminals';
 import { variablesInPsLine } from '../../server/platform/process-table';
 import { scratchFolder, writeFiles } from '../support/scratch';
@@ -20,11 +20,11 @@ test.skipIf(process.platform === 'win32')("reads a task's environment from its p
   const env = { PATH: '/own/bin', SPACED: 'a b=c', ELECTRON_RUN_AS_NODE: '1', VSCODE_PID: '1' };
   const task = spawn(process.execPath, ['-e', 'process.stdin.resume()'], { env });
   onTestFinished(() => void task.kill());
-  const found = await readEnvironment(
+  const found = await readProcess(
     { ...start, source: 'task', processId: task.pid },
     new AbortController().signal,
   );
-  expect(found).toEqual({ PATH: '/own/bin', SPACED: 'a b=c' });
+  expect(found?.env).toEqual({ PATH: '/own/bin', SPACED: 'a b=c' });
 });
 
 test('each terminal falls back on what was last read in it, and else on what the editor knows', async () => {

@@ -37,7 +37,18 @@ test.each([
   ['mvn package -DskipTests', undefined],
   ['gradle build -x test', undefined],
   ['gradle testClasses', undefined],
+  ['ptw . --runner tox', undefined],
 ])('%s is run by %s', (line, name) => expect(runnerOf(line)?.name).toBe(name));
+
+test.each([
+  ['ptw', 'pytest'],
+  ['.venv/bin/ptw . --now --delay 1 -k slug', '.venv/bin/pytest -k slug'],
+  ['python -m pytest_watch --onpass say src -- -q tests', 'python -m pytest -q tests'],
+  ['pytest -f tests', 'pytest tests'],
+])('the watcher %s is replayed as %s', (line, replayed) => {
+  const [runner, argv] = [runnerOf(line)!, line.split(' ')];
+  expect([runner.watches?.(argv, {}), runner.repeatable?.(argv).join(' ')]).toEqual([true, replayed]);
+});
 
 test.each([
   ['pytest --snapshot-update -f tests', 'pytest tests'],

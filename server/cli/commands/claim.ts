@@ -17,7 +17,7 @@ Confirms or refutes a claim about the tests, and gives the facts.
   runs          This test runs these lines, written as src/a.ts:12 or src/a.ts:12-20.
   passes        A recorded run after the last edit passed, and held these tests.
 
-  --base REF    The pre-fix commit, as for "probative replay".
+  --base REF    The commit before the change, as for "probative replay".
   --json        Print one JSON object.
 
 A TEST is its full name or its title, perhaps after "FILE::". Without a COMMAND, the last recorded check is used.

@@ -12,8 +12,8 @@ import { EXIT, readArguments } from '../command';
 
 export const help = `Usage: probative init [AGENT] [--user] [--dry-run] [--undo]
 
-Adds Probative's hooks to an agent's settings in this project, and shows the change. Other settings stay as
-they are, and it is safe to repeat. Replays run outside the agent's own sandbox.
+Adds Probative's hooks to an agent's settings in this project, and names the files that it changes. Other
+settings stay as they are, and it is safe to repeat. Replays run outside the agent's own sandbox.
 
   --user      Use your own settings, which connects every project.
   --dry-run   Show the change without making it.
@@ -64,13 +64,12 @@ export async function run(args: string[]): Promise<number> {
     : `Connected ${names}${values.user ? ' in every project' : ''}. To undo it: ${undo}`;
   const state = `${agents.length > 1 ? 'are' : 'is'} ${values.undo ? 'not' : 'already'} connected`;
   const unchanged = `${agents.length > 0 ? `${names} ${state}` : 'No agent is connected'}; nothing to change.`;
-  const conclusion =
-    edits.length === 0 ? unchanged : values['dry-run'] ? 'This was a dry run; nothing was changed.' : done;
-  const lines = [
-    ...edits.map((edit) => diffOf(edit, root)),
-    ...new Set(plans.flatMap(({ notes }) => notes)),
-    conclusion,
-  ];
+  const changed = values['dry-run'] ? 'This is a dry run. It would change:' : `${done}\nChanged files:`;
+  const conclusion = edits.length === 0 ? unchanged : changed;
+  const changes = edits.map((edit) =>
+    values['dry-run'] ? diffOf(edit, root) : `  ${relativeInside(root, edit.file) ?? edit.file}`,
+  );
+  const lines = [conclusion, ...changes, ...new Set(plans.flatMap(({ notes }) => notes))];
   process.stdout.write(`${lines.join('\n')}\n`);
   return EXIT.ok;
 }
