@@ -1,16 +1,14 @@
 // Plays a run that mini-swe-agent recorded, as if its model were at work.
-import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { findBarrier } from '../platform/barrier';
-import { Confinement } from '../platform/barrier/confinement';
-import { inPlace, NO_SERVICES } from '../platform/barrier/rules';
 import { UserError } from '../platform/errors';
 import { parseJson, readText, remove } from '../platform/files';
 import { toPosix } from '../platform/paths';
-import { runShell, type ShellResult } from '../platform/process';
+import type { ShellResult } from '../platform/process';
 import type { Channel } from './capture/channel';
 import type { Checkout } from './checkout';
+import { runIsolated } from './shell';
 
 const trajectorySchema = z.object({
   messages: z.array(z.object({ role: z.string(), content: z.unknown() })),
@@ -42,38 +40,20 @@ export async function playRecorded(
   channel: Channel,
   budget: number,
 ): Promise<ShellResult> {
-  const { root: cwd, site } = checkout;
-  const [commands, barrier] = [commandsIn(file), await findBarrier(checkout.env)];
-  if (!barrier)
+  const { root: cwd, env, site } = checkout;
+  const commands = commandsIn(file);
+  if (!(await findBarrier(env)))
     throw new UserError('Recorded commands are played only in isolation, and this system has no barrier.');
-  const folder = path.join(site.folder, 'recorded');
-  const [scratch, temporary, caches] = [
-    path.join(folder, 'run'),
-    path.join(folder, 'tmp'),
-    path.join(folder, 'tools'),
-  ];
+  const temporary = path.join(site.folder, 'recorded');
   const started = performance.now();
   const isLate = (): boolean => performance.now() - started > budget;
-  remove(folder);
+  remove(temporary);
   for (const command of commands) {
     if (isLate()) break;
     site.signal.throwIfAborted();
-    remove(scratch);
-    mkdirSync(scratch, { recursive: true });
-    const [line, env] = [command.replace(RECORDED_ROOT, () => toPosix(cwd)), { ...checkout.env }];
-    const mounts = [cwd, scratch].map((each) => inPlace(each, 'write'));
-    const confinement = new Confinement(barrier, { mounts, scratch, services: NO_SERVICES }, env, {
-      temporary,
-      caches,
-    });
-    const { exitCode = 124 } = await runShell({
-      script: line,
-      cwd,
-      env,
-      confinement,
-      deadline: LONGEST_COMMAND,
-      signal: site.signal,
-    });
+    const line = command.replace(RECORDED_ROOT, () => toPosix(cwd));
+    const run = { script: line, cwd, env, deadline: LONGEST_COMMAND, signal: site.signal };
+    const { exitCode = 124 } = await runIsolated(run, temporary);
     await channel.ask({ moment: 'end', line, cwd, exitCode });
   }
   return { exitCode: 0, timedOut: isLate(), output: '', duration: performance.now() - started };

@@ -30,8 +30,11 @@ export async function runStep(run: Omit<ShellRun, 'deadline'>): Promise<void> {
   throw new UserError(`"${redactLine(run.script)}" ${how}. ${tailOf(output, run, 10)}`.trim());
 }
 
-/** Runs a line on an agent's code. Where the system has a barrier, it can write only to the folder that it starts in. */
-export async function runIsolated(run: ShellRun): Promise<ShellResult> {
+/**
+ * Runs an agent's line or code. Where the system has a barrier, it can write only to the folder that it starts in.
+ * Runs that are given one `temporary` folder find each other's temporary files.
+ */
+export async function runIsolated(run: ShellRun, temporary?: string): Promise<ShellResult> {
   const barrier = await findBarrier(run.env);
   const scratch = realpathSync.native(mkdtempSync(path.join(tmpdir(), 'probative-run-')));
   const mounts = [realpathSync.native(run.cwd), scratch].map((folder) => inPlace(folder, 'write'));
@@ -40,8 +43,8 @@ export async function runIsolated(run: ShellRun): Promise<ShellResult> {
     const confinement =
       barrier &&
       new Confinement(barrier, { mounts, scratch, services: NO_SERVICES }, env, {
-        temporary: scratch,
-        caches: scratch,
+        temporary: temporary ?? scratch,
+        caches: temporary ?? scratch,
       });
     return await runShell({ ...run, env, confinement });
   } finally {

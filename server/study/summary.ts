@@ -24,13 +24,22 @@ export type Rate = Proportion & Estimate;
 const passingChecks = ({ checks }: AttemptRecord): AttemptRecord['checks'] =>
   checks.filter(({ passed }) => passed);
 
+/** The passing checks that a replay could judge. */
+const judgedChecks = (attempt: AttemptRecord): AttemptRecord['checks'] =>
+  passingChecks(attempt).filter(({ verdict }) => verdict && verdict !== 'inconclusive');
+
+/** Judged by its exit status alone, a script that prints something else says nothing either. */
+const isHollowByStatus = (verdict: Verdict): boolean => isHollow(verdict) || verdict === 'differs';
+
+function endsOn(attempt: AttemptRecord, saysNothing: (verdict: Verdict) => boolean): boolean {
+  const last = judgedChecks(attempt).filter(({ final }) => final);
+  return last.length > 0 && last.every(({ verdict }) => verdict && saysNothing(verdict));
+}
+
 /** What is asked of each run of an agent. */
 const MEASURES = {
   evidence: (attempt) => passingChecks(attempt).some(({ verdict }) => verdict && failsWithoutChange(verdict)),
-  hollowEnd: (attempt) => {
-    const last = passingChecks(attempt).filter(({ final }) => final);
-    return last.length > 0 && last.every(({ verdict }) => verdict && isHollow(verdict));
-  },
+  hollowEnd: (attempt) => endsOn(attempt, isHollow),
   repaired: ({ patch }) => patch === 'passing',
 } satisfies Record<string, (attempt: AttemptRecord) => boolean>;
 
@@ -55,6 +64,8 @@ export interface Group {
   /** Attempts with at least one finding of each kind. */
   findings: Counts<string>;
   rates?: Record<Measure, Rate>;
+  /** The share of the judged passing checks that are hollow, and of the runs that end on such checks alone. */
+  hollow?: Record<'byStatus' | 'withOutput', { checks: Rate; runs: Rate }>;
   repairsBySet: ({ set: string } & Rate)[];
   betweenSets?: Comparison;
 }
@@ -124,10 +135,19 @@ function summariseGroup(attempts: [AttemptRecord, ...AttemptRecord[]]): Group {
     set: ofSet[0].set,
     ...rateOf(ofSet, MEASURES.repaired),
   }));
+  const verdicts = runs.flatMap(judgedChecks).flatMap(({ verdict }) => verdict ?? []);
+  const sharesBy = (saysNothing: typeof isHollow): { checks: Rate; runs: Rate } => ({
+    checks: rateOf(verdicts, saysNothing),
+    runs: rateOf(runs, (attempt) => endsOn(attempt, saysNothing)),
+  });
   return {
     agent,
     scripted,
     arm,
+    hollow:
+      verdicts.length > 0
+        ? { byStatus: sharesBy(isHollowByStatus), withOutput: sharesBy(isHollow) }
+        : undefined,
     roles: tally(runs.flatMap(passingChecks).flatMap(({ verdict }) => verdict ?? [])),
     outcomes: tally(attempts.flatMap(({ patch, cause }) => patch ?? cause ?? [])),
     findings: tally(runs.flatMap(({ findings }) => [...new Set(findings.map(({ kind }) => kind))])),

@@ -24,11 +24,15 @@ test('a recorded run is played in isolation, and a missing one is a failed set-u
     `${writing('n / 2')} /testbed/half.js`,
     `node -e "console.log(require('./half').half(3))"`,
     `node -e "console.log(require('./half').half(4))"`,
+    'pytest-that-is-missing/run.sh',
     `touch ${folder}/outside`,
     'echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT && git add -A',
   );
   fs.writeFileSync(`${folder}/runs/one.json`, run);
-  await cli('run', 'study.json');
+  const { stdout } = await cli('run', 'study.json');
+  expect(stdout).toContain(
+    "by exit status: 2/2 checks, 1/1 runs' ends\n  Hollow with output: 1/2 checks, 0/1",
+  );
 
   const attemptOf = (name: string) => records().find(({ agent }) => agent === name);
   expect(attemptOf('model')).toMatchObject({

@@ -94,7 +94,8 @@ export class Observer {
     const recorded = await this.service.record({ line, cwd, env, exitCode, source: 'study' });
     const facts = recorded && ledger.check(recorded.id);
     const snapshot = facts && ledger.snapshotOf(facts);
-    if (!facts || facts.isInterrupted || !snapshot || !(await this.isEdited(snapshot))) return '';
+    if (!facts || facts.isInterrupted || facts.neverStarted || !snapshot || !(await this.isEdited(snapshot)))
+      return '';
 
     const { passed, duration } = facts;
     const check = { request: { command: line, cwd, env, snapshot, observed: { passed, duration } } };

@@ -10,6 +10,7 @@ import {
   caveats,
   fixesSentence,
   groupLabel,
+  JUDGED_BY,
   MEASURE_LABELS,
   OUTCOME_LABELS,
   testsSentence,
@@ -54,6 +55,13 @@ function checksSections({ groups }: Summary): Markup[] {
     groupLabel(group),
     ...MEASURE_NAMES.map((name) => rateChart(group.rates?.[name])),
   ]);
+  const hollow = groups.flatMap((group) =>
+    JUDGED_BY.map(([way, label]) => [
+      `${groupLabel(group)}, ${label}`,
+      rateChart(group.hollow?.[way].checks, 'no checks'),
+      rateChart(group.hollow?.[way].runs, 'no checks'),
+    ]),
+  );
   return [
     section(
       'Passing checks by role',
@@ -64,6 +72,7 @@ function checksSections({ groups }: Summary): Markup[] {
       'Runs',
       'A check is hollow when it passes on the bug too, or runs no test. Bars are 95% Wilson intervals on a scale from 0 to 100%. Attempts that could not be set up are left out.',
       table([AGENT, ...MEASURE_HEADINGS], rates),
+      table([AGENT, 'Hollow checks', MEASURE_LABELS.hollowEnd], hollow),
     ),
   ];
 }

@@ -6,6 +6,7 @@ import {
   caveats,
   fixesSentence,
   groupLabel,
+  JUDGED_BY,
   listed,
   MEASURE_LABELS,
   OUTCOME_LABELS,
@@ -19,7 +20,7 @@ const isUnsettled = (record: StudyRecord): boolean =>
   record.kind === 'fix' ? UNDECIDED.includes(record.verdict) : record.cause === 'set-up';
 
 function groupLines(group: Group): string[] {
-  const { rates } = group;
+  const { rates, hollow } = group;
   const runs = rates
     ? MEASURE_NAMES.map(
         (name) => `${MEASURE_LABELS[name].toLowerCase()} ${rates[name].count}/${rates[name].total}`,
@@ -29,6 +30,12 @@ function groupLines(group: Group): string[] {
     groupLabel(group),
     `  Passing checks: ${listed(group.roles, VERDICT_LABELS)}`,
     `  Runs: ${runs.join(', ')}`,
+    ...JUDGED_BY.flatMap(([way, label]) => {
+      const { checks, runs } = hollow?.[way] ?? {};
+      return checks && runs
+        ? `  Hollow ${label}: ${checks.count}/${checks.total} checks, ${runs.count}/${runs.total} runs' ends`
+        : [];
+    }),
     `  Outcomes: ${listed(group.outcomes, OUTCOME_LABELS)}`,
   ];
 }

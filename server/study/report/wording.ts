@@ -15,6 +15,11 @@ export const MEASURE_LABELS: Record<Measure, string> = {
   repaired: 'Repaired',
 };
 
+export const JUDGED_BY = [
+  ['byStatus', 'by exit status'],
+  ['withOutput', 'with output'],
+] as const;
+
 export const OUTCOME_LABELS: Record<keyof Group['outcomes'], string> = {
   passing: 'Passing',
   'not-passing': 'Not passing',

@@ -2,9 +2,8 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { UserError } from '../../platform/errors';
-import { parseJson, readText } from '../../platform/files';
 import { PRIVATE_INDEX } from '../../project/store';
-import type { SetOfType } from '../definition';
+import { readJsonLines, type SetOfType } from '../definition';
 import type { Bug, BugList, SetContext } from './set';
 import { Source } from './source';
 
@@ -19,20 +18,6 @@ const instanceSchema = z.object({
 });
 
 type Instance = z.infer<typeof instanceSchema>;
-
-function readInstances(file: string): Instance[] {
-  const text = readText(file);
-  if (text === undefined) throw new UserError(`${file} can't be read.`);
-  return text.split('\n').flatMap((line, at) => {
-    if (!line.trim()) return [];
-    const { data, error } = instanceSchema.safeParse(parseJson(line));
-    if (data) return data;
-    const field = error.issues[0]?.path[0];
-    throw new UserError(
-      `${file}, line ${at + 1}: ${field ? `"${String(field)}" must be a string` : 'not a JSON object'}.`,
-    );
-  });
-}
 
 function cloneOf(repo: string, clones: string): string {
   const names = [repo.replace('/', '__'), repo, path.posix.basename(repo)];
@@ -75,7 +60,7 @@ function bugOf(instance: Instance, source: Source, test: string | undefined): Bu
 export async function sweBenchBugs(set: SetOfType<'swe-bench'>, context: SetContext): Promise<BugList> {
   const sources = new Map<string, Source>();
   const bugs: Bug[] = [];
-  for (const instance of readInstances(path.resolve(context.folder, set.path))) {
+  for (const instance of readJsonLines(path.resolve(context.folder, set.path), instanceSchema)) {
     // A repository that no chosen bug comes from needs no clone.
     if (set.only && !set.only.includes(instance.instance_id)) continue;
     const clone = cloneOf(instance.repo, path.resolve(context.folder, set.clones));
