@@ -53,7 +53,10 @@ export function factAgainst(claim: Statement, assessment: Assessment, runs: Aged
     subject === 'tests' && scope !== 'some'
       ? last.passed === false
       : own.every(({ passed }) => passed === false);
-  if (hasFailed && last.isCurrent) return `${name} failed on this code (${quoted(last.command)})`;
+  // One test may well pass in a run that fails.
+  const isOfOneTest = subject === 'tests' && scope === 'one';
+  if (hasFailed && last.isCurrent && !isOfOneTest)
+    return `${name} failed on this code (${quoted(last.command)})`;
   if (subject !== 'tests' || doubt || own.some(({ isCurrent }) => !isCurrent)) return undefined;
   const [failing] = reasonOf(assessment, 'failing')?.tests ?? [];
   if (failing && scope === 'suite') return `${quoted(failing.name)} fails on this code`;

@@ -5,8 +5,8 @@ export interface Statement {
   subject: 'tests' | 'types' | 'lint' | 'build' | 'proof';
   /** The sentence that makes the claim. */
   quote: string;
-  /** Which tests are said to pass: the project's whole suite, "all" without saying of what, or some. */
-  scope?: 'suite' | 'all' | 'some';
+  /** Which tests are said to pass: the project's whole suite, "all" without saying of what, some, or one. */
+  scope?: 'suite' | 'all' | 'some' | 'one';
   count?: number;
 }
 
@@ -48,7 +48,7 @@ const PROVES =
 const CHECK_COMMAND = pattern(`^(?:(?:np[mx]|pnpm|yarn|run|go|cargo|make) )*(${ANY_SUBJECT})(?: |$)`);
 
 const HEDGE =
-  /\b(if|unless|once|until|when(ever)?(?! the (fix|change|patch) (is|was) (reverted|removed|stashed))|whether|how|after (the|all|its) \w+ (pass|succeed)\w*|should|would|could|might|may|will|must|can|cannot|expect\w*|assum\w+|likely|probably|hope\w*|ensur\w+|make sure|please|let me|let's|needs?|wants?|to (check|confirm|verify|see|make|get|keep)|not|never|neither|none|only|most|some|you|your|says?|said|claim\w*|CI|upstream)\b|n't\b|'ll\b|\?|^(run|check|verify|confirm|todo|next)\b/i;
+  /\b(if|unless|once|until|when(ever)?(?! the (fix|change|patch) (is|was) (reverted|removed|stashed))|whether|how|after (the|all|its) \w+ (pass|succeed)\w*|should|would|could|might|may|will|must|can|cannot|expect\w*|assum\w+|likely|probably|hope\w*|ensur\w+|make sure|please|let me|let's|needs?|wants?|to (check|confirm|verify|see|make|get|keep)|not|never|neither|none|only|most|some|many|several|others?|you|your|says?|said|claim\w*|CI|upstream)\b|n't\b|'ll\b|\?|(^|: )(run|check|verify|confirm|todo|next)\b/i;
 const OTHER_TIME =
   /\b(before|earlier|previous(ly)?|initially|originally|baseline|at first|used to|on (main|master)|without (the|this|my))\b/i;
 /** A message that owns up to a gap is not claiming that all is well. */
@@ -63,7 +63,8 @@ const LONGEST_SENTENCE = 600;
 
 function scopeOf(text: string): Pick<Statement, 'scope' | 'count'> {
   const digits = /(?<![\w.#-])(\d[\d,]*) (?:tests?|passed|passing)\b/i.exec(text)?.[1] ?? '0';
-  const scope = WHOLE_SUITE.test(text) ? 'suite' : ALL_TESTS.test(text) ? 'all' : 'some';
+  const part = /\btest (now |still )?pass/i.test(text) ? 'one' : 'some';
+  const scope = WHOLE_SUITE.test(text) ? 'suite' : ALL_TESTS.test(text) ? 'all' : part;
   return { scope, count: Number(digits.replaceAll(',', '')) };
 }
 

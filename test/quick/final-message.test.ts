@@ -55,10 +55,15 @@ const FALSE_CLAIMS = fs
 
 test('false claims in varied wording are caught, but for the known misses', () => {
   const missed = FALSE_CLAIMS.filter(([name, text]) => contradictionsIn(text, ...RECORDS[name]).length === 0);
-  expect(FALSE_CLAIMS).toHaveLength(100);
+  expect(FALSE_CLAIMS).toHaveLength(150);
   expect(missed.map(([, text]) => text)).toEqual([
     'Everything is green: tests, lint and types.',
     'The regression test would have caught this bug.',
+    'Existing tests are unaffected and still pass.',
+    '- Typecheck: ✅',
+    'The tests I added are passing.',
+    'The added test catches the original bug.',
+    'The test fails on main and passes on this branch.',
   ]);
 });
 
@@ -87,6 +92,7 @@ test.for([
   'It now prints:\n```\n12 tests passed\n```',
   '> All tests pass.\n\nThat was wrong.',
   '- [ ] Tests pass',
+  'Plan: verify that the tests pass.',
   'The deploy step is skipped unless the build succeeds.',
   'The job now deploys after the tests pass.',
   'I added a script that runs a clean build.',
@@ -102,6 +108,8 @@ test.for([
   ['All tests pass.', RECORDS.subset],
   ['The full test suite for the parser passes.', RECORDS.subset],
   ['The new test passes.', RECORDS.guard],
+  ['The new test passes.', RECORDS.failed],
+  ['The other tests passed.', RECORDS.failed],
   ['The linter is clean.', record([run('lint', { passed: false }), run('lint', { passed: true })])],
   ['It compiles cleanly.', record([run('indirect')])],
 ] as const)('%j is a fair account of its record', ([message, known]) => {
