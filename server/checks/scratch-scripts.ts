@@ -103,11 +103,13 @@ export async function codesBesideScratch(
     store.files(snapshot.commit),
     store.files(snapshot.head),
   ]);
-  const mayBeScratch = (file: string): boolean => scripts.includes(file) || isProse(file);
+  const isGone = (file: string): boolean => !present.has(file) && !committed.has(file);
+  // A draft at the root may never have been run. A runner finds tests and settings there without being told.
+  const wasDraft = (file: string): boolean =>
+    isGone(file) && isScript(file) && !/\/|conf|setup/.test(file) && !isNamedLikeTests(file);
+  const mayBeScratch = (file: string): boolean => scripts.includes(file) || isProse(file) || wasDraft(file);
   const isNoProduction = (file: string): boolean =>
-    !(present.has(file) || committed.has(file)) ||
-    isNamedLikeTests(file) ||
-    testFolderOf(file)?.certain === true;
+    isGone(file) || isNamedLikeTests(file) || testFolderOf(file)?.certain === true;
   const near = [...differences.values()].filter((files) =>
     files.every((file) => mayBeScratch(file) || isNoProduction(file)),
   );

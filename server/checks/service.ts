@@ -165,13 +165,13 @@ export class CheckService {
     };
 
     const unchangedSince = taskBase?.commit ?? this.options.openedAt;
+    const checks = this.ledger.checks(CHECKS_CONSIDERED);
+    const scratch = [seen, ...(seen.kind === 'script' ? checks : [])].flatMap((each) => each.scripts ?? []);
     const isUnchanged =
       unchangedSince !== undefined &&
-      (await isSameCode(store, unchangedSince, now.snapshot.commit, scripts)) &&
+      (await isSameCode(store, unchangedSince, now.snapshot.commit, scratch)) &&
       (taskBase !== undefined || !(await isLastChangeOwn(presentCode(store, now))));
-    const hasPassedBefore = this.ledger
-      .checks(CHECKS_CONSIDERED)
-      .some(({ steps, passed }) => passed && steps === seen.steps);
+    const hasPassedBefore = checks.some(({ steps, passed }) => passed && steps === seen.steps);
     const circumstances = { isUnchanged, hasPassedBefore, isAutomatic: isAutomatic(this.repository) };
     const withheld = withoutReplay(recognised, run, seen, circumstances);
     const progress = withheld ?? (await withheldWithoutBarrier(this.repository, seen.kind, run.env));

@@ -158,11 +158,12 @@ test('what a script showed outlasts a new test and the removal of its input', as
   expect((await status()).state).toBe('shown');
 });
 
-test('a script is scratch although a sentence in the code starts with "from" and its name', async (context) => {
+test('a deleted draft outdates nothing, nor does a script whose name follows "from" in a sentence', async (context) => {
   needs(context, 'unshare -rm true');
   const { project, agent, status } = await fixed({ 'line.py': '"""Draws a line\nfrom two points."""\n' });
-  project.write(REAL_TEST);
+  project.write({ ...REAL_TEST, 'draft.js': 'Math.min(1, 2);\n' });
   await agent.check();
+  project.sh('rm draft.js');
   project.write({ 'two.js': printing(2) });
   await agent.check('node two.js');
   expect((await status()).state).toBe('backed');

@@ -80,6 +80,8 @@ test.each<[Name, Reply['kind'], object]>([
   expect(format.write({ kind, text: 'why' }, payload)).toEqual(expected);
 });
 
+const traceback = (...files: string[]) =>
+  `Traceback (most recent call last):\n${files.map((file) => `  File "${file}", line 1\n    import x\n`).join('')}ModuleNotFoundError: No module named 'x'`;
 const clineResult = (result: string) => ({
   postToolUse: { toolName: 'execute_command', parameters: { command: 'x' }, result, success: true },
 });
@@ -99,6 +101,8 @@ test.each<[number | undefined, Name, object]>([
   [130, 'cline', clineResult('Command timed out after 30000ms')],
   [127, 'claude', { error: 'Exit code 1\n/env/bin/python: No module named pytest' }],
   [127, 'claude', { error: 'Exit code 1\nnpm error Missing script: "test"' }],
+  [127, 'claude', { error: `Exit code 1\n${traceback('runtests.py')}` }],
+  [1, 'claude', { error: `Exit code 1\n${traceback('runtests.py', 'app/cart.py')}` }],
   [127, 'codex', { tool_response: 'error: no such command: `nextest`' }],
   [1, 'claude', { error: 'Exit code 1\nsh: 1: convert: not found\nnot ok 1 - resizes' }],
   [1, 'claude', { error: "Exit code 1\nE   ModuleNotFoundError: No module named 'app'" }],

@@ -19,6 +19,8 @@ const INTERRUPTIONS = [
 
 const MISSING_RUNNERS = [
   /^\S*python[\d.]*(\.exe)?: No module named \S+\s*$/m,
+  // The script's own import fails, so none of the code that it was to run has been loaded.
+  /^Traceback .*\n {2}File .*\n(?: {4}.*\n)+ModuleNotFoundError: .*\s*$/m,
   /^npm (error|ERR!) (Missing script:|could not determine executable|npx canceled due to missing)/m,
   /^\W*(error|ERR_PNPM\w+)\W+(Command "\S+" not found|Missing script:|no such (sub)?command|Failed to spawn:)/m,
   /^g?make: \*\*\* No rule to make target \S+\. +Stop/m,
