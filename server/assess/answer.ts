@@ -158,15 +158,19 @@ function answerOfVerdicts(facts: Facts, [failure]: OpenFailure[], tests: Account
       (test) => test.verdict === 'differs' || (unexamined.includes(test) && isShownToRun(test)),
     ),
   ];
-  // One more throwaway script can add nothing to a change that is already shown.
-  const mayAdd = (check: CheckOfCode): boolean => showing.length === 0 || !check.isThrowaway;
-  const awaited = checks
-    .filter(mayAdd)
-    .find(
-      (check) => check.isUnderWay && (!check.report || (!check.report.examination && unexamined.length > 0)),
-    );
+  // One more throwaway script can add nothing to a change that is already shown, and unchanged tests seldom do.
+  const underWay = checks.filter(
+    (check) =>
+      check.isUnderWay &&
+      (showing.length === 0 || !check.isThrowaway) &&
+      (!check.report || (!check.report.examination && unexamined.length > 0)),
+  );
+  const isLikelyGuard = (check: CheckOfCode): boolean =>
+    facts.changedTests.length === 0 && check.hasOnlyPassed === true && !check.report;
+  const awaited = underWay.find((check) => showing.length === 0 || !isLikelyGuard(check));
   if (awaited) return { kind: 'replaying', unexamined, checkId: awaited.id };
-  if (showing[0]) return { kind: 'shown', scripts: showing.length, checkId: showing[0].checkId };
+  const isReplaying = underWay.length > 0 || undefined;
+  if (showing[0]) return { kind: 'shown', scripts: showing.length, isReplaying, checkId: showing[0].checkId };
   if (unexamined[0]) {
     const examination = checkOf(unexamined[0])?.report?.examination;
     const cause = examination?.hunks.find(({ state }) => state === 'unexamined')?.reason;

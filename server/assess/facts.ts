@@ -19,6 +19,8 @@ export interface CheckOfCode {
   /** It is a run of tests, and no script. With `picksTests`, its line picks them by name or by file. */
   runsTests?: boolean;
   picksTests?: boolean;
+  /** It passed in the project, and no recent run of its command failed. */
+  hasOnlyPassed?: boolean;
   /** It is a script that is unlikely to be kept. */
   isThrowaway?: boolean;
   /** A process is still replaying or examining it, or is about to. */

@@ -126,7 +126,9 @@ export function sentenceOf(reason: Reason, { outcome, account }: Assessment): st
       return `${outcome === 'passed' ? 'Backed by' : 'Apart from that, it has'} ${counted(reason.tests.length, 'test')} ${which}.${rest}`;
     }
     case 'shown':
-      return `Shown only by ${counted(reason.scripts, 'throwaway script')}: no lasting test covers this change.`;
+      return reason.isReplaying
+        ? `Shown only by ${counted(reason.scripts, 'throwaway script')} so far: no test was added, and the old ones are still being replayed.`
+        : `Shown only by ${counted(reason.scripts, 'throwaway script')}: no lasting test covers this change.`;
     case 'replaying':
       return reason.unexamined.length > 0
         ? `Examining the change: ${testsDo(reason.unexamined, 'fails', 'fail')} without it…`

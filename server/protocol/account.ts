@@ -168,7 +168,8 @@ export type TestsReason =
   | { kind: 'untested'; declaration: DeclaredRefactor }
   /** With `isPartial`, the other test files were not replayed. */
   | { kind: 'backed'; tests: AccountTest[]; isPartial: boolean }
-  | { kind: 'shown'; scripts: number }
+  /** With `isReplaying`, old tests that passed have no verdict yet. */
+  | { kind: 'shown'; scripts: number; isReplaying?: boolean }
   | { kind: 'replaying'; unexamined: AccountTest[] }
   /** With `wasTried`, an examination began and could not run altered code, or ran out of time. */
   | { kind: 'unexamined'; tests: AccountTest[]; wasTried: boolean; cause?: string }

@@ -183,6 +183,18 @@ test('a cancelled replay is resumed at the stop if the agent went back to its co
   expect(await stop()).toEqual({ systemMessage: expect.stringContaining('1 new test fails without') });
 });
 
+test('once a script has shown the change, the stop does not wait for unchanged tests that passed', async (context) => {
+  needs(context, 'unshare -rm true');
+  const { project, agent, stop } = await fixed({ 'test/endless.test.js': 'setInterval(() => {}, 999);\n' });
+  project.write({ 'repro.js': printing(130) });
+  await agent.check('node repro.js');
+  await agent.send(claude.after('node --test', 0));
+  expect((await stop()).systemMessage).toContain('the old ones are still being replayed');
+  // A stop on newer code ends that replay.
+  project.write({ 'src/percent.js': 'exports.percent = (n) => Math.min(n, 99);\n' });
+  await agent.stop();
+});
+
 test("the summary names the project's own runner, and not a runner that was missing", async (context) => {
   needs(context, 'unshare -rm true');
   const { project, agent, stop } = await fixed({ 'test.sh': 'true\n' });

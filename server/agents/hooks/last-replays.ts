@@ -1,5 +1,5 @@
 // Completes the facts about the final code before a stop is answered.
-import { isTryout, saysSomething } from '../../checks/account/scripts';
+import { hasOnlyPassed, isTryout, saysSomething } from '../../checks/account/scripts';
 import { holdsFor, type CodeState } from '../../checks/code-state';
 import { isPending, isUnderWay } from '../../checks/queue';
 import { REPLACED } from '../../checks/triage';
@@ -21,6 +21,7 @@ const AFTER_VERDICT = 10_000;
 /** The deep look at dependencies gives up sooner, so that the other findings are not lost with it. */
 const DEEP_LIMIT_AT_STOP = 8000;
 const MOST_RESUMED = 5;
+const NEEDLESS = { state: 'cancelled', reason: 'Another script has shown the change.' } as const;
 
 /** The agent may have gone back to code whose replays were cancelled, as by deleting a test that it only tried. */
 async function replayFinalCode(conversation: Conversation, now: CodeState): Promise<void> {
@@ -64,16 +65,23 @@ export async function completeFacts(
     const report = isTryout(check) && check.verdict && tellsApart(check.verdict) && service.report(check.id);
     return report ? report.verdict !== 'new-api' && saysSomething(report) : false;
   };
+  const { tests } = await service.accounts.changeBetween(
+    conversation.store,
+    base.commit,
+    now.snapshot.commit,
+  );
   const awaited = (): Check[] => {
-    const checks = conversation.checks().filter((check) => holdsFor(check, now));
+    const all = conversation.checks();
+    const checks = all.filter((check) => holdsFor(check, now));
     const underWay = checks.filter(isUnderWay);
-    // Once a script has shown the change, other scripts can't alter the answer. They may still yield a lasting test.
-    const needless = checks.some(showsChange)
-      ? underWay.filter((each) => isTryout(each) && !each.verdict)
-      : [];
-    for (const { id } of checks.some(({ offersTest }) => offersTest) ? needless : [])
-      service.ledger.setProgress(id, { state: 'cancelled', reason: 'Another script has shown the change.' });
-    return underWay.filter((check) => !needless.includes(check));
+    if (!checks.some(showsChange)) return underWay;
+    // Other scripts can't alter the answer now. They go on only while no lasting test has been made.
+    for (const check of checks.some(({ offersTest }) => offersTest) ? underWay : [])
+      if (isTryout(check) && !check.verdict) service.ledger.setProgress(check.id, NEEDLESS);
+    // Nor can unchanged tests that passed lead to a hold.
+    return underWay.filter(
+      (check) => check.verdict ?? !(isTryout(check) || (tests.length === 0 && hasOnlyPassed(check, all))),
+    );
   };
   // The search that follows an examination matters only for guards, where it may offer the missing test.
   const mayAddFacts = ({ id, isExamined, verdict }: Check): boolean =>

@@ -25,7 +25,7 @@ import { activeTask, knownBases, presentCode, rulesOf } from './base';
 import { changedTests } from './changed-tests';
 import { configAt, declarationsOf } from './declarations';
 import { notesOn } from './notes';
-import { isScriptChanged, isThrowaway, isUnaskedScript, saysSomething } from './scripts';
+import { hasOnlyPassed, isScriptChanged, isThrowaway, isUnaskedScript, saysSomething } from './scripts';
 
 /** An agent may run one command on the same code all day. Of runs that came out alike, this many are read. */
 const ALIKE_RUNS_READ = 3;
@@ -202,6 +202,7 @@ export class AccountReader {
       runsTests: (check.kind ?? 'tests') === 'tests' && !check.isInterrupted && !check.neverStarted,
       picksTests: check.picksTests,
       seen: seenOf(check),
+      hasOnlyPassed: hasOnlyPassed(check, this.ledger.checks(RECENT_CHECKS)),
       isUnderWay: !ignoresWorkUnderWay && isUnderWay(check),
       obstacle: state === 'failed' || (state === 'done' && !report) ? reason : undefined,
     };

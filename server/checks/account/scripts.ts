@@ -14,6 +14,10 @@ export const isUnaskedScript = ({ kind, observed, source }: Check): boolean =>
 /** An unasked script that is none of the project's tests. */
 export const isTryout = (check: Check): boolean => isUnaskedScript(check) && !check.isTestScript;
 
+/** It passed in the project, and none of these runs of the same command failed. Unless tests changed, it is nearly always a guard. */
+export const hasOnlyPassed = ({ passed, steps }: Check, checks: Check[]): boolean =>
+  passed === true && !checks.some((other) => other.steps === steps && other.passed === false);
+
 /** The script tells the two versions apart, or runs the changed code and notices nothing. */
 export function saysSomething({ verdict, tests: [script] }: ReplayReport): boolean {
   // Coverage can miss a process that the script starts, and an examination then still finds that it depends on the change.
