@@ -17,25 +17,30 @@ function bareOf(line: string): string {
     .replaceAll('&>', '>');
 }
 
+/** The steps of a line, or undefined if it has syntax that may hide one. */
+function plainSteps(line: string): string[] | undefined {
+  const bare = bareOf(line);
+  return /[`'"#]|\$\(|\s-(exec|ok)/.test(bare)
+    ? undefined
+    : bare.split(/[;|&\n()]/).map((step) => step.trim());
+}
+
+const isIdleStep = (step: string): boolean => !step || IDLE_PROGRAMS.has(step.split(/\s/, 1).join());
+
 /**
  * Whether a line plainly holds neither a check nor an install. Most of an agent's lines are such, and this tells so
  * without loading the shell parser. In any doubt it says no.
  */
-export function isIdleLine(line: string): boolean {
-  const bare = bareOf(line);
-  if (/[`'"#]|\$\(|\s-(exec|ok)/.test(bare)) return false;
-  return bare.split(/[;|&\n()]/).every((step) => {
-    const [program] = step.trim().split(/\s/);
-    return !program || IDLE_PROGRAMS.has(program);
-  });
-}
+export const isIdleLine = (line: string): boolean => plainSteps(line)?.every(isIdleStep) ?? false;
 
-/** One script and nothing else. It installs nothing that we could see, and is no test run that a replay must wait for. */
-const LONE_SCRIPT = /^(python[\d.]*|node) +((?!\S*(test|setup))[\w./-]+\.(py|[cm]?js)|-[cep] _|-)?$/;
+/** A script that installs nothing that we could see, and is no test run that a replay must wait for. */
+const SCRIPT = /^(python[\d.]*|node) +(test_\w+\.py|(?!\S*(test|setup))[\w./-]+\.(py|[cm]?js)|-[cep] _|-)?$/;
 
-/** Whether there is nothing to check or to note before the line starts. */
+/** Whether there is nothing to check or to note before the line starts. A script's folder or text may have to be noted. */
 export function needsNoPreparation(line: string): boolean {
-  return isIdleLine(line) || (LONE_SCRIPT.test(bareOf(line).trim()) && !/probative/i.test(line));
+  const isPlain = (step: string): boolean =>
+    SCRIPT.test(step) || (isIdleStep(step) && !/^(cd|rm)\b/.test(step));
+  return isIdleLine(line) || (plainSteps(line)?.every(isPlain) === true && !/probative/i.test(line));
 }
 
 export function mayWriteFiles(line: string): boolean {

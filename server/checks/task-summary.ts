@@ -1,7 +1,7 @@
 // The few lines that tell the user what an agent's task came to. The ledger keeps the last version for each task.
 import type { Ledger } from '../ledger/ledger';
 import { plainLine } from '../platform/text';
-import { reasonOf, type Assessment, type TaskSummary } from '../protocol/account';
+import { offeredTestOf, reasonOf, type Assessment, type TaskSummary } from '../protocol/account';
 import { counted } from '../protocol/wording';
 import { extentOf, listed, otherCheckSentence, quoted, sentenceOf } from './sentences';
 
@@ -22,7 +22,10 @@ function whatItShows(assessment: Assessment): string | undefined {
   if (tests[0]?.verdict === 'evidence')
     return `${counted(tests.length, `${noun} fails`, `${noun}s fail`)} without the change.`;
   const answer = assessment.reasons.find(({ kind }) => kind !== 'findings');
-  if (answer?.kind === 'replaying') return 'The replay has not finished.';
+  if (answer?.kind === 'replaying')
+    return answer.unexamined.length > 0
+      ? `${counted(answer.unexamined.length, 'test fails', 'tests fail')} without the change. The examination has not finished.`
+      : 'The replay has not finished.';
   return answer && answer.kind !== 'unchecked' ? sentenceOf(answer, assessment) : undefined;
 }
 
@@ -35,10 +38,11 @@ export function summaryLines(assessment: Assessment, contradiction?: string): st
   const extent = extentOf(assessment);
   const count = findings.filter(({ severity }) => /error|warning/.test(severity)).length;
   const neverRun = unrun.length > 0 && `No test runs the changes in ${listed(unrun)}.`;
+  const offer = offeredTestOf(assessment.account) && '"probative status" prints a test that would last.';
   return [
     [whatRan(assessment), whatItShows(assessment)],
     [extent && `${extent.text}.`, neverRun, ...otherChecks.map(otherCheckSentence)],
-    [contradiction, count > 0 && `"probative status" lists ${counted(count, 'finding')}.`],
+    [contradiction, offer, count > 0 && `"probative status" lists ${counted(count, 'finding')}.`],
   ].flatMap((sentences) => plainLine(sentences.filter(Boolean).join(' '), 500) || []);
 }
 

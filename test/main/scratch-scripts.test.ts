@@ -102,11 +102,12 @@ test("the project's own program, run by hand, shows a change and does not back i
 
 test('a test made from the script is offered and not written, and backs the change once it is taken', async (context) => {
   needs(context, 'unshare -rm true');
-  const { project, agent, status } = await fixed(HOLLOW_TEST);
+  const { project, agent, stop, status } = await fixed(HOLLOW_TEST);
   project.write({ 'repro.js': printing(130) });
   expect(await agent.check('node repro.js')).toMatch(/test\/percent-regression\.test\.js.*percent is 100/s);
   project.sh('rm repro.js');
   expect(project.sh('git status --short').trim()).toBe('M src/percent.js');
+  expect((await stop()).systemMessage).toContain('prints a test that would last');
   const { file, code } = (await status()).offeredTest;
   project.write({ [file]: code });
   await agent.check();
@@ -207,7 +208,7 @@ test("the summary names the project's own runner, and not a runner that was miss
 
 test('"probative replay" offers the test too', async (context) => {
   needs(context, 'unshare -rm true');
-  const { project } = await fixed(HOLLOW_TEST);
+  const { project } = await fixed({ 'test/old.test.js': "require('node:test')('runs', () => {});\n" });
   project.write({ 'repro.js': printing(130) });
   const { json } = await project.cli(['replay', '--json', '--', 'node repro.js']);
   expect(json.offeredTest).toEqual({

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { formatOfCaller } from '../../server/agents/formats';
 import type { AgentId, Payload, Reply } from '../../server/agents/formats/format';
-import { isIdleLine } from '../../server/agents/idle-lines';
+import { isIdleLine, needsNoPreparation } from '../../server/agents/idle-lines';
 import { scratchFolder, writeFiles } from '../support/scratch';
 import { DIALECTS } from '../support/scripted-agents';
 
@@ -227,3 +227,14 @@ test.each([
   "cat > a.js <<'EOF' && npm test\nx\nEOF",
   "cat > a.js <<'EOF'\nx\nEOF\nnode --test",
 ])('%j is not', (line) => expect(isIdleLine(line)).toBe(false));
+
+test.for([
+  ["cat > try.py <<'EOF'\nprint(1)\nEOF\npython try.py", true],
+  ['python test_fix.py && node -e "0"', true],
+  ['python try.py; rm try.py', false],
+  ['cd app && python try.py', false],
+  ['python try.py && pip install six', false],
+  ['python tests/runtests.py', false],
+] as const)('whether %j may start without a look at it: %s', ([line, isPlain]) =>
+  expect(needsNoPreparation(line)).toBe(isPlain),
+);

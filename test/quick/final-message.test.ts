@@ -123,6 +123,12 @@ test('a mistyped command does not contradict the corrected one that passed after
   expect(contradictionsIn('All tests passed.', ...known)).toEqual([]);
 });
 
+test('the summary gives a verdict whose examination has not finished', () => {
+  const check = replayed('evidence', { isUnderWay: true });
+  check.report.tests[0].backs = undefined;
+  expect(summaryLines(record([], check)[0])[0]).toContain('1 test fails without the change. The examination');
+});
+
 test('the summary says what ran, what it shows, and how the other checks ended', () => {
   const others = [run('types', { passed: false, command: 'tsc' }), run('lint', { isCurrent: false })];
   const [assessment] = record(others, replayed('evidence'));

@@ -1,13 +1,12 @@
-import { changesToProve } from '../../change/nothing-to-prove';
 import { taskBase, type TaskStart } from '../../change/base/task';
 import { CheckService } from '../../checks/service';
-import { noteActiveTask, rulesOf } from '../../checks/account/base';
+import { noteActiveTask } from '../../checks/account/base';
 import type { CodeState } from '../../checks/code-state';
 import type { Check } from '../../ledger/records';
 import type { Repository } from '../../project/repository';
 import { ObjectStore } from '../../project/store';
 import type { Assessment, DeclaredRefactor } from '../../protocol/account';
-import type { BaseChoice, ChangedFile } from '../../protocol/replay';
+import type { BaseChoice } from '../../protocol/replay';
 
 const CHECKS_CONSIDERED = 200;
 
@@ -81,10 +80,6 @@ export class Conversation {
   isAnothersEdit(file: string, since: number): boolean {
     const editors = Object.entries(this.editorsOf(file)).filter(([, at]) => at >= since);
     return editors.length > 0 && editors.every(([id]) => id !== this.id);
-  }
-
-  changesBetween(earlier: string, later: string): Promise<ChangedFile[]> {
-    return changesToProve(this.store, earlier, later, rulesOf(this.store));
   }
 
   /** This agent's checks and the user's. Those of another agent belong to another task. */

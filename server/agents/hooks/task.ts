@@ -36,7 +36,7 @@ export async function newTask(conversation: Conversation, { snapshot }: CodeStat
 
 /** A task outlives further prompts, such as "now add a test", until its change is backed or the user has moved on. */
 async function isTaskOver(conversation: Conversation, now: CodeState, prompt: string): Promise<boolean> {
-  const { store, task } = conversation;
+  const { store, service, task } = conversation;
   const { base, mark, wasBacked, refactor } = task;
   if (!base || !mark || wasBacked || mark.branch !== (await currentBranch(store))) return true;
   if (refactor && ASKS_FOR_BEHAVIOUR.test(prompt)) return true;
@@ -44,7 +44,9 @@ async function isTaskOver(conversation: Conversation, now: CodeState, prompt: st
   // A pull or a rebase brings code that is not the agent's. A mere commit of its work does not.
   const hasPulled =
     mark.head !== now.snapshot.head &&
-    (await conversation.changesBetween(mark.commit, now.snapshot.commit)).some(changesProduction);
+    (await service.accounts.changeBetween(store, mark.commit, now.snapshot.commit)).files.some(
+      changesProduction,
+    );
   if (hasPulled) return true;
   const { account } = await conversation.assessment(now, await conversation.base());
   return hasEvidence(account) || !account.hasChange;

@@ -74,7 +74,9 @@ async function nearestTests(
     const text = await change.candidate.read(file);
     if (text !== undefined && (await replay.testsIn(file, text)).length > 0) return parser.parse(file, text);
   }
-  return undefined;
+  // Its tests may be declared in a way that only their runner knows.
+  const named = files.find(isNamedLikeTests);
+  return named === undefined ? undefined : parser.parse(named, await change.candidate.read(named));
 }
 
 /** What the test is to assert of the script's output. A script that fails without the change may assert for itself. */
