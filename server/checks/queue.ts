@@ -18,7 +18,7 @@ import { isWorthExamining } from './account/scripts';
 import { holdsFor } from './code-state';
 import type { RunSetups } from './run-setups';
 import { POLL_INTERVAL, type RunningChecks } from './running';
-import { unusedAmong } from './scratch-scripts';
+import { scratchFilesOf } from './scratch-scripts';
 import { withheldWithoutBarrier } from './settings';
 
 export interface Job {
@@ -176,9 +176,9 @@ export class ReplayQueue {
   }
 
   /** The scripts that recent checks have run, and that no code uses. A file that a runner was given is a test anyway. */
-  private scratchScripts({ snapshot }: Check): Promise<string[]> {
+  private scratchScripts(check: Check): Promise<string[]> {
     const scripts = new Set(this.ledger.checks(50).flatMap((other) => other.scripts ?? []));
-    return unusedAmong(new ObjectStore(this.repository), snapshot.commit, [...scripts]);
+    return scratchFilesOf(new ObjectStore(this.repository), check, [...scripts]);
   }
 
   /** The work after a verdict gives way to a waiting check, unless that would leave evidence for this code unexamined. */

@@ -10,7 +10,7 @@ import { relativeInside } from '../platform/paths';
 import { escapeRegExp } from '../platform/text';
 import { WORKING_TREE } from '../project/name-index';
 import type { Snapshot } from '../project/snapshot';
-import type { ObjectStore } from '../project/store';
+import { differingPaths, type ObjectStore } from '../project/store';
 import type { CheckPlan } from '../shell/plan';
 import { OWN_RUNNER, scriptFile } from '../shell/roles';
 
@@ -48,7 +48,7 @@ export function runsTestScript(
 }
 
 /** Those of the files that no other code of this commit imports or names. */
-export async function unusedAmong(store: ObjectStore, commit: string, files: string[]): Promise<string[]> {
+async function unusedAmong(store: ObjectStore, commit: string, files: string[]): Promise<string[]> {
   if (files.length === 0) return [];
   const nameOf = (file: string): string => path.posix.parse(file).name;
   const mentions = (await mentionsIn(store, commit, LANGUAGES, files.map(nameOf))).filter(
@@ -64,6 +64,29 @@ export async function unusedAmong(store: ObjectStore, commit: string, files: str
     const imported = new RegExp(`${prefix}${escapeRegExp(nameOf(file))}(?![\\w-])`);
     return usageOf(file, mentions).namers.length === 0 && !imports.some(({ text }) => imported.test(text));
   });
+}
+
+/**
+ * The scratch files in a check's snapshot: those of `scripts` that no code uses, and the new modules beside its own
+ * script that only this script uses. Where no older code has changed, such a module is the change itself.
+ */
+export async function scratchFilesOf(
+  store: ObjectStore,
+  check: CheckFacts,
+  scripts: string[],
+): Promise<string[]> {
+  const { commit, head } = check.snapshot;
+  const own = check.kind === 'script' ? (check.scripts ?? []) : [];
+  if (own.length === 0) return unusedAmong(store, commit, scripts);
+  const [present, committed] = await Promise.all([store.files(commit), store.files(head)]);
+  const changed = differingPaths(committed, present).filter((file) => isScript(file) && !testFolderOf(file));
+  const words = (await store.read(own.map((file) => present.get(file)))).join('\n').split(/[^\w-]+/);
+  const isHelper = (file: string): boolean =>
+    !committed.has(file) &&
+    own.some((script) => path.posix.dirname(script) === path.posix.dirname(file)) &&
+    words.includes(path.posix.parse(file).name);
+  const helpers = changed.some((file) => committed.has(file)) ? changed.filter(isHelper) : [];
+  return unusedAmong(store, commit, [...new Set([...scripts, ...helpers])]);
 }
 
 /** The files that differ between each of the trees and one more. A tree that is no longer stored is left out. */

@@ -170,6 +170,16 @@ test('a deleted draft outdates nothing, nor does a script whose name follows "fr
   expect((await status()).state).toBe('backed');
 });
 
+test('a helper that only the script imports is there before the change too', async (context) => {
+  needs(context, 'unshare -rm true');
+  const { project, agent } = await fixed();
+  project.write({
+    'sample.js': 'exports.large = 130;\n',
+    'repro.js': "console.log(require('./src/percent.js').percent(require('./sample.js').large));\n",
+  });
+  expect(await agent.check('node repro.js')).toMatch(/"130".*"100"/s);
+});
+
 test('a cancelled replay is resumed at the stop if the agent went back to its code', async (context) => {
   needs(context, 'unshare -rm true');
   const { project, agent, stop } = await fixed();

@@ -104,7 +104,7 @@ export function commandFor(root: string, files: string[], test?: TestDefinition)
   const groups = new Map<string, { runner: RunnerName; directory: string; start: string; files: string[] }>();
   const isTest = (file: string): boolean =>
     /\.[cm]?[jt]sx?$/.test(file) &&
-    /(^|[^\w.])(it|test|specify)(\.\w+)*\s*[(`]/.test(readText(path.join(root, file)) ?? '');
+    /(^|[^\w.])(it|test|specify)(\.\w+)*\s*[(`]|:test['"]\)\(/.test(readText(path.join(root, file)) ?? '');
   for (const file of files.filter(isTest)) {
     const found = runnerFor(root, file);
     const group = groups.get(found.directory + found.start) ?? { ...found, files: [] };
