@@ -21,16 +21,18 @@ export interface CodeState {
   alike?: string[];
   /** The same for checks that also differ in tests, or had new files that are gone. What a script showed there still holds. */
   alikeForScripts?: string[];
+  /** The ids of those checks that ran a new test file which is gone. Such a test was a throwaway script. */
+  discarded?: string[];
   /** A hash of the untracked settings files, if there are any. */
   settings?: string;
 }
 
 /** Whether what a check showed of its own code is true of this state. */
 export function holdsFor(
-  check: { code: string; kind?: string; isTestScript?: boolean },
-  { code, alike = [], alikeForScripts = alike }: Omit<CodeState, 'snapshot'>,
+  check: { code: string; id?: string; kind?: string; isTestScript?: boolean },
+  { code, alike = [], alikeForScripts = alike, discarded }: Omit<CodeState, 'snapshot'>,
 ): boolean {
-  const isScript = check.kind === 'script' && !check.isTestScript;
+  const isScript = (check.kind === 'script' && !check.isTestScript) || discarded?.includes(check.id ?? '');
   return check.code === code || (isScript ? alikeForScripts : alike).includes(check.code);
 }
 

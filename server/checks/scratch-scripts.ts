@@ -17,21 +17,22 @@ import { OWN_RUNNER, scriptFile } from '../shell/roles';
 const isScript = (file: string): boolean =>
   /\.(sh|bash|rb|pl|php)$/.test(file) || LANGUAGES.some((language) => language.owns(file));
 
-/** The uncommitted scripts outside folders of tests that a check's command names. */
+/** The uncommitted source files that a check's command names, outside and inside folders of tests. */
 export async function newScriptsOf(
   store: ObjectStore,
   { invocations }: CheckPlan,
   { commit, head }: Snapshot,
-): Promise<string[] | undefined> {
+): Promise<Pick<CheckFacts, 'scripts' | 'newTests'>> {
   const named = invocations
     .flatMap(({ argv, directory }) =>
       argv.flatMap((arg) => relativeInside(store.repository.root, path.resolve(directory, arg)) ?? []),
     )
-    .filter((file) => isScript(file) && !testFolderOf(file));
-  if (named.length === 0) return undefined;
+    .filter(isScript);
+  if (named.length === 0) return {};
   const [present, committed] = await Promise.all([store.files(commit), store.files(head)]);
-  const scripts = named.filter((file) => present.has(file) && !committed.has(file));
-  return scripts.length > 0 ? scripts : undefined;
+  const added = named.filter((file) => present.has(file) && !committed.has(file));
+  const [scripts, newTests] = [added.filter((file) => !testFolderOf(file)), added.filter(testFolderOf)];
+  return { ...(scripts.length > 0 && { scripts }), ...(newTests.length > 0 && { newTests }) };
 }
 
 /** Whether the plan runs a script of the project's tests, and none of these scratch scripts. */
@@ -117,8 +118,11 @@ export async function codesBesideScratch(
   snapshot: Snapshot,
   checks: CheckFacts[],
   scripts: string[],
-): Promise<Pick<CheckFacts, 'alike' | 'alikeForScripts'>> {
-  if (checks.length === 0 || (scripts.length === 0 && checks.every(({ kind }) => kind !== 'script')))
+): Promise<Pick<CheckFacts, 'alike' | 'alikeForScripts' | 'discarded'>> {
+  if (
+    checks.length === 0 ||
+    (scripts.length === 0 && checks.every(({ kind, newTests }) => kind !== 'script' && !newTests))
+  )
     return {};
   const trees = [...new Set(checks.map((check) => check.snapshot.tree))];
   const [differences, present, committed] = await Promise.all([
@@ -141,8 +145,13 @@ export async function codesBesideScratch(
     const alike = checks.filter((check) => differences.get(check.snapshot.tree)?.every(mayDiffer));
     return alike.length > 0 ? [...new Set(alike.map(({ code }) => code))] : undefined;
   };
+  const alikeForScripts = codesWhere((file) => unused.includes(file) || isNoProduction(file));
+  const discarded = checks.filter(
+    ({ code, newTests }) => newTests?.every(isGone) && alikeForScripts?.includes(code),
+  );
   return {
     alike: codesWhere((file) => unused.includes(file)),
-    alikeForScripts: codesWhere((file) => unused.includes(file) || isNoProduction(file)),
+    alikeForScripts,
+    discarded: discarded.length > 0 ? discarded.map(({ id }) => id) : undefined,
   };
 }

@@ -145,7 +145,7 @@ export class CheckService {
     const waited = this.running.end(recognised.steps);
     const state = await snapshotCode(store, recognised.deleted);
     recordOtherRuns(this.ledger, others, state);
-    const scripts = await newScriptsOf(store, recognised.plan, state.snapshot);
+    const { scripts, newTests } = await newScriptsOf(store, recognised.plan, state.snapshot);
     const now = await withAlike(store, state, scripts);
     const inherited = taskBase
       ? { base: taskBase, asked: undefined }
@@ -153,7 +153,7 @@ export class CheckService {
     const mayHaveFailed = isAmbiguous(recognised, run) || undefined;
     const seen = {
       ...newFacts(recognised, now),
-      ...{ source, session, doubt, mayHaveFailed, scripts },
+      ...{ source, session, doubt, mayHaveFailed, scripts, newTests },
       taskBase: inherited.base,
       asked: inherited.asked,
       passed: mayHaveFailed ? undefined : passedBy(recognised, run.exitCode),

@@ -55,6 +55,10 @@ export interface CheckFacts extends Pick<
   settings?: string;
   /** The uncommitted scripts outside folders of tests that its command names. */
   scripts?: string[];
+  /** The uncommitted files in folders of tests that its command names. */
+  newTests?: string[];
+  /** The ids of earlier checks of the same production code whose `newTests` have been deleted. */
+  discarded?: string[];
   /** Where the agent's task began, or the base of earlier checks of the same code. */
   taskBase?: BaseChoice;
   /** What the user asked for, in place of the defaults. */

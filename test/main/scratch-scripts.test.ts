@@ -170,6 +170,22 @@ test('a deleted draft outdates nothing, nor does a script whose name follows "fr
   expect((await status()).state).toBe('backed');
 });
 
+test('a test that was run and then deleted shows the change, and does not back it', async (context) => {
+  needs(context, 'unshare -rm true');
+  const { project, agent, status } = await fixed(HOLLOW_TEST);
+  project.write(REAL_TEST);
+  await agent.check('node --test test/whole.test.js');
+  project.sh('rm test/whole.test.js');
+  expect((await status()).state).toBe('shown');
+});
+
+test("the project's own runner counts as replayed although it never reaches the change", async (context) => {
+  needs(context, 'unshare -rm true');
+  const { agent, status } = await fixed({ 'test.sh': 'true\n' });
+  await agent.check('sh test.sh');
+  expect((await status()).state).toBe('hollow');
+});
+
 test('a helper that only the script imports is there before the change too', async (context) => {
   needs(context, 'unshare -rm true');
   const { project, agent } = await fixed();

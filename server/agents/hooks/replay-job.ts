@@ -35,8 +35,8 @@ export async function replayForHook(job: ReplayJob): Promise<void> {
     const { ledger, accounts, newStore } = service;
     const check = ledger.check(job.id);
     if (!check) return;
-    const { code, alike, alikeForScripts, taskBase: base } = check;
-    const tested = { snapshot: ledger.snapshotOf(check), code, alike, alikeForScripts };
+    const { code, taskBase: base } = check;
+    const tested = { ...check, snapshot: ledger.snapshotOf(check) };
     const text = compose(await accounts.read(newStore(), tested, { base, task: job }), check);
     // The agent hears a verdict once for each state of the code, and the same findings only once in all.
     const once = shortHash(topic === job.topics.verdict ? text + code : text);

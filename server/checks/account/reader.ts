@@ -223,7 +223,8 @@ export class AccountReader {
     for (const check of all) {
       const report = this.reportOf(check);
       // Most scripts that an agent runs check nothing, and many can't work without the network.
-      if (isUnaskedScript(check) && !isPending(check) && !(report && saysSomething(report))) continue;
+      const counts = report && (saysSomething(report) || (check.isTestScript && report.verdict === 'guard'));
+      if (isUnaskedScript(check) && !isPending(check) && !counts) continue;
       // Of a script that has since been edited or deleted, only what it showed about the change still counts.
       const isGone = check.code !== now.code && (await isScriptChanged(store, check, now));
       if (isGone && !isPending(check) && !(report && (isUnaskedScript(check) || tellsApart(report.verdict))))

@@ -56,9 +56,10 @@ export function isWorthExamining(check: Check, report: ReplayReport): boolean {
 /** Whether a new script that the check ran has been edited or deleted since. */
 export async function isScriptChanged(
   store: ObjectStore,
-  { scripts, snapshot }: Check,
+  { id, scripts, snapshot }: Check,
   now: CodeState,
 ): Promise<boolean> {
+  if (now.discarded?.includes(id)) return true;
   if (!scripts) return false;
   const [then, present] = await Promise.all([store.files(snapshot.commit), store.files(now.snapshot.commit)]);
   return scripts.some((file) => then.get(file)?.oid !== present.get(file)?.oid);
