@@ -4,6 +4,7 @@ import { readToml } from '../formats/toml';
 import type { DataNode } from '../formats/tree';
 import type { ChangedFile } from '../protocol/replay';
 import { inertByName, isPackageList } from './files';
+import { withoutReleases } from './hunks/inert';
 import { surplus } from './lists';
 import type { Change } from './tree';
 
@@ -17,19 +18,34 @@ export interface DependencyChange {
   altersOld: boolean;
 }
 
-function entriesBelow(node: DataNode | undefined, keys: string[] = []): string[] {
-  if (node?.value !== undefined)
-    return keys.some((key) => DEPENDENCY_KEY.test(key)) ? [JSON.stringify([...keys, node.value])] : [];
-  return [
-    ...(node?.items ?? []).flatMap((item) => entriesBelow(item, keys)),
-    ...(node?.entries ?? []).flatMap((entry) => entriesBelow(entry.node, [...keys, entry.key])),
-  ];
+/** Each value of a manifest, after the keys that lead to it. */
+function valuesIn(file: string, text: string): string[][] {
+  const below = (node: DataNode | undefined, keys: string[]): string[][] =>
+    node?.value === undefined
+      ? [
+          ...(node?.items ?? []).flatMap((item) => below(item, keys)),
+          ...(node?.entries ?? []).flatMap((entry) => below(entry.node, [...keys, entry.key])),
+        ]
+      : [[...keys, String(node.value)]];
+  return below((file.endsWith('.json') ? readJson(text) : readToml(text)).root, []);
+}
+
+const isDependency = (entry: string[]): boolean => entry.slice(0, -1).some((key) => DEPENDENCY_KEY.test(key));
+
+/** A text that is the same for two versions of a manifest that differ only in dependencies and release numbers. */
+export function withoutDependencies(file: string, text = ''): string {
+  const rest = MANIFEST.test(file)
+    ? JSON.stringify(valuesIn(file, text).filter((entry) => !isDependency(entry)))
+    : text;
+  return withoutReleases(rest);
 }
 
 /** In a lockfile or a build script, any line but a comment may decide what is installed. */
 function entriesIn(file: string, text = ''): string[] {
   if (MANIFEST.test(file))
-    return entriesBelow((file.endsWith('.json') ? readJson(text) : readToml(text)).root);
+    return valuesIn(file, text)
+      .filter(isDependency)
+      .map((entry) => JSON.stringify(entry));
   const lines = text.split('\n').map((line) => line.trim().replace(/,$/, ''));
   return lines.filter((line) => /\w/.test(line) && !/^(#|\/\/|<!--)/.test(line));
 }

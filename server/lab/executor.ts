@@ -11,10 +11,10 @@ import { collectReports, resultsOf } from './collect';
 import { stampOfSurroundings } from './inputs';
 import type { Bench } from './lab';
 import type { Replay } from './prepare';
-import { reloadedBy, Reruns } from './reruns';
+import { reloadingOf, Reruns } from './reruns';
 import { summaryOf, type Instrument, type RunResult, type TestRun } from './results';
 import { runnableState } from './runnable';
-import type { RunSetup, Stage } from './runners/runner';
+import type { Reloading, RunSetup, Stage } from './runners/runner';
 import { watchReads } from './sandbox/read-watch';
 import type { Sandbox } from './sandbox/sandbox';
 import { WarmRunner } from './sandbox/warm-runner';
@@ -90,6 +90,12 @@ export class Executor implements Bench {
     });
   }
 
+  /** One that runs the same check in another sandbox. */
+  inSandbox(sandbox: Sandbox): Executor {
+    const { policy, toolchain, testFiles } = this;
+    return Object.assign(new Executor(this.replay, sandbox), { policy, toolchain, testFiles });
+  }
+
   /** One that runs another check. The user's command left its tests out, so it gets no granted service. */
   withPlan(plan: CheckPlan): Executor {
     const replay = { ...this.replay, stage: undefined, plan, grants: undefined };
@@ -136,11 +142,12 @@ export class Executor implements Bench {
   async run(files: FileSet, options: RunOptions): Promise<RunResult> {
     const { warm } = this;
     const { mayBeWarm, instrument, control = this.replay.candidate } = options;
-    const isFit = mayBeWarm && warm?.policy === this.policy && (!instrument || warm.isInstrumented);
+    const isFit =
+      mayBeWarm && !options.stage && warm?.policy === this.policy && (!instrument || warm.isInstrumented);
     const answer =
       isFit &&
-      (await warm.reruns.answer({ ...options, files, control }, (state, only) =>
-        this.runWarm(warm, state, { ...options, only }),
+      (await warm.reruns.answer({ ...options, files, control }, (state, only, watched) =>
+        this.runWarm(warm, state, { ...options, only, watched: [...(options.watched ?? []), ...watched] }),
       ));
     return answer || this.runFresh(files, options);
   }
@@ -173,8 +180,8 @@ export class Executor implements Bench {
     const setup = await this.setUp(runnable, options, warm.runner.scratch);
     const result = await this.execute(setup, options, async () => ({
       shell: await this.logged(this.replay.shownCheck, warm.runner.rerun(changed, options.deadline)),
-      // The runner does not read again what it has.
-      read: warm.read,
+      // The runner does not read again what it has, unless that has changed.
+      read: warm.read.filter((file) => !this.replay.change.production.includes(file)),
     }));
     this.replay.request.signal?.throwIfAborted();
     return warm.runner.isAlive ? result : undefined;
@@ -205,9 +212,9 @@ export class Executor implements Bench {
     }
     if (result.loadErrors.length === 0) this.quickestRun = Math.min(this.quickestRun, result.duration);
     const { policy, reloads, sandbox } = this;
-    const { only, instrument } = options;
+    const { only, stage, instrument } = options;
     if (sandbox.warm && reloads) {
-      const reruns = new Reruns({ files, only, result }, reloads);
+      const reruns = new Reruns({ files, isPartial: Boolean(only ?? stage), result }, reloads);
       this.warm = {
         runner: sandbox.warm,
         reruns,
@@ -225,9 +232,11 @@ export class Executor implements Bench {
     return setUpRun({ replay, sandbox, toolchain }, { ...options, files, scratch, testFiles });
   }
 
-  /** The files whose edits the runner would see if it stayed warm. */
-  get reloads(): RegExp | undefined {
-    return this.policy.builds.length === 0 ? reloadedBy(this.replay.plan, this.toolchain.runners) : undefined;
+  /** How the runner would see edits if it stayed warm. */
+  get reloads(): Reloading | undefined {
+    return this.policy.builds.length === 0
+      ? reloadingOf(this.replay.plan, this.toolchain.runners)
+      : undefined;
   }
 
   private async buildAndRun(
@@ -253,8 +262,8 @@ export class Executor implements Bench {
       isWarmingUp: (output) => this.toolchain.runners.some((runner) => runner.isCompiling?.(output, setup)),
       ...limits,
     };
-    const { instrument, stage } = options;
-    if (this.reloads && !stage && (!instrument || instrument.sawOwnCode))
+    const { instrument } = options;
+    if (this.reloads && (!instrument || instrument.sawOwnCode))
       sandbox.warm = new WarmRunner(run, setup.scratch);
     return { shell: await this.logged(replay.shownCheck, sandbox.warm?.result() ?? runShell(run)), read };
   }
@@ -306,11 +315,11 @@ export class Executor implements Bench {
     };
   }
 
-  private describe(files: FileSet, { only }: RunOptions): string {
+  private describe(files: FileSet, { only, stage = this.stage }: RunOptions): string {
     const { candidate, change } = this.replay;
     const state =
       files === candidate ? 'the candidate' : files === change.base.files ? 'the base' : 'another state';
-    return `Running ${only?.length ?? 'all'} of the tests on ${state}`;
+    return `Running ${only?.length ?? (stage ? 'some' : 'all')} of the tests on ${state}`;
   }
 
   private async logged(shown: string, running: Promise<ShellResult>): Promise<ShellResult> {

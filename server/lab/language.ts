@@ -63,6 +63,8 @@ export interface FailureRules {
 export interface IgnoredFileRules {
   /** `file` is ignored or untracked, or lies inside such a folder. `root` is the user's. Called for every such path, so be quick. */
   borrowing?(file: string, root: string): Borrowing | undefined;
+  /** For a file in an `own` folder that caches one source file: that source. It is kept only as long as the source is. */
+  compiledFrom?(file: string): string | undefined;
   /** Whether a file among the dependencies may hold the project's absolute path, as a shim does. */
   holdsPaths?(file: string): boolean;
   /** For an ignored file that needs more than that: its text for the folder `to`, given its text in `from` (both absolute). */

@@ -127,20 +127,44 @@ test.for(COMMANDS)('%s keeps the name filter of the line', async (command) => {
   expect(hunks.map(({ state }: { state: string }) => state)).toEqual(['backed', 'unreached']);
 });
 
-test('pytest is forked after its collection for each hunk, and never for a whole run', async (context) => {
+test.for(COMMANDS)('%s needs no new process to show that no test notices a part', async (command) => {
+  const { write, run } = projectFor(command);
+  write(source('Math.floor(n / 2)', 'n * 2', 'n / 3 + 0'));
+  write(testsOf('expect(sums.half(5)).toBe(2)', 'expect(sums.third(3)).toBe(1)'));
+  const { hunks, starts } = await run('check');
+  expect([...hunks.map(({ state }) => state), starts]).toEqual(['backed', 'unproven', 3]);
+});
+
+test('pytest imports installed packages once for all versions of the change, whatever they alter', async (context) => {
   needs(context, 'python3 -m pytest --version');
-  const sums = (...results: string[]) =>
-    results.map((result, at) => `def f${at}(n):\n    return ${result}\n`).join('\n\n');
   const { write, cli } = scratchRepository({
     '.gitignore': '__pycache__\n',
-    'sums.py': sums('n', 'n', 'n', 'n'),
+    'sums.py': 'LIMIT = 1\n\n\ndef half(n):\n    return n / 2\n\n\ndef same(n):\n    return n\n',
   });
   write({
-    'sums.py': sums('n + 1', 'n + 2', 'n + 3', 'n * 1'),
-    'test_sums.py': `from sums import *\n${[0, 1, 2].map((at) => `\ndef test_${at}():\n    assert f${at}(f3(0)) == ${at + 1}\n`).join('')}`,
+    'sums.py': 'LIMIT = 2\n\n\ndef half(n, by=2):\n    return n // by\n\n\ndef same(n):\n    return n * 1\n',
+    'test_sums.py':
+      'from sums import *\n\ndef test_half():\n    assert half(same(5)) == 2\n\ndef test_limit():\n    assert same(LIMIT) == 2\n',
   });
   const { json, stderr } = await cli(['check', '--json', '--verbose', '--', 'python3 -m pytest']);
-  expect(json.hunks.map(({ state }) => state)).toEqual(['backed', 'backed', 'backed', 'unproven']);
-  expect(stderr.match(/on another state, in the same process/g).length).toBeGreaterThanOrEqual(3);
-  expect(stderr).not.toMatch(/Running all .* same process/);
+  expect(json.hunks.map(({ state }) => state)).toEqual(['backed', 'backed', 'unproven']);
+  const beforeSearch = stderr.split('[search]')[0].split('Searching')[0];
+  const starts = beforeSearch.match(/\] Running \w+ of the tests on (?!.*same process).*/g);
+  expect(starts).toHaveLength(2);
+});
+
+test('bytecode outlasts a replay only for files that stay as they were', async (context) => {
+  needs(context, 'python3 --version');
+  const { write, cli } = scratchRepository({
+    '.gitignore': '__pycache__\n',
+    'steady.py': 'ONE = 1\n',
+    'limit.py': 'LIMIT = 1\n',
+  });
+  write({ 'limit.py': 'LIMIT = 2\n' });
+  const script = `python3 -c "import glob; cached = glob.glob('__pycache__/*'); import steady, limit; assert limit.LIMIT == 2, ' '.join(['cached:'] + cached)"`;
+  const { json } = await cli(['replay', '--json', '--', script]);
+  expect([json.verdict, json.tests[0].reason]).toEqual([
+    'evidence',
+    expect.stringMatching(/cached: __pycache__.steady\S+$/),
+  ]);
 });

@@ -115,6 +115,7 @@ function gateJson(report: GateReport): object {
     counts: countParts(account.parts),
     parts: account.parts,
     hunks,
+    examination: shown?.examination?.budget,
     search: shown?.examination?.search,
     findings,
     waived,

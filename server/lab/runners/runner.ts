@@ -91,6 +91,14 @@ export interface RunEnd {
   timedOut: boolean;
 }
 
+/** How a runner that stays warm sees a new state of the project. */
+export interface Reloading {
+  /** The files whose edits it sees. */
+  files: RegExp;
+  /** Each run finds the tests and loads all of the project's code anew, and inherits nothing from the last. */
+  startsAfresh?: boolean;
+}
+
 /** One test runner. It reports each test without a change to the user's configuration, and never stops at the first failure. */
 export interface Runner extends KnownRunner {
   /** Sets variables and writes to `scratch`. This reaches the runner through any wrapper, so prefer it to `arguments`. */
@@ -107,8 +115,8 @@ export interface Runner extends KnownRunner {
   isCompiling?(output: string, run: RunSetup): boolean;
   /** The files for which it may report the lines of transpiled code, so that the source is searched first. */
   roughLinesIn?: RegExp;
-  /** Its probe can run tests again in the same process (warm-runner.ts), and sees edits of these files then. */
-  reloads?: RegExp;
+  /** Its probe can run tests again in the same process. See `sandbox/warm-runner.ts`. */
+  reloads?: Reloading;
   /** It keeps to a `Stage`. */
   selectsFiles?: boolean;
   /** All test files share one process, so a failure in one can drag down tests in another. */

@@ -15,7 +15,9 @@ const BY_PRODUCTS =
 const CODE = /\.([cm]?[jt]sx?|wasm|node|py|so(\.\d+)*|pyd|dylib|dll|exe|o|a|class|jar|rlib)$/;
 export const OUTPUT_FOLDER = /(^|\/)(dist|build|out|lib|esm|cjs|gen|generated|bin)\//;
 
-export type CopyRules = Required<Pick<IgnoredFileRules, 'borrowing' | 'holdsPaths' | 'mover'>>;
+export type CopyRules = Required<
+  Pick<IgnoredFileRules, 'borrowing' | 'compiledFrom' | 'holdsPaths' | 'mover'>
+>;
 
 /** The rules of all languages as one. The first language with an answer gives it. */
 async function copyRulesOf(languages: readonly ReplayLanguage[]): Promise<CopyRules> {
@@ -29,6 +31,7 @@ async function copyRulesOf(languages: readonly ReplayLanguage[]): Promise<CopyRu
   };
   return {
     borrowing: (file, root) => first((rules) => rules.borrowing?.(file, root)),
+    compiledFrom: (file) => first((rules) => rules.compiledFrom?.(file)),
     holdsPaths: (file) => all.some((rules) => rules.holdsPaths?.(file)),
     mover: (file) => first((rules) => rules.mover?.(file)),
   };

@@ -42,6 +42,8 @@ export class WorkTreeWriter {
   private readonly files: FileSet;
   private readonly present = new Map<string, Stats>();
   private readonly folders = new Set<string>();
+  /** The files at the top of the folders that tools keep for themselves. */
+  private readonly cached: string[] = [];
   private readonly passedOver: Set<string>;
   private readonly pace = pacer();
 
@@ -78,18 +80,24 @@ export class WorkTreeWriter {
     await this.writeBorrowed();
 
     const fromGit: [string, FileEntry][] = [];
+    const kept = new Set<string>();
     for (const [file, entry] of this.files) {
       if (entry.mode === SUBMODULE_MODE || this.folders.has(file)) continue;
       const stats = this.present.get(file);
       const isRenewed = renewed.has(file) || this.source.unwatched.edited.includes(file);
       if (stats && earlier[file] === signature(entry, stats) && !isRenewed) {
         this.written[file] = signature(entry, stats);
+        kept.add(file);
         continue;
       }
       if (stats) remove(this.inSandbox(file));
       if (this.writeDirectly(file, entry)) this.record(file, entry);
       else fromGit.push([file, entry]);
       await this.pace();
+    }
+    for (const file of this.cached) {
+      const source = this.source.borrowed.rules.compiledFrom(file);
+      if (source !== undefined && !kept.has(source)) remove(this.inSandbox(file));
     }
     await this.source.store.checkOut(fromGit, this.source.relocation.to);
     for (const [file, entry] of fromGit) this.record(file, entry);
@@ -108,8 +116,11 @@ export class WorkTreeWriter {
           (this.files.has(file) || (loose.has(file) && !this.withheld.has(file)) || linked.includes(file));
       if (isWanted) this.present.set(file, stats);
       if (isWanted && stats.isDirectory()) await this.sweep(file);
-      if (!isWanted && (this.files.has(file) || rules.borrowing(file, this.source.relocation.from) !== 'own'))
+      if (isWanted) continue;
+      if (this.files.has(file) || rules.borrowing(file, this.source.relocation.from) !== 'own')
         remove(this.inSandbox(file));
+      else if (stats.isDirectory())
+        this.cached.push(...namesIn(this.inSandbox(file)).map((each) => `${file}/${each}`));
     }
     await this.pace();
   }

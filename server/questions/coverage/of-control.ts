@@ -14,14 +14,14 @@ export class ControlCoverage {
     private readonly hunks: Hunk[],
   ) {}
 
-  /** Returns undefined if the marks would need a build of their own. */
+  /** Returns undefined if no changed statement can have a mark. */
   static async of(
     replay: Replay,
     languages: readonly ReviewLanguage[],
   ): Promise<ControlCoverage | undefined> {
     const hunks = await findHunks(new SourceParser(languages), replay.change, replay.config, replay.split);
     const tracer = new Tracer(hunks.flatMap(({ isWiring, anchors }) => (isWiring ? [] : anchors)));
-    return tracer.isCheap && !tracer.isEmpty ? new ControlCoverage(tracer, hunks) : undefined;
+    return tracer.isEmpty ? undefined : new ControlCoverage(tracer, hunks);
   }
 
   in(control: RunResult): Coverage | undefined {
@@ -48,7 +48,10 @@ export class ControlCoverage {
     const keys = new Set<string>();
     for (const hunk of this.hunks) {
       const { isWiring, rules, removed, added } = hunk;
-      if (isWiring && rules && [...removed.mentioned].every((name) => added.mentioned.has(name))) continue;
+      const keepsNames = [...removed.mentioned].every((name) => added.mentioned.has(name));
+      // A removed function changes nothing for code that stays the same. A removed method may have been an override.
+      const onlyRemoves = hunk.kind === 'removal' && !hunk.name?.includes('.');
+      if (isWiring && rules && (keepsNames || onlyRemoves)) continue;
       const reach = coverage && !isWiring ? coverageOfHunk(hunk, coverage) : undefined;
       if (!reach?.tests || !reach.isComplete) return undefined;
       for (const key of reach.tests) keys.add(key);

@@ -27,8 +27,8 @@ export interface MarkRules {
   /** The imports and declarations that these marks of one file need. */
   declarations?(marks: [Mark, ...Mark[]]): TextEdit[];
   /**
-   * Makes the run load a probe, which the marks call and which knows the running test. Such marks need no other build,
-   * so the control run can carry them. Without a probe, a mark creates its `hitFile`.
+   * Makes the run load a probe, which the marks call and which knows the running test.
+   * Without a probe, a mark creates its `hitFile`.
    */
   loadProbe?: (run: RunSetup, folder: string) => void;
 }

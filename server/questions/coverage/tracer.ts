@@ -37,11 +37,6 @@ export class Tracer implements Instrument {
     return this.statements.size === 0;
   }
 
-  /** Whether the marks need no build of their own. */
-  get isCheap(): boolean {
-    return [...this.statements.keys()].every(({ rules }) => markRulesIn(rules)?.loadProbe);
-  }
-
   alter(files: FileSet, scratch: string): FileSet {
     this.marked = [];
     const texts = new Map<string, string>();

@@ -15,6 +15,8 @@ const LONGEST_CONTROL = 60 * 60_000;
 export class ControlRun {
   /** The run that carried the instrument. */
   instrumented?: RunResult;
+  /** Its failing tests, run again without the instrument. */
+  rerun?: RunResult;
   private readonly watched: string[];
 
   constructor(
@@ -80,7 +82,7 @@ export class ControlRun {
     if (exitCode === 0) return true;
     const only = [...tests.values()].filter(({ outcome, runner }) => runner && outcome === 'failed');
     if (only.length === 0 || exitCode === undefined || loadErrors.length > 0) return false;
-    const bare = await this.executor.run(this.replay.candidate, { only, deadline });
+    const bare = (this.rerun = await this.executor.run(this.replay.candidate, { only, deadline }));
     return only.every(({ key }) => bare.tests.get(key)?.outcome === 'failed');
   }
 

@@ -1,6 +1,8 @@
 // Gets a check its verdict, in a sandbox that stays open for the questions after it.
 import { changedTreeReason, type Replay } from '../../lab/prepare';
 import type { Stage } from '../../lab/runners/runner';
+import type { TestRun } from '../../lab/results';
+import { Sandbox } from '../../lab/sandbox/sandbox';
 import { ProjectCache } from '../../lab/sandbox/project-cache';
 import { LabSession } from '../../lab/session';
 import { codeOf, UserError } from '../../platform/errors';
@@ -24,15 +26,33 @@ function obstacleTo({ plan, request, grants, barrier }: Replay): string | undefi
     : undefined;
 }
 
-/** The keys of the tests that fail on both sides, and might pass on a path with no hidden folder in it. */
-function possiblyHiddenFailures({ supports }: Replay, { runners, tests }: ReplayReport): string[] {
+/** The tests that fail on both sides, and might pass on a path with no hidden folder in it. */
+function possiblyHiddenFailures({ supports, redact }: Replay, { report, control }: DecidedTrial): TestRun[] {
   const mindsHiddenFolders = supports.some(
-    (language) =>
-      language.runtime?.shunsHiddenFolders && language.runners.some(({ name }) => runners.includes(name)),
+    ({ runtime, runners }) =>
+      runtime?.shunsHiddenFolders && runners.some(({ name }) => report.runners.includes(name)),
   );
-  return (mindsHiddenFolders ? tests : [])
-    .filter(({ candidate, base }) => candidate?.outcome === 'failed' && base?.outcome !== 'passed')
-    .map(({ key }) => key);
+  const keys = new Set(
+    report.tests.flatMap(({ key, candidate, base }) =>
+      candidate?.outcome === 'failed' && base?.outcome !== 'passed' ? key : [],
+    ),
+  );
+  return mindsHiddenFolders ? [...control.tests.values()].filter(({ key }) => keys.has(redact(key))) : [];
+}
+
+/** Whether any of these tests passes with the change in the sandbox of another cache. */
+async function passesIn(
+  cache: ProjectCache,
+  { replay, executor, lab }: DecidedTrial,
+  only: TestRun[],
+): Promise<boolean> {
+  const sandbox = await Sandbox.open({ ...replay, signal: replay.request.signal }, cache, () => undefined);
+  try {
+    const run = await executor.inSandbox(sandbox).run(replay.candidate, { only, deadline: lab.deadline });
+    return only.some(({ key }) => run.tests.get(key)?.outcome === 'passed');
+  } finally {
+    await sandbox.close();
+  }
 }
 
 /** What an earlier replay found out about the sandbox whose path has no hidden folder. */
@@ -73,20 +93,15 @@ export class Trials {
     const visible = (): ProjectCache | undefined => ProjectCache.visible(replay.change.root, replay.env);
     const known = usual.read<VisiblePathNote>('visible-path', 1);
     const first = await trialIn((known?.needed && visible()) || usual);
-    const failures = stage || known?.needed ? [] : possiblyHiddenFailures(replay, first.report);
-    const other = failures.some((key) => !known?.failAnywhere.includes(key)) && visible();
+    const failures = stage || known?.needed ? [] : possiblyHiddenFailures(replay, first);
+    const other = failures.some(({ key }) => !known?.failAnywhere.includes(replay.redact(key))) && visible();
     if (!other) return first;
-
-    log('replay', 'Tests failed on both sides, so a path with no hidden folder is tried.');
-    const second = await trialIn(other);
-    const failAnywhere = possiblyHiddenFailures(replay, second.report);
-    const needed = second.report.tests.length > 0 && failAnywhere.length < failures.length;
-    usual.write('visible-path', 1, { needed, failAnywhere });
-    this.isSandboxUnwanted = !needed;
-    return second;
+    log('replay', 'Tests failed on both sides, so they are tried on a path with no hidden folder.');
+    const needed = await passesIn(other, first, failures);
+    usual.write('visible-path', 1, { needed, failAnywhere: failures.map(({ key }) => replay.redact(key)) });
+    if (!needed) other.clear();
+    return needed ? trialIn(other) : first;
   }
-
-  private isSandboxUnwanted = false;
 
   /** Returns an inconclusive report for a fault of the machine, and throws any other error. */
   explain(error: unknown): ReplayReport {
@@ -109,7 +124,6 @@ export class Trials {
   async close(): Promise<void> {
     await this.session?.close();
     this.session = undefined;
-    if (this.isSandboxUnwanted) this.cache?.clear();
   }
 
   private inconclusive(reason: string): ReplayReport {

@@ -1,3 +1,4 @@
+import { stageOf } from '../../lab/order';
 import { changesProduction } from '../../change/split';
 import { treeOf } from '../../change/tree';
 import { COMMAND_KEY, headline, type RunResult, type TestRun } from '../../lab/results';
@@ -16,13 +17,18 @@ export const hasWorked = ({ tests }: ReplayReport): boolean =>
   tests.some((test) => hasPassed(test) || test.verdict === 'failing' || test.verdict === 'flaky');
 
 /** The keys of the failing tests that the base, as it was committed, does not pass either. */
-async function failedOnBase(failing: TestRun[], run: RunResult, replay: ReviewContext): Promise<string[]> {
+async function failedOnBase(
+  failing: TestRun[],
+  run: RunResult,
+  isPartial: boolean,
+  replay: ReviewContext,
+): Promise<string[]> {
   const failed = [...run.tests.values()].filter(
     ({ outcome }) => outcome === 'failed' || outcome === 'unfinished',
   );
   const gone = failed.filter(({ key }) => !replay.control.tests.has(key));
   // A base that misses a package which the change dropped says nothing, so its old tests get the benefit of the doubt.
-  const isSilent = passedNothing(run);
+  const isSilent = passedNothing(run) && (!isPartial || run.tests.size === 0);
   const written = replay.definitionsIn(treeOf(replay.store, await replay.store.files(replay.base.commit)));
   const deleted = replay.split.filter(({ status }) => status === 'deleted').map(({ path }) => path);
   const wasWritten = async (test: TestRun): Promise<boolean> => {
@@ -48,6 +54,41 @@ async function failedOnBase(failing: TestRun[], run: RunResult, replay: ReviewCo
   return keys;
 }
 
+/** Whether the run before the change has already shown these tests as they were committed, with nothing new beside them. */
+function areUntouched(failing: TestVerdict[], { split, control, lab }: ReviewContext): boolean {
+  const others = new Set([...control.tests.values()].map(({ file }) => file));
+  for (const { file = '' } of failing) others.delete(file);
+  return (
+    !control.runners.some((runner) => lab.bench.sharesProcess(runner)) &&
+    failing.every(({ file, base }) => file && base?.outcome === 'failed') &&
+    split.every(({ side, path }) => (side !== 'test' && side !== 'both') || others.has(path))
+  );
+}
+
+/** The failing tests that did not pass on the base as it was committed, either. */
+async function oldFailures(
+  failing: TestVerdict[],
+  report: ReplayReport,
+  replay: ReviewContext,
+): Promise<TestVerdict[]> {
+  const progress = 'Running the old tests on the code from before the change';
+  const failingNow = [...replay.control.tests.values()].filter(
+    ({ outcome }) => outcome !== 'passed' && outcome !== 'skipped',
+  );
+  const files = [...failing.map(({ file = '' }) => file), ...replay.split.map(({ path }) => path)];
+  const stage = files.includes('') ? undefined : stageOf(replay, replay.control, [...new Set(files)]);
+  const run = await replay.lab.observe(await replay.store.files(replay.base.commit), { progress, stage });
+  const old = new Set(await failedOnBase(failingNow, run, stage !== undefined, replay));
+  const isBroken = passedNothing(run) && !report.tests.some(hasPassed);
+  const failedBefore = ({ key, file = '', candidate }: TestVerdict): boolean => {
+    if (key === COMMAND_KEY) return run.exitCode !== 0;
+    return candidate?.outcome === 'unloaded'
+      ? run.loadErrors.some(({ scope }) => scope === file)
+      : old.has(key);
+  };
+  return failing.filter((test) => isBroken || failedBefore(test));
+}
+
 /**
  * For a command that nobody gave. What fails on the untouched base too may be the command's doing or the machine's, so
  * it is inconclusive, and no failure of the change.
@@ -57,21 +98,9 @@ export async function withoutOldFailures(report: ReplayReport, replay: ReviewCon
     ({ verdict, base }) => verdict === 'failing' && base?.outcome !== 'passed',
   );
   if (failing.length === 0) return report;
-  const progress = 'Running the old tests on the code from before the change';
-  const run = await replay.lab.observe(await replay.store.files(replay.base.commit), { progress });
-  const failingNow = [...replay.control.tests.values()].filter(
-    ({ outcome }) => outcome !== 'passed' && outcome !== 'skipped',
-  );
-  const old = new Set(await failedOnBase(failingNow, run, replay));
-  const isBroken = passedNothing(run) && !report.tests.some(hasPassed);
-  const failedBefore = ({ key, file = '', candidate }: TestVerdict): boolean => {
-    if (key === COMMAND_KEY) return run.exitCode !== 0;
-    return candidate?.outcome === 'unloaded'
-      ? run.loadErrors.some(({ scope }) => scope === file)
-      : old.has(key);
-  };
+  const old = new Set(areUntouched(failing, replay) ? failing : await oldFailures(failing, report, replay));
   const tests = report.tests.map((test): TestVerdict => {
-    if (!failing.includes(test) || !(isBroken || failedBefore(test))) return test;
+    if (!old.has(test)) return test;
     const how = headline(test.candidate?.message).replace(/[.:]$/, '');
     return {
       ...test,

@@ -73,8 +73,12 @@ export async function runTrial(
   const executor = first.withSplit(replay);
   const lab = new Lab(executor, observations, deadlineAfter(control.duration, timeout), onProgress);
   const { change, candidate, gold, store } = replay;
-  const candidates = await judgeControl(replay, control, (only) =>
-    lab.observe(candidate, { only, fresh: true }),
+  const candidates = await judgeControl(
+    replay,
+    control,
+    async (only) =>
+      (control === controlRun.instrumented && controlRun.rerun) ||
+      lab.observe(candidate, { only, fresh: true }),
   );
   const passing = [...candidates].flatMap(([test, { outcome }]) => (outcome === 'passed' ? test : []));
   const hasTests = [...candidates.values()].some(({ outcome }) => outcome !== 'skipped');

@@ -70,7 +70,9 @@ class OldTestReview {
     // Settings, a helper or data may serve any test.
     const editsSupport = testFiles.length < this.edited.length;
     if (this.edited.length > 0) {
-      const first = (!editsSupport && (await this.runOnly(testFiles))) || (await this.run(this.files));
+      // A warm runner's failures count only if they pass on the base, which those of a failing check may not.
+      const whole = { mayBeWarm: replay.control.exitCode === 0, control: before.tree.files };
+      const first = (!editsSupport && (await this.runOnly(testFiles))) || (await this.run(this.files, whole));
       const ran = new Set(
         [...first.tests.values(), ...replay.control.tests.values()].map(({ file }) => file),
       );

@@ -1,4 +1,4 @@
-import { withoutReleases } from '../../change/hunks/inert';
+import { withoutDependencies } from '../../change/dependencies';
 import { changesBetween, rowsLackingIn, rowsOf, tokensOf } from '../../change/hunks/rows';
 import { IMPORT } from '../../change/source/names';
 import { statementOf } from '../../change/source/statements';
@@ -18,7 +18,8 @@ const isImport = (token: Node): boolean =>
 export async function mayWeaken(file: string, before: TestCode, after: TestCode): Promise<boolean> {
   const texts = [await before.tree.read(file), await after.tree.read(file)];
   const isManifest = /^[^/]+\.(json|toml|txt|in)$/.test(file);
-  if (isManifest && new Set(texts.map((text) => text && withoutReleases(text))).size === 1) return false;
+  if (isManifest && new Set(texts.map((text) => text && withoutDependencies(file, text))).size === 1)
+    return false;
   if (RUNNER_SETTINGS.test(file)) return true;
   if (!before.tree.files.has(file)) return false;
   const [base, source] = [await before.parse(file), await after.parse(file)];

@@ -1,4 +1,4 @@
-import { nodeRunner, RELOADED_MODULE, startsBinary } from './probed';
+import { nodeRunner, RELOADED_MODULES, startsBinary } from './probed';
 
 export const jest = nodeRunner('Jest', 'jest', {
   matches: (argv) =>
@@ -9,5 +9,5 @@ export const jest = nodeRunner('Jest', 'jest', {
   repeatable: (argv) => argv.filter((arg) => !/^(-u|--update-?[sS]napshot|--watch(All)?(=true)?)$/.test(arg)),
   roughLinesIn: /\.[cm]?tsx?$/,
   selectsFiles: true,
-  reloads: RELOADED_MODULE,
+  reloads: RELOADED_MODULES,
 });

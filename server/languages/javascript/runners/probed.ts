@@ -1,13 +1,13 @@
 import { programName } from '../../../shell/wrappers';
 import { probedRunner, type RunnerTraits } from '../../../lab/runners/events';
-import type { Runner } from '../../../lab/runners/runner';
+import type { Reloading, Runner } from '../../../lab/runners/runner';
 
 /** A line of a stack trace in Node.js itself, in a runner or in our probe. */
 const MACHINERY_FRAME =
   /\n +at .*(\bnode:|\(<anonymous>\)|node-preload\.cjs|node_modules[\\/](@?vitest|@?jest[\w-]*|mocha|ava|@?playwright[\w-]*|vite(-node)?|tinypool)[\\/]).*/g;
 
 /** Modules that a runner loads anew for each test file, as against settings that it reads once. */
-export const RELOADED_MODULE = /(?<!config|rc|workspace)\.([cm]?[jt]sx?|vue|svelte)$/;
+export const RELOADED_MODULES: Reloading = { files: /(?<!config|rc|workspace)\.([cm]?[jt]sx?|vue|svelte)$/ };
 
 /** A runner that the preload in probes/node-preload.ts finds and makes report. */
 export function nodeRunner(name: string, folder: string, rest: RunnerTraits): Runner {

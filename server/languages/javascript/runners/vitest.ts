@@ -1,4 +1,4 @@
-import { nodeRunner, RELOADED_MODULE, startsBinary } from './probed';
+import { nodeRunner, RELOADED_MODULES, startsBinary } from './probed';
 
 export const vitest = nodeRunner('Vitest', 'vitest', {
   matches: (argv) => startsBinary(argv, /^vitest$/) && !/^(bench|init|list)$/.test(argv[1] ?? ''),
@@ -10,5 +10,5 @@ export const vitest = nodeRunner('Vitest', 'vitest', {
       .filter((arg) => !/^(-u|--update(=.*)?|-w|--watch(=true)?|--ui|--open)$/.test(arg))
       .map((arg, at) => (at === 1 && /^(watch|dev)$/.test(arg) ? 'run' : arg)),
   selectsFiles: true,
-  reloads: RELOADED_MODULE,
+  reloads: RELOADED_MODULES,
 });

@@ -11,7 +11,7 @@ export const NATIVE_SOURCE =
 export const TEST_MODULE = /(^|\/)(test_[^/]*|[^/]*_tests?|tests?)\.py$/;
 
 const CACHE =
-  /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.testmondata[\w-]*|\.coverage\.[^/]+|\.tox\/\.tmp)$|\.py[co]$/;
+  /(^|\/)(\.(pytest|mypy|ruff)_cache|\.hypothesis|\.testmondata[\w-]*|\.coverage\.[^/]+|\.tox\/\.tmp)$|\.py[co]$/;
 
 /** Code that only tests use, as far as its path tells. */
 export function isTestCode(file: string): boolean {
@@ -25,11 +25,18 @@ export function isEnvironment(folder: string): boolean {
 }
 
 export function borrowing(file: string, root: string): Borrowing | undefined {
+  if (path.posix.basename(file) === '__pycache__') return 'own';
   if (CACHE.test(file)) return 'never';
   // A version file is written at install time from git's tags, and holds none of the fix.
   if (/(^|\/)(__pypackages__|\.eggs|_{1,2}version(__)?\.py)$/.test(file)) return 'dependencies';
   const mayBeFolder = !/[^/]\.[a-z]{1,4}$/.test(file) || file.endsWith('env');
   return mayBeFolder && isEnvironment(path.join(root, file)) ? 'dependencies' : undefined;
+}
+
+/** Python matches bytecode to its source by size and whole seconds, which does not tell two states of a file apart. */
+export function compiledFrom(file: string): string | undefined {
+  const [, folder, module] = /^(.*)__pycache__\/([^./]*)[^/]*$/.exec(file) ?? [];
+  return module === undefined ? undefined : `${folder}${module}.py`;
 }
 
 export const holdsPaths = (file: string): boolean =>

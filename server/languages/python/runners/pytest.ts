@@ -37,5 +37,5 @@ export const pytest = probedRunner('pytest', 'pytest', {
   roughLinesIn: /./,
   sharesProcess: true,
   selectsFiles: true,
-  reloads: /\.py$/,
+  reloads: { files: /\.py$/, startsAfresh: true },
 });

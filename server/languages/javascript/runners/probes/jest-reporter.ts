@@ -1,6 +1,6 @@
 import { channel } from 'diagnostics_channel';
 import { describeError, exitSoonAfterFailures, openLog } from './shared/events';
-import { JEST_RESULTS, type JestResults } from './shared/jest';
+import { JEST_RESULTS, type JestResults, type JestRun } from './shared/jest';
 
 interface FileResult {
   testFilePath: string;
@@ -18,8 +18,11 @@ interface FileResult {
 class JestReporter {
   private readonly log = openLog(process.env.PROBATIVE_EVENTS ?? '');
 
+  constructor(private readonly config: { globalSetup?: string }) {}
+
   onRunComplete(_contexts: unknown, results: JestResults): void {
-    channel(JEST_RESULTS).publish(results);
+    const run: JestRun = { results, hasGlobalSetup: Boolean(this.config.globalSetup) };
+    channel(JEST_RESULTS).publish(run);
     if (results.numFailedTests > 0) exitSoonAfterFailures();
   }
 

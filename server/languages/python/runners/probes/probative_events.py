@@ -27,9 +27,9 @@ class Events:
             self.selection = None
         try:
             with open(os.path.join(self.folder, "stage.json"), encoding="utf-8") as stream:
-                self.staged_files = set(load(stream)["files"])
+                self.wanted_files = set(load(stream)["files"])
         except FileNotFoundError:
-            self.staged_files = None
+            self.wanted_files = self.selection and {file for file, _ in self.selection}
 
     def write(self, line, getpid=os.getpid):
         append_line("{}{}{}-{}.jsonl".format(self.folder, os.sep, STARTED, getpid()), line)

@@ -1,104 +1,117 @@
-"""Keeps pytest after its collection, and forks it for each run. `RerunRequest` in runners/events.ts has the protocol."""
+"""Keeps pytest before it loads any of the project's code, and forks it for each run.
 
-import ast
-import gc
+`RerunRequest` in lab/runners/events.ts has the protocol. The first run imports everything itself. Later ones find the
+installed packages already imported, which is most of the time that a short run takes.
+"""
+
+import importlib
 import json
 import os
-import random
 import sys
 import threading
 import time
 import types
 
-from probative_run import SANDBOX, SCRATCH, relative_to
+from probative_run import SANDBOX, SCRATCH, is_installed, relative_to
 
 FOLDER = os.path.join(SCRATCH, "warm")
+IMPORTS = os.path.join(FOLDER, "imports.json")
 POLL_INTERVAL = 0.005
 LONGEST_IDLE = 60
+MODULE_VARIABLES = vars(types.ModuleType)["__dict__"]
 
 
-def may_stay_warm():
-    """A fork loses every other thread, and macOS's system libraries don't survive one."""
-    return os.path.isdir(FOLDER) and sys.platform == "linux" and threading.active_count() == 1
+def loaded_modules():
+    """The names of the installed modules that are loaded, and the top-level names of the project's own."""
+    installed, own = [], set()
+    for name, module in list(sys.modules.items()):
+        # Anything may stand in for a module, and asking a lazy one for an attribute would load it.
+        is_module = issubclass(type(module), types.ModuleType)
+        file = MODULE_VARIABLES.__get__(module).get("__file__") if is_module else None
+        if isinstance(file, str) and is_installed(file):
+            installed.append(name)
+        elif isinstance(file, str) and relative_to(SANDBOX, file) and name != "__main__":
+            own.add(name.partition(".")[0])
+    return installed, sorted(own)
 
 
-def read(file):
-    with open(file, "rb") as stream:
-        return stream.read()
+def can_fork():
+    """A fork loses every other thread, and would keep the project's modules as they were when they were loaded."""
+    return threading.active_count() == 1 and not loaded_modules()[1]
 
 
-def outline(source):
-    """All of a module but the bodies of its functions."""
-    tree = ast.parse(source)
-    for node in ast.walk(tree):
-        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
-            node.body = []
-    return ast.dump(tree)
-
-
-def codes_in(code, path=()):
-    """Each code object inside another, under a name that stays the same when lines move."""
-    counts = {}
-    for inner in filter(lambda each: isinstance(each, types.CodeType), code.co_consts):
-        counts[inner.co_name] = counts.get(inner.co_name, 0) + 1
-        name = path + (inner.co_name, counts[inner.co_name])
-        yield name, inner
-        yield from codes_in(inner, name)
-
-
-def reload_functions(file, old_source):
-    """Gives the live functions of a file the code that it has now. Returns False if more than their bodies changed."""
-    new_source = read(file)
-    if new_source == old_source:
+def claim():
+    """Only the first pytest process of a run stays, and not the workers that it starts."""
+    try:
+        os.mkdir(os.path.join(FOLDER, "claimed"))
         return True
-    if outline(new_source) != outline(old_source):
+    except OSError:
         return False
-    old, new = [dict(codes_in(compile(each, file, "exec", dont_inherit=True))) for each in (old_source, new_source)]
-    names = {code: name for name, code in old.items()}
-    for function in gc.get_objects():
-        if type(function) is types.FunctionType and function.__code__.co_filename == file:
-            # Code that an import hook rewrote, as pytest does with tests, matches none that we compiled.
-            code = new.get(names.get(function.__code__))
-            if code is None or code.co_freevars != function.__code__.co_freevars:
-                return False
-            function.__code__ = code
-    return True
 
 
-def await_request(run):
+def report_imports():
+    installed, own = loaded_modules()
+    with open(IMPORTS, "w") as stream:
+        json.dump({"installed": installed, "own": own, "environment": dict(os.environ)}, stream)
+
+
+def replace_environment(variables):
+    os.environ.clear()
+    os.environ.update(variables)
+
+
+def import_installed():
+    """Imports what the last run did, under the variables that its conftest.py had set, and none of the project."""
+    with open(IMPORTS) as stream:
+        last = json.load(stream)
+    os.remove(IMPORTS)
+    environment = dict(os.environ)
+    replace_environment(last["environment"])
+    # Python refuses to import a name whose entry is None.
+    blocked = [name for name in last["own"] if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(blocked))
+    for name in last["installed"]:
+        try:
+            importlib.import_module(name)
+        except (Exception, SystemExit):
+            # It needs the project, so each run imports it.
+            pass
+    for name in blocked:
+        del sys.modules[name]
+    replace_environment(environment)
+
+
+def is_asked_again(run):
     end = time.monotonic() + LONGEST_IDLE
     file = os.path.join(FOLDER, "{}.next".format(run))
-    while not os.path.exists(file) and time.monotonic() < end:
+    while not os.path.exists(file):
+        if time.monotonic() > end:
+            return False
         time.sleep(POLL_INTERVAL)
-    return json.loads(read(file)).get("changed") if os.path.exists(file) else None
+    with open(file) as stream:
+        return "changed" in json.load(stream)
 
 
 def fork_for_each_run():
-    """Returns in each child. A child that can't take on the changed code exits with no report, which asks for a new process."""
-    files = {vars(module).get("__file__") for module in list(sys.modules.values()) if isinstance(module, types.ModuleType)}
-    own = [file for file in files if isinstance(file, str) and relative_to(SANDBOX, file) and "site-packages" not in file]
-    sources = {file: read(file) for file in own if file.endswith(".py") and os.path.isfile(file)}
-    # Bytecode is matched to its source by size and whole seconds.
-    sys.dont_write_bytecode = True
-    os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
-    seed, changed, run = random.getstate(), set(), 0
-    while True:
+    """Returns True in each child, and False at once if the process can't stay. macOS's libraries don't survive a fork."""
+    if not (sys.platform == "linux" and can_fork() and claim()):
+        return False
+    run = 0
+    while can_fork():
         sys.stdout.flush()
+        # The import system remembers which files each folder had.
+        importlib.invalidate_caches()
         child = os.fork()
         if child == 0:
-            random.setstate(seed)
-            try:
-                if all(reload_functions(file, sources[file]) for file in changed & set(sources)):
-                    return
-            except (SyntaxError, OSError):
-                pass
-            os._exit(1)
+            return True
         status = os.waitpid(child, 0)[1]
         status = os.WEXITSTATUS(status) if os.WIFEXITED(status) else 128 + os.WTERMSIG(status)
         with open(os.path.join(FOLDER, "{}.ended".format(run)), "w") as ended:
             ended.write(str(status))
-        more = await_request(run)
-        if more is None:
+        if not is_asked_again(run):
             os._exit(status)
-        changed.update(more)
+        if os.path.exists(IMPORTS):
+            import_installed()
         run += 1
+    # An exit with no report asks for a new process.
+    os._exit(1)

@@ -5,7 +5,7 @@ import re
 import sys
 
 from probative_events import Events, describe, with_doctest_summary, with_other_missing_names
-from probative_fork import fork_for_each_run, may_stay_warm
+from probative_fork import fork_for_each_run, report_imports
 from probative_run import is_inside_test, relative_to, set_inside_test, set_running_test
 from probative_settings import PROJECT_VIEW, SANDBOX, SOURCE_FOLDERS
 
@@ -86,9 +86,12 @@ class Probe:
     def __init__(self):
         self.events = Events("pytest")
         self.reports = None
+        self.is_forked = False
 
     @wrapper
     def pytest_load_initial_conftests(self):
+        self.is_forked = fork_for_each_run()
+        self.events = Events("pytest")
         outcome = yield
         if outcome.excinfo and type(outcome.excinfo[1]).__name__ == "ConftestImportFailure":
             self.events.load_error("", with_other_missing_names(describe(underlying(outcome.excinfo[1]))))
@@ -111,9 +114,9 @@ class Probe:
     @wrapper
     def pytest_collect_file(self):
         outcome = yield
-        if self.events.staged_files is not None and not outcome.excinfo:
+        if self.events.wanted_files is not None and not outcome.excinfo:
             # Up to pytest 7 a package is found as a file is, and holds the other files.
-            wanted = lambda node: path_of(node) in self.events.staged_files or type(node).__name__ == "Package"
+            wanted = lambda node: path_of(node) in self.events.wanted_files or type(node).__name__ == "Package"
             outcome.force_result([node for node in outcome.get_result() if wanted(node)])
 
     @wrapper
@@ -131,11 +134,8 @@ class Probe:
 
     @wrapper
     def pytest_runtestloop(self, session):
-        # A whole run gives the verdicts, and so stays just as the user ran it.
-        if self.events.selection is not None and may_stay_warm():
-            fork_for_each_run()
-            self.events = Events("pytest")
-            self.events.announce()
+        if self.is_forked:
+            report_imports()
         if self.events.selection is not None:
             session.items[:] = [item for item in session.items if self.events.wants(identify(item))]
         yield

@@ -30,7 +30,7 @@ def run_shadowed_sitecustomize():
         spec.loader.exec_module(module)
 
 
-# Bytecode is matched to its source by size and whole seconds, so none may outlive a run.
+# Bytecode is matched to its source by size and whole seconds, so it stays where the sandbox can remove it.
 if os.environ.get("PYTHONPYCACHEPREFIX"):
     sys.pycache_prefix = None
 

@@ -12,6 +12,12 @@ export interface JestResults {
   success: boolean;
 }
 
+export interface JestRun {
+  results: JestResults;
+  /** Such a module may start a server from the project's code, which would then go stale. */
+  hasGlobalSetup: boolean;
+}
+
 // Kept here, since a channel that nothing holds is collected with its subscribers.
 const results = channel(JEST_RESULTS);
 
@@ -58,13 +64,16 @@ function catchTimers(): () => void {
 /** Only a process that is about to exit by itself runs again, so no test has left a server or a child behind. */
 function serveReruns(nextArguments: () => string[]): void {
   results.subscribe((message) => {
+    if ((message as JestRun).hasGlobalSetup) return;
     const dropTimers = catchTimers();
     process.once('beforeExit', () => {
       dropTimers();
       const cli = Object.keys(require.cache).find((file) => /jest-cli[\\/]build[\\/]index\.js$/.test(file));
       const jest = require.cache[cli ?? '']?.exports as { run?(args: string[]): Promise<void> } | undefined;
-      const exitCode = Number(process.exitCode ?? 0) || Number(!(message as JestResults).success);
-      if (!jest?.run || !awaitRerun(exitCode)) return;
+      const exitCode = Number(process.exitCode ?? 0) || Number(!(message as JestRun).results.success);
+      const changed = jest?.run && awaitRerun(exitCode);
+      // Jest itself loads environments and transformers once, and would keep what they import.
+      if (!jest?.run || !changed || changed.some((file) => file in require.cache)) return;
       // Each run adds a listener for the exit.
       process.setMaxListeners(0);
       void jest.run(nextArguments());
