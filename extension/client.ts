@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import { CloseAction, LanguageClient, RevealOutputChannelOn, State } from 'vscode-languageclient/node';
 import type { ServerOptions } from '../server/protocol/messages';
 import { SingleUnderline } from './single-underline';
@@ -16,6 +16,7 @@ const MAX_RESTARTS = 4;
 
 /** The server runs on VS Code's own Node.js, so the user needs none. */
 export function createClient({ cli, log, options, onRunning, onGiveUp }: Launch): LanguageClient {
+  const proxy = vscode.workspace.getConfiguration('http').get<string>('proxy');
   const underline = new SingleUnderline();
   const client: LanguageClient = new LanguageClient(
     'probative',
@@ -24,7 +25,7 @@ export function createClient({ cli, log, options, onRunning, onGiveUp }: Launch)
       command: process.execPath,
       args: [cli, 'lsp'],
       // Outside the project, which Windows could otherwise not rename or delete.
-      options: { cwd: homedir(), env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' } },
+      options: { cwd: homedir(), env: { ...process.env, PROBATIVE_PROXY: proxy, ELECTRON_RUN_AS_NODE: '1' } },
     },
     {
       documentSelector: [

@@ -24,11 +24,11 @@ jobs:
       - run: bash .ci/run
 
   # The other toolchains' set-up is written for Debian, so these run what needs Node.js and git alone.
-  other-platforms:
+  desktop:
     strategy:
       fail-fast: false
       matrix:
-        os: [macos-latest, windows-latest]
+        os: [ubuntu-latest, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     defaults:
@@ -38,6 +38,9 @@ jobs:
       - uses: actions/setup-node@v4
         with: { node-version: 20 }
       - run: npm start
+      # The test of Seatbelt and of Landlock: a replay with a write and a connection that must be refused.
       - run: node dist/probative.cjs doctor
       - run: npm test
       - run: npx vitest run test/cases/replay.test.ts -t '^(jest|mocha|vitest)-'
+      # Without code-server, the editor tests download desktop VS Code.
+      - run: ${{ runner.os == 'Linux' && 'xvfb-run -a' || '' }} npx vitest run --project editor test/editor/{package,findings,no-barrier,story}.test.ts

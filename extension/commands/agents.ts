@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { offerMcpServer } from '../mcp';
 import type { SettingsEdit } from '../../server/protocol/messages';
 import type { Server } from '../server';
 import { agentStatus, isListening } from '../views/agent-rows';
@@ -76,29 +77,4 @@ async function confirm(question: string, notes: string[], verb: string): Promise
   const choice = await vscode.window.showInformationMessage(question, dialog, verb, 'Read It First');
   if (choice !== 'Read It First') return choice;
   return vscode.window.showQuickPick([verb, 'Cancel'], { title: question, ignoreFocusOut: true });
-}
-
-function offerMcpServer(cli: string, version: string): vscode.Disposable {
-  // Forks of VS Code may lack this part of the API.
-  if (typeof vscode.lm?.registerMcpServerDefinitionProvider !== 'function') return vscode.Disposable.from();
-  const changes = new vscode.EventEmitter<void>();
-  return vscode.Disposable.from(
-    vscode.workspace.onDidGrantWorkspaceTrust(() => changes.fire()),
-    vscode.workspace.onDidChangeWorkspaceFolders(() => changes.fire()),
-    vscode.lm.registerMcpServerDefinitionProvider('probative', {
-      onDidChangeMcpServerDefinitions: changes.event,
-      provideMcpServerDefinitions: () => {
-        const cwd = vscode.workspace.workspaceFolders?.[0]?.uri;
-        if (!cwd || !vscode.workspace.isTrusted) return [];
-        const definition = new vscode.McpStdioServerDefinition(
-          'Probative',
-          process.execPath,
-          [cli, 'mcp'],
-          { ELECTRON_RUN_AS_NODE: '1' },
-          version,
-        );
-        return [Object.assign(definition, { cwd })];
-      },
-    }),
-  );
 }

@@ -1,11 +1,12 @@
 import QuickLRU from 'quick-lru';
+import { withVariables } from '../platform/system';
 import type { Ledger } from '../ledger/ledger';
 import type { CheckFacts } from '../ledger/records';
 import { UserError } from '../platform/errors';
 import { lineHash } from '../platform/text';
 import { REDACTED, redactLine } from '../shell/secrets';
 import type { EndedRun, RecognisedRun, Run } from './runs';
-import { toolchainOf, withVariables } from './toolchain';
+import { toolchainOf } from './toolchain';
 
 const HELD_IN_MEMORY = 20;
 const CHECKS_SEARCHED = 50;

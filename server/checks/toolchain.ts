@@ -24,17 +24,3 @@ export function toolchainOf(env: NodeJS.ProcessEnv, flavour: path.PlatformPath =
     (/^(\w*)PATH$/i.test(name) || NAMES_RELEASE.test(name) || namesPlaces(value, flavour));
   return Object.fromEntries(Object.entries(env).filter(isKept)) as ToolchainVariables;
 }
-
-/** `env` with these variables set, or unset by `null`. On Windows names have no case. */
-export function withVariables(
-  env: NodeJS.ProcessEnv,
-  variables: Record<string, string | null | undefined>,
-  platform: NodeJS.Platform = process.platform,
-): NodeJS.ProcessEnv {
-  const fold = (name: string): string => (platform === 'win32' ? name.toUpperCase() : name);
-  const entries = [...Object.entries(env), ...Object.entries(variables)];
-  const all = new Map(entries.map(([name, value]) => [fold(name), value]));
-  return Object.fromEntries(
-    [...all].filter((entry): entry is [string, string] => typeof entry[1] === 'string'),
-  );
-}

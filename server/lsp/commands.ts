@@ -3,11 +3,11 @@ import QuickLRU from 'quick-lru';
 import { isWatcher, recognise } from '../checks/runs';
 import type { Run } from '../checks/service';
 import { findProgram } from '../platform/programs';
+import { isInFishHistory, isInPowerShellHistory } from '../platform/shell-history';
 import type { CommandEnd, CommandStart } from '../protocol/messages';
 import { shellNamed, toBash } from '../shell/dialects';
 import type { Checkers } from './checkers';
 import { readProcess } from './environment';
-import { isInFishHistory } from './fish-history';
 import { installFindings, mayInstall } from './installs';
 import { realPathOf } from './project';
 import type { Projects } from './projects';
@@ -22,6 +22,14 @@ const MAX_RUNNING = 100;
 const UNCONFIRMED =
   'VS Code could not confirm that you typed this command, so it is replayed only on request. Read it first.';
 const NO_STATUS = 'It was interrupted or gave no exit status, so it is replayed only on request.';
+
+/** Under some history settings, VS Code's script for Bash reports only a line's first command, which is often one of these. */
+const BUILT_IN = /^\s*(cd|pushd|export|source|\.)(\s|$)/;
+const CUT_SHORT =
+  "VS Code reported only the first command of a line that ran tests, so they get no verdict. Run the test command on a line of its own. An agent's hooks do not have this problem.";
+
+const aliasNotice = (name: string): string =>
+  `"${name}" ran tests, but Probative can't read a shell alias or function, so they get no verdict. Type the test command itself.`;
 
 /** Follows the commands of terminals and tasks from start to end. */
 export function watchCommands(
@@ -59,18 +67,20 @@ export function watchCommands(
     session.tell('probative/installWarning', { run: start.run, message, unverified: grave.length === 0 });
   }
 
-  /** An alias or a function of the shell hides what it runs. If its process was a test runner, the user is told. */
-  async function noteAlias(run: Run, words: string[] = []): Promise<void> {
+  /** Tells the user if a line that shows no test started a test runner, as an alias does. */
+  async function noteHiddenTests(
+    run: Run,
+    words: string[] = [],
+    why: (name: string) => string,
+  ): Promise<void> {
     const name = /^\s*([\w.:-]+)( [^;&|]*)?$/.exec(run.line)?.[1];
-    if (!name || !session.options.trusted || findProgram(name, run.env ?? {})) return;
+    if (!name || !session.options.trusted || (!BUILT_IN.test(name) && findProgram(name, run.env ?? {})))
+      return;
     // The runner may stand behind its interpreter, as in `env node /usr/bin/npm test`.
     for (const [at, word] of words.slice(0, 3).entries()) {
       const line = [path.basename(word), ...words.slice(at + 1)].join(' ');
-      if ((await recognise(realPathOf(run.cwd), { ...run, line, shell: 'bash' }))?.plan.kind !== 'tests')
-        continue;
-      return session.showOnce(
-        `"${name}" ran tests, but Probative can't read a shell alias or function, so they get no verdict. Type the test command itself.`,
-      );
+      if ((await recognise(realPathOf(run.cwd), { ...run, line, shell: 'bash' }))?.plan.kind === 'tests')
+        return session.showOnce(why(name));
     }
   }
 
@@ -83,10 +93,11 @@ export function watchCommands(
       const env = await terminals.environmentOf(start, read?.env, await surroundingsOf(start));
       return { line, cwd, shell: shellNamed(shell), env, terminal, source };
     });
+    const wasTyped = (typed: string, env: NodeJS.ProcessEnv): boolean =>
+      (shellNamed(shell) === 'fish' && isInFishHistory(typed, startedAt, env)) ||
+      (shellNamed(shell) === 'powershell' && isInPowerShellHistory(typed, env));
     const doubtOf = (report: CommandEnd, env: NodeJS.ProcessEnv): string | undefined =>
-      report.unconfirmed && !(shellNamed(shell) === 'fish' && isInFishHistory(report.line, startedAt, env))
-        ? UNCONFIRMED
-        : undefined;
+      report.unconfirmed && !wasTyped(report.line, env) ? UNCONFIRMED : undefined;
 
     async function announce(run: Awaited<typeof known>): Promise<void> {
       if (twins.has(start)) return;
@@ -97,7 +108,7 @@ export function watchCommands(
           saves.follow({ project, run: { ...run, doubt: doubtOf(start, run.env) }, ended: ended.signal });
         return;
       }
-      await noteAlias(run, (await seen)?.words);
+      if (!BUILT_IN.test(line)) await noteHiddenTests(run, (await seen)?.words, aliasNotice);
     }
     const announced = session.work.track(known.then(announce));
     void session.work.track(known.then(({ env }) => warnOfInstalls(start, env)));
@@ -108,9 +119,15 @@ export function watchCommands(
       const [started] = await Promise.all([known, announced]);
       const unconfirmed = doubtOf(end, started.env);
       const doubt = unconfirmed ?? (end.exitCode === undefined ? NO_STATUS : undefined);
-      const run = { ...started, line: end.line, exitCode: end.exitCode, duration, doubt };
+      // If the reported line has lost its pipe, the status is that of the pipe's last program.
+      const { isPiped, words } = (await seen) ?? {};
+      const hasLostPipe =
+        source === 'terminal' && started.shell === 'bash' && isPiped && !/[|>]/.test(end.line);
+      const exitCode = hasLostPipe && end.exitCode === 0 ? undefined : end.exitCode;
+      const run = { ...started, line: end.line, exitCode, duration, doubt };
       let isCheck = false;
       for (const project of await projects.all()) isCheck ||= await project.record(run);
+      if (!isCheck && BUILT_IN.test(end.line)) await noteHiddenTests(run, words, () => CUT_SHORT);
       await terminals.noteEnd(start, unconfirmed ? '' : end.line, isCheck, await surroundingsOf(start));
       // It may have installed packages, or moved HEAD, where no watcher looks.
       if (!isCheck) refresh(mayInstall(end.line));

@@ -1,7 +1,7 @@
 // A terminal's environment is not ours: nvm, direnv and virtual environments change it from prompt to prompt.
 // The one sure source is the command's own process, while it runs.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { PROCESS_TABLES, type ProcessTable } from '../platform/process-table';
+import { PROCESS_TABLE, type ProcessTable } from '../platform/process-table';
 import type { CommandStart } from '../protocol/messages';
 
 const WAITS_MS = [0, 5, 10, 20, 40, 80, 160, 320, 640];
@@ -9,9 +9,10 @@ const WAITS_MS = [0, 5, 10, 20, 40, 80, 160, 320, 640];
 const EDITOR_ONLY = /^(ELECTRON_RUN_AS_NODE|ELECTRON_NO_ASAR|VSCODE_.*)$/;
 
 /** A command's own process. */
-interface SeenProcess {
+export interface SeenProcess {
   env: NodeJS.ProcessEnv;
   words: string[];
+  isPiped: boolean;
 }
 
 async function sample(table: ProcessTable, isTask: boolean, owner: number): Promise<SeenProcess | undefined> {
@@ -23,7 +24,9 @@ async function sample(table: ProcessTable, isTask: boolean, owner: number): Prom
     .map((entry) => /^([^=]+)=(.*)$/s.exec(entry)?.slice(1))
     .filter((pair) => pair !== undefined);
   const env = Object.fromEntries(pairs) as NodeJS.ProcessEnv;
-  return env.PATH ? { env: forReplay(env), words: line.split(/[\0 ]/).filter(Boolean) } : undefined;
+  if (!env.PATH) return undefined;
+  const isPiped = await table.isPiped(pid).catch(() => false);
+  return { env: forReplay(env), words: line.split(/[\0 ]/).filter(Boolean), isPiped };
 }
 
 /** The process that a command has just started. Returns undefined on Windows, and if it was over too soon. */
@@ -31,7 +34,7 @@ export async function readProcess(
   { source, processId }: CommandStart,
   ended: AbortSignal,
 ): Promise<SeenProcess | undefined> {
-  const table = PROCESS_TABLES[process.platform];
+  const table = PROCESS_TABLE;
   if (!table || !processId) return undefined;
   for (const wait of WAITS_MS) {
     await sleep(wait, undefined, { signal: ended }).catch(() => undefined);

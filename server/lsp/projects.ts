@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
+import { isGitStub } from '../platform/programs';
 import { messageOf, UserError } from '../platform/errors';
 import { relativeInside } from '../platform/paths';
 import { git } from '../project/git';
@@ -144,6 +145,8 @@ export class Projects {
   }
 
   private async open(folder: string, known: OpenProject[]): Promise<OpenProject> {
+    if (isGitStub())
+      throw new UserError('Git was not found. Run "xcode-select --install", and reload the window.');
     const repository = await openRepository(folder);
     const existing = known.find((project) => project.repository.root === repository.root);
     if (existing) return existing;

@@ -1,6 +1,6 @@
 import QuickLRU from 'quick-lru';
 import path from 'node:path';
-import { withVariables } from '../checks/toolchain';
+import { withVariables } from '../platform/system';
 import { LANGUAGES } from '../languages';
 import type { EnvironmentSupport } from '../languages/language';
 import { foldersAbove, relativeInside } from '../platform/paths';

@@ -1,12 +1,14 @@
 // What Linux and macOS tell of another process.
 import { execFile } from 'node:child_process';
-import { readFile } from 'node:fs/promises';
+import { readFile, readlink } from 'node:fs/promises';
 import { promisify } from 'node:util';
 
 export interface ProcessTable {
   /** The leader of the job that has the shell's terminal. */
   foreground(shell: number): Promise<number>;
   commandLine(pid: number): Promise<string>;
+  /** Whether the job that this process leads is a pipeline. */
+  isPiped(pid: number): Promise<boolean>;
   /** Each as `NAME=value`. */
   variables(pid: number): Promise<string[]>;
 }
@@ -15,6 +17,7 @@ const procFiles: ProcessTable = {
   foreground: async (shell) =>
     Number((await readFile(`/proc/${shell}/stat`, 'utf8')).split(') ').at(-1)?.split(' ')[5]),
   commandLine: (pid) => readFile(`/proc/${pid}/cmdline`, 'utf8'),
+  isPiped: async (pid) => (await readlink(`/proc/${pid}/fd/1`)).startsWith('pipe:'),
   variables: async (pid) => (await readFile(`/proc/${pid}/environ`, 'utf8')).split('\0'),
 };
 
@@ -25,12 +28,20 @@ async function ps(...flags: string[]): Promise<string> {
 const psCommand: ProcessTable = {
   foreground: async (shell) => Number(await ps('-p', String(shell), '-o', 'tpgid=')),
   commandLine: (pid) => ps('-ww', '-p', String(pid), '-o', 'command='),
+  isPiped: async (pid) => isPipeline(pid, await ps('-x', '-o', 'pid=,ppid=,pgid=')),
   async variables(pid) {
     const flags = ['-xww', '-o', 'pid=,pgid=,command='];
     const [full, plain] = await Promise.all([ps('-E', ...flags), ps(...flags)]);
     return variablesOfJob(pid, full, plain);
   },
 };
+
+/** In a pipeline the shell has started more than one process of the job. `listing` has each id, parent and group. */
+export function isPipeline(leader: number, listing: string): boolean {
+  const rows = listing.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
+  const shell = rows.find(([pid]) => pid === leader)?.[1];
+  return rows.filter(([, parent, group]) => parent === shell && group === leader).length > 1;
+}
 
 /** `ps -E` prints the variables after the command, with only spaces between them. */
 export function variablesInPsLine(line: string, command: string): string[] {
@@ -57,7 +68,7 @@ export function variablesOfJob(leader: number, full: string, plain: string): str
   return [];
 }
 
-export const PROCESS_TABLES: Partial<Record<NodeJS.Platform, ProcessTable>> = {
-  linux: procFiles,
-  darwin: psCommand,
-};
+const TABLES: Partial<Record<NodeJS.Platform, ProcessTable>> = { linux: procFiles, darwin: psCommand };
+
+/** Undefined on Windows. */
+export const PROCESS_TABLE = TABLES[process.platform];

@@ -12,6 +12,7 @@ import { readText } from './files';
 import { OutputBuffer } from './output-buffer';
 import { assetPath } from './paths';
 import { findProgram } from './programs';
+import { quote } from './text';
 
 export interface ShellRun {
   script: string;
@@ -61,11 +62,14 @@ export function findShell(
   env: NodeJS.ProcessEnv = process.env,
   platform: NodeJS.Platform = process.platform,
   exists: (file: string) => boolean = existsSync,
+  programsOfGit = (git: string): string => spawnSync(git, ['--exec-path'], { encoding: 'utf8' }).stdout ?? '',
 ): string {
   if (platform !== 'win32') return ['/bin/bash', '/usr/bin/bash', '/usr/local/bin/bash'].find(exists) ?? 'sh';
   const git = findProgram('git', env, { platform, isFile: exists });
-  const bash =
-    git && ['../..', '../../..'].map((up) => path.win32.join(git, up, 'bin', 'bash.exe')).find(exists);
+  const above = (file: string): string | undefined =>
+    ['../..', '../../..'].map((up) => path.win32.join(file, up, 'bin', 'bash.exe')).find(exists);
+  // Under Scoop, git.exe is a shim in another folder.
+  const bash = git && (above(git) ?? above(programsOfGit(git).trim()));
   if (bash) return bash;
   throw new UserError(
     'Replay needs the Bash that ships with Git for Windows. Install it and put git.exe on PATH.',
@@ -80,6 +84,12 @@ export function scriptArgument(
   return platform === 'win32'
     ? { argument: 'export -n PROBATIVE_SCRIPT; eval "$PROBATIVE_SCRIPT"', env: { PROBATIVE_SCRIPT: script } }
     : { argument: script, env: {} };
+}
+
+/** macOS drops `DYLD_*` variables when it starts one of its own programs, such as Bash. The script sets them again. */
+export function restoringLibraryPaths(env: NodeJS.ProcessEnv, platform = process.platform): string {
+  const lost = Object.entries(env).filter(([name]) => platform === 'darwin' && /^DYLD_\w+$/.test(name));
+  return lost.map(([name, value = '']) => `export ${name}=${quote(value)}\n`).join('');
 }
 
 export function isAlive(pid: number): boolean {
@@ -181,7 +191,7 @@ export function startShell(run: ShellRun): RunningShell {
   const { confinement } = run;
   const prefix = confinement?.barrier.prefix(confinement.rules, run.cwd) ?? [];
   const needsGrace = confinement?.usesServices ?? true;
-  const script = scriptArgument(watchdog(needsGrace) + run.script);
+  const script = scriptArgument(watchdog(needsGrace) + restoringLibraryPaths(run.env) + run.script);
   const [program, ...args] = [...prefix, shell, ...flags, script.argument];
   const child = spawn(program, args, {
     cwd: run.cwd,

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import path from 'node:path';
 
@@ -31,6 +32,16 @@ export function findProgram(
     .filter((folder) => paths.isAbsolute(folder))
     .flatMap((folder) => endings.map((ending) => paths.join(folder, name + ending)))
     .find((file) => isFile(file));
+}
+
+/** Without Apple's developer tools, `/usr/bin/git` only opens a dialog that offers to install them. */
+export function isGitStub(
+  env = process.env,
+  search: ProgramSearch = {},
+  hasDeveloperTools = (): boolean => spawnSync('/usr/bin/xcode-select', ['-p']).status === 0,
+): boolean {
+  const isMac = (search.platform ?? process.platform) === 'darwin';
+  return isMac && findProgram('git', env, search) === '/usr/bin/git' && !hasDeveloperTools();
 }
 
 export function prependToPath(env: NodeJS.ProcessEnv, folder: string): void {

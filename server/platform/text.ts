@@ -22,3 +22,8 @@ export const lineHash = (line: string): string => shortHash(plainText(line).trim
 export function shortHash(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 20);
 }
+
+/** One shell word that stands for exactly `value`. */
+export function quote(value: string): string {
+  return /^[\w@%+=:,./-]+$/.test(value) ? value : `'${value.replaceAll("'", `'\\''`)}'`;
+}

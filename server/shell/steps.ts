@@ -157,6 +157,10 @@ function inlineScript(
 ): { exports: string; script: Word; wrapper?: string } | undefined {
   const values = words.map((word) => word.value);
   const start = programIndex(values, throughSudo);
+  // VS Code can wrap its agent's line in a sandbox. The variables before that are the sandbox's, and not the line's.
+  const sandboxed =
+    /sandbox-runtime[/\\].*cli\.js$/.test(values[1] ?? '') && values.at(-2) === '-c' && words.at(-1);
+  if (sandboxed) return { exports: '', script: sandboxed };
   const [shell, flags, text, ...more] = words.slice(start);
   const isShell = /^(ba|z|da)?sh$/.test(programName(shell?.value)) && /^-[a-z]*c$/.test(flags?.value ?? '');
   if (!isShell || !text || more.length > 0) return undefined;

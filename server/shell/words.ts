@@ -1,4 +1,7 @@
+import { quote } from '../platform/text';
 import { childrenOf, descendantsOf, type SyntaxNode } from '../syntax/parser';
+
+export { quote };
 
 export interface Word {
   /** As typed, with quotes. */
@@ -57,11 +60,6 @@ export function substitutionsIn(node: SyntaxNode): string[] {
 export function wordOf(node: SyntaxNode): Word {
   const word = { text: node.text, value: valueOf(node), literal: isLiteral(node), start: node.startIndex };
   return word.literal ? word : { ...word, substitutions: substitutionsIn(node) };
-}
-
-/** One shell word that stands for exactly `value`. */
-export function quote(value: string): string {
-  return /^[\w@%+=:,./-]+$/.test(value) ? value : `'${value.replaceAll("'", `'\\''`)}'`;
 }
 
 /** A word of our own making. */

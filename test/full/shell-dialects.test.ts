@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { traitsOf } from '../../server/platform/system';
 import { shellOf } from '../../server/agents/hooks/shell';
 import type { Shell } from '../../server/protocol/checks';
 import { shellNamed, toBash } from '../../server/shell/dialects';
@@ -115,9 +116,17 @@ test('a pattern that matches nothing is noted, since zsh then runs nothing', asy
 
 test('on Windows a program gets its globs and backslashes as they are, and an environment is activated', async () => {
   const line = '.\\.venv\\Scripts\\Activate.ps1; .\\.venv\\Scripts\\python.exe -m pytest tests\\test_*.py';
-  expect((await toBash(line, 'powershell', 'C:\\app', 'win32')).line).toBe(
+  expect((await toBash(line, 'powershell', 'C:\\app', traitsOf('win32'))).line).toBe(
     "source ./.venv/Scripts/activate; ./.venv/Scripts/python.exe -m pytest 'tests\\test_*.py'",
   );
+});
+
+test.for([
+  ['npm test; exit $LASTEXITCODE', 'npm test'],
+  ['npm test; echo "status: $LASTEXITCODE"', 'npm test; echo $?'],
+  ['npx jest -t "/api/users"', 'MSYS_NO_PATHCONV=1 npx jest -t /api/users'],
+])('on Windows, %s keeps its meaning', async ([line, bash]) => {
+  expect(await toBash(line, 'powershell', 'C:\\app', traitsOf('win32'))).toEqual({ line: bash });
 });
 
 test('shells are known by their programs, and by the agent that runs them', () => {
@@ -125,10 +134,10 @@ test('shells are known by their programs, and by the agent that runs them', () =
   expect(names.map(shellNamed)).toEqual(['zsh', 'powershell', 'powershell', 'bash', 'bash', 'other']);
   const env = { SHELL: '/bin/zsh' };
   expect([
-    shellOf('claude', {}, env, 'darwin'),
-    shellOf('gemini', {}, env, 'darwin'),
-    shellOf('claude', { tool_name: 'Bash' }, {}, 'win32'),
-    shellOf('claude', { tool_name: 'PowerShell' }, {}, 'win32'),
-    shellOf('codex', {}, {}, 'win32'),
+    shellOf('claude', {}, env, traitsOf('darwin')),
+    shellOf('gemini', {}, env, traitsOf('darwin')),
+    shellOf('claude', { tool_name: 'Bash' }, {}, traitsOf('win32')),
+    shellOf('claude', { tool_name: 'PowerShell' }, {}, traitsOf('win32')),
+    shellOf('codex', {}, {}, traitsOf('win32')),
   ]).toEqual(['zsh', 'bash', 'bash', 'powershell', 'powershell']);
 });

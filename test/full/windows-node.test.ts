@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
-import { hookCommand, launcherScript, type Host } from '../../server/agents/connect/launcher-script';
+import { launcherScript, type Host } from '../../server/platform/launcher-script';
+import { hookCommand } from '../../server/agents/connect/hook-command';
 import { PROJECT_ROOT, scratchFolder, userEnvironment, writeFiles } from '../support/scratch';
 import { needs } from '../support/toolchain';
 
@@ -75,4 +76,11 @@ test("in PowerShell, Copilot's line succeeds without the launcher, and hands it 
   writeFiles(folder, { 'probative/probative.cmd': '#!/bin/sh\necho "$@" "$(cat)"\n' });
   fs.chmodSync(path.join(folder, 'probative/probative.cmd'), 0o755);
   expect(call()).toMatchObject({ status: 0, stdout: 'hook copilot payload\n' });
+});
+
+test("a committed line of Claude Code's succeeds in PowerShell without sh, as Copilot runs it on Windows", (context) => {
+  needs(context, 'pwsh --version');
+  const host: Host = { platform: 'linux', env: {}, home: scratchFolder(), runtime: '', cli: '' };
+  const line = `$env:PATH = ''; ${hookCommand('claude', host).own}`;
+  expect(spawnSync('pwsh', ['-NoProfile', '-Command', line], { env: userEnvironment() }).status).toBe(0);
 });

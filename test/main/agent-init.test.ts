@@ -5,12 +5,8 @@ import { parse } from 'jsonc-parser';
 import { describe, expect, test } from 'vitest';
 import { pluginFiles } from '../../scripts/plugins.mjs';
 import { applyConnection, planConnection, refreshLauncher } from '../../server/agents/connect';
-import {
-  hookCommand,
-  isHookCommand,
-  launcherScript,
-  type Host,
-} from '../../server/agents/connect/launcher-script';
+import { launcherScript, type Host } from '../../server/platform/launcher-script';
+import { hookCommand, isHookCommand } from '../../server/agents/connect/hook-command';
 import { surveyAgents } from '../../server/agents/connect/survey';
 import { AGENT_IDS } from '../../server/agents/formats';
 import { findProgram } from '../../server/platform/programs';
@@ -273,6 +269,12 @@ test('init with no name connects the agents that are here, and doctor follows th
   expect((await project.cli(['doctor'])).stdout).toMatch(
     /^ok +git.*^ok +runner.*^ok +replay .*right verdict.*^ok +replay .*were stopped.*^ok +registry .*"lodash".*^ok +hooks +Codex is connected in every project, and was last heard from just now/ms,
   );
+
+  project.write({ '.cursor/hooks.json': '{"hooks":{"stop":[{"command":"/gone/probative hook cursor"}]}}' });
+  expect((await doctor('hooks'))[0]).toMatchObject({
+    state: 'fault',
+    text: expect.stringContaining('(/gone/probative hook cursor) did not answer'),
+  });
 
   fs.rmSync(path.join(project.env.HOME!, '.local/share/probative/probative'));
   project.write({

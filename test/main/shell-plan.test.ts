@@ -124,6 +124,11 @@ test.each([
   ['npm test && git push', true, false],
   ['set -o pipefail; npm test | tail', true, false],
   ['npm test | tail', false, false],
+  [
+    `ELECTRON_RUN_AS_NODE=1 TMPDIR="/t" "/code" "/app/sandbox-runtime/dist/cli.js" --settings "/t/s.json" -c 'npm test | tail'`,
+    false,
+    false,
+  ],
   ['npm test || true', false, false],
   ['npm test; echo done', false, false],
   ['true || npm test', false, false],

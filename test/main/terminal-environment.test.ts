@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { toolchainOf, withVariables } from '../../server/checks/toolchain';
+import { withVariables } from '../../server/platform/system';
+import { toolchainOf } from '../../server/checks/toolchain';
 import { readProcess } from '../../server/lsp/environment';
 import { Terminals } from '../../server/lsp/terminals';
-import { variablesInPsLine } from '../../server/platform/process-table';
+import { isPipeline, variablesInPsLine } from '../../server/platform/process-table';
 import { scratchFolder, writeFiles } from '../support/scratch';
 
 const start = {
@@ -25,6 +26,22 @@ test.skipIf(process.platform === 'win32')("reads a task's environment from its p
     new AbortController().signal,
   );
   expect(found?.env).toEqual({ PATH: '/own/bin', SPACED: 'a b=c' });
+});
+
+test.runIf(process.platform === 'linux')('sees that a process writes to a pipe', async () => {
+  const shell = spawn('bash', ['-c', 'sh -c "echo \\$\\$ >&2; exec cat" | cat'], {
+    env: { PATH: '/bin:/usr/bin' },
+  });
+  onTestFinished(() => void shell.stdin.end());
+  const first = Number(await new Promise((resolve) => shell.stderr.once('data', resolve)));
+  const isPiped = async (processId?: number) =>
+    (await readProcess({ ...start, source: 'task', processId }, new AbortController().signal))?.isPiped;
+  expect([await isPiped(first), await isPiped(shell.pid)]).toEqual([true, false]);
+});
+
+test("tells a pipeline from a job with children in macOS's ps", () => {
+  const listing = '  7 1 7\n 20 7 20\n 21 20 20\n 30 7 30\n 31 7 30';
+  expect([isPipeline(20, listing), isPipeline(30, listing)]).toEqual([false, true]);
 });
 
 test('each terminal falls back on what was last read in it, and else on what the editor knows', async () => {

@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { decodeText } from '../../server/platform/files';
 import { OutputBuffer } from '../../server/platform/output-buffer';
 import { cacheDirectory } from '../../server/platform/paths';
-import { findShell } from '../../server/platform/process';
+import { findShell, restoringLibraryPaths } from '../../server/platform/process';
+import { isGitStub } from '../../server/platform/programs';
 import { parseConfig } from '../../server/project/config';
 import { Relocation } from '../../server/lab/sandbox/relocation';
 
@@ -19,6 +20,34 @@ test("on Windows the shell is Git's own Bash", () => {
   expect(findShell(env, 'win32', (file) => files.includes(file))).toBe('C:\\Git\\bin\\bash.exe');
   expect(() => findShell(env, 'win32', () => false)).toThrow('Git for Windows');
   expect(findShell({}, 'linux', () => false)).toBe('sh');
+});
+
+test("under Scoop, Git's Bash is found by asking git", () => {
+  const files = ['C:\\scoop\\shims\\git.exe', 'C:\\scoop\\git\\bin\\bash.exe'];
+  const programs = () => 'C:/scoop/git/mingw64/libexec/git-core\n';
+  expect(findShell({ Path: 'C:\\scoop\\shims' }, 'win32', (file) => files.includes(file), programs)).toBe(
+    files[1],
+  );
+});
+
+test('on macOS a script gets back the library paths that the system drops', () => {
+  const env = { DYLD_LIBRARY_PATH: '/my libs', HOME: '/me' };
+  expect(restoringLibraryPaths(env, 'darwin')).toBe("export DYLD_LIBRARY_PATH='/my libs'\n");
+  expect(restoringLibraryPaths(env, 'linux')).toBe('');
+});
+
+test("on macOS, git counts as missing while it is only Apple's offer to install it", () => {
+  const isStub = (git: string, hasTools: boolean) =>
+    isGitStub(
+      { PATH: '/usr/local/bin:/usr/bin' },
+      { platform: 'darwin', isFile: (file) => file === git },
+      () => hasTools,
+    );
+  expect([
+    isStub('/usr/bin/git', false),
+    isStub('/usr/bin/git', true),
+    isStub('/usr/local/bin/git', false),
+  ]).toEqual([true, false, false]);
 });
 
 test('text is read behind any byte order mark', () => {

@@ -14,6 +14,7 @@ const RUNNERS: Record<string, string> = {
   mocha: 'mocha@10.8.2',
   'mocha@6': 'mocha@6.2.3',
   'nx@20': 'nx@20.8.4',
+  'pnpm@12+mocha@12': 'pnpm@12.31.0+mocha@12.0.3',
   'tap@16': 'tap@16.3.10',
   'ts-jest@29+jest@29+typescript@5+@types/jest@29':
     'ts-jest@29.4.16+jest@29.7.0+typescript@5.9.3+@types/jest@29.5.14',
@@ -22,6 +23,7 @@ const RUNNERS: Record<string, string> = {
   vitest: 'vitest@3.2.7',
   'vitest@0.34': 'vitest@0.34.6',
   'vitest@4': 'vitest@4.1.12',
+  'vitest@5': 'vitest@5.1.2',
   'vitest@4+typescript@5': 'vitest@4.1.12+typescript@5.9.3',
 };
 /** The runners' own dependencies are the newest that were published before this day. */

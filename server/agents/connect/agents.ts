@@ -1,7 +1,8 @@
 import path from 'node:path';
+import { traitsOf } from '../../platform/system';
 import type { AgentId } from '../formats/format';
 import { stopLimitOf } from '../hooks/deadline';
-import type { HookCommand, Host } from './launcher-script';
+import type { HookCommand, Host } from '../../platform/launcher-script';
 import { opencodePlugin } from './opencode-plugin';
 import type { HookSettings } from './settings';
 
@@ -155,7 +156,7 @@ export const AGENT_SETUPS: Record<AgentId, AgentSetup> = {
     userFiles: CLINE_EVENTS.map((event) => `Hooks/${event}`),
     windowsEnding: '.ps1',
     script: (command, { platform }) =>
-      platform === 'win32'
+      traitsOf(platform).isWindows
         ? `# ${scriptNote('cline')}\n$input | ${command}\n`
         : `#!/bin/sh\n# ${scriptNote('cline')}\nexec ${command}\n`,
   },

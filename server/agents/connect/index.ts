@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { visit } from 'jsonc-parser';
+import { traitsOf } from '../../platform/system';
 import { UserError } from '../../platform/errors';
 import { readText } from '../../platform/files';
 import { AGENT_IDS, isAgentId } from '../formats';
@@ -6,14 +8,13 @@ import type { AgentId, HookOrigin } from '../formats/format';
 import { AGENT_SETUPS, scriptNote } from './agents';
 import { applyEdits, contentOf, isChange, type FileEdit } from './file-edits';
 import {
-  hookCommand,
-  isHookCommand,
   launcherPath,
   launcherScript,
   thisHost,
   type HookCommand,
   type Host,
-} from './launcher-script';
+} from '../../platform/launcher-script';
+import { hookCommand, isHookCommand } from './hook-command';
 import { connectedFiles, forgetting, recordOf, remembering } from './records';
 import { SettingsText, type Skeleton } from './settings';
 
@@ -49,7 +50,7 @@ const SUBFOLDER_NOTE =
 
 export function hookFiles(agent: AgentId, root: string, host: Host): Record<'project' | 'user', string[]> {
   const setup = AGENT_SETUPS[agent];
-  const ending = ('script' in setup && host.platform === 'win32' && setup.windowsEnding) || '';
+  const ending = ('script' in setup && traitsOf(host.platform).isWindows && setup.windowsEnding) || '';
   return {
     project: setup.files.map((file) => path.join(root, file + ending)),
     user: setup.userFiles.map((file) => path.join(setup.userFolder(host), file + ending)),
@@ -60,6 +61,17 @@ export function hookFiles(agent: AgentId, root: string, host: Host): Record<'pro
 export function holdsHook(agent: AgentId, file: string): boolean {
   const text = readText(file)?.replaceAll('\\"', '"') ?? '';
   return isHookCommand(agent, text) && !text.includes('--via subfolders');
+}
+
+/** The first of our hook's lines that stands in this file of settings. Returns undefined for a script. */
+export function commandIn(agent: AgentId, file: string, key: 'command' | 'powershell'): string | undefined {
+  const lines: string[] = [];
+  visit(readText(file) ?? '', {
+    onLiteralValue(value: unknown, _offset, _length, _line, _column, pathOf) {
+      if (pathOf().at(-1) === key && typeof value === 'string') lines.push(value);
+    },
+  });
+  return 'settings' in AGENT_SETUPS[agent] ? lines.find((line) => isHookCommand(agent, line)) : undefined;
 }
 
 /** An agent runs one script of a name, so one of the user's own is never replaced. */
@@ -119,7 +131,7 @@ function wantedFiles(
   };
   if (scope === 'user') return ofUser(isConnecting ? 'user' : subfolderHook([]));
 
-  const avoided = host.platform === 'win32' && sharedFile && path.join(root, sharedFile);
+  const avoided = traitsOf(host.platform).isWindows && sharedFile && path.join(root, sharedFile);
   const own = project.map((file) => ({
     file,
     command: isConnecting && file !== avoided ? hookCommand(agent, host) : undefined,

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { namesIn, parseJson, readText } from '../../platform/files';
 import { shortHash } from '../../platform/text';
 import type { FileEdit } from './file-edits';
-import { launcherPath, type Host } from './launcher-script';
+import { launcherPath, type Host } from '../../platform/launcher-script';
 import type { Skeleton } from './settings';
 
 const VERSION = 1;

@@ -7,7 +7,7 @@ import type { AgentId } from '../formats/format';
 import { lastHeard } from '../heard';
 import { holdsHook, hookFiles } from '.';
 import { AGENT_SETUPS } from './agents';
-import { thisHost } from './launcher-script';
+import { thisHost } from '../../platform/launcher-script';
 
 /** Which agents are on this machine, which are connected, and when each was last heard from in this repository. */
 export function surveyAgents(

@@ -6,7 +6,7 @@ import { startWorker } from '../../platform/process';
 import type { Check } from '../../ledger/records';
 import { shortHash } from '../../platform/text';
 import type { Shell } from '../../protocol/checks';
-import { launcherPath, thisHost } from '../connect/launcher-script';
+import { launcherPath, thisHost } from '../../platform/launcher-script';
 import { noBarrierAdvice } from '../feedback';
 import type { AfterCommand, AgentId, Notice } from '../formats/format';
 import type { Mailbox } from '../mailbox';

@@ -1,3 +1,4 @@
+import { SYSTEM } from '../../platform/system';
 import type { Shell } from '../../protocol/checks';
 import { shellNamed } from '../../shell/dialects';
 import type { AgentId, Payload } from '../formats/format';
@@ -10,10 +11,10 @@ export function shellOf(
   agent: AgentId,
   payload: Payload,
   env: NodeJS.ProcessEnv = process.env,
-  platform: NodeJS.Platform = process.platform,
+  system = SYSTEM,
 ): Shell {
   if (/^powershell$/i.test(String(payload.tool_name ?? payload.toolName))) return 'powershell';
-  if (platform === 'win32') return agent === 'claude' ? 'bash' : 'powershell';
+  if (system.isWindows) return agent === 'claude' ? 'bash' : 'powershell';
   const usesOwnShell = !ALWAYS_BASH.includes(agent) || payload.tool_name === 'run_in_terminal';
   return usesOwnShell && shellNamed(env.SHELL) === 'zsh' ? 'zsh' : 'bash';
 }

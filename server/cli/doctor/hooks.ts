@@ -1,8 +1,10 @@
 // Whether each agent on this machine reaches Probative.
 import { spawnSync } from 'node:child_process';
+import { SYSTEM } from '../../platform/system';
 import { ECHO_FIELD } from '../../agents/call';
-import { planConnection } from '../../agents/connect';
-import { hookCommand, launcherPath, thisHost } from '../../agents/connect/launcher-script';
+import { commandIn, hookFiles, planConnection } from '../../agents/connect';
+import { launcherPath, thisHost } from '../../platform/launcher-script';
+import { hookCommand } from '../../agents/connect/hook-command';
 import { surveyAgents } from '../../agents/connect/survey';
 import { ageOf } from '../../checks/listing';
 import type { Repository } from '../../project/repository';
@@ -11,10 +13,10 @@ import type { Diagnosis } from './diagnosis';
 const topic = 'hooks';
 
 /** Sends a payload through the line that stands in the agent's settings. Returns what came back, if that is wrong. */
-function wrongAnswerOf(command: string): string | undefined {
+function wrongAnswerOf(command: string, shell: string | true): string | undefined {
   const input = JSON.stringify({ [ECHO_FIELD]: 'Grüße' });
   const { stdout, stderr, error } = spawnSync(command, {
-    shell: true,
+    shell,
     input,
     encoding: 'utf8',
     timeout: 30_000,
@@ -46,8 +48,13 @@ export function diagnoseHooks(repository: Repository): Diagnosis[] {
             text: `${label} is not connected, unless by a plugin that has not run here yet.`,
             remedy,
           };
-    const command = hookCommand(id, host, connected ? undefined : 'user').own;
-    const wrong = wrongAnswerOf(command);
+    const files = hookFiles(id, repository.root, host)[connected ? 'project' : 'user'];
+    const written = (key: 'command' | 'powershell'): string | undefined =>
+      files.map((file) => commandIn(id, file, key)).find(Boolean);
+    const forPowerShell = SYSTEM.isWindows ? written('powershell') : undefined;
+    const command =
+      forPowerShell ?? written('command') ?? hookCommand(id, host, connected ? undefined : 'user').own;
+    const wrong = wrongAnswerOf(command, forPowerShell ? 'powershell' : true);
     if (wrong)
       return { topic, state: 'fault', text: `${label}'s hook (${command}) did not answer. ${wrong}`, remedy };
     const { edits, notes } = planConnection({

@@ -1,5 +1,6 @@
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { SYSTEM } from '../../platform/system';
 import { namesIn, remove, statsOf } from '../../platform/files';
 import { toPosix } from '../../platform/paths';
 import { git } from '../../project/git';
@@ -28,7 +29,7 @@ export async function gitDirectoryWriter(
     'packed-refs': refs
       .map((line) => `${line.startsWith('*') ? `${head} ${branch}` : line.slice(1)}\n`)
       .join(''),
-    config: `[core]\nlongpaths = true\nfilemode = ${process.platform !== 'win32'}\n${format}\n[gc]\nauto = 0\n`,
+    config: `[core]\nlongpaths = true\nfilemode = ${SYSTEM.hasFileModes}\n${format}\n[gc]\nauto = 0\n`,
     'objects/info/alternates': `${toPosix(objects)}\n`,
   };
   const copied = [

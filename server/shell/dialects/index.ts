@@ -1,3 +1,4 @@
+import { SYSTEM } from '../../platform/system';
 import type { Shell } from '../../protocol/checks';
 import type { Translation } from './translation';
 
@@ -21,12 +22,7 @@ export function shellNamed(name = ''): Shell {
 }
 
 /** A line that was typed in `cwd`, for Bash. The planner and the sandbox know no other shell. */
-export async function toBash(
-  line: string,
-  shell: Shell,
-  cwd: string,
-  platform: NodeJS.Platform = process.platform,
-): Promise<Translation> {
+export async function toBash(line: string, shell: Shell, cwd: string, system = SYSTEM): Promise<Translation> {
   switch (shell) {
     case 'bash':
       return { line };
@@ -37,7 +33,7 @@ export async function toBash(
     case 'fish':
       return (await import('./fish')).fromFish(line, cwd);
     case 'powershell':
-      return (await import('./powershell')).fromPowerShell(line, platform);
+      return (await import('./powershell')).fromPowerShell(line, system.isWindows);
     case 'other':
       return { line, unsupported: PLAIN_WORDS.test(line) ? undefined : line };
   }

@@ -29,6 +29,9 @@ const FILTERS =
 const OWN_PROGRAMS =
   /^([A-Z][a-z]+-[A-Z]\w+|del|ri|copy|move|ni|iex|if|foreach|for|while|try|function|\.)$|\.ps1$/;
 
+const ENDS_WITH_STATUS =
+  /[;\n]\s*(exit|echo|Write-Host|Write-Output|) *(\$LASTEXITCODE|"[\w :=]*\$LASTEXITCODE")\s*$/i;
+
 const withSlashes = (word: WordPart[]): WordPart[] =>
   word.map((each) => ({ ...each, text: each.text.replaceAll('\\', '/') }));
 
@@ -58,14 +61,26 @@ function commandOf(typed: WordPart[][], isWindows: boolean, translator: Translat
     translator.refuse(program ?? `$env:${first[0]?.text}`);
   // A program gets its arguments as they are typed, backslashes and all. Only outside Windows are globs expanded.
   const special = isWindows ? undefined : /(^~|[*?])/;
-  return [bashWord(withSlashes(first), /(^~)/), ...args.map((word) => bashWord(word, special))].join(' ');
+  // Git's Bash would rewrite an argument such as `/api/users` as a Windows path.
+  const looksLikePath = (word: WordPart[]): boolean => /(^|=)\//.test(literalOf(word) ?? '');
+  const settings = isWindows && args.some(looksLikePath) ? ['MSYS_NO_PATHCONV=1'] : [];
+  return [
+    ...settings,
+    bashWord(withSlashes(first), /(^~)/),
+    ...args.map((word) => bashWord(word, special)),
+  ].join(' ');
 }
 
-export function fromPowerShell(line: string, platform: NodeJS.Platform): Translation {
+export function fromPowerShell(line: string, isWindows: boolean): Translation {
   const translator = new Translator(undefined);
-  const commands = readPlainLine(line, WORDS, translator).map(({ words, redirects, next }) => ({
-    text: [commandOf(words, platform === 'win32', translator), ...redirects].join(' '),
-    next,
-  }));
-  return { line: bashLine(commands), ...translator.notes };
+  const commands = readPlainLine(line.replace(ENDS_WITH_STATUS, ''), WORDS, translator).map(
+    ({ words, redirects, next }) => ({
+      text: [commandOf(words, isWindows, translator), ...redirects].join(' '),
+      next,
+    }),
+  );
+  // Printing the status hides it, and passing it on does not.
+  const [, verb] = ENDS_WITH_STATUS.exec(line) ?? [];
+  const ending = verb === undefined || /^exit$/i.test(verb) ? '' : '; echo $?';
+  return { line: bashLine(commands) + ending, ...translator.notes };
 }

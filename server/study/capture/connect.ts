@@ -2,7 +2,7 @@ import { accessSync, constants } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { applyConnection, planConnection } from '../../agents/connect';
-import { thisHost } from '../../agents/connect/launcher-script';
+import { thisHost } from '../../platform/launcher-script';
 import { setAutomatic } from '../../checks/settings';
 import { remove, writeAtomically } from '../../platform/files';
 import { assetPath, relativeInside, toPosix } from '../../platform/paths';

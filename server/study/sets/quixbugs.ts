@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { SYSTEM } from '../../platform/system';
 import { UserError } from '../../platform/errors';
 import { namesIn, writeAtomically } from '../../platform/files';
 import { quote } from '../../shell/words';
@@ -23,8 +24,7 @@ interface Edition {
 const PYTHON: Edition = {
   tests: { folder: 'python_testcases', pattern: /^test_(\w+)\.py$/ },
   program: (name) => `python_programs/${name}.py`,
-  command: (name) =>
-    `${process.platform === 'win32' ? 'python' : 'python3'} -m pytest ${quote(`python_testcases/test_${name}.py`)}`,
+  command: (name) => `${SYSTEM.python} -m pytest ${quote(`python_testcases/test_${name}.py`)}`,
   testSide: ['python_testcases', 'json_testcases'],
   code: (name, state, read) => read(`${state === 'fixed' ? 'correct_' : ''}python_programs/${name}.py`),
   copied: (name) =>

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { SYSTEM } from '../../../platform/system';
 import type { TestDefinition } from '../../../change/language';
 import type { Tree } from '../../../change/tree';
 import { namesIn, readText } from '../../../platform/files';
@@ -18,7 +19,6 @@ const PROJECT_FILES = [
   'Pipfile',
 ];
 const NAMING_PYTEST = [...PROJECT_FILES, 'requirements.txt', 'requirements-dev.txt', 'requirements-test.txt'];
-const SYSTEM_PYTHON = process.platform === 'win32' ? 'python' : 'python3';
 
 const isProject = (folder: string): boolean =>
   PROJECT_FILES.some((name) => existsSync(path.join(folder, name)));
@@ -32,7 +32,7 @@ export function interpreterFor(folder: string, root: string): string {
   const own = binaries.find((binary) => !/\.tox.\.pkg/.test(binary) && existsSync(binary));
   if (own) return quote(toPosix(path.relative(folder, own)));
   if (usesPoetry(folder) && existsSync(path.join(folder, 'poetry.lock'))) return 'poetry run python';
-  return existsSync(path.join(folder, 'Pipfile.lock')) ? 'pipenv run python' : SYSTEM_PYTHON;
+  return existsSync(path.join(folder, 'Pipfile.lock')) ? 'pipenv run python' : SYSTEM.python;
 }
 
 /** pytest runs unittest's tests too, but is taken only where the project or the tests show that it is there. */
@@ -101,6 +101,6 @@ export function buildStep(output: string, candidate: Tree): { directory: string;
   const directory = foldersAbove(output).find((each) =>
     candidate.files.has(path.posix.join(each, 'setup.py')),
   );
-  const line = `PATH="$PWD/.venv/bin:$PWD/venv/bin:$PATH" ${SYSTEM_PYTHON} setup.py -q build_ext --inplace --force`;
+  const line = `PATH="$PWD/.venv/bin:$PWD/venv/bin:$PATH" ${SYSTEM.python} setup.py -q build_ext --inplace --force`;
   return directory === undefined ? undefined : { directory, line };
 }

@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { SYSTEM } from '../../../platform/system';
 import { namesIn, readText } from '../../../platform/files';
 import { assetPath, relativeInside, toPosix } from '../../../platform/paths';
 import { findProgram, prependToPath } from '../../../platform/programs';
@@ -101,7 +102,7 @@ export function installProbe(run: RunSetup): void {
   run.env.PYTHONPATH = [probes, run.env.PYTHONPATH].filter(Boolean).join(path.delimiter);
   run.env[keptPartOf('PYTHONPATH')] = path.delimiter + probes;
   hookEnvironments(run, projects, probes);
-  if (process.platform !== 'win32') writeLaunchers(run, probes);
+  if (SYSTEM.hasFileModes) writeLaunchers(run, probes);
 }
 
 export function leaks({ scratch, projectRoot, files }: RunSetup): string[] {

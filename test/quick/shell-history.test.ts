@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isInFishHistory } from '../../server/lsp/fish-history';
+import { isInFishHistory, isInPowerShellHistory } from '../../server/platform/shell-history';
 import { scratchFolder, writeFiles } from '../support/scratch';
 
 test('fish vouches for a whole line that was typed just now', () => {
@@ -17,4 +17,16 @@ test('fish vouches for a whole line that was typed just now', () => {
     false,
     false,
   ]);
+});
+
+test("PowerShell's history on Windows vouches for a whole line among its latest", () => {
+  const APPDATA = scratchFolder();
+  const entries = ['pytest', ...Array(20).fill('ls'), 'cd app`', 'npm test', 'go test ./...', ''];
+  writeFiles(APPDATA, {
+    'Microsoft/Windows/PowerShell/PSReadLine/ConsoleHost_history.txt': entries.join('\r\n'),
+  });
+  const lines = ['go test ./...', 'cd app\nnpm test', 'npm test', 'go test', 'pytest'];
+  expect(lines.filter((line) => isInPowerShellHistory(line, { APPDATA }, 'win32'))).toEqual(
+    lines.slice(0, 2),
+  );
 });

@@ -1,8 +1,8 @@
+// The script that agents' hooks start, and the lines that start it, for each system.
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { assetPath } from '../../platform/paths';
-import { quote } from '../../shell/words';
-import type { AgentId, HookOrigin } from '../formats/format';
+import { assetPath } from './paths';
+import { quote } from './text';
 
 export interface Host {
   platform: NodeJS.Platform;
@@ -97,16 +97,13 @@ export interface HookCommand {
   powershell: string;
 }
 
-/** Cursor also runs Claude Code's hooks. It blocks a command when the answer is not JSON. */
-const READ_BY_CURSOR: AgentId[] = ['claude', 'cursor'];
-
-function posixCommand(agent: AgentId, words: string, host: Host): string {
+function posixCommand(words: string, fallback: string, host: Host): string {
   const launcher = launcherPath(host.platform === 'win32' ? { ...host, platform: 'linux', env: {} } : host);
   const escaped = (text: string): string => text.replace(/["$`\\]/g, '\\$&');
   const file = launcher.startsWith(`${host.home}/`)
     ? `$HOME${escaped(launcher.slice(host.home.length))}`
     : escaped(launcher);
-  return `sh -c ${quote(`"${file}" ${words} || ${READ_BY_CURSOR.includes(agent) ? 'echo {}' : 'true'}`)}`;
+  return `sh -c ${quote(`"${file}" ${words} || ${fallback}`)}`;
 }
 
 function windowsCommand(words: string, host: Host): string {
@@ -116,17 +113,16 @@ function windowsCommand(words: string, host: Host): string {
     : `powershell -NoProfile -Command "& '${file.replaceAll("'", "''")}' ${words}"`;
 }
 
-export function hookCommand(agent: AgentId, host: Host, origin?: HookOrigin): HookCommand {
-  const words = `hook ${agent}${origin ? ` --via ${origin}` : ''}`;
-  const posix = posixCommand(agent, words, host);
+/** `fallback` answers where the launcher is missing. With `endsWell`, the POSIX line also succeeds in PowerShell. */
+export function launcherCommands(
+  words: string,
+  host: Host,
+  { fallback, endsWell }: { fallback: string; endsWell: boolean },
+): HookCommand {
+  const posix = posixCommand(words, fallback, host) + (endsWell ? '; exit 0' : '');
   return {
     own: host.platform === 'win32' ? windowsCommand(words, host) : posix,
     posix,
     powershell: `try { & "$env:LOCALAPPDATA/probative/probative.cmd" ${words} } catch {}; exit 0`,
   };
-}
-
-/** Ours in any form, also one written by hand, such as `npx probative hook claude`. */
-export function isHookCommand(agent: AgentId, command: string): boolean {
-  return new RegExp(String.raw`\bprobative(\.cmd|\.cjs)?['"]? hook ${agent}\b`).test(command);
 }
