@@ -132,7 +132,7 @@ test.for(COMMANDS)('%s needs no new process to show that no test notices a part'
   write(source('Math.floor(n / 2)', 'n * 2', 'n / 3 + 0'));
   write(testsOf('expect(sums.half(5)).toBe(2)', 'expect(sums.third(3)).toBe(1)'));
   const { hunks, starts } = await run('check');
-  expect([...hunks.map(({ state }) => state), starts]).toEqual(['backed', 'unproven', 3]);
+  expect([...hunks.map(({ state }) => state), starts]).toEqual(['backed', 'unproven', 2]);
 });
 
 test('pytest imports installed packages once for all versions of the change, whatever they alter', async (context) => {
