@@ -10,6 +10,11 @@ import { processesUnder } from '../support/untouched';
 
 const JEST = 'npx jest';
 const COMMANDS = [JEST, 'npx vitest run --globals'];
+/** The processes that were started before the search, whose runs depend on the time left. */
+const startsIn = (log: string) =>
+  log
+    .split(/Searching for|small wrong versions/)[0]
+    .match(/\] Running \w+ of the tests on (?!.*same process)/g)?.length;
 const source = (half: string, double = 'n * 2', third = 'n / 3') => ({
   'src/sums.js': `exports.half = (n) => ${half};\nexports.one = 1;\nexports.double = (n) => ${double};\nexports.two = 2;\nexports.third = (n) => ${third};\n`,
 });
@@ -30,6 +35,7 @@ function projectFor(command: string, committed = {}) {
     const runs = stderr.match(/\] Running \w+ of the tests on .*/g) ?? [];
     return {
       ...json,
+      stderr,
       starts: runs.filter((each) => !each.includes('same process')).length,
       runs: runs.length,
     };
@@ -131,26 +137,25 @@ test.for(COMMANDS)('%s needs no new process to show that no test notices a part'
   const { write, run } = projectFor(command);
   write(source('Math.floor(n / 2)', 'n * 2', 'n / 3 + 0'));
   write(testsOf('expect(sums.half(5)).toBe(2)', 'expect(sums.third(3)).toBe(1)'));
-  const { hunks, starts } = await run('check');
-  expect([...hunks.map(({ state }) => state), starts]).toEqual(['backed', 'unproven', 2]);
+  const { hunks, stderr } = await run('check');
+  expect([...hunks.map(({ state }) => state), startsIn(stderr)]).toEqual(['backed', 'unproven', 2]);
 });
 
 test('pytest imports installed packages once for all versions of the change, whatever they alter', async (context) => {
   needs(context, 'python3 -m pytest --version');
   const { write, cli } = scratchRepository({
     '.gitignore': '__pycache__\n',
-    'sums.py': 'LIMIT = 1\n\n\ndef half(n):\n    return n / 2\n\n\ndef same(n):\n    return n\n',
+    'sums.py': 'LIMIT = 1\nONE = 1\n\n\ndef half(n):\n    return n / 2\n\n\ndef same(n):\n    return n\n',
   });
   write({
-    'sums.py': 'LIMIT = 2\n\n\ndef half(n, by=2):\n    return n // by\n\n\ndef same(n):\n    return n * 1\n',
+    'sums.py':
+      'LIMIT = 2\nONE = 1\n\n\ndef half(n, by=2):\n    return n // by\n\n\ndef same(n):\n    return n * 1\n',
     'test_sums.py':
       'from sums import *\n\ndef test_half():\n    assert half(same(5)) == 2\n\ndef test_limit():\n    assert same(LIMIT) == 2\n',
   });
   const { json, stderr } = await cli(['check', '--json', '--verbose', '--', 'python3 -m pytest']);
   expect(json.hunks.map(({ state }) => state)).toEqual(['backed', 'backed', 'unproven']);
-  const beforeSearch = stderr.split('[search]')[0].split('Searching')[0];
-  const starts = beforeSearch.match(/\] Running \w+ of the tests on (?!.*same process).*/g);
-  expect(starts).toHaveLength(2);
+  expect(startsIn(stderr)).toBe(2);
 });
 
 test('bytecode outlasts a replay only for files that stay as they were', async (context) => {
@@ -161,7 +166,7 @@ test('bytecode outlasts a replay only for files that stay as they were', async (
     'limit.py': 'LIMIT = 1\n',
   });
   write({ 'limit.py': 'LIMIT = 2\n' });
-  const script = `python3 -c "import glob; cached = glob.glob('__pycache__/*'); import steady, limit; assert limit.LIMIT == 2, ' '.join(['cached:'] + cached)"`;
+  const script = `PYTHONDONTWRITEBYTECODE= python3 -c "import glob; cached = glob.glob('__pycache__/*'); import steady, limit; assert limit.LIMIT == 2, ' '.join(['cached:'] + cached)"`;
   const { json } = await cli(['replay', '--json', '--', script]);
   expect([json.verdict, json.tests[0].reason]).toEqual([
     'evidence',
