@@ -29,7 +29,7 @@ test.skipIf(process.platform === 'win32')("reads a task's environment from its p
 });
 
 test.runIf(process.platform === 'linux')('sees that a process writes to a pipe', async () => {
-  const shell = spawn('bash', ['-c', 'sh -c "echo \\$\\$ >&2; exec cat" | cat'], {
+  const shell = spawn('bash', ['--norc', '-c', 'sh -c "echo \\$\\$ >&2; exec cat" | cat'], {
     env: { PATH: '/bin:/usr/bin' },
   });
   onTestFinished(() => void shell.stdin.end());
