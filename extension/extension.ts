@@ -22,7 +22,7 @@ export function activate(context: vscode.ExtensionContext): { idle: () => Promis
   const server = (running = new Server(context.asAbsolutePath('dist/probative.cjs'), log));
   const panel = new ReplayPanel(server, context.extensionUri);
   context.subscriptions.push(
-    panel,
+    panel.subscriptions,
     watchTerminals(server, context.globalState),
     watchTasks(server),
     showContextKeys(server),

@@ -123,7 +123,7 @@ const NEXT_ACTIONS: Partial<Record<NextStep['kind'], Action>> = {
 };
 const SEARCH_LONGER: Action = {
   command: 'examineChange',
-  title: 'Search for Longer',
+  title: 'Search Longer for a Test',
   why: 'The search for an input that shows the change needs more time.',
 };
 

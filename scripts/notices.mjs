@@ -4,7 +4,7 @@ import path from 'node:path';
 /** Packages whose data ships in dist/data although none of their code is bundled. */
 const DATA_SOURCES = ['node_modules/npm-high-impact'];
 
-/** Where the names in the other tables of dist/data come from. docs/languages/ says how each was made. */
+/** Where the names in the other tables of dist/data come from. docs/internals/languages.md says how each was made. */
 const TABLE_CREDITS = `The tables of names hold facts taken from:
 
 - GuardDog, by Datadog (Apache-2.0), with Hugo van Kemenade's Top PyPI Packages

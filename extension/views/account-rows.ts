@@ -26,7 +26,6 @@ export function accountRows(server: Server, project: ProjectState): Row[] {
   };
   const rows = [
     actionRow(inert(`${name}: ${subjectOf(account)}`), commandOf('chooseChange', { root }), {
-      description: 'switch…',
       iconPath: new vscode.ThemeIcon('git-compare'),
       tooltip: prose(`Compared with: ${base.label}. ${base.why}`, 'Select this to judge another change.'),
     }),

@@ -51,7 +51,7 @@ function testHover(mark: TestMark): vscode.MarkdownString {
     ...paragraphs,
     tests.length > HOVER_TESTS && `And ${counted(tests.length - HOVER_TESTS, 'more test')}.`,
     mark.stale && STALE,
-    `${replayLink(mark.check)} · against ${escapeMarkdown(mark.base)}`,
+    `${replayLink(mark.check)} · compared with ${escapeMarkdown(mark.base)}`,
   );
 }
 

@@ -9,14 +9,14 @@ import { notify } from './text';
 const VIEW_TYPE = 'probative.replay';
 
 /** One panel, which opens only when the user asks and shows one check at a time. */
-export class ReplayPanel implements vscode.Disposable {
+export class ReplayPanel {
   private panel?: vscode.WebviewPanel;
   private shown?: CheckId;
   /** It comes from an earlier window. A check that was just asked for is not listed yet either, but will be. */
   private isRestored = false;
   private sentVersion?: string;
   private readonly assets: vscode.Uri;
-  private readonly subscriptions: vscode.Disposable;
+  readonly subscriptions: vscode.Disposable;
 
   constructor(
     private readonly server: Server,
@@ -48,10 +48,6 @@ export class ReplayPanel implements vscode.Disposable {
       this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, 'Replay', column, { enableFindWidget: true }));
     }
     this.update();
-  }
-
-  dispose(): void {
-    this.subscriptions.dispose();
   }
 
   private adopt(panel: vscode.WebviewPanel): void {

@@ -4,7 +4,7 @@ import { button, element, fill, host, paged, type Child } from './dom';
 
 const COLUMNS: Record<Side, { title: string; meaning: string }> = {
   test: { title: 'Tests', meaning: 'run on both versions' },
-  production: { title: 'Production', meaning: 'undone for the run before the change' },
+  production: { title: 'Production', meaning: 'differs between the runs' },
 };
 
 /** The changed files on their two sides. Moves gather until the user replays with them. */
@@ -24,7 +24,9 @@ export function splitSection({ split }: ReplayReport): Child[] {
   function column(side: Side): HTMLElement {
     const other = side === 'test' ? 'production' : 'test';
     const files = split.filter((file) =>
-      moves.has(file.path) ? moves.get(file.path) === side : sidesOf(file).includes(side),
+      moves.has(file.path)
+        ? moves.get(file.path) === side
+        : file.side === 'both' || (file.side === 'test') === (side === 'test'),
     );
     const rowOf = (file: ChangedFile): HTMLElement => {
       const moved = moves.has(file.path);
@@ -69,9 +71,4 @@ export function splitSection({ split }: ReplayReport): Child[] {
 
   draw();
   return [element('h2', 'Changed files'), columns, footer];
-}
-
-function sidesOf({ side }: ChangedFile): Side[] {
-  if (side === 'both') return ['test', 'production'];
-  return [side === 'test' ? 'test' : 'production'];
 }

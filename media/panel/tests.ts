@@ -38,7 +38,7 @@ export function testsSection(report: ShownReport, isUnbacked: boolean): Child[] 
   const rest = tests.filter((test) => !isNotable(test));
   const guards = rest.filter(isUntouchedGuard).length;
   const summary = [
-    guards > 0 && counted(guards, 'untouched regression guard'),
+    guards > 0 && `${counted(guards, 'untouched regression guard')}, passing with and without the change`,
     rest.length > guards && `${counted(rest.length - guards, 'test')} skipped`,
   ];
   return [

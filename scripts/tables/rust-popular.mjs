@@ -1,6 +1,6 @@
 // Regenerates the list of popular crates.
 // Usage: node scripts/tables/rust-popular.mjs CARGO_LOCK...
-// docs/languages/rust.md names the projects whose lockfiles were given. The crates that most of them lock come first.
+// docs/internals/languages.md names the projects whose lockfiles were given. The crates that most of them lock come first.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { parse } from 'smol-toml';
 

@@ -22,7 +22,7 @@ async function splitFile(
   file: string,
   [earlier, later]: (FileEntry | undefined)[],
   rules: SplitRules,
-  otherwise: Role = { side: 'production', why: 'no test convention applies' },
+  otherwise: Role = { side: 'production', why: 'not named or placed like a test' },
 ): Promise<Role & { entry: FileEntry | undefined }> {
   const { sides } = (await supportFor(rules.languages, file)) ?? {};
   if (sides?.mayHoldBothSides?.(file) && sides.mergeTestSide) {

@@ -14,8 +14,8 @@ const LOOKS = {
 /** An outage touches every name, and listing them all would bury the rest. */
 const MOST_UNVERIFIED = 5;
 
-function paint(colour: Parameters<typeof styleText>[0], text: string): string {
-  return process.stdout.isTTY && !process.env.NO_COLOR ? styleText(colour, text) : text;
+export function paint(colour: Parameters<typeof styleText>[0], text: string): string {
+  return process.stdout.isTTY && process.stdout.hasColors() ? styleText(colour, text) : text;
 }
 
 function lineOf({ file, line, column, severity, message, kind }: Finding): string {

@@ -1,4 +1,4 @@
-import { styleText } from 'node:util';
+import type { styleText } from 'node:util';
 import { differenceLines, offerLines } from '../checks/sentences';
 import { plainLine } from '../platform/text';
 import { CHANGE_LABELS, isUntouchedGuard, type AccountTest, type ShownReport } from '../protocol/account';
@@ -7,6 +7,7 @@ import type { Protection } from '../protocol/replay';
 import { isHollow, tellsApart, VERDICT_LABELS, VERDICTS, type Verdict } from '../protocol/verdicts';
 import { counted } from '../protocol/wording';
 import { EXIT } from './command';
+import { paint } from './print-findings';
 
 type Style = Parameters<typeof styleText>[0];
 
@@ -29,10 +30,6 @@ const PROTECTIONS: Record<Protection, string> = {
   'read-only': 'the project was read-only',
   rewritten: 'no isolation; paths that name the project were rewritten',
 };
-
-function paint(style: Style, text: string): string {
-  return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
-}
 
 const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, ' ');
 

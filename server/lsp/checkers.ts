@@ -80,19 +80,8 @@ export class Checkers {
       if (!(error instanceof UserError)) throw error;
       const line = error instanceof ConfigSyntaxError ? error.line : 1;
       const message = `${error.message} Nothing is checked until this is mended.`;
-      report([
-        {
-          kind: 'unreadable-manifest',
-          severity: 'error',
-          name: CONFIG_FILE,
-          file: CONFIG_FILE,
-          message,
-          line,
-          column: 1,
-          endLine: line + 1,
-          endColumn: 1,
-        },
-      ]);
+      const place = { file: CONFIG_FILE, line, column: 1, endLine: line + 1, endColumn: 1 };
+      report([{ ...place, kind: 'unreadable-manifest', severity: 'error', name: CONFIG_FILE, message }]);
       return [];
     }
   }

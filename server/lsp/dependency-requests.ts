@@ -1,4 +1,4 @@
-import type { Finding, OfferedTest } from '../protocol/findings';
+import type { OfferedTest } from '../protocol/findings';
 import type { Checkers } from './checkers';
 import type { Dependencies } from './dependencies';
 import { DEPENDENCY_FINDERS } from './diagnostics';
@@ -49,7 +49,10 @@ export function serveDependencies(
       if (percent !== shown) progress.report((shown = percent), `${done} of ${total} files`);
     };
     try {
-      return tally(await dependencies.checkWorkspace({ onProgress, signal: abort.signal }));
+      const found = await dependencies.checkWorkspace({ onProgress, signal: abort.signal });
+      const count = (what: string): number =>
+        found.filter(({ severity, kind }) => severity === what || kind === what).length;
+      return { errors: count('error'), warnings: count('warning'), unverified: count('unverified') };
     } catch (error) {
       if (abort.signal.aborted) return null;
       throw error;
@@ -57,12 +60,4 @@ export function serveDependencies(
       progress.done();
     }
   });
-}
-
-function tally(findings: Finding[]): { errors: number; warnings: number; unverified: number } {
-  return {
-    errors: findings.filter(({ severity }) => severity === 'error').length,
-    warnings: findings.filter(({ severity }) => severity === 'warning').length,
-    unverified: findings.filter(({ kind }) => kind === 'unverified').length,
-  };
 }

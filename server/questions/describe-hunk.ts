@@ -22,7 +22,7 @@ function unreachedReason({ kind, name }: Hunk, reach: HunkCoverage | undefined):
   };
   const untraced = reach?.untraced.length;
   const caveat = untraced ? `, though ${counted(untraced, 'test')} could not be traced` : '';
-  return `No test of the check ${deeds[kind] ?? 'runs these changed lines'}${caveat}.`;
+  return `No replayed test ${deeds[kind] ?? 'runs these changed lines'}${caveat}.`;
 }
 
 export function describeHunk(

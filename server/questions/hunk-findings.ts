@@ -22,7 +22,7 @@ function findingsOf(hunk: ExaminedHunk, places: ExaminedHunk[], text: string): F
   return [
     ...(places[0] === hunk ? [findingOnLines('unproven-change', { file, name, message }, hunk, text)] : []),
     ...hunk.unreached.map((lines) =>
-      unreached(lines, 'No test of the check runs these changed lines, though tests run those beside them.'),
+      unreached(lines, 'No replayed test runs these changed lines, though tests run those beside them.'),
     ),
   ];
 }

@@ -19,6 +19,8 @@ const SETTINGS = {
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.tips.enabled': false,
   'workbench.reduceMotion': 'on',
+  // A row's tooltip would cover the next row to be clicked.
+  'workbench.hover.delay': 3_600_000,
   // A terminal or a webview takes the focus when it is ready, which would close a list that has just been opened.
   'workbench.quickOpen.closeOnFocusLost': false,
   'chat.disableAIFeatures': true,

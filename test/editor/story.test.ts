@@ -31,7 +31,7 @@ test('a passing check is replayed with no click, and an invented import is under
   await eventually(window.statusBar).toMatch(/^Backed · \d+\/\d+ checked$/);
   // Whether there is a row of agents depends on the machine.
   await eventually(async () => (await window.rows()).filter((row) => !row.startsWith('Agents'))).toEqual([
-    'project: uncommitted changes | switch…',
+    'project: uncommitted changes',
     like(/^A test backs this change \| \d+\/\d+ checked$/),
     'slug.test.js | test',
     'New: joins three words | evidence',
@@ -45,7 +45,9 @@ test('a passing check is replayed with no click, and an invented import is under
   const marks = [like(/^guard: test\('joins two words'/), like(/^evidence: test\('joins three words'/)];
   await window.row('joins three words').click();
   await eventually(window.gutter).toEqual(marks);
-  expect(await window.hoverText('joins three words', 'joins')).toMatch(/Evidence[^]*a-b c/);
+  await eventually(await window.hoverAt('joins three words', 'joins')).toMatchObject({
+    text: like(/Evidence[^]*a-b c/),
+  });
 
   await window.openFile(path.join(project.root, SOURCE));
   await eventually(window.gutter).toEqual([like(/^backed: return title/)]);
@@ -89,7 +91,7 @@ test('replays on request: with one click, against a known fix, with a file moved
   await eventually(title).toMatch(/^A test backs this change\d+\/\d+ checked$/);
   await eventually(() => panel.locator('summary').allTextContents()).toEqual([
     'joins three wordsnewFailsPasses',
-    '1 untouched regression guard',
+    like(/^1 untouched regression guard.*with and without the change/),
   ]);
   await eventually(() => panel.locator('.detail pre').innerText()).toContain('a-b c');
 
@@ -148,10 +150,10 @@ test("uses the terminal's environment, keeps hostile names as text, and outlives
 
   await window.row('<img').click();
   await eventually(window.gutter).toContainEqual(like(/^evidence/));
-  expect(await window.hoverText('<img', 'img')).toContain(name);
-  expect(await window.page.locator('.monaco-hover:visible a[data-href]').allInnerTexts()).toEqual([
-    'Show Replay',
-  ]);
+  await eventually(await window.hoverAt('<img', 'img')).toEqual({
+    text: expect.stringContaining(name),
+    links: ['Show Replay'],
+  });
 
   await window.command('Probative: Show Replay');
   await eventually(() => window.panel.locator('summary .name').first().textContent()).toBe(`${name}new`);

@@ -141,7 +141,7 @@ export function workbench(page: Page) {
     clipboard: () => page.evaluate(() => navigator.clipboard.readText()),
     terminalText: async () => (await texts('.terminal-wrapper.active .xterm-rows')).join(),
     sidebarText: async () => (await texts('.part.sidebar .pane-body')).join(),
-    row: (text: string) => page.locator('.part.sidebar .monaco-list-row', { hasText: text }).first(),
+    row: (text: string | RegExp) => page.locator('.part.sidebar .monaco-list-row', { hasText: text }).first(),
     notifications: () => texts('.notification-list-item-message'),
     statusBar: async () => (await texts('[id="probative.probative.status"]')).join(),
 
@@ -178,10 +178,19 @@ export function workbench(page: Page) {
           });
       }),
 
-    async hoverText(line: string, word: string) {
+    /** Puts the cursor on a word. Returns a function that gives the hover there, and asks for one while none is shown. */
+    async hoverAt(line: string, word: string) {
       await editorLine(line).getByText(word).last().click();
-      await command('Show or Focus Hover');
-      return (await page.locator('.monaco-hover:visible').first().innerText()).replaceAll('\u200b', '');
+      return async () => {
+        const [hover] = await page.locator('.monaco-editor .monaco-hover:visible').evaluateAll((all) =>
+          all.map((each) => ({
+            text: each.innerText.replaceAll('\u200b', ''),
+            links: [...each.querySelectorAll('a[data-href]')].map((link) => link.textContent),
+          })),
+        );
+        if (!hover) for (const key of 'ki') await page.keyboard.press(`ControlOrMeta+${key}`);
+        return hover;
+      };
     },
   };
 }

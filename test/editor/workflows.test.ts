@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { BUGGY, FIX, HOLLOW_TEST, UNHURRIED } from '../support/agent-project';
+import { BUGGY, FIX, HOLLOW_TEST } from '../support/agent-project';
 import { scratchRepository } from '../support/scratch';
 import {
   FIXED,
@@ -121,7 +121,11 @@ test('every view is about the present code, and about the change that the user h
 });
 
 test('a test that is made from a script or from an input is readable, and one click saves and shows it', async () => {
-  const project = scratchRepository({ ...BUGGY, ...HOLLOW_TEST, ...UNHURRIED });
+  const project = scratchRepository({
+    ...BUGGY,
+    ...HOLLOW_TEST,
+    'probative.json': '{ "searchSeconds": 0.001 }',
+  });
   project.write({
     ...FIX,
     'repro.js': "console.log('percent is', require('./src/percent.js').percent(130));\n",
@@ -140,8 +144,14 @@ test('a test that is made from a script or from an input is readable, and one cl
 
   await window.command('View: Close All Editors');
   await window.run(`rm repro.js ${fromScript}; node --test`);
-  await window.openFile(path.join(project.root, Object.keys(FIX)[0]));
-  await window.command('Probative: Show Replay');
+  await eventually(window.rows).toContain('Findings | 1 warning');
+
+  // On newer code the script shows nothing, so a test has to be searched for.
+  const [[source, fix]] = Object.entries(FIX);
+  project.write({ [source]: fix.replace('100', '120') });
+  await window.run('node --test');
+  await window.openFile(path.join(project.root, source));
+  await window.row('Search Longer for a Test').click();
   const [offer, section] = [window.panel.locator('.finding pre').first(), window.panel.locator('header')];
   expect((await offer.boundingBox())!.width).toBeGreaterThan(0.9 * (await section.boundingBox())!.width);
   await window.quickFix('exports', 'Add the offered test');
