@@ -13,3 +13,8 @@ ln -sf "$runners_home/bun/bin/bun" "$runners_home/deno/bin/deno" "$runners_home/
 export PATH="$PATH:$runners_home/exposed"
 export NODE_OLDEST="$runners_home/node-oldest/bin" NODE_NEWEST="$runners_home/node-newest/bin"
 export PYTEST_OLDEST="$runners_home/pytest-oldest/bin"
+
+# The newest pnpm and Yarn, which only the tests that ask them for their registries put on the PATH.
+export PACKAGE_MANAGERS="$runners_home/managers/node_modules/.bin"
+[ -x "$PACKAGE_MANAGERS/pnpm" ] ||
+  npm install --silent --prefix "$runners_home/managers" pnpm@12.31.0 @yarnpkg/cli-dist@4.19.0

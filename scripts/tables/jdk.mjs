@@ -7,7 +7,7 @@ import path from 'node:path';
 import { unzipSync } from 'fflate';
 import { importSource, sortedObject, words, writeTable } from './shared.mjs';
 
-const { readClassFile } = await importSource('server/languages/java/deps/classpath/class-file.ts');
+const { readClassFile } = await importSource('scripts/tables/class-file.ts');
 const [newestJdk, jdk8] = process.argv.slice(2);
 const entriesOf = (...parts) => Object.entries(unzipSync(readFileSync(path.join(...parts))));
 

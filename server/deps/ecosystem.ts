@@ -44,8 +44,8 @@ export interface Ecosystem {
   /** The form in which the registry compares names. */
   normalise?(name: string): string;
   load(): Promise<ReferenceResolver>;
-  /** The files that get the deep look, which is too slow for every line of a scan and for every keystroke. */
-  deep?: { files: RegExp; load(): Promise<DeepResolver> };
+  /** The checks that are too slow for every line of a scan and for every keystroke. */
+  deep?: DeepCheck[];
 }
 
 /**
@@ -59,11 +59,20 @@ export interface ReferenceResolver {
   checkCommand?(invocation: ProgramCall, project: Project): Reference[] | Promise<Reference[]>;
 }
 
+export interface DeepCheck {
+  files: RegExp;
+  /** Set when it starts a program. A `compiler` finds only what a run of the tests would find too. */
+  starts?: 'compiler' | 'tool';
+  load(): Promise<DeepResolver>;
+}
+
 /** A file, and the lines of it to look at. */
 export interface DeepSource {
   file: string;
   text: string;
   lines: Range[];
+  /** Its text before the change, if only the changed lines are looked at. */
+  earlier?: string;
 }
 
 /** Holds code against the declarations of installed packages, and against the project's own files. */

@@ -24,11 +24,16 @@ export function findingOf(problem: Problem, file: string, span: Span, ecosystem?
   return { ...finding, ...(suggestions?.length && { suggestions }), ...(ownFile && { ownFile }) };
 }
 
+/** A table and a compiler call the same missing name differently, but both end where it ends. */
+function identityOf({ file, line, column, endLine, endColumn, kind, name }: Finding): string {
+  const isMissingName = kind === 'missing-symbol' || kind === 'missing-module';
+  return (isMissingName ? [file, endLine, endColumn] : [file, line, column, kind, name]).join('\0');
+}
+
 /** In the order of files and lines, each finding once. */
 export function inOrder(findings: Finding[]): Finding[] {
   const unique = new Map<string, Finding>();
-  for (const one of findings)
-    remember(unique, [one.file, one.line, one.column, one.kind, one.name].join('\0'), () => one);
+  for (const one of findings) remember(unique, identityOf(one), () => one);
   return [...unique.values()].sort(
     (a, b) => Number(a.file > b.file) - Number(a.file < b.file) || a.line - b.line || a.column - b.column,
   );

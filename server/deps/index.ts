@@ -18,7 +18,7 @@ import { RegistryClient } from './registry/client';
 import { rulesOf, type Rules } from './rules';
 import { scanFiles, type ScanProgress } from './scan';
 import { ScanCache } from './scan-cache';
-import type { CheckedLanguage, DeepSource } from './ecosystem';
+import type { CheckedLanguage, DeepCheck, DeepSource } from './ecosystem';
 
 /** Files whose change alters the answers for other files. */
 export function watchedGlobs(languages: readonly CheckedLanguage[]): string[] {
@@ -108,13 +108,20 @@ export class DependencyChecker {
     return oncePerName(inOrder(await this.report(project, inner, text, settled)));
   }
 
-  /** The deep look at every line of an editor's text. It may take seconds, so keep it off the typing path. */
+  /**
+   * The deep look at every line of an editor's text. Programs such as compilers are started only for the changed lines
+   * of a saved file. It may take seconds, so keep it off the typing path.
+   */
   async lookDeep(file: string, typed: string): Promise<Finding[]> {
     const inner = this.workspace.inner(file);
     if (inner === undefined || !this.reads(file) || typed.length > MAX_TEXT) return [];
     const text = regularText(typed);
-    return this.reportDeep(await this.workspace.project(), [
-      { file: inner, text, lines: [{ start: 0, end: text.length }] },
+    const project = await this.workspace.project();
+    const whole = [{ file: inner, text, lines: [{ start: 0, end: text.length }] }];
+    const saved = (await deepSources(project, [inner], {})).filter((source) => source.text === text);
+    return inOrder([
+      ...(await this.reportDeep(project, whole, ({ starts }) => !starts)),
+      ...(await this.reportDeep(project, saved, ({ starts }) => starts !== undefined)),
     ]);
   }
 
@@ -145,7 +152,8 @@ export class DependencyChecker {
     });
     cache?.save(this.client.freshUntil);
     const limit = scan.deepLimit === undefined ? signal : AbortSignal.timeout(scan.deepLimit);
-    const deep = await this.reportDeep(project, await changed, limit);
+    const isWanted = ({ starts }: DeepCheck): boolean => !scan.skipsCompilers || starts !== 'compiler';
+    const deep = await this.reportDeep(project, await changed, isWanted, limit);
     signal?.throwIfAborted();
     return oncePerName(inOrder([...findings, ...deep]));
   }
@@ -226,9 +234,10 @@ export class DependencyChecker {
   private async reportDeep(
     project: Project,
     sources: DeepSource[],
+    isWanted: (check: DeepCheck) => boolean,
     signal?: AbortSignal,
   ): Promise<Finding[]> {
-    const found = [...(await deepMentions(project, sources, signal))];
+    const found = [...(await deepMentions(project, sources, isWanted, signal))];
     return (
       await Promise.all(found.map(([{ file, text }, mentions]) => this.report(project, file, text, mentions)))
     ).flat();

@@ -52,6 +52,9 @@ export class Dependencies {
     const within = (folder: Folder, list: string[]): string[] =>
       list.filter((file) => this.checkers.folderOf(file) === folder);
     const folders = this.checkers.folders.filter((folder) => !written || within(folder, written).length > 0);
+    // Compilers are asked only about saved text, so a save calls for another deep look.
+    for (const document of this.session.documents.all())
+      if (written?.includes(this.checkers.fileOf(document) ?? '')) this.cleanAt.delete(document);
     for (const folder of folders) folder.checker.invalidate(written && within(folder, written));
     this.live.recheck(this.checkDocument);
     for (const folder of folders)

@@ -7,7 +7,8 @@
 //   secret: TEXT                   must be in no request's path
 //   env: NAME=VALUE, trusted: no, offline: yes, committed: DATE, needs: SHELL LINE
 // Files under committed/ are committed first, files under ~/ go to the home folder, and {{registry}}, {{root}},
-// {{home}} and {{host}} (the registry's address without its scheme) are filled in.
+// {{home}} and {{host}} (the registry's address without its scheme) are filled in. No compiler is started: see
+// test/full/deps-checkers.test.ts for those.
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { Finding } from '../../server/protocol/findings';
@@ -75,7 +76,7 @@ for (const archive of archivesIn(path.join(import.meta.dirname, 'deps'))) {
       trusted: archive.value('trusted') !== 'no',
       offline: archive.value('offline') === 'yes',
     };
-    const findings = await project.checker(options).checkFiles();
+    const findings = await project.checker(options).checkFiles(['.'], { skipsCompilers: true });
 
     const asked = project.registry.requests.map((request) => request.path);
     expect(faultsOf(archive, findings, asked)).toEqual([]);

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { intendedMembers } from '../../server/deps/judge/near-names';
 import { depsProject } from '../support/deps-project';
+import { serve } from '../support/registry';
 
 const findingsIn = async (files: Record<string, string>, listings: string[] = []) =>
   (await depsProject(files, listings)).checker().checkFiles();
@@ -120,4 +121,62 @@ test('a package that an installed one requires is no lookalike', async () => {
     return (await findingsIn(files, ['npm expresss tidekit'])).map(({ kind }) => kind);
   };
   expect([await lookalikes({}), await lookalikes({ expresss: '*' })]).toEqual([['lookalike'], []]);
+});
+
+const TIDEKIT = {
+  'package.json': '{ "dependencies": { "tidekit": "1.2.3" } }',
+  'node_modules/tidekit/package.json': JSON.stringify({
+    name: 'tidekit',
+    version: '1.2.3',
+    exports: { '.': './index.js', './server': './server.js' },
+  }),
+  'node_modules/tidekit/index.js': 'export const draw = 1;\n',
+  'node_modules/tidekit/index.d.ts': 'export declare const draw: 1;\n',
+  'node_modules/tidekit/server.js': 'export const render = 1;\nexport class Stream {}\n',
+};
+
+test('a real export from the wrong module of an npm package is traced to the right one', async () => {
+  const findings = await findingsIn({
+    ...TIDEKIT,
+    'a.js': "import { render } from 'tidekit';\n",
+    'b.ts': "import { Stream } from 'tidekit';\n",
+  });
+  expect(findings.map(({ message }) => message)).toEqual([
+    'The installed tidekit 1.2.3 has no export "render". It is in "tidekit/server".',
+    'The installed tidekit 1.2.3 has no export "Stream". It is in "tidekit/server".',
+  ]);
+});
+
+test('an error that an edited line had before is left out, and a second use of the name is not', async () => {
+  const header = "import * as kit from 'tidekit';\n";
+  const project = await depsProject({ ...TIDEKIT, 'a.ts': `${header}export const a = kit.Gone;\n` });
+  project.commit();
+  project.write({ 'a.ts': `${header}export const b = kit.Gone;\n` });
+  expect(await project.checker().checkFiles()).toEqual([]);
+  project.write({ 'a.ts': `${header}export const b = kit.Gone;\nexport const c = kit.Gone;\n` });
+  expect(await project.checker().checkFiles()).toMatchObject([{ name: 'Gone', line: 3 }]);
+});
+
+test.for([
+  [
+    'Maven',
+    'pom.xml',
+    '<project><dependencies><dependency><groupId>tides</groupId><artifactId>chart</artifactId></dependency></dependencies></project>',
+  ],
+  ['Gradle', 'build.gradle', "dependencies { api 'tides:chart:1.0' }"],
+])("%s's proxy is used", async ([tool, manifest, text]) => {
+  const seen: (string | undefined)[] = [];
+  const proxy = new URL(
+    await serve((request, response) => seen.push(request.url) && response.writeHead(404).end()),
+  );
+  const project = await depsProject({ [manifest]: text });
+  const maven = `<proxies><proxy><host>127.0.0.1</host><port>${proxy.port}</port></proxy></proxies>`;
+  const mirror =
+    '<mirrors><mirror><id>a</id><url>{{registry}}/maven</url><mirrorOf>*</mirrorOf></mirror></mirrors>';
+  project.write({
+    '~/.m2/settings.xml': `<settings>${mirror}${tool === 'Maven' ? maven : ''}</settings>`,
+    '~/.gradle/gradle.properties': `systemProp.http.proxyHost=127.0.0.1\nsystemProp.http.proxyPort=${proxy.port}\n`,
+  });
+  await project.checker().checkFiles();
+  expect(seen[0]).toBe(`${project.registry.url}/maven/tides/chart/maven-metadata.xml`);
 });

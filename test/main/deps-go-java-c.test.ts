@@ -117,7 +117,7 @@ test("Maven's credentials go to their own repository, and into no finding", asyn
       <dependencies><dependency><groupId>a.b</groupId><artifactId>genie</artifactId></dependency></dependencies></project>`,
   });
   project.env.SECRET = 'hunter2';
-  const findings = await project.checker().checkFiles();
+  const findings = await project.checker().checkFiles(['.'], { skipsCompilers: true });
   expect(
     project.registry.requests.map(({ path, headers }) => [path.split('/')[0], headers.authorization]),
   ).toEqual([

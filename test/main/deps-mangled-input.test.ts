@@ -58,7 +58,7 @@ test.each(archivesIn(path.join(import.meta.dirname, '../cases/deps')))(
         .map(([name, text]) => [name, random(3) > 0 ? mangle(text, random) : text]);
       project.write(Object.fromEntries(mangled));
       // Offline, since a mangled address could lead anywhere.
-      const findings = await project.checker({ offline: true }).checkFiles();
+      const findings = await project.checker({ offline: true }).checkFiles(['.'], { skipsCompilers: true });
       expect(findings.filter(({ message }) => message.startsWith('This text was not checked'))).toEqual([]);
       expect(
         findings.filter(({ line, column, endLine }) => !(line >= 1 && column >= 1 && endLine >= line)),

@@ -76,7 +76,7 @@ test('credentials go to their own registry, and into no finding', async () => {
     [],
   );
   Object.assign(project.env, { UV_INDEX_CORP_USERNAME: 'me', UV_INDEX_CORP_PASSWORD: 's3cret' });
-  const findings = await project.checker().checkFiles();
+  const findings = await project.checker().checkFiles(['.'], { skipsCompilers: true });
   expect(
     Object.fromEntries(project.registry.requests.map(({ path, headers }) => [path, headers.authorization])),
   ).toEqual({
@@ -99,7 +99,7 @@ test.each([
     'Cargo.toml': save('[dependencies]\ntable-mirage = "1"\n'),
     'src/lib.rs': save('// note\nuse path_mirage::X;\n'),
   });
-  const findings = await project.checker().checkFiles();
+  const findings = await project.checker().checkFiles(['.'], { skipsCompilers: true });
   expect(
     findings.map(({ severity, file, line, column, name }) => `${severity} ${file}:${line}:${column} ${name}`),
   ).toEqual([
@@ -146,7 +146,7 @@ test('no reader throws on truncated or mangled input', async () => {
     const project = await depsProject({});
     for (let round = 0; round < 6; round += 1) {
       project.write(Object.fromEntries(files.map(([name, text]) => [name, below(2) ? mangle(text) : text])));
-      const findings = await project.checker({ offline: true }).checkFiles();
+      const findings = await project.checker({ offline: true }).checkFiles(['.'], { skipsCompilers: true });
       expect(
         findings.filter(({ message }) => /undefined|internal|failed/i.test(message)),
         archive.name,

@@ -200,4 +200,20 @@ test("a company's certificate is named as the cause, and is trusted through SSL_
   });
   vi.stubEnv('SSL_CERT_FILE', path.join(cacheFolder, 'cert'));
   expect((await ask()).status).toBe('found');
+  // The certificates are kept, so a later request neither fails first nor reads them again.
+  fs.rmSync(path.join(cacheFolder, 'cert'));
+  expect((await ask()).status).toBe('found');
+});
+
+test("the editor's proxy is used when nothing else names one", async () => {
+  const { client, question } = await setUp(knowsOnlyReal);
+  const seen: (string | undefined)[] = [];
+  const proxy = await serve((request, response) => seen.push(request.url) && response.writeHead(404).end());
+  onTestFinished(() => void vi.unstubAllEnvs());
+  for (const name of Object.keys(process.env)) if (/_proxy$/i.test(name)) vi.stubEnv(name, undefined);
+  vi.stubEnv('PROBATIVE_PROXY', proxy);
+  // The same server under a name that is not exempt from the proxy.
+  const registry = proxy.replace('127.0.0.1', '[::ffff:7f00:1]');
+  await client().ask(question('real', registry));
+  expect(seen).toEqual([`${registry}/real`]);
 });

@@ -15,6 +15,7 @@ const checkerFor = (root: string): DependencyChecker =>
   new DependencyChecker({ languages: LANGUAGES, root, trusted: true, offline: false });
 
 const isAbsent = ({ kind }: Finding): boolean => kind === 'missing-package' || kind === 'missing-version';
+const isMistake = ({ kind, severity }: Finding): boolean => severity === 'error' || kind === 'missing-symbol';
 const isDoubtful = ({ kind }: Finding): boolean => ['lookalike', 'new-package', 'removed'].includes(kind);
 
 /** An install that could not be verified goes ahead. */
@@ -55,7 +56,7 @@ export async function onEdit(
 
   const findings = (await orNothingIfSlow(checker.checkFiles(readable, { deepLimit: DEEP_LIMIT }))).filter(
     // A test is often written before its module, so a missing file of the project waits for the stop.
-    (finding) => (finding.severity === 'error' && !finding.ownFile) || isDoubtful(finding),
+    (finding) => (isMistake(finding) && !finding.ownFile) || isDoubtful(finding),
   );
   const unheard: Finding[] = [];
   for (const file of readable) {

@@ -65,6 +65,8 @@ export async function recordDependencies(
     listedOnly: true,
     earlierText,
     deepLimit: options.deepLimit,
+    // Only an agent's stop has a limit, and there the tests may not have run.
+    skipsCompilers: options.deepLimit === undefined,
   });
 
   const kept: Finding[] = [];

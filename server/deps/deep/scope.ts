@@ -17,6 +17,8 @@ export interface DeepScope {
   earlierText?: (file: string) => Promise<string | undefined>;
   /** Milliseconds after which the deep look gives what it has. */
   deepLimit?: number;
+  /** Start no compiler, since the project's tests are being built anyway. */
+  skipsCompilers?: boolean;
   /** Called when so many files have changed that the deep look is left out. */
   onTooManyChanges?: (count: number) => void;
 }
@@ -24,7 +26,7 @@ export interface DeepScope {
 const bare = (line: string): string => line.trim().replace(/,$/, '');
 
 /** The lines that `earlier` lacks. One that was only moved, indented or given a comma is not new. */
-function newLines(text: string, earlier: string): Range[] {
+export function newLines(text: string, earlier: string): Range[] {
   const old = new Set(earlier.split('\n').map(bare));
   return [...text.matchAll(/[^\n]+/g)]
     .filter(([line]) => line.trim() && !old.has(bare(line)))
@@ -34,7 +36,9 @@ function newLines(text: string, earlier: string): Range[] {
 /** The lines of these files that get the deep look. */
 export async function deepSources(project: Project, files: string[], scan: DeepScope): Promise<DeepSource[]> {
   const { everyLine, earlierText = (file) => project.committedText(file) } = scan;
-  const sources = files.filter((file) => project.ecosystems.some(({ deep }) => deep?.files.test(file)));
+  const sources = files.filter((file) =>
+    project.ecosystems.some(({ deep }) => deep?.some((check) => check.files.test(file))),
+  );
   const asksGit = !everyLine && !scan.earlierText && sources.length > FEW_FILES;
   const changed = asksGit ? await project.history?.changedFiles() : undefined;
   const read = async (file: string): Promise<DeepSource[]> => {
@@ -42,7 +46,7 @@ export async function deepSources(project: Project, files: string[], scan: DeepS
     const place = project.absolute(file);
     const text = (statOf(place)?.size ?? 0) > MAX_TEXT ? '' : (readRegularText(place) ?? '');
     const lines = earlier ? newLines(text, earlier) : [{ start: 0, end: text.length }];
-    return text && lines.length > 0 ? [{ file, text, lines }] : [];
+    return text && lines.length > 0 ? [{ file, text, lines, earlier }] : [];
   };
   const isAllNew = asksGit && !changed && sources.length > MOST_DEEP_FILES;
   const found = isAllNew

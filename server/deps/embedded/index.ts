@@ -1,5 +1,5 @@
 import type { Excerpt } from './excerpt';
-import { dockerfileScripts, makefileScripts, shellScript, windowsScripts } from './scripts';
+import { dockerfileScripts, makefileScripts, shellScript, toxCommands, windowsScripts } from './scripts';
 
 /** A kind of file that holds commands or code of any ecosystem. */
 export interface Container {
@@ -10,6 +10,10 @@ export interface Container {
   isDocument?: boolean;
   excerpts(text: string): Excerpt[] | Promise<Excerpt[]>;
 }
+
+/** Scripts that run on this machine's tools. A pipeline or a Dockerfile brings its own. */
+export const LOCAL_SCRIPTS =
+  /\.(sh|bash|zsh|ps1|bat|cmd|mk)$|(^|\/)(package\.json|tox\.ini|(GNU)?[Mm]akefile|(\.husky|bin|tools|scripts?)\/[\w-]+)$/;
 
 export const CONTAINERS: Container[] = [
   {
@@ -32,6 +36,7 @@ export const CONTAINERS: Container[] = [
     excerpts: dockerfileScripts,
   },
   { files: /(^|\/)(gnu)?makefile$|\.mk$/i, languages: /^(make|makefile)$/, excerpts: makefileScripts },
+  { files: /(^|\/)tox\.ini$/, excerpts: toxCommands },
   {
     files:
       /(^|\/)(\.(github|gitea|forgejo)\/workflows\/[^/]+|action|\.gitlab-ci|\.travis|\.circleci\/config|(azure|bitbucket)-pipelines)\.ya?ml$/,

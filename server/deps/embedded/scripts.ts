@@ -1,6 +1,7 @@
 import { blank } from '../../formats/mask';
 import { dropStart, linesOf, type Piece } from '../../formats/lines';
 import { excerptOf, type Excerpt } from './excerpt';
+import { readIni } from '../../formats/ini';
 
 /** Groups lines that a backslash continues. */
 function logicalLines(lines: Piece[], continues = /\\\s*$/): Piece[][] {
@@ -58,6 +59,20 @@ export function makefileScripts(text: string): Excerpt[] {
     const prefix = first && /^\t[\s@+-]*/.exec(first.text)?.[0];
     return prefix ? [excerptOf([dropStart(first, prefix.length), ...rest])] : [];
   });
+}
+
+/** The commands of a tox.ini, without the conditions before them, and with holes for tox's substitutions. */
+export function toxCommands(text: string): Excerpt[] {
+  const plain = (line: Piece): Piece => ({
+    ...line,
+    text: line.text
+      .replace(/^([\w!{},-]+: )?(- )?/, blank)
+      .replace(/\{env_?python\}/, (hole) => 'python'.padStart(hole.length))
+      .replace(/\{[^{}]*\}/g, (hole) => '%'.repeat(hole.length)),
+  });
+  return readIni(text)
+    .filter(({ key }) => key.startsWith('commands'))
+    .map(({ lines }) => excerptOf(lines.map(plain)));
 }
 
 /** Each line of a PowerShell or batch script, whose plain commands read as a shell's do. */

@@ -21,6 +21,15 @@ interface HttpFailure {
   headers?: Record<string, string[] | undefined>;
 }
 
+/** For each registry that Node.js's own certificates do not vouch for, those of this machine. Reading them is slow. */
+const addedCertificates = new Map<string, string[]>();
+
+/** The editor's proxy, which applies when neither the environment nor the package manager names one. */
+function editorProxy({ PROBATIVE_PROXY, ...env } = process.env): Record<string, unknown> {
+  if (!PROBATIVE_PROXY || Object.keys(env).some((name) => /^https?_proxy$/i.test(name))) return {};
+  return { proxy: PROBATIVE_PROXY, noProxy: `localhost,127.0.0.1,${env.NO_PROXY ?? env.no_proxy ?? ''}` };
+}
+
 const unknown = (cause: string): RegistryResult<never> => ({ status: 'unknown', cause });
 
 /** The address as it may be shown and stored: without credentials or a query. */
@@ -114,12 +123,15 @@ export async function request<Facts>(
   const { default: fetch } = await import('npm-registry-fetch');
   const abort = new AbortController();
   let timer = setTimeout(() => abort.abort(), patience);
+  const ca = (question.fetchOptions?.ca as string[] | undefined) ?? addedCertificates.get(question.registry);
   let url = '';
   try {
     const target = targetOf(question);
     url = target.url;
     const response = await fetch(url, {
-      ...question.fetchOptions,
+      ...editorProxy(),
+      ...Object.fromEntries(Object.entries(question.fetchOptions ?? {}).filter(([, value]) => value != null)),
+      ca,
       headers: target.headers,
       cache: undefined,
       retry: { retries: 0 },
@@ -144,13 +156,13 @@ export async function request<Facts>(
     if (failure.statusCode) return replyToStatus(failure.statusCode, failure, url, hasLogin(question));
     const code = /^\w+$/.exec(codeOf(error) ?? '')?.[0] ?? 'no connection';
     if (/CERT|UNABLE_TO_VERIFY/.test(code)) {
-      // Reading the system's certificates is slow, so they are added only when those of Node.js do not suffice.
-      const { fetchOptions } = question;
-      if (!fetchOptions?.ca)
-        return await request(
-          { ...question, fetchOptions: { ...fetchOptions, ca: trustedCertificates() } },
-          patience,
-        );
+      if (!ca) {
+        if (!addedCertificates.has(question.registry))
+          addedCertificates.set(question.registry, trustedCertificates());
+        return await request(question, patience);
+      }
+      // The user may install the certificate before the next attempt.
+      addedCertificates.delete(question.registry);
       const cause = `has a certificate that is not trusted (${code}); name its authority's file in SSL_CERT_FILE`;
       return { outcome: unknown(cause), isOutage: true };
     }

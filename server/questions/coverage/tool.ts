@@ -52,7 +52,12 @@ export const identityOf = (test: CoveringTest): string =>
   test ? [test.file, ...test.titles].join('\n') : '';
 
 /** Puts `value` first in a variable, and keeps it there where the line or a script sets that variable. */
-export function addToVariable({ env }: RunSetup, name: string, value: string, separator = ' '): void {
+export function addToVariable(
+  { env }: Pick<RunSetup, 'env'>,
+  name: string,
+  value: string,
+  separator = ' ',
+): void {
   env[name] = [value, env[name]].filter(Boolean).join(separator);
   env[keptPartOf(name)] = separator + value + (env[keptPartOf(name)] ?? '');
 }

@@ -21,4 +21,5 @@ export const go: Ecosystem = {
   watches: ['**/{go.mod,go.sum,go.work,go.work.sum}', '**/vendor/modules.txt'],
   popular: () => Promise.resolve(popular()),
   load: () => import('./resolver'),
+  deep: [{ files: /\.go$/, starts: 'compiler', load: () => import('./compiler') }],
 };

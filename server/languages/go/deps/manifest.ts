@@ -60,6 +60,6 @@ export function checkManifest({ file, text, isSnippet }: SourceText, project: Pr
   );
   const tools = manifest.tools
     .filter((tool) => isImportPath(tool.text))
-    .map((tool) => resolvePackage(site, { ...tool, name: tool.text }));
-  return [...required, ...replacements, ...tools.flatMap(({ reference }) => reference ?? [])];
+    .flatMap((tool) => resolvePackage(site, { ...tool, name: tool.text }) ?? []);
+  return [...required, ...replacements, ...tools];
 }

@@ -17,28 +17,22 @@ export interface GoFileContext {
   isSnippet: boolean;
 }
 
-interface Resolution {
-  reference?: Reference;
-  /** The source of an installed package. */
-  folder?: string;
-}
-
 function ownPackage(
   { project, isSnippet }: GoFileContext,
   wanted: Name,
   home: string,
   rest: string,
-): Resolution {
+): Reference {
   const folder = path.posix.join(home, rest);
   if (isSnippet || !project.isFolder(home) || project.isFolder(folder))
-    return { reference: resolved(wanted, wanted.name, "Part of the project's own code.") };
+    return resolved(wanted, wanted.name, "Part of the project's own code.");
   const found = problem(
     wanted,
     'missing-module',
     wanted.name,
     `There is no folder ${folder} for "${wanted.name}".`,
   );
-  return { reference: doubted(found, 'It may be generated later.') };
+  return doubted(found, 'It may be generated later.');
 }
 
 function requiredPackage(
@@ -46,17 +40,14 @@ function requiredPackage(
   wanted: Name,
   prefix: string,
   dependency: RequiredModule,
-): Resolution {
+): Reference {
   const { project, build } = site;
   const { name } = wanted;
   const { module, version } = dependency;
   const home = cachedFolder(project, dependency);
   const folder = home && path.join(home, name.slice(prefix.length));
   if (folder && holdsPackage(project, folder))
-    return {
-      reference: resolved(wanted, name, `Part of ${module} ${version}, in the module cache.`),
-      folder,
-    };
+    return resolved(wanted, name, `Part of ${module} ${version}, in the module cache.`);
 
   // A module nested in the required one, or its next major version, may hold the package.
   const candidates = prefixesOf(name).filter((candidate) => candidate.length > prefix.length);
@@ -64,14 +55,12 @@ function requiredPackage(
   const present = candidates.map((candidate) => presenceOf(project, build, candidate)).find(Boolean);
   if (folder && !site.isSnippet) {
     const message = `${module} ${version} has no package "${name}".`;
-    if (candidates.length === 0) return { reference: problem(wanted, 'missing-module', name, message) };
-    return {
-      reference: moduleUse(project, { ...nested, present, whenAbsent: { kind: 'missing-module', message } }),
-    };
+    if (candidates.length === 0) return problem(wanted, 'missing-module', name, message);
+    return moduleUse(project, { ...nested, present, whenAbsent: { kind: 'missing-module', message } });
   }
   if (candidates.includes(repositoryOf(name) ?? '')) {
     const doubt = `It could still be a folder of ${prefix}, which is not downloaded.`;
-    return { reference: moduleUse(project, { ...nested, present, doubt }) };
+    return moduleUse(project, { ...nested, present, doubt });
   }
   const vendor = !site.isSnippet && build.vendorFolders.find((one) => project.isFolder(`${one}/${prefix}`));
   if (vendor) {
@@ -81,18 +70,16 @@ function requiredPackage(
       name,
       `The copy of ${prefix} in ${vendor} has no package "${name}".`,
     );
-    return { reference: doubted(found, 'If it is real, `go mod vendor` will add it.') };
+    return doubted(found, 'If it is real, `go mod vendor` will add it.');
   }
   const locked = presenceOf(project, build, module);
-  return {
-    reference: moduleUse(project, {
-      ...wanted,
-      name: module,
-      role: 'declared-import',
-      present: locked,
-      pinned: version,
-    }),
-  };
+  return moduleUse(project, {
+    ...wanted,
+    name: module,
+    role: 'declared-import',
+    present: locked,
+    pinned: version,
+  });
 }
 
 function sourceFolders(project: Project): string[] {
@@ -133,14 +120,14 @@ function unknownStandard({ project, build, isSnippet }: GoFileContext, wanted: N
 }
 
 /** Finds the module that provides a package, in the order that the `go` command does. */
-export function resolvePackage(site: GoFileContext, wanted: Name): Resolution {
+export function resolvePackage(site: GoFileContext, wanted: Name): Reference | undefined {
   const { project, build } = site;
   const { name } = wanted;
-  if (isStandard(name)) return { reference: resolved(wanted, name, 'Part of the standard library.') };
+  if (isStandard(name)) return resolved(wanted, name, 'Part of the standard library.');
   const vendored = build.vendorFolders
     .map((vendor) => `${vendor}/${name}`)
     .find((folder) => holdsPackage(project, folder));
-  if (vendored) return { reference: resolved(wanted, name, `Vendored in ${vendored}.`), folder: vendored };
+  if (vendored) return resolved(wanted, name, `Vendored in ${vendored}.`);
 
   const own = project.memo(ownModules);
   for (const prefix of prefixesOf(name)) {
@@ -149,22 +136,20 @@ export function resolvePackage(site: GoFileContext, wanted: Name): Resolution {
     if (home !== undefined) return ownPackage(site, wanted, home, name.slice(prefix.length + 1));
     if (dependency) return requiredPackage(site, wanted, prefix, dependency);
   }
-  if (build.isUnreadable && !posesAsStandard(name)) return {};
-  if (!build.manifest && isOutsideModules(site, name)) return {};
-  if (!hasHost(name)) return { reference: unknownStandard(site, wanted) };
+  if (build.isUnreadable && !posesAsStandard(name)) return undefined;
+  if (!build.manifest && isOutsideModules(site, name)) return undefined;
+  if (!hasHost(name)) return unknownStandard(site, wanted);
 
   const candidates = modulesAround(name);
   const present = candidates.map((candidate) => presenceOf(project, build, candidate)).find(Boolean);
   // A project's documents import its next major version, or its last, before and after it is tagged.
   const isOwnElsewhere = [...own.keys()].some((module) => isWithin(name, module.replace(/\/v\d+$/, '')));
-  if (isOwnElsewhere && site.isSnippet) return {};
-  return {
-    reference: moduleUse(project, {
-      ...wanted,
-      role: 'import',
-      candidates,
-      present,
-      manifest: build.manifest,
-    }),
-  };
+  if (isOwnElsewhere && site.isSnippet) return undefined;
+  return moduleUse(project, {
+    ...wanted,
+    role: 'import',
+    candidates,
+    present,
+    manifest: build.manifest,
+  });
 }

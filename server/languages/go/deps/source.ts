@@ -3,7 +3,7 @@ import { maskCode } from '../../../formats/mask';
 import type { EmbeddedScript } from '../../../deps/reference';
 import type { Range } from '../../../formats/positions';
 
-const COMMENTS_AND_LITERALS =
+export const COMMENTS_AND_LITERALS =
   /\/\/.*|\/\*[^]*?(?:\*\/|$)|`[^`]*`?|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.){1,10}'/g;
 const IMPORT = /(?<![\w.])import\b\s*(?:\([^()]*|(?:[\p{L}\d_.]+[ \t]*)?["`] *["`])/gu;
 const SPEC = /(?:(?<=^import|[\s(;])([\p{L}\d_]+|\.)[ \t]*)?(["`]) *\2/gu;
@@ -66,18 +66,6 @@ export function selections(code: string, packageName: string, isSnippet: boolean
   return found;
 }
 
-/** A file's package name, and every capitalised name outside its braces: all that it exports, and a few more. */
-export function declarationsIn(text: string): { packageName?: string; names: string[] } {
-  const outside: string[] = [];
-  let depth = 0;
-  for (const piece of maskCode(text, COMMENTS_AND_LITERALS).split(/([{}])/)) {
-    if (piece === '{') depth += 1;
-    else if (piece === '}') depth = Math.max(0, depth - 1);
-    else if (depth === 0) outside.push(piece);
-  }
-  const code = outside.join(' ').replace(/^func\s*\([^()]*\)\s*[\p{L}\d_]+/gmu, '');
-  return {
-    packageName: /\bpackage\s+([\p{L}\d_]+)/u.exec(code)?.[1],
-    names: code.match(/(?<![\p{L}\d_.])\p{Lu}[\p{L}\d_]*/gu) ?? [],
-  };
-}
+/** What the code calls an imported package. Its path gives its name only by convention. */
+export const localNameOf = ({ alias, name }: GoImport): string =>
+  alias ?? name.replace(/[./]v\d+$/, '').replace(/.*[/-]/, '');

@@ -1,11 +1,10 @@
-import path from 'node:path';
 import type { Project } from '../../../deps/project/project';
 import type { Problem } from '../../../deps/reference';
 import { beyondTable } from '../../../deps/lacking';
 import { lazyTable, wordSet } from '../../../deps/table';
 import type { Build } from './build';
-import type { Exports } from './installed';
 import { setting, toolchainFile } from './settings';
+import { remember } from '../../../deps/project/disk';
 
 interface GoStandardTable {
   /** The minor number of the newest release: 27 for Go 1.27. */
@@ -27,7 +26,7 @@ const table = lazyTable('go-standard.json', ({ newest, packages }: GoStandardTab
   roots: new Set(Object.keys(packages).map((name) => name.replace(/\/.*/, ''))),
 }));
 
-const knownExports = new Map<string, Exports>();
+const knownExports = new Map<string, Set<string>>();
 
 export function isStandard(importPath: string): boolean {
   return table().packages.has(importPath) || SUPPLIED.test(importPath);
@@ -43,13 +42,9 @@ export function posesAsStandard(importPath: string): boolean {
   return root !== 'internal' && table().roots.has(root);
 }
 
-export function standardExports(importPath: string): Exports | undefined {
+export function standardExports(importPath: string): ReadonlySet<string> | undefined {
   const names = table().packages.get(importPath);
-  if (names && !knownExports.has(importPath)) {
-    const packageName = path.posix.basename(importPath.replace(/\/v\d+$/, ''));
-    knownExports.set(importPath, { packageName, names: wordSet(names) });
-  }
-  return knownExports.get(importPath);
+  return names ? remember(knownExports, importPath, () => wordSet(names)) : undefined;
 }
 
 /** Whether a file's name or build constraint keeps it for a standard library that the table doesn't describe. */

@@ -22,7 +22,7 @@ const MISSING_FOLDER = /stat (\S+): directory not found|no (?:non-test )?Go file
 const NOT_DOWNLOADED = /GOPROXY=off|missing go\.sum entry/;
 const UNSETTLED_MODULES = /updates to go\.mod needed|inconsistent vendoring/;
 
-const namesIn = (errors: Pick<CompileError, 'text'>[]): string[] =>
+export const namesIn = (errors: Pick<CompileError, 'text'>[]): string[] =>
   errors.flatMap(({ text }) => MISSING_NAME.exec(text)?.slice(1).find(Boolean) ?? []);
 
 /** The package, named in this message, whose folder the change adds. */

@@ -30,4 +30,5 @@ export const java: Ecosystem = {
   ],
   popular: () => Promise.resolve(popular()),
   load: () => import('./resolver'),
+  deep: [{ files: /\.java$/, starts: 'compiler', load: () => import('./compiler') }],
 };

@@ -17,8 +17,14 @@ function askFor<Facts>(
   path: string,
   read: (body: string) => Facts | undefined,
 ): Promise<Answer<Facts>> {
-  const { url, authorization } = remote;
-  return ask({ registry: url, path, read, ...(authorization && { headers: { authorization } }) });
+  const { url, authorization, proxy } = remote;
+  return ask({
+    registry: url,
+    path,
+    read,
+    fetchOptions: { proxy },
+    ...(authorization && { headers: { authorization } }),
+  });
 }
 
 function readMetadata(body: string): PackageFacts | undefined {

@@ -10,7 +10,7 @@ import { addToVariable } from '../../../questions/coverage/tool';
 const HOLDS_LOCKS = /^(wrapper(\/[^/]+){0,3}|jdks)$/;
 const WRITTEN_BY_GRADLE = /^(caches|daemon|native|notifications|workers|\.tmp)$/;
 
-export function useOwnFolders(run: RunSetup): void {
+export function useOwnFolders(run: Pick<RunSetup, 'env' | 'confinement'>): void {
   const { confinement, env } = run;
   if (!confinement || confinement.barrier.hasMounts) return;
   // A JVM takes neither its temporary folder nor the home folder from the environment.

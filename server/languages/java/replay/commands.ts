@@ -39,7 +39,7 @@ export function projectCommand(folder: string): string | undefined {
   return tool && `${tool.program} test`;
 }
 
-function homeOf(root: string, file: string): Home | undefined {
+export function homeOf(root: string, file: string): Home | undefined {
   const folders = foldersAbove(file).filter((folder) => buildToolIn(path.join(root, folder)));
   const [nearest] = folders;
   if (nearest === undefined) return undefined;

@@ -3,6 +3,8 @@ export interface JavacError {
   line: number;
   /** With the name that was not found, where the compiler gives one. */
   text: string;
+  /** Where the name was sought, such as `class Gson` or `variable gson of type Gson`. */
+  location?: string;
 }
 
 /** As Maven, javac itself and the Kotlin compiler write the place of an error. */
@@ -18,11 +20,13 @@ export function compileErrorsIn(output: string): JavacError[] {
     const [, file, line, message] = PLACES.map((place) => place.exec(text)).find(Boolean) ?? [];
     if (!file) return [];
     const isUnnamed = message === 'cannot find symbol';
-    const symbol = isUnnamed ? /symbol: +(.*)/.exec(lines.slice(at + 1, at + 4).join('\n'))?.[1] : undefined;
+    const details = isUnnamed ? lines.slice(at + 1, at + 5).join('\n') : '';
+    const [, symbol, location] = /symbol: +(.*)(?:\n.*location: +(.*))?/.exec(details) ?? [];
     return {
       file: file.replaceAll('\\', '/').replace(/^\.\//, ''),
       line: Number(line),
       text: `${message}${symbol ? `: ${symbol}` : ''}`,
+      location,
     };
   });
 }

@@ -9,7 +9,7 @@ import { declarationOf, ownPackages } from './manifest/manifests';
 import { isRange, readSpec } from './names';
 import { localOrigin, packageUse } from './package-use';
 import { registryFor } from './registry/settings';
-import { credentialsKey } from './registry/settings-files';
+import { credentialsKey } from './registry/npmrc';
 
 /** The address that the command, or one before it, chooses for this package. */
 function ownRegistry(invocation: ProgramCall, name: string): string | undefined {

@@ -1,4 +1,5 @@
 import type { Ecosystem } from '../../../deps/ecosystem';
+import { LOCAL_SCRIPTS } from '../../../deps/embedded';
 
 const FILES =
   /\.([cm]?[jt]s|[jt]sx|vue|svelte|astro)$|(^|\/)(package\.json|deno\.jsonc?|import[-_]map\.json|pnpm-workspace\.yaml|\.yarnrc\.yml)$/;
@@ -34,5 +35,8 @@ export const npm: Ecosystem = {
   ],
   popular: async () => (await import('./popular')).POPULAR,
   load: () => import('./resolver'),
-  deep: { files: /\.([cm]?[jt]s|[jt]sx|vue|svelte|astro)$/, load: () => import('./deep') },
+  deep: [
+    { files: /\.([cm]?[jt]s|[jt]sx|vue|svelte|astro)$/, load: () => import('./deep') },
+    { files: LOCAL_SCRIPTS, starts: 'tool', load: () => import('./deep/node-flags') },
+  ],
 };

@@ -4,7 +4,7 @@ import { rangeIn, type ProgramCall } from '../../../deps/commands/invocation';
 import type { Project } from '../../../deps/project/project';
 import type { Named } from '../../../deps/reference';
 import { readCommand, type InstallRequest } from './command-line';
-import { environmentOf } from './installed/environment';
+import { environmentOf, programIn } from './installed/environment';
 import { manifestsOver } from './manifest/manifests';
 import type { Index, Requirement } from '../formats/model';
 import { readRequirement } from '../formats/requirement';
@@ -61,12 +61,7 @@ function ownIndexes({ variables, earlier }: ProgramCall, { options }: InstallReq
 
 /** Whether the project has a program of this name, which a reader would take the word for. */
 function isProjectProgram(project: Project, folder: string, name: string): boolean {
-  const environment = project.memo(environmentOf, folder)?.folder;
-  if (
-    environment &&
-    [`bin/${name}`, `Scripts/${name}.exe`].some((file) => project.isFile(path.join(environment, file)))
-  )
-    return true;
+  if (programIn(project, project.memo(environmentOf, folder), name)) return true;
   return project.memo(manifestsOver, folder).some(({ file }) =>
     project
       .read(file)

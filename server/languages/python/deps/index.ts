@@ -1,5 +1,6 @@
 import type { Ecosystem } from '../../../deps/ecosystem';
 import { normalise } from '../formats/names';
+import { LOCAL_SCRIPTS } from '../../../deps/embedded';
 
 // A requirements file may include a text file of any name, so the resolver decides about those.
 const FILES =
@@ -39,8 +40,12 @@ export const python: Ecosystem = {
   popular: async () => (await import('./well-known')).wellKnown().ranked,
   normalise,
   load: () => import('./resolver'),
-  deep: {
-    files: /\.(pyw?|txt|in)$|(^|\/)((pyproject|pixi)\.toml|Pipfile|setup\.cfg)$/,
-    load: () => import('./deep'),
-  },
+  deep: [
+    {
+      files: /\.(pyw?|txt|in)$|(^|\/)((pyproject|pixi)\.toml|Pipfile|setup\.cfg)$/,
+      load: () => import('./deep'),
+    },
+    { files: /\.pyw?$/, starts: 'tool', load: () => import('./deep/checkers') },
+    { files: LOCAL_SCRIPTS, starts: 'tool', load: () => import('./deep/pytest-flags') },
+  ],
 };

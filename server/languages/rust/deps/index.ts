@@ -29,5 +29,5 @@ export const rust: Ecosystem = {
   popular: async () => (await import('./names')).popularCrates(),
   normalise: (name) => name.toLowerCase(),
   load: () => import('./resolver'),
-  deep: { files: /\.rs$/, load: () => import('./own-modules') },
+  deep: [{ files: /\.rs$/, starts: 'compiler', load: () => import('./compiler') }],
 };

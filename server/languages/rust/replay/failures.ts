@@ -16,12 +16,12 @@ import { declarationsOf } from './modules';
 import { isTestFile } from './sides';
 
 const MISSING_NAME =
-  /(?:cannot find [\w ,]+?|unresolved imports?|(?:no|has no|does not have a) [\w ,]+? named|no field|undeclared type|could not find) `(?:\w+::)*(\w+)`/g;
+  /(?:cannot find(?: [\w ,]+?)?|file not found for module|unresolved imports?|(?:no|has no|does not have a) [\w ,]+? named|no field|undeclared type|could not find) `(?:\w+::)*(\w+)`/g;
 const MISSING_IN_MANIFEST =
   /(?:does not (?:have|contain) (?:the|this|these) features?:?|contains? these features:|package ID specification|no \w+ target named|with feature) `?([\w/-]+)/;
 const NOT_DOWNLOADED = /--offline was specified|you're using offline mode/;
 
-const namesIn = (message: string): string[] =>
+export const namesIn = (message: string): string[] =>
   [...message.matchAll(MISSING_NAME)].map(([, name = '']) => name);
 
 /** An error in test code, with the items around it from the outermost in. */

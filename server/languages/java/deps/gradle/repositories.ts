@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { gradleHome } from '../artifact';
 import { central, distrustOf, mavenSettings } from '../maven/settings';
-import type { MavenRepository } from '../remote';
+import { proxyFor, proxyOfProperties, type MavenRepository } from '../remote';
 import type { Artifact } from '../../formats/pom';
 import { BUILD_SCRIPTS, fillerFor, gradleScripts, propertyOf, SETTINGS_SCRIPTS } from './build';
 import { literalsIn, parseScript, verbOf, walk, type GradleScript, type GradleStatement } from './script';
@@ -155,7 +155,15 @@ export async function* repositoriesFor(
   const distrusted =
     !project.trusted && chosen.find(({ kind, file }) => kind === 'maven' && !path.isAbsolute(file));
   if (distrusted) return yield { cause: distrustOf(distrusted.file) };
-  if (entries.length === 0) yield central(project.memo(mavenSettings));
-  for (const entry of chosen)
-    yield entry.kind === 'mavenCentral' ? central(project.memo(mavenSettings)) : remoteOf(project, entry);
+  // An absolute path leaves out the properties of the workspace.
+  const from = (project.trusted && entries.at(-1)?.file) || project.absolute('_');
+  const property = (name: string): string | undefined => propertyOf(project, from, `systemProp.${name}`);
+  for (const entry of entries.length > 0 ? chosen : [undefined]) {
+    const remote =
+      entry && entry.kind !== 'mavenCentral'
+        ? remoteOf(project, entry)
+        : await central(project.memo(mavenSettings));
+    const proxy = 'url' in remote && proxyFor(remote.url, [proxyOfProperties(remote.url, property)]);
+    yield proxy ? { ...remote, proxy } : remote;
+  }
 }

@@ -81,7 +81,6 @@ export function literalsIn({ text, start }: GradleStatement): GradleString[] {
 export interface GradleDependency extends DeclaredArtifact {
   /** It is on the build's own class path, and not the project's. */
   isForBuild: boolean;
-  isPlatform: boolean;
 }
 
 const CONFIGURATION = /^(\w*([iI]mplementation|[aA]pi|Only|Processor)|classpath)$/;
@@ -132,8 +131,7 @@ export function dependenciesIn(
     if (!(isListed || (around.length === 0 && CONFIGURATION.test(verb)))) return [];
     if (NOT_A_REQUEST.test(verb) || around.some((block) => RULE_BLOCK.test(block))) return [];
     const isForBuild = verb === 'classpath' || around.includes('buildscript');
-    const isPlatform = /[pP]latform\(|^mavenBom/.test(statement.text);
-    return requestedBy(statement, fill).map((one) => ({ ...one, isForBuild, isPlatform }));
+    return requestedBy(statement, fill).map((one) => ({ ...one, isForBuild }));
   });
 }
 

@@ -36,7 +36,7 @@ function namingElements(
   });
 }
 
-function declarationsIn(root: DataNode | undefined, model: Model, shift: number): DeclaredArtifact[] {
+export function declarationsIn(root: DataNode | undefined, model: Model, shift: number): DeclaredArtifact[] {
   const rangeOf = ({ start, end }: Range): Range => ({ start: start - shift, end: end - shift });
   return namingElements(root).flatMap(({ key, node }) => {
     const [name, version] = [nodeAt(node, 'artifactId'), nodeAt(node, 'version')];

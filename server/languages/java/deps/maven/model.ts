@@ -1,16 +1,10 @@
 import path from 'node:path';
 import { entriesAt, nodeAt, stringAt, type DataNode } from '../../../../formats/tree';
-import { elementsAt } from '../../../../formats/xml';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { filesOnDisk, nameOf } from '../artifact';
-import { coordinatesIn, identityOf, readPom, withProfiles, type Artifact } from '../../formats/pom';
+import { coordinatesIn, identityOf, readPom, type Artifact } from '../../formats/pom';
 
 const MAX_DEPTH = 16;
-
-export interface MavenDependency extends Artifact {
-  scope?: string;
-  isOptional: boolean;
-}
 
 function pomIn(project: Project, file: string): DataNode | undefined {
   return project.parsed(file, readPom);
@@ -48,7 +42,6 @@ export class Model {
   /** The first parent that is not on disk. */
   readonly remoteParent?: Artifact;
   private readonly properties = new Map<string, string>();
-  private knownVersions?: Map<string, string | undefined>;
 
   constructor(
     private readonly project: Project,
@@ -82,18 +75,6 @@ export class Model {
     return this.filled(identityOf(this.lineage[0]?.pom));
   }
 
-  get hasJar(): boolean {
-    return stringAt(this.lineage[0]?.pom, 'packaging') !== 'pom';
-  }
-
-  /** Its own and the inherited ones, with the versions that dependency management gives them. */
-  get dependencies(): MavenDependency[] {
-    return this.listed('dependencies').map((one) => ({
-      ...one,
-      version: one.version ?? this.managedVersion(one),
-    }));
-  }
-
   /** Puts in the properties that are known, and leaves the others as typed. */
   readonly fill = (text: string): string => {
     let filled = text;
@@ -106,48 +87,10 @@ export class Model {
   filled({ group, artifact, version }: Artifact): Artifact {
     return { group: this.fill(group), artifact: this.fill(artifact), version: version && this.fill(version) };
   }
-
-  managedVersion(wanted: Artifact): string | undefined {
-    return this.managedVersions().get(nameOf(wanted));
-  }
-
-  private managedVersions(): Map<string, string | undefined> {
-    if (this.knownVersions) return this.knownVersions;
-    // Set before it is filled, so that circular imports end.
-    const versions = (this.knownVersions = new Map<string, string | undefined>());
-    const managed = this.listed('dependencyManagement', 'dependencies');
-    const imported = managed
-      .filter(({ scope }) => scope === 'import')
-      .flatMap((bom) => [...(modelOf(this.project, bom)?.managedVersions() ?? [])]);
-    for (const [name, version] of [
-      ...managed.map((one) => [nameOf(one), one.version] as const),
-      ...imported,
-    ]) {
-      if (!versions.has(name)) versions.set(name, version);
-    }
-    return versions;
-  }
-
-  private listed(...keys: string[]): MavenDependency[] {
-    return this.lineage
-      .flatMap(({ pom }) => withProfiles(pom))
-      .flatMap((owner) => elementsAt(owner, ...keys, 'dependency'))
-      .map((node) => ({
-        ...this.filled(coordinatesIn(node)),
-        scope: stringAt(node, 'scope'),
-        isOptional: stringAt(node, 'optional') === 'true',
-      }));
-  }
 }
 
 export function modelAt(project: Project, file: string): Model {
   return new Model(project, file, pomIn(project, file));
-}
-
-/** The model of one of the project's modules, or of a downloaded artifact. */
-export function modelOf(project: Project, wanted: Artifact): Model | undefined {
-  const file = locate(project, wanted);
-  return file === undefined ? undefined : project.memo(modelAt, file);
 }
 
 /** What the repository's POMs build, as `group:artifact`. */

@@ -4,7 +4,7 @@ import { elementsAt, readXml } from '../../../../formats/xml';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { defaultRegistry } from '../../../../deps/registry/defaults';
 import { installationOf } from '../../../../deps/installation';
-import type { MavenRepository } from '../remote';
+import { proxyFor, proxyOfProperties, type MavenRepository } from '../remote';
 
 /** A `<repository>` or a `<mirror>`. */
 export interface Declared {
@@ -19,6 +19,7 @@ interface MavenSettings {
   repositories: Declared[];
   /** Authorization headers by repository or mirror. */
   servers: Map<string, string>;
+  proxyFor: (url: string) => string | undefined;
   /** Why no repository may be asked, if so. */
   obstacle?: string;
 }
@@ -82,8 +83,12 @@ export function mavenSettings(project: Project, folder: string): MavenSettings {
   const profiles = all('profiles', 'profile').filter(
     (one) => nodeAt(one, 'activation') ?? active.includes(stringAt(one, 'id')),
   );
-  const local =
-    /-Dmaven\.repo\.local=["']?([^\s"']+)/.exec(options)?.[1] ?? stringAt(all('localRepository')[0]);
+  const property = (name: string): string | undefined =>
+    new RegExp(`-D${name}=["']?([^\\s"']+)`).exec(options)?.[1];
+  const local = property('maven.repo.local') ?? stringAt(all('localRepository')[0]);
+  const proxies = all('proxies', 'proxy')
+    .filter((one) => stringAt(one, 'active') !== 'false')
+    .map((one) => (key: string) => fill(stringAt(one, key) ?? '') || undefined);
   const broken = files.find((_, at) => documents[at]?.fault);
   const distrusted = project.trusted ? undefined : own[0];
   return {
@@ -96,6 +101,7 @@ export function mavenSettings(project: Project, folder: string): MavenSettings {
     })),
     repositories: repositoriesIn(profiles, fill),
     servers: serversIn(all('servers', 'server'), fill),
+    proxyFor: (url) => proxyFor(url, [...proxies, proxyOfProperties(url, property)]),
     obstacle: distrusted
       ? distrustOf(distrusted)
       : broken && `Maven's ${path.basename(broken)} is not well-formed XML`,
@@ -120,7 +126,7 @@ function isMirrored(mirrorOf: string, { id, url }: Declared): boolean {
 
 /** Where Maven goes for a repository: to its mirror, if it has one. */
 export function throughMirror(
-  { mirrors, servers, obstacle }: MavenSettings,
+  { mirrors, servers, obstacle, proxyFor }: MavenSettings,
   declared: Declared,
 ): MavenRepository {
   if (obstacle) return { cause: obstacle };
@@ -131,7 +137,7 @@ export function throughMirror(
   const { id, url } = mirror ?? declared;
   if (!/^https?:/.test(url) || url.includes('${'))
     return { cause: `the repository "${id}" has no plain HTTP address` };
-  return { url, authorization: servers.get(id) };
+  return { url, authorization: servers.get(id), proxy: proxyFor(url) };
 }
 
 export async function central(settings: MavenSettings): Promise<MavenRepository> {

@@ -1,5 +1,4 @@
 import { lazyTable, wordSet } from '../../../../deps/table';
-import { splitName, type ClassSource, type TypeFacts } from './members';
 
 interface JdkTable {
   newest: number;
@@ -30,6 +29,12 @@ const table = lazyTable('jdk.json', ({ newest, packages }: JdkTable) => ({
   ),
 }));
 
+/** A binary name such as `java.util.Map$Entry`, as its package and the rest. */
+function splitName(binaryName: string): [packageName: string, className: string] {
+  const dot = binaryName.lastIndexOf('.');
+  return [binaryName.slice(0, Math.max(dot, 0)), binaryName.slice(dot + 1)];
+}
+
 function rowOf(binaryName: string): string[] | undefined {
   const [packageName, className] = splitName(binaryName);
   const found = table().packages.get(packageName);
@@ -52,17 +57,15 @@ export function jdkPackages(): Iterable<string> {
   return table().packages.keys();
 }
 
-export function jdkType(binaryName: string): TypeFacts | undefined {
-  const row = rowOf(binaryName);
-  if (!row) return undefined;
-  const parents = row.filter((word) => word.startsWith('^')).map((word) => word.slice(1));
-  return { parents, statics: row.filter((word) => !/^[@^]/.test(word)) };
+/** A class's static members and nested classes, with the inherited ones. */
+export function membersOf(binaryName: string): string[] {
+  const [packageName, className] = splitName(binaryName);
+  const nested = [...(jdkPackage(packageName) ?? [])].filter((other) => other.startsWith(`${className}$`));
+  return [
+    ...nested.map((other) => other.slice(className.length + 1)),
+    ...(rowOf(binaryName) ?? []).flatMap((word) => (word.startsWith('^') ? membersOf(word.slice(1)) : word)),
+  ];
 }
-
-export const JDK: ClassSource = {
-  classesIn: (packageName) => jdkPackage(packageName) ?? new Set(),
-  factsOf: jdkType,
-};
 
 /** The last release that has a class, if it is gone. */
 export function lastReleaseOf(binaryName: string): number | undefined {

@@ -1,20 +1,19 @@
 import type { Project } from '../../../../deps/project/project';
 import { problem, resolved, type Problem, type Reference } from '../../../../deps/reference';
-import { beyondTable, doubted, lacking } from '../../../../deps/lacking';
-import { classpathOf } from '../classpath/classpath';
+import { beyondTable, lacking } from '../../../../deps/lacking';
 import type { Range } from '../../../../formats/positions';
 import {
   belongsToJdk,
   isInLaterRelease,
-  JDK,
+  membersOf,
   jdkPackage,
   jdkPackages,
   lastReleaseOf,
   newestRelease,
 } from './jdk';
-import { membersOf, type ClassSource } from './members';
 import { newestReleaseAt, releasesAt } from './releases';
 import type { NamePart } from './scan';
+import { artifactsOver } from '../declared';
 
 const KEYWORDS = /^(class|this|super|new)$/;
 
@@ -32,51 +31,37 @@ export interface JavaFileContext {
   folder: string;
 }
 
-function missingClass(
-  { packageName, path: [top] }: FullName,
-  source: ClassSource,
-  owner: string,
-): Problem | undefined {
-  const classes = source.classesIn(packageName);
-  if (!top || classes.has(top.text)) return undefined;
-  const name = `${packageName}.${top.text}`;
-  const known = [...classes].filter((one) => !one.includes('$'));
-  return lacking({
-    start: top.start,
-    end: top.end,
-    kind: 'missing-symbol',
-    name,
-    message: `${owner} has no class ${name}.`,
-    typed: top.text,
-    known,
-  });
-}
-
-/** Follows nested classes up to the first field or method, whose type is not known. */
-function missingMember(
+/** The class or static member that the JDK lacks. Nested classes are followed up to the first field or method. */
+function missingName(
   { packageName, path: [top, ...rest] }: FullName,
-  source: ClassSource,
-  owner: string,
+  classes: ReadonlySet<string>,
 ): Problem | undefined {
-  let className = top?.text ?? '';
-  for (const { text, start, end } of rest) {
-    if (source.classesIn(packageName).has(`${className}$${text}`)) {
-      className += `$${text}`;
-      continue;
+  const missing = (
+    { text: typed, start, end }: NamePart,
+    owner: string,
+    message: string,
+    known: string[],
+  ): Problem =>
+    lacking({ start, end, kind: 'missing-symbol', name: `${owner}.${typed}`, message, typed, known });
+  if (!top) return undefined;
+  if (!classes.has(top.text)) {
+    const known = [...classes].filter((one) => !one.includes('$'));
+    return missing(top, packageName, `The JDK has no class ${packageName}.${top.text}.`, known);
+  }
+  let className = top.text;
+  for (const part of rest) {
+    if (!classes.has(`${className}$${part.text}`)) {
+      const known = membersOf(`${packageName}.${className}`);
+      if (KEYWORDS.test(part.text) || known.includes(part.text)) return undefined;
+      const type = `${packageName}.${className.replaceAll('$', '.')}`;
+      return missing(
+        part,
+        type,
+        `In the JDK, ${type} has no static member or nested class "${part.text}".`,
+        known,
+      );
     }
-    const known = KEYWORDS.test(text) ? undefined : membersOf(source, `${packageName}.${className}`);
-    if (!known || known.has(text)) return undefined;
-    const type = `${packageName}.${className.replaceAll('$', '.')}`;
-    const message = `In ${owner}, ${type} has no static member or nested class "${text}".`;
-    return lacking({
-      start,
-      end,
-      kind: 'missing-symbol',
-      name: `${type}.${text}`,
-      message,
-      typed: text,
-      known,
-    });
+    className += `$${part.text}`;
   }
   return undefined;
 }
@@ -99,8 +84,9 @@ function removal({ project, folder }: JavaFileContext, full: FullName): Problem 
 function inJdk(site: JavaFileContext, full: FullName): Reference {
   const { packageName, range } = full;
   const name = spelled(full);
-  const found = jdkPackage(packageName)
-    ? (missingClass(full, JDK, 'The JDK') ?? missingMember(full, JDK, 'the JDK'))
+  const classes = jdkPackage(packageName);
+  const found = classes
+    ? missingName(full, classes)
     : lacking({
         ...range,
         end: range.start + packageName.length,
@@ -116,34 +102,9 @@ function inJdk(site: JavaFileContext, full: FullName): Reference {
   return used > newestRelease() ? beyondTable(found, `Java ${newestRelease()}`, `Java ${used}`) : found;
 }
 
-function inLibraries(site: JavaFileContext, full: FullName): Reference | undefined {
-  const { packageName, range } = full;
-  const classpath = site.project.memo(classpathOf);
-  const providers = classpath.providers(packageName);
-  const library = providers.find(({ state }) => state === 'exact') ?? providers[0];
-  if (!library) {
-    if (!classpath.isComplete) return undefined;
-    if (jdkPackage(packageName)) return removal(site, full);
-    const parent = packageName.replace(/\.[^.]*$/, '');
-    const [neighbour] = parent.split('.').length > 2 ? classpath.providers(parent) : [];
-    const message = `No dependency has the package ${packageName}, though ${neighbour?.title} has ${parent}.`;
-    return (
-      neighbour &&
-      doubted(problem(range, 'missing-module', spelled(full), message), 'It may need another artifact.')
-    );
-  }
-  if (JDK.classesIn(packageName).has(full.path[0]?.text ?? '')) return undefined;
-  const noClass = missingClass(full, classpath, library.title);
-  const found = noClass ?? missingMember(full, classpath, library.title);
-  if (!found) return resolved(range, spelled(full), `Its package is in ${library.title}.`);
-  // The version that the build asks for is not the one on disk.
-  if (providers.some(({ state }) => state === 'absent')) return undefined;
-  if (library.state === 'unsure')
-    return doubted(found, 'The build may choose a version that is not on disk.');
-  const gap = noClass && classpath.gapNear(packageName);
-  return gap ? doubted(found, `It may be in ${gap.title}, which is not on disk.`) : found;
-}
-
+/** Only the compiler judges the classes of libraries. One of them may supply a package that has left the JDK. */
 export function resolveName(site: JavaFileContext, full: FullName): Reference | undefined {
-  return belongsToJdk(full.packageName) ? inJdk(site, full) : inLibraries(site, full);
+  if (belongsToJdk(full.packageName)) return inJdk(site, full);
+  const gone = removal(site, full);
+  return gone && site.project.memo(artifactsOver, site.folder).length === 0 ? gone : undefined;
 }

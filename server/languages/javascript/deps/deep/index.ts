@@ -8,9 +8,9 @@ import { toPosix } from '../../../../platform/paths';
 import { isDeclaration } from '../installed/entries';
 import { installedPackage, moduleFolders, type InstalledPackage } from '../installed/packages';
 import { declarationOf, directDependencies } from '../manifest/manifests';
-import { readSpec, typesPackageOf } from '../names';
+import { readSpec, splitSpecifier, typesPackageOf } from '../names';
 import { meets } from '../package-use';
-import { isAddedByAugmentation } from '../resolve/augmentations';
+import { exportTable } from '../installed/exports';
 import { isMocked } from '../resolve/patches';
 import { providerOf } from '../resolve/providers';
 import { codeBlocks } from '../source/blocks';
@@ -88,16 +88,23 @@ function judgeOwn(project: Project, source: DeepSource, found: UndeclaredName): 
   return { ...problemOf(found, `"${owner}" (${file}) has no ${role} "${name}".`), ownFile: true };
 }
 
-function judgeInstalled(project: Project, source: DeepSource, found: UndeclaredName): Problem | undefined {
+async function judgeInstalled(
+  project: Project,
+  source: DeepSource,
+  found: UndeclaredName,
+): Promise<Problem | undefined> {
   const { declaration, owner, role, name, start } = found;
   const installed = packageOf(project, folderOf(source.file), declaration);
   // Node.js's modules are held against a table, since their types often lag behind the release in use.
   if (!installed || installed.name === '@types/node' || isReplaced(project, source, installed))
     return undefined;
-  if (role === 'export' && isAddedByAugmentation(project, source, name)) return undefined;
   const release = [installed.name, installed.version].filter(Boolean).join(' ');
   const subject = role === 'export' && owner === installed.name ? 'The' : `"${owner}" of the`;
-  const problem = problemOf(found, `${subject} installed ${release} has no ${role} "${name}".`);
+  const subpath = splitSpecifier(owner)?.subpath ?? '';
+  const table = found.isOfModule && (await exportTable(project, folderOf(source.file), installed, subpath));
+  const home = table ? table.whereToImport(name) : '';
+  const message = `${subject} installed ${release} has no ${role} "${name}".${home}`;
+  const problem = problemOf(home ? { ...found, known: [] } : found, message);
   if (isTypeScript(source.file)) return problem;
 
   if (installed.name?.startsWith('@types/') || isAllowedFor(source, name, start)) return undefined;
@@ -135,7 +142,7 @@ export async function* lookDeep(
     for (const found of await undeclaredNames(question, signal)) {
       const source = group[found.source];
       const judge = isInstalled(found.declaration) ? judgeInstalled : judgeOwn;
-      const problem = source && judge(project, source, found);
+      const problem = source && (await judge(project, source, found));
       if (problem) yield [source, problem];
     }
   }

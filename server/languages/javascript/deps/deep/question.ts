@@ -20,6 +20,8 @@ export interface UndeclaredName extends Range {
   role: 'export' | 'member' | 'option';
   /** The module's specifier, the type's name or the function's name. */
   owner: string;
+  /** The owner is a whole module, so another module may have the name. */
+  isOfModule: boolean;
   /** The file that declares the owner. */
   declaration: string;
   known: string[];

@@ -77,7 +77,8 @@ export class UndeclaredNames {
     const isDeclared = isTypeScript(fileName) && isTypeScript(this.file.fileName) && facts.role !== 'option';
     if (!isInstalled(fileName) && !isDeclared) return undefined;
     const range = { start: name.getStart(), end: name.end };
-    return { ...facts, ...range, name: name.text, known, declaration: fileName };
+    const isOfModule = symbols.some(({ flags }) => flags & ts.SymbolFlags.Module);
+    return { ...facts, ...range, name: name.text, known, isOfModule, declaration: fileName };
   }
 
   private lookupOf(name: TS.Identifier): Lookup | undefined {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Project } from '../../../../deps/project/project';
-import { splitSpecifier, typesPackageOf } from '../names';
+import { splitSpecifier } from '../names';
 import { installedPackage, readFields, type InstalledPackage } from './packages';
 
 const ENTRY_FIELDS = ['main', 'module', 'browser', 'react-native', 'svelte', 'types', 'typings'];
@@ -85,12 +85,18 @@ export function entryFiles(project: Project, installed: InstalledPackage, subpat
   ];
 }
 
-/** The files that a specifier in `from` may load, those of its @types package among them. */
+/** The subpaths that a package offers: those of its `exports`, or else the files in one of its folders. */
+export function modulesOf(project: Project, installed: InstalledPackage, parent = '/'): string[] {
+  const map = subpathMap(installed);
+  if (map) return Object.keys(map).flatMap((key) => (key.includes('*') ? [] : key.slice(1)));
+  const files = project.list(path.join(installed.folder, parent));
+  return ['', ...files.map((file) => path.posix.join(parent, file.replace(/(\.d)?\.[cm]?[jt]s$/, '')))];
+}
+
+/** The files that a specifier in `from` may load. */
 export function filesOf(project: Project, from: string, specifier: string): string[] {
   if (specifier.startsWith('.')) return filesAt(project, path.join(path.dirname(from), specifier));
-  const { name = '', subpath = '' } = splitSpecifier(specifier) ?? {};
-  return (name ? [name, typesPackageOf(name)] : []).flatMap((key) => {
-    const installed = installedPackage(project, path.dirname(from), key);
-    return installed && !installed.isLinked ? entryFiles(project, installed, subpath) : [];
-  });
+  const { name, subpath = '' } = splitSpecifier(specifier) ?? {};
+  const installed = name && installedPackage(project, path.dirname(from), name);
+  return installed && !installed.isLinked ? entryFiles(project, installed, subpath) : [];
 }

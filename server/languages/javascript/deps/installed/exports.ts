@@ -1,28 +1,28 @@
+// What the code of an installed package exports. Its types are left to TypeScript's checker.
 import { init } from 'es-module-lexer';
 import type { Project } from '../../../../deps/project/project';
-import { filesOf, isDeclaration } from './entries';
-import { readCodeExports, readTypeExports } from './file-exports';
+import { directDependencies } from '../manifest/manifests';
+import { entryFiles, filesOf, modulesOf } from './entries';
+import { readCodeExports } from './file-exports';
+import type { InstalledPackage } from './packages';
 
 /** Beyond this many files, a package's exports count as unknown. */
 const MOST_FILES = 1500;
+/** A package with more modules than this has one for each function, and its main module exports them all. */
+const MOST_MODULES = 200;
 
 const isCode = (file: string): boolean => /\.[cm]?js$/.test(file);
 
-/** All names that the entries export, following wholesale re-exports; nothing if any file is open. */
-function closure(
-  project: Project,
-  entries: string[],
-  read: (file: string) => { names: string[]; passesOn: string[]; isOpen: boolean } | undefined,
-  follows: (file: string) => boolean,
-): Set<string> | undefined {
+/** All names that a file exports, following wholesale re-exports. Returns undefined if reading can't tell. */
+function namesOf(project: Project, entry: string): Set<string> | undefined {
   const names = new Set<string>();
-  const files = new Set(entries);
+  const files = new Set([entry]);
   for (const file of files) {
-    const found = read(file);
+    const found = isCode(file) ? project.parsed(file, readCodeExports) : undefined;
     if (!found || found.isOpen || files.size > MOST_FILES) return undefined;
     for (const name of found.names) names.add(name);
     for (const specifier of found.passesOn) {
-      const targets = filesOf(project, file, specifier).filter(follows);
+      const targets = filesOf(project, file, specifier).filter((one) => !/\.[cm]?tsx?$/.test(one));
       if (targets.length === 0) return undefined;
       for (const target of targets) files.add(target);
     }
@@ -30,63 +30,48 @@ function closure(
   return names;
 }
 
-const entriesOf = (key: string): string[] => key.split('\0');
-
-function codeNames(project: Project, entry: string): Set<string> | undefined {
-  return closure(
-    project,
-    [entry],
-    (file) => (isCode(file) ? project.parsed(file, readCodeExports) : undefined),
-    (file) => !isDeclaration(file) && !/\.[cm]?tsx?$/.test(file),
-  );
-}
-
-function typeNames(project: Project, key: string): Set<string> | undefined {
-  return closure(project, entriesOf(key), (file) => project.parsed(file, readTypeExports), isDeclaration);
-}
-
-function typeAndValueNames(project: Project, key: string): Set<string> | undefined {
-  const read = (file: string): ReturnType<typeof readTypeExports> | undefined => {
-    const found = project.parsed(file, readTypeExports);
-    return found && { ...found, names: [...found.names, ...found.values] };
-  };
-  return closure(project, entriesOf(key), read, isDeclaration);
-}
-
-/** The names that a module can be shown to lack. */
 interface ExportTable {
   lacks(name: string): boolean;
   /** Real names, for suggestions. */
   known(): Iterable<string>;
+  /** A sentence on the module of this package, or of a related dependency, that does export the name. It may be empty. */
+  whereToImport(name: string): string;
 }
 
-/**
- * The exports of a module with these entry files. Nothing is read until a name is asked for, and types only
- * when the code lacks it. `allowsTypes` says that the importer may name a type.
- */
+/** The exports of one module of a package that is imported from `folder`. Nothing is read until a name is asked for. */
 export async function exportTable(
   project: Project,
-  entries: string[],
-  allowsTypes: boolean,
+  folder: string,
+  installed: InstalledPackage,
+  subpath: string,
 ): Promise<ExportTable> {
   await init();
-  const builds = entries.filter(isCode);
-  const types = entries.filter(isDeclaration).join('\0');
-  const inBuild = (file: string): Set<string> | undefined => project.memo(codeNames, file);
-  const typesLack = (name: string, read = typeAndValueNames): boolean =>
-    types !== '' && project.memo(read, types)?.has(name) === false;
-
+  const builds = entryFiles(project, installed, subpath).filter(isCode);
+  const inBuild = (file: string): Set<string> | undefined => project.memo(namesOf, file);
   const lacks = (name: string): boolean => {
-    if (builds.length === 0) return entries.every(isDeclaration) && typesLack(name);
-    if (builds.some((file) => inBuild(file)?.has(name))) return false;
+    if (builds.length === 0 || builds.some((file) => inBuild(file)?.has(name))) return false;
     const open = builds.filter((file) => !inBuild(file));
-    if (open.length === 0) return !allowsTypes || !types || typesLack(name, typeNames);
-    // A bundled CommonJS build can't be read, but its twin module and the types can speak for it.
+    // A bundled CommonJS build can't be read, but its twin module can speak for it.
     const hasTwin = builds.some((file) => inBuild(file) && project.parsed(file, readCodeExports)?.isModule);
-    return hasTwin && typesLack(name) && !open.some((file) => project.read(file)?.includes(name));
+    return open.length === 0 || (hasTwin && !open.some((file) => project.read(file)?.includes(name)));
   };
-  return {
-    lacks,
-    known: () => builds.map(inBuild).find(Boolean) ?? project.memo(typeAndValueNames, types) ?? [],
+  const whereToImport = (name: string): string => {
+    // As react-dom is to react, and @angular/common to @angular/core.
+    const family = (one: InstalledPackage): string | undefined => one.name?.split(/[-/]/)[0];
+    const related = project
+      .memo(directDependencies, folder)
+      .filter((one) => family(one) === family(installed));
+    for (const one of new Set([installed, ...related])) {
+      const modules = modulesOf(project, one)
+        .sort((a, b) => a.length - b.length)
+        .slice(0, MOST_MODULES);
+      const home = modules.find((module) =>
+        entryFiles(project, one, module).some((file) => inBuild(file)?.has(name)),
+      );
+      if (home !== undefined)
+        return one === installed && home === subpath ? '' : ` It is in "${one.name}${home}".`;
+    }
+    return '';
   };
+  return { lacks, whereToImport, known: () => builds.map(inBuild).find(Boolean) ?? [] };
 }

@@ -1,9 +1,8 @@
 import { parse } from 'es-module-lexer';
-import { importsIn } from '../source/scan';
 import { is, listAt, tokenise, type JsToken } from '../source/tokens';
 
 /** What one file exports. With `isOpen`, there may be more than reading can tell. */
-export interface FileExports {
+interface FileExports {
   names: string[];
   /** Modules whose exports it passes on wholesale. */
   passesOn: string[];
@@ -87,44 +86,4 @@ export function readCodeExports(text: string): FileExports {
   } catch {
     return OPEN;
   }
-}
-
-const TYPE_DECLARATION = /\b(?:interface|type|namespace|module|class|enum|import|as)\s+(?=([\w$]+))/g;
-const VALUE_DECLARATION = /\b(?:const|let|var|function)\s+(?=([\w$]+))/g;
-const EXPORT_LIST = /\bexport\s+(?:type\s+)?\{([^}]*)\}/g;
-
-/**
- * What a declaration file may export. Every type that it declares counts, exported or not, since the rules for
- * that are subtle. Its values count only where no code stands behind it to say which are real.
- */
-export function readTypeExports(text: string): FileExports & { values: string[] } {
-  const captured = (pattern: RegExp): string[] =>
-    Array.from(text.matchAll(pattern), ({ 1: part = '' }) => part);
-  const listed = captured(EXPORT_LIST).flatMap(
-    (list) => list.replace(/[\w$]+\s+as\s/g, '').match(/[\w$]+/g) ?? [],
-  );
-  const assigned = /\bexport\s*=\s*([\w$]+)/.exec(text)?.[1];
-  // `export = value` has the members of that value's type, which only a compiler can list.
-  const isValue =
-    assigned !== undefined &&
-    new RegExp(`\\b(const|let|var|class)\\s+${assigned.replaceAll('$', '\\$')}\\b`).test(text);
-  const passesOn = [
-    ...captured(/\bexport\s+(?:type\s+)?\*\s*from\s*['"]([^'"]+)/g),
-    ...captured(/<reference\s+path=['"]([^'"]+)/g).map((file) => `./${file}`),
-    ...(assigned
-      ? importsIn(tokenise(text, false))
-          .filter((one) =>
-            [one.fallback, ...one.wholes, ...one.names.map(({ local }) => local)].some(
-              (local) => local?.text === assigned,
-            ),
-          )
-          .map(({ specifier }) => specifier.text)
-      : []),
-  ];
-  return {
-    names: [...captured(TYPE_DECLARATION), ...listed],
-    values: captured(VALUE_DECLARATION),
-    passesOn,
-    isOpen: isValue,
-  };
 }

@@ -3,9 +3,7 @@ import Config from '@npmcli/config';
 import definitions from '@npmcli/config/lib/definitions/index.js';
 import type { Project } from '../../../../deps/project/project';
 import { findProgram } from '../../../../platform/programs';
-
-/** Settings under the names that .npmrc gives them. */
-export type Settings = Record<string, unknown>;
+import type { Settings } from './npmrc';
 
 export interface MachineSettings {
   publicRegistry: string;
@@ -15,26 +13,33 @@ export interface MachineSettings {
 
 /** npm's own reading of the settings that lie outside the project: those from files, and those from variables. */
 export async function machineSettings(project: Project): Promise<MachineSettings> {
+  // The global settings lie beside the user's Node.js, which is not the one that runs us inside an editor.
+  const node =
+    findProgram('node', project.env, { isFile: (file) => project.isFile(file) }) ?? process.execPath;
+  // On Windows, npm's built-in settings are what moves the global ones to %APPDATA%.
+  const npmPath = ['../node_modules/npm', '../../lib/node_modules/npm']
+    .map((place) => path.join(project.disk.realPath(node) ?? node, place))
+    .find((folder) => project.isFolder(folder));
   const config = new Config({
     ...definitions,
-    npmPath: project.home,
-    // In global mode npm leaves out the project's file, which is read with the other package managers' own.
+    npmPath: npmPath ?? project.home,
+    // In global mode npm leaves out the project's file, which counts only in a trusted workspace.
     argv: ['node', 'npm', '--global'],
     env: { ...project.env, HOME: project.home },
-    // The global npmrc lies beside the user's Node.js, which is not the one that runs us inside an editor.
-    execPath:
-      findProgram('node', project.env, { isFile: (file) => project.isFile(file) }) ?? process.execPath,
+    execPath: node,
     cwd: project.home,
   });
   await config.load();
   // The library reads these itself, and the project must know that they matter.
   for (const { source } of config.data.values())
     if (source && path.isAbsolute(source)) project.disk.stat(source);
-  const layer = (where: 'global' | 'user' | 'env'): Settings => ({ ...config.data.get(where)?.data });
+  const layer = (where: 'builtin' | 'global' | 'user' | 'env'): Settings => ({
+    ...config.data.get(where)?.data,
+  });
   const publicRegistry = String(config.get('registry', 'default'));
   return {
     publicRegistry,
-    files: { registry: publicRegistry, ...layer('global'), ...layer('user') },
+    files: { registry: publicRegistry, ...layer('builtin'), ...layer('global'), ...layer('user') },
     variables: layer('env'),
   };
 }

@@ -1,9 +1,9 @@
-import path from 'node:path';
 import { folderOf, type Project } from '../../../../deps/project/project';
+import { escapeRegExp } from '../../../../platform/text';
 import { lockedHost } from '../manifest/lockfiles';
-import type { MachineSettings, Settings } from './npm-config';
-import { MANAGER_MARKS, personalSettings } from './personal-settings';
-import { credentialsKey, readSettingsFile, SETTINGS_FILES } from './settings-files';
+import { MANAGER_FILES, managersIn, type Manager } from './managers';
+import type { MachineSettings } from './npm-config';
+import { credentialsKey, readNpmrc, type Settings } from './npmrc';
 
 type RegistryChoice =
   | { address: string; fetchOptions: Record<string, unknown>; unsetVariable?: string }
@@ -15,11 +15,10 @@ interface Configuration {
   fetchOptions: Record<string, unknown>;
   /** In an untrusted workspace, its files and what they would have set. */
   withheld: [file: string, settings: Settings][];
-  /** The user's settings for the package managers that the project shows no sign of. */
-  unused: Settings[];
+  /** The package managers that were not asked, or gave no answer. */
+  unasked: Manager[];
   /** Nothing shows which package manager the project uses. */
-  hasNoManager?: boolean;
-  fault?: string;
+  hasNoManager: boolean;
 }
 
 const UNSET_VARIABLE = /\$\{(\w+)\}/;
@@ -30,60 +29,58 @@ async function loadMachineSettings(project: Project): Promise<MachineSettings> {
 
 async function configurationOf(project: Project, folder: string): Promise<Configuration> {
   const machine = await project.memo(loadMachineSettings);
-  const settings = { ...machine.files };
-  const withheld: Configuration['withheld'] = [];
-  const ownFiles = project.inAndAbove(folder, ...SETTINGS_FILES.toReversed()).reverse();
-  const { used, unused, hasNoManager } = personalSettings(project, folder);
-  for (const file of [...used.flatMap(({ files }) => files), ...ownFiles]) {
-    const layer = await readSettingsFile(project, file, String(settings.registry));
-    if (!layer)
-      return {
-        settings,
-        withheld,
-        unused: [],
-        fetchOptions: {},
-        fault: `${path.basename(file)}, which may choose its registry, doesn't parse`,
-      };
-    if (typeof layer.cafile === 'string')
-      layer.cafile = path.resolve(
-        project.absolute(file),
-        '..',
-        layer.cafile.replace(/^~(?=[\\/])/, project.home),
-      );
-    if (project.trusted || !ownFiles.includes(file)) Object.assign(settings, layer);
-    else withheld.push([file, layer]);
+  const own = project
+    .inAndAbove(folder, '.npmrc')
+    .reverse()
+    .map((file): [string, Settings] => [file, readNpmrc(project, file)]);
+  const layers = project.trusted ? own.map(([, layer]) => layer) : [];
+  const settings = Object.assign({}, machine.files, ...layers, machine.variables) as Settings;
+
+  const managers = managersIn(project, folder);
+  const unasked: Manager[] = [];
+  for (const manager of managers) {
+    // The scan cache must learn that the answer rests on these files.
+    for (const file of manager.files) project.disk.stat(file);
+    const answer = manager.isUsed && project.trusted && (await manager.ask());
+    if (answer) Object.assign(settings, answer);
+    else unasked.push(manager);
   }
-  Object.assign(settings, machine.variables, ...used.map(({ variables }) => variables));
-  const others = unused.flatMap(({ files, variables }) => [
-    Promise.resolve(variables),
-    ...files.map(async (file) => (await readSettingsFile(project, file, String(settings.registry))) ?? {}),
-  ]);
   return {
     settings,
-    withheld,
-    unused: await Promise.all(others),
-    hasNoManager,
+    unasked,
+    withheld: project.trusted ? [] : own,
+    hasNoManager:
+      !managers.some(({ isUsed }) => isUsed) && project.inAndAbove(folder, 'package-lock.json').length === 0,
     fetchOptions: (await import('./npm-config')).fetchOptionsOf(settings),
   };
 }
 
-/** Whether the user has told another package manager to take this package from elsewhere, and may be running that one. */
-function isDisputed(
-  { settings, unused, hasNoManager }: Configuration,
+/** A line in any manager's settings that sets the default registry, or in pnpm's that gives one every scope. */
+const DEFAULT_REGISTRY = /^(--\S*|["']|\[install\.)?(registry|npmRegistryServer)\b|^\s+default:|["']@["']/m;
+
+/** A manager that was not asked, and whose settings mention the name's scope or a default registry. */
+function doubtedBy(
+  project: Project,
+  { settings, unasked, hasNoManager }: Configuration,
   scopeKey: string,
-  address: string,
-): boolean {
-  const isScoped = scopeKey !== 'registry';
-  if (isScoped && scopeKey in settings) return false;
-  return unused.some((layer) => {
-    const other = (isScoped ? layer[scopeKey] : undefined) ?? (hasNoManager ? layer.registry : undefined);
-    return typeof other === 'string' && credentialsKey(other) !== credentialsKey(address);
+): Manager | undefined {
+  const scope = /^@(.+):/.exec(scopeKey)?.[1];
+  const mention =
+    scope && new RegExp(`(?<![\\w.-])${escapeRegExp(scope)}(["']?\\s*[:=,\\]]|["']?\\s*$)`, 'm');
+  const isBound = scope !== undefined && scopeKey in settings;
+  return unasked.find(({ files, variable, isUsed }) => {
+    const text = files.map((file) => project.read(file) ?? '').join('\n');
+    if (isBound && !isUsed) return false;
+    if (mention && /registr|scopes/i.test(text) && mention.test(text)) return true;
+    return !isBound && (isUsed || hasNoManager) && (Boolean(variable) || DEFAULT_REGISTRY.test(text));
   });
 }
 
 /** The nearest folder with a file that bears on the choice. All below it share its configuration. */
 function settingsHome(project: Project, folder: string): string {
-  return folderOf(project.inAndAbove(folder, ...SETTINGS_FILES, ...MANAGER_MARKS)[0] ?? '');
+  const declares = (file: string): boolean =>
+    !file.endsWith('package.json') || /"packageManager"/.test(project.read(file) ?? '');
+  return folderOf(project.inAndAbove(folder, ...MANAGER_FILES, 'package.json').find(declares) ?? '');
 }
 
 function isCredentialFor(address: string, setting: string): boolean {
@@ -145,15 +142,17 @@ export async function registryFor(project: Project, folder: string, name: string
     .memo(configurationOf, project.memo(settingsHome, folder))
     .catch(() => undefined);
   if (!configuration) return { fault: 'npm\'s configuration could not be loaded; try "npm config list"' };
-  if (configuration.fault) return { fault: configuration.fault };
 
   const scopeKey = name.startsWith('@') ? `${name.slice(0, name.indexOf('/'))}:registry` : 'registry';
   const key = scopeKey in configuration.settings ? scopeKey : 'registry';
   const address = String(configuration.settings[key]);
   const untrustedFile = withheldChoice(configuration, scopeKey, key, address);
   if (untrustedFile) return { untrustedFile };
-  if (isDisputed(configuration, scopeKey, address))
-    return { fault: 'your package managers are set to take it from different registries' };
+  const manager = doubtedBy(project, configuration, scopeKey)?.name;
+  if (manager)
+    return {
+      fault: `the settings of ${manager} may choose another registry for it, and ${manager} was not asked`,
+    };
   const unset = UNSET_VARIABLE.exec(address)?.[1];
   if (unset) return { fault: `its registry's address needs ${unset}, which is not set` };
   if (await isLockedElsewhere(project, folder, name, address))

@@ -11,7 +11,6 @@ import { manifestsOver } from '../manifest/manifests';
 import { isRange } from '../names';
 import { unknownCalls, unknownNames } from '../source/members';
 import type { JsToken } from '../source/tokens';
-import { isAddedByAugmentation } from './augmentations';
 import { isPatchedIn } from './patches';
 import { allowsTypes, type JsFileContext } from './site';
 import { missingSymbol, rangeOf } from './symbols';
@@ -46,7 +45,7 @@ export function isBareBuiltin(name: string): boolean {
 }
 
 /** The newest major release that the project says it runs on or is typed against. */
-function projectRelease(project: Project, folder: string): number {
+export function projectRelease(project: Project, folder: string): number {
   const ranges = [
     ...project.inAndAbove(folder, '.nvmrc', '.node-version').map((file) => project.read(file)?.trim()),
     ...project
@@ -60,21 +59,28 @@ function projectRelease(project: Project, folder: string): number {
   const majors = ranges.map((range) =>
     range && isRange(range) ? (minVersion(range, { loose: true })?.major ?? 0) : 0,
   );
-  return Math.max(parseInt(process.versions.node), ...majors);
+  return Math.max(0, ...majors);
 }
 
 function unlessNewer({ project, folder }: JsFileContext, found: Problem): Problem {
-  const release = project.memo(projectRelease, folder);
+  const release = Math.max(parseInt(process.versions.node), project.memo(projectRelease, folder));
   const { newest } = builtins();
   return release > newest ? beyondTable(found, `Node.js ${newest}`, `Node.js ${release}`) : found;
 }
 
-/** Types come and go between minor releases of @types/node, so the project's own copy decides. */
-function isInOwnTypes(site: JsFileContext, module: string, name: string): boolean {
-  const types = allowsTypes(site) ? installedPackage(site.project, site.folder, '@types/node') : undefined;
-  const text = types && site.project.read(`${types.folder}/${module}.d.ts`);
-  return new RegExp(`\\b(interface|type|class|function|const|namespace) ${escapeRegExp(name)}\\b`).test(
-    text ?? '',
+/** Types come and go between releases of @types/node, and projects add their own, so those files decide. */
+function isType(site: JsFileContext, module: string, name: string): boolean {
+  const { project, folder } = site;
+  if (!allowsTypes(site)) return false;
+  const types = installedPackage(project, folder, '@types/node');
+  const declaration = new RegExp(
+    `\\b(interface|type|class|function|const|namespace) ${escapeRegExp(name)}\\b`,
+  );
+  const isAddedIn = (text = ''): boolean => text.includes('declare module') && declaration.test(text);
+  return (
+    (types && declaration.test(project.read(`${types.folder}/${module}.d.ts`) ?? '')) ||
+    (/^[A-Z]/.test(name) &&
+      project.files.some((file) => /\.[cm]?tsx?$/.test(file) && isAddedIn(project.skim(file))))
   );
 }
 
@@ -89,10 +95,8 @@ function checkMembers(
     builtin.members.has(name) ||
     name === 'default' ||
     name.startsWith('_') ||
-    (!builtin.gone.has(name) && isInOwnTypes(site, module, name)) ||
-    isPatchedIn(site, module, name) ||
-    // A value that only the types have would still be missing at run time.
-    (/^[A-Z]/.test(name) && allowsTypes(site) && isAddedByAugmentation(site.project, site.source, name));
+    (!builtin.gone.has(name) && isType(site, module, name)) ||
+    isPatchedIn(site, module, name);
   return find(isKnown).map((name) =>
     builtin.gone.has(name.text)
       ? problem(

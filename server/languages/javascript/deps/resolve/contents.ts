@@ -2,17 +2,17 @@ import path from 'node:path';
 import { didYouMean, nearNames } from '../../../../deps/judge/near-names';
 import type { Project } from '../../../../deps/project/project';
 import { problem, type Problem } from '../../../../deps/reference';
-import { entryFiles, filesAt, isDeclaration, subpathMap } from '../installed/entries';
+import { entryFiles, filesAt, isDeclaration, modulesOf, subpathMap } from '../installed/entries';
 import { installedPackage, type InstalledPackage } from '../installed/packages';
 import { declarationOf } from '../manifest/manifests';
 import { typesPackageOf } from '../names';
 import { unknownCalls, unknownNames } from '../source/members';
-import { isAddedByAugmentation } from './augmentations';
 import { isMocked } from './patches';
 import { declaresModule } from './providers';
 import { allowsTypes, type JsFileContext } from './site';
 import { missingSymbol, rangeOf } from './symbols';
 import { compilerSettings } from './tsconfig';
+import { filesUnder, hasWord } from '../../../../deps/deep/package-code';
 
 /** An installed package under the name by which it is imported. */
 export interface ImportTarget {
@@ -34,17 +34,7 @@ function entriesOf(project: Project, installed: InstalledPackage | undefined, su
 const titleOf = ({ installed, name }: ImportTarget): string =>
   `The installed ${name}${installed.version ? ` ${installed.version}` : ''}`;
 
-function neighboursOf({ project }: JsFileContext, { installed, name, subpath }: ImportTarget): string[] {
-  const map = subpathMap(installed);
-  if (map)
-    return Object.keys(map)
-      .filter((key) => !key.includes('*'))
-      .map((key) => name + key.slice(1));
-  const parent = path.posix.dirname(subpath);
-  return project
-    .list(path.join(installed.folder, parent))
-    .map((file) => path.posix.join(name, parent, file.replace(/(\.d)?\.[cm]?[jt]s$/, '')));
-}
+const declarationFiles = (_: Project, folder: string): string[] => filesUnder(folder, /\.d\.[cm]?ts$/, 5000);
 
 function checkAbsentSubpath(
   site: JsFileContext,
@@ -75,7 +65,10 @@ function checkAbsentSubpath(
       }),
     ];
   }
-  const suggestions = nearNames(request, new Set(neighboursOf(site, target)));
+  const neighbours = modulesOf(project, installed, path.posix.dirname(subpath)).map(
+    (one) => target.name + one,
+  );
+  const suggestions = nearNames(request, new Set(neighbours));
   const message = `${titleOf(target)} has no module "${request}".${didYouMean(suggestions)}`;
   return [problem(rangeOf(specifier), 'missing-module', request, message, { suggestions })];
 }
@@ -94,26 +87,30 @@ export async function checkContents(site: JsFileContext, target: ImportTarget): 
     (!allowsTypes(site) && (site.isTypeOnly || site.block.text.includes('@flow')));
   if (own.length === 0 || site.isGuarded || isOpaque || names.length + wholes.length === 0) return [];
 
-  const table = await (await import('../installed/exports')).exportTable(project, entries, allowsTypes(site));
+  const { exportTable } = await import('../installed/exports');
+  const table = await exportTable(project, folder, installed, subpath.replace(/\/$/, ''));
+  // A name that the code lacks may be a type, and whether it is one is left to TypeScript's checker.
+  const mayBeType = (member: string): boolean => {
+    const files = [installed, types ?? []]
+      .flat()
+      .flatMap((one) => project.memo(declarationFiles, one.folder));
+    if (files.length === 0) return declarationOf(project, folder, typesPackageOf(name)) !== undefined;
+    if (/^[A-Z]/.test(member) && !site.source.isSnippet) return true;
+    return files.some((file) => hasWord(project.skim(file) ?? '', member));
+  };
   const isKnown = (member: string): boolean =>
     member === 'default' ||
     !table.lacks(member) ||
     isMocked(site) ||
-    (allowsTypes(site) && isAddedByAugmentation(project, site.source, member));
-  // Without the package's types, nothing says which types it has.
-  const hasTypes = entries.some(isDeclaration);
-  const expectsTypes =
-    site.isTypeOnly ||
-    isDeclaration(site.source.file) ||
-    (allowsTypes(site) && declarationOf(project, folder, typesPackageOf(name)));
-  // In a JavaScript file, `import { type T }` is Flow's.
-  const checked = names.filter(({ isType }) =>
-    isType ? hasTypes && allowsTypes(site) : hasTypes || !expectsTypes,
-  );
+    (allowsTypes(site) && mayBeType(member));
+  const checked =
+    site.isTypeOnly || isDeclaration(site.source.file) ? [] : names.filter(({ isType }) => !isType);
   const unknown = [
     ...unknownNames(site.block, checked, isKnown),
     ...wholes.flatMap((local) => unknownCalls(site.block, local, isKnown)),
   ];
   const owner = subpath ? `"${request}" of ${titleOf(target).replace('The', 'the')}` : titleOf(target);
-  return unknown.map((symbol) => missingSymbol(symbol, owner, table.known()));
+  return unknown.map((symbol) =>
+    missingSymbol(symbol, owner, table.known(), table.whereToImport(symbol.text)),
+  );
 }

@@ -1,8 +1,8 @@
 import { assemblyOf, hasWord } from '../../../../deps/deep/package-code';
 import { wordSet } from '../../../../deps/table';
 import type { Follower } from './follower';
-import { decoratorsOf, headerParts, titleOf } from './scopes';
-import { isAttribute, isPatch, isQuoted, type PythonSuppliers } from './suppliers';
+import { decoratorsOf, headerParts, titleOf } from '../source/scopes';
+import { isAttribute, isPatch, isQuoted, type PythonSuppliers } from '../installed/suppliers';
 import { PLAIN_DECORATOR, type FunctionValue, type ObjectValue, type PythonDefinition } from './values';
 
 const MAPPING = /^(dict|Dict|(Mutable)?Mapping)$/;

@@ -5,7 +5,14 @@ import { findDotted, stubOf } from '../installed/modules';
 import { innerNames } from '../source/bindings';
 import { guardOf } from '../source/guards';
 import type { PythonImport } from '../source/imports';
-import { closingOf, decoratorsOf, headerParts, partsIn, ScopedModule, type NameBinding } from './scopes';
+import {
+  closingOf,
+  decoratorsOf,
+  headerParts,
+  partsIn,
+  ScopedModule,
+  type NameBinding,
+} from '../source/scopes';
 import {
   isSameValue,
   PLAIN_DECORATOR,
@@ -179,13 +186,7 @@ export class Follower {
     if (innerNames(statement).includes(name)) return undefined;
     const bindings = module.lookUp(name, statement);
     if (!bindings) return module.dotted.length > 0 ? this.exported(module.dotted, name) : undefined;
-    const start = bindings[0]?.statement.tokens[0]?.start ?? 0;
-    const mayBeReplaced =
-      module.dotted.length === 0 &&
-      module
-        .namesIn(undefined)
-        .get('*')
-        ?.some((star) => (star.statement.tokens[0]?.start ?? 0) > start);
+    const mayBeReplaced = module.dotted.length === 0 && module.mayBeReplaced(bindings);
     return mayBeReplaced ? undefined : this.bound(module, name, bindings);
   }
 

@@ -18,10 +18,10 @@ import { importsOf } from '../source/imports';
 import { ClassJudge } from './classes';
 import { checkExtras } from './extras';
 import { Follower, type ChainListener } from './follower';
-import { namesOfModuleWithout } from './module-names';
+import { namesOfModuleWithout } from '../installed/module-names';
 import { checkOwnImport } from './own-imports';
-import { partsIn, ScopedModule, titleOf } from './scopes';
-import { PythonSuppliers } from './suppliers';
+import { partsIn, ScopedModule, titleOf } from '../source/scopes';
+import { PythonSuppliers } from '../installed/suppliers';
 import type { PythonValue } from './values';
 
 const EXPECTS_ERROR = /^(with\b.*[rR]aises|except\b.*\b(Type|Attribute)Error)/;

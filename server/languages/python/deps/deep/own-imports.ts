@@ -2,7 +2,7 @@ import path from 'node:path';
 import { missingOwnFile } from '../../../../deps/deep/own-files';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import type { Problem } from '../../../../deps/reference';
-import { outlineOf } from '../installed/exports';
+import { outlineOf } from '../installed/outline';
 import { findModule, modulesIn } from '../installed/modules';
 import { importRoots, isBuiltModule } from '../resolve/own-code';
 import type { PythonImport } from '../source/imports';

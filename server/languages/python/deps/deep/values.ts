@@ -1,5 +1,5 @@
 import type { PythonStatement } from '../../formats/statements';
-import type { ScopedModule } from './scopes';
+import type { ScopedModule } from '../source/scopes';
 
 /** A `def` or a `class` of an installed package. */
 export interface PythonDefinition {

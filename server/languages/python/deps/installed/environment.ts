@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { foldersAbove } from '../../../../platform/paths';
 import type { Project } from '../../../../deps/project/project';
+import { findProgram } from '../../../../platform/programs';
 
 /** A Python installation, found by reading files. No interpreter is run, since it would run `.pth` files. */
 export interface Environment {
@@ -61,11 +62,9 @@ export function environmentOf(project: Project, folder: string): Environment | u
 }
 
 function prefixOfInterpreter(project: Project): string | undefined {
-  const program = (project.env.PATH ?? project.env.Path ?? '')
-    .split(path.delimiter)
-    .filter((folder) => path.isAbsolute(folder))
-    .flatMap((folder) => ['python3', 'python', 'python.exe'].map((name) => path.join(folder, name)))
-    .find((file) => project.isFile(file));
+  const find = (name: string): string | undefined =>
+    findProgram(name, project.env, { isFile: (file) => project.isFile(file) });
+  const program = find('python3') ?? find('python');
   if (!program) return undefined;
   const above = path.dirname(path.dirname(program));
   if (isEnvironment(project, above)) return above;
@@ -85,4 +84,15 @@ export function machineEnvironment(project: Project): Environment {
   const folder = prefixOfInterpreter(project) ?? '';
   const prefixes = [...(folder ? [folder] : []), path.join(project.home, '.local')];
   return { folder, sites: prefixes.flatMap((prefix) => sitesUnder(project, prefix)) };
+}
+
+/** The path of a program that is installed in the environment. */
+export function programIn(
+  project: Project,
+  environment: Environment | undefined,
+  name: string,
+): string | undefined {
+  return [`bin/${name}`, `Scripts/${name}.exe`, `${name}.exe`]
+    .flatMap((file) => (environment ? path.join(environment.folder, file) : []))
+    .find((file) => project.isFile(file));
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { filesUnder } from '../../../../deps/deep/package-code';
 import type { Project } from '../../../../deps/project/project';
-import { outlineOf } from './exports';
+import { outlineOf } from './outline';
 import { findDotted, findModule } from './modules';
 
 /** Only the outermost files of a large package are searched. */

@@ -3,7 +3,8 @@ import { beyondTable, doubted } from '../../../../deps/lacking';
 import { attributeUses } from '../source/attributes';
 import { guardOf, testsEnvironment, type Guard } from '../source/guards';
 import { calledImportsOf, importsOf, type PythonImport } from '../source/imports';
-import { readStatements, type PythonStatement } from '../../formats/statements';
+import { ScopedModule } from '../source/scopes';
+import type { PythonStatement } from '../../formats/statements';
 import { importNames } from '../well-known';
 import { checkDescent, isTestedFor, type Descent } from './members';
 import { newerRelease, STANDARD_LIBRARY, standardTable } from './standard';
@@ -20,7 +21,8 @@ class PythonCodeChecker {
   constructor(private readonly site: PythonFileContext) {}
 
   async check(): Promise<Named[]> {
-    const statements = readStatements(this.site.code);
+    const scoped = new ScopedModule(this.site.code);
+    const { statements } = scoped;
     const imports = statements.flatMap(importsOf);
     const absolute = imports.filter(({ level }) => level === 0);
     const called = /import_module|__import__/.test(this.site.code) ? statements.flatMap(calledImportsOf) : [];
@@ -33,7 +35,7 @@ class PythonCodeChecker {
           names: names.map((token) => ({ text: token.text, token, isImport: token !== member })),
         });
       }),
-      ...attributeUses(statements, imports).map(({ statement, owner: [top = '', ...path], attributes }) => {
+      ...attributeUses(scoped, imports).map(({ statement, owner: [top = '', ...path], attributes }) => {
         const names = [
           ...path.map((text) => ({ text })),
           ...attributes.map((token) => ({ text: token.text, token })),

@@ -1,11 +1,13 @@
 import path from 'node:path';
 import type { Project } from '../../../../deps/project/project';
 import type { Environment } from '../installed/environment';
-import { exportsOf, outlineOf } from '../installed/exports';
+import { outlineOf } from '../installed/outline';
 import { whereToImport } from '../installed/home';
 import { findDotted, findModule, isNamespace, modulesIn } from '../installed/modules';
 import { sitesOf } from '../installed/site';
 import type { PythonLibrary, MemberStep } from './members';
+import { namesOfModuleWithout } from '../installed/module-names';
+import { PythonSuppliers } from '../installed/suppliers';
 
 /** Whether a file that lies directly in one of a package's folders matches. */
 function anyHelperMatches(project: Project, folders: string[], pattern: RegExp): boolean {
@@ -26,6 +28,9 @@ function hasImportHooks(project: Project, roots: string[], dotted: string[]): bo
     );
   });
 }
+
+const suppliersOf = (project: Project, roots: string): PythonSuppliers =>
+  new PythonSuppliers(project, roots.split('\0'));
 
 function stepInto(
   project: Project,
@@ -53,10 +58,14 @@ function stepInto(
     return isNamespace(owner) || (outline && !outline.isDynamic && outline.stars.length === 0)
       ? 'module'
       : 'other';
-  const names = exportsOf(project, roots, dotted);
-  if (!names || names.has(name)) return 'other';
-  const setting = new RegExp(`setattr\\(\\s*${dotted.join('\\.')},|\\b${dotted.at(-1)}\\.${name} *=[^=]`);
-  return anyHelperMatches(project, owner.folders, setting) ? 'other' : { known: [...names] };
+  const known = namesOfModuleWithout(
+    project,
+    roots,
+    project.memo(suppliersOf, roots.join('\0')),
+    dotted,
+    name,
+  );
+  return known ? { known } : 'other';
 }
 
 /** The installed files behind a top-level module; nothing if the environment lacks it. */

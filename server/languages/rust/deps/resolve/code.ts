@@ -8,9 +8,8 @@ import { readOutline, type RustOutline, type PathUse } from '../source/outline';
 import type { RustToken } from '../source/tokens';
 import { unlessNewer } from '../toolchain';
 import { identifierOf } from '../../formats/cargo';
-import { checkContents } from './contents';
 import { doubtAbout } from './doubts';
-import { allExterns, externsOver, libraryOf, outlinesUnder, sourcesOf, type Extern } from './package';
+import { allExterns, externsOver, libraryOf, outlinesUnder, type Extern } from './package';
 import { checkStandardPath } from './standard';
 
 const STANDARD = /^(std|core|alloc)$/;
@@ -126,13 +125,7 @@ class RustCodeChecker {
 
   private checkBelow(use: PathUse): Problem | undefined {
     const name = use.segments[0]?.text ?? '';
-    if (NO_CRATE.test(name) || this.outline.names.has(name)) return undefined;
-    const extern = this.externNamed(name);
-    if (extern) {
-      const sources =
-        use.isConditional || this.source.isSnippet ? undefined : sourcesOf(this.project, extern);
-      return sources === undefined ? undefined : checkContents(this.project, sources, use);
-    }
+    if (this.outline.names.has(name) || this.externNamed(name)) return undefined;
     const found = STANDARD.test(name) ? checkStandardPath(use) : undefined;
     if (!found || this.isOwnName(name) || this.project.memo(ownCrates).libraries.has(name)) return undefined;
     const reason =

@@ -33,18 +33,12 @@ export function allExterns(project: Project): Extern[] {
   });
 }
 
-/** The folder of a registry crate's files, if they are on disk. */
-export function sourcesOf(project: Project, { dependency, folder }: Extern): string | undefined {
-  return localOrigin(project, folder, dependency)
-    ? undefined
-    : presenceOf(project, folder, dependency)?.sources;
-}
-
 /** What code calls a dependency, where that is certain. */
 export function libraryOf(project: Project, extern: Extern): string | undefined {
   const { key, name, path: own } = extern.dependency;
   if (key !== name) return identifierOf(key);
-  const home = own ?? sourcesOf(project, extern);
+  const isLocal = localOrigin(project, extern.folder, extern.dependency) !== undefined;
+  const home = isLocal ? own : presenceOf(project, extern.folder, extern.dependency)?.sources;
   return home === undefined ? undefined : manifestIn(project, home)?.manifest.library;
 }
 

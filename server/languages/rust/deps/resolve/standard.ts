@@ -7,20 +7,14 @@ import { toolchainTable } from '../toolchain';
 /** Primitive types, whose functions follow the name of the module of the same name: `core::str::len`. */
 const PRIMITIVE = /::([iuf](\d+|size)|str|char|primitive)$/;
 
-/** A finding about the segment at `index` of a path. `owner` begins the sentence. */
-export function missingSegment(
-  { segments, isGlob }: PathUse,
-  segment: RustToken,
-  owner: string,
-  known: string[] = [],
-): Problem {
+function missingSegment({ segments, isGlob }: PathUse, segment: RustToken, known: string[]): Problem {
   const whole = segments
     .slice(0, segments.indexOf(segment) + 1)
     .map(({ text }) => text)
     .join('::');
   const isModule = /^[a-z]/.test(segment.text) && (isGlob || segment !== segments.at(-1));
   const suggestions = nearNames(segment.text, known);
-  const message = `${owner} has no ${isModule ? 'module' : 'item'} "${whole}".${didYouMean(suggestions)}`;
+  const message = `The standard library has no ${isModule ? 'module' : 'item'} "${whole}".${didYouMean(suggestions)}`;
   return problem(segment, isModule ? 'missing-module' : 'missing-symbol', whole, message, { suggestions });
 }
 
@@ -40,7 +34,7 @@ export function checkStandardPath(use: PathUse): Problem | undefined {
       (use.kind === 'mention' && PRIMITIVE.test(owner))
     )
       return undefined;
-    if (!members.includes(segment.text)) return missingSegment(use, segment, 'The standard library', members);
+    if (!members.includes(segment.text)) return missingSegment(use, segment, members);
     owner += `::${segment.text}`;
   }
   return undefined;

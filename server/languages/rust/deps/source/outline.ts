@@ -6,7 +6,6 @@ export interface PathUse {
   /** `import` is one leaf of a `use` tree or an `extern crate`; `mention` is a standard path elsewhere. */
   kind: 'import' | 'mention';
   isGlob: boolean;
-  isPublic: boolean;
   /** It is compiled only under a configuration that may be another toolchain's. */
   isConditional: boolean;
 }
@@ -105,10 +104,9 @@ class OutlineReader {
   }
 
   private readImport(keywords: number): void {
-    const isPublic = this.text(-1) === 'pub';
     const before = this.outline.paths.length;
     this.at += keywords;
-    this.readTree([], isPublic, 0);
+    this.readTree([], 0);
     // Without its semicolon it is half-typed, and may have run into the next line.
     if (this.text(0) !== ';') this.outline.paths.length = before;
     this.at -= 1;
@@ -127,7 +125,7 @@ class OutlineReader {
   }
 
   /** Reads a `use` tree and stops after it. */
-  private readTree(prefix: RustToken[], isPublic: boolean, depth: number): void {
+  private readTree(prefix: RustToken[], depth: number): void {
     if (this.text(0) === '::') this.at += 1;
     const path = [...prefix];
     if (this.tokens[this.at]?.isName && this.text(0) !== 'use') {
@@ -135,34 +133,34 @@ class OutlineReader {
         ...this.readSegments().filter(({ text }, index) => text !== 'self' || prefix.length + index === 0),
       );
       this.at += 1;
-      if (this.text(0) !== '::') return this.readLeaf(path, isPublic);
+      if (this.text(0) !== '::') return this.readLeaf(path);
       this.at += 1;
     }
     if (this.text(0) === '*') {
       this.at += 1;
-      this.add(path, 'import', { isGlob: true, isPublic });
+      this.add(path, 'import', true);
     } else if (this.text(0) === '{' && depth < MAX_NESTING) {
       do {
         this.at += 1;
-        this.readTree(path, isPublic, depth + 1);
+        this.readTree(path, depth + 1);
       } while (this.text(0) === ',');
       if (this.text(0) === '}') this.at += 1;
     }
   }
 
-  private readLeaf(path: RustToken[], isPublic: boolean): void {
+  private readLeaf(path: RustToken[]): void {
     const isRenamed = this.text(0) === 'as';
     const name = isRenamed ? this.text(1) : (path.at(-1)?.text ?? '');
     if (isRenamed) this.at += 2;
     // `use regex;` and `use anyhow::anyhow;` say nothing about where their first word comes from.
     if (name !== path[0]?.text) this.outline.names.add(name);
-    this.add(path, 'import', { isPublic });
+    this.add(path, 'import');
   }
 
-  private add(segments: RustToken[], kind: PathUse['kind'], { isGlob = false, isPublic = false } = {}): void {
+  private add(segments: RustToken[], kind: PathUse['kind'], isGlob = false): void {
     const isConditional = this.block.isConditional || this.hasCfg;
     if (!this.block.isMacro && segments.length > 0)
-      this.outline.paths.push({ segments, kind, isGlob, isPublic, isConditional });
+      this.outline.paths.push({ segments, kind, isGlob, isConditional });
   }
 }
 

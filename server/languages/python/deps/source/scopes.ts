@@ -1,7 +1,7 @@
 import { remember } from '../../../../deps/project/disk';
 import { readStatements, scopeOf, type PythonStatement, type PythonToken } from '../../formats/statements';
-import { boundNames, parametersOf } from '../source/bindings';
-import { bindingOf, importsOf, type PythonImport } from '../source/imports';
+import { boundNames, parametersOf } from './bindings';
+import { bindingOf, importsOf, type PythonImport } from './imports';
 
 /** A function, a class, or nothing for the module itself. */
 export type PythonScope = PythonStatement | undefined;
@@ -96,6 +96,12 @@ export class ScopedModule {
       if (found) return found;
     }
     return this.namesIn(undefined).get(name);
+  }
+
+  /** Whether a later `from … import *` may bind the name anew, as `from datetime import *` does `datetime`. */
+  mayBeReplaced([first]: NameBinding[]): boolean {
+    const startOf = (binding?: NameBinding): number => binding?.statement.tokens[0]?.start ?? 0;
+    return (this.namesIn(undefined).get('*') ?? []).some((star) => startOf(star) > startOf(first));
   }
 
   /** The statements of a class's methods that assign to `self.name`. */

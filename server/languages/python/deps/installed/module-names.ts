@@ -1,7 +1,7 @@
 import { assemblyOf, hasWord } from '../../../../deps/deep/package-code';
 import type { Project } from '../../../../deps/project/project';
-import { outlineOf } from '../installed/exports';
-import { findDotted, findModule, modulesIn, stubOf } from '../installed/modules';
+import { outlineOf } from './outline';
+import { findDotted, findModule, modulesIn, stubOf } from './modules';
 import { isGlobal, isPatch, type PythonSuppliers } from './suppliers';
 
 /** `getattr(other, name)`, `dir(other)`, `vars(other)` and `other.__dict__`, by which a module passes on another's names. */

@@ -2,7 +2,6 @@ import type { Project } from '../../../../deps/project/project';
 import { boundNames } from '../source/bindings';
 import { bindingOf, importsOf } from '../source/imports';
 import { codeOf, contentOf, readStatements, scopeOf, type PythonStatement } from '../../formats/statements';
-import { findDotted, modulesIn } from './modules';
 
 /** What a module's text says about its names. */
 interface ModuleOutline {
@@ -87,39 +86,4 @@ function readOutline(text: string): ModuleOutline {
 
 export function outlineOf(project: Project, source: string | undefined): ModuleOutline | undefined {
   return source === undefined ? undefined : project.parsed(source, readOutline);
-}
-
-/** What a star import takes from a dynamic module. Its own names count too, since a decorator may list them. */
-function listedBy(outline: ModuleOutline | undefined): string[] | undefined {
-  return outline?.listed && [...outline.listed, ...outline.names];
-}
-
-/** Every name that an installed module has, or nothing when its files can't tell. */
-export function exportsOf(
-  project: Project,
-  roots: string[],
-  dotted: string[],
-  seen = new Set<string>(),
-): Set<string> | undefined {
-  const module = findDotted(project, roots, dotted);
-  const outline = outlineOf(project, module?.source);
-  if (!module?.source || !outline || outline.isDynamic) return undefined;
-  if (seen.has(module.source)) return new Set();
-  seen.add(module.source);
-  const names = new Set([
-    ...outline.names,
-    ...(outlineOf(project, `${module.source}i`)?.names ?? []),
-    ...module.folders.flatMap((folder) => [...project.memo(modulesIn, folder).keys()]),
-  ]);
-  const ownPackage = module.folders.length > 0 ? dotted : dotted.slice(0, -1);
-  for (const { level, module: typed } of outline.stars) {
-    const base = level === 0 ? [] : ownPackage.slice(0, ownPackage.length + 1 - level);
-    const target = [...base, ...typed];
-    const starred =
-      exportsOf(project, roots, target, seen) ??
-      listedBy(outlineOf(project, findDotted(project, roots, target)?.source));
-    if (!starred) return undefined;
-    for (const name of starred) names.add(name);
-  }
-  return names;
 }

@@ -1,3 +1,4 @@
+// Reads the parents and static members of a Java class file, for jdk.mjs.
 const ACCESS_STATIC = 0x8;
 const ACCESS_PUBLIC_OR_PROTECTED = 0x5;
 const TAG_UTF8 = 1;

@@ -3,7 +3,7 @@ import { filesUnder, hasWord } from '../../../../deps/deep/package-code';
 import { remember } from '../../../../deps/project/disk';
 import type { Project } from '../../../../deps/project/project';
 import { readText } from '../../../../platform/files';
-import { findModule, modulesIn, stubOf } from '../installed/modules';
+import { findModule, modulesIn, stubOf } from './modules';
 
 /** A package with more files or compiled bytes than this can't be searched, and so may supply anything. */
 const MOST_FILES = 6000;
