@@ -40,10 +40,10 @@ async function waiverFix(finding: Finding, document: TextDocument): Promise<Code
   return [{ title, kind: CodeActionKind.QuickFix, diagnostics: [diagnosticOf(finding)], edit }];
 }
 
-function offerFix({ uri: root }: OpenProject, test: OfferedTest): CodeAction {
+function offerFix({ uri: root }: OpenProject, test: OfferedTest, about: Finding[]): CodeAction {
   const title = `Add the offered test to ${test.file}`;
   const command = { title, command: ADD_TEST_COMMAND, arguments: [{ root, test }] };
-  return { title, kind: CodeActionKind.QuickFix, command };
+  return { title, kind: CodeActionKind.QuickFix, diagnostics: about.map(diagnosticOf), command };
 }
 
 /** Saves the test in its file and shows it. By default it is the test that was made from a script. */
@@ -86,7 +86,7 @@ export async function reviewFixes(
   const ofScript =
     account && offeredTestOf({ ...account, tests: account.tests.filter(({ file }) => file === inner) });
   const fixes = [ofScript, ...asked.map(({ test }) => test)].flatMap((test) =>
-    test ? offerFix(project, test) : [],
+    test ? offerFix(project, test, asked) : [],
   );
   for (const finding of new Map(asked.map((each) => [`${each.kind} ${each.line}`, each])).values()) {
     if (isWaivable(finding.kind, readConfig(project.repository.root)))

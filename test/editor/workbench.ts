@@ -123,7 +123,12 @@ export function workbench(page: Page) {
       await idle();
       await editorLine(line).click();
       await page.keyboard.press('ControlOrMeta+.');
-      await page.locator('.action-widget .monaco-list-row.focused', { hasText: title }).waitFor();
+      await eventually(async () => {
+        // The light bulb's own request, a moment after the click, cancels ours if that is still under way.
+        if (await page.locator('.monaco-editor-overlaymessage:not(.fadeOut)').isVisible())
+          for (const key of ['Escape', 'ControlOrMeta+.']) await page.keyboard.press(key);
+        return texts('.action-widget .monaco-list-row.focused');
+      }).toEqual([expect.stringContaining(title)]);
       await page.keyboard.press('Enter');
     },
 
