@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { matchesPrefix, settingsFile } from '../../server/languages/go/deps/settings';
+import { matchesPrefix } from '../../server/languages/go/deps/settings';
 import { archivesIn } from '../support/archive';
 import { depsProject } from '../support/deps-project';
+import { goSettingsFile } from '../../server/platform/tool-settings';
 
 const OWN_FILE = /\.(go|mod|work|java|xml|gradle|kts|toml|c|cc|cpp|h|txt)$|Makefile$/;
 const SPLINTERS = [
@@ -129,10 +130,10 @@ test("Maven's credentials go to their own repository, and into no finding", asyn
 });
 
 test("Go's settings file is where each platform keeps it", () => {
-  expect(settingsFile({}, '/home/ann', 'linux')).toBe('/home/ann/.config/go/env');
-  expect(settingsFile({ XDG_CONFIG_HOME: '/etc/ann' }, '/home/ann', 'linux')).toBe('/etc/ann/go/env');
-  expect(settingsFile({}, '/Users/ann', 'darwin')).toBe('/Users/ann/Library/Application Support/go/env');
-  expect(settingsFile({ APPDATA: 'D:\\Data' }, 'C:\\Users\\ann', 'win32')).toBe('D:\\Data\\go\\env');
+  expect(goSettingsFile({}, '/home/ann', 'linux')).toBe('/home/ann/.config/go/env');
+  expect(goSettingsFile({ XDG_CONFIG_HOME: '/etc/ann' }, '/home/ann', 'linux')).toBe('/etc/ann/go/env');
+  expect(goSettingsFile({}, '/Users/ann', 'darwin')).toBe('/Users/ann/Library/Application Support/go/env');
+  expect(goSettingsFile({ APPDATA: 'D:\\Data' }, 'C:\\Users\\ann', 'win32')).toBe('D:\\Data\\go\\env');
 });
 
 test.each([

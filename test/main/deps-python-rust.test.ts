@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { pipFiles, uvFiles } from '../../server/languages/python/deps/registry/settings';
+import { pipFiles, uvFiles } from '../../server/platform/tool-settings';
 import { readProjectPage } from '../../server/languages/python/deps/registry/simple-api';
 import { meets as meetsSpecifier } from '../../server/languages/python/deps/versions';
 import { meets as meetsRequirement } from '../../server/languages/rust/deps/installed';

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import path from 'node:path';
 import { relativeInside } from '../../platform/paths';
 import type { Ask } from '../registry/question';
@@ -8,6 +7,7 @@ import type { CheckedLanguage } from '../ecosystem';
 import { History } from './history';
 import { listFiles, workTreeAround } from './listing';
 import { Project, type ProjectSettings } from './project';
+import { homeIn } from '../../platform/system';
 
 interface WorkspaceOptions {
   root: string;
@@ -34,7 +34,7 @@ export class Workspace {
 
   constructor(private readonly options: WorkspaceOptions) {
     const { env, trusted } = options;
-    const home = (process.platform === 'win32' ? env.USERPROFILE : env.HOME) ?? homedir();
+    const home = homeIn(env);
     const top = workTreeAround(options.root, home);
     this.usesGit = trusted && top !== undefined;
     const history = top && trusted ? new History(top, options.since) : undefined;

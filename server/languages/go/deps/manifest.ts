@@ -19,6 +19,10 @@ function checkModule(
   const exact = presenceOf(project, build, name, version?.text);
   const isVendored = build.vendorFolders.some((vendor) => project.isFolder(`${vendor}/${name}`));
   const present = exact ?? (isVendored ? 'Vendored.' : presenceOf(project, build, name));
+  // Go marks a module that only other modules require, and records its checksum.
+  const isRequired = (): boolean =>
+    exact !== undefined &&
+    (project.read(build.manifest ?? '') ?? '').includes(`${name} ${version?.text} // indirect`);
   if (hasHost(name))
     return [
       moduleUse(project, {
@@ -26,6 +30,7 @@ function checkModule(
         name,
         role: 'declaration',
         present,
+        isRequired,
         version: exact ? undefined : version,
       }),
     ];

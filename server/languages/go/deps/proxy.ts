@@ -10,7 +10,9 @@ import { escaped, isRelease } from './paths';
 import { matchesPrefix, proxyList, setting } from './settings';
 
 interface WantedModule
-  extends Range, Pick<PackageUse, 'name' | 'role' | 'present' | 'manifest' | 'doubt' | 'whenAbsent'> {
+  extends
+    Range,
+    Pick<PackageUse, 'name' | 'role' | 'present' | 'isRequired' | 'manifest' | 'doubt' | 'whenAbsent'> {
   /** The modules that would do, the likeliest first. By default, the one of that name. */
   candidates?: string[];
   /** The version to judge. */
@@ -110,14 +112,14 @@ async function lookUp(project: Project, wanted: WantedModule, ask: Ask): Promise
 }
 
 export function moduleUse(project: Project, wanted: WantedModule): PackageUse | Resolved {
-  const { name, start, end, role, present, manifest, version, whenAbsent } = wanted;
+  const { name, start, end, role, present, isRequired, manifest, version, whenAbsent } = wanted;
   if (matchesPrefix(setting(project, 'GONOPROXY') || setting(project, 'GOPRIVATE'), name))
     return resolved(wanted, name, 'Private by GOPRIVATE or GONOPROXY, so no proxy is asked.');
   const privacy = ['GOPRIVATE', 'GONOSUMDB', 'GOINSECURE'].find((variable) =>
     matchesPrefix(setting(project, variable), name),
   );
   return {
-    ...{ type: 'package', name, start, end, role, present, manifest, whenAbsent },
+    ...{ type: 'package', name, start, end, role, present, isRequired, manifest, whenAbsent },
     doubt: privacy ? `It matches ${privacy}, so it may be private.` : wanted.doubt,
     version:
       version && isRelease(version.text)

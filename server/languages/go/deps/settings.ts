@@ -4,15 +4,7 @@ import type { Project } from '../../../deps/project/project';
 import { defaultRegistry } from '../../../deps/registry/defaults';
 import { installationOf } from '../../../deps/installation';
 import { prefixesOf } from './paths';
-
-/** Where `go env -w` writes. */
-export function settingsFile(env: NodeJS.ProcessEnv, home: string, platform = process.platform): string {
-  if (env.GOENV) return env.GOENV;
-  if (platform === 'win32')
-    return path.win32.join(env.APPDATA ?? path.win32.join(home, 'AppData', 'Roaming'), 'go', 'env');
-  if (platform === 'darwin') return path.posix.join(home, 'Library/Application Support/go/env');
-  return path.posix.join(env.XDG_CONFIG_HOME || path.posix.join(home, '.config'), 'go/env');
-}
+import { goSettingsFile } from '../../../platform/tool-settings';
 
 function parseSettings(text: string): Map<string, string> {
   return new Map(
@@ -22,7 +14,7 @@ function parseSettings(text: string): Map<string, string> {
 
 /** A variable of the environment, or else of `go env -w`. Empty when neither sets it. */
 export function setting(project: Project, name: string): string {
-  const file = settingsFile(project.env, project.home);
+  const file = goSettingsFile(project.env, project.home);
   const written = path.isAbsolute(file) ? project.parsed(file, parseSettings) : undefined;
   return project.env[name] || (written?.get(name) ?? '');
 }

@@ -5,7 +5,7 @@ import type { PackageFacts } from '../../../deps/registry/question';
 import type { Range } from '../../../formats/positions';
 import { installedPackage } from './installed/packages';
 import { locksOver } from './manifest/lockfiles';
-import { directDependencies, ownPackages } from './manifest/manifests';
+import { requiredPackages, ownPackages } from './manifest/manifests';
 import { workspaceSettings } from './manifest/workspace-settings';
 import { isPackageName, isRange, readSpec } from './names';
 import { askRegistry } from './registry/ask';
@@ -66,14 +66,7 @@ export function packageUse(project: Project, folder: string, request: PackageReq
     name,
     role,
     present: present?.note,
-    isRequired: () =>
-      project
-        .memo(directDependencies, folder)
-        .some(
-          ({ fields, isLinked }) =>
-            !isLinked &&
-            Object.hasOwn({ ...(fields.dependencies ?? {}), ...(fields.peerDependencies ?? {}) }, name),
-        ),
+    isRequired: () => project.memo(requiredPackages, folder).has(name),
     version: version && { ...version, isMet: (facts) => isMetBy(facts, version.text) },
     lookUp: async (ask) => [await askRegistry(project, folder, name, ask)],
   };

@@ -4,7 +4,7 @@ import { resolved, type PackageUse, type Resolved } from '../../../deps/referenc
 import type { PackageFacts } from '../../../deps/registry/question';
 import { withYanks } from '../../../deps/registry/yanked';
 import { patchedIn, type CargoDependency } from '../formats/cargo';
-import { meets, presenceOf } from './installed';
+import { isRequiredByLocked, meets, presenceOf } from './installed';
 import { configsOver } from './manifest/config';
 import { manifestsOver, ownCrates, workspaceOf, type CargoManifestFile } from './manifest/manifest';
 import { popularSpelling } from './names';
@@ -110,6 +110,7 @@ export function crateUse(
     name,
     role,
     present: present?.note,
+    isRequired: () => isRequiredByLocked(project, folder, name),
     version,
     features: names.length > 0 ? { names, offeredBy: (facts) => featuresOf(facts, wanted?.text) } : undefined,
     lookUp: async (ask) => [

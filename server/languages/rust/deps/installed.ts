@@ -24,6 +24,14 @@ function lockOver(
   return file === undefined ? undefined : { file, packages: project.parsed(file, readLock) };
 }
 
+/** Whether a locked crate from outside the project lists this one as its dependency. */
+export function isRequiredByLocked(project: Project, folder: string, name: string): boolean {
+  const entries = project.read(project.memo(lockOver, folder)?.file ?? '')?.split('[[package]]') ?? [];
+  return entries.some(
+    (entry) => entry.includes('source = ') && new RegExp(`^ +"${name}[ "]`, 'm').test(entry),
+  );
+}
+
 function vendorFolders(project: Project, folder: string): string[] {
   return project.memo(configsOver, folder).flatMap(({ root, path: file }) =>
     entriesAt(root, 'source')

@@ -2,9 +2,13 @@ import type * as TS from 'typescript';
 import { statsOf } from '../../../../platform/files';
 import { toPosix } from '../../../../platform/paths';
 import { neededImports, specifiersIn } from './needed-imports';
-import { isTypeScript, type TypeQuestion } from './question';
+import { isInstalled, isTypeScript, type TypeQuestion } from './question';
 
-const ADDS_TO_TYPES = /\bdeclare (module|global|namespace)\b|<reference /;
+/** Node.js's and the language's own declarations add nothing to a package's types. */
+const ADDS_TO_TYPES = /\bdeclare (module|global)\b|<reference (?!types=["']node["']|lib=)/;
+/** A file without these declares globals. */
+const IS_MODULE = /^(import|export)\b/m;
+const LIBRARY = ['lib.esnext.d.ts'];
 
 /** Parsed files, which outlive a question so that the next one is answered quickly. */
 const parsed = new Map<string, { stamp: string; file: TS.SourceFile | undefined }>();
@@ -41,7 +45,7 @@ function hostFor(ts: typeof TS, question: TypeQuestion, options: TS.CompilerOpti
 
 /** Loads only the imports that the wanted lines need. An error in this program has to be confirmed in the full one. */
 export function smallProgram(ts: typeof TS, question: TypeQuestion): TS.Program {
-  const options = { ...settingsOf(ts, question.config)[0], types: [], lib: ['lib.esnext.d.ts'] };
+  const options = { ...settingsOf(ts, question.config)[0], types: [], lib: LIBRARY };
   const needed = new Map(
     question.files.map(({ file, text, lines }) => [
       toPosix(file),
@@ -59,25 +63,49 @@ export function smallProgram(ts: typeof TS, question: TypeQuestion): TS.Program 
   return ts.createProgram([...needed.keys()], options, host);
 }
 
-/** Also loads all that can add to a type: the project's own declarations, and every package that it imports. */
+/** The main files of the type packages that the compiler loads unasked. */
+function typePackages(
+  ts: typeof TS,
+  own: TS.CompilerOptions,
+  host: TS.CompilerHost,
+  { config, files }: TypeQuestion,
+): string[] {
+  // From version 6 on, the installed @types packages are loaded only on request.
+  const options = { ...own, types: own.types ?? (parseInt(ts.version) >= 6 ? ['*'] : undefined) };
+  return ts
+    .getAutomaticTypeDirectiveNames(options, host)
+    .filter((name) => name !== 'node')
+    .map((name) => ts.resolveTypeReferenceDirective(name, config ?? files[0]?.file, options, host))
+    .flatMap(({ resolvedTypeReferenceDirective }) => resolvedTypeReferenceDirective?.resolvedFileName ?? []);
+}
+
+/**
+ * Also loads all that can add to a type: the project's own declarations, and the files that augment a module or the
+ * global scope in every package that it imports. Searching a file for that is far cheaper than loading it.
+ */
 export function fullProgram(ts: typeof TS, question: TypeQuestion): TS.Program {
   const [own, included] = settingsOf(ts, question.config);
-  // From version 6 on, the installed @types packages are loaded only on request.
-  const types = own.types ?? (parseInt(ts.version) >= 6 ? ['*'] : undefined);
-  const options = { ...own, types, lib: ['lib.esnext.d.ts', ...(own.lib ?? ['lib.dom.d.ts'])] };
+  const options = { ...own, types: [], lib: LIBRARY };
   const host = hostFor(ts, question, options);
   const cache = ts.createModuleResolutionCache('', (file) => file, options);
-  const sources = new Set([...included, ...question.others.map(toPosix)]);
-  const additions = [...sources].flatMap((file) => {
+  const roots = new Set(question.files.map(({ file }) => toPosix(file)));
+  const files = new Set([
+    ...included,
+    ...question.others.map(toPosix),
+    ...typePackages(ts, own, host, question),
+  ]);
+  for (const file of files) {
     const text = ts.sys.readFile(file) ?? '';
-    if (/\.d\.[cm]?ts$/.test(file) || ADDS_TO_TYPES.test(text)) return [file];
+    const declaresGlobals =
+      (/\.d\.[cm]?ts$/.test(file) || text.includes('declare ')) && !IS_MODULE.test(text);
+    if (ADDS_TO_TYPES.test(text) || declaresGlobals) roots.add(file);
     const mode = ts.getImpliedNodeFormatForFile(file, cache.getPackageJsonInfoCache(), host, options);
-    return specifiersIn(text)
-      .filter((specifier) => !specifier.startsWith('./'))
-      .map((specifier) => ts.resolveModuleName(specifier, file, options, host, cache, undefined, mode))
-      .flatMap(({ resolvedModule }) => resolvedModule?.resolvedFileName ?? [])
-      .filter((target) => isTypeScript(target) && !sources.has(target));
-  });
-  const roots = [...question.files.map(({ file }) => file), ...additions];
-  return ts.createProgram([...new Set(roots.map(toPosix))], options, host);
+    for (const specifier of new Set(specifiersIn(text.replace(/^\s*\*.*/gm, '')))) {
+      if (!isInstalled(file) && specifier.startsWith('./')) continue;
+      const { resolvedModule } = ts.resolveModuleName(specifier, file, options, host, cache, undefined, mode);
+      if (resolvedModule && isTypeScript(resolvedModule.resolvedFileName))
+        files.add(resolvedModule.resolvedFileName);
+    }
+  }
+  return ts.createProgram([...roots], options, host);
 }

@@ -48,13 +48,8 @@ export async function exportTable(
   await init();
   const builds = entryFiles(project, installed, subpath).filter(isCode);
   const inBuild = (file: string): Set<string> | undefined => project.memo(namesOf, file);
-  const lacks = (name: string): boolean => {
-    if (builds.length === 0 || builds.some((file) => inBuild(file)?.has(name))) return false;
-    const open = builds.filter((file) => !inBuild(file));
-    // A bundled CommonJS build can't be read, but its twin module can speak for it.
-    const hasTwin = builds.some((file) => inBuild(file) && project.parsed(file, readCodeExports)?.isModule);
-    return open.length === 0 || (hasTwin && !open.some((file) => project.read(file)?.includes(name)));
-  };
+  const lacks = (name: string): boolean =>
+    builds.length > 0 && builds.every((file) => inBuild(file)?.has(name) === false);
   const whereToImport = (name: string): string => {
     // As react-dom is to react, and @angular/common to @angular/core.
     const family = (one: InstalledPackage): string | undefined => one.name?.split(/[-/]/)[0];

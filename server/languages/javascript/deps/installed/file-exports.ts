@@ -7,7 +7,6 @@ interface FileExports {
   /** Modules whose exports it passes on wholesale. */
   passesOn: string[];
   isOpen: boolean;
-  isModule?: boolean;
 }
 
 const OPEN: FileExports = { names: [], passesOn: [], isOpen: true };
@@ -80,9 +79,7 @@ export function readCodeExports(text: string): FileExports {
       text.matchAll(/\bexport\s+(?:const|let|var)\s*([{[][^=]*)/g),
       ([, pattern = '']) => pattern.match(/[\w$]+/g) ?? [],
     );
-    return exports.length > 0
-      ? { names: [...names, ...declared.flat()], passesOn, isOpen: false, isModule }
-      : OPEN;
+    return exports.length > 0 ? { names: [...names, ...declared.flat()], passesOn, isOpen: false } : OPEN;
   } catch {
     return OPEN;
   }

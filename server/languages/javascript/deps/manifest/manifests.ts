@@ -66,3 +66,19 @@ export function directDependencies(project: Project, folder: string): InstalledP
     .flatMap(({ dependencies }) => [...dependencies.keys()])
     .flatMap((key) => installedPackage(project, folder, key) ?? []);
 }
+
+/** The names that installed packages require, at any depth. Use it through `memo`. */
+export function requiredPackages(project: Project, folder: string): Set<string> {
+  const names = new Set<string>();
+  const packages = new Map(project.memo(directDependencies, folder).map((one) => [one.folder, one]));
+  for (const { folder: home, fields, isLinked } of packages.values()) {
+    for (const name of isLinked
+      ? []
+      : Object.keys({ ...(fields.dependencies ?? {}), ...(fields.peerDependencies ?? {}) })) {
+      names.add(name);
+      const found = installedPackage(project, home, name);
+      if (found) packages.set(found.folder, found);
+    }
+  }
+  return names;
+}

@@ -6,6 +6,7 @@ import { readIni } from '../../../../formats/ini';
 import { NO_INDEX, type Index } from '../../formats/model';
 import { uvIndexes } from '../../formats/pyproject';
 import { indexOfOption } from '../../formats/requirements-file';
+import { pipFiles, uvFiles } from '../../../../platform/tool-settings';
 
 /** An index, with what chose it. */
 export interface ChosenIndex extends Index {
@@ -15,40 +16,10 @@ export interface ChosenIndex extends Index {
   closed?: string;
 }
 
-type Machine = Pick<Project, 'env' | 'home'>;
-
 const PIP_OPTIONS = ['index-url', 'extra-index-url', 'find-links'];
 const UV_OPTIONS = ['default-index', 'index', ...PIP_OPTIONS];
 const variableOf = (tool: string, option: string): string =>
   `${tool}_${option.toUpperCase().replaceAll('-', '_')}`;
-
-/** pip's machine-wide and user files, the weakest first. */
-export function pipFiles({ env, home }: Machine, platform: NodeJS.Platform = process.platform): string[] {
-  if (platform === 'win32') {
-    const folders = [env.ProgramData ?? env.PROGRAMDATA, home, env.APPDATA].filter(
-      (folder) => folder !== undefined,
-    );
-    return folders.map((folder) => path.win32.join(folder, 'pip', 'pip.ini'));
-  }
-  const isMac = platform === 'darwin';
-  const shared = isMac ? ['/Library/Application Support'] : (env.XDG_CONFIG_DIRS ?? '/etc/xdg').split(':');
-  return [
-    ...shared.map((folder) => `${folder}/pip/pip.conf`),
-    '/etc/pip.conf',
-    `${home}/.pip/pip.conf`,
-    `${env.XDG_CONFIG_HOME ?? `${home}/.config`}/pip/pip.conf`,
-    ...(isMac ? [`${home}/Library/Application Support/pip/pip.conf`] : []),
-  ];
-}
-
-/** uv's user and machine-wide files, the strongest first. */
-export function uvFiles({ env, home }: Machine, platform: NodeJS.Platform = process.platform): string[] {
-  if (platform !== 'win32')
-    return [`${env.XDG_CONFIG_HOME ?? `${home}/.config`}/uv/uv.toml`, '/etc/uv/uv.toml'];
-  return [env.APPDATA, env.ProgramData ?? env.PROGRAMDATA].flatMap((folder) =>
-    folder ? [path.win32.join(folder, 'uv', 'uv.toml')] : [],
-  );
-}
 
 const workspaceFile = (project: Project, file: string): string | undefined =>
   relativeInside(project.root, project.absolute(file));
