@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import { checkLook, checkTitle } from '../../media/looks';
 import { isBusy, type CheckState, type CheckSummary } from '../../server/protocol/checks';
 import type { CheckId, ProjectState } from '../../server/protocol/messages';

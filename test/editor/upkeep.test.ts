@@ -1,7 +1,7 @@
 // The commands that stop, repeat and tidy up, in real VS Code.
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
 import { FIXED, slugProject, SOURCE, TESTS, WITH_EVIDENCE } from '../support/slug-project';
 import { sharedEditor } from './fixture';
 import { eventually, like } from './workbench';
