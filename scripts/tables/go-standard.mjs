@@ -5,15 +5,14 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { filesUnder, importSource, sortedObject, writeTable } from './shared.mjs';
 
-const { COMMENTS_AND_LITERALS } = await importSource('server/languages/go/deps/source.ts');
-const { maskCode } = await importSource('server/formats/mask.ts');
+const { scanSource } = await importSource('server/languages/go/deps/source.ts');
 const NOT_IMPORTABLE = /^(cmd|vendor|builtin)\/|(^|\/)(testdata\/|_)|_test\.go$/;
 
 /** A file's package name, and every capitalised name outside its braces: all that it exports, and a few more. */
 function declarationsIn(text) {
   const outside = [];
   let depth = 0;
-  for (const piece of maskCode(text, COMMENTS_AND_LITERALS).split(/([{}])/)) {
+  for (const piece of scanSource(text).code.split(/([{}])/)) {
     if (piece === '{') depth += 1;
     else if (piece === '}') depth = Math.max(0, depth - 1);
     else if (depth === 0) outside.push(piece);

@@ -5,9 +5,9 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { unzipSync } from 'fflate';
-import { importSource, sortedObject, words, writeTable } from './shared.mjs';
+import { readClassFile } from './class-file.mjs';
+import { sortedObject, words, writeTable } from './shared.mjs';
 
-const { readClassFile } = await importSource('scripts/tables/class-file.ts');
 const [newestJdk, jdk8] = process.argv.slice(2);
 const entriesOf = (...parts) => Object.entries(unzipSync(readFileSync(path.join(...parts))));
 

@@ -130,7 +130,11 @@ export async function request<Facts>(
     url = target.url;
     const response = await fetch(url, {
       ...editorProxy(),
-      ...Object.fromEntries(Object.entries(question.fetchOptions ?? {}).filter(([, value]) => value != null)),
+      ...Object.fromEntries(
+        Object.entries(question.fetchOptions ?? {}).filter(
+          ([, value]) => value !== undefined && value !== null,
+        ),
+      ),
       ca,
       headers: target.headers,
       cache: undefined,

@@ -3,7 +3,7 @@ import { maskCode } from '../../../formats/mask';
 import type { EmbeddedScript } from '../../../deps/reference';
 import type { Range } from '../../../formats/positions';
 
-export const COMMENTS_AND_LITERALS =
+const COMMENTS_AND_LITERALS =
   /\/\/.*|\/\*[^]*?(?:\*\/|$)|`[^`]*`?|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.){1,10}'/g;
 const IMPORT = /(?<![\w.])import\b\s*(?:\([^()]*|(?:[\p{L}\d_.]+[ \t]*)?["`] *["`])/gu;
 const SPEC = /(?:(?<=^import|[\s(;])([\p{L}\d_]+|\.)[ \t]*)?(["`]) *\2/gu;

@@ -18,7 +18,7 @@ interface WorkspaceSettings {
 }
 
 /** A YAML file of the project. The parser is loaded only if the file exists. */
-export async function yamlAt(project: Project, file: string): Promise<DataDocument | undefined> {
+async function yamlAt(project: Project, file: string): Promise<DataDocument | undefined> {
   return project.isFile(file)
     ? project.parsed(file, (await import('../../../../formats/yaml')).readYaml)
     : undefined;

@@ -4,7 +4,7 @@ const ACCESS_PUBLIC_OR_PROTECTED = 0x5;
 const TAG_UTF8 = 1;
 const TAG_CLASS = 7;
 /** The bytes that follow each other tag of the constant pool (JVM specification, 4.4). */
-const CONSTANT_SIZES: Record<number, number> = {
+const CONSTANT_SIZES = {
   3: 4,
   4: 4,
   5: 8,
@@ -23,19 +23,10 @@ const CONSTANT_SIZES: Record<number, number> = {
   20: 2,
 };
 
-export interface ClassFile {
-  /** Its superclass and interfaces, as binary names such as `java.util.Map$Entry`. */
-  parents: string[];
-  /** The names of its static fields and methods. */
-  statics: string[];
-  /** Those of them that other packages can see. */
-  exported: string[];
-}
-
-function parse(bytes: Buffer): ClassFile | undefined {
+function parse(bytes) {
   let at = 8;
-  const next = (): number => bytes.readUInt16BE((at += 2) - 2);
-  const pool: (string | number)[] = [];
+  const next = () => bytes.readUInt16BE((at += 2) - 2);
+  const pool = [];
   for (let index = 1, count = next(); index < count; index += 1) {
     const tag = bytes.readUInt8(at++);
     const size = tag === TAG_UTF8 ? next() : CONSTANT_SIZES[tag];
@@ -50,7 +41,7 @@ function parse(bytes: Buffer): ClassFile | undefined {
   const parents = [next(), ...Array.from({ length: next() }, next)]
     .filter((index) => index > 0)
     .map((index) => String(pool[Number(pool[index])]).replaceAll('/', '.'));
-  const found: ClassFile = { parents, statics: [], exported: [] };
+  const found = { parents, statics: [], exported: [] };
   // Fields and methods are laid out alike.
   for (let list = 0; list < 2; list += 1) {
     for (let members = next(); members > 0; members -= 1) {
@@ -64,8 +55,8 @@ function parse(bytes: Buffer): ClassFile | undefined {
   return found;
 }
 
-/** Nothing when the bytes are not a class file that we understand. */
-export function readClassFile(bytes: Uint8Array): ClassFile | undefined {
+/** Gives a class's `parents`, its `statics`, and those of them that are `exported`. Returns undefined for other bytes. */
+export function readClassFile(bytes) {
   try {
     const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
     return buffer.readUInt32BE(0) === 0xcafebabe ? parse(buffer) : undefined;
