@@ -175,7 +175,7 @@ export class Executor implements Bench {
     const changed = differingPaths(warm.files, files).map((file) => path.join(this.sandbox.root, file));
     warm.files = files;
     // A runner knows an edit by the file's time, which some file systems keep in whole seconds.
-    if (changed.some((file) => (statsOf(file)?.mtimeMs ?? 0) % 1000 === 0)) return undefined;
+    if (changed.some((file) => (statsOf(file)?.mtimeMs ?? NaN) % 1000 === 0)) return undefined;
     log('replay', () => `${this.describe(files, options)}, in the same process`);
     const setup = await this.setUp(runnable, options, warm.runner.scratch);
     const result = await this.execute(setup, options, async () => ({

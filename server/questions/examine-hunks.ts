@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Hunk } from '../change/hunks/hunks';
 import { repeatsOf } from '../change/hunks/repeats';
 import type { Budget } from '../lab/budget';
@@ -60,7 +61,9 @@ export class HunkExaminer {
     // Where the tests that noticed a hunk turn out to back nothing, one of the others still may.
     for (const hunk of this.subjects) {
       if (failingIn(this.outcomes.get(hunk)).length === 0 || this.backers(hunk).length > 0) continue;
-      const others = this.testsFor([hunk]).filter((test) => !this.experiments.isProven(test));
+      const others = this.testsFor([hunk]).filter(
+        ({ key }) => this.backing.get(this.replay.redact(key))?.backs !== false,
+      );
       const outcome =
         others.length > 0 ? await this.experiments.check(hunk, others, this.progress(hunk)) : undefined;
       if (outcome && failingIn(outcome).length > 0) this.outcomes.set(hunk, outcome);
@@ -87,7 +90,7 @@ export class HunkExaminer {
     const open: Hunk[] = [];
     for (const hunk of this.subjects.toSorted((a, b) => rank(a) - rank(b))) {
       const tests = this.testsFor([hunk]).filter(this.experiments.isProven);
-      const outcome = tests.length > 0 ? await this.tryHunk(hunk, tests) : undefined;
+      const outcome = tests.length > 0 ? await this.tryNearestFirst(hunk, tests) : undefined;
       if (outcome && ('unknown' in outcome || outcome.failing.length > 0 || outcome.isMerelyNeeded))
         this.outcomes.set(hunk, outcome);
       if (!outcome || ('failing' in outcome && outcome.failing.length === 0)) open.push(hunk);
@@ -132,6 +135,17 @@ export class HunkExaminer {
         this.outcomes.set(hunk, outcome);
       else if (!this.outcomes.has(hunk)) this.noteUnnoticed([hunk]);
     }
+  }
+
+  /** Where coverage can't say which tests run a hunk, those in its own folder go first, and one that notices is enough. */
+  private async tryNearestFirst(hunk: Hunk, tests: TestRun[]): Promise<UndoResult> {
+    const folder = path.posix.dirname(hunk.file);
+    const near = this.reach.get(hunk)?.tests
+      ? []
+      : tests.filter(({ file }) => path.posix.dirname(file) === folder);
+    const outcome =
+      near.length > 0 && near.length < tests.length ? await this.tryHunk(hunk, near) : undefined;
+    return outcome && failingIn(outcome).length > 0 ? outcome : this.tryHunk(hunk, tests);
   }
 
   /** A repeated edit is first undone everywhere. If no test notices, that one run answers for each place. */

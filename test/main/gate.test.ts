@@ -144,7 +144,7 @@ describe('the command', () => {
 
   test("tests that can't pass here decide nothing, and are counted in one line", async () => {
     const live = (name: string) => ({
-      [`test/${name}.test.js`]: `require('node:test')('${name}', () => { throw new Error('No settings file'); });\n`,
+      [`test/${name}.test.js`]: `require('node:test')('${name}', () => { throw new Error('No settings file. Write one for ${name}.'); });\n`,
     });
     const project = await agentProject({ ...script('node --test'), ...HOLLOW_TEST, ...live('old') });
     project.write(FIX);

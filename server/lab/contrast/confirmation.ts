@@ -26,6 +26,8 @@ function failsAgain(before: Sighting, now: Sighting, run: RunResult, isAlone: bo
 
 /** Reruns the tests that failed, and corrects the result of each whose failure does not hold. */
 export class Confirmation {
+  /** The keys of the tests that have passed here in a run of only some tests. */
+  private readonly passApart = new Set<string>();
   private readonly spent = { runs: 0, time: 0 };
 
   constructor(
@@ -70,7 +72,8 @@ export class Confirmation {
         open.set(test, now);
       else if (
         hasFailed(now) &&
-        (isUnblocked || (before.afterFailure && (areOld || gistOf(now) !== gistOf(before))))
+        ((isUnblocked && !this.passApart.has(test.key)) ||
+          (before.afterFailure && (areOld || gistOf(now) !== gistOf(before))))
       )
         mayNeedOthers.set(test, now);
     }
@@ -96,7 +99,8 @@ export class Confirmation {
   private async checkFairness(doubtful: Map<TestRun, Sighting>, group: TestRun[]): Promise<void> {
     const { here } = this.context;
     if (doubtful.size === 0 || !here) return;
-    const control = observe([...doubtful.keys()], await this.context.rerun(here, group));
+    const control = observe(group, await this.context.rerun(here, group));
+    for (const [key, { outcome }] of control) if (outcome === 'passed') this.passApart.add(key);
     for (const [test, { outcome, message }] of doubtful) {
       const isFair = control.get(test.key)?.outcome === 'passed';
       this.results.set(

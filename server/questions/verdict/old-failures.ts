@@ -12,6 +12,9 @@ const hasPassed = ({ candidate }: TestVerdict): boolean => candidate?.outcome ==
 const passedNothing = ({ exitCode, tests }: RunResult): boolean =>
   exitCode !== 0 && ![...tests.values()].some(({ outcome }) => outcome === 'passed');
 
+/** Tests that stop at one obstacle often give different advice after it. */
+const firstSentenceOf = (message?: string): string => headline(message).replace(/(?<=\.) [A-Z].*/, '');
+
 /** Whether a command got as far as judging the change. */
 export const hasWorked = ({ tests }: ReplayReport): boolean =>
   tests.some((test) => hasPassed(test) || test.verdict === 'failing' || test.verdict === 'flaky');
@@ -37,12 +40,14 @@ async function failedOnBase(
   };
   // A new test that stops with the same error as an old one, such as a missing settings file, can't pass here either.
   const obstacles = new Set(
-    failed.flatMap(({ message }) => (isAssertionFailure(message) ? [] : headline(message) || [])),
+    failed.flatMap(({ message }) => (isAssertionFailure(message) ? [] : firstSentenceOf(message) || [])),
   );
   const isObstructed = (test: TestRun): boolean =>
     !run.tests.has(test.key) &&
-    obstacles.has(headline(test.message)) &&
-    failing.some((other) => run.tests.has(other.key) && headline(other.message) === headline(test.message));
+    obstacles.has(firstSentenceOf(test.message)) &&
+    failing.some(
+      (other) => run.tests.has(other.key) && firstSentenceOf(other.message) === firstSentenceOf(test.message),
+    );
   const keys: string[] = [];
   for (const test of failing) {
     const isOld = run.tests.has(test.key)
