@@ -115,9 +115,11 @@ class Probe:
     def pytest_collect_file(self):
         outcome = yield
         if self.events.wanted_files is not None and not outcome.excinfo:
-            # Up to pytest 7 a package is found as a file is, and holds the other files.
-            wanted = lambda node: path_of(node) in self.events.wanted_files or type(node).__name__ == "Package"
-            outcome.force_result([node for node in outcome.get_result() if wanted(node)])
+            for node in outcome.get_result():
+                # Up to pytest 7 a package is found as a file is, and holds the other files.
+                if path_of(node) not in self.events.wanted_files and type(node).__name__ != "Package":
+                    # The file stays, without tests: pytest stops if one that the command names is missing.
+                    node.collect = list
 
     @wrapper
     def pytest_make_collect_report(self, collector):
