@@ -1,9 +1,10 @@
 import path from 'node:path';
 import type { ReplaySupport } from '../../../lab/language';
 import { readText } from '../../../platform/files';
-import { assetPath, toPosix, relativeInside } from '../../../platform/paths';
+import { relativeInside } from '../../../platform/paths';
 import { keptPartOf } from '../../../shell/probe-variables';
 import { programName } from '../../../shell/wrappers';
+import { preloadOption } from '../preload';
 import { ava } from '../runners/ava';
 import { bun } from '../runners/bun';
 import { deno } from '../runners/deno';
@@ -68,7 +69,7 @@ export const javascript: ReplaySupport = {
       linkPackagesAbove(run);
       // Jest would otherwise transform every file anew in each run.
       run.confinement?.keepTemporaryCache(`jest_${process.getuid?.().toString(36)}`);
-      const preload = `--require ${JSON.stringify(toPosix(assetPath('probes', 'node-preload.cjs')))}`;
+      const preload = preloadOption('node-preload.cjs');
       Object.assign(env, {
         NODE_OPTIONS: `${preload} ${env.NODE_OPTIONS ?? ''}`.trim(),
         [keptPartOf('NODE_OPTIONS')]: ` ${preload}`,
