@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { BUGGY, FIX, HOLLOW_TEST } from '../support/agent-project';
+import { copyInstalled, runnerPackage } from '../support/installed-runners';
 import { scratchRepository } from '../support/scratch';
 import {
   FIXED,
@@ -61,6 +62,29 @@ test('each save is judged under a watcher or on request, and a run that gets no 
   await window.command('Probative: Turn Replay on Save Off');
   await window.idle();
 });
+
+test.for(['vitest --watch --globals', 'jest --watchAll'])(
+  'each save is judged under %s, and quitting it after red and then green changes nothing',
+  async (command) => {
+    const [runner] = command.split(' ');
+    const half = (body: string) => ({ 'half.js': `exports.half = (n) => ${body};\n` });
+    const project = scratchRepository({ '.gitignore': 'node_modules\n', 'package.json': '{}', ...half('n') });
+    copyInstalled(runnerPackage(runner)!, project.root);
+    project.write({
+      ...half('n / 3'),
+      'half.test.js': "it('halves', () => expect(require('./half').half(6)).toBe(3));\n",
+    });
+    const window = await editor.start(project.root);
+
+    await window.runInTerminal(`npx ${command}`);
+    await eventually(window.statusBar).toMatch(/^Failing/);
+    project.write(half('n / 2'));
+    await eventually(window.statusBar).toMatch(/^Backed/);
+    await window.interrupt();
+    await window.idle();
+    expect(await window.statusBar()).toMatch(/^Backed/);
+  },
+);
 
 test('every view is about the present code, and about the change that the user has chosen', async () => {
   const project = slugProject();
