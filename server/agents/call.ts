@@ -24,13 +24,19 @@ export interface Request {
 /** What is too slow to load for every call. */
 export interface HookWork {
   respond(request: Request): Promise<Reply | undefined>;
-  codeAt?(root: string): Promise<string[]>;
+  codeAt?(root: string, wanted: string[]): Promise<string[]>;
 }
 
 function needsWork({ action }: HookCall): boolean {
   if (action.kind === 'before-command') return !action.lines.every(needsNoPreparation);
   if (action.kind === 'after-command') return action.lines.some(mayWriteFiles);
   return action.kind === 'edit' ? action.files.length > 0 : action.kind !== 'other';
+}
+
+/** An idle line can bring earlier code back too, as `git stash pop` does. */
+function mayHaveChangedCode({ action }: HookCall): boolean {
+  if (action.kind !== 'after-command') return action.kind !== 'before-command';
+  return action.lines.some((line) => mayWriteFiles(line) || /\b(git|rm)\s/.test(line));
 }
 
 /** The hook for subfolders stands in the user's settings, so it is called in every project. */
@@ -67,7 +73,9 @@ async function withMail(
   }
   if (reply?.kind === 'ask') return reply;
   const present: Record<string, string[] | undefined> = {};
-  for (const root of mailbox?.roots() ?? []) present[root] = await work.codeAt?.(root);
+  const subjects = mailbox?.subjects(mayHaveChangedCode(call)) ?? [];
+  const codes = subjects.map(({ code }) => code);
+  for (const { root } of subjects) present[root] ??= await work.codeAt?.(root, codes);
   // What this very call found comes first, and no message is ever cut short.
   const texts = [
     reply?.text,

@@ -28,6 +28,8 @@ interface Message {
   once?: string;
 }
 
+const outdatedMark = (file: string, { at }: Message): string => `${file}.${at}.outdated`;
+
 /** The top of the work tree. It is found without git, which would cost a hook more than all else that it does. */
 export function workTreeOf(folder: string): string | undefined {
   if (existsSync(path.join(folder, '.git'))) return folder;
@@ -83,9 +85,11 @@ export class Mailbox {
     });
   }
 
-  /** The repositories whose code the waiting messages are about. */
-  roots(): string[] {
-    return [...new Set(this.messages().flatMap(([, { about }]) => about?.root ?? []))];
+  /** The code that the waiting messages are about. Unless it `mayHaveChanged`, what was found outdated still is. */
+  subjects(mayHaveChanged: boolean): CodeVersion[] {
+    return this.messages().flatMap(([file, message]) =>
+      message.about && (mayHaveChanged || !existsSync(outdatedMark(file, message))) ? message.about : [],
+    );
   }
 
   /** Returns whether this process is to deliver the message. Only one process can rename its file. */
@@ -111,7 +115,9 @@ export class Mailbox {
     for (const [file, message] of this.messages()) {
       const { text, at, about } = message;
       if (about && !present[about.root]?.includes(about.code)) {
-        if (about.root in present && Date.now() - at > OUTDATED_KEPT_FOR) rmSync(file, { force: true });
+        if (!(about.root in present)) continue;
+        if (Date.now() - at > OUTDATED_KEPT_FOR) rmSync(file, { force: true });
+        else writeFileSync(outdatedMark(file, message), '');
         continue;
       }
       // A message that is longer than any call allows is sent whole, in a call of its own.

@@ -106,11 +106,9 @@ async function namedByCode(store: ObjectStore, commit: string, words: string[]):
 /** A hash of every file that tests may read. That is all but the prose that no code names. */
 async function codeOfCommit(store: ObjectStore, commit: string): Promise<string> {
   const files = [...(await store.files(commit))];
-  const code = hashOf(files.filter(([file]) => !isProseOnly(file)));
-  const words = new Set(files.flatMap(([file]) => (isProseOnly(file) ? wordFor(file) : [])));
-  const named = words.size > 0 ? await namedByCode(store, commit, [...words]) : [];
-  if (named.length === 0) return code;
-  return hashOf(files.filter(([file]) => !isProseOnly(file) || named.includes(wordFor(file))));
+  const prose = new Map(files.flatMap(([file]) => (isProseOnly(file) ? [[file, wordFor(file)]] : [])));
+  const named = prose.size > 0 ? await namedByCode(store, commit, [...new Set(prose.values())]) : [];
+  return hashOf(files.filter(([file]) => !prose.has(file) || named.includes(prose.get(file) ?? '')));
 }
 
 /** Whether two commits differ only in these scripts, and in prose that no code names. */

@@ -174,7 +174,14 @@ export class CheckService {
     const hasPassedBefore = checks.some(({ steps, passed }) => passed && steps === seen.steps);
     const circumstances = { isUnchanged, hasPassedBefore, isAutomatic: isAutomatic(this.repository) };
     const withheld = withoutReplay(recognised, run, seen, circumstances);
-    const progress = withheld ?? (await withheldWithoutBarrier(this.repository, seen.kind, run.env));
+    // Trying the barrier takes a hook long, and the replay tries it anyway. So the agent's last such replay stands in.
+    const last = checks.find(
+      (each) => each.session === session && each.kind === seen.kind && (each.pid ?? each.lacksBarrier),
+    );
+    const hadBarrier = session !== undefined && last?.pid !== undefined;
+    const progress =
+      withheld ??
+      (hadBarrier ? undefined : await withheldWithoutBarrier(this.repository, seen.kind, run.env));
     const lacksBarrier = progress?.lacksBarrier !== undefined;
     log('checks', `Saw "${seen.command}" from ${source}. ${progress?.reason ?? 'It is to be replayed.'}`);
     const release = await lock(path.join(this.repository.stateDir, 'recording'));
@@ -282,9 +289,13 @@ export class CheckService {
   }
 
   /** Checks the dependencies on the change's new lines, which may ask registries. Every later assessment holds the findings. */
-  async lookUpDependencies(now: CodeState, base: BaseChoice, options: LookUpOptions = {}): Promise<void> {
+  async lookUpDependencies(
+    now: CodeState,
+    base: BaseChoice,
+    options: LookUpOptions = {},
+    store = this.newStore(),
+  ): Promise<void> {
     const { recordDependencies } = await import('./gate/dependencies');
-    const store = this.newStore();
     const { files } = await this.accounts.changeBetween(store, base.commit, now.snapshot.commit);
     await recordDependencies(this.ledger, store, { now, base: base.commit, files }, options);
   }

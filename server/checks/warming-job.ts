@@ -1,6 +1,5 @@
 // A process of its own that makes a project's first sandbox, while the user's tests are still running.
 import { LANGUAGES } from '../languages';
-import { lowerPriority } from '../platform/process';
 import { prepareReplay, type ReplayRequest } from '../lab/prepare';
 import { ProjectCache } from '../lab/sandbox/project-cache';
 import { Sandbox } from '../lab/sandbox/sandbox';
@@ -13,7 +12,6 @@ export interface WarmingJob extends Pick<ReplayRequest, 'repository' | 'command'
 }
 
 export async function makeSandbox({ expectsChange, ...request }: WarmingJob): Promise<void> {
-  lowerPriority(process.pid);
   if (await withheldWithoutBarrier(request.repository, 'tests')) return;
   const replay = await prepareReplay({ ...request, languages: LANGUAGES, base: 'HEAD' });
   if (expectsChange || replay.split.some(changesProduction)) {

@@ -1,28 +1,13 @@
 // Compiling the program is most of what a hook or a short command costs, and Node.js 20 has no compile cache.
-import { createHash } from 'node:crypto';
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { Script } from 'node:vm';
-import { namesIn, statsOf, writeAtomically } from '../platform/files';
+import { namesIn, readChecked, statsOf, writeChecked } from '../platform/files';
 import { assetPath, cacheDirectory } from '../platform/paths';
 
 type Program = typeof import('./program');
 
 const KEPT_FOR = 7 * 24 * 3600_000;
-const CHECKSUM_BYTES = 20;
-
-const checksumOf = (code: Buffer): Buffer => createHash('sha1').update(code).digest();
-
-/** V8 does not check cached code for damage, and crashes on it. So each file ends with a checksum. */
-function readCachedCode(file: string): Buffer | undefined {
-  try {
-    const bytes = readFileSync(file);
-    const code = bytes.subarray(0, -CHECKSUM_BYTES);
-    return checksumOf(code).equals(bytes.subarray(-CHECKSUM_BYTES)) ? code : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 function keep(file: string, script: Script): void {
   try {
@@ -30,8 +15,8 @@ function keep(file: string, script: Script): void {
       const other = path.join(path.dirname(file), name);
       if (Date.now() - (statsOf(other)?.mtimeMs ?? 0) > KEPT_FOR) rmSync(other, { force: true });
     }
-    const code = script.createCachedData();
-    writeAtomically(file, Buffer.concat([code, checksumOf(code)]));
+    // V8 does not check cached code for damage, and crashes on it.
+    writeChecked(file, script.createCachedData());
   } catch {
     // The program runs as well without it.
   }
@@ -44,10 +29,13 @@ export function loadProgram(use?: string): Program {
   if (use === undefined) return require(file) as Program;
   // V8 checks only that the source has the same length.
   const { ctimeMs, ino } = statSync(file);
-  const cache = path.join(cacheDirectory(), 'code', [use, process.versions.v8, ino, ctimeMs].join('-'));
+  const cacheOf = (name: string): string =>
+    path.join(cacheDirectory(), 'code', [name, process.versions.v8, ino, ctimeMs].join('-'));
   const source = `(function (module, require, __filename, __dirname) {${readFileSync(file, 'latin1')}\n})`;
-  const script = new Script(source, { filename: file, cachedData: readCachedCode(cache) });
-  if (script.cachedDataRejected !== false) process.once('exit', () => keep(cache, script));
+  const own = readChecked(cacheOf(use));
+  // A session starts with a prompt, and what that compiled spares every later first use a scan of the whole source.
+  const script = new Script(source, { filename: file, cachedData: own ?? readChecked(cacheOf('prompt')) });
+  if (!own || script.cachedDataRejected) process.once('exit', () => keep(cacheOf(use), script));
   const loaded = { exports: {} };
   (script.runInThisContext() as (...args: unknown[]) => void)(loaded, require, file, path.dirname(file));
   return loaded.exports as Program;

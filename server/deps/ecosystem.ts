@@ -73,6 +73,8 @@ export interface DeepSource {
   lines: Range[];
   /** Its text before the change, if only the changed lines are looked at. */
   earlier?: string;
+  /** Nobody will read the findings about the project's own files. */
+  skipsOwnFiles?: boolean;
 }
 
 /** Holds code against the declarations of installed packages, and against the project's own files. */

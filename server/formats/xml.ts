@@ -1,9 +1,17 @@
-import { DOMParser, type Document, type Element, type Node } from '@xmldom/xmldom';
+import type { Document, DOMParser, DOMParserOptions, Element, Node } from '@xmldom/xmldom';
 import { TOO_DEEP, type DataDocument, type DataNode } from './tree';
 import { Positions } from './positions';
 
 const TEXT_NODES = new Set([3, 4]);
 const isElement = (node: Node): node is Element => node.nodeType === 1;
+
+/** Every hook that plans a command loads the runners, and with them this file. The library is slow to load. */
+const newParser = (options?: DOMParserOptions): DOMParser =>
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  new (require('@xmldom/xmldom') as typeof import('@xmldom/xmldom')).DOMParser({
+    onError: () => undefined,
+    ...options,
+  });
 
 type XmlLocation = { lineNumber?: number; columnNumber?: number };
 
@@ -37,7 +45,7 @@ export function readXml(text: string): DataDocument {
   const offsetOf = ({ lineNumber = 1, columnNumber = 1 }: XmlLocation): number =>
     Math.min(positions.offsetOf(lineNumber, columnNumber), text.length);
   // Lesser faults pass, since Maven too takes HTML's entities.
-  const parser = new DOMParser({ onError: () => undefined, normalizeLineEndings: (same) => same });
+  const parser = newParser({ normalizeLineEndings: (same) => same });
   const body = text.replace(/^\s*<\?xml\b[^>]*\?>/, (declaration) => declaration.replace(/\S/g, ' '));
   try {
     const { documentElement: top } = parser.parseFromString(body, 'text/xml');
@@ -72,9 +80,7 @@ export function elementsAt(node: DataNode | undefined, ...keys: string[]): DataN
 /** The whole DOM, for attributes and for editing. Nothing when the text is not XML, as when its writer was ended half-way. */
 export function parseXml(text: string | undefined): Document | undefined {
   try {
-    return text
-      ? new DOMParser({ onError: () => undefined }).parseFromString(text.trimStart(), 'text/xml')
-      : undefined;
+    return text ? newParser().parseFromString(text.trimStart(), 'text/xml') : undefined;
   } catch {
     return undefined;
   }

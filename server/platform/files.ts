@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import {
   chmodSync,
   lstatSync,
@@ -89,6 +89,27 @@ export function writeAtomically(file: string, content: string | Buffer, mode = 0
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;
+  }
+}
+
+const CHECKSUM_BYTES = 20;
+
+const checksumOf = (content: Buffer, key: Buffer | string): Buffer =>
+  createHash('sha1').update(key).update(content).digest();
+
+/** For a cache whose reader would not notice damage. `key` is what the content was made from. */
+export function writeChecked(file: string, content: Buffer, key: Buffer | string = ''): void {
+  writeAtomically(file, Buffer.concat([content, checksumOf(content, key)]));
+}
+
+/** Returns undefined if the file is absent or damaged, or was written with another key. */
+export function readChecked(file: string, key: Buffer | string = ''): Buffer | undefined {
+  try {
+    const bytes = readFileSync(file);
+    const content = bytes.subarray(0, -CHECKSUM_BYTES);
+    return checksumOf(content, key).equals(bytes.subarray(-CHECKSUM_BYTES)) ? content : undefined;
+  } catch {
+    return undefined;
   }
 }
 

@@ -158,7 +158,7 @@ function endTree({ pid, exitCode }: ChildProcess, mark: string): void {
   else if (exitCode === null) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
 }
 
-export function lowerPriority(pid: number): void {
+function lowerPriority(pid: number): void {
   try {
     setPriority(pid, constants.priority.PRIORITY_BELOW_NORMAL);
   } catch {
@@ -272,6 +272,7 @@ export async function startWorker(
     stdio: ['pipe', 'ignore', 'ignore'],
   });
   await once(worker, 'spawn');
+  if (worker.pid !== undefined) lowerPriority(worker.pid);
   onSpawn?.(worker.pid);
   await once(worker.stdin.end(JSON.stringify(job)), 'finish');
   worker.unref();

@@ -1,7 +1,8 @@
-import { copyFileSync, existsSync, lstatSync, statSync, utimesSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import path from 'node:path';
 import { UserError } from '../platform/errors';
 import { entriesOf } from './git';
+import { withIndexCopy } from './index-copy';
 import { isPrivateOnDisk } from './private-files';
 import { findRepository, type Repository } from './repository';
 import { PRIVATE_INDEX, SUBMODULE_MODE, type ObjectStore } from './store';
@@ -48,15 +49,6 @@ const FIXED_IDENTITY = Object.fromEntries(
     [`GIT_${role}_DATE`, '@1000000000 +0000'],
   ]),
 );
-
-/** The copy keeps the index's time, by which git tells whether it may trust the times inside. */
-function copyIndex(repository: Repository, copy: string): void {
-  const index = path.join(repository.gitDir, 'index');
-  if (!existsSync(index)) return;
-  const { mtimeMs } = statSync(index);
-  copyFileSync(index, copy);
-  utimesSync(copy, new Date(), Math.floor(mtimeMs / 1000));
-}
 
 function isStorable(root: string, file: string): boolean {
   const stats = file.endsWith('/') ? undefined : lstatSync(path.join(root, file), { throwIfNoEntry: false });
@@ -125,14 +117,13 @@ function storeWorkingTree(
 ): Promise<Snapshot> {
   const takenAt = Date.now();
   const { root } = repository;
-  return store.withIndex(async (index) => {
+  return withIndexCopy(store, repository, async (index) => {
     const git: IndexGit = (args, input) =>
       store.git([...PRIVATE_INDEX, ...args], {
         cwd: root,
         input,
         env: { GIT_INDEX_FILE: index, ...FIXED_IDENTITY },
       });
-    copyIndex(repository, index);
 
     const [head, listing] = await Promise.all([
       store.git(['rev-parse', '--verify', '--quiet', 'HEAD'], { cwd: root, accept: [1] }),

@@ -94,6 +94,38 @@ test("a stop is still judged when the snapshot of the task's start is lost", asy
   expect((await agent.stop()).hold).toContain('test');
 });
 
+/** A project whose index is no newer than its one file, so that git can't trust that file's time. */
+async function freshCheckout() {
+  const project = await halfProject();
+  project.sh(`git config core.trustctime false; git config filter.count.clean 'echo >> .git/reads; cat'
+    echo 'a.txt filter=count' > .git/info/attributes; echo one > a.txt; touch -t 202001150000 a.txt
+    git add a.txt; touch -t 202001150000 .git/index`);
+  const stored = async () => {
+    const store = new ObjectStore(project.repository);
+    return store.text(await store.files((await takeSnapshot(store)).commit), 'a.txt');
+  };
+  return { ...project, stored };
+}
+
+test('files that are as new as the index are read once, and the index stays as it is', async () => {
+  const { sh, stored } = await freshCheckout();
+  const index = sh('cksum .git/index');
+  await stored();
+  const reads = sh('wc -l < .git/reads');
+  expect(await stored()).toBe('one\n');
+  expect([sh('wc -l < .git/reads'), sh('cksum .git/index')]).toEqual([reads, index]);
+});
+
+test('the refreshed index hides no edit, and gives way to damage and to a new index of the user', async () => {
+  const { sh, stored } = await freshCheckout();
+  sh('echo two > a.txt; touch -t 202001150000 a.txt');
+  expect([await stored(), await stored()]).toEqual(['two\n', 'two\n']);
+  damage(sh('ls "$PWD"/.git/probative/refreshed-index-*').trim(), DAMAGES['cut short']);
+  expect(await stored()).toBe('two\n');
+  sh('git rm -qf --cached a.txt; echo a.txt >> .git/info/exclude');
+  expect(await stored()).toBeUndefined();
+});
+
 test('damaged compiled code is compiled again by the call that meets it', async () => {
   const { root, env } = await halfProject();
   const cache = scratchFolder();

@@ -12,3 +12,13 @@ test('messages that do not fit in one call wait whole for the next', () => {
     [],
   ]);
 });
+
+test('a message that was found outdated asks for another snapshot only when the code may have changed', () => {
+  const mailbox = new Mailbox(scratchFolder());
+  const about = { root: '/project', code: 'first' };
+  mailbox.post('verdict', 'It is evidence.', { about });
+  expect(mailbox.subjects(false)).toEqual([about]);
+  expect(mailbox.take({ '/project': ['second'] })).toEqual([]);
+  expect([mailbox.subjects(false), mailbox.subjects(true)]).toEqual([[], [about]]);
+  expect(mailbox.take({ '/project': ['first'] })).toEqual(['It is evidence.']);
+});

@@ -56,12 +56,13 @@ export function startReplay(
   return startWorker('replay', repository.root, job, { onSpawn });
 }
 
+/** Returns the check that the line held, if any. */
 export async function onCommandEnd(
   conversation: Conversation,
   line: string,
   { exitCode, duration, isRunning, backgroundId, lastingShell, output }: AfterCommand,
   seen: { cwd: string; shell: Shell; source: AgentId; mailbox: Mailbox; home: Conversation },
-): Promise<void> {
+): Promise<Check | undefined> {
   const { service } = conversation;
   const { mailbox, source, shell } = seen;
   const startedIn = conversation.recall<string>(startTopic(line));
@@ -78,18 +79,19 @@ export async function onCommandEnd(
     taskBase: await conversation.base(),
   });
   const check = recorded && service.ledger.check(recorded.id);
-  if (!check) return;
+  if (!check) return undefined;
   // In a work tree that has seen no prompt, a later commit must not hide the change from the stop.
   const { head } = check.snapshot;
   if (!conversation.task.mark) conversation.updateTask({ mark: { commit: head, head, branch: '', at: 0 } });
   if (recorded.lacksBarrier && check.passed !== false)
     mailbox.post('no-barrier', noBarrierAdvice(launcherPath(thisHost())), { once: 'no-barrier' });
-  if (!recorded.wantsReplay) return;
+  if (!recorded.wantsReplay) return check;
   // The end of a run in the background may never be reported, so the replay gives way for as long as such a run may take.
   if (isRunning) await service.started(run);
   if (backgroundId) conversation.remember(backgroundTopic(backgroundId), { id: check.id });
   service.cancelReplacedBy(check);
   await startReplay(conversation, check, mailbox);
+  return check;
 }
 
 export async function onBackgroundEnd(

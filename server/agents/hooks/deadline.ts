@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentId } from '../formats/format';
 
-const POLL_INTERVAL = 100;
+const POLL_INTERVAL = 25;
 
 /** Seconds that `init` has the agent allow for a stop hook. Cline's limit is not a setting. */
 export const stopLimitOf = (agent: AgentId): number => (agent === 'cline' ? 30 : 120);

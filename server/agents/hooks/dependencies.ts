@@ -54,8 +54,9 @@ export async function onEdit(
   const readable = files.filter((file) => checker.reads(file));
   if (readable.length === 0) return undefined;
 
-  const findings = (await orNothingIfSlow(checker.checkFiles(readable, { deepLimit: DEEP_LIMIT }))).filter(
-    // A test is often written before its module, so a missing file of the project waits for the stop.
+  // A test is often written before its module, so what the project's own files lack waits for the stop.
+  const scope = { deepLimit: DEEP_LIMIT, skipsOwnFiles: true };
+  const findings = (await orNothingIfSlow(checker.checkFiles(readable, scope))).filter(
     (finding) => (isMistake(finding) && !finding.ownFile) || isDoubtful(finding),
   );
   const unheard: Finding[] = [];

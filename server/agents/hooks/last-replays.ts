@@ -50,13 +50,11 @@ export async function completeFacts(
   taskBase: BaseChoice | undefined,
   agent: AgentId,
 ): Promise<void> {
-  const { service } = conversation;
+  const { service, store } = conversation;
   await replayFinalCode(conversation, now);
   const base = taskBase ?? (await conversation.assessment(now, undefined)).account.base;
-  const lookUp = service.lookUpDependencies(now, base, {
-    since: now.snapshot.head,
-    deepLimit: DEEP_LIMIT_AT_STOP,
-  });
+  const options = { since: now.snapshot.head, deepLimit: DEEP_LIMIT_AT_STOP };
+  const lookUp = service.lookUpDependencies(now, base, options, store);
   let isLookedUp = false;
   const noteEnd = (): boolean => (isLookedUp = true);
   lookUp.then(noteEnd, noteEnd);
@@ -65,11 +63,7 @@ export async function completeFacts(
     const report = isTryout(check) && check.verdict && tellsApart(check.verdict) && service.report(check.id);
     return report ? report.verdict !== 'new-api' && saysSomething(report) : false;
   };
-  const { tests } = await service.accounts.changeBetween(
-    conversation.store,
-    base.commit,
-    now.snapshot.commit,
-  );
+  const { tests } = await service.accounts.changeBetween(store, base.commit, now.snapshot.commit);
   const awaited = (): Check[] => {
     const all = conversation.checks();
     const checks = all.filter((check) => holdsFor(check, now));

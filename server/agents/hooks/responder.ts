@@ -1,7 +1,8 @@
 // The launcher loads this for a hook call that takes work. Each handler is loaded on demand, as its libraries are large.
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { currentCode } from '../../checks/code-state';
+import { snapshotCode, withAlike } from '../../checks/code-state';
+import type { Check } from '../../ledger/records';
 import { findRepository, type Repository } from '../../project/repository';
 import { ObjectStore } from '../../project/store';
 import type { Request } from '../call';
@@ -22,6 +23,9 @@ interface Place {
   conversation?: Conversation;
   cwd: string;
 }
+
+/** The check that this call has recorded in each work tree, which spares its messages a second snapshot. */
+const justRecorded = new Map<string, Check>();
 
 async function repositoryAt(folder: string): Promise<Repository | undefined> {
   return existsSync(folder) ? findRepository(folder) : undefined;
@@ -82,10 +86,11 @@ async function afterCommand(action: AfterCommand, here: Place, request: Request)
     if (!conversation || !mailbox) return undefined;
     const home = here.conversation ?? conversation;
     const seen = { cwd, mailbox, home, shell: shellOf(format.id, payload), source: format.id };
-    const [reply] = await Promise.all([
+    const [reply, check] = await Promise.all([
       filesJustWritten(conversation, action.duration).then((files) => afterEdit(files, place)),
-      isIdleLine(line) || onCommandEnd(conversation, line, action, seen),
+      isIdleLine(line) ? undefined : onCommandEnd(conversation, line, action, seen),
     ]);
+    if (check) justRecorded.set(conversation.repository.root, check);
     return reply;
   };
   return (await Promise.all(action.lines.map(follow))).find(Boolean);
@@ -124,16 +129,22 @@ async function atStop(
   return { ...first, text: [first, ...others].map(({ text }) => text).join('\n') };
 }
 
-/** The present code, and the earlier states whose facts hold for it. */
-export async function codeAt(root: string): Promise<string[]> {
+/** The present code, and the earlier states whose facts hold for it, unless it is all that is `wanted`. */
+export async function codeAt(root: string, wanted: string[]): Promise<string[]> {
+  const known = justRecorded.get(root);
+  if (known) return [known.code, ...(known.alike ?? [])];
   const repository = await repositoryAt(root);
-  const now = repository && (await currentCode(new ObjectStore(repository)));
-  return now ? [now.code, ...(now.alike ?? [])] : [];
+  if (!repository) return [];
+  const store = new ObjectStore(repository);
+  const now = await snapshotCode(store);
+  const { alike = [] } = wanted.every((code) => code === now.code) ? now : await withAlike(store, now);
+  return [now.code, ...alike];
 }
 
 export async function respond(request: Request): Promise<Reply | undefined> {
   const { format, payload, call } = request;
   const { action } = call;
+  justRecorded.clear();
   const folder = path.resolve(call.cwd, format.directoryOf?.(payload) ?? '');
   if (!existsSync(folder)) return undefined;
   const cwd = realpathSync.native(folder);

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { statsOf } from '../../platform/files';
-import { entriesOf, git } from '../../project/git';
+import { entriesOf } from '../../project/git';
+import { withIndexCopy } from '../../project/index-copy';
 import type { Conversation } from './conversation';
 
 /** More than this is a generator's or a formatter's work, and is left to the stop. */
@@ -10,11 +11,16 @@ const SLACK = 3000;
 
 /** The uncommitted files that the command which has just ended may have written. Paths are absolute. */
 export async function filesJustWritten(conversation: Conversation, duration = Infinity): Promise<string[]> {
-  const { root } = conversation.repository;
+  const { store, repository } = conversation;
+  const { root } = repository;
   const now = Date.now();
   const lastLook = Math.max(conversation.recall<number>('looked') ?? 0, conversation.task.mark?.at ?? 0);
   const since = Math.max(lastLook, now - duration - SLACK - process.uptime() * 1000);
-  const listing = await git(root, ['ls-files', '-z', '--modified', '--others', '--exclude-standard']);
+  const listing = await withIndexCopy(store, repository, (index) =>
+    store.git(['ls-files', '-z', '--modified', '--others', '--exclude-standard'], {
+      env: { GIT_INDEX_FILE: index },
+    }),
+  );
   const files = entriesOf(listing)
     .filter((file) => (statsOf(path.join(root, file))?.mtimeMs ?? 0) > since)
     .filter((file) => !conversation.isAnothersEdit(file, since));

@@ -10,7 +10,7 @@ const MOST_DEEP_FILES = 400;
 /** For this few files, reading their committed text is quicker than asking git which have changed. */
 const FEW_FILES = 20;
 
-export interface DeepScope {
+export interface DeepScope extends Pick<DeepSource, 'skipsOwnFiles'> {
   /** Give every line the deep look, and not only the changed ones. */
   everyLine?: boolean;
   /** A file's text before the change, in place of its text at `since`. */
@@ -46,7 +46,9 @@ export async function deepSources(project: Project, files: string[], scan: DeepS
     const place = project.absolute(file);
     const text = (statOf(place)?.size ?? 0) > MAX_TEXT ? '' : (readRegularText(place) ?? '');
     const lines = earlier ? newLines(text, earlier) : [{ start: 0, end: text.length }];
-    return text && lines.length > 0 ? [{ file, text, lines, earlier }] : [];
+    return text && lines.length > 0
+      ? [{ file, text, lines, earlier, skipsOwnFiles: scan.skipsOwnFiles }]
+      : [];
   };
   const isAllNew = asksGit && !changed && sources.length > MOST_DEEP_FILES;
   const found = isAllNew

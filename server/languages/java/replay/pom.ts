@@ -1,4 +1,4 @@
-import { XMLSerializer, type Document, type Element, type Node } from '@xmldom/xmldom';
+import type { Document, Element, Node } from '@xmldom/xmldom';
 import { elementsIn, parseXml } from '../../../formats/xml';
 
 const TEST_PLUGIN = /^(maven-(surefire|failsafe)|jacoco-maven)-plugin$/;
@@ -7,7 +7,7 @@ const TEST_PROPERTY = /junit|jupiter|mockito|assertj|hamcrest|testng|surefire|fa
 
 const textOf = (parent: Element, name: string): string =>
   elementsIn(parent, name)[0]?.textContent?.trim() ?? '';
-const serialize = (node: Node): string => new XMLSerializer().serializeToString(node);
+const serialize = (node: Node): string => node.toString();
 
 /** XML without what means nothing to Maven, empty lists included. */
 function essence(xml: string): string {

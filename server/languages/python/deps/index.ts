@@ -37,7 +37,7 @@ export const python: Ecosystem = {
     '**/requirements/*',
     '**/site-packages/*.dist-info/RECORD',
   ],
-  popular: async () => (await import('./well-known')).wellKnown().ranked,
+  popular: async () => (await import('./well-known')).rankedDistributions(),
   normalise,
   load: () => import('./resolver'),
   deep: [

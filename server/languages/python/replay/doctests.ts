@@ -18,6 +18,10 @@ export const holdsDoctests = (text: string | undefined): boolean => /^\s*(r?["']
 const examplesIn = (docstring: string): string =>
   [/^r/i.test(docstring), ...(docstring.match(/>>> .*(\r?\n[ \t]*\S.*)*/g) ?? [])].join('\n\n');
 
+/** The examples, and the lines that say whose they are. While these stay the same, no parser is needed. */
+const outlineOf = (source: string): string | undefined =>
+  source.match(/>>> .*(\r?\n[ \t]*\S.*)*|^[ \t]*(async|def|class)\b.*|\w*("{3}|'{3})/gm)?.join('\n');
+
 function docstringOf(block: SyntaxNode, source: string): Docstring | undefined {
   const first = childrenOf(block).find(({ type }) => type !== 'comment');
   if (!first) return undefined;
@@ -43,7 +47,8 @@ function docstringsIn(source: string): Promise<Map<string, Docstring>> {
 
 /** The base's code with the candidate's doctests. */
 export async function mergeDoctests(base: string, candidate: string): Promise<string> {
-  if (!holdsDoctests(base) && !holdsDoctests(candidate)) return base;
+  if ((!holdsDoctests(base) && !holdsDoctests(candidate)) || outlineOf(base) === outlineOf(candidate))
+    return base;
   const [before, after] = [await docstringsIn(base), await docstringsIn(candidate)];
   let merged = base;
   for (const [name, { start, end, text, separator }] of [...before].sort(

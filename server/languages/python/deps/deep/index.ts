@@ -182,6 +182,19 @@ export async function* lookDeep(
   signal?: AbortSignal,
 ): AsyncIterable<[DeepSource, Problem]> {
   const checkers = new Map<Environment | string, ModuleChecker>();
+  const checkOwn = (source: DeepSource, statements: PythonStatement[]): Problem[] => {
+    const imports = statements
+      .flatMap(importsOf)
+      .flatMap((one) => checkOwnImport(project, source.file, one) ?? []);
+    const roots = project.memo(importRoots, folderOf(source.file));
+    const module = asOwnModule(
+      source,
+      roots.filter((root) => root === '' || source.file.startsWith(`${root}/`)),
+    );
+    const folders = roots.map((root) => project.absolute(root));
+    const checker = remember(checkers, roots.join(), () => new ModuleChecker(project, folders));
+    return [...imports, ...checker.check(source, module, changedStatements(module, source))];
+  };
   for (const source of sources) {
     await nextTurn();
     signal?.throwIfAborted();
@@ -189,26 +202,7 @@ export async function* lookDeep(
     if (!/\.pyw?$/.test(source.file)) continue;
     const module = new ScopedModule(source.text);
     const statements = changedStatements(module, source);
-    for (const imported of statements.flatMap(importsOf)) {
-      const problem = checkOwnImport(project, source.file, imported);
-      if (problem) yield [source, problem];
-    }
-    const roots = project.memo(importRoots, folderOf(source.file));
-    const ownModule = asOwnModule(
-      source,
-      roots.filter((root) => root === '' || source.file.startsWith(`${root}/`)),
-    );
-    const own = remember(
-      checkers,
-      roots.join(),
-      () =>
-        new ModuleChecker(
-          project,
-          roots.map((root) => project.absolute(root)),
-        ),
-    );
-    for (const problem of own.check(source, ownModule, changedStatements(ownModule, source)))
-      yield [source, problem];
+    for (const problem of source.skipsOwnFiles ? [] : checkOwn(source, statements)) yield [source, problem];
     // A script with dependencies of its own runs in another environment.
     const environment = source.text.includes('# /// script')
       ? undefined

@@ -5,7 +5,7 @@ import { defaultRegistry } from '../../../../deps/registry/defaults';
 import { netrcLogin } from '../../../../deps/registry/netrc';
 import { notAsked, untrustedRegistry, type Answer, type Ask } from '../../../../deps/registry/question';
 import { withYanks } from '../../../../deps/registry/yanked';
-import { wellKnown } from '../well-known';
+import { modulesOf } from '../well-known';
 import { configuredIndexes, type Installation } from './indexes';
 import { pipSettings, type ChosenIndex } from './settings';
 import { ACCEPT, readProjectPage, versionOfFile } from './simple-api';
@@ -131,7 +131,7 @@ export async function askIndexes(
     answers.push(...(await askIndex(project, index, wanted, ask)));
     const last = answers.at(-1);
     if (last?.status === 'found' && (wanted.version?.isMet(last.facts) ?? true)) break;
-    if (last && last.status !== 'absent' && !wellKnown().imports.has(wanted.name)) break;
+    if (last && last.status !== 'absent' && !modulesOf(wanted.name)) break;
   }
   return answers;
 }

@@ -12,7 +12,7 @@ import type { Requirement } from '../../formats/model';
 import { normalise } from '../../formats/names';
 import { installationOf, type Installation } from '../registry/indexes';
 import { requirementUse } from '../requirement-use';
-import { isNamedAfter, provides, wellKnown } from '../well-known';
+import { isNamedAfter, provides, modulesOf, providersOf } from '../well-known';
 import type { Range } from '../../../../formats/positions';
 import type { SourceText } from '../../../../deps/ecosystem';
 
@@ -73,7 +73,7 @@ function search(
 
 /** The declared distribution that is known to have this top-level module. */
 export function declaredProvider(site: PythonFileContext, module: string): DeclaredDistribution | undefined {
-  const namesakes = [normalise(module), ...(wellKnown().providers.get(module) ?? [])];
+  const namesakes = [normalise(module), ...providersOf(module)];
   return search(site, (name) => namesakes.includes(name));
 }
 
@@ -115,14 +115,12 @@ function isAccountedFor(
   { project, folder, code }: PythonFileContext,
   { name }: DeclaredDistribution,
 ): boolean {
-  if (wellKnown().imports.has(name) || NEVER_IMPORTED.test(name) || project.memo(ownDistributions).has(name))
-    return true;
+  if (modulesOf(name) || NEVER_IMPORTED.test(name) || project.memo(ownDistributions).has(name)) return true;
   const installed = installedDistribution(project, project.memo(environmentOf, folder), name);
   if (installed && topLevelNames(project, installed.metadata).size > 0) return true;
   // Code that imports it under its own name, or from its namespace, shows what it is called.
   const isItsName = (module: string): boolean =>
-    provides(name, module) ||
-    (name.startsWith(`${normalise(module)}-`) && (wellKnown().providers.get(module)?.length ?? 0) > 2);
+    provides(name, module) || (name.startsWith(`${normalise(module)}-`) && providersOf(module).length > 2);
   return readImportedNames(code).some(isItsName) || project.memo(importedNames).some(isItsName);
 }
 

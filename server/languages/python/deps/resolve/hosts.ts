@@ -1,5 +1,5 @@
 import type { Project } from '../../../../deps/project/project';
-import { HOST, isVeryPopular, wellKnown } from '../well-known';
+import { HOST, isVeryPopular, providersOf } from '../well-known';
 import { readImportedNames, type PythonFileContext } from './declarations';
 import { isOwnModule } from './own-code';
 
@@ -17,7 +17,7 @@ const PLUGIN_ENTRY = /\bNODE_CLASS_MAPPINGS\b|^\[tool\.comfy\]|^bl_info\b|^def c
 const EVERYWHERE = /^(_|(site|user)customize$)/;
 
 function isOnlyHosted(module: string): boolean {
-  const providers = wellKnown().providers.get(module) ?? [];
+  const providers = providersOf(module);
   return (
     !EVERYWHERE.test(module) &&
     providers.includes(HOST) &&

@@ -6,7 +6,7 @@ import { manifestsOver } from '../manifest/manifests';
 import { normalise } from '../../formats/names';
 import { installationIn } from '../registry/indexes';
 import { requirementUse } from '../requirement-use';
-import { HOST, isVeryPopular, wellKnown } from '../well-known';
+import { HOST, isVeryPopular, modulesOf, providersOf } from '../well-known';
 import type { Range } from '../../../../formats/positions';
 import {
   declaredProvider,
@@ -89,13 +89,13 @@ function installedDoubt(
     return `Version ${installed} is installed, but the project asks for ${wanted}.`;
   const plugin = likelyProvider(site, module);
   // `flask-login` is known to be `flask_login`, and so adds nothing to `flask`.
-  const modules = plugin && wellKnown().imports.get(plugin.name);
+  const modules = plugin && modulesOf(plugin.name);
   if (!plugin || (modules?.length && !modules.includes(module))) return undefined;
   return `It may come from "${plugin.requirement.name}", which is declared and not installed.`;
 }
 
 function wellKnownOrigin(site: PythonFileContext, module: string): Origin | undefined {
-  const providers = wellKnown().providers.get(module) ?? [];
+  const providers = providersOf(module);
   const [first] = providers;
   if (!first) return undefined;
   if (providers.includes(HOST)) return settled(module, 'An application or the operating system supplies it.');
@@ -112,14 +112,12 @@ function misnamedOrigin(site: PythonFileContext, module: string): Origin | undef
   const { project, folder } = site;
   const name = normalise(module);
   const installed = installedDistribution(project, project.memo(environmentOf, folder), name);
-  const listed = installed
-    ? [...topLevelNames(project, installed.metadata)]
-    : (wellKnown().imports.get(name) ?? []);
+  const listed = installed ? [...topLevelNames(project, installed.metadata)] : (modulesOf(name) ?? []);
   const suggestions = listed
     .filter((one) => !/^(_|tests?$|docs?$|examples?$)/.test(one) && !/\.|-/.test(one))
     .slice(0, 3);
   const hasOtherSource =
-    wellKnown().providers.has(module) || installedLibrary(project, project.memo(machineEnvironment), module);
+    providersOf(module).length > 0 || installedLibrary(project, project.memo(machineEnvironment), module);
   if (suggestions.length === 0 || listed.includes(module) || hasOtherSource) return undefined;
   const message = `"${module}" is the name of a distribution, and no module. It is imported as "${suggestions[0]}".`;
   // The table is less sure of a rare distribution's modules.
