@@ -13,6 +13,9 @@ const USABLE = '>=5.4 <7';
 /** The thread holds every declaration that it has parsed, so it is ended after this many idle milliseconds. */
 const IDLE = 60_000;
 
+/** Nearly all that the compiler allocates stays alive, so collecting young objects often is wasted work. */
+const resourceLimits = { maxYoungGenerationSizeMb: 48 };
+
 const inTurn = pLimit(1);
 let thread: Worker | undefined;
 let idleTimer: NodeJS.Timeout | undefined;
@@ -33,7 +36,7 @@ export function undeclaredNames(question: TypeQuestion, signal?: AbortSignal): P
   return inTurn(async () => {
     signal?.throwIfAborted();
     clearTimeout(idleTimer);
-    const worker = (thread ??= new Worker(assetPath('type-reader.js'), { execArgv: [] }));
+    const worker = (thread ??= new Worker(assetPath('type-reader.js'), { execArgv: [], resourceLimits }));
     worker.ref();
     worker.postMessage(question);
     try {

@@ -20,7 +20,8 @@ function declaredBy(ts: typeof TS, statement: TS.Statement): string[] {
  * The specifiers that these lines can depend on: those in their top-level statements, in the statements that declare a
  * word of those, and so on. Loading declarations is most of the compiler's work, and an edit needs few of a file's.
  */
-export function neededImports(ts: typeof TS, file: TS.SourceFile, lines: Range[]): string[] {
+export function neededImports(ts: typeof TS, name: string, text: string, lines: Range[]): string[] {
+  const file = ts.createSourceFile(name, text, ts.ScriptTarget.ESNext, true);
   const declared = new Map(file.statements.map((one) => [one, declaredBy(ts, one)]));
   const needed = new Set(
     file.statements.filter((one) => lines.some(({ start, end }) => start < one.end && one.getStart() < end)),
