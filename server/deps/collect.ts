@@ -5,13 +5,14 @@ import type { CheckedLanguage, Ecosystem, ReferenceResolver, SourceText } from '
 import { CONTAINERS, type Container } from './embedded';
 import type { Excerpt } from './embedded/excerpt';
 import { withoutPrompts } from './embedded/scripts';
-import { folderOf, type Project } from './project/project';
+import { cached, folderOf, type Project } from './project/project';
 import { problem, relocated, type Named, type Reference } from './reference';
 
 /** A reference with its offsets in the whole file. */
 export interface Mention {
   ecosystem: Ecosystem;
   reference: Named;
+  /** In a document's code block, or on standard input. */
   isSnippet: boolean;
 }
 
@@ -30,32 +31,28 @@ const ACTIONS: Ecosystem = {
   load: () => import('./embedded/action-inputs'),
 };
 
-function installersIn({ ecosystems }: Project): { ecosystem: Ecosystem; program: RegExp }[] {
-  return ecosystems.flatMap((ecosystem) =>
+const installersIn = cached(({ ecosystems }): { ecosystem: Ecosystem; program: RegExp }[] =>
+  ecosystems.flatMap((ecosystem) =>
     ecosystem.programs ? [{ ecosystem, program: new RegExp(`^(?:${ecosystem.programs.source})$`) }] : [],
-  );
-}
+  ),
+);
 
 /** Text that neither runs an installer, perhaps as `$(PIP)`, nor may configure one is not worth a shell parser. */
-function installerPattern({ ecosystems }: Project): RegExp {
+const installerPattern = cached(({ ecosystems }): RegExp => {
   const programs = ecosystems.flatMap((ecosystem) => ecosystem.programs?.source ?? []).join('|');
   const variables = programs.replace(/(?<!\\)[a-z]/g, (letter) => letter.toUpperCase());
   return new RegExp(
     `export \\w+=|registry=|(?<![\\w-])(?:${programs})(?:\\.\\w{3})?["']?[\\s,]|\\$[({]?(?:${variables})\\d?\\b`,
   );
-}
-
-const resolvers = new Map<Ecosystem, Promise<ReferenceResolver>>();
+});
 
 /** A reader that throws on one text, as on very deep nesting, must not stop the check of the others. */
 async function consult(
   ecosystem: Ecosystem,
   ask: (resolver: ReferenceResolver) => Reference[] | Promise<Reference[]>,
 ): Promise<Reference[]> {
-  const resolver = resolvers.get(ecosystem) ?? ecosystem.load();
-  resolvers.set(ecosystem, resolver);
   try {
-    return await ask(await resolver);
+    return await ask(await ecosystem.load());
   } catch (error) {
     const cause =
       error instanceof RangeError
@@ -90,7 +87,7 @@ class Collector {
   }
 
   async addContainer(container: Container, text: string, isSnippet: boolean, outer?: Locate): Promise<void> {
-    if (!container.isDocument && !this.project.memo(installerPattern).test(text)) return;
+    if (!container.isDocument && !installerPattern(this.project).test(text)) return;
     for (const inner of await container.excerpts(text)) {
       const excerpt = outer ? { ...inner, locate: (offset: number) => outer(inner.locate(offset)) } : inner;
       await (container.isDocument ? this.addCodeBlock(excerpt) : this.addScript(excerpt, isSnippet));
@@ -98,9 +95,9 @@ class Collector {
   }
 
   async addScript({ text, locate }: Omit<Excerpt, 'language'>, isSnippet: boolean): Promise<void> {
-    if (!this.project.memo(installerPattern).test(text)) return;
+    if (!installerPattern(this.project).test(text)) return;
     for (const invocation of await this.scripts.read(text)) {
-      for (const { ecosystem, program } of this.project.memo(installersIn)) {
+      for (const { ecosystem, program } of installersIn(this.project)) {
         if (!program.test(invocation.program)) continue;
         const references = await consult(
           ecosystem,
@@ -116,8 +113,7 @@ class Collector {
     const container = CONTAINERS.find(({ languages }) => languages?.test(language));
     if (!SHELL_LANGUAGES.test(language)) {
       if (container) await this.addContainer(container, text, true, locate);
-    } else if (this.project.memo(installerPattern).test(text))
-      await this.addScript(withoutPrompts(block), true);
+    } else if (installerPattern(this.project).test(text)) await this.addScript(withoutPrompts(block), true);
     for (const ecosystem of this.project.ecosystems) {
       const name = ecosystem.fence(language, text);
       if (name)

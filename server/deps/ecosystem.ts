@@ -42,7 +42,7 @@ export interface Ecosystem {
   /** Names known to be real and popular, the most popular first. The only source of suggestions and lookalikes. */
   popular?(): Promise<readonly string[]>;
   /** The form in which the registry compares names. */
-  normalise?(name: string): string;
+  normalise?: (name: string) => string;
   load(): Promise<ReferenceResolver>;
   /** The checks that are too slow for every line of a scan and for every keystroke. */
   deep?: DeepCheck[];
@@ -63,7 +63,7 @@ export interface DeepCheck {
   files: RegExp;
   /** Set when it starts a program. A `compiler` finds only what a run of the tests would find too. */
   starts?: 'compiler' | 'tool';
-  load(): Promise<DeepResolver>;
+  load(): Promise<{ lookDeep: DeepLook }>;
 }
 
 /** A file, and the lines of it to look at. */
@@ -78,10 +78,8 @@ export interface DeepSource {
 }
 
 /** Holds code against the declarations of installed packages, and against the project's own files. */
-export interface DeepResolver {
-  lookDeep(
-    sources: DeepSource[],
-    project: Project,
-    signal?: AbortSignal,
-  ): AsyncIterable<[DeepSource, Problem]> | Iterable<[DeepSource, Problem]>;
-}
+export type DeepLook = (
+  sources: DeepSource[],
+  project: Project,
+  signal?: AbortSignal,
+) => AsyncIterable<[DeepSource, Problem]>;

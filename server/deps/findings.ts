@@ -1,6 +1,6 @@
 import { plainText } from '../platform/text';
 import type { DependencyKind, Finding, Severity, Span } from '../protocol/findings';
-import { remember } from './project/disk';
+import { remember } from '../formats/maps';
 import { problem, type Problem } from './reference';
 
 const SEVERITIES: Record<DependencyKind, Severity> = {
@@ -18,9 +18,19 @@ const SEVERITIES: Record<DependencyKind, Severity> = {
   unverified: 'hint',
 };
 
+export const severityOf = ({ kind, severity }: Problem): Severity => severity ?? SEVERITIES[kind];
+
 export function findingOf(problem: Problem, file: string, span: Span, ecosystem?: string): Finding {
-  const { kind, name, message, suggestions, ownFile, severity = SEVERITIES[kind] } = problem;
-  const finding = { kind, severity, name, ecosystem, file, ...span, message: plainText(message) };
+  const { kind, name, message, suggestions, ownFile } = problem;
+  const finding = {
+    kind,
+    severity: severityOf(problem),
+    name,
+    ecosystem,
+    file,
+    ...span,
+    message: plainText(message),
+  };
   return { ...finding, ...(suggestions?.length && { suggestions }), ...(ownFile && { ownFile }) };
 }
 

@@ -5,20 +5,19 @@ import type { Finding, Span } from '../protocol/findings';
 import { isReadable, mentionsInAnswer, mentionsInCommand, mentionsInFile, type Mention } from './collect';
 import { deepMentions } from './deep/look';
 import { deepSources, type DeepScope } from './deep/scope';
-import { inOrder, MAX_TEXT, oncePerName, tooLarge } from './findings';
-import { Reporter } from './judge/reporter';
+import { findingOf, inOrder, MAX_TEXT, oncePerName, tooLarge } from './findings';
 import { Positions } from '../formats/positions';
 import type { Project } from './project/project';
 import { probeRegistries, type RegistryProbe } from './probe';
-import { selectFiles } from './project/select';
 import { regularText } from './project/text';
 import { Workspace } from './project/workspace';
-import { touches } from './reference';
+import { isSettled, touches } from './reference';
 import { RegistryClient } from './registry/client';
 import { rulesOf, type Rules } from './rules';
 import { scanFiles, type ScanProgress } from './scan';
 import { ScanCache } from './scan-cache';
-import type { CheckedLanguage, DeepCheck, DeepSource } from './ecosystem';
+import type { CheckedLanguage, DeepCheck } from './ecosystem';
+import { judge } from './judge/judge';
 
 /** Files whose change alters the answers for other files. */
 export function watchedGlobs(languages: readonly CheckedLanguage[]): string[] {
@@ -74,14 +73,10 @@ export class DependencyChecker {
   private watched?: (file: string) => boolean;
 
   constructor(private readonly options: CheckerOptions) {
-    const { languages, root, trusted, offline, env = process.env, since = 'HEAD' } = options;
-    this.client = new RegistryClient({
-      cacheFolder: cacheDirectory(env),
-      offline,
-      onlyRegistries: options.onlyRegistries,
-    });
-    this.workspace = new Workspace({ languages, root, trusted, env, since, ask: this.client.ask });
-    this.configFile = path.join(this.workspace.root, CONFIG_FILE);
+    const { languages, root, trusted, offline, onlyRegistries, env = process.env, since = 'HEAD' } = options;
+    this.client = new RegistryClient({ cacheFolder: cacheDirectory(env), offline, onlyRegistries });
+    this.workspace = new Workspace({ languages, root, trusted, env, since, registries: this.client });
+    this.configFile = path.join(this.workspace.around.root, CONFIG_FILE);
   }
 
   /** Whether the file is of a kind that is checked, and is not ignored, a fixture or vendored. */
@@ -120,8 +115,14 @@ export class DependencyChecker {
     const whole = [{ file: inner, text, lines: [{ start: 0, end: text.length }] }];
     const saved = (await deepSources(project, [inner], {})).filter((source) => source.text === text);
     return inOrder([
-      ...(await this.reportDeep(project, whole, ({ starts }) => !starts)),
-      ...(await this.reportDeep(project, saved, ({ starts }) => starts !== undefined)),
+      ...(await this.reportDeep(
+        project,
+        deepMentions(project, whole, ({ starts }) => !starts),
+      )),
+      ...(await this.reportDeep(
+        project,
+        deepMentions(project, saved, ({ starts }) => !!starts),
+      )),
     ]);
   }
 
@@ -135,8 +136,11 @@ export class DependencyChecker {
   async checkFiles(paths = ['.'], scan: FileScanOptions = {}): Promise<Finding[]> {
     const { listedOnly = false, usesCache, onProgress, signal } = scan;
     const { workspace, options } = this;
-    const [project, base] = await Promise.all([workspace.project(), usesCache && workspace.baseCommit()]);
-    const files = selectFiles(workspace, project, paths, listedOnly).filter((file) => this.accepts(file));
+    const [project, base] = await Promise.all([
+      workspace.project(),
+      usesCache && workspace.around.history?.id(),
+    ]);
+    const files = workspace.select(project, paths, listedOnly).filter((file) => this.accepts(file));
     const cache = usesCache
       ? new ScanCache(project, options.root, [base, this.rules.config, options.trusted, options.offline])
       : undefined;
@@ -153,7 +157,7 @@ export class DependencyChecker {
     cache?.save(this.client.freshUntil);
     const limit = scan.deepLimit === undefined ? signal : AbortSignal.timeout(scan.deepLimit);
     const isWanted = ({ starts }: DeepCheck): boolean => !scan.skipsCompilers || starts !== 'compiler';
-    const deep = await this.reportDeep(project, await changed, isWanted, limit);
+    const deep = await this.reportDeep(project, deepMentions(project, await changed, isWanted, limit));
     signal?.throwIfAborted();
     return oncePerName(inOrder([...findings, ...deep]));
   }
@@ -170,8 +174,8 @@ export class DependencyChecker {
 
   async probeRegistries(): Promise<RegistryProbe[]> {
     const project = await this.workspace.project();
-    const files = selectFiles(this.workspace, project, ['.'], true).filter((file) => this.accepts(file));
-    return probeRegistries(project, files, this.client.askAfresh);
+    const files = this.workspace.select(project, ['.'], true).filter((file) => this.accepts(file));
+    return probeRegistries(project, files);
   }
 
   /** What is known about the name at a place. */
@@ -185,7 +189,7 @@ export class DependencyChecker {
       touches(reference, offset),
     );
     if (!mention) return undefined;
-    const { notes } = await new Reporter(project, this.client, this.rules, inner).judge(mention);
+    const { notes } = await judge(project, this.rules, inner, mention);
     const { reference } = mention;
     return notes.length > 0 ? { name: reference.name, span: positions.spanOf(reference), notes } : undefined;
   }
@@ -202,7 +206,7 @@ export class DependencyChecker {
   }
 
   private get rules(): Rules {
-    return (this.knownRules ??= rulesOf(this.options.config ?? readConfig(this.workspace.root)));
+    return (this.knownRules ??= rulesOf(this.options.config ?? readConfig(this.workspace.around.root)));
   }
 
   private accepts(file: string): boolean {
@@ -221,30 +225,31 @@ export class DependencyChecker {
   ): Promise<Finding[]> {
     if (text.length > MAX_TEXT) return tooLarge(NO_FILE);
     const project = await this.workspace.project();
-    return inOrder(
-      await this.report(
-        project,
-        NO_FILE,
-        text,
-        await collect(project, this.workspace.inner(cwd) ?? '', regularText(text)),
-      ),
+    const mentions = await collect(project, this.workspace.inner(cwd) ?? '', regularText(text));
+    return inOrder(await this.report(project, NO_FILE, text, mentions));
+  }
+
+  private async reportDeep(project: Project, found: ReturnType<typeof deepMentions>): Promise<Finding[]> {
+    const reports = [...(await found)].map(([{ file, text }, mentions]) =>
+      this.report(project, file, text, mentions),
     );
+    return (await Promise.all(reports)).flat();
   }
 
-  private async reportDeep(
+  private async report(
     project: Project,
-    sources: DeepSource[],
-    isWanted: (check: DeepCheck) => boolean,
-    signal?: AbortSignal,
+    file: string,
+    text: string,
+    mentions: Mention[],
   ): Promise<Finding[]> {
-    const found = [...(await deepMentions(project, sources, isWanted, signal))];
-    return (
-      await Promise.all(found.map(([{ file, text }, mentions]) => this.report(project, file, text, mentions)))
-    ).flat();
-  }
-
-  private report(project: Project, file: string, text: string, mentions: Mention[]): Promise<Finding[]> {
     const shownAs = file === NO_FILE ? file : this.workspace.outer(file);
-    return new Reporter(project, this.client, this.rules, file).report(text, mentions, shownAs);
+    let positions: Positions | undefined;
+    const findingsOf = async (mention: Mention): Promise<Finding[]> =>
+      (await judge(project, this.rules, file, mention)).problems.map((found) =>
+        findingOf(found, shownAs, (positions ??= new Positions(text)).spanOf(found), mention.ecosystem.id),
+      );
+    return (
+      await Promise.all(mentions.filter(({ reference }) => !isSettled(reference)).map(findingsOf))
+    ).flat();
   }
 }

@@ -1,7 +1,7 @@
 import { globMatcher } from '../project/config';
 import { mentionsInFile } from './collect';
 import type { Project } from './project/project';
-import type { Answer, Ask } from './registry/question';
+import type { Answer } from './registry/question';
 
 const MOST_FILES = 30;
 
@@ -13,7 +13,7 @@ export interface RegistryProbe {
 }
 
 /** Shows whether the registries can be reached, with one of the project's own names for each ecosystem. */
-export async function probeRegistries(project: Project, files: string[], ask: Ask): Promise<RegistryProbe[]> {
+export async function probeRegistries(project: Project, files: string[]): Promise<RegistryProbe[]> {
   const isManifest = globMatcher(project.ecosystems.flatMap(({ watches }) => watches));
   const nearestFirst = files
     .filter((file) => isManifest(file))
@@ -26,7 +26,7 @@ export async function probeRegistries(project: Project, files: string[], ask: As
       const about = { title: ecosystem.title, name: reference.name };
       probes.set(
         ecosystem.id,
-        reference.lookUp(ask).then((answers) => ({ ...about, answers })),
+        reference.lookUp(project.registries.askAfresh).then((answers) => ({ ...about, answers })),
       );
     }
   }

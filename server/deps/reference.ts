@@ -1,6 +1,7 @@
 import type { DependencyKind, Severity } from '../protocol/findings';
 import type { Range, TextRange } from '../formats/positions';
 import type { Answer, Ask, PackageFacts } from './registry/question';
+import { didYouMean, intendedMembers, nearNames } from './judge/near-names';
 
 /** A name that is fine. It gives no finding, and a hover shows the note. */
 export interface Resolved extends Range {
@@ -20,6 +21,15 @@ export interface Problem extends Range {
   severity?: Severity;
   suggestions?: string[];
   ownFile?: true;
+}
+
+/** A version, a range or a tag that is asked for. */
+export interface WantedVersion extends TextRange {
+  accepts: (version: string) => boolean;
+}
+
+export function isMet({ text, accepts }: WantedVersion, { versions, tags = {} }: PackageFacts): boolean {
+  return Object.hasOwn(tags, text) || versions.findLast(accepts) !== undefined;
 }
 
 /** A package that the registry may have to vouch for. The range covers its name as typed. */
@@ -42,7 +52,7 @@ export interface PackageUse extends Range {
   /** Whether another installed package requires it, which shows that its name is no slip. */
   isRequired?(): boolean;
   /** The versions asked for. Leave it out when the installed or locked version meets it. */
-  version?: Range & { text: string; isMet(facts: PackageFacts): boolean };
+  version?: WantedVersion;
   /** One answer for each registry that applies. It is missing only when all say `absent`. */
   lookUp(ask: Ask): Promise<Answer[]>;
   /** The optional parts asked for, and those that the matching releases have; nothing if the registry doesn't say. */
@@ -96,6 +106,15 @@ export function resolved({ start, end }: Range, name: string, note: string): Res
   return { type: 'resolved', start, end, name, note };
 }
 
+export function registryUse(
+  { start, end }: Range,
+  name: string,
+  role: PackageUse['role'],
+  known: Omit<PackageUse, 'type' | 'start' | 'end' | 'name' | 'role'>,
+): PackageUse {
+  return { ...known, type: 'package', start, end, name, role };
+}
+
 export function problem(
   { start, end }: Range,
   kind: DependencyKind,
@@ -111,4 +130,53 @@ export function unreadableManifest(file: string, fault: { offset: number; messag
   const name = file.slice(file.lastIndexOf('/') + 1);
   const message = `${name} can't be read (${fault.message}), so its dependencies are not checked.`;
   return problem({ start: fault.offset, end: fault.offset + 1 }, 'unreadable-manifest', name, message);
+}
+
+interface Advice {
+  /** What the finding is about, where that is more than the underlined text. */
+  name?: string;
+  /** The modules that do have the name. Where there are any, it is no misspelling. */
+  homes?: string[];
+}
+
+/** Of many namesakes, we can't tell which is meant. */
+const MOST_HOMES = 3;
+
+/** A sentence on the modules that do have a name, with a space before it. It may be empty. */
+export function whereItIs(homes: string[]): string {
+  return homes.length > 0 && homes.length <= MOST_HOMES
+    ? ` That name exists in "${homes.join('", "')}".`
+    : '';
+}
+
+/** A name that its owner doesn't have. `known` are the real names that could stand in the place of `typed`. */
+export function lacking(
+  kind: DependencyKind,
+  typed: TextRange,
+  message: string,
+  known: Iterable<string>,
+  { name = typed.text, homes = [] }: Advice = {},
+): Problem {
+  const home = whereItIs(homes);
+  const suggestions = home
+    ? []
+    : (kind === 'missing-symbol' ? intendedMembers : nearNames)(typed.text, new Set(known));
+  return problem(
+    typed,
+    kind,
+    name,
+    message + home + didYouMean(suggestions),
+    suggestions[0] ? { suggestions } : {},
+  );
+}
+
+/** An unknown standard name proves nothing when the project's toolchain is newer than the table. */
+export function beyondTable(found: Problem, newest: string, used: string): Problem {
+  const message = `"${found.name}" could not be verified: ${newest} lacks it, but this project uses ${used}, which is newer than Probative's tables.`;
+  return problem(found, 'unverified', found.name, message);
+}
+
+/** The same finding as a warning, with a sentence on why it may be wrong. */
+export function doubted(found: Problem, doubt: string): Problem {
+  return { ...found, severity: 'warning', message: `${found.message} ${doubt}` };
 }

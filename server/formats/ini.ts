@@ -31,3 +31,9 @@ export function readIni(text: string): IniEntry[] {
   }
   return entries;
 }
+
+/** Lines of `name=value` or `name: value`, as in a Java properties file and Go's settings. */
+export function readProperties(text: string): Map<string, string> {
+  const lines = text.matchAll(/^[ \t]*([\w.-]+)[ \t]*[=:](.*)/gm);
+  return new Map(Array.from(lines, ([, name = '', value = '']) => [name, value.trim()]));
+}

@@ -27,6 +27,15 @@ export function nodeAt(node: DataNode | undefined, ...keys: string[]): DataNode 
   return keys.reduce((parent, key) => parent?.entries?.findLast((entry) => entry.key === key)?.node, node);
 }
 
+/** All nodes at a path of keys, with every repetition on the way. `*` is any key. */
+export function nodesAt(node: DataNode | undefined, ...keys: string[]): DataNode[] {
+  const step = (parents: DataNode[], key: string): DataNode[] =>
+    parents.flatMap(({ entries = [] }) =>
+      entries.flatMap((one) => (key === '*' || one.key === key ? one.node : [])),
+    );
+  return keys.reduce(step, node ? [node] : []);
+}
+
 export function entriesAt(node: DataNode | undefined, ...keys: string[]): DataEntry[] {
   return nodeAt(node, ...keys)?.entries ?? [];
 }

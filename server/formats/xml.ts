@@ -66,17 +66,6 @@ export function readXml(text: string): DataDocument {
   }
 }
 
-/** The elements at a path of names, with every repetition on the way. */
-export function elementsAt(node: DataNode | undefined, ...keys: string[]): DataNode[] {
-  return keys.reduce(
-    (parents, name) =>
-      parents.flatMap(({ entries = [] }) =>
-        entries.flatMap((entry) => (entry.key === name ? [entry.node] : [])),
-      ),
-    node ? [node] : [],
-  );
-}
-
 /** The whole DOM, for attributes and for editing. Nothing when the text is not XML, as when its writer was ended half-way. */
 export function parseXml(text: string | undefined): Document | undefined {
   try {

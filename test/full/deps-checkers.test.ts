@@ -3,8 +3,10 @@ import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { cacheDirectory } from '../../server/platform/paths';
 import { findProgram } from '../../server/platform/programs';
 import { depsProject } from '../support/deps-project';
+import { startLanguageServer } from '../support/lsp';
 import { needs } from '../support/toolchain';
 
 type Project = Awaited<ReturnType<typeof depsProject>>;
@@ -56,6 +58,42 @@ test("Go's compiler finds missing functions, methods and fields, but not what an
   ]);
   expect(found[0]).toMatchObject({ column: 23, message: expect.stringContaining('tides.test/chart v1.4.0') });
   expect(brief(await mistakesIn(project, { trusted: false }))).toEqual(['error 16 strings.Reverse']);
+});
+
+test("Go's advice names the package of the module, or of the standard library, that has the name", async (context) => {
+  needs(context, 'go version');
+  const project = await depsProject({
+    ...GO,
+    'vendor/tides.test/chart/layers/layers.go': 'package layers\n\nfunc Depth() {}\n',
+    'vendor/tides.test/chart/internal/sea/sea.go': 'package sea\n\nfunc Depth() {}\n',
+    'main.go': goMain('var _ = chart.Depth', 'var _ = strings.Itoa'),
+  });
+  expect((await mistakesIn(project)).map(({ message }) => message)).toEqual([
+    expect.stringContaining('chart.Depth. That name exists in "tides.test/chart/layers".'),
+    '"strings" has no strings.Itoa. That name exists in "strconv".',
+  ]);
+});
+
+test('the language server asks the compiler again when an open file is saved', async (context) => {
+  needs(context, 'go version');
+  const [right, wrong] = [goMain('var _ chart.Map'), goMain('var _ chart.Atlas')];
+  const project = await depsProject({ ...GO, 'main.go': right });
+  project.commit();
+  const editor = await startLanguageServer([project.root], project.env);
+  const findingsAfter = async (event: Promise<void>) => {
+    await event;
+    await editor.idle();
+    return editor.findings('main.go');
+  };
+  const save = (text: string) => {
+    project.write({ 'main.go': text });
+    return editor.written('main.go');
+  };
+  expect(await findingsAfter(editor.open('main.go', right, 'go'))).toEqual([]);
+  expect(await findingsAfter(editor.edit('main.go', wrong))).toEqual([]);
+  expect(await findingsAfter(save(wrong))).toEqual(['11:missing-symbol']);
+  await editor.edit('main.go', right);
+  expect(await findingsAfter(save(right))).toEqual([]);
 });
 
 test('in the editor, a compiler is asked about a saved file and not about typed text', async (context) => {
@@ -131,6 +169,27 @@ test.for([
   expect(statusOf(project)).toBe(' M src/main/java/harbor/Main.java\n');
 });
 
+test("Java's advice names the package of a declared jar, or of the JDK, that has the class", async (context) => {
+  needs(context, 'command -v gradle');
+  const project = await depsProject({
+    'build.gradle':
+      "plugins { id 'java' }\nrepositories { flatDir { dirs 'libs' } }\ndependencies { implementation 'tides:chart:1.0' }\n",
+    'src/main/java/Main.java':
+      'import tides.chart.Depth;\nimport tides.charts.Depth;\nimport java.util.LocalDate;\nclass Main {}\n',
+    '~/source/Depth.java': 'package tides.chart.layers;\npublic class Depth {}\n',
+    '~/source/Atlas.java': 'package tides.chart;\npublic class Atlas {}\n',
+  });
+  const downloaded = '.m2/repository/tides/chart/1.0';
+  execSync(
+    `mkdir -p ${downloaded} ../project/libs && javac -d classes source/*.java && jar cf ${downloaded}/chart-1.0.jar -C classes . && cp ${downloaded}/* ../project/libs`,
+    { cwd: project.home },
+  );
+  const homes = (await mistakesIn(project)).map(
+    ({ message }) => /That name exists in "(.*?)"\./.exec(message)?.[1],
+  );
+  expect(homes).toEqual(['tides.chart.layers', 'tides.chart.layers', 'java.time']);
+});
+
 test("the project's own Python checker adds warnings", async (context) => {
   needs(context, 'ty --version');
   const project = await depsProject({
@@ -168,4 +227,13 @@ test("Node.js says which flags it has, and a script's own are left alone", async
   expect(brief(await mistakesIn(project))).toEqual(['error 3 --test-fail-fast', 'error 5 --hot-reload']);
   project.write({ '.nvmrc': '99\n' });
   expect(brief(await mistakesIn(project))).toEqual(['warning 3 --test-fail-fast', 'warning 5 --hot-reload']);
+});
+
+test('Node.js is not started for a command that gives it no flag to ask about', async () => {
+  const project = await depsProject({
+    'package.json': JSON.stringify({ scripts: { start: 'node -r ./a.js a.js --port 1' } }),
+  });
+  expect(await mistakesIn(project)).toEqual([]);
+  // Each tool that is started gets a folder there.
+  expect(fs.existsSync(path.join(cacheDirectory(project.env), 'checkers'))).toBe(false);
 });

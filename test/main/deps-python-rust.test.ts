@@ -42,8 +42,7 @@ test('a pin that only a yanked release meets is removed, and a wider range is no
     '<a href="a" data-yanked="">tide_calc-1.0.tar.gz</a><a data-requires-python=">=3" href="b">tide.calc-1.1-py3-none-any.whl</a>';
   const answer = { status: 'found', facts: readProjectPage(page, 'tide-calc'), registry: '', at: 0 };
   const removalFor = (text: string) =>
-    withYanks(answer, { text, isMet: ({ versions }) => versions.some((one) => meetsSpecifier(one, text)) })
-      .facts.removed;
+    withYanks(answer, { text, accepts: (one) => meetsSpecifier(one, text) }).facts.removed;
   expect(removalFor('==1.0')).toBe('has only yanked releases that match "==1.0"');
   expect(removalFor('>=1.0')).toBeUndefined();
 });

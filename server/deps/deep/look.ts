@@ -1,6 +1,7 @@
 import type { Range } from '../../formats/positions';
 import { messageOf } from '../../platform/errors';
 import { log } from '../../platform/log';
+import { grouped } from '../../formats/maps';
 import type { Mention } from '../collect';
 import type { DeepCheck, DeepSource } from '../ecosystem';
 import type { Project } from '../project/project';
@@ -12,23 +13,6 @@ export function isWithin(lines: Range[], offset: number): boolean {
 }
 
 type Found = [DeepSource, Problem];
-
-/** A check that fails or is aborted gives what it had found until then. */
-async function run(
-  check: DeepCheck,
-  sources: DeepSource[],
-  project: Project,
-  signal?: AbortSignal,
-): Promise<Found[]> {
-  const found: Found[] = [];
-  try {
-    for await (const [source, problem] of (await check.load()).lookDeep(sources, project, signal))
-      if (isWithin(source.lines, problem.start)) found.push([source, problem]);
-  } catch (error) {
-    log('deps', `The deep look at ${sources[0]?.file} ended early: ${messageOf(error)}`);
-  }
-  return found;
-}
 
 /** The file as it was before the change, with the lines that the change replaced and that had one of its findings' names. */
 function beforeChange(source: DeepSource, found: Found[]): DeepSource[] {
@@ -43,16 +27,14 @@ function beforeChange(source: DeepSource, found: Found[]): DeepSource[] {
 
 /** Leaves out the findings that a line already had before it was edited. */
 async function newFindings(
-  check: DeepCheck,
   sources: DeepSource[],
-  project: Project,
-  signal?: AbortSignal,
+  run: (sources: DeepSource[]) => Promise<Found[]>,
 ): Promise<Found[]> {
-  const found = await run(check, sources, project, signal);
+  const found = sources.length > 0 ? await run(sources) : [];
   const earlier = sources.flatMap((source) => beforeChange(source, found));
   if (earlier.every(({ lines }) => lines.length === 0)) return found;
   const keyOf = ([{ file }, { message }]: Found): string => `${file} ${message}`;
-  const old = (await run(check, earlier, project, signal)).map(keyOf);
+  const old = (await run(earlier)).map(keyOf);
   // Each old finding accounts for one present finding, so a second use of a missing name is still new.
   return found.filter((one) => {
     const at = old.indexOf(keyOf(one));
@@ -61,22 +43,31 @@ async function newFindings(
   });
 }
 
-/** What the wanted checks find in each source. Once the signal aborts, it gives what it has. */
+/** What the wanted checks find in each source. A check that fails or is aborted gives what it had found until then. */
 export async function deepMentions(
   project: Project,
   sources: DeepSource[],
   isWanted: (check: DeepCheck) => boolean,
   signal?: AbortSignal,
 ): Promise<Map<DeepSource, Mention[]>> {
+  const run = async (check: DeepCheck, some: DeepSource[]): Promise<Found[]> => {
+    const found: Found[] = [];
+    try {
+      for await (const [source, problem] of (await check.load()).lookDeep(some, project, signal))
+        if (isWithin(source.lines, problem.start)) found.push([source, problem]);
+    } catch (error) {
+      log('deps', `The deep look at ${some[0]?.file} ended early: ${messageOf(error)}`);
+    }
+    return found;
+  };
   const looks = project.ecosystems.flatMap((ecosystem) =>
     (ecosystem.deep ?? []).filter(isWanted).map(async (check) => {
       const own = sources.filter(({ file }) => check.files.test(file));
-      return { ecosystem, found: own.length > 0 ? await newFindings(check, own, project, signal) : [] };
+      const found = await newFindings(own, (some) => run(check, some));
+      return found.map(
+        ([source, reference]) => [source, { ecosystem, reference, isSnippet: false }] as const,
+      );
     }),
   );
-  const mentions = new Map(sources.map((source) => [source, [] as Mention[]]));
-  for (const { ecosystem, found } of await Promise.all(looks))
-    for (const [source, reference] of found)
-      mentions.get(source)?.push({ ecosystem, reference, isSnippet: false });
-  return mentions;
+  return grouped((await Promise.all(looks)).flat());
 }

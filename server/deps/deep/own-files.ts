@@ -1,10 +1,9 @@
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import type { Range } from '../../formats/positions';
+import type { TextRange } from '../../formats/positions';
 import { escapeRegExp } from '../../platform/text';
-import { lacking } from '../lacking';
-import { folderOf, type Project } from '../project/project';
-import type { Problem } from '../reference';
+import { cached, folderOf, type Project } from '../project/project';
+import { lacking, type Problem } from '../reference';
 
 /** What generators call their output, and the folders that builds fill. */
 const GENERATED_PATH =
@@ -22,8 +21,9 @@ function isIgnored(project: Project, file: string): boolean {
   });
 }
 
-const buildFiles = (project: Project): string[] =>
-  project.files.filter((file) => BUILD_FILE.test(file) && !project.folders.isPassedOver(file));
+const buildFiles = cached((project): string[] =>
+  project.files.filter((file) => BUILD_FILE.test(file) && !project.folders.isPassedOver(file)),
+);
 
 /** Whether a build file names the file, or the absent folder that would hold it, in anything but an import. */
 function isNamedByBuild(project: Project, stem: string, importer: string): boolean {
@@ -35,27 +35,30 @@ function isNamedByBuild(project: Project, stem: string, importer: string): boole
     `^(?!.*\\b(import|require|from)\\b).*(?<![\\w-])(${name}\\.[a-z]{1,4}\\b|${tail}(?![\\w-]))`,
     'm',
   );
-  return project
-    .memo(buildFiles)
-    .some((file) => file !== importer && named.test(project.read(file)?.replace(/^.{2000,}/gm, '') ?? ''));
+  return buildFiles(project).some(
+    (file) => file !== importer && named.test(project.read(file)?.replace(/^.{2000,}/gm, '') ?? ''),
+  );
 }
 
-interface OwnFileImport extends Range {
+interface OwnFileImport {
   importer: string;
-  /** As typed, and the text that the range covers. */
+  /** The whole import as typed. */
   name: string;
-  typed: string;
   /** The places that it may mean, from the root and without an extension. None of them has it. */
   stems: string[];
   /** The endings that would do, such as `.py` and `/__init__.py`. */
   endings: string[];
-  /** What could stand in the range. */
+  /** What could stand in the place of the missing part. */
   known: string[];
 }
 
 /** The finding for an import of a project file that is not there, unless git ignores it or a build may write it. */
-export function missingOwnFile(project: Project, found: OwnFileImport): Problem | undefined {
-  const { importer, stems, endings, name, ...rest } = found;
+export function missingOwnFile(
+  project: Project,
+  typed: TextRange,
+  found: OwnFileImport,
+): Problem | undefined {
+  const { importer, stems, endings, name, known } = found;
   const home = folderOf(importer);
   const mayAppear = (stem: string): boolean =>
     stem.startsWith('..') ||
@@ -66,5 +69,5 @@ export function missingOwnFile(project: Project, found: OwnFileImport): Problem 
     isNamedByBuild(project, stem, importer);
   if (stems.length === 0 || stems.some(mayAppear)) return undefined;
   const message = `"${name}" is no file of this project: there is nothing at ${stems[0]}.`;
-  return { ...lacking({ ...rest, kind: 'missing-module', name, message }), ownFile: true };
+  return { ...lacking('missing-module', typed, message, known, { name }), ownFile: true };
 }

@@ -1,12 +1,20 @@
 import path from 'node:path';
 import { entriesIn } from '../../platform/files';
 import { escapeRegExp } from '../../platform/text';
+import { remember } from '../../formats/maps';
+import { cached, Project } from '../project/project';
 
 /** What a package ships that never runs for its users. */
 const NOT_RUN = /^(node_modules|__pycache__|tests?|__tests__|docs?|examples?)$/;
 
 /** The files of an installed package whose names match, the outermost first, up to `most`. */
-export function filesUnder(top: string, wanted: RegExp, most: number): string[] {
+export function filesUnder(project: Project, top: string, wanted: RegExp, most: number): string[] {
+  return remember(listings(project, `${wanted.source} ${most}`), top, () => walk(top, wanted, most));
+}
+
+const listings = cached((_: Project, __: string) => new Map<string, string[]>());
+
+function walk(top: string, wanted: RegExp, most: number): string[] {
   const files: string[] = [];
   const folders = [top];
   for (const folder of folders) {

@@ -3,9 +3,8 @@ import { entriesAt, nodeAt, stringAt } from '../../formats/tree';
 import { readWorkflow } from '../../formats/workflow';
 import { readYaml } from '../../formats/yaml';
 import type { SourceText } from '../ecosystem';
-import { lacking } from '../lacking';
 import type { Project } from '../project/project';
-import type { Problem } from '../reference';
+import { lacking, type Problem } from '../reference';
 
 /** The inputs that a local action or reusable workflow declares. Returns undefined if its file can't be read. */
 function inputsOf(project: Project, uses: string): string[] | undefined {
@@ -32,7 +31,7 @@ export function check({ text }: SourceText, project: Project): Problem[] {
       .filter(({ key }) => key !== '<<' && !known.some((name) => name.toLowerCase() === key.toLowerCase()))
       .map(({ key: name, keyRange }) => {
         const message = `"${uses}" has no input "${name}". It declares ${known.join(', ') || 'none'}.`;
-        return lacking({ ...keyRange, kind: 'missing-symbol', name, typed: name, message, known });
+        return lacking('missing-symbol', { ...keyRange, text: name }, message, known);
       });
   });
 }

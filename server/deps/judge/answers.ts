@@ -1,5 +1,4 @@
-import { lacking } from '../lacking';
-import { problem, type PackageUse, type Problem } from '../reference';
+import { isMet, lacking, problem, type PackageUse, type Problem } from '../reference';
 import type { Answer, PackageFacts } from '../registry/question';
 import { didYouMean } from './near-names';
 import type { PopularNames } from './popular';
@@ -31,7 +30,7 @@ export function lacksVersion({ version }: PackageUse, answers: Answer[]): boolea
   return (
     version !== undefined &&
     found.length > 0 &&
-    found.every((facts) => !facts.removed && !version.isMet(facts))
+    found.every((facts) => !facts.removed && !isMet(version, facts))
   );
 }
 
@@ -41,16 +40,9 @@ export function missingFeatures({ name, features }: PackageUse, answers: Answer[
   const known = offers.flat();
   return features.names
     .filter(({ text }) => !known.includes(text))
-    .map(({ text, ...range }) => {
-      const message = `No matching release of "${name}" has the feature "${text}".`;
-      return lacking({
-        ...range,
-        kind: 'missing-symbol',
-        name: `${name}/${text}`,
-        typed: text,
-        message,
-        known,
-      });
+    .map((feature) => {
+      const message = `No matching release of "${name}" has the feature "${feature.text}".`;
+      return lacking('missing-symbol', feature, message, known, { name: `${name}/${feature.text}` });
     });
 }
 
@@ -63,16 +55,11 @@ function missingPackage(use: PackageUse, { title, popular, elsewhere }: Backgrou
     elsewhere.length > 0 &&
       `A package of that name is on ${elsewhere.join(' and ')}, which is another ecosystem.`,
   ];
-  return problem(
-    use,
-    'missing-package',
-    use.name,
-    sentences.filter(Boolean).join(' ') + didYouMean(suggestions),
-    {
-      ...(use.doubt && { severity: 'warning' }),
-      ...(suggestions.length > 0 && { suggestions }),
-    },
-  );
+  const message = sentences.filter(Boolean).join(' ') + didYouMean(suggestions);
+  return problem(use, 'missing-package', use.name, message, {
+    suggestions,
+    ...(use.doubt && { severity: 'warning' }),
+  });
 }
 
 function missingVersion(use: PackageUse, [facts]: PackageFacts[]): Problem {

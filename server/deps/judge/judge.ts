@@ -1,35 +1,34 @@
+import { CONFIG_FILE } from '../../project/config';
 import { escapeRegExp } from '../../platform/text';
-import type { Ecosystem } from '../ecosystem';
+import { log } from '../../platform/log';
 import type { History } from '../project/history';
-import type { Project } from '../project/project';
-import type { PackageUse, Problem } from '../reference';
-import type { RegistryClient } from '../registry/client';
+import { cached, type Project } from '../project/project';
+import { doubted, type PackageUse, type Problem } from '../reference';
 import type { Answer } from '../registry/question';
+import type { Mention } from '../collect';
+import { severityOf } from '../findings';
+import type { Rules } from '../rules';
 import { factsIn, isAbsent, judgeAnswers, lacksVersion, missingFeatures } from './answers';
 import { isPlaceholder, isTemplate } from './placeholders';
 import { popularNames } from './popular';
 
 /** Where a package is named. */
-export interface JudgingContext {
-  ecosystem: Ecosystem;
+interface JudgingContext extends Omit<Mention, 'reference'> {
   project: Project;
-  client: RegistryClient;
   file: string;
-  /** In a document's code block, or on standard input. */
-  isSnippet: boolean;
 }
 
-export interface PackageJudgement {
+interface Judgement {
   problems: Problem[];
   /** Sentences on what was found locally and what was asked. */
   notes: string[];
 }
 
-const committedText = (project: Project, file: string): Promise<string> => project.committedText(file);
+const committedText = cached((project, file: string): Promise<string> => project.committedText(file));
 
 /** Whether the file lacked this name before the present change. */
-export async function isNewlyAdded(name: string, project: Project, file: string): Promise<boolean> {
-  const before = await project.memo(committedText, file);
+async function isNewlyAdded(name: string, project: Project, file: string): Promise<boolean> {
+  const before = await committedText(project, file);
   // Maven's `group:artifact` is spelled in two places, and separators are interchangeable in Python and Rust.
   const spelling = escapeRegExp(name.slice(name.lastIndexOf(':') + 1)).replace(/[-_]|\\\./g, '[-_.]');
   return !new RegExp(`(?<![\\w-])${spelling}(?![\\w-])`, 'i').test(before);
@@ -38,15 +37,17 @@ export async function isNewlyAdded(name: string, project: Project, file: string)
 const LONG_DAYS = 30;
 const LONG_IMPORTED = `The project has imported it for ${LONG_DAYS} days or more, so it may come from a host program.`;
 
-const oldLinesWith = async (project: Project, name: string): ReturnType<History['oldLinesWith']> =>
-  (await project.history?.oldLinesWith(name, LONG_DAYS)) ?? [];
+const oldLinesWith = cached(
+  async (project, name: string): ReturnType<History['oldLinesWith']> =>
+    (await project.history?.oldLinesWith(name, LONG_DAYS)) ?? [],
+);
 
 async function isLongImported(name: string, { project, ecosystem }: JudgingContext): Promise<boolean> {
   const quoted = escapeRegExp(name);
   const imports = new RegExp(
     `^\\s*(pub )?(import|from|use|extern crate) +([\\w.]+, *)*${quoted}(?![\\w-])|(\\b(from|import|require) ?\\(?|^\\s*([\\w.]+ )?(?=.*"$))["'\`]${quoted}["'\`/]`,
   );
-  return (await project.memo(oldLinesWith, name)).some(
+  return (await oldLinesWith(project, name)).some(
     ({ file, line }) => ecosystem.reads(file) && imports.test(line),
   );
 }
@@ -61,10 +62,10 @@ async function needsRegistry(use: PackageUse, setting: JudgingContext): Promise<
   return isNewlyAdded(use.name, setting.project, setting.file);
 }
 
-async function lookUp(use: PackageUse, client: RegistryClient): Promise<Answer[]> {
-  const answers = await use.lookUp(client.ask);
+async function lookUp(use: PackageUse, { registries }: Project): Promise<Answer[]> {
+  const answers = await use.lookUp(registries.ask);
   return lacksVersion(use, answers) || missingFeatures(use, answers).length > 0
-    ? use.lookUp(client.askAfresh)
+    ? use.lookUp(registries.askAfresh)
     : answers;
 }
 
@@ -86,12 +87,12 @@ function describe(answer: Answer): string {
 }
 
 /** Asks the registries about a package, if local knowledge leaves anything open, and judges their answers. */
-export async function judgePackage(use: PackageUse, setting: JudgingContext): Promise<PackageJudgement> {
-  const { ecosystem, client, isSnippet } = setting;
+async function judgePackage(use: PackageUse, setting: JudgingContext): Promise<Judgement> {
+  const { ecosystem, project, isSnippet } = setting;
   if (isTemplate(use.name) || (!use.present && isPlaceholder(use.name, isSnippet)))
     return { problems: [], notes: ['Taken for a placeholder, and not looked up.'] };
 
-  const answers = (await needsRegistry(use, setting)) ? await lookUp(use, client) : [];
+  const answers = (await needsRegistry(use, setting)) ? await lookUp(use, project) : [];
   const mayBeOld = use.role === 'import' && !isSnippet && !use.doubt && !use.present && isAbsent(answers);
   const doubt = mayBeOld && (await isLongImported(use.name, setting)) ? LONG_IMPORTED : use.doubt;
   const problems = judgeAnswers({ ...use, doubt, manifest: isSnippet ? undefined : use.manifest }, answers, {
@@ -101,4 +102,31 @@ export async function judgePackage(use: PackageUse, setting: JudgingContext): Pr
     now: Date.now(),
   });
   return { problems, notes: [...(use.present ? [use.present] : []), ...answers.map(describe)] };
+}
+
+/** Healthy documents show code with made-up or bygone names. An install command stays an error, since readers paste it. */
+async function softenedIfOld(found: Problem, { project, file }: JudgingContext): Promise<Problem> {
+  const isOld = severityOf(found) === 'error' && !(await isNewlyAdded(found.name, project, file));
+  return isOld ? doubted(found, 'The example predates this change, and may only be an illustration.') : found;
+}
+
+export async function judge(
+  project: Project,
+  rules: Rules,
+  file: string,
+  mention: Mention,
+): Promise<Judgement> {
+  const { reference } = mention;
+  if (reference.type === 'resolved') return { problems: [], notes: [reference.note] };
+  if (rules.isAllowed(reference.name)) return { problems: [], notes: [`Allowed by ${CONFIG_FILE}.`] };
+  const setting = { ...mention, project, file };
+  const { problems, notes } =
+    reference.type === 'problem'
+      ? { problems: [reference], notes: [] }
+      : await judgePackage(reference, setting);
+  const outcome = (): string => problems.map(({ kind }) => kind).join(', ') || 'fine';
+  log('deps', () => `${file}: "${reference.name}" is ${outcome()}. ${notes.join(' ')}`);
+  if (!mention.isSnippet || (reference.type === 'package' && reference.role === 'install'))
+    return { problems, notes };
+  return { problems: await Promise.all(problems.map((found) => softenedIfOld(found, setting))), notes };
 }

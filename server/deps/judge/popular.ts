@@ -1,3 +1,4 @@
+import { remember } from '../../formats/maps';
 import type { Ecosystem } from '../ecosystem';
 import { nearNames, slipsBetween } from './near-names';
 
@@ -29,21 +30,15 @@ export class PopularNames {
   }
 
   near(name: string): string[] {
-    if (this.has(name)) return [];
-    const near = this.suggestions.get(name) ?? nearNames(name, this.ranked);
-    this.suggestions.set(name, near);
-    return near;
+    return this.has(name) ? [] : remember(this.suggestions, name, () => nearNames(name, this.ranked));
   }
 
   /** The very popular name that this one could be mistaken for. */
   imitatedBy(name: string): string | undefined {
     if (this.has(name)) return undefined;
-    if (!this.imitations.has(name)) {
-      const own = this.normalise(name);
-      this.top ??= this.ranked.slice(0, IMITATED).map((popular) => [popular, this.normalise(popular)]);
-      this.imitations.set(name, this.top.find(([, popular]) => imitates(own, popular))?.[0]);
-    }
-    return this.imitations.get(name);
+    const own = this.normalise(name);
+    const top = (this.top ??= this.ranked.slice(0, IMITATED).map((one) => [one, this.normalise(one)]));
+    return remember(this.imitations, name, () => top.find(([, popular]) => imitates(own, popular))?.[0]);
   }
 }
 
@@ -57,12 +52,10 @@ function imitates(name: string, popular: string): boolean {
 
 const loaded = new Map<Ecosystem, Promise<PopularNames>>();
 
-async function load(ecosystem: Ecosystem): Promise<PopularNames> {
-  return new PopularNames((await ecosystem.popular?.()) ?? [], ecosystem.normalise?.bind(ecosystem));
-}
-
 export function popularNames(ecosystem: Ecosystem): Promise<PopularNames> {
-  const names = loaded.get(ecosystem) ?? load(ecosystem);
-  loaded.set(ecosystem, names);
-  return names;
+  return remember(
+    loaded,
+    ecosystem,
+    async () => new PopularNames((await ecosystem.popular?.()) ?? [], ecosystem.normalise),
+  );
 }

@@ -1,20 +1,13 @@
 import { realpathSync, statSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { namesIn } from '../../platform/files';
+import { remember } from '../../formats/maps';
 
 /** Some file systems count time in steps of two seconds, so a file this young could change again unseen. */
 const SETTLING = 2500;
 
 /** What the disk has answered, by kind of question and by path. */
 export type Trace = Record<'stat' | 'list' | 'realPath', [path: string, answer: string][]>;
-
-export function remember<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
-  const known = cache.get(key);
-  if (known !== undefined || cache.has(key)) return known as V;
-  const value = compute();
-  cache.set(key, value);
-  return value;
-}
 
 function attempt<T>(ask: () => T): T | undefined {
   try {

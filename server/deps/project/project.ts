@@ -1,29 +1,27 @@
 import path from 'node:path';
-import type { Ask } from '../registry/question';
 import type { Folders } from '../../project/folders';
+import { grouped, remember } from '../../formats/maps';
+import { findProgram } from '../../platform/programs';
 import type { Ecosystem } from '../ecosystem';
-import { Disk, remember } from './disk';
+import { RegistryClient } from '../registry/client';
+import { Disk } from './disk';
 import type { History } from './history';
 import { readRegularText } from './text';
 
-/** The settings that stay the same while files change. */
-export interface ProjectSettings {
-  /** The top of the repository, even when a subfolder is being checked. */
-  root: string;
-  ecosystems: readonly Ecosystem[];
-  folders: Folders;
-  env: NodeJS.ProcessEnv;
-  home: string;
-  /** When false, run no program, and let no setting of the workspace choose a registry: see `untrustedRegistry`. */
-  trusted: boolean;
-  /** The commit that "newly added" is measured from, where git may be asked. */
-  history?: History;
-  ask: Ask;
-  /** The editor's text of open files, by path from the root. */
-  unsaved: ReadonlyMap<string, string>;
-  /** Results of `parsed`, which outlive a change to other files. */
-  parses: Map<unknown, Map<string, { text: string; value: unknown }>>;
-}
+/** What stays the same while files change. */
+export type ProjectSettings = Pick<
+  Project,
+  | 'root'
+  | 'ecosystems'
+  | 'folders'
+  | 'env'
+  | 'home'
+  | 'trusted'
+  | 'registries'
+  | 'history'
+  | 'unsaved'
+  | 'parses'
+>;
 
 const MAX_READ_BYTES = 64 * 2 ** 20;
 
@@ -34,28 +32,33 @@ const newMap = <T>(): Map<string, T> => new Map();
  * `Project`. A path is a `/` path from the root (the root itself is empty), or absolute. Nothing here throws.
  */
 export class Project {
-  readonly root: string;
-  readonly ecosystems: readonly Ecosystem[];
-  readonly folders: Folders;
-  readonly env: NodeJS.ProcessEnv;
-  readonly home: string;
-  readonly trusted: boolean;
-  /** For what a resolver must know before it can name a package, such as a parent POM. Otherwise use `lookUp`. */
-  readonly ask: Ask;
+  /** The top of the repository, even when a subfolder is being checked. */
+  declare readonly root: string;
+  declare readonly ecosystems: readonly Ecosystem[];
+  declare readonly folders: Folders;
+  declare readonly env: NodeJS.ProcessEnv;
+  declare readonly home: string;
+  /** When false, run no program, and let no setting of the workspace choose a registry: see `untrustedRegistry`. */
+  declare readonly trusted: boolean;
+  /** A resolver asks only what it must know before it can name a package. Otherwise it uses `lookUp`. */
+  declare readonly registries: RegistryClient;
+  /** The commit that "newly added" is measured from, where git may be asked. */
+  declare readonly history?: History;
+  /** The editor's text of open files, by path from the root. */
+  declare readonly unsaved: ReadonlyMap<string, string>;
+  /** Results of `parsed`, which outlive a change to other files. */
+  declare readonly parses: Map<unknown, Map<string, { text: string; value: unknown }>>;
   /** All that resolvers learn of files must pass through it, or the scan cache would miss a change. */
   readonly disk: Disk;
-  readonly history?: History;
   private readonly texts = new Map<string, string | undefined>();
-  private readonly memos = new Map<unknown, Map<string, unknown>>();
 
   /** `files` are all that are not ignored or installed. Fixtures and vendored code are among them. */
   constructor(
-    private readonly around: ProjectSettings,
+    settings: ProjectSettings,
     readonly files: readonly string[],
   ) {
-    ({ root: this.root, env: this.env, home: this.home, trusted: this.trusted, ask: this.ask } = around);
-    ({ ecosystems: this.ecosystems, folders: this.folders, history: this.history } = around);
-    this.disk = new Disk(around.root);
+    Object.assign(this, settings);
+    this.disk = new Disk(settings.root);
   }
 
   absolute(file: string): string {
@@ -64,7 +67,7 @@ export class Project {
 
   /** The editor's text if the file is open, else the decoded file, ignored or not. */
   read(file: string): string | undefined {
-    return this.around.unsaved.get(file) ?? remember(this.texts, file, () => this.skim(file));
+    return this.unsaved.get(file) ?? remember(this.texts, file, () => this.skim(file));
   }
 
   /** A file as it is on disk, for a search through many: its text is not kept. */
@@ -77,29 +80,13 @@ export class Project {
   parsed<T>(file: string, parse: (text: string) => T): T | undefined {
     const text = this.read(file);
     if (text === undefined) return undefined;
-    const results = remember(this.around.parses, parse, newMap<{ text: string; value: unknown }>);
+    const results = remember(this.parses, parse, newMap<{ text: string; value: unknown }>);
     if (results.get(file)?.text !== text) results.set(file, { text, value: parse(text) });
     return results.get(file)?.value as T;
   }
 
-  /** `compute(project, key)`, kept until any file changes. `compute` must be the same function each time. */
-  memo<T>(compute: (project: Project, key: string) => T, key = ''): T {
-    const results = remember(this.memos, compute, newMap);
-    return remember(results, key, () => compute(this, key)) as T;
-  }
-
-  isUnsaved(file: string): boolean {
-    return this.around.unsaved.has(file);
-  }
-
   isFile(file: string): boolean {
-    return this.isUnsaved(file) || (this.disk.stat(file)?.isFile() ?? false);
-  }
-
-  /** In bytes on disk; 0 for what is absent or no regular file. */
-  sizeOf(file: string): number {
-    const stats = this.disk.stat(file);
-    return stats?.isFile() ? stats.size : 0;
+    return this.unsaved.has(file) || (this.disk.stat(file)?.isFile() ?? false);
   }
 
   isFolder(folder: string): boolean {
@@ -113,7 +100,7 @@ export class Project {
 
   /** Those of `files` that have this base name. */
   filesNamed(name: string): readonly string[] {
-    return this.memo(filesByName).get(name) ?? [];
+    return filesByName(this).get(name) ?? [];
   }
 
   /** The files with one of these names in the folders that hold `file`, nearest first, up to the root. */
@@ -123,7 +110,12 @@ export class Project {
 
   /** The files with one of these names in a folder and in those that hold it, nearest first. */
   inAndAbove(folder: string, ...names: string[]): string[] {
-    return [...this.memo(filesAbove, [folder === '.' ? '' : folder, ...names].join('\0'))];
+    return [...filesAbove(this, [folder === '.' ? '' : folder, ...names].join('\0'))];
+  }
+
+  /** A program on the PATH, found without running it. */
+  program(name: string): string | undefined {
+    return findProgram(name, this.env, { isFile: (file) => this.isFile(file) });
   }
 
   /** A file's text before the present change; empty if it is new, or there is no history to ask. */
@@ -132,23 +124,40 @@ export class Project {
   }
 }
 
+/** The function, with each result kept until any file of the project changes. */
+export function cached<Key extends [] | [key: string], T>(
+  compute: (project: Project, ...key: Key) => T,
+): (project: Project, ...key: Key) => T {
+  const results = new WeakMap<Project, Map<string | undefined, T>>();
+  return (project, ...key) => {
+    const own = results.get(project) ?? new Map<string | undefined, T>();
+    results.set(project, own);
+    return remember(own, key[0], () => compute(project, ...key));
+  };
+}
+
+/** The folder whose `bin` holds a program on the PATH. */
+export const installationOf = cached((project, name: string): string | undefined => {
+  const file = project.program(name);
+  const real = file && project.disk.realPath(file);
+  return real && path.join(real, '..', '..');
+});
+
 /** `key` is a folder and names. A listing costs as much as looking for several names, and each folder builds on its parent. */
-function filesAbove(project: Project, key: string): string[] {
+const filesAbove = cached((project, key: string): string[] => {
   const [folder = '', ...names] = key.split('\0');
   const listed = names.length > 4 ? project.list(folder) : names;
   const own = names.flatMap((name) => {
     const file = folder ? `${folder}/${name}` : name;
-    const mayExist = name.includes('/') || listed.includes(name) || project.isUnsaved(file);
+    const mayExist = name.includes('/') || listed.includes(name) || project.unsaved.has(file);
     return mayExist && project.isFile(file) ? [file] : [];
   });
   return folder ? [...own, ...project.above(folder, ...names)] : own;
-}
+});
 
-function filesByName(project: Project): Map<string, string[]> {
-  const index = new Map<string, string[]>();
-  for (const file of project.files) remember(index, path.posix.basename(file), () => []).push(file);
-  return index;
-}
+const filesByName = cached((project): Map<string, string[]> =>
+  grouped(project.files.map((file) => [path.posix.basename(file), file])),
+);
 
 /** The folder of a `/` path; the root is empty. */
 export function folderOf(file: string): string {

@@ -1,21 +1,17 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { relativeInside } from '../../platform/paths';
-import type { Ask } from '../registry/question';
 import { Folders } from '../../project/folders';
 import type { CheckedLanguage } from '../ecosystem';
 import { History } from './history';
 import { listFiles, workTreeAround } from './listing';
 import { Project, type ProjectSettings } from './project';
 import { homeIn } from '../../platform/system';
+import { UserError } from '../../platform/errors';
 
-interface WorkspaceOptions {
-  root: string;
+interface WorkspaceOptions extends Pick<Project, 'root' | 'trusted' | 'env' | 'registries'> {
   languages: readonly CheckedLanguage[];
-  trusted: boolean;
-  env: NodeJS.ProcessEnv;
   since: string;
-  ask: Ask;
 }
 
 /**
@@ -25,9 +21,8 @@ interface WorkspaceOptions {
 export class Workspace {
   /** The folder being checked, as a path in the project. */
   private readonly folder: string;
-  private readonly around: ProjectSettings;
+  readonly around: ProjectSettings;
   private readonly unsaved = new Map<string, string>();
-  private readonly usesGit: boolean;
   private listing?: Promise<string[]>;
   private listed?: Set<string>;
   private current?: Promise<Project>;
@@ -36,7 +31,6 @@ export class Workspace {
     const { env, trusted } = options;
     const home = homeIn(env);
     const top = workTreeAround(options.root, home);
-    this.usesGit = trusted && top !== undefined;
     const history = top && trusted ? new History(top, options.since) : undefined;
     this.around = {
       ...options,
@@ -51,19 +45,9 @@ export class Workspace {
     this.folder = relativeInside(this.around.root, options.root) ?? '';
   }
 
-  /** The top of the repository, or the checked folder when there is none. */
-  get root(): string {
-    return this.around.root;
-  }
-
   /** Whether a file of the project is passed over, as seen from the checked folder. */
   isPassedOver(file: string): boolean {
     return this.around.folders.isPassedOver(this.outer(file));
-  }
-
-  /** The commit that "newly added" is measured from; empty without one. */
-  async baseCommit(): Promise<string> {
-    return (await this.around.history?.id()) ?? '';
   }
 
   project(): Promise<Project> {
@@ -79,6 +63,24 @@ export class Workspace {
   /** The path from the checked folder. */
   outer(file: string): string {
     return this.folder ? path.posix.relative(`/${this.folder}`, `/${file}`) : file;
+  }
+
+  /** The project's files that `paths` name. What is named outright is passed over only with `listedOnly`. */
+  select({ root, files, disk, folders }: Project, paths: string[], listedOnly: boolean): string[] {
+    const selected = paths.flatMap((given) => {
+      const target = this.inner(given);
+      if (target === undefined)
+        throw new UserError(
+          `${given} is outside the project at ${root}. Run the command from its own project.`,
+        );
+      if (!disk.stat(target)?.isDirectory()) return [target];
+      const prefix = target && `${target}/`;
+      return files.filter(
+        (file) => file.startsWith(prefix) && !folders.isPassedOver(file.slice(prefix.length)),
+      );
+    });
+    const listed = listedOnly && new Set(files);
+    return [...new Set(selected)].filter((file) => !listed || (listed.has(file) && !this.isPassedOver(file)));
   }
 
   /** Records the editor's text, or without one forgets it. `isShared` says that other files' answers rest on it. */
@@ -100,14 +102,12 @@ export class Workspace {
   }
 
   private async list(): Promise<string[]> {
-    let files = await listFiles(this.around.root, this.around.folders, this.usesGit);
+    const { root, folders, history } = this.around;
+    let files = await listFiles(root, folders, history !== undefined);
     // The repository may ignore the very folder that is being checked.
     if (this.folder && !files.some((file) => file.startsWith(`${this.folder}/`))) {
-      files = files.concat(
-        (await listFiles(this.options.root, this.around.folders, false)).map(
-          (file) => `${this.folder}/${file}`,
-        ),
-      );
+      const inside = await listFiles(this.options.root, folders, false);
+      files = files.concat(inside.map((file) => `${this.folder}/${file}`));
     }
     this.listed = new Set(files);
     return files;

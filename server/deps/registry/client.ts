@@ -3,8 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { shortHash } from '../../platform/text';
 import { log } from '../../platform/log';
+import { remember } from '../../formats/maps';
 import { AnswerCache } from './cache';
-import { notAsked, type Answer, type Ask, type RegistryResult, type Question } from './question';
+import { notAsked, type Answer, type Ask, type Question, type RegistryResult } from './question';
 import { publicAddress, request } from './request';
 
 const SECOND = 1000;
@@ -87,17 +88,13 @@ export class RegistryClient {
   private async shared(key: string, question: Question<unknown>, registry: string): Promise<Answer<unknown>> {
     const failure = this.failures.get(key);
     if (failure && isYounger(failure, FAILURE_LIFE)) return failure;
-    let pending = this.inFlight.get(key);
-    if (!pending) {
-      pending = this.fetch(key, question, registry).finally(() => this.inFlight.delete(key));
-      this.inFlight.set(key, pending);
-    }
-    return pending;
+    return remember(this.inFlight, key, () =>
+      this.fetch(key, question, registry).finally(() => this.inFlight.delete(key)),
+    );
   }
 
   private async fetch(key: string, question: Question<unknown>, registry: string): Promise<Answer<unknown>> {
-    const host = this.hosts.get(registry) ?? { limit: pLimit(REQUESTS_AT_ONCE) };
-    this.hosts.set(registry, host);
+    const host = remember(this.hosts, registry, () => ({ limit: pLimit(REQUESTS_AT_ONCE) }));
     const outcome = await host.limit(() => this.attempt(question, host));
     const answer = { ...outcome, registry, at: Date.now() };
     if (answer.status === 'unknown') {
@@ -131,7 +128,7 @@ function isYounger({ at }: Answer<unknown>, life: number): boolean {
 }
 
 /** Credentials are part of the key, since a registry hides private packages from strangers. */
-function keyOf({ registry, path, headers, fetchOptions = {} }: Question<unknown>): string {
+function keyOf({ registry, path, headers, login, fetchOptions = {} }: Question<unknown>): string {
   const credentials = Object.entries(fetchOptions).filter(([name]) => name.startsWith('//'));
-  return shortHash(JSON.stringify([registry, path, headers, credentials]));
+  return shortHash(JSON.stringify([registry, path, headers, login, credentials]));
 }

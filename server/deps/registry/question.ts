@@ -20,11 +20,16 @@ export interface Question<Facts = PackageFacts> {
   path: string;
   /** With names in lower case, such as `accept` and `authorization`. */
   headers?: Record<string, string>;
+  /** `user:password` for basic authentication, in place of any in the address. */
+  login?: string;
   /** For npm-registry-fetch: `proxy`, `noProxy`, `ca`, `strictSSL`, npm's tokens. */
   fetchOptions?: Record<string, unknown>;
   /** Gives nothing, or throws, when the body is not this protocol's answer, as with a login page. */
   read(body: string, contentType: string): Facts | undefined;
 }
+
+/** Where to ask, and how to connect. */
+export type Remote = Omit<Question, 'path' | 'read'>;
 
 export type RegistryResult<Facts> =
   | { status: 'found'; facts: Facts }

@@ -44,10 +44,9 @@ export function publicAddress(registry: string): string | undefined {
 function targetOf(question: Question<unknown>): { url: string; headers: Record<string, string> } {
   const base = new URL(question.registry);
   const headers = { ...question.headers };
-  if (base.username || base.password) {
-    const pair = `${decodeURIComponent(base.username)}:${decodeURIComponent(base.password)}`;
-    headers.authorization ??= `Basic ${Buffer.from(pair).toString('base64')}`;
-  }
+  const inAddress = [base.username, base.password].map(decodeURIComponent).join(':');
+  const login = question.login ?? inAddress;
+  if (login !== ':') headers.authorization ??= `Basic ${Buffer.from(login).toString('base64')}`;
   return { url: base.origin + base.pathname.replace(/\/*$/, '/') + question.path + base.search, headers };
 }
 
@@ -77,17 +76,15 @@ function wasDiverted(asked: string, answered = asked): boolean {
 }
 
 function replyToStatus(
+  question: Question<unknown>,
   status: number,
   failure: HttpFailure,
-  url: string,
-  hasLogin: boolean,
 ): RequestResult<never> {
   if (ABSENT.has(status)) {
-    return {
-      outcome: wasDiverted(url, failure.uri) ? unknown('redirected to another page') : { status: 'absent' },
-    };
+    const isDiverted = wasDiverted(targetOf(question).url, failure.uri);
+    return { outcome: isDiverted ? unknown('redirected to another page') : { status: 'absent' } };
   }
-  if (status === 403 && !hasLogin)
+  if (status === 403 && !hasLogin(question))
     return {
       outcome: unknown('refused the request (403), as a proxy does for a name that it blocks or lacks'),
     };
@@ -124,10 +121,8 @@ export async function request<Facts>(
   const abort = new AbortController();
   let timer = setTimeout(() => abort.abort(), patience);
   const ca = (question.fetchOptions?.ca as string[] | undefined) ?? addedCertificates.get(question.registry);
-  let url = '';
   try {
-    const target = targetOf(question);
-    url = target.url;
+    const { url, headers } = targetOf(question);
     const response = await fetch(url, {
       ...editorProxy(),
       ...Object.fromEntries(
@@ -136,7 +131,7 @@ export async function request<Facts>(
         ),
       ),
       ca,
-      headers: target.headers,
+      headers,
       cache: undefined,
       retry: { retries: 0 },
       timeout: patience,
@@ -157,7 +152,7 @@ export async function request<Facts>(
     return { outcome: readBody(question, Buffer.concat(chunks).toString('utf8'), contentType) };
   } catch (error) {
     const failure = error as HttpFailure;
-    if (failure.statusCode) return replyToStatus(failure.statusCode, failure, url, hasLogin(question));
+    if (failure.statusCode) return replyToStatus(question, failure.statusCode, failure);
     const code = /^\w+$/.exec(codeOf(error) ?? '')?.[0] ?? 'no connection';
     if (/CERT|UNABLE_TO_VERIFY/.test(code)) {
       if (!ca) {

@@ -1,3 +1,4 @@
+import { isMet, type WantedVersion } from '../reference';
 import type { Answer, PackageFacts } from './question';
 
 /** Facts from a registry that lets a publisher withdraw single releases. */
@@ -7,10 +8,7 @@ export interface YankFacts extends PackageFacts {
 }
 
 /** Marks a package as removed when every release is yanked, or every one that meets `wanted`. */
-export function withYanks(
-  answer: Answer<YankFacts>,
-  wanted?: { text: string; isMet(facts: PackageFacts): boolean },
-): Answer {
+export function withYanks(answer: Answer<YankFacts>, wanted?: WantedVersion): Answer {
   if (answer.status !== 'found' || answer.facts.removed || answer.facts.yanked.length === 0) return answer;
   const { facts } = answer;
   const yanked = new Set(facts.yanked);
@@ -18,7 +16,7 @@ export function withYanks(
   const removed =
     versions.length === 0
       ? 'has had all its releases yanked'
-      : wanted?.isMet(facts) && !wanted.isMet({ versions })
+      : wanted && isMet(wanted, facts) && !isMet(wanted, { versions })
         ? `has only yanked releases that match "${wanted.text}"`
         : undefined;
   return { ...answer, facts: { ...facts, removed } };

@@ -1,9 +1,9 @@
 // Finds the changed commands of a script, so that the installed tool can be asked about their flags.
 import type { Word } from '../../shell/words';
-import type { ProgramCall } from '../commands/invocation';
+import { rangeIn, type ProgramCall } from '../commands/invocation';
 import { ScriptReader } from '../commands/read-script';
 import { isWithin } from '../deep/look';
-import type { DeepSource } from '../ecosystem';
+import type { DeepLook, DeepSource } from '../ecosystem';
 import { CONTAINERS } from '../embedded';
 import type { Excerpt } from '../embedded/excerpt';
 import { folderOf, type Project } from '../project/project';
@@ -19,31 +19,38 @@ async function scriptsIn(project: Project, { file, text }: DeepSource): Promise<
   );
 }
 
-/** The commands that have a flag on a changed line, in a file that mentions the tool. Offsets are the file's. */
-export async function changedCalls(
+type FlagCheck = (
+  call: ProgramCall,
   project: Project,
   source: DeepSource,
-  tool: RegExp,
-): Promise<ProgramCall[]> {
-  const reader = new ScriptReader(project.root, folderOf(source.file));
-  const calls: ProgramCall[] = [];
-  for (const { text, locate } of tool.test(source.text) ? await scriptsIn(project, source) : [])
-    for (const call of await reader.read(text))
-      calls.push({ ...call, args: call.args.map((word) => ({ ...word, start: locate(word.start) })) });
-  return calls.filter(({ args }) =>
-    args.some(({ value, start }) => value.startsWith('-') && isWithin(source.lines, start)),
-  );
+  signal?: AbortSignal,
+) => Promise<Problem[]>;
+
+/** Checks the commands that have a flag on a changed line, in files that mention the tool. Offsets are the file's. */
+export function askAboutFlags(tool: RegExp, check: FlagCheck): DeepLook {
+  return async function* (sources, project, signal) {
+    for (const source of sources.filter(({ text }) => tool.test(text))) {
+      const reader = new ScriptReader(project.root, folderOf(source.file));
+      for (const { text, locate } of await scriptsIn(project, source)) {
+        for (const call of await reader.read(text)) {
+          const args = call.args.map((word) => ({ ...word, start: locate(word.start) }));
+          if (!args.some(({ value, start }) => value.startsWith('-') && isWithin(source.lines, start)))
+            continue;
+          for (const found of await check({ ...call, args }, project, source, signal)) yield [source, found];
+        }
+      }
+    }
+  };
 }
 
 /** A finding for each flag among `args` that the tool's own error names. */
 export function refusedFlags(args: Word[], refused: string[], tool: string): Problem[] {
   return args
     .filter(({ value }) => /^--?[a-z][\w-]*(=|$)/i.test(value) && refused.includes(value))
-    .map(({ value, text, start }) => {
-      const flag = value.replace(/=.*/s, '');
-      const at = start + Math.max(0, text.indexOf(flag));
+    .map((word) => {
+      const flag = word.value.replace(/=.*/s, '');
       return problem(
-        { start: at, end: at + flag.length },
+        rangeIn(word, flag),
         'unknown-flag',
         flag,
         `The installed ${tool} has no option "${flag}".`,

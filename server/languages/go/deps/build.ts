@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { foldersAbove } from '../../../platform/paths';
-import { folderOf, type Project } from '../../../deps/project/project';
+import { cached, folderOf, type Project } from '../../../deps/project/project';
 import { isFolderPath, parseModFile, type ModFile } from '../formats/go-mod';
 import { recordedVersions } from '../formats/module-lists';
 import { setting } from './settings';
@@ -12,6 +12,13 @@ export interface RequiredModule {
   version?: string;
   /** Set when the code is the project's own, or a folder stands in for it. */
   folder?: string;
+}
+
+/** Where a package is named. */
+export interface GoFileContext {
+  project: Project;
+  build: Build;
+  isSnippet: boolean;
 }
 
 /** What the `go` command would know in one folder. */
@@ -78,7 +85,7 @@ export class Build {
     ]);
     return records.find((record) => {
       const versions = this.project.parsed(record, recordedVersions)?.get(module);
-      return versions && (!version || versions.has(version));
+      return versions && (!version || versions.includes(version));
     });
   }
 
@@ -105,19 +112,19 @@ function workspaceFile(project: Project, place: string): string | undefined {
   return project.above(place, 'go.work')[0] ?? outside.find((file) => project.isFile(file));
 }
 
-const newBuild = (project: Project, folder: string): Build => new Build(project, folder);
+const newBuild = cached((project, folder: string): Build => new Build(project, folder));
 
 export function buildAt(project: Project, folder: string): Build {
   const [manifest] = project.inAndAbove(folder, 'go.mod');
-  return project.memo(newBuild, manifest ? folderOf(manifest) : folder);
+  return newBuild(project, manifest ? folderOf(manifest) : folder);
 }
 
 /** The folder of every module in the repository, by its path. */
-export function ownModules(project: Project): Map<string, string> {
+export const ownModules = cached((project): Map<string, string> => {
   const modules = new Map<string, string>();
   for (const file of project.filesNamed('go.mod')) {
     const module = project.parsed(file, parseModFile)?.module;
     if (module) modules.set(module, folderOf(file));
   }
   return modules;
-}
+});

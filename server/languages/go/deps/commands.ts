@@ -1,12 +1,10 @@
 import type { Word } from '../../../shell/words';
-import { rangeIn, type ProgramCall } from '../../../deps/commands/invocation';
+import { chosenByCommand, rangeIn, versionIn, type ProgramCall } from '../../../deps/commands/invocation';
 import type { Project } from '../../../deps/project/project';
 import { resolved, type Reference } from '../../../deps/reference';
-import { notAsked } from '../../../deps/registry/question';
 import { wordSet } from '../../../deps/table';
 import { splitArguments } from '../../../shell/flags';
 import { buildAt, ownModules } from './build';
-import { presenceOf } from './installed';
 import { hasHost, isImportPath, modulesAround, prefixesOf } from './paths';
 import { moduleUse } from './proxy';
 import { matchesPrefix, proxyList } from './settings';
@@ -46,33 +44,22 @@ function checkWord(word: Word, invocation: ProgramCall, project: Project): Refer
   const range = rangeIn(word, name);
   const build = buildAt(project, invocation.folder);
   const isOwn = (module: string): boolean =>
-    project.memo(ownModules).has(module) ||
+    ownModules(project).has(module) ||
     (!version && build.replacementOf(module, build.dependencies.get(module)?.version) !== undefined);
   if (prefixesOf(name).some(isOwn)) return resolved(range, name, 'The project provides or replaces it.');
   const privacy = ['GOPRIVATE', 'GONOPROXY'].map((variable) => ownSetting(invocation, variable)).join(',');
   if (privacy.includes('$') || matchesPrefix(privacy, name))
     return resolved(range, name, 'The script makes it private, so no proxy is asked.');
 
-  const candidates = modulesAround(name);
-  const locate = (wanted?: string): string | undefined =>
-    candidates.map((module) => presenceOf(project, build, module, wanted)).find(Boolean);
-  const start = rangeIn(word, `@${version}`).start + 1;
-  const use = moduleUse(project, {
-    ...{ ...range, name, role: 'install', candidates, present: locate() },
-    version: version && !locate(version) ? { start, end: start + version.length, text: version } : undefined,
-  });
+  const wanted = { ...range, name, role: 'install' as const, candidates: modulesAround(name) };
+  const use = moduleUse(
+    { project, build, isSnippet: false },
+    { ...wanted, version: version ? versionIn(word, version) : undefined },
+  );
   const proxies = ownSetting(invocation, 'GOPROXY');
   if (proxies === undefined || use.type !== 'package') return use;
-  // A script or a document can name any host, so only the configured proxy is ever asked.
-  const isConfigured = async (): Promise<boolean> => {
-    const firstOf = (list: string): string => list.replace(/\/?([,|].*)?$/, '');
-    return firstOf(await project.memo(proxyList)) === firstOf(proxies);
-  };
-  return {
-    ...use,
-    lookUp: async (ask) =>
-      (await isConfigured()) ? use.lookUp(ask) : [notAsked('the command chooses a proxy of its own')],
-  };
+  const firstOf = (list: string): string => list.replace(/\/?([,|].*)?$/, '');
+  return chosenByCommand(use, 'a proxy', async () => firstOf(await proxyList(project)) === firstOf(proxies));
 }
 
 export function checkCommand(invocation: ProgramCall, project: Project): Reference[] {

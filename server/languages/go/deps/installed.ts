@@ -1,13 +1,12 @@
 import path from 'node:path';
 import type { Project } from '../../../deps/project/project';
-import type { Build, RequiredModule } from './build';
+import type { GoFileContext, RequiredModule } from './build';
 import { escaped } from './paths';
 import { moduleCache } from './settings';
 
 /** A sentence on where the module is known from, if it is. Without a version, any will do. */
 export function presenceOf(
-  project: Project,
-  build: Build,
+  { project, build }: GoFileContext,
   module: string,
   version?: string,
 ): string | undefined {

@@ -1,41 +1,22 @@
 import type { SourceText } from '../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../deps/project/project';
 import { problem, resolved, unreadableManifest, type Reference } from '../../../deps/reference';
-import { buildAt, ownModules } from './build';
-import { presenceOf } from './installed';
+import { buildAt, ownModules, type GoFileContext } from './build';
 import { isFolderPath, parseModFile, type ModFile, type ModuleVersion } from '../formats/go-mod';
-import { resolvePackage, type GoFileContext } from './packages';
+import { resolvePackage } from './packages';
 import { hasHost, isImportPath } from './paths';
 import { moduleUse } from './proxy';
 
-function checkModule(
-  { project, build, isSnippet }: GoFileContext,
-  { path, version }: ModuleVersion,
-): Reference[] {
+function checkModule(site: GoFileContext, { path, version }: ModuleVersion): Reference[] {
+  const { project, build, isSnippet } = site;
   const name = path.text;
   if (!isImportPath(name)) return [];
-  if (build.dependencies.get(name)?.folder !== undefined || project.memo(ownModules).has(name))
+  if (build.dependencies.get(name)?.folder !== undefined || ownModules(project).has(name))
     return [resolved(path, name, "One of the project's own modules.")];
-  const exact = presenceOf(project, build, name, version?.text);
-  const isVendored = build.vendorFolders.some((vendor) => project.isFolder(`${vendor}/${name}`));
-  const present = exact ?? (isVendored ? 'Vendored.' : presenceOf(project, build, name));
-  // Go marks a module that only other modules require, and records its checksum.
-  const isRequired = (): boolean =>
-    exact !== undefined &&
-    (project.read(build.manifest ?? '') ?? '').includes(`${name} ${version?.text} // indirect`);
-  if (hasHost(name))
-    return [
-      moduleUse(project, {
-        ...path,
-        name,
-        role: 'declaration',
-        present,
-        isRequired,
-        version: exact ? undefined : version,
-      }),
-    ];
+  const use = moduleUse(site, { ...path, name, role: 'declaration', version });
+  if (hasHost(name) || use.type === 'resolved') return [use];
   const message = `"${name}" can't be downloaded, since it doesn't begin with a host name, and nothing replaces it.`;
-  return present || isSnippet ? [] : [problem(path, 'missing-package', name, message)];
+  return use.present || isSnippet ? [] : [problem(path, 'missing-package', name, message)];
 }
 
 function isReplaced(

@@ -1,21 +1,13 @@
 import path from 'node:path';
-import type { Project } from '../../../deps/project/project';
-import { problem, resolved, type Reference } from '../../../deps/reference';
-import { doubted, lacking } from '../../../deps/lacking';
-import { ownModules, type Build, type RequiredModule } from './build';
-import { cachedFolder, holdsPackage, presenceOf } from './installed';
+import { cached } from '../../../deps/project/project';
+import { doubted, lacking, problem, resolved, type Reference } from '../../../deps/reference';
+import { ownModules, type GoFileContext, type RequiredModule } from './build';
+import { cachedFolder, holdsPackage } from './installed';
 import { hasHost, isWithin, modulesAround, prefixesOf, repositoryOf } from './paths';
 import { moduleUse } from './proxy';
 import { goPaths } from './settings';
 import type { Name } from './source';
-import { isStandard, posesAsStandard, standardPackages, unlessNewer } from './standard';
-
-/** Where a package is named. */
-export interface GoFileContext {
-  project: Project;
-  build: Build;
-  isSnippet: boolean;
-}
+import { isStandard, posesAsStandard, standardTable, unlessNewer } from './standard';
 
 function ownPackage(
   { project, isSnippet }: GoFileContext,
@@ -26,13 +18,8 @@ function ownPackage(
   const folder = path.posix.join(home, rest);
   if (isSnippet || !project.isFolder(home) || project.isFolder(folder))
     return resolved(wanted, wanted.name, "Part of the project's own code.");
-  const found = problem(
-    wanted,
-    'missing-module',
-    wanted.name,
-    `There is no folder ${folder} for "${wanted.name}".`,
-  );
-  return doubted(found, 'It may be generated later.');
+  const message = `There is no folder ${folder} for "${wanted.name}".`;
+  return doubted(problem(wanted, 'missing-module', wanted.name, message), 'It may be generated later.');
 }
 
 function requiredPackage(
@@ -51,41 +38,31 @@ function requiredPackage(
 
   // A module nested in the required one, or its next major version, may hold the package.
   const candidates = prefixesOf(name).filter((candidate) => candidate.length > prefix.length);
-  const nested = { ...wanted, role: 'import' as const, candidates, manifest: build.manifest };
-  const present = candidates.map((candidate) => presenceOf(project, build, candidate)).find(Boolean);
+  const nested = { ...wanted, role: 'import' as const, candidates };
   if (folder && !site.isSnippet) {
     const message = `${module} ${version} has no package "${name}".`;
     if (candidates.length === 0) return problem(wanted, 'missing-module', name, message);
-    return moduleUse(project, { ...nested, present, whenAbsent: { kind: 'missing-module', message } });
+    return moduleUse(site, { ...nested, whenAbsent: { kind: 'missing-module', message } });
   }
   if (candidates.includes(repositoryOf(name) ?? '')) {
     const doubt = `It could still be a folder of ${prefix}, which is not downloaded.`;
-    return moduleUse(project, { ...nested, present, doubt });
+    return moduleUse(site, { ...nested, doubt });
   }
   const vendor = !site.isSnippet && build.vendorFolders.find((one) => project.isFolder(`${one}/${prefix}`));
   if (vendor) {
-    const found = problem(
-      wanted,
-      'missing-module',
-      name,
-      `The copy of ${prefix} in ${vendor} has no package "${name}".`,
+    const message = `The copy of ${prefix} in ${vendor} has no package "${name}".`;
+    return doubted(
+      problem(wanted, 'missing-module', name, message),
+      'If it is real, `go mod vendor` will add it.',
     );
-    return doubted(found, 'If it is real, `go mod vendor` will add it.');
   }
-  const locked = presenceOf(project, build, module);
-  return moduleUse(project, {
-    ...wanted,
-    name: module,
-    role: 'declared-import',
-    present: locked,
-    pinned: version,
-  });
+  return moduleUse(site, { ...wanted, name: module, role: 'declared-import', pinned: version });
 }
 
-function sourceFolders(project: Project): string[] {
+const sourceFolders = cached((project): string[] => {
   const sources = project.files.filter((file) => file.endsWith('.go'));
   return [...new Set(sources.map((file) => path.posix.dirname(`/${file}`)))];
-}
+});
 
 /** Without a go.mod, a package lies in GOPATH, and the project's own go by a path that nothing records. */
 function isOutsideModules({ project }: GoFileContext, name: string): boolean {
@@ -97,20 +74,19 @@ function isOutsideModules({ project }: GoFileContext, name: string): boolean {
   const ownTails = posesAsStandard(name) ? [name] : tails.filter(Boolean);
   return (
     goPaths(project).some((home) => project.isFolder(path.join(home, 'src', name))) ||
-    project.memo(sourceFolders).some((folder) => ownTails.some((tail) => folder.endsWith(`/${tail}`)))
+    sourceFolders(project).some((folder) => ownTails.some((tail) => folder.endsWith(`/${tail}`)))
   );
 }
 
 function unknownStandard({ project, build, isSnippet }: GoFileContext, wanted: Name): Reference | undefined {
   const { name } = wanted;
   const message = `Go's standard library has no package "${name}".`;
-  const found = lacking({
-    ...wanted,
-    kind: 'missing-module',
+  const found = lacking(
+    'missing-module',
+    { ...wanted, text: name },
     message,
-    typed: name,
-    known: standardPackages(),
-  });
+    standardTable().packages.keys(),
+  );
   // An excerpt's `app/models` belongs to the reader's own module.
   if (isSnippet && !posesAsStandard(name))
     return found.suggestions && doubted(found, 'It may be a module of its own.');
@@ -129,7 +105,7 @@ export function resolvePackage(site: GoFileContext, wanted: Name): Reference | u
     .find((folder) => holdsPackage(project, folder));
   if (vendored) return resolved(wanted, name, `Vendored in ${vendored}.`);
 
-  const own = project.memo(ownModules);
+  const own = ownModules(project);
   for (const prefix of prefixesOf(name)) {
     const dependency = build.dependencies.get(prefix);
     const home = dependency?.folder ?? own.get(prefix);
@@ -140,16 +116,8 @@ export function resolvePackage(site: GoFileContext, wanted: Name): Reference | u
   if (!build.manifest && isOutsideModules(site, name)) return undefined;
   if (!hasHost(name)) return unknownStandard(site, wanted);
 
-  const candidates = modulesAround(name);
-  const present = candidates.map((candidate) => presenceOf(project, build, candidate)).find(Boolean);
   // A project's documents import its next major version, or its last, before and after it is tagged.
   const isOwnElsewhere = [...own.keys()].some((module) => isWithin(name, module.replace(/\/v\d+$/, '')));
   if (isOwnElsewhere && site.isSnippet) return undefined;
-  return moduleUse(project, {
-    ...wanted,
-    role: 'import',
-    candidates,
-    present,
-    manifest: build.manifest,
-  });
+  return moduleUse(site, { ...wanted, role: 'import', candidates: modulesAround(name) });
 }

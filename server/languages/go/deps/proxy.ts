@@ -1,18 +1,22 @@
 import semver from 'semver';
 import type { Project } from '../../../deps/project/project';
-import { resolved, type PackageUse, type Resolved } from '../../../deps/reference';
+import { registryUse, resolved, type PackageUse, type Resolved } from '../../../deps/reference';
 import { defaultRegistry } from '../../../deps/registry/defaults';
 import { netrcLogin } from '../../../deps/registry/netrc';
-import { notAsked, type Answer, type Ask, type PackageFacts } from '../../../deps/registry/question';
-import type { Range } from '../../../formats/positions';
-import type { TextRange } from '../../../formats/positions';
+import {
+  notAsked,
+  type Answer,
+  type Ask,
+  type PackageFacts,
+  type Remote,
+} from '../../../deps/registry/question';
+import type { Range, TextRange } from '../../../formats/positions';
 import { escaped, isRelease } from './paths';
 import { matchesPrefix, proxyList, setting } from './settings';
+import type { GoFileContext } from './build';
+import { presenceOf } from './installed';
 
-interface WantedModule
-  extends
-    Range,
-    Pick<PackageUse, 'name' | 'role' | 'present' | 'isRequired' | 'manifest' | 'doubt' | 'whenAbsent'> {
+interface WantedModule extends Range, Pick<PackageUse, 'name' | 'role' | 'doubt' | 'whenAbsent'> {
   /** The modules that would do, the likeliest first. By default, the one of that name. */
   candidates?: string[];
   /** The version to judge. */
@@ -37,15 +41,16 @@ function readInfo(body: string): PackageFacts | undefined {
   return { versions: [Version], ...(typeof Time === 'string' && { created: Time }) };
 }
 
-function hasVersion({ versions }: PackageFacts, version: string): boolean {
-  return versions.includes(version) || versions.includes(`${version}+incompatible`);
-}
+const isSameVersion = (listed: string, wanted: string): boolean =>
+  [wanted, `${wanted}+incompatible`].includes(listed);
+const hasVersion = ({ versions }: PackageFacts, wanted: string): boolean =>
+  versions.some((one) => isSameVersion(one, wanted));
 
 /** A proxy lists only tags, and not always all of them, so a version that the list lacks is asked for by name. */
-async function askProxy(ask: Ask, registry: string, module: string, version?: string): Promise<Answer> {
+async function askProxy(ask: Ask, proxy: Remote, module: string, version?: string): Promise<Answer> {
   const info = (query: string): Promise<Answer> =>
-    ask({ registry, path: escaped(`${module}/${query}`), read: readInfo });
-  const list = await ask({ registry, path: escaped(`${module}/@v/list`), read: readList });
+    ask({ ...proxy, path: escaped(`${module}/${query}`), read: readInfo });
+  const list = await ask({ ...proxy, path: escaped(`${module}/@v/list`), read: readList });
   if (list.status === 'unknown') return list;
   const listed = list.status === 'found' ? list.facts : { versions: [] };
 
@@ -68,20 +73,18 @@ async function askProxy(ask: Ask, registry: string, module: string, version?: st
 }
 
 /** Go sends the login that .netrc has for a proxy's host, unless GOAUTH says otherwise. */
-function withLogin(project: Project, address: string, ask: Ask): Ask {
+function remoteOf(project: Project, address: string): Remote {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   const isUsed = url && !url.username && /^$|\bnetrc\b/.test(setting(project, 'GOAUTH'));
   const login = isUsed && (netrcLogin(project, url.host) ?? netrcLogin(project, url.hostname));
   // Keep a password off a plain connection that leaves the machine.
   const isSafe = url?.protocol === 'https:' || /^(localhost|127\.[\d.]+|\[::1\])$/.test(url?.hostname ?? '');
-  if (!login || !isSafe) return ask;
-  return (question) =>
-    ask({ ...question, headers: { authorization: `Basic ${Buffer.from(login).toString('base64')}` } });
+  return { registry: address, login: (isSafe && login) || undefined };
 }
 
 /** The proxies of GOPROXY in order. One that a `|` follows is passed over when it fails. */
 async function proxiesFor(project: Project, name: string): Promise<{ address: string; mayFail: boolean }[]> {
-  const all = [...(await project.memo(proxyList)).matchAll(/([^\s,|]+)\s*(\|?)/g)];
+  const all = [...(await proxyList(project)).matchAll(/([^\s,|]+)\s*(\|?)/g)];
   const end = all.findIndex(([, entry]) => entry === 'direct' || entry === 'off');
   const proxies = all.slice(0, end < 0 ? undefined : end).map(([, entry = '', pipe]) => ({
     address: entry.includes(':/') ? entry : `https://${entry}`,
@@ -99,7 +102,7 @@ async function lookUp(project: Project, wanted: WantedModule, ask: Ask): Promise
   for (const { address, mayFail } of await proxiesFor(project, name)) {
     const own: Answer[] = [];
     for (const module of candidates) {
-      const answer = await askProxy(withLogin(project, address, ask), address, module, version);
+      const answer = await askProxy(ask, remoteOf(project, address), module, version);
       if (answer.status === 'found' && (!version || !isRelease(version) || hasVersion(answer.facts, version)))
         return [answer];
       own.push(answer);
@@ -111,20 +114,31 @@ async function lookUp(project: Project, wanted: WantedModule, ask: Ask): Promise
   return answers.length > 0 ? answers : [notAsked('GOPROXY names no proxy to ask about it')];
 }
 
-export function moduleUse(project: Project, wanted: WantedModule): PackageUse | Resolved {
-  const { name, start, end, role, present, isRequired, manifest, version, whenAbsent } = wanted;
+export function moduleUse(site: GoFileContext, wanted: WantedModule): PackageUse | Resolved {
+  const { project, build } = site;
+  const { name, role, version, whenAbsent, candidates = [name] } = wanted;
   if (matchesPrefix(setting(project, 'GONOPROXY') || setting(project, 'GOPRIVATE'), name))
     return resolved(wanted, name, 'Private by GOPRIVATE or GONOPROXY, so no proxy is asked.');
   const privacy = ['GOPRIVATE', 'GONOSUMDB', 'GOINSECURE'].find((variable) =>
     matchesPrefix(setting(project, variable), name),
   );
-  return {
-    ...{ type: 'package', name, start, end, role, present, isRequired, manifest, whenAbsent },
+  const locate = (release?: string): string | undefined =>
+    candidates.map((module) => presenceOf(site, module, release)).find(Boolean);
+  const isVendored =
+    role === 'declaration' && build.vendorFolders.some((vendor) => project.isFolder(`${vendor}/${name}`));
+  const isHeld = version !== undefined && locate(version.text) !== undefined;
+  return registryUse(wanted, name, role, {
+    present: locate() ?? (isVendored ? 'Vendored.' : undefined),
+    // Go marks a module that only other modules require, and records its checksum.
+    isRequired: () =>
+      isHeld && (project.read(build.manifest ?? '') ?? '').includes(`${name} ${version.text} // indirect`),
+    manifest: build.manifest,
+    whenAbsent,
     doubt: privacy ? `It matches ${privacy}, so it may be private.` : wanted.doubt,
     version:
-      version && isRelease(version.text)
-        ? { ...version, isMet: (facts) => hasVersion(facts, version.text) }
+      version && !isHeld && isRelease(version.text)
+        ? { ...version, accepts: (one) => isSameVersion(one, version.text) }
         : undefined,
-    lookUp: (ask) => lookUp(project, wanted, ask),
-  };
+    lookUp: (ask) => lookUp(project, isHeld ? { ...wanted, version: undefined } : wanted, ask),
+  });
 }

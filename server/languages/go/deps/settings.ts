@@ -1,37 +1,30 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
-import type { Project } from '../../../deps/project/project';
+import { cached, installationOf, type Project } from '../../../deps/project/project';
 import { defaultRegistry } from '../../../deps/registry/defaults';
-import { installationOf } from '../../../deps/installation';
 import { prefixesOf } from './paths';
 import { goSettingsFile } from '../../../platform/tool-settings';
-
-function parseSettings(text: string): Map<string, string> {
-  return new Map(
-    [...text.matchAll(/^([A-Z]\w*)=(.*)/gm)].map(([, name = '', value = '']) => [name, value.trim()]),
-  );
-}
+import { readProperties } from '../../../formats/ini';
 
 /** A variable of the environment, or else of `go env -w`. Empty when neither sets it. */
 export function setting(project: Project, name: string): string {
   const file = goSettingsFile(project.env, project.home);
-  const written = path.isAbsolute(file) ? project.parsed(file, parseSettings) : undefined;
+  const written = path.isAbsolute(file) ? project.parsed(file, readProperties) : undefined;
   return project.env[name] || (written?.get(name) ?? '');
 }
 
 /** A file of the installed Go. Running `go env` would tell the same, but it starts a telemetry process. */
 export function toolchainFile(project: Project, name: string): string {
-  const root = setting(project, 'GOROOT') || project.memo(installationOf, 'go');
+  const root = setting(project, 'GOROOT') || installationOf(project, 'go');
   return (root && project.read(path.join(root, name))) ?? '';
 }
 
-export async function proxyList(project: Project): Promise<string> {
-  return (
+export const proxyList = cached(
+  async (project): Promise<string> =>
     setting(project, 'GOPROXY') ||
-    parseSettings(toolchainFile(project, 'go.env')).get('GOPROXY') ||
-    defaultRegistry('golang', true)
-  );
-}
+    readProperties(toolchainFile(project, 'go.env')).get('GOPROXY') ||
+    defaultRegistry('golang', true),
+);
 
 export function goPaths(project: Project): string[] {
   const folders = setting(project, 'GOPATH').split(path.delimiter).filter(Boolean);

@@ -1,7 +1,8 @@
 import { escapeRegExp } from '../../../platform/text';
 import { maskCode } from '../../../formats/mask';
 import type { EmbeddedScript } from '../../../deps/reference';
-import type { Range } from '../../../formats/positions';
+import type { Range, TextRange } from '../../../formats/positions';
+import { wordsIn } from '../../../formats/lines';
 
 const COMMENTS_AND_LITERALS =
   /\/\/.*|\/\*[^]*?(?:\*\/|$)|`[^`]*`?|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.){1,10}'/g;
@@ -48,22 +49,17 @@ function isInRawString(text: string, offset: number): boolean {
  * The exported names that `code` selects from a package. A function that uses the package's name in any other way
  * may have a variable of that name, and is left out. An excerpt counts as one function.
  */
-export function selections(code: string, packageName: string, isSnippet: boolean): Name[] {
+export function selections(code: string, packageName: string, isSnippet: boolean): TextRange[] {
   const word = `(?<![\\p{L}\\d_]|(?<!\\.\\.)\\.\\s{0,200})${escapeRegExp(packageName)}`;
-  const selection = new RegExp(`${word}\\.(\\p{Lu}[\\p{L}\\d_]*)`, 'gu');
+  const selection = new RegExp(`\\p{Lu}(?<=${word}\\..)[\\p{L}\\d_]*`, 'gu');
   const otherUse = new RegExp(`${word}(?![\\p{L}\\d_.]|:(?!=))`, 'u');
-  const found: Name[] = [];
-  let offset = 0;
-  for (const part of isSnippet ? [code] : code.split(/^(?=func(?: \w| \([^()]*\) \w+\())/m)) {
-    if (part.includes(`${packageName}.`) && !otherUse.test(part)) {
-      for (const { 0: whole, 1: name = '', index } of part.matchAll(selection)) {
-        const end = offset + index + whole.length;
-        found.push({ name, start: end - name.length, end });
-      }
-    }
-    offset += part.length;
-  }
-  return found;
+  let end = 0;
+  return (isSnippet ? [code] : code.split(/^(?=func(?: \w| \([^()]*\) \w+\())/m)).flatMap((part) => {
+    end += part.length;
+    return part.includes(`${packageName}.`) && !otherUse.test(part)
+      ? wordsIn(part, end - part.length, selection)
+      : [];
+  });
 }
 
 /** What the code calls an imported package. Its path gives its name only by convention. */

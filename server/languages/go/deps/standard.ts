@@ -1,10 +1,8 @@
 import type { Project } from '../../../deps/project/project';
-import type { Problem } from '../../../deps/reference';
-import { beyondTable } from '../../../deps/lacking';
+import { beyondTable, type Problem } from '../../../deps/reference';
 import { lazyTable, wordSet } from '../../../deps/table';
 import type { Build } from './build';
 import { setting, toolchainFile } from './settings';
-import { remember } from '../../../deps/project/disk';
 
 interface GoStandardTable {
   /** The minor number of the newest release: 27 for Go 1.27. */
@@ -20,31 +18,20 @@ const SUPPLIED =
 /** Compilers and ports that have a standard library of their own. */
 const OTHER_LIBRARY = /(?<![!a-z])(gccgo|tinygo|baremetal|tamago|zos|hurd|nacl|goexperiment)(?![a-z])/;
 
-const table = lazyTable('go-standard.json', ({ newest, packages }: GoStandardTable) => ({
+export const standardTable = lazyTable('go-standard.json', ({ newest, packages }: GoStandardTable) => ({
   newest,
-  packages: new Map(Object.entries(packages)),
+  packages: new Map(Object.entries(packages).map(([name, exported]) => [name, wordSet(exported)])),
   roots: new Set(Object.keys(packages).map((name) => name.replace(/\/.*/, ''))),
 }));
 
-const knownExports = new Map<string, Set<string>>();
-
 export function isStandard(importPath: string): boolean {
-  return table().packages.has(importPath) || SUPPLIED.test(importPath);
-}
-
-export function standardPackages(): Iterable<string> {
-  return table().packages.keys();
+  return standardTable().packages.has(importPath) || SUPPLIED.test(importPath);
 }
 
 /** Whether the path begins as standard ones do, like `crypto/...`. */
 export function posesAsStandard(importPath: string): boolean {
   const root = importPath.replace(/\/.*/, '');
-  return root !== 'internal' && table().roots.has(root);
-}
-
-export function standardExports(importPath: string): ReadonlySet<string> | undefined {
-  const names = table().packages.get(importPath);
-  return names ? remember(knownExports, importPath, () => wordSet(names)) : undefined;
+  return root !== 'internal' && standardTable().roots.has(root);
 }
 
 /** Whether a file's name or build constraint keeps it for a standard library that the table doesn't describe. */
@@ -53,7 +40,7 @@ export function isForOtherLibrary(file: string, text: string): boolean {
   const releases = constraint.match(/(?<=(?<!!)go1\.)\d+/g) ?? [];
   return (
     OTHER_LIBRARY.test(`${/_[^/]*$/.exec(file)?.[0]} ${constraint}`) ||
-    releases.some((minor) => Number(minor) > table().newest)
+    releases.some((minor) => Number(minor) > standardTable().newest)
   );
 }
 
@@ -65,6 +52,6 @@ export function unlessNewer(found: Problem, project: Project, build: Build): Pro
     toolchainFile(project, 'VERSION'),
   ];
   const used = Math.max(...releases.map((release) => Number(/1\.(\d+)/.exec(release)?.[1] ?? 0)));
-  const { newest } = table();
+  const { newest } = standardTable();
   return used > newest ? beyondTable(found, `Go 1.${newest}`, `Go 1.${used}`) : found;
 }

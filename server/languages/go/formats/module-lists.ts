@@ -1,9 +1,9 @@
+import { grouped } from '../../../formats/maps';
+
 /** Reads a go.sum and a vendor/modules.txt alike. */
-export function recordedVersions(text: string): Map<string, Set<string>> {
-  const versions = new Map<string, Set<string>>();
-  for (const [, module = '', version = ''] of text.matchAll(/(?:^# |^|=> )([\w.~/-]+) (v[^\s/]+)/gm))
-    versions.set(module, (versions.get(module) ?? new Set<string>()).add(version));
-  return versions;
+export function recordedVersions(text: string): Map<string, string[]> {
+  const lines = text.matchAll(/(?:^# |^|=> )([\w.~/-]+) (v[^\s/]+)/gm);
+  return grouped(Array.from(lines, ([, module = '', version = '']) => [module, version]));
 }
 
 /** The entries of vendor/modules.txt, by module. */

@@ -28,7 +28,7 @@ export function gradleHome(project: Project): string {
 /** The artifact's folders in Maven's local repository and in Gradle's cache. Each has a folder for each version. */
 function homesOf(project: Project, { group, artifact }: Artifact): string[] {
   return [
-    path.join(project.memo(mavenSettings).localRepository, ...group.split('.'), artifact),
+    path.join(mavenSettings(project, '').localRepository, ...group.split('.'), artifact),
     path.join(gradleHome(project), 'caches', 'modules-2', 'files-2.1', group, artifact),
   ];
 }

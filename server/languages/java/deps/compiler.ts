@@ -1,14 +1,16 @@
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { DeepSource } from '../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../deps/project/project';
-import type { Problem } from '../../../deps/reference';
-import { byFolder, findingAt, type NameError } from '../../../deps/tools/errors';
-import { runTool } from '../../../deps/tools/run';
+import { whereItIs } from '../../../deps/reference';
+import { escapeRegExp } from '../../../platform/text';
+import { askChecker, type NameError } from '../../../deps/tools/checker';
 import { useOwnFolders } from '../replay/caches';
 import { homeOf } from '../replay/commands';
 import { compileErrorsIn, missingName, type JavacError } from '../replay/diagnostics';
-import { nameOf } from './artifact';
+import { filesOnDisk, nameOf } from './artifact';
 import { artifactsOver } from './declared';
+import { jdkPackagesWith } from './source/jdk';
 
 /** Plugins that may stop Maven before it compiles. */
 const SKIPPED = ['enforcer', 'checkstyle', 'spotless.check', 'spring-javaformat', 'rat', 'maven.gitcommitid'];
@@ -47,8 +49,7 @@ function commandFor(project: Project, sources: DeepSource[]): string[] {
 /** A sentence on the declared artifact whose coordinates share the most words with a class's name, if one stands out. */
 function releaseOf(project: Project, file: string, className: string): string {
   const words = className.split('.').slice(1, -1);
-  const [best, next] = project
-    .memo(artifactsOver, folderOf(file))
+  const [best, next] = artifactsOver(project, folderOf(file))
     .map((one) => ({
       ...one,
       shared: words.filter((word) => nameOf(one).split(/[-.:]/).includes(word)).length,
@@ -60,46 +61,57 @@ function releaseOf(project: Project, file: string, className: string): string {
     : '';
 }
 
-function nameErrorOf(project: Project, { file, text }: DeepSource, error: JavacError): NameError | undefined {
+/** A sentence on the packages that do have a class, in the JDK or in the downloaded jars that the build declares. */
+function whereClassIs(project: Project, file: string, name: string): string {
+  const entry = new RegExp(`/${escapeRegExp(name)}\\.class(?<=\\0([a-z][\\w/]*)/[\\w$]+\\.class)`, 'g');
+  // A jar's directory of entries is not compressed.
+  const inJars = artifactsOver(project, folderOf(file))
+    .flatMap((artifact) => filesOnDisk(project, artifact, '.jar'))
+    .flatMap((jar) => [...readFileSync(jar, 'latin1').matchAll(entry)])
+    .map(([, folder = '']) => folder.replaceAll('/', '.'));
+  return whereItIs([...new Set([...jdkPackagesWith(name), ...inJars])]);
+}
+
+function missingNames(project: Project, { file, text }: DeepSource, error: JavacError): NameError[] {
   const name = missingName(error);
   const { line, location = '' } = error;
   if (name?.startsWith('package ')) {
-    const message = `The Java compiler says: ${error.text}.`;
-    const folder = `/${name.slice('package '.length).split('.', 3).join('/')}/`;
-    const isOwn = `/${file}`.includes(folder);
-    return { line, message, isOwn, kind: 'missing-module', name: name.slice('package '.length) };
+    const absent = name.slice('package '.length);
+    const wanted = /^\w+/.exec(text.split('\n')[line - 1]?.split(`${absent}.`)[1] ?? '')?.[0];
+    const message = `The Java compiler says: ${error.text}.${wanted ? whereClassIs(project, file, wanted) : ''}`;
+    const isOwn = `/${file}`.includes(`/${absent.split('.', 3).join('/')}/`);
+    return [{ line, message, isOwn, kind: 'missing-module', name: absent }];
   }
   const owner = /([\w.$]+)(?:<.*)?$/.exec(location)?.[1];
-  if (!name || !owner) return undefined;
+  if (!name || !owner) return [];
   const full = owner.includes('.')
     ? owner
     : (new RegExp(`import ([\\w.]+\\.${owner});`).exec(text)?.[1] ?? owner);
   const outermost = /\b[A-Z][\w$]*/.exec(full)?.[0];
   // In the file's own class, the name is a local variable or follows from an import that failed.
-  if (outermost === path.posix.basename(file, '.java') && !error.text.includes(': method')) return undefined;
+  if (outermost === path.posix.basename(file, '.java') && !error.text.includes(': method')) return [];
   const own = outermost
     ? `/${full.slice(0, full.indexOf(outermost)).replaceAll('.', '/')}${outermost}.java`
     : `/${full.replaceAll('.', '/')}/`;
   const isOwn = project.files.some((other) => other.includes(own));
+  const home = outermost ? '' : whereClassIs(project, file, name);
   const release = isOwn ? '' : releaseOf(project, file, outermost ? full : `${full}.${name}`);
-  const message = `The Java compiler says: ${error.text}, in ${location.replace(/^variable .* of /, '')}.${release}`;
+  const message = `The Java compiler says: ${error.text}, in ${location.replace(/^variable .* of /, '')}.${home}${release}`;
   // Annotation processors give the project's own classes members, and may fail under another JDK than the user's.
-  return { name, line, message, isOwn, severity: isOwn ? 'warning' : undefined };
+  return [{ name, line, message, isOwn, severity: isOwn ? 'warning' : undefined }];
 }
 
-export async function* lookDeep(
-  all: DeepSource[],
-  project: Project,
-  signal?: AbortSignal,
-): AsyncIterable<[DeepSource, Problem]> {
-  for (const [folder, sources] of byFolder(all, (file) => homeOf(project.root, file)?.top)) {
-    const argv = commandFor(project, sources);
-    const tool = { name: 'java', argv, folder, sources, needsCopy: true, prepare: useOwnFolders };
-    const { text, sourceAt } = await runTool(project, tool, signal);
-    for (const error of compileErrorsIn(text)) {
-      const source = sourceAt(error.file);
-      const found = source && nameErrorOf(project, source, error);
-      if (found) yield* findingAt(source, found);
-    }
-  }
-}
+export const lookDeep = askChecker({
+  homeOf: (project, file) => homeOf(project.root, file)?.top,
+  runFor(project, sources, folder) {
+    return {
+      name: 'java',
+      argv: commandFor(project, sources),
+      folder,
+      needsCopy: true,
+      prepare: useOwnFolders,
+    };
+  },
+  errorsIn: compileErrorsIn,
+  namesIn: missingNames,
+});

@@ -1,13 +1,8 @@
 import picomatch from 'picomatch';
+import type { Answer, Remote } from '../../../deps/registry/question';
 
-export interface Remote {
-  url: string;
-  authorization?: string;
-  proxy?: string;
-}
-
-/** A place that the build tool would look in: one to ask, or the cause why it can't be asked. */
-export type MavenRepository = Remote | { cause: string };
+/** A place that the build tool would look in: one to ask, or the answer that says why it can't be asked. */
+export type MavenRepository = Remote | Answer<never>;
 
 /** A proxy's settings, under the names that Maven's settings give them. */
 export type ProxySettings = (

@@ -1,38 +1,26 @@
-import { nodeAt, stringAt } from '../../../formats/tree';
-import { elementsAt, readXml } from '../../../formats/xml';
+import { nodeAt, nodesAt, stringAt } from '../../../formats/tree';
+import { readXml } from '../../../formats/xml';
 import type { Project } from '../../../deps/project/project';
-import type { PackageUse } from '../../../deps/reference';
-import { notAsked, type Answer, type Ask, type PackageFacts } from '../../../deps/registry/question';
+import { registryUse, type PackageUse } from '../../../deps/reference';
+import {
+  notAsked,
+  type Answer,
+  type Ask,
+  type PackageFacts,
+  type Remote,
+} from '../../../deps/registry/question';
 import type { Artifact } from '../formats/pom';
 import { isOnDisk, isRelease, nameOf, versionsOnDisk, type DeclaredArtifact } from './artifact';
-import type { Remote, MavenRepository } from './remote';
+import type { MavenRepository } from './remote';
 
 function folderPath({ group, artifact }: Artifact): string {
   return `${group.replaceAll('.', '/')}/${artifact}`;
 }
 
-function askFor<Facts>(
-  ask: Ask,
-  remote: Remote,
-  path: string,
-  read: (body: string) => Facts | undefined,
-): Promise<Answer<Facts>> {
-  const { url, authorization, proxy } = remote;
-  return ask({
-    registry: url,
-    path,
-    read,
-    fetchOptions: { proxy },
-    ...(authorization && { headers: { authorization } }),
-  });
-}
-
 function readMetadata(body: string): PackageFacts | undefined {
   const metadata = nodeAt(readXml(body).root, 'metadata');
   if (!metadata) return undefined;
-  const versions = elementsAt(metadata, 'versioning', 'versions', 'version').map(({ value }) =>
-    String(value),
-  );
+  const versions = nodesAt(metadata, 'versioning', 'versions', 'version').map(({ value }) => String(value));
   const latest = stringAt(metadata, 'versioning', 'release');
   // The only date is that of the last change. A mirror may list a single late release of an old artifact.
   const day = /^(\d{4})(\d\d)(\d\d)/.exec(stringAt(metadata, 'versioning', 'lastUpdated') ?? '');
@@ -49,12 +37,20 @@ export function askPom<Facts>(
   read: (body: string) => Facts,
 ): Promise<Answer<Facts>> {
   const path = `${folderPath(wanted)}/${wanted.version}/${wanted.artifact}-${wanted.version}.pom`;
-  return askFor(ask, remote, path, (body) => (/<(project|model)[\s>]/.test(body) ? read(body) : undefined));
+  return ask({
+    ...remote,
+    path,
+    read: (body) => (/<(project|model)[\s>]/.test(body) ? read(body) : undefined),
+  });
 }
 
 /** Metadata may be missing or behind, so the release's own POM decides. */
 async function askRemote(ask: Ask, remote: Remote, wanted: Artifact): Promise<Answer> {
-  const listing = await askFor(ask, remote, `${folderPath(wanted)}/maven-metadata.xml`, readMetadata);
+  const listing = await ask({
+    ...remote,
+    path: `${folderPath(wanted)}/maven-metadata.xml`,
+    read: readMetadata,
+  });
   const listed = listing.status === 'found' ? listing.facts : { versions: [] };
   const { version } = wanted;
   if (listing.status === 'unknown' || !version || listed.versions.includes(version)) return listing;
@@ -66,15 +62,15 @@ async function askRemote(ask: Ask, remote: Remote, wanted: Artifact): Promise<An
 
 async function askInTurn(
   ask: Ask,
-  repositories: AsyncIterable<MavenRepository> | Iterable<MavenRepository>,
+  repositories: AsyncIterable<MavenRepository>,
   wanted: Artifact,
 ): Promise<Answer[]> {
   const answers: Answer[] = [];
   const asked = new Set<string>();
   for await (const repository of repositories) {
-    if ('cause' in repository) answers.push(notAsked(repository.cause));
-    else if (!asked.has(repository.url)) {
-      asked.add(repository.url);
+    if ('status' in repository) answers.push(repository);
+    else if (!asked.has(repository.registry)) {
+      asked.add(repository.registry);
       const answer = await askRemote(ask, repository, wanted);
       if (answer.status === 'found' && (!wanted.version || answer.facts.versions.includes(wanted.version)))
         return [answer];
@@ -88,26 +84,17 @@ async function askInTurn(
 export function artifactUse(
   project: Project,
   declared: DeclaredArtifact,
-  repositories: (ask: Ask) => AsyncIterable<MavenRepository> | Iterable<MavenRepository>,
+  repositories: (ask: Ask) => AsyncIterable<MavenRepository>,
   doubt?: string,
 ): PackageUse {
-  const { start, end, versionRange = { start, end } } = declared;
+  const { start, end } = declared.versionRange ?? declared;
   const release = isRelease(declared.version) && !isOnDisk(project, declared) ? declared.version : undefined;
   const isSnapshot = declared.version?.endsWith('-SNAPSHOT');
-  return {
-    ...{ type: 'package', role: 'declaration', name: nameOf(declared), start, end },
+  return registryUse(declared, nameOf(declared), 'declaration', {
     present:
       versionsOnDisk(project, declared).length > 0 ? 'Downloaded by Maven or Gradle already.' : undefined,
     doubt: doubt ?? (isSnapshot ? 'A snapshot may be installed by another build.' : undefined),
-    version:
-      release && !doubt
-        ? {
-            start: versionRange.start,
-            end: versionRange.end,
-            text: release,
-            isMet: ({ versions }) => versions.includes(release),
-          }
-        : undefined,
+    version: release && !doubt ? { start, end, text: release, accepts: (one) => one === release } : undefined,
     lookUp: (ask) => askInTurn(ask, repositories(ask), { ...declared, version: release }),
-  };
+  });
 }

@@ -1,5 +1,5 @@
-import { nodeAt, stringAt, type DataNode } from '../../../formats/tree';
-import { elementsAt, readXml } from '../../../formats/xml';
+import { nodeAt, nodesAt, stringAt, type DataNode } from '../../../formats/tree';
+import { readXml } from '../../../formats/xml';
 
 export interface Artifact {
   group: string;
@@ -28,7 +28,7 @@ export function identityOf(pom: DataNode | undefined): Artifact {
 
 /** A POM and each of its profiles, which may hold the same elements. */
 export function withProfiles(pom: DataNode): DataNode[] {
-  return [pom, ...elementsAt(pom, 'profiles', 'profile')];
+  return [pom, ...nodesAt(pom, 'profiles', 'profile')];
 }
 
 /** The text of every element of this name, however deep. */

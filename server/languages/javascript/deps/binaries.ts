@@ -6,7 +6,7 @@ import { binariesOf } from '../formats/package-json';
 import { readCommand } from './command-line';
 import { installedPackage, moduleFolders } from './installed/packages';
 import { locksOver } from './manifest/lockfiles';
-import { manifestsOver, ownPackages } from './manifest/manifests';
+import { declaredOver, directDependencies, ownPackages } from './manifest/manifests';
 import { readSpec } from './names';
 import { askRegistry } from './registry/ask';
 
@@ -19,25 +19,18 @@ const WELL_KNOWN = new Set(
 
 /** A sentence on where a program of this name comes from, if that is known without a registry. */
 export function localBinary(project: Project, folder: string, name: string): string | undefined {
-  const isInstalled = project
-    .memo(moduleFolders, folder)
-    .some((modules) => project.list(path.join(modules, '.bin')).includes(name));
+  const isInstalled = moduleFolders(project, folder).some((modules) =>
+    project.list(path.join(modules, '.bin')).includes(name),
+  );
   if (isInstalled) return 'A program of an installed package.';
-  if (project.memo(ownPackages).binaries.has(name)) return 'A program of this repository.';
-  const provider = declaredPackages(project, folder).find(({ key }) => {
-    const installed = installedPackage(project, folder, key);
-    return installed && binariesOf(key, installed.fields.bin).includes(name);
-  });
-  if (provider) return `A program of ${provider.key}.`;
-  if (project.memo(locksOver, folder).some(({ binaries }) => binaries.has(name)))
+  if (ownPackages(project).binaries.has(name)) return 'A program of this repository.';
+  const provider = directDependencies(project, folder).find((one) =>
+    binariesOf(one.name ?? '', one.fields.bin).includes(name),
+  );
+  if (provider) return `A program of ${provider.name}.`;
+  if (locksOver(project, folder).some(({ binaries }) => binaries.has(name)))
     return 'A program of a locked package.';
   return WELL_KNOWN.has(name) ? 'A program of a well-known package.' : undefined;
-}
-
-function declaredPackages(project: Project, folder: string): { key: string; spec: string }[] {
-  return project
-    .memo(manifestsOver, folder)
-    .flatMap(({ dependencies }) => [...dependencies].map(([key, spec]) => ({ key, spec })));
 }
 
 /**
@@ -45,25 +38,20 @@ function declaredPackages(project: Project, folder: string): { key: string; spec
  * registry entries tell, and are fetched only when no package has the name itself.
  */
 export function binaryUse(use: PackageUse, { folder, earlier }: ProgramCall, project: Project): PackageUse {
-  const absent = declaredPackages(project, folder).filter(
-    ({ key }) => !key.startsWith('@types/') && !installedPackage(project, folder, key),
+  const { members } = ownPackages(project);
+  const absent = declaredOver(project, folder)
+    .filter(
+      ([key]) => !key.startsWith('@types/') && !members.has(key) && !installedPackage(project, folder, key),
+    )
+    .map(([key, spec]) => ({ name: key, ...readSpec(key, spec) }));
+  const installedEarlier = earlier.flatMap(readCommand).filter(({ mayBeBinary }) => !mayBeBinary);
+  const providers = new Set(
+    [...absent.filter(({ from }) => from !== 'elsewhere'), ...installedEarlier].map(({ name }) => name),
   );
-  const specs = absent.map(({ key, spec }) => ({ key, spec: readSpec(key, spec) }));
-  const { members } = project.memo(ownPackages);
-  const foreign = specs.filter(({ key }) => !members.has(key));
-  const providers = new Set([
-    ...foreign.flatMap(({ key, spec }) =>
-      spec.from === 'elsewhere' ? [] : [spec.from === 'registry' ? spec.name : key],
-    ),
-    ...earlier
-      .flatMap(readCommand)
-      .filter(({ mayBeBinary }) => !mayBeBinary)
-      .map(({ name }) => name),
-  ]);
-  const unreadable = foreign.find(({ spec }) => spec.from === 'elsewhere');
+  const unreadable = absent.find(({ from }) => from === 'elsewhere');
   return {
     ...use,
-    doubt: unreadable && `It may be a program of ${unreadable.key}, which is not installed.`,
+    doubt: unreadable && `It may be a program of ${unreadable.name}, which is not installed.`,
     lookUp: async (ask) => {
       const own = await use.lookUp(ask);
       if (own[0]?.status !== 'absent') return own;

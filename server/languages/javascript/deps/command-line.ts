@@ -38,15 +38,8 @@ function wantedIn(word: Word, mayBeBinary = false): WantedPackage[] {
   // A version that a variable holds is unknown, but the name is still a name.
   const spec = readSpec(key, /[$%]/.test(wanted) && !/[/:]/.test(wanted) ? '' : wanted);
   if (spec.from !== 'registry' || NOT_A_PACKAGE.test(spec.name)) return [];
-  return [
-    {
-      word,
-      typed: spec.name,
-      name: spec.name,
-      version: spec.wanted,
-      mayBeBinary: mayBeBinary && wanted === '',
-    },
-  ];
+  const { name, wanted: version } = spec;
+  return [{ word, typed: name, name, version, mayBeBinary: mayBeBinary && wanted === '' }];
 }
 
 /** `create foo` runs `create-foo`, `create @scope` runs `@scope/create`, and so on. */
@@ -58,16 +51,13 @@ function initialiserIn(word: Word | undefined): WantedPackage[] {
 }
 
 function runBy(program: string, args: Word[]): WantedPackage[] {
-  const {
-    operands: [command],
-    options,
-  } = splitArguments(args, valuedOptions(program, true), true);
+  const { operands, options } = splitArguments(args, valuedOptions(program, true), true);
   const packages = [...(options.get('-p') ?? []), ...(options.get('--package') ?? [])];
   if (packages.length > 0) return packages.flatMap((word) => wantedIn(word));
   const staysLocal = ['--no', '--no-install', '--offline', '-c', '--call', '--shell-mode'].some((option) =>
     options.has(option),
   );
-  return command && !staysLocal ? wantedIn(command, true) : [];
+  return operands[0] && !staysLocal ? wantedIn(operands[0], true) : [];
 }
 
 /** The packages that a command of npm, pnpm, Yarn, Bun or Deno would fetch from the npm registry. */
@@ -76,21 +66,14 @@ export function readCommand({ program, args }: Pick<ProgramCall, 'program' | 'ar
   if (program === 'deno')
     return args.filter(({ value }) => value.startsWith('npm:')).flatMap((word) => wantedIn(word));
   if (!/^(npm|pnpm|yarn|bun)$/.test(program)) return [];
-  const {
-    operands: [verb, ...rest],
-    options,
-  } = splitArguments(args, valuedOptions(program, false), true);
+  const leading = splitArguments(args, valuedOptions(program, false), true);
+  const [verb, ...rest] = leading.operands;
   const action = verb?.value ?? '';
   if (program === 'yarn' && (action === 'global' || action === 'workspace'))
     return readCommand({ program, args: rest.slice(action === 'global' ? 0 : 1) });
   // `pnpm exec` and `yarn exec` run only what is installed.
   if (RUN.test(action) && (action === 'dlx' || /^(npm|bun)$/.test(program)))
-    return options.has('--package')
-      ? runBy(
-          program,
-          args.filter((word) => word !== verb),
-        )
-      : runBy(program, rest);
+    return runBy(program, leading.options.has('--package') ? args.filter((word) => word !== verb) : rest);
 
   const { operands, options: later } = splitArguments(rest, valuedOptions(program, false));
   if (later.has('--help') || later.has('-h')) return [];

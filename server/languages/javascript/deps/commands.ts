@@ -1,12 +1,11 @@
 import type { Word } from '../../../shell/words';
-import { rangeIn, type ProgramCall } from '../../../deps/commands/invocation';
+import { chosenByCommand, rangeIn, versionIn, type ProgramCall } from '../../../deps/commands/invocation';
 import type { Project } from '../../../deps/project/project';
-import { resolved, type PackageUse, type Reference } from '../../../deps/reference';
-import { notAsked } from '../../../deps/registry/question';
+import { resolved, type Reference } from '../../../deps/reference';
 import { binaryUse, localBinary } from './binaries';
 import { readCommand, type WantedPackage } from './command-line';
 import { declarationOf, ownPackages } from './manifest/manifests';
-import { isRange, readSpec } from './names';
+import { isRange } from './names';
 import { localOrigin, packageUse } from './package-use';
 import { registryFor } from './registry/settings';
 import { credentialsKey } from './registry/npmrc';
@@ -33,19 +32,6 @@ function ownRegistry(invocation: ProgramCall, name: string): string | undefined 
   return chosen?.[2] ?? variable?.[1];
 }
 
-/** A script or a document can name any host, so only the configured registry is ever asked. */
-function atOwnRegistry(use: PackageUse, address: string, project: Project, folder: string): PackageUse {
-  return {
-    ...use,
-    lookUp: async (ask) => {
-      const configured = await registryFor(project, folder, use.name);
-      const isSame =
-        'address' in configured && credentialsKey(configured.address) === credentialsKey(address);
-      return isSame ? use.lookUp(ask) : [notAsked('the command chooses a registry of its own')];
-    },
-  };
-}
-
 async function checkWanted(
   wanted: WantedPackage,
   invocation: ProgramCall,
@@ -55,9 +41,7 @@ async function checkWanted(
   const { folder } = invocation;
   const range = rangeIn(word, typed);
   const declared = declarationOf(project, folder, name);
-  const isUnpublished = declared
-    ? readSpec(name, declared.spec).from === 'elsewhere'
-    : project.memo(ownPackages).unpublished.has(name);
+  const isUnpublished = declared ? declared.from === 'elsewhere' : ownPackages(project).unpublished.has(name);
   const note =
     (mayBeBinary ? localBinary(project, folder, name) : undefined) ??
     (await localOrigin(project, folder, name)) ??
@@ -65,12 +49,15 @@ async function checkWanted(
   if (note) return resolved(range, name, note);
 
   // Tags come and go, and documents write `name@version`, so only ranges are held against the registry.
-  const start = rangeIn(word, `@${version}`).start + 1;
-  const wantedVersion = isRange(version) ? { start, end: start + version.length, text: version } : undefined;
+  const wantedVersion = isRange(version) ? versionIn(word, version) : undefined;
   const plain = packageUse(project, folder, { ...range, name, role: 'install', wanted: wantedVersion });
   const use = mayBeBinary && !declared ? binaryUse(plain, invocation, project) : plain;
   const address = ownRegistry(invocation, name);
-  return address ? atOwnRegistry(use, address, project, folder) : use;
+  if (!address) return use;
+  return chosenByCommand(use, 'a registry', async () => {
+    const configured = await registryFor(project, folder, name);
+    return !('status' in configured) && credentialsKey(configured.registry) === credentialsKey(address);
+  });
 }
 
 export function checkCommand(invocation: ProgramCall, project: Project): Promise<Reference[]> {

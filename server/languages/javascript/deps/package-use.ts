@@ -1,11 +1,10 @@
 import satisfies from 'semver/functions/satisfies';
 import type { Project } from '../../../deps/project/project';
-import type { PackageUse } from '../../../deps/reference';
-import type { PackageFacts } from '../../../deps/registry/question';
+import { registryUse, type PackageUse } from '../../../deps/reference';
 import type { Range } from '../../../formats/positions';
 import { installedPackage } from './installed/packages';
 import { locksOver } from './manifest/lockfiles';
-import { requiredPackages, ownPackages } from './manifest/manifests';
+import { ownPackages, requiredPackages } from './manifest/manifests';
 import { workspaceSettings } from './manifest/workspace-settings';
 import { isPackageName, isRange, readSpec } from './names';
 import { askRegistry } from './registry/ask';
@@ -27,12 +26,6 @@ export function meets(version: string, wanted: string): boolean {
   return !isRange(wanted) || isOpen(wanted) || satisfies(version, wanted, { loose: true });
 }
 
-function isMetBy({ versions, tags = {} }: PackageFacts, wanted: string): boolean {
-  return isRange(wanted)
-    ? versions.findLast((version) => meets(version, wanted)) !== undefined
-    : Object.hasOwn(tags, wanted);
-}
-
 /** Where the package is installed or locked, and whether in a version that meets `wanted`. */
 function presence(
   project: Project,
@@ -43,33 +36,23 @@ function presence(
   const here = installed && (installed.name === name || key === name) ? installed : undefined;
   const note = here && `Installed${here.version ? ` in version ${here.version}` : ''}.`;
   if (note && (!wanted || meets(here.version ?? '', wanted.text))) return { note, isMet: true };
-  for (const { file, versions } of project.memo(locksOver, folder)) {
-    const locked = versions.get(name);
-    if (locked)
-      return {
-        note: note ?? `Locked in ${file}.`,
-        isMet: !wanted || locked.some((one) => meets(one, wanted.text)),
-      };
-  }
-  return note ? { note, isMet: false } : undefined;
+  const lock = locksOver(project, folder).find(({ versions }) => versions.has(name));
+  const isMet = lock?.versions.get(name)?.some((one) => !wanted || meets(one, wanted.text)) ?? false;
+  const known = note ?? (lock && `Locked in ${lock.file}.`);
+  return known ? { note: known, isMet } : undefined;
 }
 
 /** A registry package as seen from `folder`, with what is known of it locally. */
 export function packageUse(project: Project, folder: string, request: PackageRequest): PackageUse {
-  const { start, end, name, role, wanted } = request;
+  const { name, role, wanted } = request;
   const present = presence(project, folder, request);
   const version = wanted && !isOpen(wanted.text) && !present?.isMet ? wanted : undefined;
-  return {
-    type: 'package',
-    start,
-    end,
-    name,
-    role,
+  return registryUse(request, name, role, {
     present: present?.note,
-    isRequired: () => project.memo(requiredPackages, folder).has(name),
-    version: version && { ...version, isMet: (facts) => isMetBy(facts, version.text) },
+    isRequired: () => requiredPackages(project, folder).has(name),
+    version: version && { ...version, accepts: (one) => isRange(version.text) && meets(one, version.text) },
     lookUp: async (ask) => [await askRegistry(project, folder, name, ask)],
-  };
+  });
 }
 
 /** The package of a specifier such as `npm:chalk@5/subpath` that begins at `offset`; none for other specifiers. */
@@ -81,19 +64,13 @@ export function npmSpecifierUse(
 ): PackageUse[] {
   const [, scheme = '', name = '', wanted = ''] =
     /^(npm:\/?)((?:@[^/]+\/)?[^@/]+)(?:@([^/]+))?/.exec(specifier) ?? [];
-  if (!isPackageName(name) || project.memo(ownPackages).members.has(name)) return [];
+  if (!isPackageName(name) || ownPackages(project).members.has(name)) return [];
   const start = offset + scheme.length;
   const end = start + name.length;
-  const version = { start: end + 1, end: end + 1 + wanted.length, text: wanted };
-  return [
-    packageUse(project, folder, {
-      start,
-      end,
-      name,
-      role: 'declaration',
-      wanted: isRange(wanted) ? version : undefined,
-    }),
-  ];
+  const version = isRange(wanted)
+    ? { start: end + 1, end: end + 1 + wanted.length, text: wanted }
+    : undefined;
+  return [packageUse(project, folder, { start, end, name, role: 'declaration', wanted: version })];
 }
 
 /** A sentence on where a package comes from, if that is not the registry whatever its spec says. */
@@ -102,10 +79,10 @@ export async function localOrigin(
   folder: string,
   name: string,
 ): Promise<string | undefined> {
-  const manifest = project.memo(ownPackages).members.get(name);
+  const manifest = ownPackages(project).members.get(name);
   if (manifest) return `A package of this repository (${manifest}).`;
   if (name.startsWith('@jsr/')) return 'It comes from JSR.';
-  const override = (await project.memo(workspaceSettings, folder)).overrides.get(name);
+  const override = (await workspaceSettings(project, folder)).overrides.get(name);
   const spec = override === undefined || override.startsWith('$') ? undefined : readSpec(name, override);
   const isReplaced = spec?.from === 'elsewhere' || (spec?.from === 'registry' && spec.name !== name);
   return isReplaced ? 'An override replaces it with another package.' : undefined;

@@ -1,4 +1,5 @@
 import { parseJson } from '../../../platform/files';
+import { grouped } from '../../../formats/maps';
 import { binariesOf } from './package-json';
 
 export interface Lock {
@@ -10,9 +11,7 @@ export interface Lock {
 type NpmEntries = Record<string, { name?: string; version?: string; bin?: unknown } | null>;
 
 function lockOf(releases: (readonly [name?: string, version?: string])[], binaries: string[] = []): Lock {
-  const versions = new Map<string, string[]>();
-  for (const [name, version] of releases)
-    if (name && version) versions.set(name, [...(versions.get(name) ?? []), version]);
+  const versions = grouped(releases.flatMap(([name, version]) => (name && version ? [[name, version]] : [])));
   return { versions, binaries: new Set(binaries) };
 }
 

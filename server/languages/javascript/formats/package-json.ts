@@ -1,6 +1,7 @@
 import { parse } from 'jsonc-parser';
 import { readJson } from '../../../formats/json';
 import { entriesAt, stringAt, type DataEntry, type DataNode } from '../../../formats/tree';
+import { parseJson } from '../../../platform/files';
 
 const SECTIONS = ['dependencies', 'devDependencies', 'optionalDependencies', 'peerDependencies'];
 
@@ -35,6 +36,7 @@ export function binariesOf(name: string, bin: unknown): string[] {
 
 /** The fields of a package.json; none when it is absent or unreadable. */
 export function manifestOf(text: string | undefined): Record<string, unknown> {
-  const manifest: unknown = parse(text ?? '');
+  // Plain JSON is read many times faster.
+  const manifest: unknown = parseJson(text) ?? parse(text ?? '');
   return typeof manifest === 'object' && manifest !== null ? (manifest as Record<string, unknown>) : {};
 }

@@ -61,8 +61,8 @@ function ownIndexes({ variables, earlier }: ProgramCall, { options }: InstallReq
 
 /** Whether the project has a program of this name, which a reader would take the word for. */
 function isProjectProgram(project: Project, folder: string, name: string): boolean {
-  if (programIn(project, project.memo(environmentOf, folder), name)) return true;
-  return project.memo(manifestsOver, folder).some(({ file }) =>
+  if (programIn(project, environmentOf(project, folder), name)) return true;
+  return manifestsOver(project, folder).some(({ file }) =>
     project
       .read(file)
       ?.match(/^[\w.-]+(?= *= *["'][\w.]+:)/gm)
@@ -75,7 +75,7 @@ export function checkCommand(invocation: ProgramCall, project: Project): Named[]
   if (!request) return [];
   const { installer, wanted, program, options } = request;
   const { folder } = invocation;
-  const around = project.memo(installationIn, folder);
+  const around = installationIn(project, folder);
   // A script or a document can name any host, so only configured indexes are ever asked.
   const own = ownIndexes(invocation, request).map((index) => ({
     ...index,

@@ -1,5 +1,5 @@
-import type { Project } from '../../../deps/project/project';
-import { resolved, type PackageUse, type Resolved } from '../../../deps/reference';
+import { cached, type Project } from '../../../deps/project/project';
+import { registryUse, resolved, type PackageUse, type Resolved } from '../../../deps/reference';
 import { environmentOf } from './installed/environment';
 import { installedDistribution, isRequiredIn } from './installed/site';
 import { locksOver } from './manifest/lockfiles';
@@ -19,8 +19,8 @@ function presence(
   folder: string,
   name: string,
 ): { note: string; versions: string[] } | undefined {
-  const installed = installedDistribution(project, project.memo(environmentOf, folder), name);
-  const locks = project.memo(locksOver, folder).filter(({ versions }) => versions.has(name));
+  const installed = installedDistribution(project, environmentOf(project, folder), name);
+  const locks = locksOver(project, folder).filter(({ versions }) => versions.has(name));
   const locked = locks.flatMap(({ versions }) => versions.get(name) ?? []);
   if (installed)
     return {
@@ -30,9 +30,9 @@ function presence(
   return locks[0] && { note: `Locked in ${locks[0].file}.`, versions: locked };
 }
 
-/** What the manifests over `folder` say about where names come from. Use it through `memo`. */
-function sourcesOver(project: Project, folder: string): Map<string, RequirementOrigin> {
-  const farthestFirst = project.memo(manifestsOver, folder).toReversed();
+/** What the manifests over `folder` say about where names come from. */
+const sourcesOver = cached((project, folder: string): Map<string, RequirementOrigin> => {
+  const farthestFirst = manifestsOver(project, folder).toReversed();
   return new Map(
     farthestFirst.flatMap(({ file, manifest }): [string, RequirementOrigin][] => [
       ...manifest.requirements
@@ -41,7 +41,7 @@ function sourcesOver(project: Project, folder: string): Map<string, RequirementO
       ...(manifest.sources ?? []),
     ]),
   );
-}
+});
 
 /** A requirement, with all that is known of it without an index. */
 export function requirementUse(
@@ -50,31 +50,21 @@ export function requirementUse(
   requirement: Requirement,
   role: PackageUse['role'],
 ): PackageUse | Resolved {
-  const { start, end, name: typed, version: wanted } = requirement;
+  const { name: typed, version: wanted } = requirement;
   const name = normalise(typed);
-  const source = project.memo(sourcesOver, installation.folder).get(name);
-  const origin = requirement.origin ?? source?.origin ?? project.memo(ownDistributions).get(name);
+  const source = sourcesOver(project, installation.folder).get(name);
+  const origin = requirement.origin ?? source?.origin ?? ownDistributions(project).get(name);
   if (origin) return resolved(requirement, typed, origin);
 
   const present = presence(project, installation.folder, name);
   const isOpen =
     wanted && isCheckable(wanted.text) && !present?.versions.some((one) => one && meets(one, wanted.text));
-  const version: PackageUse['version'] = isOpen
-    ? {
-        ...wanted,
-        isMet: ({ versions }) => versions.findLast((one) => meets(one, wanted.text)) !== undefined,
-      }
-    : undefined;
+  const version = isOpen ? { ...wanted, accepts: (one: string) => meets(one, wanted.text) } : undefined;
   const index = requirement.index ?? source?.index;
-  return {
-    type: 'package',
-    start,
-    end,
-    name: typed,
-    role,
+  return registryUse(requirement, typed, role, {
     present: present?.note,
-    isRequired: () => isRequiredIn(project, project.memo(environmentOf, installation.folder), name),
+    isRequired: () => isRequiredIn(project, environmentOf(project, installation.folder), name),
     version,
     lookUp: (ask) => askIndexes(project, installation, { name, index, version }, ask),
-  };
+  });
 }

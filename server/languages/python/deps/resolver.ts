@@ -8,7 +8,7 @@ import { readScriptBlock } from '../formats/pyproject';
 import { readRequirement } from '../formats/requirement';
 import { normalise } from '../formats/names';
 import { installationIn } from './registry/indexes';
-import { checkCode } from './resolve/code';
+import { PythonCodeChecker } from './resolve/code';
 import { declarationsOf, type DeclaredDistribution } from './resolve/declarations';
 import { notebookCode, snippetCode, type Code } from './source/excerpts';
 
@@ -31,7 +31,7 @@ function installedBy(project: Project, folder: string, text: string): DeclaredDi
     const origin = isPlain ? undefined : 'This text installs it from a source of its own.';
     return words.flatMap((word) => readRequirement(word, 0) ?? []).map((one) => ({ ...one, origin }));
   });
-  return declarationsOf(requirements, project.memo(installationIn, folder));
+  return declarationsOf(requirements, installationIn(project, folder));
 }
 
 async function checkProgram(project: Project, source: SourceText, { text: code }: Code): Promise<Named[]> {
@@ -47,7 +47,7 @@ async function checkProgram(project: Project, source: SourceText, { text: code }
       ? installedBy(project, folder, source.document ?? code)
       : []),
   ];
-  return [...declared, ...(await checkCode({ project, source, folder, code, own }))];
+  return [...declared, ...(await new PythonCodeChecker({ project, source, folder, code, own }).check())];
 }
 
 export async function check(source: SourceText, project: Project): Promise<Reference[]> {

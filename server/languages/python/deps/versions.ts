@@ -39,6 +39,11 @@ export function isCheckable(wanted: string): boolean {
   );
 }
 
+/** Whether a release is known not to be what a requirement asks for. */
+export function isUnmet(version: string, wanted: { text: string } | undefined): boolean {
+  return wanted !== undefined && isCheckable(wanted.text) && !meets(version, wanted.text);
+}
+
 /** Oldest first, after those that PEP 440 can't order. */
 export function inReleaseOrder(versions: string[]): string[] {
   const key = (version: string): number[] => explain(version)?.release ?? [];

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { assetPath } from '../../../platform/paths';
+import { remember } from '../../../formats/maps';
 import { normalise } from '../formats/names';
 
 /** Stands for a distribution in `providers` when an application or the operating system supplies the module. */
@@ -11,7 +12,7 @@ const VERY_POPULAR = 1000;
 /** Remembers the answer for each word. */
 function remembered<T>(find: (word: string) => T): (word: string) => T {
   const answers = new Map<string, T>();
-  return (word) => (answers.has(word) ? answers : answers.set(word, find(word))).get(word) as T;
+  return (word) => remember(answers, word, () => find(word));
 }
 
 const POPULAR = 'python-distributions.txt';

@@ -1,4 +1,5 @@
 import { parseJson } from '../../../platform/files';
+import { grouped } from '../../../formats/maps';
 import { normalise } from './names';
 
 /** The locked versions of each distribution, by its normalised name. */
@@ -6,11 +7,10 @@ export type Versions = Map<string, string[]>;
 
 /** Tools write these files in one layout, and a TOML parser takes long over their thousands of hashes. */
 export function readTomlLock(text: string): Versions {
-  const versions: Versions = new Map();
-  const packages = /^\[\[packages?\]\]\s+(?:\w+ = .*\s+)*?name = "(.+)"\s+(?:version = "(.+)")?/gm;
-  for (const [, name = '', version = ''] of text.matchAll(packages))
-    versions.set(normalise(name), [...(versions.get(normalise(name)) ?? []), version]);
-  return versions;
+  const packages = text.matchAll(
+    /^\[\[packages?\]\]\s+(?:\w+ = .*\s+)*?name = "(.+)"\s+(?:version = "(.+)")?/gm,
+  );
+  return grouped(Array.from(packages, ([, name = '', version = '']) => [normalise(name), version]));
 }
 
 export function readPipfileLock(text: string): Versions {

@@ -1,5 +1,13 @@
 import { readToml } from '../../../formats/toml';
-import { entriesAt, itemsAt, nodeAt, stringAt, type DataEntry, type DataNode } from '../../../formats/tree';
+import {
+  entriesAt,
+  itemsAt,
+  nodeAt,
+  nodesAt,
+  stringAt,
+  type DataEntry,
+  type DataNode,
+} from '../../../formats/tree';
 import { normalise } from './names';
 import { emptyManifest, NO_INDEX, type Index, type PythonManifest, type Requirement } from './model';
 import { addEntry, DIRECT, FROM_CONDA } from './requirement';
@@ -27,13 +35,8 @@ const POETRY_TABLES = [
 ];
 const DIRECT_KEYS = ['git', 'path', 'url', 'file', 'workspace', 'hg', 'svn', 'bzr'];
 
-function nodesAt(root: DataNode | undefined, pattern: string): DataNode[] {
-  const step = (nodes: DataNode[], key: string): DataNode[] =>
-    nodes
-      .flatMap((node) => entriesAt(node).filter((entry) => key === '*' || entry.key === key))
-      .map(({ node }) => node);
-  return pattern.split('.').reduce(step, root ? [root] : []);
-}
+const nodesMatching = (root: DataNode | undefined, pattern: string): DataNode[] =>
+  nodesAt(root, ...pattern.split('.'));
 
 function stringsIn(node: DataNode | undefined): string[] {
   return (node?.items ?? [node]).flatMap((one) => stringAt(one) ?? []);
@@ -56,6 +59,11 @@ function keyedRequirement({ key, keyRange, node }: DataEntry): Requirement {
   return { name: key.replace(/\[.*/, ''), ...keyRange, version, ...sourceIn(node) };
 }
 
+/** The addresses under a key, which holds one or a list. */
+function indexesAt(table: DataNode | undefined, key: string, role: Index['role']): Index[] {
+  return stringsIn(nodeAt(table, key)).map((address) => ({ address, role }));
+}
+
 function namedIndex(table: DataNode, role: Index['role']): Index {
   return { address: stringAt(table, 'url') ?? '', name: stringAt(table, 'name'), role };
 }
@@ -68,9 +76,7 @@ export function uvIndexes(settings: DataNode | undefined): Index[] {
     return isSet(table, 'default') ? 'default' : isSet(table, 'explicit') ? 'explicit' : 'extra';
   };
   const plain = (key: string, role: Index['role']): Index[] =>
-    [nodeAt(settings, key), nodeAt(settings, 'pip', key)]
-      .flatMap(stringsIn)
-      .map((address) => ({ address, role }));
+    [settings, nodeAt(settings, 'pip')].flatMap((table) => indexesAt(table, key, role));
   return [
     ...(isSet(settings, 'no-index') ? [NO_INDEX] : []),
     ...itemsAt(settings, 'index').map((table) => namedIndex(table, roleOf(table))),
@@ -100,7 +106,7 @@ function poetryIndexes(sources: DataNode[]): Index[] {
 
 function addLists(manifest: PythonManifest, root: DataNode | undefined): void {
   for (const pattern of LISTS) {
-    for (const { value, start } of nodesAt(root, pattern).flatMap((list) => itemsAt(list))) {
+    for (const { value, start } of nodesMatching(root, pattern).flatMap((list) => itemsAt(list))) {
       // PDM writes `-e` before a path, and Hatch fills in `{placeholders}`.
       if (typeof value === 'string' && !/^-|^[^@]*\{/.test(value))
         addEntry(manifest, value, start, pattern !== 'project.dependencies');
@@ -120,7 +126,7 @@ export function readPyproject(text: string): PythonManifest {
     python: stringAt(project ?? root, 'requires-python') ?? stringAt(poetry, 'dependencies', 'python'),
     sources: new Map(entriesAt(uv, 'sources').map(({ key, node }) => [normalise(key), sourceIn(node)])),
     includes: ['dependencies', 'optional-dependencies.*']
-      .flatMap((key) => nodesAt(tool, `setuptools.dynamic.${key}.file`))
+      .flatMap((key) => nodesMatching(tool, `setuptools.dynamic.${key}.file`))
       .flatMap(stringsIn),
     indexes: [
       ...uvIndexes(uv),
@@ -132,7 +138,7 @@ export function readPyproject(text: string): PythonManifest {
   };
   addLists(manifest, root);
   const keyed = POETRY_TABLES.flatMap((pattern) =>
-    nodesAt(root, pattern)
+    nodesMatching(root, pattern)
       .flatMap((table) => entriesAt(table))
       .filter(({ key }) => key.toLowerCase() !== 'python')
       .map((entry) => ({ ...keyedRequirement(entry), isOptional: pattern !== 'tool.poetry.dependencies' })),
@@ -148,28 +154,20 @@ export function readPyproject(text: string): PythonManifest {
 /** Pixi's tables stand at the top, under each feature, and under each target of either. */
 function addPixi(manifest: PythonManifest, root: DataNode | undefined): void {
   const owners = ['', 'feature.*.', 'package.'].flatMap((owner) => [owner, `${owner}target.*.`]);
-  const tables = (name: string): DataNode[] => owners.flatMap((owner) => nodesAt(root, owner + name));
+  const tables = (name: string): DataNode[] => owners.flatMap((owner) => nodesMatching(root, owner + name));
   const conda = ['', 'host-', 'build-', 'run-'].flatMap((kind) => tables(`${kind}dependencies`));
   for (const { key, keyRange } of conda.flatMap((table) => entriesAt(table)))
     if (key !== 'python') manifest.requirements.push({ name: key, ...keyRange, origin: FROM_CONDA });
   manifest.requirements.push(
     ...tables('pypi-dependencies').flatMap((table) => entriesAt(table).map(keyedRequirement)),
   );
-  for (const options of [
-    ...tables('pypi-options'),
-    ...nodesAt(root, 'workspace.pypi-options'),
-    ...nodesAt(root, 'project.pypi-options'),
-  ]) {
-    const indexes = (key: string, role: Index['role']): Index[] =>
-      stringsIn(nodeAt(options, key)).map((address) => ({ address, role }));
-    const links = itemsAt(options, 'find-links').map((one): Index => ({
-      address: stringAt(one, 'path') ?? stringAt(one, 'url') ?? '',
-      role: 'links',
-    }));
+  for (const options of ['pypi-options', 'workspace.pypi-options', 'project.pypi-options'].flatMap(tables)) {
     manifest.indexes.push(
-      ...indexes('index-url', 'default'),
-      ...indexes('extra-index-urls', 'extra'),
-      ...links,
+      ...indexesAt(options, 'index-url', 'default'),
+      ...indexesAt(options, 'extra-index-urls', 'extra'),
+      ...itemsAt(options, 'find-links').flatMap((one) =>
+        indexesAt(one, nodeAt(one, 'path') ? 'path' : 'url', 'links'),
+      ),
     );
   }
 }

@@ -5,18 +5,14 @@ export const FROM_CONDA = 'It comes from a conda channel.';
 
 const HEAD = /^(\s*)([A-Za-z\d](?:[\w.-]*[A-Za-z\d])?)\s*(?:\[[\w\s,.-]*\]\s*)?/;
 const SPECIFIER = /^(\(\s*)?((?:(?:===|[=!<>~]=|[<>^])\s*[\w.!+*${}-]+\s*(?:,\s*)?)*)\)?\s*(?:;|$)/;
+/** A path or an address, with no name before it. */
 const LOCATION =
   /^\s*([./\\~$%{]|[a-z][a-z+\d]*:[/\\]|file:|git\+)|^[^@;]*[/\\]|^\S+\.(whl|zip|egg|tgz|tar(\.\w+)?)(\[.*\])?\s*(;|$)/i;
-
-/** Whether a requirement is a path or an address, with no name before it. */
-function isLocation(text: string): boolean {
-  return LOCATION.test(text);
-}
 
 /** A PEP 508 requirement that begins at `offset`; nothing if the text is none. */
 export function readRequirement(text: string, offset: number): Requirement | undefined {
   const [head, padding = '', name = ''] = HEAD.exec(text) ?? [];
-  if (!head || isLocation(text)) return undefined;
+  if (!head || LOCATION.test(text)) return undefined;
   const named = { name, start: offset + padding.length, end: offset + padding.length + name.length };
   const rest = text.slice(head.length);
   if (rest.startsWith('@')) return { ...named, origin: DIRECT };
@@ -31,7 +27,7 @@ export function readRequirement(text: string, offset: number): Requirement | und
 export function addEntry(manifest: PythonManifest, text: string, start: number, isOptional = false): void {
   const requirement = readRequirement(text, start);
   if (requirement) manifest.requirements.push({ ...requirement, isOptional });
-  else if (isLocation(text)) {
+  else if (LOCATION.test(text)) {
     const name = /(?<=[#&]egg=)[\w.-]+|\b[\w.]+(?=-\d[^/\\]*\.whl)/.exec(text)?.[0];
     const at = start + text.lastIndexOf(name ?? '');
     if (name) manifest.requirements.push({ name, start: at, end: at + name.length, origin: DIRECT });

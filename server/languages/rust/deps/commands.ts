@@ -1,14 +1,14 @@
 import type { Word } from '../../../shell/words';
-import { rangeIn, type ProgramCall } from '../../../deps/commands/invocation';
+import { chosenByCommand, rangeIn, type ProgramCall } from '../../../deps/commands/invocation';
 import type { Project } from '../../../deps/project/project';
 import type { Named } from '../../../deps/reference';
-import { notAsked } from '../../../deps/registry/question';
 import { splitArguments } from '../../../shell/flags';
 import type { CargoDependency } from '../formats/cargo';
-import { crateUse, effectiveDependency } from './crate-use';
+import { crateUse } from './crate-use';
 import { checkFlags } from './flags';
 import { configsOver, settingOf } from './manifest/config';
 import { manifestsOver } from './manifest/manifest';
+import { externsOver } from './resolve/package';
 
 const VALUED = new Set(
   `-p --package -F --features --rename --manifest-path --lockfile-path --path --base --git --branch --tag --rev --registry --index --target
@@ -29,14 +29,10 @@ function checkCompilerArguments(project: Project, { folder }: ProgramCall, args:
 
 /** The project's own entry for a name, since `cargo add` keeps the source that it already has. */
 function declaredAs(project: Project, folder: string, name: string): CargoDependency | undefined {
-  return project
-    .memo(manifestsOver, folder)
-    .flatMap((own) =>
-      [...own.manifest.dependencies, ...own.manifest.shared]
-        .filter(({ key }) => key === name)
-        .map((one) => effectiveDependency(project, own, one)),
-    )
-    .at(0);
+  const shared = manifestsOver(project, folder).flatMap(({ manifest }) => manifest.shared);
+  return [...externsOver(project, folder).map((one) => one.dependency), ...shared].find(
+    ({ key }) => key === name,
+  );
 }
 
 function checkInstall(
@@ -52,8 +48,7 @@ function checkInstall(
   const registry =
     option('--registry')?.value ??
     variables.CARGO_REGISTRY_DEFAULT ??
-    settingOf(project, project.memo(configsOver, folder), 'registry', 'default')?.value;
-  // A script or a document can name any host, so only configured registries are ever asked.
+    settingOf(project, configsOver(project, folder), 'registry', 'default')?.value;
   const hasOwnIndex = options.has('--index') || /source|registr/.test(option('--config')?.value ?? '');
   return operands.flatMap((word) => {
     const [, name, typed] = /^([A-Za-z][\w-]*)(?:@(.*))?$/.exec(word.value) ?? [];
@@ -73,11 +68,7 @@ function checkInstall(
       registry: known?.registry ?? registry,
     };
     const use = crateUse(project, folder, dependency, 'install');
-    return [
-      hasOwnIndex && use.type === 'package'
-        ? { ...use, lookUp: () => Promise.resolve([notAsked('the command chooses an index of its own')]) }
-        : use,
-    ];
+    return [hasOwnIndex && use.type === 'package' ? chosenByCommand(use, 'an index') : use];
   });
 }
 

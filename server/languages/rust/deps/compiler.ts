@@ -1,8 +1,7 @@
 import type { DeepSource } from '../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../deps/project/project';
-import type { Problem } from '../../../deps/reference';
-import { byFolder, findingAt, type NameError } from '../../../deps/tools/errors';
-import { runTool, type ToolRun } from '../../../deps/tools/run';
+import type { ToolRun } from '../../../deps/tools/run';
+import { askChecker, type NameError } from '../../../deps/tools/checker';
 import { identifierOf } from '../formats/cargo';
 import { namesIn } from '../replay/failures';
 import { presenceOf } from './installed';
@@ -36,8 +35,7 @@ function describe(
     /(?:for|on type|in|^struct|^variant)[\w ]* `[&\s]*(?:mut )?(?:\w+::)*(\w+)/.exec(summary)?.[1] ?? '\0';
   const imports = source.text.match(new RegExp(`\\buse [^;]*\\b${owner}\\b`, 'g')) ?? [];
   const context = [summary, ...imports, notes].join('\n');
-  const [crate] = project
-    .memo(externsOver, folderOf(source.file))
+  const [crate] = externsOver(project, folderOf(source.file))
     .map((one) => ({ ...one, at: context.search(`\\b${identifierOf(one.dependency.key)}(::|\`|-\\d)`) }))
     .filter(({ at }) => at >= 0)
     .sort((a, b) => a.at - b.at);
@@ -56,37 +54,20 @@ function describe(
   };
 }
 
-export async function* lookDeep(
-  all: DeepSource[],
-  project: Project,
-  signal?: AbortSignal,
-): AsyncIterable<[DeepSource, Problem]> {
-  for (const [manifest, sources] of byFolder(all, (file) => project.above(file, 'Cargo.toml')[0])) {
-    const tool = {
-      name: 'cargo',
-      argv: CHECK,
-      folder: folderOf(manifest),
-      sources,
-      needsCopy: true,
-      prepare,
-    };
-    const { text, sourceAt } = await runTool(project, tool, signal);
-    for (const [, summary = '', file = '', line, column, notes = ''] of text.matchAll(ERROR)) {
-      const source = sourceAt(file);
-      if (!source || NO_INVENTION.test(`${summary}\n${notes}`)) continue;
-      const error = {
-        line: Number(line),
-        column: Number(column),
-        ...describe(project, source, summary, notes),
-      };
-      const kind = summary.includes('for module') ? 'missing-module' : 'missing-symbol';
-      // One error may list several imports.
-      for (const name of namesIn(summary.replaceAll('`, `', '` unresolved import `'))) {
-        // Of rustc's suggestions, only an item of the very same name is passed on.
-        const home = new RegExp(`consider importing [^]*?([\\w:]+::${name})\\b`).exec(notes)?.[1];
-        const message = error.message + (home ? ` An item of that name is ${home}.` : '');
-        yield* findingAt(source, { ...error, kind, name, message });
-      }
-    }
-  }
-}
+export const lookDeep = askChecker({
+  homeOf: (project, file) => project.above(file, 'Cargo.toml').map(folderOf)[0],
+  runFor: (_, __, folder) => ({ name: 'cargo', argv: CHECK, folder, needsCopy: true, prepare }),
+  errorsIn: (output) => Array.from(output.matchAll(ERROR), (match) => ({ file: match[2] ?? '', match })),
+  namesIn(project, source, { match: [, summary = '', , line, column, notes = ''] }) {
+    if (NO_INVENTION.test(`${summary}\n${notes}`)) return [];
+    const { message, isOwn } = describe(project, source, summary, notes);
+    const error = { line: Number(line), column: Number(column), isOwn };
+    const kind = summary.includes('for module') ? 'missing-module' : 'missing-symbol';
+    // One error may list several imports.
+    return namesIn(summary.replaceAll('`, `', '` unresolved import `')).map((name) => {
+      // Of rustc's suggestions, only an item of the very same name is passed on.
+      const home = new RegExp(`consider importing [^]*?([\\w:]+::${name})\\b`).exec(notes)?.[1];
+      return { ...error, kind, name, message: message + (home ? ` An item of that name is ${home}.` : '') };
+    });
+  },
+});

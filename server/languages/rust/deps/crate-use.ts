@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { folderOf, type Project } from '../../../deps/project/project';
-import { resolved, type PackageUse, type Resolved } from '../../../deps/reference';
+import { cached, folderOf, type Project } from '../../../deps/project/project';
+import { registryUse, resolved, type PackageUse, type Resolved } from '../../../deps/reference';
 import type { PackageFacts } from '../../../deps/registry/question';
 import { withYanks } from '../../../deps/registry/yanked';
 import { patchedIn, type CargoDependency } from '../formats/cargo';
@@ -26,13 +26,13 @@ function spellingsOf(name: string): string[] {
   return [...new Set([name, name.replaceAll('_', '-'), name.replaceAll('-', '_'), ...mixed])];
 }
 
-function patchedOver(project: Project, folder: string): Set<string> {
+const patchedOver = cached((project, folder: string): Set<string> => {
   const roots = [
-    ...project.memo(manifestsOver, folder).map(({ manifest }) => manifest),
-    ...project.memo(configsOver, folder),
+    ...manifestsOver(project, folder).map(({ manifest }) => manifest),
+    ...configsOver(project, folder),
   ];
   return new Set(roots.flatMap(({ root }) => patchedIn(root)));
-}
+});
 
 /** A sentence on where a crate comes from, if that is no registry. */
 export function localOrigin(
@@ -43,8 +43,8 @@ export function localOrigin(
   if (own !== undefined) return 'It comes from a path.';
   if (isGit) return 'It comes from a git repository.';
   if (isInherited) return "It is inherited from a workspace whose manifest can't be read here.";
-  if (project.memo(patchedOver, folder).has(name)) return 'A patch takes it from another source.';
-  return project.memo(ownCrates).packages.get(name);
+  if (patchedOver(project, folder).has(name)) return 'A patch takes it from another source.';
+  return ownCrates(project).packages.get(name);
 }
 
 /** A dependency with what it inherits from its workspace, and with its path from the project's root. */
@@ -84,31 +84,21 @@ export function crateUse(
   const isLoose = role === 'import' || role === 'install';
   const name = (isLoose && popularSpelling(typed.name)) || typed.name;
   const dependency = { ...typed, name };
-  const { start, end, registry, version: wanted } = dependency;
+  const { registry, version: wanted } = dependency;
   const origin = localOrigin(project, folder, dependency);
   if (origin) return resolved(dependency, name, origin);
   if (!/^[A-Za-z_][\w-]*$/.test(name))
     return resolved(dependency, name, 'No crate can have this name, so it was not looked up.');
   const present = presenceOf(project, folder, dependency);
-  const version: PackageUse['version'] =
-    wanted && !present?.version && role !== 'declared-import'
-      ? {
-          ...wanted,
-          isMet: ({ versions }) => versions.findLast((one) => meets(one, wanted.text)) !== undefined,
-        }
-      : undefined;
+  const isOpen = wanted && !present?.version && role !== 'declared-import';
+  const version = isOpen ? { ...wanted, accepts: (one: string) => meets(one, wanted.text) } : undefined;
   // `other/feature` belongs to a dependency of the crate, and `default` may always be asked for.
   const names =
     role === 'declaration'
       ? (dependency.features ?? []).filter(({ text }) => !/\/|^(default)?$/.test(text))
       : [];
   const spellings = isLoose ? spellingsOf(name) : [name];
-  return {
-    type: 'package',
-    start,
-    end,
-    name,
-    role,
+  return registryUse(dependency, name, role, {
     present: present?.note,
     isRequired: () => isRequiredByLocked(project, folder, name),
     version,
@@ -116,5 +106,5 @@ export function crateUse(
     lookUp: async (ask) => [
       withYanks(await askRegistry(project, folder, { spellings, registry }, ask), version),
     ],
-  };
+  });
 }

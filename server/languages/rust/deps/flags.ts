@@ -1,8 +1,7 @@
 import { blank } from '../../../formats/mask';
 import type { DataNode } from '../../../formats/tree';
-import { didYouMean, nearNames } from '../../../deps/judge/near-names';
 import type { Project } from '../../../deps/project/project';
-import { problem, type Problem } from '../../../deps/reference';
+import { lacking, type Problem } from '../../../deps/reference';
 import { toolchainTable, unlessNewer } from './toolchain';
 
 /** Flags of earlier nightlies, since dropped, renamed or made stable. Model-written from the compiler's history. */
@@ -33,15 +32,9 @@ export function checkFlags(project: Project, folder: string, text: string, offse
     const known = toolchainTable().flags.split(' ');
     if (known.includes(flag) || FORMER_FLAGS.includes(flag) || /^(help$|miri-)/.test(flag)) return [];
     const end = offset + index + whole.length;
-    const suggestions = nearNames(flag, known);
-    const message = `rustc has no unstable option "-Z${typed}".${didYouMean(suggestions)}`;
-    return [
-      unlessNewer(
-        project,
-        folder,
-        problem({ start: end - typed.length, end }, 'unknown-flag', `-Z${typed}`, message, { suggestions }),
-      ),
-    ];
+    const [word, name] = [{ start: end - typed.length, end, text: flag }, `-Z${typed}`];
+    const found = lacking('unknown-flag', word, `rustc has no unstable option "${name}".`, known, { name });
+    return [unlessNewer(project, folder, found)];
   });
 }
 

@@ -26,7 +26,7 @@ export const rust: Ecosystem = {
     '**/{Cargo.toml,Cargo.lock,rust-toolchain,rust-toolchain.toml}',
     '**/.cargo/{config,config.toml}',
   ],
-  popular: async () => (await import('./names')).popularCrates(),
+  popular: async () => (await import('./names')).popularCrates().ranked,
   normalise: (name) => name.toLowerCase(),
   load: () => import('./resolver'),
   deep: [{ files: /\.rs$/, starts: 'compiler', load: () => import('./compiler') }],

@@ -2,7 +2,7 @@ import path from 'node:path';
 import satisfies from 'semver/functions/satisfies';
 import validRange from 'semver/ranges/valid';
 import { entriesAt, stringAt } from '../../../formats/tree';
-import type { Project } from '../../../deps/project/project';
+import { cached, type Project } from '../../../deps/project/project';
 import { readLock, type CargoDependency } from '../formats/cargo';
 import { cargoHome, configsOver } from './manifest/config';
 import { manifestIn } from './manifest/manifest';
@@ -16,29 +16,28 @@ export function meets(version: string, wanted: string): boolean {
   return wanted.trim() === '*' || validRange(range) === null || satisfies(version, range);
 }
 
-function lockOver(
-  project: Project,
-  folder: string,
-): { file: string; packages?: ReturnType<typeof readLock> } | undefined {
-  const [file] = project.inAndAbove(folder, 'Cargo.lock');
-  return file === undefined ? undefined : { file, packages: project.parsed(file, readLock) };
-}
+const lockOver = cached(
+  (project, folder: string): { file: string; packages?: ReturnType<typeof readLock> } | undefined => {
+    const [file] = project.inAndAbove(folder, 'Cargo.lock');
+    return file === undefined ? undefined : { file, packages: project.parsed(file, readLock) };
+  },
+);
 
 /** Whether a locked crate from outside the project lists this one as its dependency. */
 export function isRequiredByLocked(project: Project, folder: string, name: string): boolean {
-  const entries = project.read(project.memo(lockOver, folder)?.file ?? '')?.split('[[package]]') ?? [];
+  const entries = project.read(lockOver(project, folder)?.file ?? '')?.split('[[package]]') ?? [];
   return entries.some(
     (entry) => entry.includes('source = ') && new RegExp(`^ +"${name}[ "]`, 'm').test(entry),
   );
 }
 
-function vendorFolders(project: Project, folder: string): string[] {
-  return project.memo(configsOver, folder).flatMap(({ root, path: file }) =>
+const vendorFolders = cached((project, folder: string): string[] =>
+  configsOver(project, folder).flatMap(({ root, path: file }) =>
     entriesAt(root, 'source')
       .flatMap(({ node }) => stringAt(node, 'directory') ?? [])
       .map((vendor) => path.resolve(file, '../..', vendor)),
-  );
-}
+  ),
+);
 
 export interface Presence {
   note: string;
@@ -57,8 +56,8 @@ export function presenceOf(
   const isWanted = (version: string): boolean => !wanted || meets(version, wanted.text);
   const versionIn = (sources: string): string | undefined =>
     stringAt(manifestIn(project, sources)?.manifest.root, 'package', 'version');
-  const lock = project.memo(lockOver, folder);
-  const vendors = project.memo(vendorFolders, folder);
+  const lock = lockOver(project, folder);
+  const vendors = vendorFolders(project, folder);
   const releases = lock?.packages?.filter((one) => one.name === name).map(({ version }) => version);
   const locked = releases?.length ? releases : undefined;
   const vendored = vendors.map((vendor) => path.join(vendor, name)).find((one) => project.isFolder(one));

@@ -1,19 +1,14 @@
-import { readFileSync } from 'node:fs';
-import { assetPath } from '../../../platform/paths';
+import { lazyTable } from '../../../deps/table';
 import { identifierOf } from '../formats/cargo';
 
-let popular: string[] | undefined;
-
-export function popularCrates(): string[] {
-  return (popular ??= readFileSync(assetPath('data', 'rust-popular.txt'), 'utf8').trim().split(/\r?\n/));
-}
-
-let spellings: Map<string, string> | undefined;
+export const popularCrates = lazyTable('rust-popular.txt', (ranked: string[]) => ({
+  ranked,
+  byIdentifier: new Map(ranked.map((crate) => [identifierOf(crate), crate])),
+}));
 
 /** The popular crate that has this name, hyphens and underscores aside. */
 export function popularSpelling(name: string): string | undefined {
-  spellings ??= new Map(popularCrates().map((crate) => [identifierOf(crate), crate]));
-  return spellings.get(identifierOf(name));
+  return popularCrates().byIdentifier.get(identifierOf(name));
 }
 
 /** Whether a package may call its library this, as `md-5` has `md5` and `xml-rs` has `xml`. */

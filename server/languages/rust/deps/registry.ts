@@ -9,15 +9,13 @@ import {
   untrustedRegistry,
   type Answer,
   type Ask,
-  type Question,
+  type Remote,
 } from '../../../deps/registry/question';
 import type { YankFacts } from '../../../deps/registry/yanked';
-import { cargoHome, configsOver, settingOf, type ConfigFile, type CargoSetting } from './manifest/config';
+import { cargoHome, configsOver, settingOf, type CargoSetting, type ConfigFile } from './manifest/config';
 
 const PUBLIC = 'crates-io';
 const MAX_REPLACEMENTS = 8;
-
-type CrateIndex = Pick<Question, 'registry' | 'headers' | 'fetchOptions'>;
 
 /** The folder of an index's file for a name. */
 function shardOf(name: string): string {
@@ -75,7 +73,7 @@ async function targetOf(
   project: Project,
   configs: ConfigFile[],
   registry: string,
-): Promise<CrateIndex | Answer<never>> {
+): Promise<Remote | Answer<never>> {
   const broken = configs.find(({ fault }) => fault);
   if (broken)
     return notAsked(
@@ -129,7 +127,7 @@ export async function askRegistry(
   { spellings, registry = PUBLIC }: { spellings: string[]; registry?: string },
   ask: Ask,
 ): Promise<Answer<YankFacts>> {
-  const target = await targetOf(project, project.memo(configsOver, folder), registry);
+  const target = await targetOf(project, configsOver(project, folder), registry);
   if ('status' in target) return target;
   let answer: Answer<YankFacts> = notAsked('it has no name');
   for (const name of spellings.map((spelling) => spelling.toLowerCase())) {

@@ -1,8 +1,7 @@
 import path from 'node:path';
 import { stringAt } from '../../../formats/tree';
-import type { Project } from '../../../deps/project/project';
-import type { Problem } from '../../../deps/reference';
-import { beyondTable } from '../../../deps/lacking';
+import { cached, type Project } from '../../../deps/project/project';
+import { beyondTable, type Problem } from '../../../deps/reference';
 import { lazyTable } from '../../../deps/table';
 import { manifestsOver } from './manifest/manifest';
 
@@ -18,15 +17,15 @@ interface ToolchainTable {
 export const toolchainTable = lazyTable('rust-toolchain.json', (table: ToolchainTable) => table);
 
 /** The release that rustup has installed for a channel such as `stable`. */
-function installedRelease(project: Project, channel: string): string | undefined {
+const installedRelease = cached((project, channel: string): string | undefined => {
   const toolchains = path.join(project.env.RUSTUP_HOME ?? path.join(project.home, '.rustup'), 'toolchains');
   const name = project.list(toolchains).find((one) => new RegExp(`^${channel}-\\D`).test(one));
   const manifest =
     name && project.read(path.join(toolchains, name, 'lib/rustlib/multirust-channel-manifest.toml'));
   return /\[pkg\.rustc\]\s+version = "([\d.]+)/.exec(manifest ?? '')?.[1];
-}
+});
 
-function newerToolchain(project: Project, folder: string): string | undefined {
+const newerToolchain = cached((project, folder: string): string | undefined => {
   const { newest, date } = toolchainTable();
   const [file] = project.inAndAbove(folder, 'rust-toolchain.toml', 'rust-toolchain');
   const pinned = /(?:^|channel\s*=\s*["'])((?:nightly|beta|stable|\d)[\w.-]*)/.exec(
@@ -37,17 +36,15 @@ function newerToolchain(project: Project, folder: string): string | undefined {
   const minorOf = (release = ''): number => Number(/^1\.(\d+)/.exec(release)?.[1] ?? 0);
   return [
     pinned,
-    ...project
-      .memo(manifestsOver, folder)
-      .flatMap(({ manifest: { root } }) => [
-        stringAt(root, 'package', 'rust-version'),
-        stringAt(root, 'workspace', 'package', 'rust-version'),
-      ]),
-    ...channels.map((channel) => project.memo(installedRelease, channel)),
+    ...manifestsOver(project, folder).flatMap(({ manifest: { root } }) => [
+      stringAt(root, 'package', 'rust-version'),
+      stringAt(root, 'workspace', 'package', 'rust-version'),
+    ]),
+    ...channels.map((channel) => installedRelease(project, channel)),
   ].find((release) => minorOf(release) > minorOf(newest));
-}
+});
 
 export function unlessNewer(project: Project, folder: string, found: Problem): Problem {
-  const toolchain = project.memo(newerToolchain, folder);
+  const toolchain = newerToolchain(project, folder);
   return toolchain ? beyondTable(found, `Rust ${toolchainTable().newest}`, toolchain) : found;
 }

@@ -71,9 +71,7 @@ export function flagsInCMake(text: string): FlagList[] {
   )
     return [];
 
-  const uses = new Map<string, string[]>();
-  for (const { variable, values } of assignments)
-    uses.set(variable, [...(uses.get(variable) ?? []), ...variablesIn(values)]);
+  const uses = assignments.map(({ variable, values }) => [variable, variablesIn(values)] as const);
   const trials = all.filter(({ name }) => IS_TRIAL.test(name));
   const tried = new Set(trials.flatMap(({ args }) => wordsOf(args).map((word) => word.text)));
   // A list that a loop or a function takes apart may be tried flag by flag.
@@ -84,9 +82,9 @@ export function flagsInCMake(text: string): FlagList[] {
   );
 
   const direct = commands.flatMap(handedOver);
-  const named = [...uses.keys()].filter(
-    (name) => holdsFlags(name) || (/WARN/i.test(name) && !OTHER_COMPILER.test(name)),
-  );
+  const named = uses
+    .map(([name]) => name)
+    .filter((name) => holdsFlags(name) || (/WARN/i.test(name) && !OTHER_COMPILER.test(name)));
   const used = reachable([...named, ...direct.flatMap(({ values }) => variablesIn(values))], uses);
   const indirect = assignments
     .filter(

@@ -1,5 +1,4 @@
-import type { Problem } from '../../../../deps/reference';
-import { doubted, lacking } from '../../../../deps/lacking';
+import { doubted, lacking, type Problem } from '../../../../deps/reference';
 import { lazyTable, wordSet } from '../../../../deps/table';
 import type { TextRange } from '../../../../formats/positions';
 import { nameOf } from './spelling';
@@ -32,18 +31,8 @@ const table = lazyTable('c-flags.json', (stored: Record<'names' | 'standards' | 
   sanitizers: wordSet(`${stored.sanitizers} ${CLANG_SANITIZERS}`),
 }));
 
-function unknown({ text, start, end }: TextRange, known: Iterable<string>, typed = text): Problem {
-  const message = `Neither GCC nor Clang has the flag "${text}".`;
-  // A suggestion replaces the whole word, so there is none where the name is only a part of it.
-  return lacking({
-    start,
-    end,
-    kind: 'unknown-flag',
-    name: text,
-    message,
-    typed,
-    known: typed === text ? known : [],
-  });
+function unknown(word: TextRange, known: Iterable<string>): Problem {
+  return lacking('unknown-flag', word, `Neither GCC nor Clang has the flag "${word.text}".`, known);
 }
 
 function checkValue(word: TextRange, option: string, value: string): Problem | undefined {
@@ -51,12 +40,8 @@ function checkValue(word: TextRange, option: string, value: string): Problem | u
   if (option.endsWith('std=')) return standards.has(value) ? undefined : unknown(word, []);
   const isReal = (one: string): boolean =>
     one === '' || sanitizers.has(one) || /^(cfi|implicit|efficiency)-/.test(one);
-  return value.split(',').every(isReal)
-    ? undefined
-    : unknown(
-        word,
-        [...sanitizers].map((one) => option + one),
-      );
+  const known = [...sanitizers].map((one) => option + one);
+  return value.split(',').every(isReal) ? undefined : unknown(word, known);
 }
 
 function checkFlag(word: TextRange, context: string): Problem | undefined {
@@ -78,7 +63,8 @@ function checkFlag(word: TextRange, context: string): Problem | undefined {
   )
     return undefined;
 
-  const found = unknown(word, names, name);
+  // A suggestion replaces the whole word, so there is none where the name is only a part of it.
+  const found = unknown(word, name === text ? names : []);
   if (text.startsWith('-Wno-') && !text.includes('error='))
     return doubted(found, 'GCC passes over an unknown -Wno- flag.');
   if (text.startsWith('--')) return doubted(found, 'It may be meant for a wrapper.');

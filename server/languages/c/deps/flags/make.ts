@@ -75,9 +75,8 @@ export function flagsInMakefile(text: string): FlagList[] {
   const runsCompiler = (word: string): boolean =>
     COMPILER.test(word) || COMPILER_VARIABLE.test(/\$[({]([\w.]+)[)}]$/.exec(word)?.[1] ?? '');
   const commands = recipes.flatMap((recipe) => compilations(recipe, runsCompiler));
-  const uses = new Map<string, string[]>();
-  for (const { name, text } of assignments) uses.set(name, [...(uses.get(name) ?? []), ...variablesIn(text)]);
-  const named = [...uses.keys()].filter((name) => holdsFlags(name) || COMPILER_VARIABLE.test(name));
+  const uses = assignments.map(({ name, text }) => [name, variablesIn(text)] as const);
+  const named = uses.map(([name]) => name).filter((name) => holdsFlags(name) || COMPILER_VARIABLE.test(name));
   const seeds = [...named, ...commands.flatMap((command) => variablesIn(command.text))];
   const all = reachable(seeds, uses);
   const forCompiler = reachable(

@@ -1,4 +1,5 @@
 import type { TextRange } from '../../../../formats/positions';
+import { grouped } from '../../../../formats/maps';
 
 /** Words that reach a compiler together. */
 export interface FlagList {
@@ -52,9 +53,9 @@ export class Branches {
   }
 }
 
-/** The names that `seeds` lead to, where each variable's value names others. */
-export function reachable(seeds: Iterable<string>, uses: Map<string, string[]>): Set<string> {
-  const names = new Set(seeds);
-  for (const name of names) for (const used of uses.get(name) ?? []) names.add(used);
+/** The names that `seeds` lead to. `uses` pairs each assigned variable with the variables in its value. */
+export function reachable(seeds: Iterable<string>, uses: (readonly [string, string[]])[]): Set<string> {
+  const [names, byName] = [new Set(seeds), grouped(uses)];
+  for (const name of names) for (const used of byName.get(name)?.flat() ?? []) names.add(used);
   return names;
 }

@@ -2,8 +2,7 @@ import path from 'node:path';
 import type { SourceText } from '../../../../deps/ecosystem';
 import { isPlaceholder } from '../../../../deps/judge/placeholders';
 import type { Project } from '../../../../deps/project/project';
-import { resolved, type Problem, type Reference } from '../../../../deps/reference';
-import { doubted, lacking } from '../../../../deps/lacking';
+import { doubted, lacking, resolved, type Problem, type Reference } from '../../../../deps/reference';
 import { isKnownHeader, knownBeside } from './known';
 import { installedFolders, isInstalledHeader, isNamedByBuild, isOwnHeader, layoutOf } from './local';
 import { scanIncludes, type Include } from './scan';
@@ -28,21 +27,17 @@ interface IncludeContext extends SourceText {
   isHosted: boolean;
 }
 
-function missing(
-  { name, start, end }: Include,
-  message: string,
-  known: Iterable<string> = knownBeside(name),
-): Problem {
-  return lacking({ start, end, kind: 'missing-header', name, message, typed: name, known });
+function missing(include: Include, message: string, known = knownBeside(include.name)): Problem {
+  return lacking('missing-header', { ...include, text: include.name }, message, known);
 }
 
 function isForOtherSystem({ project, file }: IncludeContext): boolean {
-  return OTHER_SYSTEM.test(file) || OTHER_SYSTEM_BUILD.test(project.memo(layoutOf).buildText);
+  return OTHER_SYSTEM.test(file) || OTHER_SYSTEM_BUILD.test(layoutOf(project).buildText);
 }
 
 function asLibraryHeader({ project }: IncludeContext, include: Include): Problem | undefined {
   const [library = '', ...rest] = include.name.split('/');
-  const [home] = rest.length > 0 && !OPEN_FOLDER.test(library) ? project.memo(installedFolders, library) : [];
+  const [home] = rest.length > 0 && !OPEN_FOLDER.test(library) ? installedFolders(project, library) : [];
   if (!home) return undefined;
   const folder = path.posix.dirname(include.name);
   const beside = project.list(path.join(home, ...rest.slice(0, -1))).map((name) => `${folder}/${name}`);
@@ -51,7 +46,7 @@ function asLibraryHeader({ project }: IncludeContext, include: Include): Problem
     `The installed ${library} (${home}) has no header "${include.name}".`,
     beside,
   );
-  const { folderNames, fetchText } = project.memo(layoutOf);
+  const { folderNames, fetchText } = layoutOf(project);
   const stem = library.toLowerCase().replace(/^g(test|mock)$/, 'test');
   const isOwnCopy = folderNames.has(library.toLowerCase()) || fetchText.includes(stem);
   if (isOwnCopy) return doubted(found, 'The project may bring another version.');
@@ -63,7 +58,7 @@ function asLibraryHeader({ project }: IncludeContext, include: Include): Problem
 /** Whether a build file names the library that the header seems to belong to. */
 function isOfNamedLibrary(project: Project, name: string): boolean {
   const stem = /^(?:lib)?([a-z]{3,})/.exec(name.toLowerCase())?.[1];
-  return stem !== undefined && project.memo(layoutOf).buildText.includes(stem);
+  return stem !== undefined && layoutOf(project).buildText.includes(stem);
 }
 
 function unknownHeader(site: IncludeContext, include: Include): Problem | undefined {

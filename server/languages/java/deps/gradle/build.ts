@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { folderOf, type Project } from '../../../../deps/project/project';
+import { cached, folderOf, type Project } from '../../../../deps/project/project';
+import { readProperties } from '../../../../formats/ini';
 import { gradleHome, nameOf } from '../artifact';
 import type { Artifact } from '../../formats/pom';
 import { literalsIn, parseScript, verbOf, walk, type GradleScript } from './script';
@@ -7,20 +8,9 @@ import { literalsIn, parseScript, verbOf, walk, type GradleScript } from './scri
 export const BUILD_SCRIPTS = ['build.gradle', 'build.gradle.kts'];
 export const SETTINGS_SCRIPTS = ['settings.gradle', 'settings.gradle.kts'];
 
-export function gradleScripts(project: Project): string[] {
-  return project.files.filter(
-    (file) => /\.gradle(\.kts)?$/.test(file) && !project.folders.isPassedOver(file),
-  );
-}
-
-function parseProperties(text: string): Map<string, string> {
-  return new Map(
-    [...text.matchAll(/^[ \t]*([\w.-]+)[ \t]*[=:](.*)/gm)].map(([, name = '', value = '']) => [
-      name,
-      value.trim(),
-    ]),
-  );
-}
+export const gradleScripts = cached((project): string[] =>
+  project.files.filter((file) => /\.gradle(\.kts)?$/.test(file) && !project.folders.isPassedOver(file)),
+);
 
 /** A property of gradle.properties. The user's own prevails, as in Gradle. */
 export function propertyOf(project: Project, file: string, name: string): string | undefined {
@@ -28,7 +18,7 @@ export function propertyOf(project: Project, file: string, name: string): string
     path.join(gradleHome(project), 'gradle.properties'),
     ...(path.isAbsolute(file) ? [] : project.above(file, 'gradle.properties')),
   ];
-  const values = files.map((one) => project.parsed(one, parseProperties)?.get(name));
+  const values = files.map((one) => project.parsed(one, readProperties)?.get(name));
   return values.find((value) => value !== undefined) ?? project.env[`ORG_GRADLE_PROJECT_${name}`];
 }
 
@@ -61,9 +51,9 @@ interface Own {
   includesOutside: boolean;
 }
 
-export function ownBuilds(project: Project): Own {
+export const ownBuilds = cached((project): Own => {
   const own: Own = { groups: new Set(), names: new Set(), substituted: new Set(), includesOutside: false };
-  for (const file of project.memo(gradleScripts)) {
+  for (const file of gradleScripts(project)) {
     own.names.add(path.basename(project.absolute(folderOf(file))));
     for (const name of ['group', 'GROUP']) own.groups.add(propertyOf(project, file, name) ?? '');
     own.names.add(propertyOf(project, file, 'POM_ARTIFACT_ID') ?? '');
@@ -80,9 +70,9 @@ export function ownBuilds(project: Project): Own {
     }
   }
   return own;
-}
+});
 
 export function isOwnGradleArtifact(project: Project, wanted: Artifact): boolean {
-  const { groups, names, substituted } = project.memo(ownBuilds);
+  const { groups, names, substituted } = ownBuilds(project);
   return substituted.has(nameOf(wanted)) || (groups.has(wanted.group) && names.has(wanted.artifact));
 }

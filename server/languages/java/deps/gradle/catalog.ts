@@ -25,14 +25,8 @@ function libraryOf(root: DataNode | undefined, entry: DataNode): DeclaredArtifac
   const [group = '', artifact = '', version] = parts;
   const { start, end } = named;
   if (version === undefined) return { group, artifact, start, end, ...versionOf(root, entry) };
-  return {
-    group,
-    artifact,
-    version,
-    start,
-    end: end - version.length - 1,
-    versionRange: { start: end - version.length, end },
-  };
+  const versionRange = { start: end - version.length, end };
+  return { group, artifact, version, start, end: versionRange.start - 1, versionRange };
 }
 
 function pluginOf(root: DataNode | undefined, entry: DataNode): DeclaredArtifact {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { SourceText } from '../../../../deps/ecosystem';
-import type { Project } from '../../../../deps/project/project';
+import { cached, type Project } from '../../../../deps/project/project';
 import { resolved, unreadableManifest, type Reference } from '../../../../deps/reference';
 import { isNamed, nameOf, type DeclaredArtifact } from '../artifact';
 import { ownArtifacts } from '../maven/model';
@@ -20,9 +20,9 @@ const isPortal = ({ kind }: GradleRepository): boolean => kind === 'gradlePlugin
 const serving = (entries: GradleRepository[], ...purposes: Purpose[]): GradleRepository[] =>
   entries.filter(({ purpose }) => purposes.includes(purpose));
 
-function localArchives(project: Project): string[] {
-  return project.files.filter((file) => /\.[aj]ar$/.test(file)).map((file) => path.posix.basename(file));
-}
+const localArchives = cached((project): string[] =>
+  project.files.filter((file) => /\.[aj]ar$/.test(file)).map((file) => path.posix.basename(file)),
+);
 
 function checkDependency(
   project: Project,
@@ -31,13 +31,13 @@ function checkDependency(
 ): Reference[] {
   if (!isNamed(declared)) return [];
   const name = nameOf(declared);
-  if (isOwnGradleArtifact(project, declared) || project.memo(ownArtifacts).has(name))
+  if (isOwnGradleArtifact(project, declared) || ownArtifacts(project).has(name))
     return [resolved(declared, name, 'The build supplies or substitutes it.')];
   const isFlat =
     entries.some(({ kind }) => kind === 'flatDir') &&
-    project.memo(localArchives).some((file) => file.startsWith(declared.artifact));
+    localArchives(project).some((file) => file.startsWith(declared.artifact));
   if (isFlat) return [resolved(declared, name, "Among the project's own archives.")];
-  const { groups, includesOutside } = project.memo(ownBuilds);
+  const { groups, includesOutside } = ownBuilds(project);
   const doubt =
     includesOutside || groups.has(declared.group)
       ? "Another of the project's builds may supply it."
@@ -60,7 +60,7 @@ export function checkScript({ file, text, isSnippet }: SourceText, project: Proj
   const script = parseScript(text);
   const fill = fillerFor(project, file, script);
   const own = isSnippet ? entriesInScript(project, file, script).map(ofExcerpt) : [];
-  const entries = [...own, ...project.memo(entriesAround, file)];
+  const entries = [...own, ...entriesAround(project, file)];
   const forBuild = serving(entries, 'buildscript', 'pluginManagement');
   // Gradle also looks for the build's own class path where it finds plugins.
   const portal: GradleRepository[] =
@@ -82,7 +82,7 @@ export function checkScript({ file, text, isSnippet }: SourceText, project: Proj
 export function checkCatalog({ file, text }: SourceText, project: Project): Reference[] {
   const { libraries, plugins, fault } = parseCatalog(text);
   if (fault) return [unreadableManifest(file, fault)];
-  const entries = project.memo(entriesAround, file);
+  const entries = entriesAround(project, file);
   // The repositories of the build's own logic count for the libraries that may be part of it.
   const entriesFor = ({ alias, artifact }: (typeof libraries)[0]): GradleRepository[] =>
     entries.filter(

@@ -1,8 +1,9 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
-import { folderOf, type Project } from '../../../../deps/project/project';
+import { cached, folderOf, type Project } from '../../../../deps/project/project';
+import { notAsked, untrustedRegistry } from '../../../../deps/registry/question';
 import { gradleHome } from '../artifact';
-import { central, distrustOf, mavenSettings } from '../maven/settings';
+import { central, mavenSettings } from '../maven/settings';
 import { proxyFor, proxyOfProperties, type MavenRepository } from '../remote';
 import type { Artifact } from '../../formats/pom';
 import { BUILD_SCRIPTS, fillerFor, gradleScripts, propertyOf, SETTINGS_SCRIPTS } from './build';
@@ -63,14 +64,8 @@ function entriesOf(
     const literal = literalsIn(statement.block.find((one) => key.test(verbOf(one))) ?? statement)[0];
     return literal && !literal.isJoined ? fill(literal.value) : undefined;
   };
-  return [
-    {
-      kind,
-      url: valueOf(/^(url|setUrl)$/),
-      name: valueOf(/^name$/),
-      groups: groups ?? (kind === 'google' ? GOOGLE_GROUPS : undefined),
-    },
-  ];
+  const served = groups ?? (kind === 'google' ? GOOGLE_GROUPS : undefined);
+  return [{ kind, url: valueOf(/^(url|setUrl)$/), name: valueOf(/^name$/), groups: served }];
 }
 
 export function entriesInScript(project: Project, file: string, script: GradleScript): GradleRepository[] {
@@ -92,10 +87,10 @@ export function entriesInScript(project: Project, file: string, script: GradleSc
   });
 }
 
-function entriesInFile(project: Project, file: string): GradleRepository[] {
+const entriesInFile = cached((project, file: string): GradleRepository[] => {
   const script = project.parsed(file, parseScript);
   return script ? entriesInScript(project, file, script) : [];
-}
+});
 
 function initScripts(project: Project): string[] {
   const home = gradleHome(project);
@@ -107,32 +102,26 @@ function initScripts(project: Project): string[] {
  * The repositories in force for a script: the user's, its own, and those of the scripts above it and of shared ones.
  * For a catalog, and where those declare none, all of the build's.
  */
-export function entriesAround(project: Project, file: string): GradleRepository[] {
+export const entriesAround = cached((project, file: string): GradleRepository[] => {
   const [settings] = project.above(file, ...SETTINGS_SCRIPTS);
   const top = folderOf(settings ?? '');
-  const all = project.memo(gradleScripts).filter((script) => top === '' || script.startsWith(`${top}/`));
+  const all = gradleScripts(project).filter((script) => top === '' || script.startsWith(`${top}/`));
   const shared = all.filter((script) => !/(^|\/)(build|settings)\.gradle(\.kts)?$/.test(script));
   const near = [file, ...project.above(file, ...BUILD_SCRIPTS, ...SETTINGS_SCRIPTS), ...shared];
   const read = (files: string[]): GradleRepository[] =>
-    [...new Set(files)].flatMap((one) => project.memo(entriesInFile, one));
+    [...new Set(files)].flatMap((one) => entriesInFile(project, one));
   const own = file.endsWith('.toml') ? [] : read(near);
   const declared = own.some(({ purpose }) => purpose === 'dependencies') ? own : [...own, ...read(all)];
   return [...read(initScripts(project)), ...declared];
-}
+});
 
 function remoteOf(project: Project, { file, kind, url, name = kind }: GradleRepository): MavenRepository {
-  if (kind !== 'maven')
-    return {
-      cause: `it may come from ${kind === 'a plugin' ? "a plugin's repository" : `${kind}()`}, which Probative doesn't ask`,
-    };
+  const source = kind === 'a plugin' ? "a plugin's repository" : `${kind}()`;
+  if (kind !== 'maven') return notAsked(`it may come from ${source}, which Probative doesn't ask`);
   if (!url || !/^https?:[^$]+$/.test(url))
-    return { cause: `a repository in ${path.basename(file)} has no plain HTTP address` };
+    return notAsked(`a repository in ${path.basename(file)} has no plain HTTP address`);
   const [user, password] = ['Username', 'Password'].map((part) => propertyOf(project, file, name + part));
-  return {
-    url,
-    ...(user &&
-      password && { authorization: `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}` }),
-  };
+  return { registry: url, login: user && password ? `${user}:${password}` : undefined };
 }
 
 /** The repositories that Gradle would try for an artifact, in order. Without any, Maven Central stands in. */
@@ -141,20 +130,15 @@ export async function* repositoriesFor(
   entries: GradleRepository[],
   { group }: Artifact,
 ): AsyncGenerator<MavenRepository, void, void> {
+  const serves = (glob: string): boolean => picomatch.isMatch(group, glob || '*');
   const serving = entries.filter(
-    ({ kind, groups }) =>
-      !/^(mavenLocal|flatDir)$/.test(kind) &&
-      (!groups ||
-        picomatch.isMatch(
-          group,
-          groups.map((glob) => glob || '*'),
-        )),
+    ({ kind, groups }) => !/^(mavenLocal|flatDir)$/.test(kind) && (groups?.some(serves) ?? true),
   );
   const exclusive = serving.filter(({ isExclusive, groups }) => isExclusive && groups);
   const chosen = exclusive.length > 0 ? exclusive : serving;
   const distrusted =
     !project.trusted && chosen.find(({ kind, file }) => kind === 'maven' && !path.isAbsolute(file));
-  if (distrusted) return yield { cause: distrustOf(distrusted.file) };
+  if (distrusted) return yield untrustedRegistry(distrusted.file);
   // An absolute path leaves out the properties of the workspace.
   const from = (project.trusted && entries.at(-1)?.file) || project.absolute('_');
   const property = (name: string): string | undefined => propertyOf(project, from, `systemProp.${name}`);
@@ -162,8 +146,8 @@ export async function* repositoriesFor(
     const remote =
       entry && entry.kind !== 'mavenCentral'
         ? remoteOf(project, entry)
-        : await central(project.memo(mavenSettings));
-    const proxy = 'url' in remote && proxyFor(remote.url, [proxyOfProperties(remote.url, property)]);
-    yield proxy ? { ...remote, proxy } : remote;
+        : await central(mavenSettings(project, ''));
+    const proxy = proxyFor(remote.registry, [proxyOfProperties(remote.registry, property)]);
+    yield proxy ? { ...remote, fetchOptions: { proxy } } : remote;
   }
 }

@@ -1,6 +1,7 @@
 import { blank } from '../../../../formats/mask';
 import type { DeclaredArtifact } from '../artifact';
 import type { Range } from '../../../../formats/positions';
+import type { Artifact } from '../../formats/pom';
 
 const STRING = String.raw`"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)|"(?:\$\{[^{}\n]*\}|[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`;
 const COMMENT_OR_STRING = new RegExp(String.raw`\/\/.*|\/\*[^]*?(?:\*\/|$)|${STRING}`, 'g');
@@ -23,9 +24,7 @@ export interface GradleScript {
 const MAX_DEPTH = 64;
 
 export function parseScript(text: string): GradleScript {
-  const code = text
-    .replace(/\r(?!\n)/g, '\n')
-    .replace(COMMENT_OR_STRING, (token) => (token.startsWith('/') ? blank(token) : token));
+  const code = text.replace(COMMENT_OR_STRING, (token) => (token.startsWith('/') ? blank(token) : token));
   const statements: GradleStatement[] = [];
   const open: GradleStatement[][] = [];
   let from = 0;
@@ -98,12 +97,8 @@ function requestedBy(statement: GradleStatement, fill: (text: string) => string)
   const positional = isCatalogEntry ? literals.slice(1, 3) : isPositional ? literals : undefined;
   const [group, name, version] = positional ?? ['group', 'name', 'version'].map(argument);
   if (group && name) {
-    const parts = {
-      group: fill(group.value),
-      artifact: fill(name.value),
-      version: version && fill(version.value),
-    };
-    return [{ ...parts, start: name.start, end: name.end, versionRange: version }];
+    const parts = { group: fill(group.value), artifact: fill(name.value) };
+    return [{ ...name, ...parts, version: version && fill(version.value), versionRange: version }];
   }
   return literals.flatMap(({ value, start, before, isJoined }) => {
     const [, group, artifact, version] =
@@ -140,22 +135,9 @@ export function pluginsIn({ statements }: GradleScript, fill: (text: string) => 
   return [...walk(statements)].flatMap(([statement, around]) => {
     if (around.at(-1) !== 'plugins' || verbOf(statement) !== 'id') return [];
     const [id, version] = literalsIn(statement);
-    return id && version
-      ? [
-          {
-            ...pluginMarker(id.value, fill(version.value)),
-            start: id.start,
-            end: id.end,
-            versionRange: version,
-          },
-        ]
-      : [];
+    if (!id || !version) return [];
+    return [{ ...id, ...pluginMarker(id.value), version: fill(version.value), versionRange: version }];
   });
 }
 
-export function pluginMarker(
-  id: string,
-  version?: string,
-): Pick<DeclaredArtifact, 'group' | 'artifact' | 'version'> {
-  return { group: id, artifact: `${id}.gradle.plugin`, version };
-}
+export const pluginMarker = (id: string): Artifact => ({ group: id, artifact: `${id}.gradle.plugin` });

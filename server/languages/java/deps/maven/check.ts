@@ -4,15 +4,15 @@ import { nodeAt, stringAt, type DataNode } from '../../../../formats/tree';
 import { readXml } from '../../../../formats/xml';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { resolved, unreadableManifest, type Reference } from '../../../../deps/reference';
-import type { Ask } from '../../../../deps/registry/question';
+import { notAsked, untrustedRegistry, type Ask } from '../../../../deps/registry/question';
 import { isNamed, isRelease, nameOf, type DeclaredArtifact } from '../artifact';
 import { isOwnGradleArtifact } from '../gradle/build';
 import { artifactUse, askPom } from '../repositories';
 import type { Range } from '../../../../formats/positions';
-import type { Remote, MavenRepository } from '../remote';
-import { type Artifact, coordinatesIn, identityOf, withProfiles } from '../../formats/pom';
+import type { MavenRepository } from '../remote';
+import { coordinatesIn, identityOf, withProfiles, type Artifact } from '../../formats/pom';
 import { Model, ownArtifacts } from './model';
-import { central, distrustOf, mavenSettings, repositoriesIn, throughMirror, type Declared } from './settings';
+import { central, mavenSettings, repositoriesIn, throughMirror, type Declared } from './settings';
 
 const NAMING = /^(dependency|plugin|extension|parent|path|annotationProcessorPath)$/;
 /** Eclipse keeps its settings under this plugin's name, and Maven never fetches it. */
@@ -67,11 +67,11 @@ async function* repositoriesFor(
   { file, isSnippet }: SourceText,
   ask: Ask,
 ): AsyncGenerator<MavenRepository, void, void> {
-  const settings = project.memo(mavenSettings, folderOf(file));
+  const settings = mavenSettings(project, folderOf(file));
   const own = model.lineage.filter((one) => !path.isAbsolute(one.file));
   const choosing = own.find(({ pom }) => repositoriesIn(withProfiles(pom), model.fill).length > 0);
-  if (choosing && isSnippet) return yield { cause: 'the excerpt names a repository of its own' };
-  if (choosing && !project.trusted) return yield { cause: distrustOf(choosing.file) };
+  if (choosing && isSnippet) return yield notAsked('the excerpt names a repository of its own');
+  if (choosing && !project.trusted) return yield untrustedRegistry(choosing.file);
 
   const declared = [
     ...settings.repositories,
@@ -92,10 +92,10 @@ async function* repositoriesFor(
   ) {
     const wanted: Artifact = parent;
     parent = undefined;
-    for (const remote of known.filter((one): one is Remote => 'url' in one)) {
+    for (const remote of known.filter((one) => !('status' in one))) {
       const answer = await askPom(ask, remote, wanted, readInheritance);
       if (answer.status === 'unknown')
-        yield { cause: `its parent ${nameOf(wanted)} may name more repositories, and ${answer.cause}` };
+        yield notAsked(`its parent ${nameOf(wanted)} may name more repositories, and ${answer.cause}`);
       if (answer.status !== 'found') continue;
       yield* answer.facts.repositories.map((one) => throughMirror(settings, one));
       ({ parent } = answer.facts);
@@ -120,11 +120,7 @@ export function checkPom(source: SourceText, project: Project): Reference[] {
   return declarationsIn(root, model, isExcerpt ? EXCERPT_OPENING.length : 0).map((declared) => {
     const name = nameOf(declared);
     if (name === ECLIPSE_MARKER) return resolved(declared, name, 'A marker for Eclipse, and no real plugin.');
-    if (
-      ancestors.includes(name) ||
-      project.memo(ownArtifacts).has(name) ||
-      isOwnGradleArtifact(project, declared)
-    )
+    if (ancestors.includes(name) || ownArtifacts(project).has(name) || isOwnGradleArtifact(project, declared))
       return resolved(declared, name, "One of the project's own modules.");
     const isKin = declared.group === ownGroup && !isSnippet && !isInheritedGroup(model);
     const doubt = isKin ? "It is in the project's own group, so another build may install it." : undefined;

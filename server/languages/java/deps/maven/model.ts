@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { entriesAt, nodeAt, stringAt, type DataNode } from '../../../../formats/tree';
-import { folderOf, type Project } from '../../../../deps/project/project';
+import { cached, folderOf, type Project } from '../../../../deps/project/project';
 import { filesOnDisk, nameOf } from '../artifact';
 import { coordinatesIn, identityOf, readPom, type Artifact } from '../../formats/pom';
 
@@ -11,14 +11,13 @@ function pomIn(project: Project, file: string): DataNode | undefined {
 }
 
 /** The repository's POMs, by `group:artifact` as typed. */
-function pomsByName(project: Project): Map<string, string> {
-  return new Map(
-    project.filesNamed('pom.xml').map((file) => [nameOf(identityOf(pomIn(project, file))), file]),
-  );
-}
+const pomsByName = cached(
+  (project): Map<string, string> =>
+    new Map(project.filesNamed('pom.xml').map((file) => [nameOf(identityOf(pomIn(project, file))), file])),
+);
 
 function locate(project: Project, wanted: Artifact): string | undefined {
-  return project.memo(pomsByName).get(nameOf(wanted)) ?? filesOnDisk(project, wanted, '.pom')[0];
+  return pomsByName(project).get(nameOf(wanted)) ?? filesOnDisk(project, wanted, '.pom')[0];
 }
 
 function parentFile(project: Project, file: string, parent: DataNode): string | undefined {
@@ -43,11 +42,7 @@ export class Model {
   readonly remoteParent?: Artifact;
   private readonly properties = new Map<string, string>();
 
-  constructor(
-    private readonly project: Project,
-    file: string,
-    pom: DataNode | undefined,
-  ) {
+  constructor(project: Project, file: string, pom: DataNode | undefined) {
     let next = pom && { file, pom };
     while (next && this.lineage.length < MAX_DEPTH) {
       this.lineage.push(next);
@@ -89,11 +84,12 @@ export class Model {
   }
 }
 
-export function modelAt(project: Project, file: string): Model {
-  return new Model(project, file, pomIn(project, file));
-}
+export const modelAt = cached(
+  (project, file: string): Model => new Model(project, file, pomIn(project, file)),
+);
 
 /** What the repository's POMs build, as `group:artifact`. */
-export function ownArtifacts(project: Project): Set<string> {
-  return new Set(project.filesNamed('pom.xml').map((file) => nameOf(project.memo(modelAt, file).identity)));
-}
+export const ownArtifacts = cached(
+  (project): Set<string> =>
+    new Set(project.filesNamed('pom.xml').map((file) => nameOf(modelAt(project, file).identity))),
+);

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { nodeAt, stringAt, type DataNode } from '../../../../formats/tree';
-import { elementsAt, readXml } from '../../../../formats/xml';
-import { folderOf, type Project } from '../../../../deps/project/project';
+import { nodeAt, nodesAt, stringAt, type DataNode } from '../../../../formats/tree';
+import { readXml } from '../../../../formats/xml';
+import { cached, folderOf, installationOf, type Project } from '../../../../deps/project/project';
 import { defaultRegistry } from '../../../../deps/registry/defaults';
-import { installationOf } from '../../../../deps/installation';
+import { notAsked, untrustedRegistry, type Answer } from '../../../../deps/registry/question';
 import { proxyFor, proxyOfProperties, type MavenRepository } from '../remote';
 
 /** A `<repository>` or a `<mirror>`. */
@@ -17,18 +17,18 @@ interface MavenSettings {
   mirrors: (Declared & { mirrorOf: string; isBlocked: boolean })[];
   /** Those of the profiles that may be active. */
   repositories: Declared[];
-  /** Authorization headers by repository or mirror. */
+  /** `user:password` by repository or mirror. */
   servers: Map<string, string>;
   proxyFor: (url: string) => string | undefined;
   /** Why no repository may be asked, if so. */
-  obstacle?: string;
+  obstacle?: Answer<never>;
 }
 
 export function repositoriesIn(owners: DataNode[], fill: (text: string) => string): Declared[] {
   return owners
     .flatMap((owner) => [
-      ...elementsAt(owner, 'repositories', 'repository'),
-      ...elementsAt(owner, 'pluginRepositories', 'pluginRepository'),
+      ...nodesAt(owner, 'repositories', 'repository'),
+      ...nodesAt(owner, 'pluginRepositories', 'pluginRepository'),
     ])
     .map((node) => ({ id: stringAt(node, 'id') ?? '', url: fill(stringAt(node, 'url') ?? '') }));
 }
@@ -49,7 +49,7 @@ function sources(project: Project, folder: string): { files: string[]; own: stri
   ];
   const { MAVEN_ARGS = '', MAVEN_OPTS = '', MAVEN_HOME, M2_HOME } = project.env;
   const user = named(MAVEN_ARGS) ?? path.join(project.home, '.m2', 'settings.xml');
-  const maven = MAVEN_HOME || M2_HOME || project.memo(installationOf, 'mvn');
+  const maven = MAVEN_HOME || M2_HOME || installationOf(project, 'mvn');
   const files = [
     ...(project.trusted ? own : []),
     user,
@@ -63,18 +63,17 @@ function serversIn(nodes: DataNode[], fill: (text: string) => string): Map<strin
   for (const server of nodes.toReversed()) {
     const pair = ['username', 'password'].map((key) => fill(stringAt(server, key) ?? '')).join(':');
     // Braces mean an encrypted password, or a variable that is not set.
-    if (pair !== ':' && !/\{.*\}/.test(pair))
-      servers.set(stringAt(server, 'id') ?? '', `Basic ${Buffer.from(pair).toString('base64')}`);
+    if (pair !== ':' && !/\{.*\}/.test(pair)) servers.set(stringAt(server, 'id') ?? '', pair);
   }
   return servers;
 }
 
 /** The settings that apply to a build in `folder`. */
-export function mavenSettings(project: Project, folder: string): MavenSettings {
+export const mavenSettings = cached((project, folder: string): MavenSettings => {
   const { files, own, options } = sources(project, folder);
   const documents = files.map((file) => project.parsed(file, readXml));
   const all = (...keys: string[]): DataNode[] =>
-    documents.flatMap((document) => elementsAt(document?.root, 'settings', ...keys));
+    documents.flatMap((document) => nodesAt(document?.root, 'settings', ...keys));
   const fill = (text: string): string =>
     text
       .replaceAll('${user.home}', project.home)
@@ -103,14 +102,12 @@ export function mavenSettings(project: Project, folder: string): MavenSettings {
     servers: serversIn(all('servers', 'server'), fill),
     proxyFor: (url) => proxyFor(url, [...proxies, proxyOfProperties(url, property)]),
     obstacle: distrusted
-      ? distrustOf(distrusted)
-      : broken && `Maven's ${path.basename(broken)} is not well-formed XML`,
+      ? untrustedRegistry(distrusted)
+      : broken
+        ? notAsked(`Maven's ${path.basename(broken)} is not well-formed XML`)
+        : undefined,
   };
-}
-
-export function distrustOf(file: string): string {
-  return `${file} chooses its repository, and an untrusted workspace's settings are not used`;
-}
+});
 
 function isMirrored(mirrorOf: string, { id, url }: Declared): boolean {
   const patterns = mirrorOf.split(',').map((pattern) => pattern.trim());
@@ -129,15 +126,15 @@ export function throughMirror(
   { mirrors, servers, obstacle, proxyFor }: MavenSettings,
   declared: Declared,
 ): MavenRepository {
-  if (obstacle) return { cause: obstacle };
+  if (obstacle) return obstacle;
   const mirror =
     mirrors.find(({ mirrorOf }) => mirrorOf === declared.id) ??
     mirrors.find(({ mirrorOf }) => isMirrored(mirrorOf, declared));
-  if (mirror?.isBlocked) return { cause: `Maven's settings block the repository "${declared.id}"` };
+  if (mirror?.isBlocked) return notAsked(`Maven's settings block the repository "${declared.id}"`);
   const { id, url } = mirror ?? declared;
   if (!/^https?:/.test(url) || url.includes('${'))
-    return { cause: `the repository "${id}" has no plain HTTP address` };
-  return { url, authorization: servers.get(id), proxy: proxyFor(url) };
+    return notAsked(`the repository "${id}" has no plain HTTP address`);
+  return { registry: url, login: servers.get(id), fetchOptions: { proxy: proxyFor(url) } };
 }
 
 export async function central(settings: MavenSettings): Promise<MavenRepository> {

@@ -1,23 +1,24 @@
 import type { SourceText } from '../../../../deps/ecosystem';
-import { folderOf, type Project } from '../../../../deps/project/project';
+import { cached, folderOf, type Project } from '../../../../deps/project/project';
 import { resolved, type Reference } from '../../../../deps/reference';
-import { jdkPackage } from './jdk';
+import type { TextRange } from '../../../../formats/positions';
+import { jdkTable } from './jdk';
 import { resolveName, type FullName } from './names';
-import { scanSource, type JavaImport, type JavaSource, type NamePart } from './scan';
+import { scanSource, type JavaImport, type JavaSource } from './scan';
 
 const JVM_SOURCE = /\.(java|kt|scala|groovy|proto|g4|jj|aidl)$/;
 /** The classes of java.lang that hardly any project hides with one of its own. */
 const IMPLICIT = /^(String|Math|StrictMath|Integer|Long|Double|Boolean|Character|System|Thread)$/;
 
 /** Every way to read the end of a source folder as a package, since source roots go by many names. */
-function ownPackages(project: Project): Set<string> {
+const ownPackages = cached((project): Set<string> => {
   const folders = new Set(project.files.filter((file) => JVM_SOURCE.test(file)).map(folderOf));
   const tails = [...folders].flatMap((folder) =>
     folder.split('/').map((_, from, parts) => parts.slice(from).join('.')),
   );
   // In `src/main/java/util`, `java` is the root and no part of a package.
   return new Set(tails.filter((tail) => !/^java(\.|$)/.test(tail) || folders.has(tail.replaceAll('.', '/'))));
-}
+});
 
 /** The package ends before the first capital. Where there is none, the class is taken to be the last part. */
 function fullName({ parts, isStatic, isWildcard }: JavaImport): FullName {
@@ -30,11 +31,11 @@ function fullName({ parts, isStatic, isWildcard }: JavaImport): FullName {
   return { packageName: joined(parts.slice(0, cut)), path: parts.slice(cut), range };
 }
 
-const joined = (parts: NamePart[]): string => parts.map(({ text }) => text).join('.');
+const joined = (parts: TextRange[]): string => parts.map(({ text }) => text).join('.');
 
 /** As in `org.omg.CORBA`. */
-function isCapitalPackage(parts: NamePart[], at: number): boolean {
-  return jdkPackage(joined(parts.slice(0, at + 1))) !== undefined;
+function isCapitalPackage(parts: TextRange[], at: number): boolean {
+  return jdkTable().packages.has(joined(parts.slice(0, at + 1)));
 }
 
 /** The full names of what the code selects from classes, where the imports leave no doubt about the class. */
@@ -55,15 +56,13 @@ function namesInCode(project: Project, { imports, dotted, declared }: JavaSource
       // A nested class's name, such as `Kind` or `Builder`, is often hidden by an inherited one.
       return explicit.isStatic || full.path.length > 1 ? [] : [{ ...full, path: [...full.path, ...rest] }];
     }
-    if (
-      ['java', 'kt', 'scala', 'groovy'].some(
-        (extension) => project.filesNamed(`${first.text}.${extension}`).length > 0,
-      )
-    )
-      return [];
+    const namesakes = ['java', 'kt', 'scala', 'groovy'].flatMap((ending) =>
+      project.filesNamed(`${first.text}.${ending}`),
+    );
+    if (namesakes.length > 0) return [];
     const packageName = IMPLICIT.test(first.text)
       ? 'java.lang'
-      : wildcards.find((name) => jdkPackage(name)?.has(first.text));
+      : wildcards.find((name) => jdkTable().packages.get(name)?.has(first.text));
     return packageName ? [{ packageName, path: parts, range: first }] : [];
   });
 }
@@ -72,7 +71,7 @@ export function checkSource({ file, text }: SourceText, project: Project): Refer
   const source = scanSource(text);
   const site = { project, folder: folderOf(file) };
   const isOwn = ({ packageName }: FullName): boolean =>
-    packageName === source.packageName || project.memo(ownPackages).has(packageName);
+    packageName === source.packageName || ownPackages(project).has(packageName);
 
   const references = source.imports.map(fullName).flatMap((full) => {
     if (full.packageName === '') return [];

@@ -14,18 +14,16 @@ const SHARED =
   /^(sun|com\.sun\.tools\.javac|jdk\.(internal|incubator)|org\.w3c\.dom\.\w+|javax\.(transaction|annotation)$|netscape)/;
 
 /** Java 26's best-known additions. Model-written, until the table is made from a build of it. */
-const LATER = wordSet(`java.lang.LazyConstant java.lang.String.UNICODE_CASEFOLD_ORDER java.util.List.ofLazy
+export const LATER_NAMES =
+  wordSet(`java.lang.LazyConstant java.lang.String.UNICODE_CASEFOLD_ORDER java.util.List.ofLazy
   java.util.Map.ofLazy java.util.UUID.ofEpochMillis java.security.PEM javax.crypto.spec.HPKEParameterSpec
   java.net.http.HttpOption java.net.http.StreamLimitException java.net.http.UnsupportedProtocolVersionException
   java.net.http.HttpClient.Version.HTTP_3`);
 
-const table = lazyTable('jdk.json', ({ newest, packages }: JdkTable) => ({
+export const jdkTable = lazyTable('jdk.json', ({ newest, packages }: JdkTable) => ({
   newest,
   packages: new Map(
-    Object.entries(packages).map(([name, classes]) => [
-      name,
-      { classes, names: new Set(Object.keys(classes)) },
-    ]),
+    Object.entries(packages).map(([name, classes]) => [name, new Map(Object.entries(classes))]),
   ),
 }));
 
@@ -37,30 +35,25 @@ function splitName(binaryName: string): [packageName: string, className: string]
 
 function rowOf(binaryName: string): string[] | undefined {
   const [packageName, className] = splitName(binaryName);
-  const found = table().packages.get(packageName);
-  return found?.names.has(className) ? found.classes[className]?.split(' ').filter(Boolean) : undefined;
+  return jdkTable().packages.get(packageName)?.get(className)?.split(' ').filter(Boolean);
 }
 
-export function newestRelease(): number {
-  return table().newest;
-}
+/** The names of a package's classes, with `$` before a nested one's own. */
+export const classesIn = (packageName: string): string[] => [
+  ...(jdkTable().packages.get(packageName)?.keys() ?? []),
+];
 
-export function isInLaterRelease(name: string): boolean {
-  return LATER.has(name);
-}
-
-export function jdkPackage(packageName: string): ReadonlySet<string> | undefined {
-  return table().packages.get(packageName)?.names;
-}
-
-export function jdkPackages(): Iterable<string> {
-  return table().packages.keys();
+/** The packages of the present JDK that have a class of this name. */
+export function jdkPackagesWith(name: string): string[] {
+  return [...jdkTable().packages.keys()].filter(
+    (one) => rowOf(`${one}.${name}`) && lastReleaseOf(`${one}.${name}`) === undefined,
+  );
 }
 
 /** A class's static members and nested classes, with the inherited ones. */
 export function membersOf(binaryName: string): string[] {
   const [packageName, className] = splitName(binaryName);
-  const nested = [...(jdkPackage(packageName) ?? [])].filter((other) => other.startsWith(`${className}$`));
+  const nested = classesIn(packageName).filter((other) => other.startsWith(`${className}$`));
   return [
     ...nested.map((other) => other.slice(className.length + 1)),
     ...(rowOf(binaryName) ?? []).flatMap((word) => (word.startsWith('^') ? membersOf(word.slice(1)) : word)),
@@ -76,6 +69,6 @@ export function lastReleaseOf(binaryName: string): number | undefined {
 /** Whether the JDK alone says what is in a package. One that has left the JDK may now come from a library. */
 export function belongsToJdk(packageName: string): boolean {
   if (RESERVED.test(packageName)) return true;
-  const classes = SHARED.test(packageName) ? [] : [...(jdkPackage(packageName) ?? [])];
+  const classes = SHARED.test(packageName) ? [] : classesIn(packageName);
   return classes.some((name) => lastReleaseOf(`${packageName}.${name}`) === undefined);
 }

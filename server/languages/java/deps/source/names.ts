@@ -1,18 +1,15 @@
 import type { Project } from '../../../../deps/project/project';
-import { problem, resolved, type Problem, type Reference } from '../../../../deps/reference';
-import { beyondTable, lacking } from '../../../../deps/lacking';
-import type { Range } from '../../../../formats/positions';
 import {
-  belongsToJdk,
-  isInLaterRelease,
-  membersOf,
-  jdkPackage,
-  jdkPackages,
-  lastReleaseOf,
-  newestRelease,
-} from './jdk';
+  beyondTable,
+  lacking,
+  problem,
+  resolved,
+  type Problem,
+  type Reference,
+} from '../../../../deps/reference';
+import type { Range, TextRange } from '../../../../formats/positions';
+import { belongsToJdk, jdkPackagesWith, jdkTable, lastReleaseOf, LATER_NAMES, membersOf } from './jdk';
 import { newestReleaseAt, releasesAt } from './releases';
-import type { NamePart } from './scan';
 import { artifactsOver } from '../declared';
 
 const KEYWORDS = /^(class|this|super|new)$/;
@@ -21,7 +18,7 @@ const KEYWORDS = /^(class|this|super|new)$/;
 export interface FullName {
   packageName: string;
   /** The class and what is selected from it. Empty for a package's wildcard. */
-  path: NamePart[];
+  path: TextRange[];
   /** What a finding about the package or the class covers. */
   range: Range;
 }
@@ -31,22 +28,27 @@ export interface JavaFileContext {
   folder: string;
 }
 
-/** The class or static member that the JDK lacks. Nested classes are followed up to the first field or method. */
-function missingName(
-  { packageName, path: [top, ...rest] }: FullName,
-  classes: ReadonlySet<string>,
-): Problem | undefined {
-  const missing = (
-    { text: typed, start, end }: NamePart,
-    owner: string,
-    message: string,
-    known: string[],
-  ): Problem =>
-    lacking({ start, end, kind: 'missing-symbol', name: `${owner}.${typed}`, message, typed, known });
+/** The package, class or static member that the JDK lacks. Nested classes are followed up to the first field or method. */
+function missingName(full: FullName): Problem | undefined {
+  const { packageName, range, path } = full;
+  const [[top, ...rest], { packages }] = [path, jdkTable()];
+  const classes = packages.get(packageName);
+  if (!classes) {
+    const typed = { start: range.start, end: range.start + packageName.length, text: packageName };
+    const advice = { name: spelled(full), homes: jdkPackagesWith(top?.text ?? '') };
+    return lacking(
+      'missing-module',
+      typed,
+      `The JDK has no package ${packageName}.`,
+      packages.keys(),
+      advice,
+    );
+  }
   if (!top) return undefined;
   if (!classes.has(top.text)) {
-    const known = [...classes].filter((one) => !one.includes('$'));
-    return missing(top, packageName, `The JDK has no class ${packageName}.${top.text}.`, known);
+    const known = [...classes.keys()].filter((one) => !one.includes('$'));
+    const advice = { name: `${packageName}.${top.text}`, homes: jdkPackagesWith(top.text) };
+    return lacking('missing-symbol', top, `The JDK has no class ${advice.name}.`, known, advice);
   }
   let className = top.text;
   for (const part of rest) {
@@ -54,12 +56,8 @@ function missingName(
       const known = membersOf(`${packageName}.${className}`);
       if (KEYWORDS.test(part.text) || known.includes(part.text)) return undefined;
       const type = `${packageName}.${className.replaceAll('$', '.')}`;
-      return missing(
-        part,
-        type,
-        `In the JDK, ${type} has no static member or nested class "${part.text}".`,
-        known,
-      );
+      const message = `In the JDK, ${type} has no static member or nested class "${part.text}".`;
+      return lacking('missing-symbol', part, message, known, { name: `${type}.${part.text}` });
     }
     className += `$${part.text}`;
   }
@@ -71,40 +69,22 @@ const spelled = ({ packageName, path }: FullName): string =>
 
 function removal({ project, folder }: JavaFileContext, full: FullName): Problem | undefined {
   const last = lastReleaseOf(`${full.packageName}.${full.path[0]?.text}`);
-  if (last === undefined || project.memo(releasesAt, folder).some((release) => release <= last))
-    return undefined;
-  return problem(
-    full.range,
-    'removed',
-    spelled(full),
-    `${spelled(full)} is gone from the JDK; Java ${last} was the last to have it.`,
-  );
+  if (last === undefined || releasesAt(project, folder).some((release) => release <= last)) return undefined;
+  const message = `${spelled(full)} is gone from the JDK; Java ${last} was the last to have it.`;
+  return problem(full.range, 'removed', spelled(full), message);
 }
 
 function inJdk(site: JavaFileContext, full: FullName): Reference {
-  const { packageName, range } = full;
-  const name = spelled(full);
-  const classes = jdkPackage(packageName);
-  const found = classes
-    ? missingName(full, classes)
-    : lacking({
-        ...range,
-        end: range.start + packageName.length,
-        kind: 'missing-module',
-        name,
-        message: `The JDK has no package ${packageName}.`,
-        typed: packageName,
-        known: jdkPackages(),
-      });
-  if (!found || isInLaterRelease(found.name))
-    return removal(site, full) ?? resolved(range, name, 'Part of the JDK.');
-  const used = site.project.memo(newestReleaseAt, site.folder);
-  return used > newestRelease() ? beyondTable(found, `Java ${newestRelease()}`, `Java ${used}`) : found;
+  const found = missingName(full);
+  if (!found || LATER_NAMES.has(found.name))
+    return removal(site, full) ?? resolved(full.range, spelled(full), 'Part of the JDK.');
+  const [used, { newest }] = [newestReleaseAt(site.project, site.folder), jdkTable()];
+  return used > newest ? beyondTable(found, `Java ${newest}`, `Java ${used}`) : found;
 }
 
 /** Only the compiler judges the classes of libraries. One of them may supply a package that has left the JDK. */
 export function resolveName(site: JavaFileContext, full: FullName): Reference | undefined {
   if (belongsToJdk(full.packageName)) return inJdk(site, full);
   const gone = removal(site, full);
-  return gone && site.project.memo(artifactsOver, site.folder).length === 0 ? gone : undefined;
+  return gone && artifactsOver(site.project, site.folder).length === 0 ? gone : undefined;
 }

@@ -1,6 +1,5 @@
 import path from 'node:path';
-import { foldersAbove } from '../../../../platform/paths';
-import type { Project } from '../../../../deps/project/project';
+import { cached, type Project } from '../../../../deps/project/project';
 
 const RELEASE_FILES = [
   'pom.xml',
@@ -27,37 +26,35 @@ function releasesIn(text: string): number[] {
   return [...text.matchAll(RELEASE)].map(([, release]) => Number(release));
 }
 
-function buildFilesAt(folder: string): string[] {
-  return foldersAbove(path.posix.join(folder, '_')).flatMap((above) =>
-    RELEASE_FILES.map((name) => path.posix.join(above, name)),
-  );
-}
-
 function installedRelease(project: Project): number[] {
   const installed = project.env.JAVA_HOME && project.read(path.join(project.env.JAVA_HOME, 'release'));
   const release = /^JAVA_VERSION="(?:1\.)?(\d+)/m.exec(installed ?? '')?.[1];
   return release ? [Number(release)] : [];
 }
 
-function pipelineReleases(project: Project): number[] {
-  return project.files
+const pipelineReleases = cached((project): number[] =>
+  project.files
     .filter((file) => PIPELINE.test(file))
     .flatMap((file) => project.read(file)?.match(PIPELINE_RELEASES) ?? [])
     .flatMap((setting) => setting.match(/(?<![\d.+])\d\d(?!\d)/g) ?? [])
-    .map(Number);
-}
+    .map(Number),
+);
 
 /** The Java releases that the build files around a folder name; without any, that of `JAVA_HOME`. */
-export function releasesAt(project: Project, folder: string): number[] {
-  const declared = buildFilesAt(folder).flatMap((file) => project.parsed(file, releasesIn) ?? []);
+export const releasesAt = cached((project, folder: string): number[] => {
+  const declared = project
+    .inAndAbove(folder, ...RELEASE_FILES)
+    .flatMap((file) => project.parsed(file, releasesIn) ?? []);
   return declared.length > 0 ? declared : installedRelease(project);
-}
+});
 
 /** The newest release whose classes the code in a folder may be compiled against. */
-export function newestReleaseAt(project: Project, folder: string): number {
-  const isPinned = buildFilesAt(folder).some((file) => PINNED.test(project.read(file) ?? ''));
-  const compilers = isPinned ? [] : [...installedRelease(project), ...project.memo(pipelineReleases)];
+export const newestReleaseAt = cached((project, folder: string): number => {
+  const isPinned = project
+    .inAndAbove(folder, ...RELEASE_FILES)
+    .some((file) => PINNED.test(project.read(file) ?? ''));
+  const compilers = isPinned ? [] : [...installedRelease(project), ...pipelineReleases(project)];
   // A multi-release jar keeps code for a later release in a folder such as `src/main/java21`.
   const ofFolder = /(?:^|\/)(?:java-?|versions\/)(\d\d)(?:\/|$)/.exec(folder)?.[1] ?? 0;
-  return Math.max(...project.memo(releasesAt, folder), ...compilers, Number(ofFolder));
-}
+  return Math.max(...releasesAt(project, folder), ...compilers, Number(ofFolder));
+});

@@ -1,12 +1,13 @@
-import { maskCode } from '../../../../formats/mask';
-import type { Range } from '../../../../formats/positions';
+import { blank, maskCode } from '../../../../formats/mask';
+import type { TextRange } from '../../../../formats/positions';
+import { wordsIn } from '../../../../formats/lines';
 
 const COMMENTS_AND_LITERALS =
   /\/\/.*|\/\*[^]*?(?:\*\/|$)|"""(?:[^\\]|\\[^])*?(?:"""|$)|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.){1,8}'/g;
 const WORD = String.raw`[\p{L}_$][\p{L}\d_$]*`;
 const IMPORT = new RegExp(
   String.raw`(?<![\w$.])import\s+(static\s+)?(${WORD}(?:\s*\.\s*${WORD})*)(\s*\.\s*\*)?\s*;`,
-  'gu',
+  'dgu',
 );
 const PACKAGE = new RegExp(String.raw`(?<![\w$.])package\s+(${WORD}(?:\.${WORD})*)\s*;`, 'u');
 /** A dotted name that begins with a class, or with one of the JDK's two roots. */
@@ -16,12 +17,8 @@ const DOTTED = new RegExp(
 );
 const DECLARED = /\b(?:class|interface|enum|record)\s+([A-Z]\w*)|[\w>\]]\s+([A-Z][A-Z\d_]*|javax?)\s*[=;,)]/g;
 
-export interface NamePart extends Range {
-  text: string;
-}
-
 export interface JavaImport {
-  parts: NamePart[];
+  parts: TextRange[];
   isStatic: boolean;
   isWildcard: boolean;
 }
@@ -30,36 +27,22 @@ export interface JavaSource {
   packageName: string;
   imports: JavaImport[];
   /** Names in the code such as `Files.readString` and `java.util.List`. */
-  dotted: NamePart[][];
+  dotted: TextRange[][];
   /** Classes and variables of the file that could hide an imported name. */
   declared: Set<string>;
 }
 
-function partsOf(name: string, offset: number): NamePart[] {
-  return [...name.matchAll(/[^\s.]+/g)].map(({ 0: text, index }) => ({
-    text,
-    start: offset + index,
-    end: offset + index + text.length,
-  }));
-}
+const partsOf = (name: string, offset: number): TextRange[] => wordsIn(name, offset, /[^\s.]+/g);
 
 export function scanSource(text: string): JavaSource {
-  const imports: JavaImport[] = [];
-  const code = maskCode(text, COMMENTS_AND_LITERALS)
-    .replace(
-      IMPORT,
-      (whole, modifier: string | undefined, name: string, star: string | undefined, at: number) => {
-        const offset = at + whole.indexOf(name, whole.indexOf(modifier ?? 'import') + 'static'.length);
-        imports.push({
-          parts: partsOf(name, offset),
-          isStatic: modifier !== undefined,
-          isWildcard: star !== undefined,
-        });
-        return ' '.repeat(whole.length);
-      },
-    )
-    // An import without its semicolon is still being typed.
-    .replace(/^[ \t]*import\b.*/gm, (line) => ' '.repeat(line.length));
+  const masked = maskCode(text, COMMENTS_AND_LITERALS);
+  const imports = [...masked.matchAll(IMPORT)].map(({ 1: modifier, 2: name = '', 3: star, indices }) => ({
+    parts: partsOf(name, indices?.[2]?.[0] ?? 0),
+    isStatic: modifier !== undefined,
+    isWildcard: star !== undefined,
+  }));
+  // An import without its semicolon is still being typed.
+  const code = masked.replace(IMPORT, blank).replace(/^[ \t]*import\b.*/gm, blank);
   return {
     packageName: PACKAGE.exec(code)?.[1] ?? '',
     imports,

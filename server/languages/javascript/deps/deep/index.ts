@@ -1,14 +1,13 @@
 import path from 'node:path';
-import type { DeepSource } from '../../../../deps/ecosystem';
-import { doubted, lacking } from '../../../../deps/lacking';
-import { remember } from '../../../../deps/project/disk';
+import type { DeepLook, DeepSource } from '../../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../../deps/project/project';
-import type { Problem } from '../../../../deps/reference';
+import { doubted, lacking, type Problem } from '../../../../deps/reference';
 import { toPosix } from '../../../../platform/paths';
+import { remember } from '../../../../formats/maps';
 import { isDeclaration } from '../installed/entries';
 import { installedPackage, moduleFolders, type InstalledPackage } from '../installed/packages';
 import { declarationOf, directDependencies } from '../manifest/manifests';
-import { readSpec, splitSpecifier, typesPackageOf } from '../names';
+import { splitSpecifier, typesPackageOf } from '../names';
 import { meets } from '../package-use';
 import { exportTable } from '../installed/exports';
 import { isMocked } from '../resolve/patches';
@@ -25,7 +24,7 @@ const SOURCE = /\.([cm]?[jt]s|[jt]sx|vue|svelte|astro)$/;
 /** Starting the compiler takes a second, so it is spared where no line could name anything of a package. */
 function mayNamePackage(project: Project, { file, text, lines }: DeepSource): boolean {
   return (
-    project.memo(moduleFolders, folderOf(file)).length > 0 &&
+    moduleFolders(project, folderOf(file)).length > 0 &&
     /\b(from ?|require ?\(|import ?\()['"](?!node:)/.test(text) &&
     !text.includes('@flow') &&
     lines.some(({ start, end }) =>
@@ -49,7 +48,7 @@ function asScript(project: Project, { file, text, lines }: DeepSource): TypeQues
 function packageOf(project: Project, folder: string, file: string): InstalledPackage | undefined {
   const [, above = '', key = ''] = /^(.*)\/node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(file) ?? [];
   // The types of `express` lie in `@types/express-serve-static-core`, which `@types/express` depends on.
-  const described = project.memo(directDependencies, folder).find(({ name = '' }) => {
+  const described = directDependencies(project, folder).find(({ name = '' }) => {
     const types = installedPackage(project, folder, typesPackageOf(name));
     return (
       key.startsWith(typesPackageOf(name)) &&
@@ -66,8 +65,7 @@ function isReplaced(
   { name = '', version = '' }: InstalledPackage,
 ): boolean {
   const folder = folderOf(source.file);
-  const declared = declarationOf(project, folder, name);
-  const spec = declared && readSpec(name, declared.spec);
+  const spec = declarationOf(project, folder, name);
   return (
     (spec?.from === 'registry' && !meets(version, spec.wanted)) ||
     isMocked({ source, request: name }) ||
@@ -76,15 +74,15 @@ function isReplaced(
   );
 }
 
-function problemOf({ start, end, name, known }: UndeclaredName, message: string): Problem {
-  return lacking({ start, end, kind: 'missing-symbol', name, typed: name, message, known: new Set(known) });
+function problemOf(found: UndeclaredName, message: string, homes?: string[]): Problem {
+  return lacking('missing-symbol', { ...found, text: found.name }, message, found.known, { homes });
 }
 
 /** Only another TypeScript source is held against the code. A built declaration may be out of date. */
 function judgeOwn(project: Project, source: DeepSource, found: UndeclaredName): Problem | undefined {
   const { declaration, owner, role, name } = found;
   const file = toPosix(path.relative(project.root, declaration));
-  if (file === source.file || isDeclaration(file) || project.isUnsaved(file)) return undefined;
+  if (file === source.file || isDeclaration(file) || project.unsaved.has(file)) return undefined;
   return { ...problemOf(found, `"${owner}" (${file}) has no ${role} "${name}".`), ownFile: true };
 }
 
@@ -102,9 +100,8 @@ async function judgeInstalled(
   const subject = role === 'export' && owner === installed.name ? 'The' : `"${owner}" of the`;
   const subpath = splitSpecifier(owner)?.subpath ?? '';
   const table = found.isOfModule && (await exportTable(project, folderOf(source.file), installed, subpath));
-  const home = table ? table.whereToImport(name) : '';
-  const message = `${subject} installed ${release} has no ${role} "${name}".${home}`;
-  const problem = problemOf(home ? { ...found, known: [] } : found, message);
+  const message = `${subject} installed ${release} has no ${role} "${name}".`;
+  const problem = problemOf(found, message, table ? table.homesOf(name) : []);
   if (isTypeScript(source.file)) return problem;
 
   if (installed.name?.startsWith('@types/') || isAllowedFor(source, name, start)) return undefined;
@@ -117,11 +114,7 @@ async function judgeInstalled(
     : undefined;
 }
 
-export async function* lookDeep(
-  sources: DeepSource[],
-  project: Project,
-  signal?: AbortSignal,
-): AsyncIterable<[DeepSource, Problem]> {
+export const lookDeep: DeepLook = async function* (sources, project, signal) {
   const byConfig = new Map<string | undefined, DeepSource[]>();
   for (const source of sources) {
     for (const block of codeBlocks(source.file, source.text))
@@ -146,4 +139,4 @@ export async function* lookDeep(
       if (problem) yield [source, problem];
     }
   }
-}
+};

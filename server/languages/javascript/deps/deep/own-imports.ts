@@ -25,13 +25,13 @@ function exists(project: Project, stem: string): boolean {
   return (
     project.isFolder(stem) ||
     near.some((other) => other === name || other.startsWith(`${name}.`)) ||
-    ENDINGS.some((ending) => project.isUnsaved(stem + ending))
+    ENDINGS.some((ending) => project.unsaved.has(stem + ending))
   );
 }
 
 /** The absolute paths that a relative or aliased specifier, or one into a workspace package's sources, may mean. */
 function targetsOf(project: Project, folder: string, request: string): string[] {
-  const { patterns, hasMergedRoots } = project.memo(compilerSettings, folder);
+  const { patterns, hasMergedRoots } = compilerSettings(project, folder);
   if (/^\.\.?\//.test(request))
     return hasMergedRoots ? [] : [path.resolve(project.absolute(folder), request)];
   const { name, subpath = '' } = splitSpecifier(request) ?? {};
@@ -76,14 +76,12 @@ export function checkOwnImports(project: Project, source: DeepSource, block: Cod
       providerOf(project, folder, request)?.endsWith('.d.ts');
     if (isProvided) return [];
     const [head, extension] = [request.replace(/[^/]*$/, ''), SOURCE_EXTENSION.exec(request)?.[0] ?? ''];
-    const missing = missingOwnFile(project, {
-      ...{ start, end: start + request.length, importer: source.file, name: request, typed: request, stems },
-      endings: ENDINGS,
-      known: project
-        .list(folderOf(stems[0] ?? ''))
-        .map((name) => head + name.replace(SOURCE_EXTENSION, extension))
-        .filter((other) => Math.abs(other.length - request.length) < 2),
-    });
-    return missing ?? [];
+    const known = project
+      .list(folderOf(stems[0] ?? ''))
+      .map((name) => head + name.replace(SOURCE_EXTENSION, extension))
+      .filter((other) => Math.abs(other.length - request.length) < 2);
+    const typed = { start, end: start + request.length, text: request };
+    const wanted = { importer: source.file, name: request, stems, endings: ENDINGS, known };
+    return missingOwnFile(project, typed, wanted) ?? [];
   });
 }

@@ -20,9 +20,6 @@ const isDefined = (before: string, after: string): boolean =>
   /['"]$/.test(before) ||
   (/(^|[{,]|async|function)\s*$/.test(before) && /^(:|\(.*\) ?\{)/.test(after));
 
-const ownCode = (_: Project, folder: string): string[] => filesUnder(folder, CODE, MOST_FILES);
-const pluginCode = (_: Project, folder: string): string[] => filesUnder(folder, CODE, MOST_PLUGIN_FILES);
-
 /** Whether the file tests for the name, expects a throw, or gives the variable another value, which has another type. */
 export function isAllowedFor({ text }: DeepSource, name: string, start: number): boolean {
   const before = text.slice(text.lastIndexOf('\n', start) + 1, start);
@@ -49,12 +46,12 @@ export function presenceOf(
   const dependencies = Object.keys(owner.fields.dependencies ?? {}).flatMap(
     (key) => installedPackage(project, owner.folder, key) ?? [],
   );
-  const plugins = [...project.memo(directDependencies, folderOf(file)), ...dependencies]
+  const plugins = [...directDependencies(project, folderOf(file)), ...dependencies]
     .filter(({ folder }) => folder !== owner.folder)
-    .flatMap(({ folder }) => project.memo(pluginCode, folder));
+    .flatMap(({ folder }) => filesUnder(project, folder, CODE, MOST_PLUGIN_FILES));
   const sources = project.files.filter((one) => /\.([cm]?[jt]s|[jt]sx|vue|svelte|patch)$/.test(one));
   if (isIn(sources, isDefined) || isIn(plugins, isAssigned)) return 'added';
-  const code = project.memo(ownCode, owner.folder);
+  const code = filesUnder(project, owner.folder, CODE, MOST_FILES);
   const assembly = assemblyOf(name);
   const makesNames = (text: string): boolean =>
     /(=|return|default) ?new Proxy\(/.test(text) || assembly?.test(text) === true;

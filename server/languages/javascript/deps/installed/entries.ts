@@ -1,7 +1,9 @@
 import path from 'node:path';
-import type { Project } from '../../../../deps/project/project';
+import { cached, type Project } from '../../../../deps/project/project';
+import { remember } from '../../../../formats/maps';
+import { manifestOf } from '../../formats/package-json';
 import { splitSpecifier } from '../names';
-import { installedPackage, readFields, type InstalledPackage } from './packages';
+import { installedPackage, type InstalledPackage } from './packages';
 
 const ENTRY_FIELDS = ['main', 'module', 'browser', 'react-native', 'svelte', 'types', 'typings'];
 
@@ -26,19 +28,13 @@ function withExtensions(project: Project, base: string): string[] {
 export function filesAt(project: Project, base: string): string[] {
   const files = withExtensions(project, base);
   if (!project.isFolder(base)) return files;
-  const fields = project.parsed(path.join(base, 'package.json'), readFields) ?? {};
+  const fields = project.parsed(path.join(base, 'package.json'), manifestOf) ?? {};
   const named = ENTRY_FIELDS.flatMap((field) =>
     typeof fields[field] === 'string' ? [path.join(base, fields[field])] : [],
   );
   const entries = [...named, ...(typeof fields.main === 'string' ? [] : [path.join(base, 'index')])];
-  return [
-    ...new Set([
-      ...files,
-      ...entries
-        .flatMap((entry) => [entry, path.join(entry, 'index')])
-        .flatMap((entry) => withExtensions(project, entry)),
-    ]),
-  ];
+  const places = entries.flatMap((entry) => [entry, path.join(entry, 'index')]);
+  return [...new Set([...files, ...places.flatMap((place) => withExtensions(project, place))])];
 }
 
 /** Every path in a value of `exports`, under all conditions, since we can't know which tool will load it. */
@@ -69,20 +65,27 @@ export function mappedTargets(map: Record<string, unknown>, wanted: string): str
   return targetsIn(map[best.key]).map((target) => target.replace(/\/$/, '/*').replaceAll('*', () => middle));
 }
 
+/** The files that each subpath of the package in a folder has led to. */
+const knownEntries = cached((_: Project, __: string) => new Map<string, string[]>());
+
 /** The files, of code and of types, that an import of `subpath` (empty, or `/sub/path`) may load. */
-export function entryFiles(project: Project, installed: InstalledPackage, subpath: string): string[] {
+export function entryFiles(
+  project: Project,
+  installed: InstalledPackage | undefined,
+  subpath: string,
+): string[] {
+  if (!installed) return [];
   const { folder, fields } = installed;
-  const map = subpathMap(installed);
-  if (!map)
-    return filesAt(project, path.join(folder, subpath)).filter((file) => file.startsWith(folder + path.sep));
-  const types = subpath === '' ? targetsIn([fields.types, fields.typings]) : [];
-  return [
-    ...new Set(
-      [...mappedTargets(map, `.${subpath}`), ...types].flatMap((target) =>
-        filesAt(project, path.join(folder, target)),
-      ),
-    ),
-  ];
+  return remember(knownEntries(project, folder), subpath, () => {
+    const map = subpathMap(installed);
+    if (!map)
+      return filesAt(project, path.join(folder, subpath)).filter((file) =>
+        file.startsWith(folder + path.sep),
+      );
+    const types = subpath === '' ? targetsIn([fields.types, fields.typings]) : [];
+    const targets = [...mappedTargets(map, `.${subpath}`), ...types];
+    return [...new Set(targets.flatMap((target) => filesAt(project, path.join(folder, target))))];
+  });
 }
 
 /** The subpaths that a package offers: those of its `exports`, or else the files in one of its folders. */

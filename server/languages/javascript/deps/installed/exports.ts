@@ -1,6 +1,6 @@
 // What the code of an installed package exports. Its types are left to TypeScript's checker.
 import { init } from 'es-module-lexer';
-import type { Project } from '../../../../deps/project/project';
+import { cached, type Project } from '../../../../deps/project/project';
 import { directDependencies } from '../manifest/manifests';
 import { entryFiles, filesOf, modulesOf } from './entries';
 import { readCodeExports } from './file-exports';
@@ -14,7 +14,7 @@ const MOST_MODULES = 200;
 const isCode = (file: string): boolean => /\.[cm]?js$/.test(file);
 
 /** All names that a file exports, following wholesale re-exports. Returns undefined if reading can't tell. */
-function namesOf(project: Project, entry: string): Set<string> | undefined {
+const namesOf = cached((project, entry: string): Set<string> | undefined => {
   const names = new Set<string>();
   const files = new Set([entry]);
   for (const file of files) {
@@ -28,14 +28,14 @@ function namesOf(project: Project, entry: string): Set<string> | undefined {
     }
   }
   return names;
-}
+});
 
 interface ExportTable {
   lacks(name: string): boolean;
   /** Real names, for suggestions. */
   known(): Iterable<string>;
-  /** A sentence on the module of this package, or of a related dependency, that does export the name. It may be empty. */
-  whereToImport(name: string): string;
+  /** The other module of this package, or of a related dependency, that does export the name, if there is one. */
+  homesOf(name: string): string[];
 }
 
 /** The exports of one module of a package that is imported from `folder`. Nothing is read until a name is asked for. */
@@ -47,15 +47,13 @@ export async function exportTable(
 ): Promise<ExportTable> {
   await init();
   const builds = entryFiles(project, installed, subpath).filter(isCode);
-  const inBuild = (file: string): Set<string> | undefined => project.memo(namesOf, file);
+  const inBuild = (file: string): Set<string> | undefined => namesOf(project, file);
   const lacks = (name: string): boolean =>
     builds.length > 0 && builds.every((file) => inBuild(file)?.has(name) === false);
-  const whereToImport = (name: string): string => {
+  const homesOf = (name: string): string[] => {
     // As react-dom is to react, and @angular/common to @angular/core.
     const family = (one: InstalledPackage): string | undefined => one.name?.split(/[-/]/)[0];
-    const related = project
-      .memo(directDependencies, folder)
-      .filter((one) => family(one) === family(installed));
+    const related = directDependencies(project, folder).filter((one) => family(one) === family(installed));
     for (const one of new Set([installed, ...related])) {
       const modules = modulesOf(project, one)
         .sort((a, b) => a.length - b.length)
@@ -63,10 +61,9 @@ export async function exportTable(
       const home = modules.find((module) =>
         entryFiles(project, one, module).some((file) => inBuild(file)?.has(name)),
       );
-      if (home !== undefined)
-        return one === installed && home === subpath ? '' : ` It is in "${one.name}${home}".`;
+      if (home !== undefined) return one === installed && home === subpath ? [] : [`${one.name}${home}`];
     }
-    return '';
+    return [];
   };
-  return { lacks, whereToImport, known: () => builds.map(inBuild).find(Boolean) ?? [] };
+  return { lacks, homesOf, known: () => builds.map(inBuild).find(Boolean) ?? [] };
 }

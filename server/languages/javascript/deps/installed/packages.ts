@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { parseJson } from '../../../../platform/files';
-import { folderOf, type Project } from '../../../../deps/project/project';
+import { cached, folderOf, type Project } from '../../../../deps/project/project';
+import { manifestOf } from '../../formats/package-json';
 
 export interface InstalledPackage {
   /** Absolute, with links resolved. */
@@ -14,35 +14,25 @@ export interface InstalledPackage {
 }
 
 /** The node_modules folders that Node.js searches from a folder, which go on above the project. */
-export function moduleFolders(project: Project, folder: string): string[] {
+export const moduleFolders = cached((project, folder: string): string[] => {
   const isInside = folder !== '' && !path.isAbsolute(folder);
   const parent = isInside ? folderOf(folder) : path.dirname(project.absolute(folder));
-  const above = parent === folder ? [] : project.memo(moduleFolders, parent);
+  const above = parent === folder ? [] : moduleFolders(project, parent);
   const hasOwn = project.isFolder(folder ? `${folder}/node_modules` : 'node_modules');
   return hasOwn ? [path.join(project.absolute(folder), 'node_modules'), ...above] : above;
-}
+});
 
-export function readFields(text: string): Record<string, unknown> {
-  const fields = parseJson(text);
-  return fields && typeof fields === 'object' ? (fields as Record<string, unknown>) : {};
-}
-
-function packageAt(project: Project, place: string): InstalledPackage | undefined {
-  const fields = project.parsed(path.join(place, 'package.json'), readFields);
+const packageAt = cached((project, place: string): InstalledPackage | undefined => {
+  const fields = project.parsed(path.join(place, 'package.json'), manifestOf);
   // An interrupted install leaves empty folders behind.
   if (!fields && !project.list(place).some((name) => name.includes('.'))) return undefined;
   const folder = project.disk.realPath(place) ?? place;
   const [name, version] = [fields?.name, fields?.version].map((value) =>
     typeof value === 'string' ? value : undefined,
   );
-  return {
-    folder,
-    name,
-    version,
-    fields: fields ?? {},
-    isLinked: !folder.split(path.sep).includes('node_modules'),
-  };
-}
+  const isLinked = !folder.split(path.sep).includes('node_modules');
+  return { folder, name, version, fields: fields ?? {}, isLinked };
+});
 
 /** The package that `import 'key'` would load from `folder`. */
 export function installedPackage(
@@ -50,8 +40,8 @@ export function installedPackage(
   folder: string,
   key: string,
 ): InstalledPackage | undefined {
-  for (const modules of project.memo(moduleFolders, folder)) {
-    const found = project.memo(packageAt, `${modules}${path.sep}${key}`);
+  for (const modules of moduleFolders(project, folder)) {
+    const found = packageAt(project, `${modules}${path.sep}${key}`);
     if (found) return found;
   }
   return undefined;

@@ -33,7 +33,7 @@ async function checkEntry(
   const origin = await localOrigin(project, folder, name);
   if (origin) return [resolved(keyRange, key, origin)];
 
-  const isOverridden = !isOverride && (await project.memo(workspaceSettings, folder)).overrides.has(key);
+  const isOverridden = !isOverride && (await workspaceSettings(project, folder)).overrides.has(key);
   const use = packageUse(project, folder, {
     ...(name === key ? rangeOf(name, keyRange, source.text, true) : rangeOf(name, node, source.text)),
     name,

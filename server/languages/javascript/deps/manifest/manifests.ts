@@ -1,32 +1,28 @@
 import { nodeAt } from '../../../../formats/tree';
-import type { Project } from '../../../../deps/project/project';
-import { readSpec } from '../names';
+import { cached, type Project } from '../../../../deps/project/project';
+import { readSpec, type Spec } from '../names';
 import { binariesOf, parseManifest, type PackageManifest } from '../../formats/package-json';
 import { installedPackage, type InstalledPackage } from '../installed/packages';
 
-export function inFolder(folder: string, name: string): string {
-  return folder && name ? `${folder}/${name}` : folder || name;
-}
-
-/** The package.json files that govern a folder, nearest first. Use through `project.memo`. */
-export function manifestsOver(project: Project, folder: string): (PackageManifest & { file: string })[] {
-  return project.inAndAbove(folder, 'package.json').flatMap((file) => {
+/** The package.json files that govern a folder, nearest first. */
+export const manifestsOver = cached((project, folder: string): (PackageManifest & { file: string })[] =>
+  project.inAndAbove(folder, 'package.json').flatMap((file) => {
     const manifest = project.parsed(file, parseManifest);
     return manifest ? [{ ...manifest, file }] : [];
-  });
+  }),
+);
+
+/** The dependencies of those manifests, nearest first. */
+export function declaredOver(project: Project, folder: string): [key: string, spec: string][] {
+  return manifestsOver(project, folder).flatMap(({ dependencies }) => [...dependencies]);
 }
 
-/** The nearest declaration of a dependency. */
-export function declarationOf(
-  project: Project,
-  folder: string,
-  key: string,
-): { file: string; spec: string } | undefined {
-  for (const { file, dependencies } of project.memo(manifestsOver, folder)) {
-    const spec = dependencies.get(key);
-    if (spec !== undefined) return { file, spec };
-  }
-  return undefined;
+/** Where the nearest declaration of a dependency takes it from. */
+export function declarationOf(project: Project, folder: string, key: string): Spec | undefined {
+  const spec = manifestsOver(project, folder)
+    .find(({ dependencies }) => dependencies.has(key))
+    ?.dependencies.get(key);
+  return spec === undefined ? undefined : readSpec(key, spec);
 }
 
 interface OwnPackages {
@@ -39,9 +35,9 @@ interface OwnPackages {
 
 /**
  * Every named package in the repository counts, whatever lists it: npm, pnpm, Yarn, Lerna, Rush and Nx each
- * have their own way, and examples often sit outside the list. Use through `project.memo`.
+ * have their own way, and examples often sit outside the list.
  */
-export function ownPackages(project: Project): OwnPackages {
+export const ownPackages = cached((project): OwnPackages => {
   const own: OwnPackages = { members: new Map(), binaries: new Set(), unpublished: new Set() };
   for (const file of ['package.json', 'deno.json', 'deno.jsonc', 'jsr.json'].flatMap((name) =>
     project.filesNamed(name),
@@ -57,28 +53,24 @@ export function ownPackages(project: Project): OwnPackages {
       own.binaries.add(binary);
   }
   return own;
-}
+});
 
-/** The declared packages that are installed. Use it through `memo`. */
-export function directDependencies(project: Project, folder: string): InstalledPackage[] {
-  return project
-    .memo(manifestsOver, folder)
-    .flatMap(({ dependencies }) => [...dependencies.keys()])
-    .flatMap((key) => installedPackage(project, folder, key) ?? []);
-}
+/** The declared packages that are installed. */
+export const directDependencies = cached((project, folder: string): InstalledPackage[] =>
+  declaredOver(project, folder).flatMap(([key]) => installedPackage(project, folder, key) ?? []),
+);
 
-/** The names that installed packages require, at any depth. Use it through `memo`. */
-export function requiredPackages(project: Project, folder: string): Set<string> {
+/** The names that installed packages require, at any depth. */
+export const requiredPackages = cached((project, folder: string): Set<string> => {
   const names = new Set<string>();
-  const packages = new Map(project.memo(directDependencies, folder).map((one) => [one.folder, one]));
+  const packages = new Map(directDependencies(project, folder).map((one) => [one.folder, one]));
   for (const { folder: home, fields, isLinked } of packages.values()) {
-    for (const name of isLinked
-      ? []
-      : Object.keys({ ...(fields.dependencies ?? {}), ...(fields.peerDependencies ?? {}) })) {
+    if (isLinked) continue;
+    for (const name of Object.keys({ ...(fields.dependencies ?? {}), ...(fields.peerDependencies ?? {}) })) {
       names.add(name);
       const found = installedPackage(project, home, name);
       if (found) packages.set(found.folder, found);
     }
   }
   return names;
-}
+});

@@ -1,12 +1,5 @@
-import {
-  entriesAt,
-  nodeAt,
-  stringAt,
-  type DataDocument,
-  type DataEntry,
-  type DataNode,
-} from '../../../../formats/tree';
-import { folderOf, type Project } from '../../../../deps/project/project';
+import { entriesAt, nodeAt, stringAt, type DataEntry, type DataNode } from '../../../../formats/tree';
+import { cached, folderOf } from '../../../../deps/project/project';
 import { splitVersion } from '../names';
 import { manifestsOver } from './manifests';
 
@@ -15,13 +8,6 @@ interface WorkspaceSettings {
   overrides: Map<string, string>;
   /** Specs by catalog, then by package. */
   catalogs: Map<string, Map<string, string>>;
-}
-
-/** A YAML file of the project. The parser is loaded only if the file exists. */
-async function yamlAt(project: Project, file: string): Promise<DataDocument | undefined> {
-  return project.isFile(file)
-    ? project.parsed(file, (await import('../../../../formats/yaml')).readYaml)
-    : undefined;
 }
 
 /** The package that a selector such as `parent>name@1`, `**\/name` or `@scope/name@npm:1` is about. */
@@ -55,18 +41,18 @@ export function catalogsIn(root: DataNode | undefined): [name: string, entries: 
   ]);
 }
 
-/** What the manifests and workspace files over a folder impose on it. Use through `project.memo`. */
-export async function workspaceSettings(project: Project, folder: string): Promise<WorkspaceSettings> {
-  const manifests = project.memo(manifestsOver, folder);
+/** What the manifests and workspace files over a folder impose on it. */
+export const workspaceSettings = cached(async (project, folder: string): Promise<WorkspaceSettings> => {
+  const manifests = manifestsOver(project, folder);
   const home = manifests[0] ? folderOf(manifests[0].file) : folder;
-  if (home !== folder) return project.memo(workspaceSettings, home);
+  if (home !== folder) return workspaceSettings(project, home);
   const roots = manifests.map(({ root }) => root);
   for (const file of project.inAndAbove(folder, 'pnpm-workspace.yaml', '.yarnrc.yml'))
-    roots.push((await yamlAt(project, file))?.root);
+    roots.push(project.parsed(file, (await import('../../../../formats/yaml')).readYaml)?.root);
   const specsOf = (entries: DataEntry[]): [string, string][] =>
     entries.map(({ key, node }) => [key, stringAt(node) ?? '']);
   const catalogs = new Map<string, Map<string, string>>();
   for (const [name, entries] of roots.flatMap(catalogsIn))
     catalogs.set(name, new Map([...specsOf(entries), ...(catalogs.get(name) ?? [])]));
   return { overrides: new Map(specsOf(roots.flatMap(overrideEntries))), catalogs };
-}
+});

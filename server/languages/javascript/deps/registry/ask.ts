@@ -1,11 +1,5 @@
 import type { Project } from '../../../../deps/project/project';
-import {
-  notAsked,
-  untrustedRegistry,
-  type Answer,
-  type Ask,
-  type PackageFacts,
-} from '../../../../deps/registry/question';
+import { notAsked, type Answer, type Ask, type PackageFacts } from '../../../../deps/registry/question';
 import { binariesOf } from '../../formats/package-json';
 import { registryFor } from './settings';
 
@@ -59,17 +53,11 @@ export async function askRegistry(
   ask: Ask,
 ): Promise<Answer<NpmFacts>> {
   const choice = await registryFor(project, folder, name);
-  if ('untrustedFile' in choice) return untrustedRegistry(choice.untrustedFile);
-  if ('fault' in choice) return notAsked(choice.fault);
-  const answer = await ask({
-    registry: choice.address,
-    path: name.replace('/', '%2f'),
-    headers: {
-      accept: (await import('../popular')).POPULAR.includes(name) ? SHORT_FORM : 'application/json',
-    },
-    fetchOptions: choice.fetchOptions,
-    read: readPackument,
-  });
+  if ('status' in choice) return choice;
+  const headers = {
+    accept: (await import('../popular')).POPULAR.includes(name) ? SHORT_FORM : 'application/json',
+  };
+  const answer = await ask({ ...choice, path: name.replace('/', '%2f'), headers, read: readPackument });
   // Without credentials a private package looks the same as a missing one.
   const isHidden = answer.status === 'absent' && choice.unsetVariable && name.startsWith('@');
   return isHidden

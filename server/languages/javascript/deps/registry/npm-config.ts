@@ -2,7 +2,6 @@ import path from 'node:path';
 import Config from '@npmcli/config';
 import definitions from '@npmcli/config/lib/definitions/index.js';
 import type { Project } from '../../../../deps/project/project';
-import { findProgram } from '../../../../platform/programs';
 import type { Settings } from './npmrc';
 
 export interface MachineSettings {
@@ -14,8 +13,7 @@ export interface MachineSettings {
 /** npm's own reading of the settings that lie outside the project: those from files, and those from variables. */
 export async function machineSettings(project: Project): Promise<MachineSettings> {
   // The global settings lie beside the user's Node.js, which is not the one that runs us inside an editor.
-  const node =
-    findProgram('node', project.env, { isFile: (file) => project.isFile(file) }) ?? process.execPath;
+  const node = project.program('node') ?? process.execPath;
   // On Windows, npm's built-in settings are what moves the global ones to %APPDATA%.
   const npmPath = ['../node_modules/npm', '../../lib/node_modules/npm']
     .map((place) => path.join(project.disk.realPath(node) ?? node, place))

@@ -1,14 +1,13 @@
-import { folderOf, type Project } from '../../../../deps/project/project';
+import { cached, folderOf, type Project } from '../../../../deps/project/project';
 import { escapeRegExp } from '../../../../platform/text';
+import { notAsked, untrustedRegistry, type Answer, type Remote } from '../../../../deps/registry/question';
 import { lockedHost } from '../manifest/lockfiles';
 import { MANAGER_FILES, managersIn, type Manager } from './managers';
 import type { MachineSettings } from './npm-config';
 import { credentialsKey, readNpmrc, type Settings } from './npmrc';
 
-type RegistryChoice =
-  | { address: string; fetchOptions: Record<string, unknown>; unsetVariable?: string }
-  | { untrustedFile: string }
-  | { fault: string };
+/** A registry with the variable that should hold its token and is not set, or the answer that says why none is asked. */
+type RegistryChoice = (Remote & { unsetVariable?: string }) | Answer<never>;
 
 interface Configuration {
   settings: Settings;
@@ -23,12 +22,12 @@ interface Configuration {
 
 const UNSET_VARIABLE = /\$\{(\w+)\}/;
 
-async function loadMachineSettings(project: Project): Promise<MachineSettings> {
-  return (await import('./npm-config')).machineSettings(project);
-}
+const loadMachineSettings = cached(async (project): Promise<MachineSettings> =>
+  (await import('./npm-config')).machineSettings(project),
+);
 
-async function configurationOf(project: Project, folder: string): Promise<Configuration> {
-  const machine = await project.memo(loadMachineSettings);
+const configurationOf = cached(async (project, folder: string): Promise<Configuration> => {
+  const machine = await loadMachineSettings(project);
   const own = project
     .inAndAbove(folder, '.npmrc')
     .reverse()
@@ -53,7 +52,7 @@ async function configurationOf(project: Project, folder: string): Promise<Config
       !managers.some(({ isUsed }) => isUsed) && project.inAndAbove(folder, 'package-lock.json').length === 0,
     fetchOptions: (await import('./npm-config')).fetchOptionsOf(settings),
   };
-}
+});
 
 /** A line in any manager's settings that sets the default registry, or in pnpm's that gives one every scope. */
 const DEFAULT_REGISTRY = /^(--\S*|["']|\[install\.)?(registry|npmRegistryServer)\b|^\s+default:|["']@["']/m;
@@ -77,11 +76,11 @@ function doubtedBy(
 }
 
 /** The nearest folder with a file that bears on the choice. All below it share its configuration. */
-function settingsHome(project: Project, folder: string): string {
+const settingsHome = cached((project, folder: string): string => {
   const declares = (file: string): boolean =>
     !file.endsWith('package.json') || /"packageManager"/.test(project.read(file) ?? '');
   return folderOf(project.inAndAbove(folder, ...MANAGER_FILES, 'package.json').find(declares) ?? '');
-}
+});
 
 function isCredentialFor(address: string, setting: string): boolean {
   return (
@@ -112,7 +111,7 @@ async function isLockedElsewhere(
   address: string,
 ): Promise<boolean> {
   const host = lockedHost(project, folder, name);
-  const known = [address, (await project.memo(loadMachineSettings)).publicRegistry];
+  const known = [address, (await loadMachineSettings(project)).publicRegistry];
   return (
     host !== undefined &&
     !/\byarn/.test(host) &&
@@ -127,7 +126,7 @@ function accessTo(address: string, { fetchOptions }: Configuration): RegistryCho
     ([setting]) => !setting.startsWith('//') || isCredentialFor(address, setting),
   );
   return {
-    address,
+    registry: address,
     fetchOptions: Object.fromEntries(options.filter(([, value]) => !unsetIn(value))),
     unsetVariable: options
       .filter(([setting]) => setting.startsWith('//'))
@@ -138,24 +137,22 @@ function accessTo(address: string, { fetchOptions }: Configuration): RegistryCho
 
 /** The registry that the package manager would ask for `name` when run in `folder`. */
 export async function registryFor(project: Project, folder: string, name: string): Promise<RegistryChoice> {
-  const configuration = await project
-    .memo(configurationOf, project.memo(settingsHome, folder))
-    .catch(() => undefined);
-  if (!configuration) return { fault: 'npm\'s configuration could not be loaded; try "npm config list"' };
+  const configuration = await configurationOf(project, settingsHome(project, folder)).catch(() => undefined);
+  if (!configuration) return notAsked('npm\'s configuration could not be loaded; try "npm config list"');
 
   const scopeKey = name.startsWith('@') ? `${name.slice(0, name.indexOf('/'))}:registry` : 'registry';
   const key = scopeKey in configuration.settings ? scopeKey : 'registry';
   const address = String(configuration.settings[key]);
   const untrustedFile = withheldChoice(configuration, scopeKey, key, address);
-  if (untrustedFile) return { untrustedFile };
+  if (untrustedFile) return untrustedRegistry(untrustedFile);
   const manager = doubtedBy(project, configuration, scopeKey)?.name;
   if (manager)
-    return {
-      fault: `the settings of ${manager} may choose another registry for it, and ${manager} was not asked`,
-    };
+    return notAsked(
+      `the settings of ${manager} may choose another registry for it, and ${manager} was not asked`,
+    );
   const unset = UNSET_VARIABLE.exec(address)?.[1];
-  if (unset) return { fault: `its registry's address needs ${unset}, which is not set` };
+  if (unset) return notAsked(`its registry's address needs ${unset}, which is not set`);
   if (await isLockedElsewhere(project, folder, name, address))
-    return { fault: 'the lockfile takes it from a registry that is not configured here' };
+    return notAsked('the lockfile takes it from a registry that is not configured here');
   return accessTo(address, configuration);
 }

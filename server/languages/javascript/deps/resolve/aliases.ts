@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { foldersAbove } from '../../../../platform/paths';
-import { folderOf, type Project } from '../../../../deps/project/project';
-import { inFolder, manifestsOver } from '../manifest/manifests';
+import { cached, folderOf, type Project } from '../../../../deps/project/project';
+import { manifestsOver } from '../manifest/manifests';
 import { isMocked } from './patches';
 import { providerOf, readAmbientModules, toolConfigsOver } from './providers';
 import type { JsFileContext } from './site';
@@ -40,7 +40,7 @@ function matchesPath({ project, request }: JsFileContext, pattern: string, roots
 /** A sentence on the setting by which the project maps this specifier, if there is one. It wins over a package. */
 export function configuredAlias(site: JsFileContext): string | undefined {
   const { project, folder, request, source } = site;
-  const { patterns, roots } = project.memo(compilerSettings, folder);
+  const { patterns, roots } = compilerSettings(project, folder);
   const mapped = patterns.find(({ pattern }) => matchesPath(site, pattern, roots));
   if (mapped) return `An alias from ${mapped.file}.`;
   if (roots.some((root) => existsUnder(project, root, request)))
@@ -51,8 +51,8 @@ export function configuredAlias(site: JsFileContext): string | undefined {
 }
 
 /** The folders in which a bare specifier may be found without a package. */
-function searchRoots(project: Project, folder: string): string[] {
-  const homes = [...project.memo(manifestsOver, folder).map(({ file }) => folderOf(file)), ''];
+const searchRoots = cached((project, folder: string): string[] => {
+  const homes = [...manifestsOver(project, folder).map(({ file }) => folderOf(file)), ''];
   const configured = [...toolConfigsOver(project, folder), ...project.inAndAbove(folder, '.env')].flatMap(
     (file) =>
       (project.parsed(file, readConfigRoots) ?? []).flatMap((root) =>
@@ -60,9 +60,12 @@ function searchRoots(project: Project, folder: string): string[] {
       ),
   );
   return [
-    ...new Set([...homes.flatMap((home) => USUAL_ROOTS.map((root) => inFolder(home, root))), ...configured]),
+    ...new Set([
+      ...homes.flatMap((home) => USUAL_ROOTS.map((root) => path.posix.join(home, root))),
+      ...configured,
+    ]),
   ];
-}
+});
 
 /** A sentence on the project's own code that a specifier most likely means, when no manifest declares it. */
 export function likelyOwnCode(site: JsFileContext): string | undefined {
@@ -71,7 +74,7 @@ export function likelyOwnCode(site: JsFileContext): string | undefined {
   // A file that merely shares its name with the package that it wraps is not that package.
   if (request === path.posix.basename(source.file).replace(/\..*/, '')) return undefined;
   const roots = [
-    ...project.memo(searchRoots, folder),
+    ...searchRoots(project, folder),
     ...(request.includes('/') ? foldersAbove(source.file) : []),
   ];
   if (roots.some((root) => existsUnder(project, root, request.replace(/^@/, ''))))

@@ -2,9 +2,15 @@ import minVersion from 'semver/ranges/min-version';
 import { escapeRegExp } from '../../../../platform/text';
 import { stringAt } from '../../../../formats/tree';
 import { didYouMean, nearNames } from '../../../../deps/judge/near-names';
-import type { Project } from '../../../../deps/project/project';
-import { problem, resolved, type Named, type Problem } from '../../../../deps/reference';
-import { beyondTable } from '../../../../deps/lacking';
+import { cached } from '../../../../deps/project/project';
+import {
+  beyondTable,
+  lacking,
+  problem,
+  resolved,
+  type Named,
+  type Problem,
+} from '../../../../deps/reference';
 import { lazyTable, wordSet } from '../../../../deps/table';
 import { installedPackage } from '../installed/packages';
 import { manifestsOver } from '../manifest/manifests';
@@ -13,17 +19,10 @@ import { unknownCalls, unknownNames } from '../source/members';
 import type { JsToken } from '../source/tokens';
 import { isPatchedIn } from './patches';
 import { allowsTypes, type JsFileContext } from './site';
-import { missingSymbol, rangeOf } from './symbols';
 
 interface BuiltinsTable {
   newest: number;
   modules: Record<string, { needsPrefix?: boolean; members: string; gone?: string }>;
-}
-
-interface Builtin {
-  needsPrefix: boolean;
-  members: Set<string>;
-  gone: Set<string>;
 }
 
 /** Their members depend on the platform, on how the process was started, or on the program that embeds Node.js. */
@@ -31,39 +30,36 @@ const VARYING = /^(process|constants|cluster|domain|module|console|sys|repl|_.*)
 
 const builtins = lazyTable('node-builtins.json', ({ newest, modules }: BuiltinsTable) => {
   const rows = Object.entries(modules).map(
-    ([name, { needsPrefix = false, members, gone = '' }]): [string, Builtin] => [
-      name,
-      { needsPrefix, members: wordSet(members), gone: wordSet(gone) },
-    ],
+    ([name, row]) =>
+      [name, { ...row, members: wordSet(row.members), gone: wordSet(row.gone ?? '') }] as const,
   );
   return { newest, modules: new Map(rows) };
 });
 
 /** Whether a name without the `node:` prefix loads one of Node.js's modules. */
 export function isBareBuiltin(name: string): boolean {
-  return builtins().modules.get(name)?.needsPrefix === false;
+  const builtin = builtins().modules.get(name);
+  return builtin !== undefined && !builtin.needsPrefix;
 }
 
 /** The newest major release that the project says it runs on or is typed against. */
-export function projectRelease(project: Project, folder: string): number {
+export const projectRelease = cached((project, folder: string): number => {
   const ranges = [
     ...project.inAndAbove(folder, '.nvmrc', '.node-version').map((file) => project.read(file)?.trim()),
-    ...project
-      .memo(manifestsOver, folder)
-      .flatMap(({ root, dependencies }) => [
-        stringAt(root, 'engines', 'node'),
-        stringAt(root, 'volta', 'node'),
-        dependencies.get('@types/node'),
-      ]),
+    ...manifestsOver(project, folder).flatMap(({ root, dependencies }) => [
+      stringAt(root, 'engines', 'node'),
+      stringAt(root, 'volta', 'node'),
+      dependencies.get('@types/node'),
+    ]),
   ];
   const majors = ranges.map((range) =>
     range && isRange(range) ? (minVersion(range, { loose: true })?.major ?? 0) : 0,
   );
   return Math.max(0, ...majors);
-}
+});
 
 function unlessNewer({ project, folder }: JsFileContext, found: Problem): Problem {
-  const release = Math.max(parseInt(process.versions.node), project.memo(projectRelease, folder));
+  const release = Math.max(parseInt(process.versions.node), projectRelease(project, folder));
   const { newest } = builtins();
   return release > newest ? beyondTable(found, `Node.js ${newest}`, `Node.js ${release}`) : found;
 }
@@ -97,16 +93,14 @@ function checkMembers(
     name.startsWith('_') ||
     (!builtin.gone.has(name) && isType(site, module, name)) ||
     isPatchedIn(site, module, name);
-  return find(isKnown).map((name) =>
-    builtin.gone.has(name.text)
-      ? problem(
-          rangeOf(name),
-          'removed',
-          name.text,
-          `"${name.text}" is gone from "node:${module}" in current releases of Node.js.`,
-        )
-      : unlessNewer(site, missingSymbol(name, `"node:${module}"`, builtin.members)),
-  );
+  return find(isKnown).map((name) => {
+    const gone = `"${name.text}" is gone from "node:${module}" in current releases of Node.js.`;
+    if (builtin.gone.has(name.text)) return problem(name, 'removed', name.text, gone);
+    return unlessNewer(
+      site,
+      lacking('missing-symbol', name, `"node:${module}" has no export "${name.text}".`, builtin.members),
+    );
+  });
 }
 
 /** Checks an import that can only mean one of Node.js's own modules. */
@@ -114,14 +108,12 @@ export function checkBuiltin(site: JsFileContext): Named[] {
   const { request, specifier, names, wholes, fallback, block } = site;
   const module = request.replace(/^node:/, '');
   const { modules } = builtins();
-  const fine = resolved(rangeOf(specifier), request, 'Built into Node.js.');
+  const fine = resolved(specifier, request, 'Built into Node.js.');
   if (site.isGuarded) return modules.has(module) ? [fine] : [];
   if (!modules.has(module)) {
     const suggestions = nearNames(module, modules.keys()).map((name) => `node:${name}`);
     const message = `Node.js has no module "${request}".${didYouMean(suggestions)}`;
-    return [
-      unlessNewer(site, problem(rangeOf(specifier), 'missing-module', request, message, { suggestions })),
-    ];
+    return [unlessNewer(site, problem(specifier, 'missing-module', request, message, { suggestions }))];
   }
   const locals = fallback ? [...wholes, fallback] : wholes;
   const promises = names.flatMap(({ exported, local }) =>

@@ -74,9 +74,9 @@ const HOSTS: HostProgram[] = [
 
 function isInUse({ packages, files = [] }: HostProgram, project: Project, folder: string): boolean {
   if (!packages) return files.length === 0 || project.inAndAbove(folder, ...files).length > 0;
-  return project
-    .memo(manifestsOver, folder)
-    .some(({ name = '', dependencies }) => [name, ...dependencies.keys()].some((key) => packages.test(key)));
+  return manifestsOver(project, folder).some(({ name = '', dependencies }) =>
+    [name, ...dependencies.keys()].some((key) => packages.test(key)),
+  );
 }
 
 /** The program that supplies this module, if one does. A code block shows no manifest, so there any host may. */

@@ -1,8 +1,9 @@
 import type { SourceText } from '../../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { isSettled, relocated, resolved, type Named, type PackageUse } from '../../../../deps/reference';
+import type { Range } from '../../../../formats/positions';
 import { installedPackage } from '../installed/packages';
-import { declarationOf, manifestsOver, ownPackages } from '../manifest/manifests';
+import { declarationOf, declaredOver, manifestsOver, ownPackages } from '../manifest/manifests';
 import { workspaceSettings } from '../manifest/workspace-settings';
 import { readSpec, splitSpecifier, typesPackageOf, type Spec } from '../names';
 import { localOrigin, meets, npmSpecifierUse, packageUse } from '../package-use';
@@ -15,18 +16,17 @@ import { checkContents } from './contents';
 import { hostOf } from './hosts';
 import { declaresModule } from './providers';
 import { allowsTypes, type JsFileContext } from './site';
-import { rangeOf } from './symbols';
 
-const fine = (site: JsFileContext, note: string): Named[] => [
-  resolved(rangeOf(site.specifier), site.request, note),
-];
+/** The package's name at the start of a specifier. */
+const nameIn = ({ start }: Range, name: string): Range => ({ start, end: start + name.length });
+
+const fine = (site: JsFileContext, note: string): Named[] => [resolved(site.specifier, site.request, note)];
 
 /** What a declared dependency stands for, through a catalog if need be. */
 async function declaredSpec({ project, folder }: JsFileContext, key: string): Promise<Spec | undefined> {
-  const declared = declarationOf(project, folder, key);
-  const spec = declared && readSpec(key, declared.spec);
+  const spec = declarationOf(project, folder, key);
   if (spec?.from !== 'catalog') return spec;
-  const listed = (await project.memo(workspaceSettings, folder)).catalogs.get(spec.catalog)?.get(key);
+  const listed = (await workspaceSettings(project, folder)).catalogs.get(spec.catalog)?.get(key);
   return listed === undefined ? spec : readSpec(key, listed);
 }
 
@@ -34,15 +34,10 @@ async function declaredSpec({ project, folder }: JsFileContext, key: string): Pr
 function hasTypes({ project, folder, request }: JsFileContext, name: string): boolean {
   const own = typesPackageOf(name);
   if (declarationOf(project, folder, own) ?? installedPackage(project, folder, own)) return true;
-  const declared = project
-    .memo(manifestsOver, folder)
-    .flatMap(({ dependencies }) => [...dependencies.keys()]);
-  return declared
-    .filter((key) => /^@types\/|types$/.test(key))
-    .some((key) => {
-      const installed = installedPackage(project, folder, key);
-      return installed && declaresModule(project, `${installed.folder}/index.d.ts`, request);
-    });
+  return declaredOver(project, folder).some(([key]) => {
+    const installed = /^@types\/|types$/.test(key) && installedPackage(project, folder, key);
+    return installed && declaresModule(project, `${installed.folder}/index.d.ts`, request);
+  });
 }
 
 /** As in `import { Feature } from 'geojson'`. A scoped name may be private, and is not asked about under @types. */
@@ -58,10 +53,10 @@ function mayBeTypesAlone(site: JsFileContext, name: string): boolean {
 
 function undeclaredUse(site: JsFileContext, name: string): PackageUse {
   const { project, folder, specifier } = site;
-  const use = packageUse(project, folder, { ...rangeOf(specifier, name.length), name, role: 'import' });
+  const use = packageUse(project, folder, { ...nameIn(specifier, name), name, role: 'import' });
   return {
     ...use,
-    manifest: project.memo(manifestsOver, folder)[0]?.file,
+    manifest: manifestsOver(project, folder)[0]?.file,
     doubt: site.isGuarded ? 'The code expects that it may be absent.' : hiddenAliasDoubt(site),
     lookUp: async (ask) => {
       const answers = await use.lookUp(ask);
@@ -75,7 +70,7 @@ function undeclaredUse(site: JsFileContext, name: string): PackageUse {
 function checkUndeclared(site: JsFileContext, name: string): Named[] {
   const { project } = site;
   if (hasTypes(site, name)) return fine(site, 'Described by a package of types.');
-  if (project.memo(ownPackages).unpublished.has(name))
+  if (ownPackages(project).unpublished.has(name))
     return fine(site, 'Another manifest of this repository takes it from outside the registry.');
   const use = undeclaredUse(site, name);
   const ownCode = use.present ? undefined : likelyOwnCode(site);
@@ -84,7 +79,7 @@ function checkUndeclared(site: JsFileContext, name: string): Named[] {
 
 async function checkPackage(site: JsFileContext, name: string, subpath: string): Promise<Named[]> {
   const { project, folder, specifier } = site;
-  const broken = project.memo(manifestsOver, folder).find(({ isBroken }) => isBroken);
+  const broken = manifestsOver(project, folder).find(({ isBroken }) => isBroken);
   if (broken) return fine(site, `Not checked until ${broken.file} parses again.`);
   const origin = await localOrigin(project, folder, name);
   if (origin) return fine(site, origin);
@@ -103,7 +98,7 @@ async function checkPackage(site: JsFileContext, name: string, subpath: string):
   if (!spec) return [...checkUndeclared(site, name), ...contents];
   if (spec.from !== 'registry')
     return [...fine(site, 'Declared, and not taken from the npm registry.'), ...contents];
-  const range = rangeOf(specifier, name.length);
+  const range = nameIn(specifier, name);
   return [
     packageUse(project, folder, { ...range, name: spec.name, key: name, role: 'declared-import' }),
     ...contents,

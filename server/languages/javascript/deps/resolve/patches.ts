@@ -1,5 +1,5 @@
 import { escapeRegExp } from '../../../../platform/text';
-import type { Project } from '../../../../deps/project/project';
+import { cached } from '../../../../deps/project/project';
 import { declarationOf } from '../manifest/manifests';
 import type { JsFileContext } from './site';
 
@@ -15,7 +15,7 @@ export function isMocked({ source, request }: { source: { text: string }; reques
 }
 
 /** The members that the project's sources assign to something named like the module. It reads them all. */
-function membersAssignedTo(project: Project, owner: string): Set<string> {
+const membersAssignedTo = cached((project, owner: string): Set<string> => {
   const assignment = new RegExp(
     `\\b${escapeRegExp(owner)}(?:['"]\\)| as any\\))?\\.([\\w$]+)\\s*(?:\\?\\?|\\|\\|)?=(?!=)`,
     'g',
@@ -28,12 +28,12 @@ function membersAssignedTo(project: Project, owner: string): Set<string> {
       Array.from(project.skim(file)?.matchAll(assignment) ?? [], ({ 1: member = '' }) => member),
     ),
   );
-}
+});
 
 /** Whether other code gives a built-in module this member at run time. Ask only about one that it lacks. */
 export function isPatchedIn(site: JsFileContext, module: string, member: string): boolean {
   const { project, folder } = site;
   const framework = PATCHED_BY.get(module);
   if (isMocked(site) || (framework && declarationOf(project, folder, framework))) return true;
-  return project.memo(membersAssignedTo, module.replace(/\/.*/, '')).has(member);
+  return membersAssignedTo(project, module.replace(/\/.*/, '')).has(member);
 }

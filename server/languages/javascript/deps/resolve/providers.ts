@@ -2,9 +2,9 @@ import path from 'node:path';
 import { foldersAbove } from '../../../../platform/paths';
 import { readJson } from '../../../../formats/json';
 import { stringAt } from '../../../../formats/tree';
-import { folderOf, type Project } from '../../../../deps/project/project';
+import { cached, folderOf, type Project } from '../../../../deps/project/project';
+import { grouped } from '../../../../formats/maps';
 import { importMapEntries } from '../manifest/check';
-import { inFolder } from '../manifest/manifests';
 import { aliasMatcher, readConfigAliases, type Matcher } from './tool-config';
 
 const TOOL_CONFIG =
@@ -47,25 +47,18 @@ function readerFor(file: string): ((text: string) => Matcher) | undefined {
 }
 
 /** The files that may provide modules, by the folder of the package that each belongs to. */
-function providersByPackage(project: Project): Map<string, string[]> {
+const providersByPackage = cached((project): Map<string, string[]> => {
   const packages = new Set(project.filesNamed('package.json').map(folderOf));
-  const providers = new Map<string, string[]>();
-  for (const file of project.files) {
-    if (!readerFor(file) || project.folders.isPassedOver(file)) continue;
-    // Types are shared freely between the packages of a repository.
-    const owner = AMBIENT_TYPES.test(file)
-      ? ''
-      : (foldersAbove(file).find((folder) => packages.has(folder)) ?? '');
-    const owned = providers.get(owner) ?? [];
-    providers.set(owner, owned);
-    owned.push(file);
-  }
-  return providers;
-}
+  const providers = project.files.filter((file) => readerFor(file) && !project.folders.isPassedOver(file));
+  // Types are shared freely between the packages of a repository.
+  const ownerOf = (file: string): string | undefined =>
+    AMBIENT_TYPES.test(file) ? '' : foldersAbove(file).find((folder) => packages.has(folder));
+  return grouped(providers.map((file) => [ownerOf(file) ?? '', file]));
+});
 
 function providersOver(project: Project, folder: string): string[] {
-  return foldersAbove(inFolder(folder, '_')).flatMap(
-    (above) => project.memo(providersByPackage).get(above) ?? [],
+  return foldersAbove(path.posix.join(folder, '_')).flatMap(
+    (above) => providersByPackage(project).get(above) ?? [],
   );
 }
 

@@ -2,9 +2,9 @@ import path from 'node:path';
 import { foldersAbove } from '../../../../platform/paths';
 import { readJson } from '../../../../formats/json';
 import { entriesAt, itemsAt, nodeAt, stringAt } from '../../../../formats/tree';
-import { folderOf, type Project } from '../../../../deps/project/project';
+import { cached, folderOf, type Project } from '../../../../deps/project/project';
 import { installedPackage } from '../installed/packages';
-import { inFolder, ownPackages } from '../manifest/manifests';
+import { ownPackages } from '../manifest/manifests';
 import { splitSpecifier } from '../names';
 
 interface CompilerSettings {
@@ -22,7 +22,7 @@ const CONFIG_NAME = /^[tj]sconfig.*\.json$/;
 
 function extendedFile(project: Project, from: string, target: string): string | undefined {
   const { name = '', subpath = '' } = splitSpecifier(target) ?? {};
-  const member = project.memo(ownPackages).members.get(name);
+  const member = ownPackages(project).members.get(name);
   const home = member
     ? project.absolute(folderOf(member))
     : name && installedPackage(project, path.dirname(from), name)?.folder;
@@ -32,15 +32,15 @@ function extendedFile(project: Project, from: string, target: string): string | 
 
 /**
  * What every tsconfig and jsconfig over a folder says, with all that they extend or refer to. Only the build
- * knows which of them governs a file, so all count. Use through `project.memo`.
+ * knows which of them governs a file, so all count.
  */
-export function compilerSettings(project: Project, folder: string): CompilerSettings {
+export const compilerSettings = cached((project, folder: string): CompilerSettings => {
   const files = new Set(
-    foldersAbove(inFolder(folder, '_')).flatMap((above) =>
+    foldersAbove(path.posix.join(folder, '_')).flatMap((above) =>
       project
         .list(above)
         .filter((name) => CONFIG_NAME.test(name))
-        .map((name) => inFolder(above, name)),
+        .map((name) => path.posix.join(above, name)),
     ),
   );
   const settings: CompilerSettings = { patterns: [], roots: [], ignoresExports: files.size > 0 };
@@ -79,4 +79,4 @@ export function compilerSettings(project: Project, folder: string): CompilerSett
     }
   }
   return settings;
-}
+});

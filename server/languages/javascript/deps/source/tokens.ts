@@ -1,11 +1,10 @@
 import jsTokens from 'js-tokens';
+import type { TextRange } from '../../../../formats/positions';
 
-export interface JsToken {
+/** A string's text and range are without its quotes. */
+export interface JsToken extends TextRange {
   /** `other` is all that can't be part of an import: numbers, JSX, templates with holes, unfinished strings. */
   kind: 'word' | 'string' | 'punctuation' | 'pattern' | 'other';
-  /** A string's text is without its quotes, and `start` is inside them. */
-  text: string;
-  start: number;
 }
 
 const KINDS = new Map<string, JsToken['kind'] | 'blank'>(
@@ -36,16 +35,19 @@ export function tokenise(text: string, jsx: boolean, until = text.length): JsTok
   try {
     for (const token of jsTokens(jsx ? text.replace(TYPE_PARAMETERS, ' ') : text, { jsx })) {
       const kind = KINDS.get(token.type) ?? 'other';
-      if (kind === 'string')
+      const end = start + token.value.length;
+      if (kind === 'string') {
+        const isClosed = 'closed' in token && token.closed;
         tokens.push({
-          kind: 'closed' in token && token.closed ? kind : 'other',
+          kind: isClosed ? kind : 'other',
           text: token.value.slice(1, -1),
           start: start + 1,
+          end: end - 1,
         });
-      else if (kind !== 'blank') tokens.push({ kind, text: token.value, start });
+      } else if (kind !== 'blank') tokens.push({ kind, text: token.value, start, end });
       if (start > until && token.value === 'then') spare = TOKENS_PAST_THEN;
       if (kind !== 'blank' && start > until && (spare -= 1) === 0) break;
-      start += token.value.length;
+      start = end;
     }
   } catch {
     // A single literal of megabytes overflows the regular expression engine. What came before it stands.

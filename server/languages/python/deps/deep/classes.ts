@@ -2,7 +2,7 @@ import { assemblyOf, hasWord } from '../../../../deps/deep/package-code';
 import { wordSet } from '../../../../deps/table';
 import type { Follower } from './follower';
 import { decoratorsOf, headerParts, titleOf } from '../source/scopes';
-import { isAttribute, isPatch, isQuoted, type PythonSuppliers } from '../installed/suppliers';
+import { isAttribute, isPatch, isQuoted, ownCodeMatches, type PythonSuppliers } from '../installed/suppliers';
 import { PLAIN_DECORATOR, type FunctionValue, type ObjectValue, type PythonDefinition } from './values';
 
 const MAPPING = /^(dict|Dict|(Mutable)?Mapping)$/;
@@ -168,7 +168,9 @@ export class ClassJudge {
       headerParts(statement).some((part) => /^ABC/.test(part.at(-1)?.text ?? ''));
     return (
       mayBeSubclass &&
-      (isAbstract() || this.suppliers.anyText(tops, extendsIt) || this.suppliers.anyOwnText(extendsIt))
+      (isAbstract() ||
+        this.suppliers.anyText(tops, extendsIt) ||
+        ownCodeMatches(this.suppliers.project, extendsIt))
     );
   }
 

@@ -1,8 +1,7 @@
 import path from 'node:path';
 import type { DeepSource } from '../../../../deps/ecosystem';
-import { lacking } from '../../../../deps/lacking';
 import { folderOf, type Project } from '../../../../deps/project/project';
-import type { Problem } from '../../../../deps/reference';
+import { lacking, type Problem } from '../../../../deps/reference';
 import { wordsIn } from '../../../../formats/lines';
 import { normalise } from '../../formats/names';
 import { environmentOf } from '../installed/environment';
@@ -12,11 +11,11 @@ import { isCheckable, meets } from '../versions';
 
 /** Extras that the installed release doesn't have. Installers only warn of those, and install nothing for them. */
 export function checkExtras(project: Project, { file, text }: DeepSource): Problem[] {
-  const environment = project.memo(environmentOf, folderOf(file));
+  const environment = environmentOf(project, folderOf(file));
   return (readerOf(project, file)?.(text).requirements ?? []).flatMap(({ name, end, version, origin }) => {
     const listed = /^(?: *\[|["']? *= *\{[^}\n]*\bextras *= *\[)([^\]]*)\]/d.exec(text.slice(end, end + 500));
     const installed = listed && installedDistribution(project, environment, normalise(name));
-    if (!installed || origin || project.memo(ownDistributions).has(installed.name)) return [];
+    if (!installed || origin || ownDistributions(project).has(installed.name)) return [];
     const metadata = project.read(path.join(installed.metadata, 'METADATA'));
     if (!metadata || (version && !(isCheckable(version.text) && meets(installed.version, version.text))))
       return [];
@@ -25,16 +24,9 @@ export function checkExtras(project: Project, { file, text }: DeepSource): Probl
     );
     return wordsIn(listed[1] ?? '', end + (listed.indices?.[1]?.[0] ?? 0), /[\w.-]+/g)
       .filter((extra) => !known.includes(normalise(extra.text)))
-      .map(({ text: typed, ...range }) => {
-        const message = `The installed ${name} ${installed.version} has no extra "${typed}".`;
-        return lacking({
-          ...range,
-          kind: 'missing-symbol',
-          name: `${name}[${typed}]`,
-          typed,
-          message,
-          known: new Set(known),
-        });
+      .map((extra) => {
+        const message = `The installed ${name} ${installed.version} has no extra "${extra.text}".`;
+        return lacking('missing-symbol', extra, message, known, { name: `${name}[${extra.text}]` });
       });
   });
 }

@@ -1,5 +1,5 @@
-import { remember } from '../../../../deps/project/disk';
 import type { Project } from '../../../../deps/project/project';
+import { remember } from '../../../../formats/maps';
 import { contentOf, readStatements, scopeOf, type PythonToken } from '../../formats/statements';
 import { findDotted, stubOf } from '../installed/modules';
 import { innerNames } from '../source/bindings';

@@ -1,14 +1,13 @@
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isWithin } from '../../../../deps/deep/look';
-import type { DeepSource } from '../../../../deps/ecosystem';
-import { lacking } from '../../../../deps/lacking';
-import { remember } from '../../../../deps/project/disk';
+import type { DeepLook, DeepSource } from '../../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../../deps/project/project';
-import type { Problem } from '../../../../deps/reference';
+import { lacking, type Problem } from '../../../../deps/reference';
+import { remember } from '../../../../formats/maps';
 import { codeOf, type PythonStatement, type PythonToken } from '../../formats/statements';
 import { environmentOf, type Environment } from '../installed/environment';
-import { whereToImport } from '../installed/home';
+import { homesOf } from '../installed/home';
 import { installedDistribution, ownersOf, sitesOf } from '../installed/site';
 import { importRoots } from '../resolve/own-code';
 import { STANDARD_LIBRARY } from '../resolve/standard';
@@ -38,7 +37,6 @@ function isGuarded(statement: PythonStatement): boolean {
 /** Holds code against the modules under `roots`: the packages of an environment, or without one the project's own. */
 class ModuleChecker {
   private readonly follower: Follower;
-  private readonly suppliers: PythonSuppliers;
   private readonly classes: ClassJudge;
   private readonly installedFor = new Map<ScopedModule, (top: string) => boolean>();
 
@@ -49,11 +47,10 @@ class ModuleChecker {
   ) {
     this.follower = new Follower(
       project,
-      this.roots,
+      roots,
       (module, top) => this.installedFor.get(module)?.(top) ?? false,
     );
-    this.suppliers = new PythonSuppliers(project, this.roots);
-    this.classes = new ClassJudge(this.follower, this.suppliers);
+    this.classes = new ClassJudge(this.follower, new PythonSuppliers(project, roots));
   }
 
   check({ file, text }: DeepSource, module: ScopedModule, statements: PythonStatement[]): Problem[] {
@@ -87,29 +84,23 @@ class ModuleChecker {
   private checkStatement(module: ScopedModule, statement: PythonStatement, imported: string[]): Problem[] {
     const { tokens } = statement;
     const problems: Problem[] = [];
-    const report = (
-      token: PythonToken,
-      owner: PythonValue,
-      role: string,
-      known: string[] | undefined,
-    ): void => {
-      if (known) problems.push(this.problemOf(token, owner, role, known));
-    };
     const checkMember = (owner: PythonValue, token: PythonToken | undefined, isCalled = false): void => {
       if (token?.kind !== 'name' || token.text.startsWith('_') || owner.kind === 'function') return;
       const known =
         owner.kind === 'module'
-          ? namesOfModuleWithout(this.project, this.roots, this.suppliers, owner.dotted, token.text)
+          ? namesOfModuleWithout(this.project, this.roots, owner.dotted, token.text)
           : this.classes.membersWithout(owner, token.text, isCalled, imported);
-      report(token, owner, 'member', known);
+      if (known) problems.push(this.problemOf(token, owner, 'member', known));
     };
     const listener: ChainListener = {
       member: (owner, at) => checkMember(owner, tokens[at], tokens[at + 1]?.text === '('),
       call: (callee, open) => {
         if (callee.kind === 'module') return;
-        for (const [name, equals] of partsIn(tokens, open))
-          if (name?.kind === 'name' && equals?.text === '=')
-            report(name, callee, 'parameter', this.classes.keywordsWithout(callee, name.text));
+        for (const [name, equals] of partsIn(tokens, open)) {
+          if (name?.kind !== 'name' || equals?.text !== '=') continue;
+          const known = this.classes.keywordsWithout(callee, name.text);
+          if (known) problems.push(this.problemOf(name, callee, 'parameter', known));
+        }
       },
     };
     const imports = importsOf(statement);
@@ -128,12 +119,7 @@ class ModuleChecker {
     return problems;
   }
 
-  private problemOf(
-    { start, end, text: name }: PythonToken,
-    owner: PythonValue,
-    role: string,
-    known: string[],
-  ): Problem {
+  private problemOf(token: PythonToken, owner: PythonValue, role: string, known: string[]): Problem {
     const { project, environment } = this;
     const definition =
       owner.kind === 'function' ? owner.definitions[0] : owner.kind === 'module' ? undefined : owner;
@@ -144,24 +130,23 @@ class ModuleChecker {
       .filter(Boolean)
       .join(' ');
     const title = definition ? titleOf(definition.statement) : dotted.join('.');
-    const home = definition ? '' : whereToImport(project, this.roots, top, name);
-    const message = `"${title}" of ${environment ? `the installed ${release}` : 'this project'} has no ${role} "${name}".${home}`;
-    const problem = lacking({
-      start,
-      end,
-      kind: 'missing-symbol',
-      name,
-      typed: name,
+    const homes = definition ? [] : homesOf(project, this.roots, top, token.text);
+    const message = `"${title}" of ${environment ? `the installed ${release}` : 'this project'} has no ${role} "${token.text}".`;
+    const problem = lacking(
+      'missing-symbol',
+      token,
       message,
-      known: new Set(known.filter((one) => /^[a-z]/i.test(one))),
-    });
+      known.filter((one) => /^[a-z]/i.test(one)),
+      { homes },
+    );
     // An annotation binds nobody, and the import path may lead to another module of the same name.
     return environment ? problem : { ...problem, severity: 'warning', ownFile: true };
   }
 }
 
 /** The file as a module under the nearest import root, so that its own classes and relative imports are followed. */
-function asOwnModule({ file, text }: DeepSource, [root = '']: string[]): ScopedModule {
+function asOwnModule({ file, text }: DeepSource, roots: string[]): ScopedModule {
+  const root = roots.find((one) => one === '' || file.startsWith(`${one}/`)) ?? '';
   const dotted = path.posix
     .relative(`/${root}`, `/${file}`)
     .replace(/\.pyw?$/, '')
@@ -176,21 +161,14 @@ function changedStatements(module: ScopedModule, { lines }: DeepSource): PythonS
   );
 }
 
-export async function* lookDeep(
-  sources: DeepSource[],
-  project: Project,
-  signal?: AbortSignal,
-): AsyncIterable<[DeepSource, Problem]> {
+export const lookDeep: DeepLook = async function* (sources, project, signal) {
   const checkers = new Map<Environment | string, ModuleChecker>();
   const checkOwn = (source: DeepSource, statements: PythonStatement[]): Problem[] => {
     const imports = statements
       .flatMap(importsOf)
       .flatMap((one) => checkOwnImport(project, source.file, one) ?? []);
-    const roots = project.memo(importRoots, folderOf(source.file));
-    const module = asOwnModule(
-      source,
-      roots.filter((root) => root === '' || source.file.startsWith(`${root}/`)),
-    );
+    const roots = importRoots(project, folderOf(source.file));
+    const module = asOwnModule(source, roots);
     const folders = roots.map((root) => project.absolute(root));
     const checker = remember(checkers, roots.join(), () => new ModuleChecker(project, folders));
     return [...imports, ...checker.check(source, module, changedStatements(module, source))];
@@ -206,10 +184,10 @@ export async function* lookDeep(
     // A script with dependencies of its own runs in another environment.
     const environment = source.text.includes('# /// script')
       ? undefined
-      : project.memo(environmentOf, folderOf(source.file));
+      : environmentOf(project, folderOf(source.file));
     const sites = sitesOf(project, environment).flatMap((site) => site.roots);
     const checker =
       environment && remember(checkers, environment, () => new ModuleChecker(project, sites, environment));
     for (const problem of checker?.check(source, module, statements) ?? []) yield [source, problem];
   }
-}
+};

@@ -19,7 +19,7 @@ function startOf(
     // A plug-in may be loaded as a part of its host's package, and reach up into that.
     return level > 1 && above === '' ? undefined : [above, module];
   }
-  const found = findModule(project, project.memo(importRoots, folder), module[0]?.text ?? '');
+  const found = findModule(project, importRoots(project, folder), module[0]?.text ?? '');
   const [home] = found?.source ? found.folders : [];
   // Which of two packages of one name is meant depends on the import path.
   const namesakes = project
@@ -32,13 +32,14 @@ function startOf(
 export function checkOwnImport(project: Project, file: string, imported: PythonImport): Problem | undefined {
   const [start, names = []] = startOf(project, file, imported) ?? [];
   let folder = start ?? '';
-  for (const { text, start, end } of names) {
+  for (const token of names) {
+    const { text } = token;
     const outline = outlineOf(project, path.posix.join(folder, '__init__.py'));
     if (outline?.hasImportHooks || outline?.names.has('__path__')) return undefined;
     const stem = path.posix.join(folder, text);
     if (!project.isFolder(stem)) {
       const isThere =
-        project.list(folder).some((name) => name.startsWith(`${text}.`)) || project.isUnsaved(`${stem}.py`);
+        project.list(folder).some((name) => name.startsWith(`${text}.`)) || project.unsaved.has(`${stem}.py`);
       // A folder without `__init__.py` may be one part of a package that is spread over several.
       const isElsewhere =
         !outline &&
@@ -52,17 +53,9 @@ export function checkOwnImport(project: Project, file: string, imported: PythonI
       )
         return undefined;
       const name = '.'.repeat(imported.level) + imported.module.map((part) => part.text).join('.');
-      const known = [...project.memo(modulesIn, folder).keys()];
-      return missingOwnFile(project, {
-        start,
-        end,
-        importer: file,
-        name,
-        typed: text,
-        stems: [stem],
-        endings: ['.py', '/__init__.py'],
-        known,
-      });
+      const known = [...modulesIn(project, folder).keys()];
+      const endings = ['.py', '/__init__.py'];
+      return missingOwnFile(project, token, { importer: file, name, stems: [stem], endings, known });
     }
     folder = stem;
   }

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { foldersAbove } from '../../../../platform/paths';
-import type { Project } from '../../../../deps/project/project';
-import { findProgram } from '../../../../platform/programs';
+import { cached, type Project } from '../../../../deps/project/project';
 
 /** A Python installation, found by reading files. No interpreter is run, since it would run `.pth` files. */
 export interface Environment {
@@ -29,7 +28,7 @@ function sitesUnder(project: Project, prefix: string): string[] {
     .filter((site) => project.isFolder(site));
 }
 
-function environmentAt(project: Project, folder: string): Environment {
+const environmentAt = cached((project, folder: string): Environment => {
   const settings = project.read(path.join(folder, 'pyvenv.cfg')) ?? '';
   const base =
     /^include-system-site-packages\s*=\s*true/im.test(settings) && /^home\s*=\s*(.*\S)/m.exec(settings)?.[1];
@@ -37,19 +36,19 @@ function environmentAt(project: Project, folder: string): Environment {
     sitesUnder(project, prefix),
   );
   return { folder, sites, release: /^version(?:_info)?\s*=\s*(\d+\.\d+)/m.exec(settings)?.[1] };
-}
+});
 
-function environmentIn(project: Project, folder: string): string | undefined {
+const environmentIn = cached((project, folder: string): string | undefined => {
   const names = project.list(folder).filter((name) => /env|conda/i.test(name));
   return ['.venv', 'venv', ...names, '.pixi/envs/default']
     .map((name) => path.join(project.absolute(folder), name))
     .find((candidate) => isEnvironment(project, candidate));
-}
+});
 
-/** The project's own environment for code in `folder`: the nearest one, else the activated one. Use it through `memo`. */
-export function environmentOf(project: Project, folder: string): Environment | undefined {
+/** The project's own environment for code in `folder`: the nearest one, else the activated one. */
+export const environmentOf = cached((project, folder: string): Environment | undefined => {
   const { UV_PROJECT_ENVIRONMENT, VIRTUAL_ENV, CONDA_PREFIX, CONDA_DEFAULT_ENV } = project.env;
-  const near = foldersAbove(path.posix.join(folder, '_')).map((above) => project.memo(environmentIn, above));
+  const near = foldersAbove(path.posix.join(folder, '_')).map((above) => environmentIn(project, above));
   const found = [
     UV_PROJECT_ENVIRONMENT,
     ...near,
@@ -58,13 +57,11 @@ export function environmentOf(project: Project, folder: string): Environment | u
   ]
     .flatMap((candidate) => (candidate ? [project.absolute(candidate)] : []))
     .find((candidate) => isEnvironment(project, candidate));
-  return found === undefined ? undefined : project.memo(environmentAt, found);
-}
+  return found === undefined ? undefined : environmentAt(project, found);
+});
 
 function prefixOfInterpreter(project: Project): string | undefined {
-  const find = (name: string): string | undefined =>
-    findProgram(name, project.env, { isFile: (file) => project.isFile(file) });
-  const program = find('python3') ?? find('python');
+  const program = project.program('python3') ?? project.program('python');
   if (!program) return undefined;
   const above = path.dirname(path.dirname(program));
   if (isEnvironment(project, above)) return above;
@@ -79,12 +76,12 @@ function prefixOfInterpreter(project: Project): string | undefined {
   return path.basename(folder) === 'bin' ? path.dirname(folder) : folder;
 }
 
-/** What `python` on the PATH imports from, which may or may not be what the project runs on. Use it through `memo`. */
-export function machineEnvironment(project: Project): Environment {
+/** What `python` on the PATH imports from, which may or may not be what the project runs on. */
+export const machineEnvironment = cached((project): Environment => {
   const folder = prefixOfInterpreter(project) ?? '';
   const prefixes = [...(folder ? [folder] : []), path.join(project.home, '.local')];
   return { folder, sites: prefixes.flatMap((prefix) => sitesUnder(project, prefix)) };
-}
+});
 
 /** The path of a program that is installed in the environment. */
 export function programIn(

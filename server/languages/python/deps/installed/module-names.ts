@@ -2,7 +2,7 @@ import { assemblyOf, hasWord } from '../../../../deps/deep/package-code';
 import type { Project } from '../../../../deps/project/project';
 import { outlineOf } from './outline';
 import { findDotted, findModule, modulesIn, stubOf } from './modules';
-import { isGlobal, isPatch, type PythonSuppliers } from './suppliers';
+import { isGlobal, isPatch, PythonSuppliers } from './suppliers';
 
 /** `getattr(other, name)`, `dir(other)`, `vars(other)` and `other.__dict__`, by which a module passes on another's names. */
 const BORROWS = /\b(?:getattr\((\w+)[\w.]*, *\w+[,)]|(?:dir|vars)\((\w+))|\b(\w+)\.__dict__/g;
@@ -32,7 +32,6 @@ function servesLiterals(hook: string, parameter: string): boolean {
 export function namesOfModuleWithout(
   project: Project,
   roots: string[],
-  suppliers: PythonSuppliers,
   dotted: string[],
   name: string,
 ): string[] | undefined {
@@ -63,7 +62,7 @@ export function namesOfModuleWithout(
       const isDeclared =
         declared !== undefined || ((text.includes('__all__') || (isTyped && !hook)) && !answersAnything);
       if (
-        (!isDeclared && !code.listed) ||
+        (!isDeclared && !code.isListed) ||
         (isFirst && (!isDeclared || code.hasImportHooks)) ||
         assemblyOf(name)?.test(text)
       )
@@ -72,7 +71,7 @@ export function namesOfModuleWithout(
     }
     isStatic &&= code !== undefined && !isDynamic;
     tops.add(path[0] ?? '');
-    const submodules = found.folders.flatMap((folder) => [...project.memo(modulesIn, folder).keys()]);
+    const submodules = found.folders.flatMap((folder) => [...modulesIn(project, folder).keys()]);
     for (const one of [...(code?.names ?? []), ...(declared?.names ?? []), ...submodules]) known.add(one);
     if (known.has(name)) return undefined;
     const home = found.folders.length > 0 ? path : path.slice(0, -1);
@@ -81,6 +80,7 @@ export function namesOfModuleWithout(
       if (!modules.has(target.join('.'))) modules.set(target.join('.'), target);
     }
   }
+  const suppliers = new PythonSuppliers(project, roots);
   const isSupplied =
     [...tops].some((top) => !findModule(project, roots, top)) ||
     suppliers.inPackages(tops, name, isStatic ? isPatch : isGlobal) ||

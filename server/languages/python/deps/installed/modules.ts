@@ -1,5 +1,6 @@
 import path from 'node:path';
-import type { Project } from '../../../../deps/project/project';
+import { cached, type Project } from '../../../../deps/project/project';
+import { grouped } from '../../../../formats/maps';
 
 /** A module on disk. */
 export interface ModuleFiles {
@@ -14,14 +15,10 @@ export interface ModuleFiles {
 const MODULE_FILE = /^(\w+)\.(?:py[icw]?|pyx|(?:[\w-]+\.)?(?:so|pyd|dylib))$/;
 
 /** The files and folders in a folder that can be imported, by module name. */
-export function modulesIn(project: Project, folder: string): Map<string, string[]> {
-  const modules = new Map<string, string[]>();
-  for (const entry of project.list(folder)) {
-    const name = MODULE_FILE.exec(entry)?.[1] ?? (entry.includes('.') ? undefined : entry);
-    if (name) modules.set(name, [...(modules.get(name) ?? []), entry]);
-  }
-  return modules;
-}
+export const modulesIn = cached((project, folder: string): Map<string, string[]> => {
+  const named = project.list(folder).map((entry) => [MODULE_FILE.exec(entry)?.[1] ?? entry, entry] as const);
+  return grouped(named.filter(([name]) => !name.includes('.')));
+});
 
 function codeAmong(folder: string, entries: string[]): Omit<ModuleFiles, 'folders'> | undefined {
   const files = entries.filter((entry) => entry.includes('.'));
@@ -33,10 +30,10 @@ function codeAmong(folder: string, entries: string[]): Omit<ModuleFiles, 'folder
 export function findModule(project: Project, folders: string[], name: string): ModuleFiles | undefined {
   const portions: string[] = [];
   for (const folder of folders) {
-    const entries = project.memo(modulesIn, folder).get(name) ?? [];
+    const entries = modulesIn(project, folder).get(name) ?? [];
     const inner = path.join(folder, name);
     const isFolder = entries.includes(name) && project.isFolder(inner);
-    const opening = isFolder && codeAmong(inner, project.memo(modulesIn, inner).get('__init__') ?? []);
+    const opening = isFolder && codeAmong(inner, modulesIn(project, inner).get('__init__') ?? []);
     if (opening) return { ...opening, folders: [inner] };
     const file = codeAmong(folder, entries);
     if (file) return { ...file, folders: [] };

@@ -1,7 +1,7 @@
 import type { Project } from '../../../../deps/project/project';
 import { boundNames } from '../source/bindings';
-import { bindingOf, importsOf } from '../source/imports';
-import { codeOf, contentOf, readStatements, scopeOf, type PythonStatement } from '../../formats/statements';
+import { codeOf, contentOf, scopeOf, type PythonStatement } from '../../formats/statements';
+import { ScopedModule, type NameBinding } from '../source/scopes';
 
 /** What a module's text says about its names. */
 interface ModuleOutline {
@@ -9,8 +9,8 @@ interface ModuleOutline {
   /** Names that only `from . import name` binds, and that therefore mean the submodule. */
   submodules: Set<string>;
   stars: { level: number; module: string[] }[];
-  /** Its `__all__`, when that is spelled out. */
-  listed?: string[];
+  /** Its `__all__` is spelled out. */
+  isListed: boolean;
   /** It writes to its own namespace while it runs. */
   makesNames: boolean;
   /** It does that, or answers for names that it doesn't have. */
@@ -40,48 +40,39 @@ function isIgnoredBy(call: string, statements: PythonStatement[]): boolean {
 }
 
 function readOutline(text: string): ModuleOutline {
-  const outline: ModuleOutline = {
-    names: new Set(),
-    submodules: new Set(),
-    stars: [],
-    makesNames: false,
-    isDynamic: false,
-    hasImportHooks: false,
-  };
+  const module = new ScopedModule(text);
+  const { statements } = module;
+  const bindings = module.namesIn(undefined);
   const listings: PythonStatement[] = [];
-  const bind = (name: string, isSubmodule = false): void => {
-    if (!isSubmodule) outline.submodules.delete(name);
-    else if (!outline.names.has(name)) outline.submodules.add(name);
-    outline.names.add(name);
-  };
-  const statements = readStatements(text);
+  let [hasImportHooks, makesNames] = [false, false];
   for (const statement of statements) {
-    const isTop = !scopeOf(statement);
     const code = codeOf({ ...statement, tokens: statement.tokens.filter(({ kind }) => kind !== 'string') });
-    outline.hasImportHooks ||= IMPORT_HOOKS.test(code);
-    outline.makesNames ||=
-      MADE_NAMES.test(code) || (isTop && HANDS_ITSELF_OVER.test(code) && !isIgnoredBy(code, statements));
+    const handsItselfOver =
+      !scopeOf(statement) && HANDS_ITSELF_OVER.test(code) && !isIgnoredBy(code, statements);
+    hasImportHooks ||= IMPORT_HOOKS.test(code);
+    makesNames ||= hasImportHooks || MADE_NAMES.test(code) || handsItselfOver;
     if (code.includes('__all__')) listings.push(statement);
-    if (!isTop && statement.keyword !== 'global') continue;
-    const imports = importsOf(statement);
-    for (const one of imports) {
-      if (one.member?.text === '*')
-        outline.stars.push({ level: one.level, module: one.module.map(({ text }) => text) });
-      else bind(bindingOf(one).name, one.level === 1 && one.module.length === 0 && !one.alias);
-    }
-    if (imports.length === 0) for (const name of boundNames(statement)) bind(name);
   }
   const listed = listings.flatMap(({ tokens }) =>
     tokens.filter(({ kind }) => kind === 'string').map((token) => contentOf(token).text),
   );
-  for (const name of listed) outline.names.add(name);
-  const isSpelledOut = ({ tokens }: PythonStatement): boolean =>
-    tokens.slice(1).every(({ kind }) => kind !== 'name');
-  if (listings.length > 0 && listings.every(isSpelledOut) && !listings.some(({ parent }) => parent))
-    outline.listed = listed;
-  outline.makesNames ||= outline.hasImportHooks;
-  outline.isDynamic = outline.makesNames || outline.names.has('__getattr__');
-  return outline;
+  const globals = statements.filter(({ keyword }) => keyword === 'global').flatMap(boundNames);
+  const names = new Set([...bindings.keys(), ...globals, ...listed].filter((name) => name !== '*'));
+  const isSubmodule = ({ imported }: NameBinding): boolean =>
+    imported?.level === 1 && imported.module.length === 0 && !imported.alias;
+  const isSpelledOut = ({ tokens, parent }: PythonStatement): boolean =>
+    !parent && tokens.slice(1).every(({ kind }) => kind !== 'name');
+  return {
+    names,
+    submodules: new Set([...bindings].filter(([, all]) => all.every(isSubmodule)).map(([name]) => name)),
+    stars: (bindings.get('*') ?? []).flatMap(({ imported }) =>
+      imported ? { level: imported.level, module: imported.module.map((part) => part.text) } : [],
+    ),
+    isListed: listings.length > 0 && listings.every(isSpelledOut),
+    makesNames,
+    isDynamic: makesNames || names.has('__getattr__'),
+    hasImportHooks,
+  };
 }
 
 export function outlineOf(project: Project, source: string | undefined): ModuleOutline | undefined {

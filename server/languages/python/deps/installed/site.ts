@@ -1,5 +1,6 @@
 import path from 'node:path';
-import type { Project } from '../../../../deps/project/project';
+import { cached, type Project } from '../../../../deps/project/project';
+import { grouped } from '../../../../formats/maps';
 import { normalise } from '../../formats/names';
 import type { Environment } from './environment';
 
@@ -19,7 +20,7 @@ interface SitePackages {
   hooked: Set<string>;
 }
 
-function readSite(project: Project, folder: string): SitePackages {
+const readSite = cached((project, folder: string): SitePackages => {
   const site: SitePackages = { distributions: new Map(), roots: [folder], hooked: new Set() };
   for (const entry of project.list(folder)) {
     const file = path.join(folder, entry);
@@ -37,10 +38,10 @@ function readSite(project: Project, folder: string): SitePackages {
     }
   }
   return site;
-}
+});
 
 export function sitesOf(project: Project, environment: Environment | undefined): SitePackages[] {
-  return environment?.sites.map((folder) => project.memo(readSite, folder)) ?? [];
+  return environment?.sites.map((folder) => readSite(project, folder)) ?? [];
 }
 
 export function installedDistribution(
@@ -65,14 +66,14 @@ export function isRequiredIn(project: Project, environment: Environment | undefi
     .some((required) => normalise(required) === name);
 }
 
-function readOwners(project: Project, folder: string): Map<string, string[]> {
-  const owners = new Map<string, string[]>();
-  for (const { name, metadata } of project.memo(readSite, folder).distributions.values()) {
-    for (const module of topLevelNames(project, metadata))
-      owners.set(module, [...(owners.get(module) ?? []), name]);
-  }
-  return owners;
-}
+const readOwners = cached((project, folder: string): Map<string, string[]> => {
+  const distributions = [...readSite(project, folder).distributions.values()];
+  return grouped(
+    distributions.flatMap(({ name, metadata }) =>
+      [...topLevelNames(project, metadata)].map((one) => [one, name]),
+    ),
+  );
+});
 
 /** The import names that a distribution's metadata lists. */
 export function topLevelNames(project: Project, metadata: string): Set<string> {
@@ -83,5 +84,5 @@ export function topLevelNames(project: Project, metadata: string): Set<string> {
 
 /** The installed distributions that own a top-level module. It reads every one's metadata, so ask last. */
 export function ownersOf(project: Project, environment: Environment, module: string): string[] {
-  return environment.sites.flatMap((folder) => project.memo(readOwners, folder).get(module) ?? []);
+  return environment.sites.flatMap((folder) => readOwners(project, folder).get(module) ?? []);
 }

@@ -1,8 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { filesUnder, hasWord } from '../../../../deps/deep/package-code';
-import { remember } from '../../../../deps/project/disk';
 import type { Project } from '../../../../deps/project/project';
-import { readText } from '../../../../platform/files';
 import { findModule, modulesIn, stubOf } from './modules';
 
 /** A package with more files or compiled bytes than this can't be searched, and so may supply anything. */
@@ -35,22 +33,19 @@ export const isGlobal: OccurrenceTest = (before, after) =>
   (/\bdef $/.test(before) && !/^\((self|cls|$)/.test(after)) ||
   (/^(\w+, )*$/.test(before) && /^( =|: |,)/.test(after));
 
-/** Searches code for what could supply a name. It keeps all that it reads. */
-export class PythonSuppliers {
-  private readonly listings = new Map<string, string[]>();
-  private readonly texts = new Map<string, string>();
+export function ownCodeMatches(project: Project, test: (text: string) => boolean): boolean {
+  return project.files.some((file) => file.endsWith('.py') && test(project.read(file) ?? ''));
+}
 
+/** Searches code for what could supply a name. */
+export class PythonSuppliers {
   constructor(
-    private readonly project: Project,
+    readonly project: Project,
     private readonly roots: string[],
   ) {}
 
   inProject(name: string, test: OccurrenceTest): boolean {
-    return this.anyOwnText((text) => hasWord(text, name, test));
-  }
-
-  anyOwnText(test: (text: string) => boolean): boolean {
-    return this.project.files.some((file) => file.endsWith('.py') && test(this.project.read(file) ?? ''));
+    return ownCodeMatches(this.project, (text) => hasWord(text, name, test));
   }
 
   inPackages(tops: Iterable<string>, name: string, test: OccurrenceTest): boolean {
@@ -60,7 +55,7 @@ export class PythonSuppliers {
   anyText(tops: Iterable<string>, test: (text: string) => boolean | undefined): boolean {
     return [...tops].some((top) => {
       const files = this.listing(top);
-      const read = (file: string): string => remember(this.texts, file, () => readText(file) ?? '');
+      const read = (file: string): string => this.project.read(file) ?? '';
       return files.length >= MOST_FILES || files.some((file) => !COMPILED.test(file) && test(read(file)));
     });
   }
@@ -68,28 +63,26 @@ export class PythonSuppliers {
   /** An extension module holds each of its names as a C string. */
   inExtensions(tops: Iterable<string>, name: string): boolean {
     const files = [...tops].flatMap((top) => this.listing(top)).filter((file) => COMPILED.test(file));
-    if (files.reduce((sum, file) => sum + this.project.sizeOf(file), 0) > MOST_COMPILED_BYTES) return true;
+    if (files.reduce((sum, file) => sum + (this.project.disk.stat(file)?.size ?? 0), 0) > MOST_COMPILED_BYTES)
+      return true;
     return files.some((file) => readFileSync(file).includes(`${name}\0`));
   }
 
   /** Installed packages that are named after one of these, as `flask_login` and `pytest_django` are. */
   pluginsOf(tops: string[]): string[] {
     return this.roots
-      .flatMap((root) => [...this.project.memo(modulesIn, root).keys()])
+      .flatMap((root) => [...modulesIn(this.project, root).keys()])
       .filter((other) => !tops.includes(other) && other.split('_').some((word) => tops.includes(word)));
   }
 
   private listing(top: string): string[] {
-    return remember(this.listings, top, () => {
-      const { folders = [], source = stubOf(this.project, this.roots, [top]) } =
-        findModule(this.project, this.roots, top) ?? {};
-      if (folders.length > 0)
-        return folders.flatMap((folder) => filesUnder(folder, /\.(pyi?|so|pyd)$/, MOST_FILES));
-      return this.roots
-        .flatMap((root) =>
-          (this.project.memo(modulesIn, root).get(top) ?? []).map((name) => `${root}/${name}`),
-        )
-        .concat(source ?? []);
-    });
+    const { project, roots } = this;
+    const { folders = [], source = stubOf(project, roots, [top]) } = findModule(project, roots, top) ?? {};
+    if (folders.length > 0)
+      return folders.flatMap((folder) => filesUnder(project, folder, /\.(pyi?|so|pyd)$/, MOST_FILES));
+    const files = roots.flatMap((root) =>
+      (modulesIn(project, root).get(top) ?? []).map((name) => `${root}/${name}`),
+    );
+    return files.concat(source ?? []);
   }
 }

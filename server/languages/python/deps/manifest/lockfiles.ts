@@ -1,14 +1,14 @@
-import type { Project } from '../../../../deps/project/project';
+import { cached } from '../../../../deps/project/project';
 import { readPipfileLock, readTomlLock, type Versions } from '../../formats/lockfiles';
 
-/** The lockfiles in `folder` and above it, nearest first. Use it through `memo`. */
-export function locksOver(project: Project, folder: string): { file: string; versions: Versions }[] {
-  return project
+/** The lockfiles in `folder` and above it, nearest first. */
+export const locksOver = cached((project, folder: string): { file: string; versions: Versions }[] =>
+  project
     .inAndAbove(folder, 'uv.lock', 'poetry.lock', 'pdm.lock', 'pylock.toml', 'Pipfile.lock')
     .map((file) => ({
       file,
       versions:
         project.parsed(file, file.endsWith('Pipfile.lock') ? readPipfileLock : readTomlLock) ??
         new Map<string, string[]>(),
-    }));
-}
+    })),
+);

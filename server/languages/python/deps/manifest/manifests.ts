@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { folderOf, type Project } from '../../../../deps/project/project';
+import { cached, folderOf, type Project } from '../../../../deps/project/project';
 import { normalise } from '../../formats/names';
 import type { PythonManifest } from '../../formats/model';
 import { readRequirementsFile } from '../../formats/requirements-file';
@@ -17,7 +17,7 @@ function includedPath(from: string, typed: string): string {
   return path.posix.join(folderOf(from), typed.replace(/^file:/, '').replaceAll('\\', '/'));
 }
 
-function findManifests(project: Project): Map<string, PythonManifestFile> {
+const findManifests = cached((project): Map<string, PythonManifestFile> => {
   const found = new Map<string, PythonManifestFile>();
   const add = (file: string, home: string, reader: ManifestReader): void => {
     const manifest = found.has(file) ? undefined : project.parsed(file, reader);
@@ -32,10 +32,10 @@ function findManifests(project: Project): Map<string, PythonManifestFile> {
   for (const { file, home, manifest } of found.values())
     for (const typed of manifest.includes) add(includedPath(file, typed), home, readRequirementsFile);
   return found;
-}
+});
 
 export function allManifests(project: Project): Map<string, PythonManifestFile> {
-  return project.memo(findManifests);
+  return findManifests(project);
 }
 
 /** How to read a file that is a manifest by its name, or because one includes it. */
@@ -46,14 +46,14 @@ export function readerOf(project: Project, file: string): ManifestReader | undef
   );
 }
 
-/** The manifests that speak for code in `folder`, nearest first. Use it through `memo`. */
-export function manifestsOver(project: Project, folder: string): PythonManifestFile[] {
+/** The manifests that speak for code in `folder`, nearest first. */
+export const manifestsOver = cached((project, folder: string): PythonManifestFile[] => {
   const isMain = ({ file }: PythonManifestFile): number =>
     Number(/(^|\/)requirements\.txt$|pyproject\.toml$/.test(file));
   return [...allManifests(project).values()]
     .filter(({ home }) => home === '' || `${folder}/`.startsWith(`${home}/`))
     .sort((a, b) => b.home.length - a.home.length || isMain(b) - isMain(a));
-}
+});
 
 /** The file with those that it includes or that include it, near or far: pip reads them as one. */
 export function installedTogether(project: Project, own: PythonManifestFile): PythonManifestFile[] {
@@ -66,11 +66,12 @@ export function installedTogether(project: Project, own: PythonManifestFile): Py
   return [...together];
 }
 
-/** A sentence for each distribution that the repository builds, by normalised name. Use it through `memo`. */
-export function ownDistributions(project: Project): Map<string, string> {
-  return new Map(
-    [...allManifests(project).values()].flatMap(({ file, manifest: { name } }) =>
-      name ? [[normalise(name), `A distribution of this repository (${file}).`] as const] : [],
+/** A sentence for each distribution that the repository builds, by normalised name. */
+export const ownDistributions = cached(
+  (project): Map<string, string> =>
+    new Map(
+      [...allManifests(project).values()].flatMap(({ file, manifest: { name } }) =>
+        name ? [[normalise(name), `A distribution of this repository (${file}).`] as const] : [],
+      ),
     ),
-  );
-}
+);

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { folderOf, type Project } from '../../../../deps/project/project';
-import type { PackageUse } from '../../../../deps/reference';
+import { isMet, type PackageUse } from '../../../../deps/reference';
 import { defaultRegistry } from '../../../../deps/registry/defaults';
 import { netrcLogin } from '../../../../deps/registry/netrc';
 import { notAsked, untrustedRegistry, type Answer, type Ask } from '../../../../deps/registry/question';
@@ -34,7 +34,7 @@ function loginFor(project: Project, { name = '' }: ChosenIndex, { hostname }: UR
 
 function connectionOptions(project: Project): Record<string, unknown> {
   const setting = (option: string): string | undefined => {
-    const { value, file } = project.memo(pipSettings).get(option) ?? {};
+    const { value, file } = pipSettings(project, '').get(option) ?? {};
     return file === undefined || project.trusted ? value : undefined;
   };
   const [proxy, certificate] = [setting('proxy'), setting('cert') ?? project.env.REQUESTS_CA_BUNDLE];
@@ -75,10 +75,8 @@ async function askIndex(
   const answer = await ask({
     registry: address,
     path: `${encodeURIComponent(name)}/`,
-    headers: {
-      accept: ACCEPT,
-      ...(login && { authorization: `Basic ${Buffer.from(login).toString('base64')}` }),
-    },
+    headers: { accept: ACCEPT },
+    login,
     fetchOptions: connectionOptions(project),
     read: (body) => readProjectPage(body, name),
   });
@@ -130,7 +128,7 @@ export async function askIndexes(
   for (const index of await searchOrder(project, installation, wanted.index)) {
     answers.push(...(await askIndex(project, index, wanted, ask)));
     const last = answers.at(-1);
-    if (last?.status === 'found' && (wanted.version?.isMet(last.facts) ?? true)) break;
+    if (last?.status === 'found' && (!wanted.version || isMet(wanted.version, last.facts))) break;
     if (last && last.status !== 'absent' && !modulesOf(wanted.name)) break;
   }
   return answers;

@@ -1,4 +1,4 @@
-import type { Project } from '../../../../deps/project/project';
+import { cached, type Project } from '../../../../deps/project/project';
 import { environmentOf } from '../installed/environment';
 import { installedTogether, manifestsOver, type PythonManifestFile } from '../manifest/manifests';
 import type { Installer } from '../../formats/model';
@@ -17,9 +17,9 @@ const indexesIn = (files: PythonManifestFile[]): ChosenIndex[] =>
 
 const isPyproject = ({ file }: PythonManifestFile): boolean => file.endsWith('pyproject.toml');
 
-/** For what has no manifest of its own: an import, or a command. Use it through `memo`. */
-export function installationIn(project: Project, folder: string): Installation {
-  const over = project.memo(manifestsOver, folder);
+/** For what has no manifest of its own: an import, or a command. */
+export const installationIn = cached((project, folder: string): Installation => {
+  const over = manifestsOver(project, folder);
   const installer = over.map(({ manifest }) => manifest.installer).find((tool) => tool !== 'pip') ?? 'pip';
   // Several files may each have a default index, and a name may be meant for any of them.
   const chosen = indexesIn(over).filter(({ address }) => address !== '');
@@ -31,11 +31,11 @@ export function installationIn(project: Project, folder: string): Installation {
       index.role === 'default' && index !== first ? { ...index, role: 'extra' } : index,
     ),
   };
-}
+});
 
 export function installationOf(project: Project, own: PythonManifestFile): Installation {
-  const around = project.memo(installationIn, own.home);
-  const over = project.memo(manifestsOver, own.home);
+  const around = installationIn(project, own.home);
+  const over = manifestsOver(project, own.home);
   // A package's own metadata can't name an index, so it is installed with the options of the files beside it.
   const isMetadata = /(pyproject\.toml|setup\.(py|cfg))$/.test(own.file);
   const beside = over
@@ -59,9 +59,9 @@ export function configuredIndexes(
   project: Project,
   { folder, installer, chosen }: Installation,
 ): ChosenIndex[] {
-  const pip = project.memo(pipIndexes, project.memo(environmentOf, folder)?.folder ?? '');
-  const [uvVariables, uvFiles] = [indexesInVariables(project.env, 'UV'), project.memo(uvFileIndexes, folder)];
+  const pip = pipIndexes(project, environmentOf(project, folder)?.folder ?? '');
+  const [uvVariables, uvFiles] = [indexesInVariables(project.env, 'UV'), uvFileIndexes(project, folder)];
   const ordered =
     installer === 'uv' ? [uvVariables, chosen, uvFiles, pip] : [chosen, pip, uvVariables, uvFiles];
-  return [...ordered.flat(), ...project.memo(strayPipIndexes, folder)];
+  return [...ordered.flat(), ...strayPipIndexes(project, folder)];
 }

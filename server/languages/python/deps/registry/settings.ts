@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { relativeInside } from '../../../../platform/paths';
 import { readToml } from '../../../../formats/toml';
-import type { Project } from '../../../../deps/project/project';
+import { cached, type Project } from '../../../../deps/project/project';
 import { readIni } from '../../../../formats/ini';
 import { NO_INDEX, type Index } from '../../formats/model';
 import { uvIndexes } from '../../formats/pyproject';
@@ -37,50 +37,49 @@ export function indexesInVariables(variables: NodeJS.ProcessEnv, tool: 'PIP' | '
 }
 
 /** pip's settings in force, by option. `environment` is the folder of the project's virtual environment. */
-export function pipSettings(
-  project: Project,
-  environment: string,
-): Map<string, { value: string; file?: string }> {
-  const chosen = project.env.PIP_CONFIG_FILE;
-  const own = environment ? ['pip.conf', 'pip.ini'].map((name) => path.join(environment, name)) : [];
-  // A chosen file that exists turns the user's files off, and the null device turns all off.
-  const usual = pipFiles(project).filter(
-    (file) => !(chosen && project.isFile(chosen) && file.startsWith(project.home)),
-  );
-  const files = /^(\/dev\/null|nul)$/i.test(chosen ?? '')
-    ? []
-    : [...usual, ...own, ...(chosen ? [chosen] : [])];
-  const settings = new Map<string, { value: string; file?: string }>();
-  for (const wanted of ['global', 'install']) {
-    for (const file of files) {
-      for (const { section, key, lines } of project.parsed(file, readIni) ?? []) {
-        const value = lines
-          .map(({ text }) => text)
-          .join('\n')
-          .trim();
-        if (section === wanted) settings.set(key, { value, file: workspaceFile(project, file) });
+export const pipSettings = cached(
+  (project, environment: string): Map<string, { value: string; file?: string }> => {
+    const chosen = project.env.PIP_CONFIG_FILE;
+    const own = environment ? ['pip.conf', 'pip.ini'].map((name) => path.join(environment, name)) : [];
+    // A chosen file that exists turns the user's files off, and the null device turns all off.
+    const usual = pipFiles(project).filter(
+      (file) => !(chosen && project.isFile(chosen) && file.startsWith(project.home)),
+    );
+    const files = /^(\/dev\/null|nul)$/i.test(chosen ?? '')
+      ? []
+      : [...usual, ...own, ...(chosen ? [chosen] : [])];
+    const settings = new Map<string, { value: string; file?: string }>();
+    for (const wanted of ['global', 'install']) {
+      for (const file of files) {
+        for (const { section, key, lines } of project.parsed(file, readIni) ?? []) {
+          const value = lines
+            .map(({ text }) => text)
+            .join('\n')
+            .trim();
+          if (section === wanted) settings.set(key, { value, file: workspaceFile(project, file) });
+        }
       }
     }
-  }
-  for (const option of ['no-index', 'proxy', 'cert', ...PIP_OPTIONS]) {
-    const value = project.env[variableOf('PIP', option)];
-    if (value) settings.set(option, { value });
-  }
-  return settings;
-}
+    for (const option of ['no-index', 'proxy', 'cert', ...PIP_OPTIONS]) {
+      const value = project.env[variableOf('PIP', option)];
+      if (value) settings.set(option, { value });
+    }
+    return settings;
+  },
+);
 
-export function pipIndexes(project: Project, environment: string): ChosenIndex[] {
-  const settings = project.memo(pipSettings, environment);
+export const pipIndexes = cached((project, environment: string): ChosenIndex[] => {
+  const settings = pipSettings(project, environment);
   return ['no-index', ...PIP_OPTIONS].flatMap((option) =>
     indexesOf(option, settings.get(option)?.value).map((index) => ({
       ...index,
       file: settings.get(option)?.file,
     })),
   );
-}
+});
 
 /** pip reads no file in the project, but a build that copies one into place does, so its indexes may hold a name. */
-export function strayPipIndexes(project: Project, folder: string): ChosenIndex[] {
+export const strayPipIndexes = cached((project, folder: string): ChosenIndex[] => {
   const chosen = workspaceFile(project, project.env.PIP_CONFIG_FILE ?? '');
   return project
     .inAndAbove(folder, 'pip.conf', 'pip.ini', '.pip/pip.conf')
@@ -95,7 +94,7 @@ export function strayPipIndexes(project: Project, folder: string): ChosenIndex[]
           closed: `${file} names an index, but pip reads it only through PIP_CONFIG_FILE`,
         })),
     );
-}
+});
 
 function readUvSettings(text: string): ChosenIndex[] {
   const { root, fault } = readToml(text);
@@ -105,7 +104,7 @@ function readUvSettings(text: string): ChosenIndex[] {
 }
 
 /** The indexes of the uv.toml files that hold in `folder`, the strongest first. */
-export function uvFileIndexes(project: Project, folder: string): ChosenIndex[] {
+export const uvFileIndexes = cached((project, folder: string): ChosenIndex[] => {
   const chosen = project.env.UV_CONFIG_FILE;
   const files = chosen
     ? [chosen]
@@ -116,4 +115,4 @@ export function uvFileIndexes(project: Project, folder: string): ChosenIndex[] {
       file: workspaceFile(project, file),
     })),
   );
-}
+});

@@ -1,5 +1,5 @@
-import type { Named, Problem } from '../../../../deps/reference';
-import { beyondTable, doubted } from '../../../../deps/lacking';
+import { beyondTable, doubted, type Named, type Problem } from '../../../../deps/reference';
+import { remember } from '../../../../formats/maps';
 import { attributeUses } from '../source/attributes';
 import { guardOf, testsEnvironment, type Guard } from '../source/guards';
 import { calledImportsOf, importsOf, type PythonImport } from '../source/imports';
@@ -15,7 +15,7 @@ const JYTHON = /^\s*(from|import) (javax?|com\.sun)\b/m;
 const GUARDED = 'The code around it may expect that.';
 
 /** Checks the imports of one text, and the attributes of what they import. */
-class PythonCodeChecker {
+export class PythonCodeChecker {
   private readonly origins = new Map<string, Origin>();
 
   constructor(private readonly site: PythonFileContext) {}
@@ -27,33 +27,19 @@ class PythonCodeChecker {
     const absolute = imports.filter(({ level }) => level === 0);
     const called = /import_module|__import__/.test(this.site.code) ? statements.flatMap(calledImportsOf) : [];
     const tops = new Map([...absolute, ...called].map((one) => [one.module[0], one]));
-    const below = [
-      ...absolute.map(({ statement, module: [top, ...path], member }) => {
-        const names = [...path, ...(member && member.text !== '*' ? [member] : [])];
-        return this.checkBelow(statement, {
-          top: top?.text ?? '',
-          names: names.map((token) => ({ text: token.text, token, isImport: token !== member })),
-        });
-      }),
-      ...attributeUses(scoped, imports).map(({ statement, owner: [top = '', ...path], attributes }) => {
-        const names = [
-          ...path.map((text) => ({ text })),
-          ...attributes.map((token) => ({ text: token.text, token })),
-        ];
-        return this.checkBelow(statement, {
-          top,
-          names: names.map((name) => ({ ...name, isImport: false })),
-        });
-      }),
-    ];
+    const descents = absolute.map(({ statement, module: [top, ...path], member }) => {
+      const names = member && member.text !== '*' ? [...path, member] : path;
+      return { statement, owner: [top?.text ?? ''], names, imported: path.length };
+    });
+    const below = [...descents, ...attributeUses(scoped, imports)].map((one) =>
+      this.checkBelow(one.statement, one),
+    );
     const above = await Promise.all([...tops.values()].map((one) => this.checkTop(one)));
     return [...above, ...below].filter((reference) => reference !== undefined);
   }
 
   private originOf(module: string): Origin {
-    const origin = this.origins.get(module) ?? originOf(this.site, module);
-    this.origins.set(module, origin);
-    return origin;
+    return remember(this.origins, module, () => originOf(this.site, module));
   }
 
   private async checkTop({ statement, module: [top] }: PythonImport): Promise<Named | undefined> {
@@ -69,7 +55,7 @@ class PythonCodeChecker {
   }
 
   private checkBelow(statement: PythonStatement, descent: Descent): Problem | undefined {
-    const origin = this.originOf(descent.top);
+    const origin = this.originOf(descent.owner[0] ?? '');
     const found = origin.library && checkDescent(this.site, origin.library, descent);
     // Jython has a standard library of its own.
     if (!found || (origin.library === STANDARD_LIBRARY && JYTHON.test(this.site.code))) return undefined;
@@ -79,13 +65,9 @@ class PythonCodeChecker {
 
   private softened(found: Problem, { library, doubt }: Origin, guard?: Guard): Problem {
     if (found.kind === 'removed') return found;
-    const release = library === STANDARD_LIBRARY && this.site.project.memo(newerRelease, this.site.folder);
+    const release = library === STANDARD_LIBRARY && newerRelease(this.site.project, this.site.folder);
     if (release) return beyondTable(found, `Python ${standardTable().newest}`, `Python ${release}`);
     const reason = doubt ?? (guard && GUARDED);
     return reason ? doubted(found, reason) : found;
   }
-}
-
-export function checkCode(site: PythonFileContext): Promise<Named[]> {
-  return new PythonCodeChecker(site).check();
 }

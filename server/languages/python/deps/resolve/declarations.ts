@@ -1,4 +1,4 @@
-import type { Project } from '../../../../deps/project/project';
+import { cached, type Project } from '../../../../deps/project/project';
 import type { PackageUse, Resolved } from '../../../../deps/reference';
 import { environmentOf } from '../installed/environment';
 import { installedDistribution, topLevelNames } from '../installed/site';
@@ -53,11 +53,13 @@ function declarationsIn(project: Project, files: Iterable<PythonManifestFile>): 
   return [...files].flatMap((one) => declarationsOf(one.manifest.requirements, installationOf(project, one)));
 }
 
-const declarationsOver = (project: Project, folder: string): DeclaredDistribution[] =>
-  declarationsIn(project, project.memo(manifestsOver, folder));
+const declarationsOver = cached((project, folder: string): DeclaredDistribution[] =>
+  declarationsIn(project, manifestsOver(project, folder)),
+);
 
-const allDeclarations = (project: Project): DeclaredDistribution[] =>
-  declarationsIn(project, allManifests(project).values());
+const allDeclarations = cached((project): DeclaredDistribution[] =>
+  declarationsIn(project, allManifests(project).values()),
+);
 
 function search(
   { project, folder, own }: PythonFileContext,
@@ -66,8 +68,8 @@ function search(
   const isMatch = ({ name }: DeclaredDistribution): boolean => matches(name);
   return (
     own.find(isMatch) ??
-    project.memo(declarationsOver, folder).find(isMatch) ??
-    project.memo(allDeclarations).find(isMatch)
+    declarationsOver(project, folder).find(isMatch) ??
+    allDeclarations(project).find(isMatch)
   );
 }
 
@@ -79,7 +81,7 @@ export function declaredProvider(site: PythonFileContext, module: string): Decla
 
 /** A declared distribution that is not installed, and whose name says that it may have this module. */
 export function likelyProvider(site: PythonFileContext, module: string): DeclaredDistribution | undefined {
-  const environment = site.project.memo(environmentOf, site.folder);
+  const environment = environmentOf(site.project, site.folder);
   return search(
     site,
     (name) => isNamedAfter(name, module) && !installedDistribution(site.project, environment, name),
@@ -106,37 +108,37 @@ export function declaredUse(
 export const readImportedNames = (text: string): string[] =>
   [...text.matchAll(/^[ \t"]*(?:import|from) +(\w+)/gm)].map(([, name = '']) => name);
 
-function importedNames(project: Project): string[] {
+const importedNames = cached((project): string[] => {
   const sources = project.files.filter((file) => /\.(pyi?|ipynb)$/.test(file));
   return [...new Set(sources.flatMap((file) => project.parsed(file, readImportedNames) ?? []))];
-}
+});
 
 function isAccountedFor(
   { project, folder, code }: PythonFileContext,
   { name }: DeclaredDistribution,
 ): boolean {
-  if (modulesOf(name) || NEVER_IMPORTED.test(name) || project.memo(ownDistributions).has(name)) return true;
-  const installed = installedDistribution(project, project.memo(environmentOf, folder), name);
+  if (modulesOf(name) || NEVER_IMPORTED.test(name) || ownDistributions(project).has(name)) return true;
+  const installed = installedDistribution(project, environmentOf(project, folder), name);
   if (installed && topLevelNames(project, installed.metadata).size > 0) return true;
   // Code that imports it under its own name, or from its namespace, shows what it is called.
   const isItsName = (module: string): boolean =>
     provides(name, module) || (name.startsWith(`${normalise(module)}-`) && providersOf(module).length > 2);
-  return readImportedNames(code).some(isItsName) || project.memo(importedNames).some(isItsName);
+  return readImportedNames(code).some(isItsName) || importedNames(project).some(isItsName);
 }
 
 /** A sentence on what else may supply an import that matches nothing. */
 export async function unaccountedSupplier(site: PythonFileContext): Promise<string | undefined> {
   const { project, folder, own } = site;
-  const candidates = [...own, ...project.memo(declarationsOver, folder)];
+  const candidates = [...own, ...declarationsOver(project, folder)];
   for (const declaration of candidates.filter((one) => !isAccountedFor(site, one))) {
     const use = declaredUse(project, declaration, declaration.requirement);
     // What no index has supplies nothing.
-    const answers = use.type === 'package' && !use.present ? await use.lookUp(project.ask) : [];
+    const answers = use.type === 'package' && !use.present ? await use.lookUp(project.registries.ask) : [];
     if (answers.length === 0 || answers.some(({ status }) => status !== 'absent'))
       return `It may come from "${declaration.requirement.name}", whose import names can't be known until it is installed.`;
   }
-  const partial = project.memo(manifestsOver, folder).find(({ manifest }) => manifest.isPartial);
-  const isInstalled = project.memo(environmentOf, folder) !== undefined;
+  const partial = manifestsOver(project, folder).find(({ manifest }) => manifest.isPartial);
+  const isInstalled = environmentOf(project, folder) !== undefined;
   return partial && !isInstalled
     ? `It may come from a dependency that ${partial.file} does not name outright.`
     : undefined;

@@ -1,4 +1,4 @@
-import type { Project } from '../../../../deps/project/project';
+import { cached } from '../../../../deps/project/project';
 import { HOST, isVeryPopular, providersOf } from '../well-known';
 import { readImportedNames, type PythonFileContext } from './declarations';
 import { isOwnModule } from './own-code';
@@ -25,11 +25,11 @@ function isOnlyHosted(module: string): boolean {
   );
 }
 
-/** The packages that a ROS manifest over the folder depends on. Use it through `memo`. */
-export function rosDependencies(project: Project, folder: string): Set<string> {
+/** The packages that a ROS manifest over the folder depends on. */
+export const rosDependencies = cached((project, folder: string): Set<string> => {
   const texts = project.inAndAbove(folder, 'package.xml').map((file) => project.read(file) ?? '');
   return new Set(texts.flatMap((text) => text.match(/(?<=<(\w+_)?depend\b[^>]*>\s*)[\w-]+/g) ?? []));
-}
+});
 
 /** A sentence on what shows the code to run inside another program, which has modules of its own. */
 export function hostSign(site: PythonFileContext): string | undefined {

@@ -2,12 +2,11 @@ import path from 'node:path';
 import type { Project } from '../../../../deps/project/project';
 import type { Environment } from '../installed/environment';
 import { outlineOf } from '../installed/outline';
-import { whereToImport } from '../installed/home';
+import { homesOf } from '../installed/home';
 import { findDotted, findModule, isNamespace, modulesIn } from '../installed/modules';
 import { sitesOf } from '../installed/site';
-import type { PythonLibrary, MemberStep } from './members';
+import type { MemberStep, PythonLibrary } from './members';
 import { namesOfModuleWithout } from '../installed/module-names';
-import { PythonSuppliers } from '../installed/suppliers';
 
 /** Whether a file that lies directly in one of a package's folders matches. */
 function anyHelperMatches(project: Project, folders: string[], pattern: RegExp): boolean {
@@ -29,9 +28,6 @@ function hasImportHooks(project: Project, roots: string[], dotted: string[]): bo
   });
 }
 
-const suppliersOf = (project: Project, roots: string): PythonSuppliers =>
-  new PythonSuppliers(project, roots.split('\0'));
-
 function stepInto(
   project: Project,
   roots: string[],
@@ -47,7 +43,7 @@ function stepInto(
     // Another distribution, which is not installed, may add to a namespace.
     if (isSubmodule || !outline || outline.names.has(name))
       return isSubmodule && !outline?.hasImportHooks ? 'module' : 'other';
-    const known = owner.folders.flatMap((folder) => [...project.memo(modulesIn, folder).keys()]);
+    const known = owner.folders.flatMap((folder) => [...modulesIn(project, folder).keys()]);
     const isListed = new RegExp(`["'.]${name}["']`).test(project.read(owner.source ?? '') ?? '');
     return isListed || hasImportHooks(project, roots, dotted) ? 'other' : { known };
   }
@@ -58,13 +54,7 @@ function stepInto(
     return isNamespace(owner) || (outline && !outline.isDynamic && outline.stars.length === 0)
       ? 'module'
       : 'other';
-  const known = namesOfModuleWithout(
-    project,
-    roots,
-    project.memo(suppliersOf, roots.join('\0')),
-    dotted,
-    name,
-  );
+  const known = namesOfModuleWithout(project, roots, dotted, name);
   return known ? { known } : 'other';
 }
 
@@ -80,7 +70,7 @@ export function installedLibrary(
   if (!isHooked && !findModule(project, roots, module)) return undefined;
   return {
     describe: (dotted) => `The installed "${dotted.join('.')}"`,
-    whereToImport: (name) => whereToImport(project, roots, module, name),
+    homesOf: (name) => homesOf(project, roots, module, name),
     step: (dotted, name, isImport) => (isHooked ? 'other' : stepInto(project, roots, dotted, name, isImport)),
   };
 }

@@ -1,6 +1,5 @@
-import { didYouMean, intendedMembers, nearNames } from '../../../../deps/judge/near-names';
-import type { Project } from '../../../../deps/project/project';
-import { problem, type Problem } from '../../../../deps/reference';
+import { cached } from '../../../../deps/project/project';
+import { lacking, problem, type Problem } from '../../../../deps/reference';
 import type { PythonToken } from '../../formats/statements';
 import type { PythonFileContext } from './declarations';
 
@@ -16,14 +15,17 @@ export interface PythonLibrary {
   describe(dotted: string[]): string;
   /** `isImport` says that the name stands in an import's dotted path, and so must be a submodule. */
   step(dotted: string[], name: string, isImport: boolean): MemberStep;
-  /** A sentence on the module that does have a name, or nothing. */
-  whereToImport?(name: string): string;
+  /** The modules that do have a name. */
+  homesOf?(name: string): string[];
 }
 
-/** Names below a top-level module. Only those with a token are reported. */
+/** Names below a top-level module. */
 export interface Descent {
-  top: string;
-  names: { text: string; token?: PythonToken; isImport: boolean }[];
+  /** The dotted path that they follow, which is not reported. */
+  owner: string[];
+  names: PythonToken[];
+  /** How many of the names stand in an import's dotted path. */
+  imported?: number;
 }
 
 /** Attributes that code sets, patches or tests for, as in `sys.flag = 1` and `hasattr(os, "fork")`. */
@@ -43,10 +45,10 @@ function readTouched(text: string): { set: string[]; tested: string[] } {
   };
 }
 
-function setAnywhere(project: Project): Set<string> {
+const setAnywhere = cached((project): Set<string> => {
   const sources = project.files.filter((file) => file.endsWith('.py'));
   return new Set(sources.flatMap((file) => project.parsed(file, readTouched)?.set ?? []));
-}
+});
 
 /** Whether the code shows that it knows the name may not be there. */
 export function isTestedFor({ code }: PythonFileContext, name: string): boolean {
@@ -54,40 +56,38 @@ export function isTestedFor({ code }: PythonFileContext, name: string): boolean 
 }
 
 function isPatchedIn(site: PythonFileContext, name: string): boolean {
-  return readTouched(site.code).set.includes(name) || site.project.memo(setAnywhere).has(name);
+  return readTouched(site.code).set.includes(name) || setAnywhere(site.project).has(name);
 }
 
 /** The first name on the way down that the library lacks or has lost. */
 export function checkDescent(
   site: PythonFileContext,
   library: PythonLibrary,
-  { top, names }: Descent,
+  { owner: [top = '', ...path], names, imported = 0 }: Descent,
 ): Problem | undefined {
   const dotted = [top];
-  for (const { text, token, isImport } of names) {
+  for (const name of path) {
+    if (library.step(dotted, name, false) !== 'module') return undefined;
+    dotted.push(name);
+  }
+  for (const [at, token] of names.entries()) {
+    const [{ text }, isImport] = [token, at < imported];
     const step = library.step(dotted, text, isImport);
     const whole = [...dotted, text].join('.');
     if (step === 'module') {
       dotted.push(text);
       continue;
     }
-    if (step === 'other' || !token || isTestedFor(site, text) || (!isImport && isPatchedIn(site, text)))
+    if (step === 'other' || isTestedFor(site, text) || (!isImport && isPatchedIn(site, text)))
       return undefined;
-    if (step === 'gone')
-      return problem(
-        token,
-        'removed',
-        whole,
-        `"${whole}" is gone from the standard library in current releases of Python.`,
-      );
-    const home = (!isImport && library.whereToImport?.(text)) || '';
-    const known = home ? [] : step.known.filter((name) => !name.startsWith('_'));
-    const suggestions = (isImport ? nearNames : intendedMembers)(text, known);
-    const lack = isImport ? `has no module "${whole}"` : `has no member "${text}"`;
-    const message = `${library.describe(dotted)} ${lack}.${home}${didYouMean(suggestions)}`;
-    return problem(token, isImport ? 'missing-module' : 'missing-symbol', isImport ? whole : text, message, {
-      suggestions,
-    });
+    const gone = `"${whole}" is gone from the standard library in current releases of Python.`;
+    if (step === 'gone') return problem(token, 'removed', whole, gone);
+    const [owner, known] = [library.describe(dotted), step.known.filter((name) => !name.startsWith('_'))];
+    return isImport
+      ? lacking('missing-module', token, `${owner} has no module "${whole}".`, known, { name: whole })
+      : lacking('missing-symbol', token, `${owner} has no member "${text}".`, known, {
+          homes: library.homesOf?.(text),
+        });
   }
   return undefined;
 }

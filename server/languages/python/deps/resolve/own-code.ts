@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { foldersAbove } from '../../../../platform/paths';
 import { escapeRegExp } from '../../../../platform/text';
-import { folderOf, type Project } from '../../../../deps/project/project';
+import { cached, folderOf, type Project } from '../../../../deps/project/project';
 import { findModule, isNamespace } from '../installed/modules';
 import type { PythonFileContext } from './declarations';
 
@@ -29,20 +29,20 @@ const isPackage = (project: Project, folder: string): boolean =>
   project.isFile(path.posix.join(folder, '__init__.py'));
 
 /** The folders that are likely to be on the import path of a script in `folder`. */
-export function importRoots(project: Project, folder: string): string[] {
-  return foldersAbove(path.posix.join(folder, '_'))
+export const importRoots = cached((project, folder: string): string[] =>
+  foldersAbove(path.posix.join(folder, '_'))
     .flatMap((above) => [above, path.posix.join(above, 'src')])
-    .filter((root) => project.isFolder(root) && (root === '' || !isPackage(project, root)));
-}
+    .filter((root) => project.isFolder(root) && (root === '' || !isPackage(project, root))),
+);
 
 /** Whether a module of the project comes before the standard and installed ones of this name. */
 export function isShadowed({ project, folder }: PythonFileContext, name: string): boolean {
-  const found = findModule(project, project.memo(importRoots, folder), name);
+  const found = findModule(project, importRoots(project, folder), name);
   return found !== undefined && !isNamespace(found);
 }
 
 /** The names of the project's outermost packages, of which an installed copy may be out of date. */
-export function ownPackages(project: Project): Set<string> {
+export const ownPackages = cached((project): Set<string> => {
   const folders = project
     .filesNamed('__init__.py')
     .filter((file) => !project.folders.isPassedOver(file))
@@ -52,27 +52,27 @@ export function ownPackages(project: Project): Set<string> {
       .filter((folder) => !isPackage(project, folderOf(folder)))
       .map((folder) => path.posix.basename(folder)),
   );
-}
+});
 
-function moduleNames(project: Project): Set<string> {
+const moduleNames = cached((project): Set<string> => {
   const names = new Set([path.basename(project.root).replaceAll('-', '_')]);
   for (const file of project.files.filter((one) => MODULE_SOURCE.test(one)))
     for (const part of file.split('/'))
       names.add(part.replace(/([._-](example|sample|template))?\..*/, '')).add(part.replace(/\..*/, ''));
   return names;
-}
+});
 
-function builtNames(project: Project): Set<string> {
+const builtNames = cached((project): Set<string> => {
   const names = new Set<string>();
   for (const file of BUILD_FILES.flatMap((name) => project.filesNamed(name)))
     for (const [, built, ignored] of project.read(file)?.matchAll(BUILT_NAME) ?? [])
       names.add((built ?? ignored ?? '').replaceAll('-', '_'));
   return names;
-}
+});
 
 /** Whether a build or a generator is likely to write a module of this name. */
 export function isBuiltModule(project: Project, name: string): boolean {
-  return GENERATED.test(name) || project.memo(builtNames).has(name);
+  return GENERATED.test(name) || builtNames(project).has(name);
 }
 
 /** Whether the code names a file or folder for a module that it imports only later, as tests of importing do. */
@@ -87,8 +87,8 @@ function isWrittenByCode(name: string, code: string): boolean {
 
 /** Whether the project has or makes a module of this name, wherever it lies: the import path can be anything. */
 export function isOwnModule({ project, folder, source, code }: PythonFileContext, name: string): boolean {
-  if (isBuiltModule(project, name) || project.memo(moduleNames).has(name)) return true;
-  if (findModule(project, [folder, ...project.memo(importRoots, folder)], name)) return true;
+  if (isBuiltModule(project, name) || moduleNames(project).has(name)) return true;
+  if (findModule(project, [folder, ...importRoots(project, folder)], name)) return true;
   const quoted = escapeRegExp(name);
   if (
     new RegExp(`modules(\\[|\\.setdefault\\()["']${quoted}["']|%%(write)?file .*\\b${quoted}\\b`).test(code)

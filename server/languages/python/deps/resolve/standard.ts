@@ -1,5 +1,6 @@
-import type { Project } from '../../../../deps/project/project';
+import { cached } from '../../../../deps/project/project';
 import { lazyTable, wordSet } from '../../../../deps/table';
+import { remember } from '../../../../formats/maps';
 import { environmentOf } from '../installed/environment';
 import { manifestsOver } from '../manifest/manifests';
 import type { PythonLibrary } from './members';
@@ -26,52 +27,41 @@ const ELSEWHERE: Record<string, string> = {
 /** Programs put names of their own into these. */
 const OPEN = /^(builtins|termios|site)$/;
 
+/** Every module that any release of Python has. */
 export const standardTable = lazyTable('python-stdlib.json', ({ newest, modules }: PythonStandardTable) => ({
   newest,
   modules: new Map(Object.entries(modules)),
 }));
+
 const memberSets = new Map<string, Set<string>>();
 
-/** Whether any release of Python has this module, and the last one if current ones don't. */
-export function standardModule(name: string): { last?: string } | undefined {
-  return standardTable().modules.get(name);
-}
-
-function standardModuleNames(): string[] {
-  return [...standardTable().modules].flatMap(([name, { last, isClass }]) => (last || isClass ? [] : [name]));
-}
-
-function membersOf(name: string): Set<string> | undefined {
-  const members = OPEN.test(name) ? undefined : standardTable().modules.get(name)?.members;
-  if (members !== undefined && !memberSets.has(name))
-    memberSets.set(name, wordSet(`${members} ${ELSEWHERE[name] ?? ''}`));
-  return memberSets.get(name);
-}
-
-/** The project's release of Python, if that is newer than the table. Use it through `memo`. */
-export function newerRelease(project: Project, folder: string): string | undefined {
+/** The project's release of Python, if that is newer than the table. */
+export const newerRelease = cached((project, folder: string): string | undefined => {
   const minorOf = (text = ''): number => Number(/(?<![<!]=? ?|[\d.])3\.(\d+)/.exec(text)?.[1] ?? 0);
   const stated = [
-    project.memo(environmentOf, folder)?.release,
+    environmentOf(project, folder)?.release,
     ...project.inAndAbove(folder, '.python-version').map((file) => project.read(file)),
-    ...project.memo(manifestsOver, folder).map(({ manifest }) => manifest.python),
+    ...manifestsOver(project, folder).map(({ manifest }) => manifest.python),
   ];
   const minor = Math.max(...stated.map(minorOf));
   return minor > minorOf(standardTable().newest) ? `3.${minor}` : undefined;
-}
+});
 
 export const STANDARD_LIBRARY: PythonLibrary = {
   describe: (dotted) => `"${dotted.join('.')}" of the standard library`,
   step(dotted, name, isImport) {
     const { modules } = standardTable();
-    const inner = modules.get([...dotted, name].join('.'));
+    const owner = dotted.join('.');
+    const inner = modules.get(`${owner}.${name}`);
     if (inner && !inner.last) return 'module';
-    const members = membersOf(dotted.join('.'));
-    if (!members || members.has(name) || name.startsWith('_')) return 'other';
-    if (inner ?? modules.get(dotted.join('.'))?.gone?.split(' ').includes(name)) return 'gone';
-    const prefix = `${dotted.join('.')}.`;
-    const submodules = standardModuleNames().flatMap((one) =>
-      one.startsWith(prefix) ? [one.slice(prefix.length)] : [],
+    const { members: listed, gone } = modules.get(owner) ?? {};
+    if (listed === undefined || OPEN.test(owner) || name.startsWith('_')) return 'other';
+    const members = remember(memberSets, owner, () => wordSet(`${listed} ${ELSEWHERE[owner] ?? ''}`));
+    if (members.has(name)) return 'other';
+    if (inner ?? gone?.split(' ').includes(name)) return 'gone';
+    const prefix = `${owner}.`;
+    const submodules = [...modules].flatMap(([one, { last, isClass }]) =>
+      one.startsWith(prefix) && !last && !isClass ? one.slice(prefix.length) : [],
     );
     return { known: isImport ? submodules : [...members, ...submodules] };
   },

@@ -1,4 +1,4 @@
-import { resolved, problem, type Named, type PackageUse } from '../../../../deps/reference';
+import { problem, registryUse, resolved, type Named, type PackageUse } from '../../../../deps/reference';
 import { environmentOf, machineEnvironment, type Environment } from '../installed/environment';
 import { installedDistribution, ownersOf, topLevelNames } from '../installed/site';
 import { locksOver } from '../manifest/lockfiles';
@@ -16,12 +16,12 @@ import {
   unaccountedSupplier,
   type PythonFileContext,
 } from './declarations';
-import { isCheckable, meets } from '../versions';
+import { isUnmet } from '../versions';
 import { hostSign, rosDependencies } from './hosts';
 import { installedLibrary } from './installed';
 import type { PythonLibrary } from './members';
 import { isOwnModule, isShadowed, ownPackages, reachesOutside } from './own-code';
-import { newerRelease, STANDARD_LIBRARY, standardModule } from './standard';
+import { newerRelease, STANDARD_LIBRARY, standardTable } from './standard';
 
 /** Where a top-level module comes from. */
 export interface Origin {
@@ -44,22 +44,14 @@ function undeclared(
   distribution: string,
   present: string,
 ): Origin['at'] {
-  const declaring = project
-    .memo(manifestsOver, folder)
-    .filter(({ manifest }) => manifest.requirements.length > 0 || manifest.name);
+  const declaring = manifestsOver(project, folder).filter(
+    ({ manifest }) => manifest.requirements.length > 0 || manifest.name,
+  );
   const isKnowable =
     own.length === 0 && declaring.every(({ manifest }) => !manifest.isPartial && !manifest.fault);
   const manifest = isKnowable ? declaring[0]?.file : undefined;
-  return ({ start, end }) => ({
-    type: 'package',
-    start,
-    end,
-    name: distribution,
-    role: 'import',
-    present,
-    manifest,
-    lookUp: () => Promise.resolve([]),
-  });
+  return (range) =>
+    registryUse(range, distribution, 'import', { present, manifest, lookUp: () => Promise.resolve([]) });
 }
 
 function installedOrigin(site: PythonFileContext, environment: Environment, module: string): Origin['at'] {
@@ -81,12 +73,12 @@ function installedDoubt(
   if (own.some((one) => one.name === name))
     return 'This file installs a release of its own, which may differ.';
   const installed = installedDistribution(project, environment, name)?.version;
-  const locked = project.memo(locksOver, folder).flatMap(({ versions }) => versions.get(name) ?? []);
+  const locked = locksOver(project, folder).flatMap(({ versions }) => versions.get(name) ?? []);
   if (installed && locked[0] && !locked.includes(installed))
     return `Version ${installed} is installed, but the project locks ${locked[0]}.`;
-  const wanted = declaredProvider(site, module)?.requirement.version?.text;
-  if (installed && wanted && isCheckable(wanted) && !meets(installed, wanted))
-    return `Version ${installed} is installed, but the project asks for ${wanted}.`;
+  const wanted = declaredProvider(site, module)?.requirement.version;
+  if (installed && isUnmet(installed, wanted))
+    return `Version ${installed} is installed, but the project asks for ${wanted?.text}.`;
   const plugin = likelyProvider(site, module);
   // `flask-login` is known to be `flask_login`, and so adds nothing to `flask`.
   const modules = plugin && modulesOf(plugin.name);
@@ -111,13 +103,13 @@ function wellKnownOrigin(site: PythonFileContext, module: string): Origin | unde
 function misnamedOrigin(site: PythonFileContext, module: string): Origin | undefined {
   const { project, folder } = site;
   const name = normalise(module);
-  const installed = installedDistribution(project, project.memo(environmentOf, folder), name);
+  const installed = installedDistribution(project, environmentOf(project, folder), name);
   const listed = installed ? [...topLevelNames(project, installed.metadata)] : (modulesOf(name) ?? []);
   const suggestions = listed
     .filter((one) => !/^(_|tests?$|docs?$|examples?$)/.test(one) && !/\.|-/.test(one))
     .slice(0, 3);
   const hasOtherSource =
-    providersOf(module).length > 0 || installedLibrary(project, project.memo(machineEnvironment), module);
+    providersOf(module).length > 0 || installedLibrary(project, machineEnvironment(project), module);
   if (suggestions.length === 0 || listed.includes(module) || hasOtherSource) return undefined;
   const message = `"${module}" is the name of a distribution, and no module. It is imported as "${suggestions[0]}".`;
   // The table is less sure of a rare distribution's modules.
@@ -128,13 +120,13 @@ function misnamedOrigin(site: PythonFileContext, module: string): Origin | undef
 /** The index is asked for the name itself. A namesake there ends the suspicion, but is never recommended. */
 function unmatched(site: PythonFileContext, module: string): Origin {
   const { project, folder, own } = site;
-  const broken = project.memo(manifestsOver, folder).find(({ manifest }) => manifest.fault);
+  const broken = manifestsOver(project, folder).find(({ manifest }) => manifest.fault);
   if (broken) return settled(module, `Not checked, since ${broken.file} can't be read.`);
   if (!/^[a-z\d](\w*[a-z\d])?$/i.test(module))
     return settled(module, 'No distribution can have this name, so it was not looked up.');
-  const installation = own[0]?.installation ?? project.memo(installationIn, folder);
+  const installation = own[0]?.installation ?? installationIn(project, folder);
   const doubtOf = async (): Promise<PackageUse['doubt']> => {
-    const release = project.memo(newerRelease, folder);
+    const release = newerRelease(project, folder);
     if (release) return `It may be new in Python ${release}, which is newer than Probative's tables.`;
     const host = hostSign(site);
     if (host) return host;
@@ -155,7 +147,7 @@ function unmatched(site: PythonFileContext, module: string): Origin {
 function outsideOrigin(site: PythonFileContext, module: string): Origin {
   const { project, folder } = site;
   const provider = declaredProvider(site, module);
-  const last = standardModule(module)?.last;
+  const last = standardTable().modules.get(module)?.last;
   if (last && !provider) {
     const message = `"${module}" is gone from the standard library. The last release that has it is Python ${last}.`;
     return { at: (range) => problem(range, 'removed', module, message) };
@@ -165,11 +157,11 @@ function outsideOrigin(site: PythonFileContext, module: string): Origin {
   const known = provider ? undefined : wellKnownOrigin(site, module);
   const declaration = provider ?? (known ? undefined : likelyProvider(site, module));
   const origin = declaration ? { at: (range: Range) => declaredUse(project, declaration, range) } : known;
-  const library = installedLibrary(project, project.memo(machineEnvironment), module);
+  const library = installedLibrary(project, machineEnvironment(project), module);
   if (!library) return origin ?? unmatched(site, module);
   const found = origin ?? settled(module, 'Installed for the Python on the PATH.');
   // A project with an environment or a lockfile of its own does not run on the machine's copy.
-  if (project.memo(environmentOf, folder) ?? project.memo(locksOver, folder)[0]) return found;
+  if (environmentOf(project, folder) ?? locksOver(project, folder)[0]) return found;
   return {
     ...found,
     library,
@@ -181,11 +173,11 @@ export function originOf(site: PythonFileContext, module: string): Origin {
   const { project, folder } = site;
   const own = settled(module, 'A module of this project.');
   if (isShadowed(site, module)) return own;
-  const standard = standardModule(module);
+  const standard = standardTable().modules.get(module);
   if (standard && (!standard.last || module.startsWith('_')))
     return { ...settled(module, 'Part of the standard library.'), library: STANDARD_LIBRARY };
-  if (project.memo(ownPackages).has(module)) return own;
-  const environment = project.memo(environmentOf, folder);
+  if (ownPackages(project).has(module)) return own;
+  const environment = environmentOf(project, folder);
   const library = installedLibrary(project, environment, module);
   if (environment && library) {
     let at: Origin['at'] | undefined;
@@ -193,7 +185,7 @@ export function originOf(site: PythonFileContext, module: string): Origin {
     return { at: (range) => (at ??= installedOrigin(site, environment, module))(range), library, doubt };
   }
   if (isOwnModule(site, module)) return own;
-  if (project.memo(rosDependencies, folder).has(module))
+  if (rosDependencies(project, folder).has(module))
     return settled(module, 'A package.xml takes it from ROS.');
   // Metadata also knows the modules that an import hook supplies.
   const isListed = environment && ownersOf(project, environment, module).length > 0;

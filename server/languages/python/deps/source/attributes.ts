@@ -1,15 +1,15 @@
+import { wordsIn } from '../../../../formats/lines';
 import type { PythonStatement, PythonToken } from '../../formats/statements';
 import { innerNames } from './bindings';
 import { guardOf } from './guards';
 import { bindingOf, type PythonImport } from './imports';
 import type { ScopedModule } from './scopes';
 
-/** `name.a.b`, where `name` can only mean what an import bound to it. */
-export interface AttributeUse {
+/** `name.a.b`, where `name` can only mean the dotted path `owner`, which an import bound to it. */
+interface AttributeUse {
   statement: PythonStatement;
-  /** The dotted path that `name` stands for. */
   owner: string[];
-  attributes: PythonToken[];
+  names: PythonToken[];
 }
 
 /** The dotted path that a name stands for, if nothing but imports of that path binds it. */
@@ -39,18 +39,9 @@ function attributesAfter(tokens: PythonToken[], index: number): PythonToken[] {
 /** The dotted names that open an f-string's fields, as tokens. */
 function fieldTokens({ kind, text, start, depth }: PythonToken): PythonToken[] {
   if (kind !== 'string' || !/^r?[ft]/i.test(text) || /\bfor\b.*\bin\b|\blambda\b/.test(text)) return [];
-  return [...text.matchAll(/(?<![{\\]|\\N)\{\w+(?:\.\w+)+/g)].flatMap(({ 0: field, index }) =>
-    [...field.matchAll(/\w+|./g)].map(({ 0: part, index: at }): PythonToken => {
-      const from = start + index + at;
-      return {
-        kind: /\w/.test(part) ? 'name' : 'other',
-        text: part,
-        start: from,
-        end: from + part.length,
-        depth,
-      };
-    }),
-  );
+  return wordsIn(text, start, /(?<![{\\]|\\N)\{\w+(?:\.\w+)+/g)
+    .flatMap((field) => wordsIn(field.text, field.start, /\w+|./g))
+    .map((part) => ({ ...part, kind: /\w/.test(part.text) ? 'name' : 'other', depth }));
 }
 
 export function attributeUses(module: ScopedModule, imports: PythonImport[]): AttributeUse[] {
@@ -64,7 +55,7 @@ export function attributeUses(module: ScopedModule, imports: PythonImport[]): At
       if (tokens[index + 1]?.text !== '.' || !imported.has(text) || tokens[index - 1]?.text === '.') return;
       const owner = importedPath(module, text, statement);
       if (!owner || (shadowed ??= innerNames(statement)).includes(text)) return;
-      uses.push({ statement, owner, attributes: attributesAfter(tokens, index) });
+      uses.push({ statement, owner, names: attributesAfter(tokens, index) });
     });
   }
   return uses;

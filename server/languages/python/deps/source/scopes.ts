@@ -1,4 +1,4 @@
-import { remember } from '../../../../deps/project/disk';
+import { remember } from '../../../../formats/maps';
 import { readStatements, scopeOf, type PythonStatement, type PythonToken } from '../../formats/statements';
 import { boundNames, parametersOf } from './bindings';
 import { bindingOf, importsOf, type PythonImport } from './imports';

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { relativeInside } from '../../../../platform/paths';
 import { readToml } from '../../../../formats/toml';
 import { stringAt, type DataDocument } from '../../../../formats/tree';
-import type { Project } from '../../../../deps/project/project';
+import { cached, type Project } from '../../../../deps/project/project';
 
 export interface ConfigFile extends DataDocument {
   /** Absolute. */
@@ -15,8 +15,8 @@ export function cargoHome({ env, home }: Project): string {
   return env.CARGO_HOME ?? path.join(home, '.cargo');
 }
 
-/** Cargo's configuration files for a command in `folder`, the strongest first. Use it through `memo`. */
-export function configsOver(project: Project, folder: string): ConfigFile[] {
+/** Cargo's configuration files for a command in `folder`, the strongest first. */
+export const configsOver = cached((project, folder: string): ConfigFile[] => {
   const folders = [project.absolute(folder)];
   for (let above = folders[0] ?? ''; path.dirname(above) !== above;)
     folders.push((above = path.dirname(above)));
@@ -29,7 +29,7 @@ export function configsOver(project: Project, folder: string): ConfigFile[] {
     const file = home === cargoHome(project) ? undefined : relativeInside(project.root, found);
     return [{ ...project.parsed(file ?? found, readToml), path: found, file }];
   });
-}
+});
 
 export interface CargoSetting {
   value: string;

@@ -1,10 +1,11 @@
 import type { SourceText } from '../../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../../deps/project/project';
-import { resolved, type Named, type Problem } from '../../../../deps/reference';
+import { doubted, resolved, type Named, type Problem } from '../../../../deps/reference';
+import { remember } from '../../../../formats/maps';
 import { crateUse } from '../crate-use';
 import { manifestsOver, ownCrates, type CargoManifestFile } from '../manifest/manifest';
 import { mayBeLibraryOf, popularSpelling } from '../names';
-import { readOutline, type RustOutline, type PathUse } from '../source/outline';
+import { readOutline, type PathUse, type RustOutline } from '../source/outline';
 import type { RustToken } from '../source/tokens';
 import { unlessNewer } from '../toolchain';
 import { identifierOf } from '../../formats/cargo';
@@ -38,7 +39,7 @@ class RustCodeChecker {
   ) {
     this.folder = folderOf(source.file);
     this.outline = readOutline(source.text);
-    this.manifests = project.memo(manifestsOver, this.folder);
+    this.manifests = manifestsOver(project, this.folder);
   }
 
   async check(): Promise<Named[]> {
@@ -53,14 +54,13 @@ class RustCodeChecker {
   }
 
   private externNamed(name: string): Extern | undefined {
-    const over = this.project.memo(externsOver, this.folder);
-    if (!this.externs.has(name))
-      this.externs.set(
-        name,
-        over.find(({ dependency }) => identifierOf(dependency.key) === name) ??
-          over.find((one) => libraryOf(this.project, one) === name),
-      );
-    return this.externs.get(name);
+    const over = externsOver(this.project, this.folder);
+    const isCalled = ({ dependency }: Extern): boolean => identifierOf(dependency.key) === name;
+    return remember(
+      this.externs,
+      name,
+      () => over.find(isCalled) ?? over.find((one) => libraryOf(this.project, one) === name),
+    );
   }
 
   /** The folder whose Rust files share names with this one. */
@@ -70,16 +70,10 @@ class RustCodeChecker {
 
   /** Whether the package has a module or an item of this name, which a glob or the 2015 edition may put in scope. */
   private isOwnName(name: string): boolean {
-    const { outlines, modules } = this.project.memo(outlinesUnder, this.home);
-    const document = this.source.document ?? '';
-    if (
-      this.source.isSnippet &&
-      (EXAMPLE_MODULE.test(name) ||
-        [`mod ${name}`, `${name}.rs`, `name = "${name}"`, `cargo new ${name}`].some((sign) =>
-          identifierOf(document).includes(sign),
-        ))
-    )
-      return true;
+    const { outlines, modules } = outlinesUnder(this.project, this.home);
+    const signs = [`mod ${name}`, `${name}.rs`, `name = "${name}"`, `cargo new ${name}`];
+    const isInDocument = (sign: string): boolean => identifierOf(this.source.document ?? '').includes(sign);
+    if (this.source.isSnippet && (EXAMPLE_MODULE.test(name) || signs.some(isInDocument))) return true;
     return (
       modules.has(name) ||
       outlines.some(({ names }) => names.has(name)) ||
@@ -103,17 +97,17 @@ class RustCodeChecker {
     const extern = this.externNamed(name);
     if (extern) return declared(extern);
     const note =
-      project.memo(ownCrates).libraries.get(name) ??
+      ownCrates(project).libraries.get(name) ??
       (TOOLCHAIN_CRATES.test(name) ? 'It comes with the toolchain.' : undefined);
     if (note) return resolved(first, name, note);
     if (this.isOwnName(name) || manifests.some(({ manifest }) => manifest.fault)) return undefined;
     const likely =
-      project
-        .memo(externsOver, folder)
-        .find((one) => !libraryOf(project, one) && mayBeLibraryOf(one.dependency.name, name)) ??
-      project
-        .memo(allExterns)
-        .find(({ dependency }) => identifierOf(dependency.key) === name && !popularSpelling(name));
+      externsOver(project, folder).find(
+        (one) => !libraryOf(project, one) && mayBeLibraryOf(one.dependency.name, name),
+      ) ??
+      allExterns(project).find(
+        ({ dependency }) => identifierOf(dependency.key) === name && !popularSpelling(name),
+      );
     if (likely) return declared(likely);
     const use = crateUse(project, folder, { key: name, name, start, end }, 'import');
     if (use.type !== 'package') return use;
@@ -127,16 +121,10 @@ class RustCodeChecker {
     const name = use.segments[0]?.text ?? '';
     if (this.outline.names.has(name) || this.externNamed(name)) return undefined;
     const found = STANDARD.test(name) ? checkStandardPath(use) : undefined;
-    if (!found || this.isOwnName(name) || this.project.memo(ownCrates).libraries.has(name)) return undefined;
-    const reason =
-      use.isConditional || this.usesUnstableFeatures()
-        ? ' It may belong to another nightly or another configuration.'
-        : undefined;
-    return unlessNewer(
-      this.project,
-      this.folder,
-      reason ? { ...found, severity: 'warning', message: found.message + reason } : found,
-    );
+    if (!found || this.isOwnName(name) || ownCrates(this.project).libraries.has(name)) return undefined;
+    const isUnsure = use.isConditional || this.usesUnstableFeatures();
+    const doubt = 'It may belong to another nightly or another configuration.';
+    return unlessNewer(this.project, this.folder, isUnsure ? doubted(found, doubt) : found);
   }
 
   /** Unstable items come and go, and the table has only one nightly's. */

@@ -32,11 +32,11 @@ const isLocal = ({ segments }: PathUse): boolean => /^(crate|self|super)$/.test(
 
 function scopeDoubt(name: string, { project, source, home, outline }: RustFileContext): string | undefined {
   const seesOthers = outline.paths.some((use) => use.isGlob && isLocal(use));
-  const outlines = [outline, ...(seesOthers ? project.memo(outlinesUnder, home).outlines : [])];
+  const outlines = [outline, ...(seesOthers ? outlinesUnder(project, home).outlines : [])];
   const macro = outlines.flatMap(({ itemMacros }) => [...itemMacros]).find((one) => GENERATES.test(one));
   if (macro) return `It may be a module that ${macro}! makes.`;
   const crates = new Set(
-    project.memo(externsOver, folderOf(source.file)).map(({ dependency }) => identifierOf(dependency.key)),
+    externsOver(project, folderOf(source.file)).map(({ dependency }) => identifierOf(dependency.key)),
   );
   const glob = outlines
     .flatMap(({ paths }) =>
@@ -57,8 +57,8 @@ function scopeDoubt(name: string, { project, source, home, outline }: RustFileCo
 
 /** A dependency whose files are not here, and that no code calls by its name, may have a library of another name. */
 async function libraryDoubt({ project, source, home }: RustFileContext): Promise<string | undefined> {
-  const { outlines } = project.memo(outlinesUnder, home);
-  for (const extern of project.memo(externsOver, folderOf(source.file))) {
+  const { outlines } = outlinesUnder(project, home);
+  for (const extern of externsOver(project, folderOf(source.file))) {
     const { dependency, folder } = extern;
     if (popularSpelling(dependency.name) || libraryOf(project, extern)) continue;
     const name = identifierOf(dependency.key);
@@ -68,7 +68,7 @@ async function libraryDoubt({ project, source, home }: RustFileContext): Promise
     )
       continue;
     const use = crateUse(project, folder, dependency, 'declared-import');
-    const answers = use.type === 'package' && !use.present ? await use.lookUp(project.ask) : [];
+    const answers = use.type === 'package' && !use.present ? await use.lookUp(project.registries.ask) : [];
     if (answers[0]?.status !== 'absent')
       return `It may be the library of "${dependency.name}", whose name can't be known until it is downloaded.`;
   }
@@ -79,7 +79,7 @@ async function libraryDoubt({ project, source, home }: RustFileContext): Promise
 export async function doubtAbout(name: string, place: RustFileContext): Promise<string | undefined> {
   const { project, source } = place;
   const [build] =
-    project.memo(manifestsOver, folderOf(source.file)).length > 0
+    manifestsOver(project, folderOf(source.file)).length > 0
       ? []
       : project.above(source.file, ...OTHER_BUILDS);
   return build

@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { folderOf, type Project } from '../../../../deps/project/project';
+import { cached, folderOf, type Project } from '../../../../deps/project/project';
 import { effectiveDependency, localOrigin } from '../crate-use';
 import { presenceOf } from '../installed';
 import { manifestIn, manifestsOver, type CargoManifestFile } from '../manifest/manifest';
 import { readOutline, type RustOutline } from '../source/outline';
-import { type CargoDependency, identifierOf } from '../../formats/cargo';
+import { identifierOf, type CargoDependency } from '../../formats/cargo';
 
 /** A dependency as code sees it. */
 export interface Extern {
@@ -13,10 +13,10 @@ export interface Extern {
   folder: string;
 }
 
-/** The dependencies of the packages over `folder`, nearest first. Use it through `memo`. */
-export function externsOver(project: Project, folder: string): Extern[] {
-  return project.memo(manifestsOver, folder).flatMap((own) => externsOf(project, own));
-}
+/** The dependencies of the packages over `folder`, nearest first. */
+export const externsOver = cached((project, folder: string): Extern[] =>
+  manifestsOver(project, folder).flatMap((own) => externsOf(project, own)),
+);
 
 function externsOf(project: Project, own: CargoManifestFile): Extern[] {
   return own.manifest.dependencies.map((typed) => ({
@@ -25,13 +25,13 @@ function externsOf(project: Project, own: CargoManifestFile): Extern[] {
   }));
 }
 
-/** Every package's dependencies, for a file that a `#[path]` attribute puts in another package. Use it through `memo`. */
-export function allExterns(project: Project): Extern[] {
-  return project.filesNamed('Cargo.toml').flatMap((file) => {
+/** Every package's dependencies, for a file that a `#[path]` attribute puts in another package. */
+export const allExterns = cached((project): Extern[] =>
+  project.filesNamed('Cargo.toml').flatMap((file) => {
     const own = manifestIn(project, folderOf(file));
     return own ? externsOf(project, own) : [];
-  });
-}
+  }),
+);
 
 /** What code calls a dependency, where that is certain. */
 export function libraryOf(project: Project, extern: Extern): string | undefined {
@@ -42,19 +42,18 @@ export function libraryOf(project: Project, extern: Extern): string | undefined 
   return home === undefined ? undefined : manifestIn(project, home)?.manifest.library;
 }
 
-/** The outlines of all Rust files under a folder, and their modules' names. Use it through `memo`. */
-export function outlinesUnder(
-  project: Project,
-  folder: string,
-): { outlines: RustOutline[]; modules: Set<string> } {
-  const prefix = folder && `${folder}/`;
-  const files = project.files.filter((file) => file.endsWith('.rs') && file.startsWith(prefix));
-  return {
-    outlines: files.flatMap((file) => project.parsed(file, readOutline) ?? []),
-    modules: new Set(
-      files
-        .flatMap((file) => [path.posix.basename(file, '.rs'), ...folderOf(file).split('/')])
-        .map(identifierOf),
-    ),
-  };
-}
+/** The outlines of all Rust files under a folder, and their modules' names. */
+export const outlinesUnder = cached(
+  (project, folder: string): { outlines: RustOutline[]; modules: Set<string> } => {
+    const prefix = folder && `${folder}/`;
+    const files = project.files.filter((file) => file.endsWith('.rs') && file.startsWith(prefix));
+    return {
+      outlines: files.flatMap((file) => project.parsed(file, readOutline) ?? []),
+      modules: new Set(
+        files
+          .flatMap((file) => [path.posix.basename(file, '.rs'), ...folderOf(file).split('/')])
+          .map(identifierOf),
+      ),
+    };
+  },
+);

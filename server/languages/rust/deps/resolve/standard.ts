@@ -1,5 +1,4 @@
-import { didYouMean, nearNames } from '../../../../deps/judge/near-names';
-import { problem, type Problem } from '../../../../deps/reference';
+import { lacking, type Problem } from '../../../../deps/reference';
 import type { PathUse } from '../source/outline';
 import type { RustToken } from '../source/tokens';
 import { toolchainTable } from '../toolchain';
@@ -13,9 +12,8 @@ function missingSegment({ segments, isGlob }: PathUse, segment: RustToken, known
     .map(({ text }) => text)
     .join('::');
   const isModule = /^[a-z]/.test(segment.text) && (isGlob || segment !== segments.at(-1));
-  const suggestions = nearNames(segment.text, known);
-  const message = `The standard library has no ${isModule ? 'module' : 'item'} "${whole}".${didYouMean(suggestions)}`;
-  return problem(segment, isModule ? 'missing-module' : 'missing-symbol', whole, message, { suggestions });
+  const message = `The standard library has no ${isModule ? 'module' : 'item'} "${whole}".`;
+  return lacking(isModule ? 'missing-module' : 'missing-symbol', segment, message, known, { name: whole });
 }
 
 /** The first segment of a `std`, `core` or `alloc` path that no toolchain has. */

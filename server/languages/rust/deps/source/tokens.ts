@@ -7,7 +7,7 @@ export interface RustToken extends Range {
 }
 
 const TOKEN =
-  /\s*(?:(\/\/.*)|(\/\*)|[bc]?r(#*)"|([bc]?")|(b?'(?:\\.[\w{}]*|[^\\'\n][\udc00-\udfff]?)'|'\w+|\d\w*)|(?:r#)?([A-Za-z_\x80-\uffff][\w\x80-\uffff]*)|(::|\S))/y;
+  /\s*(?:(\/\/.*)|(\/\*)|[bc]?r(#*)"[^]*?(?:"\3|$)|[bc]?"[^"\\]*(?:\\[^][^"\\]*)*"?|b?'(?:\\.[\w{}]*|[^\\'\n][\udc00-\udfff]?)'|'\w+|\d\w*|(?:r#)?([A-Za-z_\x80-\uffff][\w\x80-\uffff]*)|(::|\S))/y;
 
 function endOfComment(text: string, from: number): number {
   const marks = /\/\*|\*\//g;
@@ -19,27 +19,14 @@ function endOfComment(text: string, from: number): number {
   return text.length;
 }
 
-function endOfString(text: string, from: number): number {
-  let at = from;
-  while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
-  return at + 1;
-}
-
-function endOfRawString(text: string, from: number, hashes: string): number {
-  const closing = text.indexOf(`"${hashes}`, from);
-  return closing < 0 ? text.length : closing + 1 + hashes.length;
-}
-
 /** Paths need no more than tokens, and those are found several times faster than a syntax tree. */
 export function tokenise(text: string): RustToken[] {
   const tokens: RustToken[] = [];
   TOKEN.lastIndex = 0;
   for (let match; (match = TOKEN.exec(text));) {
-    const [, line, block, hashes, quote, , name, mark] = match;
+    const [, line, block, , name, mark] = match;
     const end = TOKEN.lastIndex;
     if (block) TOKEN.lastIndex = endOfComment(text, end);
-    else if (quote) TOKEN.lastIndex = endOfString(text, end);
-    else if (hashes !== undefined) TOKEN.lastIndex = endOfRawString(text, end, hashes);
     const typed = name ?? mark ?? '"';
     if (!line && !block)
       tokens.push({ text: typed, isName: name !== undefined, start: end - typed.length, end });
