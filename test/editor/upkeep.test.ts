@@ -40,6 +40,8 @@ test('a replay is cancelled, examined on request, cleared away and switched off,
   await window.runInTerminal('npm test');
   await eventually(window.rows).toContainEqual(like(/^Not replayed \| npm test/));
 
+  // VS Code shows at most three toasts in 800 ms, and keeps any further message in its list of notifications alone.
+  await window.command('Notifications: Show Notifications');
   const stop = window.page.getByRole('button', { name: 'Stop the Install' });
   await window.runInTerminal('sleep 900 && npm install left-padder-pro');
   await stop.click();
@@ -51,6 +53,7 @@ test('a replay is cancelled, examined on request, cleared away and switched off,
     'requirements.txt': 'bottom-padder-pro\n',
   });
   await window.command('Notifications: Clear All Notifications');
+  await window.command('Notifications: Show Notifications');
   await window.runInTerminal('sleep 900 && npm install && pip install -r requirements.txt');
   await eventually(window.notifications).toContainEqual(
     like(/^package.json: "top-padder-pro".*requirements.txt: "bottom/),
