@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { UserError } from '../platform/errors';
 import { statsOf } from '../platform/files';
 import { log } from '../platform/log';
@@ -34,6 +35,8 @@ export interface RunOptions extends Pick<ShellRun, 'latestEnd'> {
   withoutFiles?: string[];
   /** The runner of an earlier run may make this one, where it has stayed warm. */
   mayBeWarm?: boolean;
+  /** If no test fails in a process that earlier runs may have altered, a new process makes the run again. */
+  expectsFailure?: boolean;
   /** The state on which the tests that fail in a warm runner must then pass. By default the candidate. */
   control?: FileSet;
 }
@@ -43,6 +46,7 @@ interface WarmStart {
   runner: WarmRunner;
   reruns: Reruns;
   policy: OutputPolicy;
+  /** Whether it was started with the probe of an instrument that a warm runner may carry. */
   isInstrumented: boolean;
   read: string[];
   files: FileSet;
@@ -77,7 +81,7 @@ export class Executor implements Bench {
     this.toolchain = toolchainOf(replay);
   }
 
-  /** One that goes on in the same way with another split of the same change. */
+  /** Returns an executor with the same settings, for another split of the same change. */
   withSplit(replay: Replay): Executor {
     if (replay === this.replay) return this;
     const { policy, timeInTests, toolchain, testFiles, refused } = this;
@@ -90,13 +94,13 @@ export class Executor implements Bench {
     });
   }
 
-  /** One that runs the same check in another sandbox. */
+  /** Returns an executor that runs the same check in another sandbox. */
   inSandbox(sandbox: Sandbox): Executor {
     const { policy, toolchain, testFiles } = this;
     return Object.assign(new Executor(this.replay, sandbox), { policy, toolchain, testFiles });
   }
 
-  /** One that runs another check. The user's command left its tests out, so it gets no granted service. */
+  /** Returns an executor for another check. The user's command left its tests out, so it gets no granted service. */
   withPlan(plan: CheckPlan): Executor {
     const replay = { ...this.replay, stage: undefined, plan, grants: undefined };
     return Object.assign(new Executor(replay, this.sandbox), { policy: this.policy });
@@ -143,7 +147,10 @@ export class Executor implements Bench {
     const { warm } = this;
     const { mayBeWarm, instrument, control = this.replay.candidate } = options;
     const isFit =
-      mayBeWarm && !options.stage && warm?.policy === this.policy && (!instrument || warm.isInstrumented);
+      mayBeWarm &&
+      warm &&
+      isDeepStrictEqual(warm.policy, this.policy) &&
+      (!instrument || warm.isInstrumented);
     const answer =
       isFit &&
       (await warm.reruns.answer({ ...options, files, control }, (state, only, watched) =>
@@ -175,7 +182,8 @@ export class Executor implements Bench {
     const changed = differingPaths(warm.files, files).map((file) => path.join(this.sandbox.root, file));
     warm.files = files;
     // A runner knows an edit by the file's time, which some file systems keep in whole seconds.
-    if (changed.some((file) => (statsOf(file)?.mtimeMs ?? NaN) % 1000 === 0)) return undefined;
+    const times = changed.flatMap((file) => statsOf(file)?.mtimeMs ?? []);
+    if (times.some((time) => time % 1000 === 0)) return undefined;
     log('replay', () => `${this.describe(files, options)}, in the same process`);
     const setup = await this.setUp(runnable, options, warm.runner.scratch);
     const result = await this.execute(setup, options, async () => ({
@@ -192,7 +200,8 @@ export class Executor implements Bench {
     this.warm = undefined;
     await this.sandbox.endWarmRunner();
     const scratch = this.sandbox.freshScratch();
-    const runnable = await this.checkOut(options.instrument?.alter?.(files, scratch) ?? files);
+    const altered = options.instrument?.alter?.(files, scratch) ?? files;
+    const runnable = await this.checkOut(altered);
     log('replay', () => this.describe(files, options));
 
     const startedAt = Date.now();
@@ -219,9 +228,9 @@ export class Executor implements Bench {
         runner: sandbox.warm,
         reruns,
         policy,
-        isInstrumented: Boolean(instrument),
+        isInstrumented: instrument?.sawOwnCode !== undefined,
         read: result.read,
-        files,
+        files: altered,
       };
     }
     return result;
@@ -262,9 +271,7 @@ export class Executor implements Bench {
       isWarmingUp: (output) => this.toolchain.runners.some((runner) => runner.isCompiling?.(output, setup)),
       ...limits,
     };
-    const { instrument } = options;
-    if (this.reloads && (!instrument || instrument.sawOwnCode))
-      sandbox.warm = new WarmRunner(run, setup.scratch);
+    if (this.reloads) sandbox.warm = new WarmRunner(run, setup.scratch);
     return { shell: await this.logged(replay.shownCheck, sandbox.warm?.result() ?? runShell(run)), read };
   }
 

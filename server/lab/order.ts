@@ -1,10 +1,10 @@
-// For a slow run that was seen to pass, the test files most likely to back the change are replayed before all are.
+// The one order of tests: those most likely to notice the change run before all do.
 import path from 'node:path';
 import { isNamedLikeTests, testFolderOf } from '../change/sides';
 import { changesProduction } from '../change/split';
 import { byFile } from './observe';
 import type { Replay } from './prepare';
-import type { RunResult } from './results';
+import type { RunResult, TestRun } from './results';
 import type { Stage } from './runners/runner';
 
 /** Below this a stage saves less than it may cost, and every test gets its verdict. */
@@ -53,4 +53,26 @@ export function stageOf(replay: Replay, control: RunResult, files: string[]): St
   const others = [...byFile(control.tests.values()).keys()].filter((file) => !files.includes(file));
   const saves = !replay.stage && others.length > 0 && control.duration >= SLOW_RUN;
   return saves && selectsFiles(replay) ? { files, others } : undefined;
+}
+
+/**
+ * The groups of these tests to try on edits of `files` before all of them: first the test files that the change edits,
+ * and then those beside one of `files` or named after it. A group of more than half of the tests is left out.
+ */
+export function nearestTests(
+  tests: TestRun[],
+  files: string[],
+  { split }: Pick<Replay, 'split'>,
+): TestRun[][] {
+  const isEdited = (test: TestRun): boolean => split.some((each) => each.path === test.file);
+  const isBeside = (test: TestRun): boolean =>
+    files.some(
+      (file) =>
+        subjectOf(file) === subjectOf(test.file) ||
+        path.posix.dirname(file) === path.posix.dirname(test.file),
+    );
+  const edited = tests.filter(isEdited);
+  const isFew = (group: TestRun[]): boolean => group.length > 0 && group.length <= tests.length / 2;
+  const beside = tests.filter((test) => isBeside(test) && !(isFew(edited) && isEdited(test)));
+  return [edited, beside].filter(isFew);
 }

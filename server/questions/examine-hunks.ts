@@ -1,8 +1,7 @@
-import path from 'node:path';
 import type { Hunk } from '../change/hunks/hunks';
 import { repeatsOf } from '../change/hunks/repeats';
 import type { Budget } from '../lab/budget';
-import { SLOW_RUN } from '../lab/order';
+import { nearestTests, SLOW_RUN } from '../lab/order';
 import type { TestRun } from '../lab/results';
 import type { ReplayReport } from '../protocol/replay';
 import type { Examination } from '../protocol/review';
@@ -90,7 +89,7 @@ export class HunkExaminer {
     const open: Hunk[] = [];
     for (const hunk of this.subjects.toSorted((a, b) => rank(a) - rank(b))) {
       const tests = this.testsFor([hunk]).filter(this.experiments.isProven);
-      const outcome = tests.length > 0 ? await this.tryNearestFirst(hunk, tests) : undefined;
+      const outcome = tests.length > 0 ? await this.tryHunk(hunk, tests) : undefined;
       if (outcome && ('unknown' in outcome || outcome.failing.length > 0 || outcome.isMerelyNeeded))
         this.outcomes.set(hunk, outcome);
       if (!outcome || ('failing' in outcome && outcome.failing.length === 0)) open.push(hunk);
@@ -108,13 +107,10 @@ export class HunkExaminer {
       this.testsFor(hunks).filter((test) => !experiments.isProven(test));
     const together = open.filter((hunk) => !this.outcomes.has(hunk));
     const tests = this.replay.control.duration < SLOW_RUN ? experiments.tests : testsOf(together);
+    const progress = 'Trying the tests without the parts that none has noticed';
     const joint =
       together.length > 0 && tests.length > 0
-        ? await experiments.without(
-            together,
-            tests,
-            'Trying the tests without the parts that none has noticed',
-          )
+        ? await this.untilNoticed(together, tests, (group) => experiments.without(together, group, progress))
         : { undone: [], failing: [] };
     const isNoticed = 'unknown' in joint || joint.failing.length > 0;
     if (!isNoticed) this.noteUnnoticed(together);
@@ -137,25 +133,34 @@ export class HunkExaminer {
     }
   }
 
-  /** Where coverage can't say which tests run a hunk, those in its own folder go first, and one that notices is enough. */
-  private async tryNearestFirst(hunk: Hunk, tests: TestRun[]): Promise<UndoResult> {
-    const folder = path.posix.dirname(hunk.file);
-    const near = this.reach.get(hunk)?.tests
-      ? []
-      : tests.filter(({ file }) => path.posix.dirname(file) === folder);
-    const outcome =
-      near.length > 0 && near.length < tests.length ? await this.tryHunk(hunk, near) : undefined;
-    return outcome && failingIn(outcome).length > 0 ? outcome : this.tryHunk(hunk, tests);
+  /** Where a run of all these tests may be slow, the nearest go first, and one that notices is enough. */
+  private async untilNoticed(
+    hunks: Hunk[],
+    tests: TestRun[],
+    attempt: (tests: TestRun[]) => Promise<UndoResult>,
+  ): Promise<UndoResult> {
+    const cost = (this.replay.control.duration * tests.length) / this.experiments.tests.length;
+    // In a compiled language every further package costs a build.
+    const mayBeSlow = cost >= SLOW_RUN / 2 || hunks.some(({ rules }) => rules && !rules.isInterpreted);
+    const files = hunks.map(({ file }) => file);
+    for (const group of mayBeSlow ? nearestTests(tests, files, this.replay) : []) {
+      const outcome = await attempt(group);
+      if (failingIn(outcome).length > 0) return outcome;
+    }
+    return attempt(tests);
   }
 
   /** A repeated edit is first undone everywhere. If no test notices, that one run answers for each place. */
-  private async tryHunk(hunk: Hunk, tests: TestRun[]): Promise<UndoResult> {
+  private tryHunk(hunk: Hunk, all: TestRun[]): Promise<UndoResult> {
     const repeats = repeatsOf(hunk, this.subjects).filter((each) => !this.isUnreached(each));
-    const everywhere =
-      repeats.length > 1 ? await this.experiments.without(repeats, tests, this.progress(hunk)) : undefined;
-    return everywhere && 'failing' in everywhere && everywhere.failing.length === 0
-      ? { undone: [hunk], failing: [] }
-      : this.experiments.check(hunk, tests, this.progress(hunk));
+    const progress = this.progress(hunk);
+    return this.untilNoticed([hunk], all, async (tests) => {
+      const everywhere =
+        repeats.length > 1 ? await this.experiments.without(repeats, tests, progress) : undefined;
+      return everywhere && 'failing' in everywhere && everywhere.failing.length === 0
+        ? { undone: [hunk], failing: [] }
+        : this.experiments.check(hunk, tests, progress);
+    });
   }
 
   private noteUnnoticed(hunks: Hunk[]): void {

@@ -43,13 +43,13 @@ function projectFor(command: string, committed = {}) {
   return { ...project, run };
 }
 
-test.for(COMMANDS)('%s confirms and tries each hunk in the process of the base', async (command) => {
+test.for(COMMANDS)('%s confirms and tries each hunk in the process of its first run', async (command) => {
   const { write, run, scratch } = projectFor(command);
   write(source('Math.floor(n / 2)', 'n + n + 1'));
   write(testsOf('expect(sums.half(5)).toBe(2)', 'expect(sums.double(1)).toBe(3)'));
   const replayed = await run('replay');
   expect(verdictsOf(replayed)).toEqual({ 'test 0': 'evidence', 'test 1': 'evidence' });
-  expect([replayed.starts, replayed.runs > 4]).toEqual([2, true]);
+  expect([replayed.starts, replayed.runs > 4]).toEqual([1, true]);
 
   write(source('Math.floor(n / 2)', 'n + n + 1', 'n / 3 + 0'));
   write(
@@ -99,6 +99,13 @@ test('what a failure leaves in the process does not make the next test evidence'
   expect(verdictsOf(await run('replay'))).toEqual({ 'test 0': 'evidence', 'test 1': 'guard' });
 });
 
+test('what the change leaves in the process does not make its test pass before the change', async () => {
+  const { write, run } = projectFor(JEST);
+  write(source("require('os').isMended = true"));
+  write(testsOf("sums.half(1);\n  expect(require('os').isMended).toBe(true)"));
+  expect((await run('replay')).verdict).toBe('evidence');
+});
+
 test('code that the runner itself has loaded is not taken for the code of another state', async () => {
   const { write, run } = projectFor(JEST, {
     'package.json': '{ "jest": { "globalSetup": "./test/setup.js" } }',
@@ -138,7 +145,7 @@ test.for(COMMANDS)('%s needs no new process to show that no test notices a part'
   write(source('Math.floor(n / 2)', 'n * 2', 'n / 3 + 0'));
   write(testsOf('expect(sums.half(5)).toBe(2)', 'expect(sums.third(3)).toBe(1)'));
   const { hunks, stderr } = await run('check');
-  expect([...hunks.map(({ state }) => state), startsIn(stderr)]).toEqual(['backed', 'unproven', 2]);
+  expect([...hunks.map(({ state }) => state), startsIn(stderr)]).toEqual(['backed', 'unproven', 1]);
 });
 
 test('pytest imports installed packages once for all versions of the change, whatever they alter', async (context) => {
@@ -155,7 +162,18 @@ test('pytest imports installed packages once for all versions of the change, wha
   });
   const { json, stderr } = await cli(['check', '--json', '--verbose', '--', 'python3 -m pytest']);
   expect(json.hunks.map(({ state }) => state)).toEqual(['backed', 'backed', 'unproven']);
-  expect(startsIn(stderr)).toBe(2);
+  expect(startsIn(stderr)).toBe(1);
+});
+
+test('a forked pytest also answers for a test file that does not load', async (context) => {
+  needs(context, 'python3 -m pytest --version');
+  const { write, cli } = scratchRepository({ '.gitignore': '__pycache__\n', 'sums.py': 'ONE = 1\n' });
+  write({
+    'halves.py': 'def half(n):\n    return n // 2\n',
+    'test_halves.py': 'from halves import half\n\ndef test_half():\n    assert half(5) == 2\n',
+  });
+  const { json, stderr } = await cli(['check', '--json', '--verbose', '--', 'python3 -m pytest']);
+  expect([json.verdict, json.hunks[0].state, startsIn(stderr)]).toEqual(['new-api', 'backed', 1]);
 });
 
 test('bytecode outlasts a replay only for files that stay as they were', async (context) => {

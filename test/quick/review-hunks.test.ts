@@ -140,3 +140,22 @@ describe('a hunk that only renames', () => {
     ]);
   });
 });
+
+test('an import that is undone takes along only the hunks of its own file', async () => {
+  const treeWith = (texts: Record<string, string>) => ({
+    files: new Map(Object.entries(texts).map(([file, text]) => [file, textEntry(text)])),
+    read: (file: string) => Promise.resolve(texts[file]),
+  });
+  const change = {
+    root: '',
+    base: treeWith({ 'a.py': 'import os\nA = 1\nB = os.sep\n', 'b.py': 'import json\nC = 1\n' }),
+    candidate: treeWith({
+      'a.py': 'import json\nA = 1\nB = json.dumps(1)\n',
+      'b.py': 'import json\nC = json.dumps(2)\n',
+    }),
+    production: ['a.py', 'b.py'],
+  };
+  const hunks = await findHunks(new SourceParser(LANGUAGES), change, {}, []);
+  const [narrowest] = groupsFor([hunks[1]], hunks);
+  expect(narrowest.map(({ file, line }) => `${file}:${line}`)).toEqual(['a.py:1', 'a.py:3']);
+});

@@ -38,12 +38,23 @@ export class OtherSide {
       return { first: control, results };
     }
     const watched = doubts.flatMap(({ files }) => files);
-    const options = { watched, progress: 'Running the check on the code from before the change' };
+    const options = {
+      watched,
+      progress: 'Running the check on the code from before the change',
+      // A warm runner's failures count only where the control passes, and it may not read a doubted file again.
+      mayBeWarm: control.exitCode === 0 && doubts.length === 0 && this.mayGainByWarmRunner,
+      expectsFailure: true,
+    };
     const runs =
       (reaching && (await this.onBaseInPart(control, reaching, options))) ??
       (await this.compare(change, options));
     await this.discountOutsideState(runs);
     return runs;
+  }
+
+  /** Unless the runner forks, a pass there is repeated in a new process. Without an edited test, a pass is likely. */
+  private get mayGainByWarmRunner(): boolean {
+    return this.lab.bench.reloads?.startsAfresh ?? this.replay.split.some(({ side }) => side === 'test');
   }
 
   /** Of a slow check, runs only the test files that changed or that run changed code. Returns undefined if they show nothing. */

@@ -71,8 +71,9 @@ class OldTestReview {
     const editsSupport = testFiles.length < this.edited.length;
     if (this.edited.length > 0) {
       // A warm runner's failures count only if they pass on the base, which those of a failing check may not.
-      const whole = { mayBeWarm: replay.control.exitCode === 0, control: before.tree.files };
-      const first = (!editsSupport && (await this.runOnly(testFiles))) || (await this.run(this.files, whole));
+      const warm = { mayBeWarm: replay.control.exitCode === 0, control: before.tree.files };
+      const first =
+        (!editsSupport && (await this.runOnly(testFiles, warm))) || (await this.run(this.files, warm));
       const ran = new Set(
         [...first.tests.values(), ...replay.control.tests.values()].map(({ file }) => file),
       );
@@ -97,14 +98,15 @@ class OldTestReview {
   }
 
   /** Of a slow check, runs only these test files. Returns undefined if they may need the others. */
-  private async runOnly(files: string[]): Promise<RunResult | undefined> {
+  private async runOnly(files: string[], warm: ObserveOptions): Promise<RunResult | undefined> {
     const { replay } = this.question;
     const stage = stageOf(replay, replay.control, files);
-    const run = stage && (await this.run(this.files, { stage }));
+    const run = stage && (await this.run(this.files, { ...warm, stage }));
     const ran = new Set([...(run?.tests.values() ?? [])].map(({ file }) => file));
     if (!run || run.loadErrors.length > 0 || !files.every((file) => ran.has(file))) return undefined;
     const failed = failuresIn(run);
-    const onBase = failed.length > 0 ? await this.run(this.versions[0].tree.files, { stage }) : undefined;
+    const onBase =
+      failed.length > 0 ? await this.run(this.versions[0].tree.files, { ...warm, stage }) : undefined;
     return failed.every(({ key }) => onBase?.tests.get(key)?.outcome === 'passed') ? run : undefined;
   }
 

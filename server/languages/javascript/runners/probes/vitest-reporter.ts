@@ -95,10 +95,10 @@ class VitestReporter {
       this.reported.clear();
       context.state.filesMap.clear();
       for (const file of changed) context.invalidateFile?.(toSlashes(file));
-      const { selection } = this.log;
+      const { selection, stage } = this.log;
       context.setGlobalTestNamePattern?.(selection && patternFor(selection));
-      const isWanted = ({ moduleId }: Specification): boolean =>
-        selection?.only.some(({ file }) => toSlashes(file) === moduleId) ?? true;
+      const wanted = (selection?.only.map(({ file }) => file) ?? stage?.files)?.map(toSlashes);
+      const isWanted = ({ moduleId }: Specification): boolean => wanted?.includes(moduleId) ?? true;
       await context.runTestSpecifications?.(all.filter(isWanted));
     }
   }

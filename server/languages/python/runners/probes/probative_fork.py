@@ -4,6 +4,7 @@
 installed packages already imported, which is most of the time that a short run takes.
 """
 
+import gc
 import importlib
 import json
 import os
@@ -79,6 +80,9 @@ def import_installed():
     for name in blocked:
         del sys.modules[name]
     replace_environment(environment)
+    # Each child would otherwise scan, and so copy, all of these objects whenever it collects garbage.
+    if hasattr(gc, "freeze"):
+        gc.freeze()
 
 
 def is_asked_again(run):
@@ -93,9 +97,10 @@ def is_asked_again(run):
 
 
 def fork_for_each_run():
-    """Returns True in each child, and False at once if the process can't stay. macOS's libraries don't survive a fork."""
+    """Returns the run's number in each child, and None at once if the process can't stay."""
+    # The libraries of macOS don't survive a fork.
     if not (sys.platform == "linux" and can_fork() and claim()):
-        return False
+        return None
     run = 0
     while can_fork():
         sys.stdout.flush()
@@ -103,7 +108,7 @@ def fork_for_each_run():
         importlib.invalidate_caches()
         child = os.fork()
         if child == 0:
-            return True
+            return run
         status = os.waitpid(child, 0)[1]
         status = os.WEXITSTATUS(status) if os.WIFEXITED(status) else 128 + os.WTERMSIG(status)
         with open(os.path.join(FOLDER, "{}.ended".format(run)), "w") as ended:

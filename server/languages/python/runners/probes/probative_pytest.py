@@ -86,11 +86,11 @@ class Probe:
     def __init__(self):
         self.events = Events("pytest")
         self.reports = None
-        self.is_forked = False
+        self.forked_run = None
 
     @wrapper
     def pytest_load_initial_conftests(self):
-        self.is_forked = fork_for_each_run()
+        self.forked_run = fork_for_each_run()
         self.events = Events("pytest")
         outcome = yield
         if outcome.excinfo and type(outcome.excinfo[1]).__name__ == "ConftestImportFailure":
@@ -99,6 +99,9 @@ class Probe:
     @wrapper
     def pytest_cmdline_main(self, config):
         options = dict(OPTIONS, **(SELECTION_OPTIONS if self.events.selection is not None else {}))
+        # Each failure is reported with its frames, and pytest's own traceback takes far longer than most tests.
+        if self.forked_run or self.events.selection is not None:
+            options["tbstyle"] = "no"
         vars(config.option).update((name, value) for name, value in options.items() if hasattr(config.option, name))
         yield
 
@@ -136,7 +139,7 @@ class Probe:
 
     @wrapper
     def pytest_runtestloop(self, session):
-        if self.is_forked:
+        if self.forked_run is not None:
             report_imports()
         if self.events.selection is not None:
             session.items[:] = [item for item in session.items if self.events.wants(identify(item))]
