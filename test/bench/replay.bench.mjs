@@ -36,7 +36,7 @@ async function timedLine(line, cwd, env) {
   return stop();
 }
 
-/** As the editor does it: from the end of the user's run to the verdict. */
+/** As the editor does it: from the end of the user's run to the verdict, and to the complete account. */
 async function watchedReplay({ CheckService }, repository, run) {
   const service = new CheckService(repository);
   const [stop, startedAt] = [stopwatch(), Date.now()];
@@ -47,10 +47,11 @@ async function watchedReplay({ CheckService }, repository, run) {
   });
   const id = await service.ended({ ...run, source: 'terminal', exitCode: 0 });
   await service.idle();
+  const account = stop();
   await service.dispose();
   const report = service.report(id);
   if (!report) throw new Error(service.ledger.check(id)?.reason ?? 'The command holds no check.');
-  return { verdict, report };
+  return { verdict, account, report };
 }
 
 /** The rounds edit files, so they work on a copy whose change is uncommitted. */
@@ -105,9 +106,10 @@ async function measure(root, env, command, { check, own, build, copies, rounds }
     note(build ? 'build and plain run' : 'plain run', whole, whole);
     for (const side of ['test', 'production']) {
       touch(side);
-      const { verdict, report } = await replay();
+      const { verdict, account, report } = await replay();
       if (report.verdict !== cold.report.verdict) throw new Error(`The verdict changed: ${report.reason}`);
       note(`${side} code changed`, verdict, whole);
+      note(`${side} code changed, complete account`, account, whole);
     }
     // A new variable voids what is remembered of the base.
     const fresh = { BENCH_ROUND: round };

@@ -12,6 +12,7 @@ import { filesNaming } from './naming';
 import type { Witness } from './witness';
 
 const FILES_CONSIDERED = 20;
+const PROGRESS = 'Replaying the test that is offered';
 
 /** Of the files that the check runs, one that names the function, and that the change edits if there is such. */
 async function homeFor(
@@ -33,6 +34,16 @@ async function homeFor(
     if (witnessRulesIn(source?.rules) === witness.target.rules) return source;
   }
   return undefined;
+}
+
+/** The written test as the run reports it, if it failed. Where only the exit status is known, the output must name it. */
+function failureOf({ file, titles, runner }: TestRun, run: RunResult): TestRun | undefined {
+  const title = titles.at(-1) ?? '';
+  const isIt = (each: TestRun): boolean =>
+    runner
+      ? each.file === file && each.titles.at(-1) === title
+      : each.key === COMMAND_KEY && run.output.includes(title);
+  return [...run.tests.values()].find((each) => each.outcome === 'failed' && isIt(each));
 }
 
 /** The tests that fail on `other` and then pass on the candidate, by their witnesses. */
@@ -80,31 +91,20 @@ export async function offerTests(
       ];
     },
   );
-  const control = withTexts(replay.change.candidate.files, texts);
-  const runOn = (files: FileSet): Promise<RunResult | undefined> =>
-    budget.run('Replaying the test that is offered', files, {
-      only: written.map(({ test }) => test),
-      mayBeWarm: true,
-      control,
-    });
-  // The candidate goes last, so that a result which depends on the clock has had the most time to change.
-  const [before, after] = [await runOn(withTexts(other, texts)), await runOn(control)];
-  const outcomeIn = (run: RunResult | undefined, { file, titles, runner }: TestRun): string | undefined =>
-    (runner
-      ? [...(run?.tests.values() ?? [])].find(
-          (each) => each.file === file && each.titles.at(-1) === titles.at(-1),
-        )
-      : run?.tests.get(COMMAND_KEY)
-    )?.outcome;
-  // Where only the exit status is known, the failure must at least name the new test.
-  const isAttributed =
-    replay.control.runners.length !== 0 || before?.output.includes(written[0]?.test.titles.at(-1) ?? '');
+  const [there, here] = [withTexts(other, texts), withTexts(replay.change.candidate.files, texts)];
+  const only = written.map(({ test }) => test);
+  const first = await budget.run(PROGRESS, there, { only, mayBeWarm: true, control: here });
+  const failures = new Map(
+    written.flatMap((each) => {
+      const failure = first && failureOf(each.test, first);
+      return failure ? [[each, failure] as const] : [];
+    }),
+  );
+  const results =
+    first && (await budget.contrast(PROGRESS, { tests: [...failures.values()], there, here, first }));
   return new Map(
-    written
-      .filter(
-        ({ test }) =>
-          isAttributed && outcomeIn(before, test) === 'failed' && outcomeIn(after, test) === 'passed',
-      )
-      .map(({ witness, offer }) => [witness, offer]),
+    [...failures]
+      .filter(([, { key }]) => results?.get(key)?.kind === 'fails')
+      .map(([{ witness, offer }]) => [witness, offer]),
   );
 }

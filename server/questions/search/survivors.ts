@@ -3,6 +3,7 @@ import { filesOf, mutated } from '../../change/variants';
 import type { TextEdit } from '../../change/edits';
 import { functionAround, shownName } from '../../change/source/functions';
 import { observe } from '../../lab/observe';
+import { nearestTests } from '../../lab/order';
 import type { TestRun } from '../../lab/results';
 import { log } from '../../platform/log';
 import type { FileSet } from '../../project/store';
@@ -30,14 +31,11 @@ async function mutationsToTry(session: SearchSession): Promise<Mutation[]> {
     .slice(0, MOST_MUTANTS);
 }
 
-/** All the tests that reach a mutant. Where those are slow, the files that back its hunk go first. */
+/** All the tests that reach a mutant. Where those are slow, the nearest go first. */
 function groupsFor(session: SearchSession, { hunk }: Mutation): TestRun[][] {
   const all = session.testsReaching(hunk);
-  const backing = all.filter(({ key }) =>
-    session.examined(hunk)?.backedBy.includes(session.replay.redact(key)),
-  );
-  const nearest = all.filter((test) => backing.some(({ file }) => file === test.file));
-  return nearest.length > 0 && session.costOf(all) > 2 * session.costOf(nearest) ? [nearest, all] : [all];
+  const [nearest] = nearestTests(all, [hunk.file], session.replay);
+  return nearest && session.costOf(all) > 2 * session.costOf(nearest) ? [nearest, all] : [all];
 }
 
 /** Nothing when the time runs out, or the version does not compile. */

@@ -14,8 +14,8 @@ import type { PinnedCall } from './rules';
 import type { SearchTarget } from './targets';
 import { sizeOfInput, type CallInput, type CallRecord, type CallResult, type SearchRecord } from './values';
 
-/** One records, and each version gets the inputs and then the offered test. */
-export const RUNS_A_WITNESS = 5;
+/** One run records calls, two try the inputs on each version, and three confirm the offered test. */
+export const RUNS_A_WITNESS = 6;
 const INPUTS_A_ROUND = { forOne: 1500, forAll: 3000 };
 const SHRUNK_A_ROUND = 300;
 const MOST_SEEDS = 150;
