@@ -1,48 +1,21 @@
 import path from 'node:path';
-import { cacheDirectory } from '../platform/paths';
-import { CONFIG_FILE, globMatcher, readConfig, type Config } from '../project/config';
+import { CONFIG_FILE } from '../project/config';
 import type { Finding, Span } from '../protocol/findings';
-import { isReadable, mentionsInAnswer, mentionsInCommand, mentionsInFile, type Mention } from './collect';
-import { deepMentions } from './deep/look';
+import { mentionsInAnswer, mentionsInCommand, mentionsInFile } from './collect';
+import { deepFindings } from './deep/look';
 import { deepSources, type DeepScope } from './deep/scope';
-import { findingOf, inOrder, MAX_TEXT, oncePerName, tooLarge } from './findings';
+import { inOrder, MAX_TEXT, oncePerName, tooLarge } from './findings';
 import { Positions } from '../formats/positions';
-import type { Project } from './project/project';
 import { probeRegistries, type RegistryProbe } from './probe';
 import { regularText } from './project/text';
-import { Workspace } from './project/workspace';
-import { isSettled, touches } from './reference';
-import { RegistryClient } from './registry/client';
-import { rulesOf, type Rules } from './rules';
+import { NO_FILE, Workspace, type WorkspaceOptions } from './project/workspace';
+import { touches } from './reference';
 import { scanFiles, type ScanProgress } from './scan';
 import { ScanCache } from './scan-cache';
-import type { CheckedLanguage, DeepCheck } from './ecosystem';
-import { judge } from './judge/judge';
+import type { DeepCheck } from './ecosystem';
+import { judge, report } from './judge/judge';
 
-/** Files whose change alters the answers for other files. */
-export function watchedGlobs(languages: readonly CheckedLanguage[]): string[] {
-  return [`**/${CONFIG_FILE}`, '**/.gitignore', ...new Set(languages.flatMap(({ deps }) => deps.watches))];
-}
-
-/** The `file` of findings about text that has none. */
-const NO_FILE = '-';
-
-export interface CheckerOptions {
-  languages: readonly CheckedLanguage[];
-  /** An absolute path. Findings' paths start here, and so do relative paths given to the methods. */
-  root: string;
-  /** When false, no program is run and no registry setting of the workspace is used. */
-  trusted: boolean;
-  /** Answer from the cache alone. */
-  offline: boolean;
-  /** When given, no other registry is asked. */
-  onlyRegistries?: string[];
-  env?: NodeJS.ProcessEnv;
-  /** In place of the repository's probative.json, which is otherwise read, and read again after `invalidate`. */
-  config?: Config;
-  /** The commit that "newly added" is measured from; `HEAD` by default. */
-  since?: string;
-}
+export { watchedGlobs, type WorkspaceOptions as CheckerOptions } from './project/workspace';
 
 interface TextOptions {
   cursor?: { line: number; column: number };
@@ -67,22 +40,17 @@ export interface Explanation {
 export class DependencyChecker {
   /** The absolute path of probative.json, at the top of the repository. It need not exist. */
   readonly configFile: string;
-  private readonly client: RegistryClient;
   private readonly workspace: Workspace;
-  private knownRules?: Rules;
-  private watched?: (file: string) => boolean;
 
-  constructor(private readonly options: CheckerOptions) {
-    const { languages, root, trusted, offline, onlyRegistries, env = process.env, since = 'HEAD' } = options;
-    this.client = new RegistryClient({ cacheFolder: cacheDirectory(env), offline, onlyRegistries });
-    this.workspace = new Workspace({ languages, root, trusted, env, since, registries: this.client });
+  constructor(private readonly options: WorkspaceOptions) {
+    this.workspace = new Workspace(options);
     this.configFile = path.join(this.workspace.around.root, CONFIG_FILE);
   }
 
   /** Whether the file is of a kind that is checked, and is not ignored, a fixture or vendored. */
   reads(file: string): boolean {
     const inner = this.workspace.inner(file);
-    return inner !== undefined && !this.workspace.isPassedOver(inner) && this.accepts(inner);
+    return inner !== undefined && !this.workspace.isPassedOver(inner) && this.workspace.accepts(inner);
   }
 
   /**
@@ -92,15 +60,15 @@ export class DependencyChecker {
   async checkText(file: string, typed: string, { cursor, signal }: TextOptions = {}): Promise<Finding[]> {
     const inner = this.workspace.inner(file);
     if (inner === undefined || !this.reads(file)) return [];
-    if (typed.length > MAX_TEXT) return tooLarge(this.workspace.outer(inner));
+    if (typed.length > MAX_TEXT) return tooLarge(this.workspace.around.shownAs(inner));
     const text = regularText(typed);
-    this.setUnsaved(inner, text);
+    this.workspace.setUnsaved(inner, text);
     const project = await this.workspace.project();
     const typing = cursor ? new Positions(text).offsetOf(cursor.line, cursor.column) : -1;
     const mentions = await mentionsInFile(project, inner, text);
     signal?.throwIfAborted();
     const settled = mentions.filter(({ reference }) => !touches(reference, typing));
-    return oncePerName(inOrder(await this.report(project, inner, text, settled)));
+    return oncePerName(inOrder(await report(project, inner, text, settled)));
   }
 
   /**
@@ -115,49 +83,36 @@ export class DependencyChecker {
     const whole = [{ file: inner, text, lines: [{ start: 0, end: text.length }] }];
     const saved = (await deepSources(project, [inner], {})).filter((source) => source.text === text);
     return inOrder([
-      ...(await this.reportDeep(
-        project,
-        deepMentions(project, whole, ({ starts }) => !starts),
-      )),
-      ...(await this.reportDeep(
-        project,
-        deepMentions(project, saved, ({ starts }) => !!starts),
-      )),
+      ...(await deepFindings(project, whole, ({ starts }) => !starts)),
+      ...(await deepFindings(project, saved, ({ starts }) => starts !== undefined)),
     ]);
   }
 
   /** Forgets the text that `checkText` was given. */
   close(file: string): void {
     const inner = this.workspace.inner(file);
-    if (inner !== undefined) this.setUnsaved(inner, undefined);
+    if (inner !== undefined) this.workspace.setUnsaved(inner, undefined);
   }
 
   /** Checks files and folders as they are on disk, by default all. A file that is gone has no findings. */
   async checkFiles(paths = ['.'], scan: FileScanOptions = {}): Promise<Finding[]> {
-    const { listedOnly = false, usesCache, onProgress, signal } = scan;
+    const { listedOnly = false, usesCache, signal } = scan;
     const { workspace, options } = this;
     const [project, base] = await Promise.all([
       workspace.project(),
       usesCache && workspace.around.history?.id(),
     ]);
-    const files = workspace.select(project, paths, listedOnly).filter((file) => this.accepts(file));
+    const files = workspace.select(project, paths, listedOnly);
     const cache = usesCache
-      ? new ScanCache(project, options.root, [base, this.rules.config, options.trusted, options.offline])
+      ? new ScanCache(project, options.root, [base, project.rules().config, options.trusted, options.offline])
       : undefined;
     const changed = deepSources(project, files, scan);
     changed.catch(() => undefined);
-    const findings = await scanFiles(files, {
-      onProgress,
-      signal,
-      project,
-      cache,
-      shownAs: (file) => workspace.outer(file),
-      report: (file, text, mentions) => this.report(project, file, text, mentions),
-    });
-    cache?.save(this.client.freshUntil);
+    const findings = await scanFiles(project, files, scan, cache);
+    cache?.save();
     const limit = scan.deepLimit === undefined ? signal : AbortSignal.timeout(scan.deepLimit);
     const isWanted = ({ starts }: DeepCheck): boolean => !scan.skipsCompilers || starts !== 'compiler';
-    const deep = await this.reportDeep(project, deepMentions(project, await changed, isWanted, limit));
+    const deep = await deepFindings(project, await changed, isWanted, limit);
     signal?.throwIfAborted();
     return oncePerName(inOrder([...findings, ...deep]));
   }
@@ -174,8 +129,7 @@ export class DependencyChecker {
 
   async probeRegistries(): Promise<RegistryProbe[]> {
     const project = await this.workspace.project();
-    const files = this.workspace.select(project, ['.'], true).filter((file) => this.accepts(file));
-    return probeRegistries(project, files);
+    return probeRegistries(project, this.workspace.select(project, ['.'], true));
   }
 
   /** What is known about the name at a place. */
@@ -189,33 +143,19 @@ export class DependencyChecker {
       touches(reference, offset),
     );
     if (!mention) return undefined;
-    const { notes } = await judge(project, this.rules, inner, mention);
+    const { notes } = await judge(project, inner, mention);
     const { reference } = mention;
     return notes.length > 0 ? { name: reference.name, span: positions.spanOf(reference), notes } : undefined;
   }
 
   /** Call when files were written, created or deleted; without a list, when anything may have changed. */
   invalidate(changedFiles?: string[]): void {
-    this.knownRules = undefined;
     this.workspace.invalidate(changedFiles);
   }
 
   /** The next check asks a registry even if it has just failed. */
   forgetFailures(): void {
-    this.client.forgetFailures();
-  }
-
-  private get rules(): Rules {
-    return (this.knownRules ??= rulesOf(this.options.config ?? readConfig(this.workspace.around.root)));
-  }
-
-  private accepts(file: string): boolean {
-    return isReadable(file, this.options.languages) && !this.rules.isIgnored(file);
-  }
-
-  private setUnsaved(file: string, text: string | undefined): void {
-    this.watched ??= globMatcher(watchedGlobs(this.options.languages));
-    this.workspace.setUnsaved(file, text, this.watched(file));
+    this.workspace.around.registries.forgetFailures();
   }
 
   private async checkLooseText(
@@ -226,30 +166,6 @@ export class DependencyChecker {
     if (text.length > MAX_TEXT) return tooLarge(NO_FILE);
     const project = await this.workspace.project();
     const mentions = await collect(project, this.workspace.inner(cwd) ?? '', regularText(text));
-    return inOrder(await this.report(project, NO_FILE, text, mentions));
-  }
-
-  private async reportDeep(project: Project, found: ReturnType<typeof deepMentions>): Promise<Finding[]> {
-    const reports = [...(await found)].map(([{ file, text }, mentions]) =>
-      this.report(project, file, text, mentions),
-    );
-    return (await Promise.all(reports)).flat();
-  }
-
-  private async report(
-    project: Project,
-    file: string,
-    text: string,
-    mentions: Mention[],
-  ): Promise<Finding[]> {
-    const shownAs = file === NO_FILE ? file : this.workspace.outer(file);
-    let positions: Positions | undefined;
-    const findingsOf = async (mention: Mention): Promise<Finding[]> =>
-      (await judge(project, this.rules, file, mention)).problems.map((found) =>
-        findingOf(found, shownAs, (positions ??= new Positions(text)).spanOf(found), mention.ecosystem.id),
-      );
-    return (
-      await Promise.all(mentions.filter(({ reference }) => !isSettled(reference)).map(findingsOf))
-    ).flat();
+    return inOrder(await report(project, NO_FILE, text, mentions));
   }
 }

@@ -1,11 +1,11 @@
 import path from 'node:path';
-import { parseJson, readText, writeAtomically } from '../platform/files';
 import { assetPath, cacheDirectory } from '../platform/paths';
 import { shortHash } from '../platform/text';
 import type { Finding } from '../protocol/findings';
 import { log } from '../platform/log';
 import type { Trace } from './project/disk';
 import type { Project } from './project/project';
+import { readStored, store } from './stored';
 
 const VERSION = 1;
 /** A shell changes these at every command, and no package manager reads them. */
@@ -14,7 +14,6 @@ const RESTLESS_VARIABLES = /^(_|OLDPWD|SHLVL)$/;
 type CachedFile = [stamp: string, findings: Finding[]];
 
 interface Stored {
-  version: typeof VERSION;
   /** A hash of the list of files, the variables, the settings and the program itself. */
   premises: string;
   /** When the first registry answer behind the entries expires; `null` if there is none. */
@@ -46,8 +45,8 @@ export class ScanCache {
     this.file = path.join(cacheDirectory(env), 'scans', `${shortHash(folder)}.json`);
     this.premises = shortHash(JSON.stringify([program, settings, variables.sort(), files]));
 
-    const stored = parseJson(readText(this.file)) as Stored | null | undefined;
-    if (stored?.version !== VERSION || stored.premises !== this.premises) return;
+    const stored = readStored<Stored>(this.file, VERSION);
+    if (stored?.premises !== this.premises) return;
     const freshUntil = stored.freshUntil ?? Infinity;
     if (Date.now() >= freshUntil || !disk.matches(stored.trace)) return;
     this.entries = new Map(stored.entries);
@@ -67,21 +66,15 @@ export class ScanCache {
     this.isChanged = true;
   }
 
-  /** `answersFreshUntil` is when the first registry answer of this scan expires. */
-  save(answersFreshUntil: number): void {
-    const freshUntil = Math.min(this.freshUntil, answersFreshUntil);
+  save(): void {
+    const freshUntil = Math.min(this.freshUntil, this.project.registries.freshUntil);
     if (!this.isChanged || freshUntil <= Date.now()) return;
     const stored: Stored = {
-      version: VERSION,
       premises: this.premises,
       freshUntil: freshUntil === Infinity ? null : freshUntil,
       trace: this.project.disk.trace(),
       entries: [...this.entries],
     };
-    try {
-      writeAtomically(this.file, JSON.stringify(stored));
-    } catch {
-      // A full or read-only disk only costs a whole scan next time.
-    }
+    store(this.file, VERSION, stored);
   }
 }

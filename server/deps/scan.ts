@@ -1,11 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Finding } from '../protocol/findings';
-import { mentionsInFile, type Mention } from './collect';
+import { mentionsInFile } from './collect';
 import { inOrder, MAX_TEXT, tooLarge } from './findings';
 import { statOf } from './project/disk';
 import type { Project } from './project/project';
 import { readRegularText } from './project/text';
 import type { ScanCache } from './scan-cache';
+import { report } from './judge/judge';
 
 /** How long a scan may hold the thread before other work gets a turn, in milliseconds. */
 const TURN = 25;
@@ -15,17 +16,13 @@ export interface ScanProgress {
   signal?: AbortSignal;
 }
 
-interface Scan extends ScanProgress {
-  project: Project;
-  cache?: ScanCache;
-  /** The path that a file's findings carry. */
-  shownAs: (file: string) => string;
-  report: (file: string, text: string, mentions: Mention[]) => Promise<Finding[]>;
-}
-
 /** Checks files as they are on disk. */
-export async function scanFiles(files: string[], scan: Scan): Promise<Finding[]> {
-  const { project, cache, signal, onProgress } = scan;
+export async function scanFiles(
+  project: Project,
+  files: string[],
+  { signal, onProgress }: ScanProgress,
+  cache?: ScanCache,
+): Promise<Finding[]> {
   const findings: Finding[][] = [];
   const reports: Promise<void>[] = [];
   const finish = (found: Finding[]): void => {
@@ -42,7 +39,7 @@ export async function scanFiles(files: string[], scan: Scan): Promise<Finding[]>
     const stamp = project.disk.stamp(stats);
     const known = stats?.isFile()
       ? stats.size > MAX_TEXT
-        ? tooLarge(scan.shownAs(file))
+        ? tooLarge(project.shownAs(file))
         : cache?.get(file, stamp)
       : [];
     const text = known ? undefined : readRegularText(place);
@@ -51,12 +48,12 @@ export async function scanFiles(files: string[], scan: Scan): Promise<Finding[]>
       continue;
     }
     // Not awaited, so that reading goes on while registries answer.
-    const report = scan.report(file, text, await mentionsInFile(project, file, text)).then((found) => {
+    const reported = report(project, file, text, await mentionsInFile(project, file, text)).then((found) => {
       cache?.set(file, stamp, found);
       finish(found);
     });
-    report.catch(() => undefined);
-    reports.push(report);
+    reported.catch(() => undefined);
+    reports.push(reported);
   }
   await Promise.all(reports);
   return inOrder(findings.flat());

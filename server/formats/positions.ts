@@ -1,3 +1,4 @@
+import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Span } from '../protocol/findings';
 
 /** Offsets in a text; `end` is the first one past it. */
@@ -13,35 +14,27 @@ export interface TextRange extends Range {
 
 /** Turns offsets into lines and columns, and back. */
 export class Positions {
-  private readonly lineStarts = [0];
+  private readonly document: TextDocument;
 
-  constructor(private readonly text: string) {
-    for (const { 0: ending, index } of text.matchAll(/\r\n?|\n/g))
-      this.lineStarts.push(index + ending.length);
+  constructor(text: string) {
+    this.document = TextDocument.create('', '', 0, text);
   }
 
   spanOf({ start, end }: Range): Span {
-    const [line, column] = this.placeOf(start);
-    const [endLine, endColumn] = this.placeOf(end);
-    return { line, column, endLine, endColumn };
+    const [from, to] = [this.document.positionAt(start), this.document.positionAt(end)];
+    return {
+      line: from.line + 1,
+      column: from.character + 1,
+      endLine: to.line + 1,
+      endColumn: to.character + 1,
+    };
   }
 
   lineAt(offset: number): number {
-    return this.placeOf(offset)[0];
+    return this.document.positionAt(offset).line + 1;
   }
 
   offsetOf(line: number, column: number): number {
-    return (this.lineStarts[line - 1] ?? this.text.length) + column - 1;
-  }
-
-  private placeOf(wanted: number): [line: number, column: number] {
-    const offset = Math.max(0, Math.min(wanted, this.text.length));
-    let [low, high] = [0, this.lineStarts.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if ((this.lineStarts[middle] ?? 0) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return [low + 1, offset - (this.lineStarts[low] ?? 0) + 1];
+    return this.document.offsetAt({ line: line - 1, character: column - 1 });
   }
 }

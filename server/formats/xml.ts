@@ -43,7 +43,7 @@ function convert(element: Element, offsetOf: (place: XmlLocation) => number): Da
 export function readXml(text: string): DataDocument {
   const positions = new Positions(text);
   const offsetOf = ({ lineNumber = 1, columnNumber = 1 }: XmlLocation): number =>
-    Math.min(positions.offsetOf(lineNumber, columnNumber), text.length);
+    positions.offsetOf(lineNumber, columnNumber);
   // Lesser faults pass, since Maven too takes HTML's entities.
   const parser = newParser({ normalizeLineEndings: (same) => same });
   const body = text.replace(/^\s*<\?xml\b[^>]*\?>/, (declaration) => declaration.replace(/\S/g, ' '));

@@ -1,11 +1,11 @@
 import type { Range } from '../../formats/positions';
 import { messageOf } from '../../platform/errors';
 import { log } from '../../platform/log';
-import { grouped } from '../../formats/maps';
-import type { Mention } from '../collect';
+import type { Finding } from '../../protocol/findings';
 import type { DeepCheck, DeepSource } from '../ecosystem';
 import type { Project } from '../project/project';
 import type { Problem } from '../reference';
+import { report } from '../judge/judge';
 import { newLines } from './scope';
 
 export function isWithin(lines: Range[], offset: number): boolean {
@@ -44,12 +44,12 @@ async function newFindings(
 }
 
 /** What the wanted checks find in each source. A check that fails or is aborted gives what it had found until then. */
-export async function deepMentions(
+export async function deepFindings(
   project: Project,
   sources: DeepSource[],
   isWanted: (check: DeepCheck) => boolean,
   signal?: AbortSignal,
-): Promise<Map<DeepSource, Mention[]>> {
+): Promise<Finding[]> {
   const run = async (check: DeepCheck, some: DeepSource[]): Promise<Found[]> => {
     const found: Found[] = [];
     try {
@@ -64,10 +64,11 @@ export async function deepMentions(
     (ecosystem.deep ?? []).filter(isWanted).map(async (check) => {
       const own = sources.filter(({ file }) => check.files.test(file));
       const found = await newFindings(own, (some) => run(check, some));
-      return found.map(
-        ([source, reference]) => [source, { ecosystem, reference, isSnippet: false }] as const,
+      const reports = found.map(([{ file, text }, reference]) =>
+        report(project, file, text, [{ ecosystem, reference, isSnippet: false }]),
       );
+      return (await Promise.all(reports)).flat();
     }),
   );
-  return grouped((await Promise.all(looks)).flat());
+  return (await Promise.all(looks)).flat();
 }

@@ -35,7 +35,7 @@ export function newLines(text: string, earlier: string): Range[] {
 
 /** The lines of these files that get the deep look. */
 export async function deepSources(project: Project, files: string[], scan: DeepScope): Promise<DeepSource[]> {
-  const { everyLine, earlierText = (file) => project.committedText(file) } = scan;
+  const { everyLine, earlierText = (file) => project.history?.read(file) } = scan;
   const sources = files.filter((file) =>
     project.ecosystems.some(({ deep }) => deep?.some((check) => check.files.test(file))),
   );

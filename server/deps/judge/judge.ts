@@ -1,13 +1,14 @@
 import { CONFIG_FILE } from '../../project/config';
+import type { Finding } from '../../protocol/findings';
 import { escapeRegExp } from '../../platform/text';
 import { log } from '../../platform/log';
+import { Positions } from '../../formats/positions';
 import type { History } from '../project/history';
 import { cached, type Project } from '../project/project';
-import { doubted, type PackageUse, type Problem } from '../reference';
+import { doubted, isSettled, type PackageUse, type Problem } from '../reference';
 import type { Answer } from '../registry/question';
 import type { Mention } from '../collect';
-import { severityOf } from '../findings';
-import type { Rules } from '../rules';
+import { findingOf, severityOf } from '../findings';
 import { factsIn, isAbsent, judgeAnswers, lacksVersion, missingFeatures } from './answers';
 import { isPlaceholder, isTemplate } from './placeholders';
 import { popularNames } from './popular';
@@ -24,7 +25,8 @@ interface Judgement {
   notes: string[];
 }
 
-const committedText = cached((project, file: string): Promise<string> => project.committedText(file));
+/** A file's text before the present change; empty if it is new, or there is no history to ask. */
+const committedText = cached(async (project, file: string) => (await project.history?.read(file)) ?? '');
 
 /** Whether the file lacked this name before the present change. */
 async function isNewlyAdded(name: string, project: Project, file: string): Promise<boolean> {
@@ -110,15 +112,11 @@ async function softenedIfOld(found: Problem, { project, file }: JudgingContext):
   return isOld ? doubted(found, 'The example predates this change, and may only be an illustration.') : found;
 }
 
-export async function judge(
-  project: Project,
-  rules: Rules,
-  file: string,
-  mention: Mention,
-): Promise<Judgement> {
+export async function judge(project: Project, file: string, mention: Mention): Promise<Judgement> {
   const { reference } = mention;
   if (reference.type === 'resolved') return { problems: [], notes: [reference.note] };
-  if (rules.isAllowed(reference.name)) return { problems: [], notes: [`Allowed by ${CONFIG_FILE}.`] };
+  if (project.rules().isAllowed(reference.name))
+    return { problems: [], notes: [`Allowed by ${CONFIG_FILE}.`] };
   const setting = { ...mention, project, file };
   const { problems, notes } =
     reference.type === 'problem'
@@ -129,4 +127,20 @@ export async function judge(
   if (!mention.isSnippet || (reference.type === 'package' && reference.role === 'install'))
     return { problems, notes };
   return { problems: await Promise.all(problems.map((found) => softenedIfOld(found, setting))), notes };
+}
+
+/** The findings for what a text names. */
+export async function report(
+  project: Project,
+  file: string,
+  text: string,
+  mentions: Mention[],
+): Promise<Finding[]> {
+  const positions = new Positions(text);
+  const findingsOf = async (mention: Mention): Promise<Finding[]> =>
+    (await judge(project, file, mention)).problems.map((found) =>
+      findingOf(found, project.shownAs(file), positions.spanOf(found), mention.ecosystem.id),
+    );
+  const open = mentions.filter(({ reference }) => !isSettled(reference));
+  return (await Promise.all(open.map(findingsOf))).flat();
 }

@@ -4,34 +4,13 @@ import { grouped, remember } from '../../formats/maps';
 import { findProgram } from '../../platform/programs';
 import type { Ecosystem } from '../ecosystem';
 import { RegistryClient } from '../registry/client';
+import type { Rules } from '../rules';
 import { Disk } from './disk';
 import type { History } from './history';
 import { readRegularText } from './text';
 
 /** What stays the same while files change. */
-export type ProjectSettings = Pick<
-  Project,
-  | 'root'
-  | 'ecosystems'
-  | 'folders'
-  | 'env'
-  | 'home'
-  | 'trusted'
-  | 'registries'
-  | 'history'
-  | 'unsaved'
-  | 'parses'
->;
-
-const MAX_READ_BYTES = 64 * 2 ** 20;
-
-const newMap = <T>(): Map<string, T> => new Map();
-
-/**
- * The project and the machine at one moment. Everything is cached, and a change to any file makes a new
- * `Project`. A path is a `/` path from the root (the root itself is empty), or absolute. Nothing here throws.
- */
-export class Project {
+export class ProjectSettings {
   /** The top of the repository, even when a subfolder is being checked. */
   declare readonly root: string;
   declare readonly ecosystems: readonly Ecosystem[];
@@ -48,6 +27,19 @@ export class Project {
   declare readonly unsaved: ReadonlyMap<string, string>;
   /** Results of `parsed`, which outlive a change to other files. */
   declare readonly parses: Map<unknown, Map<string, { text: string; value: unknown }>>;
+  /** What probative.json exempts. It throws a `UserError` when that file is invalid. */
+  declare readonly rules: () => Rules;
+  /** The path that a file's findings carry. */
+  declare readonly shownAs: (file: string) => string;
+}
+
+const MAX_READ_BYTES = 64 * 2 ** 20;
+
+/**
+ * The project and the machine at one moment. Everything is cached, and a change to any file makes a new
+ * `Project`. A path is a `/` path from the root (the root itself is empty), or absolute. Nothing here throws.
+ */
+export class Project extends ProjectSettings {
   /** All that resolvers learn of files must pass through it, or the scan cache would miss a change. */
   readonly disk: Disk;
   private readonly texts = new Map<string, string | undefined>();
@@ -57,6 +49,7 @@ export class Project {
     settings: ProjectSettings,
     readonly files: readonly string[],
   ) {
+    super();
     Object.assign(this, settings);
     this.disk = new Disk(settings.root);
   }
@@ -80,7 +73,7 @@ export class Project {
   parsed<T>(file: string, parse: (text: string) => T): T | undefined {
     const text = this.read(file);
     if (text === undefined) return undefined;
-    const results = remember(this.parses, parse, newMap<{ text: string; value: unknown }>);
+    const results = remember(this.parses, parse, () => new Map<string, { text: string; value: unknown }>());
     if (results.get(file)?.text !== text) results.set(file, { text, value: parse(text) });
     return results.get(file)?.value as T;
   }
@@ -116,11 +109,6 @@ export class Project {
   /** A program on the PATH, found without running it. */
   program(name: string): string | undefined {
     return findProgram(name, this.env, { isFile: (file) => this.isFile(file) });
-  }
-
-  /** A file's text before the present change; empty if it is new, or there is no history to ask. */
-  committedText(file: string): Promise<string> {
-    return this.history?.read(file) ?? Promise.resolve('');
   }
 }
 

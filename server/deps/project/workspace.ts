@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { relativeInside } from '../../platform/paths';
+import { cacheDirectory, relativeInside } from '../../platform/paths';
+import { CONFIG_FILE, globMatcher, readConfig, type Config } from '../../project/config';
 import { Folders } from '../../project/folders';
 import type { CheckedLanguage } from '../ecosystem';
 import { History } from './history';
@@ -8,10 +9,29 @@ import { listFiles, workTreeAround } from './listing';
 import { Project, type ProjectSettings } from './project';
 import { homeIn } from '../../platform/system';
 import { UserError } from '../../platform/errors';
+import { RegistryClient, type ClientOptions } from '../registry/client';
+import { rulesOf, type Rules } from '../rules';
+import { isReadable } from '../collect';
 
-interface WorkspaceOptions extends Pick<Project, 'root' | 'trusted' | 'env' | 'registries'> {
+export interface WorkspaceOptions extends Omit<ClientOptions, 'cacheFolder'> {
   languages: readonly CheckedLanguage[];
-  since: string;
+  /** An absolute path. Findings' paths start here, and so do relative paths given to the checker's methods. */
+  root: string;
+  /** When false, no program is run and no registry setting of the workspace is used. */
+  trusted: boolean;
+  env?: NodeJS.ProcessEnv;
+  /** In place of the repository's probative.json, which is otherwise read, and read again after `invalidate`. */
+  config?: Config;
+  /** The commit that "newly added" is measured from; `HEAD` by default. */
+  since?: string;
+}
+
+/** The `file` of findings about text that has none. */
+export const NO_FILE = '-';
+
+/** Files whose change alters the answers for other files. */
+export function watchedGlobs(languages: readonly CheckedLanguage[]): string[] {
+  return [`**/${CONFIG_FILE}`, '**/.gitignore', ...new Set(languages.flatMap(({ deps }) => deps.watches))];
 }
 
 /**
@@ -25,29 +45,35 @@ export class Workspace {
   private readonly unsaved = new Map<string, string>();
   private listing?: Promise<string[]>;
   private listed?: Set<string>;
+  private rules?: Rules;
+  private isWatched?: (file: string) => boolean;
   private current?: Promise<Project>;
 
   constructor(private readonly options: WorkspaceOptions) {
-    const { env, trusted } = options;
+    const { languages, trusted, env = process.env, since = 'HEAD' } = options;
     const home = homeIn(env);
     const top = workTreeAround(options.root, home);
-    const history = top && trusted ? new History(top, options.since) : undefined;
     this.around = {
-      ...options,
       root: top ?? options.root,
+      env,
       home,
-      ecosystems: options.languages.map(({ deps }) => deps),
-      folders: new Folders(options.languages),
-      history,
+      trusted,
       unsaved: this.unsaved,
       parses: new Map(),
+      ecosystems: languages.map(({ deps }) => deps),
+      folders: new Folders(languages),
+      registries: new RegistryClient({ ...options, cacheFolder: cacheDirectory(env) }),
+      history: top && trusted ? new History(top, since) : undefined,
+      rules: () => (this.rules ??= rulesOf(options.config ?? readConfig(this.around.root))),
+      shownAs: (file) =>
+        this.folder && file !== NO_FILE ? path.posix.relative(`/${this.folder}`, `/${file}`) : file,
     };
     this.folder = relativeInside(this.around.root, options.root) ?? '';
   }
 
   /** Whether a file of the project is passed over, as seen from the checked folder. */
   isPassedOver(file: string): boolean {
-    return this.around.folders.isPassedOver(this.outer(file));
+    return this.around.folders.isPassedOver(this.around.shownAs(file));
   }
 
   project(): Promise<Project> {
@@ -60,12 +86,12 @@ export class Workspace {
     return relativeInside(this.around.root, path.resolve(this.options.root, file));
   }
 
-  /** The path from the checked folder. */
-  outer(file: string): string {
-    return this.folder ? path.posix.relative(`/${this.folder}`, `/${file}`) : file;
+  /** Whether a file of the project is of a kind that is checked, and probative.json doesn't ignore it. */
+  accepts(file: string): boolean {
+    return isReadable(file, this.options.languages) && !this.around.rules().isIgnored(file);
   }
 
-  /** The project's files that `paths` name. What is named outright is passed over only with `listedOnly`. */
+  /** The files to check among those that `paths` name. What is named outright is passed over only with `listedOnly`. */
   select({ root, files, disk, folders }: Project, paths: string[], listedOnly: boolean): string[] {
     const selected = paths.flatMap((given) => {
       const target = this.inner(given);
@@ -80,19 +106,21 @@ export class Workspace {
       );
     });
     const listed = listedOnly && new Set(files);
-    return [...new Set(selected)].filter((file) => !listed || (listed.has(file) && !this.isPassedOver(file)));
+    const isWanted = (file: string): boolean => !listed || (listed.has(file) && !this.isPassedOver(file));
+    return [...new Set(selected)].filter((file) => isWanted(file) && this.accepts(file));
   }
 
-  /** Records the editor's text, or without one forgets it. `isShared` says that other files' answers rest on it. */
-  setUnsaved(file: string, text: string | undefined, isShared: boolean): void {
+  /** Records the editor's text, or without one forgets it. */
+  setUnsaved(file: string, text: string | undefined): void {
     if (this.unsaved.get(file) === text) return;
     if (text === undefined) this.unsaved.delete(file);
     else this.unsaved.set(file, text);
-    if (isShared) this.current = undefined;
+    this.isWatched ??= globMatcher(watchedGlobs(this.options.languages));
+    if (this.isWatched(file)) this.current = undefined;
   }
 
   invalidate(changed?: string[]): void {
-    this.current = undefined;
+    this.current = this.rules = undefined;
     const keepsListing = (file: string): boolean =>
       this.around.folders.isInstalled(file) ||
       (!file.endsWith('.gitignore') &&

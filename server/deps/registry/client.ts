@@ -4,10 +4,11 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { shortHash } from '../../platform/text';
 import { log } from '../../platform/log';
 import { remember } from '../../formats/maps';
-import { AnswerCache } from './cache';
+import { readStored, store } from '../stored';
 import { notAsked, type Answer, type Ask, type Question, type RegistryResult } from './question';
 import { publicAddress, request } from './request';
 
+const CACHE_VERSION = 1;
 const SECOND = 1000;
 const FOUND_LIFE = 24 * 3600 * SECOND;
 /** A name or a version can be published at any moment, so a "no" is soon asked again. */
@@ -19,6 +20,7 @@ const REQUESTS_AT_ONCE = 8;
 
 export interface ClientOptions {
   cacheFolder: string;
+  /** Answer from the cache alone. */
   offline: boolean;
   /** When given, no address is asked but these and those under them. */
   onlyRegistries?: string[];
@@ -35,14 +37,12 @@ interface HostState {
 export class RegistryClient {
   /** When the first of the answers given so far is due to be asked again, in milliseconds since 1970. */
   freshUntil = Infinity;
-  private readonly cache: AnswerCache;
+  private readonly answers = new Map<string, Answer<unknown>>();
   private readonly inFlight = new Map<string, Promise<Answer<unknown>>>();
   private readonly failures = new Map<string, Answer<unknown>>();
   private readonly hosts = new Map<string, HostState>();
 
-  constructor(private readonly options: ClientOptions) {
-    this.cache = new AnswerCache(path.join(options.cacheFolder, 'registry'));
-  }
+  constructor(private readonly options: ClientOptions) {}
 
   readonly ask: Ask = (question) => this.answer(question, FOUND_LIFE);
 
@@ -75,7 +75,7 @@ export class RegistryClient {
     if (this.options.onlyRegistries?.some(isNamed) === false)
       return notAsked('its registry is not one of those named');
     const key = keyOf(question);
-    const known = this.cache.get(key) as Answer<Facts> | undefined;
+    const known = this.recall(key) as Answer<Facts> | undefined;
     if (known && isYounger(known, known.status === 'found' ? foundLife : ABSENT_LIFE)) return known;
     const answer = this.options.offline
       ? notAsked('Probative is offline')
@@ -83,6 +83,19 @@ export class RegistryClient {
     // An expired "found" stands in for a failed request, but can't show that a version is missing.
     const fallsBack = answer.status === 'unknown' && known?.status === 'found' && foundLife === FOUND_LIFE;
     return fallsBack ? known : answer;
+  }
+
+  /** Definite answers are stored one in each file, so that several processes can share the folder. */
+  private fileOf(key: string): string {
+    return path.join(this.options.cacheFolder, 'registry', `${key}.json`);
+  }
+
+  private recall(key: string): Answer<unknown> | undefined {
+    const answer =
+      this.answers.get(key) ??
+      readStored<{ answer?: Answer<unknown> }>(this.fileOf(key), CACHE_VERSION)?.answer;
+    if (typeof answer?.at === 'number') this.answers.set(key, answer);
+    return this.answers.get(key);
   }
 
   private async shared(key: string, question: Question<unknown>, registry: string): Promise<Answer<unknown>> {
@@ -100,7 +113,10 @@ export class RegistryClient {
     if (answer.status === 'unknown') {
       answer.cause = `${registry} ${answer.cause}`;
       this.failures.set(key, answer);
-    } else this.cache.set(key, answer);
+    } else {
+      this.answers.set(key, answer);
+      store(this.fileOf(key), CACHE_VERSION, { answer });
+    }
     return answer;
   }
 

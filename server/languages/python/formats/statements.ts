@@ -127,3 +127,18 @@ export function contentOf({ text, start }: PythonToken): { text: string; start: 
   const [opening = '', quote = ''] = /^\w*("""|'''|"|')/.exec(text) ?? [];
   return { text: text.slice(opening.length, -quote.length), start: start + opening.length };
 }
+
+/** The name that a `def` or a `class` defines. */
+export function titleOf({ tokens, keyword }: PythonStatement): string {
+  return tokens[tokens.findIndex(({ text }) => text === keyword) + 1]?.text ?? '';
+}
+
+/** The parts between the commas that are as deep as the first token. */
+export function splitAtCommas(tokens: PythonToken[]): PythonToken[][] {
+  const parts: PythonToken[][] = [[]];
+  for (const token of tokens) {
+    if (token.text === ',' && token.depth === tokens[0]?.depth) parts.push([]);
+    else parts.at(-1)?.push(token);
+  }
+  return parts.filter((part) => part.length > 0);
+}

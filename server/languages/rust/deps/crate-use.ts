@@ -6,7 +6,7 @@ import { withYanks } from '../../../deps/registry/yanked';
 import { patchedIn, type CargoDependency } from '../formats/cargo';
 import { isRequiredByLocked, meets, presenceOf } from './installed';
 import { configsOver } from './manifest/config';
-import { manifestsOver, ownCrates, workspaceOf, type CargoManifestFile } from './manifest/manifest';
+import { manifestsOver, ownCrate, workspaceOf, type CargoManifestFile } from './manifest/manifest';
 import { popularSpelling } from './names';
 import { askRegistry } from './registry';
 
@@ -44,7 +44,7 @@ export function localOrigin(
   if (isGit) return 'It comes from a git repository.';
   if (isInherited) return "It is inherited from a workspace whose manifest can't be read here.";
   if (patchedOver(project, folder).has(name)) return 'A patch takes it from another source.';
-  return ownCrates(project).packages.get(name);
+  return ownCrate(project, 'name', name);
 }
 
 /** A dependency with what it inherits from its workspace, and with its path from the project's root. */

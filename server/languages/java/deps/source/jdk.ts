@@ -39,7 +39,7 @@ function rowOf(binaryName: string): string[] | undefined {
 }
 
 /** The names of a package's classes, with `$` before a nested one's own. */
-export const classesIn = (packageName: string): string[] => [
+const classesIn = (packageName: string): string[] => [
   ...(jdkTable().packages.get(packageName)?.keys() ?? []),
 ];
 

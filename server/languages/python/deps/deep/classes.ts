@@ -1,7 +1,8 @@
 import { assemblyOf, hasWord } from '../../../../deps/deep/package-code';
 import { wordSet } from '../../../../deps/table';
+import { titleOf } from '../../formats/statements';
 import type { Follower } from './follower';
-import { decoratorsOf, headerParts, titleOf } from '../source/scopes';
+import { decoratorsOf, headerParts } from '../source/scopes';
 import { isAttribute, isPatch, isQuoted, ownCodeMatches, type PythonSuppliers } from '../installed/suppliers';
 import { PLAIN_DECORATOR, type FunctionValue, type ObjectValue, type PythonDefinition } from './values';
 

@@ -5,7 +5,7 @@ import type { DeepLook, DeepSource } from '../../../../deps/ecosystem';
 import { folderOf, type Project } from '../../../../deps/project/project';
 import { lacking, type Problem } from '../../../../deps/reference';
 import { remember } from '../../../../formats/maps';
-import { codeOf, type PythonStatement, type PythonToken } from '../../formats/statements';
+import { codeOf, titleOf, type PythonStatement, type PythonToken } from '../../formats/statements';
 import { environmentOf, type Environment } from '../installed/environment';
 import { homesOf } from '../installed/home';
 import { installedDistribution, ownersOf, sitesOf } from '../installed/site';
@@ -19,7 +19,7 @@ import { checkExtras } from './extras';
 import { Follower, type ChainListener } from './follower';
 import { namesOfModuleWithout } from '../installed/module-names';
 import { checkOwnImport } from './own-imports';
-import { partsIn, ScopedModule, titleOf } from '../source/scopes';
+import { partsIn, ScopedModule } from '../source/scopes';
 import { PythonSuppliers } from '../installed/suppliers';
 import type { PythonValue } from './values';
 

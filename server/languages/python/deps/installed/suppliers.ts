@@ -14,9 +14,12 @@ export const isQuoted: OccurrenceTest = (before, after) =>
   /["']$/.test(before) && /^["']/.test(after) && !before.includes('Literal[');
 const isAssigned = (after: string): boolean => /^(, *[\w.]+)* *(:[^=]+)?=(?!=)/.test(after);
 
+/** In `price: decimal.Money = 0` the dotted name is a type, and is not what is set. */
+const IN_ANNOTATION = /(^|[(,]) *(?!else|try|except|finally)\w+: *[\w.]+$/;
+
 /** What code does to an object that is not its own. */
 export const isPatch: OccurrenceTest = (before, after) =>
-  (/(?<!\bself)\.$/.test(before) && isAssigned(after)) ||
+  (/(?<!\bself)\.$/.test(before) && isAssigned(after) && !IN_ANNOTATION.test(before)) ||
   (/(setattr|patch|add_to_class)\b/.test(before) && /^["']/.test(after));
 
 /** Whatever may give some object this attribute. */

@@ -4,6 +4,7 @@ import { normalise } from '../../formats/names';
 import type { PythonManifest } from '../../formats/model';
 import { readRequirementsFile } from '../../formats/requirements-file';
 import { readerByName, type ManifestReader } from '../../formats/readers';
+import { readPipfileLock, readTomlLock, type Versions } from '../../formats/lockfiles';
 
 export interface PythonManifestFile {
   file: string;
@@ -17,7 +18,7 @@ function includedPath(from: string, typed: string): string {
   return path.posix.join(folderOf(from), typed.replace(/^file:/, '').replaceAll('\\', '/'));
 }
 
-const findManifests = cached((project): Map<string, PythonManifestFile> => {
+export const allManifests = cached((project): Map<string, PythonManifestFile> => {
   const found = new Map<string, PythonManifestFile>();
   const add = (file: string, home: string, reader: ManifestReader): void => {
     const manifest = found.has(file) ? undefined : project.parsed(file, reader);
@@ -33,10 +34,6 @@ const findManifests = cached((project): Map<string, PythonManifestFile> => {
     for (const typed of manifest.includes) add(includedPath(file, typed), home, readRequirementsFile);
   return found;
 });
-
-export function allManifests(project: Project): Map<string, PythonManifestFile> {
-  return findManifests(project);
-}
 
 /** How to read a file that is a manifest by its name, or because one includes it. */
 export function readerOf(project: Project, file: string): ManifestReader | undefined {
@@ -74,4 +71,14 @@ export const ownDistributions = cached(
         name ? [[normalise(name), `A distribution of this repository (${file}).`] as const] : [],
       ),
     ),
+);
+
+/** The lockfiles in `folder` and above it, nearest first. */
+export const locksOver = cached((project, folder: string): { file: string; versions: Versions }[] =>
+  project
+    .inAndAbove(folder, 'uv.lock', 'poetry.lock', 'pdm.lock', 'pylock.toml', 'Pipfile.lock')
+    .flatMap((file) => {
+      const versions = project.parsed(file, file.endsWith('Pipfile.lock') ? readPipfileLock : readTomlLock);
+      return versions ? { file, versions } : [];
+    }),
 );

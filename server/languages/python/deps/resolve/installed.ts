@@ -8,23 +8,14 @@ import { sitesOf } from '../installed/site';
 import type { MemberStep, PythonLibrary } from './members';
 import { namesOfModuleWithout } from '../installed/module-names';
 
-/** Whether a file that lies directly in one of a package's folders matches. */
-function anyHelperMatches(project: Project, folders: string[], pattern: RegExp): boolean {
-  return folders.some((folder) =>
-    project
-      .list(folder)
-      .some((name) => name.endsWith('.py') && pattern.test(project.read(path.join(folder, name)) ?? '')),
-  );
-}
-
 /** Whether the package or one above it may register modules that are no files, itself or through a helper. */
 function hasImportHooks(project: Project, roots: string[], dotted: string[]): boolean {
   return dotted.some((_, at) => {
     const { source, folders = [] } = findDotted(project, roots, dotted.slice(0, at + 1)) ?? {};
-    return (
-      outlineOf(project, source)?.hasImportHooks ||
-      anyHelperMatches(project, folders, /\bmeta_path\.(append|insert)/)
-    );
+    const helpers = folders.flatMap((folder) => project.list(folder).map((name) => path.join(folder, name)));
+    const addsFinder = (file: string): boolean =>
+      file.endsWith('.py') && /\bmeta_path\.(append|insert)/.test(project.read(file) ?? '');
+    return outlineOf(project, source)?.hasImportHooks || helpers.some(addsFinder);
   });
 }
 

@@ -1,6 +1,7 @@
-import { cached } from '../../../../deps/project/project';
 import { lacking, problem, type Problem } from '../../../../deps/reference';
+import { hasWord } from '../../../../deps/deep/package-code';
 import type { PythonToken } from '../../formats/statements';
+import { isPatch, ownCodeMatches } from '../installed/suppliers';
 import type { PythonFileContext } from './declarations';
 
 /**
@@ -28,35 +29,16 @@ export interface Descent {
   imported?: number;
 }
 
-/** Attributes that code sets, patches or tests for, as in `sys.flag = 1` and `hasattr(os, "fork")`. */
-function readTouched(text: string): { set: string[]; tested: string[] } {
-  const namesOf = (pattern: RegExp): string[] => [...text.matchAll(pattern)].map(([, name = '']) => name);
-  return {
-    set: [
-      // In `price: decimal.Money = 0` the dotted name is a type, and is not what is set.
-      ...namesOf(
-        /(?<!self|cls)\.(\w+) *(?::[^=\n]+)?=(?!=)(?<!(?:^|[(,]) *(?!else|try|except|finally)\w+: *[\w.]+ *=)/gm,
-      ),
-      ...namesOf(/setattr\([^,()]+,\s*["'](\w+)["']/g),
-    ],
-    tested: namesOf(
-      /(?:[gs]etattr|hasattr|patch(?:\.object)?|importorskip|find_spec)\((?:[^,()]+,)?\s*["'](?:\w+\.)*(\w+)["']/g,
-    ),
-  };
-}
-
-const setAnywhere = cached((project): Set<string> => {
-  const sources = project.files.filter((file) => file.endsWith('.py'));
-  return new Set(sources.flatMap((file) => project.parsed(file, readTouched)?.set ?? []));
-});
-
-/** Whether the code shows that it knows the name may not be there. */
+/** Whether the code shows that it knows the name may not be there, as in `hasattr(os, "fork")`. */
 export function isTestedFor({ code }: PythonFileContext, name: string): boolean {
-  return readTouched(code).tested.includes(name);
+  const test =
+    /(?:[gs]etattr|hasattr|patch(?:\.object)?|importorskip|find_spec)\((?:[^,()]+,)?\s*["'](?:\w+\.)*(\w+)["']/g;
+  return [...code.matchAll(test)].some(([, tested]) => tested === name);
 }
 
-function isPatchedIn(site: PythonFileContext, name: string): boolean {
-  return readTouched(site.code).set.includes(name) || setAnywhere(site.project).has(name);
+/** Whether this text or another of the project sets the attribute, as in `sys.flag = 1`. */
+function isPatchedIn({ project, code }: PythonFileContext, name: string): boolean {
+  return hasWord(code, name, isPatch) || ownCodeMatches(project, (text) => hasWord(text, name, isPatch));
 }
 
 /** The first name on the way down that the library lacks or has lost. */

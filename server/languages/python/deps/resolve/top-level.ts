@@ -1,8 +1,7 @@
 import { problem, registryUse, resolved, type Named, type PackageUse } from '../../../../deps/reference';
 import { environmentOf, machineEnvironment, type Environment } from '../installed/environment';
 import { installedDistribution, ownersOf, topLevelNames } from '../installed/site';
-import { locksOver } from '../manifest/lockfiles';
-import { manifestsOver } from '../manifest/manifests';
+import { locksOver, manifestsOver } from '../manifest/manifests';
 import { normalise } from '../../formats/names';
 import { installationIn } from '../registry/indexes';
 import { requirementUse } from '../requirement-use';

@@ -1,4 +1,4 @@
-import { contentOf, type PythonStatement, type PythonToken } from '../../formats/statements';
+import { contentOf, splitAtCommas, type PythonStatement, type PythonToken } from '../../formats/statements';
 
 /** One name that a statement imports. */
 export interface PythonImport {
@@ -23,14 +23,8 @@ function clauseOf(tokens: PythonToken[]): Clause | undefined {
     : undefined;
 }
 
-function clausesOf(tokens: PythonToken[]): Clause[] {
-  const groups: PythonToken[][] = [[]];
-  for (const token of tokens) {
-    if (token.text === ',') groups.push([]);
-    else groups.at(-1)?.push(token);
-  }
-  return groups.flatMap((group) => clauseOf(group) ?? []);
-}
+const clausesOf = (tokens: PythonToken[]): Clause[] =>
+  splitAtCommas(tokens).flatMap((part) => clauseOf(part) ?? []);
 
 /** What follows `import` in a `from` statement. An unclosed bracket may have swallowed the lines after it. */
 function membersOf(tokens: PythonToken[]): Clause[] {

@@ -1,5 +1,11 @@
 import { remember } from '../../../../formats/maps';
-import { readStatements, scopeOf, type PythonStatement, type PythonToken } from '../../formats/statements';
+import {
+  readStatements,
+  scopeOf,
+  splitAtCommas,
+  type PythonStatement,
+  type PythonToken,
+} from '../../formats/statements';
 import { boundNames, parametersOf } from './bindings';
 import { bindingOf, importsOf, type PythonImport } from './imports';
 
@@ -22,22 +28,13 @@ export function closingOf(tokens: PythonToken[], open: number): number {
 
 /** The comma-separated parts inside the bracket at `open`. */
 export function partsIn(tokens: PythonToken[], open: number): PythonToken[][] {
-  const parts: PythonToken[][] = [[]];
-  for (const token of tokens.slice(open + 1, closingOf(tokens, open))) {
-    if (token.text === ',' && token.depth === (tokens[open]?.depth ?? 0) + 1) parts.push([]);
-    else parts.at(-1)?.push(token);
-  }
-  return parts.filter((part) => part.length > 0);
+  return splitAtCommas(tokens.slice(open + 1, closingOf(tokens, open)));
 }
 
 /** A function's parameters, or a class's bases. */
 export function headerParts({ tokens }: PythonStatement): PythonToken[][] {
   const open = tokens.findIndex(({ text, depth }) => text === '(' && depth === 0);
   return open < 0 ? [] : partsIn(tokens, open);
-}
-
-export function titleOf({ tokens, keyword }: PythonStatement): string {
-  return tokens[tokens.findIndex(({ text }) => text === keyword) + 1]?.text ?? '';
 }
 
 /** Each decorator's dotted name, as tokens. */

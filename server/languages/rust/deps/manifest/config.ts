@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { relativeInside } from '../../../../platform/paths';
+import { foldersAbove, relativeInside, toPosix } from '../../../../platform/paths';
 import { readToml } from '../../../../formats/toml';
 import { stringAt, type DataDocument } from '../../../../formats/tree';
 import { cached, type Project } from '../../../../deps/project/project';
@@ -17,10 +17,8 @@ export function cargoHome({ env, home }: Project): string {
 
 /** Cargo's configuration files for a command in `folder`, the strongest first. */
 export const configsOver = cached((project, folder: string): ConfigFile[] => {
-  const folders = [project.absolute(folder)];
-  for (let above = folders[0] ?? ''; path.dirname(above) !== above;)
-    folders.push((above = path.dirname(above)));
-  const homes = new Set([...folders.map((above) => path.join(above, '.cargo')), cargoHome(project)]);
+  const folders = foldersAbove(toPosix(path.join(project.absolute(folder), '_')));
+  const homes = new Set([...folders.map((above) => path.resolve(`${above}/.cargo`)), cargoHome(project)]);
   return [...homes].flatMap((home) => {
     const found = ['config', 'config.toml']
       .map((name) => path.join(home, name))

@@ -28,22 +28,16 @@ export function workspaceOf(project: Project, own: CargoManifestFile): CargoMani
   );
 }
 
-/** The repository's own packages, by name and by library name. */
-export const ownCrates = cached(
-  (
-    project,
-  ): {
-    packages: Map<string, string>;
-    libraries: Map<string, string>;
-  } => {
-    const own = { packages: new Map<string, string>(), libraries: new Map<string, string>() };
-    for (const file of project.filesNamed('Cargo.toml')) {
-      // Cargo marks the copies that it vendors, and those come from a registry.
-      const isVendored = project.isFile(path.posix.join(folderOf(file), '.cargo-checksum.json'));
-      const { name, library } = (!isVendored && project.parsed(file, readManifest)) || {};
-      if (name) own.packages.set(name, `A package of this repository (${file}).`);
-      if (library) own.libraries.set(library, `A package of this repository (${file}).`);
-    }
-    return own;
-  },
+/** The manifest of each of the repository's own packages. Cargo marks the copies that it vendors from a registry. */
+export const ownManifests = cached((project): CargoManifestFile[] =>
+  project
+    .filesNamed('Cargo.toml')
+    .filter((file) => !project.isFile(path.posix.join(folderOf(file), '.cargo-checksum.json')))
+    .flatMap((file) => manifestIn(project, folderOf(file)) ?? []),
 );
+
+/** A sentence on the repository's own package that has this name, or this library name. */
+export function ownCrate(project: Project, field: 'name' | 'library', name: string): string | undefined {
+  const own = ownManifests(project).findLast(({ manifest }) => manifest[field] === name);
+  return own && `A package of this repository (${own.file}).`;
+}

@@ -3,7 +3,7 @@ import { folderOf, type Project } from '../../../../deps/project/project';
 import { doubted, resolved, type Named, type Problem } from '../../../../deps/reference';
 import { remember } from '../../../../formats/maps';
 import { crateUse } from '../crate-use';
-import { manifestsOver, ownCrates, type CargoManifestFile } from '../manifest/manifest';
+import { manifestsOver, ownCrate, type CargoManifestFile } from '../manifest/manifest';
 import { mayBeLibraryOf, popularSpelling } from '../names';
 import { readOutline, type PathUse, type RustOutline } from '../source/outline';
 import type { RustToken } from '../source/tokens';
@@ -97,7 +97,7 @@ class RustCodeChecker {
     const extern = this.externNamed(name);
     if (extern) return declared(extern);
     const note =
-      ownCrates(project).libraries.get(name) ??
+      ownCrate(project, 'library', name) ??
       (TOOLCHAIN_CRATES.test(name) ? 'It comes with the toolchain.' : undefined);
     if (note) return resolved(first, name, note);
     if (this.isOwnName(name) || manifests.some(({ manifest }) => manifest.fault)) return undefined;
@@ -121,7 +121,7 @@ class RustCodeChecker {
     const name = use.segments[0]?.text ?? '';
     if (this.outline.names.has(name) || this.externNamed(name)) return undefined;
     const found = STANDARD.test(name) ? checkStandardPath(use) : undefined;
-    if (!found || this.isOwnName(name) || ownCrates(this.project).libraries.has(name)) return undefined;
+    if (!found || this.isOwnName(name) || ownCrate(this.project, 'library', name)) return undefined;
     const isUnsure = use.isConditional || this.usesUnstableFeatures();
     const doubt = 'It may belong to another nightly or another configuration.';
     return unlessNewer(this.project, this.folder, isUnsure ? doubted(found, doubt) : found);

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { cached, folderOf, type Project } from '../../../../deps/project/project';
 import { effectiveDependency, localOrigin } from '../crate-use';
 import { presenceOf } from '../installed';
-import { manifestIn, manifestsOver, type CargoManifestFile } from '../manifest/manifest';
+import { manifestIn, manifestsOver, ownManifests, type CargoManifestFile } from '../manifest/manifest';
 import { readOutline, type RustOutline } from '../source/outline';
 import { identifierOf, type CargoDependency } from '../../formats/cargo';
 
@@ -26,11 +26,8 @@ function externsOf(project: Project, own: CargoManifestFile): Extern[] {
 }
 
 /** Every package's dependencies, for a file that a `#[path]` attribute puts in another package. */
-export const allExterns = cached((project): Extern[] =>
-  project.filesNamed('Cargo.toml').flatMap((file) => {
-    const own = manifestIn(project, folderOf(file));
-    return own ? externsOf(project, own) : [];
-  }),
+export const allExterns = cached((project) =>
+  ownManifests(project).flatMap((own) => externsOf(project, own)),
 );
 
 /** What code calls a dependency, where that is certain. */
