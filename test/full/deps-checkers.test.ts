@@ -184,10 +184,13 @@ test("Java's advice names the package of a declared jar, or of the JDK, that has
     `mkdir -p ${downloaded} ../project/libs && javac -d classes source/*.java && jar cf ${downloaded}/chart-1.0.jar -C classes . && cp ${downloaded}/* ../project/libs`,
     { cwd: project.home },
   );
-  const homes = (await mistakesIn(project)).map(
-    ({ message }) => /That name exists in "(.*?)"\./.exec(message)?.[1],
-  );
-  expect(homes).toEqual(['tides.chart.layers', 'tides.chart.layers', 'java.time']);
+  expect(
+    (await mistakesIn(project)).map(({ message }) => /That name exists in .*/.exec(message)?.[0]),
+  ).toEqual([
+    'That name exists in "tides.chart.layers". The project uses tides:chart 1.0.',
+    'That name exists in "tides.chart.layers".',
+    'That name exists in "java.time".',
+  ]);
 });
 
 test("the project's own Python checker adds warnings", async (context) => {

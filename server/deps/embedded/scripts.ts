@@ -15,6 +15,14 @@ function logicalLines(lines: Piece[], continues = /\\\s*$/): Piece[][] {
   return groups;
 }
 
+/** The lines with each match replaced by text of the same length. */
+function masked(lines: Piece[], pattern: RegExp, mask = blank): Piece[] {
+  return lines.map((line) => ({ ...line, text: line.text.replace(pattern, mask) }));
+}
+
+/** Stands for a word that is filled in later. No package has such a name. */
+const asHole = (text: string): string => '%'.repeat(text.length);
+
 export function shellScript(text: string): Excerpt[] {
   return [{ text, locate: (offset) => offset, language: 'sh' }];
 }
@@ -36,19 +44,9 @@ export function dockerfileScripts(text: string): Excerpt[] {
     } else if (delimiter) {
       const end = groups.findIndex(([line]) => line?.text.trim() === delimiter);
       excerpts.push(excerptOf(groups.splice(0, end < 0 ? groups.length : end).flat()));
-    } else if (/^\[\s*"/.test(head.text)) {
-      const unlisted = (line: Piece): Piece => ({
-        ...line,
-        text: line.text.replace(/^\[|(?<=")\s*[,\]]/g, blank),
-      });
-      excerpts.push(excerptOf([head, ...rest].map(unlisted)));
-    } else {
-      const unflagged = (line: Piece): Piece => ({
-        ...line,
-        text: line.text.replace(/^\s*--mount=\S+/, blank),
-      });
-      excerpts.push(excerptOf([head, ...rest.map(unflagged)]));
-    }
+    } else if (/^\[\s*"/.test(head.text))
+      excerpts.push(excerptOf(masked([head, ...rest], /^\[|(?<=")\s*[,\]]/g)));
+    else excerpts.push(excerptOf([head, ...masked(rest, /^\s*--mount=\S+/)]));
   }
   return excerpts;
 }
@@ -68,7 +66,7 @@ export function toxCommands(text: string): Excerpt[] {
     text: line.text
       .replace(/^([\w!{},-]+: )?(- )?/, blank)
       .replace(/\{env_?python\}/, (hole) => 'python'.padStart(hole.length))
-      .replace(/\{[^{}]*\}/g, (hole) => '%'.repeat(hole.length)),
+      .replace(/\{[^{}]*\}/g, asHole),
   });
   return readIni(text)
     .filter(({ key }) => key.startsWith('commands'))
@@ -94,11 +92,6 @@ export function withoutPrompts({ text, locate }: Excerpt): Excerpt {
     return first && (typed || !hasPrompts) ? [dropStart(first, typed?.length ?? 0), ...rest] : [];
   });
   // `<name>` is a hole to fill in, which the shell would take for two redirections.
-  const inner = excerptOf(
-    lines.map((line) => ({
-      ...line,
-      text: line.text.replace(/<[\w@][^<>]*>/g, (hole) => '%'.repeat(hole.length)),
-    })),
-  );
+  const inner = excerptOf(masked(lines, /<[\w@][^<>]*>/g, asHole));
   return { ...inner, locate: (offset) => locate(inner.locate(offset)) };
 }

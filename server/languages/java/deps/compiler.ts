@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { DeepSource } from '../../../deps/ecosystem';
-import { folderOf, type Project } from '../../../deps/project/project';
+import { cached, folderOf, type Project } from '../../../deps/project/project';
 import { whereItIs } from '../../../deps/reference';
 import { escapeRegExp } from '../../../platform/text';
 import { askChecker, type NameError } from '../../../deps/tools/checker';
@@ -14,6 +14,7 @@ import { jdkPackagesWith } from './source/jdk';
 
 /** Plugins that may stop Maven before it compiles. */
 const SKIPPED = ['enforcer', 'checkstyle', 'spotless.check', 'spring-javaformat', 'rat', 'maven.gitcommitid'];
+const LISTING_START = 'PK\x01\x02';
 
 /** The build tool knows the class path, the release, the generated sources and the annotation processors. */
 function commandFor(project: Project, sources: DeepSource[]): string[] {
@@ -46,30 +47,29 @@ function commandFor(project: Project, sources: DeepSource[]): string[] {
   ];
 }
 
-/** A sentence on the declared artifact whose coordinates share the most words with a class's name, if one stands out. */
-function releaseOf(project: Project, file: string, className: string): string {
-  const words = className.split('.').slice(1, -1);
-  const [best, next] = artifactsOver(project, folderOf(file))
-    .map((one) => ({
-      ...one,
-      shared: words.filter((word) => nameOf(one).split(/[-.:]/).includes(word)).length,
-    }))
-    .sort((a, b) => b.shared - a.shared);
-  const standsOut = best && best.shared > (next?.shared ?? 0) && /^\d/.test(best.version ?? '');
-  return standsOut && words.includes(best.artifact.replace(/.*-/, ''))
-    ? ` The project uses ${nameOf(best)} ${best.version}.`
-    : '';
+/** The downloaded jars that the build files over a folder declare. A jar ends with an uncompressed list of its files. */
+const jarsOver = cached((project, folder: string) =>
+  artifactsOver(project, folder).flatMap((artifact) =>
+    filesOnDisk(project, artifact, '.jar').map((jar) => {
+      const bytes = readFileSync(jar);
+      return { artifact, listing: bytes.toString('latin1', Math.max(0, bytes.indexOf(LISTING_START))) };
+    }),
+  ),
+);
+
+/** A sentence on the declared artifact that has this class or package. */
+function releaseOf(project: Project, file: string, entry: string): string {
+  const { artifact } = jarsOver(project, folderOf(file)).find(({ listing }) => listing.includes(entry)) ?? {};
+  return artifact ? ` The project uses ${nameOf(artifact)} ${artifact.version}.` : '';
 }
 
-/** A sentence on the packages that do have a class, in the JDK or in the downloaded jars that the build declares. */
+/** A sentence on the packages that do have a class, in the JDK or in the declared jars. */
 function whereClassIs(project: Project, file: string, name: string): string {
-  const entry = new RegExp(`/${escapeRegExp(name)}\\.class(?<=\\0([a-z][\\w/]*)/[\\w$]+\\.class)`, 'g');
-  // A jar's directory of entries is not compressed.
-  const inJars = artifactsOver(project, folderOf(file))
-    .flatMap((artifact) => filesOnDisk(project, artifact, '.jar'))
-    .flatMap((jar) => [...readFileSync(jar, 'latin1').matchAll(entry)])
-    .map(([, folder = '']) => folder.replaceAll('/', '.'));
-  return whereItIs([...new Set([...jdkPackagesWith(name), ...inJars])]);
+  const entry = new RegExp(`(?<=\\0)[a-z][\\w/]*(?=/${escapeRegExp(name)}\\.class)`, 'g');
+  const inJars = jarsOver(project, folderOf(file)).flatMap(({ listing }) => listing.match(entry) ?? []);
+  return whereItIs([
+    ...new Set([...jdkPackagesWith(name), ...inJars.map((one) => one.replaceAll('/', '.'))]),
+  ]);
 }
 
 function missingNames(project: Project, { file, text }: DeepSource, error: JavacError): NameError[] {
@@ -95,7 +95,7 @@ function missingNames(project: Project, { file, text }: DeepSource, error: Javac
     : `/${full.replaceAll('.', '/')}/`;
   const isOwn = project.files.some((other) => other.includes(own));
   const home = outermost ? '' : whereClassIs(project, file, name);
-  const release = isOwn ? '' : releaseOf(project, file, outermost ? full : `${full}.${name}`);
+  const release = isOwn ? '' : releaseOf(project, file, `\0${own.slice(1).replace(/\.java$/, '.class')}`);
   const message = `The Java compiler says: ${error.text}, in ${location.replace(/^variable .* of /, '')}.${home}${release}`;
   // Annotation processors give the project's own classes members, and may fail under another JDK than the user's.
   return [{ name, line, message, isOwn, severity: isOwn ? 'warning' : undefined }];

@@ -3,6 +3,7 @@ import satisfies from 'semver/functions/satisfies';
 import validRange from 'semver/ranges/valid';
 import { entriesAt, stringAt } from '../../../formats/tree';
 import { cached, type Project } from '../../../deps/project/project';
+import { grouped } from '../../../formats/maps';
 import { readLock, type CargoDependency } from '../formats/cargo';
 import { cargoHome, configsOver } from './manifest/config';
 import { manifestIn } from './manifest/manifest';
@@ -16,16 +17,12 @@ export function meets(version: string, wanted: string): boolean {
   return wanted.trim() === '*' || validRange(range) === null || satisfies(version, range);
 }
 
-const lockOver = cached(
-  (project, folder: string): { file: string; packages?: ReturnType<typeof readLock> } | undefined => {
-    const [file] = project.inAndAbove(folder, 'Cargo.lock');
-    return file === undefined ? undefined : { file, packages: project.parsed(file, readLock) };
-  },
-);
+const lockedVersions = (text: string): Map<string, string[]> =>
+  grouped(readLock(text).map(({ name, version }) => [name, version]));
 
 /** Whether a locked crate from outside the project lists this one as its dependency. */
 export function isRequiredByLocked(project: Project, folder: string, name: string): boolean {
-  const entries = project.read(lockOver(project, folder)?.file ?? '')?.split('[[package]]') ?? [];
+  const entries = project.read(project.inAndAbove(folder, 'Cargo.lock')[0] ?? '')?.split('[[package]]') ?? [];
   return entries.some(
     (entry) => entry.includes('source = ') && new RegExp(`^ +"${name}[ "]`, 'm').test(entry),
   );
@@ -56,10 +53,9 @@ export function presenceOf(
   const isWanted = (version: string): boolean => !wanted || meets(version, wanted.text);
   const versionIn = (sources: string): string | undefined =>
     stringAt(manifestIn(project, sources)?.manifest.root, 'package', 'version');
-  const lock = lockOver(project, folder);
+  const [lock = ''] = project.inAndAbove(folder, 'Cargo.lock');
   const vendors = vendorFolders(project, folder);
-  const releases = lock?.packages?.filter((one) => one.name === name).map(({ version }) => version);
-  const locked = releases?.length ? releases : undefined;
+  const locked = project.parsed(lock, lockedVersions)?.get(name);
   const vendored = vendors.map((vendor) => path.join(vendor, name)).find((one) => project.isFolder(one));
   if (!locked && !vendored) return undefined;
   const fitting = (locked ?? [versionIn(vendored ?? '') ?? '']).filter(isWanted);
@@ -71,7 +67,7 @@ export function presenceOf(
     (vendored && versionIn(vendored) === version ? vendored : undefined);
   // Of two locked releases that both fit, either may be the one in use.
   return {
-    note: locked ? `Locked in ${lock?.file}.` : 'Vendored.',
+    note: locked ? `Locked in ${lock}.` : 'Vendored.',
     version,
     sources: fitting.length === 1 ? sources : undefined,
   };
