@@ -12,7 +12,7 @@ export function filesUnder(project: Project, top: string, wanted: RegExp, most: 
   return remember(listings(project, `${wanted.source} ${most}`), top, () => walk(top, wanted, most));
 }
 
-const listings = cached((_: Project, __: string) => new Map<string, string[]>());
+const listings = cached<[key: string], Map<string, string[]>>(() => new Map());
 
 function walk(top: string, wanted: RegExp, most: number): string[] {
   const files: string[] = [];

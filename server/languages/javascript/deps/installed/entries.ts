@@ -66,7 +66,7 @@ export function mappedTargets(map: Record<string, unknown>, wanted: string): str
 }
 
 /** The files that each subpath of the package in a folder has led to. */
-const knownEntries = cached((_: Project, __: string) => new Map<string, string[]>());
+const knownEntries = cached<[key: string], Map<string, string[]>>(() => new Map());
 
 /** The files, of code and of types, that an import of `subpath` (empty, or `/sub/path`) may load. */
 export function entryFiles(
