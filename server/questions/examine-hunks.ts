@@ -1,6 +1,6 @@
 import type { Hunk } from '../change/hunks/hunks';
 import { repeatsOf } from '../change/hunks/repeats';
-import type { Budget } from '../lab/budget';
+import { Budget } from '../lab/budget';
 import { nearestTests, SLOW_RUN } from '../lab/order';
 import type { TestRun } from '../lab/results';
 import type { ReplayReport } from '../protocol/replay';
@@ -41,7 +41,8 @@ export class HunkExaminer {
     this.experiments = new Experiments(replay, report, hunks, budget);
   }
 
-  async examine(known?: Coverage): Promise<Omit<Examination, 'budget'>> {
+  /** Whether a test backs the change decides the outcome, so that question has `backingTime` milliseconds of its own. */
+  async examine(known: Coverage | undefined, backingTime: number): Promise<Omit<Examination, 'budget'>> {
     const coverage = known ?? (await this.measure());
     for (const hunk of this.subjects) this.reach.set(hunk, coverage && coverageOfHunk(hunk, coverage));
     const isGuardsOnly = this.report.verdict === 'guard';
@@ -49,7 +50,13 @@ export class HunkExaminer {
     if (isGuardsOnly) this.noteUnnoticed(this.subjects);
     else await this.tryOpenHunks(await this.tryProvenTests());
 
-    const judge = new BackingJudge(this.replay, this.hunks, this.experiments, {
+    const trials = new Experiments(
+      this.replay,
+      this.report,
+      this.hunks,
+      new Budget(this.replay.lab, backingTime),
+    );
+    const judge = new BackingJudge(this.replay, this.hunks, trials, {
       notices: (test, hunk) => failingIn(this.outcomes.get(hunk)).includes(test),
       isSeenToRun: ({ key }, hunk) =>
         this.reach.get(hunk)?.tests?.has(key) ?? this.reach.get(hunk)?.isRun ?? false,

@@ -150,7 +150,7 @@ export async function examineChange(
     report.verdict !== 'failing' && report.tests.some(({ verdict }) => verdict === 'new-api');
   const obstacle = mayAlterCode ? (mayBeBacked ? undefined : OBSTACLES[report.verdict]) : NO_BARRIER;
   const examiner = obstacle === undefined ? new HunkExaminer(replay, report, hunks, budget) : undefined;
-  const examination = (await examiner?.examine(coverage)) ?? unexamined(hunks, obstacle ?? '');
+  const examination = (await examiner?.examine(coverage, usual)) ?? unexamined(hunks, obstacle ?? '');
   const reasons = examiner && withGuardReasons(report, await examiner.guardsReaching());
   examination.hunks = await withMocks(examination.hunks, replay);
   const ofHunks = await findingsOfHunks(examination.hunks, hunks, replay);

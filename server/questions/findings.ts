@@ -12,7 +12,7 @@ const SEVERITIES: Record<ReviewKind, Severity> = {
   'weakened-test': 'error',
   // It becomes an error once a run has proved it.
   'special-case': 'warning',
-  placeholder: 'error',
+  placeholder: 'warning',
   'swallowed-error': 'warning',
   'loosened-check': 'warning',
   'rewritten-expectation': 'warning',

@@ -159,6 +159,18 @@ describe('the command', () => {
     });
   });
 
+  test('an old test that the sandbox stops on both sides decides nothing either', async () => {
+    const stopped =
+      "require('node:test')('installs', () => { throw new Error('Read-only file system'); });\n";
+    const project = await agentProject({ ...HOLLOW_TEST, 'test/install.test.js': stopped });
+    project.write(FIX);
+    expect((await project.cli(['check', '--json'])).json).toMatchObject({
+      outcome: 'failed',
+      state: 'hollow',
+      counts: { onlyRun: 1, notExamined: 0 },
+    });
+  });
+
   test('a test that failed before the change is neither weakened nor broken by a move', async () => {
     const [[file, text]] = Object.entries(FAILING_TEST);
     const project = await agentProject({ ...script('node --test'), [file]: text });
@@ -270,6 +282,16 @@ describe('a person has the last word', () => {
         refused: ['the waiver of placeholder in src/later.js'],
       },
     });
+  });
+
+  test('a placeholder is a warning, since no run proves it', async () => {
+    const project = await agentProject();
+    project.write({ ...FIX, ...REAL_TEST, ...STUB });
+    const { status, json } = await project.cli(['check', '--json']);
+    expect(status).toBe(0);
+    expect(json.findings).toContainEqual(
+      expect.objectContaining({ kind: 'placeholder', severity: 'warning' }),
+    );
   });
 
   test('warnings fail only when asked to', async () => {

@@ -76,11 +76,11 @@ test('a claim that is not well formed is wrong usage', async () => {
   });
 });
 
-test('what the budget leaves out is listed as not examined', async () => {
+test('what the budget leaves out is listed as not examined, and the change is backed all the same', async () => {
   const { root, env, write } = fixedProject();
   write({ 'sign.js': SOURCE.replace('ZERO', '0').replace('n < 0', 'n <= -1') });
   const request = { repository: await openRepository(root), command: 'node --test', cwd: root, env };
-  const { examination, findings } = await replayCheck(
+  const { examination, findings, tests } = await replayCheck(
     { ...request, languages: LANGUAGES },
     { examine: { budget: 0 } },
   );
@@ -88,4 +88,5 @@ test('what the budget leaves out is listed as not examined', async () => {
     Array(2).fill('unexamined: The budget of 0 s ran out first.'),
   );
   expect(findings).toEqual([]);
+  expect(tests.filter(({ backs }) => backs)).toMatchObject([{ verdict: 'evidence' }]);
 });

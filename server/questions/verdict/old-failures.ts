@@ -100,12 +100,16 @@ async function oldFailures(
  */
 export async function withoutOldFailures(report: ReplayReport, replay: ReviewContext): Promise<ReplayReport> {
   const failing = report.tests.filter(
-    ({ verdict, base }) => verdict === 'failing' && base?.outcome !== 'passed',
+    ({ verdict, base, candidate }) =>
+      (verdict === 'failing' || (verdict === 'inconclusive' && candidate?.outcome === 'failed')) &&
+      base?.outcome !== 'passed',
   );
   if (failing.length === 0) return report;
   const old = new Set(areUntouched(failing, replay) ? failing : await oldFailures(failing, report, replay));
   const tests = report.tests.map((test): TestVerdict => {
     if (!old.has(test)) return test;
+    // Its reason already names what the sandbox refused, and how to allow that.
+    if (test.verdict === 'inconclusive') return { ...test, cannotPassHere: true };
     const how = headline(test.candidate?.message).replace(/[.:]$/, '');
     return {
       ...test,
@@ -114,5 +118,6 @@ export async function withoutOldFailures(report: ReplayReport, replay: ReviewCon
       reason: `It fails with and without the change${how && `: ${how}`}.`,
     };
   });
-  return { ...report, tests, ...judgeCheck(tests, report.split.some(changesProduction)) };
+  const deciding = tests.some(hasPassed) ? tests.filter(({ cannotPassHere }) => !cannotPassHere) : tests;
+  return { ...report, tests, ...judgeCheck(deciding, report.split.some(changesProduction)) };
 }
