@@ -114,6 +114,18 @@ test('a test made from the script is offered and not written, and backs the chan
   expect((await status()).state).toBe('backed');
 });
 
+test('of two scripts on one line, the offered test asserts only what its own script prints', async (context) => {
+  needs(context, 'unshare -rm true');
+  const { project, agent, status } = await fixed(HOLLOW_TEST);
+  project.write({
+    'check_one.js': printing(130),
+    'check_two.js': printing(140).replace('percent is', 'also'),
+  });
+  await agent.check('node check_one.js && node check_two.js');
+  const { code } = (await status()).offeredTest;
+  expect([code.includes('percent is 100'), code.includes('also')]).toEqual([true, false]);
+});
+
 test('a Python script becomes a test in the style of the tests nearest the change', async (context) => {
   needs(context, 'unshare -rm python3 --version');
   const { project, agent, status } = await fixed({

@@ -96,8 +96,7 @@ function expectationsOf(
       .filter(
         ({ text, isWholeLine }) =>
           text.trim() && !others.some((each) => (isWholeLine ? each === text : each.includes(text))),
-      )
-      .slice(0, MOST_EXPECTATIONS);
+      );
   if (!difference)
     return /\b(assert|expect|raise|throw|exit)/.test(script.text)
       ? []
@@ -145,8 +144,7 @@ async function failsOnlyOnBase(
 
 async function testFrom(
   script: ParsedFile,
-  shown: TestVerdict,
-  report: ReplayReport,
+  expectations: PrintedExpectation[],
   replay: ReviewContext,
 ): Promise<OfferedTest | undefined> {
   const { production, candidate } = replay.change;
@@ -156,12 +154,7 @@ async function testFrom(
   if (!changed || !neighbour || !rules) return undefined;
 
   const subject = subjectOf(changed).replace(/^__init__$/, path.posix.basename(path.posix.dirname(changed)));
-  const { file, name, code } = rules.testFromScript({
-    script,
-    neighbour,
-    subject,
-    expectations: expectationsOf(shown, report, script),
-  });
+  const { file, name, code } = rules.testFromScript({ script, neighbour, subject, expectations });
   // A script may hold a secret, which must reach neither the ledger nor a test.
   if (candidate.files.has(file) || code.length > LONGEST_TEST || replay.redact(code) !== code)
     return undefined;
@@ -181,9 +174,15 @@ export async function testFromScript(
   const isShown =
     report.runners.length === 0 && (report.verdict === 'differs' || report.verdict === 'evidence');
   if (!isShown || !shown || shown.runsChange === false) return undefined;
-  for (const step of replay.plan.steps.filter(({ isCheck }) => isCheck)) {
+  const steps = replay.plan.steps.filter(
+    ({ isCheck, role }) => isCheck && role !== 'filter' && role !== 'assertion',
+  );
+  for (const step of steps) {
     const script = await throwawayScript(replay, step);
-    const test = script && (await testFrom(script, shown, report, replay));
+    const all = script ? expectationsOf(shown, report, script) : [];
+    // Several scripts share one output, whose start is most likely the first one's, and whose end is the last one's.
+    const own = step === steps[0] ? all.slice(0, steps.length > 1 ? 1 : MOST_EXPECTATIONS) : all.slice(-1);
+    const test = script && (await testFrom(script, own, replay));
     if (test) return test;
   }
   return undefined;
