@@ -36,7 +36,9 @@ function needsWork({ action }: HookCall): boolean {
 /** An idle line can bring earlier code back too, as `git stash pop` does. */
 function mayHaveChangedCode({ action }: HookCall): boolean {
   if (action.kind !== 'after-command') return action.kind !== 'before-command';
-  return action.lines.some((line) => mayWriteFiles(line) || /\b(git|rm)\s/.test(line));
+  return action.lines.some(
+    (line) => mayWriteFiles(line) || /\b(rm|git(?! +(diff|grep|log|show|status)\b))\s/.test(line),
+  );
 }
 
 /** The hook for subfolders stands in the user's settings, so it is called in every project. */

@@ -8,7 +8,6 @@ import { storedOtherRuns } from './other-runs';
 import { CHECK_NAMES, listed, quoted } from './sentences';
 import type { CheckService } from './service';
 
-const CHECKS_CONSIDERED = 200;
 const STATES_COMPARED = 5;
 
 /** A run is recent if no production code has changed since, though comments, tests or scratch scripts may have. */
@@ -76,7 +75,7 @@ export function contradictionsIn(message: string, assessment: Assessment, runs: 
 /** Every recorded run, by anyone, with the newest first. A script may be what an agent calls its tests. */
 export async function agedRuns(service: CheckService, now: CodeState, base: string): Promise<AgedRun[]> {
   const store = service.newStore();
-  const checks = service.ledger.checks(CHECKS_CONSIDERED);
+  const checks = service.ledger.recentChecks();
   const ofChecks = checks.map(({ kind = 'tests', command, passed, at, code, snapshot: { commit } }) => {
     return { kind: kind === 'tests' ? kind : ('unknown' as const), command, passed, at, code, commit };
   });

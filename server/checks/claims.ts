@@ -22,8 +22,6 @@ import { currentCode, holdsFor } from './code-state';
 import { apartFromUserRuns } from './running';
 import { CheckService } from './service';
 
-const CHECKS_CONSIDERED = 200;
-
 /** Without a `command`, a claim is about the last check in the ledger. */
 type ClaimContext = Pick<ReplayRequest, 'repository' | 'cwd' | 'env' | 'base' | 'signal' | 'onProgress'> & {
   command?: string;
@@ -62,7 +60,7 @@ function requestFor(context: ClaimContext, last: Check | undefined): ReplayReque
 /** "The tests pass": the record does not contradict it, and a run since the last edit passed with the named tests. */
 async function judgePassing(claimed: string[], service: CheckService): Promise<ClaimAnswer> {
   const { now, ...assessment } = await service.overview();
-  const checks = service.ledger.checks(CHECKS_CONSIDERED).filter((check) => holdsFor(check, now));
+  const checks = service.ledger.recentChecks().filter((check) => holdsFor(check, now));
   const passes = [...new Map(checks.toReversed().map((check) => [check.steps, check])).values()]
     .reverse()
     .map(({ id, command, at, passed, verdict }) => {
@@ -121,7 +119,7 @@ const replayApart: typeof replayCheck = (request, questions) =>
 export async function answerClaim(claim: Claim, context: ClaimContext): Promise<ClaimAnswer> {
   if (claim.kind === 'passes') return judgePassing(claim.tests ?? [], new CheckService(context.repository));
   const ledger = new Ledger(context.repository);
-  const checks = ledger.checks(CHECKS_CONSIDERED);
+  const checks = ledger.recentChecks();
   const { code, snapshot } = await currentCode(new ObjectStore(context.repository));
 
   const [last] = checks;

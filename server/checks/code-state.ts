@@ -56,7 +56,6 @@ export async function withAlike(
 }
 
 const NAMED_PROSE_VERSION = 2;
-const MOST_FILES_COMPARED = 30;
 
 const isProseOnly = (file: string): boolean => isProse(file) && testFolderOf(file) === undefined;
 
@@ -74,17 +73,21 @@ interface NamedProse {
   named: string[];
 }
 
-/** Whether each file that differs between two commits has the same ones of the words in its paths. */
-async function nameTheSame(store: ObjectStore, commits: [string, string], words: string[]): Promise<boolean> {
-  const [earlier, later] = await Promise.all([store.files(commits[0]), store.files(commits[1])]);
-  const files = differingPaths(earlier, later);
-  if (files.length > MOST_FILES_COMPARED) return false;
-  const texts = await store.read(files.flatMap((file) => [earlier.get(file), later.get(file)]));
-  const namedIn = (file: string, source = ''): string => {
-    const lines = source.split('\n').map((text) => ({ file, text }));
-    return words.filter((word) => source.includes(word) && mayUseFile(lines, word, [word])).join();
-  };
-  return files.every((file, at) => namedIn(file, texts[2 * at]) === namedIn(file, texts[2 * at + 1]));
+/** Whether none of the lines that differ between two commits has one of the words in a path. */
+async function leavesNamesAlone(
+  store: ObjectStore,
+  commits: [string, string],
+  words: string[],
+): Promise<boolean> {
+  const patch = await store.git(['diff-tree', '-p', '-U0', '--no-color', ...commits]);
+  const lines = (patch.match(/^[+-].*/gm) ?? []).map((line) => ({ file: '', text: line.slice(1) }));
+  return !words.some((word) =>
+    mayUseFile(
+      lines.filter(({ text }) => text.includes(word)),
+      word,
+      [word],
+    ),
+  );
 }
 
 /** Those of the words that the code has in a path. The search reads every file, so its last answer is kept while it holds. */
@@ -92,7 +95,7 @@ async function namedByCode(store: ObjectStore, commit: string, words: string[]):
   const file = path.join(store.repository.stateDir, 'named-prose.json');
   const last = parseJson(readText(file)) as NamedProse | undefined;
   const isSameSearch = last?.v === NAMED_PROSE_VERSION && last.words.join() === words.join();
-  if (isSameSearch && (await nameTheSame(store, [last.commit, commit], words).catch(() => false)))
+  if (isSameSearch && (await leavesNamesAlone(store, [last.commit, commit], words).catch(() => false)))
     return last.named;
   const mentions = await mentionsIn(store, commit, LANGUAGES, words);
   const named = words.filter((word) => mayUseFile(mentions, word, [word]));

@@ -13,7 +13,7 @@ import type { AccountReader } from './account/reader';
 import { isUnaskedScript } from './account/scripts';
 import { currentCode, type CodeState } from './code-state';
 import type { RunSetups } from './run-setups';
-import { factsIn, newFacts, newId, recognise, type Run } from './runs';
+import { newFacts, newId, recognise, type Run } from './runs';
 
 export interface ReplayChoices {
   base?: string;
@@ -67,7 +67,7 @@ function ofCheck(
   isOtherQuestion: boolean,
 ): Requested {
   if (check.obstacle) throw new UserError(check.obstacle);
-  const facts = factsIn(check);
+  const facts = { ...ledger.factsOf(check), asked: check.asked };
   if (!isOtherQuestion && !isUnaskedScript(check) && !check.verdict)
     return { facts, snapshot: ledger.snapshotOf(check) };
   const copy = { ...facts, id: newId(), at: Date.now(), source: 'request' };

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { LANGUAGES } from '../languages';
-import type { Check, CheckFacts } from '../ledger/records';
+import type { CheckFacts } from '../ledger/records';
 import { relativeInside } from '../platform/paths';
 import type { Shell } from '../protocol/checks';
 import type { BaseChoice } from '../protocol/replay';
@@ -180,25 +180,7 @@ export function passedBy(run: RecognisedRun, exitCode: number | undefined): bool
   return exitCode !== undefined && !neverStarted(exitCode) && status.nonZeroMeansFailed ? false : undefined;
 }
 
-export function factsIn(check: Check): CheckFacts {
-  const {
-    state,
-    verdict,
-    reason,
-    counts,
-    pid,
-    claim,
-    isExamining,
-    isExamined,
-    reportedAt,
-    base,
-    offersTest,
-    ...facts
-  } = check;
-  return facts;
-}
-
-export function isSameRun(earlier: Check, later: CheckFacts): boolean {
+export function isSameRun(earlier: CheckFacts, later: CheckFacts): boolean {
   const isOtherWay = earlier.observed && (earlier.session === undefined) !== (later.session === undefined);
   return (
     isOtherWay &&
@@ -209,9 +191,8 @@ export function isSameRun(earlier: Check, later: CheckFacts): boolean {
 }
 
 /** The agent knows its name, its session and where its task began; the terminal knows the exit status. */
-export function mergeReports(earlier: Check, later: CheckFacts): CheckFacts {
-  const [agent, terminal] =
-    later.session === undefined ? [factsIn(earlier), later] : [later, factsIn(earlier)];
+export function mergeReports(earlier: CheckFacts, later: CheckFacts): CheckFacts {
+  const [agent, terminal] = later.session === undefined ? [earlier, later] : [later, earlier];
   // A later report of a pass is another run. Otherwise one side may have seen an interruption that the other missed.
   const isInterrupted = later.passed ? undefined : (terminal.isInterrupted ?? agent.isInterrupted);
   return {

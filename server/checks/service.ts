@@ -23,7 +23,6 @@ import { requestedCheck, type ReplayChoices } from './requests';
 import { RunSetups } from './run-setups';
 import { RunningChecks } from './running';
 import {
-  factsIn,
   isAmbiguous,
   isSameRun,
   isWatcher,
@@ -45,7 +44,6 @@ import { warmSandbox } from './warming';
 export type { EndedRun, Run } from './runs';
 
 const ORPHANS_RESUMED_WITHIN = 3600_000;
-const CHECKS_CONSIDERED = 200;
 
 export interface ServiceOptions extends Pick<Job, 'examine' | 'onReport'> {
   /** HEAD when the window opened. A check of that tree is replayed unasked only if its last change was committed here. */
@@ -90,7 +88,7 @@ export class CheckService {
     mkdirSync(this.ledger.folder, { recursive: true, mode: 0o700 });
     this.watcher = watch(this.ledger.folder, { persistent: false }, listener).on('error', () => undefined);
     const orphans = this.ledger
-      .checks(CHECKS_CONSIDERED)
+      .recentChecks()
       .filter((check) => isOrphan(check) && Date.now() - check.at < ORPHANS_RESUMED_WITHIN);
     for (const { id } of orphans.reverse()) this.queue.add({ id, examine: this.options.examine });
   }
@@ -111,7 +109,7 @@ export class CheckService {
     const seen = await recognise(this.repository.root, run);
     if (!seen || seen.plan.kind === 'other') return false;
     const earlier = this.ledger
-      .checks(CHECKS_CONSIDERED)
+      .recentChecks()
       .find(({ steps, duration }) => steps === seen.steps && duration);
     if (seen.plan.kind !== 'tests') return true;
     this.running.start(seen.steps, earlier?.duration);
@@ -165,7 +163,7 @@ export class CheckService {
     };
 
     const unchangedSince = taskBase?.commit ?? this.options.openedAt;
-    const checks = this.ledger.checks(CHECKS_CONSIDERED);
+    const checks = this.ledger.recentChecks();
     const scratch = [seen, ...(seen.kind === 'script' ? checks : [])].flatMap((each) => each.scripts ?? []);
     const isUnchanged =
       unchangedSince !== undefined &&
@@ -174,11 +172,9 @@ export class CheckService {
     const hasPassedBefore = checks.some(({ steps, passed }) => passed && steps === seen.steps);
     const circumstances = { isUnchanged, hasPassedBefore, isAutomatic: isAutomatic(this.repository) };
     const withheld = withoutReplay(recognised, run, seen, circumstances);
-    // Trying the barrier takes a hook long, and the replay tries it anyway. So the agent's last such replay stands in.
-    const last = checks.find(
-      (each) => each.session === session && each.kind === seen.kind && (each.pid ?? each.lacksBarrier),
-    );
-    const hadBarrier = session !== undefined && last?.pid !== undefined;
+    // Trying the barrier is slow, and a replay tries it anyway. So the agent's last such replay answers for it.
+    const alike = checks.filter((each) => session && each.session === session && each.kind === seen.kind);
+    const hadBarrier = alike.find(({ pid, lacksBarrier }) => pid ?? lacksBarrier)?.pid !== undefined;
     const progress =
       withheld ??
       (hadBarrier ? undefined : await withheldWithoutBarrier(this.repository, seen.kind, run.env));
@@ -187,7 +183,7 @@ export class CheckService {
     const release = await lock(path.join(this.repository.stateDir, 'recording'));
     try {
       const twin = this.ledger.checks(5).find((check) => isSameRun(check, seen));
-      const facts = twin ? mergeReports(twin, seen) : seen;
+      const facts = twin ? mergeReports(this.ledger.factsOf(twin), seen) : seen;
       this.setups.save(facts.id, recognised, run);
       if (facts.isInterrupted) this.ledger.setProgress(facts.id, INTERRUPTED);
       else if (progress && !twin) this.ledger.setProgress(facts.id, progress);
@@ -202,9 +198,7 @@ export class CheckService {
 
   /** Cancels the session's earlier checks that have no verdict yet, but for other commands on the same code. */
   cancelReplacedBy(check: Check): void {
-    const earlier = this.ledger
-      .checks(CHECKS_CONSIDERED)
-      .filter((each) => each.id !== check.id && each.at <= check.at);
+    const earlier = this.ledger.recentChecks().filter((each) => each.id !== check.id && each.at <= check.at);
     for (const other of earlier) {
       // Each of an agent's replays has a process of its own, and counts as replaying while it waits for the sandbox.
       const isWaiting = check.session === undefined ? other.state === 'queued' : isPending(other);
@@ -227,7 +221,7 @@ export class CheckService {
 
   /** Queues the commands that failed on this code and have not been replayed. */
   explainFailures(code: string): void {
-    for (const failed of unexplainedFailures(code, this.ledger.checks(CHECKS_CONSIDERED))) {
+    for (const failed of unexplainedFailures(code, this.ledger.recentChecks())) {
       log('checks', `"${failed.command}" failed on the same code. It is replayed to learn which tests fail.`);
       this.queue.add({ id: failed.id });
     }
@@ -254,10 +248,8 @@ export class CheckService {
     const isInterrupted = wasInterrupted(exitCode) || undefined;
     const ending = isInterrupted ? INTERRUPTED : passed === false && FAILED;
     if (ending && isPending(check)) this.ledger.setProgress(id, ending);
-    this.ledger.addCheck(
-      { ...factsIn(check), passed, isInterrupted },
-      this.ledger.snapshotOf(check).unstored,
-    );
+    const facts = { ...this.ledger.factsOf(check), passed, isInterrupted };
+    this.ledger.addCheck(facts, this.ledger.snapshotOf(check).unstored);
     this.running.end(check.steps);
   }
 
@@ -270,7 +262,7 @@ export class CheckService {
 
   /** Cancels what is queued or replaying, in any process, and the examination that this process is making. */
   cancel(): void {
-    for (const check of this.ledger.checks(CHECKS_CONSIDERED)) {
+    for (const check of this.ledger.recentChecks()) {
       if (isPending(check))
         this.ledger.setProgress(check.id, { state: 'cancelled', reason: 'The replay was cancelled.' });
     }

@@ -131,6 +131,12 @@ export class Ledger {
       .map((facts) => this.joined(facts));
   }
 
+  /** Those that may still bear on the present work, newest first. */
+  recentChecks = (): Check[] => this.checks(200);
+
+  /** What was seen of a check, without the progress of its replay. */
+  factsOf = (check: Check): CheckFacts => this.facts.get(check.id) ?? check;
+
   check(id: string): Check | undefined {
     this.catchUp();
     const facts = this.facts.get(id);

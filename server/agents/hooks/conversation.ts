@@ -8,8 +8,6 @@ import { ObjectStore } from '../../project/store';
 import type { Assessment, DeclaredRefactor } from '../../protocol/account';
 import type { BaseChoice } from '../../protocol/replay';
 
-const CHECKS_CONSIDERED = 200;
-
 /** Where things stood at the last prompt or stop. */
 export interface Mark {
   commit: string;
@@ -84,9 +82,7 @@ export class Conversation {
 
   /** This agent's checks and the user's. Those of another agent belong to another task. */
   checks(): Check[] {
-    return this.service.ledger
-      .checks(CHECKS_CONSIDERED)
-      .filter(({ session = this.id }) => session === this.id);
+    return this.service.ledger.recentChecks().filter(({ session = this.id }) => session === this.id);
   }
 
   base(): Promise<BaseChoice | undefined> {

@@ -2,6 +2,7 @@
 import { isNamedLikeTests } from '../../change/sides';
 import { changesProduction } from '../../change/split';
 import { agedRuns, contradictionsIn, type AgedRun } from '../../checks/claim-record';
+import { statementsIn } from '../../checks/claim-wording';
 import { currentCode, holdsFor, type CodeState } from '../../checks/code-state';
 import { isAutomatic, withheldWithoutBarrier } from '../../checks/settings';
 import { keepSummary, summaryLines } from '../../checks/task-summary';
@@ -103,7 +104,9 @@ export async function onStop(
   );
   // The message may be about any of the work trees, so it is compared only with the first one's record.
   const message = (hasWorked && !place && stop.lastMessage) || '';
-  const runs = message ? await agedRuns(conversation.service, now, account.base.commit) : [];
+  // Ageing the runs parses each earlier version of the change, and most messages claim nothing.
+  const runs =
+    statementsIn(message).length > 0 ? await agedRuns(conversation.service, now, account.base.commit) : [];
   const claims = contradictionsIn(message, assessment, [...runs, ...unseenRuns(conversation, now, agent)]);
   const mustHold =
     (mayHold && (asksEvidence || toFix.length > 0 || account.state === 'failing')) ||
