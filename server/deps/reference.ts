@@ -143,9 +143,9 @@ interface Advice {
 const MOST_HOMES = 3;
 
 /** A sentence on the modules that do have a name, with a space before it. It may be empty. */
-export function whereItIs(homes: string[]): string {
+export function whereItIs(name: string, homes: string[]): string {
   return homes.length > 0 && homes.length <= MOST_HOMES
-    ? ` That name exists in "${homes.join('", "')}".`
+    ? ` "${name}" exists in "${homes.join('", "')}".`
     : '';
 }
 
@@ -157,7 +157,7 @@ export function lacking(
   known: Iterable<string>,
   { name = typed.text, homes = [] }: Advice = {},
 ): Problem {
-  const home = whereItIs(homes);
+  const home = whereItIs(typed.text, homes);
   const suggestions = home
     ? []
     : (kind === 'missing-symbol' ? intendedMembers : nearNames)(typed.text, new Set(known));

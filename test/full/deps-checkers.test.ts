@@ -66,11 +66,12 @@ test("Go's advice names the package of the module, or of the standard library, t
     ...GO,
     'vendor/tides.test/chart/layers/layers.go': 'package layers\n\nfunc Depth() {}\n',
     'vendor/tides.test/chart/internal/sea/sea.go': 'package sea\n\nfunc Depth() {}\n',
-    'main.go': goMain('var _ = chart.Depth', 'var _ = strings.Itoa'),
+    'main.go': goMain('var _ = chart.Depth', 'var _ = strings.Itoa', 'var _ = strings.Filter'),
   });
   expect((await mistakesIn(project)).map(({ message }) => message)).toEqual([
-    expect.stringContaining('chart.Depth. That name exists in "tides.test/chart/layers".'),
-    '"strings" has no strings.Itoa. That name exists in "strconv".',
+    expect.stringContaining('chart.Depth. "Depth" exists in "tides.test/chart/layers".'),
+    '"strings" has no strings.Itoa. "Itoa" exists in "strconv".',
+    '"strings" has no strings.Filter.',
   ]);
 });
 
@@ -184,12 +185,10 @@ test("Java's advice names the package of a declared jar, or of the JDK, that has
     `mkdir -p ${downloaded} ../project/libs && javac -d classes source/*.java && jar cf ${downloaded}/chart-1.0.jar -C classes . && cp ${downloaded}/* ../project/libs`,
     { cwd: project.home },
   );
-  expect(
-    (await mistakesIn(project)).map(({ message }) => /That name exists in .*/.exec(message)?.[0]),
-  ).toEqual([
-    'That name exists in "tides.chart.layers". The project uses tides:chart 1.0.',
-    'That name exists in "tides.chart.layers".',
-    'That name exists in "java.time".',
+  expect((await mistakesIn(project)).map(({ message }) => /"\w+" exists in .*/.exec(message)?.[0])).toEqual([
+    '"Depth" exists in "tides.chart.layers". The project uses tides:chart 1.0.',
+    '"Depth" exists in "tides.chart.layers".',
+    '"LocalDate" exists in "java.time".',
   ]);
 });
 

@@ -142,8 +142,8 @@ test('a real export from the wrong module of an npm package is traced to the rig
     'b.ts': "import { Stream } from 'tidekit';\n",
   });
   expect(findings.map(({ message }) => message)).toEqual([
-    'The installed tidekit 1.2.3 has no export "render". That name exists in "tidekit/server".',
-    'The installed tidekit 1.2.3 has no export "Stream". That name exists in "tidekit/server".',
+    'The installed tidekit 1.2.3 has no export "render". "render" exists in "tidekit/server".',
+    'The installed tidekit 1.2.3 has no export "Stream". "Stream" exists in "tidekit/server".',
   ]);
 });
 

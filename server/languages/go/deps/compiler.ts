@@ -59,7 +59,10 @@ function missingNames(project: Project, source: DeepSource, error: CompileError)
     .map((prefix) => build.dependencies.get(prefix))
     .find(Boolean);
   const homes = owner && error.text.startsWith('undefined') ? packagesWith(project, build, owner, name) : [];
-  const advice = whereItIs(homes.filter((home) => home !== imported));
+  const advice = whereItIs(
+    name,
+    homes.filter((home) => home !== imported),
+  );
   const release = owner?.version ? ` The project uses ${owner.module} ${owner.version}.` : '';
   const message = `The Go compiler says: ${error.text.replace(/\n.*/s, '')}.${advice}${release}`;
   const start = offsetOf(error, source.text, 'bytes');

@@ -22,7 +22,10 @@ function missingMembers(site: GoFileContext, code: string, imported: GoImport): 
       const message = `"${imported.name}" has no ${local}.${typed.text}.`;
       // `rand.Intn` of math/rand/v2 is a slip for `IntN`, though math/rand has it.
       const others = intendedMembers(typed.text, known).length > 0 ? [] : [...packages.keys()];
-      const homes = others.filter((other) => packages.get(other)?.has(typed.text));
+      // A namesake below another top-level package, such as in go/ast, is something else.
+      const isNear = (other: string): boolean =>
+        !other.includes('/') || other.split('/')[0] === imported.name.split('/')[0];
+      const homes = others.filter((other) => isNear(other) && packages.get(other)?.has(typed.text));
       const found = lacking('missing-symbol', typed, message, known, {
         name: `${imported.name}.${typed.text}`,
         homes,

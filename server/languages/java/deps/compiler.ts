@@ -67,7 +67,7 @@ function releaseOf(project: Project, file: string, entry: string): string {
 function whereClassIs(project: Project, file: string, name: string): string {
   const entry = new RegExp(`(?<=\\0)[a-z][\\w/]*(?=/${escapeRegExp(name)}\\.class)`, 'g');
   const inJars = jarsOver(project, folderOf(file)).flatMap(({ listing }) => listing.match(entry) ?? []);
-  return whereItIs([
+  return whereItIs(name, [
     ...new Set([...jdkPackagesWith(name), ...inJars.map((one) => one.replaceAll('/', '.'))]),
   ]);
 }

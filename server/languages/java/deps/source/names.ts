@@ -4,6 +4,7 @@ import {
   lacking,
   problem,
   resolved,
+  whereItIs,
   type Problem,
   type Reference,
 } from '../../../../deps/reference';
@@ -35,14 +36,8 @@ function missingName(full: FullName): Problem | undefined {
   const classes = packages.get(packageName);
   if (!classes) {
     const typed = { start: range.start, end: range.start + packageName.length, text: packageName };
-    const advice = { name: spelled(full), homes: jdkPackagesWith(top?.text ?? '') };
-    return lacking(
-      'missing-module',
-      typed,
-      `The JDK has no package ${packageName}.`,
-      packages.keys(),
-      advice,
-    );
+    const message = `The JDK has no package ${packageName}.${top ? whereItIs(top.text, jdkPackagesWith(top.text)) : ''}`;
+    return lacking('missing-module', typed, message, packages.keys(), { name: spelled(full) });
   }
   if (!top) return undefined;
   if (!classes.has(top.text)) {
