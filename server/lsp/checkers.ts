@@ -3,7 +3,7 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { DependencyChecker } from '../deps';
 import { UserError } from '../platform/errors';
 import { relativeInside } from '../platform/paths';
-import { CONFIG_FILE, ConfigSyntaxError } from '../project/config';
+import { CONFIG_FILE, ConfigSyntaxError, readConfig } from '../project/config';
 import type { Finding } from '../protocol/findings';
 import { LANGUAGES } from '../languages';
 import type { EditorSession } from './session';
@@ -73,6 +73,8 @@ export class Checkers {
     const report = (findings: Finding[]): void =>
       this.session.diagnostics.set('configuration', uriOf(checker.configFile), findings);
     try {
+      // A check that has nothing to do would not read the file, and would withdraw its error.
+      readConfig(path.dirname(checker.configFile));
       const findings = await check(checker);
       report([]);
       return findings;

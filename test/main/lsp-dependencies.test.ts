@@ -144,6 +144,9 @@ test('offers a real near name, and allows a name without losing the comments of 
 
 test('says on probative.json itself that it is broken', async () => {
   const { editor, project } = await setUp({ 'probative.json': '{\n  "allow": [\n' });
+  await editor.idle();
+  // The first scan has no file to check, and may end after the check of a document.
+  expect(editor.findings('probative.json')).toEqual([expect.stringMatching(/unreadable-manifest$/)]);
   await editor.open('a.js', "import 'left-padder-pro';\n");
   await editor.idle();
   expect(editor.diagnostics('probative.json')?.[0].message).toMatch(/not valid JSON/);
