@@ -11,7 +11,7 @@ import type { TestRun } from '../lab/results';
 import { filesWithWords } from '../project/name-index';
 import type { TestVerdict } from '../protocol/replay';
 import type { ReviewContext } from './context';
-import type { Experiments } from './experiments';
+import { failsByTypeCheck, type Experiments } from './experiments';
 
 export type Backing = Pick<TestVerdict, 'backs' | 'backsNothingBecause'>;
 
@@ -22,7 +22,6 @@ export interface HunkFacts {
   isUnreached(hunk: Hunk): boolean;
 }
 
-const TYPE_CHECK = /\bTS\d{4}\b|TypeCheckError|\b(tsd|mypy|pyright)\b/;
 const MOST_FILES_USING_A_CONSTANT = 20;
 const PROGRESS = 'Trying the tests with wrong versions of the change';
 
@@ -101,10 +100,12 @@ export class BackingJudge {
 
   /** No edit of ours takes a type away, so such a test would pass them all. */
   private mayTestTypes(test: TestRun): boolean {
-    const { name = '', base } = this.experiments.verdictOf(test) ?? {};
+    const verdict = this.experiments.verdictOf(test);
     const functions = functionsOf(this.subjects).map((fn) => fn.name);
     const hasTypes = this.hunks.some(({ isTypes }) => isTypes);
-    return (hasTypes || TYPE_CHECK.test(`${name} ${base?.message}`)) && !this.mentions(test, functions);
+    return (
+      (hasTypes || (verdict !== undefined && failsByTypeCheck(verdict))) && !this.mentions(test, functions)
+    );
   }
 
   private refute(tests: TestRun[], backsNothingBecause: string): void {

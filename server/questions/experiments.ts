@@ -1,10 +1,11 @@
 import { groupsFor } from '../change/hunks/groups';
 import type { Hunk } from '../change/hunks/hunks';
 import { givesValue } from '../change/hunks/stubs';
-import { filesOf, undoing, type Variant, withWrongResults } from '../change/variants';
+import { filesOf, undoing, type FileEdits, type Variant, withWrongResults } from '../change/variants';
 import type { Budget } from '../lab/budget';
 import { hasFailed, observe } from '../lab/observe';
 import { headline, type TestRun } from '../lab/results';
+import type { FileSet } from '../project/store';
 import type { ReplayReport, SideResult, TestVerdict } from '../protocol/replay';
 import { failsWithoutChange } from '../protocol/verdicts';
 import type { ReviewContext } from './context';
@@ -14,6 +15,12 @@ const BROKEN_CODE =
   /\b(ReferenceError|NameError|UnboundLocalError|SyntaxError|IndentationError)\b|\berror(\[E\d+\]| TS\d+):|\.\w+:\d+(:\d+)?: (fatal )?error\b|\[build failed\]|undefined reference/;
 
 const BROKEN = 'the altered code does not compile or load';
+
+const TYPE_CHECK = /\bTS\d{4}\b|TypeCheckError|\b(tsd|mypy|pyright)\b/;
+
+/** Whether it is a type checker that fails this test on the base. */
+export const failsByTypeCheck = ({ name, base }: TestVerdict): boolean =>
+  TYPE_CHECK.test(`${name} ${base?.message}`);
 
 /** The tests that fail without some hunks, or why that is not known. */
 export type UndoResult =
@@ -32,6 +39,7 @@ export class Experiments {
   /** The tests that pass with the change, and can be relied on to. */
   readonly tests: TestRun[];
   private readonly verdicts: Map<string, TestVerdict>;
+  private readonly mendsTypeError: boolean;
 
   constructor(
     private readonly replay: ReviewContext,
@@ -40,6 +48,7 @@ export class Experiments {
     private readonly budget: Budget,
   ) {
     this.verdicts = new Map(report.tests.map((test) => [test.key, test]));
+    this.mendsTypeError = report.tests.some((test) => test.verdict === 'evidence' && failsByTypeCheck(test));
     this.tests = [...replay.control.tests.values()].filter(
       (test) => test.outcome === 'passed' && this.verdictOf(test)?.verdict !== 'flaky',
     );
@@ -88,7 +97,7 @@ export class Experiments {
   async passingWith(variant: Variant, tests: TestRun[], progress: string): Promise<TestRun[] | undefined> {
     if (variant.edits.every(({ edits }) => edits?.length === 0) || tests.length === 0) return tests;
     const only = tests.length < this.tests.length ? tests : undefined;
-    const run = await this.budget.run(progress, await filesOf(variant, this.replay.change), {
+    const run = await this.budget.run(progress, await this.filesOf(variant), {
       only,
       mayBeWarm: true,
     });
@@ -109,7 +118,7 @@ export class Experiments {
   ): Promise<UndoResult | undefined> {
     const { change } = this.replay;
     const results = await this.budget.contrast(progress, {
-      ...{ tests, there: await filesOf(variant, change), here: change.candidate.files },
+      ...{ tests, there: await this.filesOf(variant), here: change.candidate.files },
       options: { only: tests.length < this.tests.length ? tests : undefined, mayBeWarm: true },
       isSteady: this.isProven,
       explain: (test, result) =>
@@ -129,6 +138,21 @@ export class Experiments {
     return tests.length < this.tests.length
       ? this.run(undone, this.tests, 'Trying it with all the tests', variant)
       : { unknown: 'Without it, some tests gave no steady result.' };
+  }
+
+  /** Types are not checked in an altered version, unless a type error is what the change mends. */
+  private async filesOf(variant: Variant): Promise<FileSet> {
+    const { change } = this.replay;
+    const headers: FileEdits[] = [];
+    const altered = new Set(variant.edits.flatMap(({ file, edits }) => (edits?.length ? file : [])));
+    for (const file of this.mendsTypeError ? [] : altered) {
+      const { rules } = this.hunks.find((hunk) => hunk.file === file) ?? {};
+      headers.push({
+        file,
+        edits: rules?.skipTypeCheck?.(file, (await change.candidate.read(file)) ?? '') ?? [],
+      });
+    }
+    return filesOf({ ...variant, edits: [...headers, ...variant.edits] }, change);
   }
 
   private isBroken(test: TestRun, { outcome, message = '' }: SideResult): boolean {

@@ -27,6 +27,8 @@ export interface SourceRules {
    * one of the others, does not depend on what the function does.
    */
   wrongVersions(fn: NamedFunction): TextEdit[][];
+  /** The edits that let an altered file run although it has type errors. */
+  skipTypeCheck?(file: string, text: string): TextEdit[];
   /** A line that turns a linter, a type checker or coverage off for its whole file. */
   fileSuppression?: RegExp;
   /** A line that skips a test on every machine, or expects it to fail. */

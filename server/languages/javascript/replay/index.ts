@@ -5,6 +5,7 @@ import { relativeInside } from '../../../platform/paths';
 import { keptPartOf } from '../../../shell/probe-variables';
 import { programName } from '../../../shell/wrappers';
 import { preloadOption } from '../preload';
+import { hasUncheckedFile } from '../unchecked';
 import { ava } from '../runners/ava';
 import { bun } from '../runners/bun';
 import { deno } from '../runners/deno';
@@ -75,6 +76,7 @@ export const javascript: ReplaySupport = {
         [keptPartOf('NODE_OPTIONS')]: ` ${preload}`,
         PROBATIVE_SCRATCH: scratch,
         PROBATIVE_PROJECT: projectView,
+        ...(hasUncheckedFile(files) && { PROBATIVE_SKIPS_TYPES: '1' }),
         // A replay installs nothing, and a cached task would not run its tests.
         npm_config_yes: 'false',
         npm_config_update_notifier: 'false',

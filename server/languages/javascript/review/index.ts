@@ -5,6 +5,7 @@ import { isName } from '../../../change/source/names';
 import { argumentsOf, calleeOf, isCall } from '../../../change/source/statements';
 import type { Node } from '../../../change/source/tree';
 import { discards, swallowsByClause } from '../../../questions/syntax/swallowed-error';
+import { skipTypeCheck } from '../unchecked';
 import { commands } from './commands';
 import { marks } from './marks';
 import { isPublic } from './public';
@@ -34,6 +35,7 @@ export const rules: ReviewRules = {
   witness,
   isPublic,
   lineComment: '//',
+  skipTypeCheck,
   fileSuppression:
     /^\s*(\/\/|\/\*+)\s*(@ts-nocheck|eslint-disable\s*(\*\/|--)|biome-ignore-all|(istanbul|c8|v8) ignore file)/,
   testSkip:

@@ -62,12 +62,20 @@ function probePlaywright(folder: string): void {
   process.argv.splice(3, Infinity, '--max-failures=0', ...grep, ...args);
 }
 
+/** `tsc` has this flag since TypeScript 5.6. */
+function skipTypeCheck(main: string): void {
+  const manifest = fs.readFileSync(path.join(main, '../../package.json'), 'utf8');
+  const [major = 0, minor = 0] = (JSON.parse(manifest) as { version: string }).version.split('.').map(Number);
+  if (major > 5 || (major === 5 && minor >= 6)) process.argv.push('--noCheck');
+}
+
 function probeRunners(scratch: string): void {
   const folderOf = (runner: string): string | undefined =>
     [path.join(scratch, runner)].find((folder) => fs.existsSync(folder));
   const [vitest, jest, mocha, nodeTest] = ['vitest', 'jest', 'mocha', 'node-test'].map(folderOf);
   const [ava, tap, playwright] = ['ava', 'tap', 'playwright'].map(folderOf);
   const main = mainFile();
+  if (process.env.PROBATIVE_SKIPS_TYPES && main.endsWith('/typescript/bin/tsc')) return skipTypeCheck(main);
   if (ava && /\/ava\/(entrypoints\/)?cli\.m?js$/.test(main)) {
     markInside();
     return probeAva(ava);
