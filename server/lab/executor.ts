@@ -35,6 +35,8 @@ export interface RunOptions extends Pick<ShellRun, 'latestEnd'> {
   withoutFiles?: string[];
   /** The runner of an earlier run may make this one, where it has stayed warm. */
   mayBeWarm?: boolean;
+  /** A runner that forks may make any run without this. Forks share what their parent drew by chance, such as a hash seed. */
+  needsNewSeed?: boolean;
   /** If no test fails in a process that earlier runs may have altered, a new process makes the run again. */
   expectsFailure?: boolean;
   /** The state on which the tests that fail in a warm runner must then pass. By default the candidate. */
@@ -145,7 +147,9 @@ export class Executor implements Bench {
 
   async run(files: FileSet, options: RunOptions): Promise<RunResult> {
     const { warm } = this;
-    const { mayBeWarm, instrument, control = this.replay.candidate } = options;
+    const { instrument, control = this.replay.candidate } = options;
+    const mayFork = !options.withoutFiles && !options.needsNewSeed;
+    const mayBeWarm = this.reloads?.startsAfresh ? mayFork : options.mayBeWarm;
     const isFit =
       mayBeWarm &&
       warm &&
@@ -223,7 +227,8 @@ export class Executor implements Bench {
     const { policy, reloads, sandbox } = this;
     const { only, stage, instrument } = options;
     if (sandbox.warm && reloads) {
-      const reruns = new Reruns({ files, isPartial: Boolean(only ?? stage), result }, reloads);
+      const isCandidate = files === this.replay.candidate;
+      const reruns = new Reruns({ files, isCandidate, isPartial: Boolean(only ?? stage), result }, reloads);
       this.warm = {
         runner: sandbox.warm,
         reruns,

@@ -5,7 +5,7 @@ import type { RunOptions } from './executor';
 import { stampOfFiles } from './inputs';
 import type { Observations } from './observations';
 import type { RunResult } from './results';
-import type { Reloading, Stage } from './runners/runner';
+import type { Stage } from './runners/runner';
 
 const SHORTEST_DEADLINE = 10_000;
 
@@ -22,8 +22,6 @@ export interface Bench {
   readonly stage?: Stage;
   /** Whether a grant would open an address that a run was refused. */
   readonly acceptsGrants: boolean;
-  /** How the runner sees edits if it stays warm. */
-  readonly reloads?: Reloading;
   /** Whether this runner runs all its test files in one process. */
   sharesProcess(runner: string | undefined): boolean;
   /** The time in milliseconds. */

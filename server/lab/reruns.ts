@@ -20,6 +20,7 @@ export function reloadingOf({ steps, invocations }: CheckPlan, runners: Runner[]
 
 export interface FirstRun {
   files: FileSet;
+  isCandidate: boolean;
   /** Whether it left out some of the check's tests. */
   isPartial: boolean;
   result: RunResult;
@@ -83,10 +84,12 @@ export class Reruns {
     const tests = this.testsJudgedBy(run, only);
     if (!tests) return undefined;
     for (const { key } of having(hasPassed, tests, run)) this.passed.add(key);
-    const failed = having(hasFailed, tests, run);
+    const failures = having(hasFailed, tests, run);
+    const failed = failures.filter((test) => !this.failsAnyway(test));
     const hasReloaded = reloaded.every((file) => run.read.includes(file));
     const mayPass = startsAfresh ?? !wanted.expectsFailure;
-    if (failed.length === 0) return mayPass && run.exitCode === 0 && hasReloaded ? run : undefined;
+    if (failures.length === 0) return mayPass && run.exitCode === 0 && hasReloaded ? run : undefined;
+    if (failed.length === 0) return run;
     // A run of whole files is asked which tests pass, too.
     if (files === control || (!only && !hasReloaded)) return undefined;
     // A fork inherits nothing from the run before it, so one earlier pass shows that forking does not break a test.
@@ -96,6 +99,12 @@ export class Reruns {
     for (const { key } of failed) this.passed.add(key);
     this.lastControl = { files: control, tests: failed, result };
     return run;
+  }
+
+  /** Whether the test failed with the change in a new process too, so that no control can vouch for a fork. */
+  private failsAnyway({ key }: TestRun): boolean {
+    const { isCandidate, result } = this.first;
+    return this.reloading.startsAfresh === true && isCandidate && result.tests.get(key)?.outcome === 'failed';
   }
 
   private canRun({ files, only, stage, control }: WantedRun): boolean {

@@ -176,6 +176,41 @@ test('a forked pytest also answers for a test file that does not load', async (c
   expect([json.verdict, json.hunks[0].state, startsIn(stderr)]).toEqual(['new-api', 'backed', 1]);
 });
 
+test('a test that fails on both sides costs a forked pytest no new process', async (context) => {
+  needs(context, 'python3 -m pytest --version');
+  const { write, cli } = scratchRepository({
+    '.gitignore': '__pycache__\n',
+    'sums.py': 'def half(n):\n    return n / 2\n',
+    'test_other.py': 'def test_other():\n    assert 1 == 2\n',
+  });
+  write({
+    'sums.py': 'def half(n):\n    return n // 2\n',
+    'test_sums.py': 'from sums import half\n\ndef test_half():\n    assert half(5) == 2\n',
+  });
+  const { json, stderr } = await cli(['replay', '--json', '--verbose', '--', 'python3 -m pytest']);
+  expect([verdictsOf(json), startsIn(stderr)]).toEqual([{ test_other: 'failing', test_half: 'evidence' }, 1]);
+});
+
+test('a new test that passes before the change gets its second look under another hash seed', async (context) => {
+  needs(context, 'python3 -m pytest --version');
+  const { write, cli, scratch } = scratchRepository({
+    '.gitignore': '__pycache__\n',
+    'sums.py': 'IS_MENDED = False\n',
+  });
+  write({
+    'sums.py': 'IS_MENDED = True\n',
+    'test_sums.py': `import os, sums
+
+def test_passes_under_the_first_seed_alone():
+    note = ${JSON.stringify(path.join(scratch, 'seed'))}
+    if not os.path.exists(note):
+        open(note, "w").write(str(hash("a")))
+    assert sums.IS_MENDED or open(note).read() == str(hash("a"))
+`,
+  });
+  expect((await cli(['replay', '--json', '--', 'python3 -m pytest'])).json.verdict).toBe('flaky');
+});
+
 test('bytecode outlasts a replay only for files that stay as they were', async (context) => {
   needs(context, 'python3 --version');
   const { write, cli } = scratchRepository({

@@ -45,7 +45,7 @@ export interface Comparison {
 
 /** A comparison, with what its steps need of the lab. */
 export interface ContrastContext extends Pick<Comparison, 'there' | 'here' | 'isUntouched' | 'unblock'> {
-  rerun: (files: FileSet, only?: TestRun[]) => Promise<RunResult>;
+  rerun: (files: FileSet, only?: TestRun[], more?: ObserveOptions) => Promise<RunResult>;
   interpret: (test: TestRun, result: SideResult) => Promise<Contrast>;
   sharesProcess: (runner: string | undefined) => boolean;
 }

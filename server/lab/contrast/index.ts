@@ -38,7 +38,7 @@ async function contrastFrom(first: RunResult, lab: Observer, comparison: Compari
     sharesProcess: (runner) => lab.bench.sharesProcess(runner),
     interpret: async (test, { outcome, message }) =>
       outcome === 'passed' ? { kind: 'passes', outcome } : explain(test, { outcome, message }),
-    async rerun(files, only) {
+    async rerun(files, only, more) {
       const [deadline, mayBeWarm] = [options?.deadline, only !== undefined];
       const progress = `Confirming ${files === here ? 'that the tests still pass' : 'the result'}`;
       const run = await lab.observe(files, {
@@ -48,6 +48,7 @@ async function contrastFrom(first: RunResult, lab: Observer, comparison: Compari
         control: here,
         progress,
         fresh: true,
+        ...more,
       });
       refusals.note(files === here ? 'here' : 'there', only ?? [...run.tests.values()], run);
       return run;

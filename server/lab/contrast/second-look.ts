@@ -26,7 +26,7 @@ export async function lookAgain(
 
   const failures: Contrasts = new Map();
   for (let look = 0; look < looks && failures.size < group.length; look += 1) {
-    for (const [key, result] of observe(group, await rerun(files, group)))
+    for (const [key, result] of observe(group, await rerun(files, group, { needsNewSeed: true })))
       if (hasFailed(result)) failures.set(key, { kind: 'flaky', ...result });
   }
   if (failures.size === 0) return;

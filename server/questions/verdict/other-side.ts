@@ -38,11 +38,13 @@ export class OtherSide {
       return { first: control, results };
     }
     const watched = doubts.flatMap(({ files }) => files);
+    // Without an edited test the base is likely to pass, and a pass in a warm runner would have to be repeated.
+    const editsTests = this.replay.split.some(({ side }) => side === 'test');
     const options = {
       watched,
       progress: 'Running the check on the code from before the change',
       // A warm runner's failures count only where the control passes, and it may not read a doubted file again.
-      mayBeWarm: control.exitCode === 0 && doubts.length === 0 && this.mayGainByWarmRunner,
+      mayBeWarm: control.exitCode === 0 && doubts.length === 0 && editsTests,
       expectsFailure: true,
     };
     const runs =
@@ -50,11 +52,6 @@ export class OtherSide {
       (await this.compare(change, options));
     await this.discountOutsideState(runs);
     return runs;
-  }
-
-  /** Unless the runner forks, a pass there is repeated in a new process. Without an edited test, a pass is likely. */
-  private get mayGainByWarmRunner(): boolean {
-    return this.lab.bench.reloads?.startsAfresh ?? this.replay.split.some(({ side }) => side === 'test');
   }
 
   /** Of a slow check, runs only the test files that changed or that run changed code. Returns undefined if they show nothing. */

@@ -216,7 +216,10 @@ class OldTestReview {
     }));
     if (edits.length === 0 || edits.some((each) => each.edits.length === 0)) return false;
     const files = await filesOf({ kind: 'throw', edits }, this.question.replay.change);
-    return observe([test], await this.run(files, { only: [test] })).get(test.key)?.outcome === 'passed';
+    return (
+      observe([test], await this.run(files, { only: [test], mayBeWarm: true })).get(test.key)?.outcome ===
+      'passed'
+    );
   }
 
   /** False for a test that only misses a name or a parameter which the change removed. */
