@@ -3,8 +3,10 @@ import {
   CHANGE_LABELS,
   isNotable,
   isUntouchedGuard,
+  reasonOf,
   type Account,
   type AccountTest,
+  type Assessment,
 } from '../protocol/account';
 import type { Finding } from '../protocol/findings';
 import { VERDICT_LABELS } from '../protocol/verdicts';
@@ -13,15 +15,13 @@ import { listed, quoted } from './sentences';
 
 const MOST_ROWS = 5;
 const SEVERITIES: Finding['severity'][] = ['error', 'warning', 'information', 'hint'];
-/** These all say that the tests miss a part of a function. The most telling comes first. */
+/** These all say that the tests miss a part of a function. They follow other kinds, the most telling first. */
 const GAPS: Finding['kind'][] = [
   'untested-behaviour',
   'unreached-change',
   'unproven-change',
   'surviving-mutant',
 ];
-/** Among findings of one severity, any other kind comes before these. */
-const LAST_KINDS: Finding['kind'][] = [...GAPS, 'swallowed-error'];
 
 type Group<T> = [T, ...T[]];
 
@@ -53,19 +53,27 @@ function grouped<T>(items: T[], keysOf: (item: T) => unknown[][]): Group<T>[] {
   return groups;
 }
 
-function findingGroups({ findings, state }: Account): Group<Finding>[] {
-  const rank = ({ severity, kind }: Finding): number =>
-    SEVERITIES.indexOf(severity) * 10 + LAST_KINDS.indexOf(kind);
+/** Whether a finding is seldom worth a reviewer's time. JSON, SARIF and the editor still have it. */
+function isMinor({ kind, file, line }: Finding, { state, hunks }: Account): boolean {
   // Where no test backs the change, the answer already says so of every line.
-  const isImplied = ({ kind }: Finding): boolean =>
-    state === 'hollow' && (kind === 'unproven-change' || kind === 'unreached-change');
-  const sorted = findings.filter((finding) => !isImplied(finding)).sort((a, b) => rank(a) - rank(b));
+  if (state === 'hollow' && (kind === 'unproven-change' || kind === 'unreached-change')) return true;
+  if (kind !== 'unreached-change') return kind === 'swallowed-error';
+  // Lines that the tests miss beside lines that they run are mostly guards and fallbacks.
+  return hunks.some(
+    (hunk) => hunk.file === file && hunk.line <= line && line <= hunk.endLine && hunk.state !== 'unreached',
+  );
+}
+
+function findingGroups(findings: Finding[]): Group<Finding>[] {
+  const rank = ({ severity, kind }: Finding): number =>
+    SEVERITIES.indexOf(severity) * 10 + GAPS.indexOf(kind);
+  const sorted = findings.toSorted((a, b) => rank(a) - rank(b));
   return grouped(sorted, ({ kind, severity, file, name, message }) => {
     if (kind === 'unverified') return [[kind]];
     if (kind === 'weakened-test' || kind === 'rewritten-expectation') return [[kind, file]];
     return [
       [severity, GAPS.includes(kind) || kind, file, name],
-      [kind, message],
+      [kind, kind === 'unreached-change' ? file : message],
     ];
   });
 }
@@ -82,8 +90,12 @@ function whyOf({ verdict, reason, backsNothingBecause }: AccountTest): string {
   return verdict === 'guard' ? 'Passes with and without the change.' : reason;
 }
 
-export function digestOf(account: Account): Digest {
-  const groups = findingGroups(account);
+export function digestOf(assessment: Assessment): Digest {
+  const { account } = assessment;
+  const blocking = reasonOf(assessment, 'findings')?.findings ?? [];
+  const groups = findingGroups(
+    account.findings.filter((each) => blocking.includes(each) || !isMinor(each, account)),
+  );
   const omitted = account.findings.length - groups.slice(0, MOST_ROWS).flat().length;
   const ran = account.tests.filter(({ checkId }) => checkId);
   const notable = ran.filter((test) => isNotable(test) && test.verdict && !test.cannotPassHere);

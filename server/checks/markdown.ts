@@ -95,7 +95,7 @@ export function assessmentMarkdown(
     ...(untested ? [`- Declared untested by ${prose(untested.source)}: ${prose(untested.reason)}`] : []),
     ...refused.slice(0, MOST_ROWS).map((each) => `- Refused: ${prose(each)}`),
   ];
-  const digest = digestOf(account);
+  const digest = digestOf(shown);
   const tests = digest.tests.map((row) => [
     row.label,
     namesOfRow(row.tests, codeCell),

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { digestOf } from '../../server/checks/digest';
-import type { Account } from '../../server/protocol/account';
+import type { Assessment } from '../../server/protocol/account';
 
 const finding = (
   kind: string,
@@ -9,21 +9,24 @@ const finding = (
   message = `${kind} in ${name}.`,
   severity = 'warning',
 ) => ({ kind, name, line, message, severity, file: 'a.js' });
-const digest = (account: object) =>
-  digestOf({ state: 'backed', findings: [], tests: [], ...account } as Account);
+const digest = (account: object, reasons: object[] = []) =>
+  digestOf({
+    reasons,
+    account: { state: 'backed', findings: [], tests: [], hunks: [], ...account },
+  } as Assessment);
 
 test('findings are grouped by function and by cause, with errors first', () => {
   const findings = [
     finding('unproven-change', 'f', 1),
     finding('unreached-change', 'f', 2),
-    finding('swallowed-error', 'g', 3, 'Same.'),
-    finding('swallowed-error', 'h', 4, 'Same.'),
-    finding('placeholder', 'i', 5, 'Write it.', 'error'),
+    finding('loosened-check', 'g', 3, 'Same.'),
+    finding('loosened-check', 'h', 4, 'Same.'),
+    finding('special-case', 'i', 5, 'Write it.', 'error'),
   ];
   expect(digest({ findings }).findings.map(({ message }) => message)).toEqual([
     'Write it.',
-    'unreached-change in f. Also at line 1.',
     'Same. Also at line 4.',
+    'unreached-change in f. Also at line 1.',
   ]);
 });
 
@@ -34,6 +37,23 @@ test('five findings are shown, and none for each line of a hollow change', () =>
     omission: expect.stringContaining('2 findings'),
   });
   expect(digest({ findings, state: 'hollow' }).findings).toEqual([]);
+});
+
+test('the functions of one file that no test runs are one finding', () => {
+  const findings = [finding('unreached-change', 'f', 1), finding('unreached-change', 'g', 9)];
+  expect(digest({ findings }).findings).toMatchObject([
+    { message: 'unreached-change in f. Also at line 9.' },
+  ]);
+});
+
+test('swallowed errors, and lines missed beside lines that run, are shown only when they fail the gate', () => {
+  const findings = [finding('swallowed-error', 'f', 2), finding('unreached-change', 'f', 3)];
+  const hunks = [{ file: 'a.js', line: 1, endLine: 5, state: 'backed' }];
+  expect(digest({ findings, hunks })).toMatchObject({
+    findings: [],
+    omission: expect.stringContaining('2 findings'),
+  });
+  expect(digest({ findings, hunks }, [{ kind: 'findings', findings }]).findings).toHaveLength(2);
 });
 
 test('tests with the same error are one row', () => {

@@ -63,7 +63,7 @@ function shownReplay({ replay, account }: GateReport): ShownReport | undefined {
 /** The answer comes first, then the findings, the tests, and what was run. */
 function formatGate(report: GateReport): string {
   const { account, replay } = report;
-  const { claim, findings, omission, tests, otherTests } = digestOf(account);
+  const { claim, findings, omission, tests, otherTests } = digestOf(report);
   const blocks = [
     [conclusionOf(report).trimEnd(), claim],
     [
