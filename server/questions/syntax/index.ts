@@ -47,7 +47,6 @@ interface ProjectLookups {
     suspects: { name?: string; outputs: LiteralValue[] }[],
   ): Promise<Iterable<[string, string | undefined]>>;
   testFiles(): Promise<string[]>;
-  isExtended(className: string): Promise<boolean>;
 }
 
 const withoutProbe = ({ probe, ...finding }: Suspicion): Finding => finding;
@@ -60,7 +59,7 @@ async function review({ file, base, text }: EditedFile, project: ProjectLookups)
   const earlier = await parser.parse(file, base);
   if (base !== undefined && !earlier) return [];
   const findings = [
-    ...(await findPlaceholders(earlier, source, (name) => project.isExtended(name))),
+    ...findPlaceholders(earlier, source),
     ...findSwallowedErrors(earlier, source),
     ...findTestDetection(earlier, source),
     ...findAlwaysEqual(earlier, source),
@@ -102,12 +101,10 @@ export async function reviewFile(
   const isInert = inertByName(file, true) !== undefined && !globMatcher(config.production)(file);
   if (isInert || globMatcher(config.ignore)(file) || (await isTestFile(file, alone, { languages, config })))
     return [];
-  // Without the other files, any class may have a subclass.
   const findings = await review(edited, {
     parser: new SourceParser(languages),
     testsFor: () => Promise.resolve(tests),
     testFiles: () => Promise.resolve([...tests.keys()]),
-    isExtended: () => Promise.resolve(true),
   });
   return applyWaivers(findings.map(withoutProbe), allowedOf(commentWaivers(file, edited.text), config))
     .findings;
@@ -151,10 +148,6 @@ export async function findSuspicions(
       const isTests = (file: string): boolean =>
         sides.has(file) ? sides.get(file) === 'test' : testFolderOf(file)?.certain === true;
       return Promise.resolve([...after.keys()].filter((file) => isTests(file) && !isProduction(file)));
-    },
-    async isExtended(name) {
-      const heading = `(extends +|class +[[:alnum:]_]+\\((.*[ ,])?)([[:alnum:]_]+\\.)*${escapeRegExp(name)}([^[:alnum:]_]|$)`;
-      return (await filesMatching(store, candidateCommit, [heading])).length > 0;
     },
   };
 

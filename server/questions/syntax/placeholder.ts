@@ -72,7 +72,9 @@ function isUnwritten({ body, node, name }: NamedFunction): boolean {
   return NOT_IMPLEMENTED.test(refusal.text) || UNFINISHED_COMMENT.test(comments);
 }
 
-function isDeclaredAbstract({ node, owner, start }: NamedFunction): boolean {
+function mayBeAbstract({ node, owner, start }: NamedFunction): boolean {
+  // In Python and JavaScript, a method that only refuses is the usual way to leave it to a subclass.
+  if (owner && node.source.rules.isInterpreted && !/\b(todo|fixme|yet)\b/i.test(node.text)) return true;
   const holder = node.above((each) => each.isNamed && CLASS.test(each.type));
   const heading = holder ? node.source.text.slice(holder.start, holder.child('body')?.start) : '';
   return (
@@ -85,21 +87,12 @@ function isDeclaredAbstract({ node, owner, start }: NamedFunction): boolean {
   );
 }
 
-/** `isExtended` says whether some class may derive from this one, and so write what it leaves out. */
-export async function findPlaceholders(
-  base: ParsedFile | undefined,
-  source: ParsedFile,
-  isExtended: (className: string) => Promise<boolean>,
-): Promise<Finding[]> {
+export function findPlaceholders(base: ParsedFile | undefined, source: ParsedFile): Finding[] {
   if (source.rules.isPlatformStub?.(source)) return [];
-  const findings: Finding[] = [];
-  for (const each of functionsLackingIn(base, source)) {
-    if (!isUnwritten(each) || isDeclaredAbstract(each)) continue;
-    const admitsIt = /\b(todo|fixme|yet)\b/i.test(each.node.text);
-    if (each.owner && source.rules.isInterpreted && !admitsIt && (await isExtended(each.owner))) continue;
-    const name = shownName(each);
-    const message = `${name} is only a placeholder: its body does none of the work. Write it.`;
-    findings.push(findingAt('placeholder', each.nameNode, name, message));
-  }
-  return findings;
+  return functionsLackingIn(base, source)
+    .filter((each) => isUnwritten(each) && !mayBeAbstract(each))
+    .map((each) => {
+      const message = `${shownName(each)} is only a placeholder: its body does none of the work. Write it.`;
+      return findingAt('placeholder', each.nameNode, shownName(each), message);
+    });
 }

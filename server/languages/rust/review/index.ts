@@ -1,7 +1,6 @@
 import type { ReviewRules } from '../../../questions/language';
 import { returning } from '../../../change/hunks/stubs';
 import { attributesOf } from '../../../change/source/functions';
-import { isCall, statementsOf } from '../../../change/source/statements';
 import type { Node, ParsedFile } from '../../../change/source/tree';
 import { discards } from '../../../questions/syntax/swallowed-error';
 import { nearestFile } from '../../../change/tree';
@@ -17,21 +16,9 @@ function inlineTestsIn(source: ParsedFile): Node[] {
 }
 
 function swallowsError(node: Node): boolean {
-  if (node.type === 'match_arm') {
-    const value = node.child('value');
-    const isAnswer = /^(false|true)$/.test(value?.text ?? '');
-    return /^Err\((_\w*|\.\.)\)$/.test(node.child('pattern')?.text ?? '') && !isAnswer && discards(value);
-  }
-  if (node.type === 'if_expression')
-    return (
-      /^let Err\(_\w*\)|\.is_err\(\)$/.test(node.child('condition')?.text ?? '') &&
-      statementsOf(node.child('consequence')).length === 0
-    );
-  if (node.type === 'let_declaration')
-    return /^let _ = [\w:]+(::<.*>)?\(/.test(node.text) && !/drop|forget/.test(node.text);
-  return (
-    node.type === 'expression_statement' && /\.ok\(\);$/.test(node.text) && isCall(node.named[0] ?? node)
-  );
+  const [pattern, value] = node.type === 'match_arm' ? [node.child('pattern'), node.child('value')] : [];
+  const isAnswer = /^(false|true)$/.test(value?.text ?? '');
+  return /^Err\((_\w*|\.\.)\)$/.test(pattern?.text ?? '') && !isAnswer && discards(value);
 }
 
 const DEFAULT = 'Default::default()';
