@@ -7,6 +7,8 @@ const CERTAIN_FOLDERS =
 const LIKELY_FOLDERS =
   /^(tests?|specs?|e2e|fixtures?|mocks?|snapshots|goldens?|expected|cypress|testing|(unit|integration|e2e|functional)[_-]?tests?|tests?[_-]?(unit|utils?|helpers?|support|fixtures|files|cases|suite|resources|d|dts))$/i;
 
+/** Projects and tests in such a folder are data, or somebody else's. */
+export const SAMPLE_FOLDER = /(^|\/)(_*fixtures?_*|testdata|vendor|node_modules)\//;
 export const DOCUMENT = /\.(md|mdx|markdown|mkd|mdown|rst|adoc|pod|tex)$/i;
 export const NOTICE =
   /(^|\/)(README|LICEN[CS]E|CHANGE(LOG|S)|HISTORY|NEWS|AUTHORS|CONTRIBUTORS|NOTICE|CODEOWNERS)(\.(txt|md|markdown|rst|adoc))?$/i;

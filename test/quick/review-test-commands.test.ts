@@ -125,6 +125,14 @@ test.each<[Record<string, string>, string[], string]>([
     ['build.gradle', 'core/src/main/java/A.java', 'demo/src/main/java/B.java'],
     'gradle test && (cd demo && gradle test)',
   ],
+  [
+    {
+      'package.json': '{"scripts":{"test":"ava"}}',
+      'tests/fixtures/package.json': '{"scripts":{"test":"jest"}}',
+    },
+    ['a.js', 'tests/fixtures/package.json'],
+    'npm test',
+  ],
 ])("a member's tests are not run again beside those of the whole: %j", async (files, changed, expected) => {
   const root = scratchFolder();
   writeFiles(root, files);

@@ -6,7 +6,7 @@ import { changedFirst } from '../../assess/tests';
 import { headOf, isSameBase, latestOrHead, settledBase } from '../../change/base';
 import { dependencyChanges, type DependencyChange } from '../../change/dependencies';
 import { changesToProve } from '../../change/nothing-to-prove';
-import { isNamedLikeTests } from '../../change/sides';
+import { isNamedLikeTests, SAMPLE_FOLDER } from '../../change/sides';
 import { changesProduction, withReplayedRoles } from '../../change/split';
 import { treeOf } from '../../change/tree';
 import { LANGUAGES } from '../../languages';
@@ -34,7 +34,6 @@ const RECENT_CHECKS = 50;
 const FILES_SEARCHED_FOR_WAIVERS = 500;
 const ANSWERS_REMEMBERED = 12;
 const OUTDATED_RUNS_NAMED_FOR = 3600_000;
-const SAMPLE_FOLDER = /(^|\/)(_*fixtures?_*|testdata|vendor|node_modules)\//;
 
 /** What a caller knows and the ledger does not. */
 export interface Question {

@@ -1,5 +1,6 @@
 // Finds how a project runs its own tests.
 import path from 'node:path';
+import { SAMPLE_FOLDER } from '../../change/sides';
 import type { Tree } from '../../change/tree';
 import { foldersAbove, relativeInside } from '../../platform/paths';
 import { classifyLine, type CheckInvocation, type ClassifiedStep } from '../../shell/classify';
@@ -126,7 +127,9 @@ export class TestCommandFinder {
       );
     this.homes.set(language, homes);
     const isHome = (folder: string): number => Number(folder === '' || homes.has(folder));
-    return foldersAbove(file).toSorted((a, b) => isHome(b) - isHome(a));
+    return foldersAbove(file)
+      .filter((folder) => !SAMPLE_FOLDER.test(`${folder}/`))
+      .toSorted((a, b) => isHome(b) - isHome(a));
   }
 
   private async stepsOf(line: string, folder: string): Promise<ClassifiedStep[]> {
