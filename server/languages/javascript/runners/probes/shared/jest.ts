@@ -68,7 +68,10 @@ function serveReruns(nextArguments: () => string[]): void {
     const dropTimers = catchTimers();
     process.once('beforeExit', () => {
       dropTimers();
-      const cli = Object.keys(require.cache).find((file) => /jest-cli[\\/]build[\\/]index\.js$/.test(file));
+      const loaded = Object.keys(require.cache);
+      // A transformer that uses TypeScript's compiler, as ts-jest does, keeps the texts of earlier runs and compiles those.
+      if (loaded.some((file) => /[\\/]typescript[\\/]lib[\\/]typescript\.js$/.test(file))) return;
+      const cli = loaded.find((file) => /jest-cli[\\/]build[\\/]index\.js$/.test(file));
       const jest = require.cache[cli ?? '']?.exports as { run?(args: string[]): Promise<void> } | undefined;
       const exitCode = Number(process.exitCode ?? 0) || Number(!(message as JestRun).results.success);
       const changed = jest?.run && awaitRerun(exitCode);
