@@ -79,6 +79,7 @@ export const javascript: ReplaySupport = {
         ...(hasUncheckedFile(files) && { PROBATIVE_SKIPS_TYPES: '1' }),
         // A replay installs nothing, and a cached task would not run its tests.
         npm_config_yes: 'false',
+        npm_config_fetch_retries: '0',
         npm_config_update_notifier: 'false',
         ...(files.has('pnpm-lock.yaml') && { npm_config_verify_deps_before_run: 'false' }),
         pnpm_config_verify_deps_before_run: 'false',
