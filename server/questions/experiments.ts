@@ -39,7 +39,8 @@ export class Experiments {
   /** The tests that pass with the change, and can be relied on to. */
   readonly tests: TestRun[];
   private readonly verdicts: Map<string, TestVerdict>;
-  private readonly mendsTypeError: boolean;
+  private skips?: FileEdits[];
+  private here?: FileSet;
 
   constructor(
     private readonly replay: ReviewContext,
@@ -48,7 +49,6 @@ export class Experiments {
     private readonly budget: Budget,
   ) {
     this.verdicts = new Map(report.tests.map((test) => [test.key, test]));
-    this.mendsTypeError = report.tests.some((test) => test.verdict === 'evidence' && failsByTypeCheck(test));
     this.tests = [...replay.control.tests.values()].filter(
       (test) => test.outcome === 'passed' && this.verdictOf(test)?.verdict !== 'flaky',
     );
@@ -97,10 +97,8 @@ export class Experiments {
   async passingWith(variant: Variant, tests: TestRun[], progress: string): Promise<TestRun[] | undefined> {
     if (variant.edits.every(({ edits }) => edits?.length === 0) || tests.length === 0) return tests;
     const only = tests.length < this.tests.length ? tests : undefined;
-    const run = await this.budget.run(progress, await this.filesOf(variant), {
-      only,
-      mayBeWarm: true,
-    });
+    const { there, here } = await this.statesOf(variant);
+    const run = await this.budget.run(progress, there, { only, mayBeWarm: true, control: here });
     const seen = run && observe(tests, run);
     const resultOf = (test: TestRun): SideResult => seen?.get(test.key) ?? { outcome: 'missing' };
     const isKnown = tests.some(
@@ -116,10 +114,10 @@ export class Experiments {
     progress: string,
     variant = undoing(undone),
   ): Promise<UndoResult | undefined> {
-    const { change } = this.replay;
+    const { there, here } = await this.statesOf(variant);
     const results = await this.budget.contrast(progress, {
-      ...{ tests, there: await this.filesOf(variant), here: change.candidate.files },
-      options: { only: tests.length < this.tests.length ? tests : undefined, mayBeWarm: true },
+      ...{ tests, there, here },
+      options: { only: tests.length < this.tests.length ? tests : undefined, mayBeWarm: true, control: here },
       isSteady: this.isProven,
       explain: (test, result) =>
         hasFailed(result) && !this.isBroken(test, result)
@@ -129,8 +127,9 @@ export class Experiments {
     if (!results) return { unknown: this.budget.excuse };
     const failing = tests.filter(({ key }) => results.get(key)?.kind === 'fails');
     if (failing.length > 0) return { undone, failing };
+    // A flaky test has passed once without these hunks, so it does not need them.
     const open = [...results.values()].filter(
-      ({ kind, outcome }) => kind !== 'passes' && outcome !== 'skipped',
+      ({ kind, outcome }) => kind !== 'passes' && kind !== 'flaky' && outcome !== 'skipped',
     );
     if (open.length === 0) return { undone, failing };
     if (open.some((result) => result.kind === 'unfair' && result.why === BROKEN)) return undefined;
@@ -140,19 +139,29 @@ export class Experiments {
       : { unknown: 'Without it, some tests gave no steady result.' };
   }
 
-  /** Types are not checked in an altered version, unless a type error is what the change mends. */
-  private async filesOf(variant: Variant): Promise<FileSet> {
-    const { change } = this.replay;
-    const headers: FileEdits[] = [];
-    const altered = new Set(variant.edits.flatMap(({ file, edits }) => (edits?.length ? file : [])));
-    for (const file of this.mendsTypeError ? [] : altered) {
-      const { rules } = this.hunks.find((hunk) => hunk.file === file) ?? {};
-      headers.push({
-        file,
-        edits: rules?.skipTypeCheck?.(file, (await change.candidate.read(file)) ?? '') ?? [],
-      });
+  /** The edits that turn off type checks in the changed files, unless a type error is what the change mends. */
+  private async skippingTypes(): Promise<FileEdits[]> {
+    const { change, split, parser } = this.replay;
+    const isEvidence = (test: TestVerdict): boolean => test.verdict === 'evidence' && failsByTypeCheck(test);
+    const all: FileEdits[] = [];
+    for (const { path: file } of [...this.verdicts.values()].some(isEvidence) ? [] : split) {
+      const source = await parser.parse(file, await change.candidate.read(file));
+      const edits = source?.rules.skipTypeCheck?.(file, source.text);
+      if (edits?.length) all.push({ file, edits });
     }
-    return filesOf({ ...variant, edits: [...headers, ...variant.edits] }, change);
+    return all;
+  }
+
+  /** The files of a variant, and those of the candidate that it is compared with. */
+  private async statesOf(variant: Variant): Promise<{ there: FileSet; here: FileSet }> {
+    const { change } = this.replay;
+    const skips = (this.skips ??= await this.skippingTypes());
+    this.here ??=
+      skips.length > 0 ? await filesOf({ ...variant, edits: skips }, change) : change.candidate.files;
+    return {
+      there: await filesOf({ ...variant, edits: [...skips, ...variant.edits] }, change),
+      here: this.here,
+    };
   }
 
   private isBroken(test: TestRun, { outcome, message = '' }: SideResult): boolean {

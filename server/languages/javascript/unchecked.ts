@@ -2,7 +2,7 @@
 import { insertion, type TextEdit } from '../../change/edits';
 import type { FileSet } from '../../project/store';
 
-const HEADER = '// @ts-nocheck: This version is altered for a replay.\n';
+const HEADER = '// @ts-nocheck: A replay tries altered versions of the change.\n';
 
 /** ts-jest, ts-node and every release of `tsc` leave a file with this header unchecked. */
 export function skipTypeCheck(file: string, text: string): TextEdit[] {
