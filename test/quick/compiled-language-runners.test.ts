@@ -134,6 +134,19 @@ mod tests {
     ]);
   });
 
+  test('reads a result behind what another test printed without a line end', () => {
+    const lines = [
+      '     Running tests/a.rs (target/a-1)',
+      'running 2 tests',
+      '\x1b[1A\r\x1b[0Jtest a ... ok',
+      '50%test b ... FAILED',
+    ];
+    expect(readCargoRun(lines).targets[0].tests()).toEqual([
+      { name: 'a', outcome: 'passed' },
+      { name: 'b', outcome: 'failed' },
+    ]);
+  });
+
   test('leads a target folder that a configuration file shares into the sandbox', () => {
     const root = scratchFolder();
     writeFiles(root, { '.cargo/config.toml': '[build]\ntarget-dir = "../shared"' });

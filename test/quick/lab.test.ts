@@ -58,6 +58,29 @@ test("a steady test's failure needs no rerun, and any other does", async () => {
   expect(await runsFor('b')).toEqual(['base: a b', 'base: a', 'candidate: a']);
 });
 
+test('a test that goes unreported once its neighbour is taken out does not keep the error of that neighbour', async () => {
+  const bench = new ScriptedBench({ fresh: () => true, far: () => true });
+  const control = await bench.run(CANDIDATE, { deadline: Infinity });
+  const first = {
+    ...control,
+    tests: new Map(),
+    exitCode: 1,
+    loadErrors: [{ scope: '', message: 'no such name' }],
+  };
+  const run = bench.run;
+  // The runner's report of the first run that loads is lost.
+  bench.run = async (files, options) => {
+    const result = await run(files, options);
+    return options.only.length > 1 ? { ...result, tests: new Map() } : result;
+  };
+  const results = await contrast(bench.openLab(), {
+    ...{ tests: [...control.tests.values()], there: BASE, here: CANDIDATE, first },
+    explain: (_, result) => ({ kind: 'new-api', ...result }),
+    unblock: async (_, files) => new Map([...files, ['a.test', { mode: '100644', oid: 'shortened' }]]),
+  });
+  expect([...results.values()].map(({ kind }) => kind)).toEqual(['new-api', 'passes']);
+});
+
 const BEHAVIOURS: Record<string, Script> = {
   passes: () => true,
   needsFix,

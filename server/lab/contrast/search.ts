@@ -1,4 +1,4 @@
-import type { FileSet } from '../../project/store';
+import { differingPaths, type FileSet } from '../../project/store';
 import type { TestOutcome } from '../../protocol/replay';
 import { byFile } from '../observe';
 import { lastLines, type RunResult, type TestRun } from '../results';
@@ -97,6 +97,10 @@ export class TestSearch {
     }
     if (run === first) return;
     await this.search(this.having('missing', blocked), run);
+    // Nothing was taken out of these tests' files, so their results may only have been lost.
+    const edited = differingPaths(this.context.there, this.files);
+    const lost = this.having('missing', blocked).filter(({ file }) => !edited.includes(file));
+    if (lost.length > 0) await this.run(lost);
     // A test that was taken out, or is still blocked, keeps the error that the untouched test code gave.
     for (const { key } of [...this.having('missing', blocked), ...this.having('unloaded', blocked)]) {
       const sighting = untouched.get(key);

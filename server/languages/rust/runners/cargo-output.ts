@@ -5,6 +5,8 @@ export type HarnessTest = Pick<ReportedTest, 'outcome' | 'message'> & { name: st
 
 const STARTS_TARGET = /^ +(?:Running (?:unittests )?.*\((.*)\)|Doc-tests (\S+))$/;
 const TEST_LINE = /^test (.+?)(?: - (?:should panic|compile fail|compile))? \.\.\. ?(.*)$/;
+/** Tests run side by side, so one may print without a line end just before the result of another. */
+const RESULT_BEHIND_OUTPUT = /test (\S+)(?: - should panic)? \.\.\. (ok|FAILED|ignored)$/;
 const OUTCOMES: [RegExp, HarnessTest['outcome']][] = [
   [/^ignored\b/, 'skipped'],
   [/FAILED$/, 'failed'],
@@ -74,7 +76,8 @@ export class TargetRun {
     this.lines.forEach((line, at) => {
       if (/^running \d+ tests?$/.test(line)) isListing = true;
       const endsList = /^(failures:$|test result: )/.test(line);
-      const [, name, said = ''] = (isListing && TEST_LINE.exec(line)) || [];
+      const [, name, said = ''] =
+        (isListing && (TEST_LINE.exec(line) ?? RESULT_BEHIND_OUTPUT.exec(line))) || [];
       if (name === undefined && !endsList) return;
       // Its result was torn from its line by what a child process printed.
       if (unfinished) unfinished.test.outcome = 'passed';
