@@ -14,6 +14,7 @@ test.each([
   ['version.go', 'package a\nconst Version = "v2.0.1"\n', 'package a\nconst Version = "v2.1.0"\n'],
   ['version.h', '#define LIB_MINOR_VERSION 18\n', '#define LIB_MINOR_VERSION 19\n'],
   ['version.py', 'VERSION_MINOR = 4\n', 'VERSION_MINOR = 5\n'],
+  ['a.js', 'start({\n  version: "0.3.0",\n});\n', 'start({\n  version: "0.5.0",\n});\n'],
   ['VERSION', '1.0.0\n', '1.0.1\n'],
   [
     'a.py',
@@ -54,6 +55,7 @@ test.each([
 });
 
 test.each([
+  ['a.js', 'start({\n  version: 1,\n});\n', 'start({\n  version: 2,\n});\n'],
   ['a.py', 'MIN_VERSION = "1.4.0"\n', 'MIN_VERSION = "1.5.0"\n'],
   ['a.js', "import { a } from './c';\nf(a);\n", "import { a } from './d';\nf(a);\n"],
   [

@@ -83,8 +83,10 @@ function meaningWithoutVersions(rows: CodeRow[]): string {
   const each = rows.map((row) => {
     const statement = row.tokens[0] && statementOf(row.tokens[0]);
     const meaning = meaningOfRows([row]);
-    const isDeclared = statement && !statement.above(isFunction) && declaresVersion(statement.text);
-    return isDeclared ? withoutReleases(meaning).replace(/\d+/g, '0') : meaning;
+    if (!statement || statement.above(isFunction)) return meaning;
+    if (declaresVersion(statement.text)) return withoutReleases(meaning).replace(/\d+/g, '0');
+    // In a property, a plain number is mostly the version of a format.
+    return declaresVersion(row.tokens.map(({ text }) => text).join('')) ? withoutReleases(meaning) : meaning;
   });
   return each.filter(Boolean).join(' ');
 }
