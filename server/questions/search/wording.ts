@@ -5,9 +5,14 @@ const LONGEST_QUOTE = 120;
 export const JUDGE =
   'The offered test pins what the code does now, and someone must judge whether that is right.';
 
-export function quoted(code: string): string {
-  const line = code.replace(/\s*\n\s*/g, ' ');
-  return `\`${line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE)}…` : line}\``;
+/** Code on one line. Beside an `other` text, the part that is shown holds the place where the two first differ. */
+export function quoted(code: string, other = code): string {
+  const [line = '', otherLine = ''] = [code, other].map((text) => text.trim().replace(/\s*\n\s*/g, ' '));
+  const differsAt =
+    line === otherLine ? 0 : [...`${line}\n`].findIndex((letter, at) => letter !== otherLine[at]);
+  const start = Math.max(0, differsAt - LONGEST_QUOTE + 30);
+  const end = start + LONGEST_QUOTE;
+  return `\`${start > 0 ? '…' : ''}${line.slice(start, end)}${line.length > end ? '…' : ''}\``;
 }
 
 const VERBS = {
@@ -17,11 +22,14 @@ const VERBS = {
 };
 const ORDINALS = ['first', 'second', 'third'];
 
-export function told({ target, input }: Witness, result: CallResult, tense: keyof typeof VERBS): string {
+export function told(witness: Witness, result: CallResult, tense: keyof typeof VERBS): string {
+  const { target, input } = witness;
   const { gives, throws, leaves } = VERBS[tense];
   if ('error' in result) return `${throws} ${result.error}`;
   if ('object' in result) return `${gives} an instance of ${result.object}`;
-  const [value, { argument }] = [quoted(target.rules.spell(result.value)), result];
+  const other = result === witness.before ? witness.result : witness.before;
+  const otherCode = 'value' in other ? target.rules.spell(other.value) : undefined;
+  const [value, { argument }] = [quoted(target.rules.spell(result.value), otherCode), result];
   if (argument === undefined) return `${gives} ${value}`;
   const own = ownArguments(input);
   const [name, ordinal] = [own[argument]?.name, ORDINALS[argument]];

@@ -2,10 +2,9 @@
 import { diffLines } from 'diff';
 import { surplus } from '../../change/lists';
 import type { TestRun } from '../../lab/results';
+import { quoted } from '../search/wording';
 import { assertionsIn, codeOfAssertion } from './assertions';
 import type { TestCode } from './versions';
-
-const LONGEST_QUOTE = 100;
 
 /** Code or data of the base, and what stands in its place at `line` of the candidate. */
 export interface Rewrite {
@@ -71,13 +70,5 @@ export async function rewrittenLines(
   return likeliest([...own, ...shared], old);
 }
 
-/** Quotes both texts, each from a little before the place where they first differ. */
-export function describeRewrite({ was, now }: Rewrite): string {
-  const [old = '', fresh = ''] = [was, now].map((text) => text.trim().replace(/\s+/g, ' '));
-  const differsAt = [...old].findIndex((letter, at) => letter !== fresh[at]);
-  const start = Math.max(0, (differsAt < 0 ? old.length : differsAt) - LONGEST_QUOTE + 30);
-  const end = start + LONGEST_QUOTE;
-  const quoted = (text: string): string =>
-    `\`${start > 0 ? '…' : ''}${text.slice(start, end)}${text.length > end ? '…' : ''}\``;
-  return fresh ? `${quoted(old)} became ${quoted(fresh)}` : `${quoted(old)} is gone`;
-}
+export const describeRewrite = ({ was, now }: Rewrite): string =>
+  now.trim() ? `${quoted(was, now)} became ${quoted(now, was)}` : `${quoted(was)} is gone`;
