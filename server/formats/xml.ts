@@ -1,4 +1,5 @@
-import type { Document, DOMParser, DOMParserOptions, Element, Node } from '@xmldom/xmldom';
+import type * as Xmldom from '@xmldom/xmldom';
+import type { Document, Element, Node } from '@xmldom/xmldom';
 import { TOO_DEEP, type DataDocument, type DataNode } from './tree';
 import { Positions } from './positions';
 
@@ -6,12 +7,10 @@ const TEXT_NODES = new Set([3, 4]);
 const isElement = (node: Node): node is Element => node.nodeType === 1;
 
 /** Every hook that plans a command loads the runners, and with them this file. The library is slow to load. */
-const newParser = (options?: DOMParserOptions): DOMParser =>
-  // eslint-disable-next-line @typescript-eslint/no-require-imports
-  new (require('@xmldom/xmldom') as typeof import('@xmldom/xmldom')).DOMParser({
-    onError: () => undefined,
-    ...options,
-  });
+// eslint-disable-next-line @typescript-eslint/no-require-imports
+const xmldom = (): typeof Xmldom => require('@xmldom/xmldom') as typeof Xmldom;
+
+export const serialize = (node: Node): string => new (xmldom().XMLSerializer)().serializeToString(node);
 
 type XmlLocation = { lineNumber?: number; columnNumber?: number };
 
@@ -45,7 +44,7 @@ export function readXml(text: string): DataDocument {
   const offsetOf = ({ lineNumber = 1, columnNumber = 1 }: XmlLocation): number =>
     positions.offsetOf(lineNumber, columnNumber);
   // Lesser faults pass, since Maven too takes HTML's entities.
-  const parser = newParser({ normalizeLineEndings: (same) => same });
+  const parser = new (xmldom().DOMParser)({ onError: () => undefined, normalizeLineEndings: (same) => same });
   const body = text.replace(/^\s*<\?xml\b[^>]*\?>/, (declaration) => declaration.replace(/\S/g, ' '));
   try {
     const { documentElement: top } = parser.parseFromString(body, 'text/xml');
@@ -69,7 +68,9 @@ export function readXml(text: string): DataDocument {
 /** The whole DOM, for attributes and for editing. Nothing when the text is not XML, as when its writer was ended half-way. */
 export function parseXml(text: string | undefined): Document | undefined {
   try {
-    return text ? newParser().parseFromString(text.trimStart(), 'text/xml') : undefined;
+    return text
+      ? new (xmldom().DOMParser)({ onError: () => undefined }).parseFromString(text.trimStart(), 'text/xml')
+      : undefined;
   } catch {
     return undefined;
   }

@@ -1,5 +1,5 @@
-import type { Document, Element, Node } from '@xmldom/xmldom';
-import { elementsIn, parseXml } from '../../../formats/xml';
+import type { Document, Element } from '@xmldom/xmldom';
+import { elementsIn, parseXml, serialize } from '../../../formats/xml';
 
 const TEST_PLUGIN = /^(maven-(surefire|failsafe)|jacoco-maven)-plugin$/;
 const TEST_BOM = /^(junit|mockito|assertj|testcontainers)-bom$/;
@@ -7,7 +7,6 @@ const TEST_PROPERTY = /junit|jupiter|mockito|assertj|hamcrest|testng|surefire|fa
 
 const textOf = (parent: Element, name: string): string =>
   elementsIn(parent, name)[0]?.textContent?.trim() ?? '';
-const serialize = (node: Node): string => node.toString();
 
 /** XML without what means nothing to Maven, empty lists included. */
 function essence(xml: string): string {
