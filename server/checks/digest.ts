@@ -58,9 +58,13 @@ function isMinor({ kind, file, line }: Finding, { state, hunks }: Account): bool
   // Where no test backs the change, the answer already says so of every line.
   if (state === 'hollow' && (kind === 'unproven-change' || kind === 'unreached-change')) return true;
   if (kind !== 'unreached-change') return kind === 'swallowed-error';
-  // Lines that the tests miss beside lines that they run are mostly guards and fallbacks.
+  // Lines that the tests miss beside lines that they run are mostly guards and fallbacks. Removed code needs no test.
   return hunks.some(
-    (hunk) => hunk.file === file && hunk.line <= line && line <= hunk.endLine && hunk.state !== 'unreached',
+    (hunk) =>
+      hunk.file === file &&
+      hunk.line <= line &&
+      line <= hunk.endLine &&
+      (hunk.state !== 'unreached' || hunk.kind === 'removal'),
   );
 }
 
@@ -73,7 +77,8 @@ function findingGroups(findings: Finding[]): Group<Finding>[] {
     if (kind === 'weakened-test' || kind === 'rewritten-expectation') return [[kind, file]];
     return [
       [severity, GAPS.includes(kind) || kind, file, name],
-      [kind, kind === 'unreached-change' ? file : message],
+      ...(kind === 'unreached-change' || kind === 'unproven-change' ? [[kind, file]] : []),
+      ...(kind === 'unreached-change' ? [] : [[kind, message]]),
     ];
   });
 }

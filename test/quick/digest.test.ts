@@ -31,7 +31,7 @@ test('findings are grouped by function and by cause, with errors first', () => {
 });
 
 test('five findings are shown, and none for each line of a hollow change', () => {
-  const findings = [...'abcdefg'].map((name, at) => finding('unproven-change', name, at));
+  const findings = [...'abcdefg'].map((name) => ({ ...finding('unproven-change', name, 1), file: name }));
   expect(digest({ findings })).toMatchObject({
     findings: { length: 5 },
     omission: expect.stringContaining('2 findings'),
@@ -43,6 +43,18 @@ test('the functions of one file that no test runs are one finding', () => {
   const findings = [finding('unreached-change', 'f', 1), finding('unreached-change', 'g', 9)];
   expect(digest({ findings }).findings).toMatchObject([
     { message: 'unreached-change in f. Also at line 9.' },
+  ]);
+});
+
+test('so are those that no test checks, and code that was only removed is none', () => {
+  const findings = [
+    finding('unproven-change', 'f', 1),
+    finding('unproven-change', 'g', 5),
+    finding('unreached-change', 'h', 9),
+  ];
+  const hunks = [{ file: 'a.js', line: 9, endLine: 9, kind: 'removal', state: 'unreached' }];
+  expect(digest({ findings, hunks }).findings).toMatchObject([
+    { message: 'unproven-change in f. Also at line 5.' },
   ]);
 });
 
