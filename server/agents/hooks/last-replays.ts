@@ -68,13 +68,15 @@ export async function completeFacts(
     const all = conversation.checks();
     const checks = all.filter((check) => holdsFor(check, now));
     const underWay = checks.filter(isUnderWay);
-    if (!checks.some(showsChange)) return underWay;
+    const hasEvidence = checks.some((check) => !isTryout(check) && check.verdict === 'evidence');
+    if (!hasEvidence && !checks.some(showsChange)) return underWay;
     // Other scripts can't alter the answer now. They go on only while no lasting test has been made.
     for (const check of checks.some(({ offersTest }) => offersTest) ? underWay : [])
       if (isTryout(check) && !check.verdict) service.ledger.setProgress(check.id, NEEDLESS);
-    // Nor can unchanged tests that passed lead to a hold.
+    // Nor can tests that passed lead to a hold, unless the change edits tests and none is evidence yet.
+    const areTestsSettled = hasEvidence || tests.length === 0;
     return underWay.filter(
-      (check) => check.verdict ?? !(isTryout(check) || (tests.length === 0 && hasOnlyPassed(check, all))),
+      (check) => check.verdict ?? !(isTryout(check) || (areTestsSettled && hasOnlyPassed(check, all))),
     );
   };
   // The search that follows an examination matters only for guards, where it may offer the missing test.
