@@ -37,8 +37,8 @@ export interface RunOptions extends Pick<ShellRun, 'latestEnd'> {
   mayBeWarm?: boolean;
   /** A runner that forks may make any run without this. Forks share what their parent drew by chance, such as a hash seed. */
   needsNewSeed?: boolean;
-  /** If no test fails in a process that earlier runs may have altered, a new process makes the run again. */
-  expectsFailure?: boolean;
+  /** This is the first run on the base. If no test fails in a process that has run before, a new one repeats it. */
+  decidesVerdict?: boolean;
   /** The state on which the tests that fail in a warm runner must then pass. By default the candidate. */
   control?: FileSet;
 }

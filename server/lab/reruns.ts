@@ -33,7 +33,7 @@ export interface WantedRun {
   /** A state on which the tests are known, or meant, to pass. */
   control: FileSet;
   instrument?: Instrument;
-  expectsFailure?: boolean;
+  decidesVerdict?: boolean;
 }
 
 /** Makes a run in the warm process, and reports which of the `watched` files it read. Undefined once that is gone. */
@@ -87,7 +87,7 @@ export class Reruns {
     const failures = having(hasFailed, tests, run);
     const failed = failures.filter((test) => !this.failsAnyway(test));
     const hasReloaded = reloaded.every((file) => run.read.includes(file));
-    const mayPass = startsAfresh ?? !wanted.expectsFailure;
+    const mayPass = startsAfresh ?? !wanted.decidesVerdict;
     if (failures.length === 0) return mayPass && run.exitCode === 0 && hasReloaded ? run : undefined;
     if (failed.length === 0) return run;
     // A run of whole files is asked which tests pass, too.
@@ -107,10 +107,11 @@ export class Reruns {
     return this.reloading.startsAfresh === true && isCandidate && result.tests.get(key)?.outcome === 'failed';
   }
 
-  private canRun({ files, only, stage, control }: WantedRun): boolean {
+  private canRun({ files, only, stage, control, decidesVerdict }: WantedRun): boolean {
     const { first, reloading } = this;
     const edited = [files, control].flatMap((state) => editsBetween(first.files, state));
     if (!edited.every((file) => reloading.files.test(file))) return false;
+    if (decidesVerdict && edited.some((file) => reloading.typedFiles?.test(file))) return false;
     if (reloading.startsAfresh) return true;
     const seen = filesOf(first.result.tests.values());
     const wanted = only ? filesOf(only) : new Set(stage?.files ?? seen);

@@ -95,6 +95,8 @@ export interface RunEnd {
 export interface Reloading {
   /** The files whose edits it sees. */
   files: RegExp;
+  /** The files whose edits may give the tests type errors, which it would not look for again. */
+  typedFiles?: RegExp;
   /** Each run finds the tests and loads all of the project's code anew, and inherits nothing from the last. */
   startsAfresh?: boolean;
 }

@@ -45,7 +45,7 @@ export class OtherSide {
       progress: 'Running the check on the code from before the change',
       // A warm runner's failures count only where the control passes, and it may not read a doubted file again.
       mayBeWarm: control.exitCode === 0 && doubts.length === 0 && editsTests,
-      expectsFailure: true,
+      decidesVerdict: true,
     };
     const runs =
       (reaching && (await this.onBaseInPart(control, reaching, options))) ??

@@ -9,5 +9,5 @@ export const jest = nodeRunner('Jest', 'jest', {
   repeatable: (argv) => argv.filter((arg) => !/^(-u|--update-?[sS]napshot|--watch(All)?(=true)?)$/.test(arg)),
   roughLinesIn: /\.[cm]?tsx?$/,
   selectsFiles: true,
-  reloads: RELOADED_MODULES,
+  reloads: { ...RELOADED_MODULES, typedFiles: /\.[cm]?tsx?$/ },
 });

@@ -61,6 +61,15 @@ function catchTimers(): () => void {
   };
 }
 
+/** ts-jest keeps its compilers, which would compile the texts of earlier runs. Returns false if they can't be dropped. */
+function resetTsJest(): boolean {
+  type Transformer = { TsJestTransformer?: { _cachedConfigSets?: unknown[] } } | undefined;
+  const files = Object.keys(require.cache).filter((file) => /[\\/]ts-jest-transformer\.js$/.test(file));
+  return files.every((file) =>
+    (require.cache[file]?.exports as Transformer)?.TsJestTransformer?._cachedConfigSets?.splice(0),
+  );
+}
+
 /** Only a process that is about to exit by itself runs again, so no test has left a server or a child behind. */
 function serveReruns(nextArguments: () => string[]): void {
   results.subscribe((message) => {
@@ -68,15 +77,12 @@ function serveReruns(nextArguments: () => string[]): void {
     const dropTimers = catchTimers();
     process.once('beforeExit', () => {
       dropTimers();
-      const loaded = Object.keys(require.cache);
-      // A transformer that uses TypeScript's compiler, as ts-jest does, keeps the texts of earlier runs and compiles those.
-      if (loaded.some((file) => /[\\/]typescript[\\/]lib[\\/]typescript\.js$/.test(file))) return;
-      const cli = loaded.find((file) => /jest-cli[\\/]build[\\/]index\.js$/.test(file));
+      const cli = Object.keys(require.cache).find((file) => /jest-cli[\\/]build[\\/]index\.js$/.test(file));
       const jest = require.cache[cli ?? '']?.exports as { run?(args: string[]): Promise<void> } | undefined;
       const exitCode = Number(process.exitCode ?? 0) || Number(!(message as JestRun).results.success);
       const changed = jest?.run && awaitRerun(exitCode);
       // Jest itself loads environments and transformers once, and would keep what they import.
-      if (!jest?.run || !changed || changed.some((file) => file in require.cache)) return;
+      if (!jest?.run || !changed || changed.some((file) => file in require.cache) || !resetTsJest()) return;
       // Each run adds a listener for the exit.
       process.setMaxListeners(0);
       void jest.run(nextArguments());
