@@ -50,7 +50,8 @@ export class Programs {
   /** Loads only the imports that the wanted lines need. An error in this program has to be confirmed in the full one. */
   small(): TS.Program {
     const needed = new Map<string, string[]>();
-    for (const [file, { text, lines }] of this.asked) needed.set(file, neededImports(this.ts, file, text, lines));
+    for (const [file, { text, lines }] of this.asked)
+      needed.set(file, neededImports(this.ts, file, text, lines));
     return this.load([], (from, specifier) => needed.get(from)?.includes(specifier) ?? true);
   }
 
@@ -65,8 +66,7 @@ export class Programs {
     const roots: string[] = [];
     for (const file of files) {
       const text = this.read(file) ?? '';
-      const declaresGlobals =
-        (DECLARATIONS.test(file) || text.includes('declare ')) && !IS_MODULE.test(text);
+      const declaresGlobals = (DECLARATIONS.test(file) || text.includes('declare ')) && !IS_MODULE.test(text);
       if (ADDS_TO_TYPES.test(text) || declaresGlobals) roots.push(file);
       const mode = ts.getImpliedNodeFormatForFile(file, resolutions.getPackageJsonInfoCache(), host, options);
       for (const specifier of new Set(specifiersIn(text))) {
@@ -91,7 +91,11 @@ export class Programs {
     });
   }
 
-  private resolve(specifier: string, from: string, mode: TS.ResolutionMode): TS.ResolvedModuleWithFailedLookupLocations {
+  private resolve(
+    specifier: string,
+    from: string,
+    mode: TS.ResolutionMode,
+  ): TS.ResolvedModuleWithFailedLookupLocations {
     const { ts, options, host, resolutions } = this;
     return ts.resolveModuleName(specifier, from, options, host, resolutions, undefined, mode);
   }
@@ -102,7 +106,10 @@ export class Programs {
     return DECLARATIONS.test(file) ? text?.replace(/^[ \t]*\/\*\*\s[^]*?\*\//gm, '') : text;
   }
 
-  private parse(file: string, format: TS.ScriptTarget | TS.CreateSourceFileOptions): TS.SourceFile | undefined {
+  private parse(
+    file: string,
+    format: TS.ScriptTarget | TS.CreateSourceFileOptions,
+  ): TS.SourceFile | undefined {
     const { ts } = this;
     const asked = this.asked.get(file);
     if (asked) return ts.createSourceFile(file, asked.text, format, true);
@@ -110,7 +117,10 @@ export class Programs {
     const stamp = JSON.stringify([this.question.compiler, format, stats?.ino, stats?.size, stats?.ctimeMs]);
     if (parsed.get(file)?.stamp !== stamp) {
       const text = this.read(file);
-      parsed.set(file, { stamp, file: text === undefined ? undefined : ts.createSourceFile(file, text, format) });
+      parsed.set(file, {
+        stamp,
+        file: text === undefined ? undefined : ts.createSourceFile(file, text, format),
+      });
     }
     return parsed.get(file)?.file;
   }
@@ -125,6 +135,8 @@ export class Programs {
       .getAutomaticTypeDirectiveNames(options, host)
       .filter((name) => name !== 'node')
       .map((name) => ts.resolveTypeReferenceDirective(name, from, options, host))
-      .flatMap(({ resolvedTypeReferenceDirective }) => resolvedTypeReferenceDirective?.resolvedFileName ?? []);
+      .flatMap(
+        ({ resolvedTypeReferenceDirective }) => resolvedTypeReferenceDirective?.resolvedFileName ?? [],
+      );
   }
 }
