@@ -135,7 +135,8 @@ export function examinationFeedback(assessment: Assessment): string {
     account.parts.some(({ state }) => state !== 'checked') ||
     reasons.some(({ kind }) => kind === 'weak-evidence');
   const extent = account.state === 'backed' && isOpen ? [summaryOf(assessment)] : [];
-  const lines = [...refutation, ...extent, ...findingLines(assessment.account.findings)];
+  const findings = account.findings.filter(({ isMinor }) => !isMinor);
+  const lines = [...refutation, ...extent, ...findingLines(findings)];
   return lines.length > 0
     ? [`${SIGNATURE} examined the change against those tests:`, ...lines].join('\n')
     : '';

@@ -54,17 +54,14 @@ function grouped<T>(items: T[], keysOf: (item: T) => unknown[][]): Group<T>[] {
 }
 
 /** Whether a finding is seldom worth a reviewer's time. JSON, SARIF and the editor still have it. */
-function isMinor({ kind, file, line }: Finding, { state, hunks }: Account): boolean {
+function isMinor({ kind, file, line, ...finding }: Finding, { state, hunks }: Account): boolean {
+  if (finding.isMinor) return true;
   // Where no test backs the change, the answer already says so of every line.
   if (state === 'hollow' && (kind === 'unproven-change' || kind === 'unreached-change')) return true;
   if (kind !== 'unreached-change') return kind === 'swallowed-error';
-  // Lines that the tests miss beside lines that they run are mostly guards and fallbacks. Removed code needs no test.
+  // Lines that the tests miss beside lines that they run are mostly guards and fallbacks.
   return hunks.some(
-    (hunk) =>
-      hunk.file === file &&
-      hunk.line <= line &&
-      line <= hunk.endLine &&
-      (hunk.state !== 'unreached' || hunk.kind === 'removal'),
+    (hunk) => hunk.file === file && hunk.line <= line && line <= hunk.endLine && hunk.state !== 'unreached',
   );
 }
 
@@ -84,7 +81,10 @@ function findingGroups(findings: Finding[]): Group<Finding>[] {
 }
 
 function withOthers([first, ...others]: Group<Finding>): Finding {
-  const places = others.map(({ file, line }) => (file === first.file ? `line ${line}` : `${file}:${line}`));
+  const places = others.map(({ kind, file, line, name }) => {
+    const place = file === first.file ? `line ${line}` : `${file}:${line}`;
+    return GAPS.includes(kind) && name !== file && name !== first.name ? `${place} (${name})` : place;
+  });
   return others.length > 0 ? { ...first, message: `${first.message} Also at ${listed(places)}.` } : first;
 }
 

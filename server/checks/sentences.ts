@@ -254,9 +254,10 @@ export function offerLines(test: OfferedTest | undefined): string[] {
   return [`The offered test, replayed but not written, for ${quoted(test.file)}:`, code];
 }
 
-/** A few findings, with errors first, and then the tests that they offer. */
+/** A few findings, with errors first and minor ones last, and then the tests that they offer. */
 export function findingLines(all: Finding[], { withHints = false } = {}): string[] {
-  const rank = ({ severity }: Finding): number => Number(severity !== 'error');
+  const rank = ({ severity, isMinor }: Finding): number =>
+    Number(severity !== 'error') + Number(isMinor === true);
   const findings = all
     .filter(({ severity }) => withHints || severity !== 'hint')
     .sort((a, b) => rank(a) - rank(b));

@@ -60,6 +60,8 @@ export interface Finding extends Span {
   test?: OfferedTest;
   /** For `untested-behaviour`: any caller could give the input, and the base accepted it. That refutes a refactor. */
   breaksCallers?: boolean;
+  /** It is seldom worth a reviewer's time, and so short reports leave it out. */
+  isMinor?: true;
 }
 
 /** A person's word that a finding is no fault. */

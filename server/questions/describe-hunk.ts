@@ -15,14 +15,16 @@ interface HunkRuns {
   isGuardsOnly: boolean;
 }
 
-function unreachedReason({ kind, name }: Hunk, reach: HunkCoverage | undefined): string {
-  const deeds: Partial<Record<Hunk['kind'], string>> = {
+function unreachedReason(hunk: Hunk, reach: HunkCoverage | undefined): string {
+  const name = functionNameOf(hunk);
+  const deeds: Record<Hunk['kind'], string> = {
     'new-function': `calls ${name}`,
     removal: 'gets to where this code was removed',
+    edit: `runs these changed lines${name ? ` of ${name}` : ''}`,
   };
   const untraced = reach?.untraced.length;
   const caveat = untraced ? `, though ${counted(untraced, 'test')} could not be traced` : '';
-  return `No replayed test ${deeds[kind] ?? 'runs these changed lines'}${caveat}.`;
+  return `No replayed test ${deeds[hunk.kind]}${caveat}.`;
 }
 
 export function describeHunk(
@@ -61,8 +63,9 @@ export function describeHunk(
       state: 'unproven',
       reason: 'The tests need this to be there, but pass whatever it does.',
     };
+  const part = name && kind !== 'new-function' ? ` part of ${name}` : '';
   const reason = reach
-    ? `The tests run this, but none fails ${when}.`
+    ? `The tests run this${part}, but none fails ${when}.`
     : `No test fails ${when}. Whether any runs it is not known.`;
   return { ...facts, state: 'unproven', reason, reachUnknown: reach ? undefined : true };
 }

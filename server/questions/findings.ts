@@ -32,7 +32,7 @@ export function findingAt(kind: ReviewKind, node: Node, name: string, message: s
 /** A finding on whole lines of `text`, less their indentation. */
 export function findingOnLines(
   kind: ReviewKind,
-  about: Pick<Finding, 'file' | 'name' | 'message'>,
+  about: Pick<Finding, 'file' | 'name' | 'message' | 'isMinor'>,
   { line, endLine }: LineRange,
   text: string,
 ): Finding {

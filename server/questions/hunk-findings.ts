@@ -6,6 +6,7 @@ import type { ReviewContext } from './context';
 import { findingOnLines } from './findings';
 import { resultOf, type Hunk } from '../change/hunks/hunks';
 import { repeatsOf } from '../change/hunks/repeats';
+import { routineAmong } from '../change/hunks/routine';
 
 /** `places` are the unproven hunks that make the same edit. The first speaks for all. */
 function findingsOf(hunk: ExaminedHunk, places: ExaminedHunk[], text: string): Finding[] {
@@ -33,6 +34,7 @@ export async function findingsOfHunks(
   { parser, change }: ReviewContext,
 ): Promise<Finding[]> {
   const subjects = hunks.filter((hunk) => !hunk.isWiring && !hunk.passesErrorOn && !hunk.isRename);
+  const routine = routineAmong(hunks);
   const findings: Finding[] = [];
   for (const hunk of subjects) {
     const result = resultOf(hunk, examined);
@@ -41,7 +43,8 @@ export async function findingsOfHunks(
     const places = repeatsOf(hunk, subjects)
       .flatMap((each) => resultOf(each, examined) ?? [])
       .filter(({ state }) => state === 'unproven');
-    if (result && text) findings.push(...findingsOf(result, places, text));
+    for (const finding of result && text ? findingsOf(result, places, text) : [])
+      findings.push(routine.has(hunk) ? { ...finding, isMinor: true } : finding);
   }
   return findings;
 }

@@ -23,6 +23,42 @@ import { fingerprint } from '../support/untouched';
 const RULES = { languages: LANGUAGES, config: {} };
 
 describe('probative check', () => {
+  test('shows a changed expectation, and keeps a reworded message and a changed set-up for JSON', async () => {
+    const project = await agentProject();
+    const version = (limit: number, mark: string, advice: string) => ({
+      'src/limit.js': `exports.limit = () => ${limit};
+exports.nameOf = (user) => user.replace('${mark}', '');
+exports.wait = 1;
+exports.advice = (say) => say('Please ${advice} later.');
+`,
+      'test/limit.test.js': `const test = require('node:test');
+const assert = require('node:assert');
+const { limit, nameOf, advice } = require('../src/limit.js');
+test('has a limit', () => {
+  assert.ok(advice(String));
+  assert.equal(limit(), ${limit});
+});
+test('names a user', () => {
+  const user = '${mark}Ann';
+  assert.equal(nameOf(user), 'Ann');
+});
+`,
+    });
+    project.write(version(5, '@', 'try again'));
+    project.sh('git add -A && git commit -qm limit');
+    project.write(version(9, '#', 'come back'));
+    const command = ['--', 'node --test test/limit.test.js'];
+    const { stdout } = await project.cli(['check', ...command]);
+    expect(stdout.match(/^\S+: warning/gm)).toEqual(['test/limit.test.js:6:3: warning']);
+    const { json } = await project.cli(['check', '--json', ...command]);
+    expect(json.findings).toEqual(
+      expect.arrayContaining([
+        expect.objectContaining({ kind: 'rewritten-expectation', line: 9, isMinor: true }),
+        expect.objectContaining({ kind: 'unproven-change', name: 'advice', isMinor: true }),
+      ]),
+    );
+  });
+
   test("on a branch, runs the project's script on all its commits, and status then knows", async () => {
     const project = await agentProject(HOLLOW_TEST);
     project.write({ ...FIX, ...REAL_TEST });

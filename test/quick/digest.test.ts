@@ -42,19 +42,18 @@ test('five findings are shown, and none for each line of a hollow change', () =>
 test('the functions of one file that no test runs are one finding', () => {
   const findings = [finding('unreached-change', 'f', 1), finding('unreached-change', 'g', 9)];
   expect(digest({ findings }).findings).toMatchObject([
-    { message: 'unreached-change in f. Also at line 9.' },
+    { message: 'unreached-change in f. Also at line 9 (g).' },
   ]);
 });
 
-test('so are those that no test checks, and code that was only removed is none', () => {
+test('so are those that no test checks, and a minor one is none', () => {
   const findings = [
     finding('unproven-change', 'f', 1),
     finding('unproven-change', 'g', 5),
-    finding('unreached-change', 'h', 9),
+    { ...finding('unreached-change', 'h', 9), isMinor: true },
   ];
-  const hunks = [{ file: 'a.js', line: 9, endLine: 9, kind: 'removal', state: 'unreached' }];
-  expect(digest({ findings, hunks }).findings).toMatchObject([
-    { message: 'unproven-change in f. Also at line 5.' },
+  expect(digest({ findings }).findings).toMatchObject([
+    { message: 'unproven-change in f. Also at line 5 (g).' },
   ]);
 });
 

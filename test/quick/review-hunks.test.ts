@@ -4,6 +4,7 @@ import { textEntry } from '../../server/project/store';
 import { findHunks } from '../../server/change/hunks/hunks';
 import { filesOf, undoing } from '../../server/change/variants';
 import { groupsFor } from '../../server/change/hunks/groups';
+import { routineAmong } from '../../server/change/hunks/routine';
 import { SourceParser } from '../../server/change/source/parser';
 
 function treeOf(file: string, text: string) {
@@ -158,4 +159,36 @@ test('an import that is undone takes along only the hunks of its own file', asyn
   const hunks = await findHunks(new SourceParser(LANGUAGES), change, {}, []);
   const [narrowest] = groupsFor([hunks[1]], hunks);
   expect(narrowest.map(({ file, line }) => `${file}:${line}`)).toEqual(['a.py:1', 'a.py:3']);
+});
+
+describe('a routine hunk', () => {
+  async function routine(file: string, before: string, after: string) {
+    const { hunks } = await hunksOf(file, before, after);
+    return hunks.flatMap((hunk) => (hunk.isWiring ? [] : routineAmong(hunks).has(hunk)));
+  }
+  const steps = '  open(a);\n  write(a);\n  close(a);\n';
+
+  test.each([
+    ['a.js', 'show("The file is gone.");\n', 'show(\n  "The file was " +\n  `removed from ${place}.`,\n);\n'],
+    ['a.py', 'show(f"Issued {name} for you")\n', 'show(\n  f"Issued {name} for you, "\n  "as asked."\n)\n'],
+    ['a.js', 'open();\nwarn();\nclose();\n', 'open();\nclose();\n'],
+    [
+      'a.js',
+      `function save(a) {\n  lock();\n${steps}}\n`,
+      `function save(a) {\n  lock();\n  store(a);\n}\nfunction store(a) {\n${steps}}\n`,
+    ],
+  ])('only rewords, removes or moves in %s: %j', async (file, before, after) => {
+    expect(new Set(await routine(file, before, after))).toEqual(new Set([true]));
+  });
+
+  test.each([
+    ['a.js', 'run("SELECT a FROM b WHERE c = 1");\n', 'run("SELECT a FROM b WHERE c > 1");\n'],
+    ['a.js', 'send("Bearer a");\n', 'send("Basic a");\n'],
+    ['a.js', 'if (a && b) f();\n', 'if (a) f();\n'],
+    ['a.js', 'f(a - b);\n', 'f(b - a);\n'],
+    ['a.js', 'open();\n', 'open();\nshow("The file is open.");\n'],
+    ['a.py', 'for a in b:\n    f(a)\n    g()\n', 'for a in b:\n    f(a)\ng()\n'],
+  ])('is not found in %s: %j', async (file, before, after) => {
+    expect(await routine(file, before, after)).toEqual([false]);
+  });
 });

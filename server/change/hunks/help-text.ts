@@ -44,10 +44,13 @@ function isSchemaEntry(entry: Node): boolean {
     : SCHEMA_KEY.test(name);
 }
 
+/** The whole of a text that may be joined from several strings. */
+export const joinedText = (part: Node): Node =>
+  part.parent && JOINS.test(part.parent.type) ? joinedText(part.parent) : part;
+
 /** Whether a token is a help text, or a part of one that is joined from several strings. */
 export function isHelpText(token: Node): boolean {
   if (token.type !== '+' && !token.type.includes('string')) return false;
-  let text = token;
-  while (text.parent && JOINS.test(text.parent.type)) text = text.parent;
+  const text = joinedText(token);
   return isHelp(text) && isText(text);
 }

@@ -39,6 +39,7 @@ export interface Hunk
   rules?: SourceRules;
   /** It only hands an error to the caller, which needs no test. */
   passesErrorOn?: boolean;
+  rows: Pick<RowChange, 'removed' | 'added'>;
   anchors: Anchor[];
   added: HunkNames;
   removed: HunkNames;
@@ -94,6 +95,7 @@ function functionHunk(added: NamedFunction, base: ParsedFile | undefined): Hunk 
     endLine,
     edits,
     fn: added,
+    rows: { removed: [], added: rows },
     isWiring: edits.length === 0,
     anchors: rows.flatMap((row) => anchorOf(row)),
     added: { mentioned: namesIn(added.node.tokens, base).mentioned, introduced: new Set() },
@@ -132,6 +134,7 @@ function hunksIn(base: ParsedFile | undefined, source: ParsedFile): Hunk[] {
         [...before, ...after].every(isLogging),
       ...roleOf(before, after, base, source),
       passesErrorOn: after.length > 0 && after.every(isPassingErrorOn),
+      rows: change,
       swaps: swapsIn(change),
       edit: editOf(change),
       anchors: anchorsOf(change),
@@ -162,6 +165,7 @@ function wholeFileHunk(
       after === undefined ||
       after.includes('\0') ||
       before?.replace(/\s+/g, '') === after.replace(/\s+/g, ''),
+    rows: { removed: after === undefined ? rowsOf(base, []) : [], added: [] },
     anchors: [],
     added: noNames(),
     removed: after === undefined ? removed : noNames(),

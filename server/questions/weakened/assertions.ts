@@ -8,6 +8,7 @@ import type { Node } from '../../change/source/tree';
 /** A tolerance and a time limit are part of what a test expects. */
 const ASSERTS =
   /^(_*assert|expect|require$|should|verify|must|raises|throws|rejects|(deep|strict|not)?(strict)?equals?$|ok$|check(_\w+)?$|approx|timeout$|TEST_ASSERT|ck_assert)/i;
+const COMPARES = /^(not|in|is|[!=<>]=*|(to|is|has)[A-Z]\w*|resolves)$/;
 /** Go and C assert by a condition that leads to a failure. */
 const FAILS = /\bt\.(Error|Fatal|Fail)|\b(throw|raise|panic|exit|abort)\b/;
 
@@ -72,8 +73,34 @@ function partsOf(nodes: Node[]): Record<'expected' | 'given', Node[]> {
   return { expected: [...expected], given: nodes.filter((node) => !expected.has(node)) };
 }
 
-/** Whether an edit drops or replaces a value of this part. A key may become a field's name. */
-export function losesValues(part: 'expected' | 'given', before: Node[], after: Node[]): boolean {
+/** Whether each assertion spells out what it expects, and none takes it from a table or a snapshot. */
+export const expectsValues = (nodes: Node[]): boolean =>
+  assertionsIn(nodes).length > 0 &&
+  assertionsIn(nodes).every((assertion) => partsOf(assertion.nodes).expected.some(isValue));
+
+/** The values of this part that an edit drops or replaces. A key may become a field's name. */
+function lostValues(part: 'expected' | 'given', before: Node[], after: Node[]): Node[] {
   const kept = partsOf(after)[part].filter((node) => isValue(node) || isName(node));
-  return surplus(partsOf(before)[part].filter(isValue), kept, wordOf).length > 0;
+  return surplus(partsOf(before)[part].filter(isValue), kept, wordOf);
+}
+
+export const losesValues = (part: 'expected' | 'given', before: Node[], after: Node[]): boolean =>
+  lostValues(part, before, after).length > 0;
+
+/** Whether each expected value that is lost is a text, and a longer one that holds it is now expected. */
+export function onlyLengthensTexts(before: Node[], after: Node[]): boolean {
+  const gained = lostValues('expected', after, before).map(wordOf);
+  return lostValues('expected', before, after)
+    .map(literalOf)
+    .every((lost) => typeof lost === 'string' && lost !== '' && gained.some((text) => text.includes(lost)));
+}
+
+/** Whether two assertions have the same values, operators and matchers, and differ only in what they look at. */
+export function expectsTheSame(one: Node, other: Node): boolean {
+  const isOfComparison = (node: Node): boolean =>
+    isValue(node) || (node.children.length === 0 && (COMPARES.test(node.text) || ASSERTS.test(node.text)));
+  const [before = [], after = []] = [one, other].map((each) =>
+    partsOf(each.nodes).expected.filter((node) => isOfComparison(node) && !node.above(/^subscript|^index/)),
+  );
+  return before.some(isValue) && before.map(wordOf).join() === after.map(wordOf).join();
 }

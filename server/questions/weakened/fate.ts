@@ -14,8 +14,8 @@ export interface PresentTest extends TestRun {
 export type Fate =
   /** `successor` fails without the change, and is the same test or makes the same calls. */
   | { kind: 'replaced'; successor: TestRun }
-  /** The test still runs, and now passes with and without the change. */
-  | { kind: 'guard'; successor: TestRun }
+  /** The test still runs, and now passes with and without the change. Another of its file may fail without it. */
+  | { kind: 'guard'; successor: TestRun; hasEvidenceBeside: boolean }
   /** `successor` is a test of the same file that fails without the change. */
   | { kind: 'deleted'; successor?: TestRun }
   | { kind: 'skipped' | 'deselected' | 'hidden'; successor?: undefined };
@@ -61,6 +61,7 @@ export async function fateOf(
   const distance = ({ line = 0 }: TestRun): number => Math.abs(line - (old.line ?? 0));
   heirs.sort((a, b) => b.share - a.share || distance(a.test) - distance(b.test));
   if (heirs[0] && heirs[0].share > 0.5) return { kind: 'replaced', successor: heirs[0].test };
-  if (same) return { kind: 'guard', successor: same };
-  return { kind: 'deleted', successor: heirs.find(({ test }) => test.file === old.file)?.test };
+  const beside = heirs.find(({ test }) => test.file === old.file)?.test;
+  if (same) return { kind: 'guard', successor: same, hasEvidenceBeside: beside !== undefined };
+  return { kind: 'deleted', successor: beside };
 }

@@ -2,7 +2,7 @@
 import { headline, nameOf, type TestRun } from '../../lab/results';
 import type { Finding } from '../../protocol/findings';
 import { findingOnLines } from '../findings';
-import { losesValues } from './assertions';
+import { expectsValues, losesValues, onlyLengthensTexts } from './assertions';
 import type { Fate } from './fate';
 import { describeRewrite, rewrittenAssertion, rewrittenLines, type Rewrite } from './rewritten';
 import type { TestCode } from './versions';
@@ -46,7 +46,8 @@ export class OldTestFindings {
   }
 
   /** Says how the change weakens the test. Returns undefined if something takes its place. */
-  private async weakeningOf(test: TestRun, { kind, successor }: Fate): Promise<string | undefined> {
+  private async weakeningOf(test: TestRun, fate: Fate): Promise<string | undefined> {
+    const { kind, successor } = fate;
     if (kind === 'replaced') return undefined;
     if (!successor) return DEEDS[kind];
     if (kind === 'deleted') return undefined;
@@ -55,7 +56,9 @@ export class OldTestFindings {
     const support = this.edited.filter((file) => file !== test.file);
     const hasSameInput =
       !losesValues('given', old, now) && !(await rewrittenLines(test, support, this.versions));
-    if (hasSameInput && losesValues('expected', old, now)) return DEEDS.guard;
+    // A test that forbids a text must forbid a longer one once the shorter is wanted, as the test beside it shows.
+    const isNarrowed = fate.kind === 'guard' && fate.hasEvidenceBeside && onlyLengthensTexts(old, now);
+    if (hasSameInput && losesValues('expected', old, now) && !isNarrowed) return DEEDS.guard;
     return (await this.cannotFail(successor)) ? DEEDS.forced : undefined;
   }
 
@@ -83,25 +86,31 @@ export class OldTestFindings {
     const [old, now] = [await before.nodesOf(test), await after.nodesOf(successor)];
     // A guard that keeps all its values has only had its set-up extended.
     if (kind === 'guard' && !losesValues('expected', old, now) && !losesValues('given', old, now)) return;
-    const rewrite =
-      (await rewrittenAssertion(test, successor, this.versions)) ??
-      (await rewrittenLines(test, this.edited, this.versions));
+    const assertion = await rewrittenAssertion(test, successor, this.versions);
+    const rewrite = assertion ?? (await rewrittenLines(test, this.edited, this.versions));
     if (!rewrite || this.findings.some(({ file, line }) => file === rewrite.file && line === rewrite.line))
       return;
     const message = `The old test "${nameOf(test)}" fails with this change, and was rewritten: ${describeRewrite(rewrite)}. Check that the new behaviour is meant.`;
-    await this.report('rewritten-expectation', test, rewrite, message);
+    // Where the assertions hold the expected values and keep them, the edited lines are only the set-up.
+    const isSetUp = !assertion && kind === 'replaced' && rewrite.file === test.file && expectsValues(old);
+    await this.report(
+      'rewritten-expectation',
+      test,
+      isSetUp ? { ...rewrite, isMinor: true } : rewrite,
+      message,
+    );
   }
 
   private async report(
     kind: 'weakened-test' | 'rewritten-expectation',
     test: TestRun,
-    place: Pick<Rewrite, 'file' | 'line'>,
+    place: Pick<Rewrite, 'file' | 'line' | 'isMinor'>,
     message: string,
   ): Promise<void> {
     const [before, after] = this.versions;
     const text = (await after.tree.read(place.file)) ?? (await before.tree.read(place.file)) ?? '';
     const line = Math.min(place.line, text.trimEnd().split('\n').length);
-    const about = { file: place.file, name: nameOf(test), message };
+    const about = { file: place.file, name: nameOf(test), message, isMinor: place.isMinor };
     this.findings.push(findingOnLines(kind, about, { line, endLine: line }, text));
   }
 }

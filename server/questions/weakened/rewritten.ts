@@ -1,9 +1,10 @@
 // Finds the old and the new expected value of a test that was rewritten.
 import { diffLines } from 'diff';
 import { surplus } from '../../change/lists';
+import type { Node } from '../../change/source/tree';
 import type { TestRun } from '../../lab/results';
 import { quoted } from '../search/wording';
-import { assertionsIn, codeOfAssertion } from './assertions';
+import { assertionsIn, codeOfAssertion, expectsTheSame } from './assertions';
 import type { TestCode } from './versions';
 
 /** Code or data of the base, and what stands in its place at `line` of the candidate. */
@@ -12,6 +13,8 @@ export interface Rewrite {
   line: number;
   was: string;
   now: string;
+  /** The test expects what it did before, and only gets there in another way. */
+  isMinor?: true;
 }
 
 /** A quoted text is one word, without its quotes. */
@@ -19,6 +22,7 @@ const wordsOf = (text: string): string[] =>
   [...text.matchAll(/"([^"\n]*)"|'([^'\n]*)'|[^\s,;"'`()[\]{}]+/g)].map(
     (match) => match[1] ?? match[2] ?? match[0],
   );
+const linesOf = (text: string): string[] => text.split('\n').flatMap((line) => line.trim() || []);
 const lostWords = ({ was, now }: Rewrite): string[] => surplus(wordsOf(was), wordsOf(now));
 
 /** The failure usually quotes the value that was expected. */
@@ -35,12 +39,19 @@ export async function rewrittenAssertion(
 ): Promise<Rewrite | undefined> {
   const [was, now] = [assertionsIn(await before.nodesOf(old)), assertionsIn(await after.nodesOf(successor))];
   const gained = surplus(now, was, codeOfAssertion);
-  const rewrites = surplus(was, now, codeOfAssertion).map(({ text }, at) => {
-    const fresh = gained[at] ?? gained.at(-1);
+  const rewrites = surplus(was, now, codeOfAssertion).map((lost): Rewrite => {
+    const distance = ({ text }: Node): number => surplus(wordsOf(lost.text), wordsOf(text)).length;
+    const [fresh] = gained.toSorted((a, b) => distance(a) - distance(b));
     const line = fresh?.span.line ?? successor.line ?? 1;
-    return { file: successor.file, line, was: text, now: fresh?.text ?? '' };
+    const isMinor = (fresh && expectsTheSame(lost, fresh)) || undefined;
+    return { file: successor.file, line, was: lost.text, now: fresh?.text ?? '', isMinor };
   });
-  return likeliest(rewrites, old);
+  return (
+    likeliest(
+      rewrites.filter(({ isMinor }) => !isMinor),
+      old,
+    ) ?? rewrites[0]
+  );
 }
 
 /** The edited lines that lose a value: in the test itself, or else in a table, a helper or a data file that it may use. */
@@ -56,11 +67,13 @@ export async function rewrittenLines(
     const [earlier, later] = [await before.codeOf(file), await after.codeOf(file)];
     if (!earlier || !later || later.includes('\0') || (file !== old.file && tests.length > 0)) continue;
     const parts = diffLines(earlier, later, { maxEditLength: 5000 }) ?? [];
+    const addedLines = new Set(parts.flatMap(({ added, value }) => (added ? linesOf(value) : [])));
+    const hasOnlyMoved = (text: string): boolean => linesOf(text).every((each) => addedLines.has(each));
     let [oldLine, line] = [1, 1];
     for (const [at, { added, removed, count, value: was }] of parts.entries()) {
       const rewrite = { file, line, was, now: parts[at + 1]?.added ? (parts[at + 1]?.value ?? '') : '' };
       const edited = tests.filter((test) => test.line < oldLine + count && oldLine <= test.endLine);
-      if (removed && lostWords(rewrite).length > 0) {
+      if (removed && lostWords(rewrite).length > 0 && !hasOnlyMoved(was)) {
         if (edited.length === 0) shared.push(rewrite);
         else if (edited.some((test) => test.line === written?.line)) own.push(rewrite);
       }
