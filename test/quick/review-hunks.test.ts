@@ -177,6 +177,11 @@ describe('a routine hunk', () => {
       `function save(a) {\n  lock();\n${steps}}\n`,
       `function save(a) {\n  lock();\n  store(a);\n}\nfunction store(a) {\n${steps}}\n`,
     ],
+    [
+      'a.js',
+      `function keep(a) {\n${steps}${steps}}\nstart();\nkeep(1);\n`,
+      `function store(a) {\n${steps}${steps}  return a;\n}\nstart();\nstore(1);\n`,
+    ],
   ])('only rewords, removes or moves in %s: %j', async (file, before, after) => {
     expect(new Set(await routine(file, before, after))).toEqual(new Set([true]));
   });

@@ -64,5 +64,8 @@ export function routineAmong(hunks: Hunk[]): Set<Hunk> {
     const isExtracted = old.length > 2 * fresh.length && hasMoved(old, fresh, allFresh);
     return fresh.length > 0 && (hasMoved(fresh, old, allOld) || isExtracted);
   });
-  return new Set(routine.map(([hunk]) => hunk));
+  const moved = new Set(routine.flatMap(([{ kind, fn }]) => (kind === 'new-function' && fn ? fn.name : [])));
+  const callsByNewName = ({ swaps }: Hunk): boolean =>
+    swaps?.every(([, fresh]) => moved.has(fresh.text)) === true;
+  return new Set([...routine.map(([hunk]) => hunk), ...hunks.filter(callsByNewName)]);
 }
