@@ -152,7 +152,7 @@ export class BackingJudge {
     const others = this.subjects.filter(({ fn, constants }) => !fn && !constants);
     const undone = [...code.filter((hunk) => !stubbed.includes(hunk)), ...others];
     // A change that only adds constants, such as the members of an enum, has no wrong version to try.
-    if (code.length + others.length === 0) return;
+    if (this.subjects.every(({ fn, constants }) => !fn && constants)) return;
     const isJudged =
       (await this.tryWrongVersions(tests, undone, stubbed)) ||
       (others.length === 0 && (await this.tryWrongVersions(tests, [], code)));
