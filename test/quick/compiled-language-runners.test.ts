@@ -175,3 +175,8 @@ describe('C and C++', () => {
     expect(await commandAt(c, files, 'a_test.cc', 1)).toContain(command);
   });
 });
+
+test("a message that nextest hands on is read in the middle of Cargo's own line", () => {
+  const lines = ['    Finished{"reason":"compiler-artifact","executable":"rate"}', ' `test` profile'];
+  expect(readCargoRun(lines).messages).toMatchObject([{ executable: 'rate' }]);
+});

@@ -56,8 +56,10 @@ const REWRITES_SNAPSHOTS = [
   'INSTA_FORCE_PASS',
 ];
 
+/** Nextest hands the messages on while Cargo prints, so one may start in the middle of a line. */
 export function cargoMessage(line: string): CargoMessage | undefined {
-  return line.startsWith('{"reason":') ? (parseJson(line) as CargoMessage | undefined) : undefined;
+  const start = line.search(/\{"reason":"(compiler|build)-/);
+  return start < 0 ? undefined : (parseJson(line.slice(start)) as CargoMessage | undefined);
 }
 
 const isOperand = (args: string[], at: number, valued: RegExp): boolean =>
