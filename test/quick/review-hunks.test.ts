@@ -76,6 +76,27 @@ test('the two ends of a new block are one hunk', async () => {
   expect(await examine('a.js', before, after)).toEqual([{ place: 'edit 2-6', without: before }]);
 });
 
+test.each([
+  [
+    'def f():\n    return 1\n',
+    'def f():\n    def g():\n        """Gives 1.\n\n        Always."""\n        return 1\n    return g()\n',
+  ],
+  ['A = 1\n', 'A = 2\nif A:\n    class Late(Exception):\n        """Too late."""\n'],
+])('a docstring is undone with its definition: %j', async (before, after) => {
+  expect((await examine('a.py', before, after)).map(({ without }) => without)).toEqual([before]);
+});
+
+test('a handler that an old function registers by a decorator is a new function', async () => {
+  const handler = (name: string) => `    @app.tool()\n    def ${name}():\n        return "${name}"\n\n`;
+  const [before, after] = [
+    ['a', 'c'],
+    ['a', 'b', 'c'],
+  ].map((names) => `def register(app):\n${names.map(handler).join('')}`);
+  const hunks = await examine('a.py', before, after);
+  expect(hunks.map(({ place }) => place)).toEqual(['new-function 7-8']);
+  expect(hunks[0].without).toContain('def b():\n        return None\n');
+});
+
 test('a Go import goes back with its only use', async () => {
   const before = 'package a\nfunc F(s string) string {\n\treturn s\n}\n';
   const after = 'package a\nimport "strings"\nfunc F(s string) string {\n\treturn strings.ToLower(s)\n}\n';

@@ -62,6 +62,16 @@ function commentingOut({ line, endLine, tokens }: CodeRow, source: ParsedFile): 
   );
 }
 
+/** A docstring is in no row, and can't stay when the definition above it goes. */
+function withDocstring(row: CodeRow, source: ParsedFile): CodeRow {
+  const colon = row.tokens.at(-1);
+  const body = colon?.next?.tokens[0]?.start ?? colon?.parent?.end ?? 0;
+  const docstring = source.comments.findLast(({ start }) => start > (colon?.start ?? 0) && start < body);
+  return colon?.type === ':' && source.rules.isDocstring && docstring
+    ? { ...row, endLine: source.lineAt(docstring.end) }
+    : row;
+}
+
 function undoing({ removed, added, before }: RowChange, source: ParsedFile): TextEdit[] {
   const extentOf = (row: CodeRow, of: ParsedFile): [number, number] => [
     of.startOfLine(row.line),
@@ -71,10 +81,12 @@ function undoing({ removed, added, before }: RowChange, source: ParsedFile): Tex
     row.tokens.slice(0, 1).map((token) => token.source.text.slice(...extentOf(row, token.source))),
   );
   const at = source.startOfLine(added[0]?.line ?? (before?.endLine ?? 0) + 1);
+  // An edited header keeps its docstring.
+  const header = removed.at(-1)?.tokens.at(-1)?.type === ':' ? added.at(-1) : undefined;
   const text = lines.map((line) => line.replace(/\n?$/, '\n')).join('');
   return [
     { start: at, end: at, text: at > 0 && source.text[at - 1] !== '\n' ? `\n${text}` : text },
-    ...added.flatMap((row) => commentingOut(row, source)),
+    ...added.flatMap((row) => commentingOut(row === header ? row : withDocstring(row, source), source)),
   ];
 }
 
@@ -105,9 +117,12 @@ function functionHunk(added: NamedFunction, base: ParsedFile | undefined): Hunk 
 
 function hunksIn(base: ParsedFile | undefined, source: ParsedFile): Hunk[] {
   const tests = inlineTestsIn(source);
-  const fresh = functionsLackingIn(base, source).filter(
-    ({ node }) => !functionAround(node) && !tests.some((test) => test.holds(node)),
-  );
+  const lacking = functionsLackingIn(base, source);
+  // An inner function is a part of the outer one, unless a decorator hands it to a framework.
+  const standsAlone = ({ node, start }: NamedFunction): boolean =>
+    !functionAround(node) ||
+    (source.text[start] === '@' && !lacking.some((outer) => outer.node !== node && outer.node.holds(node)));
+  const fresh = lacking.filter((fn) => standsAlone(fn) && !tests.some((test) => test.holds(fn.node)));
   const gone = base ? functionsLackingIn(source, base) : [];
   const changes = changesBetween(
     rowsOf(base, base ? inlineTestsIn(base) : []),
