@@ -48,6 +48,18 @@ const bundledModuleImport = {
   },
 };
 
+/** Every start reads the whole program, so large libraries that few starts need are files of their own. */
+const SEPARATE_LIBRARIES = ['npm-registry-fetch', 'npm-high-impact', 'jstat'];
+
+const separateLibraries = {
+  name: 'separate-libraries',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: new RegExp(`^(${SEPARATE_LIBRARIES.join('|')})$`) }, ({ path: name }) => ({
+      path: `./libraries/${name}.cjs`,
+      external: true,
+    })),
+};
+
 // Bundled CommonJS libraries expect these three names.
 const COMMONJS_GLOBALS = [
   "import { createRequire as __createRequire } from 'node:module';",
@@ -107,7 +119,12 @@ const bundles = [
     sourcemap: true,
     sourcesContent: false,
     legalComments: 'none',
-    plugins: [unmappedLibraries, bundledModuleImport],
+    plugins: [separateLibraries, unmappedLibraries, bundledModuleImport],
+  },
+  {
+    ...commonJs,
+    entryPoints: SEPARATE_LIBRARIES.map((name) => ({ in: name, out: `libraries/${name}` })),
+    legalComments: 'none',
   },
   {
     ...node,
