@@ -6,7 +6,7 @@ import { failsTypeAssertion } from './type-tests';
 export const MISSING_EXPORT =
   /(?:does not provide an export named|Named export|Export named|has no exported member(?: named)?|No matching export in \S+ for import) ['"]([\w$]+)['"]|No "([\w$]+)" export is defined/;
 export const MISSING_MODULE =
-  /(?:Cannot find (?:module|package)|Module not found(?= ")|Failed to (?:load url|resolve import)|Could not (?:resolve|locate module)|Missing) ['"]?([^\s'"]+)['"]?(?<!Missing \S+)/;
+  /(?:Cannot find (?:module|package)|Module not found(?= ")|Failed to (?:load url|resolve import)|Could not (?:resolve|locate module)|Missing) (?:\\?['"])?([^\s'"]*[^\s'"\\])['"]?(?<!Missing \S+)/;
 const UNEXPORTED_PATH =
   /(?:Package subpath|Missing) ['"](\.\/[^'"]+)['"] (?:is not defined|specifier)|Package import specifier "([^"]+)" is not defined/;
 const NOT_DEFINED = /ReferenceError: ([\w$]+) is not defined/;
