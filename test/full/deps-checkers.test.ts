@@ -198,6 +198,9 @@ test("the project's own Python checker adds warnings", async (context) => {
     'ledger.py': 'class Ledger:\n    def balance(self) -> int:\n        return 1\n',
     'main.py':
       'from ledger import Ledger\n\nfor one in [Ledger()]:\n    one.fetch_balance()\n    one.balance().to_money()\n    one.note = 1\n    one.note\n',
+    // The checker does not know what these values are, which says nothing of the names.
+    'loose.py':
+      'def add(rows: dict[str, object], empty: None):\n    rows["all"].append(1)\n    empty.strip()\n',
   });
   execSync('python3 -m venv --without-pip .venv', { cwd: project.root });
   expect(await mistakesIn(project)).toEqual([]);

@@ -21,6 +21,8 @@ const MISSING_NAME = [
   /^Cannot access attribute "(\w+)/,
   /^"(\w+)" is (?:not a known attribute of module|unknown import symbol)/,
 ];
+/** The checker has lost track of what a value is when it takes it for `object` or `None`. */
+const UNKNOWN_VALUE = /[`"](?:object|None)[`"]/;
 
 const prepare: ToolRun['prepare'] = ({ env, cache }) => {
   Object.assign(env, { MYPY_CACHE_DIR: cache, PYRIGHT_PYTHON_IGNORE_WARNINGS: '1' });
@@ -44,7 +46,8 @@ export const lookDeep = askChecker({
   errorsIn: (output) => Array.from(output.matchAll(ERROR), (match) => ({ file: match[1] ?? '', match })),
   namesIn(_, { text }, { match: [, , line, column, summary = ''] }, tool) {
     const name = MISSING_NAME.map((pattern) => pattern.exec(summary)?.[1]).find(Boolean);
-    if (!name || new RegExp(`\\.${name} *=[^=]|attr\\(.*["']${name}["']`).test(text)) return [];
+    if (!name || UNKNOWN_VALUE.test(summary)) return [];
+    if (new RegExp(`\\.${name} *=[^=]|attr\\(.*["']${name}["']`).test(text)) return [];
     // A checker's own suggestion may be a name that means something else.
     const message = `${tool} says: ${summary.replace(/(; (maybe|did you mean) | +\[[\w-]+\]$| \(report).*/, '')}.`;
     return [{ line: Number(line), column: Number(column), name, message, severity: 'warning' }];
