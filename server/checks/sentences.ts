@@ -138,7 +138,7 @@ export function sentenceOf(reason: Reason, { outcome, account }: Assessment): st
     case 'unjudged': {
       const { test, cause, guess } = reason;
       const guessed = guess ? ` The command ${quoted(guess.command)} was guessed from ${guess.source}.` : '';
-      return `Not known: the replay was ${test?.verdict ?? 'inconclusive'}. ${test ? `${quoted(test.name)}: ` : ''}${cause}${guessed}`;
+      return `The replay was ${test?.verdict ?? 'inconclusive'}. ${test ? `${quoted(test.name)}: ` : ''}${cause}${guessed}`;
     }
     case 'refuted':
       return `Not backed: ${testsDo(reason.tests, 'fails', 'fail')} without the change, but nothing checks what the change does. ${reason.tests[0]?.backsNothingBecause ?? ''}`.trim();
