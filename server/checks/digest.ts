@@ -116,6 +116,11 @@ export function digestOf(assessment: Assessment): Digest {
       'tests that fail here with and without the change',
     ],
     [ran.filter(({ verdict }) => !verdict), 'skipped test'],
+    [
+      account.tests.filter(({ checkId }) => !checkId),
+      'changed test that was not run',
+      'changed tests that were not run',
+    ],
   ];
   const others = counts.flatMap(([{ length }, one, many]) => (length > 0 ? counted(length, one, many) : []));
   const { subjects = [] } = account;

@@ -74,3 +74,11 @@ test('tests with the same error are one row', () => {
     [1, 'Wrong.'],
   ]);
 });
+
+test('changed tests that no replay ran are counted', () => {
+  const tests = [
+    { name: 'live', change: 'added' },
+    { name: 'later', checkId: 'a' },
+  ];
+  expect(digest({ tests }).otherTests).toBe('Other tests: 1 skipped test, 1 changed test that was not run.');
+});
