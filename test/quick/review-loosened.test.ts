@@ -142,6 +142,15 @@ test.each<[string, Record<string, (string | undefined)[]>]>([
       'pyproject.toml': ['', '[tool.ruff.lint]\nignore = ["B028"]\n'],
     },
   ],
+  [
+    'the exceptions of the first coverage threshold',
+    {
+      'vitest.config.ts': [
+        'test: {}',
+        "test: { coverage: { exclude: ['src/evals/**'], thresholds: { lines: 22 } } }",
+      ],
+    },
+  ],
   ['a broken file', { 'tsconfig.json': ['{}', '{"a'], [CI]: ['', ': ['], 'pyproject.toml': ['', '[['] }],
 ])('passes over %s', async (_name, edits) => {
   expect(await loosened(edits)).toEqual([]);

@@ -43,6 +43,7 @@ const UPDATES_SNAPSHOTS =
 const plainKey = (key = ''): string => key.toLowerCase().replace(/[-_.]/g, '');
 const keyOf = ({ keys }: Setting): string => plainKey(keys.at(-1));
 const isTrue = (setting: Setting | undefined): boolean => /^true$/i.test(setting?.value ?? '');
+const isFloor = (setting: Setting): boolean => FLOOR.test(keyOf(setting)) && parseFloat(setting.value) > 0;
 const shown = ({ keys }: Setting): string => `"${keys.at(-1)}"`;
 
 const isSettingsFile = (file: string): boolean =>
@@ -114,11 +115,18 @@ function loosenedSettings(before: Setting[], after: Setting[], modified: string[
     added.some((now) => isCheckCommand(now) && now.value.includes(tool)) &&
     !before.some((old) => checkerOf(old) === tool || old.value.includes(tool));
 
+  // So does the first coverage threshold, whatever it leaves out.
+  const comesWithFloor = (now: Setting): boolean =>
+    EXCLUSION.test(keyOf(now)) &&
+    !before.some(isFloor) &&
+    added.some((each) => each.file === now.file && isFloor(each));
+
   const edits = added.flatMap((now): [Setting, string][] => {
     const values = added.filter((each) => isSameKey(each, now)).map(({ value }) => value);
     const what =
       modified.includes(now.file) &&
       !isNewTool(checkerOf(now)) &&
+      !comesWithFloor(now) &&
       loosening(
         now,
         removed.find((old) => isSameKey(old, now)),
@@ -133,8 +141,7 @@ function loosenedSettings(before: Setting[], after: Setting[], modified: string[
     if (mayBeReplaced || added.some((now) => keyOf(now) === keyOf(old) && !isCheckCommand(old))) return [];
     if (isCheckCommand(old))
       return after.some(({ value }) => value === old.value) ? [] : [[old, `"${old.value}" is no longer run`]];
-    const isDemand =
-      (STRICT.test(keyOf(old)) && isTrue(old)) || (FLOOR.test(keyOf(old)) && parseFloat(old.value) > 0);
+    const isDemand = (STRICT.test(keyOf(old)) && isTrue(old)) || isFloor(old);
     return isDemand ? [[old, `${shown(old)} is removed`]] : [];
   });
   return [...edits, ...removals];
