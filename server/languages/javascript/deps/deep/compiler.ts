@@ -12,9 +12,11 @@ import type { TypeQuestion, UndeclaredName } from './question';
 const USABLE = '>=5.4 <7';
 /** The thread holds every declaration that it has parsed, so it is ended after this many idle milliseconds. */
 const IDLE = 60_000;
+/** Milliseconds for one question. Some packages' types keep the checker busy for many minutes, as they do `tsc`. */
+const TIME_LIMIT = 60_000;
 
 /** Nearly all that the compiler allocates stays alive, so collecting young objects often is wasted work. */
-const resourceLimits = { maxYoungGenerationSizeMb: 48 };
+const resourceLimits = { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 2048 };
 
 const inTurn = pLimit(1);
 let thread: Worker | undefined;
@@ -39,14 +41,19 @@ export function undeclaredNames(question: TypeQuestion, signal?: AbortSignal): P
     const worker = (thread ??= new Worker(assetPath('type-reader.js'), { execArgv: [], resourceLimits }));
     worker.ref();
     worker.postMessage(question);
+    const overdue = new AbortController();
+    const timer = setTimeout(() => overdue.abort(), TIME_LIMIT);
     try {
-      const [names] = (await once(worker, 'message', { signal })) as [UndeclaredName[]];
+      const ending = { signal: signal ? AbortSignal.any([signal, overdue.signal]) : overdue.signal };
+      const [names] = (await once(worker, 'message', ending)) as [UndeclaredName[]];
       worker.unref();
       idleTimer = setTimeout(endThread, IDLE).unref();
       return names;
     } catch (error) {
       endThread();
       throw error;
+    } finally {
+      clearTimeout(timer);
     }
   });
 }
