@@ -10,6 +10,7 @@ import type { CodeState } from '../code-state';
 
 export type LookUpOptions = Partial<Pick<CheckerOptions, 'offline' | 'env' | 'since'>> & {
   deepLimit?: number;
+  signal?: AbortSignal;
 };
 
 interface Change {
@@ -65,6 +66,7 @@ export async function recordDependencies(
     listedOnly: true,
     earlierText,
     deepLimit: options.deepLimit,
+    signal: options.signal,
     // Only an agent's stop has a limit, and there the tests may not have run.
     skipsCompilers: options.deepLimit === undefined,
   });

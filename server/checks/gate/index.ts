@@ -127,7 +127,12 @@ export async function runGate(request: GateRequest): Promise<GateReport> {
     : await commandsFor({ store, trees, changes, packageLists, config, env }, testFiles);
   await Promise.all([
     commands && replayCommands(commands, testFiles, { root: repository.root, replay, keep, account }),
-    service.lookUpDependencies(now, base, { offline, env }),
+    service
+      .lookUpDependencies(now, base, { offline, env, signal: request.signal })
+      .catch((error: unknown) => {
+        // An interrupted gate waits for its replay to end, so that it can print what that has found.
+        if (!request.signal?.aborted) throw error;
+      }),
   ]).catch(async (error: unknown) => {
     if (!request.signal?.aborted) throw error;
     if (unfinished && (!unfinished.command.source || hasWorked(unfinished.report))) await keep(unfinished);
