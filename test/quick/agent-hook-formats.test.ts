@@ -1,3 +1,4 @@
+import { appendFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { formatOfCaller } from '../../server/agents/formats';
@@ -139,6 +140,24 @@ test("Cursor's last message is read from its transcript", () => {
   });
   const payload = { transcript_path: path.join(folder, 'log.jsonl') };
   expect(formatOfCaller('cursor', payload).lastMessageOf?.(payload)).toBe('Shall I?');
+});
+
+test("Copilot CLI's last message is read once its transcript has caught up with the stop", async () => {
+  const [earlier, timestamp] = ['2027-01-04T10:00:00.000Z', '2027-01-04T10:00:00.300Z'];
+  const payload = {
+    transcript_path: path.join(scratchFolder(), 'events.jsonl'),
+    stop_reason: 'end_turn',
+    timestamp,
+  };
+  const endTurn = (content: string, at: string) =>
+    [
+      { type: 'assistant.message', data: { content } },
+      { type: 'hook.start', data: { hookType: 'agentStop' }, timestamp: at },
+    ].forEach((event) => appendFileSync(payload.transcript_path, `${JSON.stringify(event)}\n`));
+  endTurn('All tests pass.', earlier);
+  const message = formatOfCaller('copilot', payload).lastMessageOf?.(payload);
+  endTurn('Shall I?', timestamp);
+  expect(await message).toBe('Shall I?');
 });
 
 const clineRun = (parameters: object) => ({

@@ -1,3 +1,4 @@
+import { waitUntil } from '../hooks/deadline';
 import { readSharedShape } from './claude';
 import { INTERRUPTED, statusOf } from './endings';
 import { exitCodeIn, fieldsOf, sharedAnswer, textOf } from './fields';
@@ -35,6 +36,21 @@ function endingOf(payload: Payload): Partial<AfterCommand> {
   };
 }
 
+/** Milliseconds. The CLI writes its transcript in batches, so at the stop the last turn may still be missing. */
+const TRANSCRIPT_LAG = 3000;
+
+/** The stop of VS Code gives no reason. */
+const isStopOfCli = (payload: Payload): boolean => 'stop_reason' in payload;
+
+async function lastMessageOf(payload: Payload): Promise<string | undefined> {
+  const holdsThisStop = (): boolean =>
+    transcriptEntries(payload, '"hookType":"agentStop"').some(
+      ({ type, timestamp }) => type === 'hook.start' && String(timestamp) >= String(payload.timestamp),
+    );
+  if (isStopOfCli(payload) && payload.transcript_path) await waitUntil(holdsThisStop, TRANSCRIPT_LAG);
+  return textOf(fieldsOf(transcriptEntries(payload, '"type":"assistant.message"').at(-1)?.data).content);
+}
+
 const DIALECT = {
   shellTools: /^(run_in_terminal|bash|powershell|Bash)$/,
   editTools:
@@ -46,12 +62,11 @@ const DIALECT = {
 export const copilot: HookFormat = {
   id: 'copilot',
   read: (payload) => readSharedShape(payload, DIALECT),
-  lastMessageOf: (payload) =>
-    textOf(fieldsOf(transcriptEntries(payload, '"type":"assistant.message"').at(-1)?.data).content),
+  lastMessageOf,
   notifiesUser: true,
-  // The CLI shows progress lines in its timeline. VS Code, whose stop gives no reason, reads all output as one object.
+  // The CLI shows progress lines in its timeline. VS Code reads all output as one object.
   prefaceOf: ({ kind, text }, payload) =>
-    kind === 'notify' && 'stop_reason' in payload ? [{ type: 'progress', message: text }] : [],
+    kind === 'notify' && isStopOfCli(payload) ? [{ type: 'progress', message: text }] : [],
   write(reply, payload) {
     if (reply.kind === 'notify') return sharedAnswer(reply, payload);
     const { hookSpecificOutput, ...top } = fieldsOf(sharedAnswer(reply, payload));

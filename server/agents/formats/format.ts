@@ -86,7 +86,7 @@ export interface HookFormat {
   /** A command's folder, where that is costly to find. */
   directoryOf?(payload: Payload): string | undefined;
   /** What the agent said last, where its stop does not carry that. */
-  lastMessageOf?(payload: Payload): string | undefined;
+  lastMessageOf?(payload: Payload): Promise<string | undefined> | string | undefined;
   /** A stop hook can show the user a message without holding the agent. */
   notifiesUser?: boolean;
   /** Lines of JSON to print before the answer. */

@@ -115,7 +115,7 @@ async function atStop(
   { call, format, payload }: Request,
 ): Promise<Reply | undefined> {
   const { onStop } = await import('./stop');
-  const stop = { ...action, lastMessage: action.lastMessage ?? format.lastMessageOf?.(payload) };
+  const stop = { ...action, lastMessage: action.lastMessage ?? (await format.lastMessageOf?.(payload)) };
   const replies = await Promise.all(
     (await everywhere(home)).map((each) =>
       onStop(each, stop, format.id, each === home ? undefined : each.repository.root),
