@@ -114,7 +114,7 @@ export function sentenceOf(reason: Reason, { outcome, account }: Assessment): st
     case 'refactor':
       return `No new test is needed: ${reason.refactor.source} declares a refactor (${quoted(reason.refactor.reason)}), guarded by ${counted(reason.guards, 'test')}.`;
     case 'dependencies':
-      return 'No new test is needed: only dependencies changed, and the tests pass with the installed packages.';
+      return 'No new test is needed: of all that a test could check, only dependencies changed, and the tests pass with the installed packages.';
     case 'dependencies-untested':
       return 'Dependencies changed, and the tests have not run since.';
     case 'untested':
