@@ -156,7 +156,7 @@ test("Copilot CLI's last message is read once its transcript has caught up with 
     ].forEach((event) => appendFileSync(payload.transcript_path, `${JSON.stringify(event)}\n`));
   endTurn('All tests pass.', earlier);
   const message = formatOfCaller('copilot', payload).lastMessageOf?.(payload);
-  endTurn('Shall I?', timestamp);
+  setTimeout(() => endTurn('Shall I?', timestamp));
   expect(await message).toBe('Shall I?');
 });
 
