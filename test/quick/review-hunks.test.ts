@@ -35,6 +35,7 @@ describe('no hunk', () => {
   test.each([
     ['a.js', 'f("a", b)\n', "// Why.\nf(\n  'a',\n  b,\n);\n"],
     ['a.js', 'f(1);\nf(2);\n', 'f(1);\r\nf(2);\r\n'],
+    ['a.js', 'f(`a\n${ b }`);\n', 'f(`a\r\n${b}`);\n'],
     [
       'a.ts',
       'function f(a) {\n  return a;\n}\n',
@@ -61,6 +62,26 @@ test('a change of indentation is a hunk in Python', async () => {
   expect(await examine('a.py', before, before.replace('    g', 'g'))).toEqual([
     { place: 'edit 3-3', without: before },
   ]);
+});
+
+test.each([
+  ['a.js', 'f(`Hello${a}`);\n', 'f(`Hello ${a}`);\n'],
+  ['a.js', 'f(`${a}${b}`);\n', 'f(`${a}\n${b}`);\n'],
+  ['a.py', 'f(f"{a}{b}")\n', 'f(f"{a} {b}")\n'],
+  ['a.py', 'f(f"one\\n{a}")\n', 'f(f"two\\n{a}")\n'],
+  ['a.py', 'f(f"""A {a} (\n    {b}\n);""")\n', 'f(f"""A {c} (\n    {b}\n);""")\n'],
+  ['a.js', 'f(`A ${a} (\n  ${b}\n);`);\n', 'f(`A ${a} (\n  ${c}\n);`);\n'],
+])(
+  'an edit to an interpolated string in %s is a hunk, which is undone whole: %j',
+  async (file, before, after) => {
+    expect((await examine(file, before, after)).map(({ without }) => without)).toEqual([before]);
+  },
+);
+
+test('a blank in JSX is a hunk, unless it only lays out the lines', async () => {
+  const before = 'f(<p>Hello{a}</p>);\n';
+  expect(await examine('a.jsx', before, 'f(<p>Hello {a}</p>);\n')).toHaveLength(1);
+  expect(await examine('a.jsx', before, 'f(<p>\n  Hello\n  {a}\n</p>);\n')).toEqual([]);
 });
 
 test('separate edits are undone one at a time', async () => {

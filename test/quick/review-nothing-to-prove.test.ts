@@ -50,6 +50,10 @@ test.each([
   ['app/manifest.json', '{\n  "version": "1.0.0",\n  "a": 1\n}', '{\n  "version": "1.0.1",\n  "a": 1\n}'],
   ['a.js', 'f(q);\n', 'logger.info(`size ${q.length}`, q.id);\nf(q);\n'],
   ['package.json', '{"main":"a.js"}', '{"main":"a.js","funding":"x"}'],
+  ['a.py', "f(f'{a} b', 'it\\'s')\n", 'f(f"{a} b", "it\'s")\n'],
+  ['a.py', 'a = (1, 2)\nb = c[1, 2]\n', 'a = (1, 2,)\nb = c[1, 2,]\n'],
+  ['a.py', 'a = b or \\\n    c\n', 'a = b or c\n'],
+  ['a.ts', 'class A {\n  b = 1\n  c = 2\n}\n', 'class A {\n  b = 1;\n  c = 2;\n}\n'],
 ])('%s leaves nothing to prove: %s', async (file, before, after) => {
   expect(await needsTest(file, before, after)).toBe(false);
 });
@@ -91,6 +95,14 @@ test.each([
   ['a.js', 'f(q);\n', 'if (q.pop()) logger.info(q);\nf(q);\n'],
   ['a.rs', 'fn f() {\n    g(q);\n}\n', 'fn f() {\n    info!("{}", q.pop());\n    g(q);\n}\n'],
   ['page.html', '<a>', '<b>'],
+  ['a.py', 'f(f"{a:.2f}")\n', 'f(f"{a:.3f}")\n'],
+  ['a.py', 'f(f"{a:%Y%m}")\n', 'f(f"{a:%Y-%m}")\n'],
+  ['a.js', `f('where a = "x"');\n`, `f("where a = 'x'");\n`],
+  ['a.py', 'NAME = "a",\n', 'NAME = "a"\n'],
+  ['a.py', 'a = f()\n', 'a, = f()\n'],
+  ['a.js', 'if (a); f();\n', 'if (a) f();\n'],
+  ['a.jsx', 'f(<p>{a}{b}</p>);\n', 'f(<p>{a} {b}</p>);\n'],
+  ['a.go', 'package a\n//go:embed a.txt\nvar s string\n', 'package a\n//go:embed b.txt\nvar s string\n'],
 ])('%s needs a test: %s', async (file, before, after) => {
   expect(await needsTest(file, before, after)).toBe(true);
 });

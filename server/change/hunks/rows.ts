@@ -6,6 +6,9 @@ import { isHelpText } from './help-text';
 /** Past this many differing lines, a file counts as rewritten. */
 const LONGEST_DIFF = 3000;
 
+/** In these, a single comma makes a tuple of one value. */
+const MADE_BY_COMMA = /^(tuple|subscript$|(expression|pattern)_list$|expression_statement$)/;
+
 /** A line of code, or several where a string runs over them. */
 export interface CodeRow {
   line: number;
@@ -23,27 +26,36 @@ export interface RowChange {
 
 export const tokensOf = (rows: CodeRow[]): Node[] => rows.flatMap(({ tokens }) => tokens);
 
+/** The string with interpolations, if the token is its opening quote. */
+const stringOpenedBy = ({ parent, previous }: Node): Node | undefined =>
+  !previous && parent?.literalText !== undefined ? parent : undefined;
+
 /** `leftOut` are stretches of the text that are no part of the comparison. */
 export function rowsOf(source: ParsedFile | undefined, leftOut: { start: number; end: number }[]): CodeRow[] {
   const rows: CodeRow[] = [];
   for (const token of source?.root.tokens ?? []) {
     if (leftOut.some(({ start, end }) => start <= token.start && token.start < end)) continue;
     const line = token.source.lineAt(token.start);
-    const endLine = token.source.lineAt(token.start + token.text.trimEnd().length);
+    const whole = stringOpenedBy(token) ?? token;
+    const endLine = token.source.lineAt(whole.start + whole.text.trimEnd().length);
     const open = rows.at(-1);
-    if (open && open.endLine >= line) Object.assign(open, { endLine }).tokens.push(token);
+    if (open && open.endLine >= line)
+      Object.assign(open, { endLine: Math.max(endLine, open.endLine) }).tokens.push(token);
     else rows.push({ line, endLine, tokens: [token] });
   }
   return rows;
 }
 
-/** What a formatter may add or drop: a last comma, or brackets around a whole value or one parameter. */
+/** What a formatter may add or drop: a line's final backslash, a last comma, or brackets around a whole value or one parameter. */
 function isOptional(token: Node): boolean {
   const { type, parent } = token;
+  if (type === 'line_continuation') return true;
   if (type === ',')
     return (
       /^[)\]}]$/.test(token.next?.type ?? ')') &&
-      !(parent?.type.startsWith('tuple') && parent.named.length === 1)
+      !(
+        MADE_BY_COMMA.test(parent?.type ?? '') && parent?.children.find((each) => each.type === ',') === token
+      )
     );
   if (type !== '(' && type !== ')') return false;
   if (parent?.type === 'formal_parameters') return parent.parent?.type === 'arrow_function';
@@ -54,9 +66,24 @@ function isOptional(token: Node): boolean {
   );
 }
 
+/** The same text for each way to quote it. Which quotes stand inside it still counts. */
+const withPlainQuotes = (literal: string): string =>
+  literal
+    .replace(/^(\w*)('{3}|"{3}|['"])(.*)\2$/s, '$1"$3"')
+    .replace(/\\(.)/gs, (whole, letter: string) => (/['"]/.test(letter) ? letter : whole));
+
+function plainTextOf(token: Node): string {
+  const { type, text } = token;
+  // Blanks and formats are no tokens, so the opening quote of a string with interpolations stands for all its text.
+  const opened = stringOpenedBy(token);
+  if (opened) return withPlainQuotes(`${text}${opened.literalText}${opened.children.at(-1)?.text}`);
+  if (type === 'string_end') return '"';
+  if (type === 'jsx_text') return text.replace(/^\s*\n\s*|\s*\n\s*$/g, '');
+  return type === 'string' ? withPlainQuotes(text) : text.trim();
+}
+
 export function meaningOf(token: Node): string {
-  const text = token.text.replaceAll('\r\n', '\n').trim();
-  const plain = token.type === 'string' ? text.replace(/\\?["']/g, '"') : text;
+  const plain = plainTextOf(token).replaceAll('\r\n', '\n');
   if (!token.source.rules.hasSignificantIndentation || statementOf(token)?.start !== token.start)
     return plain;
   // The depth of indentation counts, and its width does not.

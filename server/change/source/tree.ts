@@ -6,6 +6,13 @@ const STRING =
   /^(string|template_string|regex|(raw_|interpreted_)?string_literal|(char|character|rune)_literal)$/;
 const INTERPOLATION = /^(interpolation|template_substitution)$/;
 
+/** This comment of Go's gives a variable its value. */
+const DIRECTIVE = '//go:embed ';
+
+/** In JSX, blanks count unless they hold a line break. */
+const isLayout = ({ type, text }: Node): boolean =>
+  text.trim() === '' && (type !== 'jsx_text' || text.includes('\n'));
+
 /** A syntax node that outlives the parser's own tree. Comments are not among its children, and a plain string has none. */
 export class Node {
   readonly children: Node[] = [];
@@ -42,12 +49,23 @@ export class Node {
   }
 
   get tokens(): Node[] {
-    return this.nodes.filter((node) => node.children.length === 0 && node.text.trim() !== '');
+    return this.nodes.filter((node) => node.children.length === 0 && !isLayout(node));
   }
 
   /** Its tokens, with one blank between each two. */
   get code(): string {
     return this.tokens.map(({ text }) => text).join(' ');
+  }
+
+  /** For a string with interpolations: its own text between the quotes, in which each leaves only its format. */
+  get literalText(): string | undefined {
+    if (!STRING.test(this.type) || this.children.length === 0) return undefined;
+    return this.children
+      .slice(1, -1)
+      .map((part) =>
+        INTERPOLATION.test(part.type) ? `{${part.child('format_specifier')?.text ?? ''}}` : part.text,
+      )
+      .join('');
   }
 
   get span(): Span {
@@ -108,7 +126,7 @@ export class ParsedFile {
     while (parent) {
       const { nodeType: type, startIndex: start, endIndex: end } = cursor;
       if (
-        type.endsWith('comment') ||
+        (type.endsWith('comment') && !this.text.startsWith(DIRECTIVE, start)) ||
         this.rules.isDocstring?.(type, this.text.slice(start, start + 2), () => cursor.currentNode)
       ) {
         this.comments.push({ start, end });

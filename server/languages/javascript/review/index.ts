@@ -13,6 +13,12 @@ import { witness } from './witness';
 
 const isTyped = ({ source }: Node): boolean => /\.[cm]?tsx?$/.test(source.file);
 
+/** One after a statement or a member is a matter of style. The one in `if (a);` is the whole body. */
+function isNeedlessSemicolon({ parent, next }: Node): boolean {
+  if (parent?.type === 'empty_statement') return !/^(body|consequence)$/.test(parent.field ?? '');
+  return !next || /^(object_type|(interface|class)_body)$/.test(parent?.type ?? '');
+}
+
 function swallowsRejection(node: Node): boolean {
   const [handler] = isCall(node) && calleeOf(node).endsWith('.catch') ? argumentsOf(node) : [];
   if (!handler || !isFunction(handler)) return handler?.text === 'noop';
@@ -56,7 +62,7 @@ export const rules: ReviewRules = {
       STAND_INS,
     ),
   isInsignificant: (token) =>
-    (token.type === ';' && !token.next) ||
+    (token.type === ';' && isNeedlessSemicolon(token)) ||
     token.above(/^type_(annotation|arguments|parameters)$/) !== undefined,
   isErased: (statement) =>
     isTyped(statement) &&
