@@ -84,6 +84,14 @@ test('a blank in JSX is a hunk, unless it only lays out the lines', async () => 
   expect(await examine('a.jsx', before, 'f(<p>\n  Hello\n  {a}\n</p>);\n')).toEqual([]);
 });
 
+test('a new member of a type does not take the bracket that closes it', async () => {
+  const code = (member: string, value: string) =>
+    `function f(\n  a: {\n    b: B;\n${member}  }\n) {\n  g();\n  return ${value};\n}\n`;
+  expect(await examine('a.ts', code('', 'a.b'), code('    c: C;\n', 'a.c'))).toEqual([
+    { place: 'edit 8-8', without: code('    c: C;\n', 'a.b') },
+  ]);
+});
+
 test('separate edits are undone one at a time', async () => {
   expect(await examine('a.js', 'a(1);\nb();\nc();\nd();\n', 'a(2);\nb();\nd();\n')).toEqual([
     { place: 'edit 1-1', without: 'a(1);\nb();\nd();\n' },

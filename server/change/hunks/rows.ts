@@ -136,7 +136,9 @@ function shareStatement(first: CodeRow[], second: CodeRow[]): boolean {
 
 /** The changes from `base` to `candidate`. Each leaves the brackets balanced when it is undone alone. */
 export function changesBetween(base: CodeRow[], candidate: CodeRow[]): RowChange[] {
-  const keys = (rows: CodeRow[]): string[] => rows.map((row) => meaningOfRows([row]));
+  // Rows with no meaning, such as those of a type, still differ in the brackets that they open or close.
+  const keys = (rows: CodeRow[]): string[] =>
+    rows.map((row) => meaningOfRows([row]) || `\0${depthOf([row])}`);
   const parts = diffArrays(keys(base), keys(candidate), { maxEditLength: LONGEST_DIFF }) ?? [
     { removed: true, added: false, count: base.length },
     { removed: false, added: true, count: candidate.length },
