@@ -15,6 +15,8 @@ const NOT_CALLABLE =
 const TYPE_ERROR =
   /^\s*(\S+?)[(:]\d+[,:]\d+\)?:? (?:- )?error TS(2305|2307|2322|2339|2345|2353|2551|2554|2614|2724|2769)/m;
 const TOO_MANY_ARGUMENTS = /^TypeCheckError: Expected [\d-]+ (type )?arguments, but got/;
+const CATCHES_ERRORS = /\b(toThrow\w*|toBeRejected\w*|reject(s|ed\w*)|\w*[tT]hrows\w*|catch)\b|\.throw\(/;
+const NOTHING_THROWN = /did not throw|to throw an error$|Missing expected|resolved .*instead of reject/m;
 const EXPORTED_NAME = [
   /\bexport\s+(?:declare\s+)?(?:async\s+)?(?:abstract\s+)?(?:const enum|function\*?|class|const|let|var|enum)\s+([\w$]+)/g,
   /\bexports\.([\w$]+)\s*=/g,
@@ -77,9 +79,32 @@ function localNames(name: string, text: string): string[] {
   return [name, ...[...text.matchAll(renamed)].map((match) => match[1] ?? name)];
 }
 
+/** A test that expects an error catches the one about a missing name too, and its message then may not show that name. */
+async function newNameBehindCatch(
+  { source = '', message }: Failure,
+  change: Change,
+): Promise<string | undefined> {
+  if (!CATCHES_ERRORS.test(source) || NOTHING_THROWN.test(message)) return undefined;
+  const files = change.production.filter((file) => /\.[cm]?[jt]sx?$/.test(file));
+  const textIn = async (tree: Change['base']): Promise<string> =>
+    (await Promise.all(files.map((file) => tree.read(file)))).join('\n');
+  const [before, after] = [await textIn(change.base), await textIn(change.candidate)];
+  const newModules = files.filter((file) => !change.base.files.has(file)).map(moduleEnding);
+  const isDeclared = (name: string): boolean =>
+    new RegExp(
+      String.raw`(\b(function\*?|class|const|let|var) +|exports\.)${name}\b|^\s*((async|static|public) +)*${name}(<.*>)?\(([^()]*\)\s*[:{]|$)`,
+      'm',
+    ).test(after);
+  return source
+    .match(/\b\w+(?=\()/g)
+    ?.find((name) => !mentions(before, name) && (isDeclared(name) || newModules.includes(name)));
+}
+
 export async function explain(failure: Failure, change: Change): Promise<Missing | undefined> {
   const { message, file, source } = failure;
   if (await failsTypeAssertion(failure, change)) return { kind: 'nothing' };
+  const caught = await newNameBehindCatch(failure, change);
+  if (caught) return { kind: 'api', name: caught };
   const origin = originOf(message, change);
   const isProductionFault = origin !== undefined && change.production.includes(origin);
   const named = MISSING_EXPORT.exec(message);
