@@ -16,6 +16,7 @@ const TYPE_ERROR =
   /^\s*(\S+?)[(:]\d+[,:]\d+\)?:? (?:- )?error TS(2305|2307|2322|2339|2345|2353|2551|2554|2614|2724|2769)/m;
 const TOO_MANY_ARGUMENTS = /^TypeCheckError: Expected [\d-]+ (type )?arguments, but got/;
 const CATCHES_ERRORS = /\b(toThrow\w*|toBeRejected\w*|reject(s|ed\w*)|\w*[tT]hrows\w*|catch)\b|\.throw\(/;
+const ABOUT_ERROR = /throw|error|reject|exception|regular expression/i;
 const NOTHING_THROWN = /did not throw|to throw an error$|Missing expected|resolved .*instead of reject/m;
 const EXPORTED_NAME = [
   /\bexport\s+(?:declare\s+)?(?:async\s+)?(?:abstract\s+)?(?:const enum|function\*?|class|const|let|var|enum)\s+([\w$]+)/g,
@@ -84,7 +85,9 @@ async function newNameBehindCatch(
   { source = '', message }: Failure,
   change: Change,
 ): Promise<string | undefined> {
-  if (!CATCHES_ERRORS.test(source) || NOTHING_THROWN.test(message)) return undefined;
+  const [complaint = ''] = message.replace(/^\w*Error.*?:/, '').split('\n    at ');
+  if (!CATCHES_ERRORS.test(source) || !ABOUT_ERROR.test(complaint) || NOTHING_THROWN.test(complaint))
+    return undefined;
   const files = change.production.filter((file) => /\.[cm]?[jt]sx?$/.test(file));
   const textIn = async (tree: Change['base']): Promise<string> =>
     (await Promise.all(files.map((file) => tree.read(file)))).join('\n');

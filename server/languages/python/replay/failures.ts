@@ -12,7 +12,10 @@ const BUILT_IN_VALUE =
 const NEW_KEYWORD = /TypeError: .*(?:unexpected keyword arguments?:? |invalid keyword argument )'(\w+)'/;
 const NEW_POSITION =
   /TypeError: (?:\S+\.)?(\w+)\(\) takes (?:no arguments|.* positional arguments? but \d+ .*given)/;
-const ASSERTED_ATTRIBUTE = /^ +(?:assert |self\.assertTrue\()hasattr\([^,]+, ['"](\w+)['"]\)\)?$/m;
+const ASSERTED_ATTRIBUTE = /^ +(?:assert |self\.assertTrue\()hasattr\([^,]+, ['"](\w+)['"]\)(\)?$|, )/m;
+/** An assertion about an error that the test caught quotes that error. */
+const QUOTED_ERROR =
+  /(?:has no attribute|unexpected keyword argument) \\?'(\w+)|(\w+)\(\) takes .* positional arg/;
 const UNDEFINED_NAME = /NameError: name '(\w+)' is not defined|fixture '(\w+)' not found/;
 
 /** Whether the project's code that raised, or that called the library which did, is on the test side. */
@@ -58,6 +61,10 @@ async function missingIn(raised: Raised, failure: Failure, change: Change): Prom
   // What first stopped a file from loading need not be what this test lacks.
   if (name)
     return { kind: 'api', name: failure.atLoad && !failure.source?.includes(name) ? undefined : name };
+
+  const caught = /^AssertionError/.test(text) ? QUOTED_ERROR.exec(text)?.slice(1).find(Boolean) : undefined;
+  if (caught && new RegExp(String.raw`\b${caught}[(=]`).test(failure.source ?? ''))
+    return { kind: 'name', name: caught };
 
   const [, owner = '', named, bare] = MISSING_ATTRIBUTE.exec(text) ?? [];
   const attribute = named ?? bare ?? ASSERTED_ATTRIBUTE.exec(text)?.[1];
