@@ -1,6 +1,6 @@
 import type { Change } from '../../../change/tree';
 import type { Failure, Missing } from '../../../lab/language';
-import { escapeRegExp } from '../../../platform/text';
+import { mentions, newExportBehind, newNameBehindCatch } from './new-names';
 import { failsTypeAssertion } from './type-tests';
 
 export const MISSING_EXPORT =
@@ -15,31 +15,6 @@ const NOT_CALLABLE =
 const TYPE_ERROR =
   /^\s*(\S+?)[(:]\d+[,:]\d+\)?:? (?:- )?error TS(2305|2307|2322|2339|2345|2353|2551|2554|2614|2724|2769)/m;
 const TOO_MANY_ARGUMENTS = /^TypeCheckError: Expected [\d-]+ (type )?arguments, but got/;
-const CATCHES_ERRORS = /\b(toThrow\w*|toBeRejected\w*|reject(s|ed\w*)|\w*[tT]hrows\w*|catch)\b|\.throw\(/;
-const ABOUT_ERROR = /throw|error|reject|exception|regular expression/i;
-const NOTHING_THROWN = /did not throw|to throw an error$|Missing expected|resolved .*instead of reject/m;
-const EXPORTED_NAME = [
-  /\bexport\s+(?:declare\s+)?(?:async\s+)?(?:abstract\s+)?(?:const enum|function\*?|class|const|let|var|enum)\s+([\w$]+)/g,
-  /\bexports\.([\w$]+)\s*=/g,
-];
-const EXPORT_LIST = /(?:\bexport\s*|module\.exports\s*=\s*)\{([^{}]*)\}/g;
-
-function exportsOf(text = ''): string[] {
-  const single = EXPORTED_NAME.flatMap((pattern) =>
-    [...text.matchAll(pattern)].map((match) => match[1] ?? ''),
-  );
-  const listed = [...text.matchAll(EXPORT_LIST)].flatMap((match) => (match[1] ?? '').split(','));
-  return [...single, ...listed.flatMap((entry) => /^\s*(?:[\w$]+\s+as\s+)?([\w$]+)/.exec(entry)?.[1] ?? [])];
-}
-
-async function newExports(change: Change): Promise<string[]> {
-  const names: string[] = [];
-  for (const file of change.production.filter((each) => /\.[cm]?[jt]sx?$/.test(each))) {
-    const before = exportsOf(await change.base.read(file));
-    names.push(...exportsOf(await change.candidate.read(file)).filter((name) => !before.includes(name)));
-  }
-  return names;
-}
 
 /** The part of a specifier that a file's path would end in. Output folders and aliases are not in the source's path. */
 export function moduleEnding(specifier: string): string {
@@ -66,41 +41,6 @@ function originOf(message: string, change: Change): string | undefined {
     (frame) => frame[1] ?? '',
   );
   return frames.find((file) => change.base.files.has(file));
-}
-
-const mentions = (text: string, name: string): boolean =>
-  new RegExp(String.raw`(?<![\w$])${escapeRegExp(name)}(?![\w$])`).test(text);
-
-/** The names by which a test file knows an export, which it may have renamed on import. */
-function localNames(name: string, text: string): string[] {
-  const renamed = new RegExp(
-    String.raw`(?<![\w$.])${escapeRegExp(name)}(?:\s+as\s+|\s*:\s*)([\w$]+)(?=[\w$\s,:]*\}\s*(?:from|=\s*require))`,
-    'g',
-  );
-  return [name, ...[...text.matchAll(renamed)].map((match) => match[1] ?? name)];
-}
-
-/** A test that expects an error catches the one about a missing name too, and its message then may not show that name. */
-async function newNameBehindCatch(
-  { source = '', message }: Failure,
-  change: Change,
-): Promise<string | undefined> {
-  const [complaint = ''] = message.replace(/^\w*Error.*?:/, '').split('\n    at ');
-  if (!CATCHES_ERRORS.test(source) || !ABOUT_ERROR.test(complaint) || NOTHING_THROWN.test(complaint))
-    return undefined;
-  const files = change.production.filter((file) => /\.[cm]?[jt]sx?$/.test(file));
-  const textIn = async (tree: Change['base']): Promise<string> =>
-    (await Promise.all(files.map((file) => tree.read(file)))).join('\n');
-  const [before, after] = [await textIn(change.base), await textIn(change.candidate)];
-  const newModules = files.filter((file) => !change.base.files.has(file)).map(moduleEnding);
-  const isDeclared = (name: string): boolean =>
-    new RegExp(
-      String.raw`(\b(function\*?|class|const|let|var) +|exports\.)${name}\b|^\s*((async|static|public) +)*${name}(<.*>)?\(([^()]*\)\s*[:{]|$)`,
-      'm',
-    ).test(after);
-  return source
-    .match(/\b\w+(?=\()/g)
-    ?.find((name) => !mentions(before, name) && (isDeclared(name) || newModules.includes(name)));
 }
 
 export async function explain(failure: Failure, change: Change): Promise<Missing | undefined> {
@@ -131,19 +71,8 @@ export async function explain(failure: Failure, change: Change): Promise<Missing
     return { kind: 'api' };
   if (TOO_MANY_ARGUMENTS.test(message)) return { kind: 'api' };
 
-  // Vitest and CommonJS give `undefined` for a missing export, which fails later and in many ways.
-  if (/undefined|is not a (function|constructor)|NaN/.test(message)) {
-    const text = (await change.candidate.read(file)) ?? source ?? '';
-    const isUsed = (name: string): boolean =>
-      mentions(text, name) &&
-      localNames(name, text).some(
-        (local) =>
-          mentions(message.split('\n    at ')[0] ?? '', local) ||
-          (/undefined|NaN/.test(message) && mentions(source ?? text, local)),
-      );
-    const wanted = (await newExports(change)).find(isUsed);
-    if (wanted) return { kind: 'api', name: wanted };
-  }
+  const wanted = await newExportBehind(failure, change);
+  if (wanted) return { kind: 'api', name: wanted };
   // A test inside a source file reaches a new function without importing it.
   const undeclared = change.production.includes(file) ? NOT_DEFINED.exec(message)?.[1] : undefined;
   if (undeclared !== undefined && mentions(source ?? '', undeclared))
