@@ -1,6 +1,6 @@
 import type { Change } from '../../../change/tree';
 import type { Failure, Missing } from '../../../lab/language';
-import { mentions, newExportBehind, newNameBehindCatch } from './new-names';
+import { hiddenNewName, mentions, newExportBehind } from './new-names';
 import { failsTypeAssertion } from './type-tests';
 
 export const MISSING_EXPORT =
@@ -46,8 +46,8 @@ function originOf(message: string, change: Change): string | undefined {
 export async function explain(failure: Failure, change: Change): Promise<Missing | undefined> {
   const { message, file, source } = failure;
   if (await failsTypeAssertion(failure, change)) return { kind: 'nothing' };
-  const caught = await newNameBehindCatch(failure, change);
-  if (caught) return { kind: 'api', name: caught };
+  const hidden = await hiddenNewName(failure, change);
+  if (hidden) return { kind: 'api', name: hidden };
   const origin = originOf(message, change);
   const isProductionFault = origin !== undefined && change.production.includes(origin);
   const named = MISSING_EXPORT.exec(message);

@@ -8,6 +8,7 @@ const CATCHES_ERRORS = /\b(toThrow\w*|toBeRejected\w*|reject(s|ed\w*)|\w*[tT]hro
 /** Chai cuts a long quotation short, and that may have been an error's message. */
 const ABOUT_ERROR = /throw|error|reject|exception|regular expression| is not|…'/i;
 const NOTHING_THROWN = /did not throw|to throw an error$|Missing expected|resolved .*instead of reject/m;
+const ASKED_MEMBER = /(?<=\btypeof [\w$.() ]+\.)\w+(?![\w.(])|(?<=\.)\w+(?=\)\.toBeDefined)/g;
 const EXPORTED_NAME = [
   /\bexport\s+(?:declare\s+)?(?:async\s+)?(?:abstract\s+)?(?:const enum|function\*?|class|const|let|var|enum)\s+([\w$]+)/g,
   /\bexports\.([\w$]+)\s*=/g,
@@ -75,14 +76,18 @@ export async function newExportBehind(
   );
 }
 
-/** A test that expects an error catches the one about a missing name too, and its message then may not show that name. */
-export async function newNameBehindCatch(
-  { source = '', message }: Failure,
-  change: Change,
-): Promise<string | undefined> {
+/** A test that expects an error catches the one about a missing name too, and one that asks for a member gets none. */
+function suspectNames({ source = '', message }: Failure): string[] {
   const complaint = complaintIn(message);
-  if (!CATCHES_ERRORS.test(source) || !ABOUT_ERROR.test(complaint) || NOTHING_THROWN.test(complaint))
-    return undefined;
+  if (CATCHES_ERRORS.test(source) && ABOUT_ERROR.test(complaint) && !NOTHING_THROWN.test(complaint))
+    return source.match(/\b\w+(?=\()/g) ?? [];
+  return (complaint.includes('undefined') && source.match(ASKED_MEMBER)) || [];
+}
+
+/** The function, class or method that the change adds, if the test fails for want of it and its message hides that. */
+export async function hiddenNewName(failure: Failure, change: Change): Promise<string | undefined> {
+  const suspects = suspectNames(failure);
+  if (suspects.length === 0) return undefined;
   const [before, after] = [
     await changedCodeIn(change.base, change),
     await changedCodeIn(change.candidate, change),
@@ -96,7 +101,5 @@ export async function newNameBehindCatch(
       String.raw`^\s*((async|static|public) +)*${name}(<.*>)?\(([^()]*\)\s*[:{]|$)`,
       String.raw`\b${name} *[:=] *(async\b|function\b|\()`,
     ].some((declaration) => new RegExp(declaration, 'm').test(after));
-  return source
-    .match(/\b\w+(?=\()/g)
-    ?.find((name) => !mentions(before, name) && (isDeclared(name) || newModules.includes(name)));
+  return suspects.find((name) => !mentions(before, name) && (isDeclared(name) || newModules.includes(name)));
 }
