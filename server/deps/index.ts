@@ -111,9 +111,11 @@ export class DependencyChecker {
     const findings = await scanFiles(project, files, scan, cache);
     cache?.save();
     const limit = scan.deepLimit === undefined ? signal : AbortSignal.timeout(scan.deepLimit);
-    const isWanted = ({ starts }: DeepCheck): boolean => !scan.skipsCompilers || starts !== 'compiler';
+    const isWanted = ({ starts }: DeepCheck): boolean =>
+      scan.deepLimit !== 0 && (!scan.skipsCompilers || starts !== 'compiler');
     const deep = await deepFindings(project, await changed, isWanted, limit);
     signal?.throwIfAborted();
+    if (scan.deepLimit && limit?.aborted) scan.onDeepLimit?.();
     return oncePerName(inOrder([...findings, ...deep]));
   }
 

@@ -382,6 +382,19 @@ describe('dependencies', () => {
     expect((await agent.stop()).hold).toMatch(/src\/total\.js:1: .*money/);
   });
 
+  test('a checker that ran out of time on a file is not started at its next edit', async () => {
+    const { project, agent } = await started(claude, {
+      '.gitignore': 'node_modules\n',
+      'package.json': '{"dependencies":{"typescript":"5"}}\n',
+      'node_modules/typescript/package.json': '{"name":"typescript","version":"5.9.0"}',
+      'node_modules/typescript/lib/typescript.js': `require('fs').appendFileSync(__dirname + '/starts', '+');
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);`,
+    });
+    for (const member of ['version', 'sys'])
+      await agent.edit({ 'src/tool.js': `require('typescript').${member};\n` });
+    expect(fs.readFileSync(`${project.root}/node_modules/typescript/lib/starts`, 'utf8')).toBe('+');
+  });
+
   test('an edit reports its new errors once, and not those that were there', async () => {
     const old = "require('long-gone-helper');\n";
     const { agent } = await started(claude, { 'src/old.js': old });

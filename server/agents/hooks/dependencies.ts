@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { onNewLines } from '../../checks/gate/dependencies';
 import { DependencyChecker } from '../../deps';
+import type { DeepScope } from '../../deps/deep/scope';
 import { readText } from '../../platform/files';
 import { relativeInside } from '../../platform/paths';
 import type { Finding } from '../../protocol/findings';
@@ -10,6 +11,8 @@ import type { Reply } from '../formats/format';
 import { LANGUAGES } from '../../languages';
 import { DEEP_LIMIT, orNothingIfSlow } from './deadline';
 import type { Conversation } from './conversation';
+
+const SLOW_FILE_SPARED_FOR = 10 * 60_000;
 
 const checkerFor = (root: string): DependencyChecker =>
   new DependencyChecker({ languages: LANGUAGES, root, trusted: true, offline: false });
@@ -40,6 +43,19 @@ async function unheardIn(session: Conversation, file: string, findings: Finding[
   return onNewLines(untold, readText(path.join(session.repository.root, file)), [earlier]);
 }
 
+/** A checker that has run out of time on these files would keep the agent waiting at each of its next edits too. */
+function deepLimitFor(
+  session: Conversation | undefined,
+  files: string[],
+): Pick<DeepScope, 'deepLimit' | 'onDeepLimit'> {
+  const isSlow = (file: string): boolean =>
+    Date.now() - (session?.recall<number>(`slow:${file}`) ?? 0) < SLOW_FILE_SPARED_FOR;
+  return {
+    deepLimit: files.every(isSlow) ? 0 : DEEP_LIMIT,
+    onDeepLimit: () => files.forEach((file) => session?.remember(`slow:${file}`, Date.now())),
+  };
+}
+
 /** `edited` are absolute paths. Outside a repository there is no session, and every error counts as new. */
 export async function onEdit(
   session: Conversation | undefined,
@@ -55,7 +71,7 @@ export async function onEdit(
   if (readable.length === 0) return undefined;
 
   // A test is often written before its module, so what the project's own files lack waits for the stop.
-  const scope = { deepLimit: DEEP_LIMIT, skipsOwnFiles: true };
+  const scope = { ...deepLimitFor(session, readable), skipsOwnFiles: true };
   const findings = (await orNothingIfSlow(checker.checkFiles(readable, scope))).filter(
     (finding) => (isMistake(finding) && !finding.ownFile) || isDoubtful(finding),
   );

@@ -15,8 +15,10 @@ export interface DeepScope extends Pick<DeepSource, 'skipsOwnFiles'> {
   everyLine?: boolean;
   /** A file's text before the change, in place of its text at `since`. */
   earlierText?: (file: string) => Promise<string | undefined>;
-  /** Milliseconds after which the deep look gives what it has. */
+  /** Milliseconds after which the deep look gives what it has. With 0 it is left out. */
   deepLimit?: number;
+  /** Called when the deep look has run into that limit. */
+  onDeepLimit?: () => void;
   /** Start no compiler, since the project's tests are being built anyway. */
   skipsCompilers?: boolean;
   /** Called when so many files have changed that the deep look is left out. */
