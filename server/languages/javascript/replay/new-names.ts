@@ -64,7 +64,9 @@ export async function newExportBehind(
   const line = new RegExp(String.raw`^\s+(?:at|❯) (?:.*[( ])?${escapeRegExp(file)}:(\d+):`, 'm').exec(
     message,
   )?.[1];
-  const failingLine = NOTHING_THROWN.test(complaint) ? '' : (text.split('\n')[Number(line) - 1] ?? '');
+  const written = text.split('\n')[Number(line) - 1]?.trim() ?? '';
+  // Where tests were taken out of the file for the run, the number may now be that of another test's line.
+  const failingLine = source?.includes(written) && !NOTHING_THROWN.test(complaint) ? written : '';
   const before = await changedCodeIn(change.base, change);
   const isUsed = (name: string, local: string): boolean =>
     (/undefined|is not a (function|constructor)|NaN/.test(message) && mentions(complaint, local)) ||
