@@ -112,7 +112,13 @@ export class HunkExaminer {
     const { experiments } = this;
     const testsOf = (hunks: Hunk[]): TestRun[] =>
       this.testsFor(hunks).filter((test) => !experiments.isProven(test));
-    const together = open.filter((hunk) => !this.outcomes.has(hunk));
+    // With its callers undone too, a new function would not run, and so no test could miss it.
+    const losesCaller = ({ fn, kind }: Hunk): boolean =>
+      kind === 'new-function' &&
+      open.some((other) => other.kind === 'edit' && other.added.mentioned.has(fn?.name ?? ''));
+    const together = open.filter(
+      (hunk) => !this.outcomes.has(hunk) && (this.isUnreached(hunk) || !losesCaller(hunk)),
+    );
     const tests = this.replay.control.duration < SLOW_RUN ? experiments.tests : testsOf(together);
     const progress = 'Trying the tests without the parts that none has noticed';
     const joint =

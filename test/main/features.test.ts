@@ -257,3 +257,17 @@ describe('the gate', () => {
     },
   );
 });
+
+test('a helper that was moved out of an old function is checked by the old tests', async () => {
+  const half = (body: string) => `exports.half = function (n) {\n  return ${body};\n};\n`;
+  const tests = `${HEAD}test('halves', () => assert.equal(require('../src/half.js').half(4), 2));\n`;
+  const { json } = await check(
+    { 'src/half.js': half('n / 2'), 'test/halves.test.js': tests },
+    {
+      ...FIX,
+      ...REAL_TEST,
+      'src/half.js': `function share(n, of) {\n  return n / of;\n}\n${half('share(n, 2)')}`,
+    },
+  );
+  expect(json.parts).toContainEqual(expect.objectContaining({ name: 'share', state: 'checked' }));
+});
