@@ -54,6 +54,25 @@ test.each([
   ['a.py', 'a = (1, 2)\nb = c[1, 2]\n', 'a = (1, 2,)\nb = c[1, 2,]\n'],
   ['a.py', 'a = b or \\\n    c\n', 'a = b or c\n'],
   ['a.ts', 'class A {\n  b = 1\n  c = 2\n}\n', 'class A {\n  b = 1;\n  c = 2;\n}\n'],
+  [
+    'a.go',
+    '// Package a adds.\npackage a\n//go:generate x\nimport "C2"\n',
+    'package a\n//go:generate y\nimport "C2"\n',
+  ],
+  ['a.go', 'package a\n// Old.\n\n// int n;\nimport "C"\n', 'package a\n// New.\n\n// int n;\nimport "C"\n'],
+  ['a.js', 'if (a) f(); else g();\n', 'if (a)\n  f()\nelse\n  g()\n'],
+  [
+    'a.py',
+    '@app.route("/")\ndef f(n):\n    return n\n',
+    '@app.route("/")\ndef f(n: str) -> str:\n    return n\n',
+  ],
+  ['a.py', 'import typer\ndef f(n):\n    return n\n', 'import typer\ndef f(n: str):\n    return n\n'],
+  [
+    'a.ts',
+    '@Injectable()\nclass A {\n  f(b: any) {}\n}\n',
+    '@Injectable()\nclass A {\n  f(b: Order) {}\n}\n',
+  ],
+  ['a.ts', 'class A {\n  f(@Body() b: Map<any>) {}\n}\n', 'class A {\n  f(@Body() b: Map<Order>) {}\n}\n'],
 ])('%s leaves nothing to prove: %s', async (file, before, after) => {
   expect(await needsTest(file, before, after)).toBe(false);
 });
@@ -103,6 +122,39 @@ test.each([
   ['a.js', 'if (a); f();\n', 'if (a) f();\n'],
   ['a.jsx', 'f(<p>{a}{b}</p>);\n', 'f(<p>{a} {b}</p>);\n'],
   ['a.go', 'package a\n//go:embed a.txt\nvar s string\n', 'package a\n//go:embed b.txt\nvar s string\n'],
+  ['a.go', '//go:build linux\n\npackage a\n', '//go:build ignore\n\npackage a\n'],
+  ['a.go', 'package a\n\n// #define N 1\nimport "C"\n', 'package a\n\n// #define N 2\nimport "C"\n'],
+  ['a.go', 'package a\n/* int n = 1; */\nimport "C"\n', 'package a\n/* int n = 2; */\nimport "C"\n'],
+  [
+    'a.go',
+    'package a\n// int n = 1;\n// int m;\nimport "C"\n',
+    'package a\n// int n = 2;\n// int m;\nimport "C"\n',
+  ],
+  ['a.jsx', '/** @jsx h */\nf(<p />);\n', '/** @jsx jsx */\nf(<p />);\n'],
+  ['a.js', 'function f(a) {\n  return\n  a\n}\n', 'function f(a) {\n  return a\n}\n'],
+  ['a.js', 'const a = b\n[1].map(f)\n', 'const a = b;\n[1].map(f)\n'],
+  ['a.js', 'a\n++\nb\n', 'a++\nb\n'],
+  [
+    'a.py',
+    'from fastapi import FastAPI\napp = FastAPI()\n@app.get("/")\ndef f(n: str):\n    return n\n',
+    'from fastapi import FastAPI\napp = FastAPI()\n@app.get("/")\ndef f(n: int):\n    return n\n',
+  ],
+  [
+    'a.py',
+    '@mcp.tool()\ndef f(n: int):\n    return n\n',
+    '@mcp.tool()\ndef f(n: int | None):\n    return n\n',
+  ],
+  [
+    'a.py',
+    'def f(n: Annotated[int, Query(gt=0)]):\n    g(n)\n',
+    'def f(n: Annotated[int, Query(gt=1)]):\n    g(n)\n',
+  ],
+  ['a.ts', 'class A {\n  f(@Body() b: Draft) {}\n}\n', 'class A {\n  f(@Body() b: Order) {}\n}\n'],
+  [
+    'a.ts',
+    '@Injectable()\nexport class A {\n  constructor(private m: FakeMail) {}\n}\n',
+    '@Injectable()\nexport class A {\n  constructor(private m: Mail) {}\n}\n',
+  ],
 ])('%s needs a test: %s', async (file, before, after) => {
   expect(await needsTest(file, before, after)).toBe(true);
 });

@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { isBlock, statementOf } from '../source/statements';
+import { isBlock, isStatementList, statementOf } from '../source/statements';
 import type { Node, ParsedFile } from '../source/tree';
 import { isHelpText } from './help-text';
 
@@ -98,9 +98,15 @@ export function significantTokensOf(rows: CodeRow[]): Node[] {
   );
 }
 
+const opensStatement = ({ parent, previous }: Node): boolean =>
+  parent !== undefined && (isStatementList(parent) || (!previous && opensStatement(parent)));
+
 /** A text that is equal for two runs of rows that differ only in comments and formatting. */
 export function meaningOfRows(rows: CodeRow[]): string {
-  return significantTokensOf(rows).map(meaningOf).join(' ');
+  // Where semicolons are optional, a line break alone can divide a statement.
+  return significantTokensOf(rows)
+    .map((token) => (opensStatement(token) ? '\n' : '') + meaningOf(token))
+    .join(' ');
 }
 
 /** Whether brackets only group. Around an optional chain or a macro's argument they also change the meaning. */

@@ -39,6 +39,8 @@ export interface SourceRules {
   testDetection: RegExp[];
 
   isDocstring?(type: string, start: string, node: () => SyntaxNode): boolean;
+  /** Whether the comment at this offset of a file's text changes what is compiled, and so counts as code. */
+  isDirective?(text: string, start: number): boolean;
   /** Whether a token does not change what runs, as a type hint does not. */
   isInsignificant?(token: Node): boolean;
   /** Whether a statement is gone before the code runs, as the declaration of a type is. */

@@ -6,9 +6,6 @@ const STRING =
   /^(string|template_string|regex|(raw_|interpreted_)?string_literal|(char|character|rune)_literal)$/;
 const INTERPOLATION = /^(interpolation|template_substitution)$/;
 
-/** This comment of Go's gives a variable its value. */
-const DIRECTIVE = '//go:embed ';
-
 /** In JSX, blanks count unless they hold a line break. */
 const isLayout = ({ type, text }: Node): boolean =>
   text.trim() === '' && (type !== 'jsx_text' || text.includes('\n'));
@@ -126,7 +123,7 @@ export class ParsedFile {
     while (parent) {
       const { nodeType: type, startIndex: start, endIndex: end } = cursor;
       if (
-        (type.endsWith('comment') && !this.text.startsWith(DIRECTIVE, start)) ||
+        (type.endsWith('comment') && !this.rules.isDirective?.(this.text, start)) ||
         this.rules.isDocstring?.(type, this.text.slice(start, start + 2), () => cursor.currentNode)
       ) {
         this.comments.push({ start, end });

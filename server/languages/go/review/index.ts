@@ -46,6 +46,9 @@ function swallowsError(node: Node): boolean {
   return /^err\w*$|Err$/.test(tested) && (statementsOf(body).length === 0 || (hidesError && discards(body)));
 }
 
+/** An instruction to the compiler, or the C code in the comments right above `import "C"`. */
+const DIRECTIVE = /\/\/go:(embed|build|linkname) |((\/\/.*|\/\*([^*]|\*(?!\/))*\*\/)\r?\n)+import "C"/y;
+
 export const rules: ReviewRules = {
   marks,
   hasBareFieldNames: true,
@@ -56,6 +59,7 @@ export const rules: ReviewRules = {
     source.text.includes(`//export ${text}`) ||
     (/^\p{Lu}/u.test(text) && !/(^|\/)internal\//.test(source.file) && !/^package main\b/m.test(source.text)),
   lineComment: '//',
+  isDirective: (text, start) => Object.assign(DIRECTIVE, { lastIndex: start }).test(text),
   fileSuppression: /^\/\/ ?(nolint(:all)?\s*$|lint:file-ignore)/,
   testSkip: /^\tt\.Skip(f|Now)?\(/,
   zeroValue: (fn) =>

@@ -1,6 +1,6 @@
 import type { ReviewRules } from '../../../questions/language';
 import { untypedWrongVersions } from '../../../change/hunks/stubs';
-import { isFunction } from '../../../change/source/functions';
+import { CLASS, isFunction } from '../../../change/source/functions';
 import { isName } from '../../../change/source/names';
 import { argumentsOf, calleeOf, isCall } from '../../../change/source/statements';
 import type { Node } from '../../../change/source/tree';
@@ -17,6 +17,17 @@ const isTyped = ({ source }: Node): boolean => /\.[cm]?tsx?$/.test(source.file);
 function isNeedlessSemicolon({ parent, next }: Node): boolean {
   if (parent?.type === 'empty_statement') return !/^(body|consequence)$/.test(parent.field ?? '');
   return !next || /^(object_type|(interface|class)_body)$/.test(parent?.type ?? '');
+}
+
+const isDecorated = (node: Node | undefined): boolean => node?.child('decorator') !== undefined;
+
+/** The compiler hands a decorator the classes that it stands on, by which frameworks validate and inject values. */
+function isReadByDecorator(token: Node): boolean {
+  const typed = token.above(/^type_annotation$/)?.parent;
+  if (token.type !== 'type_identifier' || token.above(/^type_arguments$/)) return false;
+  const owner = typed?.parent?.parent?.child('name')?.text === 'constructor' ? typed.above(CLASS) : undefined;
+  // The decorator of an exported class belongs to the export.
+  return [typed, owner, owner?.parent].some(isDecorated);
 }
 
 function swallowsRejection(node: Node): boolean {
@@ -63,7 +74,8 @@ export const rules: ReviewRules = {
     ),
   isInsignificant: (token) =>
     (token.type === ';' && isNeedlessSemicolon(token)) ||
-    token.above(/^type_(annotation|arguments|parameters)$/) !== undefined,
+    (token.above(/^type_(annotation|arguments|parameters)$/) !== undefined && !isReadByDecorator(token)),
+  isDirective: (text, start) => /^\/[/*]+\s*@jsx\w*\s/.test(text.slice(start, start + 40)),
   isErased: (statement) =>
     isTyped(statement) &&
     /^(export )?(declare |interface \w|type [\w{*])|^import type /.test(

@@ -8,14 +8,24 @@ import { commands } from './commands';
 import { marks } from './marks';
 import { witness } from './witness';
 
-/** Hints in a signature do nothing at run time. Those in a class body may, as in a dataclass. */
+/** These libraries parse, check or describe a decorated function's arguments by its hints. */
+const READS_HINTS = /^(from|import) (fastapi|typer|cyclopts|litestar|ninja|strawberry|beartype|typeguard)\b/m;
+const DECORATOR_READING_HINTS = /^@([\w.]+\.)?(tool|resource|prompt|register|validate_call)\b/;
+
+function areHintsRead({ parent, source }: Node): boolean {
+  const decorators = parent?.children.filter(({ type }) => type === 'decorator') ?? [];
+  return decorators.some(({ text }) => DECORATOR_READING_HINTS.test(text) || READS_HINTS.test(source.text));
+}
+
+/** Hints in a signature do nothing at run time, unless they call something or a decorator reads them. */
 function isHint(token: Node): boolean {
-  return (
-    (token.type === '->' ||
-      token.above(/^type$/) !== undefined ||
-      (token.type === ':' && token.next?.type === 'type')) &&
-    token.above(/^(block|function_definition)$/)?.type === 'function_definition'
-  );
+  const isInHint =
+    token.type === '->' ||
+    token.above(/^type$/) !== undefined ||
+    (token.type === ':' && token.next?.type === 'type');
+  // Those in a class body may matter too, as in a dataclass.
+  const owner = isInHint ? token.above(/^(block|call|function_definition)$/) : undefined;
+  return owner?.type === 'function_definition' && !areHintsRead(owner);
 }
 
 /** A project that can be built into a package may be a library. Python and pytest call some names themselves. */
