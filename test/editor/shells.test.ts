@@ -1,4 +1,7 @@
 // Lines typed in real terminals of shells other than Bash.
+import { mkdirSync } from 'node:fs';
+import { tmpdir, userInfo } from 'node:os';
+import path from 'node:path';
 import { test } from 'vitest';
 import { findProgram } from '../../server/platform/programs';
 import { FIXED, slugProject, SOURCE, WITH_EVIDENCE } from '../support/slug-project';
@@ -7,6 +10,10 @@ import { sharedEditor } from './fixture';
 import { eventually } from './workbench';
 
 const editor = sharedEditor();
+
+// VS Code starts zsh without shell integration if it first has to make this folder, as on a fresh machine.
+for (const product of ['code', 'code-server'])
+  mkdirSync(path.join(tmpdir(), `${userInfo().username}-${product}-zsh`), { recursive: true, mode: 0o700 });
 
 test.for([
   { shell: 'zsh', line: 'node --test test/**/*.test.js' },
@@ -29,8 +36,6 @@ test.for([
   const window = await editor.open(project.root);
   await window.ready();
   await window.showSidebar();
-  // VS Code starts a machine's very first zsh without shell integration.
-  if (shell === 'zsh') await window.command('Terminal: Create New Terminal');
   await window.openTerminal();
   // A line that is typed ahead starts while VS Code still takes the last program for the terminal's shell.
   if (shell === 'zsh') await window.runInTerminal("node -e 'setTimeout(() => {}, 1500)'");
