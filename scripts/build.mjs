@@ -1,5 +1,6 @@
 // Bundles everything that ships into dist/.
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { editorBundles } from './build-editor.mjs';
@@ -48,16 +49,37 @@ const bundledModuleImport = {
   },
 };
 
-/** Every start reads the whole program, so large libraries that few starts need are files of their own. */
-const SEPARATE_LIBRARIES = ['npm-registry-fetch', 'npm-high-impact', 'jstat'];
+/**
+ * Every start reads the whole program, so large libraries that few starts need are files of their own. This maps what
+ * the source imports to the CommonJS entry, which has the exports that Node.js would give.
+ */
+const SEPARATE_LIBRARIES = new Map([
+  ...[
+    '@socketregistry/packageurl-js',
+    '@xmldom/xmldom',
+    'ajv',
+    'jstat',
+    'markdown-it',
+    'npm-high-impact',
+    'npm-registry-fetch',
+    'vscode-languageserver/node',
+  ].map((name) => [name, createRequire(import.meta.url).resolve(name)]),
+  // The two parts of @npmcli/config that this file imports must share their objects.
+  ['./npm-config', './server/languages/javascript/deps/registry/npm-config.ts'],
+]);
+
+const libraryFile = (name) => `libraries/${name.match(/\w+/g).join('-')}`;
 
 const separateLibraries = {
   name: 'separate-libraries',
   setup: ({ onResolve }) =>
-    onResolve({ filter: new RegExp(`^(${SEPARATE_LIBRARIES.join('|')})$`) }, ({ path: name }) => ({
-      path: `./libraries/${name}.cjs`,
-      external: true,
-    })),
+    onResolve(
+      { filter: new RegExp(`^(${[...SEPARATE_LIBRARIES.keys()].join('|')})$`) },
+      ({ path: name }) => ({
+        path: `./${libraryFile(name)}.cjs`,
+        external: true,
+      }),
+    ),
 };
 
 // Bundled CommonJS libraries expect these three names.
@@ -123,7 +145,7 @@ const bundles = [
   },
   {
     ...commonJs,
-    entryPoints: SEPARATE_LIBRARIES.map((name) => ({ in: name, out: `libraries/${name}` })),
+    entryPoints: [...SEPARATE_LIBRARIES].map(([name, entry]) => ({ in: entry, out: libraryFile(name) })),
     legalComments: 'none',
   },
   {
