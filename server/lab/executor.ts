@@ -167,11 +167,11 @@ export class Executor implements Bench {
     const runnable = await runnableState(files, this.replay, this.sandbox.relocation, this.policy.builds);
     // Output copied from the project is newer than the source that we wrote earlier, unless that is written again.
     const isRenewed = files !== this.lastFiles || this.replay.borrowed.outputs.size > 0;
-    await this.sandbox.checkOut(
-      runnable,
-      this.policy.withheld,
-      new Set(isRenewed ? this.replay.change.production : []),
-    );
+    const { change, split } = this.replay;
+    // A run that finds a file's compiled form would not show that it uses the file.
+    const uncertain = split.flatMap(({ path: file, mayBeRead }) => (mayBeRead ? file : []));
+    const renewed = new Set(isRenewed ? [...change.production, ...uncertain] : []);
+    await this.sandbox.checkOut(runnable, this.policy.withheld, renewed);
     this.lastFiles = files;
     return runnable;
   }

@@ -65,6 +65,8 @@ export interface IgnoredFileRules {
   borrowing?(file: string, root: string): Borrowing | undefined;
   /** For a file in an `own` folder that caches one source file: that source. It is kept only as long as the source is. */
   compiledFrom?(file: string): string | undefined;
+  /** Copies the user's compiled forms of these sources, which have just been copied from one root to the other. */
+  copyCompiled?(files: string[], from: string, to: string): void;
   /** Whether a file among the dependencies may hold the project's absolute path, as a shim does. */
   holdsPaths?(file: string): boolean;
   /** For an ignored file that needs more than that: its text for the folder `to`, given its text in `from` (both absolute). */

@@ -16,7 +16,7 @@ const CODE = /\.([cm]?[jt]sx?|wasm|node|py|so(\.\d+)*|pyd|dylib|dll|exe|o|a|clas
 export const OUTPUT_FOLDER = /(^|\/)(dist|build|out|lib|esm|cjs|gen|generated|bin)\//;
 
 export type CopyRules = Required<
-  Pick<IgnoredFileRules, 'borrowing' | 'compiledFrom' | 'holdsPaths' | 'mover'>
+  Pick<IgnoredFileRules, 'borrowing' | 'compiledFrom' | 'copyCompiled' | 'holdsPaths' | 'mover'>
 >;
 
 /** The rules of all languages as one. The first language with an answer gives it. */
@@ -32,6 +32,7 @@ async function copyRulesOf(languages: readonly ReplayLanguage[]): Promise<CopyRu
   return {
     borrowing: (file, root) => first((rules) => rules.borrowing?.(file, root)),
     compiledFrom: (file) => first((rules) => rules.compiledFrom?.(file)),
+    copyCompiled: (...args) => all.forEach((rules) => rules.copyCompiled?.(...args)),
     holdsPaths: (file) => all.some((rules) => rules.holdsPaths?.(file)),
     mover: (file) => first((rules) => rules.mover?.(file)),
   };

@@ -7,7 +7,8 @@ import { findTests } from './definitions';
 import { newHomeOf } from './doctests';
 import { explain } from './failures';
 import { INTERPRETER } from './invocation';
-import { borrowing, compiledFrom, holdsPaths, isGenerated, isUnaffected } from './layout';
+import { compiledFrom, copyCompiled } from './bytecode';
+import { borrowing, holdsPaths, isGenerated, isUnaffected } from './layout';
 import { settleManagers } from './managers';
 import { installations, installProbe, leaks } from './probe';
 import { doubts } from './requirements';
@@ -24,7 +25,16 @@ export const python: ReplaySupport = {
   },
   tests: { findTests, commandFor, projectCommand },
   failures: { explain, unblock, newHomeOf },
-  ignored: { borrowing, compiledFrom, holdsPaths, isGenerated, isUnaffected, buildStep, doubts },
+  ignored: {
+    borrowing,
+    compiledFrom,
+    copyCompiled,
+    holdsPaths,
+    isGenerated,
+    isUnaffected,
+    buildStep,
+    doubts,
+  },
   runtime: {
     runs: ({ argv }) =>
       [INTERPRETER, /^(tox|nox|nose2|coverage)$|\.py$/].some((name) => name.test(programName(argv[0]))),

@@ -33,12 +33,6 @@ export function borrowing(file: string, root: string): Borrowing | undefined {
   return mayBeFolder && isEnvironment(path.join(root, file)) ? 'dependencies' : undefined;
 }
 
-/** Python matches bytecode to its source by size and whole seconds, which does not tell two states of a file apart. */
-export function compiledFrom(file: string): string | undefined {
-  const [, folder, module] = /^(.*)__pycache__\/([^./]*)[^/]*$/.exec(file) ?? [];
-  return module === undefined ? undefined : `${folder}${module}.py`;
-}
-
 export const holdsPaths = (file: string): boolean =>
   /(?<!node_modules\/.*)\/(bin|Scripts)\/[^/]+$|\.(pth|egg-link)$|\/(pyvenv\.cfg|direct_url\.json|\.tox-info\.json|_+editable_[^/]*\.py)$/.test(
     file,
