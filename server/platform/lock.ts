@@ -45,12 +45,19 @@ export function tryLock(folder: string, longestSilence = SILENCE.atOnce): Releas
   };
 }
 
-export async function lock(folder: string, signal?: AbortSignal, onWait?: () => void): Promise<Release> {
+/** A waiter that `isUrgent` looks ten times as often, and so is nearly always the next to get the lock. */
+export async function lock(
+  folder: string,
+  signal?: AbortSignal,
+  onWait?: () => void,
+  isUrgent = false,
+): Promise<Release> {
+  const pace = isUrgent ? 0.1 : 1;
   for (let tries = 0; ; tries += 1) {
     // So many tries take several heartbeats.
-    const release = tryLock(folder, tries > 200 ? SILENCE.afterWaiting : SILENCE.atOnce);
+    const release = tryLock(folder, tries * pace > 200 ? SILENCE.afterWaiting : SILENCE.atOnce);
     if (release) return release;
     if (tries === 1) onWait?.();
-    await sleep(30 + Math.random() * 120, undefined, { signal });
+    await sleep(pace * (30 + Math.random() * 120), undefined, { signal });
   }
 }

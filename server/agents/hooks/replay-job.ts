@@ -1,7 +1,6 @@
 // A process of its own that replays one check for a hook, and leaves the result in the agent's mailbox.
 import { isThrowaway, isUnaskedScript, saysSomething } from '../../checks/account/scripts';
 import { CheckService } from '../../checks/service';
-import type { Check } from '../../ledger/records';
 import { shortHash } from '../../platform/text';
 import type { Repository } from '../../project/repository';
 import type { Assessment, DeclaredRefactor } from '../../protocol/account';
@@ -28,16 +27,13 @@ export async function replayForHook(job: ReplayJob): Promise<void> {
   let isTold = false;
 
   /** Posts a message about the check's code. It is dropped if the files change before the agent reads it. */
-  async function tell(
-    topic: string,
-    compose: (assessment: Assessment, check: Check) => string,
-  ): Promise<void> {
+  async function tell(topic: string, compose: (assessment: Assessment) => string): Promise<void> {
     const { ledger, accounts, newStore } = service;
     const check = ledger.check(job.id);
     if (!check) return;
     const { code, taskBase: base } = check;
     const tested = { ...check, snapshot: ledger.snapshotOf(check) };
-    const text = compose(await accounts.read(newStore(), tested, { base, task: job }), check);
+    const text = compose(await accounts.read(newStore(), tested, { base, task: job }));
     // The agent hears a verdict once for each state of the code, and the same findings only once in all.
     const once = shortHash(topic === job.topics.verdict ? text + code : text);
     const { promptedAt = 0 } = new Conversation(job.repository, check.session ?? '').task;
@@ -50,12 +46,14 @@ export async function replayForHook(job: ReplayJob): Promise<void> {
     if (report.tests.some(({ offer }) => offer)) await tell(OFFER_TOPIC, offerFeedback);
     if (isTold) return;
     isTold = true;
-    await tell(job.topics.verdict, (assessment, check) => {
-      // The agent has seen that failure for itself.
-      if (check.passed === false) return '';
-      if (!isUnaskedScript(check)) return testRunFeedback(report, assessment);
-      return saysSomething(report) ? scriptFeedback(report, assessment, isThrowaway(check, report)) : '';
-    });
+    const check = service.ledger.check(job.id);
+    // The agent has seen a failure for itself.
+    if (!check || check.passed === false || (isUnaskedScript(check) && !saysSomething(report))) return;
+    await tell(job.topics.verdict, (assessment) =>
+      isUnaskedScript(check)
+        ? scriptFeedback(report, assessment, isThrowaway(check, report))
+        : testRunFeedback(report, assessment),
+    );
   }
 
   const service = new CheckService(job.repository, { examine: {}, onReport: tellVerdict });

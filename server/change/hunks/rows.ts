@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { isBlock, isStatementList, statementOf } from '../source/statements';
+import { isBlock, isStatement, isStatementList, statementOf } from '../source/statements';
 import type { Node, ParsedFile } from '../source/tree';
 import { isHelpText } from './help-text';
 
@@ -82,10 +82,12 @@ function plainTextOf(token: Node): string {
   return type === 'string' ? withPlainQuotes(text) : text.trim();
 }
 
+const beginsAnyStatement = (node: Node): boolean =>
+  isStatement(node) || (node.parent?.start === node.start && beginsAnyStatement(node.parent));
+
 export function meaningOf(token: Node): string {
   const plain = plainTextOf(token).replaceAll('\r\n', '\n');
-  if (!token.source.rules.hasSignificantIndentation || statementOf(token)?.start !== token.start)
-    return plain;
+  if (!token.source.rules.hasSignificantIndentation || !beginsAnyStatement(token)) return plain;
   // The depth of indentation counts, and its width does not.
   let depth = '';
   for (let block = token.above(isBlock); block; block = block.above(isBlock)) depth += '\t';
@@ -101,13 +103,22 @@ export function significantTokensOf(rows: CodeRow[]): Node[] {
 const opensStatement = ({ parent, previous }: Node): boolean =>
   parent !== undefined && (isStatementList(parent) || (!previous && opensStatement(parent)));
 
-/** A text that is equal for two runs of rows that differ only in comments and formatting. */
-export function meaningOfRows(rows: CodeRow[]): string {
+/** A file's rows are compared as a whole, and then one by one. */
+const meanings = new WeakMap<CodeRow, string>();
+
+function meaningOfRow(row: CodeRow): string {
   // Where semicolons are optional, a line break alone can divide a statement.
-  return significantTokensOf(rows)
-    .map((token) => (opensStatement(token) ? '\n' : '') + meaningOf(token))
-    .join(' ');
+  const meaning =
+    meanings.get(row) ??
+    significantTokensOf([row])
+      .map((token) => (opensStatement(token) ? '\n' : '') + meaningOf(token))
+      .join(' ');
+  meanings.set(row, meaning);
+  return meaning;
 }
+
+/** A text that is equal for two runs of rows that differ only in comments and formatting. */
+export const meaningOfRows = (rows: CodeRow[]): string => rows.map(meaningOfRow).filter(Boolean).join(' ');
 
 /** Whether brackets only group. Around an optional chain or a macro's argument they also change the meaning. */
 const onlyGroups = (node: Node | undefined): boolean =>

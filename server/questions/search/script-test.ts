@@ -138,7 +138,8 @@ async function failsOnlyOnBase(
   const run = lab && (await budget.run(progress, here, { deadline: ALLOWED_TIME }, lab));
   if (run?.exitCode !== 0) return false;
   const tests = [...run.tests.values()].filter(({ outcome }) => outcome === 'passed');
-  const results = await budget.contrast(progress, { tests, there, here }, lab);
+  // The same calls have told the two states apart more than once as a script.
+  const results = await budget.contrast(progress, { tests, there, here, isSteady: () => true }, lab);
   return [...(results?.values() ?? [])].some(({ kind }) => kind === 'fails');
 }
 
