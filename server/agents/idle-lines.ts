@@ -25,7 +25,10 @@ function plainSteps(line: string): string[] | undefined {
     : bare.split(/[;|&\n()]/).map((step) => step.trim());
 }
 
-const isIdleStep = (step: string): boolean => !step || IDLE_PROGRAMS.has(step.split(/\s/, 1).join());
+const XARGS = /^xargs( +-[0r]+)* +/;
+
+const isIdleStep = (step: string): boolean =>
+  !step || IDLE_PROGRAMS.has(step.replace(XARGS, '').split(/\s/, 1).join());
 
 /**
  * Whether a line plainly holds neither a check nor an install. Most of an agent's lines are such, and this tells so

@@ -36,7 +36,7 @@ export function workTreeOf(folder: string): string | undefined {
   return path.dirname(folder) === folder ? undefined : workTreeOf(path.dirname(folder));
 }
 
-function gitDirectoryOf(root: string): string {
+export function gitDirectoryOf(root: string): string {
   const dotGit = path.join(root, '.git');
   if (statSync(dotGit).isDirectory()) return dotGit;
   return path.resolve(root, readFileSync(dotGit, 'utf8').replace('gitdir:', '').trim());

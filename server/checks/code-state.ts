@@ -7,7 +7,7 @@ import { Ledger } from '../ledger/ledger';
 import { parseJson, readText, statsOf, writeAtomically } from '../platform/files';
 import { shortHash } from '../platform/text';
 import { isDotenv, readSettingsFile } from '../project/private-files';
-import { takeSnapshot, type Snapshot } from '../project/snapshot';
+import { takeSnapshot, type Snapshot, type SnapshotOptions } from '../project/snapshot';
 import { differingPaths, type FileEntry, type ObjectStore } from '../project/store';
 import { isProse, NOTICE, testFolderOf } from '../change/sides';
 import { startCleanUpIfDue } from './clean-up';
@@ -40,19 +40,19 @@ const CHECKS_COMPARED = 40;
 /** A ledger reads only what was added since its last look, so a process that stays keeps it. */
 const ledgers = new QuickLRU<string, Ledger>({ maxSize: 8 });
 
-/** Adds the earlier states that differ from the working tree's only in scratch files. `scripts` are about to be recorded. */
-export async function withAlike(
+/** The earlier states that differ from the working tree's only in scratch files. `scripts` are about to be recorded. */
+export function alikeStates(
   store: ObjectStore,
   state: CodeState,
   scripts: string[] = [],
-): Promise<CodeState> {
+): Promise<Pick<CodeState, 'alike' | 'alikeForScripts' | 'discarded'>> {
   const { repository } = store;
   const ledger = ledgers.get(repository.stateDir) ?? new Ledger(repository);
   ledgers.set(repository.stateDir, ledger);
   const recent = ledger.checks(CHECKS_COMPARED);
   const others = recent.filter(({ code, settings }) => code !== state.code && settings === state.settings);
   const known = [...scripts, ...recent.flatMap((check) => check.scripts ?? [])];
-  return { ...state, ...(await codesBesideScratch(store, state.snapshot, others, known)) };
+  return codesBesideScratch(store, state.snapshot, others, known);
 }
 
 const NAMED_PROSE_VERSION = 2;
@@ -140,8 +140,8 @@ function settingsOf(root: string, { privateFiles = [], unstored }: Snapshot): st
 }
 
 /** Every command, hook and editor window comes through here, so this is also where the clean-up starts. */
-export async function snapshotCode(store: ObjectStore, deleted?: Map<string, string>): Promise<CodeState> {
-  const snapshot = await takeSnapshot(store, deleted);
+export async function snapshotCode(store: ObjectStore, options?: SnapshotOptions): Promise<CodeState> {
+  const snapshot = await takeSnapshot(store, options);
   await startCleanUpIfDue(store.repository);
   const stored = await codeOfCommit(store, snapshot.commit);
   const settings = settingsOf(store.repository.root, snapshot);
@@ -154,5 +154,6 @@ export async function snapshotCode(store: ObjectStore, deleted?: Map<string, str
 }
 
 export async function currentCode(store: ObjectStore): Promise<CodeState> {
-  return withAlike(store, await snapshotCode(store));
+  const state = await snapshotCode(store);
+  return { ...state, ...(await alikeStates(store, state)) };
 }

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { LANGUAGES } from '../languages';
 import type { CheckFacts } from '../ledger/records';
 import { relativeInside } from '../platform/paths';
+import type { SnapshotOptions } from '../project/snapshot';
 import type { Shell } from '../protocol/checks';
 import type { BaseChoice } from '../protocol/replay';
 import { changedTreeReason, planIn } from '../lab/prepare';
@@ -37,7 +38,7 @@ export interface Run {
   carried?: CarriedStep[];
 }
 
-export interface EndedRun extends Run {
+export interface EndedRun extends Run, Pick<SnapshotOptions, 'unstaged'> {
   /** `terminal`, `task`, or an agent's name. */
   source: string;
   exitCode?: number;

@@ -15,7 +15,7 @@ import type { BaseChoice, ReplayReport } from '../protocol/replay';
 import { presentCode } from './account/base';
 import { AccountReader } from './account/reader';
 import { isUnaskedScript } from './account/scripts';
-import { currentCode, holdsFor, isSameCode, snapshotCode, withAlike, type CodeState } from './code-state';
+import { alikeStates, currentCode, holdsFor, isSameCode, snapshotCode, type CodeState } from './code-state';
 import type { LookUpOptions } from './gate/dependencies';
 import { otherRunsIn, recordOtherRuns } from './other-runs';
 import { isOrphan, isPending, ReplayQueue, type Job } from './queue';
@@ -132,7 +132,7 @@ export class CheckService {
     const others = await otherRunsIn(this.repository.root, ended);
     const store = this.newStore();
     if (!recognised || recognised.plan.kind === 'other') {
-      if (others.length > 0) recordOtherRuns(this.ledger, others, await snapshotCode(store));
+      if (others.length > 0) recordOtherRuns(this.ledger, others, await snapshotCode(store, ended));
       return undefined;
     }
     // A watcher's exit status and length cover many runs, on many versions of the code. An agent's shell has no
@@ -141,10 +141,10 @@ export class CheckService {
     const run = wasWatching ? { ...ended, exitCode: undefined } : ended;
     const { source, session, taskBase, doubt } = run;
     const waited = this.running.end(recognised.steps);
-    const state = await snapshotCode(store, recognised.deleted);
+    const state = await snapshotCode(store, { deleted: recognised.deleted, unstaged: run.unstaged });
     recordOtherRuns(this.ledger, others, state);
     const { scripts, newTests } = await newScriptsOf(store, recognised.plan, state.snapshot);
-    const now = await withAlike(store, state, scripts);
+    const now = taskBase ? state : { ...state, ...(await alikeStates(store, state, scripts)) };
     const inherited = taskBase
       ? { base: taskBase, asked: undefined }
       : await this.accounts.inherited(store, now);
@@ -178,6 +178,8 @@ export class CheckService {
     const progress =
       withheld ??
       (hadBarrier ? undefined : await withheldWithoutBarrier(this.repository, seen.kind, run.env));
+    // Finding the alike states searches every file, and of an agent's checks only those that are replayed need them.
+    if (taskBase && !progress) Object.assign(seen, await alikeStates(store, state, scripts));
     const lacksBarrier = progress?.lacksBarrier !== undefined;
     log('checks', `Saw "${seen.command}" from ${source}. ${progress?.reason ?? 'It is to be replayed.'}`);
     const release = await lock(path.join(this.repository.stateDir, 'recording'));

@@ -92,28 +92,41 @@ async function storeSubmodules(store: ObjectStore, root: string, git: IndexGit):
   return leftOut;
 }
 
-/**
- * Records the working tree, untracked files included, without touching the user's index, refs or objects. `deleted`
- * holds the texts of files that are recorded although they are no longer on disk.
- */
-export async function takeSnapshot(store: ObjectStore, deleted?: Map<string, string>): Promise<Snapshot> {
+const LIST_UNSTAGED = ['ls-files', '-z', '-t', '--modified', '--others', ...SOURCE_ONLY];
+
+/** The files that differ from the user's index, each behind a letter and a blank. `?` marks an untracked one. */
+export function listUnstaged(store: ObjectStore): Promise<string> {
+  return withIndexCopy(store, store.repository, (index) =>
+    store.git([...PRIVATE_INDEX, ...LIST_UNSTAGED], { env: { GIT_INDEX_FILE: index } }),
+  );
+}
+
+export interface SnapshotOptions {
+  /** The texts of files that are recorded although they are no longer on disk. */
+  deleted?: Map<string, string>;
+  /** The answer of `listUnstaged`, if the caller has only just asked for it. */
+  unstaged?: Promise<string>;
+}
+
+/** Records the working tree, untracked files included, without touching the user's index, refs or objects. */
+export async function takeSnapshot(store: ObjectStore, options: SnapshotOptions = {}): Promise<Snapshot> {
   const { repository } = store;
   const start = Date.now();
   try {
-    const snapshot = await storeWorkingTree(store, repository, deleted);
+    const snapshot = await storeWorkingTree(store, repository, options);
     await store.repairIfDamaged(snapshot.commit);
     if (!(await store.wasRepairedSince(start))) return snapshot;
   } catch (error) {
     if (!(await store.wasRepairedSince(start))) throw error;
   }
   // The repair may have removed damaged objects that the first attempt counted on.
-  return storeWorkingTree(store, repository, deleted);
+  return storeWorkingTree(store, repository, { deleted: options.deleted });
 }
 
 function storeWorkingTree(
   store: ObjectStore,
   repository: Repository,
-  deleted?: Map<string, string>,
+  { deleted, unstaged }: SnapshotOptions = {},
 ): Promise<Snapshot> {
   const takenAt = Date.now();
   const { root } = repository;
@@ -127,7 +140,7 @@ function storeWorkingTree(
 
     const [head, listing] = await Promise.all([
       store.git(['rev-parse', '--verify', '--quiet', 'HEAD'], { cwd: root, accept: [1] }),
-      git(['ls-files', '-z', '-t', '--modified', '--others', ...SOURCE_ONLY]),
+      unstaged ?? git(LIST_UNSTAGED),
     ]);
     if (!head) {
       throw new UserError(NO_COMMITS);

@@ -228,6 +228,7 @@ test("Codex's working directory is found in its transcript", () => {
 
 test.each([
   'git status && git diff | head -50',
+  'find . -name "*.py" -print0 | xargs -0 grep -l symbols',
   'grep -rn "npm test|pytest" src 2>&1',
   "git commit -m 'Fix; npm test passes'",
   "cat > a.js <<'EOF'\nnpm install x\nEOF",
@@ -243,6 +244,8 @@ test.each([
   'A=1 npm test',
   "ls # it's\nnpm test # it's",
   'find . -exec npm test ;',
+  'ls test | xargs node --test',
+  'ls test | xargs -I cat node cat',
   "cat > a.js <<'EOF' && npm test\nx\nEOF",
   "cat > a.js <<'EOF'\nx\nEOF\nnode --test",
 ])('%j is not', (line) => expect(isIdleLine(line)).toBe(false));

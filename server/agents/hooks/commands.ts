@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import type { Run } from '../../checks/service';
+import type { EndedRun, Run } from '../../checks/service';
 import { systemPath } from '../../platform/paths';
 import { startWorker } from '../../platform/process';
 import type { Check } from '../../ledger/records';
@@ -8,7 +8,7 @@ import { shortHash } from '../../platform/text';
 import type { Shell } from '../../protocol/checks';
 import { launcherPath, thisHost } from '../../platform/launcher-script';
 import { noBarrierAdvice } from '../feedback';
-import type { AfterCommand, AgentId, Notice } from '../formats/format';
+import type { AfterCommand, Notice } from '../formats/format';
 import type { Mailbox } from '../mailbox';
 import type { Conversation } from './conversation';
 import { LastingShell } from './lasting-shell';
@@ -61,17 +61,21 @@ export async function onCommandEnd(
   conversation: Conversation,
   line: string,
   { exitCode, duration, isRunning, backgroundId, lastingShell, output }: AfterCommand,
-  seen: { cwd: string; shell: Shell; source: AgentId; mailbox: Mailbox; home: Conversation },
+  seen: Pick<EndedRun, 'cwd' | 'source' | 'unstaged'> & {
+    shell: Shell;
+    mailbox: Mailbox;
+    home: Conversation;
+  },
 ): Promise<Check | undefined> {
   const { service } = conversation;
-  const { mailbox, source, shell } = seen;
+  const { mailbox, source, shell, unstaged } = seen;
   const startedIn = conversation.recall<string>(startTopic(line));
   if (startedIn) conversation.remember(startTopic(line), undefined);
   // One shell serves all the work trees that the agent enters.
   const ownShell = lastingShell === undefined ? undefined : new LastingShell(seen.home, lastingShell);
   const run = { line, cwd: startedIn ?? seen.cwd, shell, carried: ownShell?.steps() };
   await ownShell?.follow(run, Boolean(exitCode));
-  const ending = { source, exitCode, duration, isRunning, output };
+  const ending = { source, exitCode, duration, isRunning, output, unstaged };
   const recorded = await service.record({
     ...run,
     ...ending,

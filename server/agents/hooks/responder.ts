@@ -1,9 +1,9 @@
 // The launcher loads this for a hook call that takes work. Each handler is loaded on demand, as its libraries are large.
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { snapshotCode, withAlike } from '../../checks/code-state';
+import { alikeStates, snapshotCode } from '../../checks/code-state';
 import type { Check } from '../../ledger/records';
-import { findRepository, type Repository } from '../../project/repository';
+import { listUnstaged } from '../../project/snapshot';
 import { ObjectStore } from '../../project/store';
 import type { Request } from '../call';
 import type { AfterCommand, Notice, Reply, Stop } from '../formats/format';
@@ -12,6 +12,7 @@ import { askBeforeGrant } from './access';
 import { leadingCd, onBackgroundEnd, onCommandEnd, onCommandStart } from './commands';
 import { Conversation } from './conversation';
 import { isRepeatedCall } from './repeated-calls';
+import { repositoryAt } from './repository';
 import { shellOf } from './shell';
 import { onPrompt } from './task';
 import { filesJustWritten } from './written-files';
@@ -26,10 +27,6 @@ interface Place {
 
 /** The check that this call has recorded in each work tree, which spares its messages a second snapshot. */
 const justRecorded = new Map<string, Check>();
-
-async function repositoryAt(folder: string): Promise<Repository | undefined> {
-  return existsSync(folder) ? findRepository(folder) : undefined;
-}
 
 /** The conversation in the work tree around a folder, which may be a linked one. */
 async function conversationAt(
@@ -85,9 +82,11 @@ async function afterCommand(action: AfterCommand, here: Place, request: Request)
     const mailbox = Mailbox.around(call.cwd, call.session) ?? Mailbox.around(cwd, call.session);
     if (!conversation || !mailbox) return undefined;
     const home = here.conversation ?? conversation;
-    const seen = { cwd, mailbox, home, shell: shellOf(format.id, payload), source: format.id };
+    const unstaged = listUnstaged(conversation.store);
+    const seen = { cwd, mailbox, home, unstaged, shell: shellOf(format.id, payload), source: format.id };
+    const written = unstaged.then((listing) => filesJustWritten(conversation, listing, action.duration));
     const [reply, check] = await Promise.all([
-      filesJustWritten(conversation, action.duration).then((files) => afterEdit(files, place)),
+      written.then((files) => afterEdit(files, place)),
       isIdleLine(line) ? undefined : onCommandEnd(conversation, line, action, seen),
     ]);
     if (check) justRecorded.set(conversation.repository.root, check);
@@ -132,12 +131,12 @@ async function atStop(
 /** The present code, and the earlier states whose facts hold for it, unless it is all that is `wanted`. */
 export async function codeAt(root: string, wanted: string[]): Promise<string[]> {
   const known = justRecorded.get(root);
-  if (known) return [known.code, ...(known.alike ?? [])];
   const repository = await repositoryAt(root);
   if (!repository) return [];
   const store = new ObjectStore(repository);
-  const now = await snapshotCode(store);
-  const { alike = [] } = wanted.every((code) => code === now.code) ? now : await withAlike(store, now);
+  const now = known ? { ...known, snapshot: { ...known.snapshot, unstored: [] } } : await snapshotCode(store);
+  const isSettled = now.alike !== undefined || wanted.every((code) => code === now.code);
+  const { alike = [] } = isSettled ? now : await alikeStates(store, now);
   return [now.code, ...alike];
 }
 
@@ -148,7 +147,7 @@ export async function respond(request: Request): Promise<Reply | undefined> {
   const folder = path.resolve(call.cwd, format.directoryOf?.(payload) ?? '');
   if (!existsSync(folder)) return undefined;
   const cwd = realpathSync.native(folder);
-  const repository = await findRepository(cwd);
+  const repository = await repositoryAt(cwd);
   if (repository && isRepeatedCall(repository, request)) return undefined;
   if (repository) noteHeard(repository, format.id);
   const conversation = repository && new Conversation(repository, call.session);
