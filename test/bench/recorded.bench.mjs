@@ -48,7 +48,10 @@ export function play(file) {
     bare.push(timed(process.execPath, ['-e', '0']).time);
   }
   const stop = hook('Stop', { last_assistant_message: answers.at(-1).content.replace(ACTION, '') });
-  console.log(JSON.stringify({ hooks, stop, bare }));
+  const { state, offeredTest } = JSON.parse(timed(process.execPath, [CLI, 'status', '--json']).stdout);
+  // A hook that is quick because it drops work would show here.
+  const outcome = state + (offeredTest ? ', with an offered test' : '');
+  console.log(JSON.stringify({ hooks, stop, bare, outcome }));
 }
 
 /** The commands are a model's, so bubblewrap gives them no network, and only a scratch folder to write to. */
@@ -95,7 +98,7 @@ export function run([clone, ...given]) {
   const runs = given.map((each) => {
     const [base, trajectory] = each.split(/:(.*)/s);
     const played = playIsolated(path.resolve(clone), base, trajectory);
-    report(path.basename(trajectory), [played]);
+    report(`${path.basename(trajectory)} (${played.outcome})`, [played]);
     return played;
   });
   if (report(`All (budget ${BUDGET})`, runs) > BUDGET) process.exitCode = 1;
