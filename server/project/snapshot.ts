@@ -94,18 +94,26 @@ async function storeSubmodules(store: ObjectStore, root: string, git: IndexGit):
 
 const LIST_UNSTAGED = ['ls-files', '-z', '-t', '--modified', '--others', ...SOURCE_ONLY];
 
-/** The files that differ from the user's index, each behind a letter and a blank. `?` marks an untracked one. */
-export function listUnstaged(store: ObjectStore): Promise<string> {
-  return withIndexCopy(store, store.repository, (index) =>
+interface Unstaged {
+  /** When the listing began. A file that was edited later may be missing from it. */
+  at: number;
+  /** The files that differ from the user's index, each behind a letter and a blank. `?` marks an untracked one. */
+  listing: Promise<string>;
+}
+
+export function listUnstaged(store: ObjectStore): Unstaged {
+  const at = Date.now();
+  const listing = withIndexCopy(store, store.repository, (index) =>
     store.git([...PRIVATE_INDEX, ...LIST_UNSTAGED], { env: { GIT_INDEX_FILE: index } }),
   );
+  return { at, listing };
 }
 
 export interface SnapshotOptions {
   /** The texts of files that are recorded although they are no longer on disk. */
   deleted?: Map<string, string>;
   /** The answer of `listUnstaged`, if the caller has only just asked for it. */
-  unstaged?: Promise<string>;
+  unstaged?: Unstaged;
 }
 
 /** Records the working tree, untracked files included, without touching the user's index, refs or objects. */
@@ -128,7 +136,7 @@ function storeWorkingTree(
   repository: Repository,
   { deleted, unstaged }: SnapshotOptions = {},
 ): Promise<Snapshot> {
-  const takenAt = Date.now();
+  const takenAt = unstaged?.at ?? Date.now();
   const { root } = repository;
   return withIndexCopy(store, repository, async (index) => {
     const git: IndexGit = (args, input) =>
@@ -140,7 +148,7 @@ function storeWorkingTree(
 
     const [head, listing] = await Promise.all([
       store.git(['rev-parse', '--verify', '--quiet', 'HEAD'], { cwd: root, accept: [1] }),
-      unstaged ?? git(LIST_UNSTAGED),
+      unstaged?.listing ?? git(LIST_UNSTAGED),
     ]);
     if (!head) {
       throw new UserError(NO_COMMITS);

@@ -84,7 +84,9 @@ async function afterCommand(action: AfterCommand, here: Place, request: Request)
     const home = here.conversation ?? conversation;
     const unstaged = listUnstaged(conversation.store);
     const seen = { cwd, mailbox, home, unstaged, shell: shellOf(format.id, payload), source: format.id };
-    const written = unstaged.then((listing) => filesJustWritten(conversation, listing, action.duration));
+    const written = unstaged.listing.then((listing) =>
+      filesJustWritten(conversation, listing, action.duration),
+    );
     const [reply, check] = await Promise.all([
       written.then((files) => afterEdit(files, place)),
       isIdleLine(line) ? undefined : onCommandEnd(conversation, line, action, seen),
