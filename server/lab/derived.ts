@@ -34,6 +34,10 @@ const SNAPSHOT_TIME = 1_000_000_000;
 export const changedSources = ({ split }: Pick<Replay, 'split'>): string[] =>
   split.filter((file) => changesProduction(file) && file.status !== 'deleted').map((file) => file.path);
 
+/** The changed files that count as production code only if a run reads them. */
+export const uncertainFiles = ({ split }: Pick<Replay, 'split'>): string[] =>
+  split.filter(({ mayBeRead }) => mayBeRead).map((file) => file.path);
+
 export async function changeTimesOf(
   store: ObjectStore,
   base: string,

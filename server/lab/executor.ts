@@ -9,6 +9,7 @@ import { differingPaths, type FileSet } from '../project/store';
 import type { CheckPlan } from '../shell/plan';
 import { buildState, type OutputPolicy } from './builds';
 import { collectReports, resultsOf } from './collect';
+import { uncertainFiles } from './derived';
 import { stampOfSurroundings } from './inputs';
 import type { Bench } from './lab';
 import type { Replay } from './prepare';
@@ -167,10 +168,10 @@ export class Executor implements Bench {
     const runnable = await runnableState(files, this.replay, this.sandbox.relocation, this.policy.builds);
     // Output copied from the project is newer than the source that we wrote earlier, unless that is written again.
     const isRenewed = files !== this.lastFiles || this.replay.borrowed.outputs.size > 0;
-    const { change, split } = this.replay;
-    // A run that finds a file's compiled form would not show that it uses the file.
-    const uncertain = split.flatMap(({ path: file, mayBeRead }) => (mayBeRead ? file : []));
-    const renewed = new Set(isRenewed ? [...change.production, ...uncertain] : []);
+    // Writing a file again drops its bytecode, so that a run which uses the file has to read it.
+    const renewed = new Set(
+      isRenewed ? [...this.replay.change.production, ...uncertainFiles(this.replay)] : [],
+    );
     await this.sandbox.checkOut(runnable, this.policy.withheld, renewed);
     this.lastFiles = files;
     return runnable;

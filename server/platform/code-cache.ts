@@ -1,6 +1,6 @@
 // Compiling a large script is most of what a short run costs, and Node.js 20 has no compile cache.
 import { isAscii } from 'node:buffer';
-import { closeSync, openSync, readSync, rmSync, statSync } from 'node:fs';
+import { readFileSync, rmSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { Script } from 'node:vm';
@@ -22,19 +22,6 @@ function keep(file: string, script: Script): void {
   }
 }
 
-const OPENING = '(function (module, exports, require, __filename, __dirname) {';
-const CLOSING = '\n})';
-
-/** The file's text as the body of a function. It is read into place, since each copy of a large file takes milliseconds. */
-function asFunction(file: string, size: number): string {
-  const bytes = Buffer.allocUnsafe(OPENING.length + size + CLOSING.length);
-  const descriptor = openSync(file, 'r');
-  const end = bytes.write(OPENING) + readSync(descriptor, bytes, OPENING.length, size, 0);
-  closeSync(descriptor);
-  const source = bytes.subarray(0, end + bytes.write(CLOSING, end));
-  return source.toString(isAscii(source) ? 'latin1' : 'utf8');
-}
-
 interface LoadOptions {
   /** The `use` whose compiled code serves until this one has its own. */
   fallback?: string;
@@ -52,10 +39,12 @@ export function loadWithCodeCache(
   { fallback = use, require: load = createRequire(file) }: LoadOptions = {},
 ): { exports: unknown; storeCode: () => void } {
   // V8 checks only that the source has the same length.
-  const { ctimeMs, ino, size } = statSync(file);
+  const { ctimeMs, ino } = statSync(file);
   const cacheOf = (name: string): string =>
     path.join(cacheDirectory(), 'code', [name, process.versions.v8, ino, ctimeMs].join('-'));
-  const source = asFunction(file, size);
+  const bytes = readFileSync(file);
+  const text = bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
+  const source = `(function (module, exports, require, __filename, __dirname) {${text}\n})`;
   const own = readChecked(cacheOf(use));
   const script = new Script(source, { filename: file, cachedData: own ?? readChecked(cacheOf(fallback)) });
   const loaded = { exports: {} };

@@ -8,12 +8,11 @@ import { needs } from '../support/toolchain';
 const REPLAY = ['replay', '--json', '--', 'python3 check.py'];
 const CHECK = 'import calc, units\nassert calc.half(3) == 1.5 * units.ONE\n';
 
-async function halfProject(files = {}) {
+async function pythonProject() {
   const project = await agentProject({
     'calc.py': 'def half(x):\n    return x //2\n',
     'units.py': 'ONE = 1\n',
     '.gitignore': '__pycache__\n',
-    ...files,
   });
   delete project.env.PYTHONDONTWRITEBYTECODE;
   project.write({ 'calc.py': 'def half(x):\n    return x / 2\n', 'check.py': CHECK });
@@ -22,7 +21,7 @@ async function halfProject(files = {}) {
 
 test('an unchanged module is not compiled again, and a changed one of the same size is', async (context) => {
   needs(context, 'python3 --version');
-  const { sh, write, cli } = await halfProject();
+  const { sh, write, cli } = await pythonProject();
   const script = [
     'import os, sys',
     'compiled = []',
@@ -38,7 +37,7 @@ test('an unchanged module is not compiled again, and a changed one of the same s
 
 test('bytecode from an earlier text with the same size and time is not used', async (context) => {
   needs(context, 'python3 --version');
-  const { root, sh, write, cli } = await halfProject();
+  const { root, sh, write, cli } = await pythonProject();
   for (const text of ['ONE = 2\n', 'ONE = 1\n']) {
     write({ 'units.py': text });
     fs.utimesSync(path.join(root, 'units.py'), 1e9, 1e9);

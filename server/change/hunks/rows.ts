@@ -82,6 +82,7 @@ function plainTextOf(token: Node): string {
   return type === 'string' ? withPlainQuotes(text) : text.trim();
 }
 
+/** Whether a statement of any kind starts with this node, also a clause such as `else`. */
 const beginsAnyStatement = (node: Node): boolean =>
   isStatement(node) || (node.parent?.start === node.start && beginsAnyStatement(node.parent));
 
@@ -100,10 +101,11 @@ export function significantTokensOf(rows: CodeRow[]): Node[] {
   );
 }
 
+/** Whether this node starts a statement that stands directly in a block or a file. */
 const opensStatement = ({ parent, previous }: Node): boolean =>
   parent !== undefined && (isStatementList(parent) || (!previous && opensStatement(parent)));
 
-/** A file's rows are compared as a whole, and then one by one. */
+/** Each row's meaning is kept, since a file's rows are compared as a whole and then one by one. */
 const meanings = new WeakMap<CodeRow, string>();
 
 function meaningOfRow(row: CodeRow): string {

@@ -101,7 +101,7 @@ export class WorkTreeWriter {
     }
     await this.source.store.checkOut(fromGit, this.source.relocation.to);
     for (const [file, entry] of fromGit) this.record(file, entry);
-    // A run must read the source of a renewed file, which shows that it uses the file.
+    // Renewed files get no bytecode, so that a run which uses one has to read it.
     const copied = Object.keys(this.written).filter((file) => !kept.has(file) && !renewed.has(file));
     this.source.borrowed.rules.copyCompiled(copied, this.source.relocation.from, this.source.relocation.to);
   }

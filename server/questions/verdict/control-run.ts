@@ -1,7 +1,7 @@
 // The run on the candidate, which also shows how every other state must be run.
 import path from 'node:path';
 import { decideOutput, NeededBuilds, type OutputDecision } from '../../lab/build-output';
-import { changedSources, DerivedFiles } from '../../lab/derived';
+import { changedSources, DerivedFiles, uncertainFiles } from '../../lab/derived';
 import type { Executor } from '../../lab/executor';
 import { deadlineAfter } from '../../lab/lab';
 import type { Replay } from '../../lab/prepare';
@@ -24,8 +24,7 @@ export class ControlRun {
     private readonly executor: Executor,
     private readonly needed: NeededBuilds,
   ) {
-    const uncertain = replay.split.filter(({ mayBeRead }) => mayBeRead).map((file) => file.path);
-    this.watched = [...changedSources(replay), ...uncertain, ...replay.unwatched.edited];
+    this.watched = [...changedSources(replay), ...uncertainFiles(replay), ...replay.unwatched.edited];
   }
 
   /** Leaves the executor with the policy that it has found. */

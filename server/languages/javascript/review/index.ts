@@ -21,7 +21,7 @@ function isNeedlessSemicolon({ parent, next }: Node): boolean {
 
 const isDecorated = (node: Node | undefined): boolean => node?.child('decorator') !== undefined;
 
-/** The compiler hands a decorator the classes that it stands on, by which frameworks validate and inject values. */
+/** TypeScript passes the type of a decorated parameter or property to frameworks, which validate or inject by it. */
 function isReadByDecorator(token: Node): boolean {
   const typed = token.above(/^type_annotation$/)?.parent;
   if (token.type !== 'type_identifier' || token.above(/^type_arguments$/)) return false;

@@ -4,9 +4,9 @@ import path from 'node:path';
 import { namesIn, statsOf } from '../../../platform/files';
 
 const CACHE_FOLDER = '__pycache__';
-/** Python's own files. Those that pytest has rewritten hold paths, which nothing corrects. */
+/** Only Python's own bytecode is copied. That of pytest would keep the paths of the user's project. */
 const BYTECODE = /^([^.]+)\.cpython-\d+\.pyc$/;
-/** After the magic number come no flags, the source's time in seconds, and its size (PEP 552). */
+/** These bytes of the header hold three numbers: flags, which must be 0, the source's time, and its size (PEP 552). */
 const STAMP = { start: 4, end: 16 };
 
 /** Python matches bytecode to its source by size and whole seconds, which does not tell two states of a file apart. */
