@@ -21,7 +21,7 @@ test('a refused address is granted after a warning, the check is replayed, and t
   await window.run('npm test');
 
   const offer = `Grant Access to ${service.address}`;
-  await window.row(offer).click();
+  await window.clickRow(offer);
   await eventually(() => dialog.textContent()).toContain('with old and altered code');
   await dialog.getByRole('button', { name: 'Cancel' }).click();
   expect([await grants(), service.connections()]).toEqual([[], 1]);

@@ -47,15 +47,15 @@ test('an agent that is found is offered, and its runs are listed with no shell i
   project.write({ [SOURCE]: FIXED, [TESTS]: WITH_EVIDENCE });
   hook('PostToolUse', { ...tests, tool_response: { stdout: '', stderr: '', interrupted: false } });
   hook('Stop', { last_assistant_message: 'Done.' });
-  await window.row(/Tasks/).click();
-  await window.row('Join every word').click();
+  await window.clickRow(/Tasks/);
+  await window.clickRow('Join every word');
   await eventually(window.rows).toContain('1 new test fails without the change.');
-  await window.row(/Tasks/).click();
+  await window.clickRow(/Tasks/);
   await eventually(window.rows).toContainEqual(like(/^Evidence \| at .* · claude · node --test/));
   await eventually(window.rows).toContainEqual(like(/^Agents \| last heard /));
-  await window.row(/Agents/).click();
+  await window.clickRow(/Agents/);
   await eventually(window.rows).toContain('Codex | not connected');
-  await window.row('joins three words').click();
+  await window.clickRow('joins three words');
   await eventually(window.gutter).toContainEqual(like(/^evidence: test\('joins three words'/));
 
   await window.command('Probative: Copy Report');

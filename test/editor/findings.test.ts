@@ -79,7 +79,7 @@ test('findings outlast a reload, typing and a commit, and follow installs, setti
   await eventually(window.rows).toContain('Ask the Registries Again');
   await window.idle();
   const asked = registry.requests.length;
-  await window.row('Ask the Registries Again').click();
+  await window.clickRow('Ask the Registries Again');
   await eventually(window.notifications).toContainEqual(like(/could not be verified/));
   expect(registry.requests.length).toBeGreaterThan(asked);
 

@@ -22,7 +22,7 @@ test('a passing check is replayed with no click, and an invented import is under
   await window.run('npm test');
   await eventually(window.statusBar).toMatch(/^Not backed · \d+\/\d+ checked$/);
   await eventually(window.rows).toContain('New: keeps one word | regression guard');
-  await window.row('Ask the Agent for a Test').click();
+  await window.clickRow('Ask the Agent for a Test');
   await eventually(window.clipboard).toContain('keeps one word');
 
   project.write({ [TESTS]: WITH_EVIDENCE });
@@ -43,7 +43,7 @@ test('a passing check is replayed with no click, and an invented import is under
   expect(project.sh('git status --porcelain; git diff; git for-each-ref')).toBe(before);
 
   const marks = [like(/^guard: test\('joins two words'/), like(/^evidence: test\('joins three words'/)];
-  await window.row('joins three words').click();
+  await window.clickRow('joins three words');
   await eventually(window.gutter).toEqual(marks);
   await eventually(await window.hoverAt('joins three words', 'joins')).toMatchObject({
     text: like(/Evidence[^]*a-b c/),
@@ -148,7 +148,7 @@ test("uses the terminal's environment, keeps hostile names as text, and outlives
   await eventually(window.statusBar).toMatch(/^Backed · \d+\/\d+ checked$/);
   await eventually(window.rows).toContain(`New: ${name} | evidence`);
 
-  await window.row('<img').click();
+  await window.clickRow('<img');
   await eventually(window.gutter).toContainEqual(like(/^evidence/));
   await eventually(await window.hoverAt('<img', 'img')).toEqual({
     text: expect.stringContaining(name),
@@ -199,6 +199,6 @@ test('sees tasks in a multi-root workspace with a subfolder of a repository, fro
   await eventually(async () => (await window.rows()).filter((row) => row.includes('npm --prefix'))).toEqual([
     like(/^Evidence \| at HEAD · task · npm --prefix/),
   ]);
-  await window.row('joins three words').click();
+  await window.clickRow('joins three words');
   await eventually(window.gutter).toContainEqual(like(/^evidence: test\('joins three words'/));
 });

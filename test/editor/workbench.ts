@@ -146,7 +146,12 @@ export function workbench(page: Page) {
     clipboard: () => page.evaluate(() => navigator.clipboard.readText()),
     terminalText: async () => (await texts('.terminal-wrapper.active .xterm-rows')).join(),
     sidebarText: async () => (await texts('.part.sidebar .pane-body')).join(),
-    row: (text: string | RegExp) => page.locator('.part.sidebar .monaco-list-row', { hasText: text }).first(),
+    /**
+     * VS Code gives a row's element to another row whenever the tree is redrawn, as it is when a replay ends.
+     * A click by the mouse follows the element, so this finds the row and sends it the event in one step.
+     */
+    clickRow: (text: string | RegExp, event: 'click' | 'contextmenu' = 'click') =>
+      page.locator('.part.sidebar .monaco-list-row', { hasText: text }).first().dispatchEvent(event),
     notifications: () => texts('.notification-list-item-message'),
     statusBar: async () => (await texts('[id="probative.probative.status"]')).join(),
 

@@ -92,7 +92,7 @@ test('every view is about the present code, and about the change that the user h
   const window = await editor.start(project.root);
   const headline = async () => (await window.rows()).slice(0, 2).map((row) => row.split(' | ')[0]);
   async function judge(change: string) {
-    await window.row('project: ').click();
+    await window.clickRow('project: ');
     await window.choice(change).click();
   }
 
@@ -133,8 +133,8 @@ test('every view is about the present code, and about the change that the user h
   project.write({ [SOURCE]: BROKEN });
   await window.run('npm test');
   await eventually(headline).toEqual(['project: this branch', 'A test fails on this code']);
-  await window.row('History').click();
-  await window.row('Evidence').click({ button: 'right' });
+  await window.clickRow('History');
+  await window.clickRow('Evidence', 'contextmenu');
   await window.menuItem('Copy Report');
   await eventually(window.clipboard).toContain('Probative: failed');
 
@@ -175,7 +175,7 @@ test('a test that is made from a script or from an input is readable, and one cl
   project.write({ [source]: fix.replace('100', '120') });
   await window.run('node --test');
   await window.openFile(path.join(project.root, source));
-  await window.row('Search Longer for a Test').click();
+  await window.clickRow('Search Longer for a Test');
   const [offer, section] = [window.panel.locator('.finding pre').first(), window.panel.locator('header')];
   expect((await offer.boundingBox())!.width).toBeGreaterThan(0.9 * (await section.boundingBox())!.width);
   await window.quickFix('exports', 'Add the offered test');
