@@ -19,13 +19,19 @@ export interface Request {
   format: HookFormat;
   payload: Payload;
   call: HookCall;
+  /** When the agent started the hook, in milliseconds since 1970. */
+  startedAt: number;
 }
 
-/** What is too slow to load for every call. */
+/** The parts of answering one request that are too slow to load for every call. */
 export interface HookWork {
-  respond(request: Request): Promise<Reply | undefined>;
-  codeAt?(root: string, wanted: string[]): Promise<string[]>;
+  respond(): Promise<Reply | undefined>;
+  /** The present code, and the earlier states whose facts hold for it, unless it is all that is `wanted`. */
+  codeAt(root: string, wanted: string[]): Promise<string[]>;
 }
+
+/** It is called only for a request that takes work, and then once. */
+export type WorkFor = (request: Request) => Promise<HookWork>;
 
 function needsWork({ action }: HookCall): boolean {
   if (action.kind === 'before-command') return !action.lines.every(needsNoPreparation);
@@ -52,19 +58,19 @@ function isAddressed({ agent, origin }: InstalledHook, payload: Payload): boolea
   );
 }
 
-async function replyTo(request: Request, work: HookWork): Promise<Reply | undefined> {
-  const { call, format } = request;
+async function replyTo({ call, format }: Request, work: () => Promise<HookWork>): Promise<Reply | undefined> {
   const folder = format.outrunsPrompt && Mailbox.around(call.cwd, call.session)?.folder;
-  if (folder && call.action.kind === 'prompt') return whileRecording(folder, () => work.respond(request));
+  if (folder && call.action.kind === 'prompt')
+    return whileRecording(folder, async () => (await work()).respond());
   if (folder) await untilRecorded(folder);
-  return needsWork(call) ? work.respond(request) : undefined;
+  return needsWork(call) ? (await work()).respond() : undefined;
 }
 
 /** Adds the waiting messages to a reply. If this call's answer does not reach the agent, the reply is queued instead. */
 async function withMail(
   reply: Reply | undefined,
   { call, format }: Request,
-  work: HookWork,
+  work: () => Promise<HookWork>,
 ): Promise<Reply | undefined> {
   if (reply?.kind === 'notify') return format.notifiesUser ? reply : undefined;
   if (reply?.kind === 'deny' || (reply?.kind === 'hold' && !format.ignoresHold)) return reply;
@@ -77,7 +83,7 @@ async function withMail(
   const present: Record<string, string[] | undefined> = {};
   const subjects = mailbox?.subjects(mayHaveChangedCode(call)) ?? [];
   const codes = subjects.map(({ code }) => code);
-  for (const { root } of subjects) present[root] ??= await work.codeAt?.(root, codes);
+  for (const { root } of subjects) present[root] ??= await (await work()).codeAt(root, codes);
   // What this very call found comes first, and no message is ever cut short.
   const texts = [
     reply?.text,
@@ -90,7 +96,7 @@ async function withMail(
 export const ECHO_FIELD = 'probative_echo';
 
 /** What to print for one hook call. Whatever goes wrong, the agent goes on. */
-export async function answerHook(hook: InstalledHook, input: string, work: HookWork): Promise<string> {
+export async function answerHook(hook: InstalledHook, input: string, workFor: WorkFor): Promise<string> {
   const payload = fieldsOf(input.trim());
   const format = formatOfCaller(hook.agent, payload);
   if (ECHO_FIELD in payload) return `${JSON.stringify({ [ECHO_FIELD]: payload[ECHO_FIELD] })}\n`;
@@ -101,7 +107,10 @@ export async function answerHook(hook: InstalledHook, input: string, work: HookW
     const isWanted = process.env.PROBATIVE_REPLAY !== '1' && isAddressed(hook, payload);
     const read = isWanted ? format.read(payload) : undefined;
     if (read) {
-      const request = { hook, format, payload, call: { ...read, session: `${format.id}-${read.session}` } };
+      const call = { ...read, session: `${format.id}-${read.session}` };
+      const request = { hook, format, payload, call, startedAt: Date.now() - process.uptime() * 1000 };
+      let loading: Promise<HookWork> | undefined;
+      const work = (): Promise<HookWork> => (loading ??= workFor(request));
       const reply = await withMail(await replyTo(request, work), request, work);
       if (reply) answers = [...(format.prefaceOf?.(reply, payload) ?? []), format.write(reply, payload)];
     }

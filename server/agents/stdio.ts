@@ -1,5 +1,5 @@
 import { readSync, writeSync } from 'node:fs';
-import { answerHook, type HookWork, type InstalledHook } from './call';
+import { answerHook, type InstalledHook, type WorkFor } from './call';
 
 // Setting up `process.stdin` and `process.stdout` takes milliseconds that an idle hook does not have.
 
@@ -33,8 +33,8 @@ function writeOutput(text: string): void {
 }
 
 /** Answers the call on standard input and exits with 0, even after a fault or with a look-up still under way. */
-export async function serveHook(hook: InstalledHook, work: HookWork): Promise<never> {
+export async function serveHook(hook: InstalledHook, workFor: WorkFor): Promise<never> {
   process.on('uncaughtException', () => process.exit(0));
-  writeOutput(await answerHook(hook, readInput(), work));
+  writeOutput(await answerHook(hook, readInput(), workFor));
   process.exit(0);
 }

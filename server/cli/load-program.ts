@@ -7,17 +7,16 @@ type Program = typeof import('./program');
 
 const libraries = new Map<string, unknown>();
 
-function loadCached(...args: Parameters<typeof loadWithCodeCache>): unknown {
-  const { exports, storeCode } = loadWithCodeCache(...args);
-  process.once('exit', storeCode);
-  return exports;
-}
-
 /** What one `use` has compiled is kept for the next of that name. Without a name, stack traces follow the source map. */
-export function loadProgram(use?: string): Program {
+export function loadProgram(use?: string, { storesCode = true } = {}): Program {
   const file = assetPath('program.cjs');
   const plainRequire = createRequire(file);
   if (use === undefined) return plainRequire(file) as Program;
+  function loadCached(...args: Parameters<typeof loadWithCodeCache>): unknown {
+    const { exports, storeCode } = loadWithCodeCache(...args);
+    if (storesCode) process.once('exit', storeCode);
+    return exports;
+  }
   const requireLibrary = (name: string): unknown => {
     if (!name.startsWith('./libraries/')) return plainRequire(name);
     if (!libraries.has(name)) libraries.set(name, loadCached(assetPath(name), path.parse(name).name));

@@ -1,12 +1,19 @@
 // The entry of dist/program.cjs. Each part is evaluated only when it is asked for.
 import { json } from 'node:stream/consumers';
+import type { HookWork, Request } from '../agents/call';
 import type { ReplayJob } from '../agents/hooks/replay-job';
+import type { ResidentJob } from '../agents/resident/server';
 import type { WarmingJob } from '../checks/warming-job';
 import type { WorkerName } from '../platform/process';
 import type { Repository } from '../project/repository';
 
-export const loadResponder = (): Promise<typeof import('../agents/hooks/responder')> =>
-  import('../agents/hooks/responder');
+/** The work of a hook that no resident process has answered. One that is `missing` is started for the next hooks. */
+export async function workInOwnProcess(request: Request, missing?: ResidentJob): Promise<HookWork> {
+  const { startWorker } = await import('../platform/process');
+  // It works from the top folder, so that it keeps no disk of the user's busy.
+  if (missing) await startWorker('resident', '/', missing, {}).catch(() => undefined);
+  return (await import('../agents/hooks/responder')).workFor(request);
+}
 
 export async function runCommand(args: string[]): Promise<void> {
   await (await import('./main')).main(args);
@@ -16,6 +23,7 @@ export async function runCommand(args: string[]): Promise<void> {
 export async function runWorker(name: WorkerName): Promise<void> {
   const job = await json(process.stdin);
   if (name === 'replay') await (await import('../agents/hooks/replay-job')).replayForHook(job as ReplayJob);
+  else if (name === 'resident') (await import('../agents/resident/server')).stayResident(job as ResidentJob);
   else if (name === 'clean-up') await (await import('../checks/clean-up-job')).cleanUp(job as Repository);
   else await (await import('../checks/warming-job')).makeSandbox(job as WarmingJob);
 }

@@ -3,4 +3,5 @@ import type { WorkerName } from '../platform/process';
 import { loadProgram } from './load-program';
 
 const name = process.argv[2] as WorkerName;
-void loadProgram(`${name}-worker`).runWorker(name);
+// A resident process may outlast its project and its cache folder, and would bring that back by storing its code.
+void loadProgram(`${name}-worker`, { storesCode: name !== 'resident' }).runWorker(name);

@@ -64,6 +64,22 @@ export function cacheDirectory(
   return flavour.join(home, platform === 'darwin' ? 'Library/Caches' : '.cache', 'probative');
 }
 
+/** The bytes that macOS allows in a socket's path. Linux allows four more. */
+const LONGEST_SOCKET_PATH = 103;
+
+/**
+ * A place for a socket that only this user can reach. There is none where the path would be cut short, or on Windows,
+ * where any user can take the name of a pipe.
+ */
+export function socketPath(
+  name: string,
+  env: NodeJS.ProcessEnv = process.env,
+  platform = process.platform,
+): string | undefined {
+  const file = path.posix.join(cacheDirectory(env, platform), 'sockets', name);
+  return platform !== 'win32' && Buffer.byteLength(file) <= LONGEST_SOCKET_PATH ? file : undefined;
+}
+
 /** The folder of pnpm's own settings. */
 export function pnpmSettingsFolder(
   env: NodeJS.ProcessEnv,

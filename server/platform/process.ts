@@ -253,7 +253,7 @@ export function startShell(run: ShellRun): RunningShell {
   return { ended, lap };
 }
 
-export type WorkerName = 'replay' | 'sandbox' | 'clean-up';
+export type WorkerName = 'replay' | 'sandbox' | 'clean-up' | 'resident';
 
 /** Starts one of our own programs, which outlives this process. Its job goes through a pipe, since it may hold a secret. */
 export async function startWorker(
@@ -272,7 +272,8 @@ export async function startWorker(
     stdio: ['pipe', 'ignore', 'ignore'],
   });
   await once(worker, 'spawn');
-  if (worker.pid !== undefined) lowerPriority(worker.pid);
+  // The agent waits for its resident process, and for no other worker.
+  if (worker.pid !== undefined && name !== 'resident') lowerPriority(worker.pid);
   onSpawn?.(worker.pid);
   await once(worker.stdin.end(JSON.stringify(job)), 'finish');
   worker.unref();

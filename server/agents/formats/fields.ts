@@ -55,7 +55,7 @@ export function filesIn(input: unknown): string[] {
 }
 
 export const continuationsOf = (payload: Payload): number =>
-  payload.stop_hook_active === true ? Infinity : 0;
+  payload.stop_hook_active === true ? Number.MAX_SAFE_INTEGER : 0;
 
 /** The answers that Claude Code defined, and that other agents have taken over in part. */
 export function sharedAnswer({ kind, text }: Reply, { hook_event_name: hookEventName }: Payload): object {

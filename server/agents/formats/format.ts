@@ -38,7 +38,7 @@ export interface Notice {
 
 export interface Stop {
   kind: 'stop';
-  /** How often hooks have made the agent go on; `Infinity` where it says only that one just did. */
+  /** How often hooks have made the agent go on; a huge number where it says only that one just did. */
   continuations: number;
   lastMessage?: string;
 }
@@ -53,7 +53,7 @@ export type Action =
   /** The start or end of any other tool, which can still carry a late verdict. */
   | { kind: 'other' };
 
-/** One hook call, in terms that are the same for every agent. */
+/** One hook call, in terms that are the same for every agent. It must survive being sent as JSON. */
 export interface HookCall {
   action: Action;
   session: string;

@@ -8,11 +8,10 @@ import { messageOf } from '../../platform/errors';
 import { log } from '../../platform/log';
 import type { BaseChoice } from '../../protocol/replay';
 import { tellsApart } from '../../protocol/verdicts';
-import type { AgentId } from '../formats/format';
 import { Mailbox } from '../mailbox';
 import { startReplay } from './commands';
 import type { Conversation } from './conversation';
-import { stopLimitOf, waitUntil } from './deadline';
+import { waitUntil } from './deadline';
 
 /** Milliseconds of the hook's limit that are kept for what follows the wait. */
 const RESERVE = 6000;
@@ -43,12 +42,15 @@ async function replayFinalCode(conversation: Conversation, now: CodeState): Prom
   }
 }
 
-/** Waits for the verdicts of this code's replays, and then briefly for their examinations and its dependencies. */
+/**
+ * Waits for the verdicts of this code's replays, and then briefly for their examinations and its dependencies.
+ * `killedAt` is the time at which the agent would end the hook.
+ */
 export async function completeFacts(
   conversation: Conversation,
   now: CodeState,
   taskBase: BaseChoice | undefined,
-  agent: AgentId,
+  killedAt: number,
 ): Promise<void> {
   const { service, store } = conversation;
   await replayFinalCode(conversation, now);
@@ -82,7 +84,7 @@ export async function completeFacts(
   // The search that follows an examination matters only for guards, where it may offer the missing test.
   const mayAddFacts = ({ id, isExamined, verdict }: Check): boolean =>
     !isExamined || verdict === 'guard' || service.report(id)?.isPartial === true;
-  const timeLeft = (): number => (stopLimitOf(agent) - process.uptime()) * 1000 - RESERVE;
+  const timeLeft = (): number => killedAt - Date.now() - RESERVE;
   await waitUntil(() => awaited().every(({ verdict }) => verdict), timeLeft());
   await waitUntil(() => isLookedUp && !awaited().some(mayAddFacts), Math.min(AFTER_VERDICT, timeLeft()));
 }

@@ -5,7 +5,7 @@ import { alikeStates, snapshotCode } from '../../checks/code-state';
 import type { Check } from '../../ledger/records';
 import { listUnstaged } from '../../project/snapshot';
 import { ObjectStore } from '../../project/store';
-import type { Request } from '../call';
+import type { HookWork, Request } from '../call';
 import type { AfterCommand, Notice, Reply, Stop } from '../formats/format';
 import { noteHeard } from '../heard';
 import { askBeforeGrant } from './access';
@@ -25,8 +25,8 @@ interface Place {
   cwd: string;
 }
 
-/** The check that this call has recorded in each work tree, which spares its messages a second snapshot. */
-const justRecorded = new Map<string, Check>();
+/** The check that a call has recorded in each work tree, which spares its messages a second snapshot. */
+type JustRecorded = Map<string, Check>;
 
 /** The conversation in the work tree around a folder, which may be a linked one. */
 async function conversationAt(
@@ -74,8 +74,13 @@ async function afterEdit(files: string[], { conversation, cwd }: Place): Promise
   return onEdit(conversation, conversation?.repository.root ?? cwd, files);
 }
 
-async function afterCommand(action: AfterCommand, here: Place, request: Request): Promise<Reply | undefined> {
-  const { call, format, payload } = request;
+async function afterCommand(
+  action: AfterCommand,
+  here: Place,
+  request: Request,
+  justRecorded: JustRecorded,
+): Promise<Reply | undefined> {
+  const { call, format, payload, startedAt } = request;
   const follow = async (typed: string): Promise<Reply | undefined> => {
     const { line, ...place } = await placeOfLine(typed, here, request);
     const { conversation, cwd } = place;
@@ -85,7 +90,7 @@ async function afterCommand(action: AfterCommand, here: Place, request: Request)
     const unstaged = listUnstaged(conversation.store);
     const seen = { cwd, mailbox, home, unstaged, shell: shellOf(format.id, payload), source: format.id };
     const written = unstaged.listing.then((listing) =>
-      filesJustWritten(conversation, listing, action.duration),
+      filesJustWritten(conversation, listing, startedAt - (action.duration ?? Infinity)),
     );
     const [reply, check] = await Promise.all([
       written.then((files) => afterEdit(files, place)),
@@ -113,13 +118,13 @@ async function afterNotice({ ended }: Notice, home: Conversation): Promise<undef
 async function atStop(
   action: Stop,
   home: Conversation,
-  { call, format, payload }: Request,
+  { call, format, payload, startedAt }: Request,
 ): Promise<Reply | undefined> {
   const { onStop } = await import('./stop');
   const stop = { ...action, lastMessage: action.lastMessage ?? (await format.lastMessageOf?.(payload)) };
   const replies = await Promise.all(
     (await everywhere(home)).map((each) =>
-      onStop(each, stop, format.id, each === home ? undefined : each.repository.root),
+      onStop(each, stop, { agent: format.id, startedAt }, each === home ? undefined : each.repository.root),
     ),
   );
   const [first, ...others] = replies.filter((reply): reply is Reply => reply?.kind === 'hold');
@@ -130,9 +135,7 @@ async function atStop(
   return { ...first, text: [first, ...others].map(({ text }) => text).join('\n') };
 }
 
-/** The present code, and the earlier states whose facts hold for it, unless it is all that is `wanted`. */
-export async function codeAt(root: string, wanted: string[]): Promise<string[]> {
-  const known = justRecorded.get(root);
+async function codeAt(root: string, wanted: string[], known: Check | undefined): Promise<string[]> {
   const repository = await repositoryAt(root);
   if (!repository) return [];
   const store = new ObjectStore(repository);
@@ -142,10 +145,9 @@ export async function codeAt(root: string, wanted: string[]): Promise<string[]> 
   return [now.code, ...alike];
 }
 
-export async function respond(request: Request): Promise<Reply | undefined> {
+async function respond(request: Request, justRecorded: JustRecorded): Promise<Reply | undefined> {
   const { format, payload, call } = request;
   const { action } = call;
-  justRecorded.clear();
   const folder = path.resolve(call.cwd, format.directoryOf?.(payload) ?? '');
   if (!existsSync(folder)) return undefined;
   const cwd = realpathSync.native(folder);
@@ -159,7 +161,7 @@ export async function respond(request: Request): Promise<Reply | undefined> {
     case 'before-command':
       return beforeCommand(action.lines, here, request);
     case 'after-command':
-      return afterCommand(action, here, request);
+      return afterCommand(action, here, request, justRecorded);
     case 'edit': {
       const files = action.files.map((file) => path.resolve(cwd, file));
       const owner = await conversationAt(path.dirname(files[0] ?? cwd), here, request);
@@ -177,4 +179,12 @@ export async function respond(request: Request): Promise<Reply | undefined> {
     case 'other':
       return undefined;
   }
+}
+
+export function workFor(request: Request): HookWork {
+  const justRecorded: JustRecorded = new Map();
+  return {
+    respond: () => respond(request, justRecorded),
+    codeAt: (root, wanted) => codeAt(root, wanted, justRecorded.get(root)),
+  };
 }

@@ -12,6 +12,7 @@ import type { BaseChoice } from '../../protocol/replay';
 import { holdReason, SIGNATURE } from '../feedback';
 import type { AgentId, Reply, Stop } from '../formats/format';
 import type { Conversation } from './conversation';
+import { stopLimitOf } from './deadline';
 import { completeFacts } from './last-replays';
 import { hasEvidence, markOf, newTask, refactorDeclaredIn } from './task';
 
@@ -83,7 +84,7 @@ async function owesEvidence(
 export async function onStop(
   conversation: Conversation,
   stop: Stop,
-  agent: AgentId,
+  { agent, startedAt }: { agent: AgentId; startedAt: number },
   place?: string,
 ): Promise<Reply | undefined> {
   const [now, base] = await Promise.all([currentCode(conversation.store), conversation.base()]);
@@ -95,7 +96,7 @@ export async function onStop(
   const canHold = !isHeld && stop.continuations <= holds && !asksUser(stop.lastMessage) && isOn;
   const mayHold = canHold && (await hasChangedCode(conversation, now, base));
 
-  if (hasWorked && isOn) await completeFacts(conversation, now, base, agent);
+  if (hasWorked && isOn) await completeFacts(conversation, now, base, startedAt + stopLimitOf(agent) * 1000);
   const assessment = await conversation.assessment(now, base);
   const { account } = assessment;
   const asksEvidence = mayHold && !wasAskedForEvidence && (await owesEvidence(conversation, now, assessment));

@@ -30,7 +30,9 @@ export async function capture(folder: string): Promise<void> {
   const channel = new Channel(folder);
   const [mode, ...words] = process.argv.slice(2);
   if (mode === 'hook' && isAgentId(words[0]))
-    return serveHook({ agent: words[0] }, { respond: (request) => respond(channel, request) });
+    return serveHook({ agent: words[0] }, (request) =>
+      Promise.resolve({ respond: () => respond(channel, request), codeAt: () => Promise.resolve([]) }),
+    );
 
   const { ELECTRON_RUN_AS_NODE, ...env } = process.env;
   const seen = { line: words.map(quote).join(' '), cwd: process.cwd(), env };

@@ -1,0 +1,78 @@
+// Has the session's resident process do a hook's work. Whenever that gives no answer, the hook does the work itself.
+import { rmSync, statSync } from 'node:fs';
+import { connect } from 'node:net';
+import { assetPath, socketPath } from '../../platform/paths';
+import type { HookWork, Request } from '../call';
+import { workTreeOf } from '../mailbox';
+import { messagesFrom, send, type Answer, type Question } from './messages';
+import type { ResidentJob } from './server';
+
+/** Milliseconds after which a resident process that has not greeted the hook counts as stuck. */
+const GREETING_LIMIT = 500;
+
+/** Asks one question. Returns undefined if the resident process has gone. */
+type Ask = (question: Question) => Promise<Answer | undefined>;
+
+/** Loads the program into the hook's own process, and starts the resident process that `missing` describes. */
+export type OwnWork = (missing?: ResidentJob) => Promise<HookWork>;
+
+/** Shells change these variables at every `cd` and every command, and the work never reads them. */
+const SHELL_BOOKKEEPING = new Set(['PWD', 'OLDPWD', 'SHLVL', '_']);
+
+/** The runtime, the build and the environment. A resident process serves only hooks that have the same. */
+function callerOf(): string {
+  const program = assetPath('program.cjs');
+  const variables = Object.entries(process.env).filter(([name]) => !SHELL_BOOKKEEPING.has(name));
+  return JSON.stringify([process.execPath, program, statSync(program).ctimeMs, variables.sort()]);
+}
+
+/** Returns undefined outside a repository, and on a system that has no place for the socket. */
+function jobFor({ hook, call }: Request): ResidentJob | undefined {
+  const root = workTreeOf(call.cwd);
+  // Loading node:crypto would slow every hook, and two sessions with one name would only take turns.
+  const words = Buffer.from(JSON.stringify([hook, call.session, root]));
+  const address = socketPath(words.reduce((hash, byte) => (hash * 31 + byte) >>> 0, 0).toString(16));
+  return root && address ? { root, address, caller: callerOf() } : undefined;
+}
+
+async function connectTo(
+  { address, caller }: ResidentJob,
+  { hook, payload, call, startedAt }: Request,
+): Promise<Ask | 'busy' | 'missing'> {
+  const socket = connect(address);
+  const messages = messagesFrom(socket);
+  const limit = setTimeout(() => socket.destroy(), GREETING_LIMIT);
+  try {
+    if ((await messages.next()).done) return 'busy';
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    // A process that was killed has left its socket behind.
+    if (code === 'ECONNREFUSED') rmSync(address, { force: true });
+    return code === 'ECONNREFUSED' || code === 'ENOENT' ? 'missing' : 'busy';
+  } finally {
+    clearTimeout(limit);
+  }
+  send(socket, { hook, payload, call, startedAt, caller });
+  return async (question) => {
+    send(socket, question);
+    return (await messages.next().catch(() => undefined))?.value as Answer | undefined;
+  };
+}
+
+export async function workOfResident(request: Request, ownWork: OwnWork): Promise<HookWork> {
+  const job = jobFor(request);
+  const ask = job && (await connectTo(job, request));
+  if (typeof ask !== 'function')
+    return ownWork(ask === 'missing' && request.call.action.kind !== 'stop' ? job : undefined);
+
+  let own: Promise<HookWork> | undefined;
+  const answer = async <T>(question: Question, inOwnProcess: (work: HookWork) => Promise<T>): Promise<T> => {
+    const answered = own ? undefined : await ask(question);
+    if (answered?.error !== undefined) throw new Error(answered.error);
+    return answered ? (answered.value as T) : inOwnProcess(await (own ??= ownWork()));
+  };
+  return {
+    respond: () => answer(['respond'], (work) => work.respond()),
+    codeAt: (root, wanted) => answer(['codeAt', root, wanted], (work) => work.codeAt(root, wanted)),
+  };
+}
