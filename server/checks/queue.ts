@@ -6,6 +6,7 @@ import { LANGUAGES } from '../languages';
 import type { Ledger } from '../ledger/ledger';
 import type { Check, CheckProgress } from '../ledger/records';
 import { messageOf } from '../platform/errors';
+import type { Release } from '../platform/lock';
 import { isStillRunning } from '../platform/process';
 import { grantedAddresses } from '../project/access';
 import type { Repository } from '../project/repository';
@@ -20,6 +21,7 @@ import type { RunSetups } from './run-setups';
 import { POLL_INTERVAL, type RunningChecks } from './running';
 import { scratchFilesOf } from './scratch-scripts';
 import { withheldWithoutBarrier } from './settings';
+import { waitForTurn } from './turns';
 
 export interface Job {
   id: string;
@@ -210,8 +212,11 @@ export class ReplayQueue {
       this.setProgress(job.id, { ...decided, isExamining: job.examine && true });
     };
 
-    this.setProgress(job.id, { state: 'replaying', pid: process.pid });
+    let endTurn: Release | undefined;
     try {
+      if (!job.isRequested) endTurn = await waitForTurn(this.repository, check, signal);
+      if (!this.ownCheck(job.id)) return;
+      this.setProgress(job.id, { state: 'replaying', pid: process.pid });
       const env = this.setups.environmentOf(check.id);
       // A check that another process left in the queue has not been through this test.
       const withheld = !job.isRequested && (await withheldWithoutBarrier(this.repository, check.kind, env));
@@ -257,6 +262,7 @@ export class ReplayQueue {
       });
       this.jobs.push({ ...job, hasGivenWay: true });
     } finally {
+      endTurn?.();
       clearInterval(watch);
       if (decided && this.ledger.check(job.id)?.isExamining) this.setProgress(job.id, decided);
     }

@@ -202,7 +202,7 @@ export class CheckService {
   cancelReplacedBy(check: Check): void {
     const earlier = this.ledger.recentChecks().filter((each) => each.id !== check.id && each.at <= check.at);
     for (const other of earlier) {
-      // Each of an agent's replays has a process of its own, and counts as replaying while it waits for the sandbox.
+      // An agent's stop waits for the newest check, so even a replay that has begun gives way to it.
       const isWaiting = check.session === undefined ? other.state === 'queued' : isPending(other);
       const isRival =
         isWaiting && other.observed && other.source !== 'request' && other.session === check.session;

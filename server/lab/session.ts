@@ -35,11 +35,7 @@ export class LabSession {
   /** Waits while another replay has the sandbox or the services. */
   static async open(replay: Replay, cache: ProjectCache): Promise<LabSession> {
     const { signal, onProgress, repository } = replay.request;
-    // A check of a new or edited test is the likeliest to give evidence, after which an agent's stop need not wait.
-    const isUrgent = replay.split.some(
-      ({ side, path }) => side === 'test' && replay.shownCheck.includes(path),
-    );
-    const sandbox = await Sandbox.open({ ...replay, signal, isUrgent }, cache, () =>
+    const sandbox = await Sandbox.open({ ...replay, signal }, cache, () =>
       onProgress?.('Waiting for another replay of this project'),
     );
     let release: Release | undefined;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, rmSync, utimes, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readText, statsOf } from './files';
+import { namesIn, readText, statsOf } from './files';
 import { isAlive, startOf } from './process';
 
 export type Release = () => void;
@@ -20,44 +20,71 @@ function isHeld(claim: string, longestSilence: number): boolean {
   return actual ? actual === claimed : Date.now() - (statsOf(claim)?.mtimeMs ?? 0) < longestSilence;
 }
 
+const withdraw = (claim: string): void => rmSync(claim, { force: true });
+
+/** Leaves a file that stands for this process until it is released. Its name starts with the process's id. */
+function makeClaim(file: string): Release {
+  mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  writeFileSync(file, startOf(process.pid) ?? '');
+  const heartbeat = setInterval(
+    () => utimes(file, new Date(), new Date(), () => undefined),
+    HEARTBEAT,
+  ).unref();
+  return () => {
+    clearInterval(heartbeat);
+    withdraw(file);
+  };
+}
+
+/** Whether a living process holds one of these claims. The others are removed. */
+function isAnyHeld(folder: string, names: string[], longestSilence: number): boolean {
+  const claims = names.map((name) => path.join(folder, name));
+  const dead = claims.filter((claim) => !isHeld(claim, longestSilence));
+  dead.forEach(withdraw);
+  return dead.length < claims.length;
+}
+
 /**
  * Takes the lock that `folder` stands for, or gives nothing when another holds it. Each claimant leaves a file
  * named after its process and wins only if no other living one has; so a killed holder frees the lock at once.
  */
 export function tryLock(folder: string, longestSilence = SILENCE.atOnce): Release | undefined {
-  const own = path.join(folder, `${process.pid}-${randomUUID()}`);
-  const withdraw = (claim: string): void => rmSync(claim, { force: true });
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  writeFileSync(own, startOf(process.pid) ?? '');
-  const others = readdirSync(folder)
-    .map((name) => path.join(folder, name))
-    .filter((claim) => claim !== own);
-  const dead = others.filter((claim) => !isHeld(claim, longestSilence));
-  dead.forEach(withdraw);
-  if (dead.length < others.length) return void withdraw(own);
-  const heartbeat = setInterval(
-    () => utimes(own, new Date(), new Date(), () => undefined),
-    HEARTBEAT,
-  ).unref();
-  return () => {
-    clearInterval(heartbeat);
-    withdraw(own);
-  };
+  const own = `${process.pid}-${randomUUID()}`;
+  const release = makeClaim(path.join(folder, own));
+  const others = readdirSync(folder).filter((name) => name !== own);
+  return isAnyHeld(folder, others, longestSilence) ? void release() : release;
 }
 
-/** A waiter that `isUrgent` looks ten times as often, and so is nearly always the next to get the lock. */
-export async function lock(
-  folder: string,
-  signal?: AbortSignal,
-  onWait?: () => void,
-  isUrgent = false,
-): Promise<Release> {
-  const pace = isUrgent ? 0.1 : 1;
+/** The silence that a claim is allowed by a process that has waited since `start`. */
+const silenceAfter = (start: number): number =>
+  performance.now() - start > 3 * HEARTBEAT ? SILENCE.afterWaiting : SILENCE.atOnce;
+
+export async function lock(folder: string, signal?: AbortSignal, onWait?: () => void): Promise<Release> {
+  const start = performance.now();
   for (let tries = 0; ; tries += 1) {
-    // So many tries take several heartbeats.
-    const release = tryLock(folder, tries * pace > 200 ? SILENCE.afterWaiting : SILENCE.atOnce);
+    const release = tryLock(folder, silenceAfter(start));
     if (release) return release;
     if (tries === 1) onWait?.();
-    await sleep(pace * (30 + Math.random() * 120), undefined, { signal });
+    await sleep(30 + Math.random() * 120, undefined, { signal });
+  }
+}
+
+/** A lock whose waiters go by their `rank`, from 0 to 9, and within a rank in the order in which they came. */
+export async function lockInOrder(folder: string, rank: number, signal?: AbortSignal): Promise<Release> {
+  const start = performance.now();
+  const waiting = path.join(folder, 'waiting');
+  const placeOf = (name: string): string => name.slice(name.indexOf('-'));
+  const own = `${process.pid}-${rank}-${Date.now()}-${randomUUID()}`;
+  const leave = makeClaim(path.join(waiting, own));
+  try {
+    for (;;) {
+      const ahead = namesIn(waiting).filter((name) => placeOf(name) < placeOf(own));
+      const silence = silenceAfter(start);
+      const release = !isAnyHeld(waiting, ahead, silence) && tryLock(path.join(folder, 'holder'), silence);
+      if (release) return release;
+      await sleep(50, undefined, { signal });
+    }
+  } finally {
+    leave();
   }
 }

@@ -43,8 +43,6 @@ export interface SandboxSource {
   spellings: string[];
   env: NodeJS.ProcessEnv;
   signal?: AbortSignal;
-  /** It goes before other replays that wait for the sandbox. */
-  isUrgent?: boolean;
 }
 
 /** A copy of the project in the user's cache folder, reused between replays. It guards files; it is no security boundary. */
@@ -94,7 +92,7 @@ export class Sandbox {
 
   /** Waits while another replay of the same project has the sandbox. */
   static async open(source: SandboxSource, cache: ProjectCache, onWait: () => void): Promise<Sandbox> {
-    return new Sandbox(source, cache, await lock(cache.lockFolder, source.signal, onWait, source.isUrgent));
+    return new Sandbox(source, cache, await lock(cache.lockFolder, source.signal, onWait));
   }
 
   get isCold(): boolean {
