@@ -19,7 +19,7 @@ export interface CheckOfCode {
   /** It is a run of tests, and no script. With `picksTests`, its line picks them by name or by file. */
   runsTests?: boolean;
   picksTests?: boolean;
-  /** It passed in the project, and no recent run of its command failed. */
+  /** It passed in the project, and its command has not been seen to fail before the change or on this code. */
   hasOnlyPassed?: boolean;
   /** It is a script that is unlikely to be kept. */
   isThrowaway?: boolean;

@@ -61,12 +61,16 @@ export async function mentionsIn(
   languages: readonly ChangeLanguage[],
   words: string[],
 ): Promise<Mention[]> {
+  return mentionsAmong(await linesWithWords(store, commit, [...new Set(words)]), languages);
+}
+
+/** Those of the lines that are source code which tests may run. */
+export function mentionsAmong(lines: Mention[], languages: readonly ChangeLanguage[]): Mention[] {
   const counts = (file: string): boolean =>
     languages.some((language) => language.grammarFor?.(file)) &&
     (isNamedLikeTests(file) ||
       testFolderOf(file) !== undefined ||
       !(inertByName(file, true) ?? isBuildSettings(file)));
-  const lines = await linesWithWords(store, commit, [...new Set(words)]);
   return lines.filter(({ file, text }) => text.length <= LONGEST_LINE && counts(file));
 }
 

@@ -186,9 +186,11 @@ export class ReplayQueue {
   /** The work after a verdict gives way to a waiting check, unless that would leave evidence for this code unexamined. */
   private isOvertaken(check: Check, { verdict, isExamined }: CheckProgress): boolean {
     const isNeeded = verdict !== undefined && tellsApart(verdict) && !isExamined;
+    // One that has waited since before this check was seen is about earlier code.
     const takesItsPlace = (other: Check): boolean =>
-      !holdsFor(check, other) ||
-      (other.steps === check.steps && other.source !== 'request' && other.observed);
+      (other.claim?.at ?? other.at) >= check.at &&
+      (!holdsFor(check, other) ||
+        (other.steps === check.steps && other.source !== 'request' && other.observed));
     return this.ledger
       .checks(20)
       .some((other) => isPending(other) && !isOrphan(other) && (!isNeeded || takesItsPlace(other)));

@@ -1,14 +1,14 @@
 // Scripts that an agent writes, runs and deletes. They are no part of the change, and their coming and going outdates nothing.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { mentionsIn } from '../change/classify';
+import { mentionsAmong } from '../change/classify';
 import { isNamedLikeTests, isProse, testFolderOf } from '../change/sides';
 import { usageOf } from '../change/usage';
 import { LANGUAGES } from '../languages';
 import type { CheckFacts } from '../ledger/records';
 import { relativeInside } from '../platform/paths';
 import { escapeRegExp } from '../platform/text';
-import { WORKING_TREE } from '../project/name-index';
+import { linesInWorkingTree, linesWithWords, type Line } from '../project/name-index';
 import type { Snapshot } from '../project/snapshot';
 import { differingPaths, type ObjectStore } from '../project/store';
 import type { CheckPlan } from '../shell/plan';
@@ -48,11 +48,11 @@ export function runsTestScript(
   });
 }
 
-/** Those of the files that no other code of this commit imports or names. */
-async function unusedAmong(store: ObjectStore, commit: string, files: string[]): Promise<string[]> {
+/** Those of the files that no other code imports or names. `search` finds the lines that hold some words. */
+async function unusedAmong(files: string[], search: (words: string[]) => Promise<Line[]>): Promise<string[]> {
   if (files.length === 0) return [];
   const nameOf = (file: string): string => path.posix.parse(file).name;
-  const mentions = (await mentionsIn(store, commit, LANGUAGES, files.map(nameOf))).filter(
+  const mentions = mentionsAmong(await search(files.map(nameOf)), LANGUAGES).filter(
     ({ file }) => !files.includes(file),
   );
   // A sentence in a docstring may start with "from" too.
@@ -78,7 +78,8 @@ export async function scratchFilesOf(
 ): Promise<string[]> {
   const { commit, head } = check.snapshot;
   const own = check.kind === 'script' ? (check.scripts ?? []) : [];
-  if (own.length === 0) return unusedAmong(store, commit, scripts);
+  const search = (words: string[]): Promise<Line[]> => linesWithWords(store, commit, words);
+  if (own.length === 0) return unusedAmong(scripts, search);
   const [present, committed] = await Promise.all([store.files(commit), store.files(head)]);
   const changed = differingPaths(committed, present).filter((file) => isScript(file) && !testFolderOf(file));
   const words = (await store.read(own.map((file) => present.get(file)))).join('\n').split(/[^\w-]+/);
@@ -87,7 +88,7 @@ export async function scratchFilesOf(
     own.some((script) => path.posix.dirname(script) === path.posix.dirname(file)) &&
     words.includes(path.posix.parse(file).name);
   const helpers = changed.some((file) => committed.has(file)) ? changed.filter(isHelper) : [];
-  return unusedAmong(store, commit, [...new Set([...scripts, ...helpers])]);
+  return unusedAmong([...new Set([...scripts, ...helpers])], search);
 }
 
 /** The files that differ between each of the trees and one more. A tree that is no longer stored is left out. */
@@ -140,7 +141,9 @@ export async function codesBesideScratch(
   const near = [...differences.values()].filter((files) =>
     files.every((file) => mayBeScratch(file) || isNoProduction(file)),
   );
-  const unused = await unusedAmong(store, WORKING_TREE, [...new Set(near.flat())].filter(mayBeScratch));
+  const unused = await unusedAmong([...new Set(near.flat())].filter(mayBeScratch), (words) =>
+    linesInWorkingTree(store, present, words),
+  );
   const codesWhere = (mayDiffer: (file: string) => boolean): string[] | undefined => {
     const alike = checks.filter((check) => differences.get(check.snapshot.tree)?.every(mayDiffer));
     return alike.length > 0 ? [...new Set(alike.map(({ code }) => code))] : undefined;

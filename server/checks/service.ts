@@ -2,7 +2,7 @@ import { mkdirSync, watch, type FSWatcher } from 'node:fs';
 import path from 'node:path';
 import { isLastChangeOwn } from '../change/base';
 import { Ledger } from '../ledger/ledger';
-import type { Check } from '../ledger/records';
+import type { Check, CheckFacts } from '../ledger/records';
 import { messageOf } from '../platform/errors';
 import { lock } from '../platform/lock';
 import { log } from '../platform/log';
@@ -149,7 +149,7 @@ export class CheckService {
       ? { base: taskBase, asked: undefined }
       : await this.accounts.inherited(store, now);
     const mayHaveFailed = isAmbiguous(recognised, run) || undefined;
-    const seen = {
+    const seen: CheckFacts = {
       ...newFacts(recognised, now),
       ...{ source, session, doubt, mayHaveFailed, scripts, newTests },
       taskBase: inherited.base,
@@ -164,11 +164,20 @@ export class CheckService {
 
     const unchangedSince = taskBase?.commit ?? this.options.openedAt;
     const checks = this.ledger.recentChecks();
-    const scratch = [seen, ...(seen.kind === 'script' ? checks : [])].flatMap((each) => each.scripts ?? []);
-    const isUnchanged =
+    const isUnchangedBesideScriptsOf = async (runs: CheckFacts[]): Promise<boolean> =>
       unchangedSince !== undefined &&
-      (await isSameCode(store, unchangedSince, now.snapshot.commit, scratch)) &&
+      isSameCode(
+        store,
+        unchangedSince,
+        now.snapshot.commit,
+        runs.flatMap((each) => each.scripts ?? []),
+      );
+    // A runner may find tests in another check's script.
+    const isUnchanged =
+      (await isUnchangedBesideScriptsOf([seen, ...(seen.kind === 'script' ? checks : [])])) &&
       (taskBase !== undefined || !(await isLastChangeOwn(presentCode(store, now))));
+    if (seen.passed === false && (await isUnchangedBesideScriptsOf([seen, ...checks])))
+      seen.failedBeforeChange = true;
     const hasPassedBefore = checks.some(({ steps, passed }) => passed && steps === seen.steps);
     const circumstances = { isUnchanged, hasPassedBefore, isAutomatic: isAutomatic(this.repository) };
     const withheld = withoutReplay(recognised, run, seen, circumstances);

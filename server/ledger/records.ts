@@ -30,6 +30,8 @@ export interface CheckFacts extends Pick<
   doubt?: string;
   /** A user, a signal or a time limit ended it. It neither passed nor failed. */
   isInterrupted?: boolean;
+  /** It failed when only scratch scripts had changed since the task began or the window opened. */
+  failedBeforeChange?: true;
   /** Its program was not found, so no test ran. */
   neverStarted?: boolean;
   /** It is a script of the project that runs tests, such as `bin/test`. */

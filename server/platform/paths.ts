@@ -77,7 +77,8 @@ export function socketPath(
   platform = process.platform,
 ): string | undefined {
   const file = path.posix.join(cacheDirectory(env, platform), 'sockets', name);
-  return platform !== 'win32' && Buffer.byteLength(file) <= LONGEST_SOCKET_PATH ? file : undefined;
+  const fits = path.posix.isAbsolute(file) && Buffer.byteLength(file) <= LONGEST_SOCKET_PATH;
+  return fits && platform !== 'win32' ? file : undefined;
 }
 
 /** The folder of pnpm's own settings. */

@@ -1,16 +1,34 @@
 // Uses `git grep` as an index of the names in a commit.
+import QuickLRU from 'quick-lru';
 import { entriesOf } from './git';
-import type { ObjectStore } from './store';
+import { differingPaths, type FileSet, type ObjectStore } from './store';
 
 /** In place of a commit: the files on disk, which git searches several times as fast. */
-export const WORKING_TREE = '--untracked';
+const WORKING_TREE = '--untracked';
+/** With more words or edited files than this, the last search of the working tree is not built on. */
+const MOST_CARRIED_OVER = 100;
 
-async function grep(store: ObjectStore, commit: string, flags: string, patterns: string[]): Promise<string> {
-  if (patterns.length === 0) return '';
+export interface Line {
+  file: string;
+  text: string;
+}
+
+/** Without `paths`, it searches every file. */
+async function grep(
+  store: ObjectStore,
+  commit: string,
+  flags: string,
+  patterns: string[],
+  paths?: string[],
+): Promise<string> {
+  if (patterns.length === 0 || paths?.length === 0) return '';
   const plain = ['--no-color', '--no-line-number', '--no-column'];
   // In a partial clone git stops, with status 128, at the first file that it lacks.
   const options = { input: `${patterns.join('\n')}\n`, accept: [1, 128] };
-  return store.git(['grep', `-zI${flags}`, ...plain, '-f', '-', commit, '--'], options);
+  return store.git(
+    ['--literal-pathspecs', 'grep', `-zI${flags}`, ...plain, '-f', '-', commit, '--', ...(paths ?? [])],
+    options,
+  );
 }
 
 const filesIn = (hits: string, commit: string): string[] =>
@@ -35,8 +53,36 @@ export async function linesWithWords(
   store: ObjectStore,
   commit: string,
   words: string[],
-): Promise<{ file: string; text: string }[]> {
-  const hits = (await grep(store, commit, 'wF', words)).split('\n').map((hit) => hit.split('\0'));
+  paths?: string[],
+): Promise<Line[]> {
+  const hits = (await grep(store, commit, 'wF', words, paths)).split('\n').map((hit) => hit.split('\0'));
   const start = commit === WORKING_TREE ? 0 : commit.length + 1;
   return hits.flatMap(([name = '', text]) => (text ? { file: name.slice(start), text } : []));
+}
+
+/** The last search of each working tree, by its root. */
+const searches = new QuickLRU<string, { files: FileSet; words: string[]; lines: Line[] }>({ maxSize: 8 });
+
+/**
+ * The lines of the working tree that hold any of these whole words, among others. `files` is its snapshot. For the
+ * words that this process has searched for before, it reads only the files that have been edited since.
+ */
+export async function linesInWorkingTree(
+  store: ObjectStore,
+  files: FileSet,
+  words: string[],
+): Promise<Line[]> {
+  const { root } = store.repository;
+  const last = searches.get(root);
+  const edited = last ? differingPaths(last.files, files) : [];
+  const kept = last && Math.max(last.words.length, edited.length) <= MOST_CARRIED_OVER ? last : undefined;
+  const known = kept?.words ?? [];
+  const added = [...new Set(words)].filter((word) => !known.includes(word));
+  const found = await Promise.all([
+    linesWithWords(store, WORKING_TREE, known, edited),
+    linesWithWords(store, WORKING_TREE, added),
+  ]);
+  const lines = [...(kept?.lines ?? []).filter(({ file }) => !edited.includes(file)), ...found.flat()];
+  searches.set(root, { files, words: [...known, ...added], lines });
+  return lines;
 }

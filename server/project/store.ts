@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { accessSync, appendFileSync, constants, mkdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
+import QuickLRU from 'quick-lru';
 import { messageOf, codeOf, UserError } from '../platform/errors';
 import { decodeText, namesIn, readText, statsOf, writeAtomically } from '../platform/files';
 import { lock } from '../platform/lock';
@@ -26,6 +27,9 @@ type StoreGitOptions = GitOptions & { cwd?: string };
 
 /** A larger object is not checked ahead of its use, which would slow every snapshot. */
 const LARGEST_CHECKED_AHEAD = 256 * 2 ** 10;
+
+/** For a process that stays, and makes a store for each operation. Most need HEAD and the last snapshot again. */
+const recentListings = new QuickLRU<string, FileSet>({ maxSize: 3 });
 
 const goneMessage = (commit: string): string =>
   `The snapshot or commit ${commit.slice(0, 7)} is gone, because it was damaged or too old. Run the check again.`;
@@ -185,9 +189,18 @@ export class ObjectStore {
 
   /** `commit` must be an id, since the answer is remembered. */
   files(commit: string): Promise<FileSet> {
-    const listing = this.listings.get(commit) ?? this.list(commit);
+    const listing = this.listings.get(commit) ?? this.listOnce(commit);
     this.listings.set(commit, listing);
     return listing;
+  }
+
+  /** Another store's listing can't show that a commit is gone, or that a submodule has been fetched since. */
+  private async listOnce(commit: string): Promise<FileSet> {
+    const key = JSON.stringify([this.directory, commit, this.removedFrom(commit)]);
+    const files =
+      (this.commits.has(commit) ? recentListings.get(key) : undefined) ?? (await this.list(commit));
+    if (!files.has('.gitmodules')) recentListings.set(key, files);
+    return files;
   }
 
   private async list(commit: string): Promise<FileSet> {

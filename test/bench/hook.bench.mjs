@@ -17,10 +17,13 @@ const IDLE_CALLS = {
   'after grep': tool('PostToolUse', 'Bash', { command: 'grep -rn "a|b" .' }),
 };
 const WORKING_CALLS = {
-  prompt: { hook_event_name: 'UserPromptSubmit', prompt: 'Hello' },
   'before a test run': tool('PreToolUse', 'Bash', { command: 'node --test' }),
   'after an edit': tool('PostToolUse', 'Write', { file_path: 'a.js' }),
   'after a script': tool('PostToolUse', 'Bash', { command: 'node a.js' }),
+};
+/** The prompt starts the resident process, and the stop ends it. */
+const ENDS_OF_A_TURN = {
+  prompt: { hook_event_name: 'UserPromptSubmit', prompt: 'Hello' },
   'stop, nothing changed': { hook_event_name: 'Stop' },
 };
 
@@ -69,7 +72,9 @@ export function run([rounds = '60']) {
     console.log(`With nothing to do (budget ${BUDGET}x):`);
     if (measure(IDLE_CALLS, Number(rounds), cwd).some((ratio) => ratio > BUDGET)) process.exitCode = 1;
     console.log('\nWith work to do:');
-    measure(WORKING_CALLS, Math.ceil(Number(rounds) / 6), cwd);
+    measure(WORKING_CALLS, Math.ceil(Number(rounds) / 3), cwd);
+    console.log('\nAt the ends of a turn:');
+    measure(ENDS_OF_A_TURN, Math.ceil(Number(rounds) / 3), cwd);
   } finally {
     rmSync(cwd, { recursive: true, force: true });
   }

@@ -1,5 +1,10 @@
 // The scripts that an agent writes, runs and deletes, as its hooks see them.
-import { expect, test } from 'vitest';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { Ledger } from '../../server/ledger/ledger';
+import { namesIn } from '../../server/platform/files';
+import { lockInOrder } from '../../server/platform/lock';
+import { findRepository } from '../../server/project/repository';
 import { agentProject, FIX, HOLLOW_TEST, REAL_TEST, scriptedAgent } from '../support/agent-project';
 import { DIALECTS } from '../support/scripted-agents';
 import { needs } from '../support/toolchain';
@@ -226,12 +231,60 @@ test('once a script has shown the change, the stop does not wait for unchanged t
   needs(context, 'unshare -rm true');
   const { project, agent, stop } = await fixed({ 'test/endless.test.js': 'setInterval(() => {}, 999);\n' });
   project.write({ 'repro.js': printing(130) });
+  // A failure on a draft of the change is no sign that a test fails without the change.
+  project.write({ 'src/percent.js': 'exports.percent = () => 0;\n' });
+  await agent.send({ ...claude.after('node --test', 1), duration_ms: 5000 });
+  project.write(FIX);
   await agent.check('node repro.js');
   await agent.send(claude.after('node --test', 0));
   expect((await stop()).systemMessage).toContain('the old ones are still being replayed');
   // A stop on newer code ends that replay.
   project.write({ 'src/percent.js': 'exports.percent = (n) => Math.min(n, 99);\n' });
   await agent.stop();
+});
+
+test('the stop waits for unchanged tests that failed before the change', async (context) => {
+  needs(context, 'unshare -rm true');
+  const project = await agentProject(REAL_TEST);
+  const agent = scriptedAgent(project, claude);
+  await agent.prompt();
+  project.write({ 'repro.js': printing(130) });
+  await agent.check('node repro.js');
+  await agent.send({ ...claude.after('node --test', 1), duration_ms: 5000 });
+  project.write(FIX);
+  await agent.check('node repro.js');
+  await agent.send(claude.after('node --test', 0));
+  await agent.stop();
+  expect((await project.cli(['status', '--json'])).json.state).toBe('backed');
+});
+
+test('an edited test goes before scripts that have waited longer, and is examined to its end', async (context) => {
+  needs(context, 'unshare -rm true');
+  const { project, agent, status } = await fixed();
+  const repository = (await findRepository(project.root))!;
+  const turns = path.join(repository.stateDir, 'turns');
+  const endTurn = await lockInOrder(turns, 0);
+  onTestFinished(endTurn);
+  const runs = [
+    ['node first.js', { ...REAL_TEST, 'first.js': printing(130) }],
+    ['node second.js', { 'second.js': printing(120) }],
+    ['node --test', {}],
+    ['node --test test/whole.test.js', {}],
+  ] as const;
+  for (const [at, [line, files]] of runs.entries()) {
+    project.write(files);
+    await agent.send(claude.after(line, 0));
+    await expect.poll(() => namesIn(path.join(turns, 'waiting')), { timeout: 120_000 }).toHaveLength(at + 1);
+  }
+  endTurn();
+  await project.settled();
+
+  const [first, ...others] = new Ledger(repository)
+    .checks()
+    .toSorted((a, b) => a.reportedAt! - b.reportedAt!);
+  expect(first).toMatchObject({ command: 'node --test test/whole.test.js', isExamined: true });
+  expect(others.map(({ command }) => command)).toEqual(['node first.js', 'node second.js', 'node --test']);
+  expect((await status()).state).toBe('backed');
 });
 
 test("the summary names the project's own runner, and not a runner that was missing", async (context) => {

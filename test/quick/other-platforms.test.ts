@@ -5,7 +5,7 @@ import { expect, test, vi } from 'vitest';
 import { linkTo } from '../../server/platform/copies';
 import { replaceFile } from '../../server/platform/files';
 import { tryLock } from '../../server/platform/lock';
-import { pnpmSettingsFolder, systemPath } from '../../server/platform/paths';
+import { pnpmSettingsFolder, socketPath, systemPath } from '../../server/platform/paths';
 import { markedIn, scriptArgument } from '../../server/platform/process';
 import { variablesOfJob } from '../../server/platform/process-table';
 import { writeShim } from '../../server/platform/shims';
@@ -91,6 +91,15 @@ test('a claim whose process id has gone to another process holds no lock', () =>
   if (process.platform !== 'linux') return;
   fs.writeFileSync(claim, 'the start of an earlier process');
   expect(tryLock(folder)).toBeTypeOf('function');
+});
+
+test('there is no socket on Windows, or where its path would be cut short or depend on the folder', () => {
+  const inCache = (XDG_CACHE_HOME: string, platform: NodeJS.Platform) =>
+    socketPath('name', { XDG_CACHE_HOME }, platform);
+  expect(inCache('/cache', 'darwin')).toBe('/cache/probative/sockets/name');
+  expect(inCache('/cache', 'win32')).toBeUndefined();
+  expect(inCache(`/${'é'.repeat(45)}`, 'darwin')).toBeUndefined();
+  expect(inCache('cache', 'linux')).toBeUndefined();
 });
 
 test("Windows: Git's Bash has its own names for drives and the temporary folder", () => {

@@ -61,8 +61,10 @@ export async function completeFacts(
   const noteEnd = (): boolean => (isLookedUp = true);
   lookUp.then(noteEnd, noteEnd);
 
+  // A test that the agent has run and deleted served as a script.
+  const isScript = (check: Check): boolean => isTryout(check) || now.discarded?.includes(check.id) === true;
   const showsChange = (check: Check): boolean => {
-    const report = isTryout(check) && check.verdict && tellsApart(check.verdict) && service.report(check.id);
+    const report = isScript(check) && check.verdict && tellsApart(check.verdict) && service.report(check.id);
     return report ? report.verdict !== 'new-api' && saysSomething(report) : false;
   };
   const { tests } = await service.accounts.changeBetween(store, base.commit, now.snapshot.commit);
@@ -70,15 +72,15 @@ export async function completeFacts(
     const all = conversation.checks();
     const checks = all.filter((check) => holdsFor(check, now));
     const underWay = checks.filter(isUnderWay);
-    const hasEvidence = checks.some((check) => !isTryout(check) && check.verdict === 'evidence');
+    const hasEvidence = checks.some((check) => !isScript(check) && check.verdict === 'evidence');
     if (!hasEvidence && !checks.some(showsChange)) return underWay;
     // Other scripts can't alter the answer now. They go on only while no lasting test has been made.
     for (const check of checks.some(({ offersTest }) => offersTest) ? underWay : [])
-      if (isTryout(check) && !check.verdict) service.ledger.setProgress(check.id, NEEDLESS);
+      if (isScript(check) && !check.verdict) service.ledger.setProgress(check.id, NEEDLESS);
     // Nor can tests that passed lead to a hold, unless the change edits tests and none is evidence yet.
     const areTestsSettled = hasEvidence || tests.length === 0;
     return underWay.filter(
-      (check) => check.verdict ?? !(isTryout(check) || (areTestsSettled && hasOnlyPassed(check, all))),
+      (check) => check.verdict ?? !(isScript(check) || (areTestsSettled && hasOnlyPassed(check, all))),
     );
   };
   // The search that follows an examination matters only for guards, where it may offer the missing test.

@@ -16,14 +16,15 @@ type Ask = (question: Question) => Promise<Answer | undefined>;
 /** Loads the program into the hook's own process, and starts the resident process that `missing` describes. */
 export type OwnWork = (missing?: ResidentJob) => Promise<HookWork>;
 
-/** Shells change these variables at every `cd` and every command, and the work never reads them. */
-const SHELL_BOOKKEEPING = new Set(['PWD', 'OLDPWD', 'SHLVL', '_']);
-
 /** The runtime, the build and the environment. A resident process serves only hooks that have the same. */
 function callerOf(): string {
   const program = assetPath('program.cjs');
-  const variables = Object.entries(process.env).filter(([name]) => !SHELL_BOOKKEEPING.has(name));
-  return JSON.stringify([process.execPath, program, statSync(program).ctimeMs, variables.sort()]);
+  return JSON.stringify([
+    process.execPath,
+    program,
+    statSync(program).ctimeMs,
+    Object.entries(process.env).sort(),
+  ]);
 }
 
 /** Returns undefined outside a repository, and on a system that has no place for the socket. */
@@ -61,7 +62,7 @@ async function connectTo(
 
 export async function workOfResident(request: Request, ownWork: OwnWork): Promise<HookWork> {
   const job = jobFor(request);
-  const ask = job && (await connectTo(job, request));
+  const ask = job && (await connectTo(job, request).catch(() => undefined));
   if (typeof ask !== 'function')
     return ownWork(ask === 'missing' && request.call.action.kind !== 'stop' ? job : undefined);
 

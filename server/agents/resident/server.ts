@@ -34,14 +34,17 @@ async function serve(socket: Socket, job: ResidentJob, end: () => never): Promis
       (error: unknown) => ({ error: messageOf(error) }),
     );
   let isWorking = false;
+  let isLast = opening.call.action.kind === 'stop';
   socket.on('close', () => {
     // The work of a hook that the agent has killed ends with it, as it would in the hook's own process.
-    if (isWorking || opening.call.action.kind === 'stop') end();
+    if (isWorking || isLast) end();
   });
   for await (const question of messages) {
     isWorking = true;
     void answerTo(question as Question).then((answer) => {
       isWorking = false;
+      // A fault may have left something broken, such as the parser's memory.
+      isLast ||= answer.error !== undefined;
       send(socket, answer);
     });
   }

@@ -14,9 +14,16 @@ export const isUnaskedScript = ({ kind, observed, source }: Check): boolean =>
 /** An unasked script that is none of the project's tests. */
 export const isTryout = (check: Check): boolean => isUnaskedScript(check) && !check.isTestScript;
 
-/** It passed in the project, and none of these runs of the same command failed. Unless tests changed, it is nearly always a guard. */
-export const hasOnlyPassed = ({ passed, steps }: Check, checks: Check[]): boolean =>
-  passed === true && !checks.some((other) => other.steps === steps && other.passed === false);
+/**
+ * It passed in the project, and in these runs its command failed neither before the change nor on the same code.
+ * Unless tests changed, it is nearly always a guard. A failure on a draft of the change says nothing about that.
+ */
+export const hasOnlyPassed = ({ passed, steps, code }: Check, checks: Check[]): boolean =>
+  passed === true &&
+  !checks.some(
+    (other) =>
+      other.steps === steps && other.passed === false && (other.failedBeforeChange ?? other.code === code),
+  );
 
 /** The script tells the two versions apart, or runs the changed code and notices nothing. */
 export function saysSomething({ verdict, tests: [script] }: ReplayReport): boolean {

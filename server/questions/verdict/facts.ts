@@ -12,6 +12,8 @@ import type { TestFacts } from './judge';
 
 /** A run on another state than the candidate, and what came of its reruns. */
 export interface SideRuns {
+  /** The later runs of chosen tests on this side. Of a script, each is a whole run. */
+  reruns?: RunResult[];
   first: RunResult;
   results: Contrasts;
 }

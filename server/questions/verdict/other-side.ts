@@ -3,7 +3,7 @@ import { treeOf, type Change } from '../../change/tree';
 import { contrast } from '../../lab/contrast';
 import type { Contrasts } from '../../lab/contrast/comparison';
 import { SCHEMA } from '../../lab/derived';
-import type { Lab, ObserveOptions } from '../../lab/lab';
+import type { Lab, ObserveOptions, Observer } from '../../lab/lab';
 import type { Doubt, ReplayLanguage } from '../../lab/language';
 import { observe, byFile } from '../../lab/observe';
 import { stageOf } from '../../lab/order';
@@ -94,7 +94,16 @@ export class OtherSide {
     const { lab, definitions } = this;
     const there = change.base.files;
     let first = await lab.observe(there, options);
-    const results = await contrast(lab, {
+    const reruns: RunResult[] = [];
+    const observer: Observer = {
+      bench: lab.bench,
+      async observe(files, more) {
+        const run = await lab.observe(files, more);
+        if (files === there && more?.only) reruns.push(run);
+        return run;
+      },
+    };
+    const results = await contrast(observer, {
       ...{ tests, there, here: change.candidate.files, first, options },
       explain: (test, result) => interpret(test, result, { change, definitions }),
       isUntouched: (test) => this.isUntouched(test),
@@ -102,7 +111,7 @@ export class OtherSide {
     });
     // If a rerun contradicted the stored run, a new one has taken its place.
     if (first.isRecalled) first = await lab.observe(there, options);
-    return { first, results };
+    return { first, results, reruns };
   }
 
   private async unblock(errors: LoadError[], blocked: FileSet): Promise<FileSet> {

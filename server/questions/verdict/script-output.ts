@@ -42,17 +42,18 @@ function isRunnersNoise({ plan, split }: Replay, { before, after }: OutputDiffer
 }
 
 /**
- * Takes the first run on each state. Returns `same` if they print the same, and undefined if the output says nothing,
+ * Takes the runs that have been made on each state. Returns `same` if they print the same, and undefined if the output says nothing,
  * because a rerun failed, the script edits the changed files, or it is a test runner's noise.
  */
 export async function compareOutput(
   replay: Replay,
   lab: Lab,
-  first: { base: RunResult; candidate: RunResult },
+  first: { base: RunResult[]; candidate: RunResult },
 ): Promise<OutputDifference | 'same' | undefined> {
+  if (first.base.some(({ exitCode }) => exitCode !== first.base[0]?.exitCode)) return undefined;
   const { change } = replay;
   const outputs = {
-    base: [outputOfCheck(first.base.output)],
+    base: first.base.map(({ output }) => outputOfCheck(output)),
     candidate: [outputOfCheck(first.candidate.output)],
   };
   const usual = first.candidate.duration < QUICK_RUN ? RUNS_NEEDED.quick : RUNS_NEEDED.slow;

@@ -106,7 +106,7 @@ export async function runTrial(
     runsChange !== false &&
     base?.first !== control &&
     base?.results.get(COMMAND_KEY)?.kind === 'passes'
-      ? await compareOutput(replay, lab, { base: base.first, candidate: control })
+      ? await compareOutput(replay, lab, { base: [base.first, ...(base.reruns ?? [])], candidate: control })
       : undefined;
 
   const protection = sandbox.protection.kind;
