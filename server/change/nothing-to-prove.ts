@@ -10,7 +10,7 @@ import { essentialRows, isVersionBump, isVersionBumpInText, usedImports } from '
 import { changesBetween, meaningOfRows, tokensOf, type RowChange } from './hunks/rows';
 import { isInert } from './hunks/wiring';
 import { removedNames, usesAny } from './removed-api';
-import { CLASS, functionsLackingIn, inlineTestsIn } from './source/functions';
+import { CLASS, functionsLackingIn } from './source/functions';
 import { SourceParser } from './source/parser';
 import type { Node, ParsedFile } from './source/tree';
 import { changesProduction, splitChange, type SplitRules } from './split';
@@ -97,9 +97,7 @@ export async function filesWithNothingToProve(
     (await removesTests(trees, changes)) ? removedNames(parser, { ...trees, production }) : new Set();
 
   async function reasonInCode(base: ParsedFile | undefined, source: ParsedFile): Promise<string | undefined> {
-    const rowsIn = (file: ParsedFile | undefined): RowChange['added'] =>
-      file ? essentialRows(file, inlineTestsIn(file)) : [];
-    const [before, after] = [rowsIn(base), rowsIn(source)];
+    const [before, after] = [base ? essentialRows(base) : [], essentialRows(source)];
     if (!base) return after.length === 0 ? 'no code' : undefined;
     if (usedImports(base, after) !== usedImports(source, after)) return undefined;
     const changed = meaningOfRows(before) === meaningOfRows(after) ? [] : changesBetween(before, after);

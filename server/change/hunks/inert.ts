@@ -1,5 +1,5 @@
 // Code that no test is expected to notice: version numbers, logging and unused imports.
-import { isFunction } from '../source/functions';
+import { inlineTestsIn, isFunction } from '../source/functions';
 import { IMPORT, namesOf } from '../source/names';
 import {
   argumentsOf,
@@ -111,8 +111,13 @@ function importOf(token: Node): Node | undefined {
   return isRequire ? statement : token.above(IMPORT);
 }
 
-/** A file's rows without its logging, its types and its imports. */
-export function essentialRows(source: ParsedFile, leftOut: { start: number; end: number }[]): CodeRow[] {
+/** One stop compares the same file with several earlier states. */
+const essentials = new WeakMap<ParsedFile, CodeRow[]>();
+
+/** A file's rows without its tests, its logging, its types and its imports. */
+export function essentialRows(source: ParsedFile): CodeRow[] {
+  const known = essentials.get(source);
+  if (known) return known;
   const statements = source.nodes.filter(
     (node) =>
       isStatement(node) &&
@@ -120,7 +125,9 @@ export function essentialRows(source: ParsedFile, leftOut: { start: number; end:
         source.rules.isErased?.(node) ||
         (node.children[0] && importOf(node.children[0]) === node)),
   );
-  return rowsOf(source, [...leftOut, ...statements]);
+  const rows = rowsOf(source, [...inlineTestsIn(source), ...statements]);
+  essentials.set(source, rows);
+  return rows;
 }
 
 /** The imports that these rows use, and those made for their side effects, as a text to compare. */
