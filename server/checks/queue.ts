@@ -6,7 +6,6 @@ import { LANGUAGES } from '../languages';
 import type { Ledger } from '../ledger/ledger';
 import type { Check, CheckProgress } from '../ledger/records';
 import { messageOf } from '../platform/errors';
-import type { Release } from '../platform/lock';
 import { isStillRunning } from '../platform/process';
 import { grantedAddresses } from '../project/access';
 import type { Repository } from '../project/repository';
@@ -21,7 +20,7 @@ import type { RunSetups } from './run-setups';
 import { POLL_INTERVAL, type RunningChecks } from './running';
 import { scratchFilesOf } from './scratch-scripts';
 import { withheldWithoutBarrier } from './settings';
-import { waitForTurn } from './turns';
+import { waitForTurn, type Turn } from './turns';
 
 export interface Job {
   id: string;
@@ -183,17 +182,19 @@ export class ReplayQueue {
     return scratchFilesOf(new ObjectStore(this.repository), check, [...scripts]);
   }
 
-  /** The work after a verdict gives way to a waiting check, unless that would leave evidence for this code unexamined. */
+  /**
+   * The work after a verdict gives way to a waiting check. Unless that is for other code or the same command, an
+   * examination is finished first if it is of evidence, or if it was let ahead of that check.
+   */
   private isOvertaken(check: Check, { verdict, isExamined }: CheckProgress): boolean {
-    const isNeeded = verdict !== undefined && tellsApart(verdict) && !isExamined;
-    // One that has waited since before this check was seen is about earlier code.
+    const isOfEvidence = verdict !== undefined && tellsApart(verdict);
+    const mustWait = (other: Check): boolean => !isExamined && (isOfEvidence || other.at < check.at);
     const takesItsPlace = (other: Check): boolean =>
-      (other.claim?.at ?? other.at) >= check.at &&
-      (!holdsFor(check, other) ||
-        (other.steps === check.steps && other.source !== 'request' && other.observed));
+      !(holdsFor(check, other) || holdsFor(other, check)) ||
+      (other.steps === check.steps && other.source !== 'request' && other.observed);
     return this.ledger
       .checks(20)
-      .some((other) => isPending(other) && !isOrphan(other) && (!isNeeded || takesItsPlace(other)));
+      .some((other) => isPending(other) && !isOrphan(other) && (!mustWait(other) || takesItsPlace(other)));
   }
 
   /** With `collides`, the replay shares ports or services with the user's runs, and so stops when one starts. */
@@ -201,9 +202,15 @@ export class ReplayQueue {
     const started = Date.now();
     const giveWay = (this.current = new AbortController());
     let decided: CheckProgress | undefined;
+    let turn: Turn | undefined;
+    let reason = 'It gave way to a test run that may use the same ports or services.';
     const watch = setInterval(() => {
       const isOver = decided ? this.isOvertaken(check, decided) : !this.ownCheck(job.id);
       if (isOver || (collides && this.running.anyStartedSince(started))) giveWay.abort();
+      else if (!decided && turn?.isInTheWay()) {
+        reason = 'It gave way to the replay of a new or edited test.';
+        giveWay.abort();
+      }
     }, POLL_INTERVAL);
     const signal = AbortSignal.any([giveWay.signal, this.stopping.signal]);
     const record = (report: ReplayReport): void => {
@@ -214,9 +221,8 @@ export class ReplayQueue {
       this.setProgress(job.id, { ...decided, isExamining: job.examine && true });
     };
 
-    let endTurn: Release | undefined;
     try {
-      if (!job.isRequested) endTurn = await waitForTurn(this.repository, check, signal);
+      if (!job.isRequested) turn = await waitForTurn(this.repository, check, signal);
       if (!this.ownCheck(job.id)) return;
       this.setProgress(job.id, { state: 'replaying', pid: process.pid });
       const env = this.setups.environmentOf(check.id);
@@ -257,14 +263,10 @@ export class ReplayQueue {
     } catch (error) {
       if (decided || !this.ownCheck(job.id) || this.jobs.some(({ id }) => id === job.id)) return;
       if (!signal.aborted) return this.setProgress(job.id, { state: 'failed', reason: messageOf(error) });
-      this.setProgress(job.id, {
-        state: 'queued',
-        pid: process.pid,
-        reason: 'It gave way to a test run that may use the same ports or services.',
-      });
+      this.setProgress(job.id, { state: 'queued', pid: process.pid, reason });
       this.jobs.push({ ...job, hasGivenWay: true });
     } finally {
-      endTurn?.();
+      turn?.end();
       clearInterval(watch);
       if (decided && this.ledger.check(job.id)?.isExamining) this.setProgress(job.id, decided);
     }

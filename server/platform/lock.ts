@@ -69,18 +69,25 @@ export async function lock(folder: string, signal?: AbortSignal, onWait?: () => 
   }
 }
 
+const placeOf = (name: string): string => name.slice(name.indexOf('-') + 1);
+
+/** Whether a process waits in `lockInOrder` ahead of this place, which may be just a rank. */
+export function isAwaitedBefore(folder: string, place: string, longestSilence = SILENCE.atOnce): boolean {
+  const waiting = path.join(folder, 'waiting');
+  const ahead = namesIn(waiting).filter((name) => placeOf(name) < place);
+  return isAnyHeld(waiting, ahead, longestSilence);
+}
+
 /** A lock whose waiters go by their `rank`, from 0 to 9, and within a rank in the order in which they came. */
 export async function lockInOrder(folder: string, rank: number, signal?: AbortSignal): Promise<Release> {
   const start = performance.now();
-  const waiting = path.join(folder, 'waiting');
-  const placeOf = (name: string): string => name.slice(name.indexOf('-'));
-  const own = `${process.pid}-${rank}-${Date.now()}-${randomUUID()}`;
-  const leave = makeClaim(path.join(waiting, own));
+  const place = `${rank}-${Date.now()}-${randomUUID()}`;
+  const leave = makeClaim(path.join(folder, 'waiting', `${process.pid}-${place}`));
   try {
     for (;;) {
-      const ahead = namesIn(waiting).filter((name) => placeOf(name) < placeOf(own));
       const silence = silenceAfter(start);
-      const release = !isAnyHeld(waiting, ahead, silence) && tryLock(path.join(folder, 'holder'), silence);
+      const release =
+        !isAwaitedBefore(folder, place, silence) && tryLock(path.join(folder, 'holder'), silence);
       if (release) return release;
       await sleep(50, undefined, { signal });
     }

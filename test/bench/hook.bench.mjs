@@ -43,11 +43,13 @@ function medianTimes(cases, rounds, cwd) {
   return times.map(median);
 }
 
+const caseOf = (call, cwd) => ({
+  args: [CLI, 'hook', 'claude'],
+  input: JSON.stringify({ session_id: 'bench', cwd, ...call }),
+});
+
 function measure(calls, rounds, cwd) {
-  const cases = Object.values(calls).map((call) => ({
-    args: [CLI, 'hook', 'claude'],
-    input: JSON.stringify({ session_id: 'bench', cwd, ...call }),
-  }));
+  const cases = Object.values(calls).map((call) => caseOf(call, cwd));
   const [bare, ...times] = medianTimes([{ args: ['-e', '0'], input: '' }, ...cases], rounds, cwd);
   console.log(`${'node -e 0'.padEnd(24)}${bare.toFixed(1).padStart(7)} ms`);
   return Object.keys(calls).map((name, at) => {
@@ -72,6 +74,7 @@ export function run([rounds = '60']) {
     console.log(`With nothing to do (budget ${BUDGET}x):`);
     if (measure(IDLE_CALLS, Number(rounds), cwd).some((ratio) => ratio > BUDGET)) process.exitCode = 1;
     console.log('\nWith work to do:');
+    medianTimes([caseOf(ENDS_OF_A_TURN.prompt, cwd)], 1, cwd);
     measure(WORKING_CALLS, Math.ceil(Number(rounds) / 3), cwd);
     console.log('\nAt the ends of a turn:');
     measure(ENDS_OF_A_TURN, Math.ceil(Number(rounds) / 3), cwd);

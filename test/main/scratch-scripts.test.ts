@@ -1,6 +1,7 @@
 // The scripts that an agent writes, runs and deletes, as its hooks see them.
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { CheckService } from '../../server/checks/service';
 import { Ledger } from '../../server/ledger/ledger';
 import { namesIn } from '../../server/platform/files';
 import { lockInOrder } from '../../server/platform/lock';
@@ -10,6 +11,7 @@ import { DIALECTS } from '../support/scripted-agents';
 import { needs } from '../support/toolchain';
 
 const { claude } = DIALECTS;
+const PATIENCE = { timeout: 100_000 };
 const printing = (input: number) =>
   `console.log('percent is', require('./src/percent.js').percent(${input}));\n`;
 
@@ -274,7 +276,7 @@ test('an edited test goes before scripts that have waited longer, and is examine
   for (const [at, [line, files]] of runs.entries()) {
     project.write(files);
     await agent.send(claude.after(line, 0));
-    await expect.poll(() => namesIn(path.join(turns, 'waiting')), { timeout: 120_000 }).toHaveLength(at + 1);
+    await expect.poll(() => namesIn(path.join(turns, 'waiting')), PATIENCE).toHaveLength(at + 1);
   }
   endTurn();
   await project.settled();
@@ -285,6 +287,22 @@ test('an edited test goes before scripts that have waited longer, and is examine
   expect(first).toMatchObject({ command: 'node --test test/whole.test.js', isExamined: true });
   expect(others.map(({ command }) => command)).toEqual(['node first.js', 'node second.js', 'node --test']);
   expect((await status()).state).toBe('backed');
+});
+
+test('a replay of old tests gives way to a new test, and then starts again', async (context) => {
+  needs(context, 'unshare -rm true');
+  const { project, agent, status } = await fixed({ 'test/endless.test.js': 'setInterval(() => {}, 999);\n' });
+  const stateOfOldTests = async () => (await status()).checks.at(-1).state;
+  project.write(REAL_TEST);
+  await agent.send(claude.after('node --test test/endless.test.js', 0));
+  try {
+    await expect.poll(stateOfOldTests, PATIENCE).toBe('replaying');
+    await agent.send(claude.after('node --test test/whole.test.js', 0));
+    await expect.poll(async () => (await status()).checks[0].verdict, PATIENCE).toBe('evidence');
+    await expect.poll(stateOfOldTests, PATIENCE).toBe('replaying');
+  } finally {
+    new CheckService((await findRepository(project.root))!).cancel();
+  }
 });
 
 test("the summary names the project's own runner, and not a runner that was missing", async (context) => {
