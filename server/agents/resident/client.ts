@@ -1,6 +1,7 @@
 // Has the session's resident process do a hook's work. Whenever that gives no answer, the hook does the work itself.
-import { rmSync, statSync } from 'node:fs';
+import { mkdirSync, rmSync, statSync } from 'node:fs';
 import { connect } from 'node:net';
+import path from 'node:path';
 import { assetPath, socketPath } from '../../platform/paths';
 import type { HookWork, Request } from '../call';
 import { workTreeOf } from '../mailbox';
@@ -36,20 +37,25 @@ function jobFor({ hook, call }: Request): ResidentJob | undefined {
   return root && address ? { root, address, caller: callerOf() } : undefined;
 }
 
+/** Returns `missing` if a resident process should be started, and undefined if it is busy or not worth starting. */
 async function connectTo(
   { address, caller }: ResidentJob,
   { hook, payload, call, startedAt }: Request,
-): Promise<Ask | 'busy' | 'missing'> {
+): Promise<Ask | 'missing' | undefined> {
   const socket = connect(address);
   const messages = messagesFrom(socket);
   const limit = setTimeout(() => socket.destroy(), GREETING_LIMIT);
   try {
-    if ((await messages.next()).done) return 'busy';
+    if ((await messages.next()).done) return undefined;
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     // A process that was killed has left its socket behind.
     if (code === 'ECONNREFUSED') rmSync(address, { force: true });
-    return code === 'ECONNREFUSED' || code === 'ENOENT' ? 'missing' : 'busy';
+    else if (code !== 'ENOENT') return undefined;
+    if (call.action.kind === 'stop') return undefined;
+    // The resident process would bring back a cache folder that has been removed meanwhile.
+    mkdirSync(path.dirname(address), { recursive: true, mode: 0o700 });
+    return 'missing';
   } finally {
     clearTimeout(limit);
   }
@@ -63,8 +69,7 @@ async function connectTo(
 export async function workOfResident(request: Request, ownWork: OwnWork): Promise<HookWork> {
   const job = jobFor(request);
   const ask = job && (await connectTo(job, request).catch(() => undefined));
-  if (typeof ask !== 'function')
-    return ownWork(ask === 'missing' && request.call.action.kind !== 'stop' ? job : undefined);
+  if (typeof ask !== 'function') return ownWork(ask === 'missing' ? job : undefined);
 
   let own: Promise<HookWork> | undefined;
   const answer = async <T>(question: Question, inOwnProcess: (work: HookWork) => Promise<T>): Promise<T> => {

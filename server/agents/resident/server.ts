@@ -1,7 +1,6 @@
 // A process that stays for one turn of an agent and does the work of its hooks, so that each need not load the program.
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
-import path from 'node:path';
 import { messageOf } from '../../platform/errors';
 import { formatOfCaller } from '../formats';
 import { workFor } from '../hooks/responder';
@@ -63,7 +62,6 @@ export function stayResident(job: ResidentJob): void {
     server.close();
     process.exit(0);
   }
-  mkdirSync(path.dirname(job.address), { recursive: true, mode: 0o700 });
   server.maxConnections = 1;
   server.on('error', end).listen(job.address);
   setInterval(() => {
