@@ -8,6 +8,11 @@ import { listeningSockets } from './listeners';
 import { inPlace, SET_UP_FAILED, SET_UP_STATUS, sharesNetwork, type BarrierRules, type Mount } from './rules';
 
 const isUnder = (folder: string, file: string): boolean => relativeInside(folder, file) !== undefined;
+/** The same for every path to one file. The file may be gone, as a socket is when its server ends. */
+const identityOf = (file: string): string => {
+  const stats = statsOf(file);
+  return stats ? `${stats.dev} ${stats.ino}` : file;
+};
 const isKernels = (point: string): boolean => /^\/(proc|sys|dev)(\/|$)/.test(point);
 
 function mountTable(): { point: string; isWritable: boolean }[] {
@@ -155,7 +160,8 @@ export function mountingArguments({ mounts, scratch, services }: BarrierRules, c
       script.add(`[ ! ${script.word(point)} -ef ${script.open(point)} ] || ${close(point)}`);
   }
   // A read-only mount does not close a socket file, through which a database or Docker is reached.
-  for (const socket of listeningSockets().filter((file) => !granted.includes(realpathSync.native(file))))
+  const isGranted = (socket: string): boolean => granted.map(identityOf).includes(identityOf(socket));
+  for (const socket of listeningSockets().filter((file) => !isGranted(file)))
     script.add(`mount -n --bind /dev/null ${script.word(socket)} 2>/dev/null || :`);
   script.add(
     `${MOUNT} -t tmpfs none /dev/shm 2>/dev/null || :`,
