@@ -1,14 +1,12 @@
 // Reads, from a line of source code, whether it refers to a file.
 import path from 'node:path';
 import { escapeRegExp } from '../platform/text';
+import type { Line } from '../project/name-index';
 import { ASSET } from './files';
 import { DOCUMENT, isProse } from './sides';
 
 /** A line of a source file. */
-export interface Mention {
-  file: string;
-  text: string;
-}
+export type Mention = Line;
 
 const QUOTE = '["\'`]';
 /** Part of a path in a string. With a blank or a colon, the string is a sentence or a URL. */

@@ -183,18 +183,21 @@ export class ReplayQueue {
   }
 
   /**
-   * The work after a verdict gives way to a waiting check. Unless that is for other code or the same command, an
-   * examination is finished first if it is of evidence, or if it was let ahead of that check.
+   * Whether the work after this check's verdict should stop for a waiting check. An examination of evidence goes on,
+   * and so does any examination while only older checks wait. A check of other code, or a new run of the same
+   * command, always stops it.
    */
   private isOvertaken(check: Check, { verdict, isExamined }: CheckProgress): boolean {
     const isOfEvidence = verdict !== undefined && tellsApart(verdict);
-    const mustWait = (other: Check): boolean => !isExamined && (isOfEvidence || other.at < check.at);
+    const finishesBefore = (other: Check): boolean => !isExamined && (isOfEvidence || other.at < check.at);
     const takesItsPlace = (other: Check): boolean =>
       !(holdsFor(check, other) || holdsFor(other, check)) ||
       (other.steps === check.steps && other.source !== 'request' && other.observed);
     return this.ledger
       .checks(20)
-      .some((other) => isPending(other) && !isOrphan(other) && (!mustWait(other) || takesItsPlace(other)));
+      .some(
+        (other) => isPending(other) && !isOrphan(other) && (!finishesBefore(other) || takesItsPlace(other)),
+      );
   }
 
   /** With `collides`, the replay shares ports or services with the user's runs, and so stops when one starts. */

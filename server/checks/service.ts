@@ -172,7 +172,7 @@ export class CheckService {
         now.snapshot.commit,
         runs.flatMap((each) => each.scripts ?? []),
       );
-    // A runner may find tests in another check's script.
+    // For a test run another check's script counts as a change, since the runner may find tests in it.
     const isUnchanged =
       (await isUnchangedBesideScriptsOf([seen, ...(seen.kind === 'script' ? checks : [])])) &&
       (taskBase !== undefined || !(await isLastChangeOwn(presentCode(store, now))));

@@ -7,10 +7,10 @@ import type { WarmingJob } from '../checks/warming-job';
 import type { WorkerName } from '../platform/process';
 import type { Repository } from '../project/repository';
 
-/** The work of a hook that no resident process has answered. One that is `missing` is started for the next hooks. */
+/** Lets a hook do its own work. If the session's resident process is `missing`, this starts it for later hooks. */
 export async function workInOwnProcess(request: Request, missing?: ResidentJob): Promise<HookWork> {
   const { startWorker } = await import('../platform/process');
-  // It works from the top folder, so that it keeps no disk of the user's busy.
+  // Its working folder is the root, so that it does not keep the project's disk from being unmounted.
   if (missing) await startWorker('resident', '/', missing, {}).catch(() => undefined);
   return (await import('../agents/hooks/responder')).workFor(request);
 }

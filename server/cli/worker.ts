@@ -3,5 +3,5 @@ import type { WorkerName } from '../platform/process';
 import { loadProgram } from './load-program';
 
 const name = process.argv[2] as WorkerName;
-// A resident process may outlast its project and its cache folder, and would bring that back by storing its code.
+// A resident process stores no compiled code at its exit, since that would recreate a deleted cache folder.
 void loadProgram(`${name}-worker`, { storesCode: name !== 'resident' }).runWorker(name);

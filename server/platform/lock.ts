@@ -55,7 +55,7 @@ export function tryLock(folder: string, longestSilence = SILENCE.atOnce): Releas
   return isAnyHeld(folder, others, longestSilence) ? void release() : release;
 }
 
-/** The silence that a claim is allowed by a process that has waited since `start`. */
+/** How long another's claim may go without a heartbeat, for a process that has been waiting since `start`. */
 const silenceAfter = (start: number): number =>
   performance.now() - start > 3 * HEARTBEAT ? SILENCE.afterWaiting : SILENCE.atOnce;
 
@@ -71,7 +71,7 @@ export async function lock(folder: string, signal?: AbortSignal, onWait?: () => 
 
 const placeOf = (name: string): string => name.slice(name.indexOf('-') + 1);
 
-/** Whether a process waits in `lockInOrder` ahead of this place, which may be just a rank. */
+/** Whether a process waits in `lockInOrder` ahead of this place. Given only a rank, it looks for a lower rank. */
 export function isAwaitedBefore(folder: string, place: string, longestSilence = SILENCE.atOnce): boolean {
   const waiting = path.join(folder, 'waiting');
   const ahead = namesIn(waiting).filter((name) => placeOf(name) < place);

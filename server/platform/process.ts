@@ -272,7 +272,7 @@ export async function startWorker(
     stdio: ['pipe', 'ignore', 'ignore'],
   });
   await once(worker, 'spawn');
-  // The agent waits for its resident process, and for no other worker.
+  // The resident process keeps its priority, since every hook with work waits for it.
   if (worker.pid !== undefined && name !== 'resident') lowerPriority(worker.pid);
   onSpawn?.(worker.pid);
   await once(worker.stdin.end(JSON.stringify(job)), 'finish');

@@ -5,7 +5,7 @@ import { differingPaths, type FileSet, type ObjectStore } from './store';
 
 /** In place of a commit: the files on disk, which git searches several times as fast. */
 const WORKING_TREE = '--untracked';
-/** With more words or edited files than this, the last search of the working tree is not built on. */
+/** With more words or edited files than this, the working tree is searched from scratch. */
 const MOST_CARRIED_OVER = 100;
 
 export interface Line {
@@ -64,8 +64,8 @@ export async function linesWithWords(
 const searches = new QuickLRU<string, { files: FileSet; words: string[]; lines: Line[] }>({ maxSize: 8 });
 
 /**
- * The lines of the working tree that hold any of these whole words, among others. `files` is its snapshot. For the
- * words that this process has searched for before, it reads only the files that have been edited since.
+ * The lines of the working tree that hold any of these whole words, or any word of this process's earlier searches.
+ * `files` is the tree's snapshot. For an earlier word, only the files that have been edited since are read.
  */
 export async function linesInWorkingTree(
   store: ObjectStore,

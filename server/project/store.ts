@@ -28,7 +28,7 @@ type StoreGitOptions = GitOptions & { cwd?: string };
 /** A larger object is not checked ahead of its use, which would slow every snapshot. */
 const LARGEST_CHECKED_AHEAD = 256 * 2 ** 10;
 
-/** For a process that stays, and makes a store for each operation. Most need HEAD and the last snapshot again. */
+/** Listings that all stores of this process share. Most operations need HEAD and the last snapshot again. */
 const recentListings = new QuickLRU<string, FileSet>({ maxSize: 3 });
 
 const goneMessage = (commit: string): string =>
@@ -194,7 +194,7 @@ export class ObjectStore {
     return listing;
   }
 
-  /** Another store's listing can't show that a commit is gone, or that a submodule has been fetched since. */
+  /** Reuses a shared listing only if the commit is known to exist, and has no submodule that may be fetched later. */
   private async listOnce(commit: string): Promise<FileSet> {
     const key = JSON.stringify([this.directory, commit, this.removedFrom(commit)]);
     const files =

@@ -25,7 +25,7 @@ exec '${project.sh('command -v git').trim()}' "$@"\n`,
   const agent = scriptedAgent(project, claude);
   let edits = 0;
 
-  /** Writes a file with an invented import, expects to hear of it, and gives the process that did the work. */
+  /** Adds an invented dependency, expects to hear of it, and gives the process that did the work. */
   async function workerOfNextHook() {
     const name = `invented-${(edits += 1)}`;
     project.write({ 'package.json': JSON.stringify({ dependencies: { [name]: '1.0.0' } }) });

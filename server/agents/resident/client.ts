@@ -17,7 +17,7 @@ type Ask = (question: Question) => Promise<Answer | undefined>;
 /** Loads the program into the hook's own process, and starts the resident process that `missing` describes. */
 export type OwnWork = (missing?: ResidentJob) => Promise<HookWork>;
 
-/** The runtime, the build and the environment. A resident process serves only hooks that have the same. */
+/** Describes this hook's Node.js, build and environment. A resident process serves only hooks that match its own. */
 function callerOf(): string {
   const program = assetPath('program.cjs');
   return JSON.stringify([
@@ -31,7 +31,7 @@ function callerOf(): string {
 /** Returns undefined outside a repository, and on a system that has no place for the socket. */
 function jobFor({ hook, call }: Request): ResidentJob | undefined {
   const root = workTreeOf(call.cwd);
-  // Loading node:crypto would slow every hook, and two sessions with one name would only take turns.
+  // A weak hash is enough, since two sessions can share a socket. Loading node:crypto would slow every hook.
   const words = Buffer.from(JSON.stringify([hook, call.session, root]));
   const address = socketPath(words.reduce((hash, byte) => (hash * 31 + byte) >>> 0, 0).toString(16));
   return root && address ? { root, address, caller: callerOf() } : undefined;
@@ -53,7 +53,7 @@ async function connectTo(
     if (code === 'ECONNREFUSED') rmSync(address, { force: true });
     else if (code !== 'ENOENT') return undefined;
     if (call.action.kind === 'stop') return undefined;
-    // The resident process would bring back a cache folder that has been removed meanwhile.
+    // The hook makes the folder. The resident process starts later, when the cache may have been deleted.
     mkdirSync(path.dirname(address), { recursive: true, mode: 0o700 });
     return 'missing';
   } finally {

@@ -2,7 +2,7 @@
 import type { Socket } from 'node:net';
 import type { HookWork, Request } from '../call';
 
-/** The hook's first message. `caller` describes what its own process would have worked with. */
+/** The hook's first message. `caller` describes its Node.js, build and environment. */
 export type Opening = Omit<Request, 'format'> & { caller: string };
 
 export type Question = { [Name in keyof HookWork]: [Name, ...Parameters<HookWork[Name]>] }[keyof HookWork];

@@ -15,7 +15,7 @@ export interface ResidentJob {
   caller: string;
 }
 
-/** An agent that is interrupted or closed calls no stop hook. */
+/** Milliseconds without a hook after which the process ends. An agent that is interrupted calls no stop hook. */
 const IDLE_LIMIT = 120_000;
 const CHECK_INTERVAL = 1000;
 

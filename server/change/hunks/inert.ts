@@ -111,7 +111,7 @@ function importOf(token: Node): Node | undefined {
   return isRequire ? statement : token.above(IMPORT);
 }
 
-/** One stop compares the same file with several earlier states. */
+/** Each file's rows are kept, since a stop hook compares the same file with several earlier states. */
 const essentials = new WeakMap<ParsedFile, CodeRow[]>();
 
 /** A file's rows without its tests, its logging, its types and its imports. */

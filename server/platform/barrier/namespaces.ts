@@ -8,7 +8,7 @@ import { listeningSockets } from './listeners';
 import { inPlace, SET_UP_FAILED, SET_UP_STATUS, sharesNetwork, type BarrierRules, type Mount } from './rules';
 
 const isUnder = (folder: string, file: string): boolean => relativeInside(folder, file) !== undefined;
-/** The same for every path to one file. The file may be gone, as a socket is when its server ends. */
+/** Identifies a file by whichever path leads to it. Unlike `realpath`, it does not throw if the file has just gone. */
 const identityOf = (file: string): string => {
   const stats = statsOf(file);
   return stats ? `${stats.dev} ${stats.ino}` : file;
@@ -160,8 +160,8 @@ export function mountingArguments({ mounts, scratch, services }: BarrierRules, c
       script.add(`[ ! ${script.word(point)} -ef ${script.open(point)} ] || ${close(point)}`);
   }
   // A read-only mount does not close a socket file, through which a database or Docker is reached.
-  const isGranted = (socket: string): boolean => granted.map(identityOf).includes(identityOf(socket));
-  for (const socket of listeningSockets().filter((file) => !isGranted(file)))
+  const grantedIds = granted.map(identityOf);
+  for (const socket of listeningSockets().filter((file) => !grantedIds.includes(identityOf(file))))
     script.add(`mount -n --bind /dev/null ${script.word(socket)} 2>/dev/null || :`);
   script.add(
     `${MOUNT} -t tmpfs none /dev/shm 2>/dev/null || :`,

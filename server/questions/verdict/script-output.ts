@@ -42,25 +42,25 @@ function isRunnersNoise({ plan, split }: Replay, { before, after }: OutputDiffer
 }
 
 /**
- * Takes the runs that have been made on each state. Returns `same` if they print the same, and undefined if the output says nothing,
- * because a rerun failed, the script edits the changed files, or it is a test runner's noise.
+ * Starts from the runs that have been `made` on each state. Returns `same` if they print the same, and undefined if the
+ * output says nothing, because a rerun failed, the script edits the changed files, or it is a test runner's noise.
  */
 export async function compareOutput(
   replay: Replay,
   lab: Lab,
-  first: { base: RunResult[]; candidate: RunResult },
+  made: { base: RunResult[]; candidate: RunResult },
 ): Promise<OutputDifference | 'same' | undefined> {
-  if (first.base.some(({ exitCode }) => exitCode !== first.base[0]?.exitCode)) return undefined;
+  if (made.base.some(({ exitCode }) => exitCode !== made.base[0]?.exitCode)) return undefined;
   const { change } = replay;
   const outputs = {
-    base: first.base.map(({ output }) => outputOfCheck(output)),
-    candidate: [outputOfCheck(first.candidate.output)],
+    base: made.base.map(({ output }) => outputOfCheck(output)),
+    candidate: [outputOfCheck(made.candidate.output)],
   };
-  const usual = first.candidate.duration < QUICK_RUN ? RUNS_NEEDED.quick : RUNS_NEEDED.slow;
+  const usual = made.candidate.duration < QUICK_RUN ? RUNS_NEEDED.quick : RUNS_NEEDED.slow;
   for (;;) {
     const difference = differenceOf(outputs.base, outputs.candidate);
     if (!difference) return 'same';
-    if (first.candidate.duration >= QUICK_RUN && isRunnersNoise(replay, difference)) return undefined;
+    if (made.candidate.duration >= QUICK_RUN && isRunnersNoise(replay, difference)) return undefined;
     const needed = mayBeChance(difference) ? RUNS_NEEDED.likeChance : usual;
     if (outputs.candidate.length >= needed)
       return { before: shortened(difference.before), after: shortened(difference.after) };
